@@ -15,6 +15,7 @@ add_library(sabrium STATIC
     host/driver/run.c
     host/driver/slots.c
     host/driver/text.c
+    host/driver/transfers.c
     host/driver/window.c)
 set_target_properties(sabrium PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
 target_include_directories(sabrium PUBLIC host/driver/include)

@@ -121,7 +121,7 @@ bitstream: ## Build the ZCU102's bitstream (needs Vivado)
 synthesis: ## Synthesise the core out of context (needs Vivado); takes PART
 	@sh vivado/run.sh synthesis $(BUILD) $(PART)
 
-generate: ## Rewrite the files that come from the register and instruction-set descriptions
+generate: ## Rewrite the files that come from the registers, the instruction set and the macros' comments
 	$(SETUP) develop
 	$(RUN) host.registers.generate
 	$(RUN) sabrium_compiler.generate

@@ -30,6 +30,15 @@ class Crate:
     version: str
     schemes: Mapping[str, str]  # each scheme's family: crypto_kem or crypto_sign
     has_contexts: bool = False  # then `signature` and `verify` end in _ctx, and take a context before the key
+    suffix: str = ""  # what PQClean's name of a scheme has beyond ours
+    keeps_hyphens: bool = True  # in the name of a scheme's folder
+
+    def folder(self, scheme: str) -> str:
+        name = scheme if self.keeps_hyphens else scheme.replace("-", "")
+        return f"{self.schemes[scheme]}/{name}{self.suffix}/clean"
+
+    def prefix(self, scheme: str) -> str:
+        return f"PQCLEAN_{(scheme + self.suffix).upper().replace('-', '')}_CLEAN_"
 
 
 _SIZES = {
@@ -48,10 +57,6 @@ _FUNCTIONS = {
         "verify{ctx}(const uint8_t *, size_t, const uint8_t *, size_t, {context}const uint8_t *)",
     ),
 }
-
-
-def prefix(scheme: str) -> str:
-    return f"PQCLEAN_{scheme.upper().replace('-', '')}_CLEAN_"
 
 
 @functools.cache
@@ -94,17 +99,18 @@ def _compile(crate: Crate, name: str, pqclean: Path, work: Path) -> Path:
     sources, headers = [pqclean / "common/fips202.c"], ""
     ctx, context = ("_ctx", "const uint8_t *, size_t, ") if crate.has_contexts else ("", "")
     for scheme, family in crate.schemes.items():
-        sources += sorted((pqclean / family / scheme / "clean").glob("*.c"))
-        headers += f'#include "{family}/{scheme}/clean/api.h"\n'
+        sources += sorted((pqclean / crate.folder(scheme)).glob("*.c"))
+        headers += f'#include "{crate.folder(scheme)}/api.h"\n'
         for size in _SIZES[family]:
-            builder.cdef(f"#define {prefix(scheme)}CRYPTO_{size} ...")
+            builder.cdef(f"#define {crate.prefix(scheme)}CRYPTO_{size} ...")
         for function in _FUNCTIONS[family]:
-            builder.cdef(f"int {prefix(scheme)}{family}_{function.format(ctx=ctx, context=context)};")
+            builder.cdef(f"int {crate.prefix(scheme)}{family}_{function.format(ctx=ctx, context=context)};")
     builder.set_source(
         name,
         headers,
         sources=[str(source) for source in sources],
         include_dirs=[str(pqclean), str(pqclean / "common")],
+        define_macros=[("randombytes", "PQCLEAN_randombytes")],  # the oldest crate's has no prefix
         extra_compile_args=["-O1", "-g0"],
     )
     try:

@@ -68,20 +68,28 @@ def measure(core: sabrium.Core, scheme: str) -> Row:
     raise sabrium.Error(f"{scheme}: none of {_CASES_SEARCHED} cases signs at the first attempt")
 
 
+def _line(scheme: str, row: Row) -> str:
+    return f"{scheme} = {{ {', '.join(f'{name} = {value}' for name, value in row.items())} }}"
+
+
 def main() -> int:
-    argparse.ArgumentParser(prog="python -m verif.cycles", description=__doc__).parse_args()
-    lines = [_HEADER]
+    parser = argparse.ArgumentParser(prog="python -m verif.cycles", description=__doc__)
+    parser.add_argument("--build", choices=sabrium.BUILDS, help="measure only this build, and keep the others' rows")
+    chosen = parser.parse_args().build
+    table = tomllib.loads(TABLE.read_text(encoding="utf-8")) if chosen else {}
     try:
-        for build in sabrium.BUILDS:
-            lines.append(f"[{build}]")
+        for build in [chosen] if chosen else sabrium.BUILDS:
+            rows = table[build] = {}
             with sabrium.open("verilator", build) as core:
                 for scheme in sabrium.SCHEMES:
-                    row = ", ".join(f"{name} = {value}" for name, value in measure(core, scheme).items())
-                    lines.append(f"{scheme} = {{ {row} }}")
-                    print(lines[-1], flush=True)
+                    rows[scheme] = measure(core, scheme)
+                    print(_line(scheme, rows[scheme]), flush=True)
     except (sabrium.Error, pqclean.OracleError) as error:
         print(f"error: {error}; {TABLE.name} is unchanged", file=sys.stderr)
         return 1
+    lines = [_HEADER]
+    for build in filter(table.__contains__, sabrium.BUILDS):
+        lines += [f"[{build}]", *(_line(scheme, row) for scheme, row in table[build].items())]
     TABLE.write_text("\n".join(lines) + "\n", encoding="utf-8")
     return 0
 

@@ -4,9 +4,9 @@ import hashlib
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-import sabrium
+from sabrium._schemes.catalogue import ALL_SCHEMES
 
-from .operations import Performer, Results, is_kem
+from .operations import Performer, Results, draws, is_kem
 
 # nistkat-sha256 in each scheme's META.yml.
 DIGESTS = {
@@ -22,6 +22,13 @@ DIGESTS = {
     "ml-dsa-44": "9a196e7fb32fbc93757dc2d8dc1924460eab66303c0c08aeb8b798fb8d8f8cf3",
     "ml-dsa-65": "7cb96242eac9907a55b5c84c202f0ebd552419c50b2e986dc2e28f07ecebf072",
     "ml-dsa-87": "4537905d2aabcf302fab2f242baed293459ecda7c230e6a67063b02c7e2840ed",
+    "newhope-512": "5b0389f8d9c30055ad0fb83da540ca36969dde041bebe6f1018c37768c5e1479",
+    "newhope-1024": "8500b88222b3a62e57a6ecaac57f79258f08af49211e0c3f2ca7eab8089c0ce0",
+    "frodokem-640-shake": "df2b77b8e108c61d16c78a99e79f3351ab15840a690f25c1f87a8e89295e9219",
+    "frodokem-976-shake": "0d3d3a3ad11b69a93e72f1233b310884e97be8d16c9981bf1eb1321880cd0658",
+    "frodokem-1344-shake": "6e54e319cc590c3f136af81990a04cd0009ef78dec92825d2eb834adfec661dc",
+    "falcon-512": "da27fe8a462de7307ddf1f9b00072a457d9c5b14e838c148fbe2662094b9a2ca",
+    "falcon-1024": "e699d88eb214fef30597385f40814baeb84ac505d5f05f5c257b0726fc4530b8",
 }
 
 _Record = dict[str, bytes | int]
@@ -68,22 +75,27 @@ def digest(scheme: str, perform: Performer) -> str:
 
 
 def _kem_record(scheme: str, perform: Performer, random: CtrDrbg) -> _Record:
-    draws = (32, 32, 32) if sabrium.SCHEMES[scheme].family == "saber" else (64,)
-    pk, sk = _take(perform(scheme, "keygen", {"seed": random.draw(*draws)}), "pk", "sk")
-    ct, ss = _take(perform(scheme, "encaps", {"pk": pk, "seed": random.draw(32)}), "ct", "ss")
+    pk, sk = _take(perform(scheme, "keygen", {"seed": random.draw(*draws(scheme, "keygen"))}), "pk", "sk")
+    ct, ss = _take(perform(scheme, "encaps", {"pk": pk, "seed": random.draw(*draws(scheme, "encaps"))}), "ct", "ss")
     if perform(scheme, "decaps", {"sk": sk, "ct": ct}) != {"ss": ss}:
         raise AssertionError(f"{scheme}: decapsulation does not give the encapsulated secret")
     return {"pk": pk, "sk": sk, "ct": ct, "ss": ss}
 
 
 def _signature_record(scheme: str, perform: Performer, random: CtrDrbg, message: bytes) -> _Record:
-    pk, sk = _take(perform(scheme, "keygen", {"seed": random.draw(32)}), "pk", "sk")
-    hedge = {"seed": random.draw(32)} if sabrium.SCHEMES[scheme].sign_seed_size else {}
+    pk, sk = _take(perform(scheme, "keygen", {"seed": random.draw(*draws(scheme, "keygen"))}), "pk", "sk")
+    hedge = {"seed": random.draw(*draws(scheme, "sign"))} if draws(scheme, "sign") else {}
     (signature,) = _take(perform(scheme, "sign", {"sk": sk, "message": message, **hedge}), "signature")
     if perform(scheme, "verify", {"pk": pk, "message": message, "signature": signature}) != {"valid": True}:
         raise AssertionError(f"{scheme}: its own signature does not verify")
-    signed = signature + message
+    signed = _falcon_signed(signature, message) if ALL_SCHEMES[scheme].family == "falcon" else signature + message
     return {"mlen": len(message), "msg": message, "pk": pk, "sk": sk, "smlen": len(signed), "sm": signed}
+
+
+def _falcon_signed(signature: bytes, message: bytes) -> bytes:
+    """Its known answers put the message between the nonce and the rest, which gets a length and another header."""
+    nonce, rest = signature[1:41], bytes([signature[0] - 0x10]) + signature[41:]
+    return len(rest).to_bytes(2) + nonce + message + rest
 
 
 def _take(results: Results, *names: str) -> list[bytes]:

@@ -4,12 +4,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import sabrium
+from sabrium._schemes.catalogue import ALL_SCHEMES
 
 Inputs = Mapping[str, bytes]
 Results = Mapping[str, bytes | bool]
 Performer = Callable[[str, str, Inputs], Results]  # (scheme, operation, inputs)
 
 REFUSED: Results = {"error": True}
+
+_SPLIT_DRAWS = {
+    ("saber", "keygen"): (32, 32, 32),
+    ("newhope", "keygen"): (32, 32),
+    ("falcon", "keygen"): (48,),
+    ("falcon", "sign"): (40, 48),
+}
 
 
 @dataclass(frozen=True)
@@ -33,14 +41,21 @@ class Case:
 
 
 def is_kem(scheme: str) -> bool:
-    return sabrium.SCHEMES[scheme].kind == "kem"
+    return ALL_SCHEMES[scheme].kind == "kem"
 
 
 def operations_of(scheme: str) -> tuple[str, ...]:
-    return ("keygen", "encaps", "decaps") if is_kem(scheme) else ("keygen", "sign", "verify")
+    return ALL_SCHEMES[scheme].operations
 
 
 OPERATIONS = tuple((scheme, operation) for scheme in sabrium.SCHEMES for operation in operations_of(scheme))
+
+
+def draws(scheme: str, operation: str) -> tuple[int, ...]:
+    """The lengths of the oracle's draws of random bytes. A seed is all of them, joined."""
+    sizes = ALL_SCHEMES[scheme]
+    whole = {"keygen": sizes.keygen_seed_size, "encaps": sizes.encaps_seed_size, "sign": sizes.sign_seed_size}
+    return _SPLIT_DRAWS.get((sizes.family, operation), (whole[operation],) if whole[operation] else ())
 
 
 def scheme_on(core: sabrium.Core, scheme: str) -> sabrium.Kem | sabrium.Signer:

@@ -1,9 +1,15 @@
-"""The oracle: PQClean's `clean` implementations, with their randomness taken from a seed."""
+"""The oracle: PQClean's `clean` implementations, with their randomness taken from a seed.
+
+Its SPHINCS+ is not FIPS 205, so SLH-DSA's results are pycryptodome's.
+"""
 
 import io
+from dataclasses import replace
 from typing import Any
 
-from ._pqclean_build import Crate, OracleError, load, prefix
+from sabrium._schemes.catalogue import ALL_SCHEMES
+
+from ._pqclean_build import Crate, OracleError, load
 from .operations import Inputs, Results
 
 __all__ = ["SCHEMES", "OracleError", "outputs", "perform"]
@@ -25,14 +31,30 @@ _STANDARDS = Crate(
     | dict.fromkeys(("ml-dsa-44", "ml-dsa-65", "ml-dsa-87"), "crypto_sign"),
     has_contexts=True,
 )
-_CRATES = {scheme: crate for crate in (_ROUND_3, _STANDARDS) for scheme in crate.schemes}
+# Each of these is a library of its own, which is built only when one of its schemes is used.
+_FURTHER = (
+    Crate(
+        "pqcrypto-newhope",
+        "0.1.2",
+        {f"newhope-{n}": "crypto_kem" for n in (512, 1024)},
+        suffix="cca",
+        keeps_hyphens=False,
+    ),
+    replace(_ROUND_3, schemes={f"frodokem-{n}-shake": "crypto_kem" for n in (640, 976, 1344)}, keeps_hyphens=False),
+    replace(_STANDARDS, schemes={f"falcon-{n}": "crypto_sign" for n in (512, 1024)}, has_contexts=False),
+)
+_CRATES = {scheme: crate for crate in (_ROUND_3, _STANDARDS, *_FURTHER) for scheme in crate.schemes}
 _LONGEST_CONTEXT = 255
 
-SCHEMES = tuple(scheme for scheme in _CRATES if scheme not in _EXAMPLES)
+SCHEMES = tuple(scheme for crate in (_ROUND_3, _STANDARDS) for scheme in crate.schemes if scheme not in _EXAMPLES)
 
 
 def perform(scheme: str, operation: str, inputs: Inputs) -> Results:
     """PQClean's result. The input `seed` must be exactly the bytes that it draws, joined."""
+    if scheme in ALL_SCHEMES and ALL_SCHEMES[scheme].family == "slh-dsa":
+        from . import fips205  # only its users pay for loading pycryptodome
+
+        return fips205.perform(ALL_SCHEMES[scheme], operation, inputs)
     library = _Library(scheme, inputs)
     results: Results = getattr(library, operation)()
     library.check_draws()
@@ -50,7 +72,7 @@ class _Library:
     def __init__(self, scheme: str, inputs: Inputs) -> None:
         module = load(_CRATES[scheme])
         self._ffi, self._lib = module.ffi, module.lib
-        self._scheme, self._inputs = scheme, inputs
+        self._scheme, self._prefix, self._inputs = scheme, _CRATES[scheme].prefix(scheme), inputs
         self._seed, self._drawn = io.BytesIO(inputs.get("seed", b"")), 0
         self._ffi.def_extern(name="PQCLEAN_randombytes")(self._draw)
 
@@ -90,7 +112,7 @@ class _Library:
 
     def _call(self, function: str, *arguments: Any) -> int:
         family = _CRATES[self._scheme].schemes[self._scheme]
-        return int(getattr(self._lib, f"{prefix(self._scheme)}{family}_{function}")(*arguments))
+        return int(getattr(self._lib, f"{self._prefix}{family}_{function}")(*arguments))
 
     def _call_on_message(self, function: str, *signature: Any, key: bytes) -> int:
         message, context = self._inputs["message"], self._inputs.get("context", b"")
@@ -102,7 +124,7 @@ class _Library:
         return self._call(function, *signature, message, len(message), key)
 
     def _size(self, size: str) -> int:
-        return int(getattr(self._lib, f"{prefix(self._scheme)}CRYPTO_{size}"))
+        return int(getattr(self._lib, f"{self._prefix}CRYPTO_{size}"))
 
     def _output(self, size: str) -> Any:
         return self._ffi.new("uint8_t[]", self._size(size))

@@ -14,12 +14,24 @@ from rich.progress import MofNCompleteColumn, Progress
 
 import sabrium
 from sabrium._bench.workers import on_cores
+from sabrium._schemes.catalogue import ALL_SCHEMES, schemes_of
+from sabrium_compiler import Target
 
 from . import pqclean
-from .operations import OPERATIONS, on_core
-from .random_cases import random_case
+from .operations import OPERATIONS, on_core, operations_of
+from .random_cases import damages_of, random_case
 
 _MISMATCHES_SHOWN = 3  # for each operation
+_CASES = 10
+# Where a case takes a simulator from seconds to many minutes.
+_FEWER_CASES = {
+    ("frodokem", "keygen"): 1,
+    ("frodokem", "encaps"): 2,
+    ("frodokem", "decaps"): 3,
+    ("slh-dsa", "keygen"): 1,
+    ("slh-dsa", "sign"): 1,
+    ("slh-dsa", "verify"): 4,
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +66,7 @@ def _judge(core: sabrium.Core, job: Job) -> Verdict:
     return Verdict(job, mismatches, None if mismatches else core.last_run.cycles)
 
 
-def _report_operation(verdicts: Iterator[Verdict], progress: Progress) -> int:
+def _report_operation(verdicts: Iterator[Verdict], progress: Progress, width: int) -> int:
     """Print one operation's first mismatches and its summary, and return how many cases failed."""
     passed, failed, cycles = 0, 0, []
     for verdict in verdicts:
@@ -68,18 +80,26 @@ def _report_operation(verdicts: Iterator[Verdict], progress: Progress) -> int:
             print(f"MISMATCH in {job.scheme} {job.operation}, case {job.number}", *verdict.mismatches, sep="\n  ")
             print(f"  replay: {job.replay_command()}", flush=True)
     median = f", median {statistics.median_low(cycles):>6,} cycles" if cycles else ""
-    print(f"{job.scheme:<11} {job.operation:<7} {passed:>5} passed, {failed} failed{median}", flush=True)
+    print(f"{job.scheme:<{width}} {job.operation:<7} {passed:>5} passed, {failed} failed{median}", flush=True)
     return failed
 
 
+def _numbers(options: argparse.Namespace, scheme: str, operation: str) -> Sequence[int]:
+    if options.replay is not None:
+        return [options.replay]
+    usual = max(_CASES, len(damages_of(scheme, operation)))
+    return range(options.cases or _FEWER_CASES.get((ALL_SCHEMES[scheme].family, operation), usual))
+
+
 def _run(options: argparse.Namespace, selected: Sequence[tuple[str, str]]) -> int:
-    numbers = range(options.cases) if options.replay is None else [options.replay]
+    numbers = {pair: _numbers(options, *pair) for pair in selected}
     # One operation's cases stay together, so each core loads its program once. Any free core takes the next case.
-    jobs = [Job(options.backend, options.build, options.seed, *pair, number) for pair in selected for number in numbers]
+    jobs = [Job(options.backend, options.build, options.seed, *pair, n) for pair in selected for n in numbers[pair]]
     print(f"{options.backend}, build {options.build}, seed {options.seed}", flush=True)
     # Building the oracle and the simulator here keeps their messages clear of the progress bar.
     for scheme in {scheme for scheme, _ in selected}:
         random_case(scheme, "keygen", options.seed, 0)
+    width = max(len(scheme) for scheme in (*sabrium.SCHEMES, *dict(selected)))
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     console = Console(stderr=True, soft_wrap=True)
     with (
@@ -88,7 +108,7 @@ def _run(options: argparse.Namespace, selected: Sequence[tuple[str, str]]) -> in
     ):
         progress.add_task("Comparing", total=len(jobs))
         verdicts = judge_all(jobs)
-        failed = sum(_report_operation(islice(verdicts, len(numbers)), progress) for _ in selected)
+        failed = sum(_report_operation(islice(verdicts, len(numbers[pair])), progress, width) for pair in selected)
     print(f"{len(jobs) - failed:,} of {len(jobs):,} cases equal PQClean")
     return 1 if failed else 0
 
@@ -106,26 +126,40 @@ def _parser() -> argparse.ArgumentParser:
     operations = tuple(dict.fromkeys(operation for _, operation in OPERATIONS))
     add("--backend", default=backend, help="default: bluesim where bsc is on the PATH, else verilator")
     add("--build", default="compact", help="default: %(default)s")
-    add("--cases", type=_positive, default=10, metavar="N", help="for each operation (default: %(default)s)")
+    add("--cases", type=_positive, metavar="N", help=f"for each operation (default: {_CASES}, or 1 to 4 of a slow one)")
     add("--seed", type=int, default=0, help="picks the set of cases (default: %(default)s)")
-    add("--scheme", action="append", type=str.lower, choices=sabrium.SCHEMES, help="may be repeated (default: all)")
+    add(
+        "--scheme",
+        action="append",
+        type=str.lower,
+        choices=ALL_SCHEMES,
+        help="may be repeated (default: all of the build's)",
+    )
     add("--operation", action="append", choices=operations, help="may be repeated (default: all)")
     add("--jobs", type=_positive, default=2, metavar="N", help="processes; uio uses one (default: %(default)s)")
     add("--replay", type=int, metavar="CASE", help="run only the case with this number")
     return parser
 
 
+def _selection(options: argparse.Namespace) -> list[tuple[str, str]]:
+    target = Target.named(options.build)
+    for scheme in options.scheme or ():
+        target.require(ALL_SCHEMES[scheme].features, scheme)
+    return [
+        (scheme, operation)
+        for scheme in schemes_of(target)
+        for operation in operations_of(scheme)
+        if scheme in (options.scheme or [scheme]) and operation in (options.operation or [operation])
+    ]
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _parser()
     options = parser.parse_args(arguments)
-    selected = [
-        (scheme, operation)
-        for scheme, operation in OPERATIONS
-        if scheme in (options.scheme or [scheme]) and operation in (options.operation or [operation])
-    ]
-    if not selected:
-        parser.error("none of the chosen schemes has a chosen operation")
     try:
+        selected = _selection(options)
+        if not selected:
+            parser.error("none of the chosen schemes has a chosen operation")
         return _run(options, selected)
     except (sabrium.Error, pqclean.OracleError) as error:
         print(f"error: {error}", file=sys.stderr)

@@ -17,11 +17,17 @@ import Assertion :: *;
 import ButterflyArray :: *;
 import Footprint :: *;
 import Isa :: *;
+import Maybes :: *;
 import Moduli :: *;
 import Passes :: *;
 import PolyMemory :: *;
+import ProgramRing :: *;
+import TwiddleMemory :: *;
+import Twiddles :: *;
 
 interface ArithmeticEngine;
+   // The ring changes only while the engine is idle.
+   (* always_enabled *) method Action configure(ProgramRing ring);
    // The engine is free or in its last issue cycle, and its own hazards allow the instruction.
    method Bool canStart(ArithmeticInstruction i);
    method Action start(ArithmeticInstruction i);
@@ -35,21 +41,29 @@ interface ArithmeticEngine;
 endinterface
 
 // Enough for any count of cycles within the pipeline's length.
-typedef UInt#(4) Cycles;
+typedef UInt#(TLog#(TAdd#(ChainedLatency, 1))) Cycles;
 
 // What a wipe runs, unissued: it takes only the ports' zeros through the butterflies.
 Job flushJob = Job {
-   modulus: Dilithium, work: Product, pairwise: False, inverse: False, byConstant: False, constant: 0,
+   modulus: Dilithium, span: replicate(Fixed), twiddles: noFootprint.twiddles,
+   work: Product, pairwise: False, inverse: False, byConstant: False, constant: 0,
    sources: replicate(0), rounds: replicate(tagged Invalid), lastRound: 0, target: 0
 };
 
 function Integer latency(Bool chained) = chained ? chainedLatency : pointwiseLatency;
 
 module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes) memory)(ArithmeticEngine);
-   ButterflyArray#(lanes) array <- mkButterflyArray(parts);
-
    // The issuing instruction, or else the last one.
    Reg#(Job) job <- mkRegU;
+   Bool underRing = isUnderRing(spanOf(job.span));
+   Reg#(ProgramRing) divisor <- mkRegU;
+   Wire#(ProgramRing) programRing <- mkBypassWire;
+
+   Twiddles twiddles = parts.twiddles;
+   if (hasRings) twiddles <- mkRingTwiddles(twiddles, underRing, memory.twiddles[0].response);
+   ButterflyArray#(lanes) array <- mkButterflyArray(
+      ArithmeticParts {twiddles: twiddles, butterflies: parts.butterflies});
+
    Reg#(Bool) active <- mkReg(False);
    Reg#(Digit) digit <- mkRegU;
    Reg#(Step#(lanes)) step <- mkRegU;
@@ -86,6 +100,8 @@ module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes
       function Maybe#(Slot) dueNow(Slot slot, Maybe#(Round) due) =
          due == tagged Valid round ? tagged Valid slot : tagged Invalid;
       memory.request(zipWith(dueNow, job.sources, job.rounds), groupRows(group));
+      if (hasRings &&& job.twiddles[0] matches tagged Valid .number)
+         memory.twiddles[0].request(number, nodeAt(group, 0));
    endrule
 
    // Results come in order, so they are the draining instruction's as long as there is one.
@@ -98,12 +114,13 @@ module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes
    rule compute (moving);
       Bool firstPair = active && job.pairwise && round + 1 == job.lastRound;
       let ticket = Ticket {valid: firstPair || endsStep, work: job.work, byConstant: job.byConstant,
-                           pairwise: job.pairwise, secondPair: endsStep, group: group};
-      array.step(job.modulus, ticket, memory.responses, constant, wiping);
+                           pairwise: job.pairwise, secondPair: endsStep, span: job.span, group: group};
+      array.step(ActiveModulus {fixed: job.modulus, divisor: divisor}, ticket, memory.responses, constant, wiping);
    endrule
 
    function Action load(Job next) = action
       job <= next;
+      divisor <= divisorInForce(programRing, spanOf(next.span), next.modulus);
       digit <= next.work == Transform && !next.inverse ? 3 : 0;
       step <= 0;
       round <= 0;
@@ -162,13 +179,14 @@ module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes
       Bool columnIsFree = !chained || chainsColumns(i) || waited(chainedLatency - pointwiseLatency);
       Bool dependent = elem(tagged Valid job.target, arithmeticFootprint(i).reads);
       Bool operandsAreReady = !dependent || (i.op == Ntt ? landsInTime(3) : landsInTime(0));
-      Bool modulusFits = i.modulus == job.modulus || !(active || isDraining);
+      Bool modulusFits = (i.modulus == job.modulus && isUnderRing(i.ring) == underRing) || !(active || isDraining);
       return (endsJob || !active) && modulusFits && columnIsFree && operandsAreReady;
    endfunction
 
    mkAssertion("the arithmetic engine starts only what it can",
       isValid(starting.wget) && !wiping, allows(validValue(starting.wget)));
 
+   method Action configure(ProgramRing ring) = programRing._write(ring);
    method canStart = allows;
    method Action start(ArithmeticInstruction i) = starting.wset(i);
 
@@ -177,11 +195,12 @@ module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes
       function Maybe#(Slot) held(Bool used, Slot slot) = active && used ? tagged Valid slot : tagged Invalid;
       Vector#(3, Maybe#(Slot)) reads = zipWith(held, map(isValid, job.rounds), job.sources);
       if (transform) reads[wPort] = held(True, job.target);
-      return Footprint {reads: reads, writes: held(True, job.target)};
+      return Footprint {reads: reads, writes: held(True, job.target),
+                        twiddles: active ? job.twiddles : noFootprint.twiddles};
    endmethod
 
    method Footprint draining =
-      Footprint {reads: noFootprint.reads, writes: isDraining ? tagged Valid drainTarget : tagged Invalid};
+      Footprint {reads: noFootprint.reads, writes: validIf(isDraining, drainTarget), twiddles: noFootprint.twiddles};
 
    method Bool busy = active || isDraining;
 

@@ -1,14 +1,16 @@
 // What an arithmetic instruction asks of the read ports and the butterflies.
 package ArithmeticJob;
 
-export Work(..), Job(..), Round, yPort, wPort, xPort, chainsColumns, jobOf, arithmeticFootprint;
+export Work(..), Job(..), Span, Round, yPort, wPort, xPort, spanOf, chainsColumns, jobOf, arithmeticFootprint;
 
 import Vector :: *;
 
+import Config :: *;
 import Footprint :: *;
 import Isa :: *;
 import Maybes :: *;
 import Moduli :: *;
+import ProgramRing :: *;
 
 // Every pointwise operation is w * y, alone or combined with x.
 typedef enum {Product, Sum, Difference, Transform} Work deriving (Bits, Eq, FShow);
@@ -22,8 +24,15 @@ Integer xPort = 2;
 // that reads nothing, since the butterflies take its operands in two halves.
 typedef UInt#(2) Round;
 
+// An instruction's `ring`, which has no bits in a build without rings.
+typedef Vector#(WithRings, RingSpan) Span;
+
+function RingSpan spanOf(Span span) = hasRings ? span[0] : Fixed;
+
 typedef struct {
    Modulus modulus;
+   Span span;
+   TableUse twiddles;
    Work work;
    Bool pairwise;  // w * y is ML-KEM's product of polynomials of degree 1
    Bool inverse;
@@ -51,7 +60,8 @@ function Footprint arithmeticFootprint(ArithmeticInstruction i);
    reads[0] = tagged Valid i.a;
    reads[1] = validIf(!scales(i.op), isTransform(i.op) ? i.d : i.b);
    reads[2] = validIf(accumulates(i.op), i.c);
-   return Footprint {reads: reads, writes: tagged Valid i.d};
+   return Footprint {reads: reads, writes: tagged Valid i.d,
+                     twiddles: usesTable(isTransform(i.op) && isUnderRing(i.ring), i.twiddleTable)};
 endfunction
 
 function Job jobOf(ArithmeticInstruction i);
@@ -75,6 +85,8 @@ function Job jobOf(ArithmeticInstruction i);
 
    return Job {
       modulus: i.modulus,
+      span: replicate(i.ring),
+      twiddles: arithmeticFootprint(i).twiddles,
       work: case (i.op)
          Ntt, Intt: Transform;
          Mul, Scale: Product;

@@ -1,7 +1,8 @@
 // The share of a product that a DSP block cannot take.
 //
 // A block multiplies by 17 unsigned bits. So b is split into 2^BoothBits * high + low, with low signed, and rows of
-// LUTs multiply by low's radix-4 Booth digits.
+// LUTs multiply by low's radix-4 Booth digits. Under a ring b may fill its 24 bits, so that high could not take a
+// carry. There low is positive: its seven bits leave the four digits one to spare.
 package Booth;
 
 export DspBits, BoothBits, BoothDigit, BoothDigits, BoothRows, BoothProduct, highPart, lowDigits, boothRows;
@@ -9,6 +10,7 @@ export DspBits, BoothBits, BoothDigit, BoothDigits, BoothRows, BoothProduct, hig
 import Vector :: *;
 
 import Adder :: *;
+import Isa :: *;
 import Moduli :: *;
 
 typedef 17 DspBits;
@@ -24,12 +26,15 @@ typedef struct {
 typedef Vector#(BoothRows, BoothDigit) BoothDigits;
 typedef Int#(TAdd#(CoeffBits, TMul#(2, BoothRows))) BoothProduct;
 
-function Bit#(BoothBits) lowPart(Coeff b) = truncate(pack(b));
+function Bit#(TAdd#(BoothBits, 1)) lowPart(Coeff b);
+   Bit#(BoothBits) bits = truncate(pack(b));
+   return hasRings ? zeroExtend(bits) : signExtend(bits);
+endfunction
 
 function UInt#(DspBits) highPart(Coeff b) = unpack(truncateLSB(pack(b))) + (msb(lowPart(b)) == 1 ? 1 : 0);
 
 function BoothDigits lowDigits(Coeff b);
-   Bit#(TAdd#(TMul#(2, BoothRows), 1)) low = signExtend({lowPart(b), 1'b0});
+   let low = {lowPart(b), 1'b0};
    function BoothDigit digit(Integer number);
       Bit#(3) bits = low[2 * number + 2:2 * number];
       return BoothDigit {once: bits[1] != bits[0], twice: bits == 3'b011 || bits == 3'b100, negative: bits[2] == 1};

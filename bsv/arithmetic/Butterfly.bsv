@@ -4,13 +4,15 @@
 package Butterfly;
 
 export Butterfly(..), ButterflyMode(..), Shape(..), XSource(..), butterflyMode;
-export mkButterfly, butterflyLatency, lateXDelay;
+export ButterflyLatency, mkButterfly, butterflyLatency, lateXDelay;
 
 import Adder :: *;
 import DelayLine :: *;
+import Isa :: *;
 import Modular :: *;
 import Moduli :: *;
 import Multiplier :: *;
+import ProgramRing :: *;
 
 //                   top            bottom
 // CooleyTukey       x - w * y      x + w * y
@@ -33,18 +35,20 @@ function ButterflyMode butterflyMode(Shape shape, XSource xSource) = ButterflyMo
 (* always_ready *)
 interface Butterfly;
    // `lateX` belongs to the operands of lateXDelay steps ago. A change of modulus spoils the work in flight.
-   method Action step(Modulus modulus, ButterflyMode mode, Coeff x, Coeff y, Coeff w, KemCoeff lateX);
+   method Action step(ActiveModulus modulus, ButterflyMode mode, Coeff x, Coeff y, Coeff w, KemCoeff lateX);
    method Coeff top;
    method Coeff bottom;
 endinterface
 
-Integer butterflyLatency = multiplierLatency + 1;
+typedef TAdd#(MultiplierLatency, 1) ButterflyLatency;
+Integer butterflyLatency = valueOf(ButterflyLatency);
 Integer lateXDelay = multiplierLatency - 1;
 
 // Half of a sum of two coefficients, in (-q, q): an odd sum first loses q.
-function WideCoeff halve(Modulus modulus, WideCoeff sum);
+function WideCoeff halve(ActiveModulus modulus, WideCoeff sum);
    function WideCoeff minusHalf(Ring ring) = -fromInteger(div(ring.q - 1, 2));
-   return addOnto(sum >> 1, lsb(sum) == 0 ? 0 : byRing(modulus, minusHalf));
+   return hasRings ? (sum >> 1) - (lsb(sum) == 0 ? 0 : extend(pack(activeQ(modulus) >> 1)))
+                   : addOnto(sum >> 1, lsb(sum) == 0 ? 0 : byRing(modulus.fixed, minusHalf));
 endfunction
 
 // Modes and moduli differ mostly in what is gated into the adders before and after the multiplier, which costs no
@@ -60,7 +64,7 @@ module mkButterfly(Butterfly);
    Reg#(Coeff) topResult <- mkRegU;
    Reg#(Coeff) bottomResult <- mkRegU;
 
-   method Action step(Modulus modulus, ButterflyMode mode, Coeff x, Coeff y, Coeff w, KemCoeff lateX);
+   method Action step(ActiveModulus modulus, ButterflyMode mode, Coeff x, Coeff y, Coeff w, KemCoeff lateX);
       Bool inverse = mode.shape == GentlemanSande;
       multiplier.step(modulus, subMod(modulus, y, inverse ? x : 0), w);
       bypass.shift(halve(modulus, addOnto(extend(pack(x)), extend(pack(inverse ? y : x)))));

@@ -7,7 +7,8 @@
 // Scheduling: the pipeline moves only when `step` is called; the value methods are read before `step`.
 package ButterflyArray;
 
-export ButterflyArray(..), ArithmeticParts(..), Ticket(..), mkButterflyArray, pointwiseLatency, chainedLatency;
+export ButterflyArray(..), ArithmeticParts(..), Ticket(..), mkButterflyArray;
+export ChainedLatency, pointwiseLatency, chainedLatency;
 
 import ConfigReg :: *;
 import Vector :: *;
@@ -16,11 +17,13 @@ import ArithmeticJob :: *;
 import Assertion :: *;
 import Butterfly :: *;
 import DelayLine :: *;
+import Isa :: *;
 import Maybes :: *;
 import Modular :: *;
 import Moduli :: *;
 import Passes :: *;
 import PolyLayout :: *;
+import ProgramRing :: *;
 import Square :: *;
 import Twiddles :: *;
 
@@ -32,13 +35,14 @@ typedef struct {
    Bool byConstant;
    Bool pairwise;
    Bool secondPair;
+   Span span;
    Group#(lanes) group;
 } Ticket#(numeric type lanes) deriving (Bits);
 
 interface ButterflyArray#(numeric type lanes);
    // `operands` (by port, in lane order) and `constant` belong to the ticket of two steps ago. `abandon` drops all
    // tickets.
-   method Action step(Modulus modulus, Ticket#(lanes) ticket, Vector#(3, Vector#(lanes, Coeff)) operands,
+   method Action step(ActiveModulus modulus, Ticket#(lanes) ticket, Vector#(3, Vector#(lanes, Coeff)) operands,
                       Coeff constant, Bool abandon);
    method Bool hasResults;
    method Rows#(lanes) resultRows;
@@ -53,15 +57,22 @@ typedef struct {
 } ArithmeticParts#(numeric type lanes);
 
 // The steps from a ticket to its results.
+typedef TAdd#(2, TMul#(2, ButterflyLatency)) ChainedLatency;
+Integer chainedLatency = valueOf(ChainedLatency);
 Integer pointwiseLatency = 2 + butterflyLatency;
-Integer chainedLatency = 2 + 2 * butterflyLatency;
+
+// Bit n says that a valid ticket was given n + 1 steps ago.
+typedef Bit#(TMax#(16, ChainedLatency)) Tickets;
 
 function Bool isChained(Ticket#(lanes) t) = t.work == Transform || t.pairwise;
 
+// ML-KEM leaves out the layer on bit 0 of the index. A ring of degree 128 leaves out that on bit 7, and one of degree
+// 64 that on bit 6 too.
 function Setting chainedSetting(Modulus modulus, Bool firstColumn, Ticket#(lanes) t);
-   Bool onBitZero = t.group.digit == 0 && firstColumn == t.group.inverse;
-   return t.pairwise ? pairwiseSetting(firstColumn, t.work)
-        : modulus == Kem && onBitZero ? idleSetting : layerSetting(t.group.inverse);
+   Bool onEvenBit = firstColumn == t.group.inverse;
+   Bool isIdle = (modulus == Kem && t.group.digit == 0 && onEvenBit)
+      || (t.group.digit == 3 && (spanOf(t.span) == Quarter || (spanOf(t.span) == Half && !onEvenBit)));
+   return t.pairwise ? pairwiseSetting(firstColumn, t.work) : isIdle ? idleSetting : layerSetting(t.group.inverse);
 endfunction
 
 function Bool inFirstColumn(Integer butterfly) = mod(butterfly, 4) < 2;
@@ -91,10 +102,9 @@ module mkButterflyArray#(ArithmeticParts#(lanes) parts)(ButterflyArray#(lanes));
    function Vector#(4, Butterfly) ofSquare(Integer square) = genWith(inSquare(square));
    Vector#(TDiv#(lanes, 4), Square) squares <- zipWithM(mkSquare, factors, genWith(ofSquare));
 
-   // Bit n says that a valid ticket was given n + 1 steps ago.
-   Reg#(Bit#(16)) pointwiseTickets <- mkConfigReg(0);
-   Reg#(Bit#(16)) chainedTickets <- mkConfigReg(0);
-   function Bool given(Bit#(16) tickets, Integer stepsAgo) = tickets[stepsAgo - 1] == 1;
+   Reg#(Tickets) pointwiseTickets <- mkConfigReg(0);
+   Reg#(Tickets) chainedTickets <- mkConfigReg(0);
+   function Bool given(Tickets tickets, Integer stepsAgo) = tickets[stepsAgo - 1] == 1;
 
    // Each ticket is at hand one step before its group reaches the first column, leaves it, and leaves the second.
    Reg#(Ticket#(lanes)) entering <- mkRegU;
@@ -114,16 +124,16 @@ module mkButterflyArray#(ArithmeticParts#(lanes) parts)(ButterflyArray#(lanes));
    Reg#(Bool) outputValid <- mkReg(False);
 
    // Only the assertions read these.
-   RWire#(Tuple2#(Modulus, Ticket#(lanes))) stepping <- mkRWire;
-   Reg#(Modulus) lastModulus <- mkConfigRegU;
+   RWire#(Tuple2#(ActiveModulus, Ticket#(lanes))) stepping <- mkRWire;
+   Reg#(ActiveModulus) lastModulus <- mkConfigRegU;
    match {.nextModulus, .nextTicket} = validValue(stepping.wget);
-   function Bool givenWithin(Bit#(16) tickets, Integer steps) = (tickets & ~('1 << steps)) != 0;
+   function Bool givenWithin(Tickets tickets, Integer steps) = (tickets & ~('1 << steps)) != 0;
 
    mkAssertion("pointwise work does not catch up with chained work in the butterflies",
       isValid(stepping.wget) && nextTicket.valid && !isChained(nextTicket),
       !givenWithin(chainedTickets, chainedLatency - pointwiseLatency));
    mkAssertion("the butterflies' modulus changes only while they are empty",
-      isValid(stepping.wget) && nextModulus != lastModulus,
+      isValid(stepping.wget) && pack(nextModulus) != pack(lastModulus),
       !givenWithin(pointwiseTickets, pointwiseLatency - 1) && !givenWithin(chainedTickets, chainedLatency - 1));
 
    function Action prepareColumns(Modulus modulus) = action
@@ -154,10 +164,10 @@ module mkButterflyArray#(ArithmeticParts#(lanes) parts)(ButterflyArray#(lanes));
       end
    endaction;
 
-   method Action step(Modulus modulus, Ticket#(lanes) ticket, Vector#(3, Vector#(lanes, Coeff)) operands,
+   method Action step(ActiveModulus modulus, Ticket#(lanes) ticket, Vector#(3, Vector#(lanes, Coeff)) operands,
                       Coeff constant, Bool abandon);
-      function Bit#(16) shifted(Bit#(16) tickets, Bool ofThisKind) =
-         abandon ? 0 : {tickets[14:0], pack(ticket.valid && ofThisKind)};
+      function Tickets shifted(Tickets tickets, Bool ofThisKind) =
+         abandon ? 0 : {truncate(tickets), pack(ticket.valid && ofThisKind)};
       pointwiseTickets <= shifted(pointwiseTickets, !isChained(ticket));
       chainedTickets <= shifted(chainedTickets, isChained(ticket));
       outputValid <= !abandon
@@ -168,7 +178,7 @@ module mkButterflyArray#(ArithmeticParts#(lanes) parts)(ButterflyArray#(lanes));
       entering <= ticket;
       midway.shift(entering);
       leaving.shift(midway.out);
-      prepareColumns(modulus);
+      prepareColumns(modulus.fixed);
       prepareOutput;
 
       // Only ML-KEM takes a polynomial's w from another lane.

@@ -4,7 +4,9 @@ package Modular;
 export KemCoeff, withLowBits, addMod, subMod, addQIfNegative, addOrSubKem;
 
 import Adder :: *;
+import Isa :: *;
 import Moduli :: *;
+import ProgramRing :: *;
 
 typedef UInt#(12) KemCoeff;
 
@@ -27,16 +29,18 @@ function Bool reaches(Integer q, Bit#(n) x);
 endfunction
 
 // The representative of a value in [-q, q).
-function Coeff addQIfNegative(Modulus modulus, SignedCoeff x) =
-   unpack(addOnto(truncate(pack(x)), msb(x) == 1 ? pack(qOf(modulus)) : 0));
+function Coeff addQIfNegative(ActiveModulus modulus, SignedCoeff x) =
+   unpack(addOnto(truncate(pack(x)), msb(x) == 1 ? pack(activeQ(modulus)) : 0));
 
-function Coeff addMod(Modulus modulus, Coeff x, Coeff y);
+function Coeff addMod(ActiveModulus modulus, Coeff x, Coeff y);
    WideCoeff sum = addOnto(extend(pack(x)), extend(pack(y)));
    function Bit#(CoeffBits) correction(Ring ring) = reaches(ring.q, sum) ? -fromInteger(ring.q) : 0;
-   return unpack(addOnto(truncate(sum), byRing(modulus, correction)));
+   WideCoeff lessQ = sum - extend(pack(activeQ(modulus)));
+   return unpack(hasRings ? truncate(msb(lessQ) == 1 ? sum : lessQ)
+                          : addOnto(truncate(sum), byRing(modulus.fixed, correction)));
 endfunction
 
-function Coeff subMod(Modulus modulus, Coeff x, Coeff y) =
+function Coeff subMod(ActiveModulus modulus, Coeff x, Coeff y) =
    addQIfNegative(modulus, unpack(extend(pack(x)) - extend(pack(y))));
 
 // x + y or x - y, on adders no wider than ML-KEM needs.

@@ -2,7 +2,7 @@
 // The primes of a build share its adders.
 package SparseReduction;
 
-export Product, sparseRings, quotientEstimate, remainder;
+export sparseRings, quotientEstimate, remainder;
 
 import List :: *;
 import Vector :: *;
@@ -10,8 +10,7 @@ import Vector :: *;
 import Adder :: *;
 import Booth :: *;
 import Moduli :: *;
-
-typedef Bit#(TMul#(2, CoeffBits)) Product;
+import Reduction :: *;
 
 // The adders are no wider than the primes need for which m and k - m reach these.
 typedef 13 LeastM;

@@ -18,6 +18,7 @@ import DelayLine :: *;
 import Karatsuba :: *;
 import Modular :: *;
 import Moduli :: *;
+import ProgramRing :: *;
 import Twiddles :: *;
 
 // Where a butterfly's w comes from.
@@ -63,8 +64,8 @@ typedef struct {
 interface Square;
    // Names the node of the operands that come in the next step.
    method Action prepare(Modulus modulus, Bool inverse, Node node);
-   method Action step(Modulus modulus, Setting first, Setting second, Bool chained, Vector#(4, Operands) operands,
-                      Coeff constant);
+   method Action step(ActiveModulus modulus, Setting first, Setting second, Bool chained,
+                      Vector#(4, Operands) operands, Coeff constant);
    method Coeff result(Integer butterfly, Bool isBottom);
 endinterface
 
@@ -79,8 +80,8 @@ module mkSquare#(Twiddles twiddles, Vector#(4, Butterfly) butterflies)(Square);
 
    method prepare = twiddles.request;
 
-   method Action step(Modulus modulus, Setting first, Setting second, Bool chained, Vector#(4, Operands) operands,
-                      Coeff constant);
+   method Action step(ActiveModulus modulus, Setting first, Setting second, Bool chained,
+                      Vector#(4, Operands) operands, Coeff constant);
       function Coeff factor(Setting setting, Coeff forward, Coeff inverse, Integer butterfly) =
          case (setting.factor)
             ForwardTwiddle: forward;
@@ -94,7 +95,7 @@ module mkSquare#(Twiddles twiddles, Vector#(4, Butterfly) butterflies)(Square);
          butterflies[i].step(modulus, first.modes[i], operands[i].x, operands[i].y, w, 0);
       end
 
-      karatsuba.step(modulus, vec(operands[0].y, operands[1].y), first.subtracts, second.subtracts);
+      karatsuba.step(modulus.fixed, vec(operands[0].y, operands[1].y), first.subtracts, second.subtracts);
       let sumOfB = sumOfPair(first.subtracts, vec(operands[0].w, operands[1].w));
       middle.shift(first.pairwise ? withLowBits(twiddles.middle, sumOfB) : twiddles.middle);
       late.shift(twiddles.late);

@@ -1,13 +1,14 @@
-// The twiddle factors of every ring's transform, computed at elaboration, in one block ROM.
+// The twiddle factors of every ring's transform, computed at elaboration, in one block ROM; or those of a program.
 //
 // Scheduling: the factors are read before `request`.
 package Twiddles;
 
-export Twiddles(..), Node, mkTwiddles, mkLeafTwiddles;
+export Twiddles(..), Node, mkTwiddles, mkLeafTwiddles, mkRingTwiddles;
 
 import Vector :: *;
 
 import Moduli :: *;
+import TwiddleMemory :: *;
 
 // A block of coefficients that one layer splits in two: 1 is the whole polynomial, and m splits into 2m and 2m + 1.
 // Node 0 is no block, and its factors are zero. ML-KEM never splits its blocks of two, the children of nodes 64 to
@@ -40,15 +41,16 @@ function Coeff factor(Ring ring, Bool inverse, Integer node);
    return fromInteger(mod(-value, ring.q));
 endfunction
 
+function Factors inOrder(Bool inverse, Family f) =
+   inverse ? tuple3(f.left, f.right, f.own) : tuple3(f.own, f.left, f.right);
+
 // The address is the modulus, the direction and the node.
 function Entry entry(Integer address);
    Bool inverse = mod(address, 256) >= 128;
    Integer node = mod(address, 128);
    let factorOf = factor(ringOf(unpack(fromInteger(div(address, 256)))), inverse);
-   let own = factorOf(node);
-   let left = factorOf(2 * node);
-   let right = factorOf(2 * node + 1);
-   return node == 0 ? 0 : pack(inverse ? tuple3(left, right, own) : tuple3(own, left, right));
+   let family = Family {own: factorOf(node), left: factorOf(2 * node), right: factorOf(2 * node + 1)};
+   return node == 0 ? 0 : pack(inOrder(inverse, family));
 endfunction
 
 module mkTwiddles(Twiddles);
@@ -91,6 +93,21 @@ module mkLeafTwiddles#(Twiddles shared, Bit#(squareBits) square)(Twiddles);
    method Coeff early = isLeaf ? tpl_1(factors) : shared.early;
    method Coeff middle = isLeaf ? tpl_2(factors) : shared.middle;
    method Coeff late = isLeaf ? tpl_3(factors) : shared.late;
+endmodule
+
+// Under a ring, the factors are `family`, which was asked of the twiddle memory a step before `request`. The source
+// that is not in use gives zeros.
+module mkRingTwiddles#(Twiddles rom, Bool underRing, Family family)(Twiddles);
+   Reg#(Factors) factors <- mkRegU;
+
+   method Action request(Modulus modulus, Bool inverse, Node node);
+      rom.request(modulus, inverse, underRing ? 0 : node);
+      factors <= underRing ? inOrder(inverse, family) : unpack(0);
+   endmethod
+
+   method Coeff early = rom.early | tpl_1(factors);
+   method Coeff middle = rom.middle | tpl_2(factors);
+   method Coeff late = rom.late | tpl_3(factors);
 endmodule
 
 endpackage

@@ -13,6 +13,7 @@ import Config :: *;
 import Controller :: *;
 import Counters :: *;
 import Isa :: *;
+import Maybes :: *;
 import MessageQueue :: *;
 import RegisterMap :: *;
 
@@ -37,7 +38,8 @@ module mkRegisters#(Controller core)(Registers);
    Reg#(ConfigRegister) configuration <- mkConfigReg(ConfigRegister {dualIssue: True});
    Reg#(Bit#(10)) entry <- mkConfigReg(0);
    Reg#(Bit#(32)) cycleLimit <- mkConfigReg(0);
-   Reg#(Bit#(12)) keptWords <- mkConfigReg(0);
+   Reg#(KeptWords) keptWords <- mkConfigReg(0);
+   Reg#(Bit#(TLog#(TDiv#(ByteCount, PageBytes)))) page <- mkConfigReg(0);
    Reg#(InterruptEnableRegister) enabled <- mkConfigReg(unpack(0));
    Reg#(Bool) misuse <- mkConfigReg(False);
    Reg#(Bool) wasReset <- mkConfigReg(True);
@@ -60,11 +62,12 @@ module mkRegisters#(Controller core)(Registers);
          configAddress: tagged Valid packConfigRegister(configuration);
          entryAddress: tagged Valid extend(entry);
          cycleLimitAddress: tagged Valid cycleLimit;
-         keepAddress: tagged Valid extend({keptWords, 3'b0});
+         keepAddress: tagged Valid extend({pack(keptWords), 3'b0});
          interruptEnableAddress: tagged Valid packInterruptEnableRegister(enabled);
          faultAddress: tagged Valid packFaultRegister(core.fault);
          featuresAddress: tagged Valid features;
          messageRoomAddress: tagged Valid extend(pack(core.message.room));
+         pageAddress: validIf(hasIndexing, extend(page));
          cyclesAddress: tagged Valid pack(core.totals.cycles);
          streamBusyAddress: tagged Valid pack(core.totals.streamBusy);
          arithmeticBusyAddress: tagged Valid pack(core.totals.arithmeticBusy);
@@ -94,19 +97,21 @@ module mkRegisters#(Controller core)(Registers);
          configAddress: onlyIf(!locked, configuration._write(unpackConfigRegister(data)));
          entryAddress: onlyIf(!locked, entry._write(truncate(data)));
          cycleLimitAddress: onlyIf(!locked, cycleLimit._write(data));
-         keepAddress: onlyIf(!locked, keptWords._write(truncate(data >> 3)));
+         keepAddress: onlyIf(!locked, keptWords._write(unpack(truncate(data >> 3))));
          interruptEnableAddress: enabled <= unpackInterruptEnableRegister(data);
+         pageAddress: onlyIf(hasIndexing, page._write(truncate(data)));
          default: ignore;
       endcase
    endaction;
 
+   function WordAddress wordAt(Bit#(16) address) = unpack({page, address[13:3]});
    function ByteMask inHalf(Bit#(16) address, Bit#(4) strobes) = address[2] == 1 ? {strobes, 4'b0} : {4'b0, strobes};
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule configure;
       core.configure(Settings {
          dualIssue: configuration.dualIssue, entry: unpack(entry),
-         cycleLimit: unpack(cycleLimit), keptWords: unpack(keptWords)});
+         cycleLimit: unpack(cycleLimit), keptWords: keptWords});
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
@@ -117,7 +122,7 @@ module mkRegisters#(Controller core)(Registers);
    interface Target target;
       method Action write(Bit#(16) address, Bit#(32) data, Bit#(4) strobes);
          if (inWindow(bytesAddress, address))
-            onlyIf(!locked, core.bytes.write(unpack(address[13:3]), inHalf(address, strobes), repeated(data)));
+            onlyIf(!locked, core.bytes.write(wordAt(address), inHalf(address, strobes), repeated(data)));
          else if (strobes != '1) ignore;
          else if (inWindow(programAddress, address))
             onlyIf(!locked && address[3:2] != 3, core.writeProgram(unpack(address[13:4]), unpack(address[3:2]), data));
@@ -128,7 +133,7 @@ module mkRegisters#(Controller core)(Registers);
          Bool readsBytes = inWindow(bytesAddress, address) && !locked;
          answer <= readsBytes ? (address[2] == 1 ? HighHalf : LowHalf) : Register;
          registerValue <= fromMaybe(0, registerAt(address));
-         if (readsBytes) core.bytes.request(unpack(address[13:3]));
+         if (readsBytes) core.bytes.request(wordAt(address));
          else if (!isValid(registerAt(address))) ignore;
       endmethod
 

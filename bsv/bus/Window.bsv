@@ -1,6 +1,9 @@
 // The part of system memory that the master may touch, and the one gate through which its users reach an address
 // channel: it takes their spans in turn, refuses those outside the window, and cuts the others into bursts.
 //
+// User 0, the dispatcher or the reporter, goes first. Behind all the cores' outputs, completions would come in a bunch,
+// and the cores would start and finish together ever after.
+//
 // Scheduling: the methods are mutually conflict-free, and values come from registers.
 package Window;
 
@@ -52,7 +55,7 @@ typedef struct {
    Bool fits;
 } Request deriving (Bits);
 
-// No span is granted while `held`.
+// No span is chosen or granted while `held`.
 module mkGate#(Window window, Bool held)(Gate#(users));
    if (valueOf(users) > 2 ** valueOf(SizeOf#(AxiId))) errorM("the master has too few IDs for so many users");
 
@@ -69,13 +72,14 @@ module mkGate#(Window window, Bool held)(Gate#(users));
    Bool decides = isValid(checked.head) && left == 0 && !held;
 
    (* fire_when_enabled *)
-   rule check (checked.isEmpty && any(isWaiting, requests));
-      if (requests[turn].head matches tagged Valid .span) begin
+   rule check (checked.isEmpty && any(isWaiting, requests) && !held);
+      AxiId chosen = isWaiting(requests[0]) ? 0 : turn;
+      if (requests[chosen].head matches tagged Valid .span) begin
          UInt#(30) limit = extend(span.offset) + extend(span.words);
-         checked.enq(Request {id: turn, span: span, fits: limit <= extend(window.words)});
-         requests[turn].deq;
+         checked.enq(Request {id: chosen, span: span, fits: limit <= extend(window.words)});
+         requests[chosen].deq;
       end
-      turn <= turn == fromInteger(valueOf(users) - 1) ? 0 : turn + 1;
+      if (chosen == turn) turn <= turn == fromInteger(valueOf(users) - 1) ? 0 : turn + 1;
    endrule
 
    (* fire_when_enabled *)

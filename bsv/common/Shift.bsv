@@ -2,7 +2,7 @@
 // the bits that a caller drops, or that are known to be zero, but does not reorder stages.
 package Shift;
 
-export shiftDown, shiftUp, rotateDown, lowBits;
+export shiftDown, shiftUp, rotateDown, rotateUp, lowBits;
 
 function Bit#(n) shiftDown(Integer unit, Bit#(n) x, UInt#(k) steps);
    for (Integer i = valueOf(k) - 1; i >= 0; i = i - 1)
@@ -21,6 +21,12 @@ function Bit#(n) rotateDown(Integer unit, Bit#(n) x, UInt#(k) steps);
       Integer distance = unit * 2 ** i;
       x = pack(steps)[i] == 1 ? (x >> distance) | (x << (valueOf(n) - distance)) : x;
    end
+   return x;
+endfunction
+
+function Bit#(n) rotateUp(Bit#(n) x, UInt#(k) steps);
+   for (Integer i = 0; i < valueOf(k); i = i + 1)
+      x = pack(steps)[i] == 1 ? (x << (2 ** i)) | (x >> (valueOf(n) - 2 ** i)) : x;
    return x;
 endfunction
 

@@ -1,27 +1,55 @@
-// Whether an instruction's bytes all lie within the byte memory.
+// The bytes that an instruction names, and whether it may reach them.
 package Bounds;
 
-export inBounds;
+export Extents(..), extentsOf, splitsWord, inBounds;
 
+import Config :: *;
 import Isa :: *;
+import Prefixes :: *;
+import StreamOperands :: *;
 
-function Bool fits(UInt#(16) address, UInt#(16) length) = address + length <= fromInteger(valueOf(ByteCount));
+typedef struct {
+   Addresses addresses;
+   UInt#(16) sourceLength;
+   UInt#(16) targetLength;
+} Extents;
 
-// `words` counts 8 bytes, and `blocks` 32.
-function Bool blocksFit(UInt#(11) words, UInt#(5) blocks) = fits(extend(words) << 3, extend(blocks) << 5);
+UInt#(16) resultBytes = 4;
 
-function Bool inBounds(InstructionWord word);
+function UInt#(16) polynomialBytes(RingSpan span, UInt#(5) bits) =
+   case (span)
+      Half: (extend(bits) << 4);
+      Quarter: (extend(bits) << 3);
+      default: (extend(bits) << 5);
+   endcase;
+
+// `itemBytes` is the length of an Items instruction's output.
+function Extents extentsOf(InstructionWord word, UInt#(16) itemBytes);
    BytesInstruction bytes = asBytes(word);
    HintsInstruction hints = asHints(word);
-   CoefficientInstruction coefficient = asCoefficient(word);
-   return case (formatOf(word))
-      Bytes: (fits(extend(bytes.source), extend(bytes.length)) && fits(extend(bytes.target), extend(bytes.length)));
-      Hints: (blocksFit(hints.bitmap, extend(hints.rows))
-         && fits(extend(hints.list), extend(hints.omega) + extend(hints.rows)));
-      Coefficient: (blocksFit(coefficient.source, coefficient.inBits)
-         && blocksFit(coefficient.target, coefficient.outBits));
-      default: True;
-   endcase;
+   CoefficientInstruction pass = asCoefficient(word);
+   Bool reduces = hasRings && (pass.op == Total || pass.op == TotalSquares || pass.op == Maximum);
+   function Extents extents(Format format, UInt#(16) source, UInt#(16) target) =
+      Extents {addresses: addressesOf(format, word), sourceLength: source, targetLength: target};
+
+   Format format = formatOf(word);
+   if (hasItems && format == Items) return extents(Items, extend(asItems(word).length), itemBytes);
+   else if (format == Bytes) return extents(Bytes, extend(bytes.length), extend(bytes.length));
+   else if (format == Hints) return extents(Hints, extend(hints.rows) << 5, extend(hints.omega) + extend(hints.rows));
+   else return extents(Coefficient, polynomialBytes(pass.ring, pass.inBits),
+                       reduces ? resultBytes : polynomialBytes(pass.ring, pass.outBits));
+endfunction
+
+// An offset moves an address that counts words by a part of one.
+function Bool splitsWord(Format format, Prefixes prefixes) =
+   (prefixes.offsets.source % 8 != 0 && (format == Hints || format == Coefficient))
+   || (prefixes.offsets.target % 8 != 0 && (format == Items || format == Coefficient));
+
+function Bool inBounds(Extents extents, Prefixes prefixes);
+   function Bool fits(UInt#(19) limit) =
+      prefixes.indexed ? limit <= fromInteger(valueOf(ByteCount)) : limit <= fromInteger(valueOf(PageBytes));
+   return fits(extend(extents.addresses.source) + extend(prefixes.offsets.source) + extend(extents.sourceLength))
+       && fits(extend(extents.addresses.target) + extend(prefixes.offsets.target) + extend(extents.targetLength));
 endfunction
 
 endpackage

@@ -27,7 +27,7 @@ typedef struct {
    Bool dualIssue;
    ProgramAddress entry;
    UInt#(32) cycleLimit;
-   UInt#(12) keptWords;
+   KeptWords keptWords;
 } Settings deriving (Bits);
 
 interface Controller;
@@ -124,6 +124,12 @@ module mkController#(Engines engines)(Controller);
          verdict <= unpack(0);
          if (!told(WipeWork)) lastFault <= unpack(0);
       end
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule shareRing;
+      engines.stream.configure(sequencer.ring);
+      engines.arithmetic.configure(sequencer.ring);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)

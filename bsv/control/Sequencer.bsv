@@ -1,4 +1,4 @@
-// Fetches instructions in order, runs the Control ones itself, and queues the others for their engines.
+// Fetches instructions in order, runs the Control and Scalar ones itself, and queues the others for their engines.
 //
 // Every fault that a program can cause is found here, before its instruction starts, so the address is exact.
 //
@@ -12,11 +12,16 @@ import Vector :: *;
 import Bounds :: *;
 import ClearedReg :: *;
 import Isa :: *;
+import Prefixes :: *;
 import ProgramMemory :: *;
+import ProgramRing :: *;
 import RegisterMap :: *;
+import ScalarUnit :: *;
+import Scalars :: *;
 import Scoreboard :: *;
 import SpongeUse :: *;
 import StreamEngine :: *;
+import StreamOperands :: *;
 
 typedef struct {
    Bool pass;
@@ -30,7 +35,8 @@ interface Sequencer;
    // Of the instruction that is being dispatched, or else fetched.
    method Position position;
    method Bool hasInstruction;
-   method Vector#(ScalarCount, UInt#(16)) scalars;
+   method Vector#(ScalarCount, ScalarValue) scalars;
+   method ProgramRing ring;
    method FaultCode fault;
    // The program has ended, and both engines are idle.
    method Maybe#(Verdict) ending;
@@ -53,41 +59,44 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
    Reg#(InstructionWord) word <- mkClearedReg(!running);
    Reg#(Position) current <- mkClearedReg(!running);
 
-   Vector#(TSub#(ScalarCount, 1), Reg#(UInt#(16))) registers <- replicateM(mkClearedReg(!running));
    Vector#(CallDepth, Reg#(Position)) returns <- replicateM(mkClearedReg(!running));
    Reg#(UInt#(TLog#(TAdd#(CallDepth, 1)))) depth <- mkClearedReg(!running);
    Reg#(SpongeState) sponge <- mkClearedReg(!running);
 
+   Scalars registers <- mkScalars(word, ports.stream.loaded, !running);
+   Bool present = valid && !registers.awaitsLoad;
+   ScalarUnit unit <- hasIndexing ? mkScalarUnit(word, present, registers, !running) : mkNoScalarUnit;
+
    Format format = formatOf(word);
    ControlInstruction control = asControl(word);
-   BytesInstruction bytes = asBytes(word);
    function Bool is(ControlOp op) = format == Control && control.op == op;
-
-   // One adder serves `set`, `loop` and the values of Bytes instructions.
-   Scalar base = format == Bytes ? bytes.scalar : (control.op == Loop ? control.scalar : control.base);
-   Vector#(ScalarCount, UInt#(16)) scalarValues = cons(0, readVReg(registers));
-   UInt#(16) baseValue = scalarValues[base];
-   UInt#(16) sum = baseValue + (format == Bytes ? bytes.value : (control.op == Loop ? maxBound : control.value));
+   function Bool isScalar(ScalarOp op) = hasIndexing && format == Scalar && asScalar(word).op == op;
+   Bool isLocal = format == Control || (hasIndexing && format == Scalar);
+   Bool streams = !isLocal && format != Arithmetic;
 
    Bool flagIsSet = ports.stream.flags[control.flag];
    Bool ends = is(Halt) || (is(Refuse) && flagIsSet);
-   Bool usesFlag = is(Refuse) || is(BranchSet) || is(BranchClear) || is(Clear);
-   Bool ready =
-      case (format)
-         Control: ((!(ends || usesFlag) || queues.stream.drained) && (!ends || queues.arithmetic.drained));
-         Arithmetic: queues.arithmetic.hasRoom;
-         default: queues.stream.hasRoom;
-      endcase;
+   Bool awaitsBoth = ends || isScalar(Ring);
+   Bool usesFlag = is(Refuse) || is(BranchSet) || is(BranchClear) || is(Clear) || isScalar(Raise);
+   Bool enginesAllow =
+      isLocal ? (!(awaitsBoth || usesFlag) || queues.stream.drained) && (!awaitsBoth || queues.arithmetic.drained)
+      : streams ? queues.stream.hasRoom : queues.arithmetic.hasRoom;
+   Bool ready = enginesAllow && !registers.awaitsLoad && unit.ready;
    Bool retires = running && valid && ready;
 
-   Bool branches = is(Jump) || is(Call) || (is(Loop) && baseValue != 1)
-      || (is(BranchSet) && flagIsSet) || (is(BranchClear) && !flagIsSet);
+   Bool branches = is(Jump) || is(Call) || (is(Loop) && !registers.endsLoop)
+      || (is(BranchSet) && flagIsSet) || (is(BranchClear) && !flagIsSet) || unit.branches;
+   // A Scalar instruction has `value` and `flag` where a Control one does.
    UInt#(16) branchTarget = extend(current) + control.value;
 
+   Extents extents = extentsOf(word, unit.itemBytes);
+   Bool needsRing = (format == Coefficient && asCoefficient(word).ring != Fixed)
+      || (format == Arithmetic && asArithmetic(word).ring != Fixed);
    Maybe#(SpongeState) nextSponge =
       case (format)
-         Bytes: afterBytes(sponge, bytes);
+         Bytes: afterBytes(sponge, asBytes(word));
          Coefficient: afterCoefficient(sponge, asCoefficient(word));
+         Items: (hasItems ? afterItems(sponge, asItems(word).op) : tagged Valid sponge);
          default: tagged Valid sponge;
       endcase;
 
@@ -115,14 +124,25 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
    endrule
 
    (* fire_when_enabled *)
-   rule dispatch (retires && format != Control);
+   rule dispatch (retires && !isLocal);
       sponge <= validValue(nextSponge);
-      if (format == Arithmetic) queues.arithmetic.put(asArithmetic(word));
-      else queues.stream.put(StreamJob {word: word, value: sum});
+      if (format == Arithmetic) queues.arithmetic.put(withFactor(asArithmetic(word), unit.prefixes));
+      else begin
+         StreamOperands operands = hasIndexing ? streamOperands(word, extents.addresses, registers.sum, unit.prefixes)
+                                               : ownOperands(Bytes, word, registers.sum);
+         queues.stream.put(StreamJob {word: word, operands: operands});
+      end
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule execute (retires && format == Control);
+   rule retire (retires);
+      registers.retire(unit.result);
+      unit.retire;
+      if (is(Clear) || (isScalar(Raise) && registers.left != 0)) ports.stream.assignFlag(control.flag, isScalar(Raise));
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule followCalls (retires && format == Control);
       case (control.op)
          Call: begin
             writeVReg(returns, shiftInAt0(readVReg(returns), current + 1));
@@ -132,23 +152,23 @@ module mkSequencer#(SequencerPorts ports, Bool running, ProgramAddress entry)(Se
             writeVReg(returns, shiftInAtN(readVReg(returns), 0));
             depth <= depth - 1;
          end
-         Set, Loop:
-            for (Integer i = 1; i < valueOf(ScalarCount); i = i + 1)
-               if (control.scalar == fromInteger(i)) registers[i - 1] <= sum;
-         Clear: ports.stream.clearFlag(control.flag);
       endcase
    endrule
 
    method Position position = current;
-   method Bool hasInstruction = valid;
-   method Vector#(ScalarCount, UInt#(16)) scalars = scalarValues;
+   method Bool hasInstruction = present;
+   method scalars = registers.values;
+   method ring = unit.ring;
 
    method FaultCode fault;
-      if (!running || !valid) return NoFault;
+      if (!running || !present) return NoFault;
       else if (msb(current) == 1) return OutOfRange;
       else if (!isLegal(word)) return IllegalInstruction;
-      else if (!inBounds(word) || (ready && branches && branchTarget >= fromInteger(valueOf(ProgramLength))))
-         return OutOfRange;
+      else if (unit.overreaches || splitsWord(format, unit.prefixes)) return OutOfRange;
+      else if (needsRing && !unit.hasRing) return IllegalInstruction;
+      else if (!unit.ready) return NoFault;
+      else if (streams && !inBounds(extents, unit.prefixes)) return OutOfRange;
+      else if (ready && branches && branchTarget >= fromInteger(valueOf(ProgramLength))) return OutOfRange;
       else if (is(Call) && depth == fromInteger(valueOf(CallDepth))) return CallOverflow;
       else if (is(Return) && depth == 0) return CallUnderflow;
       else if (!isValid(nextSponge)) return SpongeOrder;

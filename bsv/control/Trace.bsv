@@ -4,6 +4,7 @@ package Trace;
 
 export Trace(..), traceOf;
 
+import BuildVector :: *;
 import Vector :: *;
 
 import ArithmeticEngine :: *;
@@ -14,6 +15,7 @@ import Isa :: *;
 import Scoreboard :: *;
 import Sequencer :: *;
 import StreamEngine :: *;
+import StreamOperands :: *;
 
 interface Trace;
    method Bool running;
@@ -25,20 +27,24 @@ interface Trace;
    method Bool streamBusy;
    method Bool streamHungry;
    method Bool streamAwaitsSponge;
-   method Footprint streamFootprint;
+   method SlotUse streamFootprint;
 
    method Bool arithmeticStarts;
    // The engine's own hazards allow its queued instruction.
    method Bool arithmeticCanStart;
    method Bool arithmeticBusy;
-   method Footprint arithmeticIssuing;
-   method Footprint arithmeticDraining;
+   method SlotUse arithmeticIssuing;
+   method SlotUse arithmeticDraining;
+   // The tables of twiddles in those three footprints.
+   method Vector#(3, Maybe#(TwiddleTable)) tables;
 
    // Only lockstep reads these: unlike the others, they can hold a program's data.
-   method Vector#(ScalarCount, UInt#(16)) scalars;
+   method Vector#(ScalarCount, ScalarValue) scalars;
    method Vector#(FlagCount, Bool) flags;
    method UInt#(32) attempts;
 endinterface
+
+function Maybe#(TwiddleTable) tableOf(Footprint footprint) = hasRings ? footprint.twiddles[0] : tagged Invalid;
 
 function Trace traceOf(Bool isRunning, Sequencer sequencer, Scoreboard scoreboard, Engines engines, Totals totals) =
    interface Trace;
@@ -50,13 +56,15 @@ function Trace traceOf(Bool isRunning, Sequencer sequencer, Scoreboard scoreboar
       method streamBusy = engines.stream.busy;
       method streamHungry = engines.stream.hungry;
       method streamAwaitsSponge = engines.stream.awaitsSponge;
-      method streamFootprint = engines.stream.footprint;
+      method streamFootprint = slotsOf(engines.stream.footprint);
 
       method arithmeticStarts = scoreboard.arithmetic.starts;
       method arithmeticCanStart = scoreboard.arithmetic.engineIsReady;
       method arithmeticBusy = engines.arithmetic.busy;
-      method arithmeticIssuing = engines.arithmetic.issuing;
-      method arithmeticDraining = engines.arithmetic.draining;
+      method arithmeticIssuing = slotsOf(engines.arithmetic.issuing);
+      method arithmeticDraining = slotsOf(engines.arithmetic.draining);
+      method tables =
+         map(tableOf, vec(engines.stream.footprint, engines.arithmetic.issuing, engines.arithmetic.draining));
 
       method scalars = sequencer.scalars;
       method flags = engines.stream.flags;

@@ -4,7 +4,10 @@ from pathlib import Path
 from string import Template
 
 from sabrium_compiler import Target
-from sabrium_compiler.isa._tables import BASE, feature_bits
+from sabrium_compiler.isa._description import RING_BITS
+from sabrium_compiler.isa._tables import BASE, INDEXING, ITEMS, RINGS, feature_bits, version_of
+
+_STRINGS = "strings"
 
 
 def _templates(target: Target) -> dict[str, str]:
@@ -15,14 +18,16 @@ def _templates(target: Target) -> dict[str, str]:
 def _suffixes(target: Target) -> dict[str, str]:
     """For each parameter, what it adds to the name of a module that depends on it. `_core` is all of them."""
     further = [modulus.name for modulus in target._moduli if modulus.feature.name not in BASE]
-    moduli = {modulus.feature.name for modulus in target._moduli}
+    further += {RINGS} & target.features
+    moduli = {RINGS, *(modulus.feature.name for modulus in target._moduli)}
     suffixes = {
         "_lanes": f"_{target.lanes}lanes",
         "_rounds": f"_{target.keccak_rounds}round{'s' * (target.keccak_rounds > 1)}",
         "_moduli": f"_{'_'.join(further) or 'q23'}",
-        "_features": "".join(f"_{name}" for name in sorted(set(target.features) - moduli - set(BASE))),
+        "_features": "".join(f"_{name}" for name in sorted(target.features - moduli - BASE - {_STRINGS})),
     }
-    return suffixes | {"_core": "".join(suffixes.values())}
+    # Only the engines and the controller depend on this one, and it is its lack that is unusual.
+    return suffixes | {"_core": "".join(suffixes.values()) + f"_no{_STRINGS}" * (_STRINGS not in target.features)}
 
 
 def module_name(pattern: str, target: Target) -> str:
@@ -38,7 +43,13 @@ def packages(bsv: Path, target: Target) -> dict[str, str]:
         "lanes": target.lanes,
         "keccak_rounds": target.keccak_rounds,
         "queued_cores": target.queued_cores,
-        "coefficient_bits": max(target.moduli).bit_length(),
+        "coefficient_bits": max(max(target.moduli).bit_length(), RING_BITS * (RINGS in target.features)),
+        "byte_count": target.byte_count,
+        "scalar_bits": 32 if INDEXING in target.features else 16,
+        "with_indexing": int(INDEXING in target.features),
+        "with_rings": int(RINGS in target.features),
+        "with_items": int(ITEMS in target.features),
+        "isa_version": version_of(target.features),
         "features": f"'b{feature_bits(target.features):b}",
         "moduli": ", ".join(f"{name} = {modulus.code}" for name, modulus in moduli.items()),
         "rings": ",\n".join(

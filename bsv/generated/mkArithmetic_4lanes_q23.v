@@ -12,8 +12,8 @@
 // streamPorts_read_1_response    O    92
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
-// engine_canStart_i              I    54
-// engine_start_i                 I    54
+// engine_canStart_i              I    60
+// engine_start_i                 I    60
 // streamPorts_read_0_request_slot  I     6
 // streamPorts_read_0_request_row  I     6
 // streamPorts_read_1_request_slot  I     6
@@ -21,12 +21,16 @@
 // streamPorts_write_write_slot   I     6
 // streamPorts_write_write_row    I     6
 // streamPorts_write_write_data   I    92
+// streamPorts_writeTwiddles_number  I     4 unused
+// streamPorts_writeTwiddles_row  I     6 unused
+// streamPorts_writeTwiddles_factors  I    92 unused
 // wipeMemory_step                I     9
 // EN_engine_start                I     1
 // EN_engine_wipe                 I     1
 // EN_streamPorts_read_0_request  I     1
 // EN_streamPorts_read_1_request  I     1
 // EN_streamPorts_write_write     I     1
+// EN_streamPorts_writeTwiddles   I     1 unused
 // EN_wipeMemory                  I     1
 //
 // Combinational paths from inputs to outputs:
@@ -81,17 +85,24 @@ module mkArithmetic_4lanes_q23(CLK,
 			       streamPorts_write_write_data,
 			       EN_streamPorts_write_write,
 
+			       streamPorts_writeTwiddles_number,
+			       streamPorts_writeTwiddles_row,
+			       streamPorts_writeTwiddles_factors,
+			       EN_streamPorts_writeTwiddles,
+
 			       wipeMemory_step,
 			       EN_wipeMemory);
   input  CLK;
   input  RST_N;
 
+  // action method engine_configure
+
   // value method engine_canStart
-  input  [53 : 0] engine_canStart_i;
+  input  [59 : 0] engine_canStart_i;
   output engine_canStart;
 
   // action method engine_start
-  input  [53 : 0] engine_start_i;
+  input  [59 : 0] engine_start_i;
   input  EN_engine_start;
 
   // value method engine_issuing
@@ -127,6 +138,12 @@ module mkArithmetic_4lanes_q23(CLK,
   input  [5 : 0] streamPorts_write_write_row;
   input  [91 : 0] streamPorts_write_write_data;
   input  EN_streamPorts_write_write;
+
+  // action method streamPorts_writeTwiddles
+  input  [3 : 0] streamPorts_writeTwiddles_number;
+  input  [5 : 0] streamPorts_writeTwiddles_row;
+  input  [91 : 0] streamPorts_writeTwiddles_factors;
+  input  EN_streamPorts_writeTwiddles;
 
   // action method wipeMemory
   input  [8 : 0] wipeMemory_step;
@@ -505,6 +522,7 @@ module mkArithmetic_4lanes_q23(CLK,
   wire [95 : 0] memory$arithmetic_write_data;
   wire [91 : 0] memory$stream_read_0_response,
 		memory$stream_read_1_response,
+		memory$stream_writeTwiddles_factors,
 		memory$stream_write_write_data;
   wire [20 : 0] memory$arithmetic_request_slots;
   wire [11 : 0] memory$arithmetic_request_rows, memory$arithmetic_write_rows;
@@ -514,12 +532,15 @@ module mkArithmetic_4lanes_q23(CLK,
 	       memory$stream_read_0_request_slot,
 	       memory$stream_read_1_request_row,
 	       memory$stream_read_1_request_slot,
+	       memory$stream_writeTwiddles_row,
 	       memory$stream_write_write_row,
 	       memory$stream_write_write_slot;
+  wire [3 : 0] memory$stream_writeTwiddles_number;
   wire memory$EN_arithmetic_request,
        memory$EN_arithmetic_write,
        memory$EN_stream_read_0_request,
        memory$EN_stream_read_1_request,
+       memory$EN_stream_writeTwiddles,
        memory$EN_stream_write_write,
        memory$EN_wipe;
 
@@ -537,7 +558,7 @@ module mkArithmetic_4lanes_q23(CLK,
 
   // remaining internal signals
   reg [22 : 0] CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1,
-	       CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q16,
+	       CASE_engine_start_i_BITS_59_TO_56_8_engine_sta_ETC__q16,
 	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132,
 	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135,
 	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144,
@@ -551,13 +572,13 @@ module mkArithmetic_4lanes_q23(CLK,
 	      SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260,
 	      SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418,
 	      SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78,
-	      window__h113602,
-	      window__h38470;
+	      window__h114487,
+	      window__h38936;
   reg [6 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25;
-  reg [5 : 0] CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q13,
-	      CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q14;
-  reg [1 : 0] CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q15,
-	      CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q12,
+  reg [5 : 0] CASE_engine_start_i_BITS_59_TO_56_4_engine_sta_ETC__q13,
+	      CASE_engine_start_i_BITS_59_TO_56_6_engine_sta_ETC__q14;
+  reg [1 : 0] CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q15,
+	      CASE_engine_start_i_BITS_59_TO_56_6_IF_arithme_ETC__q12,
 	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d467,
 	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d472,
 	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d495,
@@ -567,7 +588,7 @@ module mkArithmetic_4lanes_q23(CLK,
 	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d523,
 	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d526;
   wire [63 : 0] IF_arithmetic_starting_whas__58_THEN_arithmeti_ETC___d863;
-  wire [34 : 0] IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d855;
+  wire [34 : 0] IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d855;
   wire [22 : 0] IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d145,
 		IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d153;
   wire [13 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596,
@@ -578,12 +599,12 @@ module mkArithmetic_4lanes_q23(CLK,
 		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q22,
 		_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC__q19,
 		_0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC__q20,
-		base__h161200,
-		base__h162792,
-		base__h164070,
-		base__h164474;
-  wire [11 : 0] correction__h161173, correction__h162765, correction__h164447;
-  wire [8 : 0] NOT_arithmetic_starting_wget__78_BITS_53_TO_50_ETC___d848;
+		base__h162112,
+		base__h163704,
+		base__h164982,
+		base__h165386;
+  wire [11 : 0] correction__h162085, correction__h163677, correction__h165359;
+  wire [8 : 0] NOT_arithmetic_starting_wget__78_BITS_59_TO_56_ETC___d848;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3,
 	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d379,
@@ -601,21 +622,21 @@ module mkArithmetic_4lanes_q23(CLK,
 	       SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC__q18,
 	       SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q23,
 	       SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q24,
-	       _theResult____h113606,
-	       _theResult____h38474,
-	       y__h113646,
-	       y__h118101,
-	       y__h118102,
-	       y__h38510,
-	       y__h42944,
-	       y__h42945;
+	       _theResult____h114491,
+	       _theResult____h38940,
+	       y__h114531,
+	       y__h118990,
+	       y__h118991,
+	       y__h38976,
+	       y__h43410,
+	       y__h43411;
   wire [3 : 0] IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d912;
   wire [1 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9,
-	       IF_IF_arithmetic_starting_wget__78_BITS_53_TO__ETC___d852,
+	       IF_IF_arithmetic_starting_wget__78_BITS_59_TO__ETC___d852,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11,
-	       IF_NOT_arithmetic_starting_wget__78_BITS_53_TO_ETC___d844,
+	       IF_NOT_arithmetic_starting_wget__78_BITS_59_TO_ETC___d844,
 	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d268,
 	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d285,
 	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d287,
@@ -631,7 +652,7 @@ module mkArithmetic_4lanes_q23(CLK,
 	       IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d230,
 	       IF_arithmetic_array_entering_93_BIT_10_05_OR_a_ETC___d220,
 	       IF_arithmetic_array_entering_93_BIT_11_28_THEN_ETC___d229,
-	       IF_arithmetic_array_entering_93_BIT_8_12_THEN__ETC___d215,
+	       IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d215,
 	       IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d305,
 	       IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d350,
 	       IF_arithmetic_array_leaving_stage_4_92_BIT_10__ETC___d515,
@@ -642,11 +663,11 @@ module mkArithmetic_4lanes_q23(CLK,
 	       IF_arithmetic_array_leaving_stage_4_92_BIT_8_6_ETC___d527,
 	       IF_arithmetic_array_leaving_stage_4_92_BIT_9_7_ETC___d479,
 	       IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d516,
-	       IF_arithmetic_array_midway_stage_4_98_BIT_8_70_ETC___d374,
+	       IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d374,
 	       IF_arithmetic_job_2_BIT_63_86_AND_arithmetic_a_ETC___d375,
-	       IF_arithmetic_starting_wget__78_BITS_28_TO_26__ETC___d842,
-	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833,
-	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d843,
+	       IF_arithmetic_starting_wget__78_BITS_34_TO_32__ETC___d842,
+	       IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d833,
+	       IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d843,
 	       IF_arithmetic_starting_whas__58_THEN_IF_arithm_ETC___d869,
 	       arithmetic_round_5_PLUS_1___d173;
   wire IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
@@ -664,7 +685,7 @@ module mkArithmetic_4lanes_q23(CLK,
        arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d898,
        arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d950,
        arithmetic_sinceLastIssue_95_ULT_5___d941,
-       arithmetic_starting_wget__78_BITS_31_TO_26_08__ETC___d824,
+       arithmetic_starting_wget__78_BITS_37_TO_32_08__ETC___d824,
        arithmetic_starting_whas__58_OR_arithmetic_act_ETC___d767,
        arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d872;
 
@@ -766,6 +787,9 @@ module mkArithmetic_4lanes_q23(CLK,
 				 .stream_read_0_request_slot(memory$stream_read_0_request_slot),
 				 .stream_read_1_request_row(memory$stream_read_1_request_row),
 				 .stream_read_1_request_slot(memory$stream_read_1_request_slot),
+				 .stream_writeTwiddles_factors(memory$stream_writeTwiddles_factors),
+				 .stream_writeTwiddles_number(memory$stream_writeTwiddles_number),
+				 .stream_writeTwiddles_row(memory$stream_writeTwiddles_row),
 				 .stream_write_write_data(memory$stream_write_write_data),
 				 .stream_write_write_row(memory$stream_write_write_row),
 				 .stream_write_write_slot(memory$stream_write_write_slot),
@@ -773,6 +797,7 @@ module mkArithmetic_4lanes_q23(CLK,
 				 .EN_stream_read_0_request(memory$EN_stream_read_0_request),
 				 .EN_stream_read_1_request(memory$EN_stream_read_1_request),
 				 .EN_stream_write_write(memory$EN_stream_write_write),
+				 .EN_stream_writeTwiddles(memory$EN_stream_writeTwiddles),
 				 .EN_arithmetic_request(memory$EN_arithmetic_request),
 				 .EN_arithmetic_write(memory$EN_arithmetic_write),
 				 .EN_wipe(memory$EN_wipe),
@@ -1453,6 +1478,11 @@ module mkArithmetic_4lanes_q23(CLK,
   assign memory$stream_read_0_request_slot = streamPorts_read_0_request_slot ;
   assign memory$stream_read_1_request_row = streamPorts_read_1_request_row ;
   assign memory$stream_read_1_request_slot = streamPorts_read_1_request_slot ;
+  assign memory$stream_writeTwiddles_factors =
+	     streamPorts_writeTwiddles_factors ;
+  assign memory$stream_writeTwiddles_number =
+	     streamPorts_writeTwiddles_number ;
+  assign memory$stream_writeTwiddles_row = streamPorts_writeTwiddles_row ;
   assign memory$stream_write_write_data = streamPorts_write_write_data ;
   assign memory$stream_write_write_row = streamPorts_write_write_row ;
   assign memory$stream_write_write_slot = streamPorts_write_write_slot ;
@@ -1460,6 +1490,7 @@ module mkArithmetic_4lanes_q23(CLK,
   assign memory$EN_stream_read_0_request = EN_streamPorts_read_0_request ;
   assign memory$EN_stream_read_1_request = EN_streamPorts_read_1_request ;
   assign memory$EN_stream_write_write = EN_streamPorts_write_write ;
+  assign memory$EN_stream_writeTwiddles = EN_streamPorts_writeTwiddles ;
   assign memory$EN_arithmetic_request = arithmetic_active ;
   assign memory$EN_arithmetic_write = arithmetic_array_outputValid ;
   assign memory$EN_wipe = EN_wipeMemory ;
@@ -1491,15 +1522,15 @@ module mkArithmetic_4lanes_q23(CLK,
 	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98 ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_arithmetic_starting_wget__78_BITS_53_TO__ETC___d852 =
-	     ((IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833 <=
-	       IF_NOT_arithmetic_starting_wget__78_BITS_53_TO_ETC___d844) ?
-		IF_NOT_arithmetic_starting_wget__78_BITS_53_TO_ETC___d844 :
-		IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833) +
-	     ((engine_start_i[25] &&
-	       (engine_start_i[53:50] == 4'd3 ||
-		engine_start_i[53:50] == 4'd4 ||
-		engine_start_i[53:50] == 4'd5)) ?
+  assign IF_IF_arithmetic_starting_wget__78_BITS_59_TO__ETC___d852 =
+	     ((IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d833 <=
+	       IF_NOT_arithmetic_starting_wget__78_BITS_59_TO_ETC___d844) ?
+		IF_NOT_arithmetic_starting_wget__78_BITS_59_TO_ETC___d844 :
+		IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d833) +
+	     ((engine_start_i[31] &&
+	       (engine_start_i[59:56] == 4'd3 ||
+		engine_start_i[59:56] == 4'd4 ||
+		engine_start_i[59:56] == 4'd5)) ?
 		2'd1 :
 		2'd0) ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10 =
@@ -1510,13 +1541,13 @@ module mkArithmetic_4lanes_q23(CLK,
 	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_NOT_arithmetic_starting_wget__78_BITS_53_TO_ETC___d844 =
-	     (engine_start_i[53:50] != 4'd4 &&
-	      engine_start_i[53:50] != 4'd5 &&
-	      engine_start_i[53:50] != 4'd9 ||
-	      engine_start_i[31:26] == engine_start_i[43:38]) ?
+  assign IF_NOT_arithmetic_starting_wget__78_BITS_59_TO_ETC___d844 =
+	     (engine_start_i[59:56] != 4'd4 &&
+	      engine_start_i[59:56] != 4'd5 &&
+	      engine_start_i[59:56] != 4'd9 ||
+	      engine_start_i[37:32] == engine_start_i[49:44]) ?
 	       2'd0 :
-	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d843 ;
+	       IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d843 ;
   assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d268 =
 	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266[0] ?
 	       2'd1 :
@@ -1631,7 +1662,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		    arithmetic_array_midway_stage_4[7:6] == 2'd0 &&
 		    !arithmetic_array_midway_stage_4[8]) ?
 		     2'd3 :
-		     IF_arithmetic_array_midway_stage_4_98_BIT_8_70_ETC___d374)) :
+		     IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d374)) :
 	       IF_arithmetic_array_entering_93_BIT_11_28_THEN_ETC___d229 ;
   assign IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 =
 	     (arithmetic_array_entering[13:12] == 2'd0) ? 2'd2 : 2'd0 ;
@@ -1644,7 +1675,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		    arithmetic_array_entering[7:6] == 2'd0 &&
 		    arithmetic_array_entering[8]) ?
 		     2'd3 :
-		     IF_arithmetic_array_entering_93_BIT_8_12_THEN__ETC___d215)) :
+		     IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d215)) :
 	       IF_arithmetic_array_entering_93_BIT_11_28_THEN_ETC___d229 ;
   assign IF_arithmetic_array_entering_93_BIT_0_37_THEN__ETC___d242 =
 	     arithmetic_array_entering[0] ? 8'd2 : 8'd0 ;
@@ -1653,7 +1684,7 @@ module mkArithmetic_4lanes_q23(CLK,
 	      arithmetic_job[63] && arithmetic_array_entering[7:6] == 2'd0 &&
 	      arithmetic_array_entering[8]) ?
 	       2'd2 :
-	       IF_arithmetic_array_entering_93_BIT_8_12_THEN__ETC___d215 ;
+	       IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d215 ;
   assign IF_arithmetic_array_entering_93_BIT_10_05_THEN_ETC___d222 =
 	     { arithmetic_array_entering[10] ?
 		 { 2'd3,
@@ -1662,7 +1693,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		    arithmetic_array_entering[7:6] == 2'd0 &&
 		    arithmetic_array_entering[8]) ?
 		     2'd2 :
-		     IF_arithmetic_array_entering_93_BIT_8_12_THEN__ETC___d215,
+		     IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d215,
 		   2'd0 },
 	       IF_arithmetic_array_entering_93_BIT_10_05_OR_a_ETC___d220,
 	       arithmetic_array_entering[10] ?
@@ -1670,7 +1701,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		 2'd0 } ;
   assign IF_arithmetic_array_entering_93_BIT_11_28_THEN_ETC___d229 =
 	     arithmetic_array_entering[11] ? 2'd3 : 2'd2 ;
-  assign IF_arithmetic_array_entering_93_BIT_8_12_THEN__ETC___d215 =
+  assign IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d215 =
 	     arithmetic_array_entering[8] ? 2'd1 : 2'd0 ;
   assign IF_arithmetic_array_entering_93_BIT_9_35_THEN__ETC___d305 =
 	     arithmetic_array_entering[9] ?
@@ -1721,7 +1752,7 @@ module mkArithmetic_4lanes_q23(CLK,
 	     arithmetic_array_leaving_stage_4[0] ? 8'd4 : 8'd0 ;
   assign IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d516 =
 	     (arithmetic_array_midway_stage_4[13:12] == 2'd2) ? 2'd0 : 2'd1 ;
-  assign IF_arithmetic_array_midway_stage_4_98_BIT_8_70_ETC___d374 =
+  assign IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d374 =
 	     arithmetic_array_midway_stage_4[8] ? 2'd1 : 2'd0 ;
   assign IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d145 =
 	     arithmetic_array_outputIsPointwise ?
@@ -1740,66 +1771,66 @@ module mkArithmetic_4lanes_q23(CLK,
 	      arithmetic_array_midway_stage_4[7:6] == 2'd0 &&
 	      !arithmetic_array_midway_stage_4[8]) ?
 	       2'd2 :
-	       IF_arithmetic_array_midway_stage_4_98_BIT_8_70_ETC___d374 ;
-  assign IF_arithmetic_starting_wget__78_BITS_28_TO_26__ETC___d842 =
-	     (engine_start_i[28:26] == engine_start_i[40:38]) ?
-	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833 +
+	       IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d374 ;
+  assign IF_arithmetic_starting_wget__78_BITS_34_TO_32__ETC___d842 =
+	     (engine_start_i[34:32] == engine_start_i[46:44]) ?
+	       IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d833 +
 	       2'd1 :
-	       (((engine_start_i[53:50] == 4'd3 ||
-		  engine_start_i[53:50] == 4'd4 ||
-		  engine_start_i[53:50] == 4'd5 ||
-		  engine_start_i[53:50] == 4'd6 ||
-		  engine_start_i[53:50] == 4'd7) &&
-		 engine_start_i[28:26] == engine_start_i[34:32] &&
-		 !arithmetic_starting_wget__78_BITS_31_TO_26_08__ETC___d824) ?
+	       (((engine_start_i[59:56] == 4'd3 ||
+		  engine_start_i[59:56] == 4'd4 ||
+		  engine_start_i[59:56] == 4'd5 ||
+		  engine_start_i[59:56] == 4'd6 ||
+		  engine_start_i[59:56] == 4'd7) &&
+		 engine_start_i[34:32] == engine_start_i[40:38] &&
+		 !arithmetic_starting_wget__78_BITS_37_TO_32_08__ETC___d824) ?
 		  2'd1 :
 		  2'd0) ;
-  assign IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833 =
-	     ((engine_start_i[53:50] == 4'd3 ||
-	       engine_start_i[53:50] == 4'd4 ||
-	       engine_start_i[53:50] == 4'd5 ||
-	       engine_start_i[53:50] == 4'd6 ||
-	       engine_start_i[53:50] == 4'd7) &&
-	      engine_start_i[40:38] == engine_start_i[34:32] &&
-	      engine_start_i[43:38] != engine_start_i[37:32]) ?
+  assign IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d833 =
+	     ((engine_start_i[59:56] == 4'd3 ||
+	       engine_start_i[59:56] == 4'd4 ||
+	       engine_start_i[59:56] == 4'd5 ||
+	       engine_start_i[59:56] == 4'd6 ||
+	       engine_start_i[59:56] == 4'd7) &&
+	      engine_start_i[46:44] == engine_start_i[40:38] &&
+	      engine_start_i[49:44] != engine_start_i[43:38]) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d843 =
-	     ((engine_start_i[53:50] == 4'd3 ||
-	       engine_start_i[53:50] == 4'd4 ||
-	       engine_start_i[53:50] == 4'd5 ||
-	       engine_start_i[53:50] == 4'd6 ||
-	       engine_start_i[53:50] == 4'd7) &&
-	      arithmetic_starting_wget__78_BITS_31_TO_26_08__ETC___d824) ?
-	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833 :
-	       IF_arithmetic_starting_wget__78_BITS_28_TO_26__ETC___d842 ;
-  assign IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d855 =
-	     { CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q13,
-	       engine_start_i[37:32],
-	       CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q14,
-	       NOT_arithmetic_starting_wget__78_BITS_53_TO_50_ETC___d848,
-	       IF_IF_arithmetic_starting_wget__78_BITS_53_TO__ETC___d852,
-	       engine_start_i[49:44] } ;
+  assign IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d843 =
+	     ((engine_start_i[59:56] == 4'd3 ||
+	       engine_start_i[59:56] == 4'd4 ||
+	       engine_start_i[59:56] == 4'd5 ||
+	       engine_start_i[59:56] == 4'd6 ||
+	       engine_start_i[59:56] == 4'd7) &&
+	      arithmetic_starting_wget__78_BITS_37_TO_32_08__ETC___d824) ?
+	       IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d833 :
+	       IF_arithmetic_starting_wget__78_BITS_34_TO_32__ETC___d842 ;
+  assign IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d855 =
+	     { CASE_engine_start_i_BITS_59_TO_56_4_engine_sta_ETC__q13,
+	       engine_start_i[43:38],
+	       CASE_engine_start_i_BITS_59_TO_56_6_engine_sta_ETC__q14,
+	       NOT_arithmetic_starting_wget__78_BITS_59_TO_56_ETC___d848,
+	       IF_IF_arithmetic_starting_wget__78_BITS_59_TO__ETC___d852,
+	       engine_start_i[55:50] } ;
   assign IF_arithmetic_starting_whas__58_THEN_IF_arithm_ETC___d869 =
 	     EN_engine_start ?
-	       ((engine_start_i[53:50] == 4'd1) ? 2'd3 : 2'd0) :
+	       ((engine_start_i[59:56] == 4'd1) ? 2'd3 : 2'd0) :
 	       (arithmetic_job[59] ?
 		  arithmetic_digit + 2'd1 :
 		  arithmetic_digit - 2'd1) ;
   assign IF_arithmetic_starting_whas__58_THEN_arithmeti_ETC___d863 =
 	     EN_engine_start ?
-	       { engine_start_i[25],
-		 CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q15,
-		 engine_start_i[25] &&
-		 (engine_start_i[53:50] == 4'd3 ||
-		  engine_start_i[53:50] == 4'd4 ||
-		  engine_start_i[53:50] == 4'd5),
-		 engine_start_i[53:50] == 4'd2,
-		 engine_start_i[53:50] != 4'd3 &&
-		 engine_start_i[53:50] != 4'd4 &&
-		 engine_start_i[53:50] != 4'd5,
-		 CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q16,
-		 IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d855 } :
+	       { engine_start_i[31],
+		 CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q15,
+		 engine_start_i[31] &&
+		 (engine_start_i[59:56] == 4'd3 ||
+		  engine_start_i[59:56] == 4'd4 ||
+		  engine_start_i[59:56] == 4'd5),
+		 engine_start_i[59:56] == 4'd2,
+		 engine_start_i[59:56] != 4'd3 &&
+		 engine_start_i[59:56] != 4'd4 &&
+		 engine_start_i[59:56] != 4'd5,
+		 CASE_engine_start_i_BITS_59_TO_56_8_engine_sta_ETC__q16,
+		 IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d855 } :
 	       { arithmetic_job[63:35],
 		 arithmetic_job[5:0],
 		 arithmetic_job[5:0],
@@ -1811,28 +1842,28 @@ module mkArithmetic_4lanes_q23(CLK,
 	     arithmetic_step[0] ? 8'd4 : 8'd0 ;
   assign NOT_arithmetic_job_2_BITS_62_TO_61_62_EQ_3_63__ETC___d964 =
 	     arithmetic_job[62:61] != 2'd3 && !arithmetic_job[60] ||
-	     engine_canStart_i[53:50] == 4'd1 ||
-	     engine_canStart_i[53:50] == 4'd2 ||
-	     engine_canStart_i[25] &&
-	     (engine_canStart_i[53:50] == 4'd3 ||
-	      engine_canStart_i[53:50] == 4'd4 ||
-	      engine_canStart_i[53:50] == 4'd5) ||
+	     engine_canStart_i[59:56] == 4'd1 ||
+	     engine_canStart_i[59:56] == 4'd2 ||
+	     engine_canStart_i[31] &&
+	     (engine_canStart_i[59:56] == 4'd3 ||
+	      engine_canStart_i[59:56] == 4'd4 ||
+	      engine_canStart_i[59:56] == 4'd5) ||
 	     !arithmetic_sinceLastIssue_95_ULT_5___d941 ;
   assign NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d922 =
 	     (!arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 ||
 	      !arithmetic_inLastStep) &&
 	     arithmetic_active ||
-	     engine_start_i[25] != arithmetic_job[63] &&
+	     engine_start_i[31] != arithmetic_job[63] &&
 	     (arithmetic_active || arithmetic_isDraining) ;
-  assign NOT_arithmetic_starting_wget__78_BITS_53_TO_50_ETC___d848 =
-	     { engine_start_i[53:50] != 4'd3 && engine_start_i[53:50] != 4'd8,
-	       IF_NOT_arithmetic_starting_wget__78_BITS_53_TO_ETC___d844,
-	       engine_start_i[53:50] == 4'd3 ||
-	       engine_start_i[53:50] == 4'd4 ||
-	       engine_start_i[53:50] == 4'd5,
-	       IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833,
+  assign NOT_arithmetic_starting_wget__78_BITS_59_TO_56_ETC___d848 =
+	     { engine_start_i[59:56] != 4'd3 && engine_start_i[59:56] != 4'd8,
+	       IF_NOT_arithmetic_starting_wget__78_BITS_59_TO_ETC___d844,
+	       engine_start_i[59:56] == 4'd3 ||
+	       engine_start_i[59:56] == 4'd4 ||
+	       engine_start_i[59:56] == 4'd5,
+	       IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d833,
 	       1'd1,
-	       CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q12 } ;
+	       CASE_engine_start_i_BITS_59_TO_56_6_IF_arithme_ETC__q12 } ;
   assign SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d266 =
 	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d260 |
 	     (arithmetic_array_entering[8] ?
@@ -1848,25 +1879,25 @@ module mkArithmetic_4lanes_q23(CLK,
 		SEL_ARR_1_4_16_64_61_arithmetic_array_entering_ETC___d262) ;
   assign SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC__q17 =
 	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418 |
-	     y__h113646 ;
+	     y__h114531 ;
   assign SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC__q18 =
 	     SEL_ARR_arithmetic_array_leaving_stage_4_92_BI_ETC___d418 |
-	     y__h118101 ;
+	     y__h118990 ;
   assign SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q23 =
 	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 |
-	     y__h38510 ;
+	     y__h38976 ;
   assign SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q24 =
 	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 |
-	     y__h42944 ;
+	     y__h43410 ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596 =
-	     { base__h161200, arithmetic_array_firstSetting[0] } -
+	     { base__h162112, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577[11:0] :
 		   SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692 =
-	     { base__h164474, arithmetic_array_firstSetting[0] } -
+	     { base__h165386, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580[11:0] :
@@ -1875,13 +1906,13 @@ module mkArithmetic_4lanes_q23(CLK,
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q21 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[12:1],
 	       1'd0 } -
-	     { ~correction__h161173, 1'b1 } ;
+	     { ~correction__h162085, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q22 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[12:1],
 	       1'd0 } -
-	     { ~correction__h164447, 1'b1 } ;
+	     { ~correction__h165359, 1'b1 } ;
   assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640 =
-	     { base__h162792, arithmetic_array_secondSetting[0] } -
+	     { base__h163704, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_0$bottom[11:0] :
@@ -1890,9 +1921,9 @@ module mkArithmetic_4lanes_q23(CLK,
   assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC__q19 =
 	     { _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[12:1],
 	       1'd0 } -
-	     { ~correction__h162765, 1'b1 } ;
+	     { ~correction__h163677, 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC___d674 =
-	     { base__h164070, 1'd1 } -
+	     { base__h164982, 1'd1 } -
 	     { 1'd0, butterflies_0$bottom[11:0], 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC__q20 =
 	     { _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC___d674[12:1],
@@ -1901,7 +1932,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		 12'd766 :
 		 12'd4095,
 	       1'b1 } ;
-  assign _theResult____h113606 =
+  assign _theResult____h114491 =
 	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
@@ -1910,7 +1941,7 @@ module mkArithmetic_4lanes_q23(CLK,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] } ;
-  assign _theResult____h38474 =
+  assign _theResult____h38940 =
 	     { IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
 	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
 	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
@@ -1939,12 +1970,12 @@ module mkArithmetic_4lanes_q23(CLK,
 	     arithmetic_step == 6'd62 ;
   assign arithmetic_job_2_BITS_62_TO_61_62_EQ_3_63_OR_a_ETC___d942 =
 	     (arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) &&
-	     engine_start_i[53:50] != 4'd1 &&
-	     engine_start_i[53:50] != 4'd2 &&
-	     (!engine_start_i[25] ||
-	      engine_start_i[53:50] != 4'd3 &&
-	      engine_start_i[53:50] != 4'd4 &&
-	      engine_start_i[53:50] != 4'd5) &&
+	     engine_start_i[59:56] != 4'd1 &&
+	     engine_start_i[59:56] != 4'd2 &&
+	     (!engine_start_i[31] ||
+	      engine_start_i[59:56] != 4'd3 &&
+	      engine_start_i[59:56] != 4'd4 &&
+	      engine_start_i[59:56] != 4'd5) &&
 	     arithmetic_sinceLastIssue_95_ULT_5___d941 ;
   assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 =
 	     arithmetic_round == arithmetic_job[7:6] ;
@@ -1957,13 +1988,13 @@ module mkArithmetic_4lanes_q23(CLK,
 	     (arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
-	     (engine_canStart_i[25] == arithmetic_job[63] ||
+	     (engine_canStart_i[31] == arithmetic_job[63] ||
 	      !arithmetic_active && !arithmetic_isDraining) ;
   assign arithmetic_round_5_PLUS_1___d173 = arithmetic_round + 2'd1 ;
   assign arithmetic_sinceLastIssue_95_ULT_5___d941 =
 	     arithmetic_sinceLastIssue < 4'd5 ;
-  assign arithmetic_starting_wget__78_BITS_31_TO_26_08__ETC___d824 =
-	     engine_start_i[31:26] == engine_start_i[37:32] ;
+  assign arithmetic_starting_wget__78_BITS_37_TO_32_08__ETC___d824 =
+	     engine_start_i[37:32] == engine_start_i[43:38] ;
   assign arithmetic_starting_whas__58_OR_arithmetic_act_ETC___d767 =
 	     EN_engine_start ||
 	     arithmetic_active &&
@@ -1973,15 +2004,15 @@ module mkArithmetic_4lanes_q23(CLK,
 	     EN_engine_wipe || EN_engine_start ||
 	     arithmetic_active &&
 	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 ;
-  assign base__h161200 =
+  assign base__h162112 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h162792 = { 1'd0, butterflies_0$top[11:0] } ;
-  assign base__h164070 = { 1'd0, butterflies_1$top[11:0] } ;
-  assign base__h164474 =
+  assign base__h163704 = { 1'd0, butterflies_0$top[11:0] } ;
+  assign base__h164982 = { 1'd0, butterflies_1$top[11:0] } ;
+  assign base__h165386 =
 	     { 1'd0,
 	       SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565[11:0] } ;
-  assign correction__h161173 =
+  assign correction__h162085 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[13] ?
 		  12'd3329 :
@@ -1999,7 +2030,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h162765 =
+  assign correction__h163677 =
 	     arithmetic_array_secondSetting[0] ?
 	       (_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[13] ?
 		  12'd3329 :
@@ -2017,7 +2048,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		   _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h164447 =
+  assign correction__h165359 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[13] ?
 		  12'd3329 :
@@ -2035,9 +2066,9 @@ module mkArithmetic_4lanes_q23(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign y__h113646 = window__h113602 & _theResult____h113606 ;
-  assign y__h118101 = window__h113602 & y__h118102 ;
-  assign y__h118102 =
+  assign y__h114531 = window__h114487 & _theResult____h114491 ;
+  assign y__h118990 = window__h114487 & y__h118991 ;
+  assign y__h118991 =
 	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
@@ -2046,9 +2077,9 @@ module mkArithmetic_4lanes_q23(CLK,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d437,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_92_ETC___d430,
 	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] } ;
-  assign y__h38510 = window__h38470 & _theResult____h38474 ;
-  assign y__h42944 = window__h38470 & y__h42945 ;
-  assign y__h42945 =
+  assign y__h38976 = window__h38936 & _theResult____h38940 ;
+  assign y__h43410 = window__h38936 & y__h43411 ;
+  assign y__h43411 =
 	     { ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
 	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
 	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
@@ -2060,19 +2091,19 @@ module mkArithmetic_4lanes_q23(CLK,
   always@(arithmetic_digit)
   begin
     case (arithmetic_digit)
-      2'd0: window__h38470 = 8'd3;
-      2'd1: window__h38470 = 8'd12;
-      2'd2: window__h38470 = 8'd48;
-      2'd3: window__h38470 = 8'd192;
+      2'd0: window__h38936 = 8'd3;
+      2'd1: window__h38936 = 8'd12;
+      2'd2: window__h38936 = 8'd48;
+      2'd3: window__h38936 = 8'd192;
     endcase
   end
   always@(arithmetic_array_leaving_stage_4)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
-      2'd0: window__h113602 = 8'd3;
-      2'd1: window__h113602 = 8'd12;
-      2'd2: window__h113602 = 8'd48;
-      2'd3: window__h113602 = 8'd192;
+      2'd0: window__h114487 = 8'd3;
+      2'd1: window__h114487 = 8'd12;
+      2'd2: window__h114487 = 8'd48;
+      2'd3: window__h114487 = 8'd192;
     endcase
   end
   always@(arithmetic_array_inputLane_2 or memory$arithmetic_responses)
@@ -2296,23 +2327,6 @@ module mkArithmetic_4lanes_q23(CLK,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10[0] };
     endcase
   end
-  always@(arithmetic_array_inputLane_1 or memory$arithmetic_responses)
-  begin
-    case (arithmetic_array_inputLane_1)
-      2'd0:
-	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
-	      memory$arithmetic_responses[114:92];
-      2'd1:
-	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
-	      memory$arithmetic_responses[137:115];
-      2'd2:
-	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
-	      memory$arithmetic_responses[160:138];
-      2'd3:
-	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
-	      memory$arithmetic_responses[183:161];
-    endcase
-  end
   always@(arithmetic_array_inputLane_0 or memory$arithmetic_responses)
   begin
     case (arithmetic_array_inputLane_0)
@@ -2327,6 +2341,23 @@ module mkArithmetic_4lanes_q23(CLK,
 	      memory$arithmetic_responses[160:138];
       2'd3:
 	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565 =
+	      memory$arithmetic_responses[183:161];
+    endcase
+  end
+  always@(arithmetic_array_inputLane_1 or memory$arithmetic_responses)
+  begin
+    case (arithmetic_array_inputLane_1)
+      2'd0:
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
+	      memory$arithmetic_responses[114:92];
+      2'd1:
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
+	      memory$arithmetic_responses[137:115];
+      2'd2:
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
+	      memory$arithmetic_responses[160:138];
+      2'd3:
+	  SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580 =
 	      memory$arithmetic_responses[183:161];
     endcase
   end
@@ -2367,13 +2398,13 @@ module mkArithmetic_4lanes_q23(CLK,
     endcase
   end
   always@(engine_start_i or
-	  IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833)
+	  IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d833)
   begin
-    case (engine_start_i[53:50])
+    case (engine_start_i[59:56])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q12 =
-	      IF_arithmetic_starting_wget__78_BITS_53_TO_50__ETC___d833;
-      default: CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q12 = 2'd0;
+	  CASE_engine_start_i_BITS_59_TO_56_6_IF_arithme_ETC__q12 =
+	      IF_arithmetic_starting_wget__78_BITS_59_TO_56__ETC___d833;
+      default: CASE_engine_start_i_BITS_59_TO_56_6_IF_arithme_ETC__q12 = 2'd0;
     endcase
   end
   always@(arithmetic_array_outputPosition_3 or
@@ -2416,22 +2447,22 @@ module mkArithmetic_4lanes_q23(CLK,
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[53:50])
+    case (engine_start_i[59:56])
       4'd4, 4'd5, 4'd9:
-	  CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q13 =
-	      engine_start_i[31:26];
-      default: CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q13 =
-		   engine_start_i[43:38];
+	  CASE_engine_start_i_BITS_59_TO_56_4_engine_sta_ETC__q13 =
+	      engine_start_i[37:32];
+      default: CASE_engine_start_i_BITS_59_TO_56_4_engine_sta_ETC__q13 =
+		   engine_start_i[49:44];
     endcase
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[53:50])
+    case (engine_start_i[59:56])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q14 =
-	      engine_start_i[37:32];
-      default: CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q14 =
-		   engine_start_i[43:38];
+	  CASE_engine_start_i_BITS_59_TO_56_6_engine_sta_ETC__q14 =
+	      engine_start_i[43:38];
+      default: CASE_engine_start_i_BITS_59_TO_56_6_engine_sta_ETC__q14 =
+		   engine_start_i[49:44];
     endcase
   end
   always@(arithmetic_array_outputPosition_0 or
@@ -2455,23 +2486,23 @@ module mkArithmetic_4lanes_q23(CLK,
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[53:50])
+    case (engine_start_i[59:56])
       4'd1, 4'd2:
-	  CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q15 = 2'd3;
+	  CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q15 = 2'd3;
       4'd3, 4'd8:
-	  CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q15 = 2'd0;
+	  CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q15 = 2'd0;
       4'd5, 4'd7:
-	  CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q15 = 2'd2;
-      default: CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q15 = 2'd1;
+	  CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q15 = 2'd2;
+      default: CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q15 = 2'd1;
     endcase
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[53:50])
+    case (engine_start_i[59:56])
       4'd8, 4'd9:
-	  CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q16 =
-	      engine_start_i[22:0];
-      default: CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q16 =
+	  CASE_engine_start_i_BITS_59_TO_56_8_engine_sta_ETC__q16 =
+	      engine_start_i[28:6];
+      default: CASE_engine_start_i_BITS_59_TO_56_8_engine_sta_ETC__q16 =
 		   23'd1;
     endcase
   end

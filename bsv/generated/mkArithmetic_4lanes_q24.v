@@ -12,8 +12,8 @@
 // streamPorts_read_1_response    O    96
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
-// engine_canStart_i              I    55
-// engine_start_i                 I    55
+// engine_canStart_i              I    61
+// engine_start_i                 I    61
 // streamPorts_read_0_request_slot  I     6
 // streamPorts_read_0_request_row  I     6
 // streamPorts_read_1_request_slot  I     6
@@ -21,12 +21,16 @@
 // streamPorts_write_write_slot   I     6
 // streamPorts_write_write_row    I     6
 // streamPorts_write_write_data   I    96
+// streamPorts_writeTwiddles_number  I     4 unused
+// streamPorts_writeTwiddles_row  I     6 unused
+// streamPorts_writeTwiddles_factors  I    96 unused
 // wipeMemory_step                I     9
 // EN_engine_start                I     1
 // EN_engine_wipe                 I     1
 // EN_streamPorts_read_0_request  I     1
 // EN_streamPorts_read_1_request  I     1
 // EN_streamPorts_write_write     I     1
+// EN_streamPorts_writeTwiddles   I     1 unused
 // EN_wipeMemory                  I     1
 //
 // Combinational paths from inputs to outputs:
@@ -81,17 +85,24 @@ module mkArithmetic_4lanes_q24(CLK,
 			       streamPorts_write_write_data,
 			       EN_streamPorts_write_write,
 
+			       streamPorts_writeTwiddles_number,
+			       streamPorts_writeTwiddles_row,
+			       streamPorts_writeTwiddles_factors,
+			       EN_streamPorts_writeTwiddles,
+
 			       wipeMemory_step,
 			       EN_wipeMemory);
   input  CLK;
   input  RST_N;
 
+  // action method engine_configure
+
   // value method engine_canStart
-  input  [54 : 0] engine_canStart_i;
+  input  [60 : 0] engine_canStart_i;
   output engine_canStart;
 
   // action method engine_start
-  input  [54 : 0] engine_start_i;
+  input  [60 : 0] engine_start_i;
   input  EN_engine_start;
 
   // value method engine_issuing
@@ -127,6 +138,12 @@ module mkArithmetic_4lanes_q24(CLK,
   input  [5 : 0] streamPorts_write_write_row;
   input  [95 : 0] streamPorts_write_write_data;
   input  EN_streamPorts_write_write;
+
+  // action method streamPorts_writeTwiddles
+  input  [3 : 0] streamPorts_writeTwiddles_number;
+  input  [5 : 0] streamPorts_writeTwiddles_row;
+  input  [95 : 0] streamPorts_writeTwiddles_factors;
+  input  EN_streamPorts_writeTwiddles;
 
   // action method wipeMemory
   input  [8 : 0] wipeMemory_step;
@@ -510,6 +527,7 @@ module mkArithmetic_4lanes_q24(CLK,
   wire [99 : 0] memory$arithmetic_write_data;
   wire [95 : 0] memory$stream_read_0_response,
 		memory$stream_read_1_response,
+		memory$stream_writeTwiddles_factors,
 		memory$stream_write_write_data;
   wire [20 : 0] memory$arithmetic_request_slots;
   wire [11 : 0] memory$arithmetic_request_rows, memory$arithmetic_write_rows;
@@ -519,12 +537,15 @@ module mkArithmetic_4lanes_q24(CLK,
 	       memory$stream_read_0_request_slot,
 	       memory$stream_read_1_request_row,
 	       memory$stream_read_1_request_slot,
+	       memory$stream_writeTwiddles_row,
 	       memory$stream_write_write_row,
 	       memory$stream_write_write_slot;
+  wire [3 : 0] memory$stream_writeTwiddles_number;
   wire memory$EN_arithmetic_request,
        memory$EN_arithmetic_write,
        memory$EN_stream_read_0_request,
        memory$EN_stream_read_1_request,
+       memory$EN_stream_writeTwiddles,
        memory$EN_stream_write_write,
        memory$EN_wipe;
 
@@ -541,7 +562,7 @@ module mkArithmetic_4lanes_q24(CLK,
 
   // remaining internal signals
   reg [23 : 0] CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1,
-	       CASE_engine_start_i_BITS_54_TO_51_8_engine_sta_ETC__q16,
+	       CASE_engine_start_i_BITS_60_TO_57_8_engine_sta_ETC__q16,
 	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d132,
 	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d135,
 	       SEL_ARR_butterflies_2_top__26_butterflies_2_bo_ETC___d144,
@@ -555,13 +576,13 @@ module mkArithmetic_4lanes_q24(CLK,
 	      SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261,
 	      SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419,
 	      SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78,
-	      window__h113608,
-	      window__h38476;
+	      window__h114493,
+	      window__h38942;
   reg [6 : 0] CASE_arithmetic_array_entering_BITS_7_TO_6_0_1_ETC__q25;
-  reg [5 : 0] CASE_engine_start_i_BITS_54_TO_51_4_engine_sta_ETC__q13,
-	      CASE_engine_start_i_BITS_54_TO_51_6_engine_sta_ETC__q14;
-  reg [1 : 0] CASE_engine_start_i_BITS_54_TO_51_1_3_2_3_3_0__ETC__q15,
-	      CASE_engine_start_i_BITS_54_TO_51_6_IF_arithme_ETC__q12,
+  reg [5 : 0] CASE_engine_start_i_BITS_60_TO_57_4_engine_sta_ETC__q13,
+	      CASE_engine_start_i_BITS_60_TO_57_6_engine_sta_ETC__q14;
+  reg [1 : 0] CASE_engine_start_i_BITS_60_TO_57_1_3_2_3_3_0__ETC__q15,
+	      CASE_engine_start_i_BITS_60_TO_57_6_IF_arithme_ETC__q12,
 	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d468,
 	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d473,
 	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d496,
@@ -571,7 +592,7 @@ module mkArithmetic_4lanes_q24(CLK,
 	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d524,
 	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d527;
   wire [65 : 0] IF_arithmetic_starting_whas__59_THEN_arithmeti_ETC___d865;
-  wire [34 : 0] IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d857;
+  wire [34 : 0] IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d857;
   wire [23 : 0] IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d145,
 		IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d153;
   wire [13 : 0] _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597,
@@ -582,12 +603,12 @@ module mkArithmetic_4lanes_q24(CLK,
 		_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q22,
 		_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC__q19,
 		_0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC__q20,
-		base__h161206,
-		base__h162798,
-		base__h164076,
-		base__h164480;
-  wire [11 : 0] correction__h161179, correction__h162771, correction__h164453;
-  wire [8 : 0] NOT_arithmetic_starting_wget__79_BITS_54_TO_51_ETC___d850;
+		base__h162118,
+		base__h163710,
+		base__h164988,
+		base__h165392;
+  wire [11 : 0] correction__h162091, correction__h163683, correction__h165365;
+  wire [8 : 0] NOT_arithmetic_starting_wget__79_BITS_60_TO_57_ETC___d850;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3,
 	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d380,
@@ -605,21 +626,21 @@ module mkArithmetic_4lanes_q24(CLK,
 	       SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC__q18,
 	       SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q23,
 	       SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q24,
-	       _theResult____h113612,
-	       _theResult____h38480,
-	       y__h113652,
-	       y__h118107,
-	       y__h118108,
-	       y__h38516,
-	       y__h42950,
-	       y__h42951;
+	       _theResult____h114497,
+	       _theResult____h38946,
+	       y__h114537,
+	       y__h118996,
+	       y__h118997,
+	       y__h38982,
+	       y__h43416,
+	       y__h43417;
   wire [3 : 0] IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d914;
   wire [1 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q8,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q9,
-	       IF_IF_arithmetic_starting_wget__79_BITS_54_TO__ETC___d854,
+	       IF_IF_arithmetic_starting_wget__79_BITS_60_TO__ETC___d854,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10,
 	       IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q11,
-	       IF_NOT_arithmetic_starting_wget__79_BITS_54_TO_ETC___d846,
+	       IF_NOT_arithmetic_starting_wget__79_BITS_60_TO_ETC___d846,
 	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d269,
 	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d286,
 	       IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d288,
@@ -635,7 +656,7 @@ module mkArithmetic_4lanes_q24(CLK,
 	       IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d231,
 	       IF_arithmetic_array_entering_93_BIT_10_05_OR_a_ETC___d221,
 	       IF_arithmetic_array_entering_93_BIT_11_29_THEN_ETC___d230,
-	       IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d216,
+	       IF_arithmetic_array_entering_93_BIT_8_14_THEN__ETC___d216,
 	       IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d306,
 	       IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d351,
 	       IF_arithmetic_array_leaving_stage_4_93_BIT_10__ETC___d516,
@@ -646,11 +667,11 @@ module mkArithmetic_4lanes_q24(CLK,
 	       IF_arithmetic_array_leaving_stage_4_93_BIT_8_6_ETC___d528,
 	       IF_arithmetic_array_leaving_stage_4_93_BIT_9_7_ETC___d480,
 	       IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d517,
-	       IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d375,
+	       IF_arithmetic_array_midway_stage_4_98_BIT_8_72_ETC___d375,
 	       IF_arithmetic_job_2_BITS_65_TO_64_86_EQ_1_10_A_ETC___d376,
-	       IF_arithmetic_starting_wget__79_BITS_29_TO_27__ETC___d844,
-	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835,
-	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d845,
+	       IF_arithmetic_starting_wget__79_BITS_35_TO_33__ETC___d844,
+	       IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d835,
+	       IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d845,
 	       IF_arithmetic_starting_whas__59_THEN_IF_arithm_ETC___d871,
 	       arithmetic_round_5_PLUS_1___d173;
   wire IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
@@ -668,7 +689,7 @@ module mkArithmetic_4lanes_q24(CLK,
        arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d900,
        arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d954,
        arithmetic_sinceLastIssue_97_ULT_5___d945,
-       arithmetic_starting_wget__79_BITS_32_TO_27_10__ETC___d826,
+       arithmetic_starting_wget__79_BITS_38_TO_33_10__ETC___d826,
        arithmetic_starting_whas__59_OR_arithmetic_act_ETC___d768,
        arithmetic_wiping_whas__56_OR_arithmetic_start_ETC___d874;
 
@@ -770,6 +791,9 @@ module mkArithmetic_4lanes_q24(CLK,
 				 .stream_read_0_request_slot(memory$stream_read_0_request_slot),
 				 .stream_read_1_request_row(memory$stream_read_1_request_row),
 				 .stream_read_1_request_slot(memory$stream_read_1_request_slot),
+				 .stream_writeTwiddles_factors(memory$stream_writeTwiddles_factors),
+				 .stream_writeTwiddles_number(memory$stream_writeTwiddles_number),
+				 .stream_writeTwiddles_row(memory$stream_writeTwiddles_row),
 				 .stream_write_write_data(memory$stream_write_write_data),
 				 .stream_write_write_row(memory$stream_write_write_row),
 				 .stream_write_write_slot(memory$stream_write_write_slot),
@@ -777,6 +801,7 @@ module mkArithmetic_4lanes_q24(CLK,
 				 .EN_stream_read_0_request(memory$EN_stream_read_0_request),
 				 .EN_stream_read_1_request(memory$EN_stream_read_1_request),
 				 .EN_stream_write_write(memory$EN_stream_write_write),
+				 .EN_stream_writeTwiddles(memory$EN_stream_writeTwiddles),
 				 .EN_arithmetic_request(memory$EN_arithmetic_request),
 				 .EN_arithmetic_write(memory$EN_arithmetic_write),
 				 .EN_wipe(memory$EN_wipe),
@@ -1457,6 +1482,11 @@ module mkArithmetic_4lanes_q24(CLK,
   assign memory$stream_read_0_request_slot = streamPorts_read_0_request_slot ;
   assign memory$stream_read_1_request_row = streamPorts_read_1_request_row ;
   assign memory$stream_read_1_request_slot = streamPorts_read_1_request_slot ;
+  assign memory$stream_writeTwiddles_factors =
+	     streamPorts_writeTwiddles_factors ;
+  assign memory$stream_writeTwiddles_number =
+	     streamPorts_writeTwiddles_number ;
+  assign memory$stream_writeTwiddles_row = streamPorts_writeTwiddles_row ;
   assign memory$stream_write_write_data = streamPorts_write_write_data ;
   assign memory$stream_write_write_row = streamPorts_write_write_row ;
   assign memory$stream_write_write_slot = streamPorts_write_write_slot ;
@@ -1464,6 +1494,7 @@ module mkArithmetic_4lanes_q24(CLK,
   assign memory$EN_stream_read_0_request = EN_streamPorts_read_0_request ;
   assign memory$EN_stream_read_1_request = EN_streamPorts_read_1_request ;
   assign memory$EN_stream_write_write = EN_streamPorts_write_write ;
+  assign memory$EN_stream_writeTwiddles = EN_streamPorts_writeTwiddles ;
   assign memory$EN_arithmetic_request = arithmetic_active ;
   assign memory$EN_arithmetic_write = arithmetic_array_outputValid ;
   assign memory$EN_wipe = EN_wipeMemory ;
@@ -1495,15 +1526,15 @@ module mkArithmetic_4lanes_q24(CLK,
 	     IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98 ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_arithmetic_starting_wget__79_BITS_54_TO__ETC___d854 =
-	     ((IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835 <=
-	       IF_NOT_arithmetic_starting_wget__79_BITS_54_TO_ETC___d846) ?
-		IF_NOT_arithmetic_starting_wget__79_BITS_54_TO_ETC___d846 :
-		IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835) +
-	     ((engine_start_i[26:25] == 2'd1 &&
-	       (engine_start_i[54:51] == 4'd3 ||
-		engine_start_i[54:51] == 4'd4 ||
-		engine_start_i[54:51] == 4'd5)) ?
+  assign IF_IF_arithmetic_starting_wget__79_BITS_60_TO__ETC___d854 =
+	     ((IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d835 <=
+	       IF_NOT_arithmetic_starting_wget__79_BITS_60_TO_ETC___d846) ?
+		IF_NOT_arithmetic_starting_wget__79_BITS_60_TO_ETC___d846 :
+		IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d835) +
+	     ((engine_start_i[32:31] == 2'd1 &&
+	       (engine_start_i[60:57] == 4'd3 ||
+		engine_start_i[60:57] == 4'd4 ||
+		engine_start_i[60:57] == 4'd5)) ?
 		2'd1 :
 		2'd0) ;
   assign IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10 =
@@ -1514,13 +1545,13 @@ module mkArithmetic_4lanes_q24(CLK,
 	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_NOT_arithmetic_starting_wget__79_BITS_54_TO_ETC___d846 =
-	     (engine_start_i[54:51] != 4'd4 &&
-	      engine_start_i[54:51] != 4'd5 &&
-	      engine_start_i[54:51] != 4'd9 ||
-	      engine_start_i[32:27] == engine_start_i[44:39]) ?
+  assign IF_NOT_arithmetic_starting_wget__79_BITS_60_TO_ETC___d846 =
+	     (engine_start_i[60:57] != 4'd4 &&
+	      engine_start_i[60:57] != 4'd5 &&
+	      engine_start_i[60:57] != 4'd9 ||
+	      engine_start_i[38:33] == engine_start_i[50:45]) ?
 	       2'd0 :
-	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d845 ;
+	       IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d845 ;
   assign IF_SEL_ARR_arithmetic_array_entering_93_BITS_5_ETC___d269 =
 	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267[0] ?
 	       2'd1 :
@@ -1635,7 +1666,7 @@ module mkArithmetic_4lanes_q24(CLK,
 		    arithmetic_array_midway_stage_4[7:6] == 2'd0 &&
 		    !arithmetic_array_midway_stage_4[8]) ?
 		     2'd3 :
-		     IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d375)) :
+		     IF_arithmetic_array_midway_stage_4_98_BIT_8_72_ETC___d375)) :
 	       IF_arithmetic_array_entering_93_BIT_11_29_THEN_ETC___d230 ;
   assign IF_arithmetic_array_entering_93_BITS_13_TO_12__ETC___d208 =
 	     (arithmetic_array_entering[13:12] == 2'd0) ? 2'd2 : 2'd0 ;
@@ -1648,7 +1679,7 @@ module mkArithmetic_4lanes_q24(CLK,
 		    arithmetic_array_entering[7:6] == 2'd0 &&
 		    arithmetic_array_entering[8]) ?
 		     2'd3 :
-		     IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d216)) :
+		     IF_arithmetic_array_entering_93_BIT_8_14_THEN__ETC___d216)) :
 	       IF_arithmetic_array_entering_93_BIT_11_29_THEN_ETC___d230 ;
   assign IF_arithmetic_array_entering_93_BIT_0_38_THEN__ETC___d243 =
 	     arithmetic_array_entering[0] ? 8'd2 : 8'd0 ;
@@ -1658,7 +1689,7 @@ module mkArithmetic_4lanes_q24(CLK,
 	      arithmetic_array_entering[7:6] == 2'd0 &&
 	      arithmetic_array_entering[8]) ?
 	       2'd2 :
-	       IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d216 ;
+	       IF_arithmetic_array_entering_93_BIT_8_14_THEN__ETC___d216 ;
   assign IF_arithmetic_array_entering_93_BIT_10_05_THEN_ETC___d223 =
 	     { arithmetic_array_entering[10] ?
 		 { 2'd3,
@@ -1667,7 +1698,7 @@ module mkArithmetic_4lanes_q24(CLK,
 		    arithmetic_array_entering[7:6] == 2'd0 &&
 		    arithmetic_array_entering[8]) ?
 		     2'd2 :
-		     IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d216,
+		     IF_arithmetic_array_entering_93_BIT_8_14_THEN__ETC___d216,
 		   2'd0 },
 	       IF_arithmetic_array_entering_93_BIT_10_05_OR_a_ETC___d221,
 	       arithmetic_array_entering[10] ?
@@ -1675,7 +1706,7 @@ module mkArithmetic_4lanes_q24(CLK,
 		 2'd0 } ;
   assign IF_arithmetic_array_entering_93_BIT_11_29_THEN_ETC___d230 =
 	     arithmetic_array_entering[11] ? 2'd3 : 2'd2 ;
-  assign IF_arithmetic_array_entering_93_BIT_8_13_THEN__ETC___d216 =
+  assign IF_arithmetic_array_entering_93_BIT_8_14_THEN__ETC___d216 =
 	     arithmetic_array_entering[8] ? 2'd1 : 2'd0 ;
   assign IF_arithmetic_array_entering_93_BIT_9_36_THEN__ETC___d306 =
 	     arithmetic_array_entering[9] ?
@@ -1726,7 +1757,7 @@ module mkArithmetic_4lanes_q24(CLK,
 	     arithmetic_array_leaving_stage_4[0] ? 8'd4 : 8'd0 ;
   assign IF_arithmetic_array_midway_stage_4_98_BITS_13__ETC___d517 =
 	     (arithmetic_array_midway_stage_4[13:12] == 2'd2) ? 2'd0 : 2'd1 ;
-  assign IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d375 =
+  assign IF_arithmetic_array_midway_stage_4_98_BIT_8_72_ETC___d375 =
 	     arithmetic_array_midway_stage_4[8] ? 2'd1 : 2'd0 ;
   assign IF_arithmetic_array_outputIsPointwise_38_THEN__ETC___d145 =
 	     arithmetic_array_outputIsPointwise ?
@@ -1745,66 +1776,66 @@ module mkArithmetic_4lanes_q24(CLK,
 	      arithmetic_array_midway_stage_4[7:6] == 2'd0 &&
 	      !arithmetic_array_midway_stage_4[8]) ?
 	       2'd2 :
-	       IF_arithmetic_array_midway_stage_4_98_BIT_8_71_ETC___d375 ;
-  assign IF_arithmetic_starting_wget__79_BITS_29_TO_27__ETC___d844 =
-	     (engine_start_i[29:27] == engine_start_i[41:39]) ?
-	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835 +
+	       IF_arithmetic_array_midway_stage_4_98_BIT_8_72_ETC___d375 ;
+  assign IF_arithmetic_starting_wget__79_BITS_35_TO_33__ETC___d844 =
+	     (engine_start_i[35:33] == engine_start_i[47:45]) ?
+	       IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d835 +
 	       2'd1 :
-	       (((engine_start_i[54:51] == 4'd3 ||
-		  engine_start_i[54:51] == 4'd4 ||
-		  engine_start_i[54:51] == 4'd5 ||
-		  engine_start_i[54:51] == 4'd6 ||
-		  engine_start_i[54:51] == 4'd7) &&
-		 engine_start_i[29:27] == engine_start_i[35:33] &&
-		 !arithmetic_starting_wget__79_BITS_32_TO_27_10__ETC___d826) ?
+	       (((engine_start_i[60:57] == 4'd3 ||
+		  engine_start_i[60:57] == 4'd4 ||
+		  engine_start_i[60:57] == 4'd5 ||
+		  engine_start_i[60:57] == 4'd6 ||
+		  engine_start_i[60:57] == 4'd7) &&
+		 engine_start_i[35:33] == engine_start_i[41:39] &&
+		 !arithmetic_starting_wget__79_BITS_38_TO_33_10__ETC___d826) ?
 		  2'd1 :
 		  2'd0) ;
-  assign IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835 =
-	     ((engine_start_i[54:51] == 4'd3 ||
-	       engine_start_i[54:51] == 4'd4 ||
-	       engine_start_i[54:51] == 4'd5 ||
-	       engine_start_i[54:51] == 4'd6 ||
-	       engine_start_i[54:51] == 4'd7) &&
-	      engine_start_i[41:39] == engine_start_i[35:33] &&
-	      engine_start_i[44:39] != engine_start_i[38:33]) ?
+  assign IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d835 =
+	     ((engine_start_i[60:57] == 4'd3 ||
+	       engine_start_i[60:57] == 4'd4 ||
+	       engine_start_i[60:57] == 4'd5 ||
+	       engine_start_i[60:57] == 4'd6 ||
+	       engine_start_i[60:57] == 4'd7) &&
+	      engine_start_i[47:45] == engine_start_i[41:39] &&
+	      engine_start_i[50:45] != engine_start_i[44:39]) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d845 =
-	     ((engine_start_i[54:51] == 4'd3 ||
-	       engine_start_i[54:51] == 4'd4 ||
-	       engine_start_i[54:51] == 4'd5 ||
-	       engine_start_i[54:51] == 4'd6 ||
-	       engine_start_i[54:51] == 4'd7) &&
-	      arithmetic_starting_wget__79_BITS_32_TO_27_10__ETC___d826) ?
-	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835 :
-	       IF_arithmetic_starting_wget__79_BITS_29_TO_27__ETC___d844 ;
-  assign IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d857 =
-	     { CASE_engine_start_i_BITS_54_TO_51_4_engine_sta_ETC__q13,
-	       engine_start_i[38:33],
-	       CASE_engine_start_i_BITS_54_TO_51_6_engine_sta_ETC__q14,
-	       NOT_arithmetic_starting_wget__79_BITS_54_TO_51_ETC___d850,
-	       IF_IF_arithmetic_starting_wget__79_BITS_54_TO__ETC___d854,
-	       engine_start_i[50:45] } ;
+  assign IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d845 =
+	     ((engine_start_i[60:57] == 4'd3 ||
+	       engine_start_i[60:57] == 4'd4 ||
+	       engine_start_i[60:57] == 4'd5 ||
+	       engine_start_i[60:57] == 4'd6 ||
+	       engine_start_i[60:57] == 4'd7) &&
+	      arithmetic_starting_wget__79_BITS_38_TO_33_10__ETC___d826) ?
+	       IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d835 :
+	       IF_arithmetic_starting_wget__79_BITS_35_TO_33__ETC___d844 ;
+  assign IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d857 =
+	     { CASE_engine_start_i_BITS_60_TO_57_4_engine_sta_ETC__q13,
+	       engine_start_i[44:39],
+	       CASE_engine_start_i_BITS_60_TO_57_6_engine_sta_ETC__q14,
+	       NOT_arithmetic_starting_wget__79_BITS_60_TO_57_ETC___d850,
+	       IF_IF_arithmetic_starting_wget__79_BITS_60_TO__ETC___d854,
+	       engine_start_i[56:51] } ;
   assign IF_arithmetic_starting_whas__59_THEN_IF_arithm_ETC___d871 =
 	     EN_engine_start ?
-	       ((engine_start_i[54:51] == 4'd1) ? 2'd3 : 2'd0) :
+	       ((engine_start_i[60:57] == 4'd1) ? 2'd3 : 2'd0) :
 	       (arithmetic_job[60] ?
 		  arithmetic_digit + 2'd1 :
 		  arithmetic_digit - 2'd1) ;
   assign IF_arithmetic_starting_whas__59_THEN_arithmeti_ETC___d865 =
 	     EN_engine_start ?
-	       { engine_start_i[26:25],
-		 CASE_engine_start_i_BITS_54_TO_51_1_3_2_3_3_0__ETC__q15,
-		 engine_start_i[26:25] == 2'd1 &&
-		 (engine_start_i[54:51] == 4'd3 ||
-		  engine_start_i[54:51] == 4'd4 ||
-		  engine_start_i[54:51] == 4'd5),
-		 engine_start_i[54:51] == 4'd2,
-		 engine_start_i[54:51] != 4'd3 &&
-		 engine_start_i[54:51] != 4'd4 &&
-		 engine_start_i[54:51] != 4'd5,
-		 CASE_engine_start_i_BITS_54_TO_51_8_engine_sta_ETC__q16,
-		 IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d857 } :
+	       { engine_start_i[32:31],
+		 CASE_engine_start_i_BITS_60_TO_57_1_3_2_3_3_0__ETC__q15,
+		 engine_start_i[32:31] == 2'd1 &&
+		 (engine_start_i[60:57] == 4'd3 ||
+		  engine_start_i[60:57] == 4'd4 ||
+		  engine_start_i[60:57] == 4'd5),
+		 engine_start_i[60:57] == 4'd2,
+		 engine_start_i[60:57] != 4'd3 &&
+		 engine_start_i[60:57] != 4'd4 &&
+		 engine_start_i[60:57] != 4'd5,
+		 CASE_engine_start_i_BITS_60_TO_57_8_engine_sta_ETC__q16,
+		 IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d857 } :
 	       { arithmetic_job[65:35],
 		 arithmetic_job[5:0],
 		 arithmetic_job[5:0],
@@ -1816,28 +1847,28 @@ module mkArithmetic_4lanes_q24(CLK,
 	     arithmetic_step[0] ? 8'd4 : 8'd0 ;
   assign NOT_arithmetic_job_2_BITS_63_TO_62_62_EQ_3_63__ETC___d969 =
 	     arithmetic_job[63:62] != 2'd3 && !arithmetic_job[61] ||
-	     engine_canStart_i[54:51] == 4'd1 ||
-	     engine_canStart_i[54:51] == 4'd2 ||
-	     engine_canStart_i[26:25] == 2'd1 &&
-	     (engine_canStart_i[54:51] == 4'd3 ||
-	      engine_canStart_i[54:51] == 4'd4 ||
-	      engine_canStart_i[54:51] == 4'd5) ||
+	     engine_canStart_i[60:57] == 4'd1 ||
+	     engine_canStart_i[60:57] == 4'd2 ||
+	     engine_canStart_i[32:31] == 2'd1 &&
+	     (engine_canStart_i[60:57] == 4'd3 ||
+	      engine_canStart_i[60:57] == 4'd4 ||
+	      engine_canStart_i[60:57] == 4'd5) ||
 	     !arithmetic_sinceLastIssue_97_ULT_5___d945 ;
   assign NOT_arithmetic_round_5_EQ_arithmetic_job_2_BIT_ETC___d925 =
 	     (!arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 ||
 	      !arithmetic_inLastStep) &&
 	     arithmetic_active ||
-	     engine_start_i[26:25] != arithmetic_job[65:64] &&
+	     engine_start_i[32:31] != arithmetic_job[65:64] &&
 	     (arithmetic_active || arithmetic_isDraining) ;
-  assign NOT_arithmetic_starting_wget__79_BITS_54_TO_51_ETC___d850 =
-	     { engine_start_i[54:51] != 4'd3 && engine_start_i[54:51] != 4'd8,
-	       IF_NOT_arithmetic_starting_wget__79_BITS_54_TO_ETC___d846,
-	       engine_start_i[54:51] == 4'd3 ||
-	       engine_start_i[54:51] == 4'd4 ||
-	       engine_start_i[54:51] == 4'd5,
-	       IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835,
+  assign NOT_arithmetic_starting_wget__79_BITS_60_TO_57_ETC___d850 =
+	     { engine_start_i[60:57] != 4'd3 && engine_start_i[60:57] != 4'd8,
+	       IF_NOT_arithmetic_starting_wget__79_BITS_60_TO_ETC___d846,
+	       engine_start_i[60:57] == 4'd3 ||
+	       engine_start_i[60:57] == 4'd4 ||
+	       engine_start_i[60:57] == 4'd5,
+	       IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d835,
 	       1'd1,
-	       CASE_engine_start_i_BITS_54_TO_51_6_IF_arithme_ETC__q12 } ;
+	       CASE_engine_start_i_BITS_60_TO_57_6_IF_arithme_ETC__q12 } ;
   assign SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d267 =
 	     SEL_ARR_arithmetic_array_entering_93_BITS_5_TO_ETC___d261 |
 	     (arithmetic_array_entering[8] ?
@@ -1853,25 +1884,25 @@ module mkArithmetic_4lanes_q24(CLK,
 		SEL_ARR_1_4_16_64_62_arithmetic_array_entering_ETC___d263) ;
   assign SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC__q17 =
 	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419 |
-	     y__h113652 ;
+	     y__h114537 ;
   assign SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC__q18 =
 	     SEL_ARR_arithmetic_array_leaving_stage_4_93_BI_ETC___d419 |
-	     y__h118107 ;
+	     y__h118996 ;
   assign SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q23 =
 	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 |
-	     y__h38516 ;
+	     y__h38982 ;
   assign SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC__q24 =
 	     SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CONCAT_ETC___d78 |
-	     y__h42950 ;
+	     y__h43416 ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597 =
-	     { base__h161206, arithmetic_array_firstSetting[0] } -
+	     { base__h162118, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578[11:0] :
 		   SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693 =
-	     { base__h164480, arithmetic_array_firstSetting[0] } -
+	     { base__h165392, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581[11:0] :
@@ -1880,13 +1911,13 @@ module mkArithmetic_4lanes_q24(CLK,
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q21 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[12:1],
 	       1'd0 } -
-	     { ~correction__h161179, 1'b1 } ;
+	     { ~correction__h162091, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q22 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[12:1],
 	       1'd0 } -
-	     { ~correction__h164453, 1'b1 } ;
+	     { ~correction__h165365, 1'b1 } ;
   assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641 =
-	     { base__h162798, arithmetic_array_secondSetting[0] } -
+	     { base__h163710, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_0$bottom[11:0] :
@@ -1895,9 +1926,9 @@ module mkArithmetic_4lanes_q24(CLK,
   assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC__q19 =
 	     { _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[12:1],
 	       1'd0 } -
-	     { ~correction__h162771, 1'b1 } ;
+	     { ~correction__h163683, 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC___d675 =
-	     { base__h164076, 1'd1 } -
+	     { base__h164988, 1'd1 } -
 	     { 1'd0, butterflies_0$bottom[11:0], 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC__q20 =
 	     { _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC___d675[12:1],
@@ -1906,7 +1937,7 @@ module mkArithmetic_4lanes_q24(CLK,
 		 12'd766 :
 		 12'd4095,
 	       1'b1 } ;
-  assign _theResult____h113612 =
+  assign _theResult____h114497 =
 	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
@@ -1915,7 +1946,7 @@ module mkArithmetic_4lanes_q24(CLK,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] } ;
-  assign _theResult____h38480 =
+  assign _theResult____h38946 =
 	     { IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
 	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
 	       IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
@@ -1944,12 +1975,12 @@ module mkArithmetic_4lanes_q24(CLK,
 	     arithmetic_step == 6'd62 ;
   assign arithmetic_job_2_BITS_63_TO_62_62_EQ_3_63_OR_a_ETC___d946 =
 	     (arithmetic_job[63:62] == 2'd3 || arithmetic_job[61]) &&
-	     engine_start_i[54:51] != 4'd1 &&
-	     engine_start_i[54:51] != 4'd2 &&
-	     (engine_start_i[26:25] != 2'd1 ||
-	      engine_start_i[54:51] != 4'd3 &&
-	      engine_start_i[54:51] != 4'd4 &&
-	      engine_start_i[54:51] != 4'd5) &&
+	     engine_start_i[60:57] != 4'd1 &&
+	     engine_start_i[60:57] != 4'd2 &&
+	     (engine_start_i[32:31] != 2'd1 ||
+	      engine_start_i[60:57] != 4'd3 &&
+	      engine_start_i[60:57] != 4'd4 &&
+	      engine_start_i[60:57] != 4'd5) &&
 	     arithmetic_sinceLastIssue_97_ULT_5___d945 ;
   assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 =
 	     arithmetic_round == arithmetic_job[7:6] ;
@@ -1962,13 +1993,13 @@ module mkArithmetic_4lanes_q24(CLK,
 	     (arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
-	     (engine_canStart_i[26:25] == arithmetic_job[65:64] ||
+	     (engine_canStart_i[32:31] == arithmetic_job[65:64] ||
 	      !arithmetic_active && !arithmetic_isDraining) ;
   assign arithmetic_round_5_PLUS_1___d173 = arithmetic_round + 2'd1 ;
   assign arithmetic_sinceLastIssue_97_ULT_5___d945 =
 	     arithmetic_sinceLastIssue < 4'd5 ;
-  assign arithmetic_starting_wget__79_BITS_32_TO_27_10__ETC___d826 =
-	     engine_start_i[32:27] == engine_start_i[38:33] ;
+  assign arithmetic_starting_wget__79_BITS_38_TO_33_10__ETC___d826 =
+	     engine_start_i[38:33] == engine_start_i[44:39] ;
   assign arithmetic_starting_whas__59_OR_arithmetic_act_ETC___d768 =
 	     EN_engine_start ||
 	     arithmetic_active &&
@@ -1978,15 +2009,15 @@ module mkArithmetic_4lanes_q24(CLK,
 	     EN_engine_wipe || EN_engine_start ||
 	     arithmetic_active &&
 	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d159 ;
-  assign base__h161206 =
+  assign base__h162118 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h162798 = { 1'd0, butterflies_0$top[11:0] } ;
-  assign base__h164076 = { 1'd0, butterflies_1$top[11:0] } ;
-  assign base__h164480 =
+  assign base__h163710 = { 1'd0, butterflies_0$top[11:0] } ;
+  assign base__h164988 = { 1'd0, butterflies_1$top[11:0] } ;
+  assign base__h165392 =
 	     { 1'd0,
 	       SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566[11:0] } ;
-  assign correction__h161179 =
+  assign correction__h162091 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[13] ?
 		  12'd3329 :
@@ -2004,7 +2035,7 @@ module mkArithmetic_4lanes_q24(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h162771 =
+  assign correction__h163683 =
 	     arithmetic_array_secondSetting[0] ?
 	       (_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[13] ?
 		  12'd3329 :
@@ -2022,7 +2053,7 @@ module mkArithmetic_4lanes_q24(CLK,
 		   _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h164453 =
+  assign correction__h165365 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[13] ?
 		  12'd3329 :
@@ -2040,9 +2071,9 @@ module mkArithmetic_4lanes_q24(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign y__h113652 = window__h113608 & _theResult____h113612 ;
-  assign y__h118107 = window__h113608 & y__h118108 ;
-  assign y__h118108 =
+  assign y__h114537 = window__h114493 & _theResult____h114497 ;
+  assign y__h118996 = window__h114493 & y__h118997 ;
+  assign y__h118997 =
 	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
@@ -2051,9 +2082,9 @@ module mkArithmetic_4lanes_q24(CLK,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d438,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_93_ETC___d431,
 	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7[0] } ;
-  assign y__h38516 = window__h38476 & _theResult____h38480 ;
-  assign y__h42950 = window__h38476 & y__h42951 ;
-  assign y__h42951 =
+  assign y__h38982 = window__h38942 & _theResult____h38946 ;
+  assign y__h43416 = window__h38942 & y__h43417 ;
+  assign y__h43417 =
 	     { ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
 	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d98,
 	       ~IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3_CON_ETC___d91,
@@ -2065,19 +2096,19 @@ module mkArithmetic_4lanes_q24(CLK,
   always@(arithmetic_digit)
   begin
     case (arithmetic_digit)
-      2'd0: window__h38476 = 8'd3;
-      2'd1: window__h38476 = 8'd12;
-      2'd2: window__h38476 = 8'd48;
-      2'd3: window__h38476 = 8'd192;
+      2'd0: window__h38942 = 8'd3;
+      2'd1: window__h38942 = 8'd12;
+      2'd2: window__h38942 = 8'd48;
+      2'd3: window__h38942 = 8'd192;
     endcase
   end
   always@(arithmetic_array_leaving_stage_4)
   begin
     case (arithmetic_array_leaving_stage_4[7:6])
-      2'd0: window__h113608 = 8'd3;
-      2'd1: window__h113608 = 8'd12;
-      2'd2: window__h113608 = 8'd48;
-      2'd3: window__h113608 = 8'd192;
+      2'd0: window__h114493 = 8'd3;
+      2'd1: window__h114493 = 8'd12;
+      2'd2: window__h114493 = 8'd48;
+      2'd3: window__h114493 = 8'd192;
     endcase
   end
   always@(arithmetic_array_inputLane_2 or memory$arithmetic_responses)
@@ -2301,23 +2332,6 @@ module mkArithmetic_4lanes_q24(CLK,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q10[0] };
     endcase
   end
-  always@(arithmetic_array_inputLane_1 or memory$arithmetic_responses)
-  begin
-    case (arithmetic_array_inputLane_1)
-      2'd0:
-	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
-	      memory$arithmetic_responses[119:96];
-      2'd1:
-	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
-	      memory$arithmetic_responses[143:120];
-      2'd2:
-	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
-	      memory$arithmetic_responses[167:144];
-      2'd3:
-	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
-	      memory$arithmetic_responses[191:168];
-    endcase
-  end
   always@(arithmetic_array_inputLane_0 or memory$arithmetic_responses)
   begin
     case (arithmetic_array_inputLane_0)
@@ -2332,6 +2346,23 @@ module mkArithmetic_4lanes_q24(CLK,
 	      memory$arithmetic_responses[167:144];
       2'd3:
 	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566 =
+	      memory$arithmetic_responses[191:168];
+    endcase
+  end
+  always@(arithmetic_array_inputLane_1 or memory$arithmetic_responses)
+  begin
+    case (arithmetic_array_inputLane_1)
+      2'd0:
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
+	      memory$arithmetic_responses[119:96];
+      2'd1:
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
+	      memory$arithmetic_responses[143:120];
+      2'd2:
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
+	      memory$arithmetic_responses[167:144];
+      2'd3:
+	  SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581 =
 	      memory$arithmetic_responses[191:168];
     endcase
   end
@@ -2372,13 +2403,13 @@ module mkArithmetic_4lanes_q24(CLK,
     endcase
   end
   always@(engine_start_i or
-	  IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835)
+	  IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d835)
   begin
-    case (engine_start_i[54:51])
+    case (engine_start_i[60:57])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_54_TO_51_6_IF_arithme_ETC__q12 =
-	      IF_arithmetic_starting_wget__79_BITS_54_TO_51__ETC___d835;
-      default: CASE_engine_start_i_BITS_54_TO_51_6_IF_arithme_ETC__q12 = 2'd0;
+	  CASE_engine_start_i_BITS_60_TO_57_6_IF_arithme_ETC__q12 =
+	      IF_arithmetic_starting_wget__79_BITS_60_TO_57__ETC___d835;
+      default: CASE_engine_start_i_BITS_60_TO_57_6_IF_arithme_ETC__q12 = 2'd0;
     endcase
   end
   always@(arithmetic_array_outputPosition_3 or
@@ -2421,22 +2452,22 @@ module mkArithmetic_4lanes_q24(CLK,
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[54:51])
+    case (engine_start_i[60:57])
       4'd4, 4'd5, 4'd9:
-	  CASE_engine_start_i_BITS_54_TO_51_4_engine_sta_ETC__q13 =
-	      engine_start_i[32:27];
-      default: CASE_engine_start_i_BITS_54_TO_51_4_engine_sta_ETC__q13 =
-		   engine_start_i[44:39];
+	  CASE_engine_start_i_BITS_60_TO_57_4_engine_sta_ETC__q13 =
+	      engine_start_i[38:33];
+      default: CASE_engine_start_i_BITS_60_TO_57_4_engine_sta_ETC__q13 =
+		   engine_start_i[50:45];
     endcase
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[54:51])
+    case (engine_start_i[60:57])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_54_TO_51_6_engine_sta_ETC__q14 =
-	      engine_start_i[38:33];
-      default: CASE_engine_start_i_BITS_54_TO_51_6_engine_sta_ETC__q14 =
-		   engine_start_i[44:39];
+	  CASE_engine_start_i_BITS_60_TO_57_6_engine_sta_ETC__q14 =
+	      engine_start_i[44:39];
+      default: CASE_engine_start_i_BITS_60_TO_57_6_engine_sta_ETC__q14 =
+		   engine_start_i[50:45];
     endcase
   end
   always@(arithmetic_array_outputPosition_0 or
@@ -2460,23 +2491,23 @@ module mkArithmetic_4lanes_q24(CLK,
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[54:51])
+    case (engine_start_i[60:57])
       4'd1, 4'd2:
-	  CASE_engine_start_i_BITS_54_TO_51_1_3_2_3_3_0__ETC__q15 = 2'd3;
+	  CASE_engine_start_i_BITS_60_TO_57_1_3_2_3_3_0__ETC__q15 = 2'd3;
       4'd3, 4'd8:
-	  CASE_engine_start_i_BITS_54_TO_51_1_3_2_3_3_0__ETC__q15 = 2'd0;
+	  CASE_engine_start_i_BITS_60_TO_57_1_3_2_3_3_0__ETC__q15 = 2'd0;
       4'd5, 4'd7:
-	  CASE_engine_start_i_BITS_54_TO_51_1_3_2_3_3_0__ETC__q15 = 2'd2;
-      default: CASE_engine_start_i_BITS_54_TO_51_1_3_2_3_3_0__ETC__q15 = 2'd1;
+	  CASE_engine_start_i_BITS_60_TO_57_1_3_2_3_3_0__ETC__q15 = 2'd2;
+      default: CASE_engine_start_i_BITS_60_TO_57_1_3_2_3_3_0__ETC__q15 = 2'd1;
     endcase
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[54:51])
+    case (engine_start_i[60:57])
       4'd8, 4'd9:
-	  CASE_engine_start_i_BITS_54_TO_51_8_engine_sta_ETC__q16 =
-	      engine_start_i[23:0];
-      default: CASE_engine_start_i_BITS_54_TO_51_8_engine_sta_ETC__q16 =
+	  CASE_engine_start_i_BITS_60_TO_57_8_engine_sta_ETC__q16 =
+	      engine_start_i[29:6];
+      default: CASE_engine_start_i_BITS_60_TO_57_8_engine_sta_ETC__q16 =
 		   24'd1;
     endcase
   end

@@ -12,8 +12,8 @@
 // streamPorts_read_1_response    O   184
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
-// engine_canStart_i              I    54
-// engine_start_i                 I    54
+// engine_canStart_i              I    60
+// engine_start_i                 I    60
 // streamPorts_read_0_request_slot  I     6
 // streamPorts_read_0_request_row  I     5
 // streamPorts_read_1_request_slot  I     6
@@ -21,12 +21,16 @@
 // streamPorts_write_write_slot   I     6
 // streamPorts_write_write_row    I     5
 // streamPorts_write_write_data   I   184
+// streamPorts_writeTwiddles_number  I     4 unused
+// streamPorts_writeTwiddles_row  I     5 unused
+// streamPorts_writeTwiddles_factors  I   184 unused
 // wipeMemory_step                I     9
 // EN_engine_start                I     1
 // EN_engine_wipe                 I     1
 // EN_streamPorts_read_0_request  I     1
 // EN_streamPorts_read_1_request  I     1
 // EN_streamPorts_write_write     I     1
+// EN_streamPorts_writeTwiddles   I     1 unused
 // EN_wipeMemory                  I     1
 //
 // Combinational paths from inputs to outputs:
@@ -81,17 +85,24 @@ module mkArithmetic_8lanes_q23(CLK,
 			       streamPorts_write_write_data,
 			       EN_streamPorts_write_write,
 
+			       streamPorts_writeTwiddles_number,
+			       streamPorts_writeTwiddles_row,
+			       streamPorts_writeTwiddles_factors,
+			       EN_streamPorts_writeTwiddles,
+
 			       wipeMemory_step,
 			       EN_wipeMemory);
   input  CLK;
   input  RST_N;
 
+  // action method engine_configure
+
   // value method engine_canStart
-  input  [53 : 0] engine_canStart_i;
+  input  [59 : 0] engine_canStart_i;
   output engine_canStart;
 
   // action method engine_start
-  input  [53 : 0] engine_start_i;
+  input  [59 : 0] engine_start_i;
   input  EN_engine_start;
 
   // value method engine_issuing
@@ -127,6 +138,12 @@ module mkArithmetic_8lanes_q23(CLK,
   input  [4 : 0] streamPorts_write_write_row;
   input  [183 : 0] streamPorts_write_write_data;
   input  EN_streamPorts_write_write;
+
+  // action method streamPorts_writeTwiddles
+  input  [3 : 0] streamPorts_writeTwiddles_number;
+  input  [4 : 0] streamPorts_writeTwiddles_row;
+  input  [183 : 0] streamPorts_writeTwiddles_factors;
+  input  EN_streamPorts_writeTwiddles;
 
   // action method wipeMemory
   input  [8 : 0] wipeMemory_step;
@@ -716,6 +733,7 @@ module mkArithmetic_8lanes_q23(CLK,
   wire [191 : 0] memory$arithmetic_write_data;
   wire [183 : 0] memory$stream_read_0_response,
 		 memory$stream_read_1_response,
+		 memory$stream_writeTwiddles_factors,
 		 memory$stream_write_write_data;
   wire [20 : 0] memory$arithmetic_request_slots;
   wire [9 : 0] memory$arithmetic_request_rows, memory$arithmetic_write_rows;
@@ -726,11 +744,14 @@ module mkArithmetic_8lanes_q23(CLK,
 	       memory$stream_write_write_slot;
   wire [4 : 0] memory$stream_read_0_request_row,
 	       memory$stream_read_1_request_row,
+	       memory$stream_writeTwiddles_row,
 	       memory$stream_write_write_row;
+  wire [3 : 0] memory$stream_writeTwiddles_number;
   wire memory$EN_arithmetic_request,
        memory$EN_arithmetic_write,
        memory$EN_stream_read_0_request,
        memory$EN_stream_read_1_request,
+       memory$EN_stream_writeTwiddles,
        memory$EN_stream_write_write,
        memory$EN_wipe;
 
@@ -749,7 +770,7 @@ module mkArithmetic_8lanes_q23(CLK,
   // remaining internal signals
   reg [22 : 0] CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1,
 	       CASE_arithmetic_array_inputLane_6_0_memoryari_ETC__q2,
-	       CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q26,
+	       CASE_engine_start_i_BITS_59_TO_56_8_engine_sta_ETC__q26,
 	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d138,
 	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d141,
 	       SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150,
@@ -774,14 +795,14 @@ module mkArithmetic_8lanes_q23(CLK,
 	      SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290,
 	      SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570,
 	      SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78,
-	      window__h217642,
-	      window__h35929;
+	      window__h219039,
+	      window__h36395;
   reg [6 : 0] CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q20,
 	      CASE_arithmetic_array_entering_BITS_6_TO_5_0_1_ETC__q40;
-  reg [5 : 0] CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q27,
-	      CASE_engine_start_i_BITS_53_TO_50_1_engine_sta_ETC__q24,
-	      CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q22,
-	      CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q23;
+  reg [5 : 0] CASE_engine_canStart_i_BITS_59_TO_56_1_engine__ETC__q27,
+	      CASE_engine_start_i_BITS_59_TO_56_1_engine_sta_ETC__q24,
+	      CASE_engine_start_i_BITS_59_TO_56_4_engine_sta_ETC__q22,
+	      CASE_engine_start_i_BITS_59_TO_56_6_engine_sta_ETC__q23;
   reg [2 : 0] SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d630,
 	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d638,
 	      SEL_ARR_IF_SEL_ARR_arithmetic_array_leaving_st_ETC___d665,
@@ -798,10 +819,10 @@ module mkArithmetic_8lanes_q23(CLK,
 	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d796,
 	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d813,
 	      SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d818;
-  reg [1 : 0] CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q25,
-	      CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q21;
+  reg [1 : 0] CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q25,
+	      CASE_engine_start_i_BITS_59_TO_56_6_IF_arithme_ETC__q21;
   wire [63 : 0] IF_arithmetic_starting_whas__248_THEN_arithmet_ETC___d1353;
-  wire [34 : 0] IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1345;
+  wire [34 : 0] IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1345;
   wire [22 : 0] IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1072,
 		IF_arithmetic_array_factors_1_isLeaf_069_THEN__ETC___d1084,
 		IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d151,
@@ -824,21 +845,21 @@ module mkArithmetic_8lanes_q23(CLK,
 		_0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC__q31,
 		_0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC__q34,
 		_0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC__q35,
-		base__h308891,
-		base__h310483,
-		base__h311761,
-		base__h312165,
-		base__h315561,
-		base__h317150,
-		base__h318412,
-		base__h318813;
-  wire [11 : 0] correction__h308864,
-		correction__h310456,
-		correction__h312138,
-		correction__h315534,
-		correction__h317123,
-		correction__h318786;
-  wire [8 : 0] NOT_arithmetic_starting_wget__268_BITS_53_TO_5_ETC___d1338;
+		base__h310315,
+		base__h311907,
+		base__h313185,
+		base__h313589,
+		base__h317030,
+		base__h318619,
+		base__h319881,
+		base__h320282;
+  wire [11 : 0] correction__h310288,
+		correction__h311880,
+		correction__h313562,
+		correction__h317003,
+		correction__h318592,
+		correction__h320255;
+  wire [8 : 0] NOT_arithmetic_starting_wget__268_BITS_59_TO_5_ETC___d1338;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q13,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3__ETC__q5,
 	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d531,
@@ -863,16 +884,16 @@ module mkArithmetic_8lanes_q23(CLK,
 	       SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC__q29,
 	       SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q38,
 	       SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q39,
-	       _theResult____h217646,
-	       _theResult____h35933,
-	       y__h217686,
-	       y__h221686,
-	       y__h221687,
-	       y__h35969,
-	       y__h39944,
-	       y__h39945;
+	       _theResult____h219043,
+	       _theResult____h36399,
+	       y__h219083,
+	       y__h223087,
+	       y__h223088,
+	       y__h36435,
+	       y__h40410,
+	       y__h40411;
   wire [6 : 0] IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d513,
-	       address__h175530;
+	       address__h176391;
   wire [3 : 0] IF_arithmetic_active_1_AND_arithmetic_round_5__ETC___d1402;
   wire [2 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15,
@@ -916,19 +937,19 @@ module mkArithmetic_8lanes_q23(CLK,
 	       IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d803,
 	       IF_arithmetic_array_leaving_stage_4_44_BIT_9_1_ETC___d825,
 	       IF_arithmetic_array_midway_stage_4_28_BITS_12__ETC___d707;
-  wire [1 : 0] IF_IF_arithmetic_starting_wget__268_BITS_53_TO_ETC___d1342,
-	       IF_NOT_arithmetic_starting_wget__268_BITS_53_T_ETC___d1334,
+  wire [1 : 0] IF_IF_arithmetic_starting_wget__268_BITS_59_TO_ETC___d1342,
+	       IF_NOT_arithmetic_starting_wget__268_BITS_59_T_ETC___d1334,
 	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d534,
 	       IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d238,
 	       IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d260,
 	       IF_arithmetic_array_entering_23_BIT_10_58_THEN_ETC___d259,
-	       IF_arithmetic_array_entering_23_BIT_7_42_THEN__ETC___d245,
+	       IF_arithmetic_array_entering_23_BIT_7_43_THEN__ETC___d245,
 	       IF_arithmetic_array_entering_23_BIT_9_35_OR_ar_ETC___d250,
-	       IF_arithmetic_array_midway_stage_4_28_BIT_7_22_ETC___d526,
+	       IF_arithmetic_array_midway_stage_4_28_BIT_7_23_ETC___d526,
 	       IF_arithmetic_job_2_BIT_63_16_AND_arithmetic_a_ETC___d527,
-	       IF_arithmetic_starting_wget__268_BITS_28_TO_26_ETC___d1332,
-	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323,
-	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1333,
+	       IF_arithmetic_starting_wget__268_BITS_34_TO_32_ETC___d1332,
+	       IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1323,
+	       IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1333,
 	       IF_arithmetic_starting_whas__248_THEN_IF_arith_ETC___d1359,
 	       arithmetic_round_5_PLUS_1___d203;
   wire IF_IF_arithmetic_starting_whas__248_THEN_arith_ETC___d1456,
@@ -938,7 +959,7 @@ module mkArithmetic_8lanes_q23(CLK,
        IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
        IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94,
        IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d99,
-       IF_engine_canStart_i_BITS_53_TO_50_466_EQ_1_46_ETC___d1509,
+       IF_engine_canStart_i_BITS_59_TO_56_466_EQ_1_46_ETC___d1509,
        NOT_arithmetic_job_2_BITS_5_TO_0_24_EQ_engine__ETC___d1510,
        NOT_arithmetic_job_2_BITS_62_TO_61_92_EQ_3_93__ETC___d1479,
        NOT_arithmetic_job_2_BIT_59_18_450_AND_IF_arit_ETC___d1454,
@@ -956,7 +977,7 @@ module mkArithmetic_8lanes_q23(CLK,
        arithmetic_sinceLastIssue_385_ULT_4___d1452,
        arithmetic_sinceLastIssue_385_ULT_5___d1431,
        arithmetic_sinceLastIssue_385_ULT_9___d1451,
-       arithmetic_starting_wget__268_BITS_31_TO_26_29_ETC___d1314,
+       arithmetic_starting_wget__268_BITS_37_TO_32_29_ETC___d1314,
        arithmetic_starting_whas__248_OR_arithmetic_ac_ETC___d1257,
        arithmetic_wiping_whas__86_OR_arithmetic_start_ETC___d1362;
 
@@ -1107,6 +1128,9 @@ module mkArithmetic_8lanes_q23(CLK,
 				 .stream_read_0_request_slot(memory$stream_read_0_request_slot),
 				 .stream_read_1_request_row(memory$stream_read_1_request_row),
 				 .stream_read_1_request_slot(memory$stream_read_1_request_slot),
+				 .stream_writeTwiddles_factors(memory$stream_writeTwiddles_factors),
+				 .stream_writeTwiddles_number(memory$stream_writeTwiddles_number),
+				 .stream_writeTwiddles_row(memory$stream_writeTwiddles_row),
 				 .stream_write_write_data(memory$stream_write_write_data),
 				 .stream_write_write_row(memory$stream_write_write_row),
 				 .stream_write_write_slot(memory$stream_write_write_slot),
@@ -1114,6 +1138,7 @@ module mkArithmetic_8lanes_q23(CLK,
 				 .EN_stream_read_0_request(memory$EN_stream_read_0_request),
 				 .EN_stream_read_1_request(memory$EN_stream_read_1_request),
 				 .EN_stream_write_write(memory$EN_stream_write_write),
+				 .EN_stream_writeTwiddles(memory$EN_stream_writeTwiddles),
 				 .EN_arithmetic_request(memory$EN_arithmetic_request),
 				 .EN_arithmetic_write(memory$EN_arithmetic_write),
 				 .EN_wipe(memory$EN_wipe),
@@ -1210,9 +1235,9 @@ module mkArithmetic_8lanes_q23(CLK,
   assign arithmetic_array_factors_1_isLeaf$EN = arithmetic_moving ;
 
   // register arithmetic_array_factors_1_word
-  always@(address__h175530)
+  always@(address__h176391)
   begin
-    case (address__h175530)
+    case (address__h176391)
       7'd0: arithmetic_array_factors_1_word$D_IN = 69'h1B1852144A62963712;
       7'd1: arithmetic_array_factors_1_word$D_IN = 69'h114644807386559189;
       7'd2: arithmetic_array_factors_1_word$D_IN = 69'h0C4B45FB14013C817A;
@@ -2336,6 +2361,11 @@ module mkArithmetic_8lanes_q23(CLK,
   assign memory$stream_read_0_request_slot = streamPorts_read_0_request_slot ;
   assign memory$stream_read_1_request_row = streamPorts_read_1_request_row ;
   assign memory$stream_read_1_request_slot = streamPorts_read_1_request_slot ;
+  assign memory$stream_writeTwiddles_factors =
+	     streamPorts_writeTwiddles_factors ;
+  assign memory$stream_writeTwiddles_number =
+	     streamPorts_writeTwiddles_number ;
+  assign memory$stream_writeTwiddles_row = streamPorts_writeTwiddles_row ;
   assign memory$stream_write_write_data = streamPorts_write_write_data ;
   assign memory$stream_write_write_row = streamPorts_write_write_row ;
   assign memory$stream_write_write_slot = streamPorts_write_write_slot ;
@@ -2343,6 +2373,7 @@ module mkArithmetic_8lanes_q23(CLK,
   assign memory$EN_stream_read_0_request = EN_streamPorts_read_0_request ;
   assign memory$EN_stream_read_1_request = EN_streamPorts_read_1_request ;
   assign memory$EN_stream_write_write = EN_streamPorts_write_write ;
+  assign memory$EN_stream_writeTwiddles = EN_streamPorts_writeTwiddles ;
   assign memory$EN_arithmetic_request = arithmetic_active ;
   assign memory$EN_arithmetic_write = arithmetic_array_outputValid ;
   assign memory$EN_wipe = EN_wipeMemory ;
@@ -2378,19 +2409,19 @@ module mkArithmetic_8lanes_q23(CLK,
 	     IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94 ?
 	       8'd1 :
 	       8'd0 ;
-  assign IF_IF_arithmetic_starting_wget__268_BITS_53_TO_ETC___d1342 =
-	     ((IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323 <=
-	       IF_NOT_arithmetic_starting_wget__268_BITS_53_T_ETC___d1334) ?
-		IF_NOT_arithmetic_starting_wget__268_BITS_53_T_ETC___d1334 :
-		IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323) +
-	     ((engine_start_i[25] &&
-	       (engine_start_i[53:50] == 4'd3 ||
-		engine_start_i[53:50] == 4'd4 ||
-		engine_start_i[53:50] == 4'd5)) ?
+  assign IF_IF_arithmetic_starting_wget__268_BITS_59_TO_ETC___d1342 =
+	     ((IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1323 <=
+	       IF_NOT_arithmetic_starting_wget__268_BITS_59_T_ETC___d1334) ?
+		IF_NOT_arithmetic_starting_wget__268_BITS_59_T_ETC___d1334 :
+		IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1323) +
+	     ((engine_start_i[31] &&
+	       (engine_start_i[59:56] == 4'd3 ||
+		engine_start_i[59:56] == 4'd4 ||
+		engine_start_i[59:56] == 4'd5)) ?
 		2'd1 :
 		2'd0) ;
   assign IF_IF_arithmetic_starting_whas__248_THEN_arith_ETC___d1456 =
-	     (engine_start_i[53:50] == 4'd1) ?
+	     (engine_start_i[59:56] == 4'd1) ?
 	       NOT_arithmetic_job_2_BIT_59_18_450_AND_IF_arit_ETC___d1454 :
 	       arithmetic_job[59] &&
 	       arithmetic_sinceLastIssue_385_ULT_9___d1451 ;
@@ -2406,13 +2437,13 @@ module mkArithmetic_8lanes_q23(CLK,
 	     (~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590) ?
 	       3'd1 :
 	       3'd0 ;
-  assign IF_NOT_arithmetic_starting_wget__268_BITS_53_T_ETC___d1334 =
-	     (engine_start_i[53:50] != 4'd4 &&
-	      engine_start_i[53:50] != 4'd5 &&
-	      engine_start_i[53:50] != 4'd9 ||
-	      engine_start_i[31:26] == engine_start_i[43:38]) ?
+  assign IF_NOT_arithmetic_starting_wget__268_BITS_59_T_ETC___d1334 =
+	     (engine_start_i[59:56] != 4'd4 &&
+	      engine_start_i[59:56] != 4'd5 &&
+	      engine_start_i[59:56] != 4'd9 ||
+	      engine_start_i[37:32] == engine_start_i[49:44]) ?
 	       2'd0 :
-	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1333 ;
+	       IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1333 ;
   assign IF_SEL_ARR_arithmetic_array_entering_23_BITS_4_ETC___d298 =
 	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296[0] ?
 	       3'd1 :
@@ -2595,7 +2626,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		    arithmetic_array_midway_stage_4[6:5] == 2'd0 &&
 		    !arithmetic_array_midway_stage_4[7]) ?
 		     2'd3 :
-		     IF_arithmetic_array_midway_stage_4_28_BIT_7_22_ETC___d526)) :
+		     IF_arithmetic_array_midway_stage_4_28_BIT_7_23_ETC___d526)) :
 	       IF_arithmetic_array_entering_23_BIT_10_58_THEN_ETC___d259 ;
   assign IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d238 =
 	     (arithmetic_array_entering[12:11] == 2'd0) ? 2'd2 : 2'd0 ;
@@ -2608,7 +2639,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		    arithmetic_array_entering[6:5] == 2'd0 &&
 		    arithmetic_array_entering[7]) ?
 		     2'd3 :
-		     IF_arithmetic_array_entering_23_BIT_7_42_THEN__ETC___d245)) :
+		     IF_arithmetic_array_entering_23_BIT_7_43_THEN__ETC___d245)) :
 	       IF_arithmetic_array_entering_23_BIT_10_58_THEN_ETC___d259 ;
   assign IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d513 =
 	     (arithmetic_array_entering[12:11] == 2'd3 ||
@@ -2619,7 +2650,7 @@ module mkArithmetic_8lanes_q23(CLK,
 	     arithmetic_array_entering[0] ? 8'd2 : 8'd0 ;
   assign IF_arithmetic_array_entering_23_BIT_10_58_THEN_ETC___d259 =
 	     arithmetic_array_entering[10] ? 2'd3 : 2'd2 ;
-  assign IF_arithmetic_array_entering_23_BIT_7_42_THEN__ETC___d245 =
+  assign IF_arithmetic_array_entering_23_BIT_7_43_THEN__ETC___d245 =
 	     arithmetic_array_entering[7] ? 2'd1 : 2'd0 ;
   assign IF_arithmetic_array_entering_23_BIT_8_65_THEN__ETC___d337 =
 	     arithmetic_array_entering[8] ?
@@ -2642,7 +2673,7 @@ module mkArithmetic_8lanes_q23(CLK,
 	      arithmetic_job[63] && arithmetic_array_entering[6:5] == 2'd0 &&
 	      arithmetic_array_entering[7]) ?
 	       2'd2 :
-	       IF_arithmetic_array_entering_23_BIT_7_42_THEN__ETC___d245 ;
+	       IF_arithmetic_array_entering_23_BIT_7_43_THEN__ETC___d245 ;
   assign IF_arithmetic_array_entering_23_BIT_9_35_THEN__ETC___d252 =
 	     { arithmetic_array_entering[9] ?
 		 { 2'd3,
@@ -2651,7 +2682,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		    arithmetic_array_entering[6:5] == 2'd0 &&
 		    arithmetic_array_entering[7]) ?
 		     2'd2 :
-		     IF_arithmetic_array_entering_23_BIT_7_42_THEN__ETC___d245,
+		     IF_arithmetic_array_entering_23_BIT_7_43_THEN__ETC___d245,
 		   2'd0 },
 	       IF_arithmetic_array_entering_23_BIT_9_35_OR_ar_ETC___d250,
 	       arithmetic_array_entering[9] ?
@@ -2746,7 +2777,7 @@ module mkArithmetic_8lanes_q23(CLK,
 	     arithmetic_array_leaving_stage_4[0] ? 8'd16 : 8'd0 ;
   assign IF_arithmetic_array_midway_stage_4_28_BITS_12__ETC___d707 =
 	     (arithmetic_array_midway_stage_4[12:11] == 2'd2) ? 3'd0 : 3'd1 ;
-  assign IF_arithmetic_array_midway_stage_4_28_BIT_7_22_ETC___d526 =
+  assign IF_arithmetic_array_midway_stage_4_28_BIT_7_23_ETC___d526 =
 	     arithmetic_array_midway_stage_4[7] ? 2'd1 : 2'd0 ;
   assign IF_arithmetic_array_outputIsPointwise_44_THEN__ETC___d151 =
 	     arithmetic_array_outputIsPointwise ?
@@ -2777,66 +2808,66 @@ module mkArithmetic_8lanes_q23(CLK,
 	      arithmetic_array_midway_stage_4[6:5] == 2'd0 &&
 	      !arithmetic_array_midway_stage_4[7]) ?
 	       2'd2 :
-	       IF_arithmetic_array_midway_stage_4_28_BIT_7_22_ETC___d526 ;
-  assign IF_arithmetic_starting_wget__268_BITS_28_TO_26_ETC___d1332 =
-	     (engine_start_i[28:26] == engine_start_i[40:38]) ?
-	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323 +
+	       IF_arithmetic_array_midway_stage_4_28_BIT_7_23_ETC___d526 ;
+  assign IF_arithmetic_starting_wget__268_BITS_34_TO_32_ETC___d1332 =
+	     (engine_start_i[34:32] == engine_start_i[46:44]) ?
+	       IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1323 +
 	       2'd1 :
-	       (((engine_start_i[53:50] == 4'd3 ||
-		  engine_start_i[53:50] == 4'd4 ||
-		  engine_start_i[53:50] == 4'd5 ||
-		  engine_start_i[53:50] == 4'd6 ||
-		  engine_start_i[53:50] == 4'd7) &&
-		 engine_start_i[28:26] == engine_start_i[34:32] &&
-		 !arithmetic_starting_wget__268_BITS_31_TO_26_29_ETC___d1314) ?
+	       (((engine_start_i[59:56] == 4'd3 ||
+		  engine_start_i[59:56] == 4'd4 ||
+		  engine_start_i[59:56] == 4'd5 ||
+		  engine_start_i[59:56] == 4'd6 ||
+		  engine_start_i[59:56] == 4'd7) &&
+		 engine_start_i[34:32] == engine_start_i[40:38] &&
+		 !arithmetic_starting_wget__268_BITS_37_TO_32_29_ETC___d1314) ?
 		  2'd1 :
 		  2'd0) ;
-  assign IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323 =
-	     ((engine_start_i[53:50] == 4'd3 ||
-	       engine_start_i[53:50] == 4'd4 ||
-	       engine_start_i[53:50] == 4'd5 ||
-	       engine_start_i[53:50] == 4'd6 ||
-	       engine_start_i[53:50] == 4'd7) &&
-	      engine_start_i[40:38] == engine_start_i[34:32] &&
-	      engine_start_i[43:38] != engine_start_i[37:32]) ?
+  assign IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1323 =
+	     ((engine_start_i[59:56] == 4'd3 ||
+	       engine_start_i[59:56] == 4'd4 ||
+	       engine_start_i[59:56] == 4'd5 ||
+	       engine_start_i[59:56] == 4'd6 ||
+	       engine_start_i[59:56] == 4'd7) &&
+	      engine_start_i[46:44] == engine_start_i[40:38] &&
+	      engine_start_i[49:44] != engine_start_i[43:38]) ?
 	       2'd1 :
 	       2'd0 ;
-  assign IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1333 =
-	     ((engine_start_i[53:50] == 4'd3 ||
-	       engine_start_i[53:50] == 4'd4 ||
-	       engine_start_i[53:50] == 4'd5 ||
-	       engine_start_i[53:50] == 4'd6 ||
-	       engine_start_i[53:50] == 4'd7) &&
-	      arithmetic_starting_wget__268_BITS_31_TO_26_29_ETC___d1314) ?
-	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323 :
-	       IF_arithmetic_starting_wget__268_BITS_28_TO_26_ETC___d1332 ;
-  assign IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1345 =
-	     { CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q22,
-	       engine_start_i[37:32],
-	       CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q23,
-	       NOT_arithmetic_starting_wget__268_BITS_53_TO_5_ETC___d1338,
-	       IF_IF_arithmetic_starting_wget__268_BITS_53_TO_ETC___d1342,
-	       engine_start_i[49:44] } ;
+  assign IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1333 =
+	     ((engine_start_i[59:56] == 4'd3 ||
+	       engine_start_i[59:56] == 4'd4 ||
+	       engine_start_i[59:56] == 4'd5 ||
+	       engine_start_i[59:56] == 4'd6 ||
+	       engine_start_i[59:56] == 4'd7) &&
+	      arithmetic_starting_wget__268_BITS_37_TO_32_29_ETC___d1314) ?
+	       IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1323 :
+	       IF_arithmetic_starting_wget__268_BITS_34_TO_32_ETC___d1332 ;
+  assign IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1345 =
+	     { CASE_engine_start_i_BITS_59_TO_56_4_engine_sta_ETC__q22,
+	       engine_start_i[43:38],
+	       CASE_engine_start_i_BITS_59_TO_56_6_engine_sta_ETC__q23,
+	       NOT_arithmetic_starting_wget__268_BITS_59_TO_5_ETC___d1338,
+	       IF_IF_arithmetic_starting_wget__268_BITS_59_TO_ETC___d1342,
+	       engine_start_i[55:50] } ;
   assign IF_arithmetic_starting_whas__248_THEN_IF_arith_ETC___d1359 =
 	     EN_engine_start ?
-	       ((engine_start_i[53:50] == 4'd1) ? 2'd3 : 2'd0) :
+	       ((engine_start_i[59:56] == 4'd1) ? 2'd3 : 2'd0) :
 	       (arithmetic_job[59] ?
 		  arithmetic_digit + 2'd1 :
 		  arithmetic_digit - 2'd1) ;
   assign IF_arithmetic_starting_whas__248_THEN_arithmet_ETC___d1353 =
 	     EN_engine_start ?
-	       { engine_start_i[25],
-		 CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q25,
-		 engine_start_i[25] &&
-		 (engine_start_i[53:50] == 4'd3 ||
-		  engine_start_i[53:50] == 4'd4 ||
-		  engine_start_i[53:50] == 4'd5),
-		 engine_start_i[53:50] == 4'd2,
-		 engine_start_i[53:50] != 4'd3 &&
-		 engine_start_i[53:50] != 4'd4 &&
-		 engine_start_i[53:50] != 4'd5,
-		 CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q26,
-		 IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1345 } :
+	       { engine_start_i[31],
+		 CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q25,
+		 engine_start_i[31] &&
+		 (engine_start_i[59:56] == 4'd3 ||
+		  engine_start_i[59:56] == 4'd4 ||
+		  engine_start_i[59:56] == 4'd5),
+		 engine_start_i[59:56] == 4'd2,
+		 engine_start_i[59:56] != 4'd3 &&
+		 engine_start_i[59:56] != 4'd4 &&
+		 engine_start_i[59:56] != 4'd5,
+		 CASE_engine_start_i_BITS_59_TO_56_8_engine_sta_ETC__q26,
+		 IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1345 } :
 	       { arithmetic_job[63:35],
 		 arithmetic_job[5:0],
 		 arithmetic_job[5:0],
@@ -2848,30 +2879,30 @@ module mkArithmetic_8lanes_q23(CLK,
 	     arithmetic_step[0] ? 8'd16 : 8'd0 ;
   assign IF_arithmetic_step_BIT_0_THEN_8_ELSE_0__q3 =
 	     arithmetic_step[0] ? 8'd8 : 8'd0 ;
-  assign IF_engine_canStart_i_BITS_53_TO_50_466_EQ_1_46_ETC___d1509 =
-	     (engine_canStart_i[53:50] == 4'd1) ?
+  assign IF_engine_canStart_i_BITS_59_TO_56_466_EQ_1_46_ETC___d1509 =
+	     (engine_canStart_i[59:56] == 4'd1) ?
 	       arithmetic_job_2_BIT_59_18_OR_IF_arithmetic_jo_ETC___d1507 :
 	       !arithmetic_job[59] ||
 	       !arithmetic_sinceLastIssue_385_ULT_9___d1451 ;
   assign NOT_arithmetic_job_2_BITS_5_TO_0_24_EQ_engine__ETC___d1510 =
-	     arithmetic_job[5:0] != engine_canStart_i[43:38] &&
-	     (engine_canStart_i[53:50] == 4'd8 ||
-	      engine_canStart_i[53:50] == 4'd9 ||
+	     arithmetic_job[5:0] != engine_canStart_i[49:44] &&
+	     (engine_canStart_i[59:56] == 4'd8 ||
+	      engine_canStart_i[59:56] == 4'd9 ||
 	      arithmetic_job[5:0] !=
-	      CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q27) &&
-	     (engine_canStart_i[53:50] != 4'd4 &&
-	      engine_canStart_i[53:50] != 4'd5 &&
-	      engine_canStart_i[53:50] != 4'd9 ||
-	      arithmetic_job[5:0] != engine_canStart_i[31:26]) ||
-	     IF_engine_canStart_i_BITS_53_TO_50_466_EQ_1_46_ETC___d1509 ;
+	      CASE_engine_canStart_i_BITS_59_TO_56_1_engine__ETC__q27) &&
+	     (engine_canStart_i[59:56] != 4'd4 &&
+	      engine_canStart_i[59:56] != 4'd5 &&
+	      engine_canStart_i[59:56] != 4'd9 ||
+	      arithmetic_job[5:0] != engine_canStart_i[37:32]) ||
+	     IF_engine_canStart_i_BITS_59_TO_56_466_EQ_1_46_ETC___d1509 ;
   assign NOT_arithmetic_job_2_BITS_62_TO_61_92_EQ_3_93__ETC___d1479 =
 	     arithmetic_job[62:61] != 2'd3 && !arithmetic_job[60] ||
-	     engine_canStart_i[53:50] == 4'd1 ||
-	     engine_canStart_i[53:50] == 4'd2 ||
-	     engine_canStart_i[25] &&
-	     (engine_canStart_i[53:50] == 4'd3 ||
-	      engine_canStart_i[53:50] == 4'd4 ||
-	      engine_canStart_i[53:50] == 4'd5) ||
+	     engine_canStart_i[59:56] == 4'd1 ||
+	     engine_canStart_i[59:56] == 4'd2 ||
+	     engine_canStart_i[31] &&
+	     (engine_canStart_i[59:56] == 4'd3 ||
+	      engine_canStart_i[59:56] == 4'd4 ||
+	      engine_canStart_i[59:56] == 4'd5) ||
 	     !arithmetic_sinceLastIssue_385_ULT_5___d1431 ;
   assign NOT_arithmetic_job_2_BIT_59_18_450_AND_IF_arit_ETC___d1454 =
 	     !arithmetic_job[59] &&
@@ -2882,17 +2913,17 @@ module mkArithmetic_8lanes_q23(CLK,
 	     (!arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 ||
 	      !arithmetic_inLastStep) &&
 	     arithmetic_active ||
-	     engine_start_i[25] != arithmetic_job[63] &&
+	     engine_start_i[31] != arithmetic_job[63] &&
 	     (arithmetic_active || arithmetic_isDraining) ;
-  assign NOT_arithmetic_starting_wget__268_BITS_53_TO_5_ETC___d1338 =
-	     { engine_start_i[53:50] != 4'd3 && engine_start_i[53:50] != 4'd8,
-	       IF_NOT_arithmetic_starting_wget__268_BITS_53_T_ETC___d1334,
-	       engine_start_i[53:50] == 4'd3 ||
-	       engine_start_i[53:50] == 4'd4 ||
-	       engine_start_i[53:50] == 4'd5,
-	       IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323,
+  assign NOT_arithmetic_starting_wget__268_BITS_59_TO_5_ETC___d1338 =
+	     { engine_start_i[59:56] != 4'd3 && engine_start_i[59:56] != 4'd8,
+	       IF_NOT_arithmetic_starting_wget__268_BITS_59_T_ETC___d1334,
+	       engine_start_i[59:56] == 4'd3 ||
+	       engine_start_i[59:56] == 4'd4 ||
+	       engine_start_i[59:56] == 4'd5,
+	       IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1323,
 	       1'd1,
-	       CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q21 } ;
+	       CASE_engine_start_i_BITS_59_TO_56_6_IF_arithme_ETC__q21 } ;
   assign SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d296 =
 	     SEL_ARR_arithmetic_array_entering_23_BITS_4_TO_ETC___d290 |
 	     (arithmetic_array_entering[7] ?
@@ -2924,39 +2955,39 @@ module mkArithmetic_8lanes_q23(CLK,
 		SEL_ARR_5_6_24_96_92_arithmetic_array_entering_ETC___d393) ;
   assign SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC__q28 =
 	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570 |
-	     y__h217686 ;
+	     y__h219083 ;
   assign SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC__q29 =
 	     SEL_ARR_arithmetic_array_leaving_stage_4_44_BI_ETC___d570 |
-	     y__h221686 ;
+	     y__h223087 ;
   assign SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q38 =
 	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78 |
-	     y__h35969 ;
+	     y__h36435 ;
   assign SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC__q39 =
 	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78 |
-	     y__h39944 ;
+	     y__h40410 ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100 =
-	     { base__h315561, arithmetic_array_firstSetting[0] } -
+	     { base__h317030, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082[11:0] :
 		   SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192 =
-	     { base__h318813, arithmetic_array_firstSetting[0] } -
+	     { base__h320282, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086[11:0] :
 		   SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903 =
-	     { base__h308891, arithmetic_array_firstSetting[0] } -
+	     { base__h310315, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884[11:0] :
 		   SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999 =
-	     { base__h312165, arithmetic_array_firstSetting[0] } -
+	     { base__h313589, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887[11:0] :
@@ -2965,21 +2996,21 @@ module mkArithmetic_8lanes_q23(CLK,
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q32 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[12:1],
 	       1'd0 } -
-	     { ~correction__h308864, 1'b1 } ;
+	     { ~correction__h310288, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q33 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[12:1],
 	       1'd0 } -
-	     { ~correction__h312138, 1'b1 } ;
+	     { ~correction__h313562, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q36 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[12:1],
 	       1'd0 } -
-	     { ~correction__h315534, 1'b1 } ;
+	     { ~correction__h317003, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q37 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[12:1],
 	       1'd0 } -
-	     { ~correction__h318786, 1'b1 } ;
+	     { ~correction__h320255, 1'b1 } ;
   assign _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947 =
-	     { base__h310483, arithmetic_array_secondSetting[0] } -
+	     { base__h311907, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_0$bottom[11:0] :
@@ -2988,9 +3019,9 @@ module mkArithmetic_8lanes_q23(CLK,
   assign _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC__q30 =
 	     { _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[12:1],
 	       1'd0 } -
-	     { ~correction__h310456, 1'b1 } ;
+	     { ~correction__h311880, 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC___d981 =
-	     { base__h311761, 1'd1 } -
+	     { base__h313185, 1'd1 } -
 	     { 1'd0, butterflies_0$bottom[11:0], 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC__q31 =
 	     { _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC___d981[12:1],
@@ -3000,7 +3031,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		 12'd4095,
 	       1'b1 } ;
   assign _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141 =
-	     { base__h317150, arithmetic_array_secondSetting[0] } -
+	     { base__h318619, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_4$bottom[11:0] :
@@ -3009,9 +3040,9 @@ module mkArithmetic_8lanes_q23(CLK,
   assign _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC__q34 =
 	     { _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[12:1],
 	       1'd0 } -
-	     { ~correction__h317123, 1'b1 } ;
+	     { ~correction__h318592, 1'b1 } ;
   assign _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC___d1175 =
-	     { base__h318412, 1'd1 } -
+	     { base__h319881, 1'd1 } -
 	     { 1'd0, butterflies_4$bottom[11:0], 1'b1 } ;
   assign _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC__q35 =
 	     { _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC___d1175[12:1],
@@ -3020,7 +3051,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		 12'd766 :
 		 12'd4095,
 	       1'b1 } ;
-  assign _theResult____h217646 =
+  assign _theResult____h219043 =
 	     { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
@@ -3029,7 +3060,7 @@ module mkArithmetic_8lanes_q23(CLK,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 	       IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 	       IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q13[0] } ;
-  assign _theResult____h35933 =
+  assign _theResult____h36399 =
 	     { IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
 	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94,
 	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d99,
@@ -3038,7 +3069,7 @@ module mkArithmetic_8lanes_q23(CLK,
 	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d99,
 	       IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3__ETC__q5[0] } ;
-  assign address__h175530 =
+  assign address__h176391 =
 	     { arithmetic_job[63],
 	       arithmetic_array_entering[7],
 	       IF_arithmetic_array_entering_23_BITS_12_TO_11__ETC___d513[5:1] } ;
@@ -3061,24 +3092,24 @@ module mkArithmetic_8lanes_q23(CLK,
 	     arithmetic_digit == (arithmetic_job[59] ? 2'd3 : 2'd0) &&
 	     arithmetic_step == 5'd30 ;
   assign arithmetic_job_2_BITS_5_TO_0_24_EQ_arithmetic__ETC___d1457 =
-	     (arithmetic_job[5:0] == engine_start_i[43:38] ||
-	      engine_start_i[53:50] != 4'd8 &&
-	      engine_start_i[53:50] != 4'd9 &&
+	     (arithmetic_job[5:0] == engine_start_i[49:44] ||
+	      engine_start_i[59:56] != 4'd8 &&
+	      engine_start_i[59:56] != 4'd9 &&
 	      arithmetic_job[5:0] ==
-	      CASE_engine_start_i_BITS_53_TO_50_1_engine_sta_ETC__q24 ||
-	      (engine_start_i[53:50] == 4'd4 ||
-	       engine_start_i[53:50] == 4'd5 ||
-	       engine_start_i[53:50] == 4'd9) &&
-	      arithmetic_job[5:0] == engine_start_i[31:26]) &&
+	      CASE_engine_start_i_BITS_59_TO_56_1_engine_sta_ETC__q24 ||
+	      (engine_start_i[59:56] == 4'd4 ||
+	       engine_start_i[59:56] == 4'd5 ||
+	       engine_start_i[59:56] == 4'd9) &&
+	      arithmetic_job[5:0] == engine_start_i[37:32]) &&
 	     IF_IF_arithmetic_starting_whas__248_THEN_arith_ETC___d1456 ;
   assign arithmetic_job_2_BITS_62_TO_61_92_EQ_3_93_OR_a_ETC___d1432 =
 	     (arithmetic_job[62:61] == 2'd3 || arithmetic_job[60]) &&
-	     engine_start_i[53:50] != 4'd1 &&
-	     engine_start_i[53:50] != 4'd2 &&
-	     (!engine_start_i[25] ||
-	      engine_start_i[53:50] != 4'd3 &&
-	      engine_start_i[53:50] != 4'd4 &&
-	      engine_start_i[53:50] != 4'd5) &&
+	     engine_start_i[59:56] != 4'd1 &&
+	     engine_start_i[59:56] != 4'd2 &&
+	     (!engine_start_i[31] ||
+	      engine_start_i[59:56] != 4'd3 &&
+	      engine_start_i[59:56] != 4'd4 &&
+	      engine_start_i[59:56] != 4'd5) &&
 	     arithmetic_sinceLastIssue_385_ULT_5___d1431 ;
   assign arithmetic_job_2_BIT_59_18_OR_IF_arithmetic_jo_ETC___d1507 =
 	     arithmetic_job[59] ||
@@ -3094,7 +3125,7 @@ module mkArithmetic_8lanes_q23(CLK,
 	     (arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 &&
 	      arithmetic_inLastStep ||
 	      !arithmetic_active) &&
-	     (engine_canStart_i[25] == arithmetic_job[63] ||
+	     (engine_canStart_i[31] == arithmetic_job[63] ||
 	      !arithmetic_active && !arithmetic_isDraining) ;
   assign arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 =
 	     arithmetic_round == arithmetic_job[7:6] ;
@@ -3105,8 +3136,8 @@ module mkArithmetic_8lanes_q23(CLK,
 	     arithmetic_sinceLastIssue < 4'd5 ;
   assign arithmetic_sinceLastIssue_385_ULT_9___d1451 =
 	     arithmetic_sinceLastIssue < 4'd9 ;
-  assign arithmetic_starting_wget__268_BITS_31_TO_26_29_ETC___d1314 =
-	     engine_start_i[31:26] == engine_start_i[37:32] ;
+  assign arithmetic_starting_wget__268_BITS_37_TO_32_29_ETC___d1314 =
+	     engine_start_i[37:32] == engine_start_i[43:38] ;
   assign arithmetic_starting_whas__248_OR_arithmetic_ac_ETC___d1257 =
 	     EN_engine_start ||
 	     arithmetic_active &&
@@ -3116,23 +3147,23 @@ module mkArithmetic_8lanes_q23(CLK,
 	     EN_engine_wipe || EN_engine_start ||
 	     arithmetic_active &&
 	     arithmetic_round_5_EQ_arithmetic_job_2_BITS_7__ETC___d189 ;
-  assign base__h308891 =
+  assign base__h310315 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h310483 = { 1'd0, butterflies_0$top[11:0] } ;
-  assign base__h311761 = { 1'd0, butterflies_1$top[11:0] } ;
-  assign base__h312165 =
+  assign base__h311907 = { 1'd0, butterflies_0$top[11:0] } ;
+  assign base__h313185 = { 1'd0, butterflies_1$top[11:0] } ;
+  assign base__h313589 =
 	     { 1'd0,
 	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872[11:0] } ;
-  assign base__h315561 =
+  assign base__h317030 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_6_0_memoryari_ETC__q2[11:0] } ;
-  assign base__h317150 = { 1'd0, butterflies_4$top[11:0] } ;
-  assign base__h318412 = { 1'd0, butterflies_5$top[11:0] } ;
-  assign base__h318813 =
+  assign base__h318619 = { 1'd0, butterflies_4$top[11:0] } ;
+  assign base__h319881 = { 1'd0, butterflies_5$top[11:0] } ;
+  assign base__h320282 =
 	     { 1'd0,
 	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074[11:0] } ;
-  assign correction__h308864 =
+  assign correction__h310288 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[13] ?
 		  12'd3329 :
@@ -3150,7 +3181,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h310456 =
+  assign correction__h311880 =
 	     arithmetic_array_secondSetting[0] ?
 	       (_0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[13] ?
 		  12'd3329 :
@@ -3168,7 +3199,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h312138 =
+  assign correction__h313562 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[13] ?
 		  12'd3329 :
@@ -3186,7 +3217,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h315534 =
+  assign correction__h317003 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[13] ?
 		  12'd3329 :
@@ -3204,7 +3235,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h317123 =
+  assign correction__h318592 =
 	     arithmetic_array_secondSetting[0] ?
 	       (_0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[13] ?
 		  12'd3329 :
@@ -3222,7 +3253,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h318786 =
+  assign correction__h320255 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[13] ?
 		  12'd3329 :
@@ -3240,9 +3271,9 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign y__h217686 = window__h217642 & _theResult____h217646 ;
-  assign y__h221686 = window__h217642 & y__h221687 ;
-  assign y__h221687 =
+  assign y__h219083 = window__h219039 & _theResult____h219043 ;
+  assign y__h223087 = window__h219039 & y__h223088 ;
+  assign y__h223088 =
 	     { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
@@ -3251,9 +3282,9 @@ module mkArithmetic_8lanes_q23(CLK,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
 	       ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 	       ~IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q13[0] } ;
-  assign y__h35969 = window__h35929 & _theResult____h35933 ;
-  assign y__h39944 = window__h35929 & y__h39945 ;
-  assign y__h39945 =
+  assign y__h36435 = window__h36395 & _theResult____h36399 ;
+  assign y__h40410 = window__h36395 & y__h40411 ;
+  assign y__h40411 =
 	     { ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d89,
 	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d94,
 	       ~IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CON_ETC___d99,
@@ -3265,19 +3296,19 @@ module mkArithmetic_8lanes_q23(CLK,
   always@(arithmetic_digit)
   begin
     case (arithmetic_digit)
-      2'd0: window__h35929 = 8'd7;
-      2'd1: window__h35929 = 8'd14;
-      2'd2: window__h35929 = 8'd56;
-      2'd3: window__h35929 = 8'd224;
+      2'd0: window__h36395 = 8'd7;
+      2'd1: window__h36395 = 8'd14;
+      2'd2: window__h36395 = 8'd56;
+      2'd3: window__h36395 = 8'd224;
     endcase
   end
   always@(arithmetic_array_leaving_stage_4)
   begin
     case (arithmetic_array_leaving_stage_4[6:5])
-      2'd0: window__h217642 = 8'd7;
-      2'd1: window__h217642 = 8'd14;
-      2'd2: window__h217642 = 8'd56;
-      2'd3: window__h217642 = 8'd224;
+      2'd0: window__h219039 = 8'd7;
+      2'd1: window__h219039 = 8'd14;
+      2'd2: window__h219039 = 8'd56;
+      2'd3: window__h219039 = 8'd224;
     endcase
   end
   always@(arithmetic_array_inputLane_2 or memory$arithmetic_responses)
@@ -3704,32 +3735,6 @@ module mkArithmetic_8lanes_q23(CLK,
   end
   always@(arithmetic_array_leaving_stage_4 or
 	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
-	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19 or
-	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14)
-  begin
-    case (arithmetic_array_leaving_stage_4[6:5])
-      2'd0, 2'd3:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752 =
-	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
-      2'd1:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
-		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
-		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
-      2'd2:
-	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752 =
-	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
-		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
-		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
-    endcase
-  end
-  always@(arithmetic_array_leaving_stage_4 or
-	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
 	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
 	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14 or
 	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
@@ -3752,6 +3757,32 @@ module mkArithmetic_8lanes_q23(CLK,
 	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
 		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
 		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
+    endcase
+  end
+  always@(arithmetic_array_leaving_stage_4 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15 or
+	  IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585 or
+	  IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19 or
+	  IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14)
+  begin
+    case (arithmetic_array_leaving_stage_4[6:5])
+      2'd0, 2'd3:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752 =
+	      { ~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q15[0] };
+      2'd1:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d580,
+		IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		IF_INV_IF_SEL_ARR_arithmetic_array_leaving_sta_ETC__q19[0] };
+      2'd2:
+	  SEL_ARR_INV_IF_SEL_ARR_arithmetic_array_leavin_ETC___d752 =
+	      { IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d585,
+		~IF_SEL_ARR_arithmetic_array_leaving_stage_4_44_ETC___d590,
+		IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q14[0] };
     endcase
   end
   always@(arithmetic_array_leaving_stage_4 or
@@ -4138,41 +4169,6 @@ module mkArithmetic_8lanes_q23(CLK,
 	      butterflies_7$bottom;
     endcase
   end
-  always@(arithmetic_array_outputPosition_5 or
-	  butterflies_2$top or
-	  butterflies_2$bottom or
-	  butterflies_3$top or
-	  butterflies_3$bottom or
-	  butterflies_6$top or
-	  butterflies_6$bottom or butterflies_7$top or butterflies_7$bottom)
-  begin
-    case (arithmetic_array_outputPosition_5)
-      3'd0:
-	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
-	      butterflies_2$top;
-      3'd1:
-	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
-	      butterflies_2$bottom;
-      3'd2:
-	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
-	      butterflies_3$top;
-      3'd3:
-	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
-	      butterflies_3$bottom;
-      3'd4:
-	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
-	      butterflies_6$top;
-      3'd5:
-	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
-	      butterflies_6$bottom;
-      3'd6:
-	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
-	      butterflies_7$top;
-      3'd7:
-	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
-	      butterflies_7$bottom;
-    endcase
-  end
   always@(arithmetic_array_outputPosition_1 or
 	  butterflies_2$top or
 	  butterflies_2$bottom or
@@ -4208,14 +4204,49 @@ module mkArithmetic_8lanes_q23(CLK,
 	      butterflies_7$bottom;
     endcase
   end
-  always@(engine_start_i or
-	  IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323)
+  always@(arithmetic_array_outputPosition_5 or
+	  butterflies_2$top or
+	  butterflies_2$bottom or
+	  butterflies_3$top or
+	  butterflies_3$bottom or
+	  butterflies_6$top or
+	  butterflies_6$bottom or butterflies_7$top or butterflies_7$bottom)
   begin
-    case (engine_start_i[53:50])
+    case (arithmetic_array_outputPosition_5)
+      3'd0:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
+	      butterflies_2$top;
+      3'd1:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
+	      butterflies_2$bottom;
+      3'd2:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
+	      butterflies_3$top;
+      3'd3:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
+	      butterflies_3$bottom;
+      3'd4:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
+	      butterflies_6$top;
+      3'd5:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
+	      butterflies_6$bottom;
+      3'd6:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
+	      butterflies_7$top;
+      3'd7:
+	  SEL_ARR_butterflies_2_top__28_butterflies_2_bo_ETC___d150 =
+	      butterflies_7$bottom;
+    endcase
+  end
+  always@(engine_start_i or
+	  IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1323)
+  begin
+    case (engine_start_i[59:56])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q21 =
-	      IF_arithmetic_starting_wget__268_BITS_53_TO_50_ETC___d1323;
-      default: CASE_engine_start_i_BITS_53_TO_50_6_IF_arithme_ETC__q21 = 2'd0;
+	  CASE_engine_start_i_BITS_59_TO_56_6_IF_arithme_ETC__q21 =
+	      IF_arithmetic_starting_wget__268_BITS_59_TO_56_ETC___d1323;
+      default: CASE_engine_start_i_BITS_59_TO_56_6_IF_arithme_ETC__q21 = 2'd0;
     endcase
   end
   always@(arithmetic_array_outputPosition_7 or
@@ -4290,22 +4321,22 @@ module mkArithmetic_8lanes_q23(CLK,
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[53:50])
+    case (engine_start_i[59:56])
       4'd4, 4'd5, 4'd9:
-	  CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q22 =
-	      engine_start_i[31:26];
-      default: CASE_engine_start_i_BITS_53_TO_50_4_engine_sta_ETC__q22 =
-		   engine_start_i[43:38];
+	  CASE_engine_start_i_BITS_59_TO_56_4_engine_sta_ETC__q22 =
+	      engine_start_i[37:32];
+      default: CASE_engine_start_i_BITS_59_TO_56_4_engine_sta_ETC__q22 =
+		   engine_start_i[49:44];
     endcase
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[53:50])
+    case (engine_start_i[59:56])
       4'd6, 4'd7:
-	  CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q23 =
-	      engine_start_i[37:32];
-      default: CASE_engine_start_i_BITS_53_TO_50_6_engine_sta_ETC__q23 =
-		   engine_start_i[43:38];
+	  CASE_engine_start_i_BITS_59_TO_56_6_engine_sta_ETC__q23 =
+	      engine_start_i[43:38];
+      default: CASE_engine_start_i_BITS_59_TO_56_6_engine_sta_ETC__q23 =
+		   engine_start_i[49:44];
     endcase
   end
   always@(arithmetic_array_outputPosition_4 or
@@ -4415,44 +4446,44 @@ module mkArithmetic_8lanes_q23(CLK,
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[53:50])
+    case (engine_start_i[59:56])
       4'd1, 4'd2:
-	  CASE_engine_start_i_BITS_53_TO_50_1_engine_sta_ETC__q24 =
-	      engine_start_i[49:44];
-      default: CASE_engine_start_i_BITS_53_TO_50_1_engine_sta_ETC__q24 =
-		   engine_start_i[37:32];
+	  CASE_engine_start_i_BITS_59_TO_56_1_engine_sta_ETC__q24 =
+	      engine_start_i[55:50];
+      default: CASE_engine_start_i_BITS_59_TO_56_1_engine_sta_ETC__q24 =
+		   engine_start_i[43:38];
     endcase
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[53:50])
+    case (engine_start_i[59:56])
       4'd1, 4'd2:
-	  CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q25 = 2'd3;
+	  CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q25 = 2'd3;
       4'd3, 4'd8:
-	  CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q25 = 2'd0;
+	  CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q25 = 2'd0;
       4'd5, 4'd7:
-	  CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q25 = 2'd2;
-      default: CASE_engine_start_i_BITS_53_TO_50_1_3_2_3_3_0__ETC__q25 = 2'd1;
+	  CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q25 = 2'd2;
+      default: CASE_engine_start_i_BITS_59_TO_56_1_3_2_3_3_0__ETC__q25 = 2'd1;
     endcase
   end
   always@(engine_start_i)
   begin
-    case (engine_start_i[53:50])
+    case (engine_start_i[59:56])
       4'd8, 4'd9:
-	  CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q26 =
-	      engine_start_i[22:0];
-      default: CASE_engine_start_i_BITS_53_TO_50_8_engine_sta_ETC__q26 =
+	  CASE_engine_start_i_BITS_59_TO_56_8_engine_sta_ETC__q26 =
+	      engine_start_i[28:6];
+      default: CASE_engine_start_i_BITS_59_TO_56_8_engine_sta_ETC__q26 =
 		   23'd1;
     endcase
   end
   always@(engine_canStart_i)
   begin
-    case (engine_canStart_i[53:50])
+    case (engine_canStart_i[59:56])
       4'd1, 4'd2:
-	  CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q27 =
-	      engine_canStart_i[49:44];
-      default: CASE_engine_canStart_i_BITS_53_TO_50_1_engine__ETC__q27 =
-		   engine_canStart_i[37:32];
+	  CASE_engine_canStart_i_BITS_59_TO_56_1_engine__ETC__q27 =
+	      engine_canStart_i[55:50];
+      default: CASE_engine_canStart_i_BITS_59_TO_56_1_engine__ETC__q27 =
+		   engine_canStart_i[43:38];
     endcase
   end
   always@(arithmetic_array_entering or

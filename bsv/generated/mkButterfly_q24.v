@@ -164,80 +164,80 @@ module mkButterfly_q24(CLK,
   wire topResult$EN;
 
   // remaining internal signals
-  reg [24 : 0] CASE_step_modulus_1_1663_2_8380415_4190207__q6;
+  reg [24 : 0] CASE_step_modulus_1_1663_2_8380415_4190207__q7;
   reg [23 : 0] IF_step_modulus_EQ_2_0_THEN_16382_ELSE_IF_step_ETC___d13,
-	       addend__h17143;
-  reg [16 : 0] c__h3456, c__h3463;
-  reg [13 : 0] addend__h11737;
-  reg [12 : 0] addend__h11688, addend__h9533;
-  reg CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q5;
-  wire [41 : 0] multiplier_highProduct_31_CONCAT_0_32_MINUS_IN_ETC___d138;
-  wire [40 : 0] addend__h3311;
-  wire [31 : 0] x__h3338;
-  wire [26 : 0] SEXT_SEXT__0_CONCAT_multiplier_digits_7_BIT_0__ETC___d109,
-		SEXT__0_CONCAT_multiplier_digits_7_BIT_0_8_9_M_ETC___d95,
-		_0_CONCAT_multiplier_digits_7_BIT_0_8_9_MINUS_I_ETC___d81,
-		base360_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q9,
-		base391_CONCAT_0_MINUS_511_CONCAT_INV_base530__ETC__q12;
-  wire [25 : 0] _0_CONCAT_0_CONCAT_step_x_41_CONCAT_0_42_MINUS__ETC___d255,
-		_0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292,
-		_0_CONCAT_step_x_41_CONCAT_0_42_MINUS_1_CONCAT__ETC___d246,
-		a__h3461,
-		addend__h2361,
-		addend__h2397,
-		addend__h2433,
-		addend__h2469,
-		base__h2360,
-		base__h2396,
-		base__h2432,
-		base__h3391,
-		multiple__h2354,
-		multiple__h2390,
-		multiple__h2426,
-		multiple__h2462,
-		wide__h2301,
-		x__h2647,
-		x__h2717,
-		x__h2784,
-		x__h2851,
-		y__h2648,
-		y__h2718,
-		y__h2785,
-		y__h2852;
-  wire [24 : 0] IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d233,
-		_0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC__q7,
+	       addend__h17222;
+  reg [16 : 0] c__h3509, c__h3516;
+  reg [13 : 0] addend__h11795;
+  reg [12 : 0] addend__h11746, addend__h9586;
+  reg CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q6;
+  wire [41 : 0] multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131;
+  wire [40 : 0] addend__h3364;
+  wire [31 : 0] x__h3391;
+  wire [26 : 0] SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC___d102,
+		SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC___d88,
+		_0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC___d74,
+		base412_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10,
+		base444_CONCAT_0_MINUS_511_CONCAT_INV_base583__ETC__q13;
+  wire [25 : 0] _0_CONCAT_0_CONCAT_step_x_34_CONCAT_0_35_MINUS__ETC___d248,
+		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285,
+		_0_CONCAT_step_x_34_CONCAT_0_35_MINUS_1_CONCAT__ETC___d239,
+		a__h3514,
+		addend__h2413,
+		addend__h2449,
+		addend__h2485,
+		addend__h2521,
+		base__h2412,
+		base__h2448,
+		base__h2484,
+		base__h3444,
+		multiple__h2406,
+		multiple__h2442,
+		multiple__h2478,
+		multiple__h2514,
+		wide__h2353,
+		x__h2699,
+		x__h2769,
+		x__h2836,
+		x__h2903,
+		y__h2700,
+		y__h2770,
+		y__h2837,
+		y__h2904;
+  wire [24 : 0] IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d226,
+		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC__q8,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6,
-		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q10,
-		base__h16221,
-		base__h16255,
-		base__h17170,
-		difference__h11434,
+		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q11,
+		base__h16285,
+		base__h16319,
+		base__h17252,
+		difference__h11492,
 		multiplier_lowProduct_BITS_31_TO_7__q1,
-		wide__h11433,
-		x6890_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6890_BIT_ETC__q13,
-		x__h16890;
-  wire [23 : 0] IF_IF_step_modulus_EQ_1_1_THEN_0_CONCAT_0_CONC_ETC___d231,
-		SEXT_SEXT__0_CONCAT_multiplier_digits_7_BIT_0__ETC__q4,
-		SEXT__0_CONCAT_multiplier_digits_7_BIT_0_8_9_M_ETC__q3,
-		_0_CONCAT_multiplier_digits_7_BIT_0_8_9_MINUS_I_ETC__q2,
-		base__h15651,
-		x__h16288,
-		x__h775,
-		z__h17217;
-  wire [17 : 0] base530_CONCAT_0_MINUS_INV_addend531_CONCAT_0b1__q11;
-  wire [16 : 0] addend__h3531, b__h3455, b__h3462, base__h3530;
-  wire [14 : 0] _0_CONCAT_multiplier_firstFold_00_01_CONCAT_0_0_ETC___d208;
-  wire [13 : 0] _0_CONCAT_0_CONCAT_multiplier_firstFold_00_01_C_ETC___d219,
-		low529_CONCAT_0_MINUS_INV_addend533_CONCAT_0b1__q8,
-		low__h11733;
-  wire [12 : 0] low__h11684,
-		low__h9529,
-		multiplier_lowBits_80_MINUS_0_CONCAT_multiplie_ETC___d197;
-  wire [11 : 0] addend__h11447, x__h9558, z__h11479;
-  wire [8 : 0] SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24;
-  wire [7 : 0] x__h1696;
-  wire [5 : 0] top__h7095;
-  wire [4 : 0] high__h11685;
+		wide__h11491,
+		x6966_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6966_BIT_ETC__q14,
+		x__h16966;
+  wire [23 : 0] IF_IF_step_modulus_EQ_1_1_THEN_0_CONCAT_0_CONC_ETC___d224,
+		SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC__q5,
+		SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC__q4,
+		_0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC__q3,
+		base__h15710,
+		x__h16352,
+		x__h809,
+		z__h17300;
+  wire [17 : 0] base583_CONCAT_0_MINUS_INV_addend584_CONCAT_0b1__q12;
+  wire [16 : 0] addend__h3584, b__h3508, b__h3515, base__h3583;
+  wire [14 : 0] _0_CONCAT_multiplier_firstFold_93_94_CONCAT_0_9_ETC___d201;
+  wire [13 : 0] _0_CONCAT_0_CONCAT_multiplier_firstFold_93_94_C_ETC___d212,
+		low582_CONCAT_0_MINUS_INV_addend586_CONCAT_0b1__q9,
+		low__h11791;
+  wire [12 : 0] low__h11742,
+		low__h9582,
+		multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190;
+  wire [11 : 0] addend__h11505, x__h9611, z__h11537;
+  wire [7 : 0] SEXT_step_w_BITS_6_TO_0_9___d20;
+  wire [6 : 0] step_w_BITS_6_TO_0__q2;
+  wire [5 : 0] top__h7148;
+  wire [4 : 0] high__h11743;
 
   // value method top
   assign top = topResult ;
@@ -251,12 +251,12 @@ module mkButterfly_q24(CLK,
 
   // register bottomResult
   assign bottomResult$D_IN =
-	     _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC__q7[24:1] ;
+	     _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC__q8[24:1] ;
   assign bottomResult$EN = EN_step ;
 
   // register bypass_stage
   assign bypass_stage$D_IN =
-	     _0_CONCAT_0_CONCAT_step_x_41_CONCAT_0_42_MINUS__ETC___d255[25:1] ;
+	     _0_CONCAT_0_CONCAT_step_x_34_CONCAT_0_35_MINUS__ETC___d248[25:1] ;
   assign bypass_stage$EN = EN_step ;
 
   // register bypass_stage_1
@@ -292,35 +292,35 @@ module mkButterfly_q24(CLK,
 
   // register multiplier_digits
   assign multiplier_digits$D_IN =
-	     { SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[7] !=
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[6],
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[8:6] == 3'b011 ||
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[8:6] == 3'b100,
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[8],
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[5] !=
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[4],
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[6:4] == 3'b011 ||
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[6:4] == 3'b100,
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[6],
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[3] !=
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[2],
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[4:2] == 3'b011 ||
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[4:2] == 3'b100,
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[4],
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[1] !=
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[0],
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[2:0] == 3'b011 ||
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[2:0] == 3'b100,
-	       SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24[2] } ;
+	     { SEXT_step_w_BITS_6_TO_0_9___d20[6] !=
+	       SEXT_step_w_BITS_6_TO_0_9___d20[5],
+	       SEXT_step_w_BITS_6_TO_0_9___d20[7:5] == 3'b011 ||
+	       SEXT_step_w_BITS_6_TO_0_9___d20[7:5] == 3'b100,
+	       SEXT_step_w_BITS_6_TO_0_9___d20[7],
+	       SEXT_step_w_BITS_6_TO_0_9___d20[4] !=
+	       SEXT_step_w_BITS_6_TO_0_9___d20[3],
+	       SEXT_step_w_BITS_6_TO_0_9___d20[5:3] == 3'b011 ||
+	       SEXT_step_w_BITS_6_TO_0_9___d20[5:3] == 3'b100,
+	       SEXT_step_w_BITS_6_TO_0_9___d20[5],
+	       SEXT_step_w_BITS_6_TO_0_9___d20[2] !=
+	       SEXT_step_w_BITS_6_TO_0_9___d20[1],
+	       SEXT_step_w_BITS_6_TO_0_9___d20[3:1] == 3'b011 ||
+	       SEXT_step_w_BITS_6_TO_0_9___d20[3:1] == 3'b100,
+	       SEXT_step_w_BITS_6_TO_0_9___d20[3],
+	       SEXT_step_w_BITS_6_TO_0_9___d20[0],
+	       SEXT_step_w_BITS_6_TO_0_9___d20[1:0] == 2'd2,
+	       SEXT_step_w_BITS_6_TO_0_9___d20[1] } ;
   assign multiplier_digits$EN = EN_step ;
 
   // register multiplier_firstFold
   assign multiplier_firstFold$D_IN =
-	     low529_CONCAT_0_MINUS_INV_addend533_CONCAT_0b1__q8[13:1] ;
+	     low582_CONCAT_0_MINUS_INV_addend586_CONCAT_0b1__q9[13:1] ;
   assign multiplier_firstFold$EN = EN_step ;
 
   // register multiplier_high
-  assign multiplier_high$D_IN = step_w[23:7] + (step_w[6] ? 17'd1 : 17'd0) ;
+  assign multiplier_high$D_IN =
+	     step_w[23:7] +
+	     (SEXT_step_w_BITS_6_TO_0_9___d20[7] ? 17'd1 : 17'd0) ;
   assign multiplier_high$EN = EN_step ;
 
   // register multiplier_highProduct
@@ -330,43 +330,43 @@ module mkButterfly_q24(CLK,
 
   // register multiplier_lowBits
   assign multiplier_lowBits$D_IN =
-	     { multiplier_highProduct_31_CONCAT_0_32_MINUS_IN_ETC___d138[18:1],
+	     { multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131[18:1],
 	       multiplier_lowProduct[6:0] } ;
   assign multiplier_lowBits$EN = EN_step ;
 
   // register multiplier_lowProduct
   assign multiplier_lowProduct$D_IN =
-	     { base360_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q9[26:1],
-	       SEXT_SEXT__0_CONCAT_multiplier_digits_7_BIT_0__ETC___d109[2:1],
-	       SEXT__0_CONCAT_multiplier_digits_7_BIT_0_8_9_M_ETC___d95[2:1],
-	       _0_CONCAT_multiplier_digits_7_BIT_0_8_9_MINUS_I_ETC___d81[2:1] } ;
+	     { base412_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10[26:1],
+	       SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC___d102[2:1],
+	       SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC___d88[2:1],
+	       _0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC___d74[2:1] } ;
   assign multiplier_lowProduct$EN = EN_step ;
 
   // register multiplier_multiplicand
   assign multiplier_multiplicand$D_IN =
-	     _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q10[24:1] ;
+	     _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q11[24:1] ;
   assign multiplier_multiplicand$EN = EN_step ;
 
   // register multiplier_quotient
   assign multiplier_quotient$D_IN =
-	     base391_CONCAT_0_MINUS_511_CONCAT_INV_base530__ETC__q12[26:3] ;
+	     base444_CONCAT_0_MINUS_511_CONCAT_INV_base583__ETC__q13[26:3] ;
   assign multiplier_quotient$EN = EN_step ;
 
   // register multiplier_reduced
   always@(step_modulus or
-	  IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d233)
+	  IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d226)
   begin
     case (step_modulus)
       2'd1:
 	  multiplier_reduced$D_IN =
 	      { 12'd0,
-		IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d233[12:1] };
+		IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d226[12:1] };
       2'd2:
 	  multiplier_reduced$D_IN =
-	      IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d233[24:1];
+	      IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d226[24:1];
       default: multiplier_reduced$D_IN =
 		   { 1'd0,
-		     IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d233[23:1] };
+		     IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d226[23:1] };
     endcase
   end
   assign multiplier_reduced$EN = EN_step ;
@@ -378,327 +378,327 @@ module mkButterfly_q24(CLK,
 
   // register topResult
   assign topResult$D_IN =
-	     x6890_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6890_BIT_ETC__q13[24:1] ;
+	     x6966_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6966_BIT_ETC__q14[24:1] ;
   assign topResult$EN = EN_step ;
 
   // remaining internal signals
-  assign IF_IF_step_modulus_EQ_1_1_THEN_0_CONCAT_0_CONC_ETC___d231 =
-	     CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q5 ?
+  assign IF_IF_step_modulus_EQ_1_1_THEN_0_CONCAT_0_CONC_ETC___d224 =
+	     CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q6 ?
 	       IF_step_modulus_EQ_2_0_THEN_16382_ELSE_IF_step_ETC___d13 :
 	       24'd16777215 ;
-  assign IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d233 =
-	     { base__h15651, 1'd0 } -
-	     { IF_IF_step_modulus_EQ_1_1_THEN_0_CONCAT_0_CONC_ETC___d231,
+  assign IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d226 =
+	     { base__h15710, 1'd0 } -
+	     { IF_IF_step_modulus_EQ_1_1_THEN_0_CONCAT_0_CONC_ETC___d224,
 	       1'b1 } ;
-  assign SEXT_SEXT__0_CONCAT_multiplier_digits_7_BIT_0__ETC___d109 =
-	     { base__h2396, multiplier_digits[6] } -
-	     { ~addend__h2397, 1'b1 } ;
-  assign SEXT_SEXT__0_CONCAT_multiplier_digits_7_BIT_0__ETC__q4 =
-	     SEXT_SEXT__0_CONCAT_multiplier_digits_7_BIT_0__ETC___d109[26:3] ;
-  assign SEXT__0_CONCAT_multiplier_digits_7_BIT_0_8_9_M_ETC___d95 =
-	     { base__h2432, multiplier_digits[3] } -
-	     { ~addend__h2433, 1'b1 } ;
-  assign SEXT__0_CONCAT_multiplier_digits_7_BIT_0_8_9_M_ETC__q3 =
-	     SEXT__0_CONCAT_multiplier_digits_7_BIT_0_8_9_M_ETC___d95[26:3] ;
-  assign SEXT_step_w_BITS_6_TO_0_2_CONCAT_0b0_3___d24 =
-	     { x__h1696[7], x__h1696 } ;
-  assign _0_CONCAT_0_CONCAT_multiplier_firstFold_00_01_C_ETC___d219 =
-	     { low__h11684, 1'd0 } - { ~addend__h11688, 1'b1 } ;
-  assign _0_CONCAT_0_CONCAT_step_x_41_CONCAT_0_42_MINUS__ETC___d255 =
-	     { base__h16221, 1'd0 } -
-	     { _0_CONCAT_step_x_41_CONCAT_0_42_MINUS_1_CONCAT__ETC___d246[1] ?
-		 CASE_step_modulus_1_1663_2_8380415_4190207__q6 :
+  assign SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC___d102 =
+	     { base__h2448, multiplier_digits[6] } -
+	     { ~addend__h2449, 1'b1 } ;
+  assign SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC__q5 =
+	     SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC___d102[26:3] ;
+  assign SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC___d88 =
+	     { base__h2484, multiplier_digits[3] } -
+	     { ~addend__h2485, 1'b1 } ;
+  assign SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC__q4 =
+	     SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC___d88[26:3] ;
+  assign SEXT_step_w_BITS_6_TO_0_9___d20 =
+	     { step_w_BITS_6_TO_0__q2[6], step_w_BITS_6_TO_0__q2 } ;
+  assign _0_CONCAT_0_CONCAT_multiplier_firstFold_93_94_C_ETC___d212 =
+	     { low__h11742, 1'd0 } - { ~addend__h11746, 1'b1 } ;
+  assign _0_CONCAT_0_CONCAT_step_x_34_CONCAT_0_35_MINUS__ETC___d248 =
+	     { base__h16285, 1'd0 } -
+	     { _0_CONCAT_step_x_34_CONCAT_0_35_MINUS_1_CONCAT__ETC___d239[1] ?
+		 CASE_step_modulus_1_1663_2_8380415_4190207__q7 :
 		 25'd33554431,
 	       1'b1 } ;
-  assign _0_CONCAT_multiplier_digits_7_BIT_0_8_9_MINUS_I_ETC___d81 =
-	     { 26'd0, multiplier_digits[0] } - { ~addend__h2469, 1'b1 } ;
-  assign _0_CONCAT_multiplier_digits_7_BIT_0_8_9_MINUS_I_ETC__q2 =
-	     _0_CONCAT_multiplier_digits_7_BIT_0_8_9_MINUS_I_ETC___d81[26:3] ;
-  assign _0_CONCAT_multiplier_firstFold_00_01_CONCAT_0_0_ETC___d208 =
-	     { low__h11733, 1'd0 } - { ~addend__h11737, 1'b1 } ;
-  assign _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292 =
-	     { base__h17170, 1'd0 } -
+  assign _0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC___d74 =
+	     { 26'd0, multiplier_digits[0] } - { ~addend__h2521, 1'b1 } ;
+  assign _0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC__q3 =
+	     _0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC___d74[26:3] ;
+  assign _0_CONCAT_multiplier_firstFold_93_94_CONCAT_0_9_ETC___d201 =
+	     { low__h11791, 1'd0 } - { ~addend__h11795, 1'b1 } ;
+  assign _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285 =
+	     { base__h17252, 1'd0 } -
 	     { 1'd1, adds ? ~bypassed[23:0] : 24'd16777215, 1'b1 } ;
-  assign _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC__q7 =
-	     { _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[24:1],
+  assign _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC__q8 =
+	     { _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[24:1],
 	       1'd0 } -
-	     { ~addend__h17143, 1'b1 } ;
-  assign _0_CONCAT_step_x_41_CONCAT_0_42_MINUS_1_CONCAT__ETC___d246 =
-	     { base__h16255, 1'd0 } - { 1'd1, ~x__h16288, 1'b1 } ;
+	     { ~addend__h17222, 1'b1 } ;
+  assign _0_CONCAT_step_x_34_CONCAT_0_35_MINUS_1_CONCAT__ETC___d239 =
+	     { base__h16319, 1'd0 } - { 1'd1, ~x__h16352, 1'b1 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6 =
-	     { 1'd0, step_y } - { 1'd0, x__h775 } ;
-  assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q10 =
+	     { 1'd0, step_y } - { 1'd0, x__h809 } ;
+  assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q11 =
 	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6[23:0],
 	       1'd0 } -
 	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6[24] ?
 		 IF_step_modulus_EQ_2_0_THEN_16382_ELSE_IF_step_ETC___d13 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign a__h3461 =
+  assign a__h3514 =
 	     { 1'd0,
-	       multiplier_highProduct_31_CONCAT_0_32_MINUS_IN_ETC___d138[39:15] } ;
-  assign addend__h11447 =
+	       multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131[39:15] } ;
+  assign addend__h11505 =
 	     (step_modulus == 2'd2) ?
 	       { multiplier_quotient[10:0] ^
 		 { multiplier_quotient[0], 10'd0 },
 		 1'd0 } :
-	       z__h11479 ;
-  assign addend__h2361 =
-	     multiplier_digits[9] ? ~multiple__h2354 : multiple__h2354 ;
-  assign addend__h2397 =
-	     multiplier_digits[6] ? ~multiple__h2390 : multiple__h2390 ;
-  assign addend__h2433 =
-	     multiplier_digits[3] ? ~multiple__h2426 : multiple__h2426 ;
-  assign addend__h2469 =
-	     multiplier_digits[0] ? ~multiple__h2462 : multiple__h2462 ;
-  assign addend__h3311 = { {9{x__h3338[31]}}, x__h3338 } ;
-  assign addend__h3531 = (step_modulus == 2'd2) ? c__h3456 : c__h3463 ;
-  assign b__h3455 = { 1'd0, multiplier_highProduct[40:25] } ;
-  assign b__h3462 = { 2'd0, multiplier_highProduct[38:24] } ;
-  assign base360_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q9 =
-	     { base__h2360, multiplier_digits[9] } -
-	     { ~addend__h2361, 1'b1 } ;
-  assign base391_CONCAT_0_MINUS_511_CONCAT_INV_base530__ETC__q12 =
-	     { base__h3391, 1'd0 } -
+	       z__h11537 ;
+  assign addend__h2413 =
+	     multiplier_digits[9] ? ~multiple__h2406 : multiple__h2406 ;
+  assign addend__h2449 =
+	     multiplier_digits[6] ? ~multiple__h2442 : multiple__h2442 ;
+  assign addend__h2485 =
+	     multiplier_digits[3] ? ~multiple__h2478 : multiple__h2478 ;
+  assign addend__h2521 =
+	     multiplier_digits[0] ? ~multiple__h2514 : multiple__h2514 ;
+  assign addend__h3364 = { {9{x__h3391[31]}}, x__h3391 } ;
+  assign addend__h3584 = (step_modulus == 2'd2) ? c__h3509 : c__h3516 ;
+  assign b__h3508 = { 1'd0, multiplier_highProduct[40:25] } ;
+  assign b__h3515 = { 2'd0, multiplier_highProduct[38:24] } ;
+  assign base412_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10 =
+	     { base__h2412, multiplier_digits[9] } -
+	     { ~addend__h2413, 1'b1 } ;
+  assign base444_CONCAT_0_MINUS_511_CONCAT_INV_base583__ETC__q13 =
+	     { base__h3444, 1'd0 } -
 	     { 9'd511,
-	       ~base530_CONCAT_0_MINUS_INV_addend531_CONCAT_0b1__q11[17:1],
+	       ~base583_CONCAT_0_MINUS_INV_addend584_CONCAT_0b1__q12[17:1],
 	       1'b1 } ;
-  assign base530_CONCAT_0_MINUS_INV_addend531_CONCAT_0b1__q11 =
-	     { base__h3530, 1'd0 } - { ~addend__h3531, 1'b1 } ;
-  assign base__h15651 =
+  assign base583_CONCAT_0_MINUS_INV_addend584_CONCAT_0b1__q12 =
+	     { base__h3583, 1'd0 } - { ~addend__h3584, 1'b1 } ;
+  assign base__h15710 =
 	     (step_modulus == 2'd1) ?
-	       { multiplier_lowBits_80_MINUS_0_CONCAT_multiplie_ETC___d197[11:1],
-		 difference__h11434[12],
-		 _0_CONCAT_0_CONCAT_multiplier_firstFold_00_01_C_ETC___d219[12:1] } :
-	       { multiplier_lowBits_80_MINUS_0_CONCAT_multiplie_ETC___d197[11:1],
-		 difference__h11434[12:0] } ;
-  assign base__h16221 =
+	       { multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190[11:1],
+		 difference__h11492[12],
+		 _0_CONCAT_0_CONCAT_multiplier_firstFold_93_94_C_ETC___d212[12:1] } :
+	       { multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190[11:1],
+		 difference__h11492[12:0] } ;
+  assign base__h16285 =
 	     { 1'd0,
-	       _0_CONCAT_step_x_41_CONCAT_0_42_MINUS_1_CONCAT__ETC___d246[25:2] } ;
-  assign base__h16255 = { 1'd0, step_x } ;
-  assign base__h17170 = { 1'd0, multiplier_reduced } ;
-  assign base__h2360 =
-	     { {2{SEXT_SEXT__0_CONCAT_multiplier_digits_7_BIT_0__ETC__q4[23]}},
-	       SEXT_SEXT__0_CONCAT_multiplier_digits_7_BIT_0__ETC__q4 } ;
-  assign base__h2396 =
-	     { {2{SEXT__0_CONCAT_multiplier_digits_7_BIT_0_8_9_M_ETC__q3[23]}},
-	       SEXT__0_CONCAT_multiplier_digits_7_BIT_0_8_9_M_ETC__q3 } ;
-  assign base__h2432 =
-	     { {2{_0_CONCAT_multiplier_digits_7_BIT_0_8_9_MINUS_I_ETC__q2[23]}},
-	       _0_CONCAT_multiplier_digits_7_BIT_0_8_9_MINUS_I_ETC__q2 } ;
-  assign base__h3391 =
+	       _0_CONCAT_step_x_34_CONCAT_0_35_MINUS_1_CONCAT__ETC___d239[25:2] } ;
+  assign base__h16319 = { 1'd0, step_x } ;
+  assign base__h17252 = { 1'd0, multiplier_reduced } ;
+  assign base__h2412 =
+	     { {2{SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC__q5[23]}},
+	       SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC__q5 } ;
+  assign base__h2448 =
+	     { {2{SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC__q4[23]}},
+	       SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC__q4 } ;
+  assign base__h2484 =
+	     { {2{_0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC__q3[23]}},
+	       _0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC__q3 } ;
+  assign base__h3444 =
 	     (step_modulus == 2'd2) ?
-	       multiplier_highProduct_31_CONCAT_0_32_MINUS_IN_ETC___d138[41:16] :
-	       a__h3461 ;
-  assign base__h3530 = (step_modulus == 2'd2) ? b__h3455 : b__h3462 ;
-  assign difference__h11434 = multiplier_lowBits - wide__h11433 ;
-  assign high__h11685 =
+	       multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131[41:16] :
+	       a__h3514 ;
+  assign base__h3583 = (step_modulus == 2'd2) ? b__h3508 : b__h3515 ;
+  assign difference__h11492 = multiplier_lowBits - wide__h11491 ;
+  assign high__h11743 =
 	     { multiplier_lowBits[13:12],
-	       _0_CONCAT_multiplier_firstFold_00_01_CONCAT_0_0_ETC___d208[14:12] } ;
-  assign low529_CONCAT_0_MINUS_INV_addend533_CONCAT_0b1__q8 =
-	     { low__h9529, 1'd0 } - { ~addend__h9533, 1'b1 } ;
-  assign low__h11684 =
+	       _0_CONCAT_multiplier_firstFold_93_94_CONCAT_0_9_ETC___d201[14:12] } ;
+  assign low582_CONCAT_0_MINUS_INV_addend586_CONCAT_0b1__q9 =
+	     { low__h9582, 1'd0 } - { ~addend__h9586, 1'b1 } ;
+  assign low__h11742 =
 	     { 2'd0,
-	       _0_CONCAT_multiplier_firstFold_00_01_CONCAT_0_0_ETC___d208[11:1] } ;
-  assign low__h11733 = { 1'd0, multiplier_firstFold } ;
-  assign low__h9529 = { 1'd0, x__h9558 } ;
-  assign multiple__h2354 = x__h2851 | y__h2852 ;
-  assign multiple__h2390 = x__h2784 | y__h2785 ;
-  assign multiple__h2426 = x__h2717 | y__h2718 ;
-  assign multiple__h2462 = x__h2647 | y__h2648 ;
-  assign multiplier_highProduct_31_CONCAT_0_32_MINUS_IN_ETC___d138 =
-	     { multiplier_highProduct, 1'd0 } - { ~addend__h3311, 1'b1 } ;
-  assign multiplier_lowBits_80_MINUS_0_CONCAT_multiplie_ETC___d197 =
-	     { difference__h11434[24:13], 1'd0 } - { ~addend__h11447, 1'b1 } ;
+	       _0_CONCAT_multiplier_firstFold_93_94_CONCAT_0_9_ETC___d201[11:1] } ;
+  assign low__h11791 = { 1'd0, multiplier_firstFold } ;
+  assign low__h9582 = { 1'd0, x__h9611 } ;
+  assign multiple__h2406 = x__h2903 | y__h2904 ;
+  assign multiple__h2442 = x__h2836 | y__h2837 ;
+  assign multiple__h2478 = x__h2769 | y__h2770 ;
+  assign multiple__h2514 = x__h2699 | y__h2700 ;
+  assign multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131 =
+	     { multiplier_highProduct, 1'd0 } - { ~addend__h3364, 1'b1 } ;
+  assign multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190 =
+	     { difference__h11492[24:13], 1'd0 } - { ~addend__h11505, 1'b1 } ;
   assign multiplier_lowProduct_BITS_31_TO_7__q1 =
 	     multiplier_lowProduct[31:7] ;
-  assign top__h7095 = { 1'd0, multiplier_highProduct[38:34] } ;
-  assign wide__h11433 = { 1'd0, multiplier_quotient } ;
-  assign wide__h2301 = { 2'd0, multiplier_multiplicand } ;
-  assign x6890_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6890_BIT_ETC__q13 =
-	     { x__h16890[23:0], 1'd0 } -
-	     { x__h16890[24] ?
+  assign step_w_BITS_6_TO_0__q2 = step_w[6:0] ;
+  assign top__h7148 = { 1'd0, multiplier_highProduct[38:34] } ;
+  assign wide__h11491 = { 1'd0, multiplier_quotient } ;
+  assign wide__h2353 = { 2'd0, multiplier_multiplicand } ;
+  assign x6966_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6966_BIT_ETC__q14 =
+	     { x__h16966[23:0], 1'd0 } -
+	     { x__h16966[24] ?
 		 IF_step_modulus_EQ_2_0_THEN_16382_ELSE_IF_step_ETC___d13 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign x__h16288 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
-  assign x__h16890 = bypassed - (subtracts ? base__h17170 : 25'd0) ;
-  assign x__h1696 = { step_w[6:0], 1'b0 } ;
-  assign x__h2647 = multiplier_digits[2] ? wide__h2301 : 26'd0 ;
-  assign x__h2717 = multiplier_digits[5] ? wide__h2301 : 26'd0 ;
-  assign x__h2784 = multiplier_digits[8] ? wide__h2301 : 26'd0 ;
-  assign x__h2851 = multiplier_digits[11] ? wide__h2301 : 26'd0 ;
-  assign x__h3338 =
+  assign x__h16352 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
+  assign x__h16966 = bypassed - (subtracts ? base__h17252 : 25'd0) ;
+  assign x__h2699 = multiplier_digits[2] ? wide__h2353 : 26'd0 ;
+  assign x__h2769 = multiplier_digits[5] ? wide__h2353 : 26'd0 ;
+  assign x__h2836 = multiplier_digits[8] ? wide__h2353 : 26'd0 ;
+  assign x__h2903 = multiplier_digits[11] ? wide__h2353 : 26'd0 ;
+  assign x__h3391 =
 	     { {7{multiplier_lowProduct_BITS_31_TO_7__q1[24]}},
 	       multiplier_lowProduct_BITS_31_TO_7__q1 } ;
-  assign x__h775 = (step_mode[3:2] == 2'd1) ? step_x : 24'd0 ;
-  assign x__h9558 =
-	     { multiplier_highProduct_31_CONCAT_0_32_MINUS_IN_ETC___d138[5:1],
+  assign x__h809 = (step_mode[3:2] == 2'd1) ? step_x : 24'd0 ;
+  assign x__h9611 =
+	     { multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131[5:1],
 	       multiplier_lowProduct[6:0] } ;
-  assign y__h2648 =
+  assign y__h2700 =
 	     multiplier_digits[1] ?
 	       { 1'd0, multiplier_multiplicand, 1'd0 } :
 	       26'd0 ;
-  assign y__h2718 =
+  assign y__h2770 =
 	     multiplier_digits[4] ?
 	       { 1'd0, multiplier_multiplicand, 1'd0 } :
 	       26'd0 ;
-  assign y__h2785 =
+  assign y__h2837 =
 	     multiplier_digits[7] ?
 	       { 1'd0, multiplier_multiplicand, 1'd0 } :
 	       26'd0 ;
-  assign y__h2852 =
+  assign y__h2904 =
 	     multiplier_digits[10] ?
 	       { 1'd0, multiplier_multiplicand, 1'd0 } :
 	       26'd0 ;
-  assign z__h11479 =
+  assign z__h11537 =
 	     multiplier_quotient[11:0] ^
 	     { 1'd0, multiplier_quotient[0], 10'd0 } ;
-  assign z__h17217 =
+  assign z__h17300 =
 	     ({ 1'd0,
-		_0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[24] } !=
+		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[24] } !=
 	      2'd0 ||
-	      _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[23:14] ==
+	      _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[23:14] ==
 	      10'd1023 &&
 	      ({ 12'd0,
-		 _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[13:2] } !=
+		 _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[13:2] } !=
 	       24'd0 ||
-	       _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[1])) ?
+	       _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[1])) ?
 	       24'd8396799 :
 	       24'd0 ;
   always@(multiplier_lowBits)
   begin
     case (multiplier_lowBits[18:14])
-      5'd0: addend__h11737 = 14'd0;
-      5'd1: addend__h11737 = 14'd3068;
-      5'd2: addend__h11737 = 14'd2807;
-      5'd3: addend__h11737 = 14'd2546;
-      5'd4: addend__h11737 = 14'd2285;
-      5'd5: addend__h11737 = 14'd2024;
-      5'd6: addend__h11737 = 14'd1763;
-      5'd7: addend__h11737 = 14'd1502;
-      5'd8: addend__h11737 = 14'd1241;
-      5'd9: addend__h11737 = 14'd980;
-      5'd10: addend__h11737 = 14'd719;
-      5'd11: addend__h11737 = 14'd458;
-      5'd12: addend__h11737 = 14'd197;
-      5'd13: addend__h11737 = 14'd3265;
-      5'd14: addend__h11737 = 14'd3004;
-      5'd15: addend__h11737 = 14'd2743;
-      5'd16: addend__h11737 = 14'd2482;
-      5'd17: addend__h11737 = 14'd2221;
-      5'd18: addend__h11737 = 14'd1960;
-      5'd19: addend__h11737 = 14'd1699;
-      5'd20: addend__h11737 = 14'd1438;
-      5'd21: addend__h11737 = 14'd1177;
-      5'd22: addend__h11737 = 14'd916;
-      5'd23: addend__h11737 = 14'd655;
-      5'd24: addend__h11737 = 14'd394;
-      5'd25: addend__h11737 = 14'd133;
-      5'd26: addend__h11737 = 14'd3201;
-      5'd27: addend__h11737 = 14'd2940;
-      5'd28: addend__h11737 = 14'd2679;
-      5'd29: addend__h11737 = 14'd2418;
-      5'd30: addend__h11737 = 14'd2157;
-      5'd31: addend__h11737 = 14'd1896;
+      5'd0: addend__h11795 = 14'd0;
+      5'd1: addend__h11795 = 14'd3068;
+      5'd2: addend__h11795 = 14'd2807;
+      5'd3: addend__h11795 = 14'd2546;
+      5'd4: addend__h11795 = 14'd2285;
+      5'd5: addend__h11795 = 14'd2024;
+      5'd6: addend__h11795 = 14'd1763;
+      5'd7: addend__h11795 = 14'd1502;
+      5'd8: addend__h11795 = 14'd1241;
+      5'd9: addend__h11795 = 14'd980;
+      5'd10: addend__h11795 = 14'd719;
+      5'd11: addend__h11795 = 14'd458;
+      5'd12: addend__h11795 = 14'd197;
+      5'd13: addend__h11795 = 14'd3265;
+      5'd14: addend__h11795 = 14'd3004;
+      5'd15: addend__h11795 = 14'd2743;
+      5'd16: addend__h11795 = 14'd2482;
+      5'd17: addend__h11795 = 14'd2221;
+      5'd18: addend__h11795 = 14'd1960;
+      5'd19: addend__h11795 = 14'd1699;
+      5'd20: addend__h11795 = 14'd1438;
+      5'd21: addend__h11795 = 14'd1177;
+      5'd22: addend__h11795 = 14'd916;
+      5'd23: addend__h11795 = 14'd655;
+      5'd24: addend__h11795 = 14'd394;
+      5'd25: addend__h11795 = 14'd133;
+      5'd26: addend__h11795 = 14'd3201;
+      5'd27: addend__h11795 = 14'd2940;
+      5'd28: addend__h11795 = 14'd2679;
+      5'd29: addend__h11795 = 14'd2418;
+      5'd30: addend__h11795 = 14'd2157;
+      5'd31: addend__h11795 = 14'd1896;
     endcase
   end
   always@(multiplier_highProduct)
   begin
     case (multiplier_highProduct[40:35])
-      6'd0: c__h3456 = 17'd3;
-      6'd1: c__h3456 = 17'd4;
-      6'd2: c__h3456 = 17'd5;
-      6'd3, 6'd4: c__h3456 = 17'd6;
-      6'd5: c__h3456 = 17'd7;
-      6'd6: c__h3456 = 17'd8;
-      6'd7: c__h3456 = 17'd9;
-      6'd8: c__h3456 = 17'd10;
-      6'd9: c__h3456 = 17'd11;
-      6'd10: c__h3456 = 17'd12;
-      6'd11: c__h3456 = 17'd13;
-      6'd12: c__h3456 = 17'd14;
-      6'd13: c__h3456 = 17'd15;
-      6'd14: c__h3456 = 17'd16;
-      6'd15: c__h3456 = 17'd17;
-      6'd16: c__h3456 = 17'd18;
-      6'd17: c__h3456 = 17'd19;
-      6'd18: c__h3456 = 17'd20;
-      6'd19, 6'd20: c__h3456 = 17'd21;
-      6'd21: c__h3456 = 17'd22;
-      6'd22: c__h3456 = 17'd23;
-      6'd23: c__h3456 = 17'd24;
-      6'd24: c__h3456 = 17'd25;
-      6'd25: c__h3456 = 17'd26;
-      6'd26: c__h3456 = 17'd27;
-      6'd27: c__h3456 = 17'd28;
-      6'd28: c__h3456 = 17'd29;
-      6'd29: c__h3456 = 17'd30;
-      6'd30: c__h3456 = 17'd31;
-      6'd31: c__h3456 = 17'd32;
-      6'd32: c__h3456 = 17'd33;
-      6'd33: c__h3456 = 17'd34;
-      6'd34: c__h3456 = 17'd35;
-      6'd35, 6'd36: c__h3456 = 17'd36;
-      6'd37: c__h3456 = 17'd37;
-      6'd38: c__h3456 = 17'd38;
-      6'd39: c__h3456 = 17'd39;
-      6'd40: c__h3456 = 17'd40;
-      6'd41: c__h3456 = 17'd41;
-      6'd42: c__h3456 = 17'd42;
-      6'd43: c__h3456 = 17'd43;
-      6'd44: c__h3456 = 17'd44;
-      6'd45: c__h3456 = 17'd45;
-      6'd46: c__h3456 = 17'd46;
-      6'd47: c__h3456 = 17'd47;
-      6'd48: c__h3456 = 17'd48;
-      6'd49: c__h3456 = 17'd49;
-      6'd50: c__h3456 = 17'd50;
-      6'd51, 6'd52: c__h3456 = 17'd51;
-      6'd53: c__h3456 = 17'd52;
-      6'd54: c__h3456 = 17'd53;
-      6'd55: c__h3456 = 17'd54;
-      6'd56: c__h3456 = 17'd55;
-      6'd57: c__h3456 = 17'd56;
-      6'd58: c__h3456 = 17'd57;
-      6'd59: c__h3456 = 17'd58;
-      6'd60: c__h3456 = 17'd59;
-      6'd61: c__h3456 = 17'd60;
-      6'd62: c__h3456 = 17'd61;
-      6'd63: c__h3456 = 17'd62;
+      6'd0: c__h3509 = 17'd3;
+      6'd1: c__h3509 = 17'd4;
+      6'd2: c__h3509 = 17'd5;
+      6'd3, 6'd4: c__h3509 = 17'd6;
+      6'd5: c__h3509 = 17'd7;
+      6'd6: c__h3509 = 17'd8;
+      6'd7: c__h3509 = 17'd9;
+      6'd8: c__h3509 = 17'd10;
+      6'd9: c__h3509 = 17'd11;
+      6'd10: c__h3509 = 17'd12;
+      6'd11: c__h3509 = 17'd13;
+      6'd12: c__h3509 = 17'd14;
+      6'd13: c__h3509 = 17'd15;
+      6'd14: c__h3509 = 17'd16;
+      6'd15: c__h3509 = 17'd17;
+      6'd16: c__h3509 = 17'd18;
+      6'd17: c__h3509 = 17'd19;
+      6'd18: c__h3509 = 17'd20;
+      6'd19, 6'd20: c__h3509 = 17'd21;
+      6'd21: c__h3509 = 17'd22;
+      6'd22: c__h3509 = 17'd23;
+      6'd23: c__h3509 = 17'd24;
+      6'd24: c__h3509 = 17'd25;
+      6'd25: c__h3509 = 17'd26;
+      6'd26: c__h3509 = 17'd27;
+      6'd27: c__h3509 = 17'd28;
+      6'd28: c__h3509 = 17'd29;
+      6'd29: c__h3509 = 17'd30;
+      6'd30: c__h3509 = 17'd31;
+      6'd31: c__h3509 = 17'd32;
+      6'd32: c__h3509 = 17'd33;
+      6'd33: c__h3509 = 17'd34;
+      6'd34: c__h3509 = 17'd35;
+      6'd35, 6'd36: c__h3509 = 17'd36;
+      6'd37: c__h3509 = 17'd37;
+      6'd38: c__h3509 = 17'd38;
+      6'd39: c__h3509 = 17'd39;
+      6'd40: c__h3509 = 17'd40;
+      6'd41: c__h3509 = 17'd41;
+      6'd42: c__h3509 = 17'd42;
+      6'd43: c__h3509 = 17'd43;
+      6'd44: c__h3509 = 17'd44;
+      6'd45: c__h3509 = 17'd45;
+      6'd46: c__h3509 = 17'd46;
+      6'd47: c__h3509 = 17'd47;
+      6'd48: c__h3509 = 17'd48;
+      6'd49: c__h3509 = 17'd49;
+      6'd50: c__h3509 = 17'd50;
+      6'd51, 6'd52: c__h3509 = 17'd51;
+      6'd53: c__h3509 = 17'd52;
+      6'd54: c__h3509 = 17'd53;
+      6'd55: c__h3509 = 17'd54;
+      6'd56: c__h3509 = 17'd55;
+      6'd57: c__h3509 = 17'd56;
+      6'd58: c__h3509 = 17'd57;
+      6'd59: c__h3509 = 17'd58;
+      6'd60: c__h3509 = 17'd59;
+      6'd61: c__h3509 = 17'd60;
+      6'd62: c__h3509 = 17'd61;
+      6'd63: c__h3509 = 17'd62;
     endcase
   end
-  always@(top__h7095)
+  always@(top__h7148)
   begin
-    case (top__h7095)
-      6'd0, 6'd32: c__h3463 = 17'd3;
-      6'd1, 6'd2, 6'd33, 6'd34: c__h3463 = 17'd4;
-      6'd3, 6'd35: c__h3463 = 17'd5;
-      6'd4, 6'd36: c__h3463 = 17'd6;
-      6'd5, 6'd37: c__h3463 = 17'd7;
-      6'd6, 6'd38: c__h3463 = 17'd8;
-      6'd7, 6'd39: c__h3463 = 17'd9;
-      6'd8, 6'd40: c__h3463 = 17'd10;
-      6'd9, 6'd10, 6'd41, 6'd42: c__h3463 = 17'd11;
-      6'd11, 6'd43: c__h3463 = 17'd12;
-      6'd12, 6'd44: c__h3463 = 17'd13;
-      6'd13, 6'd45: c__h3463 = 17'd14;
-      6'd14, 6'd46: c__h3463 = 17'd15;
-      6'd15, 6'd47: c__h3463 = 17'd16;
-      6'd16, 6'd48: c__h3463 = 17'd17;
-      6'd17, 6'd18, 6'd49, 6'd50: c__h3463 = 17'd18;
-      6'd19, 6'd51: c__h3463 = 17'd19;
-      6'd20, 6'd52: c__h3463 = 17'd20;
-      6'd21, 6'd53: c__h3463 = 17'd21;
-      6'd22, 6'd54: c__h3463 = 17'd22;
-      6'd23, 6'd55: c__h3463 = 17'd23;
-      6'd24, 6'd56: c__h3463 = 17'd24;
-      6'd25, 6'd26, 6'd57, 6'd58: c__h3463 = 17'd25;
-      6'd27, 6'd59: c__h3463 = 17'd26;
-      6'd28, 6'd60: c__h3463 = 17'd27;
-      6'd29, 6'd61: c__h3463 = 17'd28;
-      6'd30, 6'd62: c__h3463 = 17'd29;
-      6'd31, 6'd63: c__h3463 = 17'd30;
+    case (top__h7148)
+      6'd0, 6'd32: c__h3516 = 17'd3;
+      6'd1, 6'd2, 6'd33, 6'd34: c__h3516 = 17'd4;
+      6'd3, 6'd35: c__h3516 = 17'd5;
+      6'd4, 6'd36: c__h3516 = 17'd6;
+      6'd5, 6'd37: c__h3516 = 17'd7;
+      6'd6, 6'd38: c__h3516 = 17'd8;
+      6'd7, 6'd39: c__h3516 = 17'd9;
+      6'd8, 6'd40: c__h3516 = 17'd10;
+      6'd9, 6'd10, 6'd41, 6'd42: c__h3516 = 17'd11;
+      6'd11, 6'd43: c__h3516 = 17'd12;
+      6'd12, 6'd44: c__h3516 = 17'd13;
+      6'd13, 6'd45: c__h3516 = 17'd14;
+      6'd14, 6'd46: c__h3516 = 17'd15;
+      6'd15, 6'd47: c__h3516 = 17'd16;
+      6'd16, 6'd48: c__h3516 = 17'd17;
+      6'd17, 6'd18, 6'd49, 6'd50: c__h3516 = 17'd18;
+      6'd19, 6'd51: c__h3516 = 17'd19;
+      6'd20, 6'd52: c__h3516 = 17'd20;
+      6'd21, 6'd53: c__h3516 = 17'd21;
+      6'd22, 6'd54: c__h3516 = 17'd22;
+      6'd23, 6'd55: c__h3516 = 17'd23;
+      6'd24, 6'd56: c__h3516 = 17'd24;
+      6'd25, 6'd26, 6'd57, 6'd58: c__h3516 = 17'd25;
+      6'd27, 6'd59: c__h3516 = 17'd26;
+      6'd28, 6'd60: c__h3516 = 17'd27;
+      6'd29, 6'd61: c__h3516 = 17'd28;
+      6'd30, 6'd62: c__h3516 = 17'd29;
+      6'd31, 6'd63: c__h3516 = 17'd30;
     endcase
   end
   always@(step_modulus)
@@ -714,119 +714,119 @@ module mkButterfly_q24(CLK,
 		   24'd8396798;
     endcase
   end
-  always@(multiplier_highProduct_31_CONCAT_0_32_MINUS_IN_ETC___d138)
+  always@(multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131)
   begin
-    case (multiplier_highProduct_31_CONCAT_0_32_MINUS_IN_ETC___d138[17:13])
-      5'd0: addend__h9533 = 13'd0;
-      5'd1: addend__h9533 = 13'd1635;
-      5'd2: addend__h9533 = 13'd3270;
-      5'd3: addend__h9533 = 13'd1576;
-      5'd4: addend__h9533 = 13'd3211;
-      5'd5: addend__h9533 = 13'd1517;
-      5'd6: addend__h9533 = 13'd3152;
-      5'd7: addend__h9533 = 13'd1458;
-      5'd8: addend__h9533 = 13'd3093;
-      5'd9: addend__h9533 = 13'd1399;
-      5'd10: addend__h9533 = 13'd3034;
-      5'd11: addend__h9533 = 13'd1340;
-      5'd12: addend__h9533 = 13'd2975;
-      5'd13: addend__h9533 = 13'd1281;
-      5'd14: addend__h9533 = 13'd2916;
-      5'd15: addend__h9533 = 13'd1222;
-      5'd16: addend__h9533 = 13'd2857;
-      5'd17: addend__h9533 = 13'd1163;
-      5'd18: addend__h9533 = 13'd2798;
-      5'd19: addend__h9533 = 13'd1104;
-      5'd20: addend__h9533 = 13'd2739;
-      5'd21: addend__h9533 = 13'd1045;
-      5'd22: addend__h9533 = 13'd2680;
-      5'd23: addend__h9533 = 13'd986;
-      5'd24: addend__h9533 = 13'd2621;
-      5'd25: addend__h9533 = 13'd927;
-      5'd26: addend__h9533 = 13'd2562;
-      5'd27: addend__h9533 = 13'd868;
-      5'd28: addend__h9533 = 13'd2503;
-      5'd29: addend__h9533 = 13'd809;
-      5'd30: addend__h9533 = 13'd2444;
-      5'd31: addend__h9533 = 13'd750;
+    case (multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131[17:13])
+      5'd0: addend__h9586 = 13'd0;
+      5'd1: addend__h9586 = 13'd1635;
+      5'd2: addend__h9586 = 13'd3270;
+      5'd3: addend__h9586 = 13'd1576;
+      5'd4: addend__h9586 = 13'd3211;
+      5'd5: addend__h9586 = 13'd1517;
+      5'd6: addend__h9586 = 13'd3152;
+      5'd7: addend__h9586 = 13'd1458;
+      5'd8: addend__h9586 = 13'd3093;
+      5'd9: addend__h9586 = 13'd1399;
+      5'd10: addend__h9586 = 13'd3034;
+      5'd11: addend__h9586 = 13'd1340;
+      5'd12: addend__h9586 = 13'd2975;
+      5'd13: addend__h9586 = 13'd1281;
+      5'd14: addend__h9586 = 13'd2916;
+      5'd15: addend__h9586 = 13'd1222;
+      5'd16: addend__h9586 = 13'd2857;
+      5'd17: addend__h9586 = 13'd1163;
+      5'd18: addend__h9586 = 13'd2798;
+      5'd19: addend__h9586 = 13'd1104;
+      5'd20: addend__h9586 = 13'd2739;
+      5'd21: addend__h9586 = 13'd1045;
+      5'd22: addend__h9586 = 13'd2680;
+      5'd23: addend__h9586 = 13'd986;
+      5'd24: addend__h9586 = 13'd2621;
+      5'd25: addend__h9586 = 13'd927;
+      5'd26: addend__h9586 = 13'd2562;
+      5'd27: addend__h9586 = 13'd868;
+      5'd28: addend__h9586 = 13'd2503;
+      5'd29: addend__h9586 = 13'd809;
+      5'd30: addend__h9586 = 13'd2444;
+      5'd31: addend__h9586 = 13'd750;
     endcase
   end
-  always@(high__h11685)
+  always@(high__h11743)
   begin
-    case (high__h11685)
-      5'd0: addend__h11688 = 13'd4863;
-      5'd1: addend__h11688 = 13'd6911;
-      5'd2, 5'd8: addend__h11688 = 13'd5630;
-      5'd3, 5'd9: addend__h11688 = 13'd7678;
-      5'd4, 5'd10, 5'd16: addend__h11688 = 13'd6397;
-      5'd5, 5'd11, 5'd17: addend__h11688 = 13'd5116;
-      5'd6, 5'd12, 5'd18, 5'd24: addend__h11688 = 13'd7164;
-      5'd7, 5'd13, 5'd19, 5'd25: addend__h11688 = 13'd5883;
-      5'd14, 5'd20, 5'd26: addend__h11688 = 13'd7931;
-      5'd15, 5'd21, 5'd27: addend__h11688 = 13'd6650;
-      5'd22, 5'd28: addend__h11688 = 13'd5369;
-      5'd23, 5'd29: addend__h11688 = 13'd7417;
-      5'd30: addend__h11688 = 13'd6136;
-      5'd31: addend__h11688 = 13'd8184;
+    case (high__h11743)
+      5'd0: addend__h11746 = 13'd4863;
+      5'd1: addend__h11746 = 13'd6911;
+      5'd2, 5'd8: addend__h11746 = 13'd5630;
+      5'd3, 5'd9: addend__h11746 = 13'd7678;
+      5'd4, 5'd10, 5'd16: addend__h11746 = 13'd6397;
+      5'd5, 5'd11, 5'd17: addend__h11746 = 13'd5116;
+      5'd6, 5'd12, 5'd18, 5'd24: addend__h11746 = 13'd7164;
+      5'd7, 5'd13, 5'd19, 5'd25: addend__h11746 = 13'd5883;
+      5'd14, 5'd20, 5'd26: addend__h11746 = 13'd7931;
+      5'd15, 5'd21, 5'd27: addend__h11746 = 13'd6650;
+      5'd22, 5'd28: addend__h11746 = 13'd5369;
+      5'd23, 5'd29: addend__h11746 = 13'd7417;
+      5'd30: addend__h11746 = 13'd6136;
+      5'd31: addend__h11746 = 13'd8184;
     endcase
   end
   always@(step_modulus or
-	  multiplier_lowBits_80_MINUS_0_CONCAT_multiplie_ETC___d197 or
-	  _0_CONCAT_0_CONCAT_multiplier_firstFold_00_01_C_ETC___d219)
+	  multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190 or
+	  _0_CONCAT_0_CONCAT_multiplier_firstFold_93_94_C_ETC___d212)
   begin
     case (step_modulus)
       2'd1:
-	  CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q5 =
-	      _0_CONCAT_0_CONCAT_multiplier_firstFold_00_01_C_ETC___d219[13];
+	  CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q6 =
+	      _0_CONCAT_0_CONCAT_multiplier_firstFold_93_94_C_ETC___d212[13];
       2'd2:
-	  CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q5 =
-	      multiplier_lowBits_80_MINUS_0_CONCAT_multiplie_ETC___d197[12];
-      default: CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q5 =
-		   multiplier_lowBits_80_MINUS_0_CONCAT_multiplie_ETC___d197[11];
+	  CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q6 =
+	      multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190[12];
+      default: CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q6 =
+		   multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190[11];
     endcase
   end
   always@(step_modulus or
-	  z__h17217 or
-	  _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292)
+	  z__h17300 or
+	  _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285)
   begin
     case (step_modulus)
       2'd1:
-	  addend__h17143 =
+	  addend__h17222 =
 	      ({ 12'd0,
-		 _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[13] } !=
+		 _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[13] } !=
 	       13'd0 ||
-	       _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[12:11] ==
+	       _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[12:11] ==
 	       2'd3 &&
 	       ({ 15'd0,
-		  _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[10] } !=
+		  _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[10] } !=
 		16'd0 ||
-		_0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[9] &&
+		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[9] &&
 		({ 17'd0,
-		   _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[8:2] } !=
+		   _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[8:2] } !=
 		 24'd0 ||
-		 _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[1]))) ?
+		 _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[1]))) ?
 		24'd16773887 :
 		24'd0;
       2'd2:
-	  addend__h17143 =
-	      (_0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[25] ||
-	       _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[24:15] ==
+	  addend__h17222 =
+	      (_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[25] ||
+	       _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[24:15] ==
 	       10'd1023 &&
 	       ({ 11'd0,
-		  _0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[14:2] } !=
+		  _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[14:2] } !=
 		24'd0 ||
-		_0_CONCAT_multiplier_reduced_75_76_CONCAT_0_86__ETC___d292[1])) ?
+		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[1])) ?
 		24'd16383 :
 		24'd0;
-      default: addend__h17143 = z__h17217;
+      default: addend__h17222 = z__h17300;
     endcase
   end
   always@(step_modulus)
   begin
     case (step_modulus)
-      2'd1: CASE_step_modulus_1_1663_2_8380415_4190207__q6 = 25'd1663;
-      2'd2: CASE_step_modulus_1_1663_2_8380415_4190207__q6 = 25'd8380415;
-      default: CASE_step_modulus_1_1663_2_8380415_4190207__q6 = 25'd4190207;
+      2'd1: CASE_step_modulus_1_1663_2_8380415_4190207__q7 = 25'd1663;
+      2'd2: CASE_step_modulus_1_1663_2_8380415_4190207__q7 = 25'd8380415;
+      default: CASE_step_modulus_1_1663_2_8380415_4190207__q7 = 25'd4190207;
     endcase
   end
 

@@ -24,6 +24,7 @@
 // trace_arithmeticBusy           O     1
 // trace_arithmeticIssuing        O    28
 // trace_arithmeticDraining       O    28
+// trace_tables                   O    15
 // trace_scalars                  O   128
 // trace_flags                    O     4 reg
 // trace_attempts                 O    32 reg
@@ -131,6 +132,8 @@ module mkController_4lanes_1round_q23(CLK,
 
 				      trace_arithmeticDraining,
 
+				      trace_tables,
+
 				      trace_scalars,
 
 				      trace_flags,
@@ -227,6 +230,9 @@ module mkController_4lanes_1round_q23(CLK,
   // value method trace_arithmeticDraining
   output [27 : 0] trace_arithmeticDraining;
 
+  // value method trace_tables
+  output [14 : 0] trace_tables;
+
   // value method trace_scalars
   output [127 : 0] trace_scalars;
 
@@ -245,6 +251,7 @@ module mkController_4lanes_1round_q23(CLK,
 		trace_arithmeticIssuing,
 		trace_streamFootprint;
   wire [15 : 0] status;
+  wire [14 : 0] trace_tables;
   wire [13 : 0] fault;
   wire [10 : 0] trace_position;
   wire [5 : 0] message_room;
@@ -265,6 +272,7 @@ module mkController_4lanes_1round_q23(CLK,
   reg [4 : 0] sequencer_sponge_next$wget;
   wire [43 : 0] programs_writing$wget;
   wire [31 : 0] programs_columns_0_0_written$wget;
+  wire [16 : 0] sequencer_registers_retiring$wget;
   wire [9 : 0] programs_wiping$wget;
   wire counted_totals_0_next$whas,
        counted_totals_1_next$whas,
@@ -279,13 +287,7 @@ module mkController_4lanes_1round_q23(CLK,
        sequencer_current_next$whas,
        sequencer_fetchAddress_next$whas,
        sequencer_fetched_next$wget,
-       sequencer_registers_0_next$whas,
-       sequencer_registers_1_next$whas,
-       sequencer_registers_2_next$whas,
-       sequencer_registers_3_next$whas,
-       sequencer_registers_4_next$whas,
-       sequencer_registers_5_next$whas,
-       sequencer_registers_6_next$whas,
+       sequencer_registers_retiring$whas,
        sequencer_returns_0_next$whas,
        sequencer_valid_next$wget;
 
@@ -346,8 +348,8 @@ module mkController_4lanes_1round_q23(CLK,
        scoreboard_arithmeticQueue_full$EN;
 
   // register scoreboard_arithmeticQueue_held
-  reg [53 : 0] scoreboard_arithmeticQueue_held;
-  wire [53 : 0] scoreboard_arithmeticQueue_held$D_IN;
+  reg [59 : 0] scoreboard_arithmeticQueue_held;
+  wire [59 : 0] scoreboard_arithmeticQueue_held$D_IN;
   wire scoreboard_arithmeticQueue_held$EN;
 
   // register scoreboard_streamIsOlder
@@ -359,8 +361,8 @@ module mkController_4lanes_1round_q23(CLK,
   wire scoreboard_streamQueue_full$D_IN, scoreboard_streamQueue_full$EN;
 
   // register scoreboard_streamQueue_held
-  reg [111 : 0] scoreboard_streamQueue_held;
-  wire [111 : 0] scoreboard_streamQueue_held$D_IN;
+  reg [146 : 0] scoreboard_streamQueue_held;
+  wire [146 : 0] scoreboard_streamQueue_held$D_IN;
   wire scoreboard_streamQueue_held$EN;
 
   // register sequencer_begun
@@ -386,40 +388,40 @@ module mkController_4lanes_1round_q23(CLK,
   reg sequencer_fetched;
   wire sequencer_fetched$D_IN, sequencer_fetched$EN;
 
-  // register sequencer_registers_0
-  reg [15 : 0] sequencer_registers_0;
-  wire [15 : 0] sequencer_registers_0$D_IN;
-  wire sequencer_registers_0$EN;
+  // register sequencer_registers_registers_0
+  reg [15 : 0] sequencer_registers_registers_0;
+  wire [15 : 0] sequencer_registers_registers_0$D_IN;
+  wire sequencer_registers_registers_0$EN;
 
-  // register sequencer_registers_1
-  reg [15 : 0] sequencer_registers_1;
-  wire [15 : 0] sequencer_registers_1$D_IN;
-  wire sequencer_registers_1$EN;
+  // register sequencer_registers_registers_1
+  reg [15 : 0] sequencer_registers_registers_1;
+  wire [15 : 0] sequencer_registers_registers_1$D_IN;
+  wire sequencer_registers_registers_1$EN;
 
-  // register sequencer_registers_2
-  reg [15 : 0] sequencer_registers_2;
-  wire [15 : 0] sequencer_registers_2$D_IN;
-  wire sequencer_registers_2$EN;
+  // register sequencer_registers_registers_2
+  reg [15 : 0] sequencer_registers_registers_2;
+  wire [15 : 0] sequencer_registers_registers_2$D_IN;
+  wire sequencer_registers_registers_2$EN;
 
-  // register sequencer_registers_3
-  reg [15 : 0] sequencer_registers_3;
-  wire [15 : 0] sequencer_registers_3$D_IN;
-  wire sequencer_registers_3$EN;
+  // register sequencer_registers_registers_3
+  reg [15 : 0] sequencer_registers_registers_3;
+  wire [15 : 0] sequencer_registers_registers_3$D_IN;
+  wire sequencer_registers_registers_3$EN;
 
-  // register sequencer_registers_4
-  reg [15 : 0] sequencer_registers_4;
-  wire [15 : 0] sequencer_registers_4$D_IN;
-  wire sequencer_registers_4$EN;
+  // register sequencer_registers_registers_4
+  reg [15 : 0] sequencer_registers_registers_4;
+  wire [15 : 0] sequencer_registers_registers_4$D_IN;
+  wire sequencer_registers_registers_4$EN;
 
-  // register sequencer_registers_5
-  reg [15 : 0] sequencer_registers_5;
-  wire [15 : 0] sequencer_registers_5$D_IN;
-  wire sequencer_registers_5$EN;
+  // register sequencer_registers_registers_5
+  reg [15 : 0] sequencer_registers_registers_5;
+  wire [15 : 0] sequencer_registers_registers_5$D_IN;
+  wire sequencer_registers_registers_5$EN;
 
-  // register sequencer_registers_6
-  reg [15 : 0] sequencer_registers_6;
-  wire [15 : 0] sequencer_registers_6$D_IN;
-  wire sequencer_registers_6$EN;
+  // register sequencer_registers_registers_6
+  reg [15 : 0] sequencer_registers_registers_6;
+  wire [15 : 0] sequencer_registers_registers_6$D_IN;
+  wire sequencer_registers_registers_6$EN;
 
   // register sequencer_returns_0
   reg [10 : 0] sequencer_returns_0;
@@ -474,9 +476,9 @@ module mkController_4lanes_1round_q23(CLK,
   wire wipingAll$D_IN, wipingAll$EN;
 
   // ports of submodule engines
-  wire [111 : 0] engines$stream_start_job;
+  wire [146 : 0] engines$stream_start_job;
   wire [63 : 0] engines$stream_host_response, engines$stream_host_write_data;
-  wire [53 : 0] engines$arithmetic_canStart_i, engines$arithmetic_start_i;
+  wire [59 : 0] engines$arithmetic_canStart_i, engines$arithmetic_start_i;
   wire [32 : 0] engines$stream_message_put_piece;
   wire [27 : 0] engines$arithmetic_draining,
 		engines$arithmetic_issuing,
@@ -489,10 +491,10 @@ module mkController_4lanes_1round_q23(CLK,
   wire [5 : 0] engines$stream_message_room;
   wire [3 : 0] engines$stream_flags;
   wire [2 : 0] engines$stream_canStart_format;
-  wire [1 : 0] engines$stream_clearFlag_flag;
+  wire [1 : 0] engines$stream_assignFlag_flag;
   wire engines$EN_arithmetic_start,
        engines$EN_arithmetic_wipe,
-       engines$EN_stream_clearFlag,
+       engines$EN_stream_assignFlag,
        engines$EN_stream_endRun,
        engines$EN_stream_host_request,
        engines$EN_stream_host_write,
@@ -502,6 +504,7 @@ module mkController_4lanes_1round_q23(CLK,
        engines$EN_wipePolynomials,
        engines$arithmetic_busy,
        engines$arithmetic_canStart,
+       engines$stream_assignFlag_value,
        engines$stream_awaitsSponge,
        engines$stream_busy,
        engines$stream_canStart,
@@ -560,66 +563,65 @@ module mkController_4lanes_1round_q23(CLK,
        WILL_FIRE_RL_programs_report,
        WILL_FIRE_RL_report,
        WILL_FIRE_RL_report_1,
-       WILL_FIRE_RL_sequencer_dispatch,
-       WILL_FIRE_RL_sequencer_execute;
+       WILL_FIRE_RL_sequencer_dispatch;
 
   // remaining internal signals
   reg [31 : 0] CASE_programs_responder_0_programs_columns_0_0_ETC__q3,
 	       CASE_programs_responder_0_programs_columns_0_1_ETC__q2,
 	       CASE_programs_responder_0_programs_columns_0_2_ETC__q1;
-  reg [15 : 0] SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731;
+  reg [15 : 0] CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25,
+	       SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706;
+  reg [13 : 0] CASE_sequencer_word_BITS_7_TO_5_1_sequencer_wo_ETC__q24;
   reg [5 : 0] IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212;
-  reg [4 : 0] IF_sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_ETC___d878;
-  reg [1 : 0] CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q25,
-	      CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q26;
+  reg [4 : 0] IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d918;
+  reg [1 : 0] CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q27,
+	      CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q28;
   reg CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q23,
-      CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q24,
-      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1266,
-      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1404,
-      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707,
-      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d783,
-      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1313,
-      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1411,
-      SEL_ARR_NOT_engines_stream_flags__91_BIT_0_92__ETC___d745,
-      SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698;
-  wire [111 : 0] x_wget__h6776;
-  wire [95 : 0] scoreboard_streamQueue_held_BITS_111_TO_16__q4,
-		x_wget__h20626;
-  wire [53 : 0] x_wget__h7162;
-  wire [31 : 0] b__h29353,
-		b__h29547,
-		b__h29741,
-		b__h29935,
-		b__h30129,
-		b__h30323;
-  wire [15 : 0] _0_CONCAT_sequencer_current_read__54_55_PLUS_se_ETC___d757,
-		b__h21281,
-		b__h21475,
-		b__h21669,
-		b__h21863,
-		b__h22057,
-		b__h22251,
-		b__h22445;
-  wire [10 : 0] IF_sequencer_begun_read__66_THEN_IF_sequencer__ETC___d762,
-		b__h20855,
-		b__h22819,
-		b__h23013,
-		b__h23207,
-		b__h23401,
-		sequencer_current_read__54_PLUS_1___d769;
-  wire [9 : 0] b__h20155;
-  wire [8 : 0] x_wget__h1244,
-	       x_wget__h1303,
-	       x_wget__h1697,
-	       x_wget__h1756,
-	       x_wget__h2143,
-	       x_wget__h2202,
-	       x_wget__h2606,
-	       x_wget__h2665,
-	       x_wget__h3049,
-	       x_wget__h3108,
-	       x_wget__h3492,
-	       x_wget__h3551;
+      CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q26,
+      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288,
+      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423,
+      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764,
+      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823,
+      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786,
+      SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755;
+  wire [146 : 0] x_wget__h6808;
+  wire [95 : 0] scoreboard_streamQueue_held_BITS_146_TO_51__q4,
+		x_wget__h21220;
+  wire [59 : 0] x_wget__h7194;
+  wire [31 : 0] b__h31147,
+		b__h31341,
+		b__h31535,
+		b__h31729,
+		b__h31923,
+		b__h32117;
+  wire [15 : 0] _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797,
+		b__h23352,
+		b__h23546,
+		b__h23740,
+		b__h23934,
+		b__h24128,
+		b__h24322,
+		b__h24516;
+  wire [10 : 0] IF_sequencer_begun_read__27_THEN_IF_sequencer__ETC___d802,
+		b__h21449,
+		b__h21794,
+		b__h21988,
+		b__h22182,
+		b__h22376,
+		sequencer_current_read__95_PLUS_1___d809;
+  wire [9 : 0] b__h20749;
+  wire [8 : 0] x_wget__h1276,
+	       x_wget__h1335,
+	       x_wget__h1729,
+	       x_wget__h1788,
+	       x_wget__h2175,
+	       x_wget__h2234,
+	       x_wget__h2638,
+	       x_wget__h2697,
+	       x_wget__h3081,
+	       x_wget__h3140,
+	       x_wget__h3524,
+	       x_wget__h3583;
   wire [5 : 0] enginesarithmetic_draining_BITS_12_TO_7__q15,
 	       enginesarithmetic_draining_BITS_19_TO_14__q16,
 	       enginesarithmetic_draining_BITS_26_TO_21__q17,
@@ -632,19 +634,18 @@ module mkController_4lanes_1round_q23(CLK,
 	       enginesstream_footprint_BITS_19_TO_14__q21,
 	       enginesstream_footprint_BITS_26_TO_21__q19,
 	       enginesstream_footprint_BITS_5_TO_0__q22,
-	       scoreboard_arithmeticQueue_held_BITS_31_TO_26__q7,
-	       scoreboard_arithmeticQueue_held_BITS_43_TO_38__q6,
-	       scoreboard_arithmeticQueue_held_BITS_49_TO_44__q10,
-	       scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5,
-	       scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8,
-	       scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q9;
-  wire [4 : 0] IF_sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_ETC___d873;
-  wire [3 : 0] IF_IF_sequencer_word_read__70_BITS_7_TO_5_71_E_ETC___d1458,
-	       IF_NOT_settings_wget__79_BITS_43_TO_12_171_EQ__ETC___d1462,
-	       IF_engines_stream_message_overflowed__169_THEN_ETC___d1464,
-	       IF_sequencer_current_read__54_BIT_10_176_THEN__ETC___d1460,
-	       IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1456;
-  wire [2 : 0] b__h23628, x__h24596;
+	       scoreboard_arithmeticQueue_held_BITS_37_TO_32__q7,
+	       scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6,
+	       scoreboard_arithmeticQueue_held_BITS_55_TO_50__q10,
+	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5,
+	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8,
+	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q9;
+  wire [4 : 0] IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913;
+  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1479,
+	       IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1477,
+	       IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1475,
+	       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1472;
+  wire [2 : 0] b__h22603, x__h25611;
   wire IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d530,
        IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d534,
        IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d538,
@@ -681,14 +682,14 @@ module mkController_4lanes_1round_q23(CLK,
        IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d444,
        IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d448,
        IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d457,
-       IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1119,
-       IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1085,
-       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1030,
-       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1055,
-       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1057,
-       IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1029,
-       IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1054,
-       IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1034,
+       IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1132,
+       IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1098,
+       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1043,
+       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1068,
+       IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1070,
+       IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1042,
+       IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1067,
+       IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1047,
        IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d416,
        IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d335,
        IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d509,
@@ -700,27 +701,26 @@ module mkController_4lanes_1round_q23(CLK,
        IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d541,
        IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d557,
        IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d561,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1003,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1010,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1018,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1022,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1081,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1093,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1103,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1107,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1115,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1127,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1137,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1141,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1008,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1016,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1023,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1031,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1035,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1094,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1106,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1116,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1120,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1128,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1140,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1150,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1154,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d142,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d995,
-       IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1318,
-       IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1412,
-       IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1452,
-       IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1330,
-       IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d853,
-       NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1042,
-       NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1052,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1332,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1428,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1468,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893,
+       NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1055,
+       NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1065,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d230,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d252,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d268,
@@ -734,7 +734,7 @@ module mkController_4lanes_1round_q23(CLK,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d437,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d453,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d460,
-       NOT_commanded_whas_351_OR_NOT_commanded_wget_E_ETC___d1426,
+       NOT_commanded_whas_365_OR_NOT_commanded_wget_E_ETC___d1442,
        NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420,
        NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d339,
        NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d496,
@@ -742,56 +742,62 @@ module mkController_4lanes_1round_q23(CLK,
        NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d564,
        NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d507,
        NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d513,
-       NOT_engines_stream_hungry__82_066_OR_engines_a_ETC___d1159,
+       NOT_engines_stream_hungry__95_079_OR_engines_a_ETC___d1172,
        NOT_scoreboard_arithmeticQueue_full_read__55_7_ETC___d380,
        NOT_scoreboard_streamQueue_full_read__36_65_OR_ETC___d565,
-       NOT_sequencer_begun_read__66_67_OR_sequencer_v_ETC___d752,
-       NOT_sequencer_current_read__54_BIT_10_176_356__ETC___d1424,
-       NOT_sequencer_word_read__70_BITS_3_TO_0_73_EQ__ETC___d703,
-       NOT_sequencer_word_read__70_BITS_4_TO_0_40_ULE_ETC___d1220,
-       NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d1262,
-       NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d1421,
-       NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d796,
-       NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d803,
-       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1436,
-       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1444,
-       _0_CONCAT_sequencer_current_read__54_55_PLUS_se_ETC___d1319,
-       _0_CONCAT_sequencer_word_read__70_BITS_18_TO_8__ETC___d1286,
-       _0_CONCAT_sequencer_word_read__70_BITS_21_TO_8__ETC___d1273,
-       _0_CONCAT_sequencer_word_read__70_BITS_32_TO_19_ETC___d1295,
-       _0_CONCAT_sequencer_word_read__70_BITS_35_TO_22_ETC___d1278,
-       _0_CONCAT_sequencer_word_read__70_BITS_41_TO_31_ETC___d1302,
-       _0_CONCAT_sequencer_word_read__70_BITS_52_TO_42_ETC___d1308,
-       commanded_whas_AND_commanded_wget_EQ_2_170_OR__ETC___d1335,
-       counted_totals_5_read__164_EQ_settings_wget__7_ETC___d1174,
-       running_read_AND_NOT_engines_stream_hungry__82_ETC___d1070,
-       running_read_AND_engines_stream_message_overfl_ETC___d1339,
-       running_read_AND_engines_stream_message_overfl_ETC___d1450,
-       scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1108,
-       scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1060,
-       scoreboard_streamQueue_full_read__36_AND_score_ETC___d1147,
-       sequencer_valid_read__68_AND_IF_sequencer_word_ETC___d1432,
-       sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_74_ETC___d780,
-       sequencer_word_read__70_BITS_4_TO_0_40_ULE_10___d1184,
-       sequencer_word_read__70_BITS_4_TO_0_40_ULE_11___d1178,
-       sequencer_word_read__70_BITS_4_TO_0_40_ULE_20__ETC___d1371,
-       sequencer_word_read__70_BITS_4_TO_0_40_ULE_20___d1204,
-       sequencer_word_read__70_BITS_4_TO_0_40_ULE_2___d1198,
-       sequencer_word_read__70_BITS_4_TO_0_40_ULE_9___d1241,
-       sequencer_word_read__70_BITS_55_TO_53_186_ULE_3___d1187,
-       sequencer_word_read__70_BITS_58_TO_34_92_ULT_3329___d1250,
-       sequencer_word_read__70_BITS_58_TO_34_92_ULT_8_ETC___d1245,
-       sequencer_word_read__70_BITS_58_TO_54_206_ULE_24___d1207,
-       sequencer_word_read__70_BITS_63_TO_59_210_ULE_24___d1211,
-       sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_72_ETC___d738,
-       sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_72_ETC___d750,
-       sequencer_word_read__70_BITS_7_TO_5_71_EQ_4_05_ETC___d1400,
-       x2__h1527,
-       x2__h1978,
-       x2__h2424,
-       x2__h2887,
-       x2__h3330,
-       x2__h3773;
+       NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793,
+       NOT_sequencer_current_read__95_BIT_10_189_370__ETC___d1440,
+       NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760,
+       NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237,
+       NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1279,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1336,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1436,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1470,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d843,
+       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1452,
+       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1460,
+       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1307,
+       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1324,
+       _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1333,
+       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1349,
+       counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187,
+       running_read_AND_NOT_engines_stream_hungry__95_ETC___d1083,
+       running_read_AND_engines_stream_message_overfl_ETC___d1353,
+       running_read_AND_engines_stream_message_overfl_ETC___d1466,
+       scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121,
+       scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1073,
+       scoreboard_streamQueue_full_read__36_AND_score_ETC___d1160,
+       sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1346,
+       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1448,
+       sequencer_word_read__76_BITS_12_TO_10_77_EQ_1__ETC___d692,
+       sequencer_word_read__76_BITS_12_TO_10_77_EQ_2__ETC___d713,
+       sequencer_word_read__76_BITS_12_TO_10_77_EQ_3__ETC___d715,
+       sequencer_word_read__76_BITS_12_TO_10_77_EQ_4__ETC___d717,
+       sequencer_word_read__76_BITS_12_TO_10_77_EQ_5__ETC___d719,
+       sequencer_word_read__76_BITS_12_TO_10_77_EQ_6__ETC___d721,
+       sequencer_word_read__76_BITS_12_TO_10_77_EQ_7__ETC___d723,
+       sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_31_ETC___d820,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1388,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1417,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1255,
+       sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198,
+       sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1272,
+       sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1267,
+       sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218,
+       sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222,
+       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1430,
+       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779,
+       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791,
+       x2__h1559,
+       x2__h2010,
+       x2__h2456,
+       x2__h2919,
+       x2__h3362,
+       x2__h3805;
 
   // value method takes
   assign takes = !wiping && running == (takes_command == 3'd2) ;
@@ -875,15 +881,24 @@ module mkController_4lanes_1round_q23(CLK,
   // value method trace_arithmeticDraining
   assign trace_arithmeticDraining = engines$arithmetic_draining ;
 
+  // value method trace_tables
+  assign trace_tables =
+	     { 1'd0,
+	       4'b0 /* unspecified value */ ,
+	       1'd0,
+	       4'b0 /* unspecified value */ ,
+	       1'd0,
+	       4'b0 /* unspecified value */  } ;
+
   // value method trace_scalars
   assign trace_scalars =
-	     { sequencer_registers_6,
-	       sequencer_registers_5,
-	       sequencer_registers_4,
-	       sequencer_registers_3,
-	       sequencer_registers_2,
-	       sequencer_registers_1,
-	       sequencer_registers_0,
+	     { sequencer_registers_registers_6,
+	       sequencer_registers_registers_5,
+	       sequencer_registers_registers_4,
+	       sequencer_registers_registers_3,
+	       sequencer_registers_registers_2,
+	       sequencer_registers_registers_1,
+	       sequencer_registers_registers_0,
 	       16'd0 } ;
 
   // value method trace_flags
@@ -897,8 +912,9 @@ module mkController_4lanes_1round_q23(CLK,
 				      .RST_N(RST_N),
 				      .arithmetic_canStart_i(engines$arithmetic_canStart_i),
 				      .arithmetic_start_i(engines$arithmetic_start_i),
+				      .stream_assignFlag_flag(engines$stream_assignFlag_flag),
+				      .stream_assignFlag_value(engines$stream_assignFlag_value),
 				      .stream_canStart_format(engines$stream_canStart_format),
-				      .stream_clearFlag_flag(engines$stream_clearFlag_flag),
 				      .stream_host_request_address(engines$stream_host_request_address),
 				      .stream_host_write_address(engines$stream_host_write_address),
 				      .stream_host_write_data(engines$stream_host_write_data),
@@ -909,7 +925,7 @@ module mkController_4lanes_1round_q23(CLK,
 				      .stream_wipe_step(engines$stream_wipe_step),
 				      .wipePolynomials_step(engines$wipePolynomials_step),
 				      .EN_stream_start(engines$EN_stream_start),
-				      .EN_stream_clearFlag(engines$EN_stream_clearFlag),
+				      .EN_stream_assignFlag(engines$EN_stream_assignFlag),
 				      .EN_stream_endRun(engines$EN_stream_endRun),
 				      .EN_stream_host_request(engines$EN_stream_host_request),
 				      .EN_stream_host_write(engines$EN_stream_host_write),
@@ -923,6 +939,7 @@ module mkController_4lanes_1round_q23(CLK,
 				      .stream_hungry(engines$stream_hungry),
 				      .stream_awaitsSponge(engines$stream_awaitsSponge),
 				      .stream_footprint(engines$stream_footprint),
+				      .stream_loaded(),
 				      .stream_flags(engines$stream_flags),
 				      .stream_host_response(engines$stream_host_response),
 				      .stream_message_room(engines$stream_message_room),
@@ -1015,38 +1032,38 @@ module mkController_4lanes_1round_q23(CLK,
   // rule RL_programs_columns_0_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_programs_columns_0_0_report =
-	     programs_columns_0_0_reading$whas && x2__h1527 &&
-	     x_wget__h1244 == x_wget__h1303 ;
+	     programs_columns_0_0_reading$whas && x2__h1559 &&
+	     x_wget__h1276 == x_wget__h1335 ;
 
   // rule RL_programs_columns_0_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_programs_columns_0_1_report =
-	     programs_columns_0_0_reading$whas && x2__h1978 &&
-	     x_wget__h1697 == x_wget__h1756 ;
+	     programs_columns_0_0_reading$whas && x2__h2010 &&
+	     x_wget__h1729 == x_wget__h1788 ;
 
   // rule RL_programs_columns_0_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_programs_columns_0_2_report =
-	     programs_columns_0_0_reading$whas && x2__h2424 &&
-	     x_wget__h2143 == x_wget__h2202 ;
+	     programs_columns_0_0_reading$whas && x2__h2456 &&
+	     x_wget__h2175 == x_wget__h2234 ;
 
   // rule RL_programs_columns_1_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_programs_columns_1_0_report =
-	     programs_columns_0_0_reading$whas && x2__h2887 &&
-	     x_wget__h2606 == x_wget__h2665 ;
+	     programs_columns_0_0_reading$whas && x2__h2919 &&
+	     x_wget__h2638 == x_wget__h2697 ;
 
   // rule RL_programs_columns_1_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_programs_columns_1_1_report =
-	     programs_columns_0_0_reading$whas && x2__h3330 &&
-	     x_wget__h3049 == x_wget__h3108 ;
+	     programs_columns_0_0_reading$whas && x2__h3362 &&
+	     x_wget__h3081 == x_wget__h3140 ;
 
   // rule RL_programs_columns_1_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_programs_columns_1_2_report =
-	     programs_columns_0_0_reading$whas && x2__h3773 &&
-	     x_wget__h3492 == x_wget__h3551 ;
+	     programs_columns_0_0_reading$whas && x2__h3805 &&
+	     x_wget__h3524 == x_wget__h3583 ;
 
   // rule RL_sequencer_dispatch
   assign WILL_FIRE_RL_sequencer_dispatch =
@@ -1055,14 +1072,8 @@ module mkController_4lanes_1round_q23(CLK,
 		!scoreboard_streamQueue_full) &&
 	     running &&
 	     sequencer_valid &&
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word[7:5] != 3'd0 ;
-
-  // rule RL_sequencer_execute
-  assign WILL_FIRE_RL_sequencer_execute =
-	     running && sequencer_valid &&
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 &&
-	     sequencer_word[7:5] == 3'd0 ;
 
   // inlined wires
   assign programs_columns_0_0_reading$whas = wiping || programs_reading$whas ;
@@ -1071,97 +1082,76 @@ module mkController_4lanes_1round_q23(CLK,
   assign programs_reading$whas =
 	     running &&
 	     (!sequencer_valid ||
-	      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707) ;
+	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764) ;
   assign programs_writing$wget =
 	     { writeProgram_address, writeProgram_part, writeProgram_data } ;
   assign programs_wiping$wget = { wipeStep, !wipingAll } ;
   assign sequencer_fetchAddress_next$whas =
 	     running &&
 	     (!sequencer_begun || !sequencer_valid ||
-	      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707) ;
+	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764) ;
   assign sequencer_fetched_next$wget =
 	     sequencer_begun &&
 	     (!sequencer_valid ||
-	      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d783 ||
-	      NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d803) ;
+	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823 ||
+	      NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d843) ;
   assign sequencer_valid_next$wget =
 	     sequencer_begun &&
 	     (!sequencer_valid ||
-	      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d783 ||
-	      NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d803) &&
+	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823 ||
+	      NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d843) &&
 	     sequencer_fetched ;
   assign sequencer_current_next$whas =
 	     running &&
-	     (NOT_sequencer_begun_read__66_67_OR_sequencer_v_ETC___d752 ||
-	      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 &&
+	     (NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793 ||
+	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	      sequencer_valid) ;
-  assign sequencer_registers_0_next$whas =
-	     WILL_FIRE_RL_sequencer_execute &&
-	     (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) &&
-	     sequencer_word[12:10] == 3'd1 ;
-  assign sequencer_registers_1_next$whas =
-	     WILL_FIRE_RL_sequencer_execute &&
-	     (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) &&
-	     sequencer_word[12:10] == 3'd2 ;
-  assign sequencer_registers_2_next$whas =
-	     WILL_FIRE_RL_sequencer_execute &&
-	     (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) &&
-	     sequencer_word[12:10] == 3'd3 ;
-  assign sequencer_registers_3_next$whas =
-	     WILL_FIRE_RL_sequencer_execute &&
-	     (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) &&
-	     sequencer_word[12:10] == 3'd4 ;
-  assign sequencer_registers_4_next$whas =
-	     WILL_FIRE_RL_sequencer_execute &&
-	     (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) &&
-	     sequencer_word[12:10] == 3'd5 ;
-  assign sequencer_registers_5_next$whas =
-	     WILL_FIRE_RL_sequencer_execute &&
-	     (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) &&
-	     sequencer_word[12:10] == 3'd6 ;
-  assign sequencer_registers_6_next$whas =
-	     WILL_FIRE_RL_sequencer_execute &&
-	     (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) &&
-	     sequencer_word[12:10] == 3'd7 ;
   assign sequencer_returns_0_next$whas =
-	     WILL_FIRE_RL_sequencer_execute &&
+	     running && sequencer_valid &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
+	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd6 || sequencer_word[3:0] == 4'd7) ;
   always@(sequencer_word or
 	  sequencer_sponge or
-	  IF_sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_ETC___d878 or
-	  CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q26)
+	  IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d918 or
+	  CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q28)
   begin
     case (sequencer_word[7:5])
       3'd1:
 	  sequencer_sponge_next$wget =
-	      IF_sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_ETC___d878;
+	      IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d918;
       3'd3:
 	  sequencer_sponge_next$wget =
 	      (!sequencer_word[53] && sequencer_word[4:0] != 5'd11 &&
 	       sequencer_word[4:0] != 5'd12 &&
 	       sequencer_word[4:0] != 5'd13) ?
 		sequencer_sponge :
-		{ CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q26,
+		{ CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q28,
 		  3'd0 };
       default: sequencer_sponge_next$wget = sequencer_sponge;
     endcase
   end
+  assign sequencer_registers_retiring$wget =
+	     { 1'd0, 16'b0 /* unspecified value */  } ;
+  assign sequencer_registers_retiring$whas =
+	     running && sequencer_valid &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 ;
   assign counted_totals_0_next$whas =
 	     running && sequencer_valid &&
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     sequencer_word[3:0] == 4'd11 ;
   assign counted_totals_1_next$whas =
 	     running && engines$stream_hungry && !engines$arithmetic_busy &&
 	     (!scoreboard_arithmeticQueue_full ||
-	      scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1060) ;
+	      scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1073) ;
   assign counted_totals_2_next$whas =
-	     running_read_AND_NOT_engines_stream_hungry__82_ETC___d1070 &&
-	     scoreboard_streamQueue_full_read__36_AND_score_ETC___d1147 ;
+	     running_read_AND_NOT_engines_stream_hungry__95_ETC___d1083 &&
+	     scoreboard_streamQueue_full_read__36_AND_score_ETC___d1160 ;
   assign counted_totals_3_next$whas = running && engines$arithmetic_busy ;
   assign counted_totals_4_next$whas =
 	     running &&
-	     NOT_engines_stream_hungry__82_066_OR_engines_a_ETC___d1159 &&
+	     NOT_engines_stream_hungry__95_079_OR_engines_a_ETC___d1172 &&
 	     engines$stream_busy ;
   assign hostAccesses$whas =
 	     EN_bytes_write || EN_bytes_request || EN_writeProgram ;
@@ -1174,7 +1164,7 @@ module mkController_4lanes_1round_q23(CLK,
   assign counted_totals_0$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h29353 ;
+	       b__h31147 ;
   assign counted_totals_0$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_0_next$whas ;
@@ -1183,7 +1173,7 @@ module mkController_4lanes_1round_q23(CLK,
   assign counted_totals_1$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h29547 ;
+	       b__h31341 ;
   assign counted_totals_1$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_1_next$whas ;
@@ -1192,7 +1182,7 @@ module mkController_4lanes_1round_q23(CLK,
   assign counted_totals_2$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h29741 ;
+	       b__h31535 ;
   assign counted_totals_2$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_2_next$whas ;
@@ -1201,7 +1191,7 @@ module mkController_4lanes_1round_q23(CLK,
   assign counted_totals_3$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h29935 ;
+	       b__h31729 ;
   assign counted_totals_3$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_3_next$whas ;
@@ -1210,7 +1200,7 @@ module mkController_4lanes_1round_q23(CLK,
   assign counted_totals_4$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h30129 ;
+	       b__h31923 ;
   assign counted_totals_4$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_4_next$whas ;
@@ -1219,32 +1209,34 @@ module mkController_4lanes_1round_q23(CLK,
   assign counted_totals_5$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h30323 ;
+	       b__h32117 ;
   assign counted_totals_5$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
-	     running_read_AND_NOT_engines_stream_hungry__82_ETC___d1070 ;
+	     running_read_AND_NOT_engines_stream_hungry__95_ETC___d1083 ;
 
   // register done
   assign done$D_IN = wiping ? doneAfterWipe : running ;
   assign done$EN =
 	     wiping && wipeStep == 9'd511 ||
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1436 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1452 ;
 
   // register doneAfterWipe
   assign doneAfterWipe$D_IN = running ;
   assign doneAfterWipe$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1339 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1353 ;
 
   // register lastFault
   assign lastFault$D_IN =
 	     running ?
-	       { IF_engines_stream_message_overflowed__169_THEN_ETC___d1464,
+	       { engines$stream_message_overflowed ?
+		   4'd8 :
+		   IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1479,
 		 sequencer_current[9:0] } :
 	       14'd0 ;
   assign lastFault$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1450 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1466 ;
 
   // register programs_responder
   assign programs_responder$D_IN = !wiping && sequencer_fetchAddress[0] ;
@@ -1253,7 +1245,7 @@ module mkController_4lanes_1round_q23(CLK,
   // register running
   assign running$D_IN = !running && command_command == 3'd1 ;
   assign running$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1444 ;
+	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1460 ;
 
   // register scoreboard_arithmeticQueue_full
   assign scoreboard_arithmeticQueue_full$D_IN =
@@ -1267,8 +1259,8 @@ module mkController_4lanes_1round_q23(CLK,
   assign scoreboard_arithmeticQueue_held$D_IN =
 	     (IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d161 ||
 	      wiping) ?
-	       54'd0 :
-	       x_wget__h7162 ;
+	       60'd0 :
+	       x_wget__h7194 ;
   assign scoreboard_arithmeticQueue_held$EN =
 	     IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d161 ||
 	     wiping ||
@@ -1292,8 +1284,8 @@ module mkController_4lanes_1round_q23(CLK,
   assign scoreboard_streamQueue_held$D_IN =
 	     (IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d142 ||
 	      wiping) ?
-	       112'd0 :
-	       x_wget__h6776 ;
+	       147'd0 :
+	       x_wget__h6808 ;
   assign scoreboard_streamQueue_held$EN =
 	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d142 ||
 	     wiping ||
@@ -1304,15 +1296,15 @@ module mkController_4lanes_1round_q23(CLK,
   assign sequencer_begun$EN = 1'b1 ;
 
   // register sequencer_current
-  assign sequencer_current$D_IN = running ? b__h20855 : 11'd0 ;
+  assign sequencer_current$D_IN = running ? b__h21449 : 11'd0 ;
   assign sequencer_current$EN = !running || sequencer_current_next$whas ;
 
   // register sequencer_depth
-  assign sequencer_depth$D_IN = running ? b__h23628 : 3'd0 ;
+  assign sequencer_depth$D_IN = running ? b__h22603 : 3'd0 ;
   assign sequencer_depth$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_fetchAddress
-  assign sequencer_fetchAddress$D_IN = running ? b__h20155 : 10'd0 ;
+  assign sequencer_fetchAddress$D_IN = running ? b__h20749 : 10'd0 ;
   assign sequencer_fetchAddress$EN =
 	     !running || sequencer_fetchAddress_next$whas ;
 
@@ -1320,55 +1312,62 @@ module mkController_4lanes_1round_q23(CLK,
   assign sequencer_fetched$D_IN = running && sequencer_fetched_next$wget ;
   assign sequencer_fetched$EN = !running || sequencer_fetchAddress_next$whas ;
 
-  // register sequencer_registers_0
-  assign sequencer_registers_0$D_IN = running ? b__h21281 : 16'd0 ;
-  assign sequencer_registers_0$EN =
-	     !running || sequencer_registers_0_next$whas ;
+  // register sequencer_registers_registers_0
+  assign sequencer_registers_registers_0$D_IN = running ? b__h23352 : 16'd0 ;
+  assign sequencer_registers_registers_0$EN =
+	     !running ||
+	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_1__ETC___d692 ;
 
-  // register sequencer_registers_1
-  assign sequencer_registers_1$D_IN = running ? b__h21475 : 16'd0 ;
-  assign sequencer_registers_1$EN =
-	     !running || sequencer_registers_1_next$whas ;
+  // register sequencer_registers_registers_1
+  assign sequencer_registers_registers_1$D_IN = running ? b__h23546 : 16'd0 ;
+  assign sequencer_registers_registers_1$EN =
+	     !running ||
+	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_2__ETC___d713 ;
 
-  // register sequencer_registers_2
-  assign sequencer_registers_2$D_IN = running ? b__h21669 : 16'd0 ;
-  assign sequencer_registers_2$EN =
-	     !running || sequencer_registers_2_next$whas ;
+  // register sequencer_registers_registers_2
+  assign sequencer_registers_registers_2$D_IN = running ? b__h23740 : 16'd0 ;
+  assign sequencer_registers_registers_2$EN =
+	     !running ||
+	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_3__ETC___d715 ;
 
-  // register sequencer_registers_3
-  assign sequencer_registers_3$D_IN = running ? b__h21863 : 16'd0 ;
-  assign sequencer_registers_3$EN =
-	     !running || sequencer_registers_3_next$whas ;
+  // register sequencer_registers_registers_3
+  assign sequencer_registers_registers_3$D_IN = running ? b__h23934 : 16'd0 ;
+  assign sequencer_registers_registers_3$EN =
+	     !running ||
+	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_4__ETC___d717 ;
 
-  // register sequencer_registers_4
-  assign sequencer_registers_4$D_IN = running ? b__h22057 : 16'd0 ;
-  assign sequencer_registers_4$EN =
-	     !running || sequencer_registers_4_next$whas ;
+  // register sequencer_registers_registers_4
+  assign sequencer_registers_registers_4$D_IN = running ? b__h24128 : 16'd0 ;
+  assign sequencer_registers_registers_4$EN =
+	     !running ||
+	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_5__ETC___d719 ;
 
-  // register sequencer_registers_5
-  assign sequencer_registers_5$D_IN = running ? b__h22251 : 16'd0 ;
-  assign sequencer_registers_5$EN =
-	     !running || sequencer_registers_5_next$whas ;
+  // register sequencer_registers_registers_5
+  assign sequencer_registers_registers_5$D_IN = running ? b__h24322 : 16'd0 ;
+  assign sequencer_registers_registers_5$EN =
+	     !running ||
+	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_6__ETC___d721 ;
 
-  // register sequencer_registers_6
-  assign sequencer_registers_6$D_IN = running ? b__h22445 : 16'd0 ;
-  assign sequencer_registers_6$EN =
-	     !running || sequencer_registers_6_next$whas ;
+  // register sequencer_registers_registers_6
+  assign sequencer_registers_registers_6$D_IN = running ? b__h24516 : 16'd0 ;
+  assign sequencer_registers_registers_6$EN =
+	     !running ||
+	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_7__ETC___d723 ;
 
   // register sequencer_returns_0
-  assign sequencer_returns_0$D_IN = running ? b__h22819 : 11'd0 ;
+  assign sequencer_returns_0$D_IN = running ? b__h21794 : 11'd0 ;
   assign sequencer_returns_0$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_1
-  assign sequencer_returns_1$D_IN = running ? b__h23013 : 11'd0 ;
+  assign sequencer_returns_1$D_IN = running ? b__h21988 : 11'd0 ;
   assign sequencer_returns_1$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_2
-  assign sequencer_returns_2$D_IN = running ? b__h23207 : 11'd0 ;
+  assign sequencer_returns_2$D_IN = running ? b__h22182 : 11'd0 ;
   assign sequencer_returns_2$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_3
-  assign sequencer_returns_3$D_IN = running ? b__h23401 : 11'd0 ;
+  assign sequencer_returns_3$D_IN = running ? b__h22376 : 11'd0 ;
   assign sequencer_returns_3$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_sponge
@@ -1380,7 +1379,7 @@ module mkController_4lanes_1round_q23(CLK,
   assign sequencer_valid$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_word
-  assign sequencer_word$D_IN = running ? x_wget__h20626 : 96'd0 ;
+  assign sequencer_word$D_IN = running ? x_wget__h21220 : 96'd0 ;
   assign sequencer_word$EN = !running || programs_reading$whas ;
 
   // register verdict
@@ -1390,7 +1389,7 @@ module mkController_4lanes_1round_q23(CLK,
 		 sequencer_word[23:16] } :
 	       9'd0 ;
   assign verdict$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1436 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1452 ;
 
   // register wipeStep
   assign wipeStep$D_IN = wipeStep + 9'd1 ;
@@ -1401,7 +1400,7 @@ module mkController_4lanes_1round_q23(CLK,
   assign wiping$EN =
 	     wiping && wipeStep == 9'd511 ||
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1339 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1353 ;
 
   // register wipingAll
   assign wipingAll$D_IN = !wiping && command_command == 3'd4 ;
@@ -1412,9 +1411,10 @@ module mkController_4lanes_1round_q23(CLK,
   // submodule engines
   assign engines$arithmetic_canStart_i = scoreboard_arithmeticQueue_held ;
   assign engines$arithmetic_start_i = scoreboard_arithmeticQueue_held ;
+  assign engines$stream_assignFlag_flag = sequencer_word[9:8] ;
+  assign engines$stream_assignFlag_value = 1'd0 ;
   assign engines$stream_canStart_format =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] ;
-  assign engines$stream_clearFlag_flag = sequencer_word[9:8] ;
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] ;
   assign engines$stream_host_request_address = bytes_request_address ;
   assign engines$stream_host_write_address = bytes_write_address ;
   assign engines$stream_host_write_data = bytes_write_data ;
@@ -1426,15 +1426,18 @@ module mkController_4lanes_1round_q23(CLK,
   assign engines$stream_wipe_step = wipeStep ;
   assign engines$wipePolynomials_step = wipeStep ;
   assign engines$EN_stream_start = trace_streamStarts ;
-  assign engines$EN_stream_clearFlag =
-	     WILL_FIRE_RL_sequencer_execute && sequencer_word[3:0] == 4'd10 ;
+  assign engines$EN_stream_assignFlag =
+	     running && sequencer_valid &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
+	     sequencer_word[7:5] == 3'd0 &&
+	     sequencer_word[3:0] == 4'd10 ;
   assign engines$EN_stream_endRun =
 	     running && sequencer_valid &&
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
-	      SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698) ;
+	      SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755) ;
   assign engines$EN_stream_host_request = EN_bytes_request ;
   assign engines$EN_stream_host_write = EN_bytes_write ;
   assign engines$EN_stream_message_put = EN_message_put ;
@@ -1444,50 +1447,50 @@ module mkController_4lanes_1round_q23(CLK,
   assign engines$EN_wipePolynomials = wiping ;
 
   // submodule programs_columns_0_0
-  assign programs_columns_0_0$read_address = x_wget__h1244 ;
-  assign programs_columns_0_0$write_address = x_wget__h1303 ;
+  assign programs_columns_0_0$read_address = x_wget__h1276 ;
+  assign programs_columns_0_0$write_address = x_wget__h3583 ;
   assign programs_columns_0_0$write_data = programs_columns_0_0_written$wget ;
-  assign programs_columns_0_0$write_enable = x2__h1527 ;
+  assign programs_columns_0_0$write_enable = x2__h1559 ;
   assign programs_columns_0_0$read_enable =
 	     programs_columns_0_0_reading$whas ;
 
   // submodule programs_columns_0_1
-  assign programs_columns_0_1$read_address = x_wget__h1244 ;
-  assign programs_columns_0_1$write_address = x_wget__h1303 ;
+  assign programs_columns_0_1$read_address = x_wget__h1276 ;
+  assign programs_columns_0_1$write_address = x_wget__h3583 ;
   assign programs_columns_0_1$write_data = programs_columns_0_0_written$wget ;
-  assign programs_columns_0_1$write_enable = x2__h1978 ;
+  assign programs_columns_0_1$write_enable = x2__h2010 ;
   assign programs_columns_0_1$read_enable =
 	     programs_columns_0_0_reading$whas ;
 
   // submodule programs_columns_0_2
-  assign programs_columns_0_2$read_address = x_wget__h1244 ;
-  assign programs_columns_0_2$write_address = x_wget__h1303 ;
+  assign programs_columns_0_2$read_address = x_wget__h1276 ;
+  assign programs_columns_0_2$write_address = x_wget__h3583 ;
   assign programs_columns_0_2$write_data = programs_columns_0_0_written$wget ;
-  assign programs_columns_0_2$write_enable = x2__h2424 ;
+  assign programs_columns_0_2$write_enable = x2__h2456 ;
   assign programs_columns_0_2$read_enable =
 	     programs_columns_0_0_reading$whas ;
 
   // submodule programs_columns_1_0
-  assign programs_columns_1_0$read_address = x_wget__h1244 ;
-  assign programs_columns_1_0$write_address = x_wget__h1303 ;
+  assign programs_columns_1_0$read_address = x_wget__h1276 ;
+  assign programs_columns_1_0$write_address = x_wget__h3583 ;
   assign programs_columns_1_0$write_data = programs_columns_0_0_written$wget ;
-  assign programs_columns_1_0$write_enable = x2__h2887 ;
+  assign programs_columns_1_0$write_enable = x2__h2919 ;
   assign programs_columns_1_0$read_enable =
 	     programs_columns_0_0_reading$whas ;
 
   // submodule programs_columns_1_1
-  assign programs_columns_1_1$read_address = x_wget__h1244 ;
-  assign programs_columns_1_1$write_address = x_wget__h1303 ;
+  assign programs_columns_1_1$read_address = x_wget__h1276 ;
+  assign programs_columns_1_1$write_address = x_wget__h3583 ;
   assign programs_columns_1_1$write_data = programs_columns_0_0_written$wget ;
-  assign programs_columns_1_1$write_enable = x2__h3330 ;
+  assign programs_columns_1_1$write_enable = x2__h3362 ;
   assign programs_columns_1_1$read_enable =
 	     programs_columns_0_0_reading$whas ;
 
   // submodule programs_columns_1_2
-  assign programs_columns_1_2$read_address = x_wget__h1244 ;
-  assign programs_columns_1_2$write_address = x_wget__h1303 ;
+  assign programs_columns_1_2$read_address = x_wget__h1276 ;
+  assign programs_columns_1_2$write_address = x_wget__h3583 ;
   assign programs_columns_1_2$write_data = programs_columns_0_0_written$wget ;
-  assign programs_columns_1_2$write_enable = x2__h3773 ;
+  assign programs_columns_1_2$write_enable = x2__h3805 ;
   assign programs_columns_1_2$read_enable =
 	     programs_columns_0_0_reading$whas ;
 
@@ -1501,476 +1504,462 @@ module mkController_4lanes_1round_q23(CLK,
   assign IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d538 =
 	     IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212[2:0] ==
 	     enginesstream_footprint_BITS_26_TO_21__q19[2:0] ;
-  assign IF_IF_sequencer_word_read__70_BITS_7_TO_5_71_E_ETC___d1458 =
-	     (IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1313 ||
-	      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1452 &&
-	      !_0_CONCAT_sequencer_current_read__54_55_PLUS_se_ETC___d1319) ?
-	       4'd2 :
-	       ((sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
-		 sequencer_depth == 3'd4) ?
-		  4'd3 :
-		  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1456) ;
   assign IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d544 =
-	     scoreboard_arithmeticQueue_held_BITS_31_TO_26__q7[2:0] ==
+	     scoreboard_arithmeticQueue_held_BITS_37_TO_32__q7[2:0] ==
 	     enginesstream_footprint_BITS_12_TO_7__q20[2:0] ;
   assign IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d548 =
-	     scoreboard_arithmeticQueue_held_BITS_31_TO_26__q7[2:0] ==
+	     scoreboard_arithmeticQueue_held_BITS_37_TO_32__q7[2:0] ==
 	     enginesstream_footprint_BITS_19_TO_14__q21[2:0] ;
   assign IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d552 =
-	     scoreboard_arithmeticQueue_held_BITS_31_TO_26__q7[2:0] ==
+	     scoreboard_arithmeticQueue_held_BITS_37_TO_32__q7[2:0] ==
 	     enginesstream_footprint_BITS_26_TO_21__q19[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d195 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[13:8] ==
-	     scoreboard_arithmeticQueue_held[43:38] ;
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ==
+	     scoreboard_arithmeticQueue_held[49:44] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d213 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[13:8] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ==
 	     IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212 ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d227 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[13:8] ==
-	     scoreboard_arithmeticQueue_held[31:26] ;
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ==
+	     scoreboard_arithmeticQueue_held[37:32] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d255 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5[2:0] ==
-	     scoreboard_arithmeticQueue_held_BITS_43_TO_38__q6[2:0] ;
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5[2:0] ==
+	     scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d260 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5[2:0] ==
 	     IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d265 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5[2:0] ==
-	     scoreboard_arithmeticQueue_held_BITS_31_TO_26__q7[2:0] ;
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5[2:0] ==
+	     scoreboard_arithmeticQueue_held_BITS_37_TO_32__q7[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d271 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8[2:0] ==
-	     scoreboard_arithmeticQueue_held_BITS_43_TO_38__q6[2:0] ;
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8[2:0] ==
+	     scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d275 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8[2:0] ==
 	     IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d279 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8[2:0] ==
-	     scoreboard_arithmeticQueue_held_BITS_31_TO_26__q7[2:0] ;
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8[2:0] ==
+	     scoreboard_arithmeticQueue_held_BITS_37_TO_32__q7[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d288 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q9[2:0] ==
-	     scoreboard_arithmeticQueue_held_BITS_49_TO_44__q10[2:0] ;
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q9[2:0] ==
+	     scoreboard_arithmeticQueue_held_BITS_55_TO_50__q10[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d306 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[13:8] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ==
 	     engines$arithmetic_issuing[12:7] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d314 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[13:8] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ==
 	     engines$arithmetic_issuing[19:14] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d322 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[13:8] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ==
 	     engines$arithmetic_issuing[26:21] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d343 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5[2:0] ==
 	     enginesarithmetic_issuing_BITS_12_TO_7__q11[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d348 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5[2:0] ==
 	     enginesarithmetic_issuing_BITS_19_TO_14__q12[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d353 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5[2:0] ==
 	     enginesarithmetic_issuing_BITS_26_TO_21__q13[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d359 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8[2:0] ==
 	     enginesarithmetic_issuing_BITS_12_TO_7__q11[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d363 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8[2:0] ==
 	     enginesarithmetic_issuing_BITS_19_TO_14__q12[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d367 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8[2:0] ==
 	     enginesarithmetic_issuing_BITS_26_TO_21__q13[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d376 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q9[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q9[2:0] ==
 	     enginesarithmetic_issuing_BITS_5_TO_0__q14[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d387 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[13:8] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ==
 	     engines$arithmetic_draining[12:7] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d395 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[13:8] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ==
 	     engines$arithmetic_draining[19:14] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d403 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[13:8] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ==
 	     engines$arithmetic_draining[26:21] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d424 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5[2:0] ==
 	     enginesarithmetic_draining_BITS_12_TO_7__q15[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d429 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5[2:0] ==
 	     enginesarithmetic_draining_BITS_19_TO_14__q16[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d434 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5[2:0] ==
 	     enginesarithmetic_draining_BITS_26_TO_21__q17[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d440 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8[2:0] ==
 	     enginesarithmetic_draining_BITS_12_TO_7__q15[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d444 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8[2:0] ==
 	     enginesarithmetic_draining_BITS_19_TO_14__q16[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d448 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8[2:0] ==
 	     enginesarithmetic_draining_BITS_26_TO_21__q17[2:0] ;
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d457 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q9[2:0] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q9[2:0] ==
 	     enginesarithmetic_draining_BITS_5_TO_0__q18[2:0] ;
-  assign IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1119 =
+  assign IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1132 =
 	     (!engines$arithmetic_draining[6] ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      engines$arithmetic_draining[5:0] !=
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[19:14]) ?
-	       scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	       (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[19:14]) ?
+	       scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	       (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 		2'd2 ||
-		scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+		scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 		2'd3) &&
 	       IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d416 &&
 	       engines$arithmetic_draining[6] :
 	       engines$arithmetic_draining[6] ;
-  assign IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1085 =
+  assign IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1098 =
 	     (!engines$arithmetic_issuing[6] ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      engines$arithmetic_issuing[5:0] !=
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[19:14]) ?
-	       scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	       (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[19:14]) ?
+	       scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	       (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 		2'd2 ||
-		scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+		scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 		2'd3) &&
 	       IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d335 &&
 	       engines$arithmetic_issuing[6] :
 	       engines$arithmetic_issuing[6] ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1030 =
+  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1043 =
 	     (!engines$stream_footprint[13] ||
-	      scoreboard_arithmeticQueue_held[49:44] !=
+	      scoreboard_arithmeticQueue_held[55:50] !=
 	      engines$stream_footprint[12:7]) ?
-	       IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1029 :
+	       IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1042 :
 	       engines$stream_footprint[13] ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1055 =
+  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1068 =
 	     (!engines$stream_footprint[13] ||
-	      scoreboard_arithmeticQueue_held_BITS_43_TO_38__q6[2:0] !=
+	      scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6[2:0] !=
 	      enginesstream_footprint_BITS_12_TO_7__q20[2:0]) ?
-	       IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1054 :
+	       IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1067 :
 	       engines$stream_footprint[13] ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1057 =
-	     IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1030 ||
-	     IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1034 ||
+  assign IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1070 =
+	     IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1043 ||
+	     IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1047 ||
 	     (NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d528 ?
-		NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1052 :
-		IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1055) ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1029 =
+		NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1065 :
+		IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1068) ;
+  assign IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1042 =
 	     (!engines$stream_footprint[20] ||
-	      scoreboard_arithmeticQueue_held[49:44] !=
+	      scoreboard_arithmeticQueue_held[55:50] !=
 	      engines$stream_footprint[19:14]) ?
 	       engines$stream_footprint[27] &&
 	       IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d492 :
 	       engines$stream_footprint[20] ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1054 =
+  assign IF_NOT_engines_stream_footprint__73_BIT_20_81__ETC___d1067 =
 	     (!engines$stream_footprint[20] ||
-	      scoreboard_arithmeticQueue_held_BITS_43_TO_38__q6[2:0] !=
+	      scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6[2:0] !=
 	      enginesstream_footprint_BITS_19_TO_14__q21[2:0]) ?
 	       engines$stream_footprint[27] &&
 	       IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d524 :
 	       engines$stream_footprint[20] ;
-  assign IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1034 =
+  assign IF_NOT_engines_stream_footprint__73_BIT_6_97_9_ETC___d1047 =
 	     (!engines$stream_footprint[6] ||
 	      engines$stream_footprint[5:0] !=
-	      scoreboard_arithmeticQueue_held[43:38]) ?
+	      scoreboard_arithmeticQueue_held[49:44]) ?
 	       (NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d507 ?
 		  engines$stream_footprint[6] &&
-		  (scoreboard_arithmeticQueue_held[53:50] == 4'd4 ||
-		   scoreboard_arithmeticQueue_held[53:50] == 4'd5 ||
-		   scoreboard_arithmeticQueue_held[53:50] == 4'd9) &&
+		  (scoreboard_arithmeticQueue_held[59:56] == 4'd4 ||
+		   scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
+		   scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
 		  IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d509 :
 		  engines$stream_footprint[6]) :
 	       engines$stream_footprint[6] ;
-  assign IF_NOT_settings_wget__79_BITS_43_TO_12_171_EQ__ETC___d1462 =
-	     (configure_settings[43:12] != 32'd0 &&
-	      counted_totals_5_read__164_EQ_settings_wget__7_ETC___d1174) ?
-	       4'd6 :
-	       (sequencer_valid ?
-		  IF_sequencer_current_read__54_BIT_10_176_THEN__ETC___d1460 :
-		  4'd0) ;
+  assign IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1479 =
+	     (EN_command && command_command == 3'd2) ?
+	       4'd7 :
+	       ((configure_settings[43:12] != 32'd0 &&
+		 counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187) ?
+		  4'd6 :
+		  IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1477) ;
   assign IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d416 =
 	     engines$arithmetic_draining[5:0] ==
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[25:20] ;
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[25:20] ;
   assign IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d335 =
 	     engines$arithmetic_issuing[5:0] ==
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[25:20] ;
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[25:20] ;
   assign IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d509 =
 	     engines$stream_footprint[5:0] ==
-	     scoreboard_arithmeticQueue_held[31:26] ;
-  assign IF_engines_stream_message_overflowed__169_THEN_ETC___d1464 =
-	     engines$stream_message_overflowed ?
-	       4'd8 :
-	       ((EN_command && command_command == 3'd2) ?
-		  4'd7 :
-		  IF_NOT_settings_wget__79_BITS_43_TO_12_171_EQ__ETC___d1462) ;
+	     scoreboard_arithmeticQueue_held[37:32] ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d161 =
 	     scoreboard_arithmeticQueue_full ?
 	       trace_arithmeticStarts :
 	       !scoreboard_arithmeticQueue_entering$whas ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d237 =
-	     scoreboard_arithmeticQueue_held[49:44] ==
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[19:14] ;
+	     scoreboard_arithmeticQueue_held[55:50] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[19:14] ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d248 =
-	     scoreboard_arithmeticQueue_held[49:44] ==
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[25:20] ;
+	     scoreboard_arithmeticQueue_held[55:50] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[25:20] ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d492 =
-	     scoreboard_arithmeticQueue_held[49:44] ==
+	     scoreboard_arithmeticQueue_held[55:50] ==
 	     engines$stream_footprint[26:21] ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d524 =
-	     scoreboard_arithmeticQueue_held_BITS_43_TO_38__q6[2:0] ==
+	     scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6[2:0] ==
 	     enginesstream_footprint_BITS_26_TO_21__q19[2:0] ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d541 =
-	     (scoreboard_arithmeticQueue_held[53:50] == 4'd8 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9 ||
+	     (scoreboard_arithmeticQueue_held[59:56] == 4'd8 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9 ||
 	      !engines$stream_footprint[20] ||
 	      !IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d534) &&
-	     (scoreboard_arithmeticQueue_held[53:50] == 4'd8 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9 ||
+	     (scoreboard_arithmeticQueue_held[59:56] == 4'd8 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9 ||
 	      !engines$stream_footprint[27] ||
 	      !IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d538) ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d557 =
-	     (scoreboard_arithmeticQueue_held[53:50] == 4'd8 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9 ||
+	     (scoreboard_arithmeticQueue_held[59:56] == 4'd8 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9 ||
 	      !engines$stream_footprint[13] ||
 	      !IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d530) &&
 	     IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d541 &&
-	     (scoreboard_arithmeticQueue_held[53:50] != 4'd4 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd5 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd9 ||
+	     (scoreboard_arithmeticQueue_held[59:56] != 4'd4 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd5 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd9 ||
 	      !engines$stream_footprint[13] ||
 	      !IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d544) &&
-	     (scoreboard_arithmeticQueue_held[53:50] != 4'd4 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd5 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd9 ||
+	     (scoreboard_arithmeticQueue_held[59:56] != 4'd4 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd5 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd9 ||
 	      !engines$stream_footprint[20] ||
 	      !IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d548) &&
-	     (scoreboard_arithmeticQueue_held[53:50] != 4'd4 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd5 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd9 ||
+	     (scoreboard_arithmeticQueue_held[59:56] != 4'd4 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd5 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd9 ||
 	      !engines$stream_footprint[27] ||
 	      !IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d552) ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d561 =
-	     scoreboard_arithmeticQueue_held_BITS_49_TO_44__q10[2:0] ==
+	     scoreboard_arithmeticQueue_held_BITS_55_TO_50__q10[2:0] ==
 	     enginesstream_footprint_BITS_5_TO_0__q22[2:0] ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1003 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd0 &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1008 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] &&
+	     scoreboard_arithmeticQueue_held[59:56] != 4'd8 &&
+	     scoreboard_arithmeticQueue_held[59:56] != 4'd9 &&
+	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d213 ||
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] &&
+	     (scoreboard_arithmeticQueue_held[59:56] == 4'd4 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
+	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d227 ;
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1016 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd0 &&
 	      IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d237 ||
-	      (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	      (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	       2'd2 ||
-	       scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	       scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	       2'd3) &&
 	      IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d248) ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1010 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd0 &&
-	     scoreboard_arithmeticQueue_held[53:50] != 4'd8 &&
-	     scoreboard_arithmeticQueue_held[53:50] != 4'd9 &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1023 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd0 &&
+	     scoreboard_arithmeticQueue_held[59:56] != 4'd8 &&
+	     scoreboard_arithmeticQueue_held[59:56] != 4'd9 &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d260 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd0 &&
-	     (scoreboard_arithmeticQueue_held[53:50] == 4'd4 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd5 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9) &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd0 &&
+	     (scoreboard_arithmeticQueue_held[59:56] == 4'd4 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d265 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1018 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd2 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1031 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd2 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	      2'd3) &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d271 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd2 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd2 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	      2'd3) &&
-	     scoreboard_arithmeticQueue_held[53:50] != 4'd8 &&
-	     scoreboard_arithmeticQueue_held[53:50] != 4'd9 &&
+	     scoreboard_arithmeticQueue_held[59:56] != 4'd8 &&
+	     scoreboard_arithmeticQueue_held[59:56] != 4'd9 &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d275 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd2 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd2 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	      2'd3) &&
-	     (scoreboard_arithmeticQueue_held[53:50] == 4'd4 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd5 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9) &&
+	     (scoreboard_arithmeticQueue_held[59:56] == 4'd4 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d279 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1022 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1035 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d195 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d995 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1003 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd0 &&
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1008 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1016 ||
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd0 &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d255 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1010 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1018 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] &&
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1023 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1031 ||
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d288 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1081 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1094 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] &&
 	     (engines$arithmetic_issuing[20] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d314 ||
 	      engines$arithmetic_issuing[27] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d322) ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1093 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd0 &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1106 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd0 &&
 	     (engines$arithmetic_issuing[20] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d348 ||
 	      engines$arithmetic_issuing[27] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d353) ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1103 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd0 &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1116 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd0 &&
 	     engines$arithmetic_issuing[13] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d343 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1093 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd2 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1106 ||
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd2 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	      2'd3) &&
 	     engines$arithmetic_issuing[13] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d359 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd2 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd2 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	      2'd3) &&
 	     engines$arithmetic_issuing[20] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d363 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd2 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd2 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	      2'd3) &&
 	     engines$arithmetic_issuing[27] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d367 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1107 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1120 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] &&
 	     engines$arithmetic_issuing[13] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d306 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1081 ||
-	     IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1085 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1103 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] &&
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1094 ||
+	     IF_NOT_engines_arithmetic_issuing__00_BIT_6_27_ETC___d1098 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1116 ||
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] &&
 	     engines$arithmetic_issuing[6] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d376 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1115 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1128 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] &&
 	     (engines$arithmetic_draining[20] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d395 ||
 	      engines$arithmetic_draining[27] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d403) ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1127 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd0 &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1140 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd0 &&
 	     (engines$arithmetic_draining[20] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d429 ||
 	      engines$arithmetic_draining[27] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d434) ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1137 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd0 &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1150 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd0 &&
 	     engines$arithmetic_draining[13] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d424 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1127 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd2 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1140 ||
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd2 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	      2'd3) &&
 	     engines$arithmetic_draining[13] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d440 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd2 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd2 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	      2'd3) &&
 	     engines$arithmetic_draining[20] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d444 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd2 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] ==
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd2 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] ==
 	      2'd3) &&
 	     engines$arithmetic_draining[27] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d448 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1141 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] &&
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1154 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] &&
 	     engines$arithmetic_draining[13] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d387 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1115 ||
-	     IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1119 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1137 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] &&
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1128 ||
+	     IF_NOT_engines_arithmetic_draining__81_BIT_6_0_ETC___d1132 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1150 ||
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] == 3'd3 &&
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] &&
 	     engines$arithmetic_draining[6] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d457 ;
   assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d142 =
 	     scoreboard_streamQueue_full ?
 	       trace_streamStarts :
 	       !scoreboard_streamQueue_entering$whas ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d995 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] &&
-	     scoreboard_arithmeticQueue_held[53:50] != 4'd8 &&
-	     scoreboard_arithmeticQueue_held[53:50] != 4'd9 &&
-	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d213 ||
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] == 3'd3 &&
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] &&
-	     (scoreboard_arithmeticQueue_held[53:50] == 4'd4 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd5 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9) &&
-	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d227 ;
-  assign IF_sequencer_begun_read__66_THEN_IF_sequencer__ETC___d762 =
+  assign IF_sequencer_begun_read__27_THEN_IF_sequencer__ETC___d802 =
 	     sequencer_begun ?
 	       ((sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7) ?
 		  sequencer_returns_0 :
-		  _0_CONCAT_sequencer_current_read__54_55_PLUS_se_ETC___d757[10:0]) :
+		  _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797[10:0]) :
 	       { 1'd0, configure_settings[53:44] } ;
-  assign IF_sequencer_current_read__54_BIT_10_176_THEN__ETC___d1460 =
-	     sequencer_current[10] ?
-	       4'd2 :
-	       ((sequencer_word[4:0] == 5'd0 ||
-		 IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1266) ?
-		  4'd1 :
-		  IF_IF_sequencer_word_read__70_BITS_7_TO_5_71_E_ETC___d1458) ;
-  assign IF_sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_ETC___d873 =
-	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q25, 3'd0 } ;
-  assign IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1318 =
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 &&
-	     (sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_72_ETC___d738 ||
+  assign IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1477 =
+	     sequencer_valid ?
+	       (sequencer_current[10] ?
+		  4'd2 :
+		  IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1475) :
+	       4'd0 ;
+  assign IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913 =
+	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q27, 3'd0 } ;
+  assign IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1475 =
+	     (sequencer_word[4:0] == 5'd0 ||
+	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288) ?
+	       4'd1 :
+	       (NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1470 ?
+		  4'd2 :
+		  ((sequencer_word[7:5] == 3'd0 &&
+		    sequencer_word[3:0] == 4'd6 &&
+		    sequencer_depth == 3'd4) ?
+		     4'd3 :
+		     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1472)) ;
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1332 =
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
+	     (sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
-	      SEL_ARR_NOT_engines_stream_flags__91_BIT_0_92__ETC___d745) ;
-  assign IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1412 =
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d783 ||
-	     NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d796 &&
+	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1428 =
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823 ||
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
-	      !SEL_ARR_NOT_engines_stream_flags__91_BIT_0_92__ETC___d745) ;
-  assign IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1452 =
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 &&
-	     (sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_72_ETC___d738 ||
+	      !SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1468 =
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
+	     (sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
-	      SEL_ARR_NOT_engines_stream_flags__91_BIT_0_92__ETC___d745) ;
-  assign IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1456 =
+	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1472 =
 	     (sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0) ?
 	       4'd4 :
-	       (IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d853 ?
+	       (IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893 ?
 		  4'd5 :
 		  4'd0) ;
-  assign IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1330 =
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1313 ||
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1318 &&
-	     !_0_CONCAT_sequencer_current_read__54_55_PLUS_se_ETC___d1319 ||
-	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
-	     sequencer_depth == 3'd4 ||
-	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
-	     sequencer_depth == 3'd0 ||
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d853 ;
-  assign IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d853 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893 =
 	     (sequencer_word[7:5] == 3'd1) ?
 	       CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q23 :
 	       sequencer_word[7:5] == 3'd3 &&
@@ -1979,242 +1968,242 @@ module mkController_4lanes_1round_q23(CLK,
 		sequencer_word[4:0] == 5'd13) &&
 	       (sequencer_sponge[4:3] != 2'd2 ||
 		sequencer_sponge[2:0] != 3'd0) ;
-  assign NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1042 =
-	     scoreboard_arithmeticQueue_held[53:50] != 4'd8 &&
-	     scoreboard_arithmeticQueue_held[53:50] != 4'd9 &&
+  assign NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1055 =
+	     scoreboard_arithmeticQueue_held[59:56] != 4'd8 &&
+	     scoreboard_arithmeticQueue_held[59:56] != 4'd9 &&
 	     (engines$stream_footprint[20] &&
 	      IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d534 ||
 	      engines$stream_footprint[27] &&
 	      IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d538) ;
-  assign NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1052 =
-	     scoreboard_arithmeticQueue_held[53:50] != 4'd8 &&
-	     scoreboard_arithmeticQueue_held[53:50] != 4'd9 &&
+  assign NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1065 =
+	     scoreboard_arithmeticQueue_held[59:56] != 4'd8 &&
+	     scoreboard_arithmeticQueue_held[59:56] != 4'd9 &&
 	     engines$stream_footprint[13] &&
 	     IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d530 ||
-	     NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1042 ||
-	     (scoreboard_arithmeticQueue_held[53:50] == 4'd4 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd5 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9) &&
+	     NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1055 ||
+	     (scoreboard_arithmeticQueue_held[59:56] == 4'd4 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
 	     engines$stream_footprint[13] &&
 	     IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d544 ||
-	     (scoreboard_arithmeticQueue_held[53:50] == 4'd4 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd5 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9) &&
+	     (scoreboard_arithmeticQueue_held[59:56] == 4'd4 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
 	     engines$stream_footprint[20] &&
 	     IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d548 ||
-	     (scoreboard_arithmeticQueue_held[53:50] == 4'd4 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd5 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9) &&
+	     (scoreboard_arithmeticQueue_held[59:56] == 4'd4 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
 	     engines$stream_footprint[27] &&
 	     IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d552 ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d230 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd8 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd8 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9 ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d213) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd4 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd5 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd9 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd4 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd5 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd9 ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d227) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d252 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d195) &&
 	     NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d230 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      !IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d237) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
 	      !IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d248) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d268 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd8 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd8 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9 ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d260) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd4 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd5 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd9 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd4 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd5 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd9 ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d265) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d283 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d271) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd8 ||
-	      scoreboard_arithmeticQueue_held[53:50] == 4'd9 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd8 ||
+	      scoreboard_arithmeticQueue_held[59:56] == 4'd9 ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d275) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd4 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd5 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd9 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd4 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd5 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd9 ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d279) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d291 =
 	     NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d252 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d255) &&
 	     NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d268 &&
 	     NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d283 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d288) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d325 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_issuing[20] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d314) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_issuing[27] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d322) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d356 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      !engines$arithmetic_issuing[20] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d348) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      !engines$arithmetic_issuing[27] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d353) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d372 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      !engines$arithmetic_issuing[13] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d343) &&
 	     NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d356 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
 	      !engines$arithmetic_issuing[13] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d359) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
 	      !engines$arithmetic_issuing[20] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d363) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
 	      !engines$arithmetic_issuing[27] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d367) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d379 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_issuing[13] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d306) &&
 	     NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d325 &&
 	     NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d339 &&
 	     NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d372 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_issuing[6] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d376) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d406 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_draining[20] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d395) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_draining[27] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d403) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d437 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      !engines$arithmetic_draining[20] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d429) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      !engines$arithmetic_draining[27] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d434) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d453 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      !engines$arithmetic_draining[13] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d424) &&
 	     NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d437 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
 	      !engines$arithmetic_draining[13] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d440) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
 	      !engines$arithmetic_draining[20] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d444) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
 	      !engines$arithmetic_draining[27] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d448) ;
   assign NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d460 =
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_draining[13] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d387) &&
 	     NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d406 &&
 	     NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420 &&
 	     NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d453 &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      !scoreboard_streamQueue_held_BITS_111_TO_16__q4[28] ||
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_draining[6] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d457) ;
-  assign NOT_commanded_whas_351_OR_NOT_commanded_wget_E_ETC___d1426 =
+  assign NOT_commanded_whas_365_OR_NOT_commanded_wget_E_ETC___d1442 =
 	     (!EN_command || command_command != 3'd2) &&
 	     (configure_settings[43:12] == 32'd0 ||
-	      !counted_totals_5_read__164_EQ_settings_wget__7_ETC___d1174) &&
-	     NOT_sequencer_current_read__54_BIT_10_176_356__ETC___d1424 ;
+	      !counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187) &&
+	     NOT_sequencer_current_read__95_BIT_10_189_370__ETC___d1440 ;
   assign NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420 =
 	     (!engines$arithmetic_draining[6] ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      engines$arithmetic_draining[5:0] !=
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[19:14]) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[19:14]) &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
 	      !IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d416 ||
 	      !engines$arithmetic_draining[6]) ;
   assign NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d339 =
 	     (!engines$arithmetic_issuing[6] ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] == 2'd0 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] == 2'd0 ||
 	      engines$arithmetic_issuing[5:0] !=
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[19:14]) &&
-	     (scoreboard_streamQueue_held_BITS_111_TO_16__q4[7:5] != 3'd3 ||
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd2 &&
-	      scoreboard_streamQueue_held_BITS_111_TO_16__q4[30:29] != 2'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[19:14]) &&
+	     (scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd2 &&
+	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[30:29] != 2'd3 ||
 	      !IF_engines_arithmetic_issuing__00_BIT_6_27_THE_ETC___d335 ||
 	      !engines$arithmetic_issuing[6]) ;
   assign NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d496 =
 	     (!engines$stream_footprint[13] ||
-	      scoreboard_arithmeticQueue_held[49:44] !=
+	      scoreboard_arithmeticQueue_held[55:50] !=
 	      engines$stream_footprint[12:7]) &&
 	     (!engines$stream_footprint[20] ||
-	      scoreboard_arithmeticQueue_held[49:44] !=
+	      scoreboard_arithmeticQueue_held[55:50] !=
 	      engines$stream_footprint[19:14]) &&
 	     (!engines$stream_footprint[27] ||
 	      !IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d492) ;
   assign NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d528 =
 	     (!engines$stream_footprint[13] ||
-	      scoreboard_arithmeticQueue_held_BITS_43_TO_38__q6[2:0] !=
+	      scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6[2:0] !=
 	      enginesstream_footprint_BITS_12_TO_7__q20[2:0]) &&
 	     (!engines$stream_footprint[20] ||
-	      scoreboard_arithmeticQueue_held_BITS_43_TO_38__q6[2:0] !=
+	      scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6[2:0] !=
 	      enginesstream_footprint_BITS_19_TO_14__q21[2:0]) &&
 	     (!engines$stream_footprint[27] ||
 	      !IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d524) ;
@@ -2227,21 +2216,21 @@ module mkController_4lanes_1round_q23(CLK,
 	      !IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d561) ;
   assign NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d507 =
 	     !engines$stream_footprint[6] ||
-	     scoreboard_arithmeticQueue_held[53:50] == 4'd8 ||
-	     scoreboard_arithmeticQueue_held[53:50] == 4'd9 ||
+	     scoreboard_arithmeticQueue_held[59:56] == 4'd8 ||
+	     scoreboard_arithmeticQueue_held[59:56] == 4'd9 ||
 	     engines$stream_footprint[5:0] !=
 	     IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212 ;
   assign NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d513 =
 	     (!engines$stream_footprint[6] ||
 	      engines$stream_footprint[5:0] !=
-	      scoreboard_arithmeticQueue_held[43:38]) &&
+	      scoreboard_arithmeticQueue_held[49:44]) &&
 	     NOT_engines_stream_footprint__73_BIT_6_97_98_O_ETC___d507 &&
 	     (!engines$stream_footprint[6] ||
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd4 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd5 &&
-	      scoreboard_arithmeticQueue_held[53:50] != 4'd9 ||
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd4 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd5 &&
+	      scoreboard_arithmeticQueue_held[59:56] != 4'd9 ||
 	      !IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d509) ;
-  assign NOT_engines_stream_hungry__82_066_OR_engines_a_ETC___d1159 =
+  assign NOT_engines_stream_hungry__95_079_OR_engines_a_ETC___d1172 =
 	     !engines$stream_hungry || engines$arithmetic_busy ||
 	     scoreboard_arithmeticQueue_full &&
 	     (!scoreboard_streamQueue_full ||
@@ -2263,162 +2252,169 @@ module mkController_4lanes_1round_q23(CLK,
 	      !scoreboard_streamIsOlder) &&
 	     (configure_settings[54] || !engines$stream_busy) &&
 	     NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d564 ;
-  assign NOT_sequencer_begun_read__66_67_OR_sequencer_v_ETC___d752 =
+  assign NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793 =
 	     !sequencer_begun ||
 	     sequencer_valid &&
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 &&
-	     sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_72_ETC___d750 ;
-  assign NOT_sequencer_current_read__54_BIT_10_176_356__ETC___d1424 =
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
+	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791 ;
+  assign NOT_sequencer_current_read__95_BIT_10_189_370__ETC___d1440 =
 	     !sequencer_current[10] && sequencer_word[4:0] != 5'd0 &&
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1404 &&
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1411 &&
-	     (IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1412 ||
-	      _0_CONCAT_sequencer_current_read__54_55_PLUS_se_ETC___d1319) &&
-	     NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d1421 ;
-  assign NOT_sequencer_word_read__70_BITS_3_TO_0_73_EQ__ETC___d703 =
-	     sequencer_word[3:0] != 4'd1 &&
-	     (sequencer_word[3:0] != 4'd2 ||
-	      !SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698) ||
-	     !scoreboard_arithmeticQueue_full && !engines$arithmetic_busy ;
-  assign NOT_sequencer_word_read__70_BITS_4_TO_0_40_ULE_ETC___d1220 =
-	     !sequencer_word_read__70_BITS_4_TO_0_40_ULE_20___d1204 ||
-	     !sequencer_word_read__70_BITS_58_TO_54_206_ULE_24___d1207 ||
-	     !sequencer_word_read__70_BITS_63_TO_59_210_ULE_24___d1211 ||
-	     sequencer_word[27:26] == 2'd0 &&
-	     (sequencer_word[4:0] == 5'd19 || sequencer_word[4:0] == 5'd20) ;
-  assign NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d1262 =
-	     sequencer_word[7:5] != 3'd4 ||
-	     !sequencer_word_read__70_BITS_4_TO_0_40_ULE_9___d1241 ||
-	     sequencer_word[33:32] == 2'd0 &&
-	     !sequencer_word_read__70_BITS_58_TO_34_92_ULT_8_ETC___d1245 ||
-	     sequencer_word[33:32] == 2'd1 &&
-	     !sequencer_word_read__70_BITS_58_TO_34_92_ULT_3329___d1250 ||
-	     sequencer_word[33:32] == 2'd2 ||
-	     sequencer_word[33:32] == 2'd3 ||
-	     sequencer_word[95:59] != 37'd0 ;
-  assign NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d1421 =
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 &&
+	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1430 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd6 ||
 	      sequencer_depth != 3'd4) &&
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1436 ;
+  assign NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760 =
+	     sequencer_word[3:0] != 4'd1 &&
+	     (sequencer_word[3:0] != 4'd2 ||
+	      !SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755) ||
+	     !scoreboard_arithmeticQueue_full && !engines$arithmetic_busy ;
+  assign NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237 =
+	     !sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 ||
+	     !sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218 ||
+	     !sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222 ||
+	     sequencer_word[95:94] != 2'd0 ||
+	     sequencer_word[27:26] == 2'd0 &&
+	     (sequencer_word[4:0] == 5'd19 || sequencer_word[4:0] == 5'd20 ||
+	      sequencer_word[4:0] == 5'd21) ;
+  assign NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1279 =
+	     !sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1255 ||
+	     sequencer_word[60:59] != 2'd0 ||
+	     sequencer_word[64:61] != 4'd0 ||
+	     sequencer_word[33:32] == 2'd0 &&
+	     !sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1267 ||
+	     sequencer_word[33:32] == 2'd1 &&
+	     !sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1272 ||
+	     sequencer_word[33:32] == 2'd2 ||
+	     sequencer_word[33:32] == 2'd3 ;
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1336 =
+	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
+	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1307 ||
+	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1324) ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1332 &&
+	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1333 ;
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1436 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7 ||
 	      sequencer_depth != 3'd0) &&
 	     ((sequencer_word[7:5] == 3'd1) ?
-		CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q24 :
+		CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q26 :
 		sequencer_word[7:5] != 3'd3 ||
 		!sequencer_word[53] && sequencer_word[4:0] != 5'd11 &&
 		sequencer_word[4:0] != 5'd12 &&
 		sequencer_word[4:0] != 5'd13 ||
 		sequencer_sponge[4:3] == 2'd2 &&
 		sequencer_sponge[2:0] == 3'd0) ;
-  assign NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d796 =
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1470 =
+	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
+	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1307 ||
+	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1324) ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1468 &&
+	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1333 ;
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 =
 	     (sequencer_word[7:5] != 3'd0 ||
 	      sequencer_word[3:0] != 4'd3 && sequencer_word[3:0] != 4'd6) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd8 ||
-	      SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 ==
+	      SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 ==
 	      16'd1) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd4 ||
-	      !SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698) ;
-  assign NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d803 =
-	     NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d796 &&
+	      !SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755) ;
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d843 =
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
-	      !SEL_ARR_NOT_engines_stream_flags__91_BIT_0_92__ETC___d745) &&
+	      !SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1436 =
+  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1452 =
 	     !wiping &&
 	     (running && !engines$stream_message_overflowed &&
-	      NOT_commanded_whas_351_OR_NOT_commanded_wget_E_ETC___d1426 &&
-	      sequencer_valid_read__68_AND_IF_sequencer_word_ETC___d1432 ||
+	      NOT_commanded_whas_365_OR_NOT_commanded_wget_E_ETC___d1442 &&
+	      sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1448 ||
 	      !running && EN_command) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1444 =
+  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1460 =
 	     !wiping &&
 	     (running &&
 	      (engines$stream_message_overflowed ||
-	       commanded_whas_AND_commanded_wget_EQ_2_170_OR__ETC___d1335 ||
-	       sequencer_valid_read__68_AND_IF_sequencer_word_ETC___d1432) ||
+	       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1349 ||
+	       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1448) ||
 	      !running && EN_command) ;
-  assign _0_CONCAT_sequencer_current_read__54_55_PLUS_se_ETC___d1319 =
-	     _0_CONCAT_sequencer_current_read__54_55_PLUS_se_ETC___d757 <
+  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1307 =
+	     { 5'd0,
+	       (sequencer_word[7:5] == 3'd1) ?
+		 sequencer_word[21:8] :
+		 { (sequencer_word[7:5] == 3'd2) ?
+		     sequencer_word[18:8] :
+		     sequencer_word[41:31],
+		   3'd0 } } +
+	     { 3'd0,
+	       (sequencer_word[7:5] == 3'd1) ?
+		 { 1'd0, sequencer_word[50:36] } :
+		 { (sequencer_word[7:5] == 3'd2) ?
+		     { 7'd0, sequencer_word[36:33] } :
+		     { 6'd0, sequencer_word[58:54] },
+		   5'd0 } } <=
+	     19'd16384 ;
+  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1324 =
+	     { 5'd0,
+	       CASE_sequencer_word_BITS_7_TO_5_1_sequencer_wo_ETC__q24 } +
+	     { 3'd0,
+	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25 } <=
+	     19'd16384 ;
+  assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1333 =
+	     _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797 <
 	     16'd1024 ;
-  assign _0_CONCAT_sequencer_current_read__54_55_PLUS_se_ETC___d757 =
+  assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797 =
 	     { 5'd0, sequencer_current } + sequencer_word[31:16] ;
-  assign _0_CONCAT_sequencer_word_read__70_BITS_18_TO_8__ETC___d1286 =
-	     { 2'd0, sequencer_word[18:8], 3'd0 } +
-	     { 7'd0, sequencer_word[36:33], 5'd0 } <=
-	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__70_BITS_21_TO_8__ETC___d1273 =
-	     { 2'd0, sequencer_word[21:8] } +
-	     { 1'd0, sequencer_word[50:36] } <=
-	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__70_BITS_32_TO_19_ETC___d1295 =
-	     { 2'd0, sequencer_word[32:19] } +
-	     { 8'd0, sequencer_word[44:37] } +
-	     { 12'd0, sequencer_word[36:33] } <=
-	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__70_BITS_35_TO_22_ETC___d1278 =
-	     { 2'd0, sequencer_word[35:22] } +
-	     { 1'd0, sequencer_word[50:36] } <=
-	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__70_BITS_41_TO_31_ETC___d1302 =
-	     { 2'd0, sequencer_word[41:31], 3'd0 } +
-	     { 6'd0, sequencer_word[58:54], 5'd0 } <=
-	     16'd16384 ;
-  assign _0_CONCAT_sequencer_word_read__70_BITS_52_TO_42_ETC___d1308 =
-	     { 2'd0, sequencer_word[52:42], 3'd0 } +
-	     { 6'd0, sequencer_word[63:59], 5'd0 } <=
-	     16'd16384 ;
-  assign b__h20155 =
-	     NOT_sequencer_begun_read__66_67_OR_sequencer_v_ETC___d752 ?
-	       IF_sequencer_begun_read__66_THEN_IF_sequencer__ETC___d762[9:0] :
+  assign b__h20749 =
+	     NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793 ?
+	       IF_sequencer_begun_read__27_THEN_IF_sequencer__ETC___d802[9:0] :
 	       sequencer_fetchAddress + 10'd1 ;
-  assign b__h20855 =
-	     NOT_sequencer_begun_read__66_67_OR_sequencer_v_ETC___d752 ?
-	       IF_sequencer_begun_read__66_THEN_IF_sequencer__ETC___d762 :
-	       sequencer_current_read__54_PLUS_1___d769 ;
-  assign b__h21281 =
-	     SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 +
+  assign b__h21449 =
+	     NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793 ?
+	       IF_sequencer_begun_read__27_THEN_IF_sequencer__ETC___d802 :
+	       sequencer_current_read__95_PLUS_1___d809 ;
+  assign b__h21794 =
+	     (sequencer_word[3:0] == 4'd6) ?
+	       sequencer_current_read__95_PLUS_1___d809 :
+	       sequencer_returns_1 ;
+  assign b__h21988 =
+	     (sequencer_word[3:0] == 4'd6) ?
+	       sequencer_returns_0 :
+	       sequencer_returns_2 ;
+  assign b__h22182 =
+	     (sequencer_word[3:0] == 4'd6) ?
+	       sequencer_returns_1 :
+	       sequencer_returns_3 ;
+  assign b__h22376 =
+	     (sequencer_word[3:0] == 4'd6) ? sequencer_returns_2 : 11'd0 ;
+  assign b__h22603 =
+	     (sequencer_word[3:0] == 4'd6) ?
+	       sequencer_depth + 3'd1 :
+	       sequencer_depth - 3'd1 ;
+  assign b__h23352 =
+	     SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 +
 	     ((sequencer_word[7:5] == 3'd1) ?
 		sequencer_word[76:61] :
 		((sequencer_word[3:0] == 4'd8) ?
 		   16'd65535 :
 		   sequencer_word[31:16])) ;
-  assign b__h21475 = b__h21281 ;
-  assign b__h21669 = b__h21281 ;
-  assign b__h21863 = b__h21281 ;
-  assign b__h22057 = b__h21281 ;
-  assign b__h22251 = b__h21281 ;
-  assign b__h22445 = b__h21281 ;
-  assign b__h22819 =
-	     (sequencer_word[3:0] == 4'd6) ?
-	       sequencer_current_read__54_PLUS_1___d769 :
-	       sequencer_returns_1 ;
-  assign b__h23013 =
-	     (sequencer_word[3:0] == 4'd6) ?
-	       sequencer_returns_0 :
-	       sequencer_returns_2 ;
-  assign b__h23207 =
-	     (sequencer_word[3:0] == 4'd6) ?
-	       sequencer_returns_1 :
-	       sequencer_returns_3 ;
-  assign b__h23401 =
-	     (sequencer_word[3:0] == 4'd6) ? sequencer_returns_2 : 11'd0 ;
-  assign b__h23628 =
-	     (sequencer_word[3:0] == 4'd6) ?
-	       sequencer_depth + 3'd1 :
-	       sequencer_depth - 3'd1 ;
-  assign b__h29353 = counted_totals_0 + 32'd1 ;
-  assign b__h29547 = counted_totals_1 + 32'd1 ;
-  assign b__h29741 = counted_totals_2 + 32'd1 ;
-  assign b__h29935 = counted_totals_3 + 32'd1 ;
-  assign b__h30129 = counted_totals_4 + 32'd1 ;
-  assign b__h30323 = counted_totals_5 + 32'd1 ;
-  assign commanded_whas_AND_commanded_wget_EQ_2_170_OR__ETC___d1335 =
+  assign b__h23546 = b__h23352 ;
+  assign b__h23740 = b__h23352 ;
+  assign b__h23934 = b__h23352 ;
+  assign b__h24128 = b__h23352 ;
+  assign b__h24322 = b__h23352 ;
+  assign b__h24516 = b__h23352 ;
+  assign b__h31147 = counted_totals_0 + 32'd1 ;
+  assign b__h31341 = counted_totals_1 + 32'd1 ;
+  assign b__h31535 = counted_totals_2 + 32'd1 ;
+  assign b__h31729 = counted_totals_3 + 32'd1 ;
+  assign b__h31923 = counted_totals_4 + 32'd1 ;
+  assign b__h32117 = counted_totals_5 + 32'd1 ;
+  assign commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1349 =
 	     EN_command && command_command == 3'd2 ||
 	     configure_settings[43:12] != 32'd0 &&
-	     counted_totals_5_read__164_EQ_settings_wget__7_ETC___d1174 ||
+	     counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187 ||
 	     sequencer_valid &&
-	     (sequencer_current[10] || sequencer_word[4:0] == 5'd0 ||
-	      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1266 ||
-	      IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1330) ;
-  assign counted_totals_5_read__164_EQ_settings_wget__7_ETC___d1174 =
+	     sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1346 ;
+  assign counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187 =
 	     counted_totals_5 == configure_settings[43:12] ;
   assign enginesarithmetic_draining_BITS_12_TO_7__q15 =
 	     engines$arithmetic_draining[12:7] ;
@@ -2444,184 +2440,247 @@ module mkController_4lanes_1round_q23(CLK,
 	     engines$stream_footprint[26:21] ;
   assign enginesstream_footprint_BITS_5_TO_0__q22 =
 	     engines$stream_footprint[5:0] ;
-  assign running_read_AND_NOT_engines_stream_hungry__82_ETC___d1070 =
+  assign running_read_AND_NOT_engines_stream_hungry__95_ETC___d1083 =
 	     running &&
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
 	      scoreboard_arithmeticQueue_full &&
 	      NOT_scoreboard_streamQueue_full_read__36_65_OR_ETC___d565) ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1339 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1353 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_170_OR__ETC___d1335) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1349) ||
 	     !running && EN_command ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1450 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1466 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_170_OR__ETC___d1335) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1349) ||
 	     !running && EN_command && command_command != 3'd3 ;
-  assign scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1108 =
+  assign scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121 =
 	     scoreboard_arithmeticQueue_full &&
 	     (!configure_settings[54] ||
-	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1022) &&
+	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1035) &&
 	     !scoreboard_streamIsOlder ||
 	     !configure_settings[54] && engines$arithmetic_busy ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1107 ;
-  assign scoreboard_arithmeticQueue_held_BITS_31_TO_26__q7 =
-	     scoreboard_arithmeticQueue_held[31:26] ;
-  assign scoreboard_arithmeticQueue_held_BITS_43_TO_38__q6 =
-	     scoreboard_arithmeticQueue_held[43:38] ;
-  assign scoreboard_arithmeticQueue_held_BITS_49_TO_44__q10 =
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1120 ;
+  assign scoreboard_arithmeticQueue_held_BITS_37_TO_32__q7 =
+	     scoreboard_arithmeticQueue_held[37:32] ;
+  assign scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6 =
 	     scoreboard_arithmeticQueue_held[49:44] ;
-  assign scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1060 =
+  assign scoreboard_arithmeticQueue_held_BITS_55_TO_50__q10 =
+	     scoreboard_arithmeticQueue_held[55:50] ;
+  assign scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1073 =
 	     scoreboard_streamQueue_full &&
 	     (!configure_settings[54] ||
-	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1022) &&
+	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1035) &&
 	     scoreboard_streamIsOlder ||
 	     !configure_settings[54] && engines$stream_busy ||
-	     IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1057 ||
+	     IF_NOT_engines_stream_footprint__73_BIT_13_74__ETC___d1070 ||
 	     engines$stream_footprint[6] &&
 	     IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d561 ;
-  assign scoreboard_streamQueue_full_read__36_AND_score_ETC___d1147 =
+  assign scoreboard_streamQueue_full_read__36_AND_score_ETC___d1160 =
 	     scoreboard_streamQueue_full &&
-	     (scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1108 ||
-	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1141) &&
+	     (scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121 ||
+	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1154) &&
 	     !engines$stream_busy ||
 	     scoreboard_arithmeticQueue_full &&
-	     scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1060 &&
+	     scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1073 &&
 	     !engines$arithmetic_busy ;
-  assign scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q5 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[19:14] ;
-  assign scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q8 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[25:20] ;
-  assign scoreboard_streamQueue_held_BITS_111_TO_16_BIT_ETC__q9 =
-	     scoreboard_streamQueue_held_BITS_111_TO_16__q4[13:8] ;
-  assign scoreboard_streamQueue_held_BITS_111_TO_16__q4 =
-	     scoreboard_streamQueue_held[111:16] ;
-  assign sequencer_current_read__54_PLUS_1___d769 =
+  assign scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q5 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[19:14] ;
+  assign scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[25:20] ;
+  assign scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q9 =
+	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ;
+  assign scoreboard_streamQueue_held_BITS_146_TO_51__q4 =
+	     scoreboard_streamQueue_held[146:51] ;
+  assign sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1346 =
+	     sequencer_current[10] || sequencer_word[4:0] == 5'd0 ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 ||
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1336 ||
+	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
+	     sequencer_depth == 3'd4 ||
+	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
+	     sequencer_depth == 3'd0 ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893 ;
+  assign sequencer_current_read__95_PLUS_1___d809 =
 	     sequencer_current + 11'd1 ;
-  assign sequencer_valid_read__68_AND_IF_sequencer_word_ETC___d1432 =
+  assign sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1448 =
 	     sequencer_valid &&
-	     IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
-	      SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698) ;
-  assign sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_74_ETC___d780 =
+	      SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755) ;
+  assign sequencer_word_read__76_BITS_12_TO_10_77_EQ_1__ETC___d692 =
+	     sequencer_word[12:10] == 3'd1 &&
+	     sequencer_registers_retiring$whas &&
+	     (sequencer_word[7:5] == 3'd0 &&
+	      (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) ||
+	      sequencer_registers_retiring$wget[16]) ;
+  assign sequencer_word_read__76_BITS_12_TO_10_77_EQ_2__ETC___d713 =
+	     sequencer_word[12:10] == 3'd2 &&
+	     sequencer_registers_retiring$whas &&
+	     (sequencer_word[7:5] == 3'd0 &&
+	      (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) ||
+	      sequencer_registers_retiring$wget[16]) ;
+  assign sequencer_word_read__76_BITS_12_TO_10_77_EQ_3__ETC___d715 =
+	     sequencer_word[12:10] == 3'd3 &&
+	     sequencer_registers_retiring$whas &&
+	     (sequencer_word[7:5] == 3'd0 &&
+	      (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) ||
+	      sequencer_registers_retiring$wget[16]) ;
+  assign sequencer_word_read__76_BITS_12_TO_10_77_EQ_4__ETC___d717 =
+	     sequencer_word[12:10] == 3'd4 &&
+	     sequencer_registers_retiring$whas &&
+	     (sequencer_word[7:5] == 3'd0 &&
+	      (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) ||
+	      sequencer_registers_retiring$wget[16]) ;
+  assign sequencer_word_read__76_BITS_12_TO_10_77_EQ_5__ETC___d719 =
+	     sequencer_word[12:10] == 3'd5 &&
+	     sequencer_registers_retiring$whas &&
+	     (sequencer_word[7:5] == 3'd0 &&
+	      (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) ||
+	      sequencer_registers_retiring$wget[16]) ;
+  assign sequencer_word_read__76_BITS_12_TO_10_77_EQ_6__ETC___d721 =
+	     sequencer_word[12:10] == 3'd6 &&
+	     sequencer_registers_retiring$whas &&
+	     (sequencer_word[7:5] == 3'd0 &&
+	      (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) ||
+	      sequencer_registers_retiring$wget[16]) ;
+  assign sequencer_word_read__76_BITS_12_TO_10_77_EQ_7__ETC___d723 =
+	     sequencer_word[12:10] == 3'd7 &&
+	     sequencer_registers_retiring$whas &&
+	     (sequencer_word[7:5] == 3'd0 &&
+	      (sequencer_word[3:0] == 4'd9 || sequencer_word[3:0] == 4'd8) ||
+	      sequencer_registers_retiring$wget[16]) ;
+  assign sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_31_ETC___d820 =
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
-	      SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698) &&
+	      SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755) &&
 	     (scoreboard_arithmeticQueue_full || engines$arithmetic_busy) ;
-  assign sequencer_word_read__70_BITS_4_TO_0_40_ULE_10___d1184 =
-	     sequencer_word[4:0] <= 5'd10 ;
-  assign sequencer_word_read__70_BITS_4_TO_0_40_ULE_11___d1178 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 =
 	     sequencer_word[4:0] <= 5'd11 ;
-  assign sequencer_word_read__70_BITS_4_TO_0_40_ULE_20__ETC___d1371 =
-	     sequencer_word_read__70_BITS_4_TO_0_40_ULE_20___d1204 &&
-	     sequencer_word_read__70_BITS_58_TO_54_206_ULE_24___d1207 &&
-	     sequencer_word_read__70_BITS_63_TO_59_210_ULE_24___d1211 &&
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1388 =
+	     sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 &&
+	     sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218 &&
+	     sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222 &&
+	     sequencer_word[95:94] == 2'd0 &&
 	     (sequencer_word[27:26] != 2'd0 ||
-	      sequencer_word[4:0] != 5'd19 && sequencer_word[4:0] != 5'd20) ;
-  assign sequencer_word_read__70_BITS_4_TO_0_40_ULE_20___d1204 =
+	      sequencer_word[4:0] != 5'd19 && sequencer_word[4:0] != 5'd20 &&
+	      sequencer_word[4:0] != 5'd21) ;
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 =
 	     sequencer_word[4:0] <= 5'd20 ;
-  assign sequencer_word_read__70_BITS_4_TO_0_40_ULE_2___d1198 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 =
 	     sequencer_word[4:0] <= 5'd2 ;
-  assign sequencer_word_read__70_BITS_4_TO_0_40_ULE_9___d1241 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1417 =
+	     sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1255 &&
+	     sequencer_word[60:59] == 2'd0 &&
+	     sequencer_word[64:61] == 4'd0 &&
+	     (sequencer_word[33:32] != 2'd0 ||
+	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1267) &&
+	     (sequencer_word[33:32] != 2'd1 ||
+	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1272) &&
+	     sequencer_word[33:32] != 2'd2 &&
+	     sequencer_word[33:32] != 2'd3 ;
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1255 =
 	     sequencer_word[4:0] <= 5'd9 ;
-  assign sequencer_word_read__70_BITS_55_TO_53_186_ULE_3___d1187 =
-	     sequencer_word[55:53] <= 3'd3 ;
-  assign sequencer_word_read__70_BITS_58_TO_34_92_ULT_3329___d1250 =
+  assign sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 =
+	     sequencer_word[55:53] <= 3'd5 ;
+  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1272 =
 	     sequencer_word[58:34] < 25'd3329 ;
-  assign sequencer_word_read__70_BITS_58_TO_34_92_ULT_8_ETC___d1245 =
+  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1267 =
 	     sequencer_word[58:34] < 25'd8380417 ;
-  assign sequencer_word_read__70_BITS_58_TO_54_206_ULE_24___d1207 =
+  assign sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218 =
 	     sequencer_word[58:54] <= 5'd24 ;
-  assign sequencer_word_read__70_BITS_63_TO_59_210_ULE_24___d1211 =
+  assign sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222 =
 	     sequencer_word[63:59] <= 5'd24 ;
-  assign sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_72_ETC___d738 =
+  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1430 =
+	     (sequencer_word[7:5] == 3'd0 || sequencer_word[7:5] == 3'd4 ||
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1307 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1324) &&
+	     (IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1428 ||
+	      _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1333) ;
+  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 =
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd3 || sequencer_word[3:0] == 4'd6 ||
 	      sequencer_word[3:0] == 4'd8 &&
-	      SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 !=
+	      SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 !=
 	      16'd1 ||
 	      sequencer_word[3:0] == 4'd4 &&
-	      SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698) ;
-  assign sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_72_ETC___d750 =
-	     sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_72_ETC___d738 ||
+	      SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755) ;
+  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791 =
+	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd5 &&
-	      SEL_ARR_NOT_engines_stream_flags__91_BIT_0_92__ETC___d745 ||
+	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786 ||
 	      sequencer_word[3:0] == 4'd7) ;
-  assign sequencer_word_read__70_BITS_7_TO_5_71_EQ_4_05_ETC___d1400 =
-	     sequencer_word[7:5] == 3'd4 &&
-	     sequencer_word_read__70_BITS_4_TO_0_40_ULE_9___d1241 &&
-	     (sequencer_word[33:32] != 2'd0 ||
-	      sequencer_word_read__70_BITS_58_TO_34_92_ULT_8_ETC___d1245) &&
-	     (sequencer_word[33:32] != 2'd1 ||
-	      sequencer_word_read__70_BITS_58_TO_34_92_ULT_3329___d1250) &&
-	     sequencer_word[33:32] != 2'd2 &&
-	     sequencer_word[33:32] != 2'd3 &&
-	     sequencer_word[95:59] == 37'd0 ;
-  assign x2__h1527 =
+  assign x2__h1559 =
 	     wiping && !programs_wiping$wget[0] ||
 	     !wiping && EN_writeProgram && !programs_writing$wget[34] &&
 	     programs_writing$wget[33:32] == 2'd0 ;
-  assign x2__h1978 =
+  assign x2__h2010 =
 	     wiping && !programs_wiping$wget[0] ||
 	     !wiping && EN_writeProgram && !programs_writing$wget[34] &&
 	     programs_writing$wget[33:32] == 2'd1 ;
-  assign x2__h2424 =
+  assign x2__h2456 =
 	     wiping && !programs_wiping$wget[0] ||
 	     !wiping && EN_writeProgram && !programs_writing$wget[34] &&
 	     programs_writing$wget[33:32] == 2'd2 ;
-  assign x2__h2887 =
+  assign x2__h2919 =
 	     wiping && !programs_wiping$wget[0] ||
 	     !wiping && EN_writeProgram && programs_writing$wget[34] &&
 	     programs_writing$wget[33:32] == 2'd0 ;
-  assign x2__h3330 =
+  assign x2__h3362 =
 	     wiping && !programs_wiping$wget[0] ||
 	     !wiping && EN_writeProgram && programs_writing$wget[34] &&
 	     programs_writing$wget[33:32] == 2'd1 ;
-  assign x2__h3773 =
+  assign x2__h3805 =
 	     wiping && !programs_wiping$wget[0] ||
 	     !wiping && EN_writeProgram && programs_writing$wget[34] &&
 	     programs_writing$wget[33:32] == 2'd2 ;
-  assign x__h24596 =
+  assign x__h25611 =
 	     (sequencer_word[7:5] == 3'd1) ?
 	       sequencer_word[60:58] :
 	       ((sequencer_word[3:0] == 4'd8) ?
 		  sequencer_word[12:10] :
 		  sequencer_word[15:13]) ;
-  assign x_wget__h1244 =
+  assign x_wget__h1276 =
 	     wiping ?
 	       { programs_wiping$wget[9:2], ~programs_wiping$wget[1] } :
 	       sequencer_fetchAddress[9:1] ;
-  assign x_wget__h1303 =
-	     wiping ?
-	       programs_wiping$wget[9:1] :
-	       programs_writing$wget[43:35] ;
-  assign x_wget__h1697 = x_wget__h1244 ;
-  assign x_wget__h1756 = x_wget__h1303 ;
-  assign x_wget__h20626 =
+  assign x_wget__h1335 = x_wget__h3583 ;
+  assign x_wget__h1729 = x_wget__h1276 ;
+  assign x_wget__h1788 = x_wget__h3583 ;
+  assign x_wget__h21220 =
 	     { CASE_programs_responder_0_programs_columns_0_2_ETC__q1,
 	       CASE_programs_responder_0_programs_columns_0_1_ETC__q2,
 	       CASE_programs_responder_0_programs_columns_0_0_ETC__q3 } ;
-  assign x_wget__h2143 = x_wget__h1244 ;
-  assign x_wget__h2202 = x_wget__h1303 ;
-  assign x_wget__h2606 = x_wget__h1244 ;
-  assign x_wget__h2665 = x_wget__h1303 ;
-  assign x_wget__h3049 = x_wget__h1244 ;
-  assign x_wget__h3108 = x_wget__h1303 ;
-  assign x_wget__h3492 = x_wget__h1244 ;
-  assign x_wget__h3551 = x_wget__h1303 ;
-  assign x_wget__h6776 = { sequencer_word, b__h21281 } ;
-  assign x_wget__h7162 =
+  assign x_wget__h2175 = x_wget__h1276 ;
+  assign x_wget__h2234 = x_wget__h3583 ;
+  assign x_wget__h2638 = x_wget__h1276 ;
+  assign x_wget__h2697 = x_wget__h3583 ;
+  assign x_wget__h3081 = x_wget__h1276 ;
+  assign x_wget__h3140 = x_wget__h3583 ;
+  assign x_wget__h3524 = x_wget__h1276 ;
+  assign x_wget__h3583 =
+	     wiping ?
+	       programs_wiping$wget[9:1] :
+	       programs_writing$wget[43:35] ;
+  assign x_wget__h6808 =
+	     { sequencer_word,
+	       sequencer_word[21:8],
+	       sequencer_word[35:22],
+	       7'd0,
+	       b__h23352 } ;
+  assign x_wget__h7194 =
 	     { sequencer_word[3:0],
 	       sequencer_word[13:8],
 	       sequencer_word[19:14],
 	       sequencer_word[25:20],
 	       sequencer_word[31:26],
 	       sequencer_word[32],
-	       sequencer_word[58:34] } ;
+	       sequencer_word[58:34],
+	       6'd0 } ;
   always@(programs_responder or
 	  programs_columns_0_2$read_data or programs_columns_1_2$read_data)
   begin
@@ -2660,122 +2719,122 @@ module mkController_4lanes_1round_q23(CLK,
   end
   always@(scoreboard_arithmeticQueue_held)
   begin
-    case (scoreboard_arithmeticQueue_held[53:50])
+    case (scoreboard_arithmeticQueue_held[59:56])
       4'd1, 4'd2:
 	  IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212 =
-	      scoreboard_arithmeticQueue_held[49:44];
+	      scoreboard_arithmeticQueue_held[55:50];
       default: IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212 =
-		   scoreboard_arithmeticQueue_held[37:32];
+		   scoreboard_arithmeticQueue_held[43:38];
     endcase
   end
   always@(sequencer_word or engines$stream_flags)
   begin
     case (sequencer_word[9:8])
       2'd0:
-	  SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698 =
+	  SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755 =
 	      engines$stream_flags[0];
       2'd1:
-	  SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698 =
+	  SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755 =
 	      engines$stream_flags[1];
       2'd2:
-	  SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698 =
+	  SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755 =
 	      engines$stream_flags[2];
       2'd3:
-	  SEL_ARR_engines_stream_flags__91_BIT_0_92_engi_ETC___d698 =
+	  SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755 =
 	      engines$stream_flags[3];
     endcase
   end
-  always@(x__h24596 or
-	  sequencer_registers_0 or
-	  sequencer_registers_1 or
-	  sequencer_registers_2 or
-	  sequencer_registers_3 or
-	  sequencer_registers_4 or
-	  sequencer_registers_5 or sequencer_registers_6)
+  always@(x__h25611 or
+	  sequencer_registers_registers_0 or
+	  sequencer_registers_registers_1 or
+	  sequencer_registers_registers_2 or
+	  sequencer_registers_registers_3 or
+	  sequencer_registers_registers_4 or
+	  sequencer_registers_registers_5 or sequencer_registers_registers_6)
   begin
-    case (x__h24596)
-      3'd0: SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 = 16'd0;
+    case (x__h25611)
+      3'd0: SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 = 16'd0;
       3'd1:
-	  SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 =
-	      sequencer_registers_0;
+	  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 =
+	      sequencer_registers_registers_0;
       3'd2:
-	  SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 =
-	      sequencer_registers_1;
+	  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 =
+	      sequencer_registers_registers_1;
       3'd3:
-	  SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 =
-	      sequencer_registers_2;
+	  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 =
+	      sequencer_registers_registers_2;
       3'd4:
-	  SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 =
-	      sequencer_registers_3;
+	  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 =
+	      sequencer_registers_registers_3;
       3'd5:
-	  SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 =
-	      sequencer_registers_4;
+	  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 =
+	      sequencer_registers_registers_4;
       3'd6:
-	  SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 =
-	      sequencer_registers_5;
+	  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 =
+	      sequencer_registers_registers_5;
       3'd7:
-	  SEL_ARR_0_sequencer_registers_0_read__17_seque_ETC___d731 =
-	      sequencer_registers_6;
+	  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 =
+	      sequencer_registers_registers_6;
     endcase
   end
   always@(sequencer_word or engines$stream_flags)
   begin
     case (sequencer_word[9:8])
       2'd0:
-	  SEL_ARR_NOT_engines_stream_flags__91_BIT_0_92__ETC___d745 =
+	  SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786 =
 	      !engines$stream_flags[0];
       2'd1:
-	  SEL_ARR_NOT_engines_stream_flags__91_BIT_0_92__ETC___d745 =
+	  SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786 =
 	      !engines$stream_flags[1];
       2'd2:
-	  SEL_ARR_NOT_engines_stream_flags__91_BIT_0_92__ETC___d745 =
+	  SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786 =
 	      !engines$stream_flags[2];
       2'd3:
-	  SEL_ARR_NOT_engines_stream_flags__91_BIT_0_92__ETC___d745 =
+	  SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786 =
 	      !engines$stream_flags[3];
     endcase
   end
   always@(sequencer_word or
 	  scoreboard_streamQueue_full or
 	  engines$stream_busy or
-	  NOT_sequencer_word_read__70_BITS_3_TO_0_73_EQ__ETC___d703 or
+	  NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760 or
 	  scoreboard_arithmeticQueue_full)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 =
 	      (sequencer_word[3:0] != 4'd1 && sequencer_word[3:0] != 4'd2 &&
 	       sequencer_word[3:0] != 4'd4 &&
 	       sequencer_word[3:0] != 4'd5 &&
 	       sequencer_word[3:0] != 4'd10 ||
 	       !scoreboard_streamQueue_full && !engines$stream_busy) &&
-	      NOT_sequencer_word_read__70_BITS_3_TO_0_73_EQ__ETC___d703;
+	      NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760;
       3'd4:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 =
 	      !scoreboard_arithmeticQueue_full;
-      default: IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d707 =
+      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 =
 		   !scoreboard_streamQueue_full;
     endcase
   end
   always@(sequencer_word or
 	  scoreboard_streamQueue_full or
 	  engines$stream_busy or
-	  sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_74_ETC___d780 or
+	  sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_31_ETC___d820 or
 	  scoreboard_arithmeticQueue_full)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d783 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823 =
 	      (sequencer_word[3:0] == 4'd1 || sequencer_word[3:0] == 4'd2 ||
 	       sequencer_word[3:0] == 4'd4 ||
 	       sequencer_word[3:0] == 4'd5 ||
 	       sequencer_word[3:0] == 4'd10) &&
 	      (scoreboard_streamQueue_full || engines$stream_busy) ||
-	      sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_74_ETC___d780;
+	      sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_31_ETC___d820;
       3'd4:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d783 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823 =
 	      scoreboard_arithmeticQueue_full;
-      default: IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d783 =
+      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823 =
 		   scoreboard_streamQueue_full;
     endcase
   end
@@ -2790,137 +2849,120 @@ module mkController_4lanes_1round_q23(CLK,
 		   sequencer_sponge[4:3] != 2'd2;
     endcase
   end
-  always@(sequencer_word or
-	  _0_CONCAT_sequencer_word_read__70_BITS_41_TO_31_ETC___d1302 or
-	  _0_CONCAT_sequencer_word_read__70_BITS_52_TO_42_ETC___d1308 or
-	  _0_CONCAT_sequencer_word_read__70_BITS_21_TO_8__ETC___d1273 or
-	  _0_CONCAT_sequencer_word_read__70_BITS_35_TO_22_ETC___d1278 or
-	  _0_CONCAT_sequencer_word_read__70_BITS_18_TO_8__ETC___d1286 or
-	  _0_CONCAT_sequencer_word_read__70_BITS_32_TO_19_ETC___d1295)
+  always@(sequencer_word)
   begin
     case (sequencer_word[7:5])
       3'd1:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1313 =
-	      !_0_CONCAT_sequencer_word_read__70_BITS_21_TO_8__ETC___d1273 ||
-	      !_0_CONCAT_sequencer_word_read__70_BITS_35_TO_22_ETC___d1278;
+	  CASE_sequencer_word_BITS_7_TO_5_1_sequencer_wo_ETC__q24 =
+	      sequencer_word[35:22];
       3'd2:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1313 =
-	      !_0_CONCAT_sequencer_word_read__70_BITS_18_TO_8__ETC___d1286 ||
-	      !_0_CONCAT_sequencer_word_read__70_BITS_32_TO_19_ETC___d1295;
-      default: IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1313 =
-		   sequencer_word[7:5] == 3'd3 &&
-		   (!_0_CONCAT_sequencer_word_read__70_BITS_41_TO_31_ETC___d1302 ||
-		    !_0_CONCAT_sequencer_word_read__70_BITS_52_TO_42_ETC___d1308);
+	  CASE_sequencer_word_BITS_7_TO_5_1_sequencer_wo_ETC__q24 =
+	      sequencer_word[32:19];
+      default: CASE_sequencer_word_BITS_7_TO_5_1_sequencer_wo_ETC__q24 =
+		   { sequencer_word[52:42], 3'd0 };
+    endcase
+  end
+  always@(sequencer_word)
+  begin
+    case (sequencer_word[7:5])
+      3'd1:
+	  CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25 =
+	      { 1'd0, sequencer_word[50:36] };
+      3'd2:
+	  CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25 =
+	      { 8'd0, sequencer_word[44:37] } +
+	      { 12'd0, sequencer_word[36:33] };
+      default: CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25 =
+		   { 6'd0, sequencer_word[63:59], 5'd0 };
     endcase
   end
   always@(sequencer_word or
-	  NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d1262 or
-	  sequencer_word_read__70_BITS_4_TO_0_40_ULE_11___d1178 or
-	  sequencer_word_read__70_BITS_4_TO_0_40_ULE_10___d1184 or
-	  sequencer_word_read__70_BITS_55_TO_53_186_ULE_3___d1187 or
-	  sequencer_word_read__70_BITS_4_TO_0_40_ULE_2___d1198 or
-	  NOT_sequencer_word_read__70_BITS_4_TO_0_40_ULE_ETC___d1220)
+	  NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1279 or
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 or
+	  sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 or
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 or
+	  NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1266 =
-	      !sequencer_word_read__70_BITS_4_TO_0_40_ULE_11___d1178 ||
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 =
+	      !sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 ||
 	      sequencer_word[95:32] != 64'd0;
       3'd1:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1266 =
-	      !sequencer_word_read__70_BITS_4_TO_0_40_ULE_10___d1184 ||
-	      !sequencer_word_read__70_BITS_55_TO_53_186_ULE_3___d1187 ||
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 =
+	      !sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 ||
+	      !sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 ||
 	      sequencer_word[57:56] == 2'd3 ||
 	      sequencer_word[95:77] != 19'd0;
       3'd2:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1266 =
-	      !sequencer_word_read__70_BITS_4_TO_0_40_ULE_2___d1198 ||
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 =
+	      !sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 ||
 	      sequencer_word[95:47] != 49'd0;
       3'd3:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1266 =
-	      NOT_sequencer_word_read__70_BITS_4_TO_0_40_ULE_ETC___d1220 ||
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 =
+	      NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237 ||
 	      sequencer_word[27:26] == 2'd1 &&
 	      (sequencer_word[4:0] == 5'd12 || sequencer_word[4:0] == 5'd13 ||
 	       sequencer_word[4:0] == 5'd15 ||
 	       sequencer_word[4:0] == 5'd16 ||
 	       sequencer_word[4:0] == 5'd17 ||
-	       sequencer_word[4:0] == 5'd18) ||
+	       sequencer_word[4:0] == 5'd18 ||
+	       sequencer_word[4:0] == 5'd21) ||
 	      sequencer_word[27:26] == 2'd2 ||
-	      sequencer_word[27:26] == 2'd3 ||
-	      sequencer_word[95:94] != 2'd0;
-      default: IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1266 =
-		   NOT_sequencer_word_read__70_BITS_7_TO_5_71_EQ__ETC___d1262;
+	      sequencer_word[27:26] == 2'd3;
+      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 =
+		   sequencer_word[7:5] != 3'd4 ||
+		   NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1279 ||
+		   sequencer_word[95:65] != 31'd0;
     endcase
   end
   always@(sequencer_word or
-	  _0_CONCAT_sequencer_word_read__70_BITS_41_TO_31_ETC___d1302 or
-	  _0_CONCAT_sequencer_word_read__70_BITS_52_TO_42_ETC___d1308 or
-	  _0_CONCAT_sequencer_word_read__70_BITS_21_TO_8__ETC___d1273 or
-	  _0_CONCAT_sequencer_word_read__70_BITS_35_TO_22_ETC___d1278 or
-	  _0_CONCAT_sequencer_word_read__70_BITS_18_TO_8__ETC___d1286 or
-	  _0_CONCAT_sequencer_word_read__70_BITS_32_TO_19_ETC___d1295)
-  begin
-    case (sequencer_word[7:5])
-      3'd1:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1411 =
-	      _0_CONCAT_sequencer_word_read__70_BITS_21_TO_8__ETC___d1273 &&
-	      _0_CONCAT_sequencer_word_read__70_BITS_35_TO_22_ETC___d1278;
-      3'd2:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1411 =
-	      _0_CONCAT_sequencer_word_read__70_BITS_18_TO_8__ETC___d1286 &&
-	      _0_CONCAT_sequencer_word_read__70_BITS_32_TO_19_ETC___d1295;
-      default: IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_1_ETC___d1411 =
-		   sequencer_word[7:5] != 3'd3 ||
-		   _0_CONCAT_sequencer_word_read__70_BITS_41_TO_31_ETC___d1302 &&
-		   _0_CONCAT_sequencer_word_read__70_BITS_52_TO_42_ETC___d1308;
-    endcase
-  end
-  always@(sequencer_word or
-	  sequencer_word_read__70_BITS_7_TO_5_71_EQ_4_05_ETC___d1400 or
-	  sequencer_word_read__70_BITS_4_TO_0_40_ULE_11___d1178 or
-	  sequencer_word_read__70_BITS_4_TO_0_40_ULE_10___d1184 or
-	  sequencer_word_read__70_BITS_55_TO_53_186_ULE_3___d1187 or
-	  sequencer_word_read__70_BITS_4_TO_0_40_ULE_2___d1198 or
-	  sequencer_word_read__70_BITS_4_TO_0_40_ULE_20__ETC___d1371)
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1417 or
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 or
+	  sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 or
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 or
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1388)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1404 =
-	      sequencer_word_read__70_BITS_4_TO_0_40_ULE_11___d1178 &&
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 =
+	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 &&
 	      sequencer_word[95:32] == 64'd0;
       3'd1:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1404 =
-	      sequencer_word_read__70_BITS_4_TO_0_40_ULE_10___d1184 &&
-	      sequencer_word_read__70_BITS_55_TO_53_186_ULE_3___d1187 &&
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 =
+	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 &&
+	      sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 &&
 	      sequencer_word[57:56] != 2'd3 &&
 	      sequencer_word[95:77] == 19'd0;
       3'd2:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1404 =
-	      sequencer_word_read__70_BITS_4_TO_0_40_ULE_2___d1198 &&
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 =
+	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 &&
 	      sequencer_word[95:47] == 49'd0;
       3'd3:
-	  IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1404 =
-	      sequencer_word_read__70_BITS_4_TO_0_40_ULE_20__ETC___d1371 &&
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 =
+	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1388 &&
 	      (sequencer_word[27:26] != 2'd1 ||
 	       sequencer_word[4:0] != 5'd12 && sequencer_word[4:0] != 5'd13 &&
 	       sequencer_word[4:0] != 5'd15 &&
 	       sequencer_word[4:0] != 5'd16 &&
 	       sequencer_word[4:0] != 5'd17 &&
-	       sequencer_word[4:0] != 5'd18) &&
+	       sequencer_word[4:0] != 5'd18 &&
+	       sequencer_word[4:0] != 5'd21) &&
 	      sequencer_word[27:26] != 2'd2 &&
-	      sequencer_word[27:26] != 2'd3 &&
-	      sequencer_word[95:94] == 2'd0;
-      default: IF_sequencer_word_read__70_BITS_7_TO_5_71_EQ_0_ETC___d1404 =
-		   sequencer_word_read__70_BITS_7_TO_5_71_EQ_4_05_ETC___d1400;
+	      sequencer_word[27:26] != 2'd3;
+      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 =
+		   sequencer_word[7:5] == 3'd4 &&
+		   sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1417 &&
+		   sequencer_word[95:65] == 31'd0;
     endcase
   end
   always@(sequencer_word or sequencer_sponge)
   begin
     case (sequencer_word[3:0])
       4'd3, 4'd4, 4'd5:
-	  CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q24 =
+	  CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q26 =
 	      sequencer_sponge[4:3] == 2'd1;
-      default: CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q24 =
+      default: CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q26 =
 		   sequencer_word[3:0] != 4'd6 ||
 		   sequencer_sponge[4:3] == 2'd2;
     endcase
@@ -2928,22 +2970,22 @@ module mkController_4lanes_1round_q23(CLK,
   always@(sequencer_word)
   begin
     case (sequencer_word[3:0])
-      4'd1, 4'd5: CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q25 = 2'd2;
-      default: CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q25 = 2'd1;
+      4'd1, 4'd5: CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q27 = 2'd2;
+      default: CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q27 = 2'd1;
     endcase
   end
   always@(sequencer_word or
 	  sequencer_sponge or
-	  IF_sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_ETC___d873)
+	  IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913)
   begin
     case (sequencer_word[3:0])
       4'd1, 4'd2, 4'd3, 4'd4, 4'd5:
-	  IF_sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_ETC___d878 =
-	      IF_sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_ETC___d873;
+	  IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d918 =
+	      IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913;
       4'd6:
-	  IF_sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_ETC___d878 =
+	  IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d918 =
 	      { 2'd2, sequencer_sponge[2:0] + sequencer_word[38:36] };
-      default: IF_sequencer_word_read__70_BITS_3_TO_0_73_EQ_1_ETC___d878 =
+      default: IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d918 =
 		   sequencer_sponge;
     endcase
   end
@@ -2951,8 +2993,8 @@ module mkController_4lanes_1round_q23(CLK,
   begin
     case (sequencer_word[4:0])
       5'd11, 5'd12, 5'd13:
-	  CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q26 = 2'd0;
-      default: CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q26 = 2'd2;
+	  CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q28 = 2'd0;
+      default: CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q28 = 2'd2;
     endcase
   end
 
@@ -3025,27 +3067,27 @@ module mkController_4lanes_1round_q23(CLK,
 	  sequencer_fetchAddress$D_IN;
     if (sequencer_fetched$EN)
       sequencer_fetched <= `BSV_ASSIGNMENT_DELAY sequencer_fetched$D_IN;
-    if (sequencer_registers_0$EN)
-      sequencer_registers_0 <= `BSV_ASSIGNMENT_DELAY
-	  sequencer_registers_0$D_IN;
-    if (sequencer_registers_1$EN)
-      sequencer_registers_1 <= `BSV_ASSIGNMENT_DELAY
-	  sequencer_registers_1$D_IN;
-    if (sequencer_registers_2$EN)
-      sequencer_registers_2 <= `BSV_ASSIGNMENT_DELAY
-	  sequencer_registers_2$D_IN;
-    if (sequencer_registers_3$EN)
-      sequencer_registers_3 <= `BSV_ASSIGNMENT_DELAY
-	  sequencer_registers_3$D_IN;
-    if (sequencer_registers_4$EN)
-      sequencer_registers_4 <= `BSV_ASSIGNMENT_DELAY
-	  sequencer_registers_4$D_IN;
-    if (sequencer_registers_5$EN)
-      sequencer_registers_5 <= `BSV_ASSIGNMENT_DELAY
-	  sequencer_registers_5$D_IN;
-    if (sequencer_registers_6$EN)
-      sequencer_registers_6 <= `BSV_ASSIGNMENT_DELAY
-	  sequencer_registers_6$D_IN;
+    if (sequencer_registers_registers_0$EN)
+      sequencer_registers_registers_0 <= `BSV_ASSIGNMENT_DELAY
+	  sequencer_registers_registers_0$D_IN;
+    if (sequencer_registers_registers_1$EN)
+      sequencer_registers_registers_1 <= `BSV_ASSIGNMENT_DELAY
+	  sequencer_registers_registers_1$D_IN;
+    if (sequencer_registers_registers_2$EN)
+      sequencer_registers_registers_2 <= `BSV_ASSIGNMENT_DELAY
+	  sequencer_registers_registers_2$D_IN;
+    if (sequencer_registers_registers_3$EN)
+      sequencer_registers_registers_3 <= `BSV_ASSIGNMENT_DELAY
+	  sequencer_registers_registers_3$D_IN;
+    if (sequencer_registers_registers_4$EN)
+      sequencer_registers_registers_4 <= `BSV_ASSIGNMENT_DELAY
+	  sequencer_registers_registers_4$D_IN;
+    if (sequencer_registers_registers_5$EN)
+      sequencer_registers_registers_5 <= `BSV_ASSIGNMENT_DELAY
+	  sequencer_registers_registers_5$D_IN;
+    if (sequencer_registers_registers_6$EN)
+      sequencer_registers_registers_6 <= `BSV_ASSIGNMENT_DELAY
+	  sequencer_registers_registers_6$D_IN;
     if (sequencer_returns_0$EN)
       sequencer_returns_0 <= `BSV_ASSIGNMENT_DELAY sequencer_returns_0$D_IN;
     if (sequencer_returns_1$EN)
@@ -3079,22 +3121,22 @@ module mkController_4lanes_1round_q23(CLK,
     programs_responder = 1'h0;
     running = 1'h0;
     scoreboard_arithmeticQueue_full = 1'h0;
-    scoreboard_arithmeticQueue_held = 54'h2AAAAAAAAAAAAA;
+    scoreboard_arithmeticQueue_held = 60'hAAAAAAAAAAAAAAA;
     scoreboard_streamIsOlder = 1'h0;
     scoreboard_streamQueue_full = 1'h0;
-    scoreboard_streamQueue_held = 112'hAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
+    scoreboard_streamQueue_held = 147'h2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
     sequencer_begun = 1'h0;
     sequencer_current = 11'h2AA;
     sequencer_depth = 3'h2;
     sequencer_fetchAddress = 10'h2AA;
     sequencer_fetched = 1'h0;
-    sequencer_registers_0 = 16'hAAAA;
-    sequencer_registers_1 = 16'hAAAA;
-    sequencer_registers_2 = 16'hAAAA;
-    sequencer_registers_3 = 16'hAAAA;
-    sequencer_registers_4 = 16'hAAAA;
-    sequencer_registers_5 = 16'hAAAA;
-    sequencer_registers_6 = 16'hAAAA;
+    sequencer_registers_registers_0 = 16'hAAAA;
+    sequencer_registers_registers_1 = 16'hAAAA;
+    sequencer_registers_registers_2 = 16'hAAAA;
+    sequencer_registers_registers_3 = 16'hAAAA;
+    sequencer_registers_registers_4 = 16'hAAAA;
+    sequencer_registers_registers_5 = 16'hAAAA;
+    sequencer_registers_registers_6 = 16'hAAAA;
     sequencer_returns_0 = 11'h2AA;
     sequencer_returns_1 = 11'h2AA;
     sequencer_returns_2 = 11'h2AA;

@@ -9,6 +9,7 @@
 // stream_hungry                  O     1
 // stream_awaitsSponge            O     1
 // stream_footprint               O    28
+// stream_loaded                  O    17
 // stream_flags                   O     4 reg
 // stream_host_response           O    64
 // stream_message_room            O     6
@@ -20,8 +21,9 @@
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
 // stream_canStart_format         I     3
-// stream_start_job               I   112
-// stream_clearFlag_flag          I     2
+// stream_start_job               I   147
+// stream_assignFlag_flag         I     2
+// stream_assignFlag_value        I     1
 // stream_host_request_address    I    11
 // stream_host_write_address      I    11
 // stream_host_write_mask         I     8
@@ -29,11 +31,11 @@
 // stream_message_put_piece       I    33
 // stream_wipe_step               I     9
 // stream_wipe_keep               I    12
-// arithmetic_canStart_i          I    54
-// arithmetic_start_i             I    54
+// arithmetic_canStart_i          I    60
+// arithmetic_start_i             I    60
 // wipePolynomials_step           I     9
 // EN_stream_start                I     1
-// EN_stream_clearFlag            I     1
+// EN_stream_assignFlag           I     1
 // EN_stream_endRun               I     1
 // EN_stream_host_request         I     1
 // EN_stream_host_write           I     1
@@ -79,10 +81,13 @@ module mkEngines_4lanes_1round_q23(CLK,
 
 				   stream_footprint,
 
+				   stream_loaded,
+
 				   stream_flags,
 
-				   stream_clearFlag_flag,
-				   EN_stream_clearFlag,
+				   stream_assignFlag_flag,
+				   stream_assignFlag_value,
+				   EN_stream_assignFlag,
 
 				   EN_stream_endRun,
 
@@ -126,12 +131,14 @@ module mkEngines_4lanes_1round_q23(CLK,
   input  CLK;
   input  RST_N;
 
+  // action method stream_configure
+
   // value method stream_canStart
   input  [2 : 0] stream_canStart_format;
   output stream_canStart;
 
   // action method stream_start
-  input  [111 : 0] stream_start_job;
+  input  [146 : 0] stream_start_job;
   input  EN_stream_start;
 
   // value method stream_busy
@@ -146,12 +153,16 @@ module mkEngines_4lanes_1round_q23(CLK,
   // value method stream_footprint
   output [27 : 0] stream_footprint;
 
+  // value method stream_loaded
+  output [16 : 0] stream_loaded;
+
   // value method stream_flags
   output [3 : 0] stream_flags;
 
-  // action method stream_clearFlag
-  input  [1 : 0] stream_clearFlag_flag;
-  input  EN_stream_clearFlag;
+  // action method stream_assignFlag
+  input  [1 : 0] stream_assignFlag_flag;
+  input  stream_assignFlag_value;
+  input  EN_stream_assignFlag;
 
   // action method stream_endRun
   input  EN_stream_endRun;
@@ -184,12 +195,14 @@ module mkEngines_4lanes_1round_q23(CLK,
   input  [11 : 0] stream_wipe_keep;
   input  EN_stream_wipe;
 
+  // action method arithmetic_configure
+
   // value method arithmetic_canStart
-  input  [53 : 0] arithmetic_canStart_i;
+  input  [59 : 0] arithmetic_canStart_i;
   output arithmetic_canStart;
 
   // action method arithmetic_start
-  input  [53 : 0] arithmetic_start_i;
+  input  [59 : 0] arithmetic_start_i;
   input  EN_arithmetic_start;
 
   // value method arithmetic_issuing
@@ -211,6 +224,7 @@ module mkEngines_4lanes_1round_q23(CLK,
   // signals for module outputs
   wire [63 : 0] stream_host_response;
   wire [27 : 0] arithmetic_draining, arithmetic_issuing, stream_footprint;
+  wire [16 : 0] stream_loaded;
   wire [5 : 0] stream_message_room;
   wire [3 : 0] stream_flags;
   wire arithmetic_busy,
@@ -224,16 +238,18 @@ module mkEngines_4lanes_1round_q23(CLK,
   // inlined wires
   reg [2 : 0] streamEngine_ball_phase_next$wget,
 	      streamEngine_decoder_phase_next$wget,
-	      streamEngine_encoder_phase_next$wget;
-  reg [1 : 0] streamEngine_decoder_fetch_next$wget,
+	      streamEngine_encoder_phase_next$wget,
 	      streamEngine_mover_sink_next$wget;
+  reg [1 : 0] streamEngine_decoder_fetch_next$wget;
+  wire [142 : 0] streamEngine_pipeline_starting$wget;
+  wire [124 : 0] streamEngine_mover_starting$wget;
   wire [99 : 0] streamEngine_pipeline_gatherer_putting$wget;
-  wire [89 : 0] streamEngine_pipeline_starting$wget;
-  wire [72 : 0] streamEngine_mover_starting$wget;
-  wire [40 : 0] streamEngine_encoder_starting$wget;
+  wire [91 : 0] streamEngine_encoder_starting$wget,
+		streamEngine_pipeline_job_next$wget;
   wire [32 : 0] streamEngine_queue_items_written$wget;
   wire [22 : 0] streamEngine_mover_fetched_next$wget;
   wire [8 : 0] streamEngine_ball_moveTo_next$wget;
+  wire [2 : 0] streamEngine_assigning$wget;
   wire [1 : 0] streamEngine_ball_columns_0_written$wget,
 	       streamEngine_mover_phase_next$wget,
 	       streamEngine_mover_source_next$wget;
@@ -266,6 +282,7 @@ module mkEngines_4lanes_1round_q23(CLK,
        streamEngine_flagSet_2_next$whas,
        streamEngine_flagSet_3_next$wget,
        streamEngine_flagSet_3_next$whas,
+       streamEngine_mover_combines_next$wget,
        streamEngine_mover_fetchedFromMemory_next$whas,
        streamEngine_mover_fetchedWord_next$whas,
        streamEngine_mover_pads_next$wget,
@@ -351,6 +368,11 @@ module mkEngines_4lanes_1round_q23(CLK,
   wire [5 : 0] streamEngine_ball_signsUsed$D_IN;
   wire streamEngine_ball_signsUsed$EN;
 
+  // register streamEngine_decoder_bitmap
+  reg [10 : 0] streamEngine_decoder_bitmap;
+  wire [10 : 0] streamEngine_decoder_bitmap$D_IN;
+  wire streamEngine_decoder_bitmap$EN;
+
   // register streamEngine_decoder_chunk
   reg [15 : 0] streamEngine_decoder_chunk;
   wire [15 : 0] streamEngine_decoder_chunk$D_IN;
@@ -370,6 +392,11 @@ module mkEngines_4lanes_1round_q23(CLK,
   reg [40 : 0] streamEngine_decoder_job;
   wire [40 : 0] streamEngine_decoder_job$D_IN;
   wire streamEngine_decoder_job$EN;
+
+  // register streamEngine_decoder_list
+  reg [13 : 0] streamEngine_decoder_list;
+  wire [13 : 0] streamEngine_decoder_list$D_IN;
+  wire streamEngine_decoder_list$EN;
 
   // register streamEngine_decoder_offset
   reg [2 : 0] streamEngine_decoder_offset;
@@ -396,6 +423,11 @@ module mkEngines_4lanes_1round_q23(CLK,
   wire [7 : 0] streamEngine_decoder_value$D_IN;
   wire streamEngine_decoder_value$EN;
 
+  // register streamEngine_encoder_bitmap
+  reg [10 : 0] streamEngine_encoder_bitmap;
+  wire [10 : 0] streamEngine_encoder_bitmap$D_IN;
+  wire streamEngine_encoder_bitmap$EN;
+
   // register streamEngine_encoder_chunkNumber
   reg [7 : 0] streamEngine_encoder_chunkNumber;
   wire [7 : 0] streamEngine_encoder_chunkNumber$D_IN;
@@ -405,6 +437,11 @@ module mkEngines_4lanes_1round_q23(CLK,
   reg [40 : 0] streamEngine_encoder_job;
   wire [40 : 0] streamEngine_encoder_job$D_IN;
   wire streamEngine_encoder_job$EN;
+
+  // register streamEngine_encoder_list
+  reg [13 : 0] streamEngine_encoder_list;
+  wire [13 : 0] streamEngine_encoder_list$D_IN;
+  wire streamEngine_encoder_list$EN;
 
   // register streamEngine_encoder_listed
   reg [7 : 0] streamEngine_encoder_listed;
@@ -437,6 +474,10 @@ module mkEngines_4lanes_1round_q23(CLK,
   reg streamEngine_flagSet_3;
   wire streamEngine_flagSet_3$D_IN, streamEngine_flagSet_3$EN;
 
+  // register streamEngine_mover_combines
+  reg streamEngine_mover_combines;
+  wire streamEngine_mover_combines$D_IN, streamEngine_mover_combines$EN;
+
   // register streamEngine_mover_fetched
   reg [22 : 0] streamEngine_mover_fetched;
   wire [22 : 0] streamEngine_mover_fetched$D_IN;
@@ -458,8 +499,8 @@ module mkEngines_4lanes_1round_q23(CLK,
   wire streamEngine_mover_flag$EN;
 
   // register streamEngine_mover_hash
-  reg [1 : 0] streamEngine_mover_hash;
-  wire [1 : 0] streamEngine_mover_hash$D_IN;
+  reg [2 : 0] streamEngine_mover_hash;
+  wire [2 : 0] streamEngine_mover_hash$D_IN;
   wire streamEngine_mover_hash$EN;
 
   // register streamEngine_mover_pads
@@ -495,8 +536,8 @@ module mkEngines_4lanes_1round_q23(CLK,
        streamEngine_mover_selectsSource$EN;
 
   // register streamEngine_mover_sink
-  reg [1 : 0] streamEngine_mover_sink;
-  wire [1 : 0] streamEngine_mover_sink$D_IN;
+  reg [2 : 0] streamEngine_mover_sink;
+  wire [2 : 0] streamEngine_mover_sink$D_IN;
   wire streamEngine_mover_sink$EN;
 
   // register streamEngine_mover_source
@@ -542,6 +583,11 @@ module mkEngines_4lanes_1round_q23(CLK,
   // register streamEngine_pipeline_checks
   reg streamEngine_pipeline_checks;
   wire streamEngine_pipeline_checks$D_IN, streamEngine_pipeline_checks$EN;
+
+  // register streamEngine_pipeline_constant
+  reg [22 : 0] streamEngine_pipeline_constant;
+  wire [22 : 0] streamEngine_pipeline_constant$D_IN;
+  wire streamEngine_pipeline_constant$EN;
 
   // register streamEngine_pipeline_firstOperandRead
   reg streamEngine_pipeline_firstOperandRead;
@@ -617,8 +663,8 @@ module mkEngines_4lanes_1round_q23(CLK,
   wire streamEngine_pipeline_issuing$D_IN, streamEngine_pipeline_issuing$EN;
 
   // register streamEngine_pipeline_job
-  reg [89 : 0] streamEngine_pipeline_job;
-  wire [89 : 0] streamEngine_pipeline_job$D_IN;
+  reg [91 : 0] streamEngine_pipeline_job;
+  wire [91 : 0] streamEngine_pipeline_job$D_IN;
   wire streamEngine_pipeline_job$EN;
 
   // register streamEngine_pipeline_rowsGathered
@@ -641,9 +687,19 @@ module mkEngines_4lanes_1round_q23(CLK,
   wire streamEngine_pipeline_sharesBank$D_IN,
        streamEngine_pipeline_sharesBank$EN;
 
+  // register streamEngine_pipeline_source
+  reg [10 : 0] streamEngine_pipeline_source;
+  wire [10 : 0] streamEngine_pipeline_source$D_IN;
+  wire streamEngine_pipeline_source$EN;
+
   // register streamEngine_pipeline_storing
   reg streamEngine_pipeline_storing;
   wire streamEngine_pipeline_storing$D_IN, streamEngine_pipeline_storing$EN;
+
+  // register streamEngine_pipeline_target
+  reg [10 : 0] streamEngine_pipeline_target;
+  wire [10 : 0] streamEngine_pipeline_target$D_IN;
+  wire streamEngine_pipeline_target$EN;
 
   // register streamEngine_pipeline_wordOnItsWay
   reg streamEngine_pipeline_wordOnItsWay;
@@ -659,6 +715,11 @@ module mkEngines_4lanes_1round_q23(CLK,
   reg [6 : 0] streamEngine_pipeline_wordsStored;
   wire [6 : 0] streamEngine_pipeline_wordsStored$D_IN;
   wire streamEngine_pipeline_wordsStored$EN;
+
+  // register streamEngine_pipeline_wordsWanted
+  reg [6 : 0] streamEngine_pipeline_wordsWanted;
+  wire [6 : 0] streamEngine_pipeline_wordsWanted$D_IN;
+  wire streamEngine_pipeline_wordsWanted$EN;
 
   // register streamEngine_queue_hasHead
   reg streamEngine_queue_hasHead;
@@ -681,8 +742,9 @@ module mkEngines_4lanes_1round_q23(CLK,
   // ports of submodule arithmeticUnit
   wire [91 : 0] arithmeticUnit$streamPorts_read_0_response,
 		arithmeticUnit$streamPorts_read_1_response,
+		arithmeticUnit$streamPorts_writeTwiddles_factors,
 		arithmeticUnit$streamPorts_write_write_data;
-  wire [53 : 0] arithmeticUnit$engine_canStart_i,
+  wire [59 : 0] arithmeticUnit$engine_canStart_i,
 		arithmeticUnit$engine_start_i;
   wire [27 : 0] arithmeticUnit$engine_draining, arithmeticUnit$engine_issuing;
   wire [8 : 0] arithmeticUnit$wipeMemory_step;
@@ -690,12 +752,15 @@ module mkEngines_4lanes_1round_q23(CLK,
 	       arithmeticUnit$streamPorts_read_0_request_slot,
 	       arithmeticUnit$streamPorts_read_1_request_row,
 	       arithmeticUnit$streamPorts_read_1_request_slot,
+	       arithmeticUnit$streamPorts_writeTwiddles_row,
 	       arithmeticUnit$streamPorts_write_write_row,
 	       arithmeticUnit$streamPorts_write_write_slot;
+  wire [3 : 0] arithmeticUnit$streamPorts_writeTwiddles_number;
   wire arithmeticUnit$EN_engine_start,
        arithmeticUnit$EN_engine_wipe,
        arithmeticUnit$EN_streamPorts_read_0_request,
        arithmeticUnit$EN_streamPorts_read_1_request,
+       arithmeticUnit$EN_streamPorts_writeTwiddles,
        arithmeticUnit$EN_streamPorts_write_write,
        arithmeticUnit$EN_wipeMemory,
        arithmeticUnit$engine_busy,
@@ -742,9 +807,9 @@ module mkEngines_4lanes_1round_q23(CLK,
        bytes$EN_wipe;
 
   // ports of submodule lanes
+  wire [137 : 0] lanes$configure_job;
   wire [95 : 0] lanes$fields, lanes$putFields_fields;
   wire [91 : 0] lanes$coefficients, lanes$putOperands_a, lanes$putOperands_b;
-  wire [89 : 0] lanes$configure_instruction;
   wire lanes$EN_configure,
        lanes$EN_putFields,
        lanes$EN_putOperands,
@@ -766,7 +831,8 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // ports of submodule sponge
   wire [63 : 0] sponge$bursts_words, sponge$in_absorb_data, sponge$out_word;
-  wire [1 : 0] sponge$in_absorb_wordEnd, sponge$in_restart_hash;
+  wire [2 : 0] sponge$in_restart_hash;
+  wire [1 : 0] sponge$in_absorb_wordEnd;
   wire sponge$EN_bursts_next,
        sponge$EN_in_absorb,
        sponge$EN_in_restart,
@@ -841,6 +907,7 @@ module mkEngines_4lanes_1round_q23(CLK,
        WILL_FIRE_RL_streamEngine_decoder_giveUp,
        WILL_FIRE_RL_streamEngine_decoder_load,
        WILL_FIRE_RL_streamEngine_decoder_readCount,
+       WILL_FIRE_RL_streamEngine_decoder_readIndex,
        WILL_FIRE_RL_streamEngine_decoder_readPadding,
        WILL_FIRE_RL_streamEngine_decoder_report,
        WILL_FIRE_RL_streamEngine_decoder_request,
@@ -868,7 +935,6 @@ module mkEngines_4lanes_1round_q23(CLK,
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2;
   wire [1 : 0] MUX_streamEngine_mover_phase_next$wset_1__VAL_1;
   wire MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1,
-       MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1,
        MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1,
        MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2,
        MUX_streamEngine_decoder_position_next$wset_1__SEL_1,
@@ -877,172 +943,172 @@ module mkEngines_4lanes_1round_q23(CLK,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h6900;
-  reg [23 : 0] x_wget__h27341, x_wget__h27486, x_wget__h27629, x_wget__h27772;
-  reg [15 : 0] x__h40239, x__h40650;
-  reg [7 : 0] IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371,
-	      b__h19384,
-	      b__h44750,
-	      b__h45305;
-  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683;
-  reg IF_streamEngine_pipeline_job_read__048_BITS_89_ETC___d1075,
-      SEL_ARR_streamEngine_flagSet_0_read__686_strea_ETC___d1691;
-  wire [63 : 0] IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410,
-		IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406,
-		IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402,
-		x__h12219,
-		x__h9677,
-		x__h9685,
-		x_wget__h7773;
+  reg [63 : 0] x_wget__h7201;
+  reg [23 : 0] x_wget__h29277, x_wget__h29422, x_wget__h29565, x_wget__h29708;
+  reg [15 : 0] x__h43094, x__h43566;
+  reg [7 : 0] IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385,
+	      b__h20299,
+	      b__h48075,
+	      b__h48630;
+  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698;
+  reg IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1110,
+      SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767;
+  wire [63 : 0] IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424,
+		IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420,
+		IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416,
+		x__h10560,
+		x__h10568,
+		x__h13133,
+		x_wget__h8074;
   wire [31 : 0] streamEngine_queue_itemsread_data_BITS_31_TO_0__q1;
-  wire [23 : 0] arriving__h28841,
-		arriving__h30287,
-		arriving__h30737,
-		x_wget__h28273,
-		x_wget__h28416,
-		x_wget__h28559,
-		x_wget__h28702;
-  wire [15 : 0] x__h40472,
-		x__h46594,
-		x_wget__h39590,
-		x_wget__h45083,
-		y__h46611,
-		y__h47200;
-  wire [14 : 0] IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286,
-		b__h4804;
+  wire [23 : 0] arriving__h30777,
+		arriving__h32223,
+		arriving__h32673,
+		x_wget__h30209,
+		x_wget__h30352,
+		x_wget__h30495,
+		x_wget__h30638;
+  wire [15 : 0] x__h43327,
+		x__h49991,
+		x_wget__h42434,
+		x_wget__h48408,
+		y__h50008,
+		y__h50597;
+  wire [14 : 0] IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296,
+		b__h4889;
   wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3,
-		b__h4399,
-		b__h4600,
-		streamEngine_decoder_job_read__475_BITS_27_TO__ETC___d1488,
-		streamEngine_encoder_job_read__294_BITS_27_TO__ETC___d1371;
-  wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__466_EQ_1_4_ETC___d1486,
-	       IF_streamEngine_encoder_phase_read__266_EQ_4_2_ETC___d1369;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667,
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373,
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377,
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380,
-	       b__h17885,
-	       b__h18086,
-	       b__h20046,
-	       b__h39458,
-	       b__h39812,
-	       b__h44951,
-	       delivery_mask__h9299,
-	       streamEngine_encoder_chunkNumber_read__278_BIT_ETC___d1408,
-	       streamEngine_encoder_chunkNumber_read__278_PLUS_1___d1290,
-	       x__h9322,
-	       x__h9352,
-	       y__h9323;
-  wire [6 : 0] b__h25214, b__h25418;
-  wire [5 : 0] b__h17312,
-	       b__h1865,
-	       b__h18759,
-	       b__h2066,
-	       b__h25624,
-	       b__h25828,
-	       b__h26032,
-	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1755,
-	       x__h20805,
-	       x__h2564,
-	       x_wget__h1337,
-	       x_wget__h1396,
-	       x_wget__h14913,
-	       x_wget__h14972,
-	       x_wget__h15414,
-	       x_wget__h15473,
-	       x_wget__h15909,
-	       x_wget__h15968,
-	       x_wget__h16404,
-	       x_wget__h16463;
+		b__h4484,
+		b__h4685,
+		streamEngine_decoder_list_read__543_PLUS_0_CON_ETC___d1556,
+		streamEngine_encoder_list_read__419_PLUS_0_CON_ETC___d1426;
+  wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357;
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__531_EQ_1_5_ETC___d1554,
+	       IF_streamEngine_encoder_phase_read__318_EQ_4_3_ETC___d1424;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682,
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394,
+	       b__h18799,
+	       b__h19000,
+	       b__h20961,
+	       b__h42302,
+	       b__h42656,
+	       b__h48276,
+	       delivery_mask__h10182,
+	       streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1463,
+	       streamEngine_encoder_chunkNumber_read__330_PLUS_1___d1342,
+	       x__h10205,
+	       x__h10235,
+	       y__h10206;
+  wire [6 : 0] b__h25790, b__h27150, b__h27354;
+  wire [5 : 0] b__h18226,
+	       b__h1949,
+	       b__h19673,
+	       b__h2150,
+	       b__h27560,
+	       b__h27764,
+	       b__h27968,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1837,
+	       x__h21720,
+	       x__h2648,
+	       x_wget__h1421,
+	       x_wget__h1480,
+	       x_wget__h15827,
+	       x_wget__h15886,
+	       x_wget__h16328,
+	       x_wget__h16387,
+	       x_wget__h16823,
+	       x_wget__h16882,
+	       x_wget__h17318,
+	       x_wget__h17377;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2;
-  wire [3 : 0] IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302,
-	       IF_streamEngine_pipeline_job_read__048_BITS_89_ETC___d1205,
-	       IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1191,
-	       _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__507_ULT_st_ETC___d1514,
-	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292,
-	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1042,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900,
-	       b__h17516,
-	       b__h6403,
-	       b__h7288,
-	       x__h46683;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d687,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1000,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1033,
+  wire [3 : 0] IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312,
+	       IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1247,
+	       IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233,
+	       _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350,
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306;
+  wire [2 : 0] IF_streamEngine_decoder_value_read__575_ULT_st_ETC___d1582,
+	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302,
+	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935,
+	       b__h18430,
+	       b__h6704,
+	       b__h7589,
+	       x__h50080;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d702,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003,
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d933,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d935,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d966,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070,
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968,
-	       streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320,
-	       x__h29873,
-	       x__h30635,
-	       x__h31085,
-	       x__h31535;
-  wire IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1601,
-       IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1618,
-       IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1633,
-       IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1648,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d910,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d912,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d951,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d983,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985,
-       IF_streamEngine_pipeline_job_read__048_BITS_89_ETC___d1747,
-       IF_streamEngine_pipeline_sharesBank_read__063__ETC___d1157,
-       IF_streamEngine_starting_wget__563_EQ_1_564_TH_ETC___d1572,
-       IF_stream_canStart_format_EQ_1_658_THEN_NOT_st_ETC___d1670,
-       NOT_streamEngine_ball_phase_read__55_EQ_5_59_9_ETC___d600,
-       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d1561,
-       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254,
-       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335,
-       NOT_streamEngine_pipeline_issuing_read__062_65_ETC___d1665,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970,
+	       streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330,
+	       x__h31809,
+	       x__h32571,
+	       x__h33021,
+	       x__h33471;
+  wire IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1669,
+       IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1689,
+       IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1705,
+       IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1721,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986,
+       IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1828,
+       IF_streamEngine_pipeline_sharesBank_read__098__ETC___d1200,
+       IF_streamEngine_starting_wget__631_EQ_1_632_TH_ETC___d1640,
+       IF_stream_canStart_format_EQ_1_732_THEN_NOT_st_ETC___d1744,
+       NOT_streamEngine_ball_phase_read__70_EQ_5_74_0_ETC___d615,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1629,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345,
+       NOT_streamEngine_pipeline_issuing_read__097_73_ETC___d1739,
        NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624,
-       streamEngine_ball_hasCandidate_read__75_AND_NO_ETC___d623,
-       streamEngine_ball_phase_read__55_EQ_0_56_AND_s_ETC___d639,
-       streamEngine_ball_phase_read__55_EQ_2_62_AND_N_ETC___d574,
-       streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d635,
-       streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649,
-       streamEngine_ball_phase_read__55_EQ_2_62_OR_st_ETC___d579,
-       streamEngine_decoder_position_read__484_EQ_str_ETC___d1519,
-       streamEngine_decoder_value_read__507_BITS_7_TO_ETC___d1523,
-       streamEngine_encoder_chunkNumber_read__278_BIT_ETC___d1325,
-       streamEngine_encoder_listed_read__293_EQ_strea_ETC___d1296,
-       streamEngine_encoder_phase_read__266_EQ_0_267__ETC___d1322,
-       streamEngine_encoder_phase_read__266_EQ_3_275__ETC___d1318,
-       streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d1735,
-       streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301,
-       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1582,
-       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1609,
-       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1624,
-       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1639,
-       streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d1742,
-       streamEngine_pipeline_gathering_read__055_AND__ETC___d1061,
-       streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069,
-       streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1131,
-       streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1113,
-       streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1119,
-       streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1149,
-       streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1570,
-       streamEngine_pipeline_wordsFed_read__107_EQ_st_ETC___d1110,
+       streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639,
+       streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638,
+       streamEngine_ball_phase_read__70_EQ_0_71_AND_s_ETC___d654,
+       streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589,
+       streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d650,
+       streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664,
+       streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594,
+       streamEngine_decoder_position_read__552_EQ_str_ETC___d1587,
+       streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591,
+       streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1377,
+       streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348,
+       streamEngine_encoder_phase_read__318_EQ_0_319__ETC___d1374,
+       streamEngine_encoder_phase_read__318_EQ_3_327__ETC___d1370,
+       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1816,
+       streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311,
+       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1650,
+       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1680,
+       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1696,
+       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1712,
+       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1823,
+       streamEngine_pipeline_gathering_read__090_AND__ETC___d1096,
+       streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104,
+       streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1174,
+       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1156,
+       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1162,
+       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1192,
+       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1638,
+       streamEngine_pipeline_wordsFed_read__151_EQ_st_ETC___d1153,
        streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
        streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d671,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d695,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d702,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709,
-       x2__h1625;
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724,
+       x2__h1709;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1051,44 +1117,47 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_658_THEN_NOT_st_ETC___d1670 ;
+	     IF_stream_canStart_format_EQ_1_732_THEN_NOT_st_ETC___d1744 ;
 
   // value method stream_busy
   assign stream_busy =
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d1561 ||
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1629 ||
 	     streamEngine_decoder_phase != 3'd0 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d1735 &&
+	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1816 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
 
   // value method stream_awaitsSponge
   assign stream_awaitsSponge =
-	     streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d1742 ||
-	     (streamEngine_pipeline_job[40] ||
-	      streamEngine_pipeline_job[89:85] == 5'd11 ||
-	      streamEngine_pipeline_job[89:85] == 5'd12 ||
-	      streamEngine_pipeline_job[89:85] == 5'd13) &&
+	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1823 ||
+	     (streamEngine_pipeline_job[42] ||
+	      streamEngine_pipeline_job[91:87] == 5'd11 ||
+	      streamEngine_pipeline_job[91:87] == 5'd12 ||
+	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     !sponge$bursts_ready &&
-	     IF_streamEngine_pipeline_job_read__048_BITS_89_ETC___d1747 ;
+	     IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1828 ;
 
   // value method stream_footprint
   assign stream_footprint =
 	     { 1'd0,
 	       6'b0 /* unspecified value */ ,
 	       streamEngine_pipeline_issuing &&
-	       (streamEngine_pipeline_job[64:63] == 2'd2 ||
-		streamEngine_pipeline_job[64:63] == 2'd3),
-	       streamEngine_pipeline_job[72:67],
+	       (streamEngine_pipeline_job[66:65] == 2'd2 ||
+		streamEngine_pipeline_job[66:65] == 2'd3),
+	       streamEngine_pipeline_job[74:69],
 	       streamEngine_pipeline_issuing &&
-	       streamEngine_pipeline_job[64:63] != 2'd0,
-	       streamEngine_pipeline_job[78:73],
-	       streamEngine_pipeline_storing && streamEngine_pipeline_job[65],
-	       streamEngine_pipeline_job[84:79] } ;
+	       streamEngine_pipeline_job[66:65] != 2'd0,
+	       streamEngine_pipeline_job[80:75],
+	       streamEngine_pipeline_storing && streamEngine_pipeline_job[67],
+	       streamEngine_pipeline_job[86:81] } ;
+
+  // value method stream_loaded
+  assign stream_loaded = { 1'd0, 16'b0 /* unspecified value */  } ;
 
   // value method stream_flags
   assign stream_flags =
@@ -1102,7 +1171,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1755 -
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1837 -
 	     6'd1 ;
 
   // value method stream_message_overflowed
@@ -1129,6 +1198,9 @@ module mkEngines_4lanes_1round_q23(CLK,
 					 .streamPorts_read_0_request_slot(arithmeticUnit$streamPorts_read_0_request_slot),
 					 .streamPorts_read_1_request_row(arithmeticUnit$streamPorts_read_1_request_row),
 					 .streamPorts_read_1_request_slot(arithmeticUnit$streamPorts_read_1_request_slot),
+					 .streamPorts_writeTwiddles_factors(arithmeticUnit$streamPorts_writeTwiddles_factors),
+					 .streamPorts_writeTwiddles_number(arithmeticUnit$streamPorts_writeTwiddles_number),
+					 .streamPorts_writeTwiddles_row(arithmeticUnit$streamPorts_writeTwiddles_row),
 					 .streamPorts_write_write_data(arithmeticUnit$streamPorts_write_write_data),
 					 .streamPorts_write_write_row(arithmeticUnit$streamPorts_write_write_row),
 					 .streamPorts_write_write_slot(arithmeticUnit$streamPorts_write_write_slot),
@@ -1138,6 +1210,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 					 .EN_streamPorts_read_0_request(arithmeticUnit$EN_streamPorts_read_0_request),
 					 .EN_streamPorts_read_1_request(arithmeticUnit$EN_streamPorts_read_1_request),
 					 .EN_streamPorts_write_write(arithmeticUnit$EN_streamPorts_write_write),
+					 .EN_streamPorts_writeTwiddles(arithmeticUnit$EN_streamPorts_writeTwiddles),
 					 .EN_wipeMemory(arithmeticUnit$EN_wipeMemory),
 					 .engine_canStart(arithmeticUnit$engine_canStart),
 					 .engine_issuing(arithmeticUnit$engine_issuing),
@@ -1191,7 +1264,7 @@ module mkEngines_4lanes_1round_q23(CLK,
   // submodule lanes
   mkLanes_4lanes_q23 lanes(.CLK(CLK),
 			   .RST_N(RST_N),
-			   .configure_instruction(lanes$configure_instruction),
+			   .configure_job(lanes$configure_job),
 			   .putFields_fields(lanes$putFields_fields),
 			   .putOperands_a(lanes$putOperands_a),
 			   .putOperands_b(lanes$putOperands_b),
@@ -1305,6 +1378,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 				    .EN_take(unpacker$EN_take),
 				    .EN_wipe(unpacker$EN_wipe),
 				    .hasRoom(unpacker$hasRoom),
+				    .takesBurst(),
 				    .hasRow(unpacker$hasRow),
 				    .fields(unpacker$fields));
 
@@ -1312,9 +1386,9 @@ module mkEngines_4lanes_1round_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_report =
 	     EN_stream_start && !EN_stream_wipe &&
-	     (NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d1561 ||
+	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1629 ||
 	      streamEngine_decoder_phase != 3'd0 ||
-	      IF_streamEngine_starting_wget__563_EQ_1_564_TH_ETC___d1572) ;
+	      IF_streamEngine_starting_wget__631_EQ_1_632_TH_ETC___d1640) ;
 
   // rule RL_streamEngine_mover_report
   //   verilator timing_off
@@ -1331,56 +1405,56 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // rule RL_streamEngine_mover_advance
   assign WILL_FIRE_RL_streamEngine_mover_advance =
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 &&
 	     (!streamEngine_mover_turned[22] ||
-	      streamEngine_mover_sink != 2'd1 ||
+	      streamEngine_mover_sink != 3'd1 ||
 	      sponge$in_canAbsorb) ;
 
   // rule RL_streamEngine_queue_items_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_queue_items_report =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
-	     x2__h1625 &&
-	     x_wget__h1337 == x_wget__h1396 ;
+	     x2__h1709 &&
+	     x_wget__h1421 == x_wget__h1480 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
 	     !streamEngine_mover_turned[22] ||
-	     streamEngine_mover_sink != 2'd1 ||
+	     streamEngine_mover_sink != 3'd1 ||
 	     sponge$in_canAbsorb ;
 
   // rule RL_streamEngine_mover_deliver
   assign WILL_FIRE_RL_streamEngine_mover_deliver =
-	     (streamEngine_mover_sink != 2'd1 || sponge$in_canAbsorb) &&
+	     (streamEngine_mover_sink != 3'd1 || sponge$in_canAbsorb) &&
 	     streamEngine_mover_turned[22] ;
 
   // rule RL_streamEngine_ball_columns_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
 	     streamEngine_ball_columns_0_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d671 &&
-	     x_wget__h14913 == x_wget__h14972 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686 &&
+	     x_wget__h15827 == x_wget__h15886 ;
 
   // rule RL_streamEngine_ball_columns_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
 	     streamEngine_ball_columns_1_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d695 &&
-	     x_wget__h15414 == x_wget__h15473 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710 &&
+	     x_wget__h16328 == x_wget__h16387 ;
 
   // rule RL_streamEngine_ball_columns_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
 	     streamEngine_ball_columns_2_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d702 &&
-	     x_wget__h15909 == x_wget__h15968 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717 &&
+	     x_wget__h16823 == x_wget__h16882 ;
 
   // rule RL_streamEngine_ball_columns_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
 	     streamEngine_ball_columns_3_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709 &&
-	     x_wget__h16404 == x_wget__h16463 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724 &&
+	     x_wget__h17318 == x_wget__h17377 ;
 
   // rule RL_streamEngine_pipeline_report
   //   verilator timing_off
@@ -1426,6 +1500,11 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     streamEngine_decoder_phase == 3'd1 &&
 	     streamEngine_decoder_fetch == 2'd2 ;
 
+  // rule RL_streamEngine_decoder_readIndex
+  assign WILL_FIRE_RL_streamEngine_decoder_readIndex =
+	     streamEngine_decoder_phase == 3'd2 &&
+	     streamEngine_decoder_fetch == 2'd2 ;
+
   // rule RL_streamEngine_decoder_readPadding
   assign WILL_FIRE_RL_streamEngine_decoder_readPadding =
 	     streamEngine_decoder_phase == 3'd3 &&
@@ -1438,16 +1517,13 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
-	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 &&
-	     (streamEngine_decoder_position_read__484_EQ_str_ETC___d1519 ||
-	      !streamEngine_decoder_value_read__507_BITS_7_TO_ETC___d1523) ;
-  assign MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 =
-	     streamEngine_decoder_phase == 3'd2 &&
-	     streamEngine_decoder_fetch == 2'd2 ;
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     (streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 ||
+	      !streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
-	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 &&
-	     (!streamEngine_decoder_position_read__484_EQ_str_ETC___d1519 &&
-	      streamEngine_decoder_value_read__507_BITS_7_TO_ETC___d1523 ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     (!streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 &&
+	      streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -1455,50 +1531,50 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
-	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 &&
-	     !streamEngine_decoder_position_read__484_EQ_str_ETC___d1519 &&
-	     streamEngine_decoder_value_read__507_BITS_7_TO_ETC___d1523 ;
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     !streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 &&
+	     streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     (streamEngine_mover_sink != 2'd2 &&
-	      streamEngine_mover_sink != 2'd3 ||
+	     (streamEngine_mover_sink != 3'd2 &&
+	      streamEngine_mover_sink != 3'd3 ||
 	      streamEngine_mover_secondFetch) &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 &&
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 &&
 	     (streamEngine_mover_source != 2'd2 ||
 	      streamEngine_queue_items$read_data[32]) ;
   assign MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     (streamEngine_mover_sink != 2'd2 &&
-	      streamEngine_mover_sink != 2'd3 ||
+	     (streamEngine_mover_sink != 3'd2 &&
+	      streamEngine_mover_sink != 3'd3 ||
 	      streamEngine_mover_secondFetch) ;
   assign MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_accept &&
-	     (streamEngine_mover_starting$wget[72:69] == 4'd1 ||
-	      streamEngine_mover_starting$wget[72:69] == 4'd2) ;
+	     (streamEngine_mover_starting$wget[124:121] == 4'd1 ||
+	      streamEngine_mover_starting$wget[124:121] == 4'd2) ;
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__484_EQ_str_ETC___d1519 &&
-	      streamEngine_decoder_value_read__507_BITS_7_TO_ETC___d1523) ?
-	       x__h46594 :
+	     (!streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 &&
+	      streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591) ?
+	       x__h49991 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__484_EQ_str_ETC___d1519 &&
-	      streamEngine_decoder_value_read__507_BITS_7_TO_ETC___d1523) ?
-	       (((streamEngine_decoder_chunk & y__h47200) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 &&
+	      streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591) ?
+	       (((streamEngine_decoder_chunk & y__h50597) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__484_EQ_str_ETC___d1519 ?
+	       (streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__507_ULT_st_ETC___d1514 ;
+	       IF_streamEngine_decoder_value_read__575_ULT_st_ETC___d1582 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -1508,53 +1584,56 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     streamEngine_decoder_position + 8'd1 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__VAL_1 =
 	     (streamEngine_mover_phase == 2'd1 &&
-	      streamEngine_mover_sink == 2'd1 &&
-	      streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 !=
+	      streamEngine_mover_sink == 3'd1 &&
+	      streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 !=
 	      2'd0) ?
 	       2'd2 :
 	       2'd0 ;
   assign MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 =
-	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     (IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
+	      IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
 	       { 13'd0,
-		 streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 } :
+		 streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 } :
 	       streamEngine_mover_remaining -
 	       { 11'd0,
-		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
+		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 } ;
   assign MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 =
-	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     (IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
+	      IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
 	       14'd0 :
 	       streamEngine_mover_sourceAddress +
 	       { 10'd0,
-		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
+		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 } ;
   always@(streamEngine_mover_starting$wget)
   begin
-    case (streamEngine_mover_starting$wget[72:69])
+    case (streamEngine_mover_starting$wget[124:121])
       4'd4: MUX_streamEngine_mover_source_next$wset_1__VAL_2 = 2'd2;
       4'd6: MUX_streamEngine_mover_source_next$wset_1__VAL_2 = 2'd1;
       4'd10: MUX_streamEngine_mover_source_next$wset_1__VAL_2 = 2'd3;
+      4'd13: MUX_streamEngine_mover_source_next$wset_1__VAL_2 = 2'd0;
       default: MUX_streamEngine_mover_source_next$wset_1__VAL_2 = 2'd0;
     endcase
   end
   assign MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 =
-	     streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 ?
+	     streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 ?
 	       3'd0 :
 	       streamEngine_mover_spongeOffset +
-	       IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302[2:0] ;
+	       IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312[2:0] ;
   assign MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 =
 	     streamEngine_mover_targetAddress +
 	     { 10'd0,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 } ;
 
   // inlined wires
+  assign streamEngine_assigning$wget =
+	     { stream_assignFlag_flag, stream_assignFlag_value } ;
   assign streamEngine_queue_entering$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1755 !=
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1837 !=
 	     6'd1 ;
   assign streamEngine_queue_items_written$wget =
 	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
@@ -1566,49 +1645,61 @@ module mkEngines_4lanes_1round_q23(CLK,
 	      !streamEngine_queue_hasHead) ;
   assign streamEngine_writer_lost_next$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1755 ==
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1837 ==
 	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1582 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1601 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1650 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1669 ||
+	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_0_next$whas =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1582 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1601 ||
-	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd0 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1650 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1669 ||
+	     EN_stream_assignFlag &&
+	     streamEngine_assigning$wget[2:1] == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1609 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1618 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1680 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1689 ||
+	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_1_next$whas =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1609 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1618 ||
-	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd1 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1680 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1689 ||
+	     EN_stream_assignFlag &&
+	     streamEngine_assigning$wget[2:1] == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1624 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1633 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1696 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1705 ||
+	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_2_next$whas =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1624 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1633 ||
-	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd2 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1696 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1705 ||
+	     EN_stream_assignFlag &&
+	     streamEngine_assigning$wget[2:1] == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1639 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1648 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1712 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1721 ||
+	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_3_next$whas =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1639 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1648 ||
-	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd3 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1712 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1721 ||
+	     EN_stream_assignFlag &&
+	     streamEngine_assigning$wget[2:1] == 2'd3 ;
   assign streamEngine_mover_starting$wget =
-	     { stream_start_job[19:16],
-	       stream_start_job[37:24],
-	       stream_start_job[51:38],
-	       stream_start_job[66:52],
-	       stream_start_job[68:67],
-	       stream_start_job[70:69],
-	       stream_start_job[73:72],
-	       stream_start_job[76:74],
+	     { stream_start_job[54:51],
+	       stream_start_job[72:59],
+	       stream_start_job[86:73],
+	       stream_start_job[101:87],
+	       stream_start_job[103:102],
+	       stream_start_job[106:104],
+	       stream_start_job[108:107],
+	       stream_start_job[111:109],
+	       stream_start_job[127:112],
+	       stream_start_job[72:59],
+	       stream_start_job[86:73],
+	       7'd0,
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__686_strea_ETC___d1691 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767 } ;
   assign streamEngine_mover_starting$whas =
-	     EN_stream_start && stream_start_job[23:21] == 3'd1 ;
+	     EN_stream_start && stream_start_job[58:56] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
 	     MUX_streamEngine_mover_phase_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_phase_next$wset_1__VAL_1 :
@@ -1625,86 +1716,89 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     WILL_FIRE_RL_streamEngine_mover_accept ;
   always@(streamEngine_mover_starting$wget)
   begin
-    case (streamEngine_mover_starting$wget[72:69])
-      4'd6, 4'd7, 4'd10: streamEngine_mover_sink_next$wget = 2'd0;
-      4'd8: streamEngine_mover_sink_next$wget = 2'd3;
-      4'd9: streamEngine_mover_sink_next$wget = 2'd2;
-      default: streamEngine_mover_sink_next$wget = 2'd1;
+    case (streamEngine_mover_starting$wget[124:121])
+      4'd6, 4'd7, 4'd10: streamEngine_mover_sink_next$wget = 3'd0;
+      4'd8, 4'd11: streamEngine_mover_sink_next$wget = 3'd3;
+      4'd9: streamEngine_mover_sink_next$wget = 3'd2;
+      default: streamEngine_mover_sink_next$wget = 3'd1;
     endcase
   end
   assign streamEngine_mover_sourceAddress_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     (streamEngine_mover_sink != 2'd2 &&
-	      streamEngine_mover_sink != 2'd3 ||
+	     (streamEngine_mover_sink != 3'd2 &&
+	      streamEngine_mover_sink != 3'd3 ||
 	      streamEngine_mover_secondFetch) ||
 	     WILL_FIRE_RL_streamEngine_mover_accept ;
   assign streamEngine_mover_pads_next$wget =
-	     streamEngine_mover_starting$wget[72:69] == 4'd1 ||
-	     streamEngine_mover_starting$wget[72:69] == 4'd5 ;
+	     streamEngine_mover_starting$wget[124:121] == 4'd1 ||
+	     streamEngine_mover_starting$wget[124:121] == 4'd5 ;
   assign streamEngine_mover_selectsSource_next$wget =
-	     streamEngine_mover_starting$wget[72:69] == 4'd8 &&
+	     streamEngine_mover_starting$wget[124:121] == 4'd8 &&
 	     streamEngine_mover_starting$wget[0] ;
+  assign streamEngine_mover_combines_next$wget =
+	     streamEngine_mover_starting$wget[124:121] == 4'd9 ||
+	     streamEngine_mover_starting$wget[124:121] == 4'd11 ;
   assign streamEngine_mover_secondFetch_next$wget =
-	     (streamEngine_mover_sink == 2'd2 ||
-	      streamEngine_mover_sink == 2'd3) &&
+	     (streamEngine_mover_sink == 3'd2 ||
+	      streamEngine_mover_sink == 3'd3) &&
 	     !streamEngine_mover_secondFetch ;
   assign streamEngine_mover_restarts_next$wget =
 	     streamEngine_mover_starting$whas &&
-	     (streamEngine_mover_starting$wget[72:69] == 4'd1 ||
-	      streamEngine_mover_starting$wget[72:69] == 4'd2) ;
+	     (streamEngine_mover_starting$wget[124:121] == 4'd1 ||
+	      streamEngine_mover_starting$wget[124:121] == 4'd2) ;
   assign streamEngine_mover_spongeOffset_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_accept &&
-	     (streamEngine_mover_starting$wget[72:69] == 4'd1 ||
-	      streamEngine_mover_starting$wget[72:69] == 4'd2) ||
+	     (streamEngine_mover_starting$wget[124:121] == 4'd1 ||
+	      streamEngine_mover_starting$wget[124:121] == 4'd2) ||
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_source == 2'd1 ||
-	      streamEngine_mover_sink == 2'd1) ;
+	      streamEngine_mover_sink == 3'd1) ;
   assign streamEngine_mover_fetched_next$wget =
-	     { NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254,
+	     { NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264,
 	       streamEngine_mover_targetAddress[13:3],
-	       _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347 } ;
+	       _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357 } ;
   assign streamEngine_mover_fetchedWord_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 &&
 	     (streamEngine_mover_source == 2'd1 ||
 	      streamEngine_mover_source == 2'd2 ||
 	      streamEngine_mover_source == 2'd3) ;
   assign streamEngine_mover_fetchedFromMemory_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 ;
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 ;
   assign streamEngine_mover_turnedWord_next$whas =
 	     (!streamEngine_mover_turned[22] ||
-	      streamEngine_mover_sink != 2'd1 ||
+	      streamEngine_mover_sink != 3'd1 ||
 	      sponge$in_canAbsorb) &&
 	     streamEngine_mover_fetched[22] &&
 	     (!streamEngine_mover_fetched[0] ||
 	      !streamEngine_mover_selectsSource) ;
   assign streamEngine_ball_starting$whas =
 	     streamEngine_pipeline_fresh &&
-	     streamEngine_pipeline_job[89:85] == 5'd13 ;
+	     streamEngine_pipeline_job[91:87] == 5'd13 ;
   assign streamEngine_ball_columns_0_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649 &&
-	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 &&
+	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
+	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
 	     streamEngine_ball_drawn[1:0] == 2'd0 ;
   assign streamEngine_ball_columns_0_written$wget =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d687 ;
+	       IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d702 ;
   assign streamEngine_ball_columns_1_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649 &&
-	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 &&
+	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
+	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
 	     streamEngine_ball_drawn[1:0] == 2'd1 ;
   assign streamEngine_ball_columns_2_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649 &&
-	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 &&
+	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
+	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
 	     streamEngine_ball_drawn[1:0] == 2'd2 ;
   assign streamEngine_ball_columns_3_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649 &&
-	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 &&
+	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
+	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
 	     streamEngine_ball_drawn[1:0] == 2'd3 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
@@ -1726,66 +1820,74 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__55_EQ_2_62_OR_st_ETC___d579) ;
+	      streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__55_EQ_2_62_OR_st_ETC___d579 ;
+	     streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__75_AND_NO_ETC___d623 &&
-	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 ;
+	     streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638 &&
+	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
 	       streamEngine_ball_i } ;
   assign streamEngine_pipeline_starting$wget =
-	     { stream_start_job[20:16],
-	       stream_start_job[29:24],
-	       stream_start_job[35:30],
-	       stream_start_job[41:36],
-	       stream_start_job[42],
-	       stream_start_job[44],
-	       stream_start_job[46:45],
-	       stream_start_job[57:47],
-	       stream_start_job[68:58],
-	       stream_start_job[69],
-	       stream_start_job[74:70],
-	       stream_start_job[79:75],
+	     { stream_start_job[55:51],
+	       stream_start_job[64:59],
+	       stream_start_job[70:65],
+	       stream_start_job[76:71],
+	       stream_start_job[77],
+	       stream_start_job[79],
 	       stream_start_job[81:80],
-	       stream_start_job[86:82],
-	       stream_start_job[109:87] } ;
+	       stream_start_job[92:82],
+	       stream_start_job[103:93],
+	       stream_start_job[104],
+	       stream_start_job[109:105],
+	       stream_start_job[114:110],
+	       stream_start_job[116:115],
+	       stream_start_job[121:117],
+	       stream_start_job[144:122],
+	       2'd0,
+	       stream_start_job[92:82],
+	       3'd0,
+	       stream_start_job[103:93],
+	       3'd0,
+	       stream_start_job[144:122] } ;
   assign streamEngine_pipeline_starting$whas =
-	     EN_stream_start && stream_start_job[23:21] == 3'd3 ;
+	     EN_stream_start && stream_start_job[58:56] == 3'd3 ;
+  assign streamEngine_pipeline_job_next$wget =
+	     streamEngine_pipeline_starting$wget[142:51] ;
   assign streamEngine_pipeline_checks_next$wget =
 	     streamEngine_pipeline_starting$wget[22:0] != 23'd0 &&
-	     streamEngine_pipeline_starting$wget[89:85] != 5'd14 &&
-	     streamEngine_pipeline_starting$wget[89:85] != 5'd13 ;
+	     streamEngine_pipeline_starting$wget[142:138] != 5'd14 &&
+	     streamEngine_pipeline_starting$wget[142:138] != 5'd13 ;
   assign streamEngine_pipeline_sharesBank_next$wget =
-	     (streamEngine_pipeline_starting$wget[64:63] == 2'd2 ||
-	      streamEngine_pipeline_starting$wget[64:63] == 2'd3) &&
-	     streamEngine_pipeline_starting$wget[75:73] ==
-	     streamEngine_pipeline_starting$wget[69:67] ;
+	     (streamEngine_pipeline_starting$wget[117:116] == 2'd2 ||
+	      streamEngine_pipeline_starting$wget[117:116] == 2'd3) &&
+	     streamEngine_pipeline_starting$wget[128:126] ==
+	     streamEngine_pipeline_starting$wget[122:120] ;
   assign streamEngine_pipeline_issuing_next$wget =
 	     streamEngine_pipeline_starting$whas &&
-	     streamEngine_pipeline_starting$wget[89:85] != 5'd13 ;
+	     streamEngine_pipeline_starting$wget[142:138] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__048_BITS_89_ETC___d1075 ;
+	     IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1110 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__055_AND__ETC___d1061 ;
+	     streamEngine_pipeline_gathering_read__090_AND__ETC___d1096 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 6'd63 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1119 &&
+	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1162 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1131 ;
+	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1174 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
+	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -1797,47 +1899,51 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__048_BITS_89_ETC___d1205 } ;
+	       IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1247 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
 		2'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d912 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d912) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
 		2'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d951 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d951) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
 		2'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020) ;
   assign streamEngine_encoder_starting$wget =
-	     { stream_start_job[17:16],
-	       stream_start_job[34:24],
-	       stream_start_job[48:35],
-	       stream_start_job[52:49],
-	       stream_start_job[60:53],
-	       stream_start_job[62:61] } ;
+	     { stream_start_job[52:51],
+	       stream_start_job[69:59],
+	       stream_start_job[83:70],
+	       stream_start_job[87:84],
+	       stream_start_job[95:88],
+	       stream_start_job[97:96],
+	       stream_start_job[69:59],
+	       3'd0,
+	       stream_start_job[83:70],
+	       stream_start_job[144:122] } ;
   assign streamEngine_encoder_starting$whas =
-	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
-	     stream_start_job[17:16] == 2'd1 ;
+	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
+	     stream_start_job[52:51] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__278_BIT_ETC___d1325 or
+	  streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1377 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__278_BIT_ETC___d1325 ?
+	      streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1377 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -1867,12 +1973,12 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__293_EQ_strea_ETC___d1296 ||
+	     !streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__293_EQ_strea_ETC___d1296 ;
+	     !streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 ;
   assign streamEngine_decoder_starting$whas =
-	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
-	     stream_start_job[17:16] != 2'd1 ;
+	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
+	     stream_start_job[52:51] != 2'd1 ;
   always@(MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 or
 	  MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 or
 	  WILL_FIRE_RL_streamEngine_decoder_readCount or
@@ -1932,25 +2038,25 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_request ||
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
-	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 &&
-	     (streamEngine_decoder_position_read__484_EQ_str_ETC___d1519 ||
-	      !streamEngine_decoder_value_read__507_BITS_7_TO_ETC___d1523) ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     (streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 ||
+	      !streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
-	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
-	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 &&
-	     !streamEngine_decoder_position_read__484_EQ_str_ETC___d1519 &&
-	     streamEngine_decoder_value_read__507_BITS_7_TO_ETC___d1523 ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     !streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 &&
+	     streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_queue_leaving$whas =
 	     streamEngine_queue_hasHead &&
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335 ;
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h17885 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h18799 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -1964,10 +2070,10 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__55_EQ_5_59_9_ETC___d600 ;
+	     NOT_streamEngine_ball_phase_read__70_EQ_5_74_0_ETC___d615 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h18086 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h19000 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -1984,12 +2090,12 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h17516 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h18430 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h18759 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h19673 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -1998,7 +2104,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__55_EQ_0_56_AND_s_ETC___d639 ;
+	     streamEngine_ball_phase_read__70_EQ_0_71_AND_s_ETC___d654 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
@@ -2008,19 +2114,27 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h17312 ;
+	     EN_stream_wipe ? 6'd0 : b__h18226 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
+  // register streamEngine_decoder_bitmap
+  assign streamEngine_decoder_bitmap$D_IN =
+	     EN_stream_wipe ?
+	       11'd0 :
+	       streamEngine_encoder_starting$wget[50:40] ;
+  assign streamEngine_decoder_bitmap$EN =
+	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_accept ;
+
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h45083 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h48408 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h44951 ;
+	     EN_stream_wipe ? 8'd0 : b__h48276 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -2032,15 +2146,25 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_decoder_job
   assign streamEngine_decoder_job$D_IN =
-	     EN_stream_wipe ? 41'd0 : streamEngine_encoder_starting$wget ;
+	     EN_stream_wipe ?
+	       41'd0 :
+	       streamEngine_encoder_starting$wget[91:51] ;
   assign streamEngine_decoder_job$EN =
+	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_accept ;
+
+  // register streamEngine_decoder_list
+  assign streamEngine_decoder_list$D_IN =
+	     EN_stream_wipe ?
+	       14'd0 :
+	       streamEngine_encoder_starting$wget[36:23] ;
+  assign streamEngine_decoder_list$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_accept ;
 
   // register streamEngine_decoder_offset
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_job_read__475_BITS_27_TO__ETC___d1488[2:0] ;
+	       streamEngine_decoder_list_read__543_PLUS_0_CON_ETC___d1556[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -2052,7 +2176,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h45305 ;
+	     EN_stream_wipe ? 8'd0 : b__h48630 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -2063,31 +2187,49 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h44750 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h48075 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
+  // register streamEngine_encoder_bitmap
+  assign streamEngine_encoder_bitmap$D_IN =
+	     EN_stream_wipe ?
+	       11'd0 :
+	       streamEngine_encoder_starting$wget[50:40] ;
+  assign streamEngine_encoder_bitmap$EN =
+	     EN_stream_wipe || streamEngine_encoder_job_next$whas ;
+
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h39458 ;
+	     EN_stream_wipe ? 8'd0 : b__h42302 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
   // register streamEngine_encoder_job
   assign streamEngine_encoder_job$D_IN =
-	     EN_stream_wipe ? 41'd0 : streamEngine_encoder_starting$wget ;
+	     EN_stream_wipe ?
+	       41'd0 :
+	       streamEngine_encoder_starting$wget[91:51] ;
   assign streamEngine_encoder_job$EN =
+	     EN_stream_wipe || streamEngine_encoder_job_next$whas ;
+
+  // register streamEngine_encoder_list
+  assign streamEngine_encoder_list$D_IN =
+	     EN_stream_wipe ?
+	       14'd0 :
+	       streamEngine_encoder_starting$wget[36:23] ;
+  assign streamEngine_encoder_list$EN =
 	     EN_stream_wipe || streamEngine_encoder_job_next$whas ;
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h39812 ;
+	     EN_stream_wipe ? 8'd0 : b__h42656 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h39590 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h42434 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -2096,7 +2238,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__266_EQ_0_267__ETC___d1322 ;
+	     streamEngine_encoder_phase_read__318_EQ_0_319__ETC___d1374 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -2130,6 +2272,12 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_flagSet_3_next$whas ;
 
+  // register streamEngine_mover_combines
+  assign streamEngine_mover_combines$D_IN =
+	     !EN_stream_wipe && streamEngine_mover_combines_next$wget ;
+  assign streamEngine_mover_combines$EN =
+	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
+
   // register streamEngine_mover_fetched
   assign streamEngine_mover_fetched$D_IN =
 	     { !EN_stream_wipe && streamEngine_mover_fetched_next$wget[22],
@@ -2146,19 +2294,19 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h6900 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7201 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
   // register streamEngine_mover_flag
   assign streamEngine_mover_flag$D_IN =
-	     EN_stream_wipe ? 2'd0 : streamEngine_mover_starting$wget[25:24] ;
+	     EN_stream_wipe ? 2'd0 : streamEngine_mover_starting$wget[77:76] ;
   assign streamEngine_mover_flag$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
 
   // register streamEngine_mover_hash
   assign streamEngine_mover_hash$D_IN =
-	     EN_stream_wipe ? 2'd0 : streamEngine_mover_starting$wget[23:22] ;
+	     EN_stream_wipe ? 3'd0 : streamEngine_mover_starting$wget[75:73] ;
   assign streamEngine_mover_hash$EN =
 	     EN_stream_wipe ||
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ;
@@ -2177,7 +2325,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4804 ;
+	     EN_stream_wipe ? 15'd0 : b__h4889 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2187,7 +2335,7 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7288 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7589 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -2206,7 +2354,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_mover_sink
   assign streamEngine_mover_sink$D_IN =
-	     EN_stream_wipe ? 2'd0 : streamEngine_mover_sink_next$wget ;
+	     EN_stream_wipe ? 3'd0 : streamEngine_mover_sink_next$wget ;
   assign streamEngine_mover_sink$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
 
@@ -2218,25 +2366,25 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4399 ;
+	     EN_stream_wipe ? 14'd0 : b__h4484 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h6403 ;
+	     EN_stream_wipe ? 3'd0 : b__h6704 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
   // register streamEngine_mover_suffixLength
   assign streamEngine_mover_suffixLength$D_IN =
-	     EN_stream_wipe ? 2'd0 : streamEngine_mover_starting$wget[21:20] ;
+	     EN_stream_wipe ? 2'd0 : streamEngine_mover_starting$wget[72:71] ;
   assign streamEngine_mover_suffixLength$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4600 ;
+	     EN_stream_wipe ? 14'd0 : b__h4685 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2249,7 +2397,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7773 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h8074 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -2265,6 +2413,14 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_pipeline_checks$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
+  // register streamEngine_pipeline_constant
+  assign streamEngine_pipeline_constant$D_IN =
+	     EN_stream_wipe ?
+	       23'd0 :
+	       streamEngine_pipeline_starting$wget[22:0] ;
+  assign streamEngine_pipeline_constant$EN =
+	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
+
   // register streamEngine_pipeline_firstOperandRead
   assign streamEngine_pipeline_firstOperandRead$D_IN =
 	     !EN_stream_wipe &&
@@ -2273,7 +2429,7 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1149 ;
+	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1192 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2285,7 +2441,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1042[2] ;
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077[2] ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2293,7 +2449,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28273 ;
+	       x_wget__h30209 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2304,7 +2460,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28416 ;
+	       x_wget__h30352 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2315,7 +2471,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28559 ;
+	       x_wget__h30495 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2326,7 +2482,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h28702 ;
+	       x_wget__h30638 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2337,7 +2493,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       2'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1042[1:0] ;
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077[1:0] ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2348,7 +2504,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h27341 ;
+	       x_wget__h29277 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2359,7 +2515,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h27486 ;
+	       x_wget__h29422 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2370,7 +2526,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h27629 ;
+	       x_wget__h29565 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2402,31 +2558,31 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_pipeline_job$D_IN =
 	     { EN_stream_wipe ?
 		 5'd0 :
-		 streamEngine_pipeline_starting$wget[89:85],
+		 streamEngine_pipeline_job_next$wget[91:87],
 	       EN_stream_wipe ?
 		 6'd0 :
-		 streamEngine_pipeline_starting$wget[84:79],
+		 streamEngine_pipeline_job_next$wget[86:81],
 	       EN_stream_wipe ?
 		 6'd0 :
-		 streamEngine_pipeline_starting$wget[78:73],
+		 streamEngine_pipeline_job_next$wget[80:75],
 	       EN_stream_wipe ?
 		 6'd0 :
-		 streamEngine_pipeline_starting$wget[72:67],
-	       !EN_stream_wipe && streamEngine_pipeline_starting$wget[66],
-	       !EN_stream_wipe && streamEngine_pipeline_starting$wget[65],
+		 streamEngine_pipeline_job_next$wget[74:69],
+	       !EN_stream_wipe && streamEngine_pipeline_job_next$wget[68],
+	       !EN_stream_wipe && streamEngine_pipeline_job_next$wget[67],
 	       EN_stream_wipe ?
 		 2'd0 :
-		 streamEngine_pipeline_starting$wget[64:63],
+		 streamEngine_pipeline_job_next$wget[66:65],
 	       EN_stream_wipe ?
 		 11'd0 :
-		 streamEngine_pipeline_starting$wget[62:52],
+		 streamEngine_pipeline_job_next$wget[64:54],
 	       EN_stream_wipe ?
 		 11'd0 :
-		 streamEngine_pipeline_starting$wget[51:41],
-	       !EN_stream_wipe && streamEngine_pipeline_starting$wget[40],
+		 streamEngine_pipeline_job_next$wget[53:43],
+	       !EN_stream_wipe && streamEngine_pipeline_job_next$wget[42],
 	       EN_stream_wipe ?
-		 40'd0 :
-		 streamEngine_pipeline_starting$wget[39:0] } ;
+		 42'd0 :
+		 streamEngine_pipeline_job_next$wget[41:0] } ;
   assign streamEngine_pipeline_job$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
@@ -2435,7 +2591,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h25828 ;
+	       b__h27764 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2446,7 +2602,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h25624 ;
+	       b__h27560 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2457,7 +2613,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h26032 ;
+	       b__h27968 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2469,16 +2625,32 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_pipeline_sharesBank$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
+  // register streamEngine_pipeline_source
+  assign streamEngine_pipeline_source$D_IN =
+	     EN_stream_wipe ?
+	       11'd0 :
+	       streamEngine_pipeline_starting$wget[50:40] ;
+  assign streamEngine_pipeline_source$EN =
+	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
+
   // register streamEngine_pipeline_storing
   assign streamEngine_pipeline_storing$D_IN =
 	     !EN_stream_wipe && streamEngine_pipeline_starting$whas ;
   assign streamEngine_pipeline_storing$EN =
 	     EN_stream_wipe || streamEngine_pipeline_storing_next$whas ;
 
+  // register streamEngine_pipeline_target
+  assign streamEngine_pipeline_target$D_IN =
+	     EN_stream_wipe ?
+	       11'd0 :
+	       streamEngine_pipeline_starting$wget[36:26] ;
+  assign streamEngine_pipeline_target$EN =
+	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
+
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1131 ;
+	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1174 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -2486,7 +2658,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h25214 ;
+	       b__h27150 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2497,11 +2669,17 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h25418 ;
+	       b__h27354 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
 	     packer$hasWord ;
+
+  // register streamEngine_pipeline_wordsWanted
+  assign streamEngine_pipeline_wordsWanted$D_IN =
+	     EN_stream_wipe ? 7'd0 : b__h25790 ;
+  assign streamEngine_pipeline_wordsWanted$EN =
+	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
   // register streamEngine_queue_hasHead
   assign streamEngine_queue_hasHead$D_IN =
@@ -2513,14 +2691,14 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2066 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2150 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1865 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1949 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
@@ -2536,28 +2714,32 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign arithmeticUnit$streamPorts_read_0_request_row =
 	     streamEngine_pipeline_rowsIssued ;
   assign arithmeticUnit$streamPorts_read_0_request_slot =
-	     streamEngine_pipeline_job[78:73] ;
+	     streamEngine_pipeline_job[80:75] ;
   assign arithmeticUnit$streamPorts_read_1_request_row =
 	     streamEngine_pipeline_rowsIssued ;
   assign arithmeticUnit$streamPorts_read_1_request_slot =
-	     streamEngine_pipeline_job[72:67] ;
+	     streamEngine_pipeline_job[74:69] ;
+  assign arithmeticUnit$streamPorts_writeTwiddles_factors = 92'h0 ;
+  assign arithmeticUnit$streamPorts_writeTwiddles_number = 4'h0 ;
+  assign arithmeticUnit$streamPorts_writeTwiddles_row = 6'h0 ;
   assign arithmeticUnit$streamPorts_write_write_data = lanes$coefficients ;
   assign arithmeticUnit$streamPorts_write_write_row =
 	     streamEngine_pipeline_rowsStored ;
   assign arithmeticUnit$streamPorts_write_write_slot =
-	     streamEngine_pipeline_job[84:79] ;
+	     streamEngine_pipeline_job[86:81] ;
   assign arithmeticUnit$wipeMemory_step = wipePolynomials_step ;
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__063__ETC___d1157 ;
+	     IF_streamEngine_pipeline_sharesBank_read__098__ETC___d1200 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
+	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
 	     packer$canReserve &&
-	     (streamEngine_pipeline_job[64:63] == 2'd2 ||
-	      streamEngine_pipeline_job[64:63] == 2'd3) ;
+	     (streamEngine_pipeline_job[66:65] == 2'd2 ||
+	      streamEngine_pipeline_job[66:65] == 2'd3) ;
   assign arithmeticUnit$EN_streamPorts_write_write =
-	     lanes$hasRow && streamEngine_pipeline_job[65] ;
+	     lanes$hasRow && streamEngine_pipeline_job[67] ;
+  assign arithmeticUnit$EN_streamPorts_writeTwiddles = 1'b0 ;
   assign arithmeticUnit$EN_wipeMemory = EN_wipePolynomials ;
 
   // submodule bytes
@@ -2567,40 +2749,40 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign bytes$ports_0_write_data = streamEngine_mover_turnedWord ;
   assign bytes$ports_0_write_mask = streamEngine_mover_turned[10:3] ;
   assign bytes$ports_1_request_address =
-	     streamEngine_pipeline_job[62:52] +
+	     streamEngine_pipeline_source +
 	     { 4'd0, streamEngine_pipeline_wordsFed } ;
   assign bytes$ports_1_write_address =
-	     streamEngine_pipeline_job[51:41] +
+	     streamEngine_pipeline_target +
 	     { 4'd0, streamEngine_pipeline_wordsStored } ;
   assign bytes$ports_1_write_data = packer$word ;
   assign bytes$ports_1_write_mask = 8'd255 ;
   assign bytes$ports_2_request_address =
-	     streamEngine_encoder_job[38:28] +
+	     streamEngine_encoder_bitmap +
 	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_job_read__294_BITS_27_TO__ETC___d1371[13:3] ;
+	     streamEngine_encoder_list_read__419_PLUS_0_CON_ETC___d1426[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__278_BIT_ETC___d1408 or
+	  streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1463 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__278_BIT_ETC___d1408}};
+	      {8{streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1463}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_job_read__294_BITS_27_TO__ETC___d1371[2:0] ;
+	     streamEngine_encoder_list_read__419_PLUS_0_CON_ETC___d1426[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_job_read__475_BITS_27_TO__ETC___d1488[13:3] ;
+	     streamEngine_decoder_list_read__543_PLUS_0_CON_ETC___d1556[13:3] ;
   assign bytes$ports_3_write_address =
-	     streamEngine_decoder_job[38:28] +
+	     streamEngine_decoder_bitmap +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h46683 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h50080 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
@@ -2609,25 +2791,25 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign bytes$wipe_step = stream_wipe_step ;
   assign bytes$EN_ports_0_request =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 &&
 	     streamEngine_mover_source == 2'd0 ;
   assign bytes$EN_ports_0_write =
 	     WILL_FIRE_RL_streamEngine_mover_deliver &&
-	     (streamEngine_mover_sink == 2'd0 ||
-	      streamEngine_mover_sink == 2'd3 &&
+	     (streamEngine_mover_sink == 3'd0 ||
+	      streamEngine_mover_sink == 3'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1131 ;
+	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1174 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__278_BIT_ETC___d1325 ;
+	     !streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1377 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__293_EQ_strea_ETC___d1296 ;
+	     !streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -2637,7 +2819,10 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign bytes$EN_wipe = EN_stream_wipe ;
 
   // submodule lanes
-  assign lanes$configure_instruction = streamEngine_pipeline_job ;
+  assign lanes$configure_job =
+	     { streamEngine_pipeline_job,
+	       streamEngine_pipeline_constant,
+	       streamEngine_pipeline_job[68] ? 23'd3329 : 23'd8380417 } ;
   assign lanes$putFields_fields =
 	     streamEngine_ball_emitted ?
 	       { streamEngine_pipeline_gatherer_gathered_3[23:2],
@@ -2664,13 +2849,13 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // submodule packer
   assign packer$put_fields = lanes$fields ;
-  assign packer$restart_width = streamEngine_pipeline_starting$wget[34:30] ;
+  assign packer$restart_width = streamEngine_pipeline_starting$wget[87:83] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
+	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
 	     packer$canReserve ;
   assign packer$EN_put =
-	     lanes$hasRow && streamEngine_pipeline_job[34:30] != 5'd0 ;
+	     lanes$hasRow && streamEngine_pipeline_job[36:32] != 5'd0 ;
   assign packer$EN_wipe = EN_stream_wipe ;
 
   // submodule sponge
@@ -2681,61 +2866,61 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign sponge$EN_in_restart = streamEngine_mover_restarts ;
   assign sponge$EN_in_absorb =
 	     WILL_FIRE_RL_streamEngine_mover_deliver &&
-	     streamEngine_mover_sink == 2'd1 ;
+	     streamEngine_mover_sink == 3'd1 ;
   assign sponge$EN_out_next =
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
 	     _dand2streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1119 &&
+	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1162 &&
 	     sponge$bursts_ready ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address = x_wget__h14913 ;
-  assign streamEngine_ball_columns_0$write_address = x_wget__h14972 ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h15827 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h15886 ;
   assign streamEngine_ball_columns_0$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d671 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686 ;
   assign streamEngine_ball_columns_0$read_enable =
 	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address = x_wget__h14913 ;
-  assign streamEngine_ball_columns_1$write_address = x_wget__h14972 ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h15827 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h15886 ;
   assign streamEngine_ball_columns_1$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d695 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710 ;
   assign streamEngine_ball_columns_1$read_enable =
 	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address = x_wget__h14913 ;
-  assign streamEngine_ball_columns_2$write_address = x_wget__h14972 ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h15827 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h15886 ;
   assign streamEngine_ball_columns_2$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d702 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717 ;
   assign streamEngine_ball_columns_2$read_enable =
 	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address = x_wget__h14913 ;
-  assign streamEngine_ball_columns_3$write_address = x_wget__h14972 ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h15827 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h15886 ;
   assign streamEngine_ball_columns_3$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724 ;
   assign streamEngine_ball_columns_3$read_enable =
 	     streamEngine_ball_columns_3_reading$whas ;
 
   // submodule streamEngine_queue_items
-  assign streamEngine_queue_items$read_address = x_wget__h1337 ;
-  assign streamEngine_queue_items$write_address = x_wget__h1396 ;
+  assign streamEngine_queue_items$read_address = x_wget__h1421 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1480 ;
   assign streamEngine_queue_items$write_data =
 	     streamEngine_queue_items_written$wget ;
-  assign streamEngine_queue_items$write_enable = x2__h1625 ;
+  assign streamEngine_queue_items$write_enable = x2__h1709 ;
   assign streamEngine_queue_items$read_enable =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
@@ -2746,85 +2931,85 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     streamEngine_pipeline_wordOnItsWay ?
 	       bytes$ports_1_response :
 	       sponge$bursts_words ;
-  assign unpacker$restart_width = streamEngine_pipeline_starting$wget[39:35] ;
+  assign unpacker$restart_width = streamEngine_pipeline_starting$wget[92:88] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1119 &&
+	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1162 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
+	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
   // remaining internal signals
-  assign IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 =
-	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+  assign IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 =
+	     (IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
-	       IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] :
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1601 =
+	      IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
+	       IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] :
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
+  assign IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1669 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
-	      streamEngine_pipeline_job[29:28] != 2'd0) ?
+	      streamEngine_pipeline_job[31:30] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__293_EQ_strea_ETC___d1296 &&
+	       streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1618 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1689 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
-	      streamEngine_pipeline_job[29:28] != 2'd1) ?
+	      streamEngine_pipeline_job[31:30] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__293_EQ_strea_ETC___d1296 &&
+	       streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1633 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1705 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
-	      streamEngine_pipeline_job[29:28] != 2'd2) ?
+	      streamEngine_pipeline_job[31:30] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__293_EQ_strea_ETC___d1296 &&
+	       streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__567__ETC___d1648 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1721 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
-	      streamEngine_pipeline_job[29:28] != 2'd3) ?
+	      streamEngine_pipeline_job[31:30] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__293_EQ_strea_ETC___d1296 &&
+	       streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
 	       streamEngine_pipeline_checks ;
-  assign IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667 =
+  assign IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d687 =
+  assign IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d702 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__466_EQ_1_4_ETC___d1486 =
+  assign IF_streamEngine_decoder_phase_read__531_EQ_1_5_ETC___d1554 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__507_ULT_st_ETC___d1514 =
+  assign IF_streamEngine_decoder_value_read__575_ULT_st_ETC___d1582 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -2863,162 +3048,162 @@ module mkEngines_4lanes_1round_q23(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__266_EQ_4_2_ETC___d1369 =
+  assign IF_streamEngine_encoder_phase_read__318_EQ_4_3_ETC___d1424 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_encoder_listed } ;
-  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373 =
+  assign IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd2) ?
-	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
+	       IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377 =
+  assign IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd1) ?
-	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
+	       IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 :
 	       streamEngine_mover_value[15:8] ;
-  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380 =
+  assign IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd0) ?
-	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
+	       IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410 =
+  assign IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424 =
 	     streamEngine_mover_rotation[0] ?
-	       { IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406[7:0],
-		 IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406[63:8] } :
-	       IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406 ;
-  assign IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406 =
+	       { IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420[7:0],
+		 IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420[63:8] } :
+	       IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420 ;
+  assign IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420 =
 	     streamEngine_mover_rotation[1] ?
-	       { IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402[15:0],
-		 IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402[63:16] } :
-	       IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402 ;
-  assign IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402 =
+	       { IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416[15:0],
+		 IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416[63:16] } :
+	       IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 ;
+  assign IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 =
 	     streamEngine_mover_rotation[2] ?
-	       { x__h12219[31:0], x__h12219[63:32] } :
-	       x__h12219 ;
+	       { x__h13133[31:0], x__h13133[63:32] } :
+	       x__h13133 ;
   assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3 =
 	     streamEngine_mover_secondFetch ?
 	       streamEngine_mover_targetAddress :
 	       streamEngine_mover_sourceAddress ;
-  assign IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 =
-	     (streamEngine_mover_sink == 2'd1) ?
+  assign IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 =
+	     (streamEngine_mover_sink == 3'd1) ?
 	       streamEngine_mover_spongeOffset :
 	       streamEngine_mover_targetAddress[2:0] ;
-  assign IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 =
+  assign IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 =
 	     (streamEngine_mover_source == 2'd1) ?
 	       streamEngine_mover_spongeOffset :
 	       streamEngine_mover_sourceAddress[2:0] ;
-  assign IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286 =
+  assign IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296 =
 	     (streamEngine_mover_source == 2'd2) ?
 	       { 12'd0,
 		 (streamEngine_queue_items$read_data[32] ?
 		    { 1'b0,
 		      streamEngine_queue_itemsread_data_BITS_31_TO_0__q1[25:24] } :
 		    3'd4) -
-		 IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } :
+		 IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1000 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
-		 2'd2) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
-		 2'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1000) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1000 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1033 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
-		 2'd3) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
-		 2'd3) ?
-		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1033) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1033 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d910 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
-	       2'd0 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd0 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d912 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
-	       2'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d910 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d910 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d933 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
-		 2'd0) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d935 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
-		 2'd0) ?
-		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d933) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d933 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
-	       2'd1 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd1 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d951 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
-	       2'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d949 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d966 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
 		 2'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] :
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
 		 2'd1) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d966) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d966 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d983 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
 	       2'd2 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
 	       2'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d983 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d983 ;
-  assign IF_streamEngine_pipeline_job_read__048_BITS_89_ETC___d1205 =
-	     (streamEngine_pipeline_job[89:85] == 5'd11) ?
-	       (streamEngine_pipeline_job[66] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+		 2'd2) ?
+		  2'd1 :
+		  2'd0) :
+	       2'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+		 2'd2) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+		 2'd3) ?
+		  2'd1 :
+		  2'd0) :
+	       2'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+		 2'd3) ?
+		  2'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       2'd0 ||
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 2'd0 :
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 2'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       2'd0 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+		 2'd0) ?
+		  2'd1 :
+		  2'd0) :
+	       2'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+		 2'd0) ?
+		  2'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       2'd1 ||
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 2'd1 :
+	       streamEngine_pipeline_gatherer_putting$wget[0] &&
+	       streamEngine_pipeline_gatherer_heldCount == 2'd1 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       2'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984 ;
+  assign IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1247 =
+	     (streamEngine_pipeline_job[91:87] == 5'd11) ?
+	       (streamEngine_pipeline_job[68] ?
 		  { unpacker$fields[83:72] < 12'd3329,
 		    unpacker$fields[59:48] < 12'd3329,
 		    unpacker$fields[35:24] < 12'd3329,
@@ -3027,597 +3212,599 @@ module mkEngines_4lanes_1round_q23(CLK,
 		    unpacker$fields[70:48] < 23'd8380417,
 		    unpacker$fields[46:24] < 23'd8380417,
 		    unpacker$fields[22:0] < 23'd8380417 }) :
-	       { streamEngine_pipeline_job[89:85] != 5'd12 ||
+	       { streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1191,
-		 streamEngine_pipeline_job[89:85] != 5'd12 ||
+		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233,
+		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1191,
-		 streamEngine_pipeline_job[89:85] != 5'd12 ||
+		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233,
+		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1191,
-		 streamEngine_pipeline_job[89:85] != 5'd12 ||
+		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233,
+		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1191 } ;
-  assign IF_streamEngine_pipeline_job_read__048_BITS_89_ETC___d1747 =
-	     (streamEngine_pipeline_job[89:85] == 5'd13) ?
+		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233 } ;
+  assign IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1828 =
+	     (streamEngine_pipeline_job[91:87] == 5'd13) ?
 	       streamEngine_pipeline_gathering :
 	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
-  assign IF_streamEngine_pipeline_job_read__048_BIT_23__ETC___d1191 =
-	     streamEngine_pipeline_job[23] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__063__ETC___d1157 =
+  assign IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233 =
+	     streamEngine_pipeline_job[25] ? 4'd15 : 4'd9 ;
+  assign IF_streamEngine_pipeline_sharesBank_read__098__ETC___d1200 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
-	       streamEngine_pipeline_job[64:63] != 2'd0 ;
-  assign IF_streamEngine_starting_wget__563_EQ_1_564_TH_ETC___d1572 =
-	     (stream_start_job[23:21] == 3'd1) ?
+	       streamEngine_pipeline_job[66:65] != 2'd0 ;
+  assign IF_streamEngine_starting_wget__631_EQ_1_632_TH_ETC___d1640 =
+	     (stream_start_job[58:56] == 3'd1) ?
 	       (streamEngine_pipeline_storing || packer$busy) &&
-	       streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1570 :
+	       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1638 :
 	       streamEngine_pipeline_storing || packer$busy ;
-  assign IF_stream_canStart_format_EQ_1_658_THEN_NOT_st_ETC___d1670 =
+  assign IF_stream_canStart_format_EQ_1_732_THEN_NOT_st_ETC___d1744 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__062_65_ETC___d1665 &&
-	       (streamEngine_pipeline_job[89:85] != 5'd11 &&
-		streamEngine_pipeline_job[89:85] != 5'd12 &&
-		streamEngine_pipeline_job[89:85] != 5'd13 ||
+	       NOT_streamEngine_pipeline_issuing_read__097_73_ETC___d1739 &&
+	       (streamEngine_pipeline_job[91:87] != 5'd11 &&
+		streamEngine_pipeline_job[91:87] != 5'd12 &&
+		streamEngine_pipeline_job[91:87] != 5'd13 ||
 		!streamEngine_pipeline_gathering) :
 	       !streamEngine_pipeline_storing && !packer$busy ;
-  assign NOT_streamEngine_ball_phase_read__55_EQ_5_59_9_ETC___d600 =
+  assign NOT_streamEngine_ball_phase_read__70_EQ_5_74_0_ETC___d615 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__55_EQ_2_62_AND_N_ETC___d574 ||
+	     (streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d1561 =
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1629 =
 	     streamEngine_mover_phase != 2'd0 ||
 	     streamEngine_mover_fetched[22] ||
 	     streamEngine_mover_turned[22] ||
 	     streamEngine_encoder_phase != 3'd0 ;
-  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 =
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 =
 	     streamEngine_mover_phase != 2'd0 &&
 	     ((streamEngine_mover_source == 2'd1) ?
 		sponge$out_ready :
 		streamEngine_mover_source != 2'd2 ||
 		streamEngine_queue_hasHead) ;
-  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335 =
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345 =
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 &&
 	     (!streamEngine_mover_turned[22] ||
-	      streamEngine_mover_sink != 2'd1 ||
+	      streamEngine_mover_sink != 3'd1 ||
 	      sponge$in_canAbsorb) &&
 	     streamEngine_mover_source == 2'd2 &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 ;
-  assign NOT_streamEngine_pipeline_issuing_read__062_65_ETC___d1665 =
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
+  assign NOT_streamEngine_pipeline_issuing_read__097_73_ETC___d1739 =
 	     (!streamEngine_pipeline_issuing ||
-	      streamEngine_pipeline_job[89:85] != 5'd11 &&
-	      streamEngine_pipeline_job[89:85] != 5'd12 &&
-	      streamEngine_pipeline_job[89:85] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__107_EQ_st_ETC___d1110) &&
+	      streamEngine_pipeline_job[91:87] != 5'd11 &&
+	      streamEngine_pipeline_job[91:87] != 5'd12 &&
+	      streamEngine_pipeline_job[91:87] != 5'd13 &&
+	      streamEngine_pipeline_wordsFed_read__151_EQ_st_ETC___d1153) &&
 	     !streamEngine_pipeline_wordOnItsWay &&
-	     streamEngine_pipeline_job[34:30] == 5'd0 &&
+	     streamEngine_pipeline_job[36:32] == 5'd0 &&
 	     !streamEngine_pipeline_checks ;
   assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 =
 	     !EN_stream_wipe &&
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 =
+  assign _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 =
 	     { 1'd0,
-	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 } +
-	     IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1042 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900 +
+	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 } +
+	     IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 ;
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935 +
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894 =
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929 =
 	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
 	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d894 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929 +
 	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d897 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932 +
 	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 3'd1 : 3'd0) ;
-  assign _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347 =
-	     { delivery_mask__h9299,
-	       streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 ?
+  assign _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357 =
+	     { delivery_mask__h10182,
+	       streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 ?
 		 2'd2 :
-		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 ==
+		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ==
 		   4'd8) ?
 		    2'd1 :
 		    2'd0),
 	       streamEngine_mover_secondFetch } ;
-  assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 =
+  assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 =
 	     4'd8 -
 	     { 1'd0,
-	       (IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 <=
-		IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292) ?
-		 IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 :
-		 IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } ;
+	       (IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 <=
+		IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302) ?
+		 IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 :
+		 IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } ;
   assign _dand1streamEngine_squeezed_taken$EN_wset =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     streamEngine_mover_source == 2'd1 &&
 	     { 1'd0,
-	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } +
-	     IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 ==
+	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } +
+	     IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 ==
 	     4'd8 ;
   assign _dand2streamEngine_squeezed_taken$EN_wset =
 	     sponge$out_ready &&
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__55_EQ_2_62_AND_N_ETC___d574 ||
+	      (streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h28841 = x_wget__h27341 ;
-  assign arriving__h30287 = x_wget__h27486 ;
-  assign arriving__h30737 = x_wget__h27629 ;
-  assign b__h17312 =
+  assign arriving__h30777 = x_wget__h29277 ;
+  assign arriving__h32223 = x_wget__h29422 ;
+  assign arriving__h32673 = x_wget__h29565 ;
+  assign b__h18226 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h17516 =
+  assign b__h18430 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h17885 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h19384 ;
-  assign b__h18086 =
+  assign b__h18799 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h20299 ;
+  assign b__h19000 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h20046 :
+	       b__h20961 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h1865 = streamEngine_queue_written + 6'd1 ;
-  assign b__h18759 = streamEngine_ball_nextRow + 6'd1 ;
-  assign b__h20046 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
-  assign b__h2066 = streamEngine_queue_read + 6'd1 ;
-  assign b__h25214 = streamEngine_pipeline_wordsFed + 7'd1 ;
-  assign b__h25418 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h25624 = streamEngine_pipeline_rowsIssued + 6'd1 ;
-  assign b__h25828 = streamEngine_pipeline_rowsGathered + 6'd1 ;
-  assign b__h26032 = streamEngine_pipeline_rowsStored + 6'd1 ;
-  assign b__h39458 =
+  assign b__h1949 = streamEngine_queue_written + 6'd1 ;
+  assign b__h19673 = streamEngine_ball_nextRow + 6'd1 ;
+  assign b__h20961 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
+  assign b__h2150 = streamEngine_queue_read + 6'd1 ;
+  assign b__h25790 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
+  assign b__h27150 = streamEngine_pipeline_wordsFed + 7'd1 ;
+  assign b__h27354 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h27560 = streamEngine_pipeline_rowsIssued + 6'd1 ;
+  assign b__h27764 = streamEngine_pipeline_rowsGathered + 6'd1 ;
+  assign b__h27968 = streamEngine_pipeline_rowsStored + 6'd1 ;
+  assign b__h42302 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__278_PLUS_1___d1290 ;
-  assign b__h39812 =
+	       streamEngine_encoder_chunkNumber_read__330_PLUS_1___d1342 ;
+  assign b__h42656 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h4399 =
+  assign b__h4484 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[68:55] ;
-  assign b__h44951 =
+	       streamEngine_mover_starting$wget[51:38] ;
+  assign b__h4685 =
+	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
+	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
+	       streamEngine_mover_starting$wget[37:24] ;
+  assign b__h48276 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
-  assign b__h4600 =
-	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
-	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[54:41] ;
-  assign b__h4804 =
+  assign b__h4889 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[40:26] ;
-  assign b__h6403 =
+	       streamEngine_mover_starting$wget[92:78] ;
+  assign b__h6704 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h7288 =
+  assign b__h7589 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
-	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 -
-	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 ;
-  assign delivery_mask__h9299 = x__h9322 & y__h9323 ;
-  assign streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 =
+	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 -
+	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
+  assign delivery_mask__h10182 = x__h10205 & y__h10206 ;
+  assign streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__75_AND_NO_ETC___d623 =
+  assign streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__55_EQ_0_56_AND_s_ETC___d639 =
+  assign streamEngine_ball_phase_read__70_EQ_0_71_AND_s_ETC___d654 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d635) ;
-  assign streamEngine_ball_phase_read__55_EQ_2_62_AND_N_ETC___d574 =
+	      streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d650) ;
+  assign streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d635 =
+  assign streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d650 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__75_AND_NO_ETC___d623 &&
-	     streamEngine_ball_drawn_read__70_ULE_streamEng_ETC___d624 ||
+	     streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638 &&
+	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 6'd63 ;
-  assign streamEngine_ball_phase_read__55_EQ_2_62_AND_s_ETC___d649 =
+  assign streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__55_EQ_2_62_OR_st_ETC___d579 =
+  assign streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__55_EQ_2_62_AND_N_ETC___d574 ||
+	     (streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_job_read__475_BITS_27_TO__ETC___d1488 =
-	     streamEngine_decoder_job[27:14] +
+  assign streamEngine_decoder_list_read__543_PLUS_0_CON_ETC___d1556 =
+	     streamEngine_decoder_list +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__466_EQ_1_4_ETC___d1486 } ;
-  assign streamEngine_decoder_position_read__484_EQ_str_ETC___d1519 =
+	       IF_streamEngine_decoder_phase_read__531_EQ_1_5_ETC___d1554 } ;
+  assign streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__507_BITS_7_TO_ETC___d1523 =
+  assign streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__278_BIT_ETC___d1325 =
+  assign streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1377 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__278_BIT_ETC___d1408 =
+  assign streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1463 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__278_PLUS_1___d1290 =
+  assign streamEngine_encoder_chunkNumber_read__330_PLUS_1___d1342 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_job_read__294_BITS_27_TO__ETC___d1371 =
-	     streamEngine_encoder_job[27:14] +
+  assign streamEngine_encoder_list_read__419_PLUS_0_CON_ETC___d1426 =
+	     streamEngine_encoder_list +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__266_EQ_4_2_ETC___d1369 } ;
-  assign streamEngine_encoder_listed_read__293_EQ_strea_ETC___d1296 =
+	       IF_streamEngine_encoder_phase_read__318_EQ_4_3_ETC___d1424 } ;
+  assign streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__266_EQ_0_267__ETC___d1322 =
+  assign streamEngine_encoder_phase_read__318_EQ_0_319__ETC___d1374 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__266_EQ_3_275__ETC___d1318) ;
-  assign streamEngine_encoder_phase_read__266_EQ_3_275__ETC___d1318 =
+	      streamEngine_encoder_phase_read__318_EQ_3_327__ETC___d1370) ;
+  assign streamEngine_encoder_phase_read__318_EQ_3_327__ETC___d1370 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__293_EQ_strea_ETC___d1296 ;
-  assign streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d1735 =
+	     streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 ;
+  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1816 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_hasHead &&
 	     streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 &&
 	     !sponge$permuting ;
-  assign streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 =
+  assign streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 =
 	     streamEngine_mover_phase == 2'd2 &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 &&
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 &&
 	     streamEngine_mover_pads ;
-  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1582 =
-	     streamEngine_mover_sink == 2'd2 &&
+  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1650 =
+	     streamEngine_mover_sink == 3'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd0 ;
-  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1609 =
-	     streamEngine_mover_sink == 2'd2 &&
+  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1680 =
+	     streamEngine_mover_sink == 3'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd1 ;
-  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1624 =
-	     streamEngine_mover_sink == 2'd2 &&
+  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1696 =
+	     streamEngine_mover_sink == 3'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd2 ;
-  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d1639 =
-	     streamEngine_mover_sink == 2'd2 &&
+  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1712 =
+	     streamEngine_mover_sink == 3'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd3 ;
-  assign streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 =
+  assign streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d1742 =
+  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1823 =
 	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_sink == 2'd1 &&
+	     streamEngine_mover_sink == 3'd1 &&
 	     !sponge$in_canAbsorb ||
 	     streamEngine_mover_phase != 2'd0 &&
 	     streamEngine_mover_source == 2'd1 &&
 	     !sponge$out_ready ;
-  assign streamEngine_pipeline_gathering_read__055_AND__ETC___d1061 =
+  assign streamEngine_pipeline_gathering_read__090_AND__ETC___d1096 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 6'd63 ;
-  assign streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 =
+  assign streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1131 =
+  assign streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1174 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__107_EQ_st_ETC___d1110 &&
+	     !streamEngine_pipeline_wordsFed_read__151_EQ_st_ETC___d1153 &&
 	     unpacker$hasRoom &&
-	     !streamEngine_pipeline_job[40] &&
-	     streamEngine_pipeline_job[89:85] != 5'd11 &&
-	     streamEngine_pipeline_job[89:85] != 5'd12 &&
-	     streamEngine_pipeline_job[89:85] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1113 =
+	     !streamEngine_pipeline_job[42] &&
+	     streamEngine_pipeline_job[91:87] != 5'd11 &&
+	     streamEngine_pipeline_job[91:87] != 5'd12 &&
+	     streamEngine_pipeline_job[91:87] != 5'd13 ;
+  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1156 =
 	     streamEngine_pipeline_issuing &&
-	     (streamEngine_pipeline_job[89:85] == 5'd11 ||
-	      streamEngine_pipeline_job[89:85] == 5'd12 ||
-	      streamEngine_pipeline_job[89:85] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__107_EQ_st_ETC___d1110) ;
-  assign streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1119 =
-	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1113 &&
+	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
+	      streamEngine_pipeline_job[91:87] == 5'd12 ||
+	      streamEngine_pipeline_job[91:87] == 5'd13 ||
+	      !streamEngine_pipeline_wordsFed_read__151_EQ_st_ETC___d1153) ;
+  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1162 =
+	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1156 &&
 	     unpacker$hasRoom &&
-	     (streamEngine_pipeline_job[40] ||
-	      streamEngine_pipeline_job[89:85] == 5'd11 ||
-	      streamEngine_pipeline_job[89:85] == 5'd12 ||
-	      streamEngine_pipeline_job[89:85] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1149 =
+	     (streamEngine_pipeline_job[42] ||
+	      streamEngine_pipeline_job[91:87] == 5'd11 ||
+	      streamEngine_pipeline_job[91:87] == 5'd12 ||
+	      streamEngine_pipeline_job[91:87] == 5'd13) ;
+  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1192 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
+	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1570 =
-	     streamEngine_pipeline_issuing_read__062_AND_st_ETC___d1113 ||
+  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1638 =
+	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1156 ||
 	     streamEngine_pipeline_wordOnItsWay ||
-	     streamEngine_pipeline_job[34:30] != 5'd0 ||
+	     streamEngine_pipeline_job[36:32] != 5'd0 ||
 	     streamEngine_pipeline_checks ||
-	     (streamEngine_pipeline_job[89:85] == 5'd11 ||
-	      streamEngine_pipeline_job[89:85] == 5'd12 ||
-	      streamEngine_pipeline_job[89:85] == 5'd13) &&
+	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
+	      streamEngine_pipeline_job[91:87] == 5'd12 ||
+	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     streamEngine_pipeline_gathering ;
-  assign streamEngine_pipeline_wordsFed_read__107_EQ_st_ETC___d1110 =
+  assign streamEngine_pipeline_wordsFed_read__151_EQ_st_ETC___d1153 =
 	     streamEngine_pipeline_wordsFed ==
-	     { streamEngine_pipeline_job[39:35], 2'd0 } ;
+	     streamEngine_pipeline_wordsWanted ;
   assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q1 =
 	     streamEngine_queue_items$read_data[31:0] ;
   assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1755 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1837 =
 	     streamEngine_queue_read - streamEngine_queue_written ;
   assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d671 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
 	     2'd0 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d695 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
 	     2'd1 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d702 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
 	     2'd2 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
 	     2'd3 ;
-  assign x2__h1625 = EN_stream_wipe || streamEngine_queue_entering$whas ;
-  assign x__h12219 =
-	     streamEngine_mover_fetchedFromMemory ?
-	       bytes$ports_0_response :
-	       streamEngine_mover_fetchedWord ;
-  assign x__h20805 =
-	     EN_stream_wipe ?
-	       stream_wipe_step[5:0] :
-	       streamEngine_ball_nextRow - 6'd1 ;
-  assign x__h2564 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
-  assign x__h29873 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
-		 2'd0) ?
-		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d935) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d935 ;
-  assign x__h30635 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
-		 2'd1) ?
-		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 ;
-  assign x__h31085 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
-		 2'd2) ?
-		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002 ;
-  assign x__h31535 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] ==
-		 2'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d900[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035 ;
-  assign x__h40472 =
-	     streamEngine_encoder_pending &
-	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h46594 = streamEngine_decoder_chunk | y__h46611 ;
-  assign x__h46683 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x__h9322 =
+  assign x2__h1709 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h10205 =
 	     8'd255 <<
-	     IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 ;
-  assign x__h9352 =
+	     IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
+  assign x__h10235 =
 	     8'd255 <<
-	     _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 ;
-  assign x__h9677 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
-  assign x__h9685 =
+	     _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ;
+  assign x__h10560 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h10568 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373,
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377,
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380 } ;
-  assign x_wget__h1337 = EN_stream_wipe ? x__h2564 : streamEngine_queue_read ;
-  assign x_wget__h1396 =
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394 } ;
+  assign x__h13133 =
+	     streamEngine_mover_fetchedFromMemory ?
+	       bytes$ports_0_response :
+	       streamEngine_mover_fetchedWord ;
+  assign x__h21720 =
+	     EN_stream_wipe ?
+	       stream_wipe_step[5:0] :
+	       streamEngine_ball_nextRow - 6'd1 ;
+  assign x__h2648 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h31809 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+		 2'd0) ?
+		  2'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 ;
+  assign x__h32571 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+		 2'd1) ?
+		  2'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003 ;
+  assign x__h33021 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+		 2'd2) ?
+		  2'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037 ;
+  assign x__h33471 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+		 2'd3) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070 ;
+  assign x__h43327 =
+	     streamEngine_encoder_pending &
+	     streamEngine_encoder_pending - 16'd1 ;
+  assign x__h49991 = streamEngine_decoder_chunk | y__h50008 ;
+  assign x__h50080 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x_wget__h1421 = EN_stream_wipe ? x__h2648 : streamEngine_queue_read ;
+  assign x_wget__h1480 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_queue_written ;
-  assign x_wget__h14913 =
+  assign x_wget__h15827 =
 	     EN_stream_wipe ?
 	       { stream_wipe_step[5:1], ~stream_wipe_step[0] } :
 	       ((streamEngine_ball_phase == 3'd5) ?
 		  streamEngine_ball_nextRow :
 		  streamEngine_ball_drawn[7:2]) ;
-  assign x_wget__h14972 =
+  assign x_wget__h15886 =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       x__h20805 :
-	       IF_streamEngine_ball_moveTo_read__65_BIT_8_66__ETC___d667[7:2] ;
-  assign x_wget__h15414 = x_wget__h14913 ;
-  assign x_wget__h15473 = x_wget__h14972 ;
-  assign x_wget__h15909 = x_wget__h14913 ;
-  assign x_wget__h15968 = x_wget__h14972 ;
-  assign x_wget__h16404 = x_wget__h14913 ;
-  assign x_wget__h16463 = x_wget__h14972 ;
-  assign x_wget__h28273 =
+	       x__h21720 :
+	       IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[7:2] ;
+  assign x_wget__h16328 = x_wget__h15827 ;
+  assign x_wget__h16387 = x_wget__h15886 ;
+  assign x_wget__h16823 = x_wget__h15827 ;
+  assign x_wget__h16882 = x_wget__h15886 ;
+  assign x_wget__h17318 = x_wget__h15827 ;
+  assign x_wget__h17377 = x_wget__h15886 ;
+  assign x_wget__h30209 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd0) ?
-	       arriving__h28841 :
+	       arriving__h30777 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h28416 =
+  assign x_wget__h30352 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 2'd1) ?
-	       arriving__h30287 :
+	       arriving__h32223 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h28559 =
+  assign x_wget__h30495 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd3) ?
 	       streamEngine_pipeline_gatherer_held_2 :
-	       arriving__h30737 ;
-  assign x_wget__h28702 = x_wget__h27772 ;
-  assign x_wget__h39590 =
+	       arriving__h32673 ;
+  assign x_wget__h30638 = x_wget__h29708 ;
+  assign x_wget__h42434 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h40239 :
+	       x__h43094 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h40650 :
-		  x__h40472) ;
-  assign x_wget__h45083 =
-	     MUX_streamEngine_decoder_chunk_next$wset_1__SEL_1 ?
+		  x__h43566 :
+		  x__h43327) ;
+  assign x_wget__h48408 =
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign x_wget__h7773 =
+  assign x_wget__h8074 =
 	     { streamEngine_mover_fetched[10] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[63:56] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[63:56] :
 		 8'd0,
 	       streamEngine_mover_fetched[9] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[55:48] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[55:48] :
 		 8'd0,
 	       streamEngine_mover_fetched[8] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[47:40] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[47:40] :
 		 8'd0,
 	       streamEngine_mover_fetched[7] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[39:32] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[39:32] :
 		 8'd0,
 	       streamEngine_mover_fetched[6] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[31:24] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[31:24] :
 		 8'd0,
 	       streamEngine_mover_fetched[5] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[23:16] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[23:16] :
 		 8'd0,
 	       streamEngine_mover_fetched[4] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[15:8] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[15:8] :
 		 8'd0,
 	       streamEngine_mover_fetched[3] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[7:0] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[7:0] :
 		 8'd0 } ^
-	     ((streamEngine_mover_fetched[0] &&
-	       streamEngine_mover_sink == 2'd2) ?
+	     ((streamEngine_mover_fetched[0] && streamEngine_mover_combines) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign y__h46611 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h47200 = 16'd65535 << streamEngine_decoder_value[3:0] ;
-  assign y__h9323 = ~x__h9352 ;
+  assign y__h10206 = ~x__h10235 ;
+  assign y__h50008 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h50597 = 16'd65535 << streamEngine_decoder_value[3:0] ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h40239 = bytes$ports_2_response[15:0];
-      2'd1: x__h40239 = bytes$ports_2_response[31:16];
-      2'd2: x__h40239 = bytes$ports_2_response[47:32];
-      2'd3: x__h40239 = bytes$ports_2_response[63:48];
+      2'd0: x__h43094 = bytes$ports_2_response[15:0];
+      2'd1: x__h43094 = bytes$ports_2_response[31:16];
+      2'd2: x__h43094 = bytes$ports_2_response[47:32];
+      2'd3: x__h43094 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h44750 = bytes$ports_3_response[7:0];
-      3'd1: b__h44750 = bytes$ports_3_response[15:8];
-      3'd2: b__h44750 = bytes$ports_3_response[23:16];
-      3'd3: b__h44750 = bytes$ports_3_response[31:24];
-      3'd4: b__h44750 = bytes$ports_3_response[39:32];
-      3'd5: b__h44750 = bytes$ports_3_response[47:40];
-      3'd6: b__h44750 = bytes$ports_3_response[55:48];
-      3'd7: b__h44750 = bytes$ports_3_response[63:56];
+      3'd0: b__h48075 = bytes$ports_3_response[7:0];
+      3'd1: b__h48075 = bytes$ports_3_response[15:8];
+      3'd2: b__h48075 = bytes$ports_3_response[23:16];
+      3'd3: b__h48075 = bytes$ports_3_response[31:24];
+      3'd4: b__h48075 = bytes$ports_3_response[39:32];
+      3'd5: b__h48075 = bytes$ports_3_response[47:40];
+      3'd6: b__h48075 = bytes$ports_3_response[55:48];
+      3'd7: b__h48075 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h19384 = sponge$out_word[7:0];
-      3'd1: b__h19384 = sponge$out_word[15:8];
-      3'd2: b__h19384 = sponge$out_word[23:16];
-      3'd3: b__h19384 = sponge$out_word[31:24];
-      3'd4: b__h19384 = sponge$out_word[39:32];
-      3'd5: b__h19384 = sponge$out_word[47:40];
-      3'd6: b__h19384 = sponge$out_word[55:48];
-      3'd7: b__h19384 = sponge$out_word[63:56];
+      3'd0: b__h20299 = sponge$out_word[7:0];
+      3'd1: b__h20299 = sponge$out_word[15:8];
+      3'd2: b__h20299 = sponge$out_word[23:16];
+      3'd3: b__h20299 = sponge$out_word[31:24];
+      3'd4: b__h20299 = sponge$out_word[39:32];
+      3'd5: b__h20299 = sponge$out_word[47:40];
+      3'd6: b__h20299 = sponge$out_word[55:48];
+      3'd7: b__h20299 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
   begin
     case (streamEngine_mover_hash)
-      2'd0, 2'd1:
-	  IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 = 8'h06;
-      default: IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 =
-		   8'h1F;
+      3'd0, 3'd1:
+	  IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 = 8'h06;
+      3'd2, 3'd3:
+	  IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 = 8'h1F;
+      default: IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 =
+		   8'h04;
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 or
+	  streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__055_AND__ETC___d1061)
+	  streamEngine_pipeline_gathering_read__090_AND__ETC___d1096)
   begin
-    case (streamEngine_pipeline_job[89:85])
+    case (streamEngine_pipeline_job[91:87])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__048_BITS_89_ETC___d1075 =
-	      streamEngine_pipeline_gathering_read__055_AND__ETC___d1061;
-      default: IF_streamEngine_pipeline_job_read__048_BITS_89_ETC___d1075 =
-		   streamEngine_pipeline_issuing_read__062_AND_NO_ETC___d1069 &&
+	  IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1110 =
+	      streamEngine_pipeline_gathering_read__090_AND__ETC___d1096;
+      default: IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1110 =
+		   streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 6'd63;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__278_PLUS_1___d1290 or
+  always@(streamEngine_encoder_chunkNumber_read__330_PLUS_1___d1342 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__278_PLUS_1___d1290[1:0])
-      2'd0: x__h40650 = bytes$ports_2_response[15:0];
-      2'd1: x__h40650 = bytes$ports_2_response[31:16];
-      2'd2: x__h40650 = bytes$ports_2_response[47:32];
-      2'd3: x__h40650 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__330_PLUS_1___d1342[1:0])
+      2'd0: x__h43566 = bytes$ports_2_response[15:0];
+      2'd1: x__h43566 = bytes$ports_2_response[31:16];
+      2'd2: x__h43566 = bytes$ports_2_response[47:32];
+      2'd3: x__h43566 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_ball_j or
@@ -3628,26 +3815,26 @@ module mkEngines_4lanes_1round_q23(CLK,
   begin
     case (streamEngine_ball_j[1:0])
       2'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
 	      streamEngine_ball_columns_0$read_data;
       2'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
 	      streamEngine_ball_columns_1$read_data;
       2'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
 	      streamEngine_ball_columns_2$read_data;
       2'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d683 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
 	      streamEngine_ball_columns_3$read_data;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h9685 or sponge$out_word or x__h9677)
+	  x__h10568 or sponge$out_word or x__h10560)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h6900 = sponge$out_word;
-      2'd2: x_wget__h6900 = x__h9677;
-      default: x_wget__h6900 = x__h9685;
+      2'd1: x_wget__h7201 = sponge$out_word;
+      2'd2: x_wget__h7201 = x__h10560;
+      default: x_wget__h7201 = x__h10568;
     endcase
   end
   always@(stream_start_job or
@@ -3655,71 +3842,71 @@ module mkEngines_4lanes_1round_q23(CLK,
 	  streamEngine_flagSet_1 or
 	  streamEngine_flagSet_2 or streamEngine_flagSet_3)
   begin
-    case (stream_start_job[68:67])
+    case (stream_start_job[103:102])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__686_strea_ETC___d1691 =
+	  SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__686_strea_ETC___d1691 =
+	  SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__686_strea_ETC___d1691 =
+	  SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__686_strea_ETC___d1691 =
+	  SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h30635 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h32571 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h30635)
+    case (x__h32571)
       2'd0:
-	  x_wget__h27486 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29422 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h27486 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29422 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h27486 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29422 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h27486 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29422 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h29873 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h31809 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h29873)
+    case (x__h31809)
       2'd0:
-	  x_wget__h27341 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29277 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h27341 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29277 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h27341 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29277 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h27341 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29277 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h31085 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h33021 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h31085)
+    case (x__h33021)
       2'd0:
-	  x_wget__h27629 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29565 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h27629 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29565 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h27629 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29565 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h27629 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29565 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h31535 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h33471 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h31535)
+    case (x__h33471)
       2'd0:
-	  x_wget__h27772 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29708 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h27772 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29708 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h27772 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29708 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h27772 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29708 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
@@ -3729,11 +3916,11 @@ module mkEngines_4lanes_1round_q23(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h45305 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h48630 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h45305 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h45305 = 8'd0;
-      default: b__h45305 = 8'b0 /* unspecified value */ ;
+	  b__h48630 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h48630 = 8'd0;
+      default: b__h48630 = 8'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -3772,6 +3959,9 @@ module mkEngines_4lanes_1round_q23(CLK,
     if (streamEngine_ball_signsUsed$EN)
       streamEngine_ball_signsUsed <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_ball_signsUsed$D_IN;
+    if (streamEngine_decoder_bitmap$EN)
+      streamEngine_decoder_bitmap <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_decoder_bitmap$D_IN;
     if (streamEngine_decoder_chunk$EN)
       streamEngine_decoder_chunk <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_decoder_chunk$D_IN;
@@ -3784,6 +3974,9 @@ module mkEngines_4lanes_1round_q23(CLK,
     if (streamEngine_decoder_job$EN)
       streamEngine_decoder_job <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_decoder_job$D_IN;
+    if (streamEngine_decoder_list$EN)
+      streamEngine_decoder_list <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_decoder_list$D_IN;
     if (streamEngine_decoder_offset$EN)
       streamEngine_decoder_offset <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_decoder_offset$D_IN;
@@ -3799,12 +3992,18 @@ module mkEngines_4lanes_1round_q23(CLK,
     if (streamEngine_decoder_value$EN)
       streamEngine_decoder_value <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_decoder_value$D_IN;
+    if (streamEngine_encoder_bitmap$EN)
+      streamEngine_encoder_bitmap <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_encoder_bitmap$D_IN;
     if (streamEngine_encoder_chunkNumber$EN)
       streamEngine_encoder_chunkNumber <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_encoder_chunkNumber$D_IN;
     if (streamEngine_encoder_job$EN)
       streamEngine_encoder_job <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_encoder_job$D_IN;
+    if (streamEngine_encoder_list$EN)
+      streamEngine_encoder_list <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_encoder_list$D_IN;
     if (streamEngine_encoder_listed$EN)
       streamEngine_encoder_listed <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_encoder_listed$D_IN;
@@ -3826,6 +4025,9 @@ module mkEngines_4lanes_1round_q23(CLK,
     if (streamEngine_flagSet_3$EN)
       streamEngine_flagSet_3 <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_flagSet_3$D_IN;
+    if (streamEngine_mover_combines$EN)
+      streamEngine_mover_combines <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_mover_combines$D_IN;
     if (streamEngine_mover_fetched$EN)
       streamEngine_mover_fetched <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_mover_fetched$D_IN;
@@ -3892,6 +4094,9 @@ module mkEngines_4lanes_1round_q23(CLK,
     if (streamEngine_pipeline_checks$EN)
       streamEngine_pipeline_checks <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_checks$D_IN;
+    if (streamEngine_pipeline_constant$EN)
+      streamEngine_pipeline_constant <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_constant$D_IN;
     if (streamEngine_pipeline_firstOperandRead$EN)
       streamEngine_pipeline_firstOperandRead <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_firstOperandRead$D_IN;
@@ -3952,9 +4157,15 @@ module mkEngines_4lanes_1round_q23(CLK,
     if (streamEngine_pipeline_sharesBank$EN)
       streamEngine_pipeline_sharesBank <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_sharesBank$D_IN;
+    if (streamEngine_pipeline_source$EN)
+      streamEngine_pipeline_source <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_source$D_IN;
     if (streamEngine_pipeline_storing$EN)
       streamEngine_pipeline_storing <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_storing$D_IN;
+    if (streamEngine_pipeline_target$EN)
+      streamEngine_pipeline_target <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_target$D_IN;
     if (streamEngine_pipeline_wordOnItsWay$EN)
       streamEngine_pipeline_wordOnItsWay <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_wordOnItsWay$D_IN;
@@ -3964,6 +4175,9 @@ module mkEngines_4lanes_1round_q23(CLK,
     if (streamEngine_pipeline_wordsStored$EN)
       streamEngine_pipeline_wordsStored <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_wordsStored$D_IN;
+    if (streamEngine_pipeline_wordsWanted$EN)
+      streamEngine_pipeline_wordsWanted <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_wordsWanted$D_IN;
     if (streamEngine_queue_hasHead$EN)
       streamEngine_queue_hasHead <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_queue_hasHead$D_IN;
@@ -3994,17 +4208,21 @@ module mkEngines_4lanes_1round_q23(CLK,
     streamEngine_ball_phase = 3'h2;
     streamEngine_ball_signs = 64'hAAAAAAAAAAAAAAAA;
     streamEngine_ball_signsUsed = 6'h2A;
+    streamEngine_decoder_bitmap = 11'h2AA;
     streamEngine_decoder_chunk = 16'hAAAA;
     streamEngine_decoder_chunkNumber = 8'hAA;
     streamEngine_decoder_fetch = 2'h2;
     streamEngine_decoder_job = 41'h0AAAAAAAAAA;
+    streamEngine_decoder_list = 14'h2AAA;
     streamEngine_decoder_offset = 3'h2;
     streamEngine_decoder_phase = 3'h2;
     streamEngine_decoder_position = 8'hAA;
     streamEngine_decoder_rowEnd = 8'hAA;
     streamEngine_decoder_value = 8'hAA;
+    streamEngine_encoder_bitmap = 11'h2AA;
     streamEngine_encoder_chunkNumber = 8'hAA;
     streamEngine_encoder_job = 41'h0AAAAAAAAAA;
+    streamEngine_encoder_list = 14'h2AAA;
     streamEngine_encoder_listed = 8'hAA;
     streamEngine_encoder_pending = 16'hAAAA;
     streamEngine_encoder_phase = 3'h2;
@@ -4012,11 +4230,12 @@ module mkEngines_4lanes_1round_q23(CLK,
     streamEngine_flagSet_1 = 1'h0;
     streamEngine_flagSet_2 = 1'h0;
     streamEngine_flagSet_3 = 1'h0;
+    streamEngine_mover_combines = 1'h0;
     streamEngine_mover_fetched = 23'h2AAAAA;
     streamEngine_mover_fetchedFromMemory = 1'h0;
     streamEngine_mover_fetchedWord = 64'hAAAAAAAAAAAAAAAA;
     streamEngine_mover_flag = 2'h2;
-    streamEngine_mover_hash = 2'h2;
+    streamEngine_mover_hash = 3'h2;
     streamEngine_mover_pads = 1'h0;
     streamEngine_mover_phase = 2'h2;
     streamEngine_mover_remaining = 15'h2AAA;
@@ -4024,7 +4243,7 @@ module mkEngines_4lanes_1round_q23(CLK,
     streamEngine_mover_rotation = 3'h2;
     streamEngine_mover_secondFetch = 1'h0;
     streamEngine_mover_selectsSource = 1'h0;
-    streamEngine_mover_sink = 2'h2;
+    streamEngine_mover_sink = 3'h2;
     streamEngine_mover_source = 2'h2;
     streamEngine_mover_sourceAddress = 14'h2AAA;
     streamEngine_mover_spongeOffset = 3'h2;
@@ -4034,6 +4253,7 @@ module mkEngines_4lanes_1round_q23(CLK,
     streamEngine_mover_turnedWord = 64'hAAAAAAAAAAAAAAAA;
     streamEngine_mover_value = 16'hAAAA;
     streamEngine_pipeline_checks = 1'h0;
+    streamEngine_pipeline_constant = 23'h2AAAAA;
     streamEngine_pipeline_firstOperandRead = 1'h0;
     streamEngine_pipeline_fresh = 1'h0;
     streamEngine_pipeline_gatherer_full = 1'h0;
@@ -4049,15 +4269,18 @@ module mkEngines_4lanes_1round_q23(CLK,
     streamEngine_pipeline_issuedAgo_0 = 1'h0;
     streamEngine_pipeline_issuedAgo_1 = 1'h0;
     streamEngine_pipeline_issuing = 1'h0;
-    streamEngine_pipeline_job = 90'h2AAAAAAAAAAAAAAAAAAAAAA;
+    streamEngine_pipeline_job = 92'hAAAAAAAAAAAAAAAAAAAAAAA;
     streamEngine_pipeline_rowsGathered = 6'h2A;
     streamEngine_pipeline_rowsIssued = 6'h2A;
     streamEngine_pipeline_rowsStored = 6'h2A;
     streamEngine_pipeline_sharesBank = 1'h0;
+    streamEngine_pipeline_source = 11'h2AA;
     streamEngine_pipeline_storing = 1'h0;
+    streamEngine_pipeline_target = 11'h2AA;
     streamEngine_pipeline_wordOnItsWay = 1'h0;
     streamEngine_pipeline_wordsFed = 7'h2A;
     streamEngine_pipeline_wordsStored = 7'h2A;
+    streamEngine_pipeline_wordsWanted = 7'h2A;
     streamEngine_queue_hasHead = 1'h0;
     streamEngine_queue_read = 6'h2A;
     streamEngine_queue_written = 6'h2A;

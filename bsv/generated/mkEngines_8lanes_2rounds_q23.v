@@ -9,6 +9,7 @@
 // stream_hungry                  O     1
 // stream_awaitsSponge            O     1
 // stream_footprint               O    28
+// stream_loaded                  O    17
 // stream_flags                   O     4 reg
 // stream_host_response           O    64
 // stream_message_room            O     6
@@ -20,8 +21,9 @@
 // CLK                            I     1 clock
 // RST_N                          I     1 reset
 // stream_canStart_format         I     3
-// stream_start_job               I   112
-// stream_clearFlag_flag          I     2
+// stream_start_job               I   147
+// stream_assignFlag_flag         I     2
+// stream_assignFlag_value        I     1
 // stream_host_request_address    I    11
 // stream_host_write_address      I    11
 // stream_host_write_mask         I     8
@@ -29,11 +31,11 @@
 // stream_message_put_piece       I    33
 // stream_wipe_step               I     9
 // stream_wipe_keep               I    12
-// arithmetic_canStart_i          I    54
-// arithmetic_start_i             I    54
+// arithmetic_canStart_i          I    60
+// arithmetic_start_i             I    60
 // wipePolynomials_step           I     9
 // EN_stream_start                I     1
-// EN_stream_clearFlag            I     1
+// EN_stream_assignFlag           I     1
 // EN_stream_endRun               I     1
 // EN_stream_host_request         I     1
 // EN_stream_host_write           I     1
@@ -79,10 +81,13 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
 				    stream_footprint,
 
+				    stream_loaded,
+
 				    stream_flags,
 
-				    stream_clearFlag_flag,
-				    EN_stream_clearFlag,
+				    stream_assignFlag_flag,
+				    stream_assignFlag_value,
+				    EN_stream_assignFlag,
 
 				    EN_stream_endRun,
 
@@ -126,12 +131,14 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   input  CLK;
   input  RST_N;
 
+  // action method stream_configure
+
   // value method stream_canStart
   input  [2 : 0] stream_canStart_format;
   output stream_canStart;
 
   // action method stream_start
-  input  [111 : 0] stream_start_job;
+  input  [146 : 0] stream_start_job;
   input  EN_stream_start;
 
   // value method stream_busy
@@ -146,12 +153,16 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // value method stream_footprint
   output [27 : 0] stream_footprint;
 
+  // value method stream_loaded
+  output [16 : 0] stream_loaded;
+
   // value method stream_flags
   output [3 : 0] stream_flags;
 
-  // action method stream_clearFlag
-  input  [1 : 0] stream_clearFlag_flag;
-  input  EN_stream_clearFlag;
+  // action method stream_assignFlag
+  input  [1 : 0] stream_assignFlag_flag;
+  input  stream_assignFlag_value;
+  input  EN_stream_assignFlag;
 
   // action method stream_endRun
   input  EN_stream_endRun;
@@ -184,12 +195,14 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   input  [11 : 0] stream_wipe_keep;
   input  EN_stream_wipe;
 
+  // action method arithmetic_configure
+
   // value method arithmetic_canStart
-  input  [53 : 0] arithmetic_canStart_i;
+  input  [59 : 0] arithmetic_canStart_i;
   output arithmetic_canStart;
 
   // action method arithmetic_start
-  input  [53 : 0] arithmetic_start_i;
+  input  [59 : 0] arithmetic_start_i;
   input  EN_arithmetic_start;
 
   // value method arithmetic_issuing
@@ -211,6 +224,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // signals for module outputs
   wire [63 : 0] stream_host_response;
   wire [27 : 0] arithmetic_draining, arithmetic_issuing, stream_footprint;
+  wire [16 : 0] stream_loaded;
   wire [5 : 0] stream_message_room;
   wire [3 : 0] stream_flags;
   wire arithmetic_busy,
@@ -224,16 +238,18 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // inlined wires
   reg [2 : 0] streamEngine_ball_phase_next$wget,
 	      streamEngine_decoder_phase_next$wget,
-	      streamEngine_encoder_phase_next$wget;
-  reg [1 : 0] streamEngine_decoder_fetch_next$wget,
+	      streamEngine_encoder_phase_next$wget,
 	      streamEngine_mover_sink_next$wget;
+  reg [1 : 0] streamEngine_decoder_fetch_next$wget;
   wire [199 : 0] streamEngine_pipeline_gatherer_putting$wget;
-  wire [89 : 0] streamEngine_pipeline_starting$wget;
-  wire [72 : 0] streamEngine_mover_starting$wget;
-  wire [40 : 0] streamEngine_encoder_starting$wget;
+  wire [142 : 0] streamEngine_pipeline_starting$wget;
+  wire [124 : 0] streamEngine_mover_starting$wget;
+  wire [91 : 0] streamEngine_encoder_starting$wget,
+		streamEngine_pipeline_job_next$wget;
   wire [32 : 0] streamEngine_queue_items_written$wget;
   wire [22 : 0] streamEngine_mover_fetched_next$wget;
   wire [8 : 0] streamEngine_ball_moveTo_next$wget;
+  wire [2 : 0] streamEngine_assigning$wget;
   wire [1 : 0] streamEngine_ball_columns_0_written$wget,
 	       streamEngine_mover_phase_next$wget,
 	       streamEngine_mover_source_next$wget;
@@ -270,6 +286,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
        streamEngine_flagSet_2_next$whas,
        streamEngine_flagSet_3_next$wget,
        streamEngine_flagSet_3_next$whas,
+       streamEngine_mover_combines_next$wget,
        streamEngine_mover_fetchedFromMemory_next$whas,
        streamEngine_mover_fetchedWord_next$whas,
        streamEngine_mover_pads_next$wget,
@@ -359,6 +376,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   wire [5 : 0] streamEngine_ball_signsUsed$D_IN;
   wire streamEngine_ball_signsUsed$EN;
 
+  // register streamEngine_decoder_bitmap
+  reg [10 : 0] streamEngine_decoder_bitmap;
+  wire [10 : 0] streamEngine_decoder_bitmap$D_IN;
+  wire streamEngine_decoder_bitmap$EN;
+
   // register streamEngine_decoder_chunk
   reg [15 : 0] streamEngine_decoder_chunk;
   wire [15 : 0] streamEngine_decoder_chunk$D_IN;
@@ -378,6 +400,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   reg [40 : 0] streamEngine_decoder_job;
   wire [40 : 0] streamEngine_decoder_job$D_IN;
   wire streamEngine_decoder_job$EN;
+
+  // register streamEngine_decoder_list
+  reg [13 : 0] streamEngine_decoder_list;
+  wire [13 : 0] streamEngine_decoder_list$D_IN;
+  wire streamEngine_decoder_list$EN;
 
   // register streamEngine_decoder_offset
   reg [2 : 0] streamEngine_decoder_offset;
@@ -404,6 +431,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   wire [7 : 0] streamEngine_decoder_value$D_IN;
   wire streamEngine_decoder_value$EN;
 
+  // register streamEngine_encoder_bitmap
+  reg [10 : 0] streamEngine_encoder_bitmap;
+  wire [10 : 0] streamEngine_encoder_bitmap$D_IN;
+  wire streamEngine_encoder_bitmap$EN;
+
   // register streamEngine_encoder_chunkNumber
   reg [7 : 0] streamEngine_encoder_chunkNumber;
   wire [7 : 0] streamEngine_encoder_chunkNumber$D_IN;
@@ -413,6 +445,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   reg [40 : 0] streamEngine_encoder_job;
   wire [40 : 0] streamEngine_encoder_job$D_IN;
   wire streamEngine_encoder_job$EN;
+
+  // register streamEngine_encoder_list
+  reg [13 : 0] streamEngine_encoder_list;
+  wire [13 : 0] streamEngine_encoder_list$D_IN;
+  wire streamEngine_encoder_list$EN;
 
   // register streamEngine_encoder_listed
   reg [7 : 0] streamEngine_encoder_listed;
@@ -445,6 +482,10 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   reg streamEngine_flagSet_3;
   wire streamEngine_flagSet_3$D_IN, streamEngine_flagSet_3$EN;
 
+  // register streamEngine_mover_combines
+  reg streamEngine_mover_combines;
+  wire streamEngine_mover_combines$D_IN, streamEngine_mover_combines$EN;
+
   // register streamEngine_mover_fetched
   reg [22 : 0] streamEngine_mover_fetched;
   wire [22 : 0] streamEngine_mover_fetched$D_IN;
@@ -466,8 +507,8 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   wire streamEngine_mover_flag$EN;
 
   // register streamEngine_mover_hash
-  reg [1 : 0] streamEngine_mover_hash;
-  wire [1 : 0] streamEngine_mover_hash$D_IN;
+  reg [2 : 0] streamEngine_mover_hash;
+  wire [2 : 0] streamEngine_mover_hash$D_IN;
   wire streamEngine_mover_hash$EN;
 
   // register streamEngine_mover_pads
@@ -503,8 +544,8 @@ module mkEngines_8lanes_2rounds_q23(CLK,
        streamEngine_mover_selectsSource$EN;
 
   // register streamEngine_mover_sink
-  reg [1 : 0] streamEngine_mover_sink;
-  wire [1 : 0] streamEngine_mover_sink$D_IN;
+  reg [2 : 0] streamEngine_mover_sink;
+  wire [2 : 0] streamEngine_mover_sink$D_IN;
   wire streamEngine_mover_sink$EN;
 
   // register streamEngine_mover_source
@@ -550,6 +591,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // register streamEngine_pipeline_checks
   reg streamEngine_pipeline_checks;
   wire streamEngine_pipeline_checks$D_IN, streamEngine_pipeline_checks$EN;
+
+  // register streamEngine_pipeline_constant
+  reg [22 : 0] streamEngine_pipeline_constant;
+  wire [22 : 0] streamEngine_pipeline_constant$D_IN;
+  wire streamEngine_pipeline_constant$EN;
 
   // register streamEngine_pipeline_firstOperandRead
   reg streamEngine_pipeline_firstOperandRead;
@@ -665,8 +711,8 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   wire streamEngine_pipeline_issuing$D_IN, streamEngine_pipeline_issuing$EN;
 
   // register streamEngine_pipeline_job
-  reg [89 : 0] streamEngine_pipeline_job;
-  wire [89 : 0] streamEngine_pipeline_job$D_IN;
+  reg [91 : 0] streamEngine_pipeline_job;
+  wire [91 : 0] streamEngine_pipeline_job$D_IN;
   wire streamEngine_pipeline_job$EN;
 
   // register streamEngine_pipeline_rowsGathered
@@ -689,9 +735,19 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   wire streamEngine_pipeline_sharesBank$D_IN,
        streamEngine_pipeline_sharesBank$EN;
 
+  // register streamEngine_pipeline_source
+  reg [10 : 0] streamEngine_pipeline_source;
+  wire [10 : 0] streamEngine_pipeline_source$D_IN;
+  wire streamEngine_pipeline_source$EN;
+
   // register streamEngine_pipeline_storing
   reg streamEngine_pipeline_storing;
   wire streamEngine_pipeline_storing$D_IN, streamEngine_pipeline_storing$EN;
+
+  // register streamEngine_pipeline_target
+  reg [10 : 0] streamEngine_pipeline_target;
+  wire [10 : 0] streamEngine_pipeline_target$D_IN;
+  wire streamEngine_pipeline_target$EN;
 
   // register streamEngine_pipeline_wordOnItsWay
   reg streamEngine_pipeline_wordOnItsWay;
@@ -707,6 +763,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   reg [6 : 0] streamEngine_pipeline_wordsStored;
   wire [6 : 0] streamEngine_pipeline_wordsStored$D_IN;
   wire streamEngine_pipeline_wordsStored$EN;
+
+  // register streamEngine_pipeline_wordsWanted
+  reg [6 : 0] streamEngine_pipeline_wordsWanted;
+  wire [6 : 0] streamEngine_pipeline_wordsWanted$D_IN;
+  wire streamEngine_pipeline_wordsWanted$EN;
 
   // register streamEngine_queue_hasHead
   reg streamEngine_queue_hasHead;
@@ -729,8 +790,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // ports of submodule arithmeticUnit
   wire [183 : 0] arithmeticUnit$streamPorts_read_0_response,
 		 arithmeticUnit$streamPorts_read_1_response,
+		 arithmeticUnit$streamPorts_writeTwiddles_factors,
 		 arithmeticUnit$streamPorts_write_write_data;
-  wire [53 : 0] arithmeticUnit$engine_canStart_i,
+  wire [59 : 0] arithmeticUnit$engine_canStart_i,
 		arithmeticUnit$engine_start_i;
   wire [27 : 0] arithmeticUnit$engine_draining, arithmeticUnit$engine_issuing;
   wire [8 : 0] arithmeticUnit$wipeMemory_step;
@@ -739,11 +801,14 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	       arithmeticUnit$streamPorts_write_write_slot;
   wire [4 : 0] arithmeticUnit$streamPorts_read_0_request_row,
 	       arithmeticUnit$streamPorts_read_1_request_row,
+	       arithmeticUnit$streamPorts_writeTwiddles_row,
 	       arithmeticUnit$streamPorts_write_write_row;
+  wire [3 : 0] arithmeticUnit$streamPorts_writeTwiddles_number;
   wire arithmeticUnit$EN_engine_start,
        arithmeticUnit$EN_engine_wipe,
        arithmeticUnit$EN_streamPorts_read_0_request,
        arithmeticUnit$EN_streamPorts_read_1_request,
+       arithmeticUnit$EN_streamPorts_writeTwiddles,
        arithmeticUnit$EN_streamPorts_write_write,
        arithmeticUnit$EN_wipeMemory,
        arithmeticUnit$engine_busy,
@@ -792,7 +857,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // ports of submodule lanes
   wire [191 : 0] lanes$fields, lanes$putFields_fields;
   wire [183 : 0] lanes$coefficients, lanes$putOperands_a, lanes$putOperands_b;
-  wire [89 : 0] lanes$configure_instruction;
+  wire [137 : 0] lanes$configure_job;
   wire lanes$EN_configure,
        lanes$EN_putFields,
        lanes$EN_putOperands,
@@ -815,7 +880,8 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // ports of submodule sponge
   wire [127 : 0] sponge$bursts_words;
   wire [63 : 0] sponge$in_absorb_data, sponge$out_word;
-  wire [1 : 0] sponge$in_absorb_wordEnd, sponge$in_restart_hash;
+  wire [2 : 0] sponge$in_restart_hash;
+  wire [1 : 0] sponge$in_absorb_wordEnd;
   wire sponge$EN_bursts_next,
        sponge$EN_in_absorb,
        sponge$EN_in_restart,
@@ -911,7 +977,8 @@ module mkEngines_8lanes_2rounds_q23(CLK,
        unpacker$hasRoom,
        unpacker$hasRoom_oneOnItsWay,
        unpacker$hasRow,
-       unpacker$put_whole;
+       unpacker$put_whole,
+       unpacker$takesBurst;
 
   // rule scheduling signals
   wire WILL_FIRE_RL_streamEngine_ball_columns_0_report,
@@ -927,6 +994,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
        WILL_FIRE_RL_streamEngine_decoder_giveUp,
        WILL_FIRE_RL_streamEngine_decoder_load,
        WILL_FIRE_RL_streamEngine_decoder_readCount,
+       WILL_FIRE_RL_streamEngine_decoder_readIndex,
        WILL_FIRE_RL_streamEngine_decoder_readPadding,
        WILL_FIRE_RL_streamEngine_decoder_report,
        WILL_FIRE_RL_streamEngine_decoder_request,
@@ -954,7 +1022,6 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2;
   wire [1 : 0] MUX_streamEngine_mover_phase_next$wset_1__VAL_1;
   wire MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1,
-       MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1,
        MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1,
        MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2,
        MUX_streamEngine_decoder_position_next$wset_1__SEL_1,
@@ -963,284 +1030,284 @@ module mkEngines_8lanes_2rounds_q23(CLK,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h6900;
-  reg [23 : 0] x_wget__h31685,
-	       x_wget__h31830,
-	       x_wget__h31973,
-	       x_wget__h32116,
-	       x_wget__h32259,
-	       x_wget__h32402,
-	       x_wget__h32545,
-	       x_wget__h32688;
-  reg [15 : 0] x__h83442, x__h83853;
-  reg [7 : 0] IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371,
-	      b__h21480,
-	      b__h87953,
-	      b__h88508;
-  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731;
-  reg IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1603,
-      SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277;
-  wire [63 : 0] IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410,
-		IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406,
-		IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402,
-		x__h12219,
-		x__h9677,
-		x__h9685,
-		x_wget__h7773;
+  reg [63 : 0] x_wget__h7201;
+  reg [23 : 0] x_wget__h33621,
+	       x_wget__h33766,
+	       x_wget__h33909,
+	       x_wget__h34052,
+	       x_wget__h34195,
+	       x_wget__h34338,
+	       x_wget__h34481,
+	       x_wget__h34624;
+  reg [15 : 0] x__h86303, x__h86775;
+  reg [7 : 0] IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385,
+	      b__h22395,
+	      b__h91284,
+	      b__h91839;
+  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746;
+  reg IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1638,
+      SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355;
+  wire [63 : 0] IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424,
+		IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420,
+		IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416,
+		x__h10560,
+		x__h10568,
+		x__h13133,
+		x_wget__h8074;
   wire [31 : 0] streamEngine_queue_itemsread_data_BITS_31_TO_0__q1;
-  wire [23 : 0] arriving__h34457,
-		arriving__h40647,
-		arriving__h44937,
-		arriving__h49227,
-		arriving__h53517,
-		arriving__h57807,
-		arriving__h62097,
-		x_wget__h33305,
-		x_wget__h33448,
-		x_wget__h33591,
-		x_wget__h33734,
-		x_wget__h33877,
-		x_wget__h34020,
-		x_wget__h34163,
-		x_wget__h34306;
-  wire [15 : 0] x__h83675,
-		x__h89797,
-		x_wget__h82793,
-		x_wget__h88286,
-		y__h89814,
-		y__h90403;
-  wire [14 : 0] IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286,
-		b__h4804;
+  wire [23 : 0] arriving__h36393,
+		arriving__h42583,
+		arriving__h46873,
+		arriving__h51163,
+		arriving__h55453,
+		arriving__h59743,
+		arriving__h64033,
+		x_wget__h35241,
+		x_wget__h35384,
+		x_wget__h35527,
+		x_wget__h35670,
+		x_wget__h35813,
+		x_wget__h35956,
+		x_wget__h36099,
+		x_wget__h36242;
+  wire [15 : 0] x__h86536,
+		x__h93200,
+		x_wget__h85643,
+		x_wget__h91617,
+		y__h93217,
+		y__h93806;
+  wire [14 : 0] IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296,
+		b__h4889;
   wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3,
-		b__h4399,
-		b__h4600,
-		streamEngine_decoder_job_read__061_BITS_27_TO__ETC___d2074,
-		streamEngine_encoder_job_read__880_BITS_27_TO__ETC___d1957;
-  wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__052_EQ_1_0_ETC___d2072,
-	       IF_streamEngine_encoder_phase_read__852_EQ_4_8_ETC___d1955;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711,
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373,
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377,
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380,
-	       IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1777,
-	       b__h19981,
-	       b__h20182,
-	       b__h22142,
-	       b__h82661,
-	       b__h83015,
-	       b__h88154,
-	       delivery_mask__h9299,
-	       streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1994,
-	       streamEngine_encoder_chunkNumber_read__864_PLUS_1___d1876,
-	       x__h9322,
-	       x__h9352,
-	       y__h9323;
-  wire [6 : 0] b__h29454, b__h29658;
-  wire [5 : 0] b__h1865,
-	       b__h19408,
-	       b__h2066,
-	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2341,
-	       x__h2564,
-	       x_wget__h1337,
-	       x_wget__h1396;
+		b__h4484,
+		b__h4685,
+		streamEngine_decoder_list_read__131_PLUS_0_CON_ETC___d2144,
+		streamEngine_encoder_list_read__007_PLUS_0_CON_ETC___d2014;
+  wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357;
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__119_EQ_1_1_ETC___d2142,
+	       IF_streamEngine_encoder_phase_read__906_EQ_4_9_ETC___d2012;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726,
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394,
+	       IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1821,
+	       b__h20895,
+	       b__h21096,
+	       b__h23057,
+	       b__h85511,
+	       b__h85865,
+	       b__h91485,
+	       delivery_mask__h10182,
+	       streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d2051,
+	       streamEngine_encoder_chunkNumber_read__918_PLUS_1___d1930,
+	       x__h10205,
+	       x__h10235,
+	       y__h10206;
+  wire [6 : 0] b__h30030, b__h31390, b__h31594;
+  wire [5 : 0] b__h1949,
+	       b__h20322,
+	       b__h2150,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2425,
+	       x__h2648,
+	       x_wget__h1421,
+	       x_wget__h1480;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2,
-	       b__h20855,
-	       b__h29864,
-	       b__h30068,
-	       b__h30272,
-	       x__h23009,
-	       x_wget__h15017,
-	       x_wget__h15076,
-	       x_wget__h15518,
-	       x_wget__h15577,
-	       x_wget__h16013,
-	       x_wget__h16072,
-	       x_wget__h16508,
-	       x_wget__h16567,
-	       x_wget__h17003,
-	       x_wget__h17062,
-	       x_wget__h17498,
-	       x_wget__h17557,
-	       x_wget__h17993,
-	       x_wget__h18052,
-	       x_wget__h18488,
-	       x_wget__h18547;
-  wire [3 : 0] IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302,
-	       IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
-	       _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1570,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__093_ULT_st_ETC___d2100,
-	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292,
-	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1093,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1095,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1097,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1099,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1101,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1103,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1168,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1234,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1300,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1366,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1432,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1498,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1553,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1555,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1557,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1559,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1561,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1563,
-	       b__h19612,
-	       b__h6403,
-	       b__h7288,
-	       x__h39473,
-	       x__h44351,
-	       x__h48641,
-	       x__h52931,
-	       x__h57221,
-	       x__h61511,
-	       x__h65801,
-	       x__h70091,
-	       x__h89886;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d735,
-	       streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320;
-  wire IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2187,
-       IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2204,
-       IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2219,
-       IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2234,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1046,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1048,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1050,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1052,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1054,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1056,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1451,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1453,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1455,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461,
-       IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d2333,
-       IF_streamEngine_pipeline_sharesBank_read__591__ETC___d1695,
-       IF_streamEngine_starting_wget__149_EQ_1_150_TH_ETC___d2158,
-       IF_stream_canStart_format_EQ_1_244_THEN_NOT_st_ETC___d2256,
-       NOT_streamEngine_ball_phase_read__99_EQ_5_03_3_ETC___d644,
-       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d2147,
-       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254,
-       NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335,
-       NOT_streamEngine_pipeline_issuing_read__590_24_ETC___d2251,
+	       b__h21769,
+	       b__h31800,
+	       b__h32004,
+	       b__h32208,
+	       x__h23924,
+	       x_wget__h15931,
+	       x_wget__h15990,
+	       x_wget__h16432,
+	       x_wget__h16491,
+	       x_wget__h16927,
+	       x_wget__h16986,
+	       x_wget__h17422,
+	       x_wget__h17481,
+	       x_wget__h17917,
+	       x_wget__h17976,
+	       x_wget__h18412,
+	       x_wget__h18471,
+	       x_wget__h18907,
+	       x_wget__h18966,
+	       x_wget__h19402,
+	       x_wget__h19461;
+  wire [3 : 0] IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312,
+	       IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+	       _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1605,
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306;
+  wire [2 : 0] IF_streamEngine_decoder_value_read__163_ULT_st_ETC___d2170,
+	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302,
+	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1132,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1134,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1136,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1138,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1199,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1201,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1265,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1267,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1331,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1333,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1335,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1397,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1399,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1401,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1463,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1465,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1467,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1523,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1525,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1527,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1529,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1531,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1533,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1588,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1590,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1592,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1594,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1596,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1598,
+	       b__h20526,
+	       b__h6704,
+	       b__h7589,
+	       x__h41409,
+	       x__h46287,
+	       x__h50577,
+	       x__h54867,
+	       x__h59157,
+	       x__h63447,
+	       x__h67737,
+	       x__h72027,
+	       x__h93289;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d750,
+	       streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330;
+  wire IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2257,
+       IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2277,
+       IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2293,
+       IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2309,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1081,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1083,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1087,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1089,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1420,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1486,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496,
+       IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d2416,
+       IF_streamEngine_pipeline_sharesBank_read__626__ETC___d1740,
+       IF_streamEngine_starting_wget__219_EQ_1_220_TH_ETC___d2228,
+       IF_stream_canStart_format_EQ_1_320_THEN_NOT_st_ETC___d2332,
+       NOT_streamEngine_ball_phase_read__14_EQ_5_18_5_ETC___d659,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2217,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345,
+       NOT_streamEngine_pipeline_issuing_read__625_32_ETC___d2327,
        NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668,
-       streamEngine_ball_hasCandidate_read__19_AND_NO_ETC___d667,
-       streamEngine_ball_phase_read__99_EQ_0_00_AND_s_ETC___d683,
-       streamEngine_ball_phase_read__99_EQ_2_06_AND_N_ETC___d618,
-       streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d679,
-       streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693,
-       streamEngine_ball_phase_read__99_EQ_2_06_OR_st_ETC___d623,
-       streamEngine_decoder_position_read__070_EQ_str_ETC___d2105,
-       streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109,
-       streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1911,
-       streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882,
-       streamEngine_encoder_phase_read__852_EQ_0_853__ETC___d1908,
-       streamEngine_encoder_phase_read__852_EQ_3_861__ETC___d1904,
-       streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d2321,
-       streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301,
-       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2168,
-       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2195,
-       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2210,
-       streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2225,
-       streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d2328,
-       streamEngine_pipeline_gathering_read__583_AND__ETC___d1589,
-       streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597,
-       streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1665,
-       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1641,
-       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647,
-       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1655,
-       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1687,
-       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d2156,
-       streamEngine_pipeline_wordsFed_read__635_EQ_st_ETC___d1638,
+       streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683,
+       streamEngine_ball_hasCandidate_read__34_AND_NO_ETC___d682,
+       streamEngine_ball_phase_read__14_EQ_0_15_AND_s_ETC___d698,
+       streamEngine_ball_phase_read__14_EQ_2_21_AND_N_ETC___d633,
+       streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d694,
+       streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708,
+       streamEngine_ball_phase_read__14_EQ_2_21_OR_st_ETC___d638,
+       streamEngine_decoder_position_read__140_EQ_str_ETC___d2175,
+       streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179,
+       streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d1965,
+       streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936,
+       streamEngine_encoder_phase_read__906_EQ_0_907__ETC___d1962,
+       streamEngine_encoder_phase_read__906_EQ_3_915__ETC___d1958,
+       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2404,
+       streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311,
+       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2238,
+       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2268,
+       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2284,
+       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2300,
+       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2411,
+       streamEngine_pipeline_gathering_read__618_AND__ETC___d1624,
+       streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632,
+       streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1710,
+       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1684,
+       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690,
+       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1700,
+       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1732,
+       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d2226,
+       streamEngine_pipeline_wordsFed_read__679_EQ_st_ETC___d1681,
        streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
        streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d715,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d764,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d771,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d778,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d785,
-       x2__h1625;
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d730,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d758,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d765,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d772,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d779,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d786,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d793,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d800,
+       x2__h1709;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1249,44 +1316,47 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_244_THEN_NOT_st_ETC___d2256 ;
+	     IF_stream_canStart_format_EQ_1_320_THEN_NOT_st_ETC___d2332 ;
 
   // value method stream_busy
   assign stream_busy =
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d2147 ||
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2217 ||
 	     streamEngine_decoder_phase != 3'd0 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d2321 &&
+	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2404 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
 
   // value method stream_awaitsSponge
   assign stream_awaitsSponge =
-	     streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d2328 ||
-	     (streamEngine_pipeline_job[40] ||
-	      streamEngine_pipeline_job[89:85] == 5'd11 ||
-	      streamEngine_pipeline_job[89:85] == 5'd12 ||
-	      streamEngine_pipeline_job[89:85] == 5'd13) &&
+	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2411 ||
+	     (streamEngine_pipeline_job[42] ||
+	      streamEngine_pipeline_job[91:87] == 5'd11 ||
+	      streamEngine_pipeline_job[91:87] == 5'd12 ||
+	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     !sponge$bursts_ready &&
-	     IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d2333 ;
+	     IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d2416 ;
 
   // value method stream_footprint
   assign stream_footprint =
 	     { 1'd0,
 	       6'b0 /* unspecified value */ ,
 	       streamEngine_pipeline_issuing &&
-	       (streamEngine_pipeline_job[64:63] == 2'd2 ||
-		streamEngine_pipeline_job[64:63] == 2'd3),
-	       streamEngine_pipeline_job[72:67],
+	       (streamEngine_pipeline_job[66:65] == 2'd2 ||
+		streamEngine_pipeline_job[66:65] == 2'd3),
+	       streamEngine_pipeline_job[74:69],
 	       streamEngine_pipeline_issuing &&
-	       streamEngine_pipeline_job[64:63] != 2'd0,
-	       streamEngine_pipeline_job[78:73],
-	       streamEngine_pipeline_storing && streamEngine_pipeline_job[65],
-	       streamEngine_pipeline_job[84:79] } ;
+	       streamEngine_pipeline_job[66:65] != 2'd0,
+	       streamEngine_pipeline_job[80:75],
+	       streamEngine_pipeline_storing && streamEngine_pipeline_job[67],
+	       streamEngine_pipeline_job[86:81] } ;
+
+  // value method stream_loaded
+  assign stream_loaded = { 1'd0, 16'b0 /* unspecified value */  } ;
 
   // value method stream_flags
   assign stream_flags =
@@ -1300,7 +1370,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2341 -
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2425 -
 	     6'd1 ;
 
   // value method stream_message_overflowed
@@ -1327,6 +1397,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 					 .streamPorts_read_0_request_slot(arithmeticUnit$streamPorts_read_0_request_slot),
 					 .streamPorts_read_1_request_row(arithmeticUnit$streamPorts_read_1_request_row),
 					 .streamPorts_read_1_request_slot(arithmeticUnit$streamPorts_read_1_request_slot),
+					 .streamPorts_writeTwiddles_factors(arithmeticUnit$streamPorts_writeTwiddles_factors),
+					 .streamPorts_writeTwiddles_number(arithmeticUnit$streamPorts_writeTwiddles_number),
+					 .streamPorts_writeTwiddles_row(arithmeticUnit$streamPorts_writeTwiddles_row),
 					 .streamPorts_write_write_data(arithmeticUnit$streamPorts_write_write_data),
 					 .streamPorts_write_write_row(arithmeticUnit$streamPorts_write_write_row),
 					 .streamPorts_write_write_slot(arithmeticUnit$streamPorts_write_write_slot),
@@ -1336,6 +1409,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 					 .EN_streamPorts_read_0_request(arithmeticUnit$EN_streamPorts_read_0_request),
 					 .EN_streamPorts_read_1_request(arithmeticUnit$EN_streamPorts_read_1_request),
 					 .EN_streamPorts_write_write(arithmeticUnit$EN_streamPorts_write_write),
+					 .EN_streamPorts_writeTwiddles(arithmeticUnit$EN_streamPorts_writeTwiddles),
 					 .EN_wipeMemory(arithmeticUnit$EN_wipeMemory),
 					 .engine_canStart(arithmeticUnit$engine_canStart),
 					 .engine_issuing(arithmeticUnit$engine_issuing),
@@ -1389,7 +1463,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // submodule lanes
   mkLanes_8lanes_q23 lanes(.CLK(CLK),
 			   .RST_N(RST_N),
-			   .configure_instruction(lanes$configure_instruction),
+			   .configure_job(lanes$configure_job),
 			   .putFields_fields(lanes$putFields_fields),
 			   .putOperands_a(lanes$putOperands_a),
 			   .putOperands_b(lanes$putOperands_b),
@@ -1547,6 +1621,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 				     .EN_take(unpacker$EN_take),
 				     .EN_wipe(unpacker$EN_wipe),
 				     .hasRoom(unpacker$hasRoom),
+				     .takesBurst(unpacker$takesBurst),
 				     .hasRow(unpacker$hasRow),
 				     .fields(unpacker$fields));
 
@@ -1554,9 +1629,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_report =
 	     EN_stream_start && !EN_stream_wipe &&
-	     (NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d2147 ||
+	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2217 ||
 	      streamEngine_decoder_phase != 3'd0 ||
-	      IF_streamEngine_starting_wget__149_EQ_1_150_TH_ETC___d2158) ;
+	      IF_streamEngine_starting_wget__219_EQ_1_220_TH_ETC___d2228) ;
 
   // rule RL_streamEngine_mover_report
   //   verilator timing_off
@@ -1573,84 +1648,84 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // rule RL_streamEngine_mover_advance
   assign WILL_FIRE_RL_streamEngine_mover_advance =
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 &&
 	     (!streamEngine_mover_turned[22] ||
-	      streamEngine_mover_sink != 2'd1 ||
+	      streamEngine_mover_sink != 3'd1 ||
 	      sponge$in_canAbsorb) ;
 
   // rule RL_streamEngine_queue_items_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_queue_items_report =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
-	     x2__h1625 &&
-	     x_wget__h1337 == x_wget__h1396 ;
+	     x2__h1709 &&
+	     x_wget__h1421 == x_wget__h1480 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
 	     !streamEngine_mover_turned[22] ||
-	     streamEngine_mover_sink != 2'd1 ||
+	     streamEngine_mover_sink != 3'd1 ||
 	     sponge$in_canAbsorb ;
 
   // rule RL_streamEngine_mover_deliver
   assign WILL_FIRE_RL_streamEngine_mover_deliver =
-	     (streamEngine_mover_sink != 2'd1 || sponge$in_canAbsorb) &&
+	     (streamEngine_mover_sink != 3'd1 || sponge$in_canAbsorb) &&
 	     streamEngine_mover_turned[22] ;
 
   // rule RL_streamEngine_ball_columns_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
 	     streamEngine_ball_columns_0_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d715 &&
-	     x_wget__h15017 == x_wget__h15076 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d730 &&
+	     x_wget__h15931 == x_wget__h15990 ;
 
   // rule RL_streamEngine_ball_columns_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
 	     streamEngine_ball_columns_1_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743 &&
-	     x_wget__h15518 == x_wget__h15577 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d758 &&
+	     x_wget__h16432 == x_wget__h16491 ;
 
   // rule RL_streamEngine_ball_columns_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
 	     streamEngine_ball_columns_2_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750 &&
-	     x_wget__h16013 == x_wget__h16072 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d765 &&
+	     x_wget__h16927 == x_wget__h16986 ;
 
   // rule RL_streamEngine_ball_columns_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
 	     streamEngine_ball_columns_3_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757 &&
-	     x_wget__h16508 == x_wget__h16567 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d772 &&
+	     x_wget__h17422 == x_wget__h17481 ;
 
   // rule RL_streamEngine_ball_columns_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_4_report =
 	     streamEngine_ball_columns_4_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d764 &&
-	     x_wget__h17003 == x_wget__h17062 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d779 &&
+	     x_wget__h17917 == x_wget__h17976 ;
 
   // rule RL_streamEngine_ball_columns_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_5_report =
 	     streamEngine_ball_columns_5_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d771 &&
-	     x_wget__h17498 == x_wget__h17557 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d786 &&
+	     x_wget__h18412 == x_wget__h18471 ;
 
   // rule RL_streamEngine_ball_columns_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_6_report =
 	     streamEngine_ball_columns_6_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d778 &&
-	     x_wget__h17993 == x_wget__h18052 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d793 &&
+	     x_wget__h18907 == x_wget__h18966 ;
 
   // rule RL_streamEngine_ball_columns_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_7_report =
 	     streamEngine_ball_columns_7_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d785 &&
-	     x_wget__h18488 == x_wget__h18547 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d800 &&
+	     x_wget__h19402 == x_wget__h19461 ;
 
   // rule RL_streamEngine_pipeline_report
   //   verilator timing_off
@@ -1696,6 +1771,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_decoder_phase == 3'd1 &&
 	     streamEngine_decoder_fetch == 2'd2 ;
 
+  // rule RL_streamEngine_decoder_readIndex
+  assign WILL_FIRE_RL_streamEngine_decoder_readIndex =
+	     streamEngine_decoder_phase == 3'd2 &&
+	     streamEngine_decoder_fetch == 2'd2 ;
+
   // rule RL_streamEngine_decoder_readPadding
   assign WILL_FIRE_RL_streamEngine_decoder_readPadding =
 	     streamEngine_decoder_phase == 3'd3 &&
@@ -1708,16 +1788,13 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 &&
-	     (streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 ||
-	      !streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109) ;
-  assign MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 =
-	     streamEngine_decoder_phase == 3'd2 &&
-	     streamEngine_decoder_fetch == 2'd2 ;
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     (streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 ||
+	      !streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 &&
-	     (!streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 &&
-	      streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109 ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     (!streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 &&
+	      streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -1725,50 +1802,50 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 &&
-	     !streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 &&
-	     streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109 ;
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     !streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 &&
+	     streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     (streamEngine_mover_sink != 2'd2 &&
-	      streamEngine_mover_sink != 2'd3 ||
+	     (streamEngine_mover_sink != 3'd2 &&
+	      streamEngine_mover_sink != 3'd3 ||
 	      streamEngine_mover_secondFetch) &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 &&
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 &&
 	     (streamEngine_mover_source != 2'd2 ||
 	      streamEngine_queue_items$read_data[32]) ;
   assign MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     (streamEngine_mover_sink != 2'd2 &&
-	      streamEngine_mover_sink != 2'd3 ||
+	     (streamEngine_mover_sink != 3'd2 &&
+	      streamEngine_mover_sink != 3'd3 ||
 	      streamEngine_mover_secondFetch) ;
   assign MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_accept &&
-	     (streamEngine_mover_starting$wget[72:69] == 4'd1 ||
-	      streamEngine_mover_starting$wget[72:69] == 4'd2) ;
+	     (streamEngine_mover_starting$wget[124:121] == 4'd1 ||
+	      streamEngine_mover_starting$wget[124:121] == 4'd2) ;
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 &&
-	      streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109) ?
-	       x__h89797 :
+	     (!streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 &&
+	      streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179) ?
+	       x__h93200 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 &&
-	      streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109) ?
-	       (((streamEngine_decoder_chunk & y__h90403) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 &&
+	      streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179) ?
+	       (((streamEngine_decoder_chunk & y__h93806) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 ?
+	       (streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__093_ULT_st_ETC___d2100 ;
+	       IF_streamEngine_decoder_value_read__163_ULT_st_ETC___d2170 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -1778,53 +1855,56 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_decoder_position + 8'd1 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__VAL_1 =
 	     (streamEngine_mover_phase == 2'd1 &&
-	      streamEngine_mover_sink == 2'd1 &&
-	      streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 !=
+	      streamEngine_mover_sink == 3'd1 &&
+	      streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 !=
 	      2'd0) ?
 	       2'd2 :
 	       2'd0 ;
   assign MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 =
-	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     (IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
+	      IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
 	       { 13'd0,
-		 streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 } :
+		 streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 } :
 	       streamEngine_mover_remaining -
 	       { 11'd0,
-		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
+		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 } ;
   assign MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 =
-	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     (IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
+	      IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
 	       14'd0 :
 	       streamEngine_mover_sourceAddress +
 	       { 10'd0,
-		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
+		 _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 } ;
   always@(streamEngine_mover_starting$wget)
   begin
-    case (streamEngine_mover_starting$wget[72:69])
+    case (streamEngine_mover_starting$wget[124:121])
       4'd4: MUX_streamEngine_mover_source_next$wset_1__VAL_2 = 2'd2;
       4'd6: MUX_streamEngine_mover_source_next$wset_1__VAL_2 = 2'd1;
       4'd10: MUX_streamEngine_mover_source_next$wset_1__VAL_2 = 2'd3;
+      4'd13: MUX_streamEngine_mover_source_next$wset_1__VAL_2 = 2'd0;
       default: MUX_streamEngine_mover_source_next$wset_1__VAL_2 = 2'd0;
     endcase
   end
   assign MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 =
-	     streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 ?
+	     streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 ?
 	       3'd0 :
 	       streamEngine_mover_spongeOffset +
-	       IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302[2:0] ;
+	       IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312[2:0] ;
   assign MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 =
 	     streamEngine_mover_targetAddress +
 	     { 10'd0,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 } ;
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 } ;
 
   // inlined wires
+  assign streamEngine_assigning$wget =
+	     { stream_assignFlag_flag, stream_assignFlag_value } ;
   assign streamEngine_queue_entering$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2341 !=
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2425 !=
 	     6'd1 ;
   assign streamEngine_queue_items_written$wget =
 	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
@@ -1836,49 +1916,61 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      !streamEngine_queue_hasHead) ;
   assign streamEngine_writer_lost_next$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2341 ==
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2425 ==
 	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2168 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2187 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2238 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2257 ||
+	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_0_next$whas =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2168 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2187 ||
-	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd0 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2238 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2257 ||
+	     EN_stream_assignFlag &&
+	     streamEngine_assigning$wget[2:1] == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2195 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2204 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2268 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2277 ||
+	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_1_next$whas =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2195 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2204 ||
-	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd1 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2268 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2277 ||
+	     EN_stream_assignFlag &&
+	     streamEngine_assigning$wget[2:1] == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2210 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2219 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2284 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2293 ||
+	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_2_next$whas =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2210 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2219 ||
-	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd2 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2284 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2293 ||
+	     EN_stream_assignFlag &&
+	     streamEngine_assigning$wget[2:1] == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2225 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2234 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2300 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2309 ||
+	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_3_next$whas =
-	     streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2225 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2234 ||
-	     EN_stream_clearFlag && stream_clearFlag_flag == 2'd3 ;
+	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2300 ||
+	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2309 ||
+	     EN_stream_assignFlag &&
+	     streamEngine_assigning$wget[2:1] == 2'd3 ;
   assign streamEngine_mover_starting$wget =
-	     { stream_start_job[19:16],
-	       stream_start_job[37:24],
-	       stream_start_job[51:38],
-	       stream_start_job[66:52],
-	       stream_start_job[68:67],
-	       stream_start_job[70:69],
-	       stream_start_job[73:72],
-	       stream_start_job[76:74],
+	     { stream_start_job[54:51],
+	       stream_start_job[72:59],
+	       stream_start_job[86:73],
+	       stream_start_job[101:87],
+	       stream_start_job[103:102],
+	       stream_start_job[106:104],
+	       stream_start_job[108:107],
+	       stream_start_job[111:109],
+	       stream_start_job[127:112],
+	       stream_start_job[72:59],
+	       stream_start_job[86:73],
+	       7'd0,
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355 } ;
   assign streamEngine_mover_starting$whas =
-	     EN_stream_start && stream_start_job[23:21] == 3'd1 ;
+	     EN_stream_start && stream_start_job[58:56] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
 	     MUX_streamEngine_mover_phase_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_phase_next$wset_1__VAL_1 :
@@ -1895,106 +1987,109 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     WILL_FIRE_RL_streamEngine_mover_accept ;
   always@(streamEngine_mover_starting$wget)
   begin
-    case (streamEngine_mover_starting$wget[72:69])
-      4'd6, 4'd7, 4'd10: streamEngine_mover_sink_next$wget = 2'd0;
-      4'd8: streamEngine_mover_sink_next$wget = 2'd3;
-      4'd9: streamEngine_mover_sink_next$wget = 2'd2;
-      default: streamEngine_mover_sink_next$wget = 2'd1;
+    case (streamEngine_mover_starting$wget[124:121])
+      4'd6, 4'd7, 4'd10: streamEngine_mover_sink_next$wget = 3'd0;
+      4'd8, 4'd11: streamEngine_mover_sink_next$wget = 3'd3;
+      4'd9: streamEngine_mover_sink_next$wget = 3'd2;
+      default: streamEngine_mover_sink_next$wget = 3'd1;
     endcase
   end
   assign streamEngine_mover_sourceAddress_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
-	     (streamEngine_mover_sink != 2'd2 &&
-	      streamEngine_mover_sink != 2'd3 ||
+	     (streamEngine_mover_sink != 3'd2 &&
+	      streamEngine_mover_sink != 3'd3 ||
 	      streamEngine_mover_secondFetch) ||
 	     WILL_FIRE_RL_streamEngine_mover_accept ;
   assign streamEngine_mover_pads_next$wget =
-	     streamEngine_mover_starting$wget[72:69] == 4'd1 ||
-	     streamEngine_mover_starting$wget[72:69] == 4'd5 ;
+	     streamEngine_mover_starting$wget[124:121] == 4'd1 ||
+	     streamEngine_mover_starting$wget[124:121] == 4'd5 ;
   assign streamEngine_mover_selectsSource_next$wget =
-	     streamEngine_mover_starting$wget[72:69] == 4'd8 &&
+	     streamEngine_mover_starting$wget[124:121] == 4'd8 &&
 	     streamEngine_mover_starting$wget[0] ;
+  assign streamEngine_mover_combines_next$wget =
+	     streamEngine_mover_starting$wget[124:121] == 4'd9 ||
+	     streamEngine_mover_starting$wget[124:121] == 4'd11 ;
   assign streamEngine_mover_secondFetch_next$wget =
-	     (streamEngine_mover_sink == 2'd2 ||
-	      streamEngine_mover_sink == 2'd3) &&
+	     (streamEngine_mover_sink == 3'd2 ||
+	      streamEngine_mover_sink == 3'd3) &&
 	     !streamEngine_mover_secondFetch ;
   assign streamEngine_mover_restarts_next$wget =
 	     streamEngine_mover_starting$whas &&
-	     (streamEngine_mover_starting$wget[72:69] == 4'd1 ||
-	      streamEngine_mover_starting$wget[72:69] == 4'd2) ;
+	     (streamEngine_mover_starting$wget[124:121] == 4'd1 ||
+	      streamEngine_mover_starting$wget[124:121] == 4'd2) ;
   assign streamEngine_mover_spongeOffset_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_accept &&
-	     (streamEngine_mover_starting$wget[72:69] == 4'd1 ||
-	      streamEngine_mover_starting$wget[72:69] == 4'd2) ||
+	     (streamEngine_mover_starting$wget[124:121] == 4'd1 ||
+	      streamEngine_mover_starting$wget[124:121] == 4'd2) ||
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_source == 2'd1 ||
-	      streamEngine_mover_sink == 2'd1) ;
+	      streamEngine_mover_sink == 3'd1) ;
   assign streamEngine_mover_fetched_next$wget =
-	     { NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254,
+	     { NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264,
 	       streamEngine_mover_targetAddress[13:3],
-	       _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347 } ;
+	       _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357 } ;
   assign streamEngine_mover_fetchedWord_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 &&
 	     (streamEngine_mover_source == 2'd1 ||
 	      streamEngine_mover_source == 2'd2 ||
 	      streamEngine_mover_source == 2'd3) ;
   assign streamEngine_mover_fetchedFromMemory_next$whas =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 ;
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 ;
   assign streamEngine_mover_turnedWord_next$whas =
 	     (!streamEngine_mover_turned[22] ||
-	      streamEngine_mover_sink != 2'd1 ||
+	      streamEngine_mover_sink != 3'd1 ||
 	      sponge$in_canAbsorb) &&
 	     streamEngine_mover_fetched[22] &&
 	     (!streamEngine_mover_fetched[0] ||
 	      !streamEngine_mover_selectsSource) ;
   assign streamEngine_ball_starting$whas =
 	     streamEngine_pipeline_fresh &&
-	     streamEngine_pipeline_job[89:85] == 5'd13 ;
+	     streamEngine_pipeline_job[91:87] == 5'd13 ;
   assign streamEngine_ball_columns_0_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
-	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
+	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
 	     streamEngine_ball_drawn[2:0] == 3'd0 ;
   assign streamEngine_ball_columns_0_written$wget =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d735 ;
+	       IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d750 ;
   assign streamEngine_ball_columns_1_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
-	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
+	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
 	     streamEngine_ball_drawn[2:0] == 3'd1 ;
   assign streamEngine_ball_columns_2_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
-	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
+	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
 	     streamEngine_ball_drawn[2:0] == 3'd2 ;
   assign streamEngine_ball_columns_3_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
-	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
+	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
 	     streamEngine_ball_drawn[2:0] == 3'd3 ;
   assign streamEngine_ball_columns_4_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
-	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
+	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
 	     streamEngine_ball_drawn[2:0] == 3'd4 ;
   assign streamEngine_ball_columns_5_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
-	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
+	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
 	     streamEngine_ball_drawn[2:0] == 3'd5 ;
   assign streamEngine_ball_columns_6_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
-	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
+	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
 	     streamEngine_ball_drawn[2:0] == 3'd6 ;
   assign streamEngine_ball_columns_7_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 &&
-	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 &&
+	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
+	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
 	     streamEngine_ball_drawn[2:0] == 3'd7 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
@@ -2016,66 +2111,74 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__99_EQ_2_06_OR_st_ETC___d623) ;
+	      streamEngine_ball_phase_read__14_EQ_2_21_OR_st_ETC___d638) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__99_EQ_2_06_OR_st_ETC___d623 ;
+	     streamEngine_ball_phase_read__14_EQ_2_21_OR_st_ETC___d638 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__19_AND_NO_ETC___d667 &&
-	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 ;
+	     streamEngine_ball_hasCandidate_read__34_AND_NO_ETC___d682 &&
+	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
 	       streamEngine_ball_i } ;
   assign streamEngine_pipeline_starting$wget =
-	     { stream_start_job[20:16],
-	       stream_start_job[29:24],
-	       stream_start_job[35:30],
-	       stream_start_job[41:36],
-	       stream_start_job[42],
-	       stream_start_job[44],
-	       stream_start_job[46:45],
-	       stream_start_job[57:47],
-	       stream_start_job[68:58],
-	       stream_start_job[69],
-	       stream_start_job[74:70],
-	       stream_start_job[79:75],
+	     { stream_start_job[55:51],
+	       stream_start_job[64:59],
+	       stream_start_job[70:65],
+	       stream_start_job[76:71],
+	       stream_start_job[77],
+	       stream_start_job[79],
 	       stream_start_job[81:80],
-	       stream_start_job[86:82],
-	       stream_start_job[109:87] } ;
+	       stream_start_job[92:82],
+	       stream_start_job[103:93],
+	       stream_start_job[104],
+	       stream_start_job[109:105],
+	       stream_start_job[114:110],
+	       stream_start_job[116:115],
+	       stream_start_job[121:117],
+	       stream_start_job[144:122],
+	       2'd0,
+	       stream_start_job[92:82],
+	       3'd0,
+	       stream_start_job[103:93],
+	       3'd0,
+	       stream_start_job[144:122] } ;
   assign streamEngine_pipeline_starting$whas =
-	     EN_stream_start && stream_start_job[23:21] == 3'd3 ;
+	     EN_stream_start && stream_start_job[58:56] == 3'd3 ;
+  assign streamEngine_pipeline_job_next$wget =
+	     streamEngine_pipeline_starting$wget[142:51] ;
   assign streamEngine_pipeline_checks_next$wget =
 	     streamEngine_pipeline_starting$wget[22:0] != 23'd0 &&
-	     streamEngine_pipeline_starting$wget[89:85] != 5'd14 &&
-	     streamEngine_pipeline_starting$wget[89:85] != 5'd13 ;
+	     streamEngine_pipeline_starting$wget[142:138] != 5'd14 &&
+	     streamEngine_pipeline_starting$wget[142:138] != 5'd13 ;
   assign streamEngine_pipeline_sharesBank_next$wget =
-	     (streamEngine_pipeline_starting$wget[64:63] == 2'd2 ||
-	      streamEngine_pipeline_starting$wget[64:63] == 2'd3) &&
-	     streamEngine_pipeline_starting$wget[75:73] ==
-	     streamEngine_pipeline_starting$wget[69:67] ;
+	     (streamEngine_pipeline_starting$wget[117:116] == 2'd2 ||
+	      streamEngine_pipeline_starting$wget[117:116] == 2'd3) &&
+	     streamEngine_pipeline_starting$wget[128:126] ==
+	     streamEngine_pipeline_starting$wget[122:120] ;
   assign streamEngine_pipeline_issuing_next$wget =
 	     streamEngine_pipeline_starting$whas &&
-	     streamEngine_pipeline_starting$wget[89:85] != 5'd13 ;
+	     streamEngine_pipeline_starting$wget[142:138] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1603 ;
+	     IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1638 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__583_AND__ETC___d1589 ;
+	     streamEngine_pipeline_gathering_read__618_AND__ETC___d1624 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 5'd31 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647 &&
+	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1665 ;
+	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1710 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
+	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -2087,75 +2190,79 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1777 } ;
+	       IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1821 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
 		3'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1056 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1056) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
 		3'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
 		3'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232) ;
   assign streamEngine_pipeline_gatherer_held_3_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
 		3'd3 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298) ;
   assign streamEngine_pipeline_gatherer_held_4_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
 		3'd4 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364) ;
   assign streamEngine_pipeline_gatherer_held_5_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
 		3'd5 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430) ;
   assign streamEngine_pipeline_gatherer_held_6_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
 		3'd6 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496) ;
   assign streamEngine_encoder_starting$wget =
-	     { stream_start_job[17:16],
-	       stream_start_job[34:24],
-	       stream_start_job[48:35],
-	       stream_start_job[52:49],
-	       stream_start_job[60:53],
-	       stream_start_job[62:61] } ;
+	     { stream_start_job[52:51],
+	       stream_start_job[69:59],
+	       stream_start_job[83:70],
+	       stream_start_job[87:84],
+	       stream_start_job[95:88],
+	       stream_start_job[97:96],
+	       stream_start_job[69:59],
+	       3'd0,
+	       stream_start_job[83:70],
+	       stream_start_job[144:122] } ;
   assign streamEngine_encoder_starting$whas =
-	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
-	     stream_start_job[17:16] == 2'd1 ;
+	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
+	     stream_start_job[52:51] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1911 or
+	  streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d1965 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1911 ?
+	      streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d1965 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -2185,12 +2292,12 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 ||
+	     !streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 ;
+	     !streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 ;
   assign streamEngine_decoder_starting$whas =
-	     EN_stream_start && stream_start_job[23:21] == 3'd2 &&
-	     stream_start_job[17:16] != 2'd1 ;
+	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
+	     stream_start_job[52:51] != 2'd1 ;
   always@(MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 or
 	  MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 or
 	  WILL_FIRE_RL_streamEngine_decoder_readCount or
@@ -2250,25 +2357,25 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_request ||
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 &&
-	     (streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 ||
-	      !streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109) ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     (streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 ||
+	      !streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 &&
-	     !streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 &&
-	     streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109 ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     !streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 &&
+	     streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_queue_leaving$whas =
 	     streamEngine_queue_hasHead &&
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335 ;
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h19981 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h20895 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -2282,10 +2389,10 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__99_EQ_5_03_3_ETC___d644 ;
+	     NOT_streamEngine_ball_phase_read__14_EQ_5_18_5_ETC___d659 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h20182 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h21096 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2302,12 +2409,12 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h19612 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h20526 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 5'd0 : b__h20855 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 5'd0 : b__h21769 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -2316,7 +2423,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__99_EQ_0_00_AND_s_ETC___d683 ;
+	     streamEngine_ball_phase_read__14_EQ_0_15_AND_s_ETC___d698 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
@@ -2326,19 +2433,27 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h19408 ;
+	     EN_stream_wipe ? 6'd0 : b__h20322 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
+  // register streamEngine_decoder_bitmap
+  assign streamEngine_decoder_bitmap$D_IN =
+	     EN_stream_wipe ?
+	       11'd0 :
+	       streamEngine_encoder_starting$wget[50:40] ;
+  assign streamEngine_decoder_bitmap$EN =
+	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_accept ;
+
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h88286 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h91617 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h88154 ;
+	     EN_stream_wipe ? 8'd0 : b__h91485 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -2350,15 +2465,25 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_decoder_job
   assign streamEngine_decoder_job$D_IN =
-	     EN_stream_wipe ? 41'd0 : streamEngine_encoder_starting$wget ;
+	     EN_stream_wipe ?
+	       41'd0 :
+	       streamEngine_encoder_starting$wget[91:51] ;
   assign streamEngine_decoder_job$EN =
+	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_accept ;
+
+  // register streamEngine_decoder_list
+  assign streamEngine_decoder_list$D_IN =
+	     EN_stream_wipe ?
+	       14'd0 :
+	       streamEngine_encoder_starting$wget[36:23] ;
+  assign streamEngine_decoder_list$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_accept ;
 
   // register streamEngine_decoder_offset
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_job_read__061_BITS_27_TO__ETC___d2074[2:0] ;
+	       streamEngine_decoder_list_read__131_PLUS_0_CON_ETC___d2144[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -2370,7 +2495,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h88508 ;
+	     EN_stream_wipe ? 8'd0 : b__h91839 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -2381,31 +2506,49 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h87953 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h91284 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
+  // register streamEngine_encoder_bitmap
+  assign streamEngine_encoder_bitmap$D_IN =
+	     EN_stream_wipe ?
+	       11'd0 :
+	       streamEngine_encoder_starting$wget[50:40] ;
+  assign streamEngine_encoder_bitmap$EN =
+	     EN_stream_wipe || streamEngine_encoder_job_next$whas ;
+
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h82661 ;
+	     EN_stream_wipe ? 8'd0 : b__h85511 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
   // register streamEngine_encoder_job
   assign streamEngine_encoder_job$D_IN =
-	     EN_stream_wipe ? 41'd0 : streamEngine_encoder_starting$wget ;
+	     EN_stream_wipe ?
+	       41'd0 :
+	       streamEngine_encoder_starting$wget[91:51] ;
   assign streamEngine_encoder_job$EN =
+	     EN_stream_wipe || streamEngine_encoder_job_next$whas ;
+
+  // register streamEngine_encoder_list
+  assign streamEngine_encoder_list$D_IN =
+	     EN_stream_wipe ?
+	       14'd0 :
+	       streamEngine_encoder_starting$wget[36:23] ;
+  assign streamEngine_encoder_list$EN =
 	     EN_stream_wipe || streamEngine_encoder_job_next$whas ;
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h83015 ;
+	     EN_stream_wipe ? 8'd0 : b__h85865 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h82793 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h85643 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -2414,7 +2557,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__852_EQ_0_853__ETC___d1908 ;
+	     streamEngine_encoder_phase_read__906_EQ_0_907__ETC___d1962 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -2448,6 +2591,12 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_flagSet_3_next$whas ;
 
+  // register streamEngine_mover_combines
+  assign streamEngine_mover_combines$D_IN =
+	     !EN_stream_wipe && streamEngine_mover_combines_next$wget ;
+  assign streamEngine_mover_combines$EN =
+	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
+
   // register streamEngine_mover_fetched
   assign streamEngine_mover_fetched$D_IN =
 	     { !EN_stream_wipe && streamEngine_mover_fetched_next$wget[22],
@@ -2464,19 +2613,19 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h6900 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7201 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
   // register streamEngine_mover_flag
   assign streamEngine_mover_flag$D_IN =
-	     EN_stream_wipe ? 2'd0 : streamEngine_mover_starting$wget[25:24] ;
+	     EN_stream_wipe ? 2'd0 : streamEngine_mover_starting$wget[77:76] ;
   assign streamEngine_mover_flag$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
 
   // register streamEngine_mover_hash
   assign streamEngine_mover_hash$D_IN =
-	     EN_stream_wipe ? 2'd0 : streamEngine_mover_starting$wget[23:22] ;
+	     EN_stream_wipe ? 3'd0 : streamEngine_mover_starting$wget[75:73] ;
   assign streamEngine_mover_hash$EN =
 	     EN_stream_wipe ||
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ;
@@ -2495,7 +2644,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4804 ;
+	     EN_stream_wipe ? 15'd0 : b__h4889 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2505,7 +2654,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7288 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7589 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -2524,7 +2673,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_sink
   assign streamEngine_mover_sink$D_IN =
-	     EN_stream_wipe ? 2'd0 : streamEngine_mover_sink_next$wget ;
+	     EN_stream_wipe ? 3'd0 : streamEngine_mover_sink_next$wget ;
   assign streamEngine_mover_sink$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
 
@@ -2536,25 +2685,25 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4399 ;
+	     EN_stream_wipe ? 14'd0 : b__h4484 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h6403 ;
+	     EN_stream_wipe ? 3'd0 : b__h6704 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
   // register streamEngine_mover_suffixLength
   assign streamEngine_mover_suffixLength$D_IN =
-	     EN_stream_wipe ? 2'd0 : streamEngine_mover_starting$wget[21:20] ;
+	     EN_stream_wipe ? 2'd0 : streamEngine_mover_starting$wget[72:71] ;
   assign streamEngine_mover_suffixLength$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4600 ;
+	     EN_stream_wipe ? 14'd0 : b__h4685 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2567,7 +2716,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7773 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h8074 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -2583,6 +2732,14 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_pipeline_checks$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
+  // register streamEngine_pipeline_constant
+  assign streamEngine_pipeline_constant$D_IN =
+	     EN_stream_wipe ?
+	       23'd0 :
+	       streamEngine_pipeline_starting$wget[22:0] ;
+  assign streamEngine_pipeline_constant$EN =
+	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
+
   // register streamEngine_pipeline_firstOperandRead
   assign streamEngine_pipeline_firstOperandRead$D_IN =
 	     !EN_stream_wipe &&
@@ -2591,7 +2748,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1687 ;
+	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1732 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2603,7 +2760,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1570[3] ;
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1605[3] ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2611,7 +2768,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h33305 ;
+	       x_wget__h35241 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2622,7 +2779,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h33448 ;
+	       x_wget__h35384 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2633,7 +2790,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h33591 ;
+	       x_wget__h35527 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2644,7 +2801,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h33734 ;
+	       x_wget__h35670 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2655,7 +2812,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h33877 ;
+	       x_wget__h35813 ;
   assign streamEngine_pipeline_gatherer_gathered_4$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2666,7 +2823,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34020 ;
+	       x_wget__h35956 ;
   assign streamEngine_pipeline_gatherer_gathered_5$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2677,7 +2834,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34163 ;
+	       x_wget__h36099 ;
   assign streamEngine_pipeline_gatherer_gathered_6$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2688,7 +2845,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34306 ;
+	       x_wget__h36242 ;
   assign streamEngine_pipeline_gatherer_gathered_7$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2699,7 +2856,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       3'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1570[2:0] ;
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1605[2:0] ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2710,7 +2867,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h31685 ;
+	       x_wget__h33621 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2721,7 +2878,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h31830 ;
+	       x_wget__h33766 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2732,7 +2889,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h31973 ;
+	       x_wget__h33909 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2743,7 +2900,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h32116 ;
+	       x_wget__h34052 ;
   assign streamEngine_pipeline_gatherer_held_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2754,7 +2911,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h32259 ;
+	       x_wget__h34195 ;
   assign streamEngine_pipeline_gatherer_held_4$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2765,7 +2922,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h32402 ;
+	       x_wget__h34338 ;
   assign streamEngine_pipeline_gatherer_held_5$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2776,7 +2933,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h32545 ;
+	       x_wget__h34481 ;
   assign streamEngine_pipeline_gatherer_held_6$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2808,31 +2965,31 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_pipeline_job$D_IN =
 	     { EN_stream_wipe ?
 		 5'd0 :
-		 streamEngine_pipeline_starting$wget[89:85],
+		 streamEngine_pipeline_job_next$wget[91:87],
 	       EN_stream_wipe ?
 		 6'd0 :
-		 streamEngine_pipeline_starting$wget[84:79],
+		 streamEngine_pipeline_job_next$wget[86:81],
 	       EN_stream_wipe ?
 		 6'd0 :
-		 streamEngine_pipeline_starting$wget[78:73],
+		 streamEngine_pipeline_job_next$wget[80:75],
 	       EN_stream_wipe ?
 		 6'd0 :
-		 streamEngine_pipeline_starting$wget[72:67],
-	       !EN_stream_wipe && streamEngine_pipeline_starting$wget[66],
-	       !EN_stream_wipe && streamEngine_pipeline_starting$wget[65],
+		 streamEngine_pipeline_job_next$wget[74:69],
+	       !EN_stream_wipe && streamEngine_pipeline_job_next$wget[68],
+	       !EN_stream_wipe && streamEngine_pipeline_job_next$wget[67],
 	       EN_stream_wipe ?
 		 2'd0 :
-		 streamEngine_pipeline_starting$wget[64:63],
+		 streamEngine_pipeline_job_next$wget[66:65],
 	       EN_stream_wipe ?
 		 11'd0 :
-		 streamEngine_pipeline_starting$wget[62:52],
+		 streamEngine_pipeline_job_next$wget[64:54],
 	       EN_stream_wipe ?
 		 11'd0 :
-		 streamEngine_pipeline_starting$wget[51:41],
-	       !EN_stream_wipe && streamEngine_pipeline_starting$wget[40],
+		 streamEngine_pipeline_job_next$wget[53:43],
+	       !EN_stream_wipe && streamEngine_pipeline_job_next$wget[42],
 	       EN_stream_wipe ?
-		 40'd0 :
-		 streamEngine_pipeline_starting$wget[39:0] } ;
+		 42'd0 :
+		 streamEngine_pipeline_job_next$wget[41:0] } ;
   assign streamEngine_pipeline_job$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
@@ -2841,7 +2998,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h30068 ;
+	       b__h32004 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2852,7 +3009,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h29864 ;
+	       b__h31800 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2863,7 +3020,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h30272 ;
+	       b__h32208 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2875,16 +3032,32 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_pipeline_sharesBank$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
+  // register streamEngine_pipeline_source
+  assign streamEngine_pipeline_source$D_IN =
+	     EN_stream_wipe ?
+	       11'd0 :
+	       streamEngine_pipeline_starting$wget[50:40] ;
+  assign streamEngine_pipeline_source$EN =
+	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
+
   // register streamEngine_pipeline_storing
   assign streamEngine_pipeline_storing$D_IN =
 	     !EN_stream_wipe && streamEngine_pipeline_starting$whas ;
   assign streamEngine_pipeline_storing$EN =
 	     EN_stream_wipe || streamEngine_pipeline_storing_next$whas ;
 
+  // register streamEngine_pipeline_target
+  assign streamEngine_pipeline_target$D_IN =
+	     EN_stream_wipe ?
+	       11'd0 :
+	       streamEngine_pipeline_starting$wget[36:26] ;
+  assign streamEngine_pipeline_target$EN =
+	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
+
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1665 ;
+	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1710 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -2892,7 +3065,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h29454 ;
+	       b__h31390 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2903,11 +3076,17 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h29658 ;
+	       b__h31594 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
 	     packer$hasWord ;
+
+  // register streamEngine_pipeline_wordsWanted
+  assign streamEngine_pipeline_wordsWanted$D_IN =
+	     EN_stream_wipe ? 7'd0 : b__h30030 ;
+  assign streamEngine_pipeline_wordsWanted$EN =
+	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
   // register streamEngine_queue_hasHead
   assign streamEngine_queue_hasHead$D_IN =
@@ -2919,14 +3098,14 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2066 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2150 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1865 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1949 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
@@ -2942,28 +3121,32 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign arithmeticUnit$streamPorts_read_0_request_row =
 	     streamEngine_pipeline_rowsIssued ;
   assign arithmeticUnit$streamPorts_read_0_request_slot =
-	     streamEngine_pipeline_job[78:73] ;
+	     streamEngine_pipeline_job[80:75] ;
   assign arithmeticUnit$streamPorts_read_1_request_row =
 	     streamEngine_pipeline_rowsIssued ;
   assign arithmeticUnit$streamPorts_read_1_request_slot =
-	     streamEngine_pipeline_job[72:67] ;
+	     streamEngine_pipeline_job[74:69] ;
+  assign arithmeticUnit$streamPorts_writeTwiddles_factors = 184'h0 ;
+  assign arithmeticUnit$streamPorts_writeTwiddles_number = 4'h0 ;
+  assign arithmeticUnit$streamPorts_writeTwiddles_row = 5'h0 ;
   assign arithmeticUnit$streamPorts_write_write_data = lanes$coefficients ;
   assign arithmeticUnit$streamPorts_write_write_row =
 	     streamEngine_pipeline_rowsStored ;
   assign arithmeticUnit$streamPorts_write_write_slot =
-	     streamEngine_pipeline_job[84:79] ;
+	     streamEngine_pipeline_job[86:81] ;
   assign arithmeticUnit$wipeMemory_step = wipePolynomials_step ;
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__591__ETC___d1695 ;
+	     IF_streamEngine_pipeline_sharesBank_read__626__ETC___d1740 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
+	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
 	     packer$canReserve &&
-	     (streamEngine_pipeline_job[64:63] == 2'd2 ||
-	      streamEngine_pipeline_job[64:63] == 2'd3) ;
+	     (streamEngine_pipeline_job[66:65] == 2'd2 ||
+	      streamEngine_pipeline_job[66:65] == 2'd3) ;
   assign arithmeticUnit$EN_streamPorts_write_write =
-	     lanes$hasRow && streamEngine_pipeline_job[65] ;
+	     lanes$hasRow && streamEngine_pipeline_job[67] ;
+  assign arithmeticUnit$EN_streamPorts_writeTwiddles = 1'b0 ;
   assign arithmeticUnit$EN_wipeMemory = EN_wipePolynomials ;
 
   // submodule bytes
@@ -2973,40 +3156,40 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign bytes$ports_0_write_data = streamEngine_mover_turnedWord ;
   assign bytes$ports_0_write_mask = streamEngine_mover_turned[10:3] ;
   assign bytes$ports_1_request_address =
-	     streamEngine_pipeline_job[62:52] +
+	     streamEngine_pipeline_source +
 	     { 4'd0, streamEngine_pipeline_wordsFed } ;
   assign bytes$ports_1_write_address =
-	     streamEngine_pipeline_job[51:41] +
+	     streamEngine_pipeline_target +
 	     { 4'd0, streamEngine_pipeline_wordsStored } ;
   assign bytes$ports_1_write_data = packer$word ;
   assign bytes$ports_1_write_mask = 8'd255 ;
   assign bytes$ports_2_request_address =
-	     streamEngine_encoder_job[38:28] +
+	     streamEngine_encoder_bitmap +
 	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_job_read__880_BITS_27_TO__ETC___d1957[13:3] ;
+	     streamEngine_encoder_list_read__007_PLUS_0_CON_ETC___d2014[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1994 or
+	  streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d2051 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1994}};
+	      {8{streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d2051}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_job_read__880_BITS_27_TO__ETC___d1957[2:0] ;
+	     streamEngine_encoder_list_read__007_PLUS_0_CON_ETC___d2014[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_job_read__061_BITS_27_TO__ETC___d2074[13:3] ;
+	     streamEngine_decoder_list_read__131_PLUS_0_CON_ETC___d2144[13:3] ;
   assign bytes$ports_3_write_address =
-	     streamEngine_decoder_job[38:28] +
+	     streamEngine_decoder_bitmap +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h89886 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h93289 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
@@ -3015,25 +3198,25 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign bytes$wipe_step = stream_wipe_step ;
   assign bytes$EN_ports_0_request =
 	     WILL_FIRE_RL_streamEngine_mover_fetch &&
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 &&
 	     streamEngine_mover_source == 2'd0 ;
   assign bytes$EN_ports_0_write =
 	     WILL_FIRE_RL_streamEngine_mover_deliver &&
-	     (streamEngine_mover_sink == 2'd0 ||
-	      streamEngine_mover_sink == 2'd3 &&
+	     (streamEngine_mover_sink == 3'd0 ||
+	      streamEngine_mover_sink == 3'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1665 ;
+	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1710 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1911 ;
+	     !streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d1965 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 ;
+	     !streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -3043,7 +3226,10 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign bytes$EN_wipe = EN_stream_wipe ;
 
   // submodule lanes
-  assign lanes$configure_instruction = streamEngine_pipeline_job ;
+  assign lanes$configure_job =
+	     { streamEngine_pipeline_job,
+	       streamEngine_pipeline_constant,
+	       streamEngine_pipeline_job[68] ? 23'd3329 : 23'd8380417 } ;
   assign lanes$putFields_fields =
 	     streamEngine_ball_emitted ?
 	       { streamEngine_pipeline_gatherer_gathered_7[23:2],
@@ -3082,210 +3268,210 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // submodule packer
   assign packer$put_fields = lanes$fields ;
-  assign packer$restart_width = streamEngine_pipeline_starting$wget[34:30] ;
+  assign packer$restart_width = streamEngine_pipeline_starting$wget[87:83] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
+	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
 	     packer$canReserve ;
   assign packer$EN_put =
-	     lanes$hasRow && streamEngine_pipeline_job[34:30] != 5'd0 ;
+	     lanes$hasRow && streamEngine_pipeline_job[36:32] != 5'd0 ;
   assign packer$EN_wipe = EN_stream_wipe ;
 
   // submodule sponge
   assign sponge$bursts_next_whole =
-	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1655 ;
+	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1700 ;
   assign sponge$in_absorb_data = streamEngine_mover_turnedWord ;
   assign sponge$in_absorb_wordEnd = streamEngine_mover_turned[2:1] ;
   assign sponge$in_restart_hash = streamEngine_mover_hash ;
   assign sponge$EN_in_restart = streamEngine_mover_restarts ;
   assign sponge$EN_in_absorb =
 	     WILL_FIRE_RL_streamEngine_mover_deliver &&
-	     streamEngine_mover_sink == 2'd1 ;
+	     streamEngine_mover_sink == 3'd1 ;
   assign sponge$EN_out_next =
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
 	     _dand2streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647 &&
+	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690 &&
 	     sponge$bursts_ready ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address = x_wget__h15518 ;
-  assign streamEngine_ball_columns_0$write_address = x_wget__h15076 ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h16432 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h15990 ;
   assign streamEngine_ball_columns_0$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d715 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d730 ;
   assign streamEngine_ball_columns_0$read_enable =
 	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address = x_wget__h15518 ;
-  assign streamEngine_ball_columns_1$write_address = x_wget__h15076 ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h16432 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h15990 ;
   assign streamEngine_ball_columns_1$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d758 ;
   assign streamEngine_ball_columns_1$read_enable =
 	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address = x_wget__h15518 ;
-  assign streamEngine_ball_columns_2$write_address = x_wget__h15076 ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h16432 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h15990 ;
   assign streamEngine_ball_columns_2$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d765 ;
   assign streamEngine_ball_columns_2$read_enable =
 	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address = x_wget__h15518 ;
-  assign streamEngine_ball_columns_3$write_address = x_wget__h15076 ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h16432 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h15990 ;
   assign streamEngine_ball_columns_3$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d772 ;
   assign streamEngine_ball_columns_3$read_enable =
 	     streamEngine_ball_columns_3_reading$whas ;
 
   // submodule streamEngine_ball_columns_4
-  assign streamEngine_ball_columns_4$read_address = x_wget__h15518 ;
-  assign streamEngine_ball_columns_4$write_address = x_wget__h15076 ;
+  assign streamEngine_ball_columns_4$read_address = x_wget__h16432 ;
+  assign streamEngine_ball_columns_4$write_address = x_wget__h15990 ;
   assign streamEngine_ball_columns_4$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_4$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d764 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d779 ;
   assign streamEngine_ball_columns_4$read_enable =
 	     streamEngine_ball_columns_4_reading$whas ;
 
   // submodule streamEngine_ball_columns_5
-  assign streamEngine_ball_columns_5$read_address = x_wget__h15518 ;
-  assign streamEngine_ball_columns_5$write_address = x_wget__h15076 ;
+  assign streamEngine_ball_columns_5$read_address = x_wget__h16432 ;
+  assign streamEngine_ball_columns_5$write_address = x_wget__h15990 ;
   assign streamEngine_ball_columns_5$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_5$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d771 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d786 ;
   assign streamEngine_ball_columns_5$read_enable =
 	     streamEngine_ball_columns_5_reading$whas ;
 
   // submodule streamEngine_ball_columns_6
-  assign streamEngine_ball_columns_6$read_address = x_wget__h15518 ;
-  assign streamEngine_ball_columns_6$write_address = x_wget__h15076 ;
+  assign streamEngine_ball_columns_6$read_address = x_wget__h16432 ;
+  assign streamEngine_ball_columns_6$write_address = x_wget__h15990 ;
   assign streamEngine_ball_columns_6$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_6$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d778 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d793 ;
   assign streamEngine_ball_columns_6$read_enable =
 	     streamEngine_ball_columns_6_reading$whas ;
 
   // submodule streamEngine_ball_columns_7
-  assign streamEngine_ball_columns_7$read_address = x_wget__h15518 ;
-  assign streamEngine_ball_columns_7$write_address = x_wget__h15076 ;
+  assign streamEngine_ball_columns_7$read_address = x_wget__h16432 ;
+  assign streamEngine_ball_columns_7$write_address = x_wget__h15990 ;
   assign streamEngine_ball_columns_7$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_7$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d785 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d800 ;
   assign streamEngine_ball_columns_7$read_enable =
 	     streamEngine_ball_columns_7_reading$whas ;
 
   // submodule streamEngine_queue_items
-  assign streamEngine_queue_items$read_address = x_wget__h1337 ;
-  assign streamEngine_queue_items$write_address = x_wget__h1396 ;
+  assign streamEngine_queue_items$read_address = x_wget__h1421 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1480 ;
   assign streamEngine_queue_items$write_data =
 	     streamEngine_queue_items_written$wget ;
-  assign streamEngine_queue_items$write_enable = x2__h1625 ;
+  assign streamEngine_queue_items$write_enable = x2__h1709 ;
   assign streamEngine_queue_items$read_enable =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
   // submodule unpacker
   assign unpacker$hasRoom_oneOnItsWay = streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$put_whole =
-	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1655 ;
+	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1700 ;
   assign unpacker$put_words =
 	     { sponge$bursts_words[127:64],
 	       streamEngine_pipeline_wordOnItsWay ?
 		 bytes$ports_1_response :
 		 sponge$bursts_words[63:0] } ;
-  assign unpacker$restart_width = streamEngine_pipeline_starting$wget[39:35] ;
+  assign unpacker$restart_width = streamEngine_pipeline_starting$wget[92:88] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647 &&
+	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
+	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
   // remaining internal signals
-  assign IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 =
-	     (IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+  assign IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 =
+	     (IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	      11'd0 &&
-	      IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296) ?
-	       IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] :
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2187 =
+	      IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
+	       IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] :
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
+  assign IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2257 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
-	      streamEngine_pipeline_job[29:28] != 2'd0) ?
+	      streamEngine_pipeline_job[31:30] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 &&
+	       streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2204 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2277 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
-	      streamEngine_pipeline_job[29:28] != 2'd1) ?
+	      streamEngine_pipeline_job[31:30] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 &&
+	       streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2219 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2293 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
-	      streamEngine_pipeline_job[29:28] != 2'd2) ?
+	      streamEngine_pipeline_job[31:30] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 &&
+	       streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__153__ETC___d2234 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2309 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
-	      streamEngine_pipeline_job[29:28] != 2'd3) ?
+	      streamEngine_pipeline_job[31:30] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 &&
+	       streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
 	       streamEngine_pipeline_checks ;
-  assign IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711 =
+  assign IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d735 =
+  assign IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d750 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__052_EQ_1_0_ETC___d2072 =
+  assign IF_streamEngine_decoder_phase_read__119_EQ_1_1_ETC___d2142 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__093_ULT_st_ETC___d2100 =
+  assign IF_streamEngine_decoder_value_read__163_ULT_st_ETC___d2170 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -3324,666 +3510,666 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__852_EQ_4_8_ETC___d1955 =
+  assign IF_streamEngine_encoder_phase_read__906_EQ_4_9_ETC___d2012 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_encoder_listed } ;
-  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373 =
+  assign IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd2) ?
-	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
+	       IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377 =
+  assign IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd1) ?
-	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
+	       IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 :
 	       streamEngine_mover_value[15:8] ;
-  assign IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380 =
+  assign IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd0) ?
-	       IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 :
+	       IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410 =
+  assign IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424 =
 	     streamEngine_mover_rotation[0] ?
-	       { IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406[7:0],
-		 IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406[63:8] } :
-	       IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406 ;
-  assign IF_streamEngine_mover_rotation_read__91_BIT_1__ETC___d406 =
+	       { IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420[7:0],
+		 IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420[63:8] } :
+	       IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420 ;
+  assign IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420 =
 	     streamEngine_mover_rotation[1] ?
-	       { IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402[15:0],
-		 IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402[63:16] } :
-	       IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402 ;
-  assign IF_streamEngine_mover_rotation_read__91_BIT_2__ETC___d402 =
+	       { IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416[15:0],
+		 IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416[63:16] } :
+	       IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 ;
+  assign IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 =
 	     streamEngine_mover_rotation[2] ?
-	       { x__h12219[31:0], x__h12219[63:32] } :
-	       x__h12219 ;
+	       { x__h13133[31:0], x__h13133[63:32] } :
+	       x__h13133 ;
   assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3 =
 	     streamEngine_mover_secondFetch ?
 	       streamEngine_mover_targetAddress :
 	       streamEngine_mover_sourceAddress ;
-  assign IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 =
-	     (streamEngine_mover_sink == 2'd1) ?
+  assign IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 =
+	     (streamEngine_mover_sink == 3'd1) ?
 	       streamEngine_mover_spongeOffset :
 	       streamEngine_mover_targetAddress[2:0] ;
-  assign IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 =
+  assign IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 =
 	     (streamEngine_mover_source == 2'd1) ?
 	       streamEngine_mover_spongeOffset :
 	       streamEngine_mover_sourceAddress[2:0] ;
-  assign IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286 =
+  assign IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296 =
 	     (streamEngine_mover_source == 2'd2) ?
 	       { 12'd0,
 		 (streamEngine_queue_items$read_data[32] ?
 		    { 1'b0,
 		      streamEngine_queue_itemsread_data_BITS_31_TO_0__q1[25:24] } :
 		    3'd4) -
-		 IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } :
+		 IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1046 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1081 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 	       3'd0 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd0 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1048 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1083 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1046 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1046 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1050 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1081 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1081 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1048 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1048 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1052 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1083 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1083 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1087 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1050 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1050 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1054 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1089 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1052 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1052 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1056 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1087 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1087 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1054 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1054 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1093 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1089 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1089 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 		 3'd0) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1095 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
 		 3'd0) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1093) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1093 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1097 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1132 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
 		 3'd0) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1095) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1095 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1099 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1134 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
 		 3'd0) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1097) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1097 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1101 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1132) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1132 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1136 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
 		 3'd0) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1099) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1099 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1103 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1134) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1134 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1138 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
 		 3'd0) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1101) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1101 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1136) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1136 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 	       3'd1 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd1 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
-		 3'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
-		 3'd1) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158) :
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       3'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       3'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158 :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
-		 3'd1) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160) :
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       3'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160 :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
-		 3'd1) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162) :
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       3'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162 :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       3'd1 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+		 3'd1) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] :
+		  3'd0) :
+	       3'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+		 3'd1) ?
+		  3'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+		 3'd1) ?
+		  3'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1199 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+		 3'd1) ?
+		  3'd4 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1201 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
 		 3'd1) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1168 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1199) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1199 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
 		 3'd1) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1201) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1201 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 	       3'd2 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd2 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1187 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1189 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1191 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       3'd2 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       3'd2 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       3'd2 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       3'd2 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       3'd2 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 		 3'd2) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
 		 3'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
 		 3'd2) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1265 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
 		 3'd2) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1267 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
 		 3'd2) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1234 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1265) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1265 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
 		 3'd2) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1267) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1267 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 	       3'd3 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd3 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd3 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1257 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       3'd3 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       3'd3 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       3'd3 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       3'd3 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       3'd3 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 		 3'd3) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
 		 3'd3) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
 		 3'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1331 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
 		 3'd3) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1333 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
 		 3'd3) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1300 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1331) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1331 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1335 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
 		 3'd3) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1333) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1333 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 	       3'd4 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd4 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd4 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1319 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1321 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1323 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       3'd4 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       3'd4 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       3'd4 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       3'd4 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       3'd4 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 		 3'd4) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
 		 3'd4) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
 		 3'd4) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1397 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
 		 3'd4) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1399 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
 		 3'd4) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1366 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1397) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1397 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1401 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
 		 3'd4) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1399) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1399 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1420 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 	       3'd5 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd5 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd5 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1385 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1387 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1389 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       3'd5 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1420 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1420 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       3'd5 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       3'd5 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       3'd5 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       3'd5 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 		 3'd5) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
 		 3'd5) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
 		 3'd5) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1463 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
 		 3'd5) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1465 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
 		 3'd5) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1432 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1463) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1463 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1467 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
 		 3'd5) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1451 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1465) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1465 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1486 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 	       3'd6 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd6 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd6 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1453 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1451 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1451 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1455 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1453 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1453 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1455 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1455 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
-		 3'd6) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
-		 3'd6) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488) :
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       3'd6 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1486 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1486 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       3'd6 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488 :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
-		 3'd6) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490) :
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       3'd6 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490 :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
-		 3'd6) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492) :
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       3'd6 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492 :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ?
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       3'd6 ||
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1523 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+		 3'd6) ?
+		  3'd1 :
+		  3'd0) :
+	       3'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1525 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+		 3'd6) ?
+		  3'd2 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1523) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1523 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1527 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+		 3'd6) ?
+		  3'd3 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1525) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1525 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1529 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+		 3'd6) ?
+		  3'd4 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1527) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1527 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1531 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
 		 3'd6) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1498 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1529) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1529 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1533 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
 		 3'd6) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1553 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1531) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1531 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1588 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
 		 3'd7) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1555 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1590 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
 		 3'd7) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1553) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1553 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1557 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1588) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1588 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1592 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
 		 3'd7) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1555) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1555 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1559 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1590) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1590 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1594 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
 		 3'd7) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1557) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1557 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1561 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1592) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1592 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1596 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
 		 3'd7) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1559) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1559 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1563 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1594) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1594 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1598 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
 		 3'd7) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1561) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1561 ;
-  assign IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1777 =
-	     (streamEngine_pipeline_job[89:85] == 5'd11) ?
-	       (streamEngine_pipeline_job[66] ?
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1596) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1596 ;
+  assign IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1821 =
+	     (streamEngine_pipeline_job[91:87] == 5'd11) ?
+	       (streamEngine_pipeline_job[68] ?
 		  { unpacker$fields[179:168] < 12'd3329,
 		    unpacker$fields[155:144] < 12'd3329,
 		    unpacker$fields[131:120] < 12'd3329,
@@ -4000,714 +4186,717 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 		    unpacker$fields[70:48] < 23'd8380417,
 		    unpacker$fields[46:24] < 23'd8380417,
 		    unpacker$fields[22:0] < 23'd8380417 }) :
-	       { streamEngine_pipeline_job[89:85] != 5'd12 ||
+	       { streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[171:168] <
-		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
-		 streamEngine_pipeline_job[89:85] != 5'd12 ||
+		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[147:144] <
-		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
-		 streamEngine_pipeline_job[89:85] != 5'd12 ||
+		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[123:120] <
-		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
-		 streamEngine_pipeline_job[89:85] != 5'd12 ||
+		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[99:96] <
-		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
-		 streamEngine_pipeline_job[89:85] != 5'd12 ||
+		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
-		 streamEngine_pipeline_job[89:85] != 5'd12 ||
+		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
-		 streamEngine_pipeline_job[89:85] != 5'd12 ||
+		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749,
-		 streamEngine_pipeline_job[89:85] != 5'd12 ||
+		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749 } ;
-  assign IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d2333 =
-	     (streamEngine_pipeline_job[89:85] == 5'd13) ?
+		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793 } ;
+  assign IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d2416 =
+	     (streamEngine_pipeline_job[91:87] == 5'd13) ?
 	       streamEngine_pipeline_gathering :
 	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
-  assign IF_streamEngine_pipeline_job_read__576_BIT_23__ETC___d1749 =
-	     streamEngine_pipeline_job[23] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__591__ETC___d1695 =
+  assign IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793 =
+	     streamEngine_pipeline_job[25] ? 4'd15 : 4'd9 ;
+  assign IF_streamEngine_pipeline_sharesBank_read__626__ETC___d1740 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
-	       streamEngine_pipeline_job[64:63] != 2'd0 ;
-  assign IF_streamEngine_starting_wget__149_EQ_1_150_TH_ETC___d2158 =
-	     (stream_start_job[23:21] == 3'd1) ?
+	       streamEngine_pipeline_job[66:65] != 2'd0 ;
+  assign IF_streamEngine_starting_wget__219_EQ_1_220_TH_ETC___d2228 =
+	     (stream_start_job[58:56] == 3'd1) ?
 	       (streamEngine_pipeline_storing || packer$busy) &&
-	       streamEngine_pipeline_issuing_read__590_AND_st_ETC___d2156 :
+	       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d2226 :
 	       streamEngine_pipeline_storing || packer$busy ;
-  assign IF_stream_canStart_format_EQ_1_244_THEN_NOT_st_ETC___d2256 =
+  assign IF_stream_canStart_format_EQ_1_320_THEN_NOT_st_ETC___d2332 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__590_24_ETC___d2251 &&
-	       (streamEngine_pipeline_job[89:85] != 5'd11 &&
-		streamEngine_pipeline_job[89:85] != 5'd12 &&
-		streamEngine_pipeline_job[89:85] != 5'd13 ||
+	       NOT_streamEngine_pipeline_issuing_read__625_32_ETC___d2327 &&
+	       (streamEngine_pipeline_job[91:87] != 5'd11 &&
+		streamEngine_pipeline_job[91:87] != 5'd12 &&
+		streamEngine_pipeline_job[91:87] != 5'd13 ||
 		!streamEngine_pipeline_gathering) :
 	       !streamEngine_pipeline_storing && !packer$busy ;
-  assign NOT_streamEngine_ball_phase_read__99_EQ_5_03_3_ETC___d644 =
+  assign NOT_streamEngine_ball_phase_read__14_EQ_5_18_5_ETC___d659 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__99_EQ_2_06_AND_N_ETC___d618 ||
+	     (streamEngine_ball_phase_read__14_EQ_2_21_AND_N_ETC___d633 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d2147 =
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2217 =
 	     streamEngine_mover_phase != 2'd0 ||
 	     streamEngine_mover_fetched[22] ||
 	     streamEngine_mover_turned[22] ||
 	     streamEngine_encoder_phase != 3'd0 ;
-  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 =
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 =
 	     streamEngine_mover_phase != 2'd0 &&
 	     ((streamEngine_mover_source == 2'd1) ?
 		sponge$out_ready :
 		streamEngine_mover_source != 2'd2 ||
 		streamEngine_queue_hasHead) ;
-  assign NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d335 =
-	     NOT_streamEngine_mover_phase_read__03_EQ_0_04__ETC___d254 &&
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345 =
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264 &&
 	     (!streamEngine_mover_turned[22] ||
-	      streamEngine_mover_sink != 2'd1 ||
+	      streamEngine_mover_sink != 3'd1 ||
 	      sponge$in_canAbsorb) &&
 	     streamEngine_mover_source == 2'd2 &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 ;
-  assign NOT_streamEngine_pipeline_issuing_read__590_24_ETC___d2251 =
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
+  assign NOT_streamEngine_pipeline_issuing_read__625_32_ETC___d2327 =
 	     (!streamEngine_pipeline_issuing ||
-	      streamEngine_pipeline_job[89:85] != 5'd11 &&
-	      streamEngine_pipeline_job[89:85] != 5'd12 &&
-	      streamEngine_pipeline_job[89:85] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__635_EQ_st_ETC___d1638) &&
+	      streamEngine_pipeline_job[91:87] != 5'd11 &&
+	      streamEngine_pipeline_job[91:87] != 5'd12 &&
+	      streamEngine_pipeline_job[91:87] != 5'd13 &&
+	      streamEngine_pipeline_wordsFed_read__679_EQ_st_ETC___d1681) &&
 	     !streamEngine_pipeline_wordOnItsWay &&
-	     streamEngine_pipeline_job[34:30] == 5'd0 &&
+	     streamEngine_pipeline_job[36:32] == 5'd0 &&
 	     !streamEngine_pipeline_checks ;
   assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 =
 	     !EN_stream_wipe &&
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 =
+  assign _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 =
 	     { 1'd0,
-	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 } +
-	     IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010 =
+	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 } +
+	     IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 ;
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045 =
 	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
 	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1010 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045 +
 	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1013 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048 +
 	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1016 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051 +
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1019 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054 +
 	     (streamEngine_pipeline_gatherer_putting$wget[4] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1022 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057 +
 	     (streamEngine_pipeline_gatherer_putting$wget[5] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1025 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060 +
 	     (streamEngine_pipeline_gatherer_putting$wget[6] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1570 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1605 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063 +
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ? 4'd1 : 4'd0) ;
-  assign _255_SL_IF_streamEngine_mover_sink_read__56_EQ__ETC___d347 =
-	     { delivery_mask__h9299,
-	       streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 ?
+  assign _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357 =
+	     { delivery_mask__h10182,
+	       streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 ?
 		 2'd2 :
-		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 ==
+		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ==
 		   4'd8) ?
 		    2'd1 :
 		    2'd0),
 	       streamEngine_mover_secondFetch } ;
-  assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 =
+  assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 =
 	     4'd8 -
 	     { 1'd0,
-	       (IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 <=
-		IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292) ?
-		 IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 :
-		 IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } ;
+	       (IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 <=
+		IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302) ?
+		 IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 :
+		 IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } ;
   assign _dand1streamEngine_squeezed_taken$EN_wset =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     streamEngine_mover_source == 2'd1 &&
 	     { 1'd0,
-	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 } +
-	     IF_IF_streamEngine_mover_source_read__47_EQ_2__ETC___d302 ==
+	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } +
+	     IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 ==
 	     4'd8 ;
   assign _dand2streamEngine_squeezed_taken$EN_wset =
 	     sponge$out_ready &&
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__99_EQ_2_06_AND_N_ETC___d618 ||
+	      (streamEngine_ball_phase_read__14_EQ_2_21_AND_N_ETC___d633 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h34457 = x_wget__h31685 ;
-  assign arriving__h40647 = x_wget__h31830 ;
-  assign arriving__h44937 = x_wget__h31973 ;
-  assign arriving__h49227 = x_wget__h32116 ;
-  assign arriving__h53517 = x_wget__h32259 ;
-  assign arriving__h57807 = x_wget__h32402 ;
-  assign arriving__h62097 = x_wget__h32545 ;
-  assign b__h1865 = streamEngine_queue_written + 6'd1 ;
-  assign b__h19408 =
+  assign arriving__h36393 = x_wget__h33621 ;
+  assign arriving__h42583 = x_wget__h33766 ;
+  assign arriving__h46873 = x_wget__h33909 ;
+  assign arriving__h51163 = x_wget__h34052 ;
+  assign arriving__h55453 = x_wget__h34195 ;
+  assign arriving__h59743 = x_wget__h34338 ;
+  assign arriving__h64033 = x_wget__h34481 ;
+  assign b__h1949 = streamEngine_queue_written + 6'd1 ;
+  assign b__h20322 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h19612 =
+  assign b__h20526 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h19981 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h21480 ;
-  assign b__h20182 =
+  assign b__h20895 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h22395 ;
+  assign b__h21096 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h22142 :
+	       b__h23057 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h2066 = streamEngine_queue_read + 6'd1 ;
-  assign b__h20855 = streamEngine_ball_nextRow + 5'd1 ;
-  assign b__h22142 = { 2'b11, 6'd0 - streamEngine_pipeline_job[5:0] } ;
-  assign b__h29454 =
+  assign b__h2150 = streamEngine_queue_read + 6'd1 ;
+  assign b__h21769 = streamEngine_ball_nextRow + 5'd1 ;
+  assign b__h23057 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
+  assign b__h30030 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
+  assign b__h31390 =
 	     streamEngine_pipeline_wordsFed +
-	     (streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1655 ?
+	     (streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1700 ?
 		7'd2 :
 		7'd1) ;
-  assign b__h29658 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h29864 = streamEngine_pipeline_rowsIssued + 5'd1 ;
-  assign b__h30068 = streamEngine_pipeline_rowsGathered + 5'd1 ;
-  assign b__h30272 = streamEngine_pipeline_rowsStored + 5'd1 ;
-  assign b__h4399 =
+  assign b__h31594 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h31800 = streamEngine_pipeline_rowsIssued + 5'd1 ;
+  assign b__h32004 = streamEngine_pipeline_rowsGathered + 5'd1 ;
+  assign b__h32208 = streamEngine_pipeline_rowsStored + 5'd1 ;
+  assign b__h4484 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[68:55] ;
-  assign b__h4600 =
+	       streamEngine_mover_starting$wget[51:38] ;
+  assign b__h4685 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[54:41] ;
-  assign b__h4804 =
+	       streamEngine_mover_starting$wget[37:24] ;
+  assign b__h4889 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[40:26] ;
-  assign b__h6403 =
+	       streamEngine_mover_starting$wget[92:78] ;
+  assign b__h6704 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h7288 =
+  assign b__h7589 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
-	       IF_streamEngine_mover_source_read__47_EQ_1_48__ETC___d282 -
-	       IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 ;
-  assign b__h82661 =
+	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 -
+	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
+  assign b__h85511 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__864_PLUS_1___d1876 ;
-  assign b__h83015 =
+	       streamEngine_encoder_chunkNumber_read__918_PLUS_1___d1930 ;
+  assign b__h85865 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h88154 =
+  assign b__h91485 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
-  assign delivery_mask__h9299 = x__h9322 & y__h9323 ;
-  assign streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 =
+  assign delivery_mask__h10182 = x__h10205 & y__h10206 ;
+  assign streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__19_AND_NO_ETC___d667 =
+  assign streamEngine_ball_hasCandidate_read__34_AND_NO_ETC___d682 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__99_EQ_0_00_AND_s_ETC___d683 =
+  assign streamEngine_ball_phase_read__14_EQ_0_15_AND_s_ETC___d698 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d679) ;
-  assign streamEngine_ball_phase_read__99_EQ_2_06_AND_N_ETC___d618 =
+	      streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d694) ;
+  assign streamEngine_ball_phase_read__14_EQ_2_21_AND_N_ETC___d633 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d679 =
+  assign streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d694 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__19_AND_NO_ETC___d667 &&
-	     streamEngine_ball_drawn_read__14_ULE_streamEng_ETC___d668 ||
+	     streamEngine_ball_hasCandidate_read__34_AND_NO_ETC___d682 &&
+	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 5'd31 ;
-  assign streamEngine_ball_phase_read__99_EQ_2_06_AND_s_ETC___d693 =
+  assign streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__99_EQ_2_06_OR_st_ETC___d623 =
+  assign streamEngine_ball_phase_read__14_EQ_2_21_OR_st_ETC___d638 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__99_EQ_2_06_AND_N_ETC___d618 ||
+	     (streamEngine_ball_phase_read__14_EQ_2_21_AND_N_ETC___d633 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_job_read__061_BITS_27_TO__ETC___d2074 =
-	     streamEngine_decoder_job[27:14] +
+  assign streamEngine_decoder_list_read__131_PLUS_0_CON_ETC___d2144 =
+	     streamEngine_decoder_list +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__052_EQ_1_0_ETC___d2072 } ;
-  assign streamEngine_decoder_position_read__070_EQ_str_ETC___d2105 =
+	       IF_streamEngine_decoder_phase_read__119_EQ_1_1_ETC___d2142 } ;
+  assign streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__093_BITS_7_TO_ETC___d2109 =
+  assign streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1911 =
+  assign streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d1965 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__864_BIT_ETC___d1994 =
+  assign streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d2051 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__864_PLUS_1___d1876 =
+  assign streamEngine_encoder_chunkNumber_read__918_PLUS_1___d1930 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_job_read__880_BITS_27_TO__ETC___d1957 =
-	     streamEngine_encoder_job[27:14] +
+  assign streamEngine_encoder_list_read__007_PLUS_0_CON_ETC___d2014 =
+	     streamEngine_encoder_list +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__852_EQ_4_8_ETC___d1955 } ;
-  assign streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 =
+	       IF_streamEngine_encoder_phase_read__906_EQ_4_9_ETC___d2012 } ;
+  assign streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__852_EQ_0_853__ETC___d1908 =
+  assign streamEngine_encoder_phase_read__906_EQ_0_907__ETC___d1962 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__852_EQ_3_861__ETC___d1904) ;
-  assign streamEngine_encoder_phase_read__852_EQ_3_861__ETC___d1904 =
+	      streamEngine_encoder_phase_read__906_EQ_3_915__ETC___d1958) ;
+  assign streamEngine_encoder_phase_read__906_EQ_3_915__ETC___d1958 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__879_EQ_strea_ETC___d1882 ;
-  assign streamEngine_mover_phase_read__03_EQ_1_28_AND__ETC___d2321 =
+	     streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 ;
+  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2404 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_hasHead &&
 	     streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 &&
 	     !sponge$permuting ;
-  assign streamEngine_mover_phase_read__03_EQ_2_70_AND__ETC___d301 =
+  assign streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 =
 	     streamEngine_mover_phase == 2'd2 &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[14:4] ==
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[14:4] ==
 	     11'd0 &&
-	     IF_streamEngine_mover_source_read__47_EQ_2_50__ETC___d286[3:0] <=
-	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d296 &&
+	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
+	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 &&
 	     streamEngine_mover_pads ;
-  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2168 =
-	     streamEngine_mover_sink == 2'd2 &&
+  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2238 =
+	     streamEngine_mover_sink == 3'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd0 ;
-  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2195 =
-	     streamEngine_mover_sink == 2'd2 &&
+  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2268 =
+	     streamEngine_mover_sink == 3'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd1 ;
-  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2210 =
-	     streamEngine_mover_sink == 2'd2 &&
+  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2284 =
+	     streamEngine_mover_sink == 3'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd2 ;
-  assign streamEngine_mover_sink_read__56_EQ_2_63_AND_s_ETC___d2225 =
-	     streamEngine_mover_sink == 2'd2 &&
+  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2300 =
+	     streamEngine_mover_sink == 3'd2 &&
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_turned[0] &&
 	     streamEngine_mover_turnedWord != 64'd0 &&
 	     streamEngine_mover_flag == 2'd3 ;
-  assign streamEngine_mover_suffixLength_read__18_PLUS__ETC___d320 =
+  assign streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_mover_turned_read__09_BIT_22_10_A_ETC___d2328 =
+  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2411 =
 	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_sink == 2'd1 &&
+	     streamEngine_mover_sink == 3'd1 &&
 	     !sponge$in_canAbsorb ||
 	     streamEngine_mover_phase != 2'd0 &&
 	     streamEngine_mover_source == 2'd1 &&
 	     !sponge$out_ready ;
-  assign streamEngine_pipeline_gathering_read__583_AND__ETC___d1589 =
+  assign streamEngine_pipeline_gathering_read__618_AND__ETC___d1624 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 5'd31 ;
-  assign streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 =
+  assign streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1665 =
+  assign streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1710 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__635_EQ_st_ETC___d1638 &&
+	     !streamEngine_pipeline_wordsFed_read__679_EQ_st_ETC___d1681 &&
 	     unpacker$hasRoom &&
-	     !streamEngine_pipeline_job[40] &&
-	     streamEngine_pipeline_job[89:85] != 5'd11 &&
-	     streamEngine_pipeline_job[89:85] != 5'd12 &&
-	     streamEngine_pipeline_job[89:85] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1641 =
+	     !streamEngine_pipeline_job[42] &&
+	     streamEngine_pipeline_job[91:87] != 5'd11 &&
+	     streamEngine_pipeline_job[91:87] != 5'd12 &&
+	     streamEngine_pipeline_job[91:87] != 5'd13 ;
+  assign streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1684 =
 	     streamEngine_pipeline_issuing &&
-	     (streamEngine_pipeline_job[89:85] == 5'd11 ||
-	      streamEngine_pipeline_job[89:85] == 5'd12 ||
-	      streamEngine_pipeline_job[89:85] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__635_EQ_st_ETC___d1638) ;
-  assign streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647 =
-	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1641 &&
+	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
+	      streamEngine_pipeline_job[91:87] == 5'd12 ||
+	      streamEngine_pipeline_job[91:87] == 5'd13 ||
+	      !streamEngine_pipeline_wordsFed_read__679_EQ_st_ETC___d1681) ;
+  assign streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690 =
+	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1684 &&
 	     unpacker$hasRoom &&
-	     (streamEngine_pipeline_job[40] ||
-	      streamEngine_pipeline_job[89:85] == 5'd11 ||
-	      streamEngine_pipeline_job[89:85] == 5'd12 ||
-	      streamEngine_pipeline_job[89:85] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1655 =
-	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1647 &&
+	     (streamEngine_pipeline_job[42] ||
+	      streamEngine_pipeline_job[91:87] == 5'd11 ||
+	      streamEngine_pipeline_job[91:87] == 5'd12 ||
+	      streamEngine_pipeline_job[91:87] == 5'd13) ;
+  assign streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1700 =
+	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690 &&
 	     sponge$bursts_ready &&
 	     sponge$bursts_isWhole &&
-	     (streamEngine_pipeline_job[89:85] == 5'd11 ||
-	      streamEngine_pipeline_job[89:85] == 5'd12 ||
-	      streamEngine_pipeline_job[89:85] == 5'd13 ||
+	     unpacker$takesBurst &&
+	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
+	      streamEngine_pipeline_job[91:87] == 5'd12 ||
+	      streamEngine_pipeline_job[91:87] == 5'd13 ||
 	      streamEngine_pipeline_wordsFed <=
-	      { streamEngine_pipeline_job[39:35], 2'd0 } - 7'd2) ;
-  assign streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1687 =
+	      streamEngine_pipeline_wordsWanted - 7'd2) ;
+  assign streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1732 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
+	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_issuing_read__590_AND_st_ETC___d2156 =
-	     streamEngine_pipeline_issuing_read__590_AND_st_ETC___d1641 ||
+  assign streamEngine_pipeline_issuing_read__625_AND_st_ETC___d2226 =
+	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1684 ||
 	     streamEngine_pipeline_wordOnItsWay ||
-	     streamEngine_pipeline_job[34:30] != 5'd0 ||
+	     streamEngine_pipeline_job[36:32] != 5'd0 ||
 	     streamEngine_pipeline_checks ||
-	     (streamEngine_pipeline_job[89:85] == 5'd11 ||
-	      streamEngine_pipeline_job[89:85] == 5'd12 ||
-	      streamEngine_pipeline_job[89:85] == 5'd13) &&
+	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
+	      streamEngine_pipeline_job[91:87] == 5'd12 ||
+	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     streamEngine_pipeline_gathering ;
-  assign streamEngine_pipeline_wordsFed_read__635_EQ_st_ETC___d1638 =
+  assign streamEngine_pipeline_wordsFed_read__679_EQ_st_ETC___d1681 =
 	     streamEngine_pipeline_wordsFed ==
-	     { streamEngine_pipeline_job[39:35], 2'd0 } ;
+	     streamEngine_pipeline_wordsWanted ;
   assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q1 =
 	     streamEngine_queue_items$read_data[31:0] ;
   assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2341 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2425 =
 	     streamEngine_queue_read - streamEngine_queue_written ;
   assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d715 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d730 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
 	     3'd0 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d758 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
 	     3'd1 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d765 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
 	     3'd2 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d772 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
 	     3'd3 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d764 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d779 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
 	     3'd4 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d771 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d786 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
 	     3'd5 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d778 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d793 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
 	     3'd6 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d785 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d800 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
 	     3'd7 ;
-  assign x2__h1625 = EN_stream_wipe || streamEngine_queue_entering$whas ;
-  assign x__h12219 =
-	     streamEngine_mover_fetchedFromMemory ?
-	       bytes$ports_0_response :
-	       streamEngine_mover_fetchedWord ;
-  assign x__h23009 =
-	     EN_stream_wipe ?
-	       stream_wipe_step[4:0] :
-	       streamEngine_ball_nextRow - 5'd1 ;
-  assign x__h2564 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
-  assign x__h39473 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
-		 3'd0) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1103) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1103 ;
-  assign x__h44351 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
-		 3'd1) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1168) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1168 ;
-  assign x__h48641 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
-		 3'd2) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1234) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1234 ;
-  assign x__h52931 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
-		 3'd3) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1300) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1300 ;
-  assign x__h57221 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
-		 3'd4) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1366) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1366 ;
-  assign x__h61511 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
-		 3'd5) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1432) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1432 ;
-  assign x__h65801 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
-		 3'd6) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1498) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1498 ;
-  assign x__h70091 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] ==
-		 3'd7) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1028[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1563) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1563 ;
-  assign x__h83675 =
-	     streamEngine_encoder_pending &
-	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h89797 = streamEngine_decoder_chunk | y__h89814 ;
-  assign x__h89886 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x__h9322 =
+  assign x2__h1709 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h10205 =
 	     8'd255 <<
-	     IF_streamEngine_mover_sink_read__56_EQ_1_57_TH_ETC___d292 ;
-  assign x__h9352 =
+	     IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
+  assign x__h10235 =
 	     8'd255 <<
-	     _0_CONCAT_IF_streamEngine_mover_sink_read__56_E_ETC___d340 ;
-  assign x__h9677 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
-  assign x__h9685 =
+	     _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ;
+  assign x__h10560 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h10568 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d373,
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d377,
-	       IF_streamEngine_mover_phase_read__03_EQ_2_70_A_ETC___d380 } ;
-  assign x_wget__h1337 = EN_stream_wipe ? x__h2564 : streamEngine_queue_read ;
-  assign x_wget__h1396 =
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
+	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394 } ;
+  assign x__h13133 =
+	     streamEngine_mover_fetchedFromMemory ?
+	       bytes$ports_0_response :
+	       streamEngine_mover_fetchedWord ;
+  assign x__h23924 =
+	     EN_stream_wipe ?
+	       stream_wipe_step[4:0] :
+	       streamEngine_ball_nextRow - 5'd1 ;
+  assign x__h2648 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h41409 =
+	     streamEngine_pipeline_gatherer_putting$wget[7] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		 3'd0) ?
+		  3'd7 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1138) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1138 ;
+  assign x__h46287 =
+	     streamEngine_pipeline_gatherer_putting$wget[7] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		 3'd1) ?
+		  3'd7 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203 ;
+  assign x__h50577 =
+	     streamEngine_pipeline_gatherer_putting$wget[7] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		 3'd2) ?
+		  3'd7 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269 ;
+  assign x__h54867 =
+	     streamEngine_pipeline_gatherer_putting$wget[7] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		 3'd3) ?
+		  3'd7 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1335) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1335 ;
+  assign x__h59157 =
+	     streamEngine_pipeline_gatherer_putting$wget[7] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		 3'd4) ?
+		  3'd7 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1401) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1401 ;
+  assign x__h63447 =
+	     streamEngine_pipeline_gatherer_putting$wget[7] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		 3'd5) ?
+		  3'd7 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1467) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1467 ;
+  assign x__h67737 =
+	     streamEngine_pipeline_gatherer_putting$wget[7] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		 3'd6) ?
+		  3'd7 :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1533) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1533 ;
+  assign x__h72027 =
+	     streamEngine_pipeline_gatherer_putting$wget[7] ?
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		 3'd7) ?
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1598) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1598 ;
+  assign x__h86536 =
+	     streamEngine_encoder_pending &
+	     streamEngine_encoder_pending - 16'd1 ;
+  assign x__h93200 = streamEngine_decoder_chunk | y__h93217 ;
+  assign x__h93289 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x_wget__h1421 = EN_stream_wipe ? x__h2648 : streamEngine_queue_read ;
+  assign x_wget__h1480 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_queue_written ;
-  assign x_wget__h15017 = x_wget__h15518 ;
-  assign x_wget__h15076 =
+  assign x_wget__h15931 = x_wget__h16432 ;
+  assign x_wget__h15990 =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       x__h23009 :
-	       IF_streamEngine_ball_moveTo_read__09_BIT_8_10__ETC___d711[7:3] ;
-  assign x_wget__h15518 =
+	       x__h23924 :
+	       IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[7:3] ;
+  assign x_wget__h16432 =
 	     EN_stream_wipe ?
 	       { stream_wipe_step[4:1], ~stream_wipe_step[0] } :
 	       ((streamEngine_ball_phase == 3'd5) ?
 		  streamEngine_ball_nextRow :
 		  streamEngine_ball_drawn[7:3]) ;
-  assign x_wget__h15577 = x_wget__h15076 ;
-  assign x_wget__h16013 = x_wget__h15518 ;
-  assign x_wget__h16072 = x_wget__h15076 ;
-  assign x_wget__h16508 = x_wget__h15518 ;
-  assign x_wget__h16567 = x_wget__h15076 ;
-  assign x_wget__h17003 = x_wget__h15518 ;
-  assign x_wget__h17062 = x_wget__h15076 ;
-  assign x_wget__h17498 = x_wget__h15518 ;
-  assign x_wget__h17557 = x_wget__h15076 ;
-  assign x_wget__h17993 = x_wget__h15518 ;
-  assign x_wget__h18052 = x_wget__h15076 ;
-  assign x_wget__h18488 = x_wget__h15518 ;
-  assign x_wget__h18547 = x_wget__h15076 ;
-  assign x_wget__h33305 =
+  assign x_wget__h16491 = x_wget__h15990 ;
+  assign x_wget__h16927 = x_wget__h16432 ;
+  assign x_wget__h16986 = x_wget__h15990 ;
+  assign x_wget__h17422 = x_wget__h16432 ;
+  assign x_wget__h17481 = x_wget__h15990 ;
+  assign x_wget__h17917 = x_wget__h16432 ;
+  assign x_wget__h17976 = x_wget__h15990 ;
+  assign x_wget__h18412 = x_wget__h16432 ;
+  assign x_wget__h18471 = x_wget__h15990 ;
+  assign x_wget__h18907 = x_wget__h16432 ;
+  assign x_wget__h18966 = x_wget__h15990 ;
+  assign x_wget__h19402 = x_wget__h16432 ;
+  assign x_wget__h19461 = x_wget__h15990 ;
+  assign x_wget__h35241 =
 	     (streamEngine_pipeline_gatherer_heldCount == 3'd0) ?
-	       arriving__h34457 :
+	       arriving__h36393 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h33448 =
+  assign x_wget__h35384 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd1) ?
-	       arriving__h40647 :
+	       arriving__h42583 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h33591 =
+  assign x_wget__h35527 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd2) ?
-	       arriving__h44937 :
+	       arriving__h46873 :
 	       streamEngine_pipeline_gatherer_held_2 ;
-  assign x_wget__h33734 =
+  assign x_wget__h35670 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd3) ?
-	       arriving__h49227 :
+	       arriving__h51163 :
 	       streamEngine_pipeline_gatherer_held_3 ;
-  assign x_wget__h33877 =
+  assign x_wget__h35813 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd4) ?
-	       arriving__h53517 :
+	       arriving__h55453 :
 	       streamEngine_pipeline_gatherer_held_4 ;
-  assign x_wget__h34020 =
+  assign x_wget__h35956 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd5) ?
-	       arriving__h57807 :
+	       arriving__h59743 :
 	       streamEngine_pipeline_gatherer_held_5 ;
-  assign x_wget__h34163 =
+  assign x_wget__h36099 =
 	     (streamEngine_pipeline_gatherer_heldCount == 3'd7) ?
 	       streamEngine_pipeline_gatherer_held_6 :
-	       arriving__h62097 ;
-  assign x_wget__h34306 = x_wget__h32688 ;
-  assign x_wget__h7773 =
+	       arriving__h64033 ;
+  assign x_wget__h36242 = x_wget__h34624 ;
+  assign x_wget__h8074 =
 	     { streamEngine_mover_fetched[10] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[63:56] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[63:56] :
 		 8'd0,
 	       streamEngine_mover_fetched[9] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[55:48] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[55:48] :
 		 8'd0,
 	       streamEngine_mover_fetched[8] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[47:40] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[47:40] :
 		 8'd0,
 	       streamEngine_mover_fetched[7] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[39:32] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[39:32] :
 		 8'd0,
 	       streamEngine_mover_fetched[6] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[31:24] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[31:24] :
 		 8'd0,
 	       streamEngine_mover_fetched[5] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[23:16] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[23:16] :
 		 8'd0,
 	       streamEngine_mover_fetched[4] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[15:8] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[15:8] :
 		 8'd0,
 	       streamEngine_mover_fetched[3] ?
-		 IF_streamEngine_mover_rotation_read__91_BIT_0__ETC___d410[7:0] :
+		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[7:0] :
 		 8'd0 } ^
-	     ((streamEngine_mover_fetched[0] &&
-	       streamEngine_mover_sink == 2'd2) ?
+	     ((streamEngine_mover_fetched[0] && streamEngine_mover_combines) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign x_wget__h82793 =
+  assign x_wget__h85643 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h83442 :
+	       x__h86303 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h83853 :
-		  x__h83675) ;
-  assign x_wget__h88286 =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__PSEL_1 ?
+		  x__h86775 :
+		  x__h86536) ;
+  assign x_wget__h91617 =
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign y__h89814 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h90403 = 16'd65535 << streamEngine_decoder_value[3:0] ;
-  assign y__h9323 = ~x__h9352 ;
+  assign y__h10206 = ~x__h10235 ;
+  assign y__h93217 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h93806 = 16'd65535 << streamEngine_decoder_value[3:0] ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h83442 = bytes$ports_2_response[15:0];
-      2'd1: x__h83442 = bytes$ports_2_response[31:16];
-      2'd2: x__h83442 = bytes$ports_2_response[47:32];
-      2'd3: x__h83442 = bytes$ports_2_response[63:48];
+      2'd0: x__h86303 = bytes$ports_2_response[15:0];
+      2'd1: x__h86303 = bytes$ports_2_response[31:16];
+      2'd2: x__h86303 = bytes$ports_2_response[47:32];
+      2'd3: x__h86303 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h87953 = bytes$ports_3_response[7:0];
-      3'd1: b__h87953 = bytes$ports_3_response[15:8];
-      3'd2: b__h87953 = bytes$ports_3_response[23:16];
-      3'd3: b__h87953 = bytes$ports_3_response[31:24];
-      3'd4: b__h87953 = bytes$ports_3_response[39:32];
-      3'd5: b__h87953 = bytes$ports_3_response[47:40];
-      3'd6: b__h87953 = bytes$ports_3_response[55:48];
-      3'd7: b__h87953 = bytes$ports_3_response[63:56];
+      3'd0: b__h91284 = bytes$ports_3_response[7:0];
+      3'd1: b__h91284 = bytes$ports_3_response[15:8];
+      3'd2: b__h91284 = bytes$ports_3_response[23:16];
+      3'd3: b__h91284 = bytes$ports_3_response[31:24];
+      3'd4: b__h91284 = bytes$ports_3_response[39:32];
+      3'd5: b__h91284 = bytes$ports_3_response[47:40];
+      3'd6: b__h91284 = bytes$ports_3_response[55:48];
+      3'd7: b__h91284 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h21480 = sponge$out_word[7:0];
-      3'd1: b__h21480 = sponge$out_word[15:8];
-      3'd2: b__h21480 = sponge$out_word[23:16];
-      3'd3: b__h21480 = sponge$out_word[31:24];
-      3'd4: b__h21480 = sponge$out_word[39:32];
-      3'd5: b__h21480 = sponge$out_word[47:40];
-      3'd6: b__h21480 = sponge$out_word[55:48];
-      3'd7: b__h21480 = sponge$out_word[63:56];
+      3'd0: b__h22395 = sponge$out_word[7:0];
+      3'd1: b__h22395 = sponge$out_word[15:8];
+      3'd2: b__h22395 = sponge$out_word[23:16];
+      3'd3: b__h22395 = sponge$out_word[31:24];
+      3'd4: b__h22395 = sponge$out_word[39:32];
+      3'd5: b__h22395 = sponge$out_word[47:40];
+      3'd6: b__h22395 = sponge$out_word[55:48];
+      3'd7: b__h22395 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
   begin
     case (streamEngine_mover_hash)
-      2'd0, 2'd1:
-	  IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 = 8'h06;
-      default: IF_streamEngine_mover_hash_read__46_EQ_0_68_OR_ETC___d371 =
-		   8'h1F;
+      3'd0, 3'd1:
+	  IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 = 8'h06;
+      3'd2, 3'd3:
+	  IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 = 8'h1F;
+      default: IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 =
+		   8'h04;
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 or
+	  streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__583_AND__ETC___d1589)
+	  streamEngine_pipeline_gathering_read__618_AND__ETC___d1624)
   begin
-    case (streamEngine_pipeline_job[89:85])
+    case (streamEngine_pipeline_job[91:87])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1603 =
-	      streamEngine_pipeline_gathering_read__583_AND__ETC___d1589;
-      default: IF_streamEngine_pipeline_job_read__576_BITS_89_ETC___d1603 =
-		   streamEngine_pipeline_issuing_read__590_AND_NO_ETC___d1597 &&
+	  IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1638 =
+	      streamEngine_pipeline_gathering_read__618_AND__ETC___d1624;
+      default: IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1638 =
+		   streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 5'd31;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__864_PLUS_1___d1876 or
+  always@(streamEngine_encoder_chunkNumber_read__918_PLUS_1___d1930 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__864_PLUS_1___d1876[1:0])
-      2'd0: x__h83853 = bytes$ports_2_response[15:0];
-      2'd1: x__h83853 = bytes$ports_2_response[31:16];
-      2'd2: x__h83853 = bytes$ports_2_response[47:32];
-      2'd3: x__h83853 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__918_PLUS_1___d1930[1:0])
+      2'd0: x__h86775 = bytes$ports_2_response[15:0];
+      2'd1: x__h86775 = bytes$ports_2_response[31:16];
+      2'd2: x__h86775 = bytes$ports_2_response[47:32];
+      2'd3: x__h86775 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_ball_j or
@@ -4722,38 +4911,38 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   begin
     case (streamEngine_ball_j[2:0])
       3'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
 	      streamEngine_ball_columns_0$read_data;
       3'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
 	      streamEngine_ball_columns_1$read_data;
       3'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
 	      streamEngine_ball_columns_2$read_data;
       3'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
 	      streamEngine_ball_columns_3$read_data;
       3'd4:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
 	      streamEngine_ball_columns_4$read_data;
       3'd5:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
 	      streamEngine_ball_columns_5$read_data;
       3'd6:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
 	      streamEngine_ball_columns_6$read_data;
       3'd7:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
 	      streamEngine_ball_columns_7$read_data;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h9685 or sponge$out_word or x__h9677)
+	  x__h10568 or sponge$out_word or x__h10560)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h6900 = sponge$out_word;
-      2'd2: x_wget__h6900 = x__h9677;
-      default: x_wget__h6900 = x__h9685;
+      2'd1: x_wget__h7201 = sponge$out_word;
+      2'd2: x_wget__h7201 = x__h10560;
+      default: x_wget__h7201 = x__h10568;
     endcase
   end
   always@(stream_start_job or
@@ -4761,226 +4950,226 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	  streamEngine_flagSet_1 or
 	  streamEngine_flagSet_2 or streamEngine_flagSet_3)
   begin
-    case (stream_start_job[68:67])
+    case (stream_start_job[103:102])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277 =
+	  SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277 =
+	  SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277 =
+	  SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__272_strea_ETC___d2277 =
+	  SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h44351 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h46287 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h44351)
+    case (x__h46287)
       3'd0:
-	  x_wget__h31830 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h33766 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h31830 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h33766 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h31830 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h33766 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h31830 =
+	  x_wget__h33766 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h31830 =
+	  x_wget__h33766 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h31830 =
+	  x_wget__h33766 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h31830 =
+	  x_wget__h33766 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h31830 =
+	  x_wget__h33766 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h39473 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h41409 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h39473)
+    case (x__h41409)
       3'd0:
-	  x_wget__h31685 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h33621 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h31685 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h33621 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h31685 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h33621 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h31685 =
+	  x_wget__h33621 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h31685 =
+	  x_wget__h33621 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h31685 =
+	  x_wget__h33621 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h31685 =
+	  x_wget__h33621 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h31685 =
+	  x_wget__h33621 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h48641 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h50577 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h48641)
+    case (x__h50577)
       3'd0:
-	  x_wget__h31973 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h33909 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h31973 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h33909 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h31973 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h33909 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h31973 =
+	  x_wget__h33909 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h31973 =
+	  x_wget__h33909 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h31973 =
+	  x_wget__h33909 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h31973 =
+	  x_wget__h33909 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h31973 =
+	  x_wget__h33909 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h52931 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h54867 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h52931)
+    case (x__h54867)
       3'd0:
-	  x_wget__h32116 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34052 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h32116 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34052 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h32116 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34052 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h32116 =
+	  x_wget__h34052 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h32116 =
+	  x_wget__h34052 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h32116 =
+	  x_wget__h34052 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h32116 =
+	  x_wget__h34052 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h32116 =
+	  x_wget__h34052 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h57221 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h59157 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h57221)
+    case (x__h59157)
       3'd0:
-	  x_wget__h32259 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34195 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h32259 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34195 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h32259 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34195 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h32259 =
+	  x_wget__h34195 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h32259 =
+	  x_wget__h34195 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h32259 =
+	  x_wget__h34195 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h32259 =
+	  x_wget__h34195 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h32259 =
+	  x_wget__h34195 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h61511 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h63447 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h61511)
+    case (x__h63447)
       3'd0:
-	  x_wget__h32402 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34338 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h32402 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34338 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h32402 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34338 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h32402 =
+	  x_wget__h34338 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h32402 =
+	  x_wget__h34338 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h32402 =
+	  x_wget__h34338 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h32402 =
+	  x_wget__h34338 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h32402 =
+	  x_wget__h34338 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h65801 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h67737 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h65801)
+    case (x__h67737)
       3'd0:
-	  x_wget__h32545 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34481 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h32545 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34481 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h32545 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34481 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h32545 =
+	  x_wget__h34481 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h32545 =
+	  x_wget__h34481 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h32545 =
+	  x_wget__h34481 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h32545 =
+	  x_wget__h34481 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h32545 =
+	  x_wget__h34481 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h70091 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h72027 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h70091)
+    case (x__h72027)
       3'd0:
-	  x_wget__h32688 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34624 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h32688 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34624 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h32688 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34624 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h32688 =
+	  x_wget__h34624 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h32688 =
+	  x_wget__h34624 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h32688 =
+	  x_wget__h34624 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h32688 =
+	  x_wget__h34624 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h32688 =
+	  x_wget__h34624 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
@@ -4991,11 +5180,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h88508 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h91839 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h88508 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h88508 = 8'd0;
-      default: b__h88508 = 8'b0 /* unspecified value */ ;
+	  b__h91839 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h91839 = 8'd0;
+      default: b__h91839 = 8'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -5034,6 +5223,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     if (streamEngine_ball_signsUsed$EN)
       streamEngine_ball_signsUsed <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_ball_signsUsed$D_IN;
+    if (streamEngine_decoder_bitmap$EN)
+      streamEngine_decoder_bitmap <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_decoder_bitmap$D_IN;
     if (streamEngine_decoder_chunk$EN)
       streamEngine_decoder_chunk <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_decoder_chunk$D_IN;
@@ -5046,6 +5238,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     if (streamEngine_decoder_job$EN)
       streamEngine_decoder_job <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_decoder_job$D_IN;
+    if (streamEngine_decoder_list$EN)
+      streamEngine_decoder_list <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_decoder_list$D_IN;
     if (streamEngine_decoder_offset$EN)
       streamEngine_decoder_offset <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_decoder_offset$D_IN;
@@ -5061,12 +5256,18 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     if (streamEngine_decoder_value$EN)
       streamEngine_decoder_value <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_decoder_value$D_IN;
+    if (streamEngine_encoder_bitmap$EN)
+      streamEngine_encoder_bitmap <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_encoder_bitmap$D_IN;
     if (streamEngine_encoder_chunkNumber$EN)
       streamEngine_encoder_chunkNumber <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_encoder_chunkNumber$D_IN;
     if (streamEngine_encoder_job$EN)
       streamEngine_encoder_job <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_encoder_job$D_IN;
+    if (streamEngine_encoder_list$EN)
+      streamEngine_encoder_list <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_encoder_list$D_IN;
     if (streamEngine_encoder_listed$EN)
       streamEngine_encoder_listed <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_encoder_listed$D_IN;
@@ -5088,6 +5289,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     if (streamEngine_flagSet_3$EN)
       streamEngine_flagSet_3 <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_flagSet_3$D_IN;
+    if (streamEngine_mover_combines$EN)
+      streamEngine_mover_combines <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_mover_combines$D_IN;
     if (streamEngine_mover_fetched$EN)
       streamEngine_mover_fetched <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_mover_fetched$D_IN;
@@ -5154,6 +5358,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     if (streamEngine_pipeline_checks$EN)
       streamEngine_pipeline_checks <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_checks$D_IN;
+    if (streamEngine_pipeline_constant$EN)
+      streamEngine_pipeline_constant <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_constant$D_IN;
     if (streamEngine_pipeline_firstOperandRead$EN)
       streamEngine_pipeline_firstOperandRead <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_firstOperandRead$D_IN;
@@ -5238,9 +5445,15 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     if (streamEngine_pipeline_sharesBank$EN)
       streamEngine_pipeline_sharesBank <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_sharesBank$D_IN;
+    if (streamEngine_pipeline_source$EN)
+      streamEngine_pipeline_source <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_source$D_IN;
     if (streamEngine_pipeline_storing$EN)
       streamEngine_pipeline_storing <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_storing$D_IN;
+    if (streamEngine_pipeline_target$EN)
+      streamEngine_pipeline_target <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_target$D_IN;
     if (streamEngine_pipeline_wordOnItsWay$EN)
       streamEngine_pipeline_wordOnItsWay <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_wordOnItsWay$D_IN;
@@ -5250,6 +5463,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     if (streamEngine_pipeline_wordsStored$EN)
       streamEngine_pipeline_wordsStored <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_wordsStored$D_IN;
+    if (streamEngine_pipeline_wordsWanted$EN)
+      streamEngine_pipeline_wordsWanted <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_wordsWanted$D_IN;
     if (streamEngine_queue_hasHead$EN)
       streamEngine_queue_hasHead <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_queue_hasHead$D_IN;
@@ -5280,17 +5496,21 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     streamEngine_ball_phase = 3'h2;
     streamEngine_ball_signs = 64'hAAAAAAAAAAAAAAAA;
     streamEngine_ball_signsUsed = 6'h2A;
+    streamEngine_decoder_bitmap = 11'h2AA;
     streamEngine_decoder_chunk = 16'hAAAA;
     streamEngine_decoder_chunkNumber = 8'hAA;
     streamEngine_decoder_fetch = 2'h2;
     streamEngine_decoder_job = 41'h0AAAAAAAAAA;
+    streamEngine_decoder_list = 14'h2AAA;
     streamEngine_decoder_offset = 3'h2;
     streamEngine_decoder_phase = 3'h2;
     streamEngine_decoder_position = 8'hAA;
     streamEngine_decoder_rowEnd = 8'hAA;
     streamEngine_decoder_value = 8'hAA;
+    streamEngine_encoder_bitmap = 11'h2AA;
     streamEngine_encoder_chunkNumber = 8'hAA;
     streamEngine_encoder_job = 41'h0AAAAAAAAAA;
+    streamEngine_encoder_list = 14'h2AAA;
     streamEngine_encoder_listed = 8'hAA;
     streamEngine_encoder_pending = 16'hAAAA;
     streamEngine_encoder_phase = 3'h2;
@@ -5298,11 +5518,12 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     streamEngine_flagSet_1 = 1'h0;
     streamEngine_flagSet_2 = 1'h0;
     streamEngine_flagSet_3 = 1'h0;
+    streamEngine_mover_combines = 1'h0;
     streamEngine_mover_fetched = 23'h2AAAAA;
     streamEngine_mover_fetchedFromMemory = 1'h0;
     streamEngine_mover_fetchedWord = 64'hAAAAAAAAAAAAAAAA;
     streamEngine_mover_flag = 2'h2;
-    streamEngine_mover_hash = 2'h2;
+    streamEngine_mover_hash = 3'h2;
     streamEngine_mover_pads = 1'h0;
     streamEngine_mover_phase = 2'h2;
     streamEngine_mover_remaining = 15'h2AAA;
@@ -5310,7 +5531,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     streamEngine_mover_rotation = 3'h2;
     streamEngine_mover_secondFetch = 1'h0;
     streamEngine_mover_selectsSource = 1'h0;
-    streamEngine_mover_sink = 2'h2;
+    streamEngine_mover_sink = 3'h2;
     streamEngine_mover_source = 2'h2;
     streamEngine_mover_sourceAddress = 14'h2AAA;
     streamEngine_mover_spongeOffset = 3'h2;
@@ -5320,6 +5541,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     streamEngine_mover_turnedWord = 64'hAAAAAAAAAAAAAAAA;
     streamEngine_mover_value = 16'hAAAA;
     streamEngine_pipeline_checks = 1'h0;
+    streamEngine_pipeline_constant = 23'h2AAAAA;
     streamEngine_pipeline_firstOperandRead = 1'h0;
     streamEngine_pipeline_fresh = 1'h0;
     streamEngine_pipeline_gatherer_full = 1'h0;
@@ -5343,15 +5565,18 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     streamEngine_pipeline_issuedAgo_0 = 1'h0;
     streamEngine_pipeline_issuedAgo_1 = 1'h0;
     streamEngine_pipeline_issuing = 1'h0;
-    streamEngine_pipeline_job = 90'h2AAAAAAAAAAAAAAAAAAAAAA;
+    streamEngine_pipeline_job = 92'hAAAAAAAAAAAAAAAAAAAAAAA;
     streamEngine_pipeline_rowsGathered = 5'h0A;
     streamEngine_pipeline_rowsIssued = 5'h0A;
     streamEngine_pipeline_rowsStored = 5'h0A;
     streamEngine_pipeline_sharesBank = 1'h0;
+    streamEngine_pipeline_source = 11'h2AA;
     streamEngine_pipeline_storing = 1'h0;
+    streamEngine_pipeline_target = 11'h2AA;
     streamEngine_pipeline_wordOnItsWay = 1'h0;
     streamEngine_pipeline_wordsFed = 7'h2A;
     streamEngine_pipeline_wordsStored = 7'h2A;
+    streamEngine_pipeline_wordsWanted = 7'h2A;
     streamEngine_queue_hasHead = 1'h0;
     streamEngine_queue_read = 6'h2A;
     streamEngine_queue_written = 6'h2A;

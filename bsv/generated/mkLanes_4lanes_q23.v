@@ -10,7 +10,7 @@
 // tooLarge                       O     1
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// configure_instruction          I    90
+// configure_job                  I   138
 // putOperands_a                  I    92
 // putOperands_b                  I    92
 // putFields_fields               I    96
@@ -39,7 +39,7 @@
 module mkLanes_4lanes_q23(CLK,
 			  RST_N,
 
-			  configure_instruction,
+			  configure_job,
 			  EN_configure,
 
 			  putOperands_a,
@@ -62,7 +62,7 @@ module mkLanes_4lanes_q23(CLK,
   input  RST_N;
 
   // action method configure
-  input  [89 : 0] configure_instruction;
+  input  [137 : 0] configure_job;
   input  EN_configure;
 
   // action method putOperands
@@ -214,353 +214,355 @@ module mkLanes_4lanes_q23(CLK,
   wire WILL_FIRE_RL_report;
 
   // remaining internal signals
-  reg [24 : 0] addend__h12218,
-	       addend__h27077,
-	       addend__h41683,
-	       addend__h56289,
-	       base__h12217,
-	       base__h27076,
-	       base__h41682,
-	       base__h56288;
-  reg [23 : 0] minuend__h10755,
-	       minuend__h25643,
-	       minuend__h40249,
-	       minuend__h54855,
-	       right__h10004,
-	       right__h25054,
-	       right__h39660,
-	       right__h54266,
-	       subtrahend__h20269,
-	       subtrahend__h35000,
-	       subtrahend__h49606,
-	       subtrahend__h64212;
-  reg [22 : 0] CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58,
-	       CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10,
-	       CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9,
-	       CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14,
-	       CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13,
-	       CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12,
-	       CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11,
-	       CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16,
-	       CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15,
-	       field__h24339,
-	       field__h38946,
-	       field__h53552,
-	       field__h68158;
-  reg [17 : 0] CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24,
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25,
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33,
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34,
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42,
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43,
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51,
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52;
-  reg [9 : 0] IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029,
-	      IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292,
-	      IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485,
-	      IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766;
-  reg [5 : 0] CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22,
-	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23,
-	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31,
-	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32,
-	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40,
-	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41,
-	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49,
-	      CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50;
-  reg [3 : 0] CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59,
-	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5,
-	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7,
-	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6,
+  reg [24 : 0] addend__h12712,
+	       addend__h27982,
+	       addend__h42997,
+	       addend__h58012,
+	       base__h12711,
+	       base__h27981,
+	       base__h42996,
+	       base__h58011;
+  reg [23 : 0] CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q9,
+	       minuend__h11173,
+	       minuend__h26472,
+	       minuend__h41487,
+	       minuend__h56502,
+	       right__h10404,
+	       right__h25867,
+	       right__h40882,
+	       right__h55897,
+	       subtrahend__h20799,
+	       subtrahend__h35941,
+	       subtrahend__h50956,
+	       subtrahend__h65971;
+  reg [22 : 0] CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q62,
+	       CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
+	       CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
+	       CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21,
+	       CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20,
+	       CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19,
+	       CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18,
+	       CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
+	       CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
+	       x__h25166,
+	       x__h40184,
+	       x__h55199,
+	       x__h70214;
+  reg [17 : 0] CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57;
+  reg [9 : 0] IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040,
+	      IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306,
+	      IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490,
+	      IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774;
+  reg [5 : 0] CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55;
+  reg [3 : 0] CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64,
+	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6,
+	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5,
+	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7,
 	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
-  reg [2 : 0] CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60;
-  wire [53 : 0] _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC___d261;
-  wire [25 : 0] base1682_CONCAT_0_MINUS_INV_addend1683_CONCAT_0b1__q35,
-		base2217_CONCAT_0_MINUS_INV_addend2218_CONCAT_0b1__q17,
-		base6288_CONCAT_0_MINUS_INV_addend6289_CONCAT_0b1__q44,
-		base7076_CONCAT_0_MINUS_INV_addend7077_CONCAT_0b1__q26;
-  wire [24 : 0] IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1134,
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1138,
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d284,
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d296,
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d608,
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d612,
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d871,
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d875,
-		INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295;
-  wire [23 : 0] left__h10003,
-		left__h25053,
-		left__h39659,
-		left__h54265,
-		power__h8570,
+  reg [2 : 0] CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q65;
+  wire [63 : 0] x__h24986, x__h40004, x__h55019, x__h70034;
+  wire [53 : 0] _1_SL_IF_configuring_wget__67_BITS_137_TO_133_7_ETC___d263;
+  wire [25 : 0] base2711_CONCAT_0_MINUS_INV_addend2712_CONCAT_0b1__q22,
+		base2996_CONCAT_0_MINUS_INV_addend2997_CONCAT_0b1__q40,
+		base7981_CONCAT_0_MINUS_INV_addend7982_CONCAT_0b1__q31,
+		base8011_CONCAT_0_MINUS_INV_addend8012_CONCAT_0b1__q49;
+  wire [24 : 0] IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1147,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1151,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d286,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d298,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d615,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d619,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d881,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d885,
+		INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297;
+  wire [23 : 0] SEXT_subtracted_0_read__27_BITS_46_TO_23_28_29_ETC___d535,
+		SEXT_subtracted_1_read__04_BITS_46_TO_23_05_06_ETC___d812,
+		SEXT_subtracted_2_read__070_BITS_46_TO_23_071__ETC___d1078,
+		SEXT_subtracted_3_read__336_BITS_46_TO_23_337__ETC___d1344,
+		left__h10403,
+		left__h25866,
+		left__h40881,
+		left__h55896,
+		power__h8863,
 		putFields_fields_BITS_23_TO_0__q1,
 		putFields_fields_BITS_47_TO_24__q2,
 		putFields_fields_BITS_71_TO_48__q3,
 		putFields_fields_BITS_95_TO_72__q4,
-		subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62,
-		subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61,
-		subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63,
-		subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64,
-		x__h10010,
-		x__h25060,
-		x__h39666,
-		x__h54272,
-		x_correction__h8579,
-		x_field__h24341,
-		x_field__h38948,
-		x_field__h53554,
-		x_field__h68160,
-		x_field__h6876,
-		x_field__h7208,
-		x_field__h7540,
-		x_field__h7872;
-  wire [22 : 0] IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010,
-		IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273,
-		IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461,
-		IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747,
-		IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292,
-		x__h10563,
-		x__h12270,
-		x__h20302,
-		x__h20323,
-		x__h27129,
-		x__h35033,
-		x__h35054,
-		x__h41735,
-		x__h49639,
-		x__h49660,
-		x__h56341,
-		x__h64245,
-		x__h64266,
-		x__h8919,
-		xs_0_PLUS_4095__q53,
-		xs_1_PLUS_4095__q54,
-		xs_2_PLUS_4095__q55,
-		xs_3_PLUS_4095__q56;
-  wire [15 : 0] base1611_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38,
-		base2146_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
-		base6217_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47,
-		base7005_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29,
-		eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37,
-		eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
-		eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
-		eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
-		eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
-		eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48,
-		eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28,
-		eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30;
-  wire [14 : 0] base__h12146,
-		base__h27005,
-		base__h41611,
-		base__h56217,
-		eightTimes__h11926,
-		eightTimes__h26794,
-		eightTimes__h41400,
-		eightTimes__h56006;
-  wire [13 : 0] _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC__q57,
-		x__h11979,
-		x__h26847,
-		x__h41453,
-		x__h56059;
-  wire [12 : 0] IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1079,
-		IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1342,
-		IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d548,
-		IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d816,
-		IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1076,
-		IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1339,
-		IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d545,
-		IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d813,
-		IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1073,
-		IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1336,
-		IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d542,
-		IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d810,
-		IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d1211,
-		IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d389,
-		IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d685,
-		IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d948,
-		IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d1214,
-		IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d392,
-		IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d688,
-		IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d951,
-		IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d1217,
-		IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d395,
-		IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d691,
-		IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d954,
-		aligned__h10754,
-		aligned__h25642,
-		aligned__h40248,
-		aligned__h54854,
-		result__h20048,
-		result__h34904,
-		result__h49510,
-		result__h64116,
-		side__h10757,
-		side__h25645,
-		side__h40251,
-		side__h54857,
-		x__h24439,
-		x__h24443,
-		x__h39046,
-		x__h39050,
-		x__h53652,
-		x__h53656,
-		x__h68258,
-		x__h68262,
-		x_side__h10758,
-		x_side__h25646,
-		x_side__h40252,
-		x_side__h54858;
-  wire [11 : 0] IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d1183,
-		IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d355,
-		IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d657,
-		IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d920,
-		IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d1180,
-		IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d352,
-		IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d654,
-		IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d917,
-		x__h11683,
-		x__h26551,
-		x__h41157,
-		x__h55763;
-  wire [9 : 0] IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1056,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1319,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d519,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d793,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1023,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1286,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d479,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d760;
-  wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327,
-	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632,
-	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895,
-	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158,
-	       IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515,
-	       IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1020,
-	       IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1283,
-	       IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d476,
-	       IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d757,
-	       x__h11417,
-	       x__h20359,
-	       x__h24869,
-	       x__h35090,
-	       x__h39475,
-	       x__h49696,
-	       x__h54081,
-	       x__h64302,
-	       x__h68687;
-  wire [4 : 0] x__h9102;
-  wire [3 : 0] IF_configuring_wget__67_BITS_89_TO_85_70_EQ_19_ETC___d248,
-	       x__h10865,
-	       x__h11280,
-	       x__h25748,
-	       x__h26153,
-	       x__h40354,
-	       x__h40759,
-	       x__h54960,
-	       x__h55365;
-  wire [2 : 0] x__h11290,
-	       x__h11305,
-	       x__h11317,
-	       x__h11329,
-	       x__h11341,
-	       x__h11353,
-	       x__h11578,
-	       x__h11593,
-	       x__h11605,
-	       x__h11617,
-	       x__h11629,
-	       x__h11641,
-	       x__h26163,
-	       x__h26178,
-	       x__h26190,
-	       x__h26202,
-	       x__h26214,
-	       x__h26226,
-	       x__h26446,
-	       x__h26461,
-	       x__h26473,
-	       x__h26485,
-	       x__h26497,
-	       x__h26509,
-	       x__h40769,
-	       x__h40784,
-	       x__h40796,
-	       x__h40808,
-	       x__h40820,
-	       x__h40832,
-	       x__h41052,
-	       x__h41067,
-	       x__h41079,
-	       x__h41091,
-	       x__h41103,
-	       x__h41115,
-	       x__h55375,
-	       x__h55390,
-	       x__h55402,
-	       x__h55414,
-	       x__h55426,
-	       x__h55438,
-	       x__h55658,
-	       x__h55673,
-	       x__h55685,
-	       x__h55697,
-	       x__h55709,
-	       x__h55721,
-	       y__h11306,
-	       y__h11318,
-	       y__h11330,
-	       y__h11342,
-	       y__h11354,
-	       y__h11594,
-	       y__h11606,
-	       y__h11618,
-	       y__h11630,
-	       y__h11642,
-	       y__h26179,
-	       y__h26191,
-	       y__h26203,
-	       y__h26215,
-	       y__h26227,
-	       y__h26462,
-	       y__h26474,
-	       y__h26486,
-	       y__h26498,
-	       y__h26510,
-	       y__h40785,
-	       y__h40797,
-	       y__h40809,
-	       y__h40821,
-	       y__h40833,
-	       y__h41068,
-	       y__h41080,
-	       y__h41092,
-	       y__h41104,
-	       y__h41116,
-	       y__h55391,
-	       y__h55403,
-	       y__h55415,
-	       y__h55427,
-	       y__h55439,
-	       y__h55674,
-	       y__h55686,
-	       y__h55698,
-	       y__h55710,
-	       y__h55722;
-  wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18,
-	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27,
-	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36,
-	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45;
-  wire NOT_IF_subtracted_0_read__22_BIT_46_25_THEN_IN_ETC___d563,
-       NOT_IF_subtracted_1_read__96_BIT_46_99_THEN_IN_ETC___d827,
-       NOT_IF_subtracted_2_read__059_BIT_46_062_THEN__ETC___d1090,
-       NOT_IF_subtracted_3_read__322_BIT_46_325_THEN__ETC___d1353,
-       x__h15396,
-       x__h24604,
-       x__h30255,
-       x__h39210,
-       x__h44861,
-       x__h53816,
-       x__h59467,
-       x__h68422;
+		subtracted_0_BITS_46_TO_23__q10,
+		subtracted_1_BITS_46_TO_23__q11,
+		subtracted_2_BITS_46_TO_23__q13,
+		subtracted_3_BITS_46_TO_23__q12,
+		x__h10410,
+		x__h25873,
+		x__h40888,
+		x__h55903,
+		x_correction__h8876,
+		x_field__h24890,
+		x_field__h39908,
+		x_field__h54923,
+		x_field__h69938,
+		x_field__h7167,
+		x_field__h7499,
+		x_field__h7831,
+		x_field__h8163;
+  wire [22 : 0] IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020,
+		IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286,
+		IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465,
+		IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754,
+		IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294,
+		x__h10981,
+		x__h12764,
+		x__h20832,
+		x__h20853,
+		x__h28034,
+		x__h35974,
+		x__h35995,
+		x__h43049,
+		x__h50989,
+		x__h51010,
+		x__h58064,
+		x__h66004,
+		x__h66025,
+		x__h9254,
+		xs_0_PLUS_4095__q59,
+		xs_1_PLUS_4095__q58,
+		xs_2_PLUS_4095__q60,
+		xs_3_PLUS_4095__q63;
+  wire [15 : 0] base2640_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25,
+		base2925_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43,
+		base7910_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q34,
+		base7940_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q52,
+		eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24,
+		eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26,
+		eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42,
+		eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
+		eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q33,
+		eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35,
+		eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51,
+		eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53;
+  wire [14 : 0] base__h12640,
+		base__h27910,
+		base__h42925,
+		base__h57940,
+		eightTimes__h12420,
+		eightTimes__h27699,
+		eightTimes__h42714,
+		eightTimes__h57729;
+  wire [13 : 0] _1_SL_x569__q61, x__h12473, x__h27752, x__h42767, x__h57782;
+  wire [12 : 0] IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1093,
+		IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1359,
+		IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d556,
+		IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d827,
+		IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1090,
+		IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1356,
+		IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d553,
+		IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d824,
+		IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1087,
+		IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1353,
+		IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d550,
+		IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d821,
+		IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d1224,
+		IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d391,
+		IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d692,
+		IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d958,
+		IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d1227,
+		IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d394,
+		IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d695,
+		IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d961,
+		IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d1230,
+		IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d397,
+		IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d698,
+		IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d964,
+		aligned__h11172,
+		aligned__h26471,
+		aligned__h41486,
+		aligned__h56501,
+		result__h20578,
+		result__h35845,
+		result__h50860,
+		result__h65875,
+		side__h11175,
+		side__h26474,
+		side__h41489,
+		side__h56504,
+		x__h25217,
+		x__h25221,
+		x__h40235,
+		x__h40239,
+		x__h55250,
+		x__h55254,
+		x__h70265,
+		x__h70269,
+		x_side__h11176,
+		x_side__h26475,
+		x_side__h41490,
+		x_side__h56505;
+  wire [11 : 0] IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d1196,
+		IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d357,
+		IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d664,
+		IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d930,
+		IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d1193,
+		IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d354,
+		IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d661,
+		IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d927,
+		x__h12177,
+		x__h27456,
+		x__h42471,
+		x__h57486;
+  wire [9 : 0] IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1067,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1333,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d524,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d801,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1033,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1299,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d483,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d767;
+  wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329,
+	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639,
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905,
+	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171,
+	       IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520,
+	       IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1030,
+	       IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1296,
+	       IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d480,
+	       IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d764,
+	       x__h11911,
+	       x__h20889,
+	       x__h25649,
+	       x__h36031,
+	       x__h40664,
+	       x__h51046,
+	       x__h55679,
+	       x__h66061,
+	       x__h70694;
+  wire [4 : 0] x__h9435;
+  wire [3 : 0] x__h11359,
+	       x__h11774,
+	       x__h26653,
+	       x__h27058,
+	       x__h41668,
+	       x__h42073,
+	       x__h56683,
+	       x__h57088,
+	       x__h9569;
+  wire [2 : 0] x__h11784,
+	       x__h11799,
+	       x__h11811,
+	       x__h11823,
+	       x__h11835,
+	       x__h11847,
+	       x__h12072,
+	       x__h12087,
+	       x__h12099,
+	       x__h12111,
+	       x__h12123,
+	       x__h12135,
+	       x__h27068,
+	       x__h27083,
+	       x__h27095,
+	       x__h27107,
+	       x__h27119,
+	       x__h27131,
+	       x__h27351,
+	       x__h27366,
+	       x__h27378,
+	       x__h27390,
+	       x__h27402,
+	       x__h27414,
+	       x__h42083,
+	       x__h42098,
+	       x__h42110,
+	       x__h42122,
+	       x__h42134,
+	       x__h42146,
+	       x__h42366,
+	       x__h42381,
+	       x__h42393,
+	       x__h42405,
+	       x__h42417,
+	       x__h42429,
+	       x__h57098,
+	       x__h57113,
+	       x__h57125,
+	       x__h57137,
+	       x__h57149,
+	       x__h57161,
+	       x__h57381,
+	       x__h57396,
+	       x__h57408,
+	       x__h57420,
+	       x__h57432,
+	       x__h57444,
+	       y__h11800,
+	       y__h11812,
+	       y__h11824,
+	       y__h11836,
+	       y__h11848,
+	       y__h12088,
+	       y__h12100,
+	       y__h12112,
+	       y__h12124,
+	       y__h12136,
+	       y__h27084,
+	       y__h27096,
+	       y__h27108,
+	       y__h27120,
+	       y__h27132,
+	       y__h27367,
+	       y__h27379,
+	       y__h27391,
+	       y__h27403,
+	       y__h27415,
+	       y__h42099,
+	       y__h42111,
+	       y__h42123,
+	       y__h42135,
+	       y__h42147,
+	       y__h42382,
+	       y__h42394,
+	       y__h42406,
+	       y__h42418,
+	       y__h42430,
+	       y__h57114,
+	       y__h57126,
+	       y__h57138,
+	       y__h57150,
+	       y__h57162,
+	       y__h57397,
+	       y__h57409,
+	       y__h57421,
+	       y__h57433,
+	       y__h57445;
+  wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23,
+	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q32,
+	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q41,
+	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q50;
+  wire NOT_IF_subtracted_0_read__27_BIT_46_32_THEN_IN_ETC___d571,
+       NOT_IF_subtracted_1_read__04_BIT_46_09_THEN_IN_ETC___d838,
+       NOT_IF_subtracted_2_read__070_BIT_46_075_THEN__ETC___d1104,
+       NOT_IF_subtracted_3_read__336_BIT_46_341_THEN__ETC___d1370,
+       x__h15925,
+       x__h25384,
+       x__h31195,
+       x__h40399,
+       x__h46210,
+       x__h55414,
+       x__h61225,
+       x__h70429;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -595,67 +597,67 @@ module mkLanes_4lanes_q23(CLK,
   assign operands_2$wget = { putOperands_a[68:46], putOperands_b[68:46] } ;
   assign operands_3$wget = { putOperands_a[91:69], putOperands_b[91:69] } ;
   assign setup_next$wget =
-	     { configure_instruction[66],
-	       configure_instruction[64:63],
-	       CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59,
-	       CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60,
-	       configure_instruction[23],
-	       !configure_instruction[23],
-	       configure_instruction[39:35] - 5'd1,
-	       configure_instruction[38:36],
-	       x_correction__h8579,
-	       _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC___d261 } ;
+	     { configure_job[114],
+	       configure_job[112:111],
+	       CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64,
+	       CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q65,
+	       configure_job[71],
+	       !configure_job[71],
+	       configure_job[87:83] - 5'd1,
+	       configure_job[86:84],
+	       x_correction__h8876,
+	       _1_SL_IF_configuring_wget__67_BITS_137_TO_133_7_ETC___d263 } ;
   assign prepared_0_next$wget =
-	     { minuend__h10755,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485,
-	       x_side__h10758 } ;
+	     { minuend__h11173,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490,
+	       x_side__h11176 } ;
   assign prepared_1_next$wget =
-	     { minuend__h25643,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766,
-	       x_side__h25646 } ;
+	     { minuend__h26472,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774,
+	       x_side__h26475 } ;
   assign prepared_2_next$wget =
-	     { minuend__h40249,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029,
-	       x_side__h40252 } ;
+	     { minuend__h41487,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040,
+	       x_side__h41490 } ;
   assign prepared_3_next$wget =
-	     { minuend__h54855,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292,
-	       x_side__h54858 } ;
+	     { minuend__h56502,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306,
+	       x_side__h56505 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[46:23] - subtrahend__h20269,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d519,
+	     { prepared_0[46:23] - subtrahend__h20799,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d524,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[46:23] - subtrahend__h35000,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d793,
+	     { prepared_1[46:23] - subtrahend__h35941,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d801,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[46:23] - subtrahend__h49606,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1056,
+	     { prepared_2[46:23] - subtrahend__h50956,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1067,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[46:23] - subtrahend__h64212,
-	       IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1319,
+	     { prepared_3[46:23] - subtrahend__h65971,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1333,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
-	     { subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62[23:1],
-	       x_field__h24341,
-	       NOT_IF_subtracted_0_read__22_BIT_46_25_THEN_IN_ETC___d563 ||
+	     { SEXT_subtracted_0_read__27_BITS_46_TO_23_28_29_ETC___d535[23:1],
+	       x_field__h24890,
+	       NOT_IF_subtracted_0_read__27_BIT_46_32_THEN_IN_ETC___d571 ||
 	       setup[94:91] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61[23:1],
-	       x_field__h38948,
-	       NOT_IF_subtracted_1_read__96_BIT_46_99_THEN_IN_ETC___d827 ||
+	     { SEXT_subtracted_1_read__04_BITS_46_TO_23_05_06_ETC___d812[23:1],
+	       x_field__h39908,
+	       NOT_IF_subtracted_1_read__04_BIT_46_09_THEN_IN_ETC___d838 ||
 	       setup[94:91] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
-	     { subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63[23:1],
-	       x_field__h53554,
-	       NOT_IF_subtracted_2_read__059_BIT_46_062_THEN__ETC___d1090 ||
+	     { SEXT_subtracted_2_read__070_BITS_46_TO_23_071__ETC___d1078[23:1],
+	       x_field__h54923,
+	       NOT_IF_subtracted_2_read__070_BIT_46_075_THEN__ETC___d1104 ||
 	       setup[94:91] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
-	     { subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64[23:1],
-	       x_field__h68160,
-	       NOT_IF_subtracted_3_read__322_BIT_46_325_THEN__ETC___d1353 ||
+	     { SEXT_subtracted_3_read__336_BITS_46_TO_23_337__ETC___d1344[23:1],
+	       x_field__h69938,
+	       NOT_IF_subtracted_3_read__336_BIT_46_341_THEN__ETC___d1370 ||
 	       setup[94:91] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -677,28 +679,28 @@ module mkLanes_4lanes_q23(CLK,
   // register results_0
   assign results_0$D_IN =
 	     { EN_wipe ? 23'd0 : results_0_next$wget[47:25],
-	       x_field__h6876,
+	       x_field__h7167,
 	       !EN_wipe && results_0_next$wget[0] } ;
   assign results_0$EN = EN_wipe || valid_1 ;
 
   // register results_1
   assign results_1$D_IN =
 	     { EN_wipe ? 23'd0 : results_1_next$wget[47:25],
-	       x_field__h7208,
+	       x_field__h7499,
 	       !EN_wipe && results_1_next$wget[0] } ;
   assign results_1$EN = EN_wipe || valid_1 ;
 
   // register results_2
   assign results_2$D_IN =
 	     { EN_wipe ? 23'd0 : results_2_next$wget[47:25],
-	       x_field__h7540,
+	       x_field__h7831,
 	       !EN_wipe && results_2_next$wget[0] } ;
   assign results_2$EN = EN_wipe || valid_1 ;
 
   // register results_3
   assign results_3$D_IN =
 	     { EN_wipe ? 23'd0 : results_3_next$wget[47:25],
-	       x_field__h7872,
+	       x_field__h8163,
 	       !EN_wipe && results_3_next$wget[0] } ;
   assign results_3$EN = EN_wipe || valid_1 ;
 
@@ -742,899 +744,911 @@ module mkLanes_4lanes_q23(CLK,
   assign valid_2$EN = 1'b1 ;
 
   // register xs_0
-  assign xs_0$D_IN = EN_wipe ? 23'd0 : x__h10010[22:0] ;
+  assign xs_0$D_IN = EN_wipe ? 23'd0 : x__h10410[22:0] ;
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h25060[22:0] ;
+  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h25873[22:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h39666[22:0] ;
+  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h40888[22:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h54272[22:0] ;
+  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h55903[22:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
-  assign IF_configuring_wget__67_BITS_89_TO_85_70_EQ_19_ETC___d248 =
-	     ((configure_instruction[89:85] == 5'd19) ?
-		4'd12 :
-		configure_instruction[26:23]) -
-	     configure_instruction[33:30] ;
-  assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327 =
-	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11417 ;
-  assign IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632 =
-	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11417 ;
-  assign IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895 =
-	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11417 ;
-  assign IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158 =
-	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11417 ;
-  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010 =
+  assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329 =
+	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11911 ;
+  assign IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639 =
+	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11911 ;
+  assign IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905 =
+	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11911 ;
+  assign IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171 =
+	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11911 ;
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020 =
 	     (setup[94:91] == 4'd4) ? xs_2 : 23'd0 ;
-  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1056 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1067 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
+		  IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286 =
 	     (setup[94:91] == 4'd4) ? xs_3 : 23'd0 ;
-  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1319 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1333 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
+		  IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465 =
 	     (setup[94:91] == 4'd4) ? xs_0 : 23'd0 ;
-  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d519 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d524 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
+		  IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754 =
 	     (setup[94:91] == 4'd4) ? xs_1 : 23'd0 ;
-  assign IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d793 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d801 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
+		  IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1134 =
-	     { left__h54265, setup[96:95] == 2'd3 } -
-	     { ~right__h54266, 1'b1 } ;
-  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1138 =
-	     { IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1134[24:1],
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1147 =
+	     { left__h55896, setup[96:95] == 2'd3 } -
+	     { ~right__h55897, 1'b1 } ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1151 =
+	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1147[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295 ;
-  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d284 =
-	     { left__h10003, setup[96:95] == 2'd3 } -
-	     { ~right__h10004, 1'b1 } ;
-  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d296 =
-	     { IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d284[24:1],
+	     INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d286 =
+	     { left__h10403, setup[96:95] == 2'd3 } -
+	     { ~right__h10404, 1'b1 } ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d298 =
+	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d286[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295 ;
-  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d608 =
-	     { left__h25053, setup[96:95] == 2'd3 } -
-	     { ~right__h25054, 1'b1 } ;
-  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d612 =
-	     { IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d608[24:1],
+	     INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d615 =
+	     { left__h25866, setup[96:95] == 2'd3 } -
+	     { ~right__h25867, 1'b1 } ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d619 =
+	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d615[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295 ;
-  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d871 =
-	     { left__h39659, setup[96:95] == 2'd3 } -
-	     { ~right__h39660, 1'b1 } ;
-  assign IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d875 =
-	     { IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d871[24:1],
+	     INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d881 =
+	     { left__h40881, setup[96:95] == 2'd3 } -
+	     { ~right__h40882, 1'b1 } ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d885 =
+	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d881[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295 ;
-  assign IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1079 =
+	     INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 ;
+  assign IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1093 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1076[12:2] } :
-	       IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1076 ;
-  assign IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1342 =
+		 IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1090[12:2] } :
+	       IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1090 ;
+  assign IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1359 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1339[12:2] } :
-	       IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1339 ;
-  assign IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d548 =
+		 IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1356[12:2] } :
+	       IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1356 ;
+  assign IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d556 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d545[12:2] } :
-	       IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d545 ;
-  assign IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d816 =
+		 IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d553[12:2] } :
+	       IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d553 ;
+  assign IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d827 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d813[12:2] } :
-	       IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d813 ;
-  assign IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1076 =
+		 IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d824[12:2] } :
+	       IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d824 ;
+  assign IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1090 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1073[12:4] } :
-	       IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1073 ;
-  assign IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d1339 =
+		 IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1087[12:4] } :
+	       IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1087 ;
+  assign IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1356 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1336[12:4] } :
-	       IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1336 ;
-  assign IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d545 =
+		 IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1353[12:4] } :
+	       IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1353 ;
+  assign IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d553 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d542[12:4] } :
-	       IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d542 ;
-  assign IF_setup_read__66_BIT_2_35_THEN_0_CONCAT_IF_se_ETC___d813 =
+		 IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d550[12:4] } :
+	       IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d550 ;
+  assign IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d824 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d810[12:4] } :
-	       IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d810 ;
-  assign IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1073 =
-	     setup[3] ? { 8'd0, x__h53656[12:8] } : x__h53656 ;
-  assign IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d1336 =
-	     setup[3] ? { 8'd0, x__h68262[12:8] } : x__h68262 ;
-  assign IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d542 =
-	     setup[3] ? { 8'd0, x__h24443[12:8] } : x__h24443 ;
-  assign IF_setup_read__66_BIT_3_36_THEN_0_CONCAT_subtr_ETC___d810 =
-	     setup[3] ? { 8'd0, x__h39050[12:8] } : x__h39050 ;
-  assign IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d1211 =
+		 IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d821[12:4] } :
+	       IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d821 ;
+  assign IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1087 =
+	     setup[3] ? { 8'd0, x__h55254[12:8] } : x__h55254 ;
+  assign IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1353 =
+	     setup[3] ? { 8'd0, x__h70269[12:8] } : x__h70269 ;
+  assign IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d550 =
+	     setup[3] ? { 8'd0, x__h25221[12:8] } : x__h25221 ;
+  assign IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d821 =
+	     setup[3] ? { 8'd0, x__h40239[12:8] } : x__h40239 ;
+  assign IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d1224 =
 	     setup[4] ?
 	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
 	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d389 =
+  assign IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d391 =
 	     setup[4] ?
 	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
 	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d685 =
+  assign IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d692 =
 	     setup[4] ?
 	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
 	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d948 =
+  assign IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d958 =
 	     setup[4] ?
 	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
 	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d1214 =
+  assign IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d1227 =
 	     setup[5] ?
-	       { IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d1211[10:0],
+	       { IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d1224[10:0],
 		 2'd0 } :
-	       IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d1211 ;
-  assign IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d392 =
+	       IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d1224 ;
+  assign IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d394 =
 	     setup[5] ?
-	       { IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d389[10:0],
+	       { IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d391[10:0],
 		 2'd0 } :
-	       IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d389 ;
-  assign IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d688 =
+	       IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d391 ;
+  assign IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d695 =
 	     setup[5] ?
-	       { IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d685[10:0],
+	       { IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d692[10:0],
 		 2'd0 } :
-	       IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d685 ;
-  assign IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d951 =
+	       IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d692 ;
+  assign IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d961 =
 	     setup[5] ?
-	       { IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d948[10:0],
+	       { IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d958[10:0],
 		 2'd0 } :
-	       IF_setup_read__66_BIT_4_86_THEN_IF_inputFields_ETC___d948 ;
-  assign IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d1217 =
+	       IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d958 ;
+  assign IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d1230 =
 	     setup[6] ?
-	       { IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d1214[8:0],
+	       { IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d1227[8:0],
 		 4'd0 } :
-	       IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d1214 ;
-  assign IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d395 =
+	       IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d1227 ;
+  assign IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d397 =
 	     setup[6] ?
-	       { IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d392[8:0],
+	       { IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d394[8:0],
 		 4'd0 } :
-	       IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d392 ;
-  assign IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d691 =
+	       IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d394 ;
+  assign IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d698 =
 	     setup[6] ?
-	       { IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d688[8:0],
+	       { IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d695[8:0],
 		 4'd0 } :
-	       IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d688 ;
-  assign IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d954 =
+	       IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d695 ;
+  assign IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d964 =
 	     setup[6] ?
-	       { IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d951[8:0],
+	       { IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d961[8:0],
 		 4'd0 } :
-	       IF_setup_read__66_BIT_5_85_THEN_IF_setup_read__ETC___d951 ;
-  assign IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d1183 =
+	       IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d961 ;
+  assign IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d1196 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d1180[11:2] } :
-	       IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d1180 ;
-  assign IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d355 =
+		 IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d1193[11:2] } :
+	       IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d1193 ;
+  assign IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d357 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d352[11:2] } :
-	       IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d352 ;
-  assign IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d657 =
+		 IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d354[11:2] } :
+	       IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d354 ;
+  assign IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d664 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d654[11:2] } :
-	       IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d654 ;
-  assign IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d920 =
+		 IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d661[11:2] } :
+	       IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d661 ;
+  assign IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d930 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d917[11:2] } :
-	       IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d917 ;
-  assign IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d1180 =
+		 IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d927[11:2] } :
+	       IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d927 ;
+  assign IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d1193 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
 	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d352 =
+  assign IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d354 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
 	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d654 =
+  assign IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d661 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
 	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__66_BIT_80_48_THEN_0_CONCAT_IF_i_ETC___d917 =
+  assign IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d927 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
 	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515 =
+  assign IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520 =
 	     setup[87] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1020 =
+  assign IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1030 =
 	     setup[87] ?
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 :
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 ;
-  assign IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1283 =
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 :
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 ;
+  assign IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1296 =
 	     setup[87] ?
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 :
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 ;
-  assign IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d476 =
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 :
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 ;
+  assign IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d480 =
 	     setup[87] ?
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 :
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 ;
-  assign IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d757 =
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 :
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 ;
+  assign IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d764 =
 	     setup[87] ?
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 :
-	       CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 ;
-  assign IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292 =
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 :
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 ;
+  assign IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294 =
 	     setup[97] ? 23'd8385278 : 23'd8190 ;
-  assign INV_NOT_setup_read__66_BITS_96_TO_95_67_EQ_3_6_ETC___d295 =
+  assign INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 =
 	     { ~(setup[96:95] != 2'd3),
 	       ~((setup[96:95] == 2'd3) ?
-		   x__h10563 :
-		   IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292),
+		   x__h10981 :
+		   IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294),
 	       1'b1 } ;
-  assign NOT_IF_subtracted_0_read__22_BIT_46_25_THEN_IN_ETC___d563 =
+  assign NOT_IF_subtracted_0_read__27_BIT_46_32_THEN_IN_ETC___d571 =
 	     { subtracted_0[46] ? ~subtracted_0[45:23] : subtracted_0[45:23],
 	       subtracted_0[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_1_read__96_BIT_46_99_THEN_IN_ETC___d827 =
+  assign NOT_IF_subtracted_1_read__04_BIT_46_09_THEN_IN_ETC___d838 =
 	     { subtracted_1[46] ? ~subtracted_1[45:23] : subtracted_1[45:23],
 	       subtracted_1[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_2_read__059_BIT_46_062_THEN__ETC___d1090 =
+  assign NOT_IF_subtracted_2_read__070_BIT_46_075_THEN__ETC___d1104 =
 	     { subtracted_2[46] ? ~subtracted_2[45:23] : subtracted_2[45:23],
 	       subtracted_2[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_3_read__322_BIT_46_325_THEN__ETC___d1353 =
+  assign NOT_IF_subtracted_3_read__336_BIT_46_341_THEN__ETC___d1370 =
 	     { subtracted_3[46] ? ~subtracted_3[45:23] : subtracted_3[45:23],
 	       subtracted_3[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1023 =
+  assign SEXT_subtracted_0_read__27_BITS_46_TO_23_28_29_ETC___d535 =
+	     { x__h24986[22:0], 1'd0 } -
+	     { subtracted_0[46] ?
+		 IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign SEXT_subtracted_1_read__04_BITS_46_TO_23_05_06_ETC___d812 =
+	     { x__h40004[22:0], 1'd0 } -
+	     { subtracted_1[46] ?
+		 IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign SEXT_subtracted_2_read__070_BITS_46_TO_23_071__ETC___d1078 =
+	     { x__h55019[22:0], 1'd0 } -
+	     { subtracted_2[46] ?
+		 IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign SEXT_subtracted_3_read__336_BITS_46_TO_23_337__ETC___d1344 =
+	     { x__h70034[22:0], 1'd0 } -
+	     { subtracted_3[46] ?
+		 IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1033 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010[16:0] } <=
+		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 :
-		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43)) ?
-		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1020 :
-		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1020 +
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 :
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48)) ?
+		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1030 :
+		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1030 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1286 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1299 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273[16:0] } <=
+		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 :
-		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52)) ?
-		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1283 :
-		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d1283 +
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 :
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57)) ?
+		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1296 :
+		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1296 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d479 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d483 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461[16:0] } <=
+		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 :
-		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25)) ?
-		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d476 :
-		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d476 +
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 :
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30)) ?
+		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d480 :
+		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d480 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d760 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d767 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747[16:0] } <=
+		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 :
-		   CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34)) ?
-		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d757 :
-		 IF_setup_read__66_BIT_87_64_THEN_SEL_ARR_0_0_1_ETC___d757 +
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 :
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39)) ?
+		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d764 :
+		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d764 +
 		 6'd1 } ;
-  assign _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC___d261 =
-	     { power__h8570[22:0],
-	       CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58,
-	       ((configure_instruction[89:85] == 5'd20) ?
+  assign _1_SL_IF_configuring_wget__67_BITS_137_TO_133_7_ETC___d263 =
+	     { power__h8863[22:0],
+	       CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q62,
+	       ((configure_job[137:133] == 5'd20) ?
 		  4'd11 :
-		  configure_instruction[26:23]) -
-	       configure_instruction[38:35],
-	       IF_configuring_wget__67_BITS_89_TO_85_70_EQ_19_ETC___d248 } ;
-  assign _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC__q57 =
-	     14'd1 <<
-	     IF_configuring_wget__67_BITS_89_TO_85_70_EQ_19_ETC___d248 ;
-  assign aligned__h10754 =
+		  configure_job[74:71]) -
+	       configure_job[86:83],
+	       x__h9569 } ;
+  assign _1_SL_x569__q61 = 14'd1 << x__h9569 ;
+  assign aligned__h11172 =
 	     setup[7] ?
-	       { IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d395[4:0],
+	       { IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d397[4:0],
 		 8'd0 } :
-	       IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d395 ;
-  assign aligned__h25642 =
+	       IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d397 ;
+  assign aligned__h26471 =
 	     setup[7] ?
-	       { IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d691[4:0],
+	       { IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d698[4:0],
 		 8'd0 } :
-	       IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d691 ;
-  assign aligned__h40248 =
+	       IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d698 ;
+  assign aligned__h41486 =
 	     setup[7] ?
-	       { IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d954[4:0],
+	       { IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d964[4:0],
 		 8'd0 } :
-	       IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d954 ;
-  assign aligned__h54854 =
+	       IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d964 ;
+  assign aligned__h56501 =
 	     setup[7] ?
-	       { IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d1217[4:0],
+	       { IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d1230[4:0],
 		 8'd0 } :
-	       IF_setup_read__66_BIT_6_84_THEN_IF_setup_read__ETC___d1217 ;
-  assign base1611_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38 =
-	     { base__h41611, 1'd0 } -
-	     { 12'd4095, ~aligned__h40248[10:8], 1'b1 } ;
-  assign base1682_CONCAT_0_MINUS_INV_addend1683_CONCAT_0b1__q35 =
-	     { base__h41682, 1'd0 } - { ~addend__h41683, 1'b1 } ;
-  assign base2146_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
-	     { base__h12146, 1'd0 } -
-	     { 12'd4095, ~aligned__h10754[10:8], 1'b1 } ;
-  assign base2217_CONCAT_0_MINUS_INV_addend2218_CONCAT_0b1__q17 =
-	     { base__h12217, 1'd0 } - { ~addend__h12218, 1'b1 } ;
-  assign base6217_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47 =
-	     { base__h56217, 1'd0 } -
-	     { 12'd4095, ~aligned__h54854[10:8], 1'b1 } ;
-  assign base6288_CONCAT_0_MINUS_INV_addend6289_CONCAT_0b1__q44 =
-	     { base__h56288, 1'd0 } - { ~addend__h56289, 1'b1 } ;
-  assign base7005_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29 =
-	     { base__h27005, 1'd0 } -
-	     { 12'd4095, ~aligned__h25642[10:8], 1'b1 } ;
-  assign base7076_CONCAT_0_MINUS_INV_addend7077_CONCAT_0b1__q26 =
-	     { base__h27076, 1'd0 } - { ~addend__h27077, 1'b1 } ;
-  assign base__h12146 = { 4'd0, aligned__h10754[10:0] } ;
-  assign base__h27005 = { 4'd0, aligned__h25642[10:0] } ;
-  assign base__h41611 = { 4'd0, aligned__h40248[10:0] } ;
-  assign base__h56217 = { 4'd0, aligned__h54854[10:0] } ;
-  assign eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37 =
-	     { eightTimes__h41400, 1'd0 } -
-	     { 2'd3, ~aligned__h40248[10:0], 3'd7 } ;
-  assign eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
-	     { eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37[15:1],
+	       IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d1230 ;
+  assign base2640_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25 =
+	     { base__h12640, 1'd0 } -
+	     { 12'd4095, ~aligned__h11172[10:8], 1'b1 } ;
+  assign base2711_CONCAT_0_MINUS_INV_addend2712_CONCAT_0b1__q22 =
+	     { base__h12711, 1'd0 } - { ~addend__h12712, 1'b1 } ;
+  assign base2925_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43 =
+	     { base__h42925, 1'd0 } -
+	     { 12'd4095, ~aligned__h41486[10:8], 1'b1 } ;
+  assign base2996_CONCAT_0_MINUS_INV_addend2997_CONCAT_0b1__q40 =
+	     { base__h42996, 1'd0 } - { ~addend__h42997, 1'b1 } ;
+  assign base7910_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q34 =
+	     { base__h27910, 1'd0 } -
+	     { 12'd4095, ~aligned__h26471[10:8], 1'b1 } ;
+  assign base7940_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q52 =
+	     { base__h57940, 1'd0 } -
+	     { 12'd4095, ~aligned__h56501[10:8], 1'b1 } ;
+  assign base7981_CONCAT_0_MINUS_INV_addend7982_CONCAT_0b1__q31 =
+	     { base__h27981, 1'd0 } - { ~addend__h27982, 1'b1 } ;
+  assign base8011_CONCAT_0_MINUS_INV_addend8012_CONCAT_0b1__q49 =
+	     { base__h58011, 1'd0 } - { ~addend__h58012, 1'b1 } ;
+  assign base__h12640 = { 4'd0, aligned__h11172[10:0] } ;
+  assign base__h27910 = { 4'd0, aligned__h26471[10:0] } ;
+  assign base__h42925 = { 4'd0, aligned__h41486[10:0] } ;
+  assign base__h57940 = { 4'd0, aligned__h56501[10:0] } ;
+  assign eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24 =
+	     { eightTimes__h12420, 1'd0 } -
+	     { 2'd3, ~aligned__h11172[10:0], 3'd7 } ;
+  assign eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26 =
+	     { eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24[15:1],
 	       1'd0 } -
-	     { ~base1611_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q38[15:1],
+	     { ~base2640_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25[15:1],
 	       1'b1 } ;
-  assign eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
-	     { eightTimes__h11926, 1'd0 } -
-	     { 2'd3, ~aligned__h10754[10:0], 3'd7 } ;
-  assign eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21 =
-	     { eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19[15:1],
+  assign eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42 =
+	     { eightTimes__h42714, 1'd0 } -
+	     { 2'd3, ~aligned__h41486[10:0], 3'd7 } ;
+  assign eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
+	     { eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42[15:1],
 	       1'd0 } -
-	     { ~base2146_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
+	     { ~base2925_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43[15:1],
 	       1'b1 } ;
-  assign eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
-	     { eightTimes__h56006, 1'd0 } -
-	     { 2'd3, ~aligned__h54854[10:0], 3'd7 } ;
-  assign eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48 =
-	     { eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:1],
+  assign eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q33 =
+	     { eightTimes__h27699, 1'd0 } -
+	     { 2'd3, ~aligned__h26471[10:0], 3'd7 } ;
+  assign eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35 =
+	     { eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q33[15:1],
 	       1'd0 } -
-	     { ~base6217_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q47[15:1],
+	     { ~base7910_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q34[15:1],
 	       1'b1 } ;
-  assign eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28 =
-	     { eightTimes__h26794, 1'd0 } -
-	     { 2'd3, ~aligned__h25642[10:0], 3'd7 } ;
-  assign eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30 =
-	     { eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28[15:1],
+  assign eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51 =
+	     { eightTimes__h57729, 1'd0 } -
+	     { 2'd3, ~aligned__h56501[10:0], 3'd7 } ;
+  assign eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53 =
+	     { eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51[15:1],
 	       1'd0 } -
-	     { ~base7005_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29[15:1],
+	     { ~base7940_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q52[15:1],
 	       1'b1 } ;
-  assign eightTimes__h11926 = { 1'd0, x__h11979 } ;
-  assign eightTimes__h26794 = { 1'd0, x__h26847 } ;
-  assign eightTimes__h41400 = { 1'd0, x__h41453 } ;
-  assign eightTimes__h56006 = { 1'd0, x__h56059 } ;
-  assign left__h10003 =
+  assign eightTimes__h12420 = { 1'd0, x__h12473 } ;
+  assign eightTimes__h27699 = { 1'd0, x__h27752 } ;
+  assign eightTimes__h42714 = { 1'd0, x__h42767 } ;
+  assign eightTimes__h57729 = { 1'd0, x__h57782 } ;
+  assign left__h10403 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_0$wget[45:23] } ;
-  assign left__h25053 =
+  assign left__h25866 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_1$wget[45:23] } ;
-  assign left__h39659 =
+  assign left__h40881 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_2$wget[45:23] } ;
-  assign left__h54265 =
+  assign left__h55896 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_3$wget[45:23] } ;
-  assign power__h8570 = 24'd1 << x__h9102 ;
-  assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 =
+  assign power__h8863 = 24'd1 << x__h9435 ;
+  assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 =
 	     putFields_fields_BITS_23_TO_0__q1[1:0] ;
   assign putFields_fields_BITS_23_TO_0__q1 = putFields_fields[23:0] ;
-  assign putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27 =
+  assign putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q32 =
 	     putFields_fields_BITS_47_TO_24__q2[1:0] ;
   assign putFields_fields_BITS_47_TO_24__q2 = putFields_fields[47:24] ;
-  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36 =
+  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q41 =
 	     putFields_fields_BITS_71_TO_48__q3[1:0] ;
   assign putFields_fields_BITS_71_TO_48__q3 = putFields_fields[71:48] ;
-  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45 =
+  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q50 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h20048 =
-	     { side__h10757[12:1],
+  assign result__h20578 =
+	     { side__h11175[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h34904 =
-	     { side__h25645[12:1],
+  assign result__h35845 =
+	     { side__h26474[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h49510 =
-	     { side__h40251[12:1],
+  assign result__h50860 =
+	     { side__h41489[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h64116 =
-	     { side__h54857[12:1],
+  assign result__h65875 =
+	     { side__h56504[12:1],
 	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
-  assign side__h10757 = setup[20:8] - aligned__h10754 ;
-  assign side__h25645 = setup[20:8] - aligned__h25642 ;
-  assign side__h40251 = setup[20:8] - aligned__h40248 ;
-  assign side__h54857 = setup[20:8] - aligned__h54854 ;
-  assign subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q62 =
-	     { subtracted_0[45:23], 1'd0 } -
-	     { subtracted_0[46] ?
-		 IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q61 =
-	     { subtracted_1[45:23], 1'd0 } -
-	     { subtracted_1[46] ?
-		 IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q63 =
-	     { subtracted_2[45:23], 1'd0 } -
-	     { subtracted_2[46] ?
-		 IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q64 =
-	     { subtracted_3[45:23], 1'd0 } -
-	     { subtracted_3[46] ?
-		 IF_setup_read__66_BIT_97_90_THEN_8385278_ELSE__ETC___d292 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign x__h10010 =
+  assign side__h11175 = setup[20:8] - aligned__h11172 ;
+  assign side__h26474 = setup[20:8] - aligned__h26471 ;
+  assign side__h41489 = setup[20:8] - aligned__h41486 ;
+  assign side__h56504 = setup[20:8] - aligned__h56501 ;
+  assign subtracted_0_BITS_46_TO_23__q10 = subtracted_0[46:23] ;
+  assign subtracted_1_BITS_46_TO_23__q11 = subtracted_1[46:23] ;
+  assign subtracted_2_BITS_46_TO_23__q13 = subtracted_2[46:23] ;
+  assign subtracted_3_BITS_46_TO_23__q12 = subtracted_3[46:23] ;
+  assign x__h10410 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d284[24] :
-		!IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d296[24]) ?
-	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d296[24:1] :
-	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d284[24:1] ;
-  assign x__h10563 = setup[97] ? 23'd3329 : 23'd8380417 ;
-  assign x__h10865 =
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d286[24] :
+		!IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d298[24]) ?
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d298[24:1] :
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d286[24:1] ;
+  assign x__h10981 = setup[97] ? 23'd3329 : 23'd8380417 ;
+  assign x__h11359 =
 	     setup[86] ?
 	       putFields_fields_BITS_23_TO_0__q1[3:0] :
-	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 ;
-  assign x__h11280 = { 1'd0, x__h11290 } - { 1'd0, x__h11578 } ;
-  assign x__h11290 = x__h11305 + y__h11306 ;
-  assign x__h11305 = x__h11317 + y__h11318 ;
-  assign x__h11317 = x__h11329 + y__h11330 ;
-  assign x__h11329 = x__h11341 + y__h11342 ;
-  assign x__h11341 = x__h11353 + y__h11354 ;
-  assign x__h11353 =
+	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 ;
+  assign x__h11774 = { 1'd0, x__h11784 } - { 1'd0, x__h12072 } ;
+  assign x__h11784 = x__h11799 + y__h11800 ;
+  assign x__h11799 = x__h11811 + y__h11812 ;
+  assign x__h11811 = x__h11823 + y__h11824 ;
+  assign x__h11823 = x__h11835 + y__h11836 ;
+  assign x__h11835 = x__h11847 + y__h11848 ;
+  assign x__h11847 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[5] } ;
-  assign x__h11417 = 6'd63 << setup[80:78] ;
-  assign x__h11578 = x__h11593 + y__h11594 ;
-  assign x__h11593 = x__h11605 + y__h11606 ;
-  assign x__h11605 = x__h11617 + y__h11618 ;
-  assign x__h11617 = x__h11629 + y__h11630 ;
-  assign x__h11629 = x__h11641 + y__h11642 ;
-  assign x__h11641 = { 2'd0, x__h11683[5] } ;
-  assign x__h11683 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329[5] } ;
+  assign x__h11911 = 6'd63 << setup[80:78] ;
+  assign x__h12072 = x__h12087 + y__h12088 ;
+  assign x__h12087 = x__h12099 + y__h12100 ;
+  assign x__h12099 = x__h12111 + y__h12112 ;
+  assign x__h12111 = x__h12123 + y__h12124 ;
+  assign x__h12123 = x__h12135 + y__h12136 ;
+  assign x__h12135 = { 2'd0, x__h12177[5] } ;
+  assign x__h12177 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d355[11:1] } :
-	       IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d355 ;
-  assign x__h11979 = { aligned__h10754[10:0], 3'b100 } ;
-  assign x__h12270 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
-  assign x__h15396 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
-  assign x__h20302 = { prepared_0[22:13], 13'd0 } ;
-  assign x__h20323 =
+		 IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d357[11:1] } :
+	       IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d357 ;
+  assign x__h12473 = { aligned__h11172[10:0], 3'b100 } ;
+  assign x__h12764 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
+  assign x__h15925 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
+  assign x__h20832 = { prepared_0[22:13], 13'd0 } ;
+  assign x__h20853 =
 	     setup[87] ?
-	       CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 :
-	       CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 ;
-  assign x__h20359 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h24439 =
+	       CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
+	       CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
+  assign x__h20889 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h24986 =
+	     { {40{subtracted_0_BITS_46_TO_23__q10[23]}},
+	       subtracted_0_BITS_46_TO_23__q10 } ;
+  assign x__h25217 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d548[12:1] } :
-	       IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d548 ;
-  assign x__h24443 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h24604 =
-	     NOT_IF_subtracted_0_read__22_BIT_46_25_THEN_IN_ETC___d563 ||
+		 IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d556[12:1] } :
+	       IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d556 ;
+  assign x__h25221 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign x__h25384 =
+	     NOT_IF_subtracted_0_read__27_BIT_46_32_THEN_IN_ETC___d571 ||
 	     subtracted_0[0] &&
 	     (setup[87] ?
 		subtracted_0[46:23] == 24'd16515328 :
 		subtracted_0[46:23] == 24'd16681984) ;
-  assign x__h24869 =
+  assign x__h25649 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515 :
+		     IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
+		    IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h25060 =
+  assign x__h25873 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d608[24] :
-		!IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d612[24]) ?
-	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d612[24:1] :
-	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d608[24:1] ;
-  assign x__h25748 =
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d615[24] :
+		!IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d619[24]) ?
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d619[24:1] :
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d615[24:1] ;
+  assign x__h26653 =
 	     setup[86] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
-	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 ;
-  assign x__h26153 = { 1'd0, x__h26163 } - { 1'd0, x__h26446 } ;
-  assign x__h26163 = x__h26178 + y__h26179 ;
-  assign x__h26178 = x__h26190 + y__h26191 ;
-  assign x__h26190 = x__h26202 + y__h26203 ;
-  assign x__h26202 = x__h26214 + y__h26215 ;
-  assign x__h26214 = x__h26226 + y__h26227 ;
-  assign x__h26226 =
+	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 ;
+  assign x__h27058 = { 1'd0, x__h27068 } - { 1'd0, x__h27351 } ;
+  assign x__h27068 = x__h27083 + y__h27084 ;
+  assign x__h27083 = x__h27095 + y__h27096 ;
+  assign x__h27095 = x__h27107 + y__h27108 ;
+  assign x__h27107 = x__h27119 + y__h27120 ;
+  assign x__h27119 = x__h27131 + y__h27132 ;
+  assign x__h27131 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[5] } ;
-  assign x__h26446 = x__h26461 + y__h26462 ;
-  assign x__h26461 = x__h26473 + y__h26474 ;
-  assign x__h26473 = x__h26485 + y__h26486 ;
-  assign x__h26485 = x__h26497 + y__h26498 ;
-  assign x__h26497 = x__h26509 + y__h26510 ;
-  assign x__h26509 = { 2'd0, x__h26551[5] } ;
-  assign x__h26551 =
+	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[5] } ;
+  assign x__h27351 = x__h27366 + y__h27367 ;
+  assign x__h27366 = x__h27378 + y__h27379 ;
+  assign x__h27378 = x__h27390 + y__h27391 ;
+  assign x__h27390 = x__h27402 + y__h27403 ;
+  assign x__h27402 = x__h27414 + y__h27415 ;
+  assign x__h27414 = { 2'd0, x__h27456[5] } ;
+  assign x__h27456 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d657[11:1] } :
-	       IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d657 ;
-  assign x__h26847 = { aligned__h25642[10:0], 3'b100 } ;
-  assign x__h27129 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
-  assign x__h30255 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
-  assign x__h35033 = { prepared_1[22:13], 13'd0 } ;
-  assign x__h35054 =
+		 IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d664[11:1] } :
+	       IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d664 ;
+  assign x__h27752 = { aligned__h26471[10:0], 3'b100 } ;
+  assign x__h28034 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
+  assign x__h31195 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
+  assign x__h35974 = { prepared_1[22:13], 13'd0 } ;
+  assign x__h35995 =
 	     setup[87] ?
-	       CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 :
-	       CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 ;
-  assign x__h35090 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h39046 =
+	       CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 :
+	       CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 ;
+  assign x__h36031 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h40004 =
+	     { {40{subtracted_1_BITS_46_TO_23__q11[23]}},
+	       subtracted_1_BITS_46_TO_23__q11 } ;
+  assign x__h40235 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d816[12:1] } :
-	       IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d816 ;
-  assign x__h39050 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h39210 =
-	     NOT_IF_subtracted_1_read__96_BIT_46_99_THEN_IN_ETC___d827 ||
+		 IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d827[12:1] } :
+	       IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d827 ;
+  assign x__h40239 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign x__h40399 =
+	     NOT_IF_subtracted_1_read__04_BIT_46_09_THEN_IN_ETC___d838 ||
 	     subtracted_1[0] &&
 	     (setup[87] ?
 		subtracted_1[46:23] == 24'd16515328 :
 		subtracted_1[46:23] == 24'd16681984) ;
-  assign x__h39475 =
+  assign x__h40664 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515 :
+		     IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
+		    IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h39666 =
+  assign x__h40888 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d871[24] :
-		!IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d875[24]) ?
-	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d875[24:1] :
-	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d871[24:1] ;
-  assign x__h40354 =
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d881[24] :
+		!IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d885[24]) ?
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d885[24:1] :
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d881[24:1] ;
+  assign x__h41668 =
 	     setup[86] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
-	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 ;
-  assign x__h40759 = { 1'd0, x__h40769 } - { 1'd0, x__h41052 } ;
-  assign x__h40769 = x__h40784 + y__h40785 ;
-  assign x__h40784 = x__h40796 + y__h40797 ;
-  assign x__h40796 = x__h40808 + y__h40809 ;
-  assign x__h40808 = x__h40820 + y__h40821 ;
-  assign x__h40820 = x__h40832 + y__h40833 ;
-  assign x__h40832 =
+	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 ;
+  assign x__h42073 = { 1'd0, x__h42083 } - { 1'd0, x__h42366 } ;
+  assign x__h42083 = x__h42098 + y__h42099 ;
+  assign x__h42098 = x__h42110 + y__h42111 ;
+  assign x__h42110 = x__h42122 + y__h42123 ;
+  assign x__h42122 = x__h42134 + y__h42135 ;
+  assign x__h42134 = x__h42146 + y__h42147 ;
+  assign x__h42146 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[5] } ;
-  assign x__h41052 = x__h41067 + y__h41068 ;
-  assign x__h41067 = x__h41079 + y__h41080 ;
-  assign x__h41079 = x__h41091 + y__h41092 ;
-  assign x__h41091 = x__h41103 + y__h41104 ;
-  assign x__h41103 = x__h41115 + y__h41116 ;
-  assign x__h41115 = { 2'd0, x__h41157[5] } ;
-  assign x__h41157 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[5] } ;
+  assign x__h42366 = x__h42381 + y__h42382 ;
+  assign x__h42381 = x__h42393 + y__h42394 ;
+  assign x__h42393 = x__h42405 + y__h42406 ;
+  assign x__h42405 = x__h42417 + y__h42418 ;
+  assign x__h42417 = x__h42429 + y__h42430 ;
+  assign x__h42429 = { 2'd0, x__h42471[5] } ;
+  assign x__h42471 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d920[11:1] } :
-	       IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d920 ;
-  assign x__h41453 = { aligned__h40248[10:0], 3'b100 } ;
-  assign x__h41735 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
-  assign x__h44861 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
-  assign x__h49639 = { prepared_2[22:13], 13'd0 } ;
-  assign x__h49660 =
+		 IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d930[11:1] } :
+	       IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d930 ;
+  assign x__h42767 = { aligned__h41486[10:0], 3'b100 } ;
+  assign x__h43049 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
+  assign x__h46210 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
+  assign x__h50989 = { prepared_2[22:13], 13'd0 } ;
+  assign x__h51010 =
 	     setup[87] ?
-	       CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 :
-	       CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 ;
-  assign x__h49696 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h53652 =
+	       CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 :
+	       CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 ;
+  assign x__h51046 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h55019 =
+	     { {40{subtracted_2_BITS_46_TO_23__q13[23]}},
+	       subtracted_2_BITS_46_TO_23__q13 } ;
+  assign x__h55250 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1079[12:1] } :
-	       IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1079 ;
-  assign x__h53656 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h53816 =
-	     NOT_IF_subtracted_2_read__059_BIT_46_062_THEN__ETC___d1090 ||
+		 IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1093[12:1] } :
+	       IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1093 ;
+  assign x__h55254 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign x__h55414 =
+	     NOT_IF_subtracted_2_read__070_BIT_46_075_THEN__ETC___d1104 ||
 	     subtracted_2[0] &&
 	     (setup[87] ?
 		subtracted_2[46:23] == 24'd16515328 :
 		subtracted_2[46:23] == 24'd16681984) ;
-  assign x__h54081 =
+  assign x__h55679 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515 :
+		     IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
+		    IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h54272 =
+  assign x__h55903 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1134[24] :
-		!IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1138[24]) ?
-	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1138[24:1] :
-	       IF_setup_read__66_BITS_96_TO_95_67_EQ_0_69_THE_ETC___d1134[24:1] ;
-  assign x__h54960 =
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1147[24] :
+		!IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1151[24]) ?
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1151[24:1] :
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1147[24:1] ;
+  assign x__h56683 =
 	     setup[86] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
 	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
-  assign x__h55365 = { 1'd0, x__h55375 } - { 1'd0, x__h55658 } ;
-  assign x__h55375 = x__h55390 + y__h55391 ;
-  assign x__h55390 = x__h55402 + y__h55403 ;
-  assign x__h55402 = x__h55414 + y__h55415 ;
-  assign x__h55414 = x__h55426 + y__h55427 ;
-  assign x__h55426 = x__h55438 + y__h55439 ;
-  assign x__h55438 =
+  assign x__h57088 = { 1'd0, x__h57098 } - { 1'd0, x__h57381 } ;
+  assign x__h57098 = x__h57113 + y__h57114 ;
+  assign x__h57113 = x__h57125 + y__h57126 ;
+  assign x__h57125 = x__h57137 + y__h57138 ;
+  assign x__h57137 = x__h57149 + y__h57150 ;
+  assign x__h57149 = x__h57161 + y__h57162 ;
+  assign x__h57161 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[5] } ;
-  assign x__h55658 = x__h55673 + y__h55674 ;
-  assign x__h55673 = x__h55685 + y__h55686 ;
-  assign x__h55685 = x__h55697 + y__h55698 ;
-  assign x__h55697 = x__h55709 + y__h55710 ;
-  assign x__h55709 = x__h55721 + y__h55722 ;
-  assign x__h55721 = { 2'd0, x__h55763[5] } ;
-  assign x__h55763 =
+	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[5] } ;
+  assign x__h57381 = x__h57396 + y__h57397 ;
+  assign x__h57396 = x__h57408 + y__h57409 ;
+  assign x__h57408 = x__h57420 + y__h57421 ;
+  assign x__h57420 = x__h57432 + y__h57433 ;
+  assign x__h57432 = x__h57444 + y__h57445 ;
+  assign x__h57444 = { 2'd0, x__h57486[5] } ;
+  assign x__h57486 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d1183[11:1] } :
-	       IF_setup_read__66_BIT_79_47_THEN_0_CONCAT_IF_s_ETC___d1183 ;
-  assign x__h56059 = { aligned__h54854[10:0], 3'b100 } ;
-  assign x__h56341 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
-  assign x__h59467 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
-  assign x__h64245 = { prepared_3[22:13], 13'd0 } ;
-  assign x__h64266 =
+		 IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d1196[11:1] } :
+	       IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d1196 ;
+  assign x__h57782 = { aligned__h56501[10:0], 3'b100 } ;
+  assign x__h58064 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
+  assign x__h61225 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
+  assign x__h66004 = { prepared_3[22:13], 13'd0 } ;
+  assign x__h66025 =
 	     setup[87] ?
-	       CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 :
-	       CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 ;
-  assign x__h64302 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h68258 =
+	       CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
+	       CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
+  assign x__h66061 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h70034 =
+	     { {40{subtracted_3_BITS_46_TO_23__q12[23]}},
+	       subtracted_3_BITS_46_TO_23__q12 } ;
+  assign x__h70265 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1342[12:1] } :
-	       IF_setup_read__66_BIT_1_34_THEN_0_CONCAT_IF_se_ETC___d1342 ;
-  assign x__h68262 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h68422 =
-	     NOT_IF_subtracted_3_read__322_BIT_46_325_THEN__ETC___d1353 ||
+		 IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1359[12:1] } :
+	       IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1359 ;
+  assign x__h70269 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign x__h70429 =
+	     NOT_IF_subtracted_3_read__336_BIT_46_341_THEN__ETC___d1370 ||
 	     subtracted_3[0] &&
 	     (setup[87] ?
 		subtracted_3[46:23] == 24'd16515328 :
 		subtracted_3[46:23] == 24'd16681984) ;
-  assign x__h68687 =
+  assign x__h70694 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515 :
+		     IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__66_BIT_87_64_THEN_15_ELSE_43___d515) ?
+		    IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
-  assign x__h8919 = configure_instruction[66] ? 23'd3329 : 23'd8380417 ;
-  assign x__h9102 =
-	     (configure_instruction[89:85] == 5'd8) ?
-	       configure_instruction[39:35] :
-	       configure_instruction[27:23] ;
-  assign x_correction__h8579 =
-	     (configure_instruction[89:85] != 5'd4 &&
-	      configure_instruction[89:85] != 5'd19 &&
-	      configure_instruction[89:85] != 5'd20 &&
-	      configure_instruction[89:85] != 5'd8 &&
-	      configure_instruction[89:85] != 5'd9 &&
-	      configure_instruction[89:85] != 5'd12 &&
-	      configure_instruction[89:85] != 5'd10 &&
-	      configure_instruction[89:85] != 5'd13 &&
-	      configure_instruction[89:85] != 5'd15 &&
-	      configure_instruction[89:85] != 5'd16 &&
-	      configure_instruction[89:85] != 5'd18) ?
-	       { 1'd0, x__h8919 } :
-	       ((configure_instruction[89:85] == 5'd8) ?
-		  power__h8570 :
-		  ~power__h8570) ;
-  assign x_field__h24341 = { 1'd0, field__h24339 } ;
-  assign x_field__h38948 = { 1'd0, field__h38946 } ;
-  assign x_field__h53554 = { 1'd0, field__h53552 } ;
-  assign x_field__h68160 = { 1'd0, field__h68158 } ;
-  assign x_field__h6876 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
-  assign x_field__h7208 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
-  assign x_field__h7540 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
-  assign x_field__h7872 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
-  assign x_side__h10758 =
-	     (setup[90:88] == 3'd2) ? side__h10757 : result__h20048 ;
-  assign x_side__h25646 =
-	     (setup[90:88] == 3'd2) ? side__h25645 : result__h34904 ;
-  assign x_side__h40252 =
-	     (setup[90:88] == 3'd2) ? side__h40251 : result__h49510 ;
-  assign x_side__h54858 =
-	     (setup[90:88] == 3'd2) ? side__h54857 : result__h64116 ;
-  assign xs_0_PLUS_4095__q53 = xs_0 + 23'd4095 ;
-  assign xs_1_PLUS_4095__q54 = xs_1 + 23'd4095 ;
-  assign xs_2_PLUS_4095__q55 = xs_2 + 23'd4095 ;
-  assign xs_3_PLUS_4095__q56 = xs_3 + 23'd4095 ;
-  assign y__h11306 =
+  assign x__h9254 = configure_job[114] ? 23'd3329 : 23'd8380417 ;
+  assign x__h9435 =
+	     (configure_job[137:133] == 5'd8) ?
+	       configure_job[87:83] :
+	       configure_job[75:71] ;
+  assign x__h9569 =
+	     ((configure_job[137:133] == 5'd19) ?
+		4'd12 :
+		configure_job[74:71]) -
+	     configure_job[81:78] ;
+  assign x_correction__h8876 =
+	     (configure_job[137:133] != 5'd4 &&
+	      configure_job[137:133] != 5'd19 &&
+	      configure_job[137:133] != 5'd20 &&
+	      configure_job[137:133] != 5'd8 &&
+	      configure_job[137:133] != 5'd9 &&
+	      configure_job[137:133] != 5'd12 &&
+	      configure_job[137:133] != 5'd10 &&
+	      configure_job[137:133] != 5'd13 &&
+	      configure_job[137:133] != 5'd15 &&
+	      configure_job[137:133] != 5'd16 &&
+	      configure_job[137:133] != 5'd18) ?
+	       { 1'd0, x__h9254 } :
+	       CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q9 ;
+  assign x_field__h24890 = { 1'd0, x__h25166 } ;
+  assign x_field__h39908 = { 1'd0, x__h40184 } ;
+  assign x_field__h54923 = { 1'd0, x__h55199 } ;
+  assign x_field__h69938 = { 1'd0, x__h70214 } ;
+  assign x_field__h7167 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
+  assign x_field__h7499 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
+  assign x_field__h7831 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
+  assign x_field__h8163 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_side__h11176 =
+	     (setup[90:88] == 3'd2) ? side__h11175 : result__h20578 ;
+  assign x_side__h26475 =
+	     (setup[90:88] == 3'd2) ? side__h26474 : result__h35845 ;
+  assign x_side__h41490 =
+	     (setup[90:88] == 3'd2) ? side__h41489 : result__h50860 ;
+  assign x_side__h56505 =
+	     (setup[90:88] == 3'd2) ? side__h56504 : result__h65875 ;
+  assign xs_0_PLUS_4095__q59 = xs_0 + 23'd4095 ;
+  assign xs_1_PLUS_4095__q58 = xs_1 + 23'd4095 ;
+  assign xs_2_PLUS_4095__q60 = xs_2 + 23'd4095 ;
+  assign xs_3_PLUS_4095__q63 = xs_3 + 23'd4095 ;
+  assign y__h11800 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[0] } ;
-  assign y__h11318 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329[0] } ;
+  assign y__h11812 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[1] } ;
-  assign y__h11330 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329[1] } ;
+  assign y__h11824 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[2] } ;
-  assign y__h11342 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329[2] } ;
+  assign y__h11836 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[3] } ;
-  assign y__h11354 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329[3] } ;
+  assign y__h11848 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d327[4] } ;
-  assign y__h11594 = { 2'd0, x__h11683[0] } ;
-  assign y__h11606 = { 2'd0, x__h11683[1] } ;
-  assign y__h11618 = { 2'd0, x__h11683[2] } ;
-  assign y__h11630 = { 2'd0, x__h11683[3] } ;
-  assign y__h11642 = { 2'd0, x__h11683[4] } ;
-  assign y__h26179 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329[4] } ;
+  assign y__h12088 = { 2'd0, x__h12177[0] } ;
+  assign y__h12100 = { 2'd0, x__h12177[1] } ;
+  assign y__h12112 = { 2'd0, x__h12177[2] } ;
+  assign y__h12124 = { 2'd0, x__h12177[3] } ;
+  assign y__h12136 = { 2'd0, x__h12177[4] } ;
+  assign y__h27084 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[0] } ;
-  assign y__h26191 =
+	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[0] } ;
+  assign y__h27096 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[1] } ;
-  assign y__h26203 =
+	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[1] } ;
+  assign y__h27108 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[2] } ;
-  assign y__h26215 =
+	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[2] } ;
+  assign y__h27120 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[3] } ;
-  assign y__h26227 =
+	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[3] } ;
+  assign y__h27132 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__19_THEN_inputFields_1_w_ETC___d632[4] } ;
-  assign y__h26462 = { 2'd0, x__h26551[0] } ;
-  assign y__h26474 = { 2'd0, x__h26551[1] } ;
-  assign y__h26486 = { 2'd0, x__h26551[2] } ;
-  assign y__h26498 = { 2'd0, x__h26551[3] } ;
-  assign y__h26510 = { 2'd0, x__h26551[4] } ;
-  assign y__h40785 =
+	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[4] } ;
+  assign y__h27367 = { 2'd0, x__h27456[0] } ;
+  assign y__h27379 = { 2'd0, x__h27456[1] } ;
+  assign y__h27391 = { 2'd0, x__h27456[2] } ;
+  assign y__h27403 = { 2'd0, x__h27456[3] } ;
+  assign y__h27415 = { 2'd0, x__h27456[4] } ;
+  assign y__h42099 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[0] } ;
-  assign y__h40797 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[0] } ;
+  assign y__h42111 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[1] } ;
-  assign y__h40809 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[1] } ;
+  assign y__h42123 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[2] } ;
-  assign y__h40821 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[2] } ;
+  assign y__h42135 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[3] } ;
-  assign y__h40833 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[3] } ;
+  assign y__h42147 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__82_THEN_inputFields_2_w_ETC___d895[4] } ;
-  assign y__h41068 = { 2'd0, x__h41157[0] } ;
-  assign y__h41080 = { 2'd0, x__h41157[1] } ;
-  assign y__h41092 = { 2'd0, x__h41157[2] } ;
-  assign y__h41104 = { 2'd0, x__h41157[3] } ;
-  assign y__h41116 = { 2'd0, x__h41157[4] } ;
-  assign y__h55391 =
+	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[4] } ;
+  assign y__h42382 = { 2'd0, x__h42471[0] } ;
+  assign y__h42394 = { 2'd0, x__h42471[1] } ;
+  assign y__h42406 = { 2'd0, x__h42471[2] } ;
+  assign y__h42418 = { 2'd0, x__h42471[3] } ;
+  assign y__h42430 = { 2'd0, x__h42471[4] } ;
+  assign y__h57114 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[0] } ;
-  assign y__h55403 =
+	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[0] } ;
+  assign y__h57126 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[1] } ;
-  assign y__h55415 =
+	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[1] } ;
+  assign y__h57138 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[2] } ;
-  assign y__h55427 =
+	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[2] } ;
+  assign y__h57150 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[3] } ;
-  assign y__h55439 =
+	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[3] } ;
+  assign y__h57162 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__145_THEN_inputFields_3__ETC___d1158[4] } ;
-  assign y__h55674 = { 2'd0, x__h55763[0] } ;
-  assign y__h55686 = { 2'd0, x__h55763[1] } ;
-  assign y__h55698 = { 2'd0, x__h55763[2] } ;
-  assign y__h55710 = { 2'd0, x__h55763[3] } ;
-  assign y__h55722 = { 2'd0, x__h55763[4] } ;
+	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[4] } ;
+  assign y__h57397 = { 2'd0, x__h57486[0] } ;
+  assign y__h57409 = { 2'd0, x__h57486[1] } ;
+  assign y__h57421 = { 2'd0, x__h57486[2] } ;
+  assign y__h57433 = { 2'd0, x__h57486[3] } ;
+  assign y__h57445 = { 2'd0, x__h57486[4] } ;
+  always@(putFields_fields_BITS_47_TO_24__q2)
+  begin
+    case (putFields_fields_BITS_47_TO_24__q2[3:0])
+      4'd0, 4'd5, 4'd10, 4'd15:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 = 4'd0;
+      4'd1, 4'd6, 4'd11:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 = 4'd1;
+      4'd2, 4'd7, 4'd12:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 = 4'd2;
+      4'd3, 4'd8, 4'd13:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 = 4'd3;
+      4'd4, 4'd9, 4'd14:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 = 4'd4;
+    endcase
+  end
   always@(putFields_fields_BITS_23_TO_0__q1)
   begin
     case (putFields_fields_BITS_23_TO_0__q1[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd0;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd1;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd2;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd3;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd4;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 = 4'd4;
     endcase
   end
   always@(putFields_fields_BITS_71_TO_48__q3)
   begin
     case (putFields_fields_BITS_71_TO_48__q3[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd0;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd1;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd2;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd3;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd4;
-    endcase
-  end
-  always@(putFields_fields_BITS_47_TO_24__q2)
-  begin
-    case (putFields_fields_BITS_47_TO_24__q2[3:0])
-      4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd0;
-      4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd1;
-      4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd2;
-      4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd3;
-      4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd4;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd4;
     endcase
   end
   always@(putFields_fields_BITS_95_TO_72__q4)
@@ -1652,871 +1666,619 @@ module mkLanes_4lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd4;
     endcase
   end
-  always@(x__h12270)
+  always@(configure_job or power__h8863)
   begin
-    case (x__h12270[11:6])
-      6'd0: base__h12217 = 25'd0;
-      6'd1: base__h12217 = 25'd645084;
-      6'd2: base__h12217 = 25'd1290168;
-      6'd3: base__h12217 = 25'd1935252;
-      6'd4: base__h12217 = 25'd2580335;
-      6'd5: base__h12217 = 25'd3225419;
-      6'd6: base__h12217 = 25'd3870503;
-      6'd7: base__h12217 = 25'd4515586;
-      6'd8: base__h12217 = 25'd5160670;
-      6'd9: base__h12217 = 25'd5805754;
-      6'd10: base__h12217 = 25'd6450838;
-      6'd11: base__h12217 = 25'd7095921;
-      6'd12: base__h12217 = 25'd7741005;
-      6'd13: base__h12217 = 25'd8386089;
-      6'd14: base__h12217 = 25'd9031172;
-      6'd15: base__h12217 = 25'd9676256;
-      6'd16: base__h12217 = 25'd10321340;
-      6'd17: base__h12217 = 25'd10966423;
-      6'd18: base__h12217 = 25'd11611507;
-      6'd19: base__h12217 = 25'd12256591;
-      6'd20: base__h12217 = 25'd12901675;
-      6'd21: base__h12217 = 25'd13546758;
-      6'd22: base__h12217 = 25'd14191842;
-      6'd23: base__h12217 = 25'd14836926;
-      6'd24: base__h12217 = 25'd15482009;
-      6'd25: base__h12217 = 25'd16127093;
-      6'd26: base__h12217 = 25'd16772177;
-      6'd27: base__h12217 = 25'd17417260;
-      6'd28: base__h12217 = 25'd18062344;
-      6'd29: base__h12217 = 25'd18707428;
-      6'd30: base__h12217 = 25'd19352512;
-      6'd31: base__h12217 = 25'd19997595;
-      6'd32: base__h12217 = 25'd20642679;
-      6'd33: base__h12217 = 25'd21287763;
-      6'd34: base__h12217 = 25'd21932846;
-      6'd35: base__h12217 = 25'd22577930;
-      6'd36: base__h12217 = 25'd23223014;
-      6'd37: base__h12217 = 25'd23868098;
-      6'd38: base__h12217 = 25'd24513181;
-      6'd39: base__h12217 = 25'd25158265;
-      6'd40: base__h12217 = 25'd25803349;
-      6'd41: base__h12217 = 25'd26448432;
-      6'd42: base__h12217 = 25'd27093516;
-      6'd43: base__h12217 = 25'd27738600;
-      6'd44: base__h12217 = 25'd28383683;
-      6'd45: base__h12217 = 25'd29028767;
-      6'd46: base__h12217 = 25'd29673851;
-      6'd47: base__h12217 = 25'd30318935;
-      6'd48: base__h12217 = 25'd30964018;
-      6'd49: base__h12217 = 25'd31609102;
-      6'd50: base__h12217 = 25'd32254186;
-      6'd51: base__h12217 = 25'd32899269;
-      6'd52: base__h12217 = 25'd33544353;
-      6'd53: base__h12217 = 25'd635005;
-      6'd54: base__h12217 = 25'd1280088;
-      6'd55: base__h12217 = 25'd1925172;
-      6'd56: base__h12217 = 25'd2570256;
-      6'd57: base__h12217 = 25'd3215340;
-      6'd58: base__h12217 = 25'd3860423;
-      6'd59: base__h12217 = 25'd4505507;
-      6'd60: base__h12217 = 25'd5150591;
-      6'd61: base__h12217 = 25'd5795674;
-      6'd62: base__h12217 = 25'd6440758;
-      6'd63: base__h12217 = 25'd7085842;
+    case (configure_job[137:133])
+      5'd4, 5'd10:
+	  CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q9 =
+	      ~power__h8863;
+      5'd8:
+	  CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q9 =
+	      power__h8863;
+      default: CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q9 =
+		   ~power__h8863;
     endcase
   end
-  always@(x__h12270)
+  always@(x__h12764)
   begin
-    case (x__h12270[5:0])
-      6'd0: addend__h12218 = 25'd0;
-      6'd1: addend__h12218 = 25'd10080;
-      6'd2: addend__h12218 = 25'd20159;
-      6'd3: addend__h12218 = 25'd30239;
-      6'd4: addend__h12218 = 25'd40318;
-      6'd5: addend__h12218 = 25'd50398;
-      6'd6: addend__h12218 = 25'd60477;
-      6'd7: addend__h12218 = 25'd70557;
-      6'd8: addend__h12218 = 25'd80636;
-      6'd9: addend__h12218 = 25'd90715;
-      6'd10: addend__h12218 = 25'd100795;
-      6'd11: addend__h12218 = 25'd110874;
-      6'd12: addend__h12218 = 25'd120954;
-      6'd13: addend__h12218 = 25'd131033;
-      6'd14: addend__h12218 = 25'd141113;
-      6'd15: addend__h12218 = 25'd151192;
-      6'd16: addend__h12218 = 25'd161271;
-      6'd17: addend__h12218 = 25'd171351;
-      6'd18: addend__h12218 = 25'd181430;
-      6'd19: addend__h12218 = 25'd191510;
-      6'd20: addend__h12218 = 25'd201589;
-      6'd21: addend__h12218 = 25'd211669;
-      6'd22: addend__h12218 = 25'd221748;
-      6'd23: addend__h12218 = 25'd231827;
-      6'd24: addend__h12218 = 25'd241907;
-      6'd25: addend__h12218 = 25'd251986;
-      6'd26: addend__h12218 = 25'd262066;
-      6'd27: addend__h12218 = 25'd272145;
-      6'd28: addend__h12218 = 25'd282225;
-      6'd29: addend__h12218 = 25'd292304;
-      6'd30: addend__h12218 = 25'd302383;
-      6'd31: addend__h12218 = 25'd312463;
-      6'd32: addend__h12218 = 25'd322542;
-      6'd33: addend__h12218 = 25'd332622;
-      6'd34: addend__h12218 = 25'd342701;
-      6'd35: addend__h12218 = 25'd352781;
-      6'd36: addend__h12218 = 25'd362860;
-      6'd37: addend__h12218 = 25'd372940;
-      6'd38: addend__h12218 = 25'd383019;
-      6'd39: addend__h12218 = 25'd393098;
-      6'd40: addend__h12218 = 25'd403178;
-      6'd41: addend__h12218 = 25'd413257;
-      6'd42: addend__h12218 = 25'd423337;
-      6'd43: addend__h12218 = 25'd433416;
-      6'd44: addend__h12218 = 25'd443496;
-      6'd45: addend__h12218 = 25'd453575;
-      6'd46: addend__h12218 = 25'd463654;
-      6'd47: addend__h12218 = 25'd473734;
-      6'd48: addend__h12218 = 25'd483813;
-      6'd49: addend__h12218 = 25'd493893;
-      6'd50: addend__h12218 = 25'd503972;
-      6'd51: addend__h12218 = 25'd514052;
-      6'd52: addend__h12218 = 25'd524131;
-      6'd53: addend__h12218 = 25'd534210;
-      6'd54: addend__h12218 = 25'd544290;
-      6'd55: addend__h12218 = 25'd554369;
-      6'd56: addend__h12218 = 25'd564449;
-      6'd57: addend__h12218 = 25'd574528;
-      6'd58: addend__h12218 = 25'd584608;
-      6'd59: addend__h12218 = 25'd594687;
-      6'd60: addend__h12218 = 25'd604766;
-      6'd61: addend__h12218 = 25'd614846;
-      6'd62: addend__h12218 = 25'd624925;
-      6'd63: addend__h12218 = 25'd635005;
+    case (x__h12764[11:6])
+      6'd0: base__h12711 = 25'd0;
+      6'd1: base__h12711 = 25'd645084;
+      6'd2: base__h12711 = 25'd1290168;
+      6'd3: base__h12711 = 25'd1935252;
+      6'd4: base__h12711 = 25'd2580335;
+      6'd5: base__h12711 = 25'd3225419;
+      6'd6: base__h12711 = 25'd3870503;
+      6'd7: base__h12711 = 25'd4515586;
+      6'd8: base__h12711 = 25'd5160670;
+      6'd9: base__h12711 = 25'd5805754;
+      6'd10: base__h12711 = 25'd6450838;
+      6'd11: base__h12711 = 25'd7095921;
+      6'd12: base__h12711 = 25'd7741005;
+      6'd13: base__h12711 = 25'd8386089;
+      6'd14: base__h12711 = 25'd9031172;
+      6'd15: base__h12711 = 25'd9676256;
+      6'd16: base__h12711 = 25'd10321340;
+      6'd17: base__h12711 = 25'd10966423;
+      6'd18: base__h12711 = 25'd11611507;
+      6'd19: base__h12711 = 25'd12256591;
+      6'd20: base__h12711 = 25'd12901675;
+      6'd21: base__h12711 = 25'd13546758;
+      6'd22: base__h12711 = 25'd14191842;
+      6'd23: base__h12711 = 25'd14836926;
+      6'd24: base__h12711 = 25'd15482009;
+      6'd25: base__h12711 = 25'd16127093;
+      6'd26: base__h12711 = 25'd16772177;
+      6'd27: base__h12711 = 25'd17417260;
+      6'd28: base__h12711 = 25'd18062344;
+      6'd29: base__h12711 = 25'd18707428;
+      6'd30: base__h12711 = 25'd19352512;
+      6'd31: base__h12711 = 25'd19997595;
+      6'd32: base__h12711 = 25'd20642679;
+      6'd33: base__h12711 = 25'd21287763;
+      6'd34: base__h12711 = 25'd21932846;
+      6'd35: base__h12711 = 25'd22577930;
+      6'd36: base__h12711 = 25'd23223014;
+      6'd37: base__h12711 = 25'd23868098;
+      6'd38: base__h12711 = 25'd24513181;
+      6'd39: base__h12711 = 25'd25158265;
+      6'd40: base__h12711 = 25'd25803349;
+      6'd41: base__h12711 = 25'd26448432;
+      6'd42: base__h12711 = 25'd27093516;
+      6'd43: base__h12711 = 25'd27738600;
+      6'd44: base__h12711 = 25'd28383683;
+      6'd45: base__h12711 = 25'd29028767;
+      6'd46: base__h12711 = 25'd29673851;
+      6'd47: base__h12711 = 25'd30318935;
+      6'd48: base__h12711 = 25'd30964018;
+      6'd49: base__h12711 = 25'd31609102;
+      6'd50: base__h12711 = 25'd32254186;
+      6'd51: base__h12711 = 25'd32899269;
+      6'd52: base__h12711 = 25'd33544353;
+      6'd53: base__h12711 = 25'd635005;
+      6'd54: base__h12711 = 25'd1280088;
+      6'd55: base__h12711 = 25'd1925172;
+      6'd56: base__h12711 = 25'd2570256;
+      6'd57: base__h12711 = 25'd3215340;
+      6'd58: base__h12711 = 25'd3860423;
+      6'd59: base__h12711 = 25'd4505507;
+      6'd60: base__h12711 = 25'd5150591;
+      6'd61: base__h12711 = 25'd5795674;
+      6'd62: base__h12711 = 25'd6440758;
+      6'd63: base__h12711 = 25'd7085842;
     endcase
   end
-  always@(x__h27129)
+  always@(x__h12764)
   begin
-    case (x__h27129[11:6])
-      6'd0: base__h27076 = 25'd0;
-      6'd1: base__h27076 = 25'd645084;
-      6'd2: base__h27076 = 25'd1290168;
-      6'd3: base__h27076 = 25'd1935252;
-      6'd4: base__h27076 = 25'd2580335;
-      6'd5: base__h27076 = 25'd3225419;
-      6'd6: base__h27076 = 25'd3870503;
-      6'd7: base__h27076 = 25'd4515586;
-      6'd8: base__h27076 = 25'd5160670;
-      6'd9: base__h27076 = 25'd5805754;
-      6'd10: base__h27076 = 25'd6450838;
-      6'd11: base__h27076 = 25'd7095921;
-      6'd12: base__h27076 = 25'd7741005;
-      6'd13: base__h27076 = 25'd8386089;
-      6'd14: base__h27076 = 25'd9031172;
-      6'd15: base__h27076 = 25'd9676256;
-      6'd16: base__h27076 = 25'd10321340;
-      6'd17: base__h27076 = 25'd10966423;
-      6'd18: base__h27076 = 25'd11611507;
-      6'd19: base__h27076 = 25'd12256591;
-      6'd20: base__h27076 = 25'd12901675;
-      6'd21: base__h27076 = 25'd13546758;
-      6'd22: base__h27076 = 25'd14191842;
-      6'd23: base__h27076 = 25'd14836926;
-      6'd24: base__h27076 = 25'd15482009;
-      6'd25: base__h27076 = 25'd16127093;
-      6'd26: base__h27076 = 25'd16772177;
-      6'd27: base__h27076 = 25'd17417260;
-      6'd28: base__h27076 = 25'd18062344;
-      6'd29: base__h27076 = 25'd18707428;
-      6'd30: base__h27076 = 25'd19352512;
-      6'd31: base__h27076 = 25'd19997595;
-      6'd32: base__h27076 = 25'd20642679;
-      6'd33: base__h27076 = 25'd21287763;
-      6'd34: base__h27076 = 25'd21932846;
-      6'd35: base__h27076 = 25'd22577930;
-      6'd36: base__h27076 = 25'd23223014;
-      6'd37: base__h27076 = 25'd23868098;
-      6'd38: base__h27076 = 25'd24513181;
-      6'd39: base__h27076 = 25'd25158265;
-      6'd40: base__h27076 = 25'd25803349;
-      6'd41: base__h27076 = 25'd26448432;
-      6'd42: base__h27076 = 25'd27093516;
-      6'd43: base__h27076 = 25'd27738600;
-      6'd44: base__h27076 = 25'd28383683;
-      6'd45: base__h27076 = 25'd29028767;
-      6'd46: base__h27076 = 25'd29673851;
-      6'd47: base__h27076 = 25'd30318935;
-      6'd48: base__h27076 = 25'd30964018;
-      6'd49: base__h27076 = 25'd31609102;
-      6'd50: base__h27076 = 25'd32254186;
-      6'd51: base__h27076 = 25'd32899269;
-      6'd52: base__h27076 = 25'd33544353;
-      6'd53: base__h27076 = 25'd635005;
-      6'd54: base__h27076 = 25'd1280088;
-      6'd55: base__h27076 = 25'd1925172;
-      6'd56: base__h27076 = 25'd2570256;
-      6'd57: base__h27076 = 25'd3215340;
-      6'd58: base__h27076 = 25'd3860423;
-      6'd59: base__h27076 = 25'd4505507;
-      6'd60: base__h27076 = 25'd5150591;
-      6'd61: base__h27076 = 25'd5795674;
-      6'd62: base__h27076 = 25'd6440758;
-      6'd63: base__h27076 = 25'd7085842;
+    case (x__h12764[5:0])
+      6'd0: addend__h12712 = 25'd0;
+      6'd1: addend__h12712 = 25'd10080;
+      6'd2: addend__h12712 = 25'd20159;
+      6'd3: addend__h12712 = 25'd30239;
+      6'd4: addend__h12712 = 25'd40318;
+      6'd5: addend__h12712 = 25'd50398;
+      6'd6: addend__h12712 = 25'd60477;
+      6'd7: addend__h12712 = 25'd70557;
+      6'd8: addend__h12712 = 25'd80636;
+      6'd9: addend__h12712 = 25'd90715;
+      6'd10: addend__h12712 = 25'd100795;
+      6'd11: addend__h12712 = 25'd110874;
+      6'd12: addend__h12712 = 25'd120954;
+      6'd13: addend__h12712 = 25'd131033;
+      6'd14: addend__h12712 = 25'd141113;
+      6'd15: addend__h12712 = 25'd151192;
+      6'd16: addend__h12712 = 25'd161271;
+      6'd17: addend__h12712 = 25'd171351;
+      6'd18: addend__h12712 = 25'd181430;
+      6'd19: addend__h12712 = 25'd191510;
+      6'd20: addend__h12712 = 25'd201589;
+      6'd21: addend__h12712 = 25'd211669;
+      6'd22: addend__h12712 = 25'd221748;
+      6'd23: addend__h12712 = 25'd231827;
+      6'd24: addend__h12712 = 25'd241907;
+      6'd25: addend__h12712 = 25'd251986;
+      6'd26: addend__h12712 = 25'd262066;
+      6'd27: addend__h12712 = 25'd272145;
+      6'd28: addend__h12712 = 25'd282225;
+      6'd29: addend__h12712 = 25'd292304;
+      6'd30: addend__h12712 = 25'd302383;
+      6'd31: addend__h12712 = 25'd312463;
+      6'd32: addend__h12712 = 25'd322542;
+      6'd33: addend__h12712 = 25'd332622;
+      6'd34: addend__h12712 = 25'd342701;
+      6'd35: addend__h12712 = 25'd352781;
+      6'd36: addend__h12712 = 25'd362860;
+      6'd37: addend__h12712 = 25'd372940;
+      6'd38: addend__h12712 = 25'd383019;
+      6'd39: addend__h12712 = 25'd393098;
+      6'd40: addend__h12712 = 25'd403178;
+      6'd41: addend__h12712 = 25'd413257;
+      6'd42: addend__h12712 = 25'd423337;
+      6'd43: addend__h12712 = 25'd433416;
+      6'd44: addend__h12712 = 25'd443496;
+      6'd45: addend__h12712 = 25'd453575;
+      6'd46: addend__h12712 = 25'd463654;
+      6'd47: addend__h12712 = 25'd473734;
+      6'd48: addend__h12712 = 25'd483813;
+      6'd49: addend__h12712 = 25'd493893;
+      6'd50: addend__h12712 = 25'd503972;
+      6'd51: addend__h12712 = 25'd514052;
+      6'd52: addend__h12712 = 25'd524131;
+      6'd53: addend__h12712 = 25'd534210;
+      6'd54: addend__h12712 = 25'd544290;
+      6'd55: addend__h12712 = 25'd554369;
+      6'd56: addend__h12712 = 25'd564449;
+      6'd57: addend__h12712 = 25'd574528;
+      6'd58: addend__h12712 = 25'd584608;
+      6'd59: addend__h12712 = 25'd594687;
+      6'd60: addend__h12712 = 25'd604766;
+      6'd61: addend__h12712 = 25'd614846;
+      6'd62: addend__h12712 = 25'd624925;
+      6'd63: addend__h12712 = 25'd635005;
     endcase
   end
-  always@(x__h27129)
+  always@(x__h28034)
   begin
-    case (x__h27129[5:0])
-      6'd0: addend__h27077 = 25'd0;
-      6'd1: addend__h27077 = 25'd10080;
-      6'd2: addend__h27077 = 25'd20159;
-      6'd3: addend__h27077 = 25'd30239;
-      6'd4: addend__h27077 = 25'd40318;
-      6'd5: addend__h27077 = 25'd50398;
-      6'd6: addend__h27077 = 25'd60477;
-      6'd7: addend__h27077 = 25'd70557;
-      6'd8: addend__h27077 = 25'd80636;
-      6'd9: addend__h27077 = 25'd90715;
-      6'd10: addend__h27077 = 25'd100795;
-      6'd11: addend__h27077 = 25'd110874;
-      6'd12: addend__h27077 = 25'd120954;
-      6'd13: addend__h27077 = 25'd131033;
-      6'd14: addend__h27077 = 25'd141113;
-      6'd15: addend__h27077 = 25'd151192;
-      6'd16: addend__h27077 = 25'd161271;
-      6'd17: addend__h27077 = 25'd171351;
-      6'd18: addend__h27077 = 25'd181430;
-      6'd19: addend__h27077 = 25'd191510;
-      6'd20: addend__h27077 = 25'd201589;
-      6'd21: addend__h27077 = 25'd211669;
-      6'd22: addend__h27077 = 25'd221748;
-      6'd23: addend__h27077 = 25'd231827;
-      6'd24: addend__h27077 = 25'd241907;
-      6'd25: addend__h27077 = 25'd251986;
-      6'd26: addend__h27077 = 25'd262066;
-      6'd27: addend__h27077 = 25'd272145;
-      6'd28: addend__h27077 = 25'd282225;
-      6'd29: addend__h27077 = 25'd292304;
-      6'd30: addend__h27077 = 25'd302383;
-      6'd31: addend__h27077 = 25'd312463;
-      6'd32: addend__h27077 = 25'd322542;
-      6'd33: addend__h27077 = 25'd332622;
-      6'd34: addend__h27077 = 25'd342701;
-      6'd35: addend__h27077 = 25'd352781;
-      6'd36: addend__h27077 = 25'd362860;
-      6'd37: addend__h27077 = 25'd372940;
-      6'd38: addend__h27077 = 25'd383019;
-      6'd39: addend__h27077 = 25'd393098;
-      6'd40: addend__h27077 = 25'd403178;
-      6'd41: addend__h27077 = 25'd413257;
-      6'd42: addend__h27077 = 25'd423337;
-      6'd43: addend__h27077 = 25'd433416;
-      6'd44: addend__h27077 = 25'd443496;
-      6'd45: addend__h27077 = 25'd453575;
-      6'd46: addend__h27077 = 25'd463654;
-      6'd47: addend__h27077 = 25'd473734;
-      6'd48: addend__h27077 = 25'd483813;
-      6'd49: addend__h27077 = 25'd493893;
-      6'd50: addend__h27077 = 25'd503972;
-      6'd51: addend__h27077 = 25'd514052;
-      6'd52: addend__h27077 = 25'd524131;
-      6'd53: addend__h27077 = 25'd534210;
-      6'd54: addend__h27077 = 25'd544290;
-      6'd55: addend__h27077 = 25'd554369;
-      6'd56: addend__h27077 = 25'd564449;
-      6'd57: addend__h27077 = 25'd574528;
-      6'd58: addend__h27077 = 25'd584608;
-      6'd59: addend__h27077 = 25'd594687;
-      6'd60: addend__h27077 = 25'd604766;
-      6'd61: addend__h27077 = 25'd614846;
-      6'd62: addend__h27077 = 25'd624925;
-      6'd63: addend__h27077 = 25'd635005;
+    case (x__h28034[11:6])
+      6'd0: base__h27981 = 25'd0;
+      6'd1: base__h27981 = 25'd645084;
+      6'd2: base__h27981 = 25'd1290168;
+      6'd3: base__h27981 = 25'd1935252;
+      6'd4: base__h27981 = 25'd2580335;
+      6'd5: base__h27981 = 25'd3225419;
+      6'd6: base__h27981 = 25'd3870503;
+      6'd7: base__h27981 = 25'd4515586;
+      6'd8: base__h27981 = 25'd5160670;
+      6'd9: base__h27981 = 25'd5805754;
+      6'd10: base__h27981 = 25'd6450838;
+      6'd11: base__h27981 = 25'd7095921;
+      6'd12: base__h27981 = 25'd7741005;
+      6'd13: base__h27981 = 25'd8386089;
+      6'd14: base__h27981 = 25'd9031172;
+      6'd15: base__h27981 = 25'd9676256;
+      6'd16: base__h27981 = 25'd10321340;
+      6'd17: base__h27981 = 25'd10966423;
+      6'd18: base__h27981 = 25'd11611507;
+      6'd19: base__h27981 = 25'd12256591;
+      6'd20: base__h27981 = 25'd12901675;
+      6'd21: base__h27981 = 25'd13546758;
+      6'd22: base__h27981 = 25'd14191842;
+      6'd23: base__h27981 = 25'd14836926;
+      6'd24: base__h27981 = 25'd15482009;
+      6'd25: base__h27981 = 25'd16127093;
+      6'd26: base__h27981 = 25'd16772177;
+      6'd27: base__h27981 = 25'd17417260;
+      6'd28: base__h27981 = 25'd18062344;
+      6'd29: base__h27981 = 25'd18707428;
+      6'd30: base__h27981 = 25'd19352512;
+      6'd31: base__h27981 = 25'd19997595;
+      6'd32: base__h27981 = 25'd20642679;
+      6'd33: base__h27981 = 25'd21287763;
+      6'd34: base__h27981 = 25'd21932846;
+      6'd35: base__h27981 = 25'd22577930;
+      6'd36: base__h27981 = 25'd23223014;
+      6'd37: base__h27981 = 25'd23868098;
+      6'd38: base__h27981 = 25'd24513181;
+      6'd39: base__h27981 = 25'd25158265;
+      6'd40: base__h27981 = 25'd25803349;
+      6'd41: base__h27981 = 25'd26448432;
+      6'd42: base__h27981 = 25'd27093516;
+      6'd43: base__h27981 = 25'd27738600;
+      6'd44: base__h27981 = 25'd28383683;
+      6'd45: base__h27981 = 25'd29028767;
+      6'd46: base__h27981 = 25'd29673851;
+      6'd47: base__h27981 = 25'd30318935;
+      6'd48: base__h27981 = 25'd30964018;
+      6'd49: base__h27981 = 25'd31609102;
+      6'd50: base__h27981 = 25'd32254186;
+      6'd51: base__h27981 = 25'd32899269;
+      6'd52: base__h27981 = 25'd33544353;
+      6'd53: base__h27981 = 25'd635005;
+      6'd54: base__h27981 = 25'd1280088;
+      6'd55: base__h27981 = 25'd1925172;
+      6'd56: base__h27981 = 25'd2570256;
+      6'd57: base__h27981 = 25'd3215340;
+      6'd58: base__h27981 = 25'd3860423;
+      6'd59: base__h27981 = 25'd4505507;
+      6'd60: base__h27981 = 25'd5150591;
+      6'd61: base__h27981 = 25'd5795674;
+      6'd62: base__h27981 = 25'd6440758;
+      6'd63: base__h27981 = 25'd7085842;
     endcase
   end
-  always@(x__h41735)
+  always@(x__h28034)
   begin
-    case (x__h41735[11:6])
-      6'd0: base__h41682 = 25'd0;
-      6'd1: base__h41682 = 25'd645084;
-      6'd2: base__h41682 = 25'd1290168;
-      6'd3: base__h41682 = 25'd1935252;
-      6'd4: base__h41682 = 25'd2580335;
-      6'd5: base__h41682 = 25'd3225419;
-      6'd6: base__h41682 = 25'd3870503;
-      6'd7: base__h41682 = 25'd4515586;
-      6'd8: base__h41682 = 25'd5160670;
-      6'd9: base__h41682 = 25'd5805754;
-      6'd10: base__h41682 = 25'd6450838;
-      6'd11: base__h41682 = 25'd7095921;
-      6'd12: base__h41682 = 25'd7741005;
-      6'd13: base__h41682 = 25'd8386089;
-      6'd14: base__h41682 = 25'd9031172;
-      6'd15: base__h41682 = 25'd9676256;
-      6'd16: base__h41682 = 25'd10321340;
-      6'd17: base__h41682 = 25'd10966423;
-      6'd18: base__h41682 = 25'd11611507;
-      6'd19: base__h41682 = 25'd12256591;
-      6'd20: base__h41682 = 25'd12901675;
-      6'd21: base__h41682 = 25'd13546758;
-      6'd22: base__h41682 = 25'd14191842;
-      6'd23: base__h41682 = 25'd14836926;
-      6'd24: base__h41682 = 25'd15482009;
-      6'd25: base__h41682 = 25'd16127093;
-      6'd26: base__h41682 = 25'd16772177;
-      6'd27: base__h41682 = 25'd17417260;
-      6'd28: base__h41682 = 25'd18062344;
-      6'd29: base__h41682 = 25'd18707428;
-      6'd30: base__h41682 = 25'd19352512;
-      6'd31: base__h41682 = 25'd19997595;
-      6'd32: base__h41682 = 25'd20642679;
-      6'd33: base__h41682 = 25'd21287763;
-      6'd34: base__h41682 = 25'd21932846;
-      6'd35: base__h41682 = 25'd22577930;
-      6'd36: base__h41682 = 25'd23223014;
-      6'd37: base__h41682 = 25'd23868098;
-      6'd38: base__h41682 = 25'd24513181;
-      6'd39: base__h41682 = 25'd25158265;
-      6'd40: base__h41682 = 25'd25803349;
-      6'd41: base__h41682 = 25'd26448432;
-      6'd42: base__h41682 = 25'd27093516;
-      6'd43: base__h41682 = 25'd27738600;
-      6'd44: base__h41682 = 25'd28383683;
-      6'd45: base__h41682 = 25'd29028767;
-      6'd46: base__h41682 = 25'd29673851;
-      6'd47: base__h41682 = 25'd30318935;
-      6'd48: base__h41682 = 25'd30964018;
-      6'd49: base__h41682 = 25'd31609102;
-      6'd50: base__h41682 = 25'd32254186;
-      6'd51: base__h41682 = 25'd32899269;
-      6'd52: base__h41682 = 25'd33544353;
-      6'd53: base__h41682 = 25'd635005;
-      6'd54: base__h41682 = 25'd1280088;
-      6'd55: base__h41682 = 25'd1925172;
-      6'd56: base__h41682 = 25'd2570256;
-      6'd57: base__h41682 = 25'd3215340;
-      6'd58: base__h41682 = 25'd3860423;
-      6'd59: base__h41682 = 25'd4505507;
-      6'd60: base__h41682 = 25'd5150591;
-      6'd61: base__h41682 = 25'd5795674;
-      6'd62: base__h41682 = 25'd6440758;
-      6'd63: base__h41682 = 25'd7085842;
+    case (x__h28034[5:0])
+      6'd0: addend__h27982 = 25'd0;
+      6'd1: addend__h27982 = 25'd10080;
+      6'd2: addend__h27982 = 25'd20159;
+      6'd3: addend__h27982 = 25'd30239;
+      6'd4: addend__h27982 = 25'd40318;
+      6'd5: addend__h27982 = 25'd50398;
+      6'd6: addend__h27982 = 25'd60477;
+      6'd7: addend__h27982 = 25'd70557;
+      6'd8: addend__h27982 = 25'd80636;
+      6'd9: addend__h27982 = 25'd90715;
+      6'd10: addend__h27982 = 25'd100795;
+      6'd11: addend__h27982 = 25'd110874;
+      6'd12: addend__h27982 = 25'd120954;
+      6'd13: addend__h27982 = 25'd131033;
+      6'd14: addend__h27982 = 25'd141113;
+      6'd15: addend__h27982 = 25'd151192;
+      6'd16: addend__h27982 = 25'd161271;
+      6'd17: addend__h27982 = 25'd171351;
+      6'd18: addend__h27982 = 25'd181430;
+      6'd19: addend__h27982 = 25'd191510;
+      6'd20: addend__h27982 = 25'd201589;
+      6'd21: addend__h27982 = 25'd211669;
+      6'd22: addend__h27982 = 25'd221748;
+      6'd23: addend__h27982 = 25'd231827;
+      6'd24: addend__h27982 = 25'd241907;
+      6'd25: addend__h27982 = 25'd251986;
+      6'd26: addend__h27982 = 25'd262066;
+      6'd27: addend__h27982 = 25'd272145;
+      6'd28: addend__h27982 = 25'd282225;
+      6'd29: addend__h27982 = 25'd292304;
+      6'd30: addend__h27982 = 25'd302383;
+      6'd31: addend__h27982 = 25'd312463;
+      6'd32: addend__h27982 = 25'd322542;
+      6'd33: addend__h27982 = 25'd332622;
+      6'd34: addend__h27982 = 25'd342701;
+      6'd35: addend__h27982 = 25'd352781;
+      6'd36: addend__h27982 = 25'd362860;
+      6'd37: addend__h27982 = 25'd372940;
+      6'd38: addend__h27982 = 25'd383019;
+      6'd39: addend__h27982 = 25'd393098;
+      6'd40: addend__h27982 = 25'd403178;
+      6'd41: addend__h27982 = 25'd413257;
+      6'd42: addend__h27982 = 25'd423337;
+      6'd43: addend__h27982 = 25'd433416;
+      6'd44: addend__h27982 = 25'd443496;
+      6'd45: addend__h27982 = 25'd453575;
+      6'd46: addend__h27982 = 25'd463654;
+      6'd47: addend__h27982 = 25'd473734;
+      6'd48: addend__h27982 = 25'd483813;
+      6'd49: addend__h27982 = 25'd493893;
+      6'd50: addend__h27982 = 25'd503972;
+      6'd51: addend__h27982 = 25'd514052;
+      6'd52: addend__h27982 = 25'd524131;
+      6'd53: addend__h27982 = 25'd534210;
+      6'd54: addend__h27982 = 25'd544290;
+      6'd55: addend__h27982 = 25'd554369;
+      6'd56: addend__h27982 = 25'd564449;
+      6'd57: addend__h27982 = 25'd574528;
+      6'd58: addend__h27982 = 25'd584608;
+      6'd59: addend__h27982 = 25'd594687;
+      6'd60: addend__h27982 = 25'd604766;
+      6'd61: addend__h27982 = 25'd614846;
+      6'd62: addend__h27982 = 25'd624925;
+      6'd63: addend__h27982 = 25'd635005;
     endcase
   end
-  always@(x__h41735)
+  always@(x__h43049)
   begin
-    case (x__h41735[5:0])
-      6'd0: addend__h41683 = 25'd0;
-      6'd1: addend__h41683 = 25'd10080;
-      6'd2: addend__h41683 = 25'd20159;
-      6'd3: addend__h41683 = 25'd30239;
-      6'd4: addend__h41683 = 25'd40318;
-      6'd5: addend__h41683 = 25'd50398;
-      6'd6: addend__h41683 = 25'd60477;
-      6'd7: addend__h41683 = 25'd70557;
-      6'd8: addend__h41683 = 25'd80636;
-      6'd9: addend__h41683 = 25'd90715;
-      6'd10: addend__h41683 = 25'd100795;
-      6'd11: addend__h41683 = 25'd110874;
-      6'd12: addend__h41683 = 25'd120954;
-      6'd13: addend__h41683 = 25'd131033;
-      6'd14: addend__h41683 = 25'd141113;
-      6'd15: addend__h41683 = 25'd151192;
-      6'd16: addend__h41683 = 25'd161271;
-      6'd17: addend__h41683 = 25'd171351;
-      6'd18: addend__h41683 = 25'd181430;
-      6'd19: addend__h41683 = 25'd191510;
-      6'd20: addend__h41683 = 25'd201589;
-      6'd21: addend__h41683 = 25'd211669;
-      6'd22: addend__h41683 = 25'd221748;
-      6'd23: addend__h41683 = 25'd231827;
-      6'd24: addend__h41683 = 25'd241907;
-      6'd25: addend__h41683 = 25'd251986;
-      6'd26: addend__h41683 = 25'd262066;
-      6'd27: addend__h41683 = 25'd272145;
-      6'd28: addend__h41683 = 25'd282225;
-      6'd29: addend__h41683 = 25'd292304;
-      6'd30: addend__h41683 = 25'd302383;
-      6'd31: addend__h41683 = 25'd312463;
-      6'd32: addend__h41683 = 25'd322542;
-      6'd33: addend__h41683 = 25'd332622;
-      6'd34: addend__h41683 = 25'd342701;
-      6'd35: addend__h41683 = 25'd352781;
-      6'd36: addend__h41683 = 25'd362860;
-      6'd37: addend__h41683 = 25'd372940;
-      6'd38: addend__h41683 = 25'd383019;
-      6'd39: addend__h41683 = 25'd393098;
-      6'd40: addend__h41683 = 25'd403178;
-      6'd41: addend__h41683 = 25'd413257;
-      6'd42: addend__h41683 = 25'd423337;
-      6'd43: addend__h41683 = 25'd433416;
-      6'd44: addend__h41683 = 25'd443496;
-      6'd45: addend__h41683 = 25'd453575;
-      6'd46: addend__h41683 = 25'd463654;
-      6'd47: addend__h41683 = 25'd473734;
-      6'd48: addend__h41683 = 25'd483813;
-      6'd49: addend__h41683 = 25'd493893;
-      6'd50: addend__h41683 = 25'd503972;
-      6'd51: addend__h41683 = 25'd514052;
-      6'd52: addend__h41683 = 25'd524131;
-      6'd53: addend__h41683 = 25'd534210;
-      6'd54: addend__h41683 = 25'd544290;
-      6'd55: addend__h41683 = 25'd554369;
-      6'd56: addend__h41683 = 25'd564449;
-      6'd57: addend__h41683 = 25'd574528;
-      6'd58: addend__h41683 = 25'd584608;
-      6'd59: addend__h41683 = 25'd594687;
-      6'd60: addend__h41683 = 25'd604766;
-      6'd61: addend__h41683 = 25'd614846;
-      6'd62: addend__h41683 = 25'd624925;
-      6'd63: addend__h41683 = 25'd635005;
+    case (x__h43049[11:6])
+      6'd0: base__h42996 = 25'd0;
+      6'd1: base__h42996 = 25'd645084;
+      6'd2: base__h42996 = 25'd1290168;
+      6'd3: base__h42996 = 25'd1935252;
+      6'd4: base__h42996 = 25'd2580335;
+      6'd5: base__h42996 = 25'd3225419;
+      6'd6: base__h42996 = 25'd3870503;
+      6'd7: base__h42996 = 25'd4515586;
+      6'd8: base__h42996 = 25'd5160670;
+      6'd9: base__h42996 = 25'd5805754;
+      6'd10: base__h42996 = 25'd6450838;
+      6'd11: base__h42996 = 25'd7095921;
+      6'd12: base__h42996 = 25'd7741005;
+      6'd13: base__h42996 = 25'd8386089;
+      6'd14: base__h42996 = 25'd9031172;
+      6'd15: base__h42996 = 25'd9676256;
+      6'd16: base__h42996 = 25'd10321340;
+      6'd17: base__h42996 = 25'd10966423;
+      6'd18: base__h42996 = 25'd11611507;
+      6'd19: base__h42996 = 25'd12256591;
+      6'd20: base__h42996 = 25'd12901675;
+      6'd21: base__h42996 = 25'd13546758;
+      6'd22: base__h42996 = 25'd14191842;
+      6'd23: base__h42996 = 25'd14836926;
+      6'd24: base__h42996 = 25'd15482009;
+      6'd25: base__h42996 = 25'd16127093;
+      6'd26: base__h42996 = 25'd16772177;
+      6'd27: base__h42996 = 25'd17417260;
+      6'd28: base__h42996 = 25'd18062344;
+      6'd29: base__h42996 = 25'd18707428;
+      6'd30: base__h42996 = 25'd19352512;
+      6'd31: base__h42996 = 25'd19997595;
+      6'd32: base__h42996 = 25'd20642679;
+      6'd33: base__h42996 = 25'd21287763;
+      6'd34: base__h42996 = 25'd21932846;
+      6'd35: base__h42996 = 25'd22577930;
+      6'd36: base__h42996 = 25'd23223014;
+      6'd37: base__h42996 = 25'd23868098;
+      6'd38: base__h42996 = 25'd24513181;
+      6'd39: base__h42996 = 25'd25158265;
+      6'd40: base__h42996 = 25'd25803349;
+      6'd41: base__h42996 = 25'd26448432;
+      6'd42: base__h42996 = 25'd27093516;
+      6'd43: base__h42996 = 25'd27738600;
+      6'd44: base__h42996 = 25'd28383683;
+      6'd45: base__h42996 = 25'd29028767;
+      6'd46: base__h42996 = 25'd29673851;
+      6'd47: base__h42996 = 25'd30318935;
+      6'd48: base__h42996 = 25'd30964018;
+      6'd49: base__h42996 = 25'd31609102;
+      6'd50: base__h42996 = 25'd32254186;
+      6'd51: base__h42996 = 25'd32899269;
+      6'd52: base__h42996 = 25'd33544353;
+      6'd53: base__h42996 = 25'd635005;
+      6'd54: base__h42996 = 25'd1280088;
+      6'd55: base__h42996 = 25'd1925172;
+      6'd56: base__h42996 = 25'd2570256;
+      6'd57: base__h42996 = 25'd3215340;
+      6'd58: base__h42996 = 25'd3860423;
+      6'd59: base__h42996 = 25'd4505507;
+      6'd60: base__h42996 = 25'd5150591;
+      6'd61: base__h42996 = 25'd5795674;
+      6'd62: base__h42996 = 25'd6440758;
+      6'd63: base__h42996 = 25'd7085842;
     endcase
   end
-  always@(x__h56341)
+  always@(x__h43049)
   begin
-    case (x__h56341[11:6])
-      6'd0: base__h56288 = 25'd0;
-      6'd1: base__h56288 = 25'd645084;
-      6'd2: base__h56288 = 25'd1290168;
-      6'd3: base__h56288 = 25'd1935252;
-      6'd4: base__h56288 = 25'd2580335;
-      6'd5: base__h56288 = 25'd3225419;
-      6'd6: base__h56288 = 25'd3870503;
-      6'd7: base__h56288 = 25'd4515586;
-      6'd8: base__h56288 = 25'd5160670;
-      6'd9: base__h56288 = 25'd5805754;
-      6'd10: base__h56288 = 25'd6450838;
-      6'd11: base__h56288 = 25'd7095921;
-      6'd12: base__h56288 = 25'd7741005;
-      6'd13: base__h56288 = 25'd8386089;
-      6'd14: base__h56288 = 25'd9031172;
-      6'd15: base__h56288 = 25'd9676256;
-      6'd16: base__h56288 = 25'd10321340;
-      6'd17: base__h56288 = 25'd10966423;
-      6'd18: base__h56288 = 25'd11611507;
-      6'd19: base__h56288 = 25'd12256591;
-      6'd20: base__h56288 = 25'd12901675;
-      6'd21: base__h56288 = 25'd13546758;
-      6'd22: base__h56288 = 25'd14191842;
-      6'd23: base__h56288 = 25'd14836926;
-      6'd24: base__h56288 = 25'd15482009;
-      6'd25: base__h56288 = 25'd16127093;
-      6'd26: base__h56288 = 25'd16772177;
-      6'd27: base__h56288 = 25'd17417260;
-      6'd28: base__h56288 = 25'd18062344;
-      6'd29: base__h56288 = 25'd18707428;
-      6'd30: base__h56288 = 25'd19352512;
-      6'd31: base__h56288 = 25'd19997595;
-      6'd32: base__h56288 = 25'd20642679;
-      6'd33: base__h56288 = 25'd21287763;
-      6'd34: base__h56288 = 25'd21932846;
-      6'd35: base__h56288 = 25'd22577930;
-      6'd36: base__h56288 = 25'd23223014;
-      6'd37: base__h56288 = 25'd23868098;
-      6'd38: base__h56288 = 25'd24513181;
-      6'd39: base__h56288 = 25'd25158265;
-      6'd40: base__h56288 = 25'd25803349;
-      6'd41: base__h56288 = 25'd26448432;
-      6'd42: base__h56288 = 25'd27093516;
-      6'd43: base__h56288 = 25'd27738600;
-      6'd44: base__h56288 = 25'd28383683;
-      6'd45: base__h56288 = 25'd29028767;
-      6'd46: base__h56288 = 25'd29673851;
-      6'd47: base__h56288 = 25'd30318935;
-      6'd48: base__h56288 = 25'd30964018;
-      6'd49: base__h56288 = 25'd31609102;
-      6'd50: base__h56288 = 25'd32254186;
-      6'd51: base__h56288 = 25'd32899269;
-      6'd52: base__h56288 = 25'd33544353;
-      6'd53: base__h56288 = 25'd635005;
-      6'd54: base__h56288 = 25'd1280088;
-      6'd55: base__h56288 = 25'd1925172;
-      6'd56: base__h56288 = 25'd2570256;
-      6'd57: base__h56288 = 25'd3215340;
-      6'd58: base__h56288 = 25'd3860423;
-      6'd59: base__h56288 = 25'd4505507;
-      6'd60: base__h56288 = 25'd5150591;
-      6'd61: base__h56288 = 25'd5795674;
-      6'd62: base__h56288 = 25'd6440758;
-      6'd63: base__h56288 = 25'd7085842;
+    case (x__h43049[5:0])
+      6'd0: addend__h42997 = 25'd0;
+      6'd1: addend__h42997 = 25'd10080;
+      6'd2: addend__h42997 = 25'd20159;
+      6'd3: addend__h42997 = 25'd30239;
+      6'd4: addend__h42997 = 25'd40318;
+      6'd5: addend__h42997 = 25'd50398;
+      6'd6: addend__h42997 = 25'd60477;
+      6'd7: addend__h42997 = 25'd70557;
+      6'd8: addend__h42997 = 25'd80636;
+      6'd9: addend__h42997 = 25'd90715;
+      6'd10: addend__h42997 = 25'd100795;
+      6'd11: addend__h42997 = 25'd110874;
+      6'd12: addend__h42997 = 25'd120954;
+      6'd13: addend__h42997 = 25'd131033;
+      6'd14: addend__h42997 = 25'd141113;
+      6'd15: addend__h42997 = 25'd151192;
+      6'd16: addend__h42997 = 25'd161271;
+      6'd17: addend__h42997 = 25'd171351;
+      6'd18: addend__h42997 = 25'd181430;
+      6'd19: addend__h42997 = 25'd191510;
+      6'd20: addend__h42997 = 25'd201589;
+      6'd21: addend__h42997 = 25'd211669;
+      6'd22: addend__h42997 = 25'd221748;
+      6'd23: addend__h42997 = 25'd231827;
+      6'd24: addend__h42997 = 25'd241907;
+      6'd25: addend__h42997 = 25'd251986;
+      6'd26: addend__h42997 = 25'd262066;
+      6'd27: addend__h42997 = 25'd272145;
+      6'd28: addend__h42997 = 25'd282225;
+      6'd29: addend__h42997 = 25'd292304;
+      6'd30: addend__h42997 = 25'd302383;
+      6'd31: addend__h42997 = 25'd312463;
+      6'd32: addend__h42997 = 25'd322542;
+      6'd33: addend__h42997 = 25'd332622;
+      6'd34: addend__h42997 = 25'd342701;
+      6'd35: addend__h42997 = 25'd352781;
+      6'd36: addend__h42997 = 25'd362860;
+      6'd37: addend__h42997 = 25'd372940;
+      6'd38: addend__h42997 = 25'd383019;
+      6'd39: addend__h42997 = 25'd393098;
+      6'd40: addend__h42997 = 25'd403178;
+      6'd41: addend__h42997 = 25'd413257;
+      6'd42: addend__h42997 = 25'd423337;
+      6'd43: addend__h42997 = 25'd433416;
+      6'd44: addend__h42997 = 25'd443496;
+      6'd45: addend__h42997 = 25'd453575;
+      6'd46: addend__h42997 = 25'd463654;
+      6'd47: addend__h42997 = 25'd473734;
+      6'd48: addend__h42997 = 25'd483813;
+      6'd49: addend__h42997 = 25'd493893;
+      6'd50: addend__h42997 = 25'd503972;
+      6'd51: addend__h42997 = 25'd514052;
+      6'd52: addend__h42997 = 25'd524131;
+      6'd53: addend__h42997 = 25'd534210;
+      6'd54: addend__h42997 = 25'd544290;
+      6'd55: addend__h42997 = 25'd554369;
+      6'd56: addend__h42997 = 25'd564449;
+      6'd57: addend__h42997 = 25'd574528;
+      6'd58: addend__h42997 = 25'd584608;
+      6'd59: addend__h42997 = 25'd594687;
+      6'd60: addend__h42997 = 25'd604766;
+      6'd61: addend__h42997 = 25'd614846;
+      6'd62: addend__h42997 = 25'd624925;
+      6'd63: addend__h42997 = 25'd635005;
     endcase
   end
-  always@(x__h56341)
+  always@(x__h58064)
   begin
-    case (x__h56341[5:0])
-      6'd0: addend__h56289 = 25'd0;
-      6'd1: addend__h56289 = 25'd10080;
-      6'd2: addend__h56289 = 25'd20159;
-      6'd3: addend__h56289 = 25'd30239;
-      6'd4: addend__h56289 = 25'd40318;
-      6'd5: addend__h56289 = 25'd50398;
-      6'd6: addend__h56289 = 25'd60477;
-      6'd7: addend__h56289 = 25'd70557;
-      6'd8: addend__h56289 = 25'd80636;
-      6'd9: addend__h56289 = 25'd90715;
-      6'd10: addend__h56289 = 25'd100795;
-      6'd11: addend__h56289 = 25'd110874;
-      6'd12: addend__h56289 = 25'd120954;
-      6'd13: addend__h56289 = 25'd131033;
-      6'd14: addend__h56289 = 25'd141113;
-      6'd15: addend__h56289 = 25'd151192;
-      6'd16: addend__h56289 = 25'd161271;
-      6'd17: addend__h56289 = 25'd171351;
-      6'd18: addend__h56289 = 25'd181430;
-      6'd19: addend__h56289 = 25'd191510;
-      6'd20: addend__h56289 = 25'd201589;
-      6'd21: addend__h56289 = 25'd211669;
-      6'd22: addend__h56289 = 25'd221748;
-      6'd23: addend__h56289 = 25'd231827;
-      6'd24: addend__h56289 = 25'd241907;
-      6'd25: addend__h56289 = 25'd251986;
-      6'd26: addend__h56289 = 25'd262066;
-      6'd27: addend__h56289 = 25'd272145;
-      6'd28: addend__h56289 = 25'd282225;
-      6'd29: addend__h56289 = 25'd292304;
-      6'd30: addend__h56289 = 25'd302383;
-      6'd31: addend__h56289 = 25'd312463;
-      6'd32: addend__h56289 = 25'd322542;
-      6'd33: addend__h56289 = 25'd332622;
-      6'd34: addend__h56289 = 25'd342701;
-      6'd35: addend__h56289 = 25'd352781;
-      6'd36: addend__h56289 = 25'd362860;
-      6'd37: addend__h56289 = 25'd372940;
-      6'd38: addend__h56289 = 25'd383019;
-      6'd39: addend__h56289 = 25'd393098;
-      6'd40: addend__h56289 = 25'd403178;
-      6'd41: addend__h56289 = 25'd413257;
-      6'd42: addend__h56289 = 25'd423337;
-      6'd43: addend__h56289 = 25'd433416;
-      6'd44: addend__h56289 = 25'd443496;
-      6'd45: addend__h56289 = 25'd453575;
-      6'd46: addend__h56289 = 25'd463654;
-      6'd47: addend__h56289 = 25'd473734;
-      6'd48: addend__h56289 = 25'd483813;
-      6'd49: addend__h56289 = 25'd493893;
-      6'd50: addend__h56289 = 25'd503972;
-      6'd51: addend__h56289 = 25'd514052;
-      6'd52: addend__h56289 = 25'd524131;
-      6'd53: addend__h56289 = 25'd534210;
-      6'd54: addend__h56289 = 25'd544290;
-      6'd55: addend__h56289 = 25'd554369;
-      6'd56: addend__h56289 = 25'd564449;
-      6'd57: addend__h56289 = 25'd574528;
-      6'd58: addend__h56289 = 25'd584608;
-      6'd59: addend__h56289 = 25'd594687;
-      6'd60: addend__h56289 = 25'd604766;
-      6'd61: addend__h56289 = 25'd614846;
-      6'd62: addend__h56289 = 25'd624925;
-      6'd63: addend__h56289 = 25'd635005;
+    case (x__h58064[11:6])
+      6'd0: base__h58011 = 25'd0;
+      6'd1: base__h58011 = 25'd645084;
+      6'd2: base__h58011 = 25'd1290168;
+      6'd3: base__h58011 = 25'd1935252;
+      6'd4: base__h58011 = 25'd2580335;
+      6'd5: base__h58011 = 25'd3225419;
+      6'd6: base__h58011 = 25'd3870503;
+      6'd7: base__h58011 = 25'd4515586;
+      6'd8: base__h58011 = 25'd5160670;
+      6'd9: base__h58011 = 25'd5805754;
+      6'd10: base__h58011 = 25'd6450838;
+      6'd11: base__h58011 = 25'd7095921;
+      6'd12: base__h58011 = 25'd7741005;
+      6'd13: base__h58011 = 25'd8386089;
+      6'd14: base__h58011 = 25'd9031172;
+      6'd15: base__h58011 = 25'd9676256;
+      6'd16: base__h58011 = 25'd10321340;
+      6'd17: base__h58011 = 25'd10966423;
+      6'd18: base__h58011 = 25'd11611507;
+      6'd19: base__h58011 = 25'd12256591;
+      6'd20: base__h58011 = 25'd12901675;
+      6'd21: base__h58011 = 25'd13546758;
+      6'd22: base__h58011 = 25'd14191842;
+      6'd23: base__h58011 = 25'd14836926;
+      6'd24: base__h58011 = 25'd15482009;
+      6'd25: base__h58011 = 25'd16127093;
+      6'd26: base__h58011 = 25'd16772177;
+      6'd27: base__h58011 = 25'd17417260;
+      6'd28: base__h58011 = 25'd18062344;
+      6'd29: base__h58011 = 25'd18707428;
+      6'd30: base__h58011 = 25'd19352512;
+      6'd31: base__h58011 = 25'd19997595;
+      6'd32: base__h58011 = 25'd20642679;
+      6'd33: base__h58011 = 25'd21287763;
+      6'd34: base__h58011 = 25'd21932846;
+      6'd35: base__h58011 = 25'd22577930;
+      6'd36: base__h58011 = 25'd23223014;
+      6'd37: base__h58011 = 25'd23868098;
+      6'd38: base__h58011 = 25'd24513181;
+      6'd39: base__h58011 = 25'd25158265;
+      6'd40: base__h58011 = 25'd25803349;
+      6'd41: base__h58011 = 25'd26448432;
+      6'd42: base__h58011 = 25'd27093516;
+      6'd43: base__h58011 = 25'd27738600;
+      6'd44: base__h58011 = 25'd28383683;
+      6'd45: base__h58011 = 25'd29028767;
+      6'd46: base__h58011 = 25'd29673851;
+      6'd47: base__h58011 = 25'd30318935;
+      6'd48: base__h58011 = 25'd30964018;
+      6'd49: base__h58011 = 25'd31609102;
+      6'd50: base__h58011 = 25'd32254186;
+      6'd51: base__h58011 = 25'd32899269;
+      6'd52: base__h58011 = 25'd33544353;
+      6'd53: base__h58011 = 25'd635005;
+      6'd54: base__h58011 = 25'd1280088;
+      6'd55: base__h58011 = 25'd1925172;
+      6'd56: base__h58011 = 25'd2570256;
+      6'd57: base__h58011 = 25'd3215340;
+      6'd58: base__h58011 = 25'd3860423;
+      6'd59: base__h58011 = 25'd4505507;
+      6'd60: base__h58011 = 25'd5150591;
+      6'd61: base__h58011 = 25'd5795674;
+      6'd62: base__h58011 = 25'd6440758;
+      6'd63: base__h58011 = 25'd7085842;
     endcase
   end
-  always@(x__h20359)
+  always@(x__h58064)
   begin
-    case (x__h20359)
-      6'd0: CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 23'd0;
+    case (x__h58064[5:0])
+      6'd0: addend__h58012 = 25'd0;
+      6'd1: addend__h58012 = 25'd10080;
+      6'd2: addend__h58012 = 25'd20159;
+      6'd3: addend__h58012 = 25'd30239;
+      6'd4: addend__h58012 = 25'd40318;
+      6'd5: addend__h58012 = 25'd50398;
+      6'd6: addend__h58012 = 25'd60477;
+      6'd7: addend__h58012 = 25'd70557;
+      6'd8: addend__h58012 = 25'd80636;
+      6'd9: addend__h58012 = 25'd90715;
+      6'd10: addend__h58012 = 25'd100795;
+      6'd11: addend__h58012 = 25'd110874;
+      6'd12: addend__h58012 = 25'd120954;
+      6'd13: addend__h58012 = 25'd131033;
+      6'd14: addend__h58012 = 25'd141113;
+      6'd15: addend__h58012 = 25'd151192;
+      6'd16: addend__h58012 = 25'd161271;
+      6'd17: addend__h58012 = 25'd171351;
+      6'd18: addend__h58012 = 25'd181430;
+      6'd19: addend__h58012 = 25'd191510;
+      6'd20: addend__h58012 = 25'd201589;
+      6'd21: addend__h58012 = 25'd211669;
+      6'd22: addend__h58012 = 25'd221748;
+      6'd23: addend__h58012 = 25'd231827;
+      6'd24: addend__h58012 = 25'd241907;
+      6'd25: addend__h58012 = 25'd251986;
+      6'd26: addend__h58012 = 25'd262066;
+      6'd27: addend__h58012 = 25'd272145;
+      6'd28: addend__h58012 = 25'd282225;
+      6'd29: addend__h58012 = 25'd292304;
+      6'd30: addend__h58012 = 25'd302383;
+      6'd31: addend__h58012 = 25'd312463;
+      6'd32: addend__h58012 = 25'd322542;
+      6'd33: addend__h58012 = 25'd332622;
+      6'd34: addend__h58012 = 25'd342701;
+      6'd35: addend__h58012 = 25'd352781;
+      6'd36: addend__h58012 = 25'd362860;
+      6'd37: addend__h58012 = 25'd372940;
+      6'd38: addend__h58012 = 25'd383019;
+      6'd39: addend__h58012 = 25'd393098;
+      6'd40: addend__h58012 = 25'd403178;
+      6'd41: addend__h58012 = 25'd413257;
+      6'd42: addend__h58012 = 25'd423337;
+      6'd43: addend__h58012 = 25'd433416;
+      6'd44: addend__h58012 = 25'd443496;
+      6'd45: addend__h58012 = 25'd453575;
+      6'd46: addend__h58012 = 25'd463654;
+      6'd47: addend__h58012 = 25'd473734;
+      6'd48: addend__h58012 = 25'd483813;
+      6'd49: addend__h58012 = 25'd493893;
+      6'd50: addend__h58012 = 25'd503972;
+      6'd51: addend__h58012 = 25'd514052;
+      6'd52: addend__h58012 = 25'd524131;
+      6'd53: addend__h58012 = 25'd534210;
+      6'd54: addend__h58012 = 25'd544290;
+      6'd55: addend__h58012 = 25'd554369;
+      6'd56: addend__h58012 = 25'd564449;
+      6'd57: addend__h58012 = 25'd574528;
+      6'd58: addend__h58012 = 25'd584608;
+      6'd59: addend__h58012 = 25'd594687;
+      6'd60: addend__h58012 = 25'd604766;
+      6'd61: addend__h58012 = 25'd614846;
+      6'd62: addend__h58012 = 25'd624925;
+      6'd63: addend__h58012 = 25'd635005;
+    endcase
+  end
+  always@(x__h66061)
+  begin
+    case (x__h66061)
+      6'd0: CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 23'd0;
       6'd1:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 23'd523776;
-      6'd2:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd1047552;
-      6'd3:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd1571328;
-      6'd4:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd2095104;
-      6'd5:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd2618880;
-      6'd6:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd3142656;
-      6'd7:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd3666432;
-      6'd8:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd4190208;
-      6'd9:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd4713984;
-      6'd10:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd5237760;
-      6'd11:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd5761536;
-      6'd12:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd6285312;
-      6'd13:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd6809088;
-      6'd14:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd7332864;
-      6'd15:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd7856640;
-      6'd16,
-      6'd17,
-      6'd18,
-      6'd19,
-      6'd20,
-      6'd21,
-      6'd22,
-      6'd23,
-      6'd24,
-      6'd25,
-      6'd26,
-      6'd27,
-      6'd28,
-      6'd29,
-      6'd30,
-      6'd31,
-      6'd32,
-      6'd33,
-      6'd34,
-      6'd35,
-      6'd36,
-      6'd37,
-      6'd38,
-      6'd39,
-      6'd40,
-      6'd41,
-      6'd42,
-      6'd43,
-      6'd44,
-      6'd45,
-      6'd46,
-      6'd47,
-      6'd48,
-      6'd49,
-      6'd50,
-      6'd51,
-      6'd52,
-      6'd53,
-      6'd54,
-      6'd55,
-      6'd56,
-      6'd57,
-      6'd58,
-      6'd59,
-      6'd60,
-      6'd61,
-      6'd62,
-      6'd63:
-	  CASE_x0359_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      23'd8380417;
-    endcase
-  end
-  always@(x__h20359)
-  begin
-    case (x__h20359)
-      6'd0: CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 = 23'd0;
-      6'd1:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd190464;
-      6'd2:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd380928;
-      6'd3:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd571392;
-      6'd4:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd761856;
-      6'd5:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd952320;
-      6'd6:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd1142784;
-      6'd7:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd1333248;
-      6'd8:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd1523712;
-      6'd9:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd1714176;
-      6'd10:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd1904640;
-      6'd11:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd2095104;
-      6'd12:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd2285568;
-      6'd13:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd2476032;
-      6'd14:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd2666496;
-      6'd15:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd2856960;
-      6'd16:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd3047424;
-      6'd17:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd3237888;
-      6'd18:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd3428352;
-      6'd19:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd3618816;
-      6'd20:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd3809280;
-      6'd21:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd3999744;
-      6'd22:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd4190208;
-      6'd23:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd4380672;
-      6'd24:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd4571136;
-      6'd25:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd4761600;
-      6'd26:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd4952064;
-      6'd27:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd5142528;
-      6'd28:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd5332992;
-      6'd29:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd5523456;
-      6'd30:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd5713920;
-      6'd31:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd5904384;
-      6'd32:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd6094848;
-      6'd33:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd6285312;
-      6'd34:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd6475776;
-      6'd35:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd6666240;
-      6'd36:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd6856704;
-      6'd37:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd7047168;
-      6'd38:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd7237632;
-      6'd39:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd7428096;
-      6'd40:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd7618560;
-      6'd41:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd7809024;
-      6'd42:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd7999488;
-      6'd43:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd8189952;
-      6'd44,
-      6'd45,
-      6'd46,
-      6'd47,
-      6'd48,
-      6'd49,
-      6'd50,
-      6'd51,
-      6'd52,
-      6'd53,
-      6'd54,
-      6'd55,
-      6'd56,
-      6'd57,
-      6'd58,
-      6'd59,
-      6'd60,
-      6'd61,
-      6'd62,
-      6'd63:
-	  CASE_x0359_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      23'd8380417;
-    endcase
-  end
-  always@(setup or prepared_0 or x__h20302 or x__h20323)
-  begin
-    case (setup[94:91])
-      4'd3: subtrahend__h20269 = { 1'd0, x__h20302 };
-      4'd4: subtrahend__h20269 = { 1'd0, x__h20323 };
-      default: subtrahend__h20269 = prepared_0[13] ? setup[77:54] : 24'd0;
-    endcase
-  end
-  always@(x__h35090)
-  begin
-    case (x__h35090)
-      6'd0: CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 = 23'd0;
-      6'd1:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd523776;
       6'd2:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd1047552;
       6'd3:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd1571328;
       6'd4:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd2095104;
       6'd5:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd2618880;
       6'd6:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd3142656;
       6'd7:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd3666432;
       6'd8:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd4190208;
       6'd9:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd4713984;
       6'd10:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd5237760;
       6'd11:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd5761536;
       6'd12:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd6285312;
       6'd13:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd6809088;
       6'd14:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd7332864;
       6'd15:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2566,142 +2328,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5090_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h35090)
+  always@(x__h66061)
   begin
-    case (x__h35090)
-      6'd0: CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 = 23'd0;
+    case (x__h66061)
+      6'd0: CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 23'd0;
       6'd1:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd190464;
       6'd2:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd380928;
       6'd3:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd571392;
       6'd4:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd761856;
       6'd5:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd952320;
       6'd6:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd1142784;
       6'd7:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd1333248;
       6'd8:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd1523712;
       6'd9:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd1714176;
       6'd10:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd1904640;
       6'd11:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd2095104;
       6'd12:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd2285568;
       6'd13:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd2476032;
       6'd14:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd2666496;
       6'd15:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd2856960;
       6'd16:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3047424;
       6'd17:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3237888;
       6'd18:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3428352;
       6'd19:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3618816;
       6'd20:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3809280;
       6'd21:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3999744;
       6'd22:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd4190208;
       6'd23:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd4380672;
       6'd24:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd4571136;
       6'd25:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd4761600;
       6'd26:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd4952064;
       6'd27:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd5142528;
       6'd28:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd5332992;
       6'd29:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd5523456;
       6'd30:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd5713920;
       6'd31:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd5904384;
       6'd32:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd6094848;
       6'd33:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd6285312;
       6'd34:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd6475776;
       6'd35:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd6666240;
       6'd36:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd6856704;
       6'd37:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7047168;
       6'd38:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7237632;
       6'd39:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7428096;
       6'd40:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7618560;
       6'd41:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7809024;
       6'd42:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7999488;
       6'd43:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -2723,66 +2485,66 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5090_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h35033 or x__h35054)
+  always@(setup or prepared_3 or x__h66004 or x__h66025)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h35000 = { 1'd0, x__h35033 };
-      4'd4: subtrahend__h35000 = { 1'd0, x__h35054 };
-      default: subtrahend__h35000 = prepared_1[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h65971 = { 1'd0, x__h66004 };
+      4'd4: subtrahend__h65971 = { 1'd0, x__h66025 };
+      default: subtrahend__h65971 = prepared_3[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h64302)
+  always@(x__h20889)
   begin
-    case (x__h64302)
-      6'd0: CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 = 23'd0;
+    case (x__h20889)
+      6'd0: CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 23'd0;
       6'd1:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd523776;
       6'd2:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd1047552;
       6'd3:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd1571328;
       6'd4:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd2095104;
       6'd5:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd2618880;
       6'd6:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd3142656;
       6'd7:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd3666432;
       6'd8:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd4190208;
       6'd9:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd4713984;
       6'd10:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd5237760;
       6'd11:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd5761536;
       6'd12:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd6285312;
       6'd13:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd6809088;
       6'd14:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd7332864;
       6'd15:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2832,142 +2594,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4302_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h64302)
+  always@(x__h20889)
   begin
-    case (x__h64302)
-      6'd0: CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 = 23'd0;
+    case (x__h20889)
+      6'd0: CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 23'd0;
       6'd1:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd190464;
       6'd2:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd380928;
       6'd3:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd571392;
       6'd4:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd761856;
       6'd5:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd952320;
       6'd6:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd1142784;
       6'd7:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd1333248;
       6'd8:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd1523712;
       6'd9:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd1714176;
       6'd10:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd1904640;
       6'd11:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd2095104;
       6'd12:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd2285568;
       6'd13:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd2476032;
       6'd14:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd2666496;
       6'd15:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd2856960;
       6'd16:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3047424;
       6'd17:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3237888;
       6'd18:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3428352;
       6'd19:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3618816;
       6'd20:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3809280;
       6'd21:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3999744;
       6'd22:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd4190208;
       6'd23:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd4380672;
       6'd24:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd4571136;
       6'd25:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd4761600;
       6'd26:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd4952064;
       6'd27:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd5142528;
       6'd28:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd5332992;
       6'd29:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd5523456;
       6'd30:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd5713920;
       6'd31:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd5904384;
       6'd32:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd6094848;
       6'd33:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd6285312;
       6'd34:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd6475776;
       6'd35:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd6666240;
       6'd36:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd6856704;
       6'd37:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7047168;
       6'd38:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7237632;
       6'd39:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7428096;
       6'd40:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7618560;
       6'd41:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7809024;
       6'd42:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7999488;
       6'd43:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -2989,66 +2751,66 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4302_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h64245 or x__h64266)
+  always@(setup or prepared_0 or x__h20832 or x__h20853)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h64212 = { 1'd0, x__h64245 };
-      4'd4: subtrahend__h64212 = { 1'd0, x__h64266 };
-      default: subtrahend__h64212 = prepared_3[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h20799 = { 1'd0, x__h20832 };
+      4'd4: subtrahend__h20799 = { 1'd0, x__h20853 };
+      default: subtrahend__h20799 = prepared_0[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h49696)
+  always@(x__h36031)
   begin
-    case (x__h49696)
-      6'd0: CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 = 23'd0;
+    case (x__h36031)
+      6'd0: CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 = 23'd0;
       6'd1:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd523776;
       6'd2:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd1047552;
       6'd3:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd1571328;
       6'd4:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd2095104;
       6'd5:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd2618880;
       6'd6:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd3142656;
       6'd7:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd3666432;
       6'd8:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd4190208;
       6'd9:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd4713984;
       6'd10:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd5237760;
       6'd11:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd5761536;
       6'd12:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd6285312;
       6'd13:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd6809088;
       6'd14:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd7332864;
       6'd15:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -3098,142 +2860,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9696_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h49696)
+  always@(x__h36031)
   begin
-    case (x__h49696)
-      6'd0: CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 = 23'd0;
+    case (x__h36031)
+      6'd0: CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 = 23'd0;
       6'd1:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd190464;
       6'd2:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd380928;
       6'd3:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd571392;
       6'd4:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd761856;
       6'd5:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd952320;
       6'd6:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd1142784;
       6'd7:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd1333248;
       6'd8:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd1523712;
       6'd9:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd1714176;
       6'd10:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd1904640;
       6'd11:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd2095104;
       6'd12:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd2285568;
       6'd13:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd2476032;
       6'd14:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd2666496;
       6'd15:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd2856960;
       6'd16:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3047424;
       6'd17:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3237888;
       6'd18:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3428352;
       6'd19:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3618816;
       6'd20:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3809280;
       6'd21:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3999744;
       6'd22:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd4190208;
       6'd23:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd4380672;
       6'd24:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd4571136;
       6'd25:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd4761600;
       6'd26:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd4952064;
       6'd27:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd5142528;
       6'd28:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd5332992;
       6'd29:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd5523456;
       6'd30:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd5713920;
       6'd31:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd5904384;
       6'd32:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd6094848;
       6'd33:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd6285312;
       6'd34:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd6475776;
       6'd35:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd6666240;
       6'd36:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd6856704;
       6'd37:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7047168;
       6'd38:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7237632;
       6'd39:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7428096;
       6'd40:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7618560;
       6'd41:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7809024;
       6'd42:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7999488;
       6'd43:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -3255,161 +3017,427 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9696_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h49639 or x__h49660)
+  always@(setup or prepared_1 or x__h35974 or x__h35995)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h49606 = { 1'd0, x__h49639 };
-      4'd4: subtrahend__h49606 = { 1'd0, x__h49660 };
-      default: subtrahend__h49606 = prepared_2[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h35941 = { 1'd0, x__h35974 };
+      4'd4: subtrahend__h35941 = { 1'd0, x__h35995 };
+      default: subtrahend__h35941 = prepared_1[13] ? setup[77:54] : 24'd0;
+    endcase
+  end
+  always@(x__h51046)
+  begin
+    case (x__h51046)
+      6'd0: CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 = 23'd0;
+      6'd1:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd523776;
+      6'd2:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd1047552;
+      6'd3:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd1571328;
+      6'd4:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd2095104;
+      6'd5:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd2618880;
+      6'd6:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd3142656;
+      6'd7:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd3666432;
+      6'd8:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd4190208;
+      6'd9:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd4713984;
+      6'd10:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd5237760;
+      6'd11:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd5761536;
+      6'd12:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd6285312;
+      6'd13:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd6809088;
+      6'd14:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd7332864;
+      6'd15:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd7856640;
+      6'd16,
+      6'd17,
+      6'd18,
+      6'd19,
+      6'd20,
+      6'd21,
+      6'd22,
+      6'd23,
+      6'd24,
+      6'd25,
+      6'd26,
+      6'd27,
+      6'd28,
+      6'd29,
+      6'd30,
+      6'd31,
+      6'd32,
+      6'd33,
+      6'd34,
+      6'd35,
+      6'd36,
+      6'd37,
+      6'd38,
+      6'd39,
+      6'd40,
+      6'd41,
+      6'd42,
+      6'd43,
+      6'd44,
+      6'd45,
+      6'd46,
+      6'd47,
+      6'd48,
+      6'd49,
+      6'd50,
+      6'd51,
+      6'd52,
+      6'd53,
+      6'd54,
+      6'd55,
+      6'd56,
+      6'd57,
+      6'd58,
+      6'd59,
+      6'd60,
+      6'd61,
+      6'd62,
+      6'd63:
+	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      23'd8380417;
+    endcase
+  end
+  always@(x__h51046)
+  begin
+    case (x__h51046)
+      6'd0: CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 = 23'd0;
+      6'd1:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd190464;
+      6'd2:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd380928;
+      6'd3:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd571392;
+      6'd4:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd761856;
+      6'd5:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd952320;
+      6'd6:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd1142784;
+      6'd7:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd1333248;
+      6'd8:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd1523712;
+      6'd9:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd1714176;
+      6'd10:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd1904640;
+      6'd11:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd2095104;
+      6'd12:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd2285568;
+      6'd13:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd2476032;
+      6'd14:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd2666496;
+      6'd15:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd2856960;
+      6'd16:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd3047424;
+      6'd17:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd3237888;
+      6'd18:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd3428352;
+      6'd19:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd3618816;
+      6'd20:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd3809280;
+      6'd21:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd3999744;
+      6'd22:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd4190208;
+      6'd23:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd4380672;
+      6'd24:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd4571136;
+      6'd25:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd4761600;
+      6'd26:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd4952064;
+      6'd27:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd5142528;
+      6'd28:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd5332992;
+      6'd29:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd5523456;
+      6'd30:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd5713920;
+      6'd31:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd5904384;
+      6'd32:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd6094848;
+      6'd33:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd6285312;
+      6'd34:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd6475776;
+      6'd35:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd6666240;
+      6'd36:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd6856704;
+      6'd37:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd7047168;
+      6'd38:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd7237632;
+      6'd39:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd7428096;
+      6'd40:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd7618560;
+      6'd41:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd7809024;
+      6'd42:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd7999488;
+      6'd43:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd8189952;
+      6'd44,
+      6'd45,
+      6'd46,
+      6'd47,
+      6'd48,
+      6'd49,
+      6'd50,
+      6'd51,
+      6'd52,
+      6'd53,
+      6'd54,
+      6'd55,
+      6'd56,
+      6'd57,
+      6'd58,
+      6'd59,
+      6'd60,
+      6'd61,
+      6'd62,
+      6'd63:
+	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      23'd8380417;
+    endcase
+  end
+  always@(setup or prepared_2 or x__h50989 or x__h51010)
+  begin
+    case (setup[94:91])
+      4'd3: subtrahend__h50956 = { 1'd0, x__h50989 };
+      4'd4: subtrahend__h50956 = { 1'd0, x__h51010 };
+      default: subtrahend__h50956 = prepared_2[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  base2217_CONCAT_0_MINUS_INV_addend2218_CONCAT_0b1__q17 or
+	  base2711_CONCAT_0_MINUS_INV_addend2712_CONCAT_0b1__q22 or
 	  putFields_fields_BITS_23_TO_0__q1 or
-	  x__h10865 or
-	  x__h11280 or
-	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 or
-	  eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21)
+	  x__h11359 or
+	  x__h11774 or
+	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 or
+	  eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h10755 =
+	  minuend__h11173 =
 	      { 12'd0,
-		base2217_CONCAT_0_MINUS_INV_addend2218_CONCAT_0b1__q17[25:14] };
+		base2711_CONCAT_0_MINUS_INV_addend2712_CONCAT_0b1__q22[25:14] };
       4'd5, 4'd6:
-	  minuend__h10755 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
+	  minuend__h11173 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
-	  minuend__h10755 =
+	  minuend__h11173 =
 	      { 1'd1, ~putFields_fields_BITS_23_TO_0__q1[22:0] };
-      4'd8: minuend__h10755 = { 20'd1048575, ~x__h10865 };
-      4'd9: minuend__h10755 = { {20{x__h11280[3]}}, x__h11280 };
+      4'd8: minuend__h11173 = { 20'd1048575, ~x__h11359 };
+      4'd9: minuend__h11173 = { {20{x__h11774[3]}}, x__h11774 };
       4'd10:
-	  minuend__h10755 =
-	      { {22{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18[1]}},
-		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 };
+	  minuend__h11173 =
+	      { {22{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23[1]}},
+		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 };
       4'd11:
-	  minuend__h10755 =
+	  minuend__h11173 =
 	      { 12'd0,
-		eightTimes1926_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21[15:4] };
-      default: minuend__h10755 = { 1'd0, xs_0 };
+		eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26[15:4] };
+      default: minuend__h11173 = { 1'd0, xs_0 };
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd0;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd1;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd3;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd4;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd6;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd8;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd10;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd12;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd14;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd15;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q22 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461[22:17])
-      6'd0: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd0;
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465[22:17])
+      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd1;
-      6'd3: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd1;
+      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd3;
-      6'd6: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd4;
-      6'd7: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd3;
+      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd4;
+      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd6;
-      6'd10: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd6;
+      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd8;
-      6'd13: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd8;
+      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd10;
-      6'd16: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd10;
+      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd12;
-      6'd19: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd12;
+      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd14;
-      6'd22: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd15;
-      6'd23: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd14;
+      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd15;
+      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd17;
-      6'd26: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd18;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd17;
+      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd19;
-      6'd29: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd20;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd19;
+      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd21;
-      6'd32: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd22;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd21;
+      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd23;
-      6'd35: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd24;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd23;
+      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd25;
-      6'd38: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd26;
-      6'd39: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd27;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd25;
+      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd26;
+      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd28;
-      6'd42: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd29;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd28;
+      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd30;
-      6'd45: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd31;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd30;
+      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd32;
-      6'd48: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd33;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd32;
+      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd34;
-      6'd51: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd35;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd34;
+      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd36;
-      6'd54: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd37;
-      6'd55: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd38;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd36;
+      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd37;
+      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd39;
-      6'd58: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd40;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd39;
+      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd41;
-      6'd61: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd42;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd41;
+      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q23 = 6'd43;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3458,63 +3486,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q24 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d461[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465[22:17])
       6'd0:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd95232;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3535,262 +3563,262 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd23552;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd82944;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd11264;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd70656;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd58368;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd46080;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd33792;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd93184;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd21504;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd80896;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd9216;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd68608;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd56320;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd44032;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd31744;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd91136;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd19456;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd78848;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd7168;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd66560;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd54272;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd41984;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd29696;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd89088;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd17408;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd76800;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd5120;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd64512;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd52224;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd39936;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd99328;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q25 = 18'd27648;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h24439 or x__h24604 or x__h24869)
+  always@(setup or subtracted_0 or x__h25217 or x__h25384 or x__h25649)
   begin
     case (setup[90:88])
-      3'd1: field__h24339 = setup[53:31] - subtracted_0[45:23];
-      3'd2: field__h24339 = { 10'd0, x__h24439 };
-      3'd3: field__h24339 = { 13'd0, subtracted_0[22:13] };
-      3'd4: field__h24339 = { 22'd0, x__h24604 };
-      3'd5: field__h24339 = { 17'd0, x__h24869 };
-      default: field__h24339 = subtracted_0[45:23];
+      3'd1: x__h25166 = setup[53:31] - subtracted_0[45:23];
+      3'd2: x__h25166 = { 10'd0, x__h25217 };
+      3'd3: x__h25166 = { 13'd0, subtracted_0[22:13] };
+      3'd4: x__h25166 = { 22'd0, x__h25384 };
+      3'd5: x__h25166 = { 17'd0, x__h25649 };
+      default: x__h25166 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base7076_CONCAT_0_MINUS_INV_addend7077_CONCAT_0b1__q26 or
+	  base7981_CONCAT_0_MINUS_INV_addend7982_CONCAT_0b1__q31 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h25748 or
-	  x__h26153 or
-	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27 or
-	  eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30)
+	  x__h26653 or
+	  x__h27058 or
+	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q32 or
+	  eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h25643 =
+	  minuend__h26472 =
 	      { 12'd0,
-		base7076_CONCAT_0_MINUS_INV_addend7077_CONCAT_0b1__q26[25:14] };
+		base7981_CONCAT_0_MINUS_INV_addend7982_CONCAT_0b1__q31[25:14] };
       4'd5, 4'd6:
-	  minuend__h25643 =
+	  minuend__h26472 =
 	      { 1'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h25643 =
+	  minuend__h26472 =
 	      { 1'd1, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h25643 = { 20'd1048575, ~x__h25748 };
-      4'd9: minuend__h25643 = { {20{x__h26153[3]}}, x__h26153 };
+      4'd8: minuend__h26472 = { 20'd1048575, ~x__h26653 };
+      4'd9: minuend__h26472 = { {20{x__h27058[3]}}, x__h27058 };
       4'd10:
-	  minuend__h25643 =
-	      { {22{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27[1]}},
-		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q27 };
+	  minuend__h26472 =
+	      { {22{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q32[1]}},
+		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q32 };
       4'd11:
-	  minuend__h25643 =
+	  minuend__h26472 =
 	      { 12'd0,
-		eightTimes6794_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30[15:4] };
-      default: minuend__h25643 = { 1'd0, xs_1 };
+		eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35[15:4] };
+      default: minuend__h26472 = { 1'd0, xs_1 };
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd0;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd1;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd3;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd4;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd6;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd8;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd10;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd12;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd14;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd15;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q31 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747[22:17])
-      6'd0: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd0;
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754[22:17])
+      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd1;
-      6'd3: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd1;
+      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd3;
-      6'd6: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd4;
-      6'd7: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd3;
+      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd4;
+      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd6;
-      6'd10: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd6;
+      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd8;
-      6'd13: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd8;
+      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd10;
-      6'd16: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd10;
+      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd12;
-      6'd19: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd12;
+      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd14;
-      6'd22: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd15;
-      6'd23: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd14;
+      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd15;
+      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd17;
-      6'd26: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd18;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd17;
+      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd19;
-      6'd29: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd20;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd19;
+      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd21;
-      6'd32: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd22;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd21;
+      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd23;
-      6'd35: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd24;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd23;
+      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd25;
-      6'd38: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd26;
-      6'd39: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd27;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd25;
+      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd26;
+      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd28;
-      6'd42: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd29;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd28;
+      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd30;
-      6'd45: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd31;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd30;
+      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd32;
-      6'd48: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd33;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd32;
+      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd34;
-      6'd51: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd35;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd34;
+      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd36;
-      6'd54: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd37;
-      6'd55: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd38;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd36;
+      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd37;
+      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd39;
-      6'd58: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd40;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd39;
+      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd41;
-      6'd61: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd42;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd41;
+      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q32 = 6'd43;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3839,63 +3867,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q33 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d747[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754[22:17])
       6'd0:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd95232;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3916,262 +3944,262 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd23552;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd82944;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd11264;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd70656;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd58368;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd46080;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd33792;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd93184;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd21504;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd80896;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd9216;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd68608;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd56320;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd44032;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd31744;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd91136;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd19456;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd78848;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd7168;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd66560;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd54272;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd41984;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd29696;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd89088;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd17408;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd76800;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd5120;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd64512;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd52224;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd39936;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd99328;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q34 = 18'd27648;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h39046 or x__h39210 or x__h39475)
+  always@(setup or subtracted_1 or x__h40235 or x__h40399 or x__h40664)
   begin
     case (setup[90:88])
-      3'd1: field__h38946 = setup[53:31] - subtracted_1[45:23];
-      3'd2: field__h38946 = { 10'd0, x__h39046 };
-      3'd3: field__h38946 = { 13'd0, subtracted_1[22:13] };
-      3'd4: field__h38946 = { 22'd0, x__h39210 };
-      3'd5: field__h38946 = { 17'd0, x__h39475 };
-      default: field__h38946 = subtracted_1[45:23];
+      3'd1: x__h40184 = setup[53:31] - subtracted_1[45:23];
+      3'd2: x__h40184 = { 10'd0, x__h40235 };
+      3'd3: x__h40184 = { 13'd0, subtracted_1[22:13] };
+      3'd4: x__h40184 = { 22'd0, x__h40399 };
+      3'd5: x__h40184 = { 17'd0, x__h40664 };
+      default: x__h40184 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base1682_CONCAT_0_MINUS_INV_addend1683_CONCAT_0b1__q35 or
+	  base2996_CONCAT_0_MINUS_INV_addend2997_CONCAT_0b1__q40 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h40354 or
-	  x__h40759 or
-	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36 or
-	  eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39)
+	  x__h41668 or
+	  x__h42073 or
+	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q41 or
+	  eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h40249 =
+	  minuend__h41487 =
 	      { 12'd0,
-		base1682_CONCAT_0_MINUS_INV_addend1683_CONCAT_0b1__q35[25:14] };
+		base2996_CONCAT_0_MINUS_INV_addend2997_CONCAT_0b1__q40[25:14] };
       4'd5, 4'd6:
-	  minuend__h40249 =
+	  minuend__h41487 =
 	      { 1'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h40249 =
+	  minuend__h41487 =
 	      { 1'd1, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h40249 = { 20'd1048575, ~x__h40354 };
-      4'd9: minuend__h40249 = { {20{x__h40759[3]}}, x__h40759 };
+      4'd8: minuend__h41487 = { 20'd1048575, ~x__h41668 };
+      4'd9: minuend__h41487 = { {20{x__h42073[3]}}, x__h42073 };
       4'd10:
-	  minuend__h40249 =
-	      { {22{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36[1]}},
-		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q36 };
+	  minuend__h41487 =
+	      { {22{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q41[1]}},
+		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q41 };
       4'd11:
-	  minuend__h40249 =
+	  minuend__h41487 =
 	      { 12'd0,
-		eightTimes1400_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:4] };
-      default: minuend__h40249 = { 1'd0, xs_2 };
+		eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:4] };
+      default: minuend__h41487 = { 1'd0, xs_2 };
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd0;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd1;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd3;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd4;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd6;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd8;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd10;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd12;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd14;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd15;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q40 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010[22:17])
-      6'd0: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd0;
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020[22:17])
+      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd1;
-      6'd3: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd1;
+      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd3;
-      6'd6: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd4;
-      6'd7: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd3;
+      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd4;
+      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd6;
-      6'd10: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd6;
+      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd8;
-      6'd13: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd8;
+      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd10;
-      6'd16: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd10;
+      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd12;
-      6'd19: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd12;
+      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd14;
-      6'd22: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd15;
-      6'd23: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd14;
+      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd15;
+      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd17;
-      6'd26: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd18;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd17;
+      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd19;
-      6'd29: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd20;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd19;
+      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd21;
-      6'd32: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd22;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd21;
+      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd23;
-      6'd35: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd24;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd23;
+      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd25;
-      6'd38: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd26;
-      6'd39: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd27;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd25;
+      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd26;
+      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd28;
-      6'd42: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd29;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd28;
+      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd30;
-      6'd45: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd31;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd30;
+      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd32;
-      6'd48: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd33;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd32;
+      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd34;
-      6'd51: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd35;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd34;
+      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd36;
-      6'd54: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd37;
-      6'd55: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd38;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd36;
+      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd37;
+      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd39;
-      6'd58: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd40;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd39;
+      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd41;
-      6'd61: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd42;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd41;
+      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q41 = 6'd43;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4220,63 +4248,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q42 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1010[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020[22:17])
       6'd0:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd95232;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4297,262 +4325,262 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd23552;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd82944;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd11264;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd70656;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd58368;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd46080;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd33792;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd93184;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd21504;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd80896;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd9216;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd68608;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd56320;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd44032;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd31744;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd91136;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd19456;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd78848;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd7168;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd66560;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd54272;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd41984;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd29696;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd89088;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd17408;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd76800;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd5120;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd64512;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd52224;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd39936;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd99328;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q43 = 18'd27648;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h53652 or x__h53816 or x__h54081)
+  always@(setup or subtracted_2 or x__h55250 or x__h55414 or x__h55679)
   begin
     case (setup[90:88])
-      3'd1: field__h53552 = setup[53:31] - subtracted_2[45:23];
-      3'd2: field__h53552 = { 10'd0, x__h53652 };
-      3'd3: field__h53552 = { 13'd0, subtracted_2[22:13] };
-      3'd4: field__h53552 = { 22'd0, x__h53816 };
-      3'd5: field__h53552 = { 17'd0, x__h54081 };
-      default: field__h53552 = subtracted_2[45:23];
+      3'd1: x__h55199 = setup[53:31] - subtracted_2[45:23];
+      3'd2: x__h55199 = { 10'd0, x__h55250 };
+      3'd3: x__h55199 = { 13'd0, subtracted_2[22:13] };
+      3'd4: x__h55199 = { 22'd0, x__h55414 };
+      3'd5: x__h55199 = { 17'd0, x__h55679 };
+      default: x__h55199 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base6288_CONCAT_0_MINUS_INV_addend6289_CONCAT_0b1__q44 or
+	  base8011_CONCAT_0_MINUS_INV_addend8012_CONCAT_0b1__q49 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h54960 or
-	  x__h55365 or
-	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45 or
-	  eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48)
+	  x__h56683 or
+	  x__h57088 or
+	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q50 or
+	  eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h54855 =
+	  minuend__h56502 =
 	      { 12'd0,
-		base6288_CONCAT_0_MINUS_INV_addend6289_CONCAT_0b1__q44[25:14] };
+		base8011_CONCAT_0_MINUS_INV_addend8012_CONCAT_0b1__q49[25:14] };
       4'd5, 4'd6:
-	  minuend__h54855 =
+	  minuend__h56502 =
 	      { 1'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h54855 =
+	  minuend__h56502 =
 	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h54855 = { 20'd1048575, ~x__h54960 };
-      4'd9: minuend__h54855 = { {20{x__h55365[3]}}, x__h55365 };
+      4'd8: minuend__h56502 = { 20'd1048575, ~x__h56683 };
+      4'd9: minuend__h56502 = { {20{x__h57088[3]}}, x__h57088 };
       4'd10:
-	  minuend__h54855 =
-	      { {22{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45[1]}},
-		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q45 };
+	  minuend__h56502 =
+	      { {22{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q50[1]}},
+		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q50 };
       4'd11:
-	  minuend__h54855 =
+	  minuend__h56502 =
 	      { 12'd0,
-		eightTimes6006_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q48[15:4] };
-      default: minuend__h54855 = { 1'd0, xs_3 };
+		eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53[15:4] };
+      default: minuend__h56502 = { 1'd0, xs_3 };
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd0;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd1;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd3;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd4;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd6;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd8;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd10;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd12;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd14;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd15;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q49 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273[22:17])
-      6'd0: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd0;
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286[22:17])
+      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd1;
-      6'd3: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd1;
+      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd3;
-      6'd6: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd4;
-      6'd7: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd3;
+      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd4;
+      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd6;
-      6'd10: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd6;
+      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd8;
-      6'd13: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd8;
+      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd10;
-      6'd16: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd10;
+      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd12;
-      6'd19: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd12;
+      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd14;
-      6'd22: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd15;
-      6'd23: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd14;
+      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd15;
+      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd17;
-      6'd26: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd18;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd17;
+      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd19;
-      6'd29: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd20;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd19;
+      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd21;
-      6'd32: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd22;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd21;
+      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd23;
-      6'd35: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd24;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd23;
+      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd25;
-      6'd38: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd26;
-      6'd39: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd27;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd25;
+      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd26;
+      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd28;
-      6'd42: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd29;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd28;
+      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd30;
-      6'd45: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd31;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd30;
+      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd32;
-      6'd48: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd33;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd32;
+      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd34;
-      6'd51: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd35;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd34;
+      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd36;
-      6'd54: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd37;
-      6'd55: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd38;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd36;
+      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd37;
+      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd39;
-      6'd58: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd40;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd39;
+      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd41;
-      6'd61: CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd42;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd41;
+      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q50 = 6'd43;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4601,63 +4629,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q51 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286)
   begin
-    case (IF_setup_read__66_BITS_94_TO_91_03_EQ_4_60_THE_ETC___d1273[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286[22:17])
       6'd0:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd95232;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4678,325 +4706,331 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd23552;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd82944;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd11264;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd70656;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd58368;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd46080;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd33792;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd93184;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd21504;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd80896;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd9216;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd68608;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd56320;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd44032;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd31744;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd91136;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd19456;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd78848;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd7168;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd66560;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd54272;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd41984;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd29696;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd89088;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd17408;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd76800;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd5120;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd64512;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd52224;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd39936;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd99328;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__66_BITS_94_TO_91_03_EQ_4_6_ETC__q52 = 18'd27648;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h68258 or x__h68422 or x__h68687)
+  always@(setup or subtracted_3 or x__h70265 or x__h70429 or x__h70694)
   begin
     case (setup[90:88])
-      3'd1: field__h68158 = setup[53:31] - subtracted_3[45:23];
-      3'd2: field__h68158 = { 10'd0, x__h68258 };
-      3'd3: field__h68158 = { 13'd0, subtracted_3[22:13] };
-      3'd4: field__h68158 = { 22'd0, x__h68422 };
-      3'd5: field__h68158 = { 17'd0, x__h68687 };
-      default: field__h68158 = subtracted_3[45:23];
-    endcase
-  end
-  always@(setup or
-	  xs_0 or
-	  x__h10563 or
-	  xs_0_PLUS_4095__q53 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d479 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h15396)
-  begin
-    case (setup[94:91])
-      4'd1:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
-	      (xs_0 <= { 1'd0, x__h10563[22:1] }) ? 10'd0 : 10'd1;
-      4'd3:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
-	      xs_0_PLUS_4095__q53[22:13];
-      4'd4:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d479;
-      4'd5:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
-	      (setup[97] &&
-	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
-		10'd1 :
-		10'd0;
-      4'd6:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
-	      { 9'd0, x__h15396 };
-      4'd7, 4'd8:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 = 10'd1;
-      default: IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d485 =
-		   10'd0;
+      3'd1: x__h70214 = setup[53:31] - subtracted_3[45:23];
+      3'd2: x__h70214 = { 10'd0, x__h70265 };
+      3'd3: x__h70214 = { 13'd0, subtracted_3[22:13] };
+      3'd4: x__h70214 = { 22'd0, x__h70429 };
+      3'd5: x__h70214 = { 17'd0, x__h70694 };
+      default: x__h70214 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  x__h10563 or
-	  xs_1_PLUS_4095__q54 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d760 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h30255)
+	  x__h10981 or
+	  xs_1_PLUS_4095__q58 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d767 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h31195)
   begin
     case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 = 10'd0;
       4'd1:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
-	      (xs_1 <= { 1'd0, x__h10563[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
+	      (xs_1 <= { 1'd0, x__h10981[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
-	      xs_1_PLUS_4095__q54[22:13];
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
+	      xs_1_PLUS_4095__q58[22:13];
       4'd4:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d760;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d767;
       4'd5:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
 	      (setup[97] &&
 	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
-	      { 9'd0, x__h30255 };
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
+	      { 9'd0, x__h31195 };
       4'd7, 4'd8:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 = 10'd1;
-      default: IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d766 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 = 10'd1;
+      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
+		   10'd0;
+    endcase
+  end
+  always@(setup or
+	  xs_0 or
+	  x__h10981 or
+	  xs_0_PLUS_4095__q59 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d483 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h15925)
+  begin
+    case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 = 10'd0;
+      4'd1:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
+	      (xs_0 <= { 1'd0, x__h10981[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
+	      xs_0_PLUS_4095__q59[22:13];
+      4'd4:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d483;
+      4'd5:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
+	      (setup[97] &&
+	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
+	      { 9'd0, x__h15925 };
+      4'd7, 4'd8:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 = 10'd1;
+      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  x__h10563 or
-	  xs_2_PLUS_4095__q55 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1023 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h44861)
+	  x__h10981 or
+	  xs_2_PLUS_4095__q60 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1033 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h46210)
   begin
     case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 = 10'd0;
       4'd1:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
-	      (xs_2 <= { 1'd0, x__h10563[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
+	      (xs_2 <= { 1'd0, x__h10981[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
-	      xs_2_PLUS_4095__q55[22:13];
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
+	      xs_2_PLUS_4095__q60[22:13];
       4'd4:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1023;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1033;
       4'd5:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
 	      (setup[97] &&
 	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
-	      { 9'd0, x__h44861 };
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
+	      { 9'd0, x__h46210 };
       4'd7, 4'd8:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 = 10'd1;
-      default: IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1029 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 = 10'd1;
+      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
 		   10'd0;
+    endcase
+  end
+  always@(configure_job or _1_SL_x569__q61)
+  begin
+    case (configure_job[137:133])
+      5'd17:
+	  CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q62 =
+	      configure_job[71] ? 23'd261888 : 23'd95232;
+      5'd19:
+	  CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q62 =
+	      { 10'd0, _1_SL_x569__q61[13:1] };
+      default: CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q62 =
+		   configure_job[45:23] -
+		   ((configure_job[137:133] == 5'd14) ? 23'd0 : 23'd1);
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  x__h10563 or
-	  xs_3_PLUS_4095__q56 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1286 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h59467)
+	  x__h10981 or
+	  xs_3_PLUS_4095__q63 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1299 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h61225)
   begin
     case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 = 10'd0;
       4'd1:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
-	      (xs_3 <= { 1'd0, x__h10563[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
+	      (xs_3 <= { 1'd0, x__h10981[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
-	      xs_3_PLUS_4095__q56[22:13];
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
+	      xs_3_PLUS_4095__q63[22:13];
       4'd4:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__66_BITS_94_ETC___d1286;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1299;
       4'd5:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
 	      (setup[97] &&
 	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
-	      { 9'd0, x__h59467 };
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
+	      { 9'd0, x__h61225 };
       4'd7, 4'd8:
-	  IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 = 10'd1;
-      default: IF_setup_read__66_BITS_94_TO_91_03_EQ_1_44_THE_ETC___d1292 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 = 10'd1;
+      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
 		   10'd0;
-    endcase
-  end
-  always@(configure_instruction or
-	  _1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC__q57)
-  begin
-    case (configure_instruction[89:85])
-      5'd17:
-	  CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58 =
-	      configure_instruction[23] ? 23'd261888 : 23'd95232;
-      5'd19:
-	  CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58 =
-	      { 10'd0,
-		_1_SL_IF_configuring_wget__67_BITS_89_TO_85_70__ETC__q57[13:1] };
-      default: CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q58 =
-		   configure_instruction[22:0] -
-		   ((configure_instruction[89:85] == 5'd14) ? 23'd0 : 23'd1);
     endcase
   end
   always@(setup or operands_0$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h10004 = { 1'd0, operands_0$wget[22:0] };
-      2'd3: right__h10004 = { 1'd1, ~operands_0$wget[22:0] };
-      default: right__h10004 = 24'd0;
+      2'd2: right__h10404 = { 1'd0, operands_0$wget[22:0] };
+      2'd3: right__h10404 = { 1'd1, ~operands_0$wget[22:0] };
+      default: right__h10404 = 24'd0;
     endcase
   end
   always@(setup or operands_1$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h25054 = { 1'd0, operands_1$wget[22:0] };
-      2'd3: right__h25054 = { 1'd1, ~operands_1$wget[22:0] };
-      default: right__h25054 = 24'd0;
+      2'd2: right__h25867 = { 1'd0, operands_1$wget[22:0] };
+      2'd3: right__h25867 = { 1'd1, ~operands_1$wget[22:0] };
+      default: right__h25867 = 24'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h39660 = { 1'd0, operands_2$wget[22:0] };
-      2'd3: right__h39660 = { 1'd1, ~operands_2$wget[22:0] };
-      default: right__h39660 = 24'd0;
+      2'd2: right__h40882 = { 1'd0, operands_2$wget[22:0] };
+      2'd3: right__h40882 = { 1'd1, ~operands_2$wget[22:0] };
+      default: right__h40882 = 24'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h54266 = { 1'd0, operands_3$wget[22:0] };
-      2'd3: right__h54266 = { 1'd1, ~operands_3$wget[22:0] };
-      default: right__h54266 = 24'd0;
+      2'd2: right__h55897 = { 1'd0, operands_3$wget[22:0] };
+      2'd3: right__h55897 = { 1'd1, ~operands_3$wget[22:0] };
+      default: right__h55897 = 24'd0;
     endcase
   end
-  always@(configure_instruction)
+  always@(configure_job)
   begin
-    case (configure_instruction[89:85])
-      5'd4: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd0;
+    case (configure_job[137:133])
+      5'd4: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd0;
       5'd7, 5'd11:
-	  CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd5;
-      5'd8: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd6;
-      5'd9: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd7;
-      5'd10: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd9;
-      5'd12: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd8;
-      5'd13: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd10;
-      5'd15: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd3;
+	  CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd5;
+      5'd8: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd6;
+      5'd9: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd7;
+      5'd10: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd9;
+      5'd12: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd8;
+      5'd13: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd10;
+      5'd15: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd3;
       5'd16, 5'd18:
-	  CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd4;
-      5'd19: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd2;
-      5'd20: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd11;
-      default: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q59 = 4'd1;
+	  CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd4;
+      5'd19: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd2;
+      5'd20: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd11;
+      default: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64 = 4'd1;
     endcase
   end
-  always@(configure_instruction)
+  always@(configure_job)
   begin
-    case (configure_instruction[89:85])
+    case (configure_job[137:133])
       5'd6, 5'd12:
-	  CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd1;
+	  CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q65 = 3'd1;
       5'd14, 5'd19:
-	  CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd2;
+	  CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q65 = 3'd2;
       5'd15, 5'd16:
-	  CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd3;
-      5'd17: CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd4;
-      5'd18: CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd5;
-      default: CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q60 = 3'd0;
+	  CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q65 = 3'd3;
+      5'd17: CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q65 = 3'd4;
+      5'd18: CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q65 = 3'd5;
+      default: CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q65 = 3'd0;
     endcase
   end
 

@@ -10,7 +10,7 @@
 // tooLarge                       O     1
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// configure_instruction          I    91
+// configure_job                  I   140
 // putOperands_a                  I    96
 // putOperands_b                  I    96
 // putFields_fields               I    96
@@ -39,7 +39,7 @@
 module mkLanes_4lanes_q24(CLK,
 			  RST_N,
 
-			  configure_instruction,
+			  configure_job,
 			  EN_configure,
 
 			  putOperands_a,
@@ -62,7 +62,7 @@ module mkLanes_4lanes_q24(CLK,
   input  RST_N;
 
   // action method configure
-  input  [90 : 0] configure_instruction;
+  input  [139 : 0] configure_job;
   input  EN_configure;
 
   // action method putOperands
@@ -213,350 +213,352 @@ module mkLanes_4lanes_q24(CLK,
   wire WILL_FIRE_RL_report;
 
   // remaining internal signals
-  reg [24 : 0] addend__h12316,
-	       addend__h27230,
-	       addend__h41891,
-	       addend__h56552,
-	       base__h12315,
-	       base__h27229,
-	       base__h41890,
-	       base__h56551,
-	       minuend__h10845,
-	       minuend__h25788,
-	       minuend__h40449,
-	       minuend__h55110,
-	       right__h10071,
-	       right__h25176,
-	       right__h39837,
-	       right__h54498,
-	       subtrahend__h20376,
-	       subtrahend__h35162,
-	       subtrahend__h49823,
-	       subtrahend__h64484;
-  reg [23 : 0] CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62,
-	       CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10,
-	       CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9,
-	       CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16,
-	       CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15,
-	       CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12,
-	       CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11,
-	       CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14,
-	       CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13,
-	       IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300,
-	       x__h10644,
-	       x__h8925;
-  reg [22 : 0] field__h24447, field__h39109, field__h53770, field__h68431;
-  reg [17 : 0] CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25,
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26,
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35,
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36,
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45,
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46,
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55,
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56;
-  reg [9 : 0] IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039,
-	      IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303,
-	      IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493,
-	      IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775;
-  reg [5 : 0] CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23,
-	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24,
-	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33,
-	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34,
-	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43,
-	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44,
-	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53,
-	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54;
-  reg [3 : 0] CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63,
+  reg [24 : 0] CASE_configure_job_BITS_139_TO_135_4_INV_power_ETC__q9,
+	       addend__h12810,
+	       addend__h28135,
+	       addend__h43205,
+	       addend__h58275,
+	       base__h12809,
+	       base__h28134,
+	       base__h43204,
+	       base__h58274,
+	       minuend__h11263,
+	       minuend__h26617,
+	       minuend__h41687,
+	       minuend__h56757,
+	       right__h10471,
+	       right__h25989,
+	       right__h41059,
+	       right__h56129,
+	       subtrahend__h20906,
+	       subtrahend__h36103,
+	       subtrahend__h51173,
+	       subtrahend__h66243;
+  reg [23 : 0] CASE_configure_job_BITS_139_TO_135_17_IF_confi_ETC__q67,
+	       CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
+	       CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
+	       CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19,
+	       CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18,
+	       CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
+	       CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
+	       CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21,
+	       CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20,
+	       IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302,
+	       x__h11062,
+	       x__h9260;
+  reg [22 : 0] x__h25283, x__h40356, x__h55426, x__h70496;
+  reg [17 : 0] CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30,
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31,
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40,
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41,
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50,
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51,
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60,
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61;
+  reg [9 : 0] IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050,
+	      IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317,
+	      IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498,
+	      IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783;
+  reg [5 : 0] CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28,
+	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29,
+	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38,
+	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39,
+	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48,
+	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49,
+	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58,
+	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59;
+  reg [3 : 0] CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68,
 	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5,
-	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6,
-	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7,
+	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7,
+	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6,
 	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
-  reg [2 : 0] CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64;
-  wire [54 : 0] _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265;
-  wire [25 : 0] IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1145,
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1149,
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d288,
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d304,
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d617,
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d621,
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d881,
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d885,
-		INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303,
-		base1890_CONCAT_0_MINUS_INV_addend1891_CONCAT_0b1__q37,
-		base2315_CONCAT_0_MINUS_INV_addend2316_CONCAT_0b1__q17,
-		base6551_CONCAT_0_MINUS_INV_addend6552_CONCAT_0b1__q47,
-		base7229_CONCAT_0_MINUS_INV_addend7230_CONCAT_0b1__q27;
-  wire [24 : 0] left__h10070,
-		left__h25175,
-		left__h39836,
-		left__h54497,
-		power__h8576,
-		subtracted_0_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65,
-		subtracted_1_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66,
-		subtracted_2_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67,
-		subtracted_3_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68,
-		x__h10077,
-		x__h25182,
-		x__h39843,
-		x__h54504,
-		x_correction__h8585;
-  wire [23 : 0] IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22,
-		IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32,
-		IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42,
-		IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52,
+  reg [2 : 0] CASE_configure_job_BITS_139_TO_135_6_1_12_1_14_ETC__q69;
+  wire [63 : 0] x__h25094, x__h40167, x__h55237, x__h70307;
+  wire [54 : 0] _1_SL_IF_configuring_wget__67_BITS_139_TO_135_7_ETC___d267;
+  wire [25 : 0] IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1158,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1162,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d290,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d306,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d624,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d628,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d891,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d895,
+		INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305,
+		base2809_CONCAT_0_MINUS_INV_addend2810_CONCAT_0b1__q22,
+		base3204_CONCAT_0_MINUS_INV_addend3205_CONCAT_0b1__q42,
+		base8134_CONCAT_0_MINUS_INV_addend8135_CONCAT_0b1__q32,
+		base8274_CONCAT_0_MINUS_INV_addend8275_CONCAT_0b1__q52;
+  wire [24 : 0] SEXT_subtracted_0_read__35_BITS_47_TO_23_36_37_ETC___d543,
+		SEXT_subtracted_1_read__13_BITS_47_TO_23_14_15_ETC___d821,
+		SEXT_subtracted_2_read__080_BITS_47_TO_23_081__ETC___d1088,
+		SEXT_subtracted_3_read__347_BITS_47_TO_23_348__ETC___d1355,
+		left__h10470,
+		left__h25988,
+		left__h41058,
+		left__h56128,
+		power__h8869,
+		subtracted_0_BITS_47_TO_23__q10,
+		subtracted_1_BITS_47_TO_23__q11,
+		subtracted_2_BITS_47_TO_23__q12,
+		subtracted_3_BITS_47_TO_23__q13,
+		x__h10477,
+		x__h25995,
+		x__h41065,
+		x__h56135,
+		x_correction__h8882;
+  wire [23 : 0] IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27,
+		IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37,
+		IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47,
+		IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57,
 		putFields_fields_BITS_23_TO_0__q1,
 		putFields_fields_BITS_47_TO_24__q2,
 		putFields_fields_BITS_71_TO_48__q3,
 		putFields_fields_BITS_95_TO_72__q4,
-		x__h12366,
-		x__h20409,
-		x__h20431,
-		x__h27280,
-		x__h35195,
-		x__h35217,
-		x__h41941,
-		x__h49856,
-		x__h49878,
-		x__h56602,
-		x__h64517,
-		x__h64539,
-		x_field__h24449,
-		x_field__h39111,
-		x_field__h53772,
-		x_field__h68433,
-		x_field__h6882,
-		x_field__h7214,
-		x_field__h7546,
-		x_field__h7878,
-		xs_0_PLUS_4095__q58,
-		xs_1_PLUS_4095__q57,
-		xs_2_PLUS_4095__q59,
-		xs_3_PLUS_4095__q60;
-  wire [15 : 0] base1819_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40,
-		base2244_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
-		base6480_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50,
-		base7158_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30,
-		eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
-		eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41,
-		eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
-		eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
-		eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49,
-		eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51,
-		eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29,
-		eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31;
-  wire [14 : 0] base__h12244,
-		base__h27158,
-		base__h41819,
-		base__h56480,
-		eightTimes__h12024,
-		eightTimes__h26947,
-		eightTimes__h41608,
-		eightTimes__h56269;
-  wire [13 : 0] _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61,
-		x__h12077,
-		x__h27000,
-		x__h41661,
-		x__h56322;
-  wire [12 : 0] IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090,
-		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354,
-		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557,
-		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826,
-		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087,
-		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351,
-		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554,
-		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823,
-		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084,
-		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348,
-		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551,
-		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820,
-		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222,
-		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397,
-		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694,
-		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958,
-		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225,
-		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400,
-		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697,
-		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961,
-		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228,
-		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403,
-		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700,
-		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964,
-		aligned__h10844,
-		aligned__h25787,
-		aligned__h40448,
-		aligned__h55109,
-		result__h20155,
-		result__h35066,
-		result__h49727,
-		result__h64388,
-		side__h10847,
-		side__h25790,
-		side__h40451,
-		side__h55112,
-		x__h24552,
-		x__h24556,
-		x__h39214,
-		x__h39218,
-		x__h53875,
-		x__h53879,
-		x__h68536,
-		x__h68540,
-		x_side__h10848,
-		x_side__h25791,
-		x_side__h40452,
-		x_side__h55113;
-  wire [11 : 0] IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d1194,
-		IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d363,
-		IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d666,
-		IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d930,
-		IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d1191,
-		IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d360,
-		IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d663,
-		IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d927,
-		x__h11776,
-		x__h26699,
-		x__h41360,
-		x__h56021;
-  wire [9 : 0] IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1066,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1330,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d527,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d802,
-	       _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487,
-	       _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769,
-	       _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033,
-	       _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297;
-  wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169,
-	       IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523,
-	       IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1030,
-	       IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1294,
-	       IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d484,
-	       IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d766,
-	       x__h11510,
-	       x__h20467,
-	       x__h24991,
-	       x__h35253,
-	       x__h39652,
-	       x__h49914,
-	       x__h54313,
-	       x__h64575,
-	       x__h68974;
-  wire [4 : 0] x__h9169;
-  wire [3 : 0] IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251,
-	       x__h10956,
-	       x__h11373,
-	       x__h25894,
-	       x__h26301,
-	       x__h40555,
-	       x__h40962,
-	       x__h55216,
-	       x__h55623;
-  wire [2 : 0] x__h11383,
-	       x__h11398,
-	       x__h11410,
-	       x__h11422,
-	       x__h11434,
-	       x__h11446,
-	       x__h11671,
-	       x__h11686,
-	       x__h11698,
-	       x__h11710,
-	       x__h11722,
-	       x__h11734,
-	       x__h26311,
-	       x__h26326,
-	       x__h26338,
-	       x__h26350,
-	       x__h26362,
-	       x__h26374,
-	       x__h26594,
-	       x__h26609,
-	       x__h26621,
-	       x__h26633,
-	       x__h26645,
-	       x__h26657,
-	       x__h40972,
-	       x__h40987,
-	       x__h40999,
-	       x__h41011,
-	       x__h41023,
-	       x__h41035,
-	       x__h41255,
-	       x__h41270,
-	       x__h41282,
-	       x__h41294,
-	       x__h41306,
-	       x__h41318,
-	       x__h55633,
-	       x__h55648,
-	       x__h55660,
-	       x__h55672,
-	       x__h55684,
-	       x__h55696,
-	       x__h55916,
-	       x__h55931,
-	       x__h55943,
-	       x__h55955,
-	       x__h55967,
-	       x__h55979,
-	       y__h11399,
-	       y__h11411,
-	       y__h11423,
-	       y__h11435,
-	       y__h11447,
-	       y__h11687,
-	       y__h11699,
-	       y__h11711,
-	       y__h11723,
-	       y__h11735,
-	       y__h26327,
-	       y__h26339,
-	       y__h26351,
-	       y__h26363,
-	       y__h26375,
-	       y__h26610,
-	       y__h26622,
-	       y__h26634,
-	       y__h26646,
-	       y__h26658,
-	       y__h40988,
-	       y__h41000,
-	       y__h41012,
-	       y__h41024,
-	       y__h41036,
-	       y__h41271,
-	       y__h41283,
-	       y__h41295,
-	       y__h41307,
-	       y__h41319,
-	       y__h55649,
-	       y__h55661,
-	       y__h55673,
-	       y__h55685,
-	       y__h55697,
-	       y__h55932,
-	       y__h55944,
-	       y__h55956,
-	       y__h55968,
-	       y__h55980;
-  wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18,
-	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28,
-	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38,
-	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48;
-  wire IF_subtracted_0_read__30_BIT_47_33_THEN_INV_su_ETC___d571,
-       IF_subtracted_1_read__05_BIT_47_08_THEN_INV_su_ETC___d836,
-       IF_subtracted_2_read__069_BIT_47_072_THEN_INV__ETC___d1100,
-       IF_subtracted_3_read__333_BIT_47_336_THEN_INV__ETC___d1364,
-       x__h15503,
-       x__h24719,
-       x__h30417,
-       x__h39380,
-       x__h45078,
-       x__h54041,
-       x__h59739,
-       x__h68702;
+		x__h12860,
+		x__h20939,
+		x__h20961,
+		x__h28185,
+		x__h36136,
+		x__h36158,
+		x__h43255,
+		x__h51206,
+		x__h51228,
+		x__h58325,
+		x__h66276,
+		x__h66298,
+		x_field__h24998,
+		x_field__h40071,
+		x_field__h55141,
+		x_field__h70211,
+		x_field__h7173,
+		x_field__h7505,
+		x_field__h7837,
+		x_field__h8169,
+		xs_0_PLUS_4095__q62,
+		xs_1_PLUS_4095__q63,
+		xs_2_PLUS_4095__q64,
+		xs_3_PLUS_4095__q65;
+  wire [15 : 0] base2738_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25,
+		base3133_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
+		base8063_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35,
+		base8203_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55,
+		eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24,
+		eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26,
+		eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
+		eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
+		eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34,
+		eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36,
+		eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54,
+		eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56;
+  wire [14 : 0] base__h12738,
+		base__h28063,
+		base__h43133,
+		base__h58203,
+		eightTimes__h12518,
+		eightTimes__h27852,
+		eightTimes__h42922,
+		eightTimes__h57992;
+  wire [13 : 0] _1_SL_x636__q66, x__h12571, x__h27905, x__h42975, x__h58045;
+  wire [12 : 0] IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103,
+		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370,
+		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564,
+		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836,
+		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100,
+		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367,
+		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561,
+		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833,
+		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097,
+		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364,
+		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558,
+		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830,
+		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235,
+		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399,
+		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701,
+		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968,
+		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238,
+		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402,
+		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704,
+		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971,
+		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241,
+		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405,
+		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707,
+		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974,
+		aligned__h11262,
+		aligned__h26616,
+		aligned__h41686,
+		aligned__h56756,
+		result__h20685,
+		result__h36007,
+		result__h51077,
+		result__h66147,
+		side__h11265,
+		side__h26619,
+		side__h41689,
+		side__h56759,
+		x__h25330,
+		x__h25334,
+		x__h40403,
+		x__h40407,
+		x__h55473,
+		x__h55477,
+		x__h70543,
+		x__h70547,
+		x_side__h11266,
+		x_side__h26620,
+		x_side__h41690,
+		x_side__h56760;
+  wire [11 : 0] IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d1207,
+		IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d365,
+		IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d673,
+		IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d940,
+		IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d1204,
+		IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d362,
+		IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d670,
+		IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d937,
+		x__h12270,
+		x__h27604,
+		x__h42674,
+		x__h57744;
+  wire [9 : 0] IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1077,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1344,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d532,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d810,
+	       _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491,
+	       _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776,
+	       _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043,
+	       _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310;
+  wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337,
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648,
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915,
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182,
+	       IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528,
+	       IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1040,
+	       IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1307,
+	       IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d488,
+	       IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d773,
+	       x__h12004,
+	       x__h20997,
+	       x__h25771,
+	       x__h36194,
+	       x__h40841,
+	       x__h51264,
+	       x__h55911,
+	       x__h66334,
+	       x__h70981;
+  wire [4 : 0] x__h9502;
+  wire [3 : 0] x__h11450,
+	       x__h11867,
+	       x__h26799,
+	       x__h27206,
+	       x__h41869,
+	       x__h42276,
+	       x__h56939,
+	       x__h57346,
+	       x__h9636;
+  wire [2 : 0] x__h11877,
+	       x__h11892,
+	       x__h11904,
+	       x__h11916,
+	       x__h11928,
+	       x__h11940,
+	       x__h12165,
+	       x__h12180,
+	       x__h12192,
+	       x__h12204,
+	       x__h12216,
+	       x__h12228,
+	       x__h27216,
+	       x__h27231,
+	       x__h27243,
+	       x__h27255,
+	       x__h27267,
+	       x__h27279,
+	       x__h27499,
+	       x__h27514,
+	       x__h27526,
+	       x__h27538,
+	       x__h27550,
+	       x__h27562,
+	       x__h42286,
+	       x__h42301,
+	       x__h42313,
+	       x__h42325,
+	       x__h42337,
+	       x__h42349,
+	       x__h42569,
+	       x__h42584,
+	       x__h42596,
+	       x__h42608,
+	       x__h42620,
+	       x__h42632,
+	       x__h57356,
+	       x__h57371,
+	       x__h57383,
+	       x__h57395,
+	       x__h57407,
+	       x__h57419,
+	       x__h57639,
+	       x__h57654,
+	       x__h57666,
+	       x__h57678,
+	       x__h57690,
+	       x__h57702,
+	       y__h11893,
+	       y__h11905,
+	       y__h11917,
+	       y__h11929,
+	       y__h11941,
+	       y__h12181,
+	       y__h12193,
+	       y__h12205,
+	       y__h12217,
+	       y__h12229,
+	       y__h27232,
+	       y__h27244,
+	       y__h27256,
+	       y__h27268,
+	       y__h27280,
+	       y__h27515,
+	       y__h27527,
+	       y__h27539,
+	       y__h27551,
+	       y__h27563,
+	       y__h42302,
+	       y__h42314,
+	       y__h42326,
+	       y__h42338,
+	       y__h42350,
+	       y__h42585,
+	       y__h42597,
+	       y__h42609,
+	       y__h42621,
+	       y__h42633,
+	       y__h57372,
+	       y__h57384,
+	       y__h57396,
+	       y__h57408,
+	       y__h57420,
+	       y__h57655,
+	       y__h57667,
+	       y__h57679,
+	       y__h57691,
+	       y__h57703;
+  wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23,
+	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33,
+	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43,
+	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53;
+  wire IF_subtracted_0_read__35_BIT_47_40_THEN_INV_su_ETC___d579,
+       IF_subtracted_1_read__13_BIT_47_18_THEN_INV_su_ETC___d847,
+       IF_subtracted_2_read__080_BIT_47_085_THEN_INV__ETC___d1114,
+       IF_subtracted_3_read__347_BIT_47_352_THEN_INV__ETC___d1381,
+       x__h16032,
+       x__h25499,
+       x__h31357,
+       x__h40569,
+       x__h46427,
+       x__h55639,
+       x__h61497,
+       x__h70709;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -591,67 +593,67 @@ module mkLanes_4lanes_q24(CLK,
   assign operands_2$wget = { putOperands_a[71:48], putOperands_b[71:48] } ;
   assign operands_3$wget = { putOperands_a[95:72], putOperands_b[95:72] } ;
   assign setup_next$wget =
-	     { configure_instruction[67:66],
-	       configure_instruction[64:63],
-	       CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63,
-	       CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64,
-	       configure_instruction[23],
-	       !configure_instruction[23],
-	       configure_instruction[39:35] - 5'd1,
-	       configure_instruction[38:36],
-	       x_correction__h8585,
-	       _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265 } ;
+	     { configure_job[116:115],
+	       configure_job[113:112],
+	       CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68,
+	       CASE_configure_job_BITS_139_TO_135_6_1_12_1_14_ETC__q69,
+	       configure_job[72],
+	       !configure_job[72],
+	       configure_job[88:84] - 5'd1,
+	       configure_job[87:85],
+	       x_correction__h8882,
+	       _1_SL_IF_configuring_wget__67_BITS_139_TO_135_7_ETC___d267 } ;
   assign prepared_0_next$wget =
-	     { minuend__h10845,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493,
-	       x_side__h10848 } ;
+	     { minuend__h11263,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498,
+	       x_side__h11266 } ;
   assign prepared_1_next$wget =
-	     { minuend__h25788,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775,
-	       x_side__h25791 } ;
+	     { minuend__h26617,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783,
+	       x_side__h26620 } ;
   assign prepared_2_next$wget =
-	     { minuend__h40449,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039,
-	       x_side__h40452 } ;
+	     { minuend__h41687,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050,
+	       x_side__h41690 } ;
   assign prepared_3_next$wget =
-	     { minuend__h55110,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303,
-	       x_side__h55113 } ;
+	     { minuend__h56757,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317,
+	       x_side__h56760 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[47:23] - subtrahend__h20376,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d527,
+	     { prepared_0[47:23] - subtrahend__h20906,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d532,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[47:23] - subtrahend__h35162,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d802,
+	     { prepared_1[47:23] - subtrahend__h36103,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d810,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[47:23] - subtrahend__h49823,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1066,
+	     { prepared_2[47:23] - subtrahend__h51173,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1077,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[47:23] - subtrahend__h64484,
-	       IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1330,
+	     { prepared_3[47:23] - subtrahend__h66243,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1344,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
-	     { subtracted_0_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65[24:1],
-	       x_field__h24449,
-	       !IF_subtracted_0_read__30_BIT_47_33_THEN_INV_su_ETC___d571 ||
+	     { SEXT_subtracted_0_read__35_BITS_47_TO_23_36_37_ETC___d543[24:1],
+	       x_field__h24998,
+	       !IF_subtracted_0_read__35_BIT_47_40_THEN_INV_su_ETC___d579 ||
 	       setup[96:93] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { subtracted_1_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66[24:1],
-	       x_field__h39111,
-	       !IF_subtracted_1_read__05_BIT_47_08_THEN_INV_su_ETC___d836 ||
+	     { SEXT_subtracted_1_read__13_BITS_47_TO_23_14_15_ETC___d821[24:1],
+	       x_field__h40071,
+	       !IF_subtracted_1_read__13_BIT_47_18_THEN_INV_su_ETC___d847 ||
 	       setup[96:93] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
-	     { subtracted_2_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67[24:1],
-	       x_field__h53772,
-	       !IF_subtracted_2_read__069_BIT_47_072_THEN_INV__ETC___d1100 ||
+	     { SEXT_subtracted_2_read__080_BITS_47_TO_23_081__ETC___d1088[24:1],
+	       x_field__h55141,
+	       !IF_subtracted_2_read__080_BIT_47_085_THEN_INV__ETC___d1114 ||
 	       setup[96:93] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
-	     { subtracted_3_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68[24:1],
-	       x_field__h68433,
-	       !IF_subtracted_3_read__333_BIT_47_336_THEN_INV__ETC___d1364 ||
+	     { SEXT_subtracted_3_read__347_BITS_47_TO_23_348__ETC___d1355[24:1],
+	       x_field__h70211,
+	       !IF_subtracted_3_read__347_BIT_47_352_THEN_INV__ETC___d1381 ||
 	       setup[96:93] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -673,28 +675,28 @@ module mkLanes_4lanes_q24(CLK,
   // register results_0
   assign results_0$D_IN =
 	     { EN_wipe ? 24'd0 : results_0_next$wget[48:25],
-	       x_field__h6882,
+	       x_field__h7173,
 	       !EN_wipe && results_0_next$wget[0] } ;
   assign results_0$EN = EN_wipe || valid_1 ;
 
   // register results_1
   assign results_1$D_IN =
 	     { EN_wipe ? 24'd0 : results_1_next$wget[48:25],
-	       x_field__h7214,
+	       x_field__h7505,
 	       !EN_wipe && results_1_next$wget[0] } ;
   assign results_1$EN = EN_wipe || valid_1 ;
 
   // register results_2
   assign results_2$D_IN =
 	     { EN_wipe ? 24'd0 : results_2_next$wget[48:25],
-	       x_field__h7546,
+	       x_field__h7837,
 	       !EN_wipe && results_2_next$wget[0] } ;
   assign results_2$EN = EN_wipe || valid_1 ;
 
   // register results_3
   assign results_3$D_IN =
 	     { EN_wipe ? 24'd0 : results_3_next$wget[48:25],
-	       x_field__h7878,
+	       x_field__h8169,
 	       !EN_wipe && results_3_next$wget[0] } ;
   assign results_3$EN = EN_wipe || valid_1 ;
 
@@ -738,854 +740,874 @@ module mkLanes_4lanes_q24(CLK,
   assign valid_2$EN = 1'b1 ;
 
   // register xs_0
-  assign xs_0$D_IN = EN_wipe ? 24'd0 : x__h10077[23:0] ;
+  assign xs_0$D_IN = EN_wipe ? 24'd0 : x__h10477[23:0] ;
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 24'd0 : x__h25182[23:0] ;
+  assign xs_1$D_IN = EN_wipe ? 24'd0 : x__h25995[23:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 24'd0 : x__h39843[23:0] ;
+  assign xs_2$D_IN = EN_wipe ? 24'd0 : x__h41065[23:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 24'd0 : x__h54504[23:0] ;
+  assign xs_3$D_IN = EN_wipe ? 24'd0 : x__h56135[23:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
-  assign IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 =
-	     ((configure_instruction[90:86] == 5'd19) ?
-		4'd12 :
-		configure_instruction[26:23]) -
-	     configure_instruction[33:30] ;
-  assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335 =
-	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11510 ;
-  assign IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641 =
-	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11510 ;
-  assign IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905 =
-	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11510 ;
-  assign IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169 =
-	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11510 ;
-  assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22 =
+  assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337 =
+	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h12004 ;
+  assign IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648 =
+	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h12004 ;
+  assign IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915 =
+	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h12004 ;
+  assign IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182 =
+	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h12004 ;
+  assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27 =
 	     (setup[96:93] == 4'd4) ? xs_0 : 24'd0 ;
-  assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32 =
+  assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37 =
 	     (setup[96:93] == 4'd4) ? xs_1 : 24'd0 ;
-  assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42 =
+  assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47 =
 	     (setup[96:93] == 4'd4) ? xs_2 : 24'd0 ;
-  assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52 =
+  assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57 =
 	     (setup[96:93] == 4'd4) ? xs_3 : 24'd0 ;
-  assign IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1066 =
+  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1077 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
+		  IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d1330 =
+  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1344 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
+		  IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d527 =
+  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d532 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
+		  IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__70_BITS_96_TO_93_11_EQ_4_68_THE_ETC___d802 =
+  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d810 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
+		  IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1145 =
-	     { left__h54497, setup[98:97] == 2'd3 } -
-	     { ~right__h54498, 1'b1 } ;
-  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1149 =
-	     { IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1145[25:1],
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1158 =
+	     { left__h56128, setup[98:97] == 2'd3 } -
+	     { ~right__h56129, 1'b1 } ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1162 =
+	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1158[25:1],
 	       setup[98:97] != 2'd3 } -
-	     INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303 ;
-  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d288 =
-	     { left__h10070, setup[98:97] == 2'd3 } -
-	     { ~right__h10071, 1'b1 } ;
-  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d304 =
-	     { IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d288[25:1],
+	     INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305 ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d290 =
+	     { left__h10470, setup[98:97] == 2'd3 } -
+	     { ~right__h10471, 1'b1 } ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d306 =
+	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d290[25:1],
 	       setup[98:97] != 2'd3 } -
-	     INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303 ;
-  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d617 =
-	     { left__h25175, setup[98:97] == 2'd3 } -
-	     { ~right__h25176, 1'b1 } ;
-  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d621 =
-	     { IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d617[25:1],
+	     INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305 ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d624 =
+	     { left__h25988, setup[98:97] == 2'd3 } -
+	     { ~right__h25989, 1'b1 } ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d628 =
+	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d624[25:1],
 	       setup[98:97] != 2'd3 } -
-	     INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303 ;
-  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d881 =
-	     { left__h39836, setup[98:97] == 2'd3 } -
-	     { ~right__h39837, 1'b1 } ;
-  assign IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d885 =
-	     { IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d881[25:1],
+	     INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305 ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d891 =
+	     { left__h41058, setup[98:97] == 2'd3 } -
+	     { ~right__h41059, 1'b1 } ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d895 =
+	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d891[25:1],
 	       setup[98:97] != 2'd3 } -
-	     INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303 ;
-  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090 =
+	     INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305 ;
+  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087[12:2] } :
-	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087 ;
-  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354 =
+		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100[12:2] } :
+	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100 ;
+  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351[12:2] } :
-	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351 ;
-  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557 =
+		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367[12:2] } :
+	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367 ;
+  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554[12:2] } :
-	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554 ;
-  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826 =
+		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561[12:2] } :
+	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561 ;
+  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823[12:2] } :
-	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823 ;
-  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087 =
+		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833[12:2] } :
+	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833 ;
+  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084[12:4] } :
-	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084 ;
-  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351 =
+		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097[12:4] } :
+	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097 ;
+  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348[12:4] } :
-	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348 ;
-  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554 =
+		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364[12:4] } :
+	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364 ;
+  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551[12:4] } :
-	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551 ;
-  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823 =
+		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558[12:4] } :
+	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558 ;
+  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820[12:4] } :
-	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820 ;
-  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084 =
-	     setup[3] ? { 8'd0, x__h53879[12:8] } : x__h53879 ;
-  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348 =
-	     setup[3] ? { 8'd0, x__h68540[12:8] } : x__h68540 ;
-  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551 =
-	     setup[3] ? { 8'd0, x__h24556[12:8] } : x__h24556 ;
-  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820 =
-	     setup[3] ? { 8'd0, x__h39218[12:8] } : x__h39218 ;
-  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222 =
+		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830[12:4] } :
+	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830 ;
+  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097 =
+	     setup[3] ? { 8'd0, x__h55477[12:8] } : x__h55477 ;
+  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364 =
+	     setup[3] ? { 8'd0, x__h70547[12:8] } : x__h70547 ;
+  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558 =
+	     setup[3] ? { 8'd0, x__h25334[12:8] } : x__h25334 ;
+  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830 =
+	     setup[3] ? { 8'd0, x__h40407[12:8] } : x__h40407 ;
+  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235 =
 	     setup[4] ?
 	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
 	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397 =
+  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399 =
 	     setup[4] ?
 	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
 	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694 =
+  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701 =
 	     setup[4] ?
 	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
 	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958 =
+  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968 =
 	     setup[4] ?
 	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
 	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225 =
+  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238 =
 	     setup[5] ?
-	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222[10:0],
+	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235[10:0],
 		 2'd0 } :
-	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222 ;
-  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400 =
+	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235 ;
+  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402 =
 	     setup[5] ?
-	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397[10:0],
+	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399[10:0],
 		 2'd0 } :
-	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397 ;
-  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697 =
+	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399 ;
+  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704 =
 	     setup[5] ?
-	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694[10:0],
+	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701[10:0],
 		 2'd0 } :
-	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694 ;
-  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961 =
+	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701 ;
+  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971 =
 	     setup[5] ?
-	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958[10:0],
+	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968[10:0],
 		 2'd0 } :
-	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958 ;
-  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228 =
+	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968 ;
+  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241 =
 	     setup[6] ?
-	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225[8:0],
+	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238[8:0],
 		 4'd0 } :
-	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225 ;
-  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403 =
+	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238 ;
+  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405 =
 	     setup[6] ?
-	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400[8:0],
+	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402[8:0],
 		 4'd0 } :
-	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400 ;
-  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700 =
+	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402 ;
+  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707 =
 	     setup[6] ?
-	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697[8:0],
+	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704[8:0],
 		 4'd0 } :
-	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697 ;
-  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964 =
+	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704 ;
+  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974 =
 	     setup[6] ?
-	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961[8:0],
+	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971[8:0],
 		 4'd0 } :
-	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961 ;
-  assign IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d1194 =
+	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971 ;
+  assign IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d1207 =
 	     setup[81] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d1191[11:2] } :
-	       IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d1191 ;
-  assign IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d363 =
+		 IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d1204[11:2] } :
+	       IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d1204 ;
+  assign IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d365 =
 	     setup[81] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d360[11:2] } :
-	       IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d360 ;
-  assign IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d666 =
+		 IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d362[11:2] } :
+	       IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d362 ;
+  assign IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d673 =
 	     setup[81] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d663[11:2] } :
-	       IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d663 ;
-  assign IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d930 =
+		 IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d670[11:2] } :
+	       IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d670 ;
+  assign IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d940 =
 	     setup[81] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d927[11:2] } :
-	       IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d927 ;
-  assign IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d1191 =
+		 IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d937[11:2] } :
+	       IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d937 ;
+  assign IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d1204 =
 	     setup[82] ?
 	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
 	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d360 =
+  assign IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d362 =
 	     setup[82] ?
 	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
 	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d663 =
+  assign IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d670 =
 	     setup[82] ?
 	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
 	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__70_BIT_82_56_THEN_0_CONCAT_IF_i_ETC___d927 =
+  assign IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d937 =
 	     setup[82] ?
 	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
 	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523 =
+  assign IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528 =
 	     setup[89] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1030 =
+  assign IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1040 =
 	     setup[89] ?
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 :
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 ;
-  assign IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1294 =
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 :
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 ;
+  assign IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1307 =
 	     setup[89] ?
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 :
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 ;
-  assign IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d484 =
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 :
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 ;
+  assign IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d488 =
 	     setup[89] ?
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 :
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 ;
-  assign IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d766 =
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 :
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 ;
+  assign IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d773 =
 	     setup[89] ?
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 :
-	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 ;
-  assign IF_subtracted_0_read__30_BIT_47_33_THEN_INV_su_ETC___d571 =
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 :
+	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 ;
+  assign IF_subtracted_0_read__35_BIT_47_40_THEN_INV_su_ETC___d579 =
 	     { subtracted_0[47] ? ~subtracted_0[46:23] : subtracted_0[46:23],
 	       subtracted_0[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign IF_subtracted_1_read__05_BIT_47_08_THEN_INV_su_ETC___d836 =
+  assign IF_subtracted_1_read__13_BIT_47_18_THEN_INV_su_ETC___d847 =
 	     { subtracted_1[47] ? ~subtracted_1[46:23] : subtracted_1[46:23],
 	       subtracted_1[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign IF_subtracted_2_read__069_BIT_47_072_THEN_INV__ETC___d1100 =
+  assign IF_subtracted_2_read__080_BIT_47_085_THEN_INV__ETC___d1114 =
 	     { subtracted_2[47] ? ~subtracted_2[46:23] : subtracted_2[46:23],
 	       subtracted_2[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign IF_subtracted_3_read__333_BIT_47_336_THEN_INV__ETC___d1364 =
+  assign IF_subtracted_3_read__347_BIT_47_352_THEN_INV__ETC___d1381 =
 	     { subtracted_3[47] ? ~subtracted_3[46:23] : subtracted_3[46:23],
 	       subtracted_3[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign INV_NOT_setup_read__70_BITS_98_TO_97_71_EQ_3_7_ETC___d303 =
+  assign INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305 =
 	     { ~(setup[98:97] != 2'd3),
 	       ~((setup[98:97] == 2'd3) ?
-		   x__h10644 :
-		   IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300),
+		   x__h11062 :
+		   IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302),
 	       1'b1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487 =
+  assign SEXT_subtracted_0_read__35_BITS_47_TO_23_36_37_ETC___d543 =
+	     { x__h25094[23:0], 1'd0 } -
+	     { subtracted_0[47] ?
+		 IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 :
+		 24'd16777215,
+	       1'b1 } ;
+  assign SEXT_subtracted_1_read__13_BITS_47_TO_23_14_15_ETC___d821 =
+	     { x__h40167[23:0], 1'd0 } -
+	     { subtracted_1[47] ?
+		 IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 :
+		 24'd16777215,
+	       1'b1 } ;
+  assign SEXT_subtracted_2_read__080_BITS_47_TO_23_081__ETC___d1088 =
+	     { x__h55237[23:0], 1'd0 } -
+	     { subtracted_2[47] ?
+		 IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 :
+		 24'd16777215,
+	       1'b1 } ;
+  assign SEXT_subtracted_3_read__347_BITS_47_TO_23_348__ETC___d1355 =
+	     { x__h70307[23:0], 1'd0 } -
+	     { subtracted_3[47] ?
+		 IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 :
+		 24'd16777215,
+	       1'b1 } ;
+  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491 =
 	     { 4'd0,
 	       ({ 1'd0, xs_0[16:0] } <=
 		(setup[89] ?
-		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 :
-		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26)) ?
-		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d484 :
-		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d484 +
+		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 :
+		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31)) ?
+		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d488 :
+		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d488 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776 =
 	     { 4'd0,
 	       ({ 1'd0, xs_1[16:0] } <=
 		(setup[89] ?
-		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 :
-		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36)) ?
-		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d766 :
-		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d766 +
+		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 :
+		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41)) ?
+		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d773 :
+		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d773 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043 =
 	     { 4'd0,
 	       ({ 1'd0, xs_2[16:0] } <=
 		(setup[89] ?
-		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 :
-		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46)) ?
-		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1030 :
-		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1030 +
+		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 :
+		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51)) ?
+		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1040 :
+		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1040 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310 =
 	     { 4'd0,
 	       ({ 1'd0, xs_3[16:0] } <=
 		(setup[89] ?
-		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 :
-		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56)) ?
-		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1294 :
-		 IF_setup_read__70_BIT_89_71_THEN_SEL_ARR_0_0_1_ETC___d1294 +
+		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 :
+		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61)) ?
+		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1307 :
+		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1307 +
 		 6'd1 } ;
-  assign _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265 =
-	     { power__h8576[22:0],
-	       CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62,
-	       ((configure_instruction[90:86] == 5'd20) ?
+  assign _1_SL_IF_configuring_wget__67_BITS_139_TO_135_7_ETC___d267 =
+	     { power__h8869[22:0],
+	       CASE_configure_job_BITS_139_TO_135_17_IF_confi_ETC__q67,
+	       ((configure_job[139:135] == 5'd20) ?
 		  4'd11 :
-		  configure_instruction[26:23]) -
-	       configure_instruction[38:35],
-	       IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 } ;
-  assign _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61 =
-	     14'd1 <<
-	     IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 ;
-  assign aligned__h10844 =
+		  configure_job[75:72]) -
+	       configure_job[87:84],
+	       x__h9636 } ;
+  assign _1_SL_x636__q66 = 14'd1 << x__h9636 ;
+  assign aligned__h11262 =
 	     setup[7] ?
-	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403[4:0],
+	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405[4:0],
 		 8'd0 } :
-	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403 ;
-  assign aligned__h25787 =
+	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405 ;
+  assign aligned__h26616 =
 	     setup[7] ?
-	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700[4:0],
+	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707[4:0],
 		 8'd0 } :
-	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700 ;
-  assign aligned__h40448 =
+	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707 ;
+  assign aligned__h41686 =
 	     setup[7] ?
-	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964[4:0],
+	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974[4:0],
 		 8'd0 } :
-	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964 ;
-  assign aligned__h55109 =
+	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974 ;
+  assign aligned__h56756 =
 	     setup[7] ?
-	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228[4:0],
+	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241[4:0],
 		 8'd0 } :
-	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228 ;
-  assign base1819_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40 =
-	     { base__h41819, 1'd0 } -
-	     { 12'd4095, ~aligned__h40448[10:8], 1'b1 } ;
-  assign base1890_CONCAT_0_MINUS_INV_addend1891_CONCAT_0b1__q37 =
-	     { base__h41890, 1'd0 } - { ~addend__h41891, 1'b1 } ;
-  assign base2244_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
-	     { base__h12244, 1'd0 } -
-	     { 12'd4095, ~aligned__h10844[10:8], 1'b1 } ;
-  assign base2315_CONCAT_0_MINUS_INV_addend2316_CONCAT_0b1__q17 =
-	     { base__h12315, 1'd0 } - { ~addend__h12316, 1'b1 } ;
-  assign base6480_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50 =
-	     { base__h56480, 1'd0 } -
-	     { 12'd4095, ~aligned__h55109[10:8], 1'b1 } ;
-  assign base6551_CONCAT_0_MINUS_INV_addend6552_CONCAT_0b1__q47 =
-	     { base__h56551, 1'd0 } - { ~addend__h56552, 1'b1 } ;
-  assign base7158_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30 =
-	     { base__h27158, 1'd0 } -
-	     { 12'd4095, ~aligned__h25787[10:8], 1'b1 } ;
-  assign base7229_CONCAT_0_MINUS_INV_addend7230_CONCAT_0b1__q27 =
-	     { base__h27229, 1'd0 } - { ~addend__h27230, 1'b1 } ;
-  assign base__h12244 = { 4'd0, aligned__h10844[10:0] } ;
-  assign base__h27158 = { 4'd0, aligned__h25787[10:0] } ;
-  assign base__h41819 = { 4'd0, aligned__h40448[10:0] } ;
-  assign base__h56480 = { 4'd0, aligned__h55109[10:0] } ;
-  assign eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
-	     { eightTimes__h41608, 1'd0 } -
-	     { 2'd3, ~aligned__h40448[10:0], 3'd7 } ;
-  assign eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41 =
-	     { eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:1],
+	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241 ;
+  assign base2738_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25 =
+	     { base__h12738, 1'd0 } -
+	     { 12'd4095, ~aligned__h11262[10:8], 1'b1 } ;
+  assign base2809_CONCAT_0_MINUS_INV_addend2810_CONCAT_0b1__q22 =
+	     { base__h12809, 1'd0 } - { ~addend__h12810, 1'b1 } ;
+  assign base3133_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
+	     { base__h43133, 1'd0 } -
+	     { 12'd4095, ~aligned__h41686[10:8], 1'b1 } ;
+  assign base3204_CONCAT_0_MINUS_INV_addend3205_CONCAT_0b1__q42 =
+	     { base__h43204, 1'd0 } - { ~addend__h43205, 1'b1 } ;
+  assign base8063_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35 =
+	     { base__h28063, 1'd0 } -
+	     { 12'd4095, ~aligned__h26616[10:8], 1'b1 } ;
+  assign base8134_CONCAT_0_MINUS_INV_addend8135_CONCAT_0b1__q32 =
+	     { base__h28134, 1'd0 } - { ~addend__h28135, 1'b1 } ;
+  assign base8203_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55 =
+	     { base__h58203, 1'd0 } -
+	     { 12'd4095, ~aligned__h56756[10:8], 1'b1 } ;
+  assign base8274_CONCAT_0_MINUS_INV_addend8275_CONCAT_0b1__q52 =
+	     { base__h58274, 1'd0 } - { ~addend__h58275, 1'b1 } ;
+  assign base__h12738 = { 4'd0, aligned__h11262[10:0] } ;
+  assign base__h28063 = { 4'd0, aligned__h26616[10:0] } ;
+  assign base__h43133 = { 4'd0, aligned__h41686[10:0] } ;
+  assign base__h58203 = { 4'd0, aligned__h56756[10:0] } ;
+  assign eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24 =
+	     { eightTimes__h12518, 1'd0 } -
+	     { 2'd3, ~aligned__h11262[10:0], 3'd7 } ;
+  assign eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26 =
+	     { eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24[15:1],
 	       1'd0 } -
-	     { ~base1819_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40[15:1],
+	     { ~base2738_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25[15:1],
 	       1'b1 } ;
-  assign eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
-	     { eightTimes__h12024, 1'd0 } -
-	     { 2'd3, ~aligned__h10844[10:0], 3'd7 } ;
-  assign eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21 =
-	     { eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19[15:1],
+  assign eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
+	     { eightTimes__h42922, 1'd0 } -
+	     { 2'd3, ~aligned__h41686[10:0], 3'd7 } ;
+  assign eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
+	     { eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
 	       1'd0 } -
-	     { ~base2244_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
+	     { ~base3133_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
 	       1'b1 } ;
-  assign eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49 =
-	     { eightTimes__h56269, 1'd0 } -
-	     { 2'd3, ~aligned__h55109[10:0], 3'd7 } ;
-  assign eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51 =
-	     { eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49[15:1],
+  assign eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34 =
+	     { eightTimes__h27852, 1'd0 } -
+	     { 2'd3, ~aligned__h26616[10:0], 3'd7 } ;
+  assign eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36 =
+	     { eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34[15:1],
 	       1'd0 } -
-	     { ~base6480_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50[15:1],
+	     { ~base8063_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35[15:1],
 	       1'b1 } ;
-  assign eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29 =
-	     { eightTimes__h26947, 1'd0 } -
-	     { 2'd3, ~aligned__h25787[10:0], 3'd7 } ;
-  assign eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31 =
-	     { eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29[15:1],
+  assign eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54 =
+	     { eightTimes__h57992, 1'd0 } -
+	     { 2'd3, ~aligned__h56756[10:0], 3'd7 } ;
+  assign eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56 =
+	     { eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54[15:1],
 	       1'd0 } -
-	     { ~base7158_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30[15:1],
+	     { ~base8203_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55[15:1],
 	       1'b1 } ;
-  assign eightTimes__h12024 = { 1'd0, x__h12077 } ;
-  assign eightTimes__h26947 = { 1'd0, x__h27000 } ;
-  assign eightTimes__h41608 = { 1'd0, x__h41661 } ;
-  assign eightTimes__h56269 = { 1'd0, x__h56322 } ;
-  assign left__h10070 =
+  assign eightTimes__h12518 = { 1'd0, x__h12571 } ;
+  assign eightTimes__h27852 = { 1'd0, x__h27905 } ;
+  assign eightTimes__h42922 = { 1'd0, x__h42975 } ;
+  assign eightTimes__h57992 = { 1'd0, x__h58045 } ;
+  assign left__h10470 =
 	     (setup[98:97] == 2'd0) ?
 	       25'd0 :
 	       { 1'd0, operands_0$wget[47:24] } ;
-  assign left__h25175 =
+  assign left__h25988 =
 	     (setup[98:97] == 2'd0) ?
 	       25'd0 :
 	       { 1'd0, operands_1$wget[47:24] } ;
-  assign left__h39836 =
+  assign left__h41058 =
 	     (setup[98:97] == 2'd0) ?
 	       25'd0 :
 	       { 1'd0, operands_2$wget[47:24] } ;
-  assign left__h54497 =
+  assign left__h56128 =
 	     (setup[98:97] == 2'd0) ?
 	       25'd0 :
 	       { 1'd0, operands_3$wget[47:24] } ;
-  assign power__h8576 = 25'd1 << x__h9169 ;
-  assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 =
+  assign power__h8869 = 25'd1 << x__h9502 ;
+  assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 =
 	     putFields_fields_BITS_23_TO_0__q1[1:0] ;
   assign putFields_fields_BITS_23_TO_0__q1 = putFields_fields[23:0] ;
-  assign putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28 =
+  assign putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33 =
 	     putFields_fields_BITS_47_TO_24__q2[1:0] ;
   assign putFields_fields_BITS_47_TO_24__q2 = putFields_fields[47:24] ;
-  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38 =
+  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43 =
 	     putFields_fields_BITS_71_TO_48__q3[1:0] ;
   assign putFields_fields_BITS_71_TO_48__q3 = putFields_fields[71:48] ;
-  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 =
+  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h20155 =
-	     { side__h10847[12:1],
+  assign result__h20685 =
+	     { side__h11265[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h35066 =
-	     { side__h25790[12:1],
+  assign result__h36007 =
+	     { side__h26619[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h49727 =
-	     { side__h40451[12:1],
+  assign result__h51077 =
+	     { side__h41689[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h64388 =
-	     { side__h55112[12:1],
+  assign result__h66147 =
+	     { side__h56759[12:1],
 	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
-  assign side__h10847 = setup[20:8] - aligned__h10844 ;
-  assign side__h25790 = setup[20:8] - aligned__h25787 ;
-  assign side__h40451 = setup[20:8] - aligned__h40448 ;
-  assign side__h55112 = setup[20:8] - aligned__h55109 ;
-  assign subtracted_0_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65 =
-	     { subtracted_0[46:23], 1'd0 } -
-	     { subtracted_0[47] ?
-		 IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 :
-		 24'd16777215,
-	       1'b1 } ;
-  assign subtracted_1_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66 =
-	     { subtracted_1[46:23], 1'd0 } -
-	     { subtracted_1[47] ?
-		 IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 :
-		 24'd16777215,
-	       1'b1 } ;
-  assign subtracted_2_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67 =
-	     { subtracted_2[46:23], 1'd0 } -
-	     { subtracted_2[47] ?
-		 IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 :
-		 24'd16777215,
-	       1'b1 } ;
-  assign subtracted_3_BITS_46_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68 =
-	     { subtracted_3[46:23], 1'd0 } -
-	     { subtracted_3[47] ?
-		 IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 :
-		 24'd16777215,
-	       1'b1 } ;
-  assign x__h10077 =
+  assign side__h11265 = setup[20:8] - aligned__h11262 ;
+  assign side__h26619 = setup[20:8] - aligned__h26616 ;
+  assign side__h41689 = setup[20:8] - aligned__h41686 ;
+  assign side__h56759 = setup[20:8] - aligned__h56756 ;
+  assign subtracted_0_BITS_47_TO_23__q10 = subtracted_0[47:23] ;
+  assign subtracted_1_BITS_47_TO_23__q11 = subtracted_1[47:23] ;
+  assign subtracted_2_BITS_47_TO_23__q12 = subtracted_2[47:23] ;
+  assign subtracted_3_BITS_47_TO_23__q13 = subtracted_3[47:23] ;
+  assign x__h10477 =
 	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d288[25] :
-		!IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d304[25]) ?
-	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d304[25:1] :
-	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d288[25:1] ;
-  assign x__h10956 =
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d290[25] :
+		!IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d306[25]) ?
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d306[25:1] :
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d290[25:1] ;
+  assign x__h11450 =
 	     setup[88] ?
 	       putFields_fields_BITS_23_TO_0__q1[3:0] :
 	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 ;
-  assign x__h11373 = { 1'd0, x__h11383 } - { 1'd0, x__h11671 } ;
-  assign x__h11383 = x__h11398 + y__h11399 ;
-  assign x__h11398 = x__h11410 + y__h11411 ;
-  assign x__h11410 = x__h11422 + y__h11423 ;
-  assign x__h11422 = x__h11434 + y__h11435 ;
-  assign x__h11434 = x__h11446 + y__h11447 ;
-  assign x__h11446 =
+  assign x__h11867 = { 1'd0, x__h11877 } - { 1'd0, x__h12165 } ;
+  assign x__h11877 = x__h11892 + y__h11893 ;
+  assign x__h11892 = x__h11904 + y__h11905 ;
+  assign x__h11904 = x__h11916 + y__h11917 ;
+  assign x__h11916 = x__h11928 + y__h11929 ;
+  assign x__h11928 = x__h11940 + y__h11941 ;
+  assign x__h11940 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[5] } ;
-  assign x__h11510 = 6'd63 << setup[82:80] ;
-  assign x__h11671 = x__h11686 + y__h11687 ;
-  assign x__h11686 = x__h11698 + y__h11699 ;
-  assign x__h11698 = x__h11710 + y__h11711 ;
-  assign x__h11710 = x__h11722 + y__h11723 ;
-  assign x__h11722 = x__h11734 + y__h11735 ;
-  assign x__h11734 = { 2'd0, x__h11776[5] } ;
-  assign x__h11776 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[5] } ;
+  assign x__h12004 = 6'd63 << setup[82:80] ;
+  assign x__h12165 = x__h12180 + y__h12181 ;
+  assign x__h12180 = x__h12192 + y__h12193 ;
+  assign x__h12192 = x__h12204 + y__h12205 ;
+  assign x__h12204 = x__h12216 + y__h12217 ;
+  assign x__h12216 = x__h12228 + y__h12229 ;
+  assign x__h12228 = { 2'd0, x__h12270[5] } ;
+  assign x__h12270 =
 	     setup[80] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d363[11:1] } :
-	       IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d363 ;
-  assign x__h12077 = { aligned__h10844[10:0], 3'b100 } ;
-  assign x__h12366 = (setup[96:93] == 4'd2) ? xs_0 : 24'd0 ;
-  assign x__h15503 = putFields_fields_BITS_23_TO_0__q1[setup[87:83]] ;
-  assign x__h20409 = { 1'd0, prepared_0[22:13], 13'd0 } ;
-  assign x__h20431 =
+		 IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d365[11:1] } :
+	       IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d365 ;
+  assign x__h12571 = { aligned__h11262[10:0], 3'b100 } ;
+  assign x__h12860 = (setup[96:93] == 4'd2) ? xs_0 : 24'd0 ;
+  assign x__h16032 = putFields_fields_BITS_23_TO_0__q1[setup[87:83]] ;
+  assign x__h20939 = { 1'd0, prepared_0[22:13], 13'd0 } ;
+  assign x__h20961 =
 	     setup[89] ?
-	       CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 :
-	       CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 ;
-  assign x__h20467 = (setup[96:93] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h24552 =
+	       CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
+	       CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
+  assign x__h20997 = (setup[96:93] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h25094 =
+	     { {39{subtracted_0_BITS_47_TO_23__q10[24]}},
+	       subtracted_0_BITS_47_TO_23__q10 } ;
+  assign x__h25330 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557[12:1] } :
-	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557 ;
-  assign x__h24556 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h24719 =
-	     !IF_subtracted_0_read__30_BIT_47_33_THEN_INV_su_ETC___d571 ||
+		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564[12:1] } :
+	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564 ;
+  assign x__h25334 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign x__h25499 =
+	     !IF_subtracted_0_read__35_BIT_47_40_THEN_INV_su_ETC___d579 ||
 	     subtracted_0[0] &&
 	     (setup[89] ?
 		subtracted_0[47:23] == 25'd33292544 :
 		subtracted_0[47:23] == 25'd33459200) ;
-  assign x__h24991 =
+  assign x__h25771 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523 :
+		     IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
+		    IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h25182 =
+  assign x__h25995 =
 	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d617[25] :
-		!IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d621[25]) ?
-	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d621[25:1] :
-	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d617[25:1] ;
-  assign x__h25894 =
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d624[25] :
+		!IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d628[25]) ?
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d628[25:1] :
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d624[25:1] ;
+  assign x__h26799 =
 	     setup[88] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
-	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 ;
-  assign x__h26301 = { 1'd0, x__h26311 } - { 1'd0, x__h26594 } ;
-  assign x__h26311 = x__h26326 + y__h26327 ;
-  assign x__h26326 = x__h26338 + y__h26339 ;
-  assign x__h26338 = x__h26350 + y__h26351 ;
-  assign x__h26350 = x__h26362 + y__h26363 ;
-  assign x__h26362 = x__h26374 + y__h26375 ;
-  assign x__h26374 =
+	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 ;
+  assign x__h27206 = { 1'd0, x__h27216 } - { 1'd0, x__h27499 } ;
+  assign x__h27216 = x__h27231 + y__h27232 ;
+  assign x__h27231 = x__h27243 + y__h27244 ;
+  assign x__h27243 = x__h27255 + y__h27256 ;
+  assign x__h27255 = x__h27267 + y__h27268 ;
+  assign x__h27267 = x__h27279 + y__h27280 ;
+  assign x__h27279 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[5] } ;
-  assign x__h26594 = x__h26609 + y__h26610 ;
-  assign x__h26609 = x__h26621 + y__h26622 ;
-  assign x__h26621 = x__h26633 + y__h26634 ;
-  assign x__h26633 = x__h26645 + y__h26646 ;
-  assign x__h26645 = x__h26657 + y__h26658 ;
-  assign x__h26657 = { 2'd0, x__h26699[5] } ;
-  assign x__h26699 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[5] } ;
+  assign x__h27499 = x__h27514 + y__h27515 ;
+  assign x__h27514 = x__h27526 + y__h27527 ;
+  assign x__h27526 = x__h27538 + y__h27539 ;
+  assign x__h27538 = x__h27550 + y__h27551 ;
+  assign x__h27550 = x__h27562 + y__h27563 ;
+  assign x__h27562 = { 2'd0, x__h27604[5] } ;
+  assign x__h27604 =
 	     setup[80] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d666[11:1] } :
-	       IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d666 ;
-  assign x__h27000 = { aligned__h25787[10:0], 3'b100 } ;
-  assign x__h27280 = (setup[96:93] == 4'd2) ? xs_1 : 24'd0 ;
-  assign x__h30417 = putFields_fields_BITS_47_TO_24__q2[setup[87:83]] ;
-  assign x__h35195 = { 1'd0, prepared_1[22:13], 13'd0 } ;
-  assign x__h35217 =
+		 IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d673[11:1] } :
+	       IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d673 ;
+  assign x__h27905 = { aligned__h26616[10:0], 3'b100 } ;
+  assign x__h28185 = (setup[96:93] == 4'd2) ? xs_1 : 24'd0 ;
+  assign x__h31357 = putFields_fields_BITS_47_TO_24__q2[setup[87:83]] ;
+  assign x__h36136 = { 1'd0, prepared_1[22:13], 13'd0 } ;
+  assign x__h36158 =
 	     setup[89] ?
-	       CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 :
-	       CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 ;
-  assign x__h35253 = (setup[96:93] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h39214 =
+	       CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
+	       CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
+  assign x__h36194 = (setup[96:93] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h40167 =
+	     { {39{subtracted_1_BITS_47_TO_23__q11[24]}},
+	       subtracted_1_BITS_47_TO_23__q11 } ;
+  assign x__h40403 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826[12:1] } :
-	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826 ;
-  assign x__h39218 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h39380 =
-	     !IF_subtracted_1_read__05_BIT_47_08_THEN_INV_su_ETC___d836 ||
+		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836[12:1] } :
+	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836 ;
+  assign x__h40407 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign x__h40569 =
+	     !IF_subtracted_1_read__13_BIT_47_18_THEN_INV_su_ETC___d847 ||
 	     subtracted_1[0] &&
 	     (setup[89] ?
 		subtracted_1[47:23] == 25'd33292544 :
 		subtracted_1[47:23] == 25'd33459200) ;
-  assign x__h39652 =
+  assign x__h40841 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523 :
+		     IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
+		    IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h39843 =
+  assign x__h41065 =
 	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d881[25] :
-		!IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d885[25]) ?
-	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d885[25:1] :
-	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d881[25:1] ;
-  assign x__h40555 =
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d891[25] :
+		!IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d895[25]) ?
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d895[25:1] :
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d891[25:1] ;
+  assign x__h41869 =
 	     setup[88] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
-	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 ;
-  assign x__h40962 = { 1'd0, x__h40972 } - { 1'd0, x__h41255 } ;
-  assign x__h40972 = x__h40987 + y__h40988 ;
-  assign x__h40987 = x__h40999 + y__h41000 ;
-  assign x__h40999 = x__h41011 + y__h41012 ;
-  assign x__h41011 = x__h41023 + y__h41024 ;
-  assign x__h41023 = x__h41035 + y__h41036 ;
-  assign x__h41035 =
+	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 ;
+  assign x__h42276 = { 1'd0, x__h42286 } - { 1'd0, x__h42569 } ;
+  assign x__h42286 = x__h42301 + y__h42302 ;
+  assign x__h42301 = x__h42313 + y__h42314 ;
+  assign x__h42313 = x__h42325 + y__h42326 ;
+  assign x__h42325 = x__h42337 + y__h42338 ;
+  assign x__h42337 = x__h42349 + y__h42350 ;
+  assign x__h42349 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[5] } ;
-  assign x__h41255 = x__h41270 + y__h41271 ;
-  assign x__h41270 = x__h41282 + y__h41283 ;
-  assign x__h41282 = x__h41294 + y__h41295 ;
-  assign x__h41294 = x__h41306 + y__h41307 ;
-  assign x__h41306 = x__h41318 + y__h41319 ;
-  assign x__h41318 = { 2'd0, x__h41360[5] } ;
-  assign x__h41360 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[5] } ;
+  assign x__h42569 = x__h42584 + y__h42585 ;
+  assign x__h42584 = x__h42596 + y__h42597 ;
+  assign x__h42596 = x__h42608 + y__h42609 ;
+  assign x__h42608 = x__h42620 + y__h42621 ;
+  assign x__h42620 = x__h42632 + y__h42633 ;
+  assign x__h42632 = { 2'd0, x__h42674[5] } ;
+  assign x__h42674 =
 	     setup[80] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d930[11:1] } :
-	       IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d930 ;
-  assign x__h41661 = { aligned__h40448[10:0], 3'b100 } ;
-  assign x__h41941 = (setup[96:93] == 4'd2) ? xs_2 : 24'd0 ;
-  assign x__h45078 = putFields_fields_BITS_71_TO_48__q3[setup[87:83]] ;
-  assign x__h49856 = { 1'd0, prepared_2[22:13], 13'd0 } ;
-  assign x__h49878 =
+		 IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d940[11:1] } :
+	       IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d940 ;
+  assign x__h42975 = { aligned__h41686[10:0], 3'b100 } ;
+  assign x__h43255 = (setup[96:93] == 4'd2) ? xs_2 : 24'd0 ;
+  assign x__h46427 = putFields_fields_BITS_71_TO_48__q3[setup[87:83]] ;
+  assign x__h51206 = { 1'd0, prepared_2[22:13], 13'd0 } ;
+  assign x__h51228 =
 	     setup[89] ?
-	       CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 :
-	       CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 ;
-  assign x__h49914 = (setup[96:93] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h53875 =
+	       CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 :
+	       CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 ;
+  assign x__h51264 = (setup[96:93] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h55237 =
+	     { {39{subtracted_2_BITS_47_TO_23__q12[24]}},
+	       subtracted_2_BITS_47_TO_23__q12 } ;
+  assign x__h55473 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090[12:1] } :
-	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090 ;
-  assign x__h53879 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h54041 =
-	     !IF_subtracted_2_read__069_BIT_47_072_THEN_INV__ETC___d1100 ||
+		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103[12:1] } :
+	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103 ;
+  assign x__h55477 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign x__h55639 =
+	     !IF_subtracted_2_read__080_BIT_47_085_THEN_INV__ETC___d1114 ||
 	     subtracted_2[0] &&
 	     (setup[89] ?
 		subtracted_2[47:23] == 25'd33292544 :
 		subtracted_2[47:23] == 25'd33459200) ;
-  assign x__h54313 =
+  assign x__h55911 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523 :
+		     IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
+		    IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h54504 =
+  assign x__h56135 =
 	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1145[25] :
-		!IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1149[25]) ?
-	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1149[25:1] :
-	       IF_setup_read__70_BITS_98_TO_97_71_EQ_0_73_THE_ETC___d1145[25:1] ;
-  assign x__h55216 =
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1158[25] :
+		!IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1162[25]) ?
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1162[25:1] :
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1158[25:1] ;
+  assign x__h56939 =
 	     setup[88] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
 	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
-  assign x__h55623 = { 1'd0, x__h55633 } - { 1'd0, x__h55916 } ;
-  assign x__h55633 = x__h55648 + y__h55649 ;
-  assign x__h55648 = x__h55660 + y__h55661 ;
-  assign x__h55660 = x__h55672 + y__h55673 ;
-  assign x__h55672 = x__h55684 + y__h55685 ;
-  assign x__h55684 = x__h55696 + y__h55697 ;
-  assign x__h55696 =
+  assign x__h57346 = { 1'd0, x__h57356 } - { 1'd0, x__h57639 } ;
+  assign x__h57356 = x__h57371 + y__h57372 ;
+  assign x__h57371 = x__h57383 + y__h57384 ;
+  assign x__h57383 = x__h57395 + y__h57396 ;
+  assign x__h57395 = x__h57407 + y__h57408 ;
+  assign x__h57407 = x__h57419 + y__h57420 ;
+  assign x__h57419 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[5] } ;
-  assign x__h55916 = x__h55931 + y__h55932 ;
-  assign x__h55931 = x__h55943 + y__h55944 ;
-  assign x__h55943 = x__h55955 + y__h55956 ;
-  assign x__h55955 = x__h55967 + y__h55968 ;
-  assign x__h55967 = x__h55979 + y__h55980 ;
-  assign x__h55979 = { 2'd0, x__h56021[5] } ;
-  assign x__h56021 =
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[5] } ;
+  assign x__h57639 = x__h57654 + y__h57655 ;
+  assign x__h57654 = x__h57666 + y__h57667 ;
+  assign x__h57666 = x__h57678 + y__h57679 ;
+  assign x__h57678 = x__h57690 + y__h57691 ;
+  assign x__h57690 = x__h57702 + y__h57703 ;
+  assign x__h57702 = { 2'd0, x__h57744[5] } ;
+  assign x__h57744 =
 	     setup[80] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d1194[11:1] } :
-	       IF_setup_read__70_BIT_81_55_THEN_0_CONCAT_IF_s_ETC___d1194 ;
-  assign x__h56322 = { aligned__h55109[10:0], 3'b100 } ;
-  assign x__h56602 = (setup[96:93] == 4'd2) ? xs_3 : 24'd0 ;
-  assign x__h59739 = putFields_fields_BITS_95_TO_72__q4[setup[87:83]] ;
-  assign x__h64517 = { 1'd0, prepared_3[22:13], 13'd0 } ;
-  assign x__h64539 =
+		 IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d1207[11:1] } :
+	       IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d1207 ;
+  assign x__h58045 = { aligned__h56756[10:0], 3'b100 } ;
+  assign x__h58325 = (setup[96:93] == 4'd2) ? xs_3 : 24'd0 ;
+  assign x__h61497 = putFields_fields_BITS_95_TO_72__q4[setup[87:83]] ;
+  assign x__h66276 = { 1'd0, prepared_3[22:13], 13'd0 } ;
+  assign x__h66298 =
 	     setup[89] ?
-	       CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 :
-	       CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 ;
-  assign x__h64575 = (setup[96:93] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h68536 =
+	       CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 :
+	       CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 ;
+  assign x__h66334 = (setup[96:93] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h70307 =
+	     { {39{subtracted_3_BITS_47_TO_23__q13[24]}},
+	       subtracted_3_BITS_47_TO_23__q13 } ;
+  assign x__h70543 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354[12:1] } :
-	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354 ;
-  assign x__h68540 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h68702 =
-	     !IF_subtracted_3_read__333_BIT_47_336_THEN_INV__ETC___d1364 ||
+		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370[12:1] } :
+	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370 ;
+  assign x__h70547 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign x__h70709 =
+	     !IF_subtracted_3_read__347_BIT_47_352_THEN_INV__ETC___d1381 ||
 	     subtracted_3[0] &&
 	     (setup[89] ?
 		subtracted_3[47:23] == 25'd33292544 :
 		subtracted_3[47:23] == 25'd33459200) ;
-  assign x__h68974 =
+  assign x__h70981 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523 :
+		     IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__70_BIT_89_71_THEN_15_ELSE_43___d523) ?
+		    IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
-  assign x__h9169 =
-	     (configure_instruction[90:86] == 5'd8) ?
-	       configure_instruction[39:35] :
-	       configure_instruction[27:23] ;
-  assign x_correction__h8585 =
-	     (configure_instruction[90:86] != 5'd4 &&
-	      configure_instruction[90:86] != 5'd19 &&
-	      configure_instruction[90:86] != 5'd20 &&
-	      configure_instruction[90:86] != 5'd8 &&
-	      configure_instruction[90:86] != 5'd9 &&
-	      configure_instruction[90:86] != 5'd12 &&
-	      configure_instruction[90:86] != 5'd10 &&
-	      configure_instruction[90:86] != 5'd13 &&
-	      configure_instruction[90:86] != 5'd15 &&
-	      configure_instruction[90:86] != 5'd16 &&
-	      configure_instruction[90:86] != 5'd18) ?
-	       { 1'd0, x__h8925 } :
-	       ((configure_instruction[90:86] == 5'd8) ?
-		  power__h8576 :
-		  ~power__h8576) ;
-  assign x_field__h24449 = { 1'd0, field__h24447 } ;
-  assign x_field__h39111 = { 1'd0, field__h39109 } ;
-  assign x_field__h53772 = { 1'd0, field__h53770 } ;
-  assign x_field__h68433 = { 1'd0, field__h68431 } ;
-  assign x_field__h6882 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
-  assign x_field__h7214 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
-  assign x_field__h7546 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
-  assign x_field__h7878 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
-  assign x_side__h10848 =
-	     (setup[92:90] == 3'd2) ? side__h10847 : result__h20155 ;
-  assign x_side__h25791 =
-	     (setup[92:90] == 3'd2) ? side__h25790 : result__h35066 ;
-  assign x_side__h40452 =
-	     (setup[92:90] == 3'd2) ? side__h40451 : result__h49727 ;
-  assign x_side__h55113 =
-	     (setup[92:90] == 3'd2) ? side__h55112 : result__h64388 ;
-  assign xs_0_PLUS_4095__q58 = xs_0 + 24'd4095 ;
-  assign xs_1_PLUS_4095__q57 = xs_1 + 24'd4095 ;
-  assign xs_2_PLUS_4095__q59 = xs_2 + 24'd4095 ;
-  assign xs_3_PLUS_4095__q60 = xs_3 + 24'd4095 ;
-  assign y__h11399 =
+  assign x__h9502 =
+	     (configure_job[139:135] == 5'd8) ?
+	       configure_job[88:84] :
+	       configure_job[76:72] ;
+  assign x__h9636 =
+	     ((configure_job[139:135] == 5'd19) ?
+		4'd12 :
+		configure_job[75:72]) -
+	     configure_job[82:79] ;
+  assign x_correction__h8882 =
+	     (configure_job[139:135] != 5'd4 &&
+	      configure_job[139:135] != 5'd19 &&
+	      configure_job[139:135] != 5'd20 &&
+	      configure_job[139:135] != 5'd8 &&
+	      configure_job[139:135] != 5'd9 &&
+	      configure_job[139:135] != 5'd12 &&
+	      configure_job[139:135] != 5'd10 &&
+	      configure_job[139:135] != 5'd13 &&
+	      configure_job[139:135] != 5'd15 &&
+	      configure_job[139:135] != 5'd16 &&
+	      configure_job[139:135] != 5'd18) ?
+	       { 1'd0, x__h9260 } :
+	       CASE_configure_job_BITS_139_TO_135_4_INV_power_ETC__q9 ;
+  assign x_field__h24998 = { 1'd0, x__h25283 } ;
+  assign x_field__h40071 = { 1'd0, x__h40356 } ;
+  assign x_field__h55141 = { 1'd0, x__h55426 } ;
+  assign x_field__h70211 = { 1'd0, x__h70496 } ;
+  assign x_field__h7173 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
+  assign x_field__h7505 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
+  assign x_field__h7837 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
+  assign x_field__h8169 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_side__h11266 =
+	     (setup[92:90] == 3'd2) ? side__h11265 : result__h20685 ;
+  assign x_side__h26620 =
+	     (setup[92:90] == 3'd2) ? side__h26619 : result__h36007 ;
+  assign x_side__h41690 =
+	     (setup[92:90] == 3'd2) ? side__h41689 : result__h51077 ;
+  assign x_side__h56760 =
+	     (setup[92:90] == 3'd2) ? side__h56759 : result__h66147 ;
+  assign xs_0_PLUS_4095__q62 = xs_0 + 24'd4095 ;
+  assign xs_1_PLUS_4095__q63 = xs_1 + 24'd4095 ;
+  assign xs_2_PLUS_4095__q64 = xs_2 + 24'd4095 ;
+  assign xs_3_PLUS_4095__q65 = xs_3 + 24'd4095 ;
+  assign y__h11893 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[0] } ;
-  assign y__h11411 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[0] } ;
+  assign y__h11905 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[1] } ;
-  assign y__h11423 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[1] } ;
+  assign y__h11917 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[2] } ;
-  assign y__h11435 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[2] } ;
+  assign y__h11929 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[3] } ;
-  assign y__h11447 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[3] } ;
+  assign y__h11941 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[4] } ;
-  assign y__h11687 = { 2'd0, x__h11776[0] } ;
-  assign y__h11699 = { 2'd0, x__h11776[1] } ;
-  assign y__h11711 = { 2'd0, x__h11776[2] } ;
-  assign y__h11723 = { 2'd0, x__h11776[3] } ;
-  assign y__h11735 = { 2'd0, x__h11776[4] } ;
-  assign y__h26327 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[4] } ;
+  assign y__h12181 = { 2'd0, x__h12270[0] } ;
+  assign y__h12193 = { 2'd0, x__h12270[1] } ;
+  assign y__h12205 = { 2'd0, x__h12270[2] } ;
+  assign y__h12217 = { 2'd0, x__h12270[3] } ;
+  assign y__h12229 = { 2'd0, x__h12270[4] } ;
+  assign y__h27232 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[0] } ;
-  assign y__h26339 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[0] } ;
+  assign y__h27244 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[1] } ;
-  assign y__h26351 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[1] } ;
+  assign y__h27256 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[2] } ;
-  assign y__h26363 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[2] } ;
+  assign y__h27268 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[3] } ;
-  assign y__h26375 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[3] } ;
+  assign y__h27280 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[4] } ;
-  assign y__h26610 = { 2'd0, x__h26699[0] } ;
-  assign y__h26622 = { 2'd0, x__h26699[1] } ;
-  assign y__h26634 = { 2'd0, x__h26699[2] } ;
-  assign y__h26646 = { 2'd0, x__h26699[3] } ;
-  assign y__h26658 = { 2'd0, x__h26699[4] } ;
-  assign y__h40988 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[4] } ;
+  assign y__h27515 = { 2'd0, x__h27604[0] } ;
+  assign y__h27527 = { 2'd0, x__h27604[1] } ;
+  assign y__h27539 = { 2'd0, x__h27604[2] } ;
+  assign y__h27551 = { 2'd0, x__h27604[3] } ;
+  assign y__h27563 = { 2'd0, x__h27604[4] } ;
+  assign y__h42302 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[0] } ;
-  assign y__h41000 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[0] } ;
+  assign y__h42314 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[1] } ;
-  assign y__h41012 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[1] } ;
+  assign y__h42326 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[2] } ;
-  assign y__h41024 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[2] } ;
+  assign y__h42338 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[3] } ;
-  assign y__h41036 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[3] } ;
+  assign y__h42350 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[4] } ;
-  assign y__h41271 = { 2'd0, x__h41360[0] } ;
-  assign y__h41283 = { 2'd0, x__h41360[1] } ;
-  assign y__h41295 = { 2'd0, x__h41360[2] } ;
-  assign y__h41307 = { 2'd0, x__h41360[3] } ;
-  assign y__h41319 = { 2'd0, x__h41360[4] } ;
-  assign y__h55649 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[4] } ;
+  assign y__h42585 = { 2'd0, x__h42674[0] } ;
+  assign y__h42597 = { 2'd0, x__h42674[1] } ;
+  assign y__h42609 = { 2'd0, x__h42674[2] } ;
+  assign y__h42621 = { 2'd0, x__h42674[3] } ;
+  assign y__h42633 = { 2'd0, x__h42674[4] } ;
+  assign y__h57372 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[0] } ;
-  assign y__h55661 =
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[0] } ;
+  assign y__h57384 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[1] } ;
-  assign y__h55673 =
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[1] } ;
+  assign y__h57396 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[2] } ;
-  assign y__h55685 =
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[2] } ;
+  assign y__h57408 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[3] } ;
-  assign y__h55697 =
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[3] } ;
+  assign y__h57420 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[4] } ;
-  assign y__h55932 = { 2'd0, x__h56021[0] } ;
-  assign y__h55944 = { 2'd0, x__h56021[1] } ;
-  assign y__h55956 = { 2'd0, x__h56021[2] } ;
-  assign y__h55968 = { 2'd0, x__h56021[3] } ;
-  assign y__h55980 = { 2'd0, x__h56021[4] } ;
-  always@(configure_instruction)
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[4] } ;
+  assign y__h57655 = { 2'd0, x__h57744[0] } ;
+  assign y__h57667 = { 2'd0, x__h57744[1] } ;
+  assign y__h57679 = { 2'd0, x__h57744[2] } ;
+  assign y__h57691 = { 2'd0, x__h57744[3] } ;
+  assign y__h57703 = { 2'd0, x__h57744[4] } ;
+  always@(setup)
   begin
-    case (configure_instruction[67:66])
-      2'd1: x__h8925 = 24'd3329;
-      2'd2: x__h8925 = 24'd16760833;
-      default: x__h8925 = 24'd8380417;
+    case (setup[100:99])
+      2'd1: x__h11062 = 24'd3329;
+      2'd2: x__h11062 = 24'd16760833;
+      default: x__h11062 = 24'd8380417;
+    endcase
+  end
+  always@(configure_job)
+  begin
+    case (configure_job[116:115])
+      2'd1: x__h9260 = 24'd3329;
+      2'd2: x__h9260 = 24'd16760833;
+      default: x__h9260 = 24'd8380417;
     endcase
   end
   always@(putFields_fields_BITS_23_TO_0__q1)
@@ -1603,34 +1625,34 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_47_TO_24__q2)
-  begin
-    case (putFields_fields_BITS_47_TO_24__q2[3:0])
-      4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd0;
-      4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd1;
-      4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd2;
-      4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd3;
-      4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd4;
-    endcase
-  end
   always@(putFields_fields_BITS_71_TO_48__q3)
   begin
     case (putFields_fields_BITS_71_TO_48__q3[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd0;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd1;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd2;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd3;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd4;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd4;
+    endcase
+  end
+  always@(putFields_fields_BITS_47_TO_24__q2)
+  begin
+    case (putFields_fields_BITS_47_TO_24__q2[3:0])
+      4'd0, 4'd5, 4'd10, 4'd15:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd0;
+      4'd1, 4'd6, 4'd11:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd1;
+      4'd2, 4'd7, 4'd12:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd2;
+      4'd3, 4'd8, 4'd13:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd3;
+      4'd4, 4'd9, 4'd14:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd4;
     endcase
   end
   always@(putFields_fields_BITS_95_TO_72__q4)
@@ -1648,879 +1670,481 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd4;
     endcase
   end
-  always@(setup)
+  always@(configure_job or power__h8869)
   begin
-    case (setup[100:99])
-      2'd1: x__h10644 = 24'd3329;
-      2'd2: x__h10644 = 24'd16760833;
-      default: x__h10644 = 24'd8380417;
+    case (configure_job[139:135])
+      5'd4, 5'd10:
+	  CASE_configure_job_BITS_139_TO_135_4_INV_power_ETC__q9 =
+	      ~power__h8869;
+      5'd8:
+	  CASE_configure_job_BITS_139_TO_135_4_INV_power_ETC__q9 =
+	      power__h8869;
+      default: CASE_configure_job_BITS_139_TO_135_4_INV_power_ETC__q9 =
+		   ~power__h8869;
     endcase
   end
-  always@(x__h12366)
+  always@(x__h12860)
   begin
-    case (x__h12366[11:6])
-      6'd0: base__h12315 = 25'd0;
-      6'd1: base__h12315 = 25'd645084;
-      6'd2: base__h12315 = 25'd1290168;
-      6'd3: base__h12315 = 25'd1935252;
-      6'd4: base__h12315 = 25'd2580335;
-      6'd5: base__h12315 = 25'd3225419;
-      6'd6: base__h12315 = 25'd3870503;
-      6'd7: base__h12315 = 25'd4515586;
-      6'd8: base__h12315 = 25'd5160670;
-      6'd9: base__h12315 = 25'd5805754;
-      6'd10: base__h12315 = 25'd6450838;
-      6'd11: base__h12315 = 25'd7095921;
-      6'd12: base__h12315 = 25'd7741005;
-      6'd13: base__h12315 = 25'd8386089;
-      6'd14: base__h12315 = 25'd9031172;
-      6'd15: base__h12315 = 25'd9676256;
-      6'd16: base__h12315 = 25'd10321340;
-      6'd17: base__h12315 = 25'd10966423;
-      6'd18: base__h12315 = 25'd11611507;
-      6'd19: base__h12315 = 25'd12256591;
-      6'd20: base__h12315 = 25'd12901675;
-      6'd21: base__h12315 = 25'd13546758;
-      6'd22: base__h12315 = 25'd14191842;
-      6'd23: base__h12315 = 25'd14836926;
-      6'd24: base__h12315 = 25'd15482009;
-      6'd25: base__h12315 = 25'd16127093;
-      6'd26: base__h12315 = 25'd16772177;
-      6'd27: base__h12315 = 25'd17417260;
-      6'd28: base__h12315 = 25'd18062344;
-      6'd29: base__h12315 = 25'd18707428;
-      6'd30: base__h12315 = 25'd19352512;
-      6'd31: base__h12315 = 25'd19997595;
-      6'd32: base__h12315 = 25'd20642679;
-      6'd33: base__h12315 = 25'd21287763;
-      6'd34: base__h12315 = 25'd21932846;
-      6'd35: base__h12315 = 25'd22577930;
-      6'd36: base__h12315 = 25'd23223014;
-      6'd37: base__h12315 = 25'd23868098;
-      6'd38: base__h12315 = 25'd24513181;
-      6'd39: base__h12315 = 25'd25158265;
-      6'd40: base__h12315 = 25'd25803349;
-      6'd41: base__h12315 = 25'd26448432;
-      6'd42: base__h12315 = 25'd27093516;
-      6'd43: base__h12315 = 25'd27738600;
-      6'd44: base__h12315 = 25'd28383683;
-      6'd45: base__h12315 = 25'd29028767;
-      6'd46: base__h12315 = 25'd29673851;
-      6'd47: base__h12315 = 25'd30318935;
-      6'd48: base__h12315 = 25'd30964018;
-      6'd49: base__h12315 = 25'd31609102;
-      6'd50: base__h12315 = 25'd32254186;
-      6'd51: base__h12315 = 25'd32899269;
-      6'd52: base__h12315 = 25'd33544353;
-      6'd53: base__h12315 = 25'd635005;
-      6'd54: base__h12315 = 25'd1280088;
-      6'd55: base__h12315 = 25'd1925172;
-      6'd56: base__h12315 = 25'd2570256;
-      6'd57: base__h12315 = 25'd3215340;
-      6'd58: base__h12315 = 25'd3860423;
-      6'd59: base__h12315 = 25'd4505507;
-      6'd60: base__h12315 = 25'd5150591;
-      6'd61: base__h12315 = 25'd5795674;
-      6'd62: base__h12315 = 25'd6440758;
-      6'd63: base__h12315 = 25'd7085842;
+    case (x__h12860[11:6])
+      6'd0: base__h12809 = 25'd0;
+      6'd1: base__h12809 = 25'd645084;
+      6'd2: base__h12809 = 25'd1290168;
+      6'd3: base__h12809 = 25'd1935252;
+      6'd4: base__h12809 = 25'd2580335;
+      6'd5: base__h12809 = 25'd3225419;
+      6'd6: base__h12809 = 25'd3870503;
+      6'd7: base__h12809 = 25'd4515586;
+      6'd8: base__h12809 = 25'd5160670;
+      6'd9: base__h12809 = 25'd5805754;
+      6'd10: base__h12809 = 25'd6450838;
+      6'd11: base__h12809 = 25'd7095921;
+      6'd12: base__h12809 = 25'd7741005;
+      6'd13: base__h12809 = 25'd8386089;
+      6'd14: base__h12809 = 25'd9031172;
+      6'd15: base__h12809 = 25'd9676256;
+      6'd16: base__h12809 = 25'd10321340;
+      6'd17: base__h12809 = 25'd10966423;
+      6'd18: base__h12809 = 25'd11611507;
+      6'd19: base__h12809 = 25'd12256591;
+      6'd20: base__h12809 = 25'd12901675;
+      6'd21: base__h12809 = 25'd13546758;
+      6'd22: base__h12809 = 25'd14191842;
+      6'd23: base__h12809 = 25'd14836926;
+      6'd24: base__h12809 = 25'd15482009;
+      6'd25: base__h12809 = 25'd16127093;
+      6'd26: base__h12809 = 25'd16772177;
+      6'd27: base__h12809 = 25'd17417260;
+      6'd28: base__h12809 = 25'd18062344;
+      6'd29: base__h12809 = 25'd18707428;
+      6'd30: base__h12809 = 25'd19352512;
+      6'd31: base__h12809 = 25'd19997595;
+      6'd32: base__h12809 = 25'd20642679;
+      6'd33: base__h12809 = 25'd21287763;
+      6'd34: base__h12809 = 25'd21932846;
+      6'd35: base__h12809 = 25'd22577930;
+      6'd36: base__h12809 = 25'd23223014;
+      6'd37: base__h12809 = 25'd23868098;
+      6'd38: base__h12809 = 25'd24513181;
+      6'd39: base__h12809 = 25'd25158265;
+      6'd40: base__h12809 = 25'd25803349;
+      6'd41: base__h12809 = 25'd26448432;
+      6'd42: base__h12809 = 25'd27093516;
+      6'd43: base__h12809 = 25'd27738600;
+      6'd44: base__h12809 = 25'd28383683;
+      6'd45: base__h12809 = 25'd29028767;
+      6'd46: base__h12809 = 25'd29673851;
+      6'd47: base__h12809 = 25'd30318935;
+      6'd48: base__h12809 = 25'd30964018;
+      6'd49: base__h12809 = 25'd31609102;
+      6'd50: base__h12809 = 25'd32254186;
+      6'd51: base__h12809 = 25'd32899269;
+      6'd52: base__h12809 = 25'd33544353;
+      6'd53: base__h12809 = 25'd635005;
+      6'd54: base__h12809 = 25'd1280088;
+      6'd55: base__h12809 = 25'd1925172;
+      6'd56: base__h12809 = 25'd2570256;
+      6'd57: base__h12809 = 25'd3215340;
+      6'd58: base__h12809 = 25'd3860423;
+      6'd59: base__h12809 = 25'd4505507;
+      6'd60: base__h12809 = 25'd5150591;
+      6'd61: base__h12809 = 25'd5795674;
+      6'd62: base__h12809 = 25'd6440758;
+      6'd63: base__h12809 = 25'd7085842;
     endcase
   end
-  always@(x__h12366)
+  always@(x__h12860)
   begin
-    case (x__h12366[5:0])
-      6'd0: addend__h12316 = 25'd0;
-      6'd1: addend__h12316 = 25'd10080;
-      6'd2: addend__h12316 = 25'd20159;
-      6'd3: addend__h12316 = 25'd30239;
-      6'd4: addend__h12316 = 25'd40318;
-      6'd5: addend__h12316 = 25'd50398;
-      6'd6: addend__h12316 = 25'd60477;
-      6'd7: addend__h12316 = 25'd70557;
-      6'd8: addend__h12316 = 25'd80636;
-      6'd9: addend__h12316 = 25'd90715;
-      6'd10: addend__h12316 = 25'd100795;
-      6'd11: addend__h12316 = 25'd110874;
-      6'd12: addend__h12316 = 25'd120954;
-      6'd13: addend__h12316 = 25'd131033;
-      6'd14: addend__h12316 = 25'd141113;
-      6'd15: addend__h12316 = 25'd151192;
-      6'd16: addend__h12316 = 25'd161271;
-      6'd17: addend__h12316 = 25'd171351;
-      6'd18: addend__h12316 = 25'd181430;
-      6'd19: addend__h12316 = 25'd191510;
-      6'd20: addend__h12316 = 25'd201589;
-      6'd21: addend__h12316 = 25'd211669;
-      6'd22: addend__h12316 = 25'd221748;
-      6'd23: addend__h12316 = 25'd231827;
-      6'd24: addend__h12316 = 25'd241907;
-      6'd25: addend__h12316 = 25'd251986;
-      6'd26: addend__h12316 = 25'd262066;
-      6'd27: addend__h12316 = 25'd272145;
-      6'd28: addend__h12316 = 25'd282225;
-      6'd29: addend__h12316 = 25'd292304;
-      6'd30: addend__h12316 = 25'd302383;
-      6'd31: addend__h12316 = 25'd312463;
-      6'd32: addend__h12316 = 25'd322542;
-      6'd33: addend__h12316 = 25'd332622;
-      6'd34: addend__h12316 = 25'd342701;
-      6'd35: addend__h12316 = 25'd352781;
-      6'd36: addend__h12316 = 25'd362860;
-      6'd37: addend__h12316 = 25'd372940;
-      6'd38: addend__h12316 = 25'd383019;
-      6'd39: addend__h12316 = 25'd393098;
-      6'd40: addend__h12316 = 25'd403178;
-      6'd41: addend__h12316 = 25'd413257;
-      6'd42: addend__h12316 = 25'd423337;
-      6'd43: addend__h12316 = 25'd433416;
-      6'd44: addend__h12316 = 25'd443496;
-      6'd45: addend__h12316 = 25'd453575;
-      6'd46: addend__h12316 = 25'd463654;
-      6'd47: addend__h12316 = 25'd473734;
-      6'd48: addend__h12316 = 25'd483813;
-      6'd49: addend__h12316 = 25'd493893;
-      6'd50: addend__h12316 = 25'd503972;
-      6'd51: addend__h12316 = 25'd514052;
-      6'd52: addend__h12316 = 25'd524131;
-      6'd53: addend__h12316 = 25'd534210;
-      6'd54: addend__h12316 = 25'd544290;
-      6'd55: addend__h12316 = 25'd554369;
-      6'd56: addend__h12316 = 25'd564449;
-      6'd57: addend__h12316 = 25'd574528;
-      6'd58: addend__h12316 = 25'd584608;
-      6'd59: addend__h12316 = 25'd594687;
-      6'd60: addend__h12316 = 25'd604766;
-      6'd61: addend__h12316 = 25'd614846;
-      6'd62: addend__h12316 = 25'd624925;
-      6'd63: addend__h12316 = 25'd635005;
+    case (x__h12860[5:0])
+      6'd0: addend__h12810 = 25'd0;
+      6'd1: addend__h12810 = 25'd10080;
+      6'd2: addend__h12810 = 25'd20159;
+      6'd3: addend__h12810 = 25'd30239;
+      6'd4: addend__h12810 = 25'd40318;
+      6'd5: addend__h12810 = 25'd50398;
+      6'd6: addend__h12810 = 25'd60477;
+      6'd7: addend__h12810 = 25'd70557;
+      6'd8: addend__h12810 = 25'd80636;
+      6'd9: addend__h12810 = 25'd90715;
+      6'd10: addend__h12810 = 25'd100795;
+      6'd11: addend__h12810 = 25'd110874;
+      6'd12: addend__h12810 = 25'd120954;
+      6'd13: addend__h12810 = 25'd131033;
+      6'd14: addend__h12810 = 25'd141113;
+      6'd15: addend__h12810 = 25'd151192;
+      6'd16: addend__h12810 = 25'd161271;
+      6'd17: addend__h12810 = 25'd171351;
+      6'd18: addend__h12810 = 25'd181430;
+      6'd19: addend__h12810 = 25'd191510;
+      6'd20: addend__h12810 = 25'd201589;
+      6'd21: addend__h12810 = 25'd211669;
+      6'd22: addend__h12810 = 25'd221748;
+      6'd23: addend__h12810 = 25'd231827;
+      6'd24: addend__h12810 = 25'd241907;
+      6'd25: addend__h12810 = 25'd251986;
+      6'd26: addend__h12810 = 25'd262066;
+      6'd27: addend__h12810 = 25'd272145;
+      6'd28: addend__h12810 = 25'd282225;
+      6'd29: addend__h12810 = 25'd292304;
+      6'd30: addend__h12810 = 25'd302383;
+      6'd31: addend__h12810 = 25'd312463;
+      6'd32: addend__h12810 = 25'd322542;
+      6'd33: addend__h12810 = 25'd332622;
+      6'd34: addend__h12810 = 25'd342701;
+      6'd35: addend__h12810 = 25'd352781;
+      6'd36: addend__h12810 = 25'd362860;
+      6'd37: addend__h12810 = 25'd372940;
+      6'd38: addend__h12810 = 25'd383019;
+      6'd39: addend__h12810 = 25'd393098;
+      6'd40: addend__h12810 = 25'd403178;
+      6'd41: addend__h12810 = 25'd413257;
+      6'd42: addend__h12810 = 25'd423337;
+      6'd43: addend__h12810 = 25'd433416;
+      6'd44: addend__h12810 = 25'd443496;
+      6'd45: addend__h12810 = 25'd453575;
+      6'd46: addend__h12810 = 25'd463654;
+      6'd47: addend__h12810 = 25'd473734;
+      6'd48: addend__h12810 = 25'd483813;
+      6'd49: addend__h12810 = 25'd493893;
+      6'd50: addend__h12810 = 25'd503972;
+      6'd51: addend__h12810 = 25'd514052;
+      6'd52: addend__h12810 = 25'd524131;
+      6'd53: addend__h12810 = 25'd534210;
+      6'd54: addend__h12810 = 25'd544290;
+      6'd55: addend__h12810 = 25'd554369;
+      6'd56: addend__h12810 = 25'd564449;
+      6'd57: addend__h12810 = 25'd574528;
+      6'd58: addend__h12810 = 25'd584608;
+      6'd59: addend__h12810 = 25'd594687;
+      6'd60: addend__h12810 = 25'd604766;
+      6'd61: addend__h12810 = 25'd614846;
+      6'd62: addend__h12810 = 25'd624925;
+      6'd63: addend__h12810 = 25'd635005;
     endcase
   end
-  always@(x__h27280)
+  always@(x__h28185)
   begin
-    case (x__h27280[11:6])
-      6'd0: base__h27229 = 25'd0;
-      6'd1: base__h27229 = 25'd645084;
-      6'd2: base__h27229 = 25'd1290168;
-      6'd3: base__h27229 = 25'd1935252;
-      6'd4: base__h27229 = 25'd2580335;
-      6'd5: base__h27229 = 25'd3225419;
-      6'd6: base__h27229 = 25'd3870503;
-      6'd7: base__h27229 = 25'd4515586;
-      6'd8: base__h27229 = 25'd5160670;
-      6'd9: base__h27229 = 25'd5805754;
-      6'd10: base__h27229 = 25'd6450838;
-      6'd11: base__h27229 = 25'd7095921;
-      6'd12: base__h27229 = 25'd7741005;
-      6'd13: base__h27229 = 25'd8386089;
-      6'd14: base__h27229 = 25'd9031172;
-      6'd15: base__h27229 = 25'd9676256;
-      6'd16: base__h27229 = 25'd10321340;
-      6'd17: base__h27229 = 25'd10966423;
-      6'd18: base__h27229 = 25'd11611507;
-      6'd19: base__h27229 = 25'd12256591;
-      6'd20: base__h27229 = 25'd12901675;
-      6'd21: base__h27229 = 25'd13546758;
-      6'd22: base__h27229 = 25'd14191842;
-      6'd23: base__h27229 = 25'd14836926;
-      6'd24: base__h27229 = 25'd15482009;
-      6'd25: base__h27229 = 25'd16127093;
-      6'd26: base__h27229 = 25'd16772177;
-      6'd27: base__h27229 = 25'd17417260;
-      6'd28: base__h27229 = 25'd18062344;
-      6'd29: base__h27229 = 25'd18707428;
-      6'd30: base__h27229 = 25'd19352512;
-      6'd31: base__h27229 = 25'd19997595;
-      6'd32: base__h27229 = 25'd20642679;
-      6'd33: base__h27229 = 25'd21287763;
-      6'd34: base__h27229 = 25'd21932846;
-      6'd35: base__h27229 = 25'd22577930;
-      6'd36: base__h27229 = 25'd23223014;
-      6'd37: base__h27229 = 25'd23868098;
-      6'd38: base__h27229 = 25'd24513181;
-      6'd39: base__h27229 = 25'd25158265;
-      6'd40: base__h27229 = 25'd25803349;
-      6'd41: base__h27229 = 25'd26448432;
-      6'd42: base__h27229 = 25'd27093516;
-      6'd43: base__h27229 = 25'd27738600;
-      6'd44: base__h27229 = 25'd28383683;
-      6'd45: base__h27229 = 25'd29028767;
-      6'd46: base__h27229 = 25'd29673851;
-      6'd47: base__h27229 = 25'd30318935;
-      6'd48: base__h27229 = 25'd30964018;
-      6'd49: base__h27229 = 25'd31609102;
-      6'd50: base__h27229 = 25'd32254186;
-      6'd51: base__h27229 = 25'd32899269;
-      6'd52: base__h27229 = 25'd33544353;
-      6'd53: base__h27229 = 25'd635005;
-      6'd54: base__h27229 = 25'd1280088;
-      6'd55: base__h27229 = 25'd1925172;
-      6'd56: base__h27229 = 25'd2570256;
-      6'd57: base__h27229 = 25'd3215340;
-      6'd58: base__h27229 = 25'd3860423;
-      6'd59: base__h27229 = 25'd4505507;
-      6'd60: base__h27229 = 25'd5150591;
-      6'd61: base__h27229 = 25'd5795674;
-      6'd62: base__h27229 = 25'd6440758;
-      6'd63: base__h27229 = 25'd7085842;
+    case (x__h28185[11:6])
+      6'd0: base__h28134 = 25'd0;
+      6'd1: base__h28134 = 25'd645084;
+      6'd2: base__h28134 = 25'd1290168;
+      6'd3: base__h28134 = 25'd1935252;
+      6'd4: base__h28134 = 25'd2580335;
+      6'd5: base__h28134 = 25'd3225419;
+      6'd6: base__h28134 = 25'd3870503;
+      6'd7: base__h28134 = 25'd4515586;
+      6'd8: base__h28134 = 25'd5160670;
+      6'd9: base__h28134 = 25'd5805754;
+      6'd10: base__h28134 = 25'd6450838;
+      6'd11: base__h28134 = 25'd7095921;
+      6'd12: base__h28134 = 25'd7741005;
+      6'd13: base__h28134 = 25'd8386089;
+      6'd14: base__h28134 = 25'd9031172;
+      6'd15: base__h28134 = 25'd9676256;
+      6'd16: base__h28134 = 25'd10321340;
+      6'd17: base__h28134 = 25'd10966423;
+      6'd18: base__h28134 = 25'd11611507;
+      6'd19: base__h28134 = 25'd12256591;
+      6'd20: base__h28134 = 25'd12901675;
+      6'd21: base__h28134 = 25'd13546758;
+      6'd22: base__h28134 = 25'd14191842;
+      6'd23: base__h28134 = 25'd14836926;
+      6'd24: base__h28134 = 25'd15482009;
+      6'd25: base__h28134 = 25'd16127093;
+      6'd26: base__h28134 = 25'd16772177;
+      6'd27: base__h28134 = 25'd17417260;
+      6'd28: base__h28134 = 25'd18062344;
+      6'd29: base__h28134 = 25'd18707428;
+      6'd30: base__h28134 = 25'd19352512;
+      6'd31: base__h28134 = 25'd19997595;
+      6'd32: base__h28134 = 25'd20642679;
+      6'd33: base__h28134 = 25'd21287763;
+      6'd34: base__h28134 = 25'd21932846;
+      6'd35: base__h28134 = 25'd22577930;
+      6'd36: base__h28134 = 25'd23223014;
+      6'd37: base__h28134 = 25'd23868098;
+      6'd38: base__h28134 = 25'd24513181;
+      6'd39: base__h28134 = 25'd25158265;
+      6'd40: base__h28134 = 25'd25803349;
+      6'd41: base__h28134 = 25'd26448432;
+      6'd42: base__h28134 = 25'd27093516;
+      6'd43: base__h28134 = 25'd27738600;
+      6'd44: base__h28134 = 25'd28383683;
+      6'd45: base__h28134 = 25'd29028767;
+      6'd46: base__h28134 = 25'd29673851;
+      6'd47: base__h28134 = 25'd30318935;
+      6'd48: base__h28134 = 25'd30964018;
+      6'd49: base__h28134 = 25'd31609102;
+      6'd50: base__h28134 = 25'd32254186;
+      6'd51: base__h28134 = 25'd32899269;
+      6'd52: base__h28134 = 25'd33544353;
+      6'd53: base__h28134 = 25'd635005;
+      6'd54: base__h28134 = 25'd1280088;
+      6'd55: base__h28134 = 25'd1925172;
+      6'd56: base__h28134 = 25'd2570256;
+      6'd57: base__h28134 = 25'd3215340;
+      6'd58: base__h28134 = 25'd3860423;
+      6'd59: base__h28134 = 25'd4505507;
+      6'd60: base__h28134 = 25'd5150591;
+      6'd61: base__h28134 = 25'd5795674;
+      6'd62: base__h28134 = 25'd6440758;
+      6'd63: base__h28134 = 25'd7085842;
     endcase
   end
-  always@(x__h27280)
+  always@(x__h28185)
   begin
-    case (x__h27280[5:0])
-      6'd0: addend__h27230 = 25'd0;
-      6'd1: addend__h27230 = 25'd10080;
-      6'd2: addend__h27230 = 25'd20159;
-      6'd3: addend__h27230 = 25'd30239;
-      6'd4: addend__h27230 = 25'd40318;
-      6'd5: addend__h27230 = 25'd50398;
-      6'd6: addend__h27230 = 25'd60477;
-      6'd7: addend__h27230 = 25'd70557;
-      6'd8: addend__h27230 = 25'd80636;
-      6'd9: addend__h27230 = 25'd90715;
-      6'd10: addend__h27230 = 25'd100795;
-      6'd11: addend__h27230 = 25'd110874;
-      6'd12: addend__h27230 = 25'd120954;
-      6'd13: addend__h27230 = 25'd131033;
-      6'd14: addend__h27230 = 25'd141113;
-      6'd15: addend__h27230 = 25'd151192;
-      6'd16: addend__h27230 = 25'd161271;
-      6'd17: addend__h27230 = 25'd171351;
-      6'd18: addend__h27230 = 25'd181430;
-      6'd19: addend__h27230 = 25'd191510;
-      6'd20: addend__h27230 = 25'd201589;
-      6'd21: addend__h27230 = 25'd211669;
-      6'd22: addend__h27230 = 25'd221748;
-      6'd23: addend__h27230 = 25'd231827;
-      6'd24: addend__h27230 = 25'd241907;
-      6'd25: addend__h27230 = 25'd251986;
-      6'd26: addend__h27230 = 25'd262066;
-      6'd27: addend__h27230 = 25'd272145;
-      6'd28: addend__h27230 = 25'd282225;
-      6'd29: addend__h27230 = 25'd292304;
-      6'd30: addend__h27230 = 25'd302383;
-      6'd31: addend__h27230 = 25'd312463;
-      6'd32: addend__h27230 = 25'd322542;
-      6'd33: addend__h27230 = 25'd332622;
-      6'd34: addend__h27230 = 25'd342701;
-      6'd35: addend__h27230 = 25'd352781;
-      6'd36: addend__h27230 = 25'd362860;
-      6'd37: addend__h27230 = 25'd372940;
-      6'd38: addend__h27230 = 25'd383019;
-      6'd39: addend__h27230 = 25'd393098;
-      6'd40: addend__h27230 = 25'd403178;
-      6'd41: addend__h27230 = 25'd413257;
-      6'd42: addend__h27230 = 25'd423337;
-      6'd43: addend__h27230 = 25'd433416;
-      6'd44: addend__h27230 = 25'd443496;
-      6'd45: addend__h27230 = 25'd453575;
-      6'd46: addend__h27230 = 25'd463654;
-      6'd47: addend__h27230 = 25'd473734;
-      6'd48: addend__h27230 = 25'd483813;
-      6'd49: addend__h27230 = 25'd493893;
-      6'd50: addend__h27230 = 25'd503972;
-      6'd51: addend__h27230 = 25'd514052;
-      6'd52: addend__h27230 = 25'd524131;
-      6'd53: addend__h27230 = 25'd534210;
-      6'd54: addend__h27230 = 25'd544290;
-      6'd55: addend__h27230 = 25'd554369;
-      6'd56: addend__h27230 = 25'd564449;
-      6'd57: addend__h27230 = 25'd574528;
-      6'd58: addend__h27230 = 25'd584608;
-      6'd59: addend__h27230 = 25'd594687;
-      6'd60: addend__h27230 = 25'd604766;
-      6'd61: addend__h27230 = 25'd614846;
-      6'd62: addend__h27230 = 25'd624925;
-      6'd63: addend__h27230 = 25'd635005;
+    case (x__h28185[5:0])
+      6'd0: addend__h28135 = 25'd0;
+      6'd1: addend__h28135 = 25'd10080;
+      6'd2: addend__h28135 = 25'd20159;
+      6'd3: addend__h28135 = 25'd30239;
+      6'd4: addend__h28135 = 25'd40318;
+      6'd5: addend__h28135 = 25'd50398;
+      6'd6: addend__h28135 = 25'd60477;
+      6'd7: addend__h28135 = 25'd70557;
+      6'd8: addend__h28135 = 25'd80636;
+      6'd9: addend__h28135 = 25'd90715;
+      6'd10: addend__h28135 = 25'd100795;
+      6'd11: addend__h28135 = 25'd110874;
+      6'd12: addend__h28135 = 25'd120954;
+      6'd13: addend__h28135 = 25'd131033;
+      6'd14: addend__h28135 = 25'd141113;
+      6'd15: addend__h28135 = 25'd151192;
+      6'd16: addend__h28135 = 25'd161271;
+      6'd17: addend__h28135 = 25'd171351;
+      6'd18: addend__h28135 = 25'd181430;
+      6'd19: addend__h28135 = 25'd191510;
+      6'd20: addend__h28135 = 25'd201589;
+      6'd21: addend__h28135 = 25'd211669;
+      6'd22: addend__h28135 = 25'd221748;
+      6'd23: addend__h28135 = 25'd231827;
+      6'd24: addend__h28135 = 25'd241907;
+      6'd25: addend__h28135 = 25'd251986;
+      6'd26: addend__h28135 = 25'd262066;
+      6'd27: addend__h28135 = 25'd272145;
+      6'd28: addend__h28135 = 25'd282225;
+      6'd29: addend__h28135 = 25'd292304;
+      6'd30: addend__h28135 = 25'd302383;
+      6'd31: addend__h28135 = 25'd312463;
+      6'd32: addend__h28135 = 25'd322542;
+      6'd33: addend__h28135 = 25'd332622;
+      6'd34: addend__h28135 = 25'd342701;
+      6'd35: addend__h28135 = 25'd352781;
+      6'd36: addend__h28135 = 25'd362860;
+      6'd37: addend__h28135 = 25'd372940;
+      6'd38: addend__h28135 = 25'd383019;
+      6'd39: addend__h28135 = 25'd393098;
+      6'd40: addend__h28135 = 25'd403178;
+      6'd41: addend__h28135 = 25'd413257;
+      6'd42: addend__h28135 = 25'd423337;
+      6'd43: addend__h28135 = 25'd433416;
+      6'd44: addend__h28135 = 25'd443496;
+      6'd45: addend__h28135 = 25'd453575;
+      6'd46: addend__h28135 = 25'd463654;
+      6'd47: addend__h28135 = 25'd473734;
+      6'd48: addend__h28135 = 25'd483813;
+      6'd49: addend__h28135 = 25'd493893;
+      6'd50: addend__h28135 = 25'd503972;
+      6'd51: addend__h28135 = 25'd514052;
+      6'd52: addend__h28135 = 25'd524131;
+      6'd53: addend__h28135 = 25'd534210;
+      6'd54: addend__h28135 = 25'd544290;
+      6'd55: addend__h28135 = 25'd554369;
+      6'd56: addend__h28135 = 25'd564449;
+      6'd57: addend__h28135 = 25'd574528;
+      6'd58: addend__h28135 = 25'd584608;
+      6'd59: addend__h28135 = 25'd594687;
+      6'd60: addend__h28135 = 25'd604766;
+      6'd61: addend__h28135 = 25'd614846;
+      6'd62: addend__h28135 = 25'd624925;
+      6'd63: addend__h28135 = 25'd635005;
     endcase
   end
-  always@(x__h41941)
+  always@(x__h43255)
   begin
-    case (x__h41941[11:6])
-      6'd0: base__h41890 = 25'd0;
-      6'd1: base__h41890 = 25'd645084;
-      6'd2: base__h41890 = 25'd1290168;
-      6'd3: base__h41890 = 25'd1935252;
-      6'd4: base__h41890 = 25'd2580335;
-      6'd5: base__h41890 = 25'd3225419;
-      6'd6: base__h41890 = 25'd3870503;
-      6'd7: base__h41890 = 25'd4515586;
-      6'd8: base__h41890 = 25'd5160670;
-      6'd9: base__h41890 = 25'd5805754;
-      6'd10: base__h41890 = 25'd6450838;
-      6'd11: base__h41890 = 25'd7095921;
-      6'd12: base__h41890 = 25'd7741005;
-      6'd13: base__h41890 = 25'd8386089;
-      6'd14: base__h41890 = 25'd9031172;
-      6'd15: base__h41890 = 25'd9676256;
-      6'd16: base__h41890 = 25'd10321340;
-      6'd17: base__h41890 = 25'd10966423;
-      6'd18: base__h41890 = 25'd11611507;
-      6'd19: base__h41890 = 25'd12256591;
-      6'd20: base__h41890 = 25'd12901675;
-      6'd21: base__h41890 = 25'd13546758;
-      6'd22: base__h41890 = 25'd14191842;
-      6'd23: base__h41890 = 25'd14836926;
-      6'd24: base__h41890 = 25'd15482009;
-      6'd25: base__h41890 = 25'd16127093;
-      6'd26: base__h41890 = 25'd16772177;
-      6'd27: base__h41890 = 25'd17417260;
-      6'd28: base__h41890 = 25'd18062344;
-      6'd29: base__h41890 = 25'd18707428;
-      6'd30: base__h41890 = 25'd19352512;
-      6'd31: base__h41890 = 25'd19997595;
-      6'd32: base__h41890 = 25'd20642679;
-      6'd33: base__h41890 = 25'd21287763;
-      6'd34: base__h41890 = 25'd21932846;
-      6'd35: base__h41890 = 25'd22577930;
-      6'd36: base__h41890 = 25'd23223014;
-      6'd37: base__h41890 = 25'd23868098;
-      6'd38: base__h41890 = 25'd24513181;
-      6'd39: base__h41890 = 25'd25158265;
-      6'd40: base__h41890 = 25'd25803349;
-      6'd41: base__h41890 = 25'd26448432;
-      6'd42: base__h41890 = 25'd27093516;
-      6'd43: base__h41890 = 25'd27738600;
-      6'd44: base__h41890 = 25'd28383683;
-      6'd45: base__h41890 = 25'd29028767;
-      6'd46: base__h41890 = 25'd29673851;
-      6'd47: base__h41890 = 25'd30318935;
-      6'd48: base__h41890 = 25'd30964018;
-      6'd49: base__h41890 = 25'd31609102;
-      6'd50: base__h41890 = 25'd32254186;
-      6'd51: base__h41890 = 25'd32899269;
-      6'd52: base__h41890 = 25'd33544353;
-      6'd53: base__h41890 = 25'd635005;
-      6'd54: base__h41890 = 25'd1280088;
-      6'd55: base__h41890 = 25'd1925172;
-      6'd56: base__h41890 = 25'd2570256;
-      6'd57: base__h41890 = 25'd3215340;
-      6'd58: base__h41890 = 25'd3860423;
-      6'd59: base__h41890 = 25'd4505507;
-      6'd60: base__h41890 = 25'd5150591;
-      6'd61: base__h41890 = 25'd5795674;
-      6'd62: base__h41890 = 25'd6440758;
-      6'd63: base__h41890 = 25'd7085842;
+    case (x__h43255[11:6])
+      6'd0: base__h43204 = 25'd0;
+      6'd1: base__h43204 = 25'd645084;
+      6'd2: base__h43204 = 25'd1290168;
+      6'd3: base__h43204 = 25'd1935252;
+      6'd4: base__h43204 = 25'd2580335;
+      6'd5: base__h43204 = 25'd3225419;
+      6'd6: base__h43204 = 25'd3870503;
+      6'd7: base__h43204 = 25'd4515586;
+      6'd8: base__h43204 = 25'd5160670;
+      6'd9: base__h43204 = 25'd5805754;
+      6'd10: base__h43204 = 25'd6450838;
+      6'd11: base__h43204 = 25'd7095921;
+      6'd12: base__h43204 = 25'd7741005;
+      6'd13: base__h43204 = 25'd8386089;
+      6'd14: base__h43204 = 25'd9031172;
+      6'd15: base__h43204 = 25'd9676256;
+      6'd16: base__h43204 = 25'd10321340;
+      6'd17: base__h43204 = 25'd10966423;
+      6'd18: base__h43204 = 25'd11611507;
+      6'd19: base__h43204 = 25'd12256591;
+      6'd20: base__h43204 = 25'd12901675;
+      6'd21: base__h43204 = 25'd13546758;
+      6'd22: base__h43204 = 25'd14191842;
+      6'd23: base__h43204 = 25'd14836926;
+      6'd24: base__h43204 = 25'd15482009;
+      6'd25: base__h43204 = 25'd16127093;
+      6'd26: base__h43204 = 25'd16772177;
+      6'd27: base__h43204 = 25'd17417260;
+      6'd28: base__h43204 = 25'd18062344;
+      6'd29: base__h43204 = 25'd18707428;
+      6'd30: base__h43204 = 25'd19352512;
+      6'd31: base__h43204 = 25'd19997595;
+      6'd32: base__h43204 = 25'd20642679;
+      6'd33: base__h43204 = 25'd21287763;
+      6'd34: base__h43204 = 25'd21932846;
+      6'd35: base__h43204 = 25'd22577930;
+      6'd36: base__h43204 = 25'd23223014;
+      6'd37: base__h43204 = 25'd23868098;
+      6'd38: base__h43204 = 25'd24513181;
+      6'd39: base__h43204 = 25'd25158265;
+      6'd40: base__h43204 = 25'd25803349;
+      6'd41: base__h43204 = 25'd26448432;
+      6'd42: base__h43204 = 25'd27093516;
+      6'd43: base__h43204 = 25'd27738600;
+      6'd44: base__h43204 = 25'd28383683;
+      6'd45: base__h43204 = 25'd29028767;
+      6'd46: base__h43204 = 25'd29673851;
+      6'd47: base__h43204 = 25'd30318935;
+      6'd48: base__h43204 = 25'd30964018;
+      6'd49: base__h43204 = 25'd31609102;
+      6'd50: base__h43204 = 25'd32254186;
+      6'd51: base__h43204 = 25'd32899269;
+      6'd52: base__h43204 = 25'd33544353;
+      6'd53: base__h43204 = 25'd635005;
+      6'd54: base__h43204 = 25'd1280088;
+      6'd55: base__h43204 = 25'd1925172;
+      6'd56: base__h43204 = 25'd2570256;
+      6'd57: base__h43204 = 25'd3215340;
+      6'd58: base__h43204 = 25'd3860423;
+      6'd59: base__h43204 = 25'd4505507;
+      6'd60: base__h43204 = 25'd5150591;
+      6'd61: base__h43204 = 25'd5795674;
+      6'd62: base__h43204 = 25'd6440758;
+      6'd63: base__h43204 = 25'd7085842;
     endcase
   end
-  always@(x__h41941)
+  always@(x__h43255)
   begin
-    case (x__h41941[5:0])
-      6'd0: addend__h41891 = 25'd0;
-      6'd1: addend__h41891 = 25'd10080;
-      6'd2: addend__h41891 = 25'd20159;
-      6'd3: addend__h41891 = 25'd30239;
-      6'd4: addend__h41891 = 25'd40318;
-      6'd5: addend__h41891 = 25'd50398;
-      6'd6: addend__h41891 = 25'd60477;
-      6'd7: addend__h41891 = 25'd70557;
-      6'd8: addend__h41891 = 25'd80636;
-      6'd9: addend__h41891 = 25'd90715;
-      6'd10: addend__h41891 = 25'd100795;
-      6'd11: addend__h41891 = 25'd110874;
-      6'd12: addend__h41891 = 25'd120954;
-      6'd13: addend__h41891 = 25'd131033;
-      6'd14: addend__h41891 = 25'd141113;
-      6'd15: addend__h41891 = 25'd151192;
-      6'd16: addend__h41891 = 25'd161271;
-      6'd17: addend__h41891 = 25'd171351;
-      6'd18: addend__h41891 = 25'd181430;
-      6'd19: addend__h41891 = 25'd191510;
-      6'd20: addend__h41891 = 25'd201589;
-      6'd21: addend__h41891 = 25'd211669;
-      6'd22: addend__h41891 = 25'd221748;
-      6'd23: addend__h41891 = 25'd231827;
-      6'd24: addend__h41891 = 25'd241907;
-      6'd25: addend__h41891 = 25'd251986;
-      6'd26: addend__h41891 = 25'd262066;
-      6'd27: addend__h41891 = 25'd272145;
-      6'd28: addend__h41891 = 25'd282225;
-      6'd29: addend__h41891 = 25'd292304;
-      6'd30: addend__h41891 = 25'd302383;
-      6'd31: addend__h41891 = 25'd312463;
-      6'd32: addend__h41891 = 25'd322542;
-      6'd33: addend__h41891 = 25'd332622;
-      6'd34: addend__h41891 = 25'd342701;
-      6'd35: addend__h41891 = 25'd352781;
-      6'd36: addend__h41891 = 25'd362860;
-      6'd37: addend__h41891 = 25'd372940;
-      6'd38: addend__h41891 = 25'd383019;
-      6'd39: addend__h41891 = 25'd393098;
-      6'd40: addend__h41891 = 25'd403178;
-      6'd41: addend__h41891 = 25'd413257;
-      6'd42: addend__h41891 = 25'd423337;
-      6'd43: addend__h41891 = 25'd433416;
-      6'd44: addend__h41891 = 25'd443496;
-      6'd45: addend__h41891 = 25'd453575;
-      6'd46: addend__h41891 = 25'd463654;
-      6'd47: addend__h41891 = 25'd473734;
-      6'd48: addend__h41891 = 25'd483813;
-      6'd49: addend__h41891 = 25'd493893;
-      6'd50: addend__h41891 = 25'd503972;
-      6'd51: addend__h41891 = 25'd514052;
-      6'd52: addend__h41891 = 25'd524131;
-      6'd53: addend__h41891 = 25'd534210;
-      6'd54: addend__h41891 = 25'd544290;
-      6'd55: addend__h41891 = 25'd554369;
-      6'd56: addend__h41891 = 25'd564449;
-      6'd57: addend__h41891 = 25'd574528;
-      6'd58: addend__h41891 = 25'd584608;
-      6'd59: addend__h41891 = 25'd594687;
-      6'd60: addend__h41891 = 25'd604766;
-      6'd61: addend__h41891 = 25'd614846;
-      6'd62: addend__h41891 = 25'd624925;
-      6'd63: addend__h41891 = 25'd635005;
+    case (x__h43255[5:0])
+      6'd0: addend__h43205 = 25'd0;
+      6'd1: addend__h43205 = 25'd10080;
+      6'd2: addend__h43205 = 25'd20159;
+      6'd3: addend__h43205 = 25'd30239;
+      6'd4: addend__h43205 = 25'd40318;
+      6'd5: addend__h43205 = 25'd50398;
+      6'd6: addend__h43205 = 25'd60477;
+      6'd7: addend__h43205 = 25'd70557;
+      6'd8: addend__h43205 = 25'd80636;
+      6'd9: addend__h43205 = 25'd90715;
+      6'd10: addend__h43205 = 25'd100795;
+      6'd11: addend__h43205 = 25'd110874;
+      6'd12: addend__h43205 = 25'd120954;
+      6'd13: addend__h43205 = 25'd131033;
+      6'd14: addend__h43205 = 25'd141113;
+      6'd15: addend__h43205 = 25'd151192;
+      6'd16: addend__h43205 = 25'd161271;
+      6'd17: addend__h43205 = 25'd171351;
+      6'd18: addend__h43205 = 25'd181430;
+      6'd19: addend__h43205 = 25'd191510;
+      6'd20: addend__h43205 = 25'd201589;
+      6'd21: addend__h43205 = 25'd211669;
+      6'd22: addend__h43205 = 25'd221748;
+      6'd23: addend__h43205 = 25'd231827;
+      6'd24: addend__h43205 = 25'd241907;
+      6'd25: addend__h43205 = 25'd251986;
+      6'd26: addend__h43205 = 25'd262066;
+      6'd27: addend__h43205 = 25'd272145;
+      6'd28: addend__h43205 = 25'd282225;
+      6'd29: addend__h43205 = 25'd292304;
+      6'd30: addend__h43205 = 25'd302383;
+      6'd31: addend__h43205 = 25'd312463;
+      6'd32: addend__h43205 = 25'd322542;
+      6'd33: addend__h43205 = 25'd332622;
+      6'd34: addend__h43205 = 25'd342701;
+      6'd35: addend__h43205 = 25'd352781;
+      6'd36: addend__h43205 = 25'd362860;
+      6'd37: addend__h43205 = 25'd372940;
+      6'd38: addend__h43205 = 25'd383019;
+      6'd39: addend__h43205 = 25'd393098;
+      6'd40: addend__h43205 = 25'd403178;
+      6'd41: addend__h43205 = 25'd413257;
+      6'd42: addend__h43205 = 25'd423337;
+      6'd43: addend__h43205 = 25'd433416;
+      6'd44: addend__h43205 = 25'd443496;
+      6'd45: addend__h43205 = 25'd453575;
+      6'd46: addend__h43205 = 25'd463654;
+      6'd47: addend__h43205 = 25'd473734;
+      6'd48: addend__h43205 = 25'd483813;
+      6'd49: addend__h43205 = 25'd493893;
+      6'd50: addend__h43205 = 25'd503972;
+      6'd51: addend__h43205 = 25'd514052;
+      6'd52: addend__h43205 = 25'd524131;
+      6'd53: addend__h43205 = 25'd534210;
+      6'd54: addend__h43205 = 25'd544290;
+      6'd55: addend__h43205 = 25'd554369;
+      6'd56: addend__h43205 = 25'd564449;
+      6'd57: addend__h43205 = 25'd574528;
+      6'd58: addend__h43205 = 25'd584608;
+      6'd59: addend__h43205 = 25'd594687;
+      6'd60: addend__h43205 = 25'd604766;
+      6'd61: addend__h43205 = 25'd614846;
+      6'd62: addend__h43205 = 25'd624925;
+      6'd63: addend__h43205 = 25'd635005;
     endcase
   end
-  always@(x__h20467)
+  always@(x__h20997)
   begin
-    case (x__h20467)
-      6'd0: CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 24'd0;
+    case (x__h20997)
+      6'd0: CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 24'd0;
       6'd1:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 24'd523776;
-      6'd2:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd1047552;
-      6'd3:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd1571328;
-      6'd4:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd2095104;
-      6'd5:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd2618880;
-      6'd6:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd3142656;
-      6'd7:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd3666432;
-      6'd8:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd4190208;
-      6'd9:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd4713984;
-      6'd10:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd5237760;
-      6'd11:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd5761536;
-      6'd12:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd6285312;
-      6'd13:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd6809088;
-      6'd14:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd7332864;
-      6'd15:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd7856640;
-      6'd16,
-      6'd17,
-      6'd18,
-      6'd19,
-      6'd20,
-      6'd21,
-      6'd22,
-      6'd23,
-      6'd24,
-      6'd25,
-      6'd26,
-      6'd27,
-      6'd28,
-      6'd29,
-      6'd30,
-      6'd31,
-      6'd32,
-      6'd33,
-      6'd34,
-      6'd35,
-      6'd36,
-      6'd37,
-      6'd38,
-      6'd39,
-      6'd40,
-      6'd41,
-      6'd42,
-      6'd43,
-      6'd44,
-      6'd45,
-      6'd46,
-      6'd47,
-      6'd48,
-      6'd49,
-      6'd50,
-      6'd51,
-      6'd52,
-      6'd53,
-      6'd54,
-      6'd55,
-      6'd56,
-      6'd57,
-      6'd58,
-      6'd59,
-      6'd60,
-      6'd61,
-      6'd62,
-      6'd63:
-	  CASE_x0467_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      24'd8380417;
-    endcase
-  end
-  always@(x__h20467)
-  begin
-    case (x__h20467)
-      6'd0: CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 = 24'd0;
-      6'd1:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd190464;
-      6'd2:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd380928;
-      6'd3:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd571392;
-      6'd4:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd761856;
-      6'd5:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd952320;
-      6'd6:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd1142784;
-      6'd7:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd1333248;
-      6'd8:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd1523712;
-      6'd9:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd1714176;
-      6'd10:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd1904640;
-      6'd11:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd2095104;
-      6'd12:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd2285568;
-      6'd13:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd2476032;
-      6'd14:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd2666496;
-      6'd15:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd2856960;
-      6'd16:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd3047424;
-      6'd17:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd3237888;
-      6'd18:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd3428352;
-      6'd19:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd3618816;
-      6'd20:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd3809280;
-      6'd21:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd3999744;
-      6'd22:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd4190208;
-      6'd23:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd4380672;
-      6'd24:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd4571136;
-      6'd25:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd4761600;
-      6'd26:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd4952064;
-      6'd27:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd5142528;
-      6'd28:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd5332992;
-      6'd29:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd5523456;
-      6'd30:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd5713920;
-      6'd31:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd5904384;
-      6'd32:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd6094848;
-      6'd33:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd6285312;
-      6'd34:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd6475776;
-      6'd35:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd6666240;
-      6'd36:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd6856704;
-      6'd37:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd7047168;
-      6'd38:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd7237632;
-      6'd39:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd7428096;
-      6'd40:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd7618560;
-      6'd41:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd7809024;
-      6'd42:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd7999488;
-      6'd43:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd8189952;
-      6'd44,
-      6'd45,
-      6'd46,
-      6'd47,
-      6'd48,
-      6'd49,
-      6'd50,
-      6'd51,
-      6'd52,
-      6'd53,
-      6'd54,
-      6'd55,
-      6'd56,
-      6'd57,
-      6'd58,
-      6'd59,
-      6'd60,
-      6'd61,
-      6'd62,
-      6'd63:
-	  CASE_x0467_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      24'd8380417;
-    endcase
-  end
-  always@(setup or prepared_0 or x__h20409 or x__h20431)
-  begin
-    case (setup[96:93])
-      4'd3: subtrahend__h20376 = { 1'd0, x__h20409 };
-      4'd4: subtrahend__h20376 = { 1'd0, x__h20431 };
-      default: subtrahend__h20376 = prepared_0[13] ? setup[79:55] : 25'd0;
-    endcase
-  end
-  always@(x__h56602)
-  begin
-    case (x__h56602[11:6])
-      6'd0: base__h56551 = 25'd0;
-      6'd1: base__h56551 = 25'd645084;
-      6'd2: base__h56551 = 25'd1290168;
-      6'd3: base__h56551 = 25'd1935252;
-      6'd4: base__h56551 = 25'd2580335;
-      6'd5: base__h56551 = 25'd3225419;
-      6'd6: base__h56551 = 25'd3870503;
-      6'd7: base__h56551 = 25'd4515586;
-      6'd8: base__h56551 = 25'd5160670;
-      6'd9: base__h56551 = 25'd5805754;
-      6'd10: base__h56551 = 25'd6450838;
-      6'd11: base__h56551 = 25'd7095921;
-      6'd12: base__h56551 = 25'd7741005;
-      6'd13: base__h56551 = 25'd8386089;
-      6'd14: base__h56551 = 25'd9031172;
-      6'd15: base__h56551 = 25'd9676256;
-      6'd16: base__h56551 = 25'd10321340;
-      6'd17: base__h56551 = 25'd10966423;
-      6'd18: base__h56551 = 25'd11611507;
-      6'd19: base__h56551 = 25'd12256591;
-      6'd20: base__h56551 = 25'd12901675;
-      6'd21: base__h56551 = 25'd13546758;
-      6'd22: base__h56551 = 25'd14191842;
-      6'd23: base__h56551 = 25'd14836926;
-      6'd24: base__h56551 = 25'd15482009;
-      6'd25: base__h56551 = 25'd16127093;
-      6'd26: base__h56551 = 25'd16772177;
-      6'd27: base__h56551 = 25'd17417260;
-      6'd28: base__h56551 = 25'd18062344;
-      6'd29: base__h56551 = 25'd18707428;
-      6'd30: base__h56551 = 25'd19352512;
-      6'd31: base__h56551 = 25'd19997595;
-      6'd32: base__h56551 = 25'd20642679;
-      6'd33: base__h56551 = 25'd21287763;
-      6'd34: base__h56551 = 25'd21932846;
-      6'd35: base__h56551 = 25'd22577930;
-      6'd36: base__h56551 = 25'd23223014;
-      6'd37: base__h56551 = 25'd23868098;
-      6'd38: base__h56551 = 25'd24513181;
-      6'd39: base__h56551 = 25'd25158265;
-      6'd40: base__h56551 = 25'd25803349;
-      6'd41: base__h56551 = 25'd26448432;
-      6'd42: base__h56551 = 25'd27093516;
-      6'd43: base__h56551 = 25'd27738600;
-      6'd44: base__h56551 = 25'd28383683;
-      6'd45: base__h56551 = 25'd29028767;
-      6'd46: base__h56551 = 25'd29673851;
-      6'd47: base__h56551 = 25'd30318935;
-      6'd48: base__h56551 = 25'd30964018;
-      6'd49: base__h56551 = 25'd31609102;
-      6'd50: base__h56551 = 25'd32254186;
-      6'd51: base__h56551 = 25'd32899269;
-      6'd52: base__h56551 = 25'd33544353;
-      6'd53: base__h56551 = 25'd635005;
-      6'd54: base__h56551 = 25'd1280088;
-      6'd55: base__h56551 = 25'd1925172;
-      6'd56: base__h56551 = 25'd2570256;
-      6'd57: base__h56551 = 25'd3215340;
-      6'd58: base__h56551 = 25'd3860423;
-      6'd59: base__h56551 = 25'd4505507;
-      6'd60: base__h56551 = 25'd5150591;
-      6'd61: base__h56551 = 25'd5795674;
-      6'd62: base__h56551 = 25'd6440758;
-      6'd63: base__h56551 = 25'd7085842;
-    endcase
-  end
-  always@(x__h56602)
-  begin
-    case (x__h56602[5:0])
-      6'd0: addend__h56552 = 25'd0;
-      6'd1: addend__h56552 = 25'd10080;
-      6'd2: addend__h56552 = 25'd20159;
-      6'd3: addend__h56552 = 25'd30239;
-      6'd4: addend__h56552 = 25'd40318;
-      6'd5: addend__h56552 = 25'd50398;
-      6'd6: addend__h56552 = 25'd60477;
-      6'd7: addend__h56552 = 25'd70557;
-      6'd8: addend__h56552 = 25'd80636;
-      6'd9: addend__h56552 = 25'd90715;
-      6'd10: addend__h56552 = 25'd100795;
-      6'd11: addend__h56552 = 25'd110874;
-      6'd12: addend__h56552 = 25'd120954;
-      6'd13: addend__h56552 = 25'd131033;
-      6'd14: addend__h56552 = 25'd141113;
-      6'd15: addend__h56552 = 25'd151192;
-      6'd16: addend__h56552 = 25'd161271;
-      6'd17: addend__h56552 = 25'd171351;
-      6'd18: addend__h56552 = 25'd181430;
-      6'd19: addend__h56552 = 25'd191510;
-      6'd20: addend__h56552 = 25'd201589;
-      6'd21: addend__h56552 = 25'd211669;
-      6'd22: addend__h56552 = 25'd221748;
-      6'd23: addend__h56552 = 25'd231827;
-      6'd24: addend__h56552 = 25'd241907;
-      6'd25: addend__h56552 = 25'd251986;
-      6'd26: addend__h56552 = 25'd262066;
-      6'd27: addend__h56552 = 25'd272145;
-      6'd28: addend__h56552 = 25'd282225;
-      6'd29: addend__h56552 = 25'd292304;
-      6'd30: addend__h56552 = 25'd302383;
-      6'd31: addend__h56552 = 25'd312463;
-      6'd32: addend__h56552 = 25'd322542;
-      6'd33: addend__h56552 = 25'd332622;
-      6'd34: addend__h56552 = 25'd342701;
-      6'd35: addend__h56552 = 25'd352781;
-      6'd36: addend__h56552 = 25'd362860;
-      6'd37: addend__h56552 = 25'd372940;
-      6'd38: addend__h56552 = 25'd383019;
-      6'd39: addend__h56552 = 25'd393098;
-      6'd40: addend__h56552 = 25'd403178;
-      6'd41: addend__h56552 = 25'd413257;
-      6'd42: addend__h56552 = 25'd423337;
-      6'd43: addend__h56552 = 25'd433416;
-      6'd44: addend__h56552 = 25'd443496;
-      6'd45: addend__h56552 = 25'd453575;
-      6'd46: addend__h56552 = 25'd463654;
-      6'd47: addend__h56552 = 25'd473734;
-      6'd48: addend__h56552 = 25'd483813;
-      6'd49: addend__h56552 = 25'd493893;
-      6'd50: addend__h56552 = 25'd503972;
-      6'd51: addend__h56552 = 25'd514052;
-      6'd52: addend__h56552 = 25'd524131;
-      6'd53: addend__h56552 = 25'd534210;
-      6'd54: addend__h56552 = 25'd544290;
-      6'd55: addend__h56552 = 25'd554369;
-      6'd56: addend__h56552 = 25'd564449;
-      6'd57: addend__h56552 = 25'd574528;
-      6'd58: addend__h56552 = 25'd584608;
-      6'd59: addend__h56552 = 25'd594687;
-      6'd60: addend__h56552 = 25'd604766;
-      6'd61: addend__h56552 = 25'd614846;
-      6'd62: addend__h56552 = 25'd624925;
-      6'd63: addend__h56552 = 25'd635005;
-    endcase
-  end
-  always@(x__h35253)
-  begin
-    case (x__h35253)
-      6'd0: CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 = 24'd0;
-      6'd1:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd523776;
       6'd2:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd1047552;
       6'd3:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd1571328;
       6'd4:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd2095104;
       6'd5:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd2618880;
       6'd6:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd3142656;
       6'd7:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd3666432;
       6'd8:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd4190208;
       6'd9:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd4713984;
       6'd10:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd5237760;
       6'd11:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd5761536;
       6'd12:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd6285312;
       6'd13:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd6809088;
       6'd14:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd7332864;
       6'd15:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2570,142 +2194,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5253_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h35253)
+  always@(x__h20997)
   begin
-    case (x__h35253)
-      6'd0: CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 = 24'd0;
+    case (x__h20997)
+      6'd0: CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 24'd0;
       6'd1:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd190464;
       6'd2:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd380928;
       6'd3:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd571392;
       6'd4:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd761856;
       6'd5:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd952320;
       6'd6:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1142784;
       6'd7:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1333248;
       6'd8:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1523712;
       6'd9:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1714176;
       6'd10:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1904640;
       6'd11:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2095104;
       6'd12:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2285568;
       6'd13:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2476032;
       6'd14:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2666496;
       6'd15:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2856960;
       6'd16:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3047424;
       6'd17:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3237888;
       6'd18:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3428352;
       6'd19:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3618816;
       6'd20:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3809280;
       6'd21:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3999744;
       6'd22:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4190208;
       6'd23:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4380672;
       6'd24:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4571136;
       6'd25:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4761600;
       6'd26:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4952064;
       6'd27:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5142528;
       6'd28:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5332992;
       6'd29:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5523456;
       6'd30:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5713920;
       6'd31:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5904384;
       6'd32:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6094848;
       6'd33:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6285312;
       6'd34:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6475776;
       6'd35:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6666240;
       6'd36:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6856704;
       6'd37:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7047168;
       6'd38:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7237632;
       6'd39:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7428096;
       6'd40:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7618560;
       6'd41:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7809024;
       6'd42:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7999488;
       6'd43:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -2727,66 +2351,204 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5253_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h35195 or x__h35217)
+  always@(setup or prepared_0 or x__h20939 or x__h20961)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h35162 = { 1'd0, x__h35195 };
-      4'd4: subtrahend__h35162 = { 1'd0, x__h35217 };
-      default: subtrahend__h35162 = prepared_1[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h20906 = { 1'd0, x__h20939 };
+      4'd4: subtrahend__h20906 = { 1'd0, x__h20961 };
+      default: subtrahend__h20906 = prepared_0[13] ? setup[79:55] : 25'd0;
     endcase
   end
-  always@(x__h49914)
+  always@(x__h58325)
   begin
-    case (x__h49914)
-      6'd0: CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 = 24'd0;
+    case (x__h58325[11:6])
+      6'd0: base__h58274 = 25'd0;
+      6'd1: base__h58274 = 25'd645084;
+      6'd2: base__h58274 = 25'd1290168;
+      6'd3: base__h58274 = 25'd1935252;
+      6'd4: base__h58274 = 25'd2580335;
+      6'd5: base__h58274 = 25'd3225419;
+      6'd6: base__h58274 = 25'd3870503;
+      6'd7: base__h58274 = 25'd4515586;
+      6'd8: base__h58274 = 25'd5160670;
+      6'd9: base__h58274 = 25'd5805754;
+      6'd10: base__h58274 = 25'd6450838;
+      6'd11: base__h58274 = 25'd7095921;
+      6'd12: base__h58274 = 25'd7741005;
+      6'd13: base__h58274 = 25'd8386089;
+      6'd14: base__h58274 = 25'd9031172;
+      6'd15: base__h58274 = 25'd9676256;
+      6'd16: base__h58274 = 25'd10321340;
+      6'd17: base__h58274 = 25'd10966423;
+      6'd18: base__h58274 = 25'd11611507;
+      6'd19: base__h58274 = 25'd12256591;
+      6'd20: base__h58274 = 25'd12901675;
+      6'd21: base__h58274 = 25'd13546758;
+      6'd22: base__h58274 = 25'd14191842;
+      6'd23: base__h58274 = 25'd14836926;
+      6'd24: base__h58274 = 25'd15482009;
+      6'd25: base__h58274 = 25'd16127093;
+      6'd26: base__h58274 = 25'd16772177;
+      6'd27: base__h58274 = 25'd17417260;
+      6'd28: base__h58274 = 25'd18062344;
+      6'd29: base__h58274 = 25'd18707428;
+      6'd30: base__h58274 = 25'd19352512;
+      6'd31: base__h58274 = 25'd19997595;
+      6'd32: base__h58274 = 25'd20642679;
+      6'd33: base__h58274 = 25'd21287763;
+      6'd34: base__h58274 = 25'd21932846;
+      6'd35: base__h58274 = 25'd22577930;
+      6'd36: base__h58274 = 25'd23223014;
+      6'd37: base__h58274 = 25'd23868098;
+      6'd38: base__h58274 = 25'd24513181;
+      6'd39: base__h58274 = 25'd25158265;
+      6'd40: base__h58274 = 25'd25803349;
+      6'd41: base__h58274 = 25'd26448432;
+      6'd42: base__h58274 = 25'd27093516;
+      6'd43: base__h58274 = 25'd27738600;
+      6'd44: base__h58274 = 25'd28383683;
+      6'd45: base__h58274 = 25'd29028767;
+      6'd46: base__h58274 = 25'd29673851;
+      6'd47: base__h58274 = 25'd30318935;
+      6'd48: base__h58274 = 25'd30964018;
+      6'd49: base__h58274 = 25'd31609102;
+      6'd50: base__h58274 = 25'd32254186;
+      6'd51: base__h58274 = 25'd32899269;
+      6'd52: base__h58274 = 25'd33544353;
+      6'd53: base__h58274 = 25'd635005;
+      6'd54: base__h58274 = 25'd1280088;
+      6'd55: base__h58274 = 25'd1925172;
+      6'd56: base__h58274 = 25'd2570256;
+      6'd57: base__h58274 = 25'd3215340;
+      6'd58: base__h58274 = 25'd3860423;
+      6'd59: base__h58274 = 25'd4505507;
+      6'd60: base__h58274 = 25'd5150591;
+      6'd61: base__h58274 = 25'd5795674;
+      6'd62: base__h58274 = 25'd6440758;
+      6'd63: base__h58274 = 25'd7085842;
+    endcase
+  end
+  always@(x__h58325)
+  begin
+    case (x__h58325[5:0])
+      6'd0: addend__h58275 = 25'd0;
+      6'd1: addend__h58275 = 25'd10080;
+      6'd2: addend__h58275 = 25'd20159;
+      6'd3: addend__h58275 = 25'd30239;
+      6'd4: addend__h58275 = 25'd40318;
+      6'd5: addend__h58275 = 25'd50398;
+      6'd6: addend__h58275 = 25'd60477;
+      6'd7: addend__h58275 = 25'd70557;
+      6'd8: addend__h58275 = 25'd80636;
+      6'd9: addend__h58275 = 25'd90715;
+      6'd10: addend__h58275 = 25'd100795;
+      6'd11: addend__h58275 = 25'd110874;
+      6'd12: addend__h58275 = 25'd120954;
+      6'd13: addend__h58275 = 25'd131033;
+      6'd14: addend__h58275 = 25'd141113;
+      6'd15: addend__h58275 = 25'd151192;
+      6'd16: addend__h58275 = 25'd161271;
+      6'd17: addend__h58275 = 25'd171351;
+      6'd18: addend__h58275 = 25'd181430;
+      6'd19: addend__h58275 = 25'd191510;
+      6'd20: addend__h58275 = 25'd201589;
+      6'd21: addend__h58275 = 25'd211669;
+      6'd22: addend__h58275 = 25'd221748;
+      6'd23: addend__h58275 = 25'd231827;
+      6'd24: addend__h58275 = 25'd241907;
+      6'd25: addend__h58275 = 25'd251986;
+      6'd26: addend__h58275 = 25'd262066;
+      6'd27: addend__h58275 = 25'd272145;
+      6'd28: addend__h58275 = 25'd282225;
+      6'd29: addend__h58275 = 25'd292304;
+      6'd30: addend__h58275 = 25'd302383;
+      6'd31: addend__h58275 = 25'd312463;
+      6'd32: addend__h58275 = 25'd322542;
+      6'd33: addend__h58275 = 25'd332622;
+      6'd34: addend__h58275 = 25'd342701;
+      6'd35: addend__h58275 = 25'd352781;
+      6'd36: addend__h58275 = 25'd362860;
+      6'd37: addend__h58275 = 25'd372940;
+      6'd38: addend__h58275 = 25'd383019;
+      6'd39: addend__h58275 = 25'd393098;
+      6'd40: addend__h58275 = 25'd403178;
+      6'd41: addend__h58275 = 25'd413257;
+      6'd42: addend__h58275 = 25'd423337;
+      6'd43: addend__h58275 = 25'd433416;
+      6'd44: addend__h58275 = 25'd443496;
+      6'd45: addend__h58275 = 25'd453575;
+      6'd46: addend__h58275 = 25'd463654;
+      6'd47: addend__h58275 = 25'd473734;
+      6'd48: addend__h58275 = 25'd483813;
+      6'd49: addend__h58275 = 25'd493893;
+      6'd50: addend__h58275 = 25'd503972;
+      6'd51: addend__h58275 = 25'd514052;
+      6'd52: addend__h58275 = 25'd524131;
+      6'd53: addend__h58275 = 25'd534210;
+      6'd54: addend__h58275 = 25'd544290;
+      6'd55: addend__h58275 = 25'd554369;
+      6'd56: addend__h58275 = 25'd564449;
+      6'd57: addend__h58275 = 25'd574528;
+      6'd58: addend__h58275 = 25'd584608;
+      6'd59: addend__h58275 = 25'd594687;
+      6'd60: addend__h58275 = 25'd604766;
+      6'd61: addend__h58275 = 25'd614846;
+      6'd62: addend__h58275 = 25'd624925;
+      6'd63: addend__h58275 = 25'd635005;
+    endcase
+  end
+  always@(x__h36194)
+  begin
+    case (x__h36194)
+      6'd0: CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 24'd0;
       6'd1:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd523776;
       6'd2:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd1047552;
       6'd3:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd1571328;
       6'd4:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd2095104;
       6'd5:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd2618880;
       6'd6:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd3142656;
       6'd7:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd3666432;
       6'd8:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd4190208;
       6'd9:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd4713984;
       6'd10:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd5237760;
       6'd11:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd5761536;
       6'd12:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd6285312;
       6'd13:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd6809088;
       6'd14:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd7332864;
       6'd15:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2836,142 +2598,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9914_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h49914)
+  always@(x__h36194)
   begin
-    case (x__h49914)
-      6'd0: CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 = 24'd0;
+    case (x__h36194)
+      6'd0: CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 24'd0;
       6'd1:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd190464;
       6'd2:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd380928;
       6'd3:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd571392;
       6'd4:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd761856;
       6'd5:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd952320;
       6'd6:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1142784;
       6'd7:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1333248;
       6'd8:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1523712;
       6'd9:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1714176;
       6'd10:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1904640;
       6'd11:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2095104;
       6'd12:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2285568;
       6'd13:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2476032;
       6'd14:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2666496;
       6'd15:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2856960;
       6'd16:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3047424;
       6'd17:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3237888;
       6'd18:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3428352;
       6'd19:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3618816;
       6'd20:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3809280;
       6'd21:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3999744;
       6'd22:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4190208;
       6'd23:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4380672;
       6'd24:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4571136;
       6'd25:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4761600;
       6'd26:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4952064;
       6'd27:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5142528;
       6'd28:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5332992;
       6'd29:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5523456;
       6'd30:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5713920;
       6'd31:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5904384;
       6'd32:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6094848;
       6'd33:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6285312;
       6'd34:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6475776;
       6'd35:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6666240;
       6'd36:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6856704;
       6'd37:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7047168;
       6'd38:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7237632;
       6'd39:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7428096;
       6'd40:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7618560;
       6'd41:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7809024;
       6'd42:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7999488;
       6'd43:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -2993,66 +2755,66 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9914_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h49856 or x__h49878)
+  always@(setup or prepared_1 or x__h36136 or x__h36158)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h49823 = { 1'd0, x__h49856 };
-      4'd4: subtrahend__h49823 = { 1'd0, x__h49878 };
-      default: subtrahend__h49823 = prepared_2[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h36103 = { 1'd0, x__h36136 };
+      4'd4: subtrahend__h36103 = { 1'd0, x__h36158 };
+      default: subtrahend__h36103 = prepared_1[13] ? setup[79:55] : 25'd0;
     endcase
   end
-  always@(x__h64575)
+  always@(x__h51264)
   begin
-    case (x__h64575)
-      6'd0: CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 = 24'd0;
+    case (x__h51264)
+      6'd0: CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 = 24'd0;
       6'd1:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd523776;
       6'd2:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd1047552;
       6'd3:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd1571328;
       6'd4:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd2095104;
       6'd5:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd2618880;
       6'd6:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd3142656;
       6'd7:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd3666432;
       6'd8:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd4190208;
       6'd9:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd4713984;
       6'd10:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd5237760;
       6'd11:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd5761536;
       6'd12:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd6285312;
       6'd13:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd6809088;
       6'd14:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd7332864;
       6'd15:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -3102,142 +2864,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4575_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h64575)
+  always@(x__h51264)
   begin
-    case (x__h64575)
-      6'd0: CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 = 24'd0;
+    case (x__h51264)
+      6'd0: CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 = 24'd0;
       6'd1:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd190464;
       6'd2:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd380928;
       6'd3:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd571392;
       6'd4:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd761856;
       6'd5:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd952320;
       6'd6:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd1142784;
       6'd7:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd1333248;
       6'd8:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd1523712;
       6'd9:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd1714176;
       6'd10:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd1904640;
       6'd11:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd2095104;
       6'd12:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd2285568;
       6'd13:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd2476032;
       6'd14:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd2666496;
       6'd15:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd2856960;
       6'd16:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3047424;
       6'd17:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3237888;
       6'd18:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3428352;
       6'd19:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3618816;
       6'd20:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3809280;
       6'd21:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3999744;
       6'd22:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd4190208;
       6'd23:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd4380672;
       6'd24:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd4571136;
       6'd25:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd4761600;
       6'd26:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd4952064;
       6'd27:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd5142528;
       6'd28:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd5332992;
       6'd29:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd5523456;
       6'd30:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd5713920;
       6'd31:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd5904384;
       6'd32:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd6094848;
       6'd33:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd6285312;
       6'd34:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd6475776;
       6'd35:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd6666240;
       6'd36:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd6856704;
       6'd37:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7047168;
       6'd38:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7237632;
       6'd39:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7428096;
       6'd40:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7618560;
       6'd41:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7809024;
       6'd42:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7999488;
       6'd43:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -3259,174 +3021,440 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4575_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h64517 or x__h64539)
+  always@(setup or prepared_2 or x__h51206 or x__h51228)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h64484 = { 1'd0, x__h64517 };
-      4'd4: subtrahend__h64484 = { 1'd0, x__h64539 };
-      default: subtrahend__h64484 = prepared_3[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h51173 = { 1'd0, x__h51206 };
+      4'd4: subtrahend__h51173 = { 1'd0, x__h51228 };
+      default: subtrahend__h51173 = prepared_2[13] ? setup[79:55] : 25'd0;
+    endcase
+  end
+  always@(x__h66334)
+  begin
+    case (x__h66334)
+      6'd0: CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 = 24'd0;
+      6'd1:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd523776;
+      6'd2:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd1047552;
+      6'd3:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd1571328;
+      6'd4:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd2095104;
+      6'd5:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd2618880;
+      6'd6:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd3142656;
+      6'd7:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd3666432;
+      6'd8:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd4190208;
+      6'd9:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd4713984;
+      6'd10:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd5237760;
+      6'd11:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd5761536;
+      6'd12:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd6285312;
+      6'd13:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd6809088;
+      6'd14:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd7332864;
+      6'd15:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd7856640;
+      6'd16,
+      6'd17,
+      6'd18,
+      6'd19,
+      6'd20,
+      6'd21,
+      6'd22,
+      6'd23,
+      6'd24,
+      6'd25,
+      6'd26,
+      6'd27,
+      6'd28,
+      6'd29,
+      6'd30,
+      6'd31,
+      6'd32,
+      6'd33,
+      6'd34,
+      6'd35,
+      6'd36,
+      6'd37,
+      6'd38,
+      6'd39,
+      6'd40,
+      6'd41,
+      6'd42,
+      6'd43,
+      6'd44,
+      6'd45,
+      6'd46,
+      6'd47,
+      6'd48,
+      6'd49,
+      6'd50,
+      6'd51,
+      6'd52,
+      6'd53,
+      6'd54,
+      6'd55,
+      6'd56,
+      6'd57,
+      6'd58,
+      6'd59,
+      6'd60,
+      6'd61,
+      6'd62,
+      6'd63:
+	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      24'd8380417;
+    endcase
+  end
+  always@(x__h66334)
+  begin
+    case (x__h66334)
+      6'd0: CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 = 24'd0;
+      6'd1:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd190464;
+      6'd2:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd380928;
+      6'd3:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd571392;
+      6'd4:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd761856;
+      6'd5:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd952320;
+      6'd6:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd1142784;
+      6'd7:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd1333248;
+      6'd8:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd1523712;
+      6'd9:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd1714176;
+      6'd10:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd1904640;
+      6'd11:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd2095104;
+      6'd12:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd2285568;
+      6'd13:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd2476032;
+      6'd14:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd2666496;
+      6'd15:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd2856960;
+      6'd16:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd3047424;
+      6'd17:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd3237888;
+      6'd18:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd3428352;
+      6'd19:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd3618816;
+      6'd20:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd3809280;
+      6'd21:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd3999744;
+      6'd22:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd4190208;
+      6'd23:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd4380672;
+      6'd24:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd4571136;
+      6'd25:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd4761600;
+      6'd26:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd4952064;
+      6'd27:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd5142528;
+      6'd28:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd5332992;
+      6'd29:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd5523456;
+      6'd30:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd5713920;
+      6'd31:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd5904384;
+      6'd32:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd6094848;
+      6'd33:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd6285312;
+      6'd34:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd6475776;
+      6'd35:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd6666240;
+      6'd36:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd6856704;
+      6'd37:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd7047168;
+      6'd38:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd7237632;
+      6'd39:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd7428096;
+      6'd40:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd7618560;
+      6'd41:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd7809024;
+      6'd42:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd7999488;
+      6'd43:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd8189952;
+      6'd44,
+      6'd45,
+      6'd46,
+      6'd47,
+      6'd48,
+      6'd49,
+      6'd50,
+      6'd51,
+      6'd52,
+      6'd53,
+      6'd54,
+      6'd55,
+      6'd56,
+      6'd57,
+      6'd58,
+      6'd59,
+      6'd60,
+      6'd61,
+      6'd62,
+      6'd63:
+	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      24'd8380417;
+    endcase
+  end
+  always@(setup or prepared_3 or x__h66276 or x__h66298)
+  begin
+    case (setup[96:93])
+      4'd3: subtrahend__h66243 = { 1'd0, x__h66276 };
+      4'd4: subtrahend__h66243 = { 1'd0, x__h66298 };
+      default: subtrahend__h66243 = prepared_3[13] ? setup[79:55] : 25'd0;
     endcase
   end
   always@(setup)
   begin
     case (setup[100:99])
       2'd1:
-	  IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 =
+	  IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 =
 	      24'd16773886;
       2'd2:
-	  IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 =
+	  IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 =
 	      24'd16382;
-      default: IF_setup_read__70_BITS_100_TO_99_94_EQ_2_95_TH_ETC___d300 =
+      default: IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 =
 		   24'd8396798;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  base2315_CONCAT_0_MINUS_INV_addend2316_CONCAT_0b1__q17 or
+	  base2809_CONCAT_0_MINUS_INV_addend2810_CONCAT_0b1__q22 or
 	  putFields_fields_BITS_23_TO_0__q1 or
-	  x__h10956 or
-	  x__h11373 or
-	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 or
-	  eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21)
+	  x__h11450 or
+	  x__h11867 or
+	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 or
+	  eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h10845 =
+	  minuend__h11263 =
 	      { 13'd0,
-		base2315_CONCAT_0_MINUS_INV_addend2316_CONCAT_0b1__q17[25:14] };
+		base2809_CONCAT_0_MINUS_INV_addend2810_CONCAT_0b1__q22[25:14] };
       4'd5, 4'd6:
-	  minuend__h10845 = { 2'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
+	  minuend__h11263 = { 2'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
-	  minuend__h10845 =
+	  minuend__h11263 =
 	      { 2'd3, ~putFields_fields_BITS_23_TO_0__q1[22:0] };
-      4'd8: minuend__h10845 = { 21'd2097151, ~x__h10956 };
-      4'd9: minuend__h10845 = { {21{x__h11373[3]}}, x__h11373 };
+      4'd8: minuend__h11263 = { 21'd2097151, ~x__h11450 };
+      4'd9: minuend__h11263 = { {21{x__h11867[3]}}, x__h11867 };
       4'd10:
-	  minuend__h10845 =
-	      { {23{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18[1]}},
-		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 };
+	  minuend__h11263 =
+	      { {23{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23[1]}},
+		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 };
       4'd11:
-	  minuend__h10845 =
+	  minuend__h11263 =
 	      { 13'd0,
-		eightTimes2024_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21[15:4] };
-      default: minuend__h10845 = { 1'd0, xs_0 };
+		eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26[15:4] };
+      default: minuend__h11263 = { 1'd0, xs_0 };
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd0;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd1;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd2;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd3;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd4;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd5;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd6;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd7;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd8;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd9;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd10;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd11;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd12;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd13;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd14;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd15;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd16;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd16;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22[22:17])
-      6'd0: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd0;
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27[22:17])
+      6'd0: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd1;
-      6'd3: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd2;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd1;
+      6'd3: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd3;
-      6'd6: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd4;
-      6'd7: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd5;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd3;
+      6'd6: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd4;
+      6'd7: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd6;
-      6'd10: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd7;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd6;
+      6'd10: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd8;
-      6'd13: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd9;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd8;
+      6'd13: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd10;
-      6'd16: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd11;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd10;
+      6'd16: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd12;
-      6'd19: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd13;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd12;
+      6'd19: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd14;
-      6'd22: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd15;
-      6'd23: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd16;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd14;
+      6'd22: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd15;
+      6'd23: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd17;
-      6'd26: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd18;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd17;
+      6'd26: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd19;
-      6'd29: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd20;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd19;
+      6'd29: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd21;
-      6'd32: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd22;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd21;
+      6'd32: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd23;
-      6'd35: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd24;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd23;
+      6'd35: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd25;
-      6'd38: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd26;
-      6'd39: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd27;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd25;
+      6'd38: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd26;
+      6'd39: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd28;
-      6'd42: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd29;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd28;
+      6'd42: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd30;
-      6'd45: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd31;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd30;
+      6'd45: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd32;
-      6'd48: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd33;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd32;
+      6'd48: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd34;
-      6'd51: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd35;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd34;
+      6'd51: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd36;
-      6'd54: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd37;
-      6'd55: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd38;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd36;
+      6'd54: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd37;
+      6'd55: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd39;
-      6'd58: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd40;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd39;
+      6'd58: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd41;
-      6'd61: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd42;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd41;
+      6'd61: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd43;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd43;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3475,63 +3503,63 @@ module mkLanes_4lanes_q24(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q22[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27[22:17])
       6'd0:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd95232;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3552,262 +3580,262 @@ module mkLanes_4lanes_q24(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd23552;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd82944;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd11264;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd70656;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd58368;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd46080;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd33792;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd93184;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd21504;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd80896;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd9216;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd68608;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd56320;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd44032;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd31744;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd91136;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd19456;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd78848;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd7168;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd66560;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd54272;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd41984;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd29696;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd89088;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd17408;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd76800;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd5120;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd64512;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd52224;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd39936;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd99328;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd27648;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h24552 or x__h24719 or x__h24991)
+  always@(setup or subtracted_0 or x__h25330 or x__h25499 or x__h25771)
   begin
     case (setup[92:90])
-      3'd1: field__h24447 = setup[54:32] - subtracted_0[45:23];
-      3'd2: field__h24447 = { 10'd0, x__h24552 };
-      3'd3: field__h24447 = { 13'd0, subtracted_0[22:13] };
-      3'd4: field__h24447 = { 22'd0, x__h24719 };
-      3'd5: field__h24447 = { 17'd0, x__h24991 };
-      default: field__h24447 = subtracted_0[45:23];
+      3'd1: x__h25283 = setup[54:32] - subtracted_0[45:23];
+      3'd2: x__h25283 = { 10'd0, x__h25330 };
+      3'd3: x__h25283 = { 13'd0, subtracted_0[22:13] };
+      3'd4: x__h25283 = { 22'd0, x__h25499 };
+      3'd5: x__h25283 = { 17'd0, x__h25771 };
+      default: x__h25283 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base7229_CONCAT_0_MINUS_INV_addend7230_CONCAT_0b1__q27 or
+	  base8134_CONCAT_0_MINUS_INV_addend8135_CONCAT_0b1__q32 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h25894 or
-	  x__h26301 or
-	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28 or
-	  eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31)
+	  x__h26799 or
+	  x__h27206 or
+	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33 or
+	  eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h25788 =
+	  minuend__h26617 =
 	      { 13'd0,
-		base7229_CONCAT_0_MINUS_INV_addend7230_CONCAT_0b1__q27[25:14] };
+		base8134_CONCAT_0_MINUS_INV_addend8135_CONCAT_0b1__q32[25:14] };
       4'd5, 4'd6:
-	  minuend__h25788 =
+	  minuend__h26617 =
 	      { 2'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h25788 =
+	  minuend__h26617 =
 	      { 2'd3, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h25788 = { 21'd2097151, ~x__h25894 };
-      4'd9: minuend__h25788 = { {21{x__h26301[3]}}, x__h26301 };
+      4'd8: minuend__h26617 = { 21'd2097151, ~x__h26799 };
+      4'd9: minuend__h26617 = { {21{x__h27206[3]}}, x__h27206 };
       4'd10:
-	  minuend__h25788 =
-	      { {23{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28[1]}},
-		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28 };
+	  minuend__h26617 =
+	      { {23{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33[1]}},
+		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33 };
       4'd11:
-	  minuend__h25788 =
+	  minuend__h26617 =
 	      { 13'd0,
-		eightTimes6947_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31[15:4] };
-      default: minuend__h25788 = { 1'd0, xs_1 };
+		eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36[15:4] };
+      default: minuend__h26617 = { 1'd0, xs_1 };
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd0;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd1;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd2;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd3;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd4;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd5;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd6;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd7;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd8;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd9;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd10;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd11;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd12;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd13;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd14;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd15;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd16;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd16;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32[22:17])
-      6'd0: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd0;
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37[22:17])
+      6'd0: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd1;
-      6'd3: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd2;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd1;
+      6'd3: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd3;
-      6'd6: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd4;
-      6'd7: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd5;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd3;
+      6'd6: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd4;
+      6'd7: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd6;
-      6'd10: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd7;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd6;
+      6'd10: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd8;
-      6'd13: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd9;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd8;
+      6'd13: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd10;
-      6'd16: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd11;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd10;
+      6'd16: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd12;
-      6'd19: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd13;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd12;
+      6'd19: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd14;
-      6'd22: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd15;
-      6'd23: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd16;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd14;
+      6'd22: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd15;
+      6'd23: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd17;
-      6'd26: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd18;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd17;
+      6'd26: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd19;
-      6'd29: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd20;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd19;
+      6'd29: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd21;
-      6'd32: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd22;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd21;
+      6'd32: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd23;
-      6'd35: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd24;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd23;
+      6'd35: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd25;
-      6'd38: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd26;
-      6'd39: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd27;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd25;
+      6'd38: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd26;
+      6'd39: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd28;
-      6'd42: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd29;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd28;
+      6'd42: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd30;
-      6'd45: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd31;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd30;
+      6'd45: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd32;
-      6'd48: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd33;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd32;
+      6'd48: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd34;
-      6'd51: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd35;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd34;
+      6'd51: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd36;
-      6'd54: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd37;
-      6'd55: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd38;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd36;
+      6'd54: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd37;
+      6'd55: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd39;
-      6'd58: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd40;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd39;
+      6'd58: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd41;
-      6'd61: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd42;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd41;
+      6'd61: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd43;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd43;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3856,63 +3884,63 @@ module mkLanes_4lanes_q24(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q32[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37[22:17])
       6'd0:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd95232;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3933,262 +3961,262 @@ module mkLanes_4lanes_q24(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd23552;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd82944;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd11264;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd70656;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd58368;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd46080;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd33792;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd93184;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd21504;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd80896;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd9216;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd68608;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd56320;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd44032;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd31744;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd91136;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd19456;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd78848;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd7168;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd66560;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd54272;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd41984;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd29696;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd89088;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd17408;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd76800;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd5120;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd64512;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd52224;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd39936;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd99328;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd27648;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h39214 or x__h39380 or x__h39652)
+  always@(setup or subtracted_1 or x__h40403 or x__h40569 or x__h40841)
   begin
     case (setup[92:90])
-      3'd1: field__h39109 = setup[54:32] - subtracted_1[45:23];
-      3'd2: field__h39109 = { 10'd0, x__h39214 };
-      3'd3: field__h39109 = { 13'd0, subtracted_1[22:13] };
-      3'd4: field__h39109 = { 22'd0, x__h39380 };
-      3'd5: field__h39109 = { 17'd0, x__h39652 };
-      default: field__h39109 = subtracted_1[45:23];
+      3'd1: x__h40356 = setup[54:32] - subtracted_1[45:23];
+      3'd2: x__h40356 = { 10'd0, x__h40403 };
+      3'd3: x__h40356 = { 13'd0, subtracted_1[22:13] };
+      3'd4: x__h40356 = { 22'd0, x__h40569 };
+      3'd5: x__h40356 = { 17'd0, x__h40841 };
+      default: x__h40356 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base1890_CONCAT_0_MINUS_INV_addend1891_CONCAT_0b1__q37 or
+	  base3204_CONCAT_0_MINUS_INV_addend3205_CONCAT_0b1__q42 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h40555 or
-	  x__h40962 or
-	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38 or
-	  eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41)
+	  x__h41869 or
+	  x__h42276 or
+	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43 or
+	  eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h40449 =
+	  minuend__h41687 =
 	      { 13'd0,
-		base1890_CONCAT_0_MINUS_INV_addend1891_CONCAT_0b1__q37[25:14] };
+		base3204_CONCAT_0_MINUS_INV_addend3205_CONCAT_0b1__q42[25:14] };
       4'd5, 4'd6:
-	  minuend__h40449 =
+	  minuend__h41687 =
 	      { 2'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h40449 =
+	  minuend__h41687 =
 	      { 2'd3, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h40449 = { 21'd2097151, ~x__h40555 };
-      4'd9: minuend__h40449 = { {21{x__h40962[3]}}, x__h40962 };
+      4'd8: minuend__h41687 = { 21'd2097151, ~x__h41869 };
+      4'd9: minuend__h41687 = { {21{x__h42276[3]}}, x__h42276 };
       4'd10:
-	  minuend__h40449 =
-	      { {23{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38[1]}},
-		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38 };
+	  minuend__h41687 =
+	      { {23{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43[1]}},
+		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43 };
       4'd11:
-	  minuend__h40449 =
+	  minuend__h41687 =
 	      { 13'd0,
-		eightTimes1608_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41[15:4] };
-      default: minuend__h40449 = { 1'd0, xs_2 };
+		eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
+      default: minuend__h41687 = { 1'd0, xs_2 };
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd0;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd1;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd2;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd3;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd4;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd5;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd6;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd7;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd8;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd9;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd10;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd11;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd12;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd13;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd14;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd15;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd16;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd16;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42[22:17])
-      6'd0: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd0;
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47[22:17])
+      6'd0: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd1;
-      6'd3: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd2;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd1;
+      6'd3: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd3;
-      6'd6: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd4;
-      6'd7: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd5;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd3;
+      6'd6: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd4;
+      6'd7: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd6;
-      6'd10: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd7;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd6;
+      6'd10: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd8;
-      6'd13: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd9;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd8;
+      6'd13: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd10;
-      6'd16: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd11;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd10;
+      6'd16: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd12;
-      6'd19: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd13;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd12;
+      6'd19: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd14;
-      6'd22: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd15;
-      6'd23: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd16;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd14;
+      6'd22: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd15;
+      6'd23: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd17;
-      6'd26: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd18;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd17;
+      6'd26: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd19;
-      6'd29: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd20;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd19;
+      6'd29: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd21;
-      6'd32: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd22;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd21;
+      6'd32: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd23;
-      6'd35: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd24;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd23;
+      6'd35: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd25;
-      6'd38: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd26;
-      6'd39: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd27;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd25;
+      6'd38: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd26;
+      6'd39: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd28;
-      6'd42: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd29;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd28;
+      6'd42: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd30;
-      6'd45: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd31;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd30;
+      6'd45: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd32;
-      6'd48: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd33;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd32;
+      6'd48: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd34;
-      6'd51: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd35;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd34;
+      6'd51: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd36;
-      6'd54: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd37;
-      6'd55: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd38;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd36;
+      6'd54: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd37;
+      6'd55: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd39;
-      6'd58: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd40;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd39;
+      6'd58: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd41;
-      6'd61: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd42;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd41;
+      6'd61: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd43;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd43;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4237,63 +4265,63 @@ module mkLanes_4lanes_q24(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q42[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47[22:17])
       6'd0:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd95232;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4314,262 +4342,262 @@ module mkLanes_4lanes_q24(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd23552;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd82944;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd11264;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd70656;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd58368;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd46080;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd33792;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd93184;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd21504;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd80896;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd9216;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd68608;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd56320;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd44032;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd31744;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd91136;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd19456;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd78848;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd7168;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd66560;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd54272;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd41984;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd29696;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd89088;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd17408;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd76800;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd5120;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd64512;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd52224;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd39936;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd99328;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd27648;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h53875 or x__h54041 or x__h54313)
+  always@(setup or subtracted_2 or x__h55473 or x__h55639 or x__h55911)
   begin
     case (setup[92:90])
-      3'd1: field__h53770 = setup[54:32] - subtracted_2[45:23];
-      3'd2: field__h53770 = { 10'd0, x__h53875 };
-      3'd3: field__h53770 = { 13'd0, subtracted_2[22:13] };
-      3'd4: field__h53770 = { 22'd0, x__h54041 };
-      3'd5: field__h53770 = { 17'd0, x__h54313 };
-      default: field__h53770 = subtracted_2[45:23];
+      3'd1: x__h55426 = setup[54:32] - subtracted_2[45:23];
+      3'd2: x__h55426 = { 10'd0, x__h55473 };
+      3'd3: x__h55426 = { 13'd0, subtracted_2[22:13] };
+      3'd4: x__h55426 = { 22'd0, x__h55639 };
+      3'd5: x__h55426 = { 17'd0, x__h55911 };
+      default: x__h55426 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base6551_CONCAT_0_MINUS_INV_addend6552_CONCAT_0b1__q47 or
+	  base8274_CONCAT_0_MINUS_INV_addend8275_CONCAT_0b1__q52 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h55216 or
-	  x__h55623 or
-	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 or
-	  eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51)
+	  x__h56939 or
+	  x__h57346 or
+	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 or
+	  eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h55110 =
+	  minuend__h56757 =
 	      { 13'd0,
-		base6551_CONCAT_0_MINUS_INV_addend6552_CONCAT_0b1__q47[25:14] };
+		base8274_CONCAT_0_MINUS_INV_addend8275_CONCAT_0b1__q52[25:14] };
       4'd5, 4'd6:
-	  minuend__h55110 =
+	  minuend__h56757 =
 	      { 2'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h55110 =
+	  minuend__h56757 =
 	      { 2'd3, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h55110 = { 21'd2097151, ~x__h55216 };
-      4'd9: minuend__h55110 = { {21{x__h55623[3]}}, x__h55623 };
+      4'd8: minuend__h56757 = { 21'd2097151, ~x__h56939 };
+      4'd9: minuend__h56757 = { {21{x__h57346[3]}}, x__h57346 };
       4'd10:
-	  minuend__h55110 =
-	      { {23{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48[1]}},
-		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 };
+	  minuend__h56757 =
+	      { {23{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53[1]}},
+		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 };
       4'd11:
-	  minuend__h55110 =
+	  minuend__h56757 =
 	      { 13'd0,
-		eightTimes6269_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51[15:4] };
-      default: minuend__h55110 = { 1'd0, xs_3 };
+		eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56[15:4] };
+      default: minuend__h56757 = { 1'd0, xs_3 };
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd0;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd1;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd2;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd3;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd4;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd5;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd6;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd7;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd8;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd9;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd10;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd11;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd12;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd13;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd14;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd15;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd16;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd16;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52[22:17])
-      6'd0: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd0;
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57[22:17])
+      6'd0: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd1;
-      6'd3: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd2;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd1;
+      6'd3: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd3;
-      6'd6: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd4;
-      6'd7: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd5;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd3;
+      6'd6: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd4;
+      6'd7: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd6;
-      6'd10: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd7;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd6;
+      6'd10: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd8;
-      6'd13: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd9;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd8;
+      6'd13: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd10;
-      6'd16: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd11;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd10;
+      6'd16: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd12;
-      6'd19: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd13;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd12;
+      6'd19: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd14;
-      6'd22: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd15;
-      6'd23: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd16;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd14;
+      6'd22: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd15;
+      6'd23: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd17;
-      6'd26: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd18;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd17;
+      6'd26: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd19;
-      6'd29: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd20;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd19;
+      6'd29: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd21;
-      6'd32: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd22;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd21;
+      6'd32: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd23;
-      6'd35: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd24;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd23;
+      6'd35: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd25;
-      6'd38: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd26;
-      6'd39: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd27;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd25;
+      6'd38: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd26;
+      6'd39: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd28;
-      6'd42: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd29;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd28;
+      6'd42: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd30;
-      6'd45: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd31;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd30;
+      6'd45: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd32;
-      6'd48: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd33;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd32;
+      6'd48: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd34;
-      6'd51: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd35;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd34;
+      6'd51: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd36;
-      6'd54: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd37;
-      6'd55: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd38;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd36;
+      6'd54: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd37;
+      6'd55: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd39;
-      6'd58: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd40;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd39;
+      6'd58: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd41;
-      6'd61: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd42;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd41;
+      6'd61: CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd43;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd43;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4618,63 +4646,63 @@ module mkLanes_4lanes_q24(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52)
+  always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57)
   begin
-    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q52[22:17])
+    case (IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57[22:17])
       6'd0:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd95232;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4695,325 +4723,331 @@ module mkLanes_4lanes_q24(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd23552;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd82944;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd11264;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd70656;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd58368;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd46080;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd33792;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd93184;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd21504;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd80896;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd9216;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd68608;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd56320;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd44032;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd31744;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd91136;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd19456;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd78848;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd7168;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd66560;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd54272;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd41984;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd29696;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd89088;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd17408;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd76800;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd5120;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd64512;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd52224;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd39936;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd99328;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd27648;
+	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h68536 or x__h68702 or x__h68974)
+  always@(setup or subtracted_3 or x__h70543 or x__h70709 or x__h70981)
   begin
     case (setup[92:90])
-      3'd1: field__h68431 = setup[54:32] - subtracted_3[45:23];
-      3'd2: field__h68431 = { 10'd0, x__h68536 };
-      3'd3: field__h68431 = { 13'd0, subtracted_3[22:13] };
-      3'd4: field__h68431 = { 22'd0, x__h68702 };
-      3'd5: field__h68431 = { 17'd0, x__h68974 };
-      default: field__h68431 = subtracted_3[45:23];
-    endcase
-  end
-  always@(setup or
-	  xs_1 or
-	  x__h10644 or
-	  xs_1_PLUS_4095__q57 or
-	  _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h30417)
-  begin
-    case (setup[96:93])
-      4'd1:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
-	      (xs_1 <= { 1'd0, x__h10644[23:1] }) ? 10'd0 : 10'd1;
-      4'd3:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
-	      xs_1_PLUS_4095__q57[22:13];
-      4'd4:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
-	      _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769;
-      4'd5:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
-	      (setup[100:99] == 2'd1 &&
-	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
-		10'd1 :
-		10'd0;
-      4'd6:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
-	      { 9'd0, x__h30417 };
-      4'd7, 4'd8:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 = 10'd1;
-      default: IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d775 =
-		   10'd0;
+      3'd1: x__h70496 = setup[54:32] - subtracted_3[45:23];
+      3'd2: x__h70496 = { 10'd0, x__h70543 };
+      3'd3: x__h70496 = { 13'd0, subtracted_3[22:13] };
+      3'd4: x__h70496 = { 22'd0, x__h70709 };
+      3'd5: x__h70496 = { 17'd0, x__h70981 };
+      default: x__h70496 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  x__h10644 or
-	  xs_0_PLUS_4095__q58 or
-	  _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h15503)
+	  x__h11062 or
+	  xs_0_PLUS_4095__q62 or
+	  _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h16032)
   begin
     case (setup[96:93])
+      4'd0, 4'd9:
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 = 10'd0;
       4'd1:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
-	      (xs_0 <= { 1'd0, x__h10644[23:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
+	      (xs_0 <= { 1'd0, x__h11062[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
-	      xs_0_PLUS_4095__q58[22:13];
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
+	      xs_0_PLUS_4095__q62[22:13];
       4'd4:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
-	      _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
+	      _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491;
       4'd5:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
 	      (setup[100:99] == 2'd1 &&
 	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
-	      { 9'd0, x__h15503 };
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
+	      { 9'd0, x__h16032 };
       4'd7, 4'd8:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 = 10'd1;
-      default: IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d493 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 = 10'd1;
+      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
+		   10'd0;
+    endcase
+  end
+  always@(setup or
+	  xs_1 or
+	  x__h11062 or
+	  xs_1_PLUS_4095__q63 or
+	  _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h31357)
+  begin
+    case (setup[96:93])
+      4'd0, 4'd9:
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 = 10'd0;
+      4'd1:
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
+	      (xs_1 <= { 1'd0, x__h11062[23:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
+	      xs_1_PLUS_4095__q63[22:13];
+      4'd4:
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
+	      _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776;
+      4'd5:
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
+	      (setup[100:99] == 2'd1 &&
+	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
+	      { 9'd0, x__h31357 };
+      4'd7, 4'd8:
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 = 10'd1;
+      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  x__h10644 or
-	  xs_2_PLUS_4095__q59 or
-	  _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h45078)
+	  x__h11062 or
+	  xs_2_PLUS_4095__q64 or
+	  _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h46427)
   begin
     case (setup[96:93])
+      4'd0, 4'd9:
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 = 10'd0;
       4'd1:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
-	      (xs_2 <= { 1'd0, x__h10644[23:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
+	      (xs_2 <= { 1'd0, x__h11062[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
-	      xs_2_PLUS_4095__q59[22:13];
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
+	      xs_2_PLUS_4095__q64[22:13];
       4'd4:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
-	      _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
+	      _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043;
       4'd5:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
 	      (setup[100:99] == 2'd1 &&
 	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
-	      { 9'd0, x__h45078 };
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
+	      { 9'd0, x__h46427 };
       4'd7, 4'd8:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 = 10'd1;
-      default: IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1039 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 = 10'd1;
+      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  x__h10644 or
-	  xs_3_PLUS_4095__q60 or
-	  _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h59739)
+	  x__h11062 or
+	  xs_3_PLUS_4095__q65 or
+	  _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h61497)
   begin
     case (setup[96:93])
+      4'd0, 4'd9:
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 = 10'd0;
       4'd1:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
-	      (xs_3 <= { 1'd0, x__h10644[23:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
+	      (xs_3 <= { 1'd0, x__h11062[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
-	      xs_3_PLUS_4095__q60[22:13];
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
+	      xs_3_PLUS_4095__q65[22:13];
       4'd4:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
-	      _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
+	      _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310;
       4'd5:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
 	      (setup[100:99] == 2'd1 &&
 	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
-	      { 9'd0, x__h59739 };
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
+	      { 9'd0, x__h61497 };
       4'd7, 4'd8:
-	  IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 = 10'd1;
-      default: IF_setup_read__70_BITS_96_TO_93_11_EQ_1_52_THE_ETC___d1303 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 = 10'd1;
+      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
 		   10'd0;
     endcase
   end
-  always@(configure_instruction or
-	  _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61)
+  always@(configure_job or _1_SL_x636__q66)
   begin
-    case (configure_instruction[90:86])
+    case (configure_job[139:135])
       5'd17:
-	  CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62 =
-	      configure_instruction[23] ? 24'd261888 : 24'd95232;
+	  CASE_configure_job_BITS_139_TO_135_17_IF_confi_ETC__q67 =
+	      configure_job[72] ? 24'd261888 : 24'd95232;
       5'd19:
-	  CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62 =
-	      { 11'd0,
-		_1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61[13:1] };
-      default: CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62 =
-		   { 1'd0, configure_instruction[22:0] } -
-		   ((configure_instruction[90:86] == 5'd14) ? 24'd0 : 24'd1);
+	  CASE_configure_job_BITS_139_TO_135_17_IF_confi_ETC__q67 =
+	      { 11'd0, _1_SL_x636__q66[13:1] };
+      default: CASE_configure_job_BITS_139_TO_135_17_IF_confi_ETC__q67 =
+		   { 1'd0, configure_job[46:24] } -
+		   ((configure_job[139:135] == 5'd14) ? 24'd0 : 24'd1);
     endcase
   end
   always@(setup or operands_0$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h10071 = { 1'd0, operands_0$wget[23:0] };
-      2'd3: right__h10071 = { 1'd1, ~operands_0$wget[23:0] };
-      default: right__h10071 = 25'd0;
+      2'd2: right__h10471 = { 1'd0, operands_0$wget[23:0] };
+      2'd3: right__h10471 = { 1'd1, ~operands_0$wget[23:0] };
+      default: right__h10471 = 25'd0;
     endcase
   end
   always@(setup or operands_1$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h25176 = { 1'd0, operands_1$wget[23:0] };
-      2'd3: right__h25176 = { 1'd1, ~operands_1$wget[23:0] };
-      default: right__h25176 = 25'd0;
+      2'd2: right__h25989 = { 1'd0, operands_1$wget[23:0] };
+      2'd3: right__h25989 = { 1'd1, ~operands_1$wget[23:0] };
+      default: right__h25989 = 25'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h39837 = { 1'd0, operands_2$wget[23:0] };
-      2'd3: right__h39837 = { 1'd1, ~operands_2$wget[23:0] };
-      default: right__h39837 = 25'd0;
+      2'd2: right__h41059 = { 1'd0, operands_2$wget[23:0] };
+      2'd3: right__h41059 = { 1'd1, ~operands_2$wget[23:0] };
+      default: right__h41059 = 25'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h54498 = { 1'd0, operands_3$wget[23:0] };
-      2'd3: right__h54498 = { 1'd1, ~operands_3$wget[23:0] };
-      default: right__h54498 = 25'd0;
+      2'd2: right__h56129 = { 1'd0, operands_3$wget[23:0] };
+      2'd3: right__h56129 = { 1'd1, ~operands_3$wget[23:0] };
+      default: right__h56129 = 25'd0;
     endcase
   end
-  always@(configure_instruction)
+  always@(configure_job)
   begin
-    case (configure_instruction[90:86])
-      5'd4: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd0;
+    case (configure_job[139:135])
+      5'd4: CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd0;
       5'd7, 5'd11:
-	  CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd5;
-      5'd8: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd6;
-      5'd9: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd7;
-      5'd10: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd9;
-      5'd12: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd8;
-      5'd13: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd10;
-      5'd15: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd3;
+	  CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd5;
+      5'd8: CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd6;
+      5'd9: CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd7;
+      5'd10: CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd9;
+      5'd12: CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd8;
+      5'd13: CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd10;
+      5'd15: CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd3;
       5'd16, 5'd18:
-	  CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd4;
-      5'd19: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd2;
-      5'd20: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd11;
-      default: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd1;
+	  CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd4;
+      5'd19: CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd2;
+      5'd20: CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd11;
+      default: CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68 = 4'd1;
     endcase
   end
-  always@(configure_instruction)
+  always@(configure_job)
   begin
-    case (configure_instruction[90:86])
+    case (configure_job[139:135])
       5'd6, 5'd12:
-	  CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd1;
+	  CASE_configure_job_BITS_139_TO_135_6_1_12_1_14_ETC__q69 = 3'd1;
       5'd14, 5'd19:
-	  CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd2;
+	  CASE_configure_job_BITS_139_TO_135_6_1_12_1_14_ETC__q69 = 3'd2;
       5'd15, 5'd16:
-	  CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd3;
-      5'd17: CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd4;
-      5'd18: CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd5;
-      default: CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd0;
+	  CASE_configure_job_BITS_139_TO_135_6_1_12_1_14_ETC__q69 = 3'd3;
+      5'd17: CASE_configure_job_BITS_139_TO_135_6_1_12_1_14_ETC__q69 = 3'd4;
+      5'd18: CASE_configure_job_BITS_139_TO_135_6_1_12_1_14_ETC__q69 = 3'd5;
+      default: CASE_configure_job_BITS_139_TO_135_6_1_12_1_14_ETC__q69 = 3'd0;
     endcase
   end
 

@@ -10,7 +10,7 @@
 // tooLarge                       O     1
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// configure_instruction          I    91
+// configure_job                  I   141
 // putOperands_a                  I   100
 // putOperands_b                  I   100
 // putFields_fields               I    96
@@ -39,7 +39,7 @@
 module mkLanes_4lanes_q25(CLK,
 			  RST_N,
 
-			  configure_instruction,
+			  configure_job,
 			  EN_configure,
 
 			  putOperands_a,
@@ -62,7 +62,7 @@ module mkLanes_4lanes_q25(CLK,
   input  RST_N;
 
   // action method configure
-  input  [90 : 0] configure_instruction;
+  input  [140 : 0] configure_job;
   input  EN_configure;
 
   // action method putOperands
@@ -214,350 +214,352 @@ module mkLanes_4lanes_q25(CLK,
   wire WILL_FIRE_RL_report;
 
   // remaining internal signals
-  reg [25 : 0] minuend__h10859,
-	       minuend__h25821,
-	       minuend__h40501,
-	       minuend__h55181,
-	       right__h10071,
-	       right__h25195,
-	       right__h39875,
-	       right__h54555,
-	       subtrahend__h20388,
-	       subtrahend__h35193,
-	       subtrahend__h49873,
-	       subtrahend__h64553;
-  reg [24 : 0] CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62,
-	       CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10,
-	       CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9,
-	       CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16,
-	       CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15,
-	       CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12,
-	       CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11,
-	       CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14,
-	       CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13,
-	       IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300,
-	       addend__h12326,
-	       addend__h27259,
-	       addend__h41939,
-	       addend__h56619,
-	       base__h12325,
-	       base__h27258,
-	       base__h41938,
-	       base__h56618,
-	       x__h10658,
-	       x__h8925;
-  reg [22 : 0] field__h24459, field__h39140, field__h53820, field__h68500;
-  reg [17 : 0] CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25,
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26,
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35,
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36,
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45,
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46,
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55,
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56;
-  reg [9 : 0] IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039,
-	      IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303,
-	      IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493,
-	      IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775;
-  reg [5 : 0] CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23,
-	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24,
-	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33,
-	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34,
-	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43,
-	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44,
-	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53,
-	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54;
-  reg [3 : 0] CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63,
+  reg [25 : 0] CASE_configure_job_BITS_140_TO_136_4_INV_power_ETC__q9,
+	       minuend__h11277,
+	       minuend__h26650,
+	       minuend__h41739,
+	       minuend__h56828,
+	       right__h10471,
+	       right__h26008,
+	       right__h41097,
+	       right__h56186,
+	       subtrahend__h20918,
+	       subtrahend__h36134,
+	       subtrahend__h51223,
+	       subtrahend__h66312;
+  reg [24 : 0] CASE_configure_job_BITS_140_TO_136_17_IF_confi_ETC__q67,
+	       CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
+	       CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
+	       CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19,
+	       CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18,
+	       CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
+	       CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
+	       CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21,
+	       CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20,
+	       IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302,
+	       addend__h12820,
+	       addend__h28164,
+	       addend__h43253,
+	       addend__h58342,
+	       base__h12819,
+	       base__h28163,
+	       base__h43252,
+	       base__h58341,
+	       x__h11076,
+	       x__h9260;
+  reg [22 : 0] x__h25295, x__h40387, x__h55476, x__h70565;
+  reg [17 : 0] CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30,
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31,
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40,
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41,
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50,
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51,
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60,
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61;
+  reg [9 : 0] IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050,
+	      IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317,
+	      IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498,
+	      IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783;
+  reg [5 : 0] CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28,
+	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29,
+	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38,
+	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39,
+	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48,
+	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49,
+	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58,
+	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59;
+  reg [3 : 0] CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68,
 	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5,
 	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6,
 	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7,
 	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
-  reg [2 : 0] CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64;
-  wire [55 : 0] _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265;
-  wire [26 : 0] IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1145,
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1149,
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d288,
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d304,
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d617,
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d621,
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d881,
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d885,
-		INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303;
-  wire [25 : 0] base1938_CONCAT_0_MINUS_INV_addend1939_CONCAT_0b1__q37,
-		base2325_CONCAT_0_MINUS_INV_addend2326_CONCAT_0b1__q17,
-		base6618_CONCAT_0_MINUS_INV_addend6619_CONCAT_0b1__q47,
-		base7258_CONCAT_0_MINUS_INV_addend7259_CONCAT_0b1__q27,
-		left__h10070,
-		left__h25194,
-		left__h39874,
-		left__h54554,
-		power__h8576,
-		subtracted_0_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65,
-		subtracted_1_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66,
-		subtracted_2_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67,
-		subtracted_3_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68,
-		x__h10077,
-		x__h25201,
-		x__h39881,
-		x__h54561,
-		x_correction__h8585;
-  wire [24 : 0] IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22,
-		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32,
-		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42,
-		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52,
-		x__h12378,
-		x__h20421,
-		x__h20443,
-		x__h27311,
-		x__h35226,
-		x__h35248,
-		x__h41991,
-		x__h49906,
-		x__h49928,
-		x__h56671,
-		x__h64586,
-		x__h64608,
-		xs_0_PLUS_4095__q58,
-		xs_1_PLUS_4095__q57,
-		xs_2_PLUS_4095__q59,
-		xs_3_PLUS_4095__q60;
+  reg [2 : 0] CASE_configure_job_BITS_140_TO_136_6_1_12_1_14_ETC__q69;
+  wire [63 : 0] x__h25106, x__h40198, x__h55287, x__h70376;
+  wire [55 : 0] _1_SL_IF_configuring_wget__67_BITS_140_TO_136_7_ETC___d267;
+  wire [26 : 0] IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1158,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1162,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d290,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d306,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d624,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d628,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d891,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d895,
+		INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305;
+  wire [25 : 0] SEXT_subtracted_0_read__35_BITS_48_TO_23_36_37_ETC___d543,
+		SEXT_subtracted_1_read__13_BITS_48_TO_23_14_15_ETC___d821,
+		SEXT_subtracted_2_read__080_BITS_48_TO_23_081__ETC___d1088,
+		SEXT_subtracted_3_read__347_BITS_48_TO_23_348__ETC___d1355,
+		base2819_CONCAT_0_MINUS_INV_addend2820_CONCAT_0b1__q22,
+		base3252_CONCAT_0_MINUS_INV_addend3253_CONCAT_0b1__q42,
+		base8163_CONCAT_0_MINUS_INV_addend8164_CONCAT_0b1__q32,
+		base8341_CONCAT_0_MINUS_INV_addend8342_CONCAT_0b1__q52,
+		left__h10470,
+		left__h26007,
+		left__h41096,
+		left__h56185,
+		power__h8869,
+		subtracted_0_BITS_48_TO_23__q10,
+		subtracted_1_BITS_48_TO_23__q11,
+		subtracted_2_BITS_48_TO_23__q12,
+		subtracted_3_BITS_48_TO_23__q13,
+		x__h10477,
+		x__h26014,
+		x__h41103,
+		x__h56192,
+		x_correction__h8882;
+  wire [24 : 0] IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27,
+		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37,
+		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47,
+		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57,
+		x__h12872,
+		x__h20951,
+		x__h20973,
+		x__h28216,
+		x__h36167,
+		x__h36189,
+		x__h43305,
+		x__h51256,
+		x__h51278,
+		x__h58394,
+		x__h66345,
+		x__h66367,
+		xs_0_PLUS_4095__q62,
+		xs_1_PLUS_4095__q63,
+		xs_2_PLUS_4095__q64,
+		xs_3_PLUS_4095__q65;
   wire [23 : 0] putFields_fields_BITS_23_TO_0__q1,
 		putFields_fields_BITS_47_TO_24__q2,
 		putFields_fields_BITS_71_TO_48__q3,
 		putFields_fields_BITS_95_TO_72__q4,
-		x_field__h24461,
-		x_field__h39142,
-		x_field__h53822,
-		x_field__h68502,
-		x_field__h6882,
-		x_field__h7214,
-		x_field__h7546,
-		x_field__h7878;
-  wire [15 : 0] base1867_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40,
-		base2254_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20,
-		base6547_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50,
-		base7187_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30,
-		eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39,
-		eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41,
-		eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19,
-		eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21,
-		eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49,
-		eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51,
-		eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29,
-		eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31;
-  wire [14 : 0] base__h12254,
-		base__h27187,
-		base__h41867,
-		base__h56547,
-		eightTimes__h12034,
-		eightTimes__h26976,
-		eightTimes__h41656,
-		eightTimes__h56336;
-  wire [13 : 0] _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61,
-		x__h12087,
-		x__h27029,
-		x__h41709,
-		x__h56389;
-  wire [12 : 0] IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090,
-		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354,
-		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557,
-		IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826,
-		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087,
-		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351,
-		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554,
-		IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823,
-		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084,
-		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348,
-		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551,
-		IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820,
-		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222,
-		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397,
-		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694,
-		IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958,
-		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225,
-		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400,
-		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697,
-		IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961,
-		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228,
-		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403,
-		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700,
-		IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964,
-		aligned__h10858,
-		aligned__h25820,
-		aligned__h40500,
-		aligned__h55180,
-		result__h20167,
-		result__h35097,
-		result__h49777,
-		result__h64457,
-		side__h10861,
-		side__h25823,
-		side__h40503,
-		side__h55183,
-		x__h24564,
-		x__h24568,
-		x__h39245,
-		x__h39249,
-		x__h53925,
-		x__h53929,
-		x__h68605,
-		x__h68609,
-		x_side__h10862,
-		x_side__h25824,
-		x_side__h40504,
-		x_side__h55184;
-  wire [11 : 0] IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d1194,
-		IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d363,
-		IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d666,
-		IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d930,
-		IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d1191,
-		IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d360,
-		IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d663,
-		IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d927,
-		x__h11786,
-		x__h26728,
-		x__h41408,
-		x__h56088;
-  wire [9 : 0] IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1066,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1330,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d527,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d802,
-	       _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487,
-	       _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769,
-	       _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033,
-	       _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297;
-  wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169,
-	       IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523,
-	       IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1030,
-	       IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1294,
-	       IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d484,
-	       IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d766,
-	       x__h11520,
-	       x__h20479,
-	       x__h25010,
-	       x__h35284,
-	       x__h39690,
-	       x__h49964,
-	       x__h54370,
-	       x__h64644,
-	       x__h69050;
-  wire [4 : 0] x__h9169;
-  wire [3 : 0] IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251,
-	       x__h10969,
-	       x__h11386,
-	       x__h25926,
-	       x__h26333,
-	       x__h40606,
-	       x__h41013,
-	       x__h55286,
-	       x__h55693;
-  wire [2 : 0] x__h11396,
-	       x__h11411,
-	       x__h11423,
-	       x__h11435,
-	       x__h11447,
-	       x__h11459,
-	       x__h11681,
-	       x__h11696,
-	       x__h11708,
-	       x__h11720,
-	       x__h11732,
-	       x__h11744,
-	       x__h26343,
-	       x__h26358,
-	       x__h26370,
-	       x__h26382,
-	       x__h26394,
-	       x__h26406,
-	       x__h26623,
-	       x__h26638,
-	       x__h26650,
-	       x__h26662,
-	       x__h26674,
-	       x__h26686,
-	       x__h41023,
-	       x__h41038,
-	       x__h41050,
-	       x__h41062,
-	       x__h41074,
-	       x__h41086,
-	       x__h41303,
-	       x__h41318,
-	       x__h41330,
-	       x__h41342,
-	       x__h41354,
-	       x__h41366,
-	       x__h55703,
-	       x__h55718,
-	       x__h55730,
-	       x__h55742,
-	       x__h55754,
-	       x__h55766,
-	       x__h55983,
-	       x__h55998,
-	       x__h56010,
-	       x__h56022,
-	       x__h56034,
-	       x__h56046,
-	       y__h11412,
-	       y__h11424,
-	       y__h11436,
-	       y__h11448,
-	       y__h11460,
-	       y__h11697,
-	       y__h11709,
-	       y__h11721,
-	       y__h11733,
-	       y__h11745,
-	       y__h26359,
-	       y__h26371,
-	       y__h26383,
-	       y__h26395,
-	       y__h26407,
-	       y__h26639,
-	       y__h26651,
-	       y__h26663,
-	       y__h26675,
-	       y__h26687,
-	       y__h41039,
-	       y__h41051,
-	       y__h41063,
-	       y__h41075,
-	       y__h41087,
-	       y__h41319,
-	       y__h41331,
-	       y__h41343,
-	       y__h41355,
-	       y__h41367,
-	       y__h55719,
-	       y__h55731,
-	       y__h55743,
-	       y__h55755,
-	       y__h55767,
-	       y__h55999,
-	       y__h56011,
-	       y__h56023,
-	       y__h56035,
-	       y__h56047;
-  wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18,
-	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28,
-	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38,
-	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48;
-  wire IF_subtracted_0_read__30_BIT_48_33_THEN_INV_su_ETC___d571,
-       IF_subtracted_1_read__05_BIT_48_08_THEN_INV_su_ETC___d836,
-       IF_subtracted_2_read__069_BIT_48_072_THEN_INV__ETC___d1100,
-       IF_subtracted_3_read__333_BIT_48_336_THEN_INV__ETC___d1364,
-       x__h15515,
-       x__h24731,
-       x__h30448,
-       x__h39411,
-       x__h45128,
-       x__h54091,
-       x__h59808,
-       x__h68771;
+		x_field__h25010,
+		x_field__h40102,
+		x_field__h55191,
+		x_field__h70280,
+		x_field__h7173,
+		x_field__h7505,
+		x_field__h7837,
+		x_field__h8169;
+  wire [15 : 0] base2748_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25,
+		base3181_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
+		base8092_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35,
+		base8270_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55,
+		eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24,
+		eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26,
+		eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
+		eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
+		eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34,
+		eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36,
+		eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54,
+		eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56;
+  wire [14 : 0] base__h12748,
+		base__h28092,
+		base__h43181,
+		base__h58270,
+		eightTimes__h12528,
+		eightTimes__h27881,
+		eightTimes__h42970,
+		eightTimes__h58059;
+  wire [13 : 0] _1_SL_x636__q66, x__h12581, x__h27934, x__h43023, x__h58112;
+  wire [12 : 0] IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103,
+		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370,
+		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564,
+		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836,
+		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100,
+		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367,
+		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561,
+		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833,
+		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097,
+		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364,
+		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558,
+		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830,
+		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235,
+		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399,
+		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701,
+		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968,
+		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238,
+		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402,
+		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704,
+		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971,
+		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241,
+		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405,
+		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707,
+		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974,
+		aligned__h11276,
+		aligned__h26649,
+		aligned__h41738,
+		aligned__h56827,
+		result__h20697,
+		result__h36038,
+		result__h51127,
+		result__h66216,
+		side__h11279,
+		side__h26652,
+		side__h41741,
+		side__h56830,
+		x__h25342,
+		x__h25346,
+		x__h40434,
+		x__h40438,
+		x__h55523,
+		x__h55527,
+		x__h70612,
+		x__h70616,
+		x_side__h11280,
+		x_side__h26653,
+		x_side__h41742,
+		x_side__h56831;
+  wire [11 : 0] IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d1207,
+		IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d365,
+		IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d673,
+		IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d940,
+		IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d1204,
+		IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d362,
+		IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d670,
+		IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d937,
+		x__h12280,
+		x__h27633,
+		x__h42722,
+		x__h57811;
+  wire [9 : 0] IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1077,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1344,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d532,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d810,
+	       _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491,
+	       _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776,
+	       _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043,
+	       _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310;
+  wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337,
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648,
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915,
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182,
+	       IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528,
+	       IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1040,
+	       IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1307,
+	       IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d488,
+	       IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d773,
+	       x__h12014,
+	       x__h21009,
+	       x__h25790,
+	       x__h36225,
+	       x__h40879,
+	       x__h51314,
+	       x__h55968,
+	       x__h66403,
+	       x__h71057;
+  wire [4 : 0] x__h9502;
+  wire [3 : 0] x__h11463,
+	       x__h11880,
+	       x__h26831,
+	       x__h27238,
+	       x__h41920,
+	       x__h42327,
+	       x__h57009,
+	       x__h57416,
+	       x__h9636;
+  wire [2 : 0] x__h11890,
+	       x__h11905,
+	       x__h11917,
+	       x__h11929,
+	       x__h11941,
+	       x__h11953,
+	       x__h12175,
+	       x__h12190,
+	       x__h12202,
+	       x__h12214,
+	       x__h12226,
+	       x__h12238,
+	       x__h27248,
+	       x__h27263,
+	       x__h27275,
+	       x__h27287,
+	       x__h27299,
+	       x__h27311,
+	       x__h27528,
+	       x__h27543,
+	       x__h27555,
+	       x__h27567,
+	       x__h27579,
+	       x__h27591,
+	       x__h42337,
+	       x__h42352,
+	       x__h42364,
+	       x__h42376,
+	       x__h42388,
+	       x__h42400,
+	       x__h42617,
+	       x__h42632,
+	       x__h42644,
+	       x__h42656,
+	       x__h42668,
+	       x__h42680,
+	       x__h57426,
+	       x__h57441,
+	       x__h57453,
+	       x__h57465,
+	       x__h57477,
+	       x__h57489,
+	       x__h57706,
+	       x__h57721,
+	       x__h57733,
+	       x__h57745,
+	       x__h57757,
+	       x__h57769,
+	       y__h11906,
+	       y__h11918,
+	       y__h11930,
+	       y__h11942,
+	       y__h11954,
+	       y__h12191,
+	       y__h12203,
+	       y__h12215,
+	       y__h12227,
+	       y__h12239,
+	       y__h27264,
+	       y__h27276,
+	       y__h27288,
+	       y__h27300,
+	       y__h27312,
+	       y__h27544,
+	       y__h27556,
+	       y__h27568,
+	       y__h27580,
+	       y__h27592,
+	       y__h42353,
+	       y__h42365,
+	       y__h42377,
+	       y__h42389,
+	       y__h42401,
+	       y__h42633,
+	       y__h42645,
+	       y__h42657,
+	       y__h42669,
+	       y__h42681,
+	       y__h57442,
+	       y__h57454,
+	       y__h57466,
+	       y__h57478,
+	       y__h57490,
+	       y__h57722,
+	       y__h57734,
+	       y__h57746,
+	       y__h57758,
+	       y__h57770;
+  wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23,
+	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33,
+	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43,
+	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53;
+  wire IF_subtracted_0_read__35_BIT_48_40_THEN_INV_su_ETC___d579,
+       IF_subtracted_1_read__13_BIT_48_18_THEN_INV_su_ETC___d847,
+       IF_subtracted_2_read__080_BIT_48_085_THEN_INV__ETC___d1114,
+       IF_subtracted_3_read__347_BIT_48_352_THEN_INV__ETC___d1381,
+       x__h16044,
+       x__h25511,
+       x__h31388,
+       x__h40600,
+       x__h46477,
+       x__h55689,
+       x__h61566,
+       x__h70778;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -592,67 +594,67 @@ module mkLanes_4lanes_q25(CLK,
   assign operands_2$wget = { putOperands_a[74:50], putOperands_b[74:50] } ;
   assign operands_3$wget = { putOperands_a[99:75], putOperands_b[99:75] } ;
   assign setup_next$wget =
-	     { configure_instruction[67:66],
-	       configure_instruction[64:63],
-	       CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63,
-	       CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64,
-	       configure_instruction[23],
-	       !configure_instruction[23],
-	       configure_instruction[39:35] - 5'd1,
-	       configure_instruction[38:36],
-	       x_correction__h8585,
-	       _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265 } ;
+	     { configure_job[117:116],
+	       configure_job[114:113],
+	       CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68,
+	       CASE_configure_job_BITS_140_TO_136_6_1_12_1_14_ETC__q69,
+	       configure_job[73],
+	       !configure_job[73],
+	       configure_job[89:85] - 5'd1,
+	       configure_job[88:86],
+	       x_correction__h8882,
+	       _1_SL_IF_configuring_wget__67_BITS_140_TO_136_7_ETC___d267 } ;
   assign prepared_0_next$wget =
-	     { minuend__h10859,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493,
-	       x_side__h10862 } ;
+	     { minuend__h11277,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498,
+	       x_side__h11280 } ;
   assign prepared_1_next$wget =
-	     { minuend__h25821,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775,
-	       x_side__h25824 } ;
+	     { minuend__h26650,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783,
+	       x_side__h26653 } ;
   assign prepared_2_next$wget =
-	     { minuend__h40501,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039,
-	       x_side__h40504 } ;
+	     { minuend__h41739,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050,
+	       x_side__h41742 } ;
   assign prepared_3_next$wget =
-	     { minuend__h55181,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303,
-	       x_side__h55184 } ;
+	     { minuend__h56828,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317,
+	       x_side__h56831 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[48:23] - subtrahend__h20388,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d527,
+	     { prepared_0[48:23] - subtrahend__h20918,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d532,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[48:23] - subtrahend__h35193,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d802,
+	     { prepared_1[48:23] - subtrahend__h36134,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d810,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[48:23] - subtrahend__h49873,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1066,
+	     { prepared_2[48:23] - subtrahend__h51223,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1077,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[48:23] - subtrahend__h64553,
-	       IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1330,
+	     { prepared_3[48:23] - subtrahend__h66312,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1344,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
-	     { subtracted_0_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65[25:1],
-	       x_field__h24461,
-	       !IF_subtracted_0_read__30_BIT_48_33_THEN_INV_su_ETC___d571 ||
+	     { SEXT_subtracted_0_read__35_BITS_48_TO_23_36_37_ETC___d543[25:1],
+	       x_field__h25010,
+	       !IF_subtracted_0_read__35_BIT_48_40_THEN_INV_su_ETC___d579 ||
 	       setup[98:95] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { subtracted_1_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66[25:1],
-	       x_field__h39142,
-	       !IF_subtracted_1_read__05_BIT_48_08_THEN_INV_su_ETC___d836 ||
+	     { SEXT_subtracted_1_read__13_BITS_48_TO_23_14_15_ETC___d821[25:1],
+	       x_field__h40102,
+	       !IF_subtracted_1_read__13_BIT_48_18_THEN_INV_su_ETC___d847 ||
 	       setup[98:95] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
-	     { subtracted_2_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67[25:1],
-	       x_field__h53822,
-	       !IF_subtracted_2_read__069_BIT_48_072_THEN_INV__ETC___d1100 ||
+	     { SEXT_subtracted_2_read__080_BITS_48_TO_23_081__ETC___d1088[25:1],
+	       x_field__h55191,
+	       !IF_subtracted_2_read__080_BIT_48_085_THEN_INV__ETC___d1114 ||
 	       setup[98:95] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
-	     { subtracted_3_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68[25:1],
-	       x_field__h68502,
-	       !IF_subtracted_3_read__333_BIT_48_336_THEN_INV__ETC___d1364 ||
+	     { SEXT_subtracted_3_read__347_BITS_48_TO_23_348__ETC___d1355[25:1],
+	       x_field__h70280,
+	       !IF_subtracted_3_read__347_BIT_48_352_THEN_INV__ETC___d1381 ||
 	       setup[98:95] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -674,28 +676,28 @@ module mkLanes_4lanes_q25(CLK,
   // register results_0
   assign results_0$D_IN =
 	     { EN_wipe ? 25'd0 : results_0_next$wget[49:25],
-	       x_field__h6882,
+	       x_field__h7173,
 	       !EN_wipe && results_0_next$wget[0] } ;
   assign results_0$EN = EN_wipe || valid_1 ;
 
   // register results_1
   assign results_1$D_IN =
 	     { EN_wipe ? 25'd0 : results_1_next$wget[49:25],
-	       x_field__h7214,
+	       x_field__h7505,
 	       !EN_wipe && results_1_next$wget[0] } ;
   assign results_1$EN = EN_wipe || valid_1 ;
 
   // register results_2
   assign results_2$D_IN =
 	     { EN_wipe ? 25'd0 : results_2_next$wget[49:25],
-	       x_field__h7546,
+	       x_field__h7837,
 	       !EN_wipe && results_2_next$wget[0] } ;
   assign results_2$EN = EN_wipe || valid_1 ;
 
   // register results_3
   assign results_3$D_IN =
 	     { EN_wipe ? 25'd0 : results_3_next$wget[49:25],
-	       x_field__h7878,
+	       x_field__h8169,
 	       !EN_wipe && results_3_next$wget[0] } ;
   assign results_3$EN = EN_wipe || valid_1 ;
 
@@ -739,854 +741,874 @@ module mkLanes_4lanes_q25(CLK,
   assign valid_2$EN = 1'b1 ;
 
   // register xs_0
-  assign xs_0$D_IN = EN_wipe ? 25'd0 : x__h10077[24:0] ;
+  assign xs_0$D_IN = EN_wipe ? 25'd0 : x__h10477[24:0] ;
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 25'd0 : x__h25201[24:0] ;
+  assign xs_1$D_IN = EN_wipe ? 25'd0 : x__h26014[24:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 25'd0 : x__h39881[24:0] ;
+  assign xs_2$D_IN = EN_wipe ? 25'd0 : x__h41103[24:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 25'd0 : x__h54561[24:0] ;
+  assign xs_3$D_IN = EN_wipe ? 25'd0 : x__h56192[24:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
-  assign IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 =
-	     ((configure_instruction[90:86] == 5'd19) ?
-		4'd12 :
-		configure_instruction[26:23]) -
-	     configure_instruction[33:30] ;
-  assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335 =
-	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11520 ;
-  assign IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641 =
-	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11520 ;
-  assign IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905 =
-	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11520 ;
-  assign IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169 =
-	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11520 ;
-  assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22 =
+  assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337 =
+	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h12014 ;
+  assign IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648 =
+	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h12014 ;
+  assign IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915 =
+	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h12014 ;
+  assign IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182 =
+	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h12014 ;
+  assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27 =
 	     (setup[98:95] == 4'd4) ? xs_0 : 25'd0 ;
-  assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32 =
+  assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37 =
 	     (setup[98:95] == 4'd4) ? xs_1 : 25'd0 ;
-  assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42 =
+  assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47 =
 	     (setup[98:95] == 4'd4) ? xs_2 : 25'd0 ;
-  assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52 =
+  assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57 =
 	     (setup[98:95] == 4'd4) ? xs_3 : 25'd0 ;
-  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1145 =
-	     { left__h54554, setup[100:99] == 2'd3 } -
-	     { ~right__h54555, 1'b1 } ;
-  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1149 =
-	     { IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1145[26:1],
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1158 =
+	     { left__h56185, setup[100:99] == 2'd3 } -
+	     { ~right__h56186, 1'b1 } ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1162 =
+	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1158[26:1],
 	       setup[100:99] != 2'd3 } -
-	     INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303 ;
-  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d288 =
-	     { left__h10070, setup[100:99] == 2'd3 } -
-	     { ~right__h10071, 1'b1 } ;
-  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d304 =
-	     { IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d288[26:1],
+	     INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305 ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d290 =
+	     { left__h10470, setup[100:99] == 2'd3 } -
+	     { ~right__h10471, 1'b1 } ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d306 =
+	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d290[26:1],
 	       setup[100:99] != 2'd3 } -
-	     INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303 ;
-  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d617 =
-	     { left__h25194, setup[100:99] == 2'd3 } -
-	     { ~right__h25195, 1'b1 } ;
-  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d621 =
-	     { IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d617[26:1],
+	     INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305 ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d624 =
+	     { left__h26007, setup[100:99] == 2'd3 } -
+	     { ~right__h26008, 1'b1 } ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d628 =
+	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d624[26:1],
 	       setup[100:99] != 2'd3 } -
-	     INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303 ;
-  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d881 =
-	     { left__h39874, setup[100:99] == 2'd3 } -
-	     { ~right__h39875, 1'b1 } ;
-  assign IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d885 =
-	     { IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d881[26:1],
+	     INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305 ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d891 =
+	     { left__h41096, setup[100:99] == 2'd3 } -
+	     { ~right__h41097, 1'b1 } ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d895 =
+	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d891[26:1],
 	       setup[100:99] != 2'd3 } -
-	     INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303 ;
-  assign IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1066 =
+	     INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305 ;
+  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1077 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
+		  IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d1330 =
+  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1344 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
+		  IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d527 =
+  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d532 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
+		  IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__70_BITS_98_TO_95_11_EQ_4_68_THE_ETC___d802 =
+  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d810 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
+		  IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090 =
+  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087[12:2] } :
-	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087 ;
-  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354 =
+		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100[12:2] } :
+	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100 ;
+  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351[12:2] } :
-	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351 ;
-  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557 =
+		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367[12:2] } :
+	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367 ;
+  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554[12:2] } :
-	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554 ;
-  assign IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826 =
+		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561[12:2] } :
+	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561 ;
+  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823[12:2] } :
-	       IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823 ;
-  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1087 =
+		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833[12:2] } :
+	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833 ;
+  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084[12:4] } :
-	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084 ;
-  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d1351 =
+		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097[12:4] } :
+	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097 ;
+  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348[12:4] } :
-	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348 ;
-  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d554 =
+		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364[12:4] } :
+	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364 ;
+  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551[12:4] } :
-	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551 ;
-  assign IF_setup_read__70_BIT_2_44_THEN_0_CONCAT_IF_se_ETC___d823 =
+		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558[12:4] } :
+	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558 ;
+  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820[12:4] } :
-	       IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820 ;
-  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1084 =
-	     setup[3] ? { 8'd0, x__h53929[12:8] } : x__h53929 ;
-  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d1348 =
-	     setup[3] ? { 8'd0, x__h68609[12:8] } : x__h68609 ;
-  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d551 =
-	     setup[3] ? { 8'd0, x__h24568[12:8] } : x__h24568 ;
-  assign IF_setup_read__70_BIT_3_45_THEN_0_CONCAT_subtr_ETC___d820 =
-	     setup[3] ? { 8'd0, x__h39249[12:8] } : x__h39249 ;
-  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222 =
+		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830[12:4] } :
+	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830 ;
+  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097 =
+	     setup[3] ? { 8'd0, x__h55527[12:8] } : x__h55527 ;
+  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364 =
+	     setup[3] ? { 8'd0, x__h70616[12:8] } : x__h70616 ;
+  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558 =
+	     setup[3] ? { 8'd0, x__h25346[12:8] } : x__h25346 ;
+  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830 =
+	     setup[3] ? { 8'd0, x__h40438[12:8] } : x__h40438 ;
+  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235 =
 	     setup[4] ?
 	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
 	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397 =
+  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399 =
 	     setup[4] ?
 	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
 	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694 =
+  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701 =
 	     setup[4] ?
 	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
 	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958 =
+  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968 =
 	     setup[4] ?
 	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
 	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225 =
+  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238 =
 	     setup[5] ?
-	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222[10:0],
+	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235[10:0],
 		 2'd0 } :
-	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d1222 ;
-  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400 =
+	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235 ;
+  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402 =
 	     setup[5] ?
-	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397[10:0],
+	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399[10:0],
 		 2'd0 } :
-	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d397 ;
-  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697 =
+	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399 ;
+  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704 =
 	     setup[5] ?
-	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694[10:0],
+	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701[10:0],
 		 2'd0 } :
-	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d694 ;
-  assign IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961 =
+	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701 ;
+  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971 =
 	     setup[5] ?
-	       { IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958[10:0],
+	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968[10:0],
 		 2'd0 } :
-	       IF_setup_read__70_BIT_4_94_THEN_IF_inputFields_ETC___d958 ;
-  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228 =
+	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968 ;
+  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241 =
 	     setup[6] ?
-	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225[8:0],
+	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238[8:0],
 		 4'd0 } :
-	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d1225 ;
-  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403 =
+	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238 ;
+  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405 =
 	     setup[6] ?
-	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400[8:0],
+	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402[8:0],
 		 4'd0 } :
-	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d400 ;
-  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700 =
+	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402 ;
+  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707 =
 	     setup[6] ?
-	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697[8:0],
+	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704[8:0],
 		 4'd0 } :
-	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d697 ;
-  assign IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964 =
+	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704 ;
+  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974 =
 	     setup[6] ?
-	       { IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961[8:0],
+	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971[8:0],
 		 4'd0 } :
-	       IF_setup_read__70_BIT_5_93_THEN_IF_setup_read__ETC___d961 ;
-  assign IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d1194 =
+	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971 ;
+  assign IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d1207 =
 	     setup[83] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d1191[11:2] } :
-	       IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d1191 ;
-  assign IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d363 =
+		 IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d1204[11:2] } :
+	       IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d1204 ;
+  assign IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d365 =
 	     setup[83] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d360[11:2] } :
-	       IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d360 ;
-  assign IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d666 =
+		 IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d362[11:2] } :
+	       IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d362 ;
+  assign IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d673 =
 	     setup[83] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d663[11:2] } :
-	       IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d663 ;
-  assign IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d930 =
+		 IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d670[11:2] } :
+	       IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d670 ;
+  assign IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d940 =
 	     setup[83] ?
 	       { 2'd0,
-		 IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d927[11:2] } :
-	       IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d927 ;
-  assign IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d1191 =
+		 IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d937[11:2] } :
+	       IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d937 ;
+  assign IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d1204 =
 	     setup[84] ?
 	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
 	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d360 =
+  assign IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d362 =
 	     setup[84] ?
 	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
 	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d663 =
+  assign IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d670 =
 	     setup[84] ?
 	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
 	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__70_BIT_84_56_THEN_0_CONCAT_IF_i_ETC___d927 =
+  assign IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d937 =
 	     setup[84] ?
 	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
 	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523 =
+  assign IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528 =
 	     setup[91] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1030 =
+  assign IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1040 =
 	     setup[91] ?
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 :
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 ;
-  assign IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1294 =
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 :
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 ;
+  assign IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1307 =
 	     setup[91] ?
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 :
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 ;
-  assign IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d484 =
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 :
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 ;
+  assign IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d488 =
 	     setup[91] ?
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 :
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 ;
-  assign IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d766 =
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 :
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 ;
+  assign IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d773 =
 	     setup[91] ?
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 :
-	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 ;
-  assign IF_subtracted_0_read__30_BIT_48_33_THEN_INV_su_ETC___d571 =
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 :
+	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 ;
+  assign IF_subtracted_0_read__35_BIT_48_40_THEN_INV_su_ETC___d579 =
 	     { subtracted_0[48] ? ~subtracted_0[47:23] : subtracted_0[47:23],
 	       subtracted_0[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign IF_subtracted_1_read__05_BIT_48_08_THEN_INV_su_ETC___d836 =
+  assign IF_subtracted_1_read__13_BIT_48_18_THEN_INV_su_ETC___d847 =
 	     { subtracted_1[48] ? ~subtracted_1[47:23] : subtracted_1[47:23],
 	       subtracted_1[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign IF_subtracted_2_read__069_BIT_48_072_THEN_INV__ETC___d1100 =
+  assign IF_subtracted_2_read__080_BIT_48_085_THEN_INV__ETC___d1114 =
 	     { subtracted_2[48] ? ~subtracted_2[47:23] : subtracted_2[47:23],
 	       subtracted_2[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign IF_subtracted_3_read__333_BIT_48_336_THEN_INV__ETC___d1364 =
+  assign IF_subtracted_3_read__347_BIT_48_352_THEN_INV__ETC___d1381 =
 	     { subtracted_3[48] ? ~subtracted_3[47:23] : subtracted_3[47:23],
 	       subtracted_3[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign INV_NOT_setup_read__70_BITS_100_TO_99_71_EQ_3__ETC___d303 =
+  assign INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305 =
 	     { ~(setup[100:99] != 2'd3),
 	       ~((setup[100:99] == 2'd3) ?
-		   x__h10658 :
-		   IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300),
+		   x__h11076 :
+		   IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302),
 	       1'b1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487 =
+  assign SEXT_subtracted_0_read__35_BITS_48_TO_23_36_37_ETC___d543 =
+	     { x__h25106[24:0], 1'd0 } -
+	     { subtracted_0[48] ?
+		 IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 :
+		 25'd33554431,
+	       1'b1 } ;
+  assign SEXT_subtracted_1_read__13_BITS_48_TO_23_14_15_ETC___d821 =
+	     { x__h40198[24:0], 1'd0 } -
+	     { subtracted_1[48] ?
+		 IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 :
+		 25'd33554431,
+	       1'b1 } ;
+  assign SEXT_subtracted_2_read__080_BITS_48_TO_23_081__ETC___d1088 =
+	     { x__h55287[24:0], 1'd0 } -
+	     { subtracted_2[48] ?
+		 IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 :
+		 25'd33554431,
+	       1'b1 } ;
+  assign SEXT_subtracted_3_read__347_BITS_48_TO_23_348__ETC___d1355 =
+	     { x__h70376[24:0], 1'd0 } -
+	     { subtracted_3[48] ?
+		 IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 :
+		 25'd33554431,
+	       1'b1 } ;
+  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491 =
 	     { 4'd0,
 	       ({ 1'd0, xs_0[16:0] } <=
 		(setup[91] ?
-		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 :
-		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26)) ?
-		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d484 :
-		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d484 +
+		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 :
+		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31)) ?
+		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d488 :
+		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d488 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776 =
 	     { 4'd0,
 	       ({ 1'd0, xs_1[16:0] } <=
 		(setup[91] ?
-		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 :
-		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36)) ?
-		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d766 :
-		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d766 +
+		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 :
+		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41)) ?
+		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d773 :
+		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d773 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043 =
 	     { 4'd0,
 	       ({ 1'd0, xs_2[16:0] } <=
 		(setup[91] ?
-		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 :
-		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46)) ?
-		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1030 :
-		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1030 +
+		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 :
+		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51)) ?
+		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1040 :
+		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1040 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310 =
 	     { 4'd0,
 	       ({ 1'd0, xs_3[16:0] } <=
 		(setup[91] ?
-		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 :
-		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56)) ?
-		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1294 :
-		 IF_setup_read__70_BIT_91_71_THEN_SEL_ARR_0_0_1_ETC___d1294 +
+		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 :
+		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61)) ?
+		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1307 :
+		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1307 +
 		 6'd1 } ;
-  assign _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC___d265 =
-	     { power__h8576[22:0],
-	       CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62,
-	       ((configure_instruction[90:86] == 5'd20) ?
+  assign _1_SL_IF_configuring_wget__67_BITS_140_TO_136_7_ETC___d267 =
+	     { power__h8869[22:0],
+	       CASE_configure_job_BITS_140_TO_136_17_IF_confi_ETC__q67,
+	       ((configure_job[140:136] == 5'd20) ?
 		  4'd11 :
-		  configure_instruction[26:23]) -
-	       configure_instruction[38:35],
-	       IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 } ;
-  assign _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61 =
-	     14'd1 <<
-	     IF_configuring_wget__67_BITS_90_TO_86_70_EQ_19_ETC___d251 ;
-  assign aligned__h10858 =
+		  configure_job[76:73]) -
+	       configure_job[88:85],
+	       x__h9636 } ;
+  assign _1_SL_x636__q66 = 14'd1 << x__h9636 ;
+  assign aligned__h11276 =
 	     setup[7] ?
-	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403[4:0],
+	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405[4:0],
 		 8'd0 } :
-	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d403 ;
-  assign aligned__h25820 =
+	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405 ;
+  assign aligned__h26649 =
 	     setup[7] ?
-	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700[4:0],
+	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707[4:0],
 		 8'd0 } :
-	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d700 ;
-  assign aligned__h40500 =
+	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707 ;
+  assign aligned__h41738 =
 	     setup[7] ?
-	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964[4:0],
+	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974[4:0],
 		 8'd0 } :
-	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d964 ;
-  assign aligned__h55180 =
+	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974 ;
+  assign aligned__h56827 =
 	     setup[7] ?
-	       { IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228[4:0],
+	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241[4:0],
 		 8'd0 } :
-	       IF_setup_read__70_BIT_6_92_THEN_IF_setup_read__ETC___d1228 ;
-  assign base1867_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40 =
-	     { base__h41867, 1'd0 } -
-	     { 12'd4095, ~aligned__h40500[10:8], 1'b1 } ;
-  assign base1938_CONCAT_0_MINUS_INV_addend1939_CONCAT_0b1__q37 =
-	     { base__h41938, 1'd0 } - { ~addend__h41939, 1'b1 } ;
-  assign base2254_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20 =
-	     { base__h12254, 1'd0 } -
-	     { 12'd4095, ~aligned__h10858[10:8], 1'b1 } ;
-  assign base2325_CONCAT_0_MINUS_INV_addend2326_CONCAT_0b1__q17 =
-	     { base__h12325, 1'd0 } - { ~addend__h12326, 1'b1 } ;
-  assign base6547_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50 =
-	     { base__h56547, 1'd0 } -
-	     { 12'd4095, ~aligned__h55180[10:8], 1'b1 } ;
-  assign base6618_CONCAT_0_MINUS_INV_addend6619_CONCAT_0b1__q47 =
-	     { base__h56618, 1'd0 } - { ~addend__h56619, 1'b1 } ;
-  assign base7187_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30 =
-	     { base__h27187, 1'd0 } -
-	     { 12'd4095, ~aligned__h25820[10:8], 1'b1 } ;
-  assign base7258_CONCAT_0_MINUS_INV_addend7259_CONCAT_0b1__q27 =
-	     { base__h27258, 1'd0 } - { ~addend__h27259, 1'b1 } ;
-  assign base__h12254 = { 4'd0, aligned__h10858[10:0] } ;
-  assign base__h27187 = { 4'd0, aligned__h25820[10:0] } ;
-  assign base__h41867 = { 4'd0, aligned__h40500[10:0] } ;
-  assign base__h56547 = { 4'd0, aligned__h55180[10:0] } ;
-  assign eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39 =
-	     { eightTimes__h41656, 1'd0 } -
-	     { 2'd3, ~aligned__h40500[10:0], 3'd7 } ;
-  assign eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41 =
-	     { eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q39[15:1],
+	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241 ;
+  assign base2748_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25 =
+	     { base__h12748, 1'd0 } -
+	     { 12'd4095, ~aligned__h11276[10:8], 1'b1 } ;
+  assign base2819_CONCAT_0_MINUS_INV_addend2820_CONCAT_0b1__q22 =
+	     { base__h12819, 1'd0 } - { ~addend__h12820, 1'b1 } ;
+  assign base3181_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
+	     { base__h43181, 1'd0 } -
+	     { 12'd4095, ~aligned__h41738[10:8], 1'b1 } ;
+  assign base3252_CONCAT_0_MINUS_INV_addend3253_CONCAT_0b1__q42 =
+	     { base__h43252, 1'd0 } - { ~addend__h43253, 1'b1 } ;
+  assign base8092_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35 =
+	     { base__h28092, 1'd0 } -
+	     { 12'd4095, ~aligned__h26649[10:8], 1'b1 } ;
+  assign base8163_CONCAT_0_MINUS_INV_addend8164_CONCAT_0b1__q32 =
+	     { base__h28163, 1'd0 } - { ~addend__h28164, 1'b1 } ;
+  assign base8270_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55 =
+	     { base__h58270, 1'd0 } -
+	     { 12'd4095, ~aligned__h56827[10:8], 1'b1 } ;
+  assign base8341_CONCAT_0_MINUS_INV_addend8342_CONCAT_0b1__q52 =
+	     { base__h58341, 1'd0 } - { ~addend__h58342, 1'b1 } ;
+  assign base__h12748 = { 4'd0, aligned__h11276[10:0] } ;
+  assign base__h28092 = { 4'd0, aligned__h26649[10:0] } ;
+  assign base__h43181 = { 4'd0, aligned__h41738[10:0] } ;
+  assign base__h58270 = { 4'd0, aligned__h56827[10:0] } ;
+  assign eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24 =
+	     { eightTimes__h12528, 1'd0 } -
+	     { 2'd3, ~aligned__h11276[10:0], 3'd7 } ;
+  assign eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26 =
+	     { eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24[15:1],
 	       1'd0 } -
-	     { ~base1867_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q40[15:1],
+	     { ~base2748_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25[15:1],
 	       1'b1 } ;
-  assign eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19 =
-	     { eightTimes__h12034, 1'd0 } -
-	     { 2'd3, ~aligned__h10858[10:0], 3'd7 } ;
-  assign eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21 =
-	     { eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q19[15:1],
+  assign eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
+	     { eightTimes__h42970, 1'd0 } -
+	     { 2'd3, ~aligned__h41738[10:0], 3'd7 } ;
+  assign eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
+	     { eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
 	       1'd0 } -
-	     { ~base2254_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q20[15:1],
+	     { ~base3181_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
 	       1'b1 } ;
-  assign eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49 =
-	     { eightTimes__h56336, 1'd0 } -
-	     { 2'd3, ~aligned__h55180[10:0], 3'd7 } ;
-  assign eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51 =
-	     { eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q49[15:1],
+  assign eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34 =
+	     { eightTimes__h27881, 1'd0 } -
+	     { 2'd3, ~aligned__h26649[10:0], 3'd7 } ;
+  assign eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36 =
+	     { eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34[15:1],
 	       1'd0 } -
-	     { ~base6547_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q50[15:1],
+	     { ~base8092_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35[15:1],
 	       1'b1 } ;
-  assign eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29 =
-	     { eightTimes__h26976, 1'd0 } -
-	     { 2'd3, ~aligned__h25820[10:0], 3'd7 } ;
-  assign eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31 =
-	     { eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q29[15:1],
+  assign eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54 =
+	     { eightTimes__h58059, 1'd0 } -
+	     { 2'd3, ~aligned__h56827[10:0], 3'd7 } ;
+  assign eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56 =
+	     { eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54[15:1],
 	       1'd0 } -
-	     { ~base7187_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q30[15:1],
+	     { ~base8270_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55[15:1],
 	       1'b1 } ;
-  assign eightTimes__h12034 = { 1'd0, x__h12087 } ;
-  assign eightTimes__h26976 = { 1'd0, x__h27029 } ;
-  assign eightTimes__h41656 = { 1'd0, x__h41709 } ;
-  assign eightTimes__h56336 = { 1'd0, x__h56389 } ;
-  assign left__h10070 =
+  assign eightTimes__h12528 = { 1'd0, x__h12581 } ;
+  assign eightTimes__h27881 = { 1'd0, x__h27934 } ;
+  assign eightTimes__h42970 = { 1'd0, x__h43023 } ;
+  assign eightTimes__h58059 = { 1'd0, x__h58112 } ;
+  assign left__h10470 =
 	     (setup[100:99] == 2'd0) ?
 	       26'd0 :
 	       { 1'd0, operands_0$wget[49:25] } ;
-  assign left__h25194 =
+  assign left__h26007 =
 	     (setup[100:99] == 2'd0) ?
 	       26'd0 :
 	       { 1'd0, operands_1$wget[49:25] } ;
-  assign left__h39874 =
+  assign left__h41096 =
 	     (setup[100:99] == 2'd0) ?
 	       26'd0 :
 	       { 1'd0, operands_2$wget[49:25] } ;
-  assign left__h54554 =
+  assign left__h56185 =
 	     (setup[100:99] == 2'd0) ?
 	       26'd0 :
 	       { 1'd0, operands_3$wget[49:25] } ;
-  assign power__h8576 = 26'd1 << x__h9169 ;
-  assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 =
+  assign power__h8869 = 26'd1 << x__h9502 ;
+  assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 =
 	     putFields_fields_BITS_23_TO_0__q1[1:0] ;
   assign putFields_fields_BITS_23_TO_0__q1 = putFields_fields[23:0] ;
-  assign putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28 =
+  assign putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33 =
 	     putFields_fields_BITS_47_TO_24__q2[1:0] ;
   assign putFields_fields_BITS_47_TO_24__q2 = putFields_fields[47:24] ;
-  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38 =
+  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43 =
 	     putFields_fields_BITS_71_TO_48__q3[1:0] ;
   assign putFields_fields_BITS_71_TO_48__q3 = putFields_fields[71:48] ;
-  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 =
+  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h20167 =
-	     { side__h10861[12:1],
+  assign result__h20697 =
+	     { side__h11279[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h35097 =
-	     { side__h25823[12:1],
+  assign result__h36038 =
+	     { side__h26652[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h49777 =
-	     { side__h40503[12:1],
+  assign result__h51127 =
+	     { side__h41741[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h64457 =
-	     { side__h55183[12:1],
+  assign result__h66216 =
+	     { side__h56830[12:1],
 	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
-  assign side__h10861 = setup[20:8] - aligned__h10858 ;
-  assign side__h25823 = setup[20:8] - aligned__h25820 ;
-  assign side__h40503 = setup[20:8] - aligned__h40500 ;
-  assign side__h55183 = setup[20:8] - aligned__h55180 ;
-  assign subtracted_0_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q65 =
-	     { subtracted_0[47:23], 1'd0 } -
-	     { subtracted_0[48] ?
-		 IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 :
-		 25'd33554431,
-	       1'b1 } ;
-  assign subtracted_1_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q66 =
-	     { subtracted_1[47:23], 1'd0 } -
-	     { subtracted_1[48] ?
-		 IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 :
-		 25'd33554431,
-	       1'b1 } ;
-  assign subtracted_2_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q67 =
-	     { subtracted_2[47:23], 1'd0 } -
-	     { subtracted_2[48] ?
-		 IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 :
-		 25'd33554431,
-	       1'b1 } ;
-  assign subtracted_3_BITS_47_TO_23_CONCAT_0_MINUS_IF_s_ETC__q68 =
-	     { subtracted_3[47:23], 1'd0 } -
-	     { subtracted_3[48] ?
-		 IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 :
-		 25'd33554431,
-	       1'b1 } ;
-  assign x__h10077 =
+  assign side__h11279 = setup[20:8] - aligned__h11276 ;
+  assign side__h26652 = setup[20:8] - aligned__h26649 ;
+  assign side__h41741 = setup[20:8] - aligned__h41738 ;
+  assign side__h56830 = setup[20:8] - aligned__h56827 ;
+  assign subtracted_0_BITS_48_TO_23__q10 = subtracted_0[48:23] ;
+  assign subtracted_1_BITS_48_TO_23__q11 = subtracted_1[48:23] ;
+  assign subtracted_2_BITS_48_TO_23__q12 = subtracted_2[48:23] ;
+  assign subtracted_3_BITS_48_TO_23__q13 = subtracted_3[48:23] ;
+  assign x__h10477 =
 	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d288[26] :
-		!IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d304[26]) ?
-	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d304[26:1] :
-	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d288[26:1] ;
-  assign x__h10969 =
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d290[26] :
+		!IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d306[26]) ?
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d306[26:1] :
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d290[26:1] ;
+  assign x__h11463 =
 	     setup[90] ?
 	       putFields_fields_BITS_23_TO_0__q1[3:0] :
 	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 ;
-  assign x__h11386 = { 1'd0, x__h11396 } - { 1'd0, x__h11681 } ;
-  assign x__h11396 = x__h11411 + y__h11412 ;
-  assign x__h11411 = x__h11423 + y__h11424 ;
-  assign x__h11423 = x__h11435 + y__h11436 ;
-  assign x__h11435 = x__h11447 + y__h11448 ;
-  assign x__h11447 = x__h11459 + y__h11460 ;
-  assign x__h11459 =
+  assign x__h11880 = { 1'd0, x__h11890 } - { 1'd0, x__h12175 } ;
+  assign x__h11890 = x__h11905 + y__h11906 ;
+  assign x__h11905 = x__h11917 + y__h11918 ;
+  assign x__h11917 = x__h11929 + y__h11930 ;
+  assign x__h11929 = x__h11941 + y__h11942 ;
+  assign x__h11941 = x__h11953 + y__h11954 ;
+  assign x__h11953 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[5] } ;
-  assign x__h11520 = 6'd63 << setup[84:82] ;
-  assign x__h11681 = x__h11696 + y__h11697 ;
-  assign x__h11696 = x__h11708 + y__h11709 ;
-  assign x__h11708 = x__h11720 + y__h11721 ;
-  assign x__h11720 = x__h11732 + y__h11733 ;
-  assign x__h11732 = x__h11744 + y__h11745 ;
-  assign x__h11744 = { 2'd0, x__h11786[5] } ;
-  assign x__h11786 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[5] } ;
+  assign x__h12014 = 6'd63 << setup[84:82] ;
+  assign x__h12175 = x__h12190 + y__h12191 ;
+  assign x__h12190 = x__h12202 + y__h12203 ;
+  assign x__h12202 = x__h12214 + y__h12215 ;
+  assign x__h12214 = x__h12226 + y__h12227 ;
+  assign x__h12226 = x__h12238 + y__h12239 ;
+  assign x__h12238 = { 2'd0, x__h12280[5] } ;
+  assign x__h12280 =
 	     setup[82] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d363[11:1] } :
-	       IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d363 ;
-  assign x__h12087 = { aligned__h10858[10:0], 3'b100 } ;
-  assign x__h12378 = (setup[98:95] == 4'd2) ? xs_0 : 25'd0 ;
-  assign x__h15515 = putFields_fields_BITS_23_TO_0__q1[setup[89:85]] ;
-  assign x__h20421 = { 2'd0, prepared_0[22:13], 13'd0 } ;
-  assign x__h20443 =
+		 IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d365[11:1] } :
+	       IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d365 ;
+  assign x__h12581 = { aligned__h11276[10:0], 3'b100 } ;
+  assign x__h12872 = (setup[98:95] == 4'd2) ? xs_0 : 25'd0 ;
+  assign x__h16044 = putFields_fields_BITS_23_TO_0__q1[setup[89:85]] ;
+  assign x__h20951 = { 2'd0, prepared_0[22:13], 13'd0 } ;
+  assign x__h20973 =
 	     setup[91] ?
-	       CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 :
-	       CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 ;
-  assign x__h20479 = (setup[98:95] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h24564 =
+	       CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
+	       CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
+  assign x__h21009 = (setup[98:95] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h25106 =
+	     { {38{subtracted_0_BITS_48_TO_23__q10[25]}},
+	       subtracted_0_BITS_48_TO_23__q10 } ;
+  assign x__h25342 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557[12:1] } :
-	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d557 ;
-  assign x__h24568 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h24731 =
-	     !IF_subtracted_0_read__30_BIT_48_33_THEN_INV_su_ETC___d571 ||
+		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564[12:1] } :
+	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564 ;
+  assign x__h25346 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign x__h25511 =
+	     !IF_subtracted_0_read__35_BIT_48_40_THEN_INV_su_ETC___d579 ||
 	     subtracted_0[0] &&
 	     (setup[91] ?
 		subtracted_0[48:23] == 26'd66846976 :
 		subtracted_0[48:23] == 26'd67013632) ;
-  assign x__h25010 =
+  assign x__h25790 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523 :
+		     IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
+		    IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h25201 =
+  assign x__h26014 =
 	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d617[26] :
-		!IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d621[26]) ?
-	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d621[26:1] :
-	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d617[26:1] ;
-  assign x__h25926 =
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d624[26] :
+		!IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d628[26]) ?
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d628[26:1] :
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d624[26:1] ;
+  assign x__h26831 =
 	     setup[90] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
 	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 ;
-  assign x__h26333 = { 1'd0, x__h26343 } - { 1'd0, x__h26623 } ;
-  assign x__h26343 = x__h26358 + y__h26359 ;
-  assign x__h26358 = x__h26370 + y__h26371 ;
-  assign x__h26370 = x__h26382 + y__h26383 ;
-  assign x__h26382 = x__h26394 + y__h26395 ;
-  assign x__h26394 = x__h26406 + y__h26407 ;
-  assign x__h26406 =
+  assign x__h27238 = { 1'd0, x__h27248 } - { 1'd0, x__h27528 } ;
+  assign x__h27248 = x__h27263 + y__h27264 ;
+  assign x__h27263 = x__h27275 + y__h27276 ;
+  assign x__h27275 = x__h27287 + y__h27288 ;
+  assign x__h27287 = x__h27299 + y__h27300 ;
+  assign x__h27299 = x__h27311 + y__h27312 ;
+  assign x__h27311 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[5] } ;
-  assign x__h26623 = x__h26638 + y__h26639 ;
-  assign x__h26638 = x__h26650 + y__h26651 ;
-  assign x__h26650 = x__h26662 + y__h26663 ;
-  assign x__h26662 = x__h26674 + y__h26675 ;
-  assign x__h26674 = x__h26686 + y__h26687 ;
-  assign x__h26686 = { 2'd0, x__h26728[5] } ;
-  assign x__h26728 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[5] } ;
+  assign x__h27528 = x__h27543 + y__h27544 ;
+  assign x__h27543 = x__h27555 + y__h27556 ;
+  assign x__h27555 = x__h27567 + y__h27568 ;
+  assign x__h27567 = x__h27579 + y__h27580 ;
+  assign x__h27579 = x__h27591 + y__h27592 ;
+  assign x__h27591 = { 2'd0, x__h27633[5] } ;
+  assign x__h27633 =
 	     setup[82] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d666[11:1] } :
-	       IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d666 ;
-  assign x__h27029 = { aligned__h25820[10:0], 3'b100 } ;
-  assign x__h27311 = (setup[98:95] == 4'd2) ? xs_1 : 25'd0 ;
-  assign x__h30448 = putFields_fields_BITS_47_TO_24__q2[setup[89:85]] ;
-  assign x__h35226 = { 2'd0, prepared_1[22:13], 13'd0 } ;
-  assign x__h35248 =
+		 IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d673[11:1] } :
+	       IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d673 ;
+  assign x__h27934 = { aligned__h26649[10:0], 3'b100 } ;
+  assign x__h28216 = (setup[98:95] == 4'd2) ? xs_1 : 25'd0 ;
+  assign x__h31388 = putFields_fields_BITS_47_TO_24__q2[setup[89:85]] ;
+  assign x__h36167 = { 2'd0, prepared_1[22:13], 13'd0 } ;
+  assign x__h36189 =
 	     setup[91] ?
-	       CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 :
-	       CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 ;
-  assign x__h35284 = (setup[98:95] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h39245 =
+	       CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
+	       CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
+  assign x__h36225 = (setup[98:95] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h40198 =
+	     { {38{subtracted_1_BITS_48_TO_23__q11[25]}},
+	       subtracted_1_BITS_48_TO_23__q11 } ;
+  assign x__h40434 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826[12:1] } :
-	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d826 ;
-  assign x__h39249 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h39411 =
-	     !IF_subtracted_1_read__05_BIT_48_08_THEN_INV_su_ETC___d836 ||
+		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836[12:1] } :
+	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836 ;
+  assign x__h40438 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign x__h40600 =
+	     !IF_subtracted_1_read__13_BIT_48_18_THEN_INV_su_ETC___d847 ||
 	     subtracted_1[0] &&
 	     (setup[91] ?
 		subtracted_1[48:23] == 26'd66846976 :
 		subtracted_1[48:23] == 26'd67013632) ;
-  assign x__h39690 =
+  assign x__h40879 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523 :
+		     IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
+		    IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h39881 =
+  assign x__h41103 =
 	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d881[26] :
-		!IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d885[26]) ?
-	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d885[26:1] :
-	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d881[26:1] ;
-  assign x__h40606 =
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d891[26] :
+		!IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d895[26]) ?
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d895[26:1] :
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d891[26:1] ;
+  assign x__h41920 =
 	     setup[90] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
 	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 ;
-  assign x__h41013 = { 1'd0, x__h41023 } - { 1'd0, x__h41303 } ;
-  assign x__h41023 = x__h41038 + y__h41039 ;
-  assign x__h41038 = x__h41050 + y__h41051 ;
-  assign x__h41050 = x__h41062 + y__h41063 ;
-  assign x__h41062 = x__h41074 + y__h41075 ;
-  assign x__h41074 = x__h41086 + y__h41087 ;
-  assign x__h41086 =
+  assign x__h42327 = { 1'd0, x__h42337 } - { 1'd0, x__h42617 } ;
+  assign x__h42337 = x__h42352 + y__h42353 ;
+  assign x__h42352 = x__h42364 + y__h42365 ;
+  assign x__h42364 = x__h42376 + y__h42377 ;
+  assign x__h42376 = x__h42388 + y__h42389 ;
+  assign x__h42388 = x__h42400 + y__h42401 ;
+  assign x__h42400 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[5] } ;
-  assign x__h41303 = x__h41318 + y__h41319 ;
-  assign x__h41318 = x__h41330 + y__h41331 ;
-  assign x__h41330 = x__h41342 + y__h41343 ;
-  assign x__h41342 = x__h41354 + y__h41355 ;
-  assign x__h41354 = x__h41366 + y__h41367 ;
-  assign x__h41366 = { 2'd0, x__h41408[5] } ;
-  assign x__h41408 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[5] } ;
+  assign x__h42617 = x__h42632 + y__h42633 ;
+  assign x__h42632 = x__h42644 + y__h42645 ;
+  assign x__h42644 = x__h42656 + y__h42657 ;
+  assign x__h42656 = x__h42668 + y__h42669 ;
+  assign x__h42668 = x__h42680 + y__h42681 ;
+  assign x__h42680 = { 2'd0, x__h42722[5] } ;
+  assign x__h42722 =
 	     setup[82] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d930[11:1] } :
-	       IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d930 ;
-  assign x__h41709 = { aligned__h40500[10:0], 3'b100 } ;
-  assign x__h41991 = (setup[98:95] == 4'd2) ? xs_2 : 25'd0 ;
-  assign x__h45128 = putFields_fields_BITS_71_TO_48__q3[setup[89:85]] ;
-  assign x__h49906 = { 2'd0, prepared_2[22:13], 13'd0 } ;
-  assign x__h49928 =
+		 IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d940[11:1] } :
+	       IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d940 ;
+  assign x__h43023 = { aligned__h41738[10:0], 3'b100 } ;
+  assign x__h43305 = (setup[98:95] == 4'd2) ? xs_2 : 25'd0 ;
+  assign x__h46477 = putFields_fields_BITS_71_TO_48__q3[setup[89:85]] ;
+  assign x__h51256 = { 2'd0, prepared_2[22:13], 13'd0 } ;
+  assign x__h51278 =
 	     setup[91] ?
-	       CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 :
-	       CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 ;
-  assign x__h49964 = (setup[98:95] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h53925 =
+	       CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 :
+	       CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 ;
+  assign x__h51314 = (setup[98:95] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h55287 =
+	     { {38{subtracted_2_BITS_48_TO_23__q12[25]}},
+	       subtracted_2_BITS_48_TO_23__q12 } ;
+  assign x__h55523 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090[12:1] } :
-	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1090 ;
-  assign x__h53929 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h54091 =
-	     !IF_subtracted_2_read__069_BIT_48_072_THEN_INV__ETC___d1100 ||
+		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103[12:1] } :
+	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103 ;
+  assign x__h55527 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign x__h55689 =
+	     !IF_subtracted_2_read__080_BIT_48_085_THEN_INV__ETC___d1114 ||
 	     subtracted_2[0] &&
 	     (setup[91] ?
 		subtracted_2[48:23] == 26'd66846976 :
 		subtracted_2[48:23] == 26'd67013632) ;
-  assign x__h54370 =
+  assign x__h55968 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523 :
+		     IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
+		    IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h54561 =
+  assign x__h56192 =
 	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1145[26] :
-		!IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1149[26]) ?
-	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1149[26:1] :
-	       IF_setup_read__70_BITS_100_TO_99_71_EQ_0_73_TH_ETC___d1145[26:1] ;
-  assign x__h55286 =
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1158[26] :
+		!IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1162[26]) ?
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1162[26:1] :
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1158[26:1] ;
+  assign x__h57009 =
 	     setup[90] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
 	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
-  assign x__h55693 = { 1'd0, x__h55703 } - { 1'd0, x__h55983 } ;
-  assign x__h55703 = x__h55718 + y__h55719 ;
-  assign x__h55718 = x__h55730 + y__h55731 ;
-  assign x__h55730 = x__h55742 + y__h55743 ;
-  assign x__h55742 = x__h55754 + y__h55755 ;
-  assign x__h55754 = x__h55766 + y__h55767 ;
-  assign x__h55766 =
+  assign x__h57416 = { 1'd0, x__h57426 } - { 1'd0, x__h57706 } ;
+  assign x__h57426 = x__h57441 + y__h57442 ;
+  assign x__h57441 = x__h57453 + y__h57454 ;
+  assign x__h57453 = x__h57465 + y__h57466 ;
+  assign x__h57465 = x__h57477 + y__h57478 ;
+  assign x__h57477 = x__h57489 + y__h57490 ;
+  assign x__h57489 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[5] } ;
-  assign x__h55983 = x__h55998 + y__h55999 ;
-  assign x__h55998 = x__h56010 + y__h56011 ;
-  assign x__h56010 = x__h56022 + y__h56023 ;
-  assign x__h56022 = x__h56034 + y__h56035 ;
-  assign x__h56034 = x__h56046 + y__h56047 ;
-  assign x__h56046 = { 2'd0, x__h56088[5] } ;
-  assign x__h56088 =
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[5] } ;
+  assign x__h57706 = x__h57721 + y__h57722 ;
+  assign x__h57721 = x__h57733 + y__h57734 ;
+  assign x__h57733 = x__h57745 + y__h57746 ;
+  assign x__h57745 = x__h57757 + y__h57758 ;
+  assign x__h57757 = x__h57769 + y__h57770 ;
+  assign x__h57769 = { 2'd0, x__h57811[5] } ;
+  assign x__h57811 =
 	     setup[82] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d1194[11:1] } :
-	       IF_setup_read__70_BIT_83_55_THEN_0_CONCAT_IF_s_ETC___d1194 ;
-  assign x__h56389 = { aligned__h55180[10:0], 3'b100 } ;
-  assign x__h56671 = (setup[98:95] == 4'd2) ? xs_3 : 25'd0 ;
-  assign x__h59808 = putFields_fields_BITS_95_TO_72__q4[setup[89:85]] ;
-  assign x__h64586 = { 2'd0, prepared_3[22:13], 13'd0 } ;
-  assign x__h64608 =
+		 IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d1207[11:1] } :
+	       IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d1207 ;
+  assign x__h58112 = { aligned__h56827[10:0], 3'b100 } ;
+  assign x__h58394 = (setup[98:95] == 4'd2) ? xs_3 : 25'd0 ;
+  assign x__h61566 = putFields_fields_BITS_95_TO_72__q4[setup[89:85]] ;
+  assign x__h66345 = { 2'd0, prepared_3[22:13], 13'd0 } ;
+  assign x__h66367 =
 	     setup[91] ?
-	       CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 :
-	       CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 ;
-  assign x__h64644 = (setup[98:95] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h68605 =
+	       CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 :
+	       CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 ;
+  assign x__h66403 = (setup[98:95] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h70376 =
+	     { {38{subtracted_3_BITS_48_TO_23__q13[25]}},
+	       subtracted_3_BITS_48_TO_23__q13 } ;
+  assign x__h70612 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354[12:1] } :
-	       IF_setup_read__70_BIT_1_43_THEN_0_CONCAT_IF_se_ETC___d1354 ;
-  assign x__h68609 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h68771 =
-	     !IF_subtracted_3_read__333_BIT_48_336_THEN_INV__ETC___d1364 ||
+		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370[12:1] } :
+	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370 ;
+  assign x__h70616 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign x__h70778 =
+	     !IF_subtracted_3_read__347_BIT_48_352_THEN_INV__ETC___d1381 ||
 	     subtracted_3[0] &&
 	     (setup[91] ?
 		subtracted_3[48:23] == 26'd66846976 :
 		subtracted_3[48:23] == 26'd67013632) ;
-  assign x__h69050 =
+  assign x__h71057 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523 :
+		     IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__70_BIT_91_71_THEN_15_ELSE_43___d523) ?
+		    IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
-  assign x__h9169 =
-	     (configure_instruction[90:86] == 5'd8) ?
-	       configure_instruction[39:35] :
-	       configure_instruction[27:23] ;
-  assign x_correction__h8585 =
-	     (configure_instruction[90:86] != 5'd4 &&
-	      configure_instruction[90:86] != 5'd19 &&
-	      configure_instruction[90:86] != 5'd20 &&
-	      configure_instruction[90:86] != 5'd8 &&
-	      configure_instruction[90:86] != 5'd9 &&
-	      configure_instruction[90:86] != 5'd12 &&
-	      configure_instruction[90:86] != 5'd10 &&
-	      configure_instruction[90:86] != 5'd13 &&
-	      configure_instruction[90:86] != 5'd15 &&
-	      configure_instruction[90:86] != 5'd16 &&
-	      configure_instruction[90:86] != 5'd18) ?
-	       { 1'd0, x__h8925 } :
-	       ((configure_instruction[90:86] == 5'd8) ?
-		  power__h8576 :
-		  ~power__h8576) ;
-  assign x_field__h24461 = { 1'd0, field__h24459 } ;
-  assign x_field__h39142 = { 1'd0, field__h39140 } ;
-  assign x_field__h53822 = { 1'd0, field__h53820 } ;
-  assign x_field__h68502 = { 1'd0, field__h68500 } ;
-  assign x_field__h6882 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
-  assign x_field__h7214 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
-  assign x_field__h7546 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
-  assign x_field__h7878 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
-  assign x_side__h10862 =
-	     (setup[94:92] == 3'd2) ? side__h10861 : result__h20167 ;
-  assign x_side__h25824 =
-	     (setup[94:92] == 3'd2) ? side__h25823 : result__h35097 ;
-  assign x_side__h40504 =
-	     (setup[94:92] == 3'd2) ? side__h40503 : result__h49777 ;
-  assign x_side__h55184 =
-	     (setup[94:92] == 3'd2) ? side__h55183 : result__h64457 ;
-  assign xs_0_PLUS_4095__q58 = xs_0 + 25'd4095 ;
-  assign xs_1_PLUS_4095__q57 = xs_1 + 25'd4095 ;
-  assign xs_2_PLUS_4095__q59 = xs_2 + 25'd4095 ;
-  assign xs_3_PLUS_4095__q60 = xs_3 + 25'd4095 ;
-  assign y__h11412 =
+  assign x__h9502 =
+	     (configure_job[140:136] == 5'd8) ?
+	       configure_job[89:85] :
+	       configure_job[77:73] ;
+  assign x__h9636 =
+	     ((configure_job[140:136] == 5'd19) ?
+		4'd12 :
+		configure_job[76:73]) -
+	     configure_job[83:80] ;
+  assign x_correction__h8882 =
+	     (configure_job[140:136] != 5'd4 &&
+	      configure_job[140:136] != 5'd19 &&
+	      configure_job[140:136] != 5'd20 &&
+	      configure_job[140:136] != 5'd8 &&
+	      configure_job[140:136] != 5'd9 &&
+	      configure_job[140:136] != 5'd12 &&
+	      configure_job[140:136] != 5'd10 &&
+	      configure_job[140:136] != 5'd13 &&
+	      configure_job[140:136] != 5'd15 &&
+	      configure_job[140:136] != 5'd16 &&
+	      configure_job[140:136] != 5'd18) ?
+	       { 1'd0, x__h9260 } :
+	       CASE_configure_job_BITS_140_TO_136_4_INV_power_ETC__q9 ;
+  assign x_field__h25010 = { 1'd0, x__h25295 } ;
+  assign x_field__h40102 = { 1'd0, x__h40387 } ;
+  assign x_field__h55191 = { 1'd0, x__h55476 } ;
+  assign x_field__h70280 = { 1'd0, x__h70565 } ;
+  assign x_field__h7173 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
+  assign x_field__h7505 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
+  assign x_field__h7837 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
+  assign x_field__h8169 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_side__h11280 =
+	     (setup[94:92] == 3'd2) ? side__h11279 : result__h20697 ;
+  assign x_side__h26653 =
+	     (setup[94:92] == 3'd2) ? side__h26652 : result__h36038 ;
+  assign x_side__h41742 =
+	     (setup[94:92] == 3'd2) ? side__h41741 : result__h51127 ;
+  assign x_side__h56831 =
+	     (setup[94:92] == 3'd2) ? side__h56830 : result__h66216 ;
+  assign xs_0_PLUS_4095__q62 = xs_0 + 25'd4095 ;
+  assign xs_1_PLUS_4095__q63 = xs_1 + 25'd4095 ;
+  assign xs_2_PLUS_4095__q64 = xs_2 + 25'd4095 ;
+  assign xs_3_PLUS_4095__q65 = xs_3 + 25'd4095 ;
+  assign y__h11906 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[0] } ;
-  assign y__h11424 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[0] } ;
+  assign y__h11918 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[1] } ;
-  assign y__h11436 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[1] } ;
+  assign y__h11930 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[2] } ;
-  assign y__h11448 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[2] } ;
+  assign y__h11942 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[3] } ;
-  assign y__h11460 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[3] } ;
+  assign y__h11954 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d335[4] } ;
-  assign y__h11697 = { 2'd0, x__h11786[0] } ;
-  assign y__h11709 = { 2'd0, x__h11786[1] } ;
-  assign y__h11721 = { 2'd0, x__h11786[2] } ;
-  assign y__h11733 = { 2'd0, x__h11786[3] } ;
-  assign y__h11745 = { 2'd0, x__h11786[4] } ;
-  assign y__h26359 =
+	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337[4] } ;
+  assign y__h12191 = { 2'd0, x__h12280[0] } ;
+  assign y__h12203 = { 2'd0, x__h12280[1] } ;
+  assign y__h12215 = { 2'd0, x__h12280[2] } ;
+  assign y__h12227 = { 2'd0, x__h12280[3] } ;
+  assign y__h12239 = { 2'd0, x__h12280[4] } ;
+  assign y__h27264 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[0] } ;
-  assign y__h26371 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[0] } ;
+  assign y__h27276 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[1] } ;
-  assign y__h26383 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[1] } ;
+  assign y__h27288 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[2] } ;
-  assign y__h26395 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[2] } ;
+  assign y__h27300 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[3] } ;
-  assign y__h26407 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[3] } ;
+  assign y__h27312 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__28_THEN_inputFields_1_w_ETC___d641[4] } ;
-  assign y__h26639 = { 2'd0, x__h26728[0] } ;
-  assign y__h26651 = { 2'd0, x__h26728[1] } ;
-  assign y__h26663 = { 2'd0, x__h26728[2] } ;
-  assign y__h26675 = { 2'd0, x__h26728[3] } ;
-  assign y__h26687 = { 2'd0, x__h26728[4] } ;
-  assign y__h41039 =
+	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[4] } ;
+  assign y__h27544 = { 2'd0, x__h27633[0] } ;
+  assign y__h27556 = { 2'd0, x__h27633[1] } ;
+  assign y__h27568 = { 2'd0, x__h27633[2] } ;
+  assign y__h27580 = { 2'd0, x__h27633[3] } ;
+  assign y__h27592 = { 2'd0, x__h27633[4] } ;
+  assign y__h42353 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[0] } ;
-  assign y__h41051 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[0] } ;
+  assign y__h42365 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[1] } ;
-  assign y__h41063 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[1] } ;
+  assign y__h42377 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[2] } ;
-  assign y__h41075 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[2] } ;
+  assign y__h42389 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[3] } ;
-  assign y__h41087 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[3] } ;
+  assign y__h42401 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[4] } ;
-  assign y__h41319 = { 2'd0, x__h41408[0] } ;
-  assign y__h41331 = { 2'd0, x__h41408[1] } ;
-  assign y__h41343 = { 2'd0, x__h41408[2] } ;
-  assign y__h41355 = { 2'd0, x__h41408[3] } ;
-  assign y__h41367 = { 2'd0, x__h41408[4] } ;
-  assign y__h55719 =
+	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[4] } ;
+  assign y__h42633 = { 2'd0, x__h42722[0] } ;
+  assign y__h42645 = { 2'd0, x__h42722[1] } ;
+  assign y__h42657 = { 2'd0, x__h42722[2] } ;
+  assign y__h42669 = { 2'd0, x__h42722[3] } ;
+  assign y__h42681 = { 2'd0, x__h42722[4] } ;
+  assign y__h57442 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[0] } ;
-  assign y__h55731 =
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[0] } ;
+  assign y__h57454 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[1] } ;
-  assign y__h55743 =
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[1] } ;
+  assign y__h57466 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[2] } ;
-  assign y__h55755 =
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[2] } ;
+  assign y__h57478 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[3] } ;
-  assign y__h55767 =
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[3] } ;
+  assign y__h57490 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__156_THEN_inputFields_3__ETC___d1169[4] } ;
-  assign y__h55999 = { 2'd0, x__h56088[0] } ;
-  assign y__h56011 = { 2'd0, x__h56088[1] } ;
-  assign y__h56023 = { 2'd0, x__h56088[2] } ;
-  assign y__h56035 = { 2'd0, x__h56088[3] } ;
-  assign y__h56047 = { 2'd0, x__h56088[4] } ;
-  always@(configure_instruction)
+	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[4] } ;
+  assign y__h57722 = { 2'd0, x__h57811[0] } ;
+  assign y__h57734 = { 2'd0, x__h57811[1] } ;
+  assign y__h57746 = { 2'd0, x__h57811[2] } ;
+  assign y__h57758 = { 2'd0, x__h57811[3] } ;
+  assign y__h57770 = { 2'd0, x__h57811[4] } ;
+  always@(setup)
   begin
-    case (configure_instruction[67:66])
-      2'd1: x__h8925 = 25'd3329;
-      2'd3: x__h8925 = 25'd33538049;
-      default: x__h8925 = 25'd8380417;
+    case (setup[102:101])
+      2'd1: x__h11076 = 25'd3329;
+      2'd3: x__h11076 = 25'd33538049;
+      default: x__h11076 = 25'd8380417;
+    endcase
+  end
+  always@(configure_job)
+  begin
+    case (configure_job[117:116])
+      2'd1: x__h9260 = 25'd3329;
+      2'd3: x__h9260 = 25'd33538049;
+      default: x__h9260 = 25'd8380417;
     endcase
   end
   always@(putFields_fields_BITS_23_TO_0__q1)
@@ -1649,879 +1671,481 @@ module mkLanes_4lanes_q25(CLK,
 	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd4;
     endcase
   end
-  always@(setup)
+  always@(configure_job or power__h8869)
   begin
-    case (setup[102:101])
-      2'd1: x__h10658 = 25'd3329;
-      2'd3: x__h10658 = 25'd33538049;
-      default: x__h10658 = 25'd8380417;
+    case (configure_job[140:136])
+      5'd4, 5'd10:
+	  CASE_configure_job_BITS_140_TO_136_4_INV_power_ETC__q9 =
+	      ~power__h8869;
+      5'd8:
+	  CASE_configure_job_BITS_140_TO_136_4_INV_power_ETC__q9 =
+	      power__h8869;
+      default: CASE_configure_job_BITS_140_TO_136_4_INV_power_ETC__q9 =
+		   ~power__h8869;
     endcase
   end
-  always@(x__h12378)
+  always@(x__h12872)
   begin
-    case (x__h12378[11:6])
-      6'd0: base__h12325 = 25'd0;
-      6'd1: base__h12325 = 25'd645084;
-      6'd2: base__h12325 = 25'd1290168;
-      6'd3: base__h12325 = 25'd1935252;
-      6'd4: base__h12325 = 25'd2580335;
-      6'd5: base__h12325 = 25'd3225419;
-      6'd6: base__h12325 = 25'd3870503;
-      6'd7: base__h12325 = 25'd4515586;
-      6'd8: base__h12325 = 25'd5160670;
-      6'd9: base__h12325 = 25'd5805754;
-      6'd10: base__h12325 = 25'd6450838;
-      6'd11: base__h12325 = 25'd7095921;
-      6'd12: base__h12325 = 25'd7741005;
-      6'd13: base__h12325 = 25'd8386089;
-      6'd14: base__h12325 = 25'd9031172;
-      6'd15: base__h12325 = 25'd9676256;
-      6'd16: base__h12325 = 25'd10321340;
-      6'd17: base__h12325 = 25'd10966423;
-      6'd18: base__h12325 = 25'd11611507;
-      6'd19: base__h12325 = 25'd12256591;
-      6'd20: base__h12325 = 25'd12901675;
-      6'd21: base__h12325 = 25'd13546758;
-      6'd22: base__h12325 = 25'd14191842;
-      6'd23: base__h12325 = 25'd14836926;
-      6'd24: base__h12325 = 25'd15482009;
-      6'd25: base__h12325 = 25'd16127093;
-      6'd26: base__h12325 = 25'd16772177;
-      6'd27: base__h12325 = 25'd17417260;
-      6'd28: base__h12325 = 25'd18062344;
-      6'd29: base__h12325 = 25'd18707428;
-      6'd30: base__h12325 = 25'd19352512;
-      6'd31: base__h12325 = 25'd19997595;
-      6'd32: base__h12325 = 25'd20642679;
-      6'd33: base__h12325 = 25'd21287763;
-      6'd34: base__h12325 = 25'd21932846;
-      6'd35: base__h12325 = 25'd22577930;
-      6'd36: base__h12325 = 25'd23223014;
-      6'd37: base__h12325 = 25'd23868098;
-      6'd38: base__h12325 = 25'd24513181;
-      6'd39: base__h12325 = 25'd25158265;
-      6'd40: base__h12325 = 25'd25803349;
-      6'd41: base__h12325 = 25'd26448432;
-      6'd42: base__h12325 = 25'd27093516;
-      6'd43: base__h12325 = 25'd27738600;
-      6'd44: base__h12325 = 25'd28383683;
-      6'd45: base__h12325 = 25'd29028767;
-      6'd46: base__h12325 = 25'd29673851;
-      6'd47: base__h12325 = 25'd30318935;
-      6'd48: base__h12325 = 25'd30964018;
-      6'd49: base__h12325 = 25'd31609102;
-      6'd50: base__h12325 = 25'd32254186;
-      6'd51: base__h12325 = 25'd32899269;
-      6'd52: base__h12325 = 25'd33544353;
-      6'd53: base__h12325 = 25'd635005;
-      6'd54: base__h12325 = 25'd1280088;
-      6'd55: base__h12325 = 25'd1925172;
-      6'd56: base__h12325 = 25'd2570256;
-      6'd57: base__h12325 = 25'd3215340;
-      6'd58: base__h12325 = 25'd3860423;
-      6'd59: base__h12325 = 25'd4505507;
-      6'd60: base__h12325 = 25'd5150591;
-      6'd61: base__h12325 = 25'd5795674;
-      6'd62: base__h12325 = 25'd6440758;
-      6'd63: base__h12325 = 25'd7085842;
+    case (x__h12872[11:6])
+      6'd0: base__h12819 = 25'd0;
+      6'd1: base__h12819 = 25'd645084;
+      6'd2: base__h12819 = 25'd1290168;
+      6'd3: base__h12819 = 25'd1935252;
+      6'd4: base__h12819 = 25'd2580335;
+      6'd5: base__h12819 = 25'd3225419;
+      6'd6: base__h12819 = 25'd3870503;
+      6'd7: base__h12819 = 25'd4515586;
+      6'd8: base__h12819 = 25'd5160670;
+      6'd9: base__h12819 = 25'd5805754;
+      6'd10: base__h12819 = 25'd6450838;
+      6'd11: base__h12819 = 25'd7095921;
+      6'd12: base__h12819 = 25'd7741005;
+      6'd13: base__h12819 = 25'd8386089;
+      6'd14: base__h12819 = 25'd9031172;
+      6'd15: base__h12819 = 25'd9676256;
+      6'd16: base__h12819 = 25'd10321340;
+      6'd17: base__h12819 = 25'd10966423;
+      6'd18: base__h12819 = 25'd11611507;
+      6'd19: base__h12819 = 25'd12256591;
+      6'd20: base__h12819 = 25'd12901675;
+      6'd21: base__h12819 = 25'd13546758;
+      6'd22: base__h12819 = 25'd14191842;
+      6'd23: base__h12819 = 25'd14836926;
+      6'd24: base__h12819 = 25'd15482009;
+      6'd25: base__h12819 = 25'd16127093;
+      6'd26: base__h12819 = 25'd16772177;
+      6'd27: base__h12819 = 25'd17417260;
+      6'd28: base__h12819 = 25'd18062344;
+      6'd29: base__h12819 = 25'd18707428;
+      6'd30: base__h12819 = 25'd19352512;
+      6'd31: base__h12819 = 25'd19997595;
+      6'd32: base__h12819 = 25'd20642679;
+      6'd33: base__h12819 = 25'd21287763;
+      6'd34: base__h12819 = 25'd21932846;
+      6'd35: base__h12819 = 25'd22577930;
+      6'd36: base__h12819 = 25'd23223014;
+      6'd37: base__h12819 = 25'd23868098;
+      6'd38: base__h12819 = 25'd24513181;
+      6'd39: base__h12819 = 25'd25158265;
+      6'd40: base__h12819 = 25'd25803349;
+      6'd41: base__h12819 = 25'd26448432;
+      6'd42: base__h12819 = 25'd27093516;
+      6'd43: base__h12819 = 25'd27738600;
+      6'd44: base__h12819 = 25'd28383683;
+      6'd45: base__h12819 = 25'd29028767;
+      6'd46: base__h12819 = 25'd29673851;
+      6'd47: base__h12819 = 25'd30318935;
+      6'd48: base__h12819 = 25'd30964018;
+      6'd49: base__h12819 = 25'd31609102;
+      6'd50: base__h12819 = 25'd32254186;
+      6'd51: base__h12819 = 25'd32899269;
+      6'd52: base__h12819 = 25'd33544353;
+      6'd53: base__h12819 = 25'd635005;
+      6'd54: base__h12819 = 25'd1280088;
+      6'd55: base__h12819 = 25'd1925172;
+      6'd56: base__h12819 = 25'd2570256;
+      6'd57: base__h12819 = 25'd3215340;
+      6'd58: base__h12819 = 25'd3860423;
+      6'd59: base__h12819 = 25'd4505507;
+      6'd60: base__h12819 = 25'd5150591;
+      6'd61: base__h12819 = 25'd5795674;
+      6'd62: base__h12819 = 25'd6440758;
+      6'd63: base__h12819 = 25'd7085842;
     endcase
   end
-  always@(x__h12378)
+  always@(x__h12872)
   begin
-    case (x__h12378[5:0])
-      6'd0: addend__h12326 = 25'd0;
-      6'd1: addend__h12326 = 25'd10080;
-      6'd2: addend__h12326 = 25'd20159;
-      6'd3: addend__h12326 = 25'd30239;
-      6'd4: addend__h12326 = 25'd40318;
-      6'd5: addend__h12326 = 25'd50398;
-      6'd6: addend__h12326 = 25'd60477;
-      6'd7: addend__h12326 = 25'd70557;
-      6'd8: addend__h12326 = 25'd80636;
-      6'd9: addend__h12326 = 25'd90715;
-      6'd10: addend__h12326 = 25'd100795;
-      6'd11: addend__h12326 = 25'd110874;
-      6'd12: addend__h12326 = 25'd120954;
-      6'd13: addend__h12326 = 25'd131033;
-      6'd14: addend__h12326 = 25'd141113;
-      6'd15: addend__h12326 = 25'd151192;
-      6'd16: addend__h12326 = 25'd161271;
-      6'd17: addend__h12326 = 25'd171351;
-      6'd18: addend__h12326 = 25'd181430;
-      6'd19: addend__h12326 = 25'd191510;
-      6'd20: addend__h12326 = 25'd201589;
-      6'd21: addend__h12326 = 25'd211669;
-      6'd22: addend__h12326 = 25'd221748;
-      6'd23: addend__h12326 = 25'd231827;
-      6'd24: addend__h12326 = 25'd241907;
-      6'd25: addend__h12326 = 25'd251986;
-      6'd26: addend__h12326 = 25'd262066;
-      6'd27: addend__h12326 = 25'd272145;
-      6'd28: addend__h12326 = 25'd282225;
-      6'd29: addend__h12326 = 25'd292304;
-      6'd30: addend__h12326 = 25'd302383;
-      6'd31: addend__h12326 = 25'd312463;
-      6'd32: addend__h12326 = 25'd322542;
-      6'd33: addend__h12326 = 25'd332622;
-      6'd34: addend__h12326 = 25'd342701;
-      6'd35: addend__h12326 = 25'd352781;
-      6'd36: addend__h12326 = 25'd362860;
-      6'd37: addend__h12326 = 25'd372940;
-      6'd38: addend__h12326 = 25'd383019;
-      6'd39: addend__h12326 = 25'd393098;
-      6'd40: addend__h12326 = 25'd403178;
-      6'd41: addend__h12326 = 25'd413257;
-      6'd42: addend__h12326 = 25'd423337;
-      6'd43: addend__h12326 = 25'd433416;
-      6'd44: addend__h12326 = 25'd443496;
-      6'd45: addend__h12326 = 25'd453575;
-      6'd46: addend__h12326 = 25'd463654;
-      6'd47: addend__h12326 = 25'd473734;
-      6'd48: addend__h12326 = 25'd483813;
-      6'd49: addend__h12326 = 25'd493893;
-      6'd50: addend__h12326 = 25'd503972;
-      6'd51: addend__h12326 = 25'd514052;
-      6'd52: addend__h12326 = 25'd524131;
-      6'd53: addend__h12326 = 25'd534210;
-      6'd54: addend__h12326 = 25'd544290;
-      6'd55: addend__h12326 = 25'd554369;
-      6'd56: addend__h12326 = 25'd564449;
-      6'd57: addend__h12326 = 25'd574528;
-      6'd58: addend__h12326 = 25'd584608;
-      6'd59: addend__h12326 = 25'd594687;
-      6'd60: addend__h12326 = 25'd604766;
-      6'd61: addend__h12326 = 25'd614846;
-      6'd62: addend__h12326 = 25'd624925;
-      6'd63: addend__h12326 = 25'd635005;
+    case (x__h12872[5:0])
+      6'd0: addend__h12820 = 25'd0;
+      6'd1: addend__h12820 = 25'd10080;
+      6'd2: addend__h12820 = 25'd20159;
+      6'd3: addend__h12820 = 25'd30239;
+      6'd4: addend__h12820 = 25'd40318;
+      6'd5: addend__h12820 = 25'd50398;
+      6'd6: addend__h12820 = 25'd60477;
+      6'd7: addend__h12820 = 25'd70557;
+      6'd8: addend__h12820 = 25'd80636;
+      6'd9: addend__h12820 = 25'd90715;
+      6'd10: addend__h12820 = 25'd100795;
+      6'd11: addend__h12820 = 25'd110874;
+      6'd12: addend__h12820 = 25'd120954;
+      6'd13: addend__h12820 = 25'd131033;
+      6'd14: addend__h12820 = 25'd141113;
+      6'd15: addend__h12820 = 25'd151192;
+      6'd16: addend__h12820 = 25'd161271;
+      6'd17: addend__h12820 = 25'd171351;
+      6'd18: addend__h12820 = 25'd181430;
+      6'd19: addend__h12820 = 25'd191510;
+      6'd20: addend__h12820 = 25'd201589;
+      6'd21: addend__h12820 = 25'd211669;
+      6'd22: addend__h12820 = 25'd221748;
+      6'd23: addend__h12820 = 25'd231827;
+      6'd24: addend__h12820 = 25'd241907;
+      6'd25: addend__h12820 = 25'd251986;
+      6'd26: addend__h12820 = 25'd262066;
+      6'd27: addend__h12820 = 25'd272145;
+      6'd28: addend__h12820 = 25'd282225;
+      6'd29: addend__h12820 = 25'd292304;
+      6'd30: addend__h12820 = 25'd302383;
+      6'd31: addend__h12820 = 25'd312463;
+      6'd32: addend__h12820 = 25'd322542;
+      6'd33: addend__h12820 = 25'd332622;
+      6'd34: addend__h12820 = 25'd342701;
+      6'd35: addend__h12820 = 25'd352781;
+      6'd36: addend__h12820 = 25'd362860;
+      6'd37: addend__h12820 = 25'd372940;
+      6'd38: addend__h12820 = 25'd383019;
+      6'd39: addend__h12820 = 25'd393098;
+      6'd40: addend__h12820 = 25'd403178;
+      6'd41: addend__h12820 = 25'd413257;
+      6'd42: addend__h12820 = 25'd423337;
+      6'd43: addend__h12820 = 25'd433416;
+      6'd44: addend__h12820 = 25'd443496;
+      6'd45: addend__h12820 = 25'd453575;
+      6'd46: addend__h12820 = 25'd463654;
+      6'd47: addend__h12820 = 25'd473734;
+      6'd48: addend__h12820 = 25'd483813;
+      6'd49: addend__h12820 = 25'd493893;
+      6'd50: addend__h12820 = 25'd503972;
+      6'd51: addend__h12820 = 25'd514052;
+      6'd52: addend__h12820 = 25'd524131;
+      6'd53: addend__h12820 = 25'd534210;
+      6'd54: addend__h12820 = 25'd544290;
+      6'd55: addend__h12820 = 25'd554369;
+      6'd56: addend__h12820 = 25'd564449;
+      6'd57: addend__h12820 = 25'd574528;
+      6'd58: addend__h12820 = 25'd584608;
+      6'd59: addend__h12820 = 25'd594687;
+      6'd60: addend__h12820 = 25'd604766;
+      6'd61: addend__h12820 = 25'd614846;
+      6'd62: addend__h12820 = 25'd624925;
+      6'd63: addend__h12820 = 25'd635005;
     endcase
   end
-  always@(x__h27311)
+  always@(x__h28216)
   begin
-    case (x__h27311[11:6])
-      6'd0: base__h27258 = 25'd0;
-      6'd1: base__h27258 = 25'd645084;
-      6'd2: base__h27258 = 25'd1290168;
-      6'd3: base__h27258 = 25'd1935252;
-      6'd4: base__h27258 = 25'd2580335;
-      6'd5: base__h27258 = 25'd3225419;
-      6'd6: base__h27258 = 25'd3870503;
-      6'd7: base__h27258 = 25'd4515586;
-      6'd8: base__h27258 = 25'd5160670;
-      6'd9: base__h27258 = 25'd5805754;
-      6'd10: base__h27258 = 25'd6450838;
-      6'd11: base__h27258 = 25'd7095921;
-      6'd12: base__h27258 = 25'd7741005;
-      6'd13: base__h27258 = 25'd8386089;
-      6'd14: base__h27258 = 25'd9031172;
-      6'd15: base__h27258 = 25'd9676256;
-      6'd16: base__h27258 = 25'd10321340;
-      6'd17: base__h27258 = 25'd10966423;
-      6'd18: base__h27258 = 25'd11611507;
-      6'd19: base__h27258 = 25'd12256591;
-      6'd20: base__h27258 = 25'd12901675;
-      6'd21: base__h27258 = 25'd13546758;
-      6'd22: base__h27258 = 25'd14191842;
-      6'd23: base__h27258 = 25'd14836926;
-      6'd24: base__h27258 = 25'd15482009;
-      6'd25: base__h27258 = 25'd16127093;
-      6'd26: base__h27258 = 25'd16772177;
-      6'd27: base__h27258 = 25'd17417260;
-      6'd28: base__h27258 = 25'd18062344;
-      6'd29: base__h27258 = 25'd18707428;
-      6'd30: base__h27258 = 25'd19352512;
-      6'd31: base__h27258 = 25'd19997595;
-      6'd32: base__h27258 = 25'd20642679;
-      6'd33: base__h27258 = 25'd21287763;
-      6'd34: base__h27258 = 25'd21932846;
-      6'd35: base__h27258 = 25'd22577930;
-      6'd36: base__h27258 = 25'd23223014;
-      6'd37: base__h27258 = 25'd23868098;
-      6'd38: base__h27258 = 25'd24513181;
-      6'd39: base__h27258 = 25'd25158265;
-      6'd40: base__h27258 = 25'd25803349;
-      6'd41: base__h27258 = 25'd26448432;
-      6'd42: base__h27258 = 25'd27093516;
-      6'd43: base__h27258 = 25'd27738600;
-      6'd44: base__h27258 = 25'd28383683;
-      6'd45: base__h27258 = 25'd29028767;
-      6'd46: base__h27258 = 25'd29673851;
-      6'd47: base__h27258 = 25'd30318935;
-      6'd48: base__h27258 = 25'd30964018;
-      6'd49: base__h27258 = 25'd31609102;
-      6'd50: base__h27258 = 25'd32254186;
-      6'd51: base__h27258 = 25'd32899269;
-      6'd52: base__h27258 = 25'd33544353;
-      6'd53: base__h27258 = 25'd635005;
-      6'd54: base__h27258 = 25'd1280088;
-      6'd55: base__h27258 = 25'd1925172;
-      6'd56: base__h27258 = 25'd2570256;
-      6'd57: base__h27258 = 25'd3215340;
-      6'd58: base__h27258 = 25'd3860423;
-      6'd59: base__h27258 = 25'd4505507;
-      6'd60: base__h27258 = 25'd5150591;
-      6'd61: base__h27258 = 25'd5795674;
-      6'd62: base__h27258 = 25'd6440758;
-      6'd63: base__h27258 = 25'd7085842;
+    case (x__h28216[11:6])
+      6'd0: base__h28163 = 25'd0;
+      6'd1: base__h28163 = 25'd645084;
+      6'd2: base__h28163 = 25'd1290168;
+      6'd3: base__h28163 = 25'd1935252;
+      6'd4: base__h28163 = 25'd2580335;
+      6'd5: base__h28163 = 25'd3225419;
+      6'd6: base__h28163 = 25'd3870503;
+      6'd7: base__h28163 = 25'd4515586;
+      6'd8: base__h28163 = 25'd5160670;
+      6'd9: base__h28163 = 25'd5805754;
+      6'd10: base__h28163 = 25'd6450838;
+      6'd11: base__h28163 = 25'd7095921;
+      6'd12: base__h28163 = 25'd7741005;
+      6'd13: base__h28163 = 25'd8386089;
+      6'd14: base__h28163 = 25'd9031172;
+      6'd15: base__h28163 = 25'd9676256;
+      6'd16: base__h28163 = 25'd10321340;
+      6'd17: base__h28163 = 25'd10966423;
+      6'd18: base__h28163 = 25'd11611507;
+      6'd19: base__h28163 = 25'd12256591;
+      6'd20: base__h28163 = 25'd12901675;
+      6'd21: base__h28163 = 25'd13546758;
+      6'd22: base__h28163 = 25'd14191842;
+      6'd23: base__h28163 = 25'd14836926;
+      6'd24: base__h28163 = 25'd15482009;
+      6'd25: base__h28163 = 25'd16127093;
+      6'd26: base__h28163 = 25'd16772177;
+      6'd27: base__h28163 = 25'd17417260;
+      6'd28: base__h28163 = 25'd18062344;
+      6'd29: base__h28163 = 25'd18707428;
+      6'd30: base__h28163 = 25'd19352512;
+      6'd31: base__h28163 = 25'd19997595;
+      6'd32: base__h28163 = 25'd20642679;
+      6'd33: base__h28163 = 25'd21287763;
+      6'd34: base__h28163 = 25'd21932846;
+      6'd35: base__h28163 = 25'd22577930;
+      6'd36: base__h28163 = 25'd23223014;
+      6'd37: base__h28163 = 25'd23868098;
+      6'd38: base__h28163 = 25'd24513181;
+      6'd39: base__h28163 = 25'd25158265;
+      6'd40: base__h28163 = 25'd25803349;
+      6'd41: base__h28163 = 25'd26448432;
+      6'd42: base__h28163 = 25'd27093516;
+      6'd43: base__h28163 = 25'd27738600;
+      6'd44: base__h28163 = 25'd28383683;
+      6'd45: base__h28163 = 25'd29028767;
+      6'd46: base__h28163 = 25'd29673851;
+      6'd47: base__h28163 = 25'd30318935;
+      6'd48: base__h28163 = 25'd30964018;
+      6'd49: base__h28163 = 25'd31609102;
+      6'd50: base__h28163 = 25'd32254186;
+      6'd51: base__h28163 = 25'd32899269;
+      6'd52: base__h28163 = 25'd33544353;
+      6'd53: base__h28163 = 25'd635005;
+      6'd54: base__h28163 = 25'd1280088;
+      6'd55: base__h28163 = 25'd1925172;
+      6'd56: base__h28163 = 25'd2570256;
+      6'd57: base__h28163 = 25'd3215340;
+      6'd58: base__h28163 = 25'd3860423;
+      6'd59: base__h28163 = 25'd4505507;
+      6'd60: base__h28163 = 25'd5150591;
+      6'd61: base__h28163 = 25'd5795674;
+      6'd62: base__h28163 = 25'd6440758;
+      6'd63: base__h28163 = 25'd7085842;
     endcase
   end
-  always@(x__h27311)
+  always@(x__h28216)
   begin
-    case (x__h27311[5:0])
-      6'd0: addend__h27259 = 25'd0;
-      6'd1: addend__h27259 = 25'd10080;
-      6'd2: addend__h27259 = 25'd20159;
-      6'd3: addend__h27259 = 25'd30239;
-      6'd4: addend__h27259 = 25'd40318;
-      6'd5: addend__h27259 = 25'd50398;
-      6'd6: addend__h27259 = 25'd60477;
-      6'd7: addend__h27259 = 25'd70557;
-      6'd8: addend__h27259 = 25'd80636;
-      6'd9: addend__h27259 = 25'd90715;
-      6'd10: addend__h27259 = 25'd100795;
-      6'd11: addend__h27259 = 25'd110874;
-      6'd12: addend__h27259 = 25'd120954;
-      6'd13: addend__h27259 = 25'd131033;
-      6'd14: addend__h27259 = 25'd141113;
-      6'd15: addend__h27259 = 25'd151192;
-      6'd16: addend__h27259 = 25'd161271;
-      6'd17: addend__h27259 = 25'd171351;
-      6'd18: addend__h27259 = 25'd181430;
-      6'd19: addend__h27259 = 25'd191510;
-      6'd20: addend__h27259 = 25'd201589;
-      6'd21: addend__h27259 = 25'd211669;
-      6'd22: addend__h27259 = 25'd221748;
-      6'd23: addend__h27259 = 25'd231827;
-      6'd24: addend__h27259 = 25'd241907;
-      6'd25: addend__h27259 = 25'd251986;
-      6'd26: addend__h27259 = 25'd262066;
-      6'd27: addend__h27259 = 25'd272145;
-      6'd28: addend__h27259 = 25'd282225;
-      6'd29: addend__h27259 = 25'd292304;
-      6'd30: addend__h27259 = 25'd302383;
-      6'd31: addend__h27259 = 25'd312463;
-      6'd32: addend__h27259 = 25'd322542;
-      6'd33: addend__h27259 = 25'd332622;
-      6'd34: addend__h27259 = 25'd342701;
-      6'd35: addend__h27259 = 25'd352781;
-      6'd36: addend__h27259 = 25'd362860;
-      6'd37: addend__h27259 = 25'd372940;
-      6'd38: addend__h27259 = 25'd383019;
-      6'd39: addend__h27259 = 25'd393098;
-      6'd40: addend__h27259 = 25'd403178;
-      6'd41: addend__h27259 = 25'd413257;
-      6'd42: addend__h27259 = 25'd423337;
-      6'd43: addend__h27259 = 25'd433416;
-      6'd44: addend__h27259 = 25'd443496;
-      6'd45: addend__h27259 = 25'd453575;
-      6'd46: addend__h27259 = 25'd463654;
-      6'd47: addend__h27259 = 25'd473734;
-      6'd48: addend__h27259 = 25'd483813;
-      6'd49: addend__h27259 = 25'd493893;
-      6'd50: addend__h27259 = 25'd503972;
-      6'd51: addend__h27259 = 25'd514052;
-      6'd52: addend__h27259 = 25'd524131;
-      6'd53: addend__h27259 = 25'd534210;
-      6'd54: addend__h27259 = 25'd544290;
-      6'd55: addend__h27259 = 25'd554369;
-      6'd56: addend__h27259 = 25'd564449;
-      6'd57: addend__h27259 = 25'd574528;
-      6'd58: addend__h27259 = 25'd584608;
-      6'd59: addend__h27259 = 25'd594687;
-      6'd60: addend__h27259 = 25'd604766;
-      6'd61: addend__h27259 = 25'd614846;
-      6'd62: addend__h27259 = 25'd624925;
-      6'd63: addend__h27259 = 25'd635005;
+    case (x__h28216[5:0])
+      6'd0: addend__h28164 = 25'd0;
+      6'd1: addend__h28164 = 25'd10080;
+      6'd2: addend__h28164 = 25'd20159;
+      6'd3: addend__h28164 = 25'd30239;
+      6'd4: addend__h28164 = 25'd40318;
+      6'd5: addend__h28164 = 25'd50398;
+      6'd6: addend__h28164 = 25'd60477;
+      6'd7: addend__h28164 = 25'd70557;
+      6'd8: addend__h28164 = 25'd80636;
+      6'd9: addend__h28164 = 25'd90715;
+      6'd10: addend__h28164 = 25'd100795;
+      6'd11: addend__h28164 = 25'd110874;
+      6'd12: addend__h28164 = 25'd120954;
+      6'd13: addend__h28164 = 25'd131033;
+      6'd14: addend__h28164 = 25'd141113;
+      6'd15: addend__h28164 = 25'd151192;
+      6'd16: addend__h28164 = 25'd161271;
+      6'd17: addend__h28164 = 25'd171351;
+      6'd18: addend__h28164 = 25'd181430;
+      6'd19: addend__h28164 = 25'd191510;
+      6'd20: addend__h28164 = 25'd201589;
+      6'd21: addend__h28164 = 25'd211669;
+      6'd22: addend__h28164 = 25'd221748;
+      6'd23: addend__h28164 = 25'd231827;
+      6'd24: addend__h28164 = 25'd241907;
+      6'd25: addend__h28164 = 25'd251986;
+      6'd26: addend__h28164 = 25'd262066;
+      6'd27: addend__h28164 = 25'd272145;
+      6'd28: addend__h28164 = 25'd282225;
+      6'd29: addend__h28164 = 25'd292304;
+      6'd30: addend__h28164 = 25'd302383;
+      6'd31: addend__h28164 = 25'd312463;
+      6'd32: addend__h28164 = 25'd322542;
+      6'd33: addend__h28164 = 25'd332622;
+      6'd34: addend__h28164 = 25'd342701;
+      6'd35: addend__h28164 = 25'd352781;
+      6'd36: addend__h28164 = 25'd362860;
+      6'd37: addend__h28164 = 25'd372940;
+      6'd38: addend__h28164 = 25'd383019;
+      6'd39: addend__h28164 = 25'd393098;
+      6'd40: addend__h28164 = 25'd403178;
+      6'd41: addend__h28164 = 25'd413257;
+      6'd42: addend__h28164 = 25'd423337;
+      6'd43: addend__h28164 = 25'd433416;
+      6'd44: addend__h28164 = 25'd443496;
+      6'd45: addend__h28164 = 25'd453575;
+      6'd46: addend__h28164 = 25'd463654;
+      6'd47: addend__h28164 = 25'd473734;
+      6'd48: addend__h28164 = 25'd483813;
+      6'd49: addend__h28164 = 25'd493893;
+      6'd50: addend__h28164 = 25'd503972;
+      6'd51: addend__h28164 = 25'd514052;
+      6'd52: addend__h28164 = 25'd524131;
+      6'd53: addend__h28164 = 25'd534210;
+      6'd54: addend__h28164 = 25'd544290;
+      6'd55: addend__h28164 = 25'd554369;
+      6'd56: addend__h28164 = 25'd564449;
+      6'd57: addend__h28164 = 25'd574528;
+      6'd58: addend__h28164 = 25'd584608;
+      6'd59: addend__h28164 = 25'd594687;
+      6'd60: addend__h28164 = 25'd604766;
+      6'd61: addend__h28164 = 25'd614846;
+      6'd62: addend__h28164 = 25'd624925;
+      6'd63: addend__h28164 = 25'd635005;
     endcase
   end
-  always@(x__h41991)
+  always@(x__h43305)
   begin
-    case (x__h41991[11:6])
-      6'd0: base__h41938 = 25'd0;
-      6'd1: base__h41938 = 25'd645084;
-      6'd2: base__h41938 = 25'd1290168;
-      6'd3: base__h41938 = 25'd1935252;
-      6'd4: base__h41938 = 25'd2580335;
-      6'd5: base__h41938 = 25'd3225419;
-      6'd6: base__h41938 = 25'd3870503;
-      6'd7: base__h41938 = 25'd4515586;
-      6'd8: base__h41938 = 25'd5160670;
-      6'd9: base__h41938 = 25'd5805754;
-      6'd10: base__h41938 = 25'd6450838;
-      6'd11: base__h41938 = 25'd7095921;
-      6'd12: base__h41938 = 25'd7741005;
-      6'd13: base__h41938 = 25'd8386089;
-      6'd14: base__h41938 = 25'd9031172;
-      6'd15: base__h41938 = 25'd9676256;
-      6'd16: base__h41938 = 25'd10321340;
-      6'd17: base__h41938 = 25'd10966423;
-      6'd18: base__h41938 = 25'd11611507;
-      6'd19: base__h41938 = 25'd12256591;
-      6'd20: base__h41938 = 25'd12901675;
-      6'd21: base__h41938 = 25'd13546758;
-      6'd22: base__h41938 = 25'd14191842;
-      6'd23: base__h41938 = 25'd14836926;
-      6'd24: base__h41938 = 25'd15482009;
-      6'd25: base__h41938 = 25'd16127093;
-      6'd26: base__h41938 = 25'd16772177;
-      6'd27: base__h41938 = 25'd17417260;
-      6'd28: base__h41938 = 25'd18062344;
-      6'd29: base__h41938 = 25'd18707428;
-      6'd30: base__h41938 = 25'd19352512;
-      6'd31: base__h41938 = 25'd19997595;
-      6'd32: base__h41938 = 25'd20642679;
-      6'd33: base__h41938 = 25'd21287763;
-      6'd34: base__h41938 = 25'd21932846;
-      6'd35: base__h41938 = 25'd22577930;
-      6'd36: base__h41938 = 25'd23223014;
-      6'd37: base__h41938 = 25'd23868098;
-      6'd38: base__h41938 = 25'd24513181;
-      6'd39: base__h41938 = 25'd25158265;
-      6'd40: base__h41938 = 25'd25803349;
-      6'd41: base__h41938 = 25'd26448432;
-      6'd42: base__h41938 = 25'd27093516;
-      6'd43: base__h41938 = 25'd27738600;
-      6'd44: base__h41938 = 25'd28383683;
-      6'd45: base__h41938 = 25'd29028767;
-      6'd46: base__h41938 = 25'd29673851;
-      6'd47: base__h41938 = 25'd30318935;
-      6'd48: base__h41938 = 25'd30964018;
-      6'd49: base__h41938 = 25'd31609102;
-      6'd50: base__h41938 = 25'd32254186;
-      6'd51: base__h41938 = 25'd32899269;
-      6'd52: base__h41938 = 25'd33544353;
-      6'd53: base__h41938 = 25'd635005;
-      6'd54: base__h41938 = 25'd1280088;
-      6'd55: base__h41938 = 25'd1925172;
-      6'd56: base__h41938 = 25'd2570256;
-      6'd57: base__h41938 = 25'd3215340;
-      6'd58: base__h41938 = 25'd3860423;
-      6'd59: base__h41938 = 25'd4505507;
-      6'd60: base__h41938 = 25'd5150591;
-      6'd61: base__h41938 = 25'd5795674;
-      6'd62: base__h41938 = 25'd6440758;
-      6'd63: base__h41938 = 25'd7085842;
+    case (x__h43305[11:6])
+      6'd0: base__h43252 = 25'd0;
+      6'd1: base__h43252 = 25'd645084;
+      6'd2: base__h43252 = 25'd1290168;
+      6'd3: base__h43252 = 25'd1935252;
+      6'd4: base__h43252 = 25'd2580335;
+      6'd5: base__h43252 = 25'd3225419;
+      6'd6: base__h43252 = 25'd3870503;
+      6'd7: base__h43252 = 25'd4515586;
+      6'd8: base__h43252 = 25'd5160670;
+      6'd9: base__h43252 = 25'd5805754;
+      6'd10: base__h43252 = 25'd6450838;
+      6'd11: base__h43252 = 25'd7095921;
+      6'd12: base__h43252 = 25'd7741005;
+      6'd13: base__h43252 = 25'd8386089;
+      6'd14: base__h43252 = 25'd9031172;
+      6'd15: base__h43252 = 25'd9676256;
+      6'd16: base__h43252 = 25'd10321340;
+      6'd17: base__h43252 = 25'd10966423;
+      6'd18: base__h43252 = 25'd11611507;
+      6'd19: base__h43252 = 25'd12256591;
+      6'd20: base__h43252 = 25'd12901675;
+      6'd21: base__h43252 = 25'd13546758;
+      6'd22: base__h43252 = 25'd14191842;
+      6'd23: base__h43252 = 25'd14836926;
+      6'd24: base__h43252 = 25'd15482009;
+      6'd25: base__h43252 = 25'd16127093;
+      6'd26: base__h43252 = 25'd16772177;
+      6'd27: base__h43252 = 25'd17417260;
+      6'd28: base__h43252 = 25'd18062344;
+      6'd29: base__h43252 = 25'd18707428;
+      6'd30: base__h43252 = 25'd19352512;
+      6'd31: base__h43252 = 25'd19997595;
+      6'd32: base__h43252 = 25'd20642679;
+      6'd33: base__h43252 = 25'd21287763;
+      6'd34: base__h43252 = 25'd21932846;
+      6'd35: base__h43252 = 25'd22577930;
+      6'd36: base__h43252 = 25'd23223014;
+      6'd37: base__h43252 = 25'd23868098;
+      6'd38: base__h43252 = 25'd24513181;
+      6'd39: base__h43252 = 25'd25158265;
+      6'd40: base__h43252 = 25'd25803349;
+      6'd41: base__h43252 = 25'd26448432;
+      6'd42: base__h43252 = 25'd27093516;
+      6'd43: base__h43252 = 25'd27738600;
+      6'd44: base__h43252 = 25'd28383683;
+      6'd45: base__h43252 = 25'd29028767;
+      6'd46: base__h43252 = 25'd29673851;
+      6'd47: base__h43252 = 25'd30318935;
+      6'd48: base__h43252 = 25'd30964018;
+      6'd49: base__h43252 = 25'd31609102;
+      6'd50: base__h43252 = 25'd32254186;
+      6'd51: base__h43252 = 25'd32899269;
+      6'd52: base__h43252 = 25'd33544353;
+      6'd53: base__h43252 = 25'd635005;
+      6'd54: base__h43252 = 25'd1280088;
+      6'd55: base__h43252 = 25'd1925172;
+      6'd56: base__h43252 = 25'd2570256;
+      6'd57: base__h43252 = 25'd3215340;
+      6'd58: base__h43252 = 25'd3860423;
+      6'd59: base__h43252 = 25'd4505507;
+      6'd60: base__h43252 = 25'd5150591;
+      6'd61: base__h43252 = 25'd5795674;
+      6'd62: base__h43252 = 25'd6440758;
+      6'd63: base__h43252 = 25'd7085842;
     endcase
   end
-  always@(x__h41991)
+  always@(x__h43305)
   begin
-    case (x__h41991[5:0])
-      6'd0: addend__h41939 = 25'd0;
-      6'd1: addend__h41939 = 25'd10080;
-      6'd2: addend__h41939 = 25'd20159;
-      6'd3: addend__h41939 = 25'd30239;
-      6'd4: addend__h41939 = 25'd40318;
-      6'd5: addend__h41939 = 25'd50398;
-      6'd6: addend__h41939 = 25'd60477;
-      6'd7: addend__h41939 = 25'd70557;
-      6'd8: addend__h41939 = 25'd80636;
-      6'd9: addend__h41939 = 25'd90715;
-      6'd10: addend__h41939 = 25'd100795;
-      6'd11: addend__h41939 = 25'd110874;
-      6'd12: addend__h41939 = 25'd120954;
-      6'd13: addend__h41939 = 25'd131033;
-      6'd14: addend__h41939 = 25'd141113;
-      6'd15: addend__h41939 = 25'd151192;
-      6'd16: addend__h41939 = 25'd161271;
-      6'd17: addend__h41939 = 25'd171351;
-      6'd18: addend__h41939 = 25'd181430;
-      6'd19: addend__h41939 = 25'd191510;
-      6'd20: addend__h41939 = 25'd201589;
-      6'd21: addend__h41939 = 25'd211669;
-      6'd22: addend__h41939 = 25'd221748;
-      6'd23: addend__h41939 = 25'd231827;
-      6'd24: addend__h41939 = 25'd241907;
-      6'd25: addend__h41939 = 25'd251986;
-      6'd26: addend__h41939 = 25'd262066;
-      6'd27: addend__h41939 = 25'd272145;
-      6'd28: addend__h41939 = 25'd282225;
-      6'd29: addend__h41939 = 25'd292304;
-      6'd30: addend__h41939 = 25'd302383;
-      6'd31: addend__h41939 = 25'd312463;
-      6'd32: addend__h41939 = 25'd322542;
-      6'd33: addend__h41939 = 25'd332622;
-      6'd34: addend__h41939 = 25'd342701;
-      6'd35: addend__h41939 = 25'd352781;
-      6'd36: addend__h41939 = 25'd362860;
-      6'd37: addend__h41939 = 25'd372940;
-      6'd38: addend__h41939 = 25'd383019;
-      6'd39: addend__h41939 = 25'd393098;
-      6'd40: addend__h41939 = 25'd403178;
-      6'd41: addend__h41939 = 25'd413257;
-      6'd42: addend__h41939 = 25'd423337;
-      6'd43: addend__h41939 = 25'd433416;
-      6'd44: addend__h41939 = 25'd443496;
-      6'd45: addend__h41939 = 25'd453575;
-      6'd46: addend__h41939 = 25'd463654;
-      6'd47: addend__h41939 = 25'd473734;
-      6'd48: addend__h41939 = 25'd483813;
-      6'd49: addend__h41939 = 25'd493893;
-      6'd50: addend__h41939 = 25'd503972;
-      6'd51: addend__h41939 = 25'd514052;
-      6'd52: addend__h41939 = 25'd524131;
-      6'd53: addend__h41939 = 25'd534210;
-      6'd54: addend__h41939 = 25'd544290;
-      6'd55: addend__h41939 = 25'd554369;
-      6'd56: addend__h41939 = 25'd564449;
-      6'd57: addend__h41939 = 25'd574528;
-      6'd58: addend__h41939 = 25'd584608;
-      6'd59: addend__h41939 = 25'd594687;
-      6'd60: addend__h41939 = 25'd604766;
-      6'd61: addend__h41939 = 25'd614846;
-      6'd62: addend__h41939 = 25'd624925;
-      6'd63: addend__h41939 = 25'd635005;
+    case (x__h43305[5:0])
+      6'd0: addend__h43253 = 25'd0;
+      6'd1: addend__h43253 = 25'd10080;
+      6'd2: addend__h43253 = 25'd20159;
+      6'd3: addend__h43253 = 25'd30239;
+      6'd4: addend__h43253 = 25'd40318;
+      6'd5: addend__h43253 = 25'd50398;
+      6'd6: addend__h43253 = 25'd60477;
+      6'd7: addend__h43253 = 25'd70557;
+      6'd8: addend__h43253 = 25'd80636;
+      6'd9: addend__h43253 = 25'd90715;
+      6'd10: addend__h43253 = 25'd100795;
+      6'd11: addend__h43253 = 25'd110874;
+      6'd12: addend__h43253 = 25'd120954;
+      6'd13: addend__h43253 = 25'd131033;
+      6'd14: addend__h43253 = 25'd141113;
+      6'd15: addend__h43253 = 25'd151192;
+      6'd16: addend__h43253 = 25'd161271;
+      6'd17: addend__h43253 = 25'd171351;
+      6'd18: addend__h43253 = 25'd181430;
+      6'd19: addend__h43253 = 25'd191510;
+      6'd20: addend__h43253 = 25'd201589;
+      6'd21: addend__h43253 = 25'd211669;
+      6'd22: addend__h43253 = 25'd221748;
+      6'd23: addend__h43253 = 25'd231827;
+      6'd24: addend__h43253 = 25'd241907;
+      6'd25: addend__h43253 = 25'd251986;
+      6'd26: addend__h43253 = 25'd262066;
+      6'd27: addend__h43253 = 25'd272145;
+      6'd28: addend__h43253 = 25'd282225;
+      6'd29: addend__h43253 = 25'd292304;
+      6'd30: addend__h43253 = 25'd302383;
+      6'd31: addend__h43253 = 25'd312463;
+      6'd32: addend__h43253 = 25'd322542;
+      6'd33: addend__h43253 = 25'd332622;
+      6'd34: addend__h43253 = 25'd342701;
+      6'd35: addend__h43253 = 25'd352781;
+      6'd36: addend__h43253 = 25'd362860;
+      6'd37: addend__h43253 = 25'd372940;
+      6'd38: addend__h43253 = 25'd383019;
+      6'd39: addend__h43253 = 25'd393098;
+      6'd40: addend__h43253 = 25'd403178;
+      6'd41: addend__h43253 = 25'd413257;
+      6'd42: addend__h43253 = 25'd423337;
+      6'd43: addend__h43253 = 25'd433416;
+      6'd44: addend__h43253 = 25'd443496;
+      6'd45: addend__h43253 = 25'd453575;
+      6'd46: addend__h43253 = 25'd463654;
+      6'd47: addend__h43253 = 25'd473734;
+      6'd48: addend__h43253 = 25'd483813;
+      6'd49: addend__h43253 = 25'd493893;
+      6'd50: addend__h43253 = 25'd503972;
+      6'd51: addend__h43253 = 25'd514052;
+      6'd52: addend__h43253 = 25'd524131;
+      6'd53: addend__h43253 = 25'd534210;
+      6'd54: addend__h43253 = 25'd544290;
+      6'd55: addend__h43253 = 25'd554369;
+      6'd56: addend__h43253 = 25'd564449;
+      6'd57: addend__h43253 = 25'd574528;
+      6'd58: addend__h43253 = 25'd584608;
+      6'd59: addend__h43253 = 25'd594687;
+      6'd60: addend__h43253 = 25'd604766;
+      6'd61: addend__h43253 = 25'd614846;
+      6'd62: addend__h43253 = 25'd624925;
+      6'd63: addend__h43253 = 25'd635005;
     endcase
   end
-  always@(x__h20479)
+  always@(x__h21009)
   begin
-    case (x__h20479)
-      6'd0: CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 25'd0;
+    case (x__h21009)
+      6'd0: CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 25'd0;
       6'd1:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 = 25'd523776;
-      6'd2:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd1047552;
-      6'd3:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd1571328;
-      6'd4:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd2095104;
-      6'd5:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd2618880;
-      6'd6:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd3142656;
-      6'd7:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd3666432;
-      6'd8:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd4190208;
-      6'd9:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd4713984;
-      6'd10:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd5237760;
-      6'd11:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd5761536;
-      6'd12:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd6285312;
-      6'd13:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd6809088;
-      6'd14:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd7332864;
-      6'd15:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd7856640;
-      6'd16,
-      6'd17,
-      6'd18,
-      6'd19,
-      6'd20,
-      6'd21,
-      6'd22,
-      6'd23,
-      6'd24,
-      6'd25,
-      6'd26,
-      6'd27,
-      6'd28,
-      6'd29,
-      6'd30,
-      6'd31,
-      6'd32,
-      6'd33,
-      6'd34,
-      6'd35,
-      6'd36,
-      6'd37,
-      6'd38,
-      6'd39,
-      6'd40,
-      6'd41,
-      6'd42,
-      6'd43,
-      6'd44,
-      6'd45,
-      6'd46,
-      6'd47,
-      6'd48,
-      6'd49,
-      6'd50,
-      6'd51,
-      6'd52,
-      6'd53,
-      6'd54,
-      6'd55,
-      6'd56,
-      6'd57,
-      6'd58,
-      6'd59,
-      6'd60,
-      6'd61,
-      6'd62,
-      6'd63:
-	  CASE_x0479_0_0_1_523776_2_1047552_3_1571328_4__ETC__q9 =
-	      25'd8380417;
-    endcase
-  end
-  always@(x__h20479)
-  begin
-    case (x__h20479)
-      6'd0: CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 = 25'd0;
-      6'd1:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd190464;
-      6'd2:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd380928;
-      6'd3:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd571392;
-      6'd4:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd761856;
-      6'd5:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd952320;
-      6'd6:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd1142784;
-      6'd7:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd1333248;
-      6'd8:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd1523712;
-      6'd9:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd1714176;
-      6'd10:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd1904640;
-      6'd11:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd2095104;
-      6'd12:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd2285568;
-      6'd13:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd2476032;
-      6'd14:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd2666496;
-      6'd15:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd2856960;
-      6'd16:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd3047424;
-      6'd17:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd3237888;
-      6'd18:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd3428352;
-      6'd19:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd3618816;
-      6'd20:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd3809280;
-      6'd21:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd3999744;
-      6'd22:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd4190208;
-      6'd23:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd4380672;
-      6'd24:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd4571136;
-      6'd25:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd4761600;
-      6'd26:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd4952064;
-      6'd27:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd5142528;
-      6'd28:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd5332992;
-      6'd29:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd5523456;
-      6'd30:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd5713920;
-      6'd31:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd5904384;
-      6'd32:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd6094848;
-      6'd33:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd6285312;
-      6'd34:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd6475776;
-      6'd35:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd6666240;
-      6'd36:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd6856704;
-      6'd37:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd7047168;
-      6'd38:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd7237632;
-      6'd39:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd7428096;
-      6'd40:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd7618560;
-      6'd41:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd7809024;
-      6'd42:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd7999488;
-      6'd43:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd8189952;
-      6'd44,
-      6'd45,
-      6'd46,
-      6'd47,
-      6'd48,
-      6'd49,
-      6'd50,
-      6'd51,
-      6'd52,
-      6'd53,
-      6'd54,
-      6'd55,
-      6'd56,
-      6'd57,
-      6'd58,
-      6'd59,
-      6'd60,
-      6'd61,
-      6'd62,
-      6'd63:
-	  CASE_x0479_0_0_1_190464_2_380928_3_571392_4_76_ETC__q10 =
-	      25'd8380417;
-    endcase
-  end
-  always@(setup or prepared_0 or x__h20421 or x__h20443)
-  begin
-    case (setup[98:95])
-      4'd3: subtrahend__h20388 = { 1'd0, x__h20421 };
-      4'd4: subtrahend__h20388 = { 1'd0, x__h20443 };
-      default: subtrahend__h20388 = prepared_0[13] ? setup[81:56] : 26'd0;
-    endcase
-  end
-  always@(x__h56671)
-  begin
-    case (x__h56671[11:6])
-      6'd0: base__h56618 = 25'd0;
-      6'd1: base__h56618 = 25'd645084;
-      6'd2: base__h56618 = 25'd1290168;
-      6'd3: base__h56618 = 25'd1935252;
-      6'd4: base__h56618 = 25'd2580335;
-      6'd5: base__h56618 = 25'd3225419;
-      6'd6: base__h56618 = 25'd3870503;
-      6'd7: base__h56618 = 25'd4515586;
-      6'd8: base__h56618 = 25'd5160670;
-      6'd9: base__h56618 = 25'd5805754;
-      6'd10: base__h56618 = 25'd6450838;
-      6'd11: base__h56618 = 25'd7095921;
-      6'd12: base__h56618 = 25'd7741005;
-      6'd13: base__h56618 = 25'd8386089;
-      6'd14: base__h56618 = 25'd9031172;
-      6'd15: base__h56618 = 25'd9676256;
-      6'd16: base__h56618 = 25'd10321340;
-      6'd17: base__h56618 = 25'd10966423;
-      6'd18: base__h56618 = 25'd11611507;
-      6'd19: base__h56618 = 25'd12256591;
-      6'd20: base__h56618 = 25'd12901675;
-      6'd21: base__h56618 = 25'd13546758;
-      6'd22: base__h56618 = 25'd14191842;
-      6'd23: base__h56618 = 25'd14836926;
-      6'd24: base__h56618 = 25'd15482009;
-      6'd25: base__h56618 = 25'd16127093;
-      6'd26: base__h56618 = 25'd16772177;
-      6'd27: base__h56618 = 25'd17417260;
-      6'd28: base__h56618 = 25'd18062344;
-      6'd29: base__h56618 = 25'd18707428;
-      6'd30: base__h56618 = 25'd19352512;
-      6'd31: base__h56618 = 25'd19997595;
-      6'd32: base__h56618 = 25'd20642679;
-      6'd33: base__h56618 = 25'd21287763;
-      6'd34: base__h56618 = 25'd21932846;
-      6'd35: base__h56618 = 25'd22577930;
-      6'd36: base__h56618 = 25'd23223014;
-      6'd37: base__h56618 = 25'd23868098;
-      6'd38: base__h56618 = 25'd24513181;
-      6'd39: base__h56618 = 25'd25158265;
-      6'd40: base__h56618 = 25'd25803349;
-      6'd41: base__h56618 = 25'd26448432;
-      6'd42: base__h56618 = 25'd27093516;
-      6'd43: base__h56618 = 25'd27738600;
-      6'd44: base__h56618 = 25'd28383683;
-      6'd45: base__h56618 = 25'd29028767;
-      6'd46: base__h56618 = 25'd29673851;
-      6'd47: base__h56618 = 25'd30318935;
-      6'd48: base__h56618 = 25'd30964018;
-      6'd49: base__h56618 = 25'd31609102;
-      6'd50: base__h56618 = 25'd32254186;
-      6'd51: base__h56618 = 25'd32899269;
-      6'd52: base__h56618 = 25'd33544353;
-      6'd53: base__h56618 = 25'd635005;
-      6'd54: base__h56618 = 25'd1280088;
-      6'd55: base__h56618 = 25'd1925172;
-      6'd56: base__h56618 = 25'd2570256;
-      6'd57: base__h56618 = 25'd3215340;
-      6'd58: base__h56618 = 25'd3860423;
-      6'd59: base__h56618 = 25'd4505507;
-      6'd60: base__h56618 = 25'd5150591;
-      6'd61: base__h56618 = 25'd5795674;
-      6'd62: base__h56618 = 25'd6440758;
-      6'd63: base__h56618 = 25'd7085842;
-    endcase
-  end
-  always@(x__h56671)
-  begin
-    case (x__h56671[5:0])
-      6'd0: addend__h56619 = 25'd0;
-      6'd1: addend__h56619 = 25'd10080;
-      6'd2: addend__h56619 = 25'd20159;
-      6'd3: addend__h56619 = 25'd30239;
-      6'd4: addend__h56619 = 25'd40318;
-      6'd5: addend__h56619 = 25'd50398;
-      6'd6: addend__h56619 = 25'd60477;
-      6'd7: addend__h56619 = 25'd70557;
-      6'd8: addend__h56619 = 25'd80636;
-      6'd9: addend__h56619 = 25'd90715;
-      6'd10: addend__h56619 = 25'd100795;
-      6'd11: addend__h56619 = 25'd110874;
-      6'd12: addend__h56619 = 25'd120954;
-      6'd13: addend__h56619 = 25'd131033;
-      6'd14: addend__h56619 = 25'd141113;
-      6'd15: addend__h56619 = 25'd151192;
-      6'd16: addend__h56619 = 25'd161271;
-      6'd17: addend__h56619 = 25'd171351;
-      6'd18: addend__h56619 = 25'd181430;
-      6'd19: addend__h56619 = 25'd191510;
-      6'd20: addend__h56619 = 25'd201589;
-      6'd21: addend__h56619 = 25'd211669;
-      6'd22: addend__h56619 = 25'd221748;
-      6'd23: addend__h56619 = 25'd231827;
-      6'd24: addend__h56619 = 25'd241907;
-      6'd25: addend__h56619 = 25'd251986;
-      6'd26: addend__h56619 = 25'd262066;
-      6'd27: addend__h56619 = 25'd272145;
-      6'd28: addend__h56619 = 25'd282225;
-      6'd29: addend__h56619 = 25'd292304;
-      6'd30: addend__h56619 = 25'd302383;
-      6'd31: addend__h56619 = 25'd312463;
-      6'd32: addend__h56619 = 25'd322542;
-      6'd33: addend__h56619 = 25'd332622;
-      6'd34: addend__h56619 = 25'd342701;
-      6'd35: addend__h56619 = 25'd352781;
-      6'd36: addend__h56619 = 25'd362860;
-      6'd37: addend__h56619 = 25'd372940;
-      6'd38: addend__h56619 = 25'd383019;
-      6'd39: addend__h56619 = 25'd393098;
-      6'd40: addend__h56619 = 25'd403178;
-      6'd41: addend__h56619 = 25'd413257;
-      6'd42: addend__h56619 = 25'd423337;
-      6'd43: addend__h56619 = 25'd433416;
-      6'd44: addend__h56619 = 25'd443496;
-      6'd45: addend__h56619 = 25'd453575;
-      6'd46: addend__h56619 = 25'd463654;
-      6'd47: addend__h56619 = 25'd473734;
-      6'd48: addend__h56619 = 25'd483813;
-      6'd49: addend__h56619 = 25'd493893;
-      6'd50: addend__h56619 = 25'd503972;
-      6'd51: addend__h56619 = 25'd514052;
-      6'd52: addend__h56619 = 25'd524131;
-      6'd53: addend__h56619 = 25'd534210;
-      6'd54: addend__h56619 = 25'd544290;
-      6'd55: addend__h56619 = 25'd554369;
-      6'd56: addend__h56619 = 25'd564449;
-      6'd57: addend__h56619 = 25'd574528;
-      6'd58: addend__h56619 = 25'd584608;
-      6'd59: addend__h56619 = 25'd594687;
-      6'd60: addend__h56619 = 25'd604766;
-      6'd61: addend__h56619 = 25'd614846;
-      6'd62: addend__h56619 = 25'd624925;
-      6'd63: addend__h56619 = 25'd635005;
-    endcase
-  end
-  always@(x__h35284)
-  begin
-    case (x__h35284)
-      6'd0: CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 = 25'd0;
-      6'd1:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd523776;
       6'd2:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd1047552;
       6'd3:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd1571328;
       6'd4:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd2095104;
       6'd5:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd2618880;
       6'd6:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd3142656;
       6'd7:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd3666432;
       6'd8:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd4190208;
       6'd9:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd4713984;
       6'd10:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd5237760;
       6'd11:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd5761536;
       6'd12:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd6285312;
       6'd13:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd6809088;
       6'd14:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd7332864;
       6'd15:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -2571,142 +2195,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5284_0_0_1_523776_2_1047552_3_1571328_4__ETC__q11 =
+	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h35284)
+  always@(x__h21009)
   begin
-    case (x__h35284)
-      6'd0: CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 = 25'd0;
+    case (x__h21009)
+      6'd0: CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 25'd0;
       6'd1:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd190464;
       6'd2:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd380928;
       6'd3:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd571392;
       6'd4:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd761856;
       6'd5:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd952320;
       6'd6:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd1142784;
       6'd7:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd1333248;
       6'd8:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd1523712;
       6'd9:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd1714176;
       6'd10:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd1904640;
       6'd11:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd2095104;
       6'd12:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd2285568;
       6'd13:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd2476032;
       6'd14:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd2666496;
       6'd15:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd2856960;
       6'd16:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3047424;
       6'd17:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3237888;
       6'd18:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3428352;
       6'd19:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3618816;
       6'd20:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3809280;
       6'd21:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3999744;
       6'd22:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd4190208;
       6'd23:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd4380672;
       6'd24:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd4571136;
       6'd25:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd4761600;
       6'd26:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd4952064;
       6'd27:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd5142528;
       6'd28:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd5332992;
       6'd29:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd5523456;
       6'd30:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd5713920;
       6'd31:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd5904384;
       6'd32:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd6094848;
       6'd33:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd6285312;
       6'd34:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd6475776;
       6'd35:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd6666240;
       6'd36:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd6856704;
       6'd37:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7047168;
       6'd38:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7237632;
       6'd39:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7428096;
       6'd40:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7618560;
       6'd41:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7809024;
       6'd42:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7999488;
       6'd43:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -2728,66 +2352,204 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5284_0_0_1_190464_2_380928_3_571392_4_76_ETC__q12 =
+	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h35226 or x__h35248)
+  always@(setup or prepared_0 or x__h20951 or x__h20973)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h35193 = { 1'd0, x__h35226 };
-      4'd4: subtrahend__h35193 = { 1'd0, x__h35248 };
-      default: subtrahend__h35193 = prepared_1[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h20918 = { 1'd0, x__h20951 };
+      4'd4: subtrahend__h20918 = { 1'd0, x__h20973 };
+      default: subtrahend__h20918 = prepared_0[13] ? setup[81:56] : 26'd0;
     endcase
   end
-  always@(x__h49964)
+  always@(x__h58394)
   begin
-    case (x__h49964)
-      6'd0: CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 = 25'd0;
+    case (x__h58394[11:6])
+      6'd0: base__h58341 = 25'd0;
+      6'd1: base__h58341 = 25'd645084;
+      6'd2: base__h58341 = 25'd1290168;
+      6'd3: base__h58341 = 25'd1935252;
+      6'd4: base__h58341 = 25'd2580335;
+      6'd5: base__h58341 = 25'd3225419;
+      6'd6: base__h58341 = 25'd3870503;
+      6'd7: base__h58341 = 25'd4515586;
+      6'd8: base__h58341 = 25'd5160670;
+      6'd9: base__h58341 = 25'd5805754;
+      6'd10: base__h58341 = 25'd6450838;
+      6'd11: base__h58341 = 25'd7095921;
+      6'd12: base__h58341 = 25'd7741005;
+      6'd13: base__h58341 = 25'd8386089;
+      6'd14: base__h58341 = 25'd9031172;
+      6'd15: base__h58341 = 25'd9676256;
+      6'd16: base__h58341 = 25'd10321340;
+      6'd17: base__h58341 = 25'd10966423;
+      6'd18: base__h58341 = 25'd11611507;
+      6'd19: base__h58341 = 25'd12256591;
+      6'd20: base__h58341 = 25'd12901675;
+      6'd21: base__h58341 = 25'd13546758;
+      6'd22: base__h58341 = 25'd14191842;
+      6'd23: base__h58341 = 25'd14836926;
+      6'd24: base__h58341 = 25'd15482009;
+      6'd25: base__h58341 = 25'd16127093;
+      6'd26: base__h58341 = 25'd16772177;
+      6'd27: base__h58341 = 25'd17417260;
+      6'd28: base__h58341 = 25'd18062344;
+      6'd29: base__h58341 = 25'd18707428;
+      6'd30: base__h58341 = 25'd19352512;
+      6'd31: base__h58341 = 25'd19997595;
+      6'd32: base__h58341 = 25'd20642679;
+      6'd33: base__h58341 = 25'd21287763;
+      6'd34: base__h58341 = 25'd21932846;
+      6'd35: base__h58341 = 25'd22577930;
+      6'd36: base__h58341 = 25'd23223014;
+      6'd37: base__h58341 = 25'd23868098;
+      6'd38: base__h58341 = 25'd24513181;
+      6'd39: base__h58341 = 25'd25158265;
+      6'd40: base__h58341 = 25'd25803349;
+      6'd41: base__h58341 = 25'd26448432;
+      6'd42: base__h58341 = 25'd27093516;
+      6'd43: base__h58341 = 25'd27738600;
+      6'd44: base__h58341 = 25'd28383683;
+      6'd45: base__h58341 = 25'd29028767;
+      6'd46: base__h58341 = 25'd29673851;
+      6'd47: base__h58341 = 25'd30318935;
+      6'd48: base__h58341 = 25'd30964018;
+      6'd49: base__h58341 = 25'd31609102;
+      6'd50: base__h58341 = 25'd32254186;
+      6'd51: base__h58341 = 25'd32899269;
+      6'd52: base__h58341 = 25'd33544353;
+      6'd53: base__h58341 = 25'd635005;
+      6'd54: base__h58341 = 25'd1280088;
+      6'd55: base__h58341 = 25'd1925172;
+      6'd56: base__h58341 = 25'd2570256;
+      6'd57: base__h58341 = 25'd3215340;
+      6'd58: base__h58341 = 25'd3860423;
+      6'd59: base__h58341 = 25'd4505507;
+      6'd60: base__h58341 = 25'd5150591;
+      6'd61: base__h58341 = 25'd5795674;
+      6'd62: base__h58341 = 25'd6440758;
+      6'd63: base__h58341 = 25'd7085842;
+    endcase
+  end
+  always@(x__h58394)
+  begin
+    case (x__h58394[5:0])
+      6'd0: addend__h58342 = 25'd0;
+      6'd1: addend__h58342 = 25'd10080;
+      6'd2: addend__h58342 = 25'd20159;
+      6'd3: addend__h58342 = 25'd30239;
+      6'd4: addend__h58342 = 25'd40318;
+      6'd5: addend__h58342 = 25'd50398;
+      6'd6: addend__h58342 = 25'd60477;
+      6'd7: addend__h58342 = 25'd70557;
+      6'd8: addend__h58342 = 25'd80636;
+      6'd9: addend__h58342 = 25'd90715;
+      6'd10: addend__h58342 = 25'd100795;
+      6'd11: addend__h58342 = 25'd110874;
+      6'd12: addend__h58342 = 25'd120954;
+      6'd13: addend__h58342 = 25'd131033;
+      6'd14: addend__h58342 = 25'd141113;
+      6'd15: addend__h58342 = 25'd151192;
+      6'd16: addend__h58342 = 25'd161271;
+      6'd17: addend__h58342 = 25'd171351;
+      6'd18: addend__h58342 = 25'd181430;
+      6'd19: addend__h58342 = 25'd191510;
+      6'd20: addend__h58342 = 25'd201589;
+      6'd21: addend__h58342 = 25'd211669;
+      6'd22: addend__h58342 = 25'd221748;
+      6'd23: addend__h58342 = 25'd231827;
+      6'd24: addend__h58342 = 25'd241907;
+      6'd25: addend__h58342 = 25'd251986;
+      6'd26: addend__h58342 = 25'd262066;
+      6'd27: addend__h58342 = 25'd272145;
+      6'd28: addend__h58342 = 25'd282225;
+      6'd29: addend__h58342 = 25'd292304;
+      6'd30: addend__h58342 = 25'd302383;
+      6'd31: addend__h58342 = 25'd312463;
+      6'd32: addend__h58342 = 25'd322542;
+      6'd33: addend__h58342 = 25'd332622;
+      6'd34: addend__h58342 = 25'd342701;
+      6'd35: addend__h58342 = 25'd352781;
+      6'd36: addend__h58342 = 25'd362860;
+      6'd37: addend__h58342 = 25'd372940;
+      6'd38: addend__h58342 = 25'd383019;
+      6'd39: addend__h58342 = 25'd393098;
+      6'd40: addend__h58342 = 25'd403178;
+      6'd41: addend__h58342 = 25'd413257;
+      6'd42: addend__h58342 = 25'd423337;
+      6'd43: addend__h58342 = 25'd433416;
+      6'd44: addend__h58342 = 25'd443496;
+      6'd45: addend__h58342 = 25'd453575;
+      6'd46: addend__h58342 = 25'd463654;
+      6'd47: addend__h58342 = 25'd473734;
+      6'd48: addend__h58342 = 25'd483813;
+      6'd49: addend__h58342 = 25'd493893;
+      6'd50: addend__h58342 = 25'd503972;
+      6'd51: addend__h58342 = 25'd514052;
+      6'd52: addend__h58342 = 25'd524131;
+      6'd53: addend__h58342 = 25'd534210;
+      6'd54: addend__h58342 = 25'd544290;
+      6'd55: addend__h58342 = 25'd554369;
+      6'd56: addend__h58342 = 25'd564449;
+      6'd57: addend__h58342 = 25'd574528;
+      6'd58: addend__h58342 = 25'd584608;
+      6'd59: addend__h58342 = 25'd594687;
+      6'd60: addend__h58342 = 25'd604766;
+      6'd61: addend__h58342 = 25'd614846;
+      6'd62: addend__h58342 = 25'd624925;
+      6'd63: addend__h58342 = 25'd635005;
+    endcase
+  end
+  always@(x__h36225)
+  begin
+    case (x__h36225)
+      6'd0: CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 25'd0;
       6'd1:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd523776;
       6'd2:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd1047552;
       6'd3:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd1571328;
       6'd4:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd2095104;
       6'd5:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd2618880;
       6'd6:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd3142656;
       6'd7:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd3666432;
       6'd8:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd4190208;
       6'd9:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd4713984;
       6'd10:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd5237760;
       6'd11:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd5761536;
       6'd12:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd6285312;
       6'd13:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd6809088;
       6'd14:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd7332864;
       6'd15:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -2837,142 +2599,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9964_0_0_1_523776_2_1047552_3_1571328_4__ETC__q13 =
+	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h49964)
+  always@(x__h36225)
   begin
-    case (x__h49964)
-      6'd0: CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 = 25'd0;
+    case (x__h36225)
+      6'd0: CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 25'd0;
       6'd1:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd190464;
       6'd2:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd380928;
       6'd3:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd571392;
       6'd4:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd761856;
       6'd5:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd952320;
       6'd6:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd1142784;
       6'd7:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd1333248;
       6'd8:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd1523712;
       6'd9:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd1714176;
       6'd10:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd1904640;
       6'd11:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd2095104;
       6'd12:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd2285568;
       6'd13:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd2476032;
       6'd14:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd2666496;
       6'd15:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd2856960;
       6'd16:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3047424;
       6'd17:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3237888;
       6'd18:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3428352;
       6'd19:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3618816;
       6'd20:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3809280;
       6'd21:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3999744;
       6'd22:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd4190208;
       6'd23:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd4380672;
       6'd24:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd4571136;
       6'd25:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd4761600;
       6'd26:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd4952064;
       6'd27:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd5142528;
       6'd28:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd5332992;
       6'd29:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd5523456;
       6'd30:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd5713920;
       6'd31:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd5904384;
       6'd32:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd6094848;
       6'd33:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd6285312;
       6'd34:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd6475776;
       6'd35:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd6666240;
       6'd36:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd6856704;
       6'd37:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7047168;
       6'd38:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7237632;
       6'd39:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7428096;
       6'd40:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7618560;
       6'd41:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7809024;
       6'd42:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7999488;
       6'd43:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -2994,66 +2756,66 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9964_0_0_1_190464_2_380928_3_571392_4_76_ETC__q14 =
+	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h49906 or x__h49928)
+  always@(setup or prepared_1 or x__h36167 or x__h36189)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h49873 = { 1'd0, x__h49906 };
-      4'd4: subtrahend__h49873 = { 1'd0, x__h49928 };
-      default: subtrahend__h49873 = prepared_2[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h36134 = { 1'd0, x__h36167 };
+      4'd4: subtrahend__h36134 = { 1'd0, x__h36189 };
+      default: subtrahend__h36134 = prepared_1[13] ? setup[81:56] : 26'd0;
     endcase
   end
-  always@(x__h64644)
+  always@(x__h51314)
   begin
-    case (x__h64644)
-      6'd0: CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 = 25'd0;
+    case (x__h51314)
+      6'd0: CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 = 25'd0;
       6'd1:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd523776;
       6'd2:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd1047552;
       6'd3:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd1571328;
       6'd4:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd2095104;
       6'd5:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd2618880;
       6'd6:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd3142656;
       6'd7:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd3666432;
       6'd8:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd4190208;
       6'd9:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd4713984;
       6'd10:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd5237760;
       6'd11:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd5761536;
       6'd12:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd6285312;
       6'd13:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd6809088;
       6'd14:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd7332864;
       6'd15:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -3103,142 +2865,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4644_0_0_1_523776_2_1047552_3_1571328_4__ETC__q15 =
+	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h64644)
+  always@(x__h51314)
   begin
-    case (x__h64644)
-      6'd0: CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 = 25'd0;
+    case (x__h51314)
+      6'd0: CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 = 25'd0;
       6'd1:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd190464;
       6'd2:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd380928;
       6'd3:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd571392;
       6'd4:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd761856;
       6'd5:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd952320;
       6'd6:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd1142784;
       6'd7:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd1333248;
       6'd8:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd1523712;
       6'd9:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd1714176;
       6'd10:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd1904640;
       6'd11:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd2095104;
       6'd12:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd2285568;
       6'd13:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd2476032;
       6'd14:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd2666496;
       6'd15:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd2856960;
       6'd16:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3047424;
       6'd17:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3237888;
       6'd18:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3428352;
       6'd19:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3618816;
       6'd20:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3809280;
       6'd21:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3999744;
       6'd22:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd4190208;
       6'd23:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd4380672;
       6'd24:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd4571136;
       6'd25:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd4761600;
       6'd26:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd4952064;
       6'd27:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd5142528;
       6'd28:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd5332992;
       6'd29:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd5523456;
       6'd30:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd5713920;
       6'd31:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd5904384;
       6'd32:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd6094848;
       6'd33:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd6285312;
       6'd34:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd6475776;
       6'd35:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd6666240;
       6'd36:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd6856704;
       6'd37:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7047168;
       6'd38:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7237632;
       6'd39:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7428096;
       6'd40:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7618560;
       6'd41:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7809024;
       6'd42:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7999488;
       6'd43:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -3260,174 +3022,440 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x4644_0_0_1_190464_2_380928_3_571392_4_76_ETC__q16 =
+	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h64586 or x__h64608)
+  always@(setup or prepared_2 or x__h51256 or x__h51278)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h64553 = { 1'd0, x__h64586 };
-      4'd4: subtrahend__h64553 = { 1'd0, x__h64608 };
-      default: subtrahend__h64553 = prepared_3[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h51223 = { 1'd0, x__h51256 };
+      4'd4: subtrahend__h51223 = { 1'd0, x__h51278 };
+      default: subtrahend__h51223 = prepared_2[13] ? setup[81:56] : 26'd0;
+    endcase
+  end
+  always@(x__h66403)
+  begin
+    case (x__h66403)
+      6'd0: CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 = 25'd0;
+      6'd1:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd523776;
+      6'd2:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd1047552;
+      6'd3:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd1571328;
+      6'd4:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd2095104;
+      6'd5:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd2618880;
+      6'd6:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd3142656;
+      6'd7:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd3666432;
+      6'd8:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd4190208;
+      6'd9:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd4713984;
+      6'd10:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd5237760;
+      6'd11:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd5761536;
+      6'd12:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd6285312;
+      6'd13:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd6809088;
+      6'd14:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd7332864;
+      6'd15:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd7856640;
+      6'd16,
+      6'd17,
+      6'd18,
+      6'd19,
+      6'd20,
+      6'd21,
+      6'd22,
+      6'd23,
+      6'd24,
+      6'd25,
+      6'd26,
+      6'd27,
+      6'd28,
+      6'd29,
+      6'd30,
+      6'd31,
+      6'd32,
+      6'd33,
+      6'd34,
+      6'd35,
+      6'd36,
+      6'd37,
+      6'd38,
+      6'd39,
+      6'd40,
+      6'd41,
+      6'd42,
+      6'd43,
+      6'd44,
+      6'd45,
+      6'd46,
+      6'd47,
+      6'd48,
+      6'd49,
+      6'd50,
+      6'd51,
+      6'd52,
+      6'd53,
+      6'd54,
+      6'd55,
+      6'd56,
+      6'd57,
+      6'd58,
+      6'd59,
+      6'd60,
+      6'd61,
+      6'd62,
+      6'd63:
+	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	      25'd8380417;
+    endcase
+  end
+  always@(x__h66403)
+  begin
+    case (x__h66403)
+      6'd0: CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 = 25'd0;
+      6'd1:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd190464;
+      6'd2:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd380928;
+      6'd3:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd571392;
+      6'd4:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd761856;
+      6'd5:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd952320;
+      6'd6:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd1142784;
+      6'd7:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd1333248;
+      6'd8:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd1523712;
+      6'd9:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd1714176;
+      6'd10:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd1904640;
+      6'd11:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd2095104;
+      6'd12:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd2285568;
+      6'd13:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd2476032;
+      6'd14:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd2666496;
+      6'd15:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd2856960;
+      6'd16:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd3047424;
+      6'd17:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd3237888;
+      6'd18:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd3428352;
+      6'd19:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd3618816;
+      6'd20:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd3809280;
+      6'd21:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd3999744;
+      6'd22:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd4190208;
+      6'd23:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd4380672;
+      6'd24:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd4571136;
+      6'd25:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd4761600;
+      6'd26:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd4952064;
+      6'd27:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd5142528;
+      6'd28:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd5332992;
+      6'd29:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd5523456;
+      6'd30:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd5713920;
+      6'd31:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd5904384;
+      6'd32:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd6094848;
+      6'd33:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd6285312;
+      6'd34:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd6475776;
+      6'd35:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd6666240;
+      6'd36:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd6856704;
+      6'd37:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd7047168;
+      6'd38:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd7237632;
+      6'd39:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd7428096;
+      6'd40:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd7618560;
+      6'd41:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd7809024;
+      6'd42:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd7999488;
+      6'd43:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd8189952;
+      6'd44,
+      6'd45,
+      6'd46,
+      6'd47,
+      6'd48,
+      6'd49,
+      6'd50,
+      6'd51,
+      6'd52,
+      6'd53,
+      6'd54,
+      6'd55,
+      6'd56,
+      6'd57,
+      6'd58,
+      6'd59,
+      6'd60,
+      6'd61,
+      6'd62,
+      6'd63:
+	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	      25'd8380417;
+    endcase
+  end
+  always@(setup or prepared_3 or x__h66345 or x__h66367)
+  begin
+    case (setup[98:95])
+      4'd3: subtrahend__h66312 = { 1'd0, x__h66345 };
+      4'd4: subtrahend__h66312 = { 1'd0, x__h66367 };
+      default: subtrahend__h66312 = prepared_3[13] ? setup[81:56] : 26'd0;
     endcase
   end
   always@(setup)
   begin
     case (setup[102:101])
       2'd1:
-	  IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 =
+	  IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 =
 	      25'd33551102;
       2'd3:
-	  IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 =
+	  IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 =
 	      25'd16382;
-      default: IF_setup_read__70_BITS_102_TO_101_94_EQ_3_95_T_ETC___d300 =
+      default: IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 =
 		   25'd25174014;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  base2325_CONCAT_0_MINUS_INV_addend2326_CONCAT_0b1__q17 or
+	  base2819_CONCAT_0_MINUS_INV_addend2820_CONCAT_0b1__q22 or
 	  putFields_fields_BITS_23_TO_0__q1 or
-	  x__h10969 or
-	  x__h11386 or
-	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 or
-	  eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21)
+	  x__h11463 or
+	  x__h11880 or
+	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 or
+	  eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h10859 =
+	  minuend__h11277 =
 	      { 14'd0,
-		base2325_CONCAT_0_MINUS_INV_addend2326_CONCAT_0b1__q17[25:14] };
+		base2819_CONCAT_0_MINUS_INV_addend2820_CONCAT_0b1__q22[25:14] };
       4'd5, 4'd6:
-	  minuend__h10859 = { 3'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
+	  minuend__h11277 = { 3'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
-	  minuend__h10859 =
+	  minuend__h11277 =
 	      { 3'd7, ~putFields_fields_BITS_23_TO_0__q1[22:0] };
-      4'd8: minuend__h10859 = { 22'd4194303, ~x__h10969 };
-      4'd9: minuend__h10859 = { {22{x__h11386[3]}}, x__h11386 };
+      4'd8: minuend__h11277 = { 22'd4194303, ~x__h11463 };
+      4'd9: minuend__h11277 = { {22{x__h11880[3]}}, x__h11880 };
       4'd10:
-	  minuend__h10859 =
-	      { {24{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18[1]}},
-		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q18 };
+	  minuend__h11277 =
+	      { {24{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23[1]}},
+		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 };
       4'd11:
-	  minuend__h10859 =
+	  minuend__h11277 =
 	      { 14'd0,
-		eightTimes2034_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q21[15:4] };
-      default: minuend__h10859 = { 1'd0, xs_0 };
+		eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26[15:4] };
+      default: minuend__h11277 = { 1'd0, xs_0 };
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd0;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd1;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd2;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd3;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd4;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd5;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd6;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd7;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd8;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd9;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd10;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd11;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd12;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd13;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd14;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd15;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q23 = 6'd16;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 = 6'd16;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22[22:17])
-      6'd0: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd0;
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27[22:17])
+      6'd0: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd1;
-      6'd3: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd2;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd1;
+      6'd3: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd3;
-      6'd6: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd4;
-      6'd7: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd5;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd3;
+      6'd6: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd4;
+      6'd7: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd6;
-      6'd10: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd7;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd6;
+      6'd10: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd8;
-      6'd13: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd9;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd8;
+      6'd13: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd10;
-      6'd16: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd11;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd10;
+      6'd16: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd12;
-      6'd19: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd13;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd12;
+      6'd19: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd14;
-      6'd22: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd15;
-      6'd23: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd16;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd14;
+      6'd22: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd15;
+      6'd23: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd17;
-      6'd26: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd18;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd17;
+      6'd26: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd19;
-      6'd29: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd20;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd19;
+      6'd29: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd21;
-      6'd32: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd22;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd21;
+      6'd32: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd23;
-      6'd35: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd24;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd23;
+      6'd35: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd25;
-      6'd38: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd26;
-      6'd39: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd27;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd25;
+      6'd38: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd26;
+      6'd39: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd28;
-      6'd42: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd29;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd28;
+      6'd42: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd30;
-      6'd45: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd31;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd30;
+      6'd45: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd32;
-      6'd48: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd33;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd32;
+      6'd48: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd34;
-      6'd51: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd35;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd34;
+      6'd51: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd36;
-      6'd54: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd37;
-      6'd55: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd38;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd36;
+      6'd54: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd37;
+      6'd55: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd39;
-      6'd58: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd40;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd39;
+      6'd58: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd41;
-      6'd61: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd42;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd41;
+      6'd61: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q24 = 6'd43;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 = 6'd43;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3476,63 +3504,63 @@ module mkLanes_4lanes_q25(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q25 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q22[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27[22:17])
       6'd0:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd95232;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3553,262 +3581,262 @@ module mkLanes_4lanes_q25(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd23552;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd82944;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd11264;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd70656;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd58368;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd46080;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd33792;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd93184;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd21504;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd80896;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd9216;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd68608;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd56320;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd44032;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd31744;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd91136;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd19456;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd78848;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd7168;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd66560;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd54272;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd41984;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd29696;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd89088;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd17408;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd76800;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd5120;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd64512;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd52224;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd39936;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd99328;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q26 = 18'd27648;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h24564 or x__h24731 or x__h25010)
+  always@(setup or subtracted_0 or x__h25342 or x__h25511 or x__h25790)
   begin
     case (setup[94:92])
-      3'd1: field__h24459 = setup[55:33] - subtracted_0[45:23];
-      3'd2: field__h24459 = { 10'd0, x__h24564 };
-      3'd3: field__h24459 = { 13'd0, subtracted_0[22:13] };
-      3'd4: field__h24459 = { 22'd0, x__h24731 };
-      3'd5: field__h24459 = { 17'd0, x__h25010 };
-      default: field__h24459 = subtracted_0[45:23];
+      3'd1: x__h25295 = setup[55:33] - subtracted_0[45:23];
+      3'd2: x__h25295 = { 10'd0, x__h25342 };
+      3'd3: x__h25295 = { 13'd0, subtracted_0[22:13] };
+      3'd4: x__h25295 = { 22'd0, x__h25511 };
+      3'd5: x__h25295 = { 17'd0, x__h25790 };
+      default: x__h25295 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base7258_CONCAT_0_MINUS_INV_addend7259_CONCAT_0b1__q27 or
+	  base8163_CONCAT_0_MINUS_INV_addend8164_CONCAT_0b1__q32 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h25926 or
-	  x__h26333 or
-	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28 or
-	  eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31)
+	  x__h26831 or
+	  x__h27238 or
+	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33 or
+	  eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h25821 =
+	  minuend__h26650 =
 	      { 14'd0,
-		base7258_CONCAT_0_MINUS_INV_addend7259_CONCAT_0b1__q27[25:14] };
+		base8163_CONCAT_0_MINUS_INV_addend8164_CONCAT_0b1__q32[25:14] };
       4'd5, 4'd6:
-	  minuend__h25821 =
+	  minuend__h26650 =
 	      { 3'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h25821 =
+	  minuend__h26650 =
 	      { 3'd7, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h25821 = { 22'd4194303, ~x__h25926 };
-      4'd9: minuend__h25821 = { {22{x__h26333[3]}}, x__h26333 };
+      4'd8: minuend__h26650 = { 22'd4194303, ~x__h26831 };
+      4'd9: minuend__h26650 = { {22{x__h27238[3]}}, x__h27238 };
       4'd10:
-	  minuend__h25821 =
-	      { {24{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28[1]}},
-		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q28 };
+	  minuend__h26650 =
+	      { {24{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33[1]}},
+		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33 };
       4'd11:
-	  minuend__h25821 =
+	  minuend__h26650 =
 	      { 14'd0,
-		eightTimes6976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q31[15:4] };
-      default: minuend__h25821 = { 1'd0, xs_1 };
+		eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36[15:4] };
+      default: minuend__h26650 = { 1'd0, xs_1 };
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd0;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd1;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd2;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd3;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd4;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd5;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd6;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd7;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd8;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd9;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd10;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd11;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd12;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd13;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd14;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd15;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q33 = 6'd16;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 = 6'd16;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32[22:17])
-      6'd0: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd0;
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37[22:17])
+      6'd0: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd1;
-      6'd3: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd2;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd1;
+      6'd3: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd3;
-      6'd6: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd4;
-      6'd7: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd5;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd3;
+      6'd6: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd4;
+      6'd7: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd6;
-      6'd10: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd7;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd6;
+      6'd10: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd8;
-      6'd13: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd9;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd8;
+      6'd13: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd10;
-      6'd16: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd11;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd10;
+      6'd16: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd12;
-      6'd19: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd13;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd12;
+      6'd19: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd14;
-      6'd22: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd15;
-      6'd23: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd16;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd14;
+      6'd22: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd15;
+      6'd23: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd17;
-      6'd26: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd18;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd17;
+      6'd26: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd19;
-      6'd29: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd20;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd19;
+      6'd29: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd21;
-      6'd32: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd22;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd21;
+      6'd32: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd23;
-      6'd35: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd24;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd23;
+      6'd35: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd25;
-      6'd38: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd26;
-      6'd39: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd27;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd25;
+      6'd38: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd26;
+      6'd39: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd28;
-      6'd42: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd29;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd28;
+      6'd42: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd30;
-      6'd45: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd31;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd30;
+      6'd45: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd32;
-      6'd48: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd33;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd32;
+      6'd48: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd34;
-      6'd51: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd35;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd34;
+      6'd51: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd36;
-      6'd54: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd37;
-      6'd55: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd38;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd36;
+      6'd54: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd37;
+      6'd55: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd39;
-      6'd58: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd40;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd39;
+      6'd58: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd41;
-      6'd61: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd42;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd41;
+      6'd61: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q34 = 6'd43;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 = 6'd43;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3857,63 +3885,63 @@ module mkLanes_4lanes_q25(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q35 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q32[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37[22:17])
       6'd0:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd95232;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3934,262 +3962,262 @@ module mkLanes_4lanes_q25(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd23552;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd82944;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd11264;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd70656;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd58368;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd46080;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd33792;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd93184;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd21504;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd80896;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd9216;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd68608;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd56320;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd44032;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd31744;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd91136;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd19456;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd78848;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd7168;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd66560;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd54272;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd41984;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd29696;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd89088;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd17408;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd76800;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd5120;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd64512;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd52224;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd39936;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd99328;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q36 = 18'd27648;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h39245 or x__h39411 or x__h39690)
+  always@(setup or subtracted_1 or x__h40434 or x__h40600 or x__h40879)
   begin
     case (setup[94:92])
-      3'd1: field__h39140 = setup[55:33] - subtracted_1[45:23];
-      3'd2: field__h39140 = { 10'd0, x__h39245 };
-      3'd3: field__h39140 = { 13'd0, subtracted_1[22:13] };
-      3'd4: field__h39140 = { 22'd0, x__h39411 };
-      3'd5: field__h39140 = { 17'd0, x__h39690 };
-      default: field__h39140 = subtracted_1[45:23];
+      3'd1: x__h40387 = setup[55:33] - subtracted_1[45:23];
+      3'd2: x__h40387 = { 10'd0, x__h40434 };
+      3'd3: x__h40387 = { 13'd0, subtracted_1[22:13] };
+      3'd4: x__h40387 = { 22'd0, x__h40600 };
+      3'd5: x__h40387 = { 17'd0, x__h40879 };
+      default: x__h40387 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base1938_CONCAT_0_MINUS_INV_addend1939_CONCAT_0b1__q37 or
+	  base3252_CONCAT_0_MINUS_INV_addend3253_CONCAT_0b1__q42 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h40606 or
-	  x__h41013 or
-	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38 or
-	  eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41)
+	  x__h41920 or
+	  x__h42327 or
+	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43 or
+	  eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h40501 =
+	  minuend__h41739 =
 	      { 14'd0,
-		base1938_CONCAT_0_MINUS_INV_addend1939_CONCAT_0b1__q37[25:14] };
+		base3252_CONCAT_0_MINUS_INV_addend3253_CONCAT_0b1__q42[25:14] };
       4'd5, 4'd6:
-	  minuend__h40501 =
+	  minuend__h41739 =
 	      { 3'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h40501 =
+	  minuend__h41739 =
 	      { 3'd7, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h40501 = { 22'd4194303, ~x__h40606 };
-      4'd9: minuend__h40501 = { {22{x__h41013[3]}}, x__h41013 };
+      4'd8: minuend__h41739 = { 22'd4194303, ~x__h41920 };
+      4'd9: minuend__h41739 = { {22{x__h42327[3]}}, x__h42327 };
       4'd10:
-	  minuend__h40501 =
-	      { {24{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38[1]}},
-		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q38 };
+	  minuend__h41739 =
+	      { {24{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43[1]}},
+		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43 };
       4'd11:
-	  minuend__h40501 =
+	  minuend__h41739 =
 	      { 14'd0,
-		eightTimes1656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q41[15:4] };
-      default: minuend__h40501 = { 1'd0, xs_2 };
+		eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
+      default: minuend__h41739 = { 1'd0, xs_2 };
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd0;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd1;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd2;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd3;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd4;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd5;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd6;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd7;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd8;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd9;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd10;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd11;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd12;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd13;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd14;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd15;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q43 = 6'd16;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 = 6'd16;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42[22:17])
-      6'd0: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd0;
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47[22:17])
+      6'd0: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd1;
-      6'd3: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd2;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd1;
+      6'd3: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd3;
-      6'd6: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd4;
-      6'd7: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd5;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd3;
+      6'd6: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd4;
+      6'd7: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd6;
-      6'd10: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd7;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd6;
+      6'd10: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd8;
-      6'd13: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd9;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd8;
+      6'd13: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd10;
-      6'd16: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd11;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd10;
+      6'd16: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd12;
-      6'd19: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd13;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd12;
+      6'd19: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd14;
-      6'd22: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd15;
-      6'd23: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd16;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd14;
+      6'd22: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd15;
+      6'd23: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd17;
-      6'd26: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd18;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd17;
+      6'd26: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd19;
-      6'd29: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd20;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd19;
+      6'd29: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd21;
-      6'd32: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd22;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd21;
+      6'd32: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd23;
-      6'd35: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd24;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd23;
+      6'd35: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd25;
-      6'd38: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd26;
-      6'd39: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd27;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd25;
+      6'd38: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd26;
+      6'd39: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd28;
-      6'd42: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd29;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd28;
+      6'd42: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd30;
-      6'd45: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd31;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd30;
+      6'd45: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd32;
-      6'd48: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd33;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd32;
+      6'd48: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd34;
-      6'd51: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd35;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd34;
+      6'd51: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd36;
-      6'd54: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd37;
-      6'd55: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd38;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd36;
+      6'd54: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd37;
+      6'd55: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd39;
-      6'd58: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd40;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd39;
+      6'd58: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd41;
-      6'd61: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd42;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd41;
+      6'd61: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q44 = 6'd43;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 = 6'd43;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4238,63 +4266,63 @@ module mkLanes_4lanes_q25(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q45 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q42[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47[22:17])
       6'd0:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd95232;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4315,262 +4343,262 @@ module mkLanes_4lanes_q25(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd23552;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd82944;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd11264;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd70656;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd58368;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd46080;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd33792;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd93184;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd21504;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd80896;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd9216;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd68608;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd56320;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd44032;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd31744;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd91136;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd19456;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd78848;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd7168;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd66560;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd54272;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd41984;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd29696;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd89088;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd17408;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd76800;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd5120;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd64512;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd52224;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd39936;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd99328;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q46 = 18'd27648;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h53925 or x__h54091 or x__h54370)
+  always@(setup or subtracted_2 or x__h55523 or x__h55689 or x__h55968)
   begin
     case (setup[94:92])
-      3'd1: field__h53820 = setup[55:33] - subtracted_2[45:23];
-      3'd2: field__h53820 = { 10'd0, x__h53925 };
-      3'd3: field__h53820 = { 13'd0, subtracted_2[22:13] };
-      3'd4: field__h53820 = { 22'd0, x__h54091 };
-      3'd5: field__h53820 = { 17'd0, x__h54370 };
-      default: field__h53820 = subtracted_2[45:23];
+      3'd1: x__h55476 = setup[55:33] - subtracted_2[45:23];
+      3'd2: x__h55476 = { 10'd0, x__h55523 };
+      3'd3: x__h55476 = { 13'd0, subtracted_2[22:13] };
+      3'd4: x__h55476 = { 22'd0, x__h55689 };
+      3'd5: x__h55476 = { 17'd0, x__h55968 };
+      default: x__h55476 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base6618_CONCAT_0_MINUS_INV_addend6619_CONCAT_0b1__q47 or
+	  base8341_CONCAT_0_MINUS_INV_addend8342_CONCAT_0b1__q52 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h55286 or
-	  x__h55693 or
-	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 or
-	  eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51)
+	  x__h57009 or
+	  x__h57416 or
+	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 or
+	  eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h55181 =
+	  minuend__h56828 =
 	      { 14'd0,
-		base6618_CONCAT_0_MINUS_INV_addend6619_CONCAT_0b1__q47[25:14] };
+		base8341_CONCAT_0_MINUS_INV_addend8342_CONCAT_0b1__q52[25:14] };
       4'd5, 4'd6:
-	  minuend__h55181 =
+	  minuend__h56828 =
 	      { 3'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h55181 =
+	  minuend__h56828 =
 	      { 3'd7, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h55181 = { 22'd4194303, ~x__h55286 };
-      4'd9: minuend__h55181 = { {22{x__h55693[3]}}, x__h55693 };
+      4'd8: minuend__h56828 = { 22'd4194303, ~x__h57009 };
+      4'd9: minuend__h56828 = { {22{x__h57416[3]}}, x__h57416 };
       4'd10:
-	  minuend__h55181 =
-	      { {24{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48[1]}},
-		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q48 };
+	  minuend__h56828 =
+	      { {24{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53[1]}},
+		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 };
       4'd11:
-	  minuend__h55181 =
+	  minuend__h56828 =
 	      { 14'd0,
-		eightTimes6336_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51[15:4] };
-      default: minuend__h55181 = { 1'd0, xs_3 };
+		eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56[15:4] };
+      default: minuend__h56828 = { 1'd0, xs_3 };
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd0;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd1;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd2;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd3;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd4;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd5;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd6;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd7;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd8;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd9;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd10;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd11;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd12;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd13;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd14;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd15;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q53 = 6'd16;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 = 6'd16;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52[22:17])
-      6'd0: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd0;
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57[22:17])
+      6'd0: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd1;
-      6'd3: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd2;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd1;
+      6'd3: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd3;
-      6'd6: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd4;
-      6'd7: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd5;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd3;
+      6'd6: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd4;
+      6'd7: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd6;
-      6'd10: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd7;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd6;
+      6'd10: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd8;
-      6'd13: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd9;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd8;
+      6'd13: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd10;
-      6'd16: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd11;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd10;
+      6'd16: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd12;
-      6'd19: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd13;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd12;
+      6'd19: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd14;
-      6'd22: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd15;
-      6'd23: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd16;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd14;
+      6'd22: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd15;
+      6'd23: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd17;
-      6'd26: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd18;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd17;
+      6'd26: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd19;
-      6'd29: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd20;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd19;
+      6'd29: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd21;
-      6'd32: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd22;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd21;
+      6'd32: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd23;
-      6'd35: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd24;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd23;
+      6'd35: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd25;
-      6'd38: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd26;
-      6'd39: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd27;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd25;
+      6'd38: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd26;
+      6'd39: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd28;
-      6'd42: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd29;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd28;
+      6'd42: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd30;
-      6'd45: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd31;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd30;
+      6'd45: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd32;
-      6'd48: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd33;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd32;
+      6'd48: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd34;
-      6'd51: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd35;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd34;
+      6'd51: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd36;
-      6'd54: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd37;
-      6'd55: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd38;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd36;
+      6'd54: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd37;
+      6'd55: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd39;
-      6'd58: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd40;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd39;
+      6'd58: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd41;
-      6'd61: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd42;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd41;
+      6'd61: CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q54 = 6'd43;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 = 6'd43;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4619,63 +4647,63 @@ module mkLanes_4lanes_q25(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q55 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52)
+  always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57)
   begin
-    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q52[22:17])
+    case (IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57[22:17])
       6'd0:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd95232;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4696,325 +4724,331 @@ module mkLanes_4lanes_q25(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd23552;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd82944;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd11264;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd70656;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd58368;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd46080;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd33792;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd93184;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd21504;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd80896;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd9216;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd68608;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd56320;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd44032;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd31744;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd91136;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd19456;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd78848;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd7168;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd66560;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd54272;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd41984;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd29696;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd89088;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd17408;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd76800;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd5120;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd64512;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd52224;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 =
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd39936;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd99328;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q56 = 18'd27648;
+	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h68605 or x__h68771 or x__h69050)
+  always@(setup or subtracted_3 or x__h70612 or x__h70778 or x__h71057)
   begin
     case (setup[94:92])
-      3'd1: field__h68500 = setup[55:33] - subtracted_3[45:23];
-      3'd2: field__h68500 = { 10'd0, x__h68605 };
-      3'd3: field__h68500 = { 13'd0, subtracted_3[22:13] };
-      3'd4: field__h68500 = { 22'd0, x__h68771 };
-      3'd5: field__h68500 = { 17'd0, x__h69050 };
-      default: field__h68500 = subtracted_3[45:23];
-    endcase
-  end
-  always@(setup or
-	  xs_1 or
-	  x__h10658 or
-	  xs_1_PLUS_4095__q57 or
-	  _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h30448)
-  begin
-    case (setup[98:95])
-      4'd1:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
-	      (xs_1 <= { 1'd0, x__h10658[24:1] }) ? 10'd0 : 10'd1;
-      4'd3:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
-	      xs_1_PLUS_4095__q57[22:13];
-      4'd4:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
-	      _0_CONCAT_IF_0_CONCAT_xs_1_read__26_BITS_16_TO__ETC___d769;
-      4'd5:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
-	      (setup[102:101] == 2'd1 &&
-	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
-		10'd1 :
-		10'd0;
-      4'd6:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
-	      { 9'd0, x__h30448 };
-      4'd7, 4'd8:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 = 10'd1;
-      default: IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d775 =
-		   10'd0;
+      3'd1: x__h70565 = setup[55:33] - subtracted_3[45:23];
+      3'd2: x__h70565 = { 10'd0, x__h70612 };
+      3'd3: x__h70565 = { 13'd0, subtracted_3[22:13] };
+      3'd4: x__h70565 = { 22'd0, x__h70778 };
+      3'd5: x__h70565 = { 17'd0, x__h71057 };
+      default: x__h70565 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  x__h10658 or
-	  xs_0_PLUS_4095__q58 or
-	  _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h15515)
+	  x__h11076 or
+	  xs_0_PLUS_4095__q62 or
+	  _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h16044)
   begin
     case (setup[98:95])
+      4'd0, 4'd9:
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 = 10'd0;
       4'd1:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
-	      (xs_0 <= { 1'd0, x__h10658[24:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
+	      (xs_0 <= { 1'd0, x__h11076[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
-	      xs_0_PLUS_4095__q58[22:13];
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
+	      xs_0_PLUS_4095__q62[22:13];
       4'd4:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
-	      _0_CONCAT_IF_0_CONCAT_xs_0_read__31_BITS_16_TO__ETC___d487;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
+	      _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491;
       4'd5:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
 	      (setup[102:101] == 2'd1 &&
 	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
-	      { 9'd0, x__h15515 };
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
+	      { 9'd0, x__h16044 };
       4'd7, 4'd8:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 = 10'd1;
-      default: IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d493 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 = 10'd1;
+      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
+		   10'd0;
+    endcase
+  end
+  always@(setup or
+	  xs_1 or
+	  x__h11076 or
+	  xs_1_PLUS_4095__q63 or
+	  _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h31388)
+  begin
+    case (setup[98:95])
+      4'd0, 4'd9:
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 = 10'd0;
+      4'd1:
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
+	      (xs_1 <= { 1'd0, x__h11076[24:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
+	      xs_1_PLUS_4095__q63[22:13];
+      4'd4:
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
+	      _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776;
+      4'd5:
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
+	      (setup[102:101] == 2'd1 &&
+	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
+	      { 9'd0, x__h31388 };
+      4'd7, 4'd8:
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 = 10'd1;
+      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  x__h10658 or
-	  xs_2_PLUS_4095__q59 or
-	  _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h45128)
+	  x__h11076 or
+	  xs_2_PLUS_4095__q64 or
+	  _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h46477)
   begin
     case (setup[98:95])
+      4'd0, 4'd9:
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 = 10'd0;
       4'd1:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
-	      (xs_2 <= { 1'd0, x__h10658[24:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
+	      (xs_2 <= { 1'd0, x__h11076[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
-	      xs_2_PLUS_4095__q59[22:13];
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
+	      xs_2_PLUS_4095__q64[22:13];
       4'd4:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
-	      _0_CONCAT_IF_0_CONCAT_xs_2_read__90_BITS_16_TO__ETC___d1033;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
+	      _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043;
       4'd5:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
 	      (setup[102:101] == 2'd1 &&
 	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
-	      { 9'd0, x__h45128 };
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
+	      { 9'd0, x__h46477 };
       4'd7, 4'd8:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 = 10'd1;
-      default: IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1039 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 = 10'd1;
+      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  x__h10658 or
-	  xs_3_PLUS_4095__q60 or
-	  _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h59808)
+	  x__h11076 or
+	  xs_3_PLUS_4095__q65 or
+	  _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h61566)
   begin
     case (setup[98:95])
+      4'd0, 4'd9:
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 = 10'd0;
       4'd1:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
-	      (xs_3 <= { 1'd0, x__h10658[24:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
+	      (xs_3 <= { 1'd0, x__h11076[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
-	      xs_3_PLUS_4095__q60[22:13];
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
+	      xs_3_PLUS_4095__q65[22:13];
       4'd4:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
-	      _0_CONCAT_IF_0_CONCAT_xs_3_read__254_BITS_16_TO_ETC___d1297;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
+	      _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310;
       4'd5:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
 	      (setup[102:101] == 2'd1 &&
 	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
-	      { 9'd0, x__h59808 };
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
+	      { 9'd0, x__h61566 };
       4'd7, 4'd8:
-	  IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 = 10'd1;
-      default: IF_setup_read__70_BITS_98_TO_95_11_EQ_1_52_THE_ETC___d1303 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 = 10'd1;
+      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
 		   10'd0;
     endcase
   end
-  always@(configure_instruction or
-	  _1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61)
+  always@(configure_job or _1_SL_x636__q66)
   begin
-    case (configure_instruction[90:86])
+    case (configure_job[140:136])
       5'd17:
-	  CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62 =
-	      configure_instruction[23] ? 25'd261888 : 25'd95232;
+	  CASE_configure_job_BITS_140_TO_136_17_IF_confi_ETC__q67 =
+	      configure_job[73] ? 25'd261888 : 25'd95232;
       5'd19:
-	  CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62 =
-	      { 12'd0,
-		_1_SL_IF_configuring_wget__67_BITS_90_TO_86_70__ETC__q61[13:1] };
-      default: CASE_configure_instruction_BITS_90_TO_86_17_IF_ETC__q62 =
-		   { 2'd0, configure_instruction[22:0] } -
-		   ((configure_instruction[90:86] == 5'd14) ? 25'd0 : 25'd1);
+	  CASE_configure_job_BITS_140_TO_136_17_IF_confi_ETC__q67 =
+	      { 12'd0, _1_SL_x636__q66[13:1] };
+      default: CASE_configure_job_BITS_140_TO_136_17_IF_confi_ETC__q67 =
+		   { 2'd0, configure_job[47:25] } -
+		   ((configure_job[140:136] == 5'd14) ? 25'd0 : 25'd1);
     endcase
   end
   always@(setup or operands_0$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h10071 = { 1'd0, operands_0$wget[24:0] };
-      2'd3: right__h10071 = { 1'd1, ~operands_0$wget[24:0] };
-      default: right__h10071 = 26'd0;
+      2'd2: right__h10471 = { 1'd0, operands_0$wget[24:0] };
+      2'd3: right__h10471 = { 1'd1, ~operands_0$wget[24:0] };
+      default: right__h10471 = 26'd0;
     endcase
   end
   always@(setup or operands_1$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h25195 = { 1'd0, operands_1$wget[24:0] };
-      2'd3: right__h25195 = { 1'd1, ~operands_1$wget[24:0] };
-      default: right__h25195 = 26'd0;
+      2'd2: right__h26008 = { 1'd0, operands_1$wget[24:0] };
+      2'd3: right__h26008 = { 1'd1, ~operands_1$wget[24:0] };
+      default: right__h26008 = 26'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h39875 = { 1'd0, operands_2$wget[24:0] };
-      2'd3: right__h39875 = { 1'd1, ~operands_2$wget[24:0] };
-      default: right__h39875 = 26'd0;
+      2'd2: right__h41097 = { 1'd0, operands_2$wget[24:0] };
+      2'd3: right__h41097 = { 1'd1, ~operands_2$wget[24:0] };
+      default: right__h41097 = 26'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h54555 = { 1'd0, operands_3$wget[24:0] };
-      2'd3: right__h54555 = { 1'd1, ~operands_3$wget[24:0] };
-      default: right__h54555 = 26'd0;
+      2'd2: right__h56186 = { 1'd0, operands_3$wget[24:0] };
+      2'd3: right__h56186 = { 1'd1, ~operands_3$wget[24:0] };
+      default: right__h56186 = 26'd0;
     endcase
   end
-  always@(configure_instruction)
+  always@(configure_job)
   begin
-    case (configure_instruction[90:86])
-      5'd4: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd0;
+    case (configure_job[140:136])
+      5'd4: CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd0;
       5'd7, 5'd11:
-	  CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd5;
-      5'd8: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd6;
-      5'd9: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd7;
-      5'd10: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd9;
-      5'd12: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd8;
-      5'd13: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd10;
-      5'd15: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd3;
+	  CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd5;
+      5'd8: CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd6;
+      5'd9: CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd7;
+      5'd10: CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd9;
+      5'd12: CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd8;
+      5'd13: CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd10;
+      5'd15: CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd3;
       5'd16, 5'd18:
-	  CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd4;
-      5'd19: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd2;
-      5'd20: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd11;
-      default: CASE_configure_instruction_BITS_90_TO_86_4_0_7_ETC__q63 = 4'd1;
+	  CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd4;
+      5'd19: CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd2;
+      5'd20: CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd11;
+      default: CASE_configure_job_BITS_140_TO_136_4_0_7_5_8_6_ETC__q68 = 4'd1;
     endcase
   end
-  always@(configure_instruction)
+  always@(configure_job)
   begin
-    case (configure_instruction[90:86])
+    case (configure_job[140:136])
       5'd6, 5'd12:
-	  CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd1;
+	  CASE_configure_job_BITS_140_TO_136_6_1_12_1_14_ETC__q69 = 3'd1;
       5'd14, 5'd19:
-	  CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd2;
+	  CASE_configure_job_BITS_140_TO_136_6_1_12_1_14_ETC__q69 = 3'd2;
       5'd15, 5'd16:
-	  CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd3;
-      5'd17: CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd4;
-      5'd18: CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd5;
-      default: CASE_configure_instruction_BITS_90_TO_86_6_1_1_ETC__q64 = 3'd0;
+	  CASE_configure_job_BITS_140_TO_136_6_1_12_1_14_ETC__q69 = 3'd3;
+      5'd17: CASE_configure_job_BITS_140_TO_136_6_1_12_1_14_ETC__q69 = 3'd4;
+      5'd18: CASE_configure_job_BITS_140_TO_136_6_1_12_1_14_ETC__q69 = 3'd5;
+      default: CASE_configure_job_BITS_140_TO_136_6_1_12_1_14_ETC__q69 = 3'd0;
     endcase
   end
 

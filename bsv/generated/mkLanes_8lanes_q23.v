@@ -10,7 +10,7 @@
 // tooLarge                       O     1
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// configure_instruction          I    90
+// configure_job                  I   138
 // putOperands_a                  I   184
 // putOperands_b                  I   184
 // putFields_fields               I   192
@@ -39,7 +39,7 @@
 module mkLanes_8lanes_q23(CLK,
 			  RST_N,
 
-			  configure_instruction,
+			  configure_job,
 			  EN_configure,
 
 			  putOperands_a,
@@ -62,7 +62,7 @@ module mkLanes_8lanes_q23(CLK,
   input  RST_N;
 
   // action method configure
-  input  [89 : 0] configure_instruction;
+  input  [137 : 0] configure_job;
   input  EN_configure;
 
   // action method putOperands
@@ -310,686 +310,703 @@ module mkLanes_8lanes_q23(CLK,
   wire WILL_FIRE_RL_report;
 
   // remaining internal signals
-  reg [24 : 0] addend__h106679,
-	       addend__h121285,
-	       addend__h18574,
-	       addend__h33649,
-	       addend__h48255,
-	       addend__h62861,
-	       addend__h77467,
-	       addend__h92073,
-	       base__h106678,
-	       base__h121284,
-	       base__h18573,
-	       base__h33648,
-	       base__h48254,
-	       base__h62860,
-	       base__h77466,
-	       base__h92072;
-  reg [23 : 0] minuend__h105245,
-	       minuend__h119851,
-	       minuend__h17111,
-	       minuend__h32215,
-	       minuend__h46821,
-	       minuend__h61427,
-	       minuend__h76033,
-	       minuend__h90639,
-	       right__h104656,
-	       right__h119262,
-	       right__h16252,
-	       right__h31626,
-	       right__h46232,
-	       right__h60838,
-	       right__h75444,
-	       right__h90050,
-	       subtrahend__h114602,
-	       subtrahend__h129208,
-	       subtrahend__h26733,
-	       subtrahend__h41572,
-	       subtrahend__h56178,
-	       subtrahend__h70784,
-	       subtrahend__h85390,
-	       subtrahend__h99996;
-  reg [22 : 0] CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q114,
-	       CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28,
-	       CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27,
-	       CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24,
-	       CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23,
-	       CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30,
-	       CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29,
-	       CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20,
-	       CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19,
-	       CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32,
-	       CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31,
-	       CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26,
-	       CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25,
-	       CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22,
-	       CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21,
-	       CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18,
-	       CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17,
-	       field__h103942,
-	       field__h118548,
-	       field__h133154,
-	       field__h30911,
-	       field__h45518,
-	       field__h60124,
-	       field__h74730,
-	       field__h89336;
-  reg [17 : 0] CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94,
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95;
-  reg [9 : 0] IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141,
-	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404,
-	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667,
-	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930,
-	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193,
-	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456,
-	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597,
-	      IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878;
-  reg [5 : 0] CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92,
-	      CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93;
-  reg [3 : 0] CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115,
-	      CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13,
+  reg [24 : 0] addend__h109629,
+	       addend__h124644,
+	       addend__h19068,
+	       addend__h34554,
+	       addend__h49569,
+	       addend__h64584,
+	       addend__h79599,
+	       addend__h94614,
+	       base__h109628,
+	       base__h124643,
+	       base__h19067,
+	       base__h34553,
+	       base__h49568,
+	       base__h64583,
+	       base__h79598,
+	       base__h94613;
+  reg [23 : 0] CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q17,
+	       minuend__h108119,
+	       minuend__h123134,
+	       minuend__h17529,
+	       minuend__h33044,
+	       minuend__h48059,
+	       minuend__h63074,
+	       minuend__h78089,
+	       minuend__h93104,
+	       right__h107514,
+	       right__h122529,
+	       right__h16652,
+	       right__h32439,
+	       right__h47454,
+	       right__h62469,
+	       right__h77484,
+	       right__h92499,
+	       subtrahend__h102573,
+	       subtrahend__h117588,
+	       subtrahend__h132603,
+	       subtrahend__h27263,
+	       subtrahend__h42513,
+	       subtrahend__h57528,
+	       subtrahend__h72543,
+	       subtrahend__h87558;
+  reg [22 : 0] CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q123,
+	       CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39,
+	       CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38,
+	       CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33,
+	       CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32,
+	       CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29,
+	       CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28,
+	       CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35,
+	       CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34,
+	       CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41,
+	       CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40,
+	       CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27,
+	       CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26,
+	       CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31,
+	       CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30,
+	       CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37,
+	       CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36,
+	       x__h106816,
+	       x__h121831,
+	       x__h136846,
+	       x__h31738,
+	       x__h46756,
+	       x__h61771,
+	       x__h76786,
+	       x__h91801;
+  reg [17 : 0] CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95;
+  reg [9 : 0] IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886;
+  reg [5 : 0] CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93;
+  reg [3 : 0] CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124,
+	      CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12,
 	      CASE_putFields_fields_BITS_143_TO_120_BITS_3_T_ETC__q14,
 	      CASE_putFields_fields_BITS_167_TO_144_BITS_3_T_ETC__q15,
 	      CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16,
 	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9,
 	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10,
 	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11,
-	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12;
-  reg [2 : 0] CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q116;
-  wire [53 : 0] _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC___d373;
-  wire [25 : 0] base06678_CONCAT_0_MINUS_INV_addend06679_CONCA_ETC__q87,
-		base2072_CONCAT_0_MINUS_INV_addend2073_CONCAT_0b1__q78,
-		base21284_CONCAT_0_MINUS_INV_addend21285_CONCA_ETC__q96,
-		base2860_CONCAT_0_MINUS_INV_addend2861_CONCAT_0b1__q60,
-		base3648_CONCAT_0_MINUS_INV_addend3649_CONCAT_0b1__q42,
-		base7466_CONCAT_0_MINUS_INV_addend7467_CONCAT_0b1__q69,
-		base8254_CONCAT_0_MINUS_INV_addend8255_CONCAT_0b1__q51,
-		base8573_CONCAT_0_MINUS_INV_addend8574_CONCAT_0b1__q33;
-  wire [24 : 0] IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1246,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1250,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1509,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1513,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1772,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1776,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2035,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2039,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2298,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2302,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d396,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d408,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d720,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d724,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d983,
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d987,
-		INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407;
-  wire [23 : 0] left__h104655,
-		left__h119261,
-		left__h16251,
-		left__h31625,
-		left__h46231,
-		left__h60837,
-		left__h75443,
-		left__h90049,
-		power__h14710,
+	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13;
+  reg [2 : 0] CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q125;
+  wire [63 : 0] x__h106636,
+		x__h121651,
+		x__h136666,
+		x__h31558,
+		x__h46576,
+		x__h61591,
+		x__h76606,
+		x__h91621;
+  wire [53 : 0] _1_SL_IF_configuring_wget__79_BITS_137_TO_133_8_ETC___d375;
+  wire [25 : 0] base09628_CONCAT_0_MINUS_INV_addend09629_CONCA_ETC__q96,
+		base24643_CONCAT_0_MINUS_INV_addend24644_CONCA_ETC__q105,
+		base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q51,
+		base4583_CONCAT_0_MINUS_INV_addend4584_CONCAT_0b1__q69,
+		base4613_CONCAT_0_MINUS_INV_addend4614_CONCAT_0b1__q87,
+		base9067_CONCAT_0_MINUS_INV_addend9068_CONCAT_0b1__q42,
+		base9568_CONCAT_0_MINUS_INV_addend9569_CONCAT_0b1__q60,
+		base9598_CONCAT_0_MINUS_INV_addend9599_CONCAT_0b1__q78;
+  wire [24 : 0] IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1259,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1263,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1525,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1529,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1791,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1795,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2057,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2061,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2323,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2327,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d398,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d410,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d727,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d731,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d993,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d997,
+		INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409;
+  wire [23 : 0] SEXT_subtracted_0_read__39_BITS_46_TO_23_40_41_ETC___d647,
+		SEXT_subtracted_1_read__16_BITS_46_TO_23_17_18_ETC___d924,
+		SEXT_subtracted_2_read__182_BITS_46_TO_23_183__ETC___d1190,
+		SEXT_subtracted_3_read__448_BITS_46_TO_23_449__ETC___d1456,
+		SEXT_subtracted_4_read__714_BITS_46_TO_23_715__ETC___d1722,
+		SEXT_subtracted_5_read__980_BITS_46_TO_23_981__ETC___d1988,
+		SEXT_subtracted_6_read__246_BITS_46_TO_23_247__ETC___d2254,
+		SEXT_subtracted_7_read__512_BITS_46_TO_23_513__ETC___d2520,
+		left__h107513,
+		left__h122528,
+		left__h16651,
+		left__h32438,
+		left__h47453,
+		left__h62468,
+		left__h77483,
+		left__h92498,
+		power__h15003,
 		putFields_fields_BITS_119_TO_96__q5,
 		putFields_fields_BITS_143_TO_120__q6,
-		putFields_fields_BITS_167_TO_144__q8,
-		putFields_fields_BITS_191_TO_168__q7,
+		putFields_fields_BITS_167_TO_144__q7,
+		putFields_fields_BITS_191_TO_168__q8,
 		putFields_fields_BITS_23_TO_0__q1,
 		putFields_fields_BITS_47_TO_24__q2,
 		putFields_fields_BITS_71_TO_48__q3,
 		putFields_fields_BITS_95_TO_72__q4,
-		subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q117,
-		subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q118,
-		subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q119,
-		subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q120,
-		subtracted_4_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q121,
-		subtracted_5_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q122,
-		subtracted_6_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q123,
-		subtracted_7_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q124,
-		x__h104662,
-		x__h119268,
-		x__h16258,
-		x__h31632,
-		x__h46238,
-		x__h60844,
-		x__h75450,
-		x__h90056,
-		x_correction__h14719,
-		x_field__h103944,
-		x_field__h11460,
-		x_field__h11792,
-		x_field__h118550,
-		x_field__h12124,
-		x_field__h12456,
-		x_field__h12788,
-		x_field__h13120,
-		x_field__h133156,
-		x_field__h13452,
-		x_field__h13784,
-		x_field__h30913,
-		x_field__h45520,
-		x_field__h60126,
-		x_field__h74732,
-		x_field__h89338;
-  wire [22 : 0] IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122,
-		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385,
-		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648,
-		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911,
-		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174,
-		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437,
-		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573,
-		IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859,
-		IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404,
-		x__h100029,
-		x__h100050,
-		x__h106731,
-		x__h114635,
-		x__h114656,
-		x__h121337,
-		x__h129241,
-		x__h129262,
-		x__h15059,
-		x__h16811,
-		x__h18626,
-		x__h26766,
-		x__h26787,
-		x__h33701,
-		x__h41605,
-		x__h41626,
-		x__h48307,
-		x__h56211,
-		x__h56232,
-		x__h62913,
-		x__h70817,
-		x__h70838,
-		x__h77519,
-		x__h85423,
-		x__h85444,
-		x__h92125,
-		xs_0_PLUS_4095__q105,
-		xs_1_PLUS_4095__q106,
-		xs_2_PLUS_4095__q108,
-		xs_3_PLUS_4095__q107,
-		xs_4_PLUS_4095__q109,
-		xs_5_PLUS_4095__q110,
-		xs_6_PLUS_4095__q111,
-		xs_7_PLUS_4095__q112;
-  wire [15 : 0] base06607_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90,
-		base2001_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81,
-		base21213_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99,
-		base2789_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63,
-		base3577_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
-		base7395_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72,
-		base8183_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54,
-		base8502_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q36,
-		eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89,
-		eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91,
-		eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80,
-		eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82,
-		eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100,
-		eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98,
-		eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62,
-		eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64,
-		eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
-		eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
-		eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71,
-		eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73,
-		eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53,
-		eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55,
-		eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35,
-		eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37;
-  wire [14 : 0] base__h106607,
-		base__h121213,
-		base__h18502,
-		base__h33577,
-		base__h48183,
-		base__h62789,
-		base__h77395,
-		base__h92001,
-		eightTimes__h106396,
-		eightTimes__h121002,
-		eightTimes__h18282,
-		eightTimes__h33366,
-		eightTimes__h47972,
-		eightTimes__h62578,
-		eightTimes__h77184,
-		eightTimes__h91790;
-  wire [13 : 0] _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC__q113,
-		x__h106449,
-		x__h121055,
-		x__h18335,
-		x__h33419,
-		x__h48025,
-		x__h62631,
-		x__h77237,
-		x__h91843;
-  wire [12 : 0] IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1191,
-		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1454,
-		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1717,
-		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1980,
-		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2243,
-		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2506,
-		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d660,
-		IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d928,
-		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1188,
-		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1451,
-		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1714,
-		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1977,
-		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2240,
-		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2503,
-		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d657,
-		IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d925,
-		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1185,
-		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1448,
-		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1711,
-		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1974,
-		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2237,
-		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2500,
-		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d654,
-		IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d922,
-		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1060,
-		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1323,
-		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1586,
-		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1849,
-		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2112,
-		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2375,
-		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d501,
-		IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d797,
-		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1063,
-		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1326,
-		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1589,
-		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1852,
-		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2115,
-		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2378,
-		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d504,
-		IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d800,
-		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1066,
-		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1329,
-		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1592,
-		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1855,
-		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2118,
-		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2381,
-		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d507,
-		IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d803,
-		aligned__h105244,
-		aligned__h119850,
-		aligned__h17110,
-		aligned__h32214,
-		aligned__h46820,
-		aligned__h61426,
-		aligned__h76032,
-		aligned__h90638,
-		result__h114506,
-		result__h129112,
-		result__h26404,
-		result__h41476,
-		result__h56082,
-		result__h70688,
-		result__h85294,
-		result__h99900,
-		side__h105247,
-		side__h119853,
-		side__h17113,
-		side__h32217,
-		side__h46823,
-		side__h61429,
-		side__h76035,
-		side__h90641,
-		x__h104042,
-		x__h104046,
-		x__h118648,
-		x__h118652,
-		x__h133254,
-		x__h133258,
-		x__h31011,
-		x__h31015,
-		x__h45618,
-		x__h45622,
-		x__h60224,
-		x__h60228,
-		x__h74830,
-		x__h74834,
-		x__h89436,
-		x__h89440,
-		x_side__h105248,
-		x_side__h119854,
-		x_side__h17114,
-		x_side__h32218,
-		x_side__h46824,
-		x_side__h61430,
-		x_side__h76036,
-		x_side__h90642;
-  wire [11 : 0] IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1032,
-		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1295,
-		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1558,
-		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1821,
-		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2084,
-		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2347,
-		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d467,
-		IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d769,
-		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1029,
-		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1292,
-		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1555,
-		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1818,
-		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2081,
-		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2344,
-		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d464,
-		IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d766,
-		x__h106153,
-		x__h120759,
-		x__h18039,
-		x__h33123,
-		x__h47729,
-		x__h62335,
-		x__h76941,
-		x__h91547;
-  wire [9 : 0] IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1168,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1431,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1694,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1957,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2220,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2483,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d631,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d905,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1135,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1398,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1661,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1924,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2187,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2450,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d591,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d872;
-  wire [5 : 0] IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439,
-	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744,
-	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007,
-	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270,
-	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533,
-	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796,
-	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059,
-	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322,
-	       IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627,
-	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1132,
-	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1395,
-	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1658,
-	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1921,
-	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2184,
-	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2447,
-	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d588,
-	       IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d869,
-	       x__h100086,
-	       x__h104471,
-	       x__h114692,
-	       x__h119077,
-	       x__h129298,
-	       x__h133683,
-	       x__h17773,
-	       x__h26823,
-	       x__h31441,
-	       x__h41662,
-	       x__h46047,
-	       x__h56268,
-	       x__h60653,
-	       x__h70874,
-	       x__h75259,
-	       x__h85480,
-	       x__h89865;
-  wire [4 : 0] x__h15242;
-  wire [3 : 0] IF_configuring_wget__79_BITS_89_TO_85_82_EQ_19_ETC___d360,
-	       x__h105350,
-	       x__h105755,
-	       x__h119956,
-	       x__h120361,
-	       x__h17221,
-	       x__h17636,
-	       x__h32320,
-	       x__h32725,
-	       x__h46926,
-	       x__h47331,
-	       x__h61532,
-	       x__h61937,
-	       x__h76138,
-	       x__h76543,
-	       x__h90744,
-	       x__h91149;
-  wire [2 : 0] x__h105765,
-	       x__h105780,
-	       x__h105792,
-	       x__h105804,
-	       x__h105816,
-	       x__h105828,
-	       x__h106048,
-	       x__h106063,
-	       x__h106075,
-	       x__h106087,
-	       x__h106099,
-	       x__h106111,
-	       x__h120371,
-	       x__h120386,
-	       x__h120398,
-	       x__h120410,
-	       x__h120422,
-	       x__h120434,
-	       x__h120654,
-	       x__h120669,
-	       x__h120681,
-	       x__h120693,
-	       x__h120705,
-	       x__h120717,
-	       x__h17646,
-	       x__h17661,
-	       x__h17673,
-	       x__h17685,
-	       x__h17697,
-	       x__h17709,
-	       x__h17934,
-	       x__h17949,
-	       x__h17961,
-	       x__h17973,
-	       x__h17985,
-	       x__h17997,
-	       x__h32735,
-	       x__h32750,
-	       x__h32762,
-	       x__h32774,
-	       x__h32786,
-	       x__h32798,
-	       x__h33018,
-	       x__h33033,
-	       x__h33045,
-	       x__h33057,
-	       x__h33069,
-	       x__h33081,
-	       x__h47341,
-	       x__h47356,
-	       x__h47368,
-	       x__h47380,
-	       x__h47392,
-	       x__h47404,
-	       x__h47624,
-	       x__h47639,
-	       x__h47651,
-	       x__h47663,
-	       x__h47675,
-	       x__h47687,
-	       x__h61947,
-	       x__h61962,
-	       x__h61974,
-	       x__h61986,
-	       x__h61998,
-	       x__h62010,
-	       x__h62230,
-	       x__h62245,
-	       x__h62257,
-	       x__h62269,
-	       x__h62281,
-	       x__h62293,
-	       x__h76553,
-	       x__h76568,
-	       x__h76580,
-	       x__h76592,
-	       x__h76604,
-	       x__h76616,
-	       x__h76836,
-	       x__h76851,
-	       x__h76863,
-	       x__h76875,
-	       x__h76887,
-	       x__h76899,
-	       x__h91159,
-	       x__h91174,
-	       x__h91186,
-	       x__h91198,
-	       x__h91210,
-	       x__h91222,
-	       x__h91442,
-	       x__h91457,
-	       x__h91469,
-	       x__h91481,
-	       x__h91493,
-	       x__h91505,
-	       y__h105781,
-	       y__h105793,
-	       y__h105805,
-	       y__h105817,
-	       y__h105829,
-	       y__h106064,
-	       y__h106076,
-	       y__h106088,
-	       y__h106100,
-	       y__h106112,
-	       y__h120387,
-	       y__h120399,
-	       y__h120411,
-	       y__h120423,
-	       y__h120435,
-	       y__h120670,
-	       y__h120682,
-	       y__h120694,
-	       y__h120706,
-	       y__h120718,
-	       y__h17662,
-	       y__h17674,
-	       y__h17686,
-	       y__h17698,
-	       y__h17710,
-	       y__h17950,
-	       y__h17962,
-	       y__h17974,
-	       y__h17986,
-	       y__h17998,
-	       y__h32751,
-	       y__h32763,
-	       y__h32775,
-	       y__h32787,
-	       y__h32799,
-	       y__h33034,
-	       y__h33046,
-	       y__h33058,
-	       y__h33070,
-	       y__h33082,
-	       y__h47357,
-	       y__h47369,
-	       y__h47381,
-	       y__h47393,
-	       y__h47405,
-	       y__h47640,
-	       y__h47652,
-	       y__h47664,
-	       y__h47676,
-	       y__h47688,
-	       y__h61963,
-	       y__h61975,
-	       y__h61987,
-	       y__h61999,
-	       y__h62011,
-	       y__h62246,
-	       y__h62258,
-	       y__h62270,
-	       y__h62282,
-	       y__h62294,
-	       y__h76569,
-	       y__h76581,
-	       y__h76593,
-	       y__h76605,
-	       y__h76617,
-	       y__h76852,
-	       y__h76864,
-	       y__h76876,
-	       y__h76888,
-	       y__h76900,
-	       y__h91175,
-	       y__h91187,
-	       y__h91199,
-	       y__h91211,
-	       y__h91223,
-	       y__h91458,
-	       y__h91470,
-	       y__h91482,
-	       y__h91494,
-	       y__h91506;
-  wire [1 : 0] putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q70,
-	       putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q79,
-	       putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q88,
-	       putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q97,
-	       putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q34,
-	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q43,
-	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q52,
-	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q61;
-  wire NOT_IF_subtracted_0_read__34_BIT_46_37_THEN_IN_ETC___d675,
-       NOT_IF_subtracted_1_read__08_BIT_46_11_THEN_IN_ETC___d939,
-       NOT_IF_subtracted_2_read__171_BIT_46_174_THEN__ETC___d1202,
-       NOT_IF_subtracted_3_read__434_BIT_46_437_THEN__ETC___d1465,
-       NOT_IF_subtracted_4_read__697_BIT_46_700_THEN__ETC___d1728,
-       NOT_IF_subtracted_5_read__960_BIT_46_963_THEN__ETC___d1991,
-       NOT_IF_subtracted_6_read__223_BIT_46_226_THEN__ETC___d2254,
-       NOT_IF_subtracted_7_read__486_BIT_46_489_THEN__ETC___d2517,
-       results_1_read__594_BIT_0_610_OR_results_2_rea_ETC___d2622,
-       x__h104206,
-       x__h109857,
-       x__h118812,
-       x__h124463,
-       x__h133418,
-       x__h21752,
-       x__h31176,
-       x__h36827,
-       x__h45782,
-       x__h51433,
-       x__h60388,
-       x__h66039,
-       x__h74994,
-       x__h80645,
-       x__h89600,
-       x__h95251;
+		subtracted_0_BITS_46_TO_23__q18,
+		subtracted_1_BITS_46_TO_23__q19,
+		subtracted_2_BITS_46_TO_23__q20,
+		subtracted_3_BITS_46_TO_23__q21,
+		subtracted_4_BITS_46_TO_23__q22,
+		subtracted_5_BITS_46_TO_23__q24,
+		subtracted_6_BITS_46_TO_23__q23,
+		subtracted_7_BITS_46_TO_23__q25,
+		x__h107520,
+		x__h122535,
+		x__h16658,
+		x__h32445,
+		x__h47460,
+		x__h62475,
+		x__h77490,
+		x__h92505,
+		x_correction__h15016,
+		x_field__h106540,
+		x_field__h11751,
+		x_field__h12083,
+		x_field__h121555,
+		x_field__h12415,
+		x_field__h12747,
+		x_field__h13079,
+		x_field__h13411,
+		x_field__h136570,
+		x_field__h13743,
+		x_field__h14075,
+		x_field__h31462,
+		x_field__h46480,
+		x_field__h61495,
+		x_field__h76510,
+		x_field__h91525;
+  wire [22 : 0] IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866,
+		IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406,
+		x__h102606,
+		x__h102627,
+		x__h109681,
+		x__h117621,
+		x__h117642,
+		x__h124696,
+		x__h132636,
+		x__h132657,
+		x__h15394,
+		x__h17229,
+		x__h19120,
+		x__h27296,
+		x__h27317,
+		x__h34606,
+		x__h42546,
+		x__h42567,
+		x__h49621,
+		x__h57561,
+		x__h57582,
+		x__h64636,
+		x__h72576,
+		x__h72597,
+		x__h79651,
+		x__h87591,
+		x__h87612,
+		x__h94666,
+		xs_0_PLUS_4095__q115,
+		xs_1_PLUS_4095__q114,
+		xs_2_PLUS_4095__q116,
+		xs_3_PLUS_4095__q117,
+		xs_4_PLUS_4095__q118,
+		xs_5_PLUS_4095__q119,
+		xs_6_PLUS_4095__q120,
+		xs_7_PLUS_4095__q121;
+  wire [15 : 0] base09557_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99,
+		base24572_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q108,
+		base4482_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54,
+		base4512_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72,
+		base4542_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q90,
+		base8996_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
+		base9497_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63,
+		base9527_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81,
+		eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100,
+		eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98,
+		eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q107,
+		eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109,
+		eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53,
+		eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55,
+		eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71,
+		eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73,
+		eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q89,
+		eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q91,
+		eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
+		eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
+		eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62,
+		eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64,
+		eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80,
+		eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82;
+  wire [14 : 0] base__h109557,
+		base__h124572,
+		base__h18996,
+		base__h34482,
+		base__h49497,
+		base__h64512,
+		base__h79527,
+		base__h94542,
+		eightTimes__h109346,
+		eightTimes__h124361,
+		eightTimes__h18776,
+		eightTimes__h34271,
+		eightTimes__h49286,
+		eightTimes__h64301,
+		eightTimes__h79316,
+		eightTimes__h94331;
+  wire [13 : 0] _1_SL_x5709__q122,
+		x__h109399,
+		x__h124414,
+		x__h18829,
+		x__h34324,
+		x__h49339,
+		x__h64354,
+		x__h79369,
+		x__h94384;
+  wire [12 : 0] IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1205,
+		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1471,
+		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1737,
+		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2003,
+		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2269,
+		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2535,
+		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d668,
+		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d939,
+		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1202,
+		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1468,
+		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1734,
+		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2000,
+		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2266,
+		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2532,
+		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d665,
+		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d936,
+		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1199,
+		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1465,
+		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1731,
+		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1997,
+		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2263,
+		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2529,
+		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d662,
+		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d933,
+		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1070,
+		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1336,
+		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1602,
+		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1868,
+		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2134,
+		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2400,
+		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d503,
+		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d804,
+		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1073,
+		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1339,
+		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1605,
+		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1871,
+		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2137,
+		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2403,
+		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d506,
+		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d807,
+		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1076,
+		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1342,
+		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1608,
+		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1874,
+		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2140,
+		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2406,
+		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d509,
+		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d810,
+		aligned__h108118,
+		aligned__h123133,
+		aligned__h17528,
+		aligned__h33043,
+		aligned__h48058,
+		aligned__h63073,
+		aligned__h78088,
+		aligned__h93103,
+		result__h102477,
+		result__h117492,
+		result__h132507,
+		result__h26934,
+		result__h42417,
+		result__h57432,
+		result__h72447,
+		result__h87462,
+		side__h108121,
+		side__h123136,
+		side__h17531,
+		side__h33046,
+		side__h48061,
+		side__h63076,
+		side__h78091,
+		side__h93106,
+		x__h106867,
+		x__h106871,
+		x__h121882,
+		x__h121886,
+		x__h136897,
+		x__h136901,
+		x__h31789,
+		x__h31793,
+		x__h46807,
+		x__h46811,
+		x__h61822,
+		x__h61826,
+		x__h76837,
+		x__h76841,
+		x__h91852,
+		x__h91856,
+		x_side__h108122,
+		x_side__h123137,
+		x_side__h17532,
+		x_side__h33047,
+		x_side__h48062,
+		x_side__h63077,
+		x_side__h78092,
+		x_side__h93107;
+  wire [11 : 0] IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1042,
+		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1308,
+		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1574,
+		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1840,
+		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2106,
+		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2372,
+		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d469,
+		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d776,
+		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1039,
+		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1305,
+		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1571,
+		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1837,
+		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2103,
+		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2369,
+		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d466,
+		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d773,
+		x__h109103,
+		x__h124118,
+		x__h18533,
+		x__h34028,
+		x__h49043,
+		x__h64058,
+		x__h79073,
+		x__h94088;
+  wire [9 : 0] IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1179,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1445,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1711,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1977,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2243,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2509,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d636,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d913,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1145,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1411,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1677,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1943,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2209,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2475,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d595,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d879;
+  wire [5 : 0] IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441,
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751,
+	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017,
+	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283,
+	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549,
+	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815,
+	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081,
+	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347,
+	       IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632,
+	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1142,
+	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1408,
+	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1674,
+	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1940,
+	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2206,
+	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2472,
+	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d592,
+	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d876,
+	       x__h102663,
+	       x__h107296,
+	       x__h117678,
+	       x__h122311,
+	       x__h132693,
+	       x__h137326,
+	       x__h18267,
+	       x__h27353,
+	       x__h32221,
+	       x__h42603,
+	       x__h47236,
+	       x__h57618,
+	       x__h62251,
+	       x__h72633,
+	       x__h77266,
+	       x__h87648,
+	       x__h92281;
+  wire [4 : 0] x__h15575;
+  wire [3 : 0] x__h108300,
+	       x__h108705,
+	       x__h123315,
+	       x__h123720,
+	       x__h15709,
+	       x__h17715,
+	       x__h18130,
+	       x__h33225,
+	       x__h33630,
+	       x__h48240,
+	       x__h48645,
+	       x__h63255,
+	       x__h63660,
+	       x__h78270,
+	       x__h78675,
+	       x__h93285,
+	       x__h93690;
+  wire [2 : 0] x__h108715,
+	       x__h108730,
+	       x__h108742,
+	       x__h108754,
+	       x__h108766,
+	       x__h108778,
+	       x__h108998,
+	       x__h109013,
+	       x__h109025,
+	       x__h109037,
+	       x__h109049,
+	       x__h109061,
+	       x__h123730,
+	       x__h123745,
+	       x__h123757,
+	       x__h123769,
+	       x__h123781,
+	       x__h123793,
+	       x__h124013,
+	       x__h124028,
+	       x__h124040,
+	       x__h124052,
+	       x__h124064,
+	       x__h124076,
+	       x__h18140,
+	       x__h18155,
+	       x__h18167,
+	       x__h18179,
+	       x__h18191,
+	       x__h18203,
+	       x__h18428,
+	       x__h18443,
+	       x__h18455,
+	       x__h18467,
+	       x__h18479,
+	       x__h18491,
+	       x__h33640,
+	       x__h33655,
+	       x__h33667,
+	       x__h33679,
+	       x__h33691,
+	       x__h33703,
+	       x__h33923,
+	       x__h33938,
+	       x__h33950,
+	       x__h33962,
+	       x__h33974,
+	       x__h33986,
+	       x__h48655,
+	       x__h48670,
+	       x__h48682,
+	       x__h48694,
+	       x__h48706,
+	       x__h48718,
+	       x__h48938,
+	       x__h48953,
+	       x__h48965,
+	       x__h48977,
+	       x__h48989,
+	       x__h49001,
+	       x__h63670,
+	       x__h63685,
+	       x__h63697,
+	       x__h63709,
+	       x__h63721,
+	       x__h63733,
+	       x__h63953,
+	       x__h63968,
+	       x__h63980,
+	       x__h63992,
+	       x__h64004,
+	       x__h64016,
+	       x__h78685,
+	       x__h78700,
+	       x__h78712,
+	       x__h78724,
+	       x__h78736,
+	       x__h78748,
+	       x__h78968,
+	       x__h78983,
+	       x__h78995,
+	       x__h79007,
+	       x__h79019,
+	       x__h79031,
+	       x__h93700,
+	       x__h93715,
+	       x__h93727,
+	       x__h93739,
+	       x__h93751,
+	       x__h93763,
+	       x__h93983,
+	       x__h93998,
+	       x__h94010,
+	       x__h94022,
+	       x__h94034,
+	       x__h94046,
+	       y__h108731,
+	       y__h108743,
+	       y__h108755,
+	       y__h108767,
+	       y__h108779,
+	       y__h109014,
+	       y__h109026,
+	       y__h109038,
+	       y__h109050,
+	       y__h109062,
+	       y__h123746,
+	       y__h123758,
+	       y__h123770,
+	       y__h123782,
+	       y__h123794,
+	       y__h124029,
+	       y__h124041,
+	       y__h124053,
+	       y__h124065,
+	       y__h124077,
+	       y__h18156,
+	       y__h18168,
+	       y__h18180,
+	       y__h18192,
+	       y__h18204,
+	       y__h18444,
+	       y__h18456,
+	       y__h18468,
+	       y__h18480,
+	       y__h18492,
+	       y__h33656,
+	       y__h33668,
+	       y__h33680,
+	       y__h33692,
+	       y__h33704,
+	       y__h33939,
+	       y__h33951,
+	       y__h33963,
+	       y__h33975,
+	       y__h33987,
+	       y__h48671,
+	       y__h48683,
+	       y__h48695,
+	       y__h48707,
+	       y__h48719,
+	       y__h48954,
+	       y__h48966,
+	       y__h48978,
+	       y__h48990,
+	       y__h49002,
+	       y__h63686,
+	       y__h63698,
+	       y__h63710,
+	       y__h63722,
+	       y__h63734,
+	       y__h63969,
+	       y__h63981,
+	       y__h63993,
+	       y__h64005,
+	       y__h64017,
+	       y__h78701,
+	       y__h78713,
+	       y__h78725,
+	       y__h78737,
+	       y__h78749,
+	       y__h78984,
+	       y__h78996,
+	       y__h79008,
+	       y__h79020,
+	       y__h79032,
+	       y__h93716,
+	       y__h93728,
+	       y__h93740,
+	       y__h93752,
+	       y__h93764,
+	       y__h93999,
+	       y__h94011,
+	       y__h94023,
+	       y__h94035,
+	       y__h94047;
+  wire [1 : 0] putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q79,
+	       putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q88,
+	       putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q97,
+	       putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q106,
+	       putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q43,
+	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q52,
+	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q61,
+	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q70;
+  wire NOT_IF_subtracted_0_read__39_BIT_46_44_THEN_IN_ETC___d683,
+       NOT_IF_subtracted_1_read__16_BIT_46_21_THEN_IN_ETC___d950,
+       NOT_IF_subtracted_2_read__182_BIT_46_187_THEN__ETC___d1216,
+       NOT_IF_subtracted_3_read__448_BIT_46_453_THEN__ETC___d1482,
+       NOT_IF_subtracted_4_read__714_BIT_46_719_THEN__ETC___d1748,
+       NOT_IF_subtracted_5_read__980_BIT_46_985_THEN__ETC___d2014,
+       NOT_IF_subtracted_6_read__246_BIT_46_251_THEN__ETC___d2280,
+       NOT_IF_subtracted_7_read__512_BIT_46_517_THEN__ETC___d2546,
+       results_1_read__622_BIT_0_638_OR_results_2_rea_ETC___d2650,
+       x__h107031,
+       x__h112842,
+       x__h122046,
+       x__h127857,
+       x__h137061,
+       x__h22281,
+       x__h31956,
+       x__h37767,
+       x__h46971,
+       x__h52782,
+       x__h61986,
+       x__h67797,
+       x__h77001,
+       x__h82812,
+       x__h92016,
+       x__h97827;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -1019,7 +1036,7 @@ module mkLanes_8lanes_q23(CLK,
   // value method tooLarge
   assign tooLarge =
 	     results_0[0] ||
-	     results_1_read__594_BIT_0_610_OR_results_2_rea_ETC___d2622 ;
+	     results_1_read__622_BIT_0_638_OR_results_2_rea_ETC___d2650 ;
 
   // rule RL_report
   //   verilator timing_off
@@ -1040,119 +1057,119 @@ module mkLanes_8lanes_q23(CLK,
   assign operands_7$wget =
 	     { putOperands_a[183:161], putOperands_b[183:161] } ;
   assign setup_next$wget =
-	     { configure_instruction[66],
-	       configure_instruction[64:63],
-	       CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115,
-	       CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q116,
-	       configure_instruction[23],
-	       !configure_instruction[23],
-	       configure_instruction[39:35] - 5'd1,
-	       configure_instruction[38:36],
-	       x_correction__h14719,
-	       _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC___d373 } ;
+	     { configure_job[114],
+	       configure_job[112:111],
+	       CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124,
+	       CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q125,
+	       configure_job[71],
+	       !configure_job[71],
+	       configure_job[87:83] - 5'd1,
+	       configure_job[86:84],
+	       x_correction__h15016,
+	       _1_SL_IF_configuring_wget__79_BITS_137_TO_133_8_ETC___d375 } ;
   assign prepared_0_next$wget =
-	     { minuend__h17111,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597,
-	       x_side__h17114 } ;
+	     { minuend__h17529,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602,
+	       x_side__h17532 } ;
   assign prepared_1_next$wget =
-	     { minuend__h32215,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878,
-	       x_side__h32218 } ;
+	     { minuend__h33044,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886,
+	       x_side__h33047 } ;
   assign prepared_2_next$wget =
-	     { minuend__h46821,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141,
-	       x_side__h46824 } ;
+	     { minuend__h48059,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152,
+	       x_side__h48062 } ;
   assign prepared_3_next$wget =
-	     { minuend__h61427,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404,
-	       x_side__h61430 } ;
+	     { minuend__h63074,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418,
+	       x_side__h63077 } ;
   assign prepared_4_next$wget =
-	     { minuend__h76033,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667,
-	       x_side__h76036 } ;
+	     { minuend__h78089,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684,
+	       x_side__h78092 } ;
   assign prepared_5_next$wget =
-	     { minuend__h90639,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930,
-	       x_side__h90642 } ;
+	     { minuend__h93104,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950,
+	       x_side__h93107 } ;
   assign prepared_6_next$wget =
-	     { minuend__h105245,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193,
-	       x_side__h105248 } ;
+	     { minuend__h108119,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216,
+	       x_side__h108122 } ;
   assign prepared_7_next$wget =
-	     { minuend__h119851,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456,
-	       x_side__h119854 } ;
+	     { minuend__h123134,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482,
+	       x_side__h123137 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[46:23] - subtrahend__h26733,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d631,
+	     { prepared_0[46:23] - subtrahend__h27263,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d636,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[46:23] - subtrahend__h41572,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d905,
+	     { prepared_1[46:23] - subtrahend__h42513,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d913,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[46:23] - subtrahend__h56178,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1168,
+	     { prepared_2[46:23] - subtrahend__h57528,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1179,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[46:23] - subtrahend__h70784,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1431,
+	     { prepared_3[46:23] - subtrahend__h72543,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1445,
 	       prepared_3[12:0] } ;
   assign subtracted_4_next$wget =
-	     { prepared_4[46:23] - subtrahend__h85390,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1694,
+	     { prepared_4[46:23] - subtrahend__h87558,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1711,
 	       prepared_4[12:0] } ;
   assign subtracted_5_next$wget =
-	     { prepared_5[46:23] - subtrahend__h99996,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1957,
+	     { prepared_5[46:23] - subtrahend__h102573,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1977,
 	       prepared_5[12:0] } ;
   assign subtracted_6_next$wget =
-	     { prepared_6[46:23] - subtrahend__h114602,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2220,
+	     { prepared_6[46:23] - subtrahend__h117588,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2243,
 	       prepared_6[12:0] } ;
   assign subtracted_7_next$wget =
-	     { prepared_7[46:23] - subtrahend__h129208,
-	       IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2483,
+	     { prepared_7[46:23] - subtrahend__h132603,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2509,
 	       prepared_7[12:0] } ;
   assign results_0_next$wget =
-	     { subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q117[23:1],
-	       x_field__h30913,
-	       NOT_IF_subtracted_0_read__34_BIT_46_37_THEN_IN_ETC___d675 ||
+	     { SEXT_subtracted_0_read__39_BITS_46_TO_23_40_41_ETC___d647[23:1],
+	       x_field__h31462,
+	       NOT_IF_subtracted_0_read__39_BIT_46_44_THEN_IN_ETC___d683 ||
 	       setup[94:91] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q118[23:1],
-	       x_field__h45520,
-	       NOT_IF_subtracted_1_read__08_BIT_46_11_THEN_IN_ETC___d939 ||
+	     { SEXT_subtracted_1_read__16_BITS_46_TO_23_17_18_ETC___d924[23:1],
+	       x_field__h46480,
+	       NOT_IF_subtracted_1_read__16_BIT_46_21_THEN_IN_ETC___d950 ||
 	       setup[94:91] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
-	     { subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q119[23:1],
-	       x_field__h60126,
-	       NOT_IF_subtracted_2_read__171_BIT_46_174_THEN__ETC___d1202 ||
+	     { SEXT_subtracted_2_read__182_BITS_46_TO_23_183__ETC___d1190[23:1],
+	       x_field__h61495,
+	       NOT_IF_subtracted_2_read__182_BIT_46_187_THEN__ETC___d1216 ||
 	       setup[94:91] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
-	     { subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q120[23:1],
-	       x_field__h74732,
-	       NOT_IF_subtracted_3_read__434_BIT_46_437_THEN__ETC___d1465 ||
+	     { SEXT_subtracted_3_read__448_BITS_46_TO_23_449__ETC___d1456[23:1],
+	       x_field__h76510,
+	       NOT_IF_subtracted_3_read__448_BIT_46_453_THEN__ETC___d1482 ||
 	       setup[94:91] == 4'd5 && subtracted_3[13] } ;
   assign results_4_next$wget =
-	     { subtracted_4_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q121[23:1],
-	       x_field__h89338,
-	       NOT_IF_subtracted_4_read__697_BIT_46_700_THEN__ETC___d1728 ||
+	     { SEXT_subtracted_4_read__714_BITS_46_TO_23_715__ETC___d1722[23:1],
+	       x_field__h91525,
+	       NOT_IF_subtracted_4_read__714_BIT_46_719_THEN__ETC___d1748 ||
 	       setup[94:91] == 4'd5 && subtracted_4[13] } ;
   assign results_5_next$wget =
-	     { subtracted_5_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q122[23:1],
-	       x_field__h103944,
-	       NOT_IF_subtracted_5_read__960_BIT_46_963_THEN__ETC___d1991 ||
+	     { SEXT_subtracted_5_read__980_BITS_46_TO_23_981__ETC___d1988[23:1],
+	       x_field__h106540,
+	       NOT_IF_subtracted_5_read__980_BIT_46_985_THEN__ETC___d2014 ||
 	       setup[94:91] == 4'd5 && subtracted_5[13] } ;
   assign results_6_next$wget =
-	     { subtracted_6_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q123[23:1],
-	       x_field__h118550,
-	       NOT_IF_subtracted_6_read__223_BIT_46_226_THEN__ETC___d2254 ||
+	     { SEXT_subtracted_6_read__246_BITS_46_TO_23_247__ETC___d2254[23:1],
+	       x_field__h121555,
+	       NOT_IF_subtracted_6_read__246_BIT_46_251_THEN__ETC___d2280 ||
 	       setup[94:91] == 4'd5 && subtracted_6[13] } ;
   assign results_7_next$wget =
-	     { subtracted_7_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q124[23:1],
-	       x_field__h133156,
-	       NOT_IF_subtracted_7_read__486_BIT_46_489_THEN__ETC___d2517 ||
+	     { SEXT_subtracted_7_read__512_BITS_46_TO_23_513__ETC___d2520[23:1],
+	       x_field__h136570,
+	       NOT_IF_subtracted_7_read__512_BIT_46_517_THEN__ETC___d2546 ||
 	       setup[94:91] == 4'd5 && subtracted_7[13] } ;
 
   // register prepared_0
@@ -1190,56 +1207,56 @@ module mkLanes_8lanes_q23(CLK,
   // register results_0
   assign results_0$D_IN =
 	     { EN_wipe ? 23'd0 : results_0_next$wget[47:25],
-	       x_field__h11460,
+	       x_field__h11751,
 	       !EN_wipe && results_0_next$wget[0] } ;
   assign results_0$EN = EN_wipe || valid_1 ;
 
   // register results_1
   assign results_1$D_IN =
 	     { EN_wipe ? 23'd0 : results_1_next$wget[47:25],
-	       x_field__h11792,
+	       x_field__h12083,
 	       !EN_wipe && results_1_next$wget[0] } ;
   assign results_1$EN = EN_wipe || valid_1 ;
 
   // register results_2
   assign results_2$D_IN =
 	     { EN_wipe ? 23'd0 : results_2_next$wget[47:25],
-	       x_field__h12124,
+	       x_field__h12415,
 	       !EN_wipe && results_2_next$wget[0] } ;
   assign results_2$EN = EN_wipe || valid_1 ;
 
   // register results_3
   assign results_3$D_IN =
 	     { EN_wipe ? 23'd0 : results_3_next$wget[47:25],
-	       x_field__h12456,
+	       x_field__h12747,
 	       !EN_wipe && results_3_next$wget[0] } ;
   assign results_3$EN = EN_wipe || valid_1 ;
 
   // register results_4
   assign results_4$D_IN =
 	     { EN_wipe ? 23'd0 : results_4_next$wget[47:25],
-	       x_field__h12788,
+	       x_field__h13079,
 	       !EN_wipe && results_4_next$wget[0] } ;
   assign results_4$EN = EN_wipe || valid_1 ;
 
   // register results_5
   assign results_5$D_IN =
 	     { EN_wipe ? 23'd0 : results_5_next$wget[47:25],
-	       x_field__h13120,
+	       x_field__h13411,
 	       !EN_wipe && results_5_next$wget[0] } ;
   assign results_5$EN = EN_wipe || valid_1 ;
 
   // register results_6
   assign results_6$D_IN =
 	     { EN_wipe ? 23'd0 : results_6_next$wget[47:25],
-	       x_field__h13452,
+	       x_field__h13743,
 	       !EN_wipe && results_6_next$wget[0] } ;
   assign results_6$EN = EN_wipe || valid_1 ;
 
   // register results_7
   assign results_7$D_IN =
 	     { EN_wipe ? 23'd0 : results_7_next$wget[47:25],
-	       x_field__h13784,
+	       x_field__h14075,
 	       !EN_wipe && results_7_next$wget[0] } ;
   assign results_7$EN = EN_wipe || valid_1 ;
 
@@ -1299,1661 +1316,1689 @@ module mkLanes_8lanes_q23(CLK,
   assign valid_2$EN = 1'b1 ;
 
   // register xs_0
-  assign xs_0$D_IN = EN_wipe ? 23'd0 : x__h16258[22:0] ;
+  assign xs_0$D_IN = EN_wipe ? 23'd0 : x__h16658[22:0] ;
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h31632[22:0] ;
+  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h32445[22:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h46238[22:0] ;
+  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h47460[22:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h60844[22:0] ;
+  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h62475[22:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // register xs_4
-  assign xs_4$D_IN = EN_wipe ? 23'd0 : x__h75450[22:0] ;
+  assign xs_4$D_IN = EN_wipe ? 23'd0 : x__h77490[22:0] ;
   assign xs_4$EN = EN_wipe || EN_putOperands ;
 
   // register xs_5
-  assign xs_5$D_IN = EN_wipe ? 23'd0 : x__h90056[22:0] ;
+  assign xs_5$D_IN = EN_wipe ? 23'd0 : x__h92505[22:0] ;
   assign xs_5$EN = EN_wipe || EN_putOperands ;
 
   // register xs_6
-  assign xs_6$D_IN = EN_wipe ? 23'd0 : x__h104662[22:0] ;
+  assign xs_6$D_IN = EN_wipe ? 23'd0 : x__h107520[22:0] ;
   assign xs_6$EN = EN_wipe || EN_putOperands ;
 
   // register xs_7
-  assign xs_7$D_IN = EN_wipe ? 23'd0 : x__h119268[22:0] ;
+  assign xs_7$D_IN = EN_wipe ? 23'd0 : x__h122535[22:0] ;
   assign xs_7$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
-  assign IF_configuring_wget__79_BITS_89_TO_85_82_EQ_19_ETC___d360 =
-	     ((configure_instruction[89:85] == 5'd19) ?
-		4'd12 :
-		configure_instruction[26:23]) -
-	     configure_instruction[33:30] ;
-  assign IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439 =
-	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h17773 ;
-  assign IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744 =
-	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h17773 ;
-  assign IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007 =
-	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h17773 ;
-  assign IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270 =
-	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h17773 ;
-  assign IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533 =
-	     putFields_fields_BITS_119_TO_96__q5[5:0] & ~x__h17773 ;
-  assign IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796 =
-	     putFields_fields_BITS_143_TO_120__q6[5:0] & ~x__h17773 ;
-  assign IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059 =
-	     putFields_fields_BITS_167_TO_144__q8[5:0] & ~x__h17773 ;
-  assign IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322 =
-	     putFields_fields_BITS_191_TO_168__q7[5:0] & ~x__h17773 ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122 =
+  assign IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441 =
+	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h18267 ;
+  assign IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751 =
+	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h18267 ;
+  assign IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017 =
+	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h18267 ;
+  assign IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283 =
+	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h18267 ;
+  assign IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549 =
+	     putFields_fields_BITS_119_TO_96__q5[5:0] & ~x__h18267 ;
+  assign IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815 =
+	     putFields_fields_BITS_143_TO_120__q6[5:0] & ~x__h18267 ;
+  assign IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081 =
+	     putFields_fields_BITS_167_TO_144__q7[5:0] & ~x__h18267 ;
+  assign IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347 =
+	     putFields_fields_BITS_191_TO_168__q8[5:0] & ~x__h18267 ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132 =
 	     (setup[94:91] == 4'd4) ? xs_2 : 23'd0 ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1168 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1179 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398 =
 	     (setup[94:91] == 4'd4) ? xs_3 : 23'd0 ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1431 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1445 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664 =
 	     (setup[94:91] == 4'd4) ? xs_4 : 23'd0 ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1694 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1711 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_4[18:13] <=
-		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		   prepared_4[18:13] :
 		   6'd0 } :
 	       prepared_4[22:13] ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930 =
 	     (setup[94:91] == 4'd4) ? xs_5 : 23'd0 ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1957 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1977 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_5[18:13] <=
-		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		   prepared_5[18:13] :
 		   6'd0 } :
 	       prepared_5[22:13] ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196 =
 	     (setup[94:91] == 4'd4) ? xs_6 : 23'd0 ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2220 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2243 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_6[18:13] <=
-		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		   prepared_6[18:13] :
 		   6'd0 } :
 	       prepared_6[22:13] ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462 =
 	     (setup[94:91] == 4'd4) ? xs_7 : 23'd0 ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2483 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2509 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_7[18:13] <=
-		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		   prepared_7[18:13] :
 		   6'd0 } :
 	       prepared_7[22:13] ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577 =
 	     (setup[94:91] == 4'd4) ? xs_0 : 23'd0 ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d631 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d636 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866 =
 	     (setup[94:91] == 4'd4) ? xs_1 : 23'd0 ;
-  assign IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d905 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d913 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1246 =
-	     { left__h60837, setup[96:95] == 2'd3 } -
-	     { ~right__h60838, 1'b1 } ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1250 =
-	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1246[24:1],
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1259 =
+	     { left__h62468, setup[96:95] == 2'd3 } -
+	     { ~right__h62469, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1263 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1259[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1509 =
-	     { left__h75443, setup[96:95] == 2'd3 } -
-	     { ~right__h75444, 1'b1 } ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1513 =
-	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1509[24:1],
+	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1525 =
+	     { left__h77483, setup[96:95] == 2'd3 } -
+	     { ~right__h77484, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1529 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1525[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1772 =
-	     { left__h90049, setup[96:95] == 2'd3 } -
-	     { ~right__h90050, 1'b1 } ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1776 =
-	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1772[24:1],
+	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1791 =
+	     { left__h92498, setup[96:95] == 2'd3 } -
+	     { ~right__h92499, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1795 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1791[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2035 =
-	     { left__h104655, setup[96:95] == 2'd3 } -
-	     { ~right__h104656, 1'b1 } ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2039 =
-	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2035[24:1],
+	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2057 =
+	     { left__h107513, setup[96:95] == 2'd3 } -
+	     { ~right__h107514, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2061 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2057[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2298 =
-	     { left__h119261, setup[96:95] == 2'd3 } -
-	     { ~right__h119262, 1'b1 } ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2302 =
-	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2298[24:1],
+	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2323 =
+	     { left__h122528, setup[96:95] == 2'd3 } -
+	     { ~right__h122529, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2327 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2323[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d396 =
-	     { left__h16251, setup[96:95] == 2'd3 } -
-	     { ~right__h16252, 1'b1 } ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d408 =
-	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d396[24:1],
+	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d398 =
+	     { left__h16651, setup[96:95] == 2'd3 } -
+	     { ~right__h16652, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d410 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d398[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d720 =
-	     { left__h31625, setup[96:95] == 2'd3 } -
-	     { ~right__h31626, 1'b1 } ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d724 =
-	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d720[24:1],
+	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d727 =
+	     { left__h32438, setup[96:95] == 2'd3 } -
+	     { ~right__h32439, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d731 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d727[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d983 =
-	     { left__h46231, setup[96:95] == 2'd3 } -
-	     { ~right__h46232, 1'b1 } ;
-  assign IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d987 =
-	     { IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d983[24:1],
+	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d993 =
+	     { left__h47453, setup[96:95] == 2'd3 } -
+	     { ~right__h47454, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d997 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d993[24:1],
 	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 ;
-  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1191 =
+	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
+  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1205 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1188[12:2] } :
-	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1188 ;
-  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1454 =
+		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1202[12:2] } :
+	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1202 ;
+  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1471 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1451[12:2] } :
-	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1451 ;
-  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1717 =
+		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1468[12:2] } :
+	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1468 ;
+  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1737 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1714[12:2] } :
-	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1714 ;
-  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1980 =
+		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1734[12:2] } :
+	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1734 ;
+  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2003 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1977[12:2] } :
-	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1977 ;
-  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2243 =
+		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2000[12:2] } :
+	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2000 ;
+  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2269 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2240[12:2] } :
-	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2240 ;
-  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2506 =
+		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2266[12:2] } :
+	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2266 ;
+  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2535 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2503[12:2] } :
-	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2503 ;
-  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d660 =
+		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2532[12:2] } :
+	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2532 ;
+  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d668 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d657[12:2] } :
-	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d657 ;
-  assign IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d928 =
+		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d665[12:2] } :
+	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d665 ;
+  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d939 =
 	     setup[1] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d925[12:2] } :
-	       IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d925 ;
-  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1188 =
+		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d936[12:2] } :
+	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d936 ;
+  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1202 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1185[12:4] } :
-	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1185 ;
-  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1451 =
+		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1199[12:4] } :
+	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1199 ;
+  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1468 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1448[12:4] } :
-	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1448 ;
-  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1714 =
+		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1465[12:4] } :
+	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1465 ;
+  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1734 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1711[12:4] } :
-	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1711 ;
-  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d1977 =
+		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1731[12:4] } :
+	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1731 ;
+  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2000 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1974[12:4] } :
-	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1974 ;
-  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2240 =
+		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1997[12:4] } :
+	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1997 ;
+  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2266 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2237[12:4] } :
-	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2237 ;
-  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d2503 =
+		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2263[12:4] } :
+	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2263 ;
+  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2532 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2500[12:4] } :
-	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2500 ;
-  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d657 =
+		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2529[12:4] } :
+	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2529 ;
+  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d665 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d654[12:4] } :
-	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d654 ;
-  assign IF_setup_read__78_BIT_2_47_THEN_0_CONCAT_IF_se_ETC___d925 =
+		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d662[12:4] } :
+	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d662 ;
+  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d936 =
 	     setup[2] ?
 	       { 4'd0,
-		 IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d922[12:4] } :
-	       IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d922 ;
-  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1185 =
-	     setup[3] ? { 8'd0, x__h60228[12:8] } : x__h60228 ;
-  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1448 =
-	     setup[3] ? { 8'd0, x__h74834[12:8] } : x__h74834 ;
-  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1711 =
-	     setup[3] ? { 8'd0, x__h89440[12:8] } : x__h89440 ;
-  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d1974 =
-	     setup[3] ? { 8'd0, x__h104046[12:8] } : x__h104046 ;
-  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2237 =
-	     setup[3] ? { 8'd0, x__h118652[12:8] } : x__h118652 ;
-  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d2500 =
-	     setup[3] ? { 8'd0, x__h133258[12:8] } : x__h133258 ;
-  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d654 =
-	     setup[3] ? { 8'd0, x__h31015[12:8] } : x__h31015 ;
-  assign IF_setup_read__78_BIT_3_48_THEN_0_CONCAT_subtr_ETC___d922 =
-	     setup[3] ? { 8'd0, x__h45622[12:8] } : x__h45622 ;
-  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1060 =
+		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d933[12:4] } :
+	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d933 ;
+  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1199 =
+	     setup[3] ? { 8'd0, x__h61826[12:8] } : x__h61826 ;
+  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1465 =
+	     setup[3] ? { 8'd0, x__h76841[12:8] } : x__h76841 ;
+  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1731 =
+	     setup[3] ? { 8'd0, x__h91856[12:8] } : x__h91856 ;
+  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1997 =
+	     setup[3] ? { 8'd0, x__h106871[12:8] } : x__h106871 ;
+  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2263 =
+	     setup[3] ? { 8'd0, x__h121886[12:8] } : x__h121886 ;
+  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2529 =
+	     setup[3] ? { 8'd0, x__h136901[12:8] } : x__h136901 ;
+  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d662 =
+	     setup[3] ? { 8'd0, x__h31793[12:8] } : x__h31793 ;
+  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d933 =
+	     setup[3] ? { 8'd0, x__h46811[12:8] } : x__h46811 ;
+  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1070 =
 	     setup[4] ?
 	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
 	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1323 =
+  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1336 =
 	     setup[4] ?
 	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
 	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1586 =
+  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1602 =
 	     setup[4] ?
 	       { putFields_fields_BITS_119_TO_96__q5[11:0], 1'd0 } :
 	       putFields_fields_BITS_119_TO_96__q5[12:0] ;
-  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1849 =
+  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1868 =
 	     setup[4] ?
 	       { putFields_fields_BITS_143_TO_120__q6[11:0], 1'd0 } :
 	       putFields_fields_BITS_143_TO_120__q6[12:0] ;
-  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2112 =
+  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2134 =
 	     setup[4] ?
-	       { putFields_fields_BITS_167_TO_144__q8[11:0], 1'd0 } :
-	       putFields_fields_BITS_167_TO_144__q8[12:0] ;
-  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2375 =
+	       { putFields_fields_BITS_167_TO_144__q7[11:0], 1'd0 } :
+	       putFields_fields_BITS_167_TO_144__q7[12:0] ;
+  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2400 =
 	     setup[4] ?
-	       { putFields_fields_BITS_191_TO_168__q7[11:0], 1'd0 } :
-	       putFields_fields_BITS_191_TO_168__q7[12:0] ;
-  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d501 =
+	       { putFields_fields_BITS_191_TO_168__q8[11:0], 1'd0 } :
+	       putFields_fields_BITS_191_TO_168__q8[12:0] ;
+  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d503 =
 	     setup[4] ?
 	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
 	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d797 =
+  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d804 =
 	     setup[4] ?
 	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
 	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1063 =
+  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1073 =
 	     setup[5] ?
-	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1060[10:0],
+	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1070[10:0],
 		 2'd0 } :
-	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1060 ;
-  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1326 =
+	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1070 ;
+  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1339 =
 	     setup[5] ?
-	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1323[10:0],
+	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1336[10:0],
 		 2'd0 } :
-	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1323 ;
-  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1589 =
+	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1336 ;
+  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1605 =
 	     setup[5] ?
-	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1586[10:0],
+	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1602[10:0],
 		 2'd0 } :
-	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1586 ;
-  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1852 =
+	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1602 ;
+  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1871 =
 	     setup[5] ?
-	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1849[10:0],
+	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1868[10:0],
 		 2'd0 } :
-	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d1849 ;
-  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2115 =
+	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1868 ;
+  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2137 =
 	     setup[5] ?
-	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2112[10:0],
+	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2134[10:0],
 		 2'd0 } :
-	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2112 ;
-  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2378 =
+	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2134 ;
+  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2403 =
 	     setup[5] ?
-	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2375[10:0],
+	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2400[10:0],
 		 2'd0 } :
-	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d2375 ;
-  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d504 =
+	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2400 ;
+  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d506 =
 	     setup[5] ?
-	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d501[10:0],
+	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d503[10:0],
 		 2'd0 } :
-	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d501 ;
-  assign IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d800 =
+	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d503 ;
+  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d807 =
 	     setup[5] ?
-	       { IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d797[10:0],
+	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d804[10:0],
 		 2'd0 } :
-	       IF_setup_read__78_BIT_4_98_THEN_IF_inputFields_ETC___d797 ;
-  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1066 =
+	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d804 ;
+  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1076 =
 	     setup[6] ?
-	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1063[8:0],
+	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1073[8:0],
 		 4'd0 } :
-	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1063 ;
-  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1329 =
+	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1073 ;
+  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1342 =
 	     setup[6] ?
-	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1326[8:0],
+	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1339[8:0],
 		 4'd0 } :
-	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1326 ;
-  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1592 =
+	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1339 ;
+  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1608 =
 	     setup[6] ?
-	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1589[8:0],
+	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1605[8:0],
 		 4'd0 } :
-	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1589 ;
-  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1855 =
+	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1605 ;
+  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1874 =
 	     setup[6] ?
-	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1852[8:0],
+	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1871[8:0],
 		 4'd0 } :
-	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d1852 ;
-  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2118 =
+	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1871 ;
+  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2140 =
 	     setup[6] ?
-	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2115[8:0],
+	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2137[8:0],
 		 4'd0 } :
-	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2115 ;
-  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2381 =
+	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2137 ;
+  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2406 =
 	     setup[6] ?
-	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2378[8:0],
+	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2403[8:0],
 		 4'd0 } :
-	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d2378 ;
-  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d507 =
+	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2403 ;
+  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d509 =
 	     setup[6] ?
-	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d504[8:0],
+	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d506[8:0],
 		 4'd0 } :
-	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d504 ;
-  assign IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d803 =
+	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d506 ;
+  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d810 =
 	     setup[6] ?
-	       { IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d800[8:0],
+	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d807[8:0],
 		 4'd0 } :
-	       IF_setup_read__78_BIT_5_97_THEN_IF_setup_read__ETC___d800 ;
-  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1032 =
+	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d807 ;
+  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1042 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1029[11:2] } :
-	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1029 ;
-  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1295 =
+		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1039[11:2] } :
+	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1039 ;
+  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1308 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1292[11:2] } :
-	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1292 ;
-  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1558 =
+		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1305[11:2] } :
+	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1305 ;
+  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1574 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1555[11:2] } :
-	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1555 ;
-  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1821 =
+		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1571[11:2] } :
+	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1571 ;
+  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1840 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1818[11:2] } :
-	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1818 ;
-  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2084 =
+		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1837[11:2] } :
+	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1837 ;
+  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2106 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2081[11:2] } :
-	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2081 ;
-  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2347 =
+		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2103[11:2] } :
+	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2103 ;
+  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2372 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2344[11:2] } :
-	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2344 ;
-  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d467 =
+		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2369[11:2] } :
+	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2369 ;
+  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d469 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d464[11:2] } :
-	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d464 ;
-  assign IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d769 =
+		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d466[11:2] } :
+	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d466 ;
+  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d776 =
 	     setup[79] ?
 	       { 2'd0,
-		 IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d766[11:2] } :
-	       IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d766 ;
-  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1029 =
+		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d773[11:2] } :
+	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d773 ;
+  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1039 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
 	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1292 =
+  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1305 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
 	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1555 =
+  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1571 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_119_TO_96__q5[11:4] } :
 	       putFields_fields_BITS_119_TO_96__q5[11:0] ;
-  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d1818 =
+  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1837 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_143_TO_120__q6[11:4] } :
 	       putFields_fields_BITS_143_TO_120__q6[11:0] ;
-  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2081 =
+  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2103 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_167_TO_144__q8[11:4] } :
-	       putFields_fields_BITS_167_TO_144__q8[11:0] ;
-  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d2344 =
+	       { 4'd0, putFields_fields_BITS_167_TO_144__q7[11:4] } :
+	       putFields_fields_BITS_167_TO_144__q7[11:0] ;
+  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2369 =
 	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_191_TO_168__q7[11:4] } :
-	       putFields_fields_BITS_191_TO_168__q7[11:0] ;
-  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d464 =
+	       { 4'd0, putFields_fields_BITS_191_TO_168__q8[11:4] } :
+	       putFields_fields_BITS_191_TO_168__q8[11:0] ;
+  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d466 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
 	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__78_BIT_80_60_THEN_0_CONCAT_IF_i_ETC___d766 =
+  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d773 =
 	     setup[80] ?
 	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
 	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 =
+  assign IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 =
 	     setup[87] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1132 =
+  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1142 =
 	     setup[87] ?
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 :
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 ;
-  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1395 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 ;
+  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1408 =
 	     setup[87] ?
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 :
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 ;
-  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1658 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 ;
+  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1674 =
 	     setup[87] ?
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 :
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 ;
-  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1921 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 ;
+  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1940 =
 	     setup[87] ?
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 :
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 ;
-  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2184 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 ;
+  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2206 =
 	     setup[87] ?
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 :
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 ;
-  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2447 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 ;
+  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2472 =
 	     setup[87] ?
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 :
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 ;
-  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d588 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 ;
+  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d592 =
 	     setup[87] ?
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 :
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 ;
-  assign IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d869 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 ;
+  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d876 =
 	     setup[87] ?
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 :
-	       CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 ;
-  assign IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 ;
+  assign IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 =
 	     setup[97] ? 23'd8385278 : 23'd8190 ;
-  assign INV_NOT_setup_read__78_BITS_96_TO_95_79_EQ_3_8_ETC___d407 =
+  assign INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 =
 	     { ~(setup[96:95] != 2'd3),
 	       ~((setup[96:95] == 2'd3) ?
-		   x__h16811 :
-		   IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404),
+		   x__h17229 :
+		   IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406),
 	       1'b1 } ;
-  assign NOT_IF_subtracted_0_read__34_BIT_46_37_THEN_IN_ETC___d675 =
+  assign NOT_IF_subtracted_0_read__39_BIT_46_44_THEN_IN_ETC___d683 =
 	     { subtracted_0[46] ? ~subtracted_0[45:23] : subtracted_0[45:23],
 	       subtracted_0[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_1_read__08_BIT_46_11_THEN_IN_ETC___d939 =
+  assign NOT_IF_subtracted_1_read__16_BIT_46_21_THEN_IN_ETC___d950 =
 	     { subtracted_1[46] ? ~subtracted_1[45:23] : subtracted_1[45:23],
 	       subtracted_1[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_2_read__171_BIT_46_174_THEN__ETC___d1202 =
+  assign NOT_IF_subtracted_2_read__182_BIT_46_187_THEN__ETC___d1216 =
 	     { subtracted_2[46] ? ~subtracted_2[45:23] : subtracted_2[45:23],
 	       subtracted_2[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_3_read__434_BIT_46_437_THEN__ETC___d1465 =
+  assign NOT_IF_subtracted_3_read__448_BIT_46_453_THEN__ETC___d1482 =
 	     { subtracted_3[46] ? ~subtracted_3[45:23] : subtracted_3[45:23],
 	       subtracted_3[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_4_read__697_BIT_46_700_THEN__ETC___d1728 =
+  assign NOT_IF_subtracted_4_read__714_BIT_46_719_THEN__ETC___d1748 =
 	     { subtracted_4[46] ? ~subtracted_4[45:23] : subtracted_4[45:23],
 	       subtracted_4[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_5_read__960_BIT_46_963_THEN__ETC___d1991 =
+  assign NOT_IF_subtracted_5_read__980_BIT_46_985_THEN__ETC___d2014 =
 	     { subtracted_5[46] ? ~subtracted_5[45:23] : subtracted_5[45:23],
 	       subtracted_5[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_6_read__223_BIT_46_226_THEN__ETC___d2254 =
+  assign NOT_IF_subtracted_6_read__246_BIT_46_251_THEN__ETC___d2280 =
 	     { subtracted_6[46] ? ~subtracted_6[45:23] : subtracted_6[45:23],
 	       subtracted_6[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_7_read__486_BIT_46_489_THEN__ETC___d2517 =
+  assign NOT_IF_subtracted_7_read__512_BIT_46_517_THEN__ETC___d2546 =
 	     { subtracted_7[46] ? ~subtracted_7[45:23] : subtracted_7[45:23],
 	       subtracted_7[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1135 =
+  assign SEXT_subtracted_0_read__39_BITS_46_TO_23_40_41_ETC___d647 =
+	     { x__h31558[22:0], 1'd0 } -
+	     { subtracted_0[46] ?
+		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign SEXT_subtracted_1_read__16_BITS_46_TO_23_17_18_ETC___d924 =
+	     { x__h46576[22:0], 1'd0 } -
+	     { subtracted_1[46] ?
+		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign SEXT_subtracted_2_read__182_BITS_46_TO_23_183__ETC___d1190 =
+	     { x__h61591[22:0], 1'd0 } -
+	     { subtracted_2[46] ?
+		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign SEXT_subtracted_3_read__448_BITS_46_TO_23_449__ETC___d1456 =
+	     { x__h76606[22:0], 1'd0 } -
+	     { subtracted_3[46] ?
+		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign SEXT_subtracted_4_read__714_BITS_46_TO_23_715__ETC___d1722 =
+	     { x__h91621[22:0], 1'd0 } -
+	     { subtracted_4[46] ?
+		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign SEXT_subtracted_5_read__980_BITS_46_TO_23_981__ETC___d1988 =
+	     { x__h106636[22:0], 1'd0 } -
+	     { subtracted_5[46] ?
+		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign SEXT_subtracted_6_read__246_BITS_46_TO_23_247__ETC___d2254 =
+	     { x__h121651[22:0], 1'd0 } -
+	     { subtracted_6[46] ?
+		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign SEXT_subtracted_7_read__512_BITS_46_TO_23_513__ETC___d2520 =
+	     { x__h136666[22:0], 1'd0 } -
+	     { subtracted_7[46] ?
+		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
+		 23'd8388607,
+	       1'b1 } ;
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1145 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 :
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59)) ?
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1132 :
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1132 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68)) ?
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1142 :
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1142 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1398 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1411 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 :
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68)) ?
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1395 :
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1395 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77)) ?
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1408 :
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1408 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1661 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1677 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 :
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77)) ?
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1658 :
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1658 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86)) ?
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1674 :
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1674 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1924 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1943 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 :
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86)) ?
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1921 :
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d1921 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95)) ?
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1940 :
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1940 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2187 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2209 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 :
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95)) ?
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2184 :
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2184 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104)) ?
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2206 :
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2206 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2450 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2475 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 :
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104)) ?
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2447 :
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d2447 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113)) ?
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2472 :
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2472 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d591 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d595 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 :
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41)) ?
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d588 :
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d588 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50)) ?
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d592 :
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d592 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d872 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d879 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 :
-		   CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50)) ?
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d869 :
-		 IF_setup_read__78_BIT_87_76_THEN_SEL_ARR_0_0_1_ETC___d869 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59)) ?
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d876 :
+		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d876 +
 		 6'd1 } ;
-  assign _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC___d373 =
-	     { power__h14710[22:0],
-	       CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q114,
-	       ((configure_instruction[89:85] == 5'd20) ?
+  assign _1_SL_IF_configuring_wget__79_BITS_137_TO_133_8_ETC___d375 =
+	     { power__h15003[22:0],
+	       CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q123,
+	       ((configure_job[137:133] == 5'd20) ?
 		  4'd11 :
-		  configure_instruction[26:23]) -
-	       configure_instruction[38:35],
-	       IF_configuring_wget__79_BITS_89_TO_85_82_EQ_19_ETC___d360 } ;
-  assign _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC__q113 =
-	     14'd1 <<
-	     IF_configuring_wget__79_BITS_89_TO_85_82_EQ_19_ETC___d360 ;
-  assign aligned__h105244 =
+		  configure_job[74:71]) -
+	       configure_job[86:83],
+	       x__h15709 } ;
+  assign _1_SL_x5709__q122 = 14'd1 << x__h15709 ;
+  assign aligned__h108118 =
 	     setup[7] ?
-	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2118[4:0],
+	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2140[4:0],
 		 8'd0 } :
-	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2118 ;
-  assign aligned__h119850 =
+	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2140 ;
+  assign aligned__h123133 =
 	     setup[7] ?
-	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2381[4:0],
+	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2406[4:0],
 		 8'd0 } :
-	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d2381 ;
-  assign aligned__h17110 =
+	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2406 ;
+  assign aligned__h17528 =
 	     setup[7] ?
-	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d507[4:0],
+	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d509[4:0],
 		 8'd0 } :
-	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d507 ;
-  assign aligned__h32214 =
+	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d509 ;
+  assign aligned__h33043 =
 	     setup[7] ?
-	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d803[4:0],
+	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d810[4:0],
 		 8'd0 } :
-	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d803 ;
-  assign aligned__h46820 =
+	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d810 ;
+  assign aligned__h48058 =
 	     setup[7] ?
-	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1066[4:0],
+	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1076[4:0],
 		 8'd0 } :
-	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1066 ;
-  assign aligned__h61426 =
+	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1076 ;
+  assign aligned__h63073 =
 	     setup[7] ?
-	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1329[4:0],
+	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1342[4:0],
 		 8'd0 } :
-	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1329 ;
-  assign aligned__h76032 =
+	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1342 ;
+  assign aligned__h78088 =
 	     setup[7] ?
-	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1592[4:0],
+	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1608[4:0],
 		 8'd0 } :
-	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1592 ;
-  assign aligned__h90638 =
+	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1608 ;
+  assign aligned__h93103 =
 	     setup[7] ?
-	       { IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1855[4:0],
+	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1874[4:0],
 		 8'd0 } :
-	       IF_setup_read__78_BIT_6_96_THEN_IF_setup_read__ETC___d1855 ;
-  assign base06607_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90 =
-	     { base__h106607, 1'd0 } -
-	     { 12'd4095, ~aligned__h105244[10:8], 1'b1 } ;
-  assign base06678_CONCAT_0_MINUS_INV_addend06679_CONCA_ETC__q87 =
-	     { base__h106678, 1'd0 } - { ~addend__h106679, 1'b1 } ;
-  assign base2001_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81 =
-	     { base__h92001, 1'd0 } -
-	     { 12'd4095, ~aligned__h90638[10:8], 1'b1 } ;
-  assign base2072_CONCAT_0_MINUS_INV_addend2073_CONCAT_0b1__q78 =
-	     { base__h92072, 1'd0 } - { ~addend__h92073, 1'b1 } ;
-  assign base21213_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99 =
-	     { base__h121213, 1'd0 } -
-	     { 12'd4095, ~aligned__h119850[10:8], 1'b1 } ;
-  assign base21284_CONCAT_0_MINUS_INV_addend21285_CONCA_ETC__q96 =
-	     { base__h121284, 1'd0 } - { ~addend__h121285, 1'b1 } ;
-  assign base2789_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63 =
-	     { base__h62789, 1'd0 } -
-	     { 12'd4095, ~aligned__h61426[10:8], 1'b1 } ;
-  assign base2860_CONCAT_0_MINUS_INV_addend2861_CONCAT_0b1__q60 =
-	     { base__h62860, 1'd0 } - { ~addend__h62861, 1'b1 } ;
-  assign base3577_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
-	     { base__h33577, 1'd0 } -
-	     { 12'd4095, ~aligned__h32214[10:8], 1'b1 } ;
-  assign base3648_CONCAT_0_MINUS_INV_addend3649_CONCAT_0b1__q42 =
-	     { base__h33648, 1'd0 } - { ~addend__h33649, 1'b1 } ;
-  assign base7395_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72 =
-	     { base__h77395, 1'd0 } -
-	     { 12'd4095, ~aligned__h76032[10:8], 1'b1 } ;
-  assign base7466_CONCAT_0_MINUS_INV_addend7467_CONCAT_0b1__q69 =
-	     { base__h77466, 1'd0 } - { ~addend__h77467, 1'b1 } ;
-  assign base8183_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54 =
-	     { base__h48183, 1'd0 } -
-	     { 12'd4095, ~aligned__h46820[10:8], 1'b1 } ;
-  assign base8254_CONCAT_0_MINUS_INV_addend8255_CONCAT_0b1__q51 =
-	     { base__h48254, 1'd0 } - { ~addend__h48255, 1'b1 } ;
-  assign base8502_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q36 =
-	     { base__h18502, 1'd0 } -
-	     { 12'd4095, ~aligned__h17110[10:8], 1'b1 } ;
-  assign base8573_CONCAT_0_MINUS_INV_addend8574_CONCAT_0b1__q33 =
-	     { base__h18573, 1'd0 } - { ~addend__h18574, 1'b1 } ;
-  assign base__h106607 = { 4'd0, aligned__h105244[10:0] } ;
-  assign base__h121213 = { 4'd0, aligned__h119850[10:0] } ;
-  assign base__h18502 = { 4'd0, aligned__h17110[10:0] } ;
-  assign base__h33577 = { 4'd0, aligned__h32214[10:0] } ;
-  assign base__h48183 = { 4'd0, aligned__h46820[10:0] } ;
-  assign base__h62789 = { 4'd0, aligned__h61426[10:0] } ;
-  assign base__h77395 = { 4'd0, aligned__h76032[10:0] } ;
-  assign base__h92001 = { 4'd0, aligned__h90638[10:0] } ;
-  assign eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89 =
-	     { eightTimes__h106396, 1'd0 } -
-	     { 2'd3, ~aligned__h105244[10:0], 3'd7 } ;
-  assign eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91 =
-	     { eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89[15:1],
+	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1874 ;
+  assign base09557_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99 =
+	     { base__h109557, 1'd0 } -
+	     { 12'd4095, ~aligned__h108118[10:8], 1'b1 } ;
+  assign base09628_CONCAT_0_MINUS_INV_addend09629_CONCA_ETC__q96 =
+	     { base__h109628, 1'd0 } - { ~addend__h109629, 1'b1 } ;
+  assign base24572_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q108 =
+	     { base__h124572, 1'd0 } -
+	     { 12'd4095, ~aligned__h123133[10:8], 1'b1 } ;
+  assign base24643_CONCAT_0_MINUS_INV_addend24644_CONCA_ETC__q105 =
+	     { base__h124643, 1'd0 } - { ~addend__h124644, 1'b1 } ;
+  assign base4482_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54 =
+	     { base__h34482, 1'd0 } -
+	     { 12'd4095, ~aligned__h33043[10:8], 1'b1 } ;
+  assign base4512_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72 =
+	     { base__h64512, 1'd0 } -
+	     { 12'd4095, ~aligned__h63073[10:8], 1'b1 } ;
+  assign base4542_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q90 =
+	     { base__h94542, 1'd0 } -
+	     { 12'd4095, ~aligned__h93103[10:8], 1'b1 } ;
+  assign base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q51 =
+	     { base__h34553, 1'd0 } - { ~addend__h34554, 1'b1 } ;
+  assign base4583_CONCAT_0_MINUS_INV_addend4584_CONCAT_0b1__q69 =
+	     { base__h64583, 1'd0 } - { ~addend__h64584, 1'b1 } ;
+  assign base4613_CONCAT_0_MINUS_INV_addend4614_CONCAT_0b1__q87 =
+	     { base__h94613, 1'd0 } - { ~addend__h94614, 1'b1 } ;
+  assign base8996_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
+	     { base__h18996, 1'd0 } -
+	     { 12'd4095, ~aligned__h17528[10:8], 1'b1 } ;
+  assign base9067_CONCAT_0_MINUS_INV_addend9068_CONCAT_0b1__q42 =
+	     { base__h19067, 1'd0 } - { ~addend__h19068, 1'b1 } ;
+  assign base9497_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63 =
+	     { base__h49497, 1'd0 } -
+	     { 12'd4095, ~aligned__h48058[10:8], 1'b1 } ;
+  assign base9527_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81 =
+	     { base__h79527, 1'd0 } -
+	     { 12'd4095, ~aligned__h78088[10:8], 1'b1 } ;
+  assign base9568_CONCAT_0_MINUS_INV_addend9569_CONCAT_0b1__q60 =
+	     { base__h49568, 1'd0 } - { ~addend__h49569, 1'b1 } ;
+  assign base9598_CONCAT_0_MINUS_INV_addend9599_CONCAT_0b1__q78 =
+	     { base__h79598, 1'd0 } - { ~addend__h79599, 1'b1 } ;
+  assign base__h109557 = { 4'd0, aligned__h108118[10:0] } ;
+  assign base__h124572 = { 4'd0, aligned__h123133[10:0] } ;
+  assign base__h18996 = { 4'd0, aligned__h17528[10:0] } ;
+  assign base__h34482 = { 4'd0, aligned__h33043[10:0] } ;
+  assign base__h49497 = { 4'd0, aligned__h48058[10:0] } ;
+  assign base__h64512 = { 4'd0, aligned__h63073[10:0] } ;
+  assign base__h79527 = { 4'd0, aligned__h78088[10:0] } ;
+  assign base__h94542 = { 4'd0, aligned__h93103[10:0] } ;
+  assign eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100 =
+	     { eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98[15:1],
 	       1'd0 } -
-	     { ~base06607_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90[15:1],
+	     { ~base09557_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99[15:1],
 	       1'b1 } ;
-  assign eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80 =
-	     { eightTimes__h91790, 1'd0 } -
-	     { 2'd3, ~aligned__h90638[10:0], 3'd7 } ;
-  assign eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82 =
-	     { eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80[15:1],
+  assign eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98 =
+	     { eightTimes__h109346, 1'd0 } -
+	     { 2'd3, ~aligned__h108118[10:0], 3'd7 } ;
+  assign eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q107 =
+	     { eightTimes__h124361, 1'd0 } -
+	     { 2'd3, ~aligned__h123133[10:0], 3'd7 } ;
+  assign eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109 =
+	     { eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q107[15:1],
 	       1'd0 } -
-	     { ~base2001_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81[15:1],
+	     { ~base24572_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q108[15:1],
 	       1'b1 } ;
-  assign eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100 =
-	     { eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98[15:1],
+  assign eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53 =
+	     { eightTimes__h34271, 1'd0 } -
+	     { 2'd3, ~aligned__h33043[10:0], 3'd7 } ;
+  assign eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55 =
+	     { eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53[15:1],
 	       1'd0 } -
-	     { ~base21213_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99[15:1],
+	     { ~base4482_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54[15:1],
 	       1'b1 } ;
-  assign eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98 =
-	     { eightTimes__h121002, 1'd0 } -
-	     { 2'd3, ~aligned__h119850[10:0], 3'd7 } ;
-  assign eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62 =
-	     { eightTimes__h62578, 1'd0 } -
-	     { 2'd3, ~aligned__h61426[10:0], 3'd7 } ;
-  assign eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64 =
-	     { eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62[15:1],
+  assign eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71 =
+	     { eightTimes__h64301, 1'd0 } -
+	     { 2'd3, ~aligned__h63073[10:0], 3'd7 } ;
+  assign eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73 =
+	     { eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71[15:1],
 	       1'd0 } -
-	     { ~base2789_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63[15:1],
+	     { ~base4512_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72[15:1],
 	       1'b1 } ;
-  assign eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
-	     { eightTimes__h33366, 1'd0 } -
-	     { 2'd3, ~aligned__h32214[10:0], 3'd7 } ;
-  assign eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
-	     { eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
+  assign eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q89 =
+	     { eightTimes__h94331, 1'd0 } -
+	     { 2'd3, ~aligned__h93103[10:0], 3'd7 } ;
+  assign eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q91 =
+	     { eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q89[15:1],
 	       1'd0 } -
-	     { ~base3577_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
+	     { ~base4542_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q90[15:1],
 	       1'b1 } ;
-  assign eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71 =
-	     { eightTimes__h77184, 1'd0 } -
-	     { 2'd3, ~aligned__h76032[10:0], 3'd7 } ;
-  assign eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73 =
-	     { eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71[15:1],
+  assign eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
+	     { eightTimes__h18776, 1'd0 } -
+	     { 2'd3, ~aligned__h17528[10:0], 3'd7 } ;
+  assign eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
+	     { eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
 	       1'd0 } -
-	     { ~base7395_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72[15:1],
+	     { ~base8996_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
 	       1'b1 } ;
-  assign eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53 =
-	     { eightTimes__h47972, 1'd0 } -
-	     { 2'd3, ~aligned__h46820[10:0], 3'd7 } ;
-  assign eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55 =
-	     { eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53[15:1],
+  assign eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62 =
+	     { eightTimes__h49286, 1'd0 } -
+	     { 2'd3, ~aligned__h48058[10:0], 3'd7 } ;
+  assign eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64 =
+	     { eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62[15:1],
 	       1'd0 } -
-	     { ~base8183_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54[15:1],
+	     { ~base9497_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63[15:1],
 	       1'b1 } ;
-  assign eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35 =
-	     { eightTimes__h18282, 1'd0 } -
-	     { 2'd3, ~aligned__h17110[10:0], 3'd7 } ;
-  assign eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37 =
-	     { eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35[15:1],
+  assign eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80 =
+	     { eightTimes__h79316, 1'd0 } -
+	     { 2'd3, ~aligned__h78088[10:0], 3'd7 } ;
+  assign eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82 =
+	     { eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80[15:1],
 	       1'd0 } -
-	     { ~base8502_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q36[15:1],
+	     { ~base9527_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81[15:1],
 	       1'b1 } ;
-  assign eightTimes__h106396 = { 1'd0, x__h106449 } ;
-  assign eightTimes__h121002 = { 1'd0, x__h121055 } ;
-  assign eightTimes__h18282 = { 1'd0, x__h18335 } ;
-  assign eightTimes__h33366 = { 1'd0, x__h33419 } ;
-  assign eightTimes__h47972 = { 1'd0, x__h48025 } ;
-  assign eightTimes__h62578 = { 1'd0, x__h62631 } ;
-  assign eightTimes__h77184 = { 1'd0, x__h77237 } ;
-  assign eightTimes__h91790 = { 1'd0, x__h91843 } ;
-  assign left__h104655 =
+  assign eightTimes__h109346 = { 1'd0, x__h109399 } ;
+  assign eightTimes__h124361 = { 1'd0, x__h124414 } ;
+  assign eightTimes__h18776 = { 1'd0, x__h18829 } ;
+  assign eightTimes__h34271 = { 1'd0, x__h34324 } ;
+  assign eightTimes__h49286 = { 1'd0, x__h49339 } ;
+  assign eightTimes__h64301 = { 1'd0, x__h64354 } ;
+  assign eightTimes__h79316 = { 1'd0, x__h79369 } ;
+  assign eightTimes__h94331 = { 1'd0, x__h94384 } ;
+  assign left__h107513 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_6$wget[45:23] } ;
-  assign left__h119261 =
+  assign left__h122528 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_7$wget[45:23] } ;
-  assign left__h16251 =
+  assign left__h16651 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_0$wget[45:23] } ;
-  assign left__h31625 =
+  assign left__h32438 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_1$wget[45:23] } ;
-  assign left__h46231 =
+  assign left__h47453 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_2$wget[45:23] } ;
-  assign left__h60837 =
+  assign left__h62468 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_3$wget[45:23] } ;
-  assign left__h75443 =
+  assign left__h77483 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_4$wget[45:23] } ;
-  assign left__h90049 =
+  assign left__h92498 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_5$wget[45:23] } ;
-  assign power__h14710 = 24'd1 << x__h15242 ;
-  assign putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q70 =
+  assign power__h15003 = 24'd1 << x__h15575 ;
+  assign putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q79 =
 	     putFields_fields_BITS_119_TO_96__q5[1:0] ;
   assign putFields_fields_BITS_119_TO_96__q5 = putFields_fields[119:96] ;
-  assign putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q79 =
+  assign putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q88 =
 	     putFields_fields_BITS_143_TO_120__q6[1:0] ;
   assign putFields_fields_BITS_143_TO_120__q6 = putFields_fields[143:120] ;
-  assign putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q88 =
-	     putFields_fields_BITS_167_TO_144__q8[1:0] ;
-  assign putFields_fields_BITS_167_TO_144__q8 = putFields_fields[167:144] ;
-  assign putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q97 =
-	     putFields_fields_BITS_191_TO_168__q7[1:0] ;
-  assign putFields_fields_BITS_191_TO_168__q7 = putFields_fields[191:168] ;
-  assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q34 =
+  assign putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q97 =
+	     putFields_fields_BITS_167_TO_144__q7[1:0] ;
+  assign putFields_fields_BITS_167_TO_144__q7 = putFields_fields[167:144] ;
+  assign putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q106 =
+	     putFields_fields_BITS_191_TO_168__q8[1:0] ;
+  assign putFields_fields_BITS_191_TO_168__q8 = putFields_fields[191:168] ;
+  assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q43 =
 	     putFields_fields_BITS_23_TO_0__q1[1:0] ;
   assign putFields_fields_BITS_23_TO_0__q1 = putFields_fields[23:0] ;
-  assign putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q43 =
+  assign putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q52 =
 	     putFields_fields_BITS_47_TO_24__q2[1:0] ;
   assign putFields_fields_BITS_47_TO_24__q2 = putFields_fields[47:24] ;
-  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q52 =
+  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q61 =
 	     putFields_fields_BITS_71_TO_48__q3[1:0] ;
   assign putFields_fields_BITS_71_TO_48__q3 = putFields_fields[71:48] ;
-  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q61 =
+  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q70 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h114506 =
-	     { side__h105247[12:1],
-	       putFields_fields_BITS_167_TO_144__q8[5:0] != 6'd0 } ;
-  assign result__h129112 =
-	     { side__h119853[12:1],
-	       putFields_fields_BITS_191_TO_168__q7[5:0] != 6'd0 } ;
-  assign result__h26404 =
-	     { side__h17113[12:1],
-	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h41476 =
-	     { side__h32217[12:1],
-	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h56082 =
-	     { side__h46823[12:1],
-	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h70688 =
-	     { side__h61429[12:1],
-	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
-  assign result__h85294 =
-	     { side__h76035[12:1],
-	       putFields_fields_BITS_119_TO_96__q5[5:0] != 6'd0 } ;
-  assign result__h99900 =
-	     { side__h90641[12:1],
+  assign result__h102477 =
+	     { side__h93106[12:1],
 	       putFields_fields_BITS_143_TO_120__q6[5:0] != 6'd0 } ;
-  assign results_1_read__594_BIT_0_610_OR_results_2_rea_ETC___d2622 =
+  assign result__h117492 =
+	     { side__h108121[12:1],
+	       putFields_fields_BITS_167_TO_144__q7[5:0] != 6'd0 } ;
+  assign result__h132507 =
+	     { side__h123136[12:1],
+	       putFields_fields_BITS_191_TO_168__q8[5:0] != 6'd0 } ;
+  assign result__h26934 =
+	     { side__h17531[12:1],
+	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
+  assign result__h42417 =
+	     { side__h33046[12:1],
+	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
+  assign result__h57432 =
+	     { side__h48061[12:1],
+	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
+  assign result__h72447 =
+	     { side__h63076[12:1],
+	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
+  assign result__h87462 =
+	     { side__h78091[12:1],
+	       putFields_fields_BITS_119_TO_96__q5[5:0] != 6'd0 } ;
+  assign results_1_read__622_BIT_0_638_OR_results_2_rea_ETC___d2650 =
 	     results_1[0] || results_2[0] || results_3[0] || results_4[0] ||
 	     results_5[0] ||
 	     results_6[0] ||
 	     results_7[0] ;
-  assign side__h105247 = setup[20:8] - aligned__h105244 ;
-  assign side__h119853 = setup[20:8] - aligned__h119850 ;
-  assign side__h17113 = setup[20:8] - aligned__h17110 ;
-  assign side__h32217 = setup[20:8] - aligned__h32214 ;
-  assign side__h46823 = setup[20:8] - aligned__h46820 ;
-  assign side__h61429 = setup[20:8] - aligned__h61426 ;
-  assign side__h76035 = setup[20:8] - aligned__h76032 ;
-  assign side__h90641 = setup[20:8] - aligned__h90638 ;
-  assign subtracted_0_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q117 =
-	     { subtracted_0[45:23], 1'd0 } -
-	     { subtracted_0[46] ?
-		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign subtracted_1_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q118 =
-	     { subtracted_1[45:23], 1'd0 } -
-	     { subtracted_1[46] ?
-		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign subtracted_2_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q119 =
-	     { subtracted_2[45:23], 1'd0 } -
-	     { subtracted_2[46] ?
-		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign subtracted_3_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q120 =
-	     { subtracted_3[45:23], 1'd0 } -
-	     { subtracted_3[46] ?
-		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign subtracted_4_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q121 =
-	     { subtracted_4[45:23], 1'd0 } -
-	     { subtracted_4[46] ?
-		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign subtracted_5_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q122 =
-	     { subtracted_5[45:23], 1'd0 } -
-	     { subtracted_5[46] ?
-		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign subtracted_6_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q123 =
-	     { subtracted_6[45:23], 1'd0 } -
-	     { subtracted_6[46] ?
-		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign subtracted_7_BITS_45_TO_23_CONCAT_0_MINUS_IF_s_ETC__q124 =
-	     { subtracted_7[45:23], 1'd0 } -
-	     { subtracted_7[46] ?
-		 IF_setup_read__78_BIT_97_02_THEN_8385278_ELSE__ETC___d404 :
-		 23'd8388607,
-	       1'b1 } ;
-  assign x__h100029 = { prepared_5[22:13], 13'd0 } ;
-  assign x__h100050 =
+  assign side__h108121 = setup[20:8] - aligned__h108118 ;
+  assign side__h123136 = setup[20:8] - aligned__h123133 ;
+  assign side__h17531 = setup[20:8] - aligned__h17528 ;
+  assign side__h33046 = setup[20:8] - aligned__h33043 ;
+  assign side__h48061 = setup[20:8] - aligned__h48058 ;
+  assign side__h63076 = setup[20:8] - aligned__h63073 ;
+  assign side__h78091 = setup[20:8] - aligned__h78088 ;
+  assign side__h93106 = setup[20:8] - aligned__h93103 ;
+  assign subtracted_0_BITS_46_TO_23__q18 = subtracted_0[46:23] ;
+  assign subtracted_1_BITS_46_TO_23__q19 = subtracted_1[46:23] ;
+  assign subtracted_2_BITS_46_TO_23__q20 = subtracted_2[46:23] ;
+  assign subtracted_3_BITS_46_TO_23__q21 = subtracted_3[46:23] ;
+  assign subtracted_4_BITS_46_TO_23__q22 = subtracted_4[46:23] ;
+  assign subtracted_5_BITS_46_TO_23__q24 = subtracted_5[46:23] ;
+  assign subtracted_6_BITS_46_TO_23__q23 = subtracted_6[46:23] ;
+  assign subtracted_7_BITS_46_TO_23__q25 = subtracted_7[46:23] ;
+  assign x__h102606 = { prepared_5[22:13], 13'd0 } ;
+  assign x__h102627 =
 	     setup[87] ?
-	       CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 :
-	       CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 ;
-  assign x__h100086 = (setup[94:91] == 4'd4) ? prepared_5[18:13] : 6'd0 ;
-  assign x__h104042 =
+	       CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 :
+	       CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 ;
+  assign x__h102663 = (setup[94:91] == 4'd4) ? prepared_5[18:13] : 6'd0 ;
+  assign x__h106636 =
+	     { {40{subtracted_5_BITS_46_TO_23__q24[23]}},
+	       subtracted_5_BITS_46_TO_23__q24 } ;
+  assign x__h106867 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1980[12:1] } :
-	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1980 ;
-  assign x__h104046 = subtracted_5[35:23] + subtracted_5[12:0] ;
-  assign x__h104206 =
-	     NOT_IF_subtracted_5_read__960_BIT_46_963_THEN__ETC___d1991 ||
+		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2003[12:1] } :
+	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2003 ;
+  assign x__h106871 = subtracted_5[35:23] + subtracted_5[12:0] ;
+  assign x__h107031 =
+	     NOT_IF_subtracted_5_read__980_BIT_46_985_THEN__ETC___d2014 ||
 	     subtracted_5[0] &&
 	     (setup[87] ?
 		subtracted_5[46:23] == 24'd16515328 :
 		subtracted_5[46:23] == 24'd16681984) ;
-  assign x__h104471 =
+  assign x__h107296 =
 	     subtracted_5[0] ?
 	       (((subtracted_5[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_5[18:13] == 6'd0) ?
-		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
+		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
 		     subtracted_5[18:13] - 6'd1) :
 		  ((subtracted_5[18:13] ==
-		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		     6'd0 :
 		     subtracted_5[18:13] + 6'd1)) :
 	       subtracted_5[18:13] ;
-  assign x__h104662 =
+  assign x__h107520 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2035[24] :
-		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2039[24]) ?
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2039[24:1] :
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2035[24:1] ;
-  assign x__h105350 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2057[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2061[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2061[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2057[24:1] ;
+  assign x__h108300 =
 	     setup[86] ?
-	       putFields_fields_BITS_167_TO_144__q8[3:0] :
+	       putFields_fields_BITS_167_TO_144__q7[3:0] :
 	       CASE_putFields_fields_BITS_167_TO_144_BITS_3_T_ETC__q15 ;
-  assign x__h105755 = { 1'd0, x__h105765 } - { 1'd0, x__h106048 } ;
-  assign x__h105765 = x__h105780 + y__h105781 ;
-  assign x__h105780 = x__h105792 + y__h105793 ;
-  assign x__h105792 = x__h105804 + y__h105805 ;
-  assign x__h105804 = x__h105816 + y__h105817 ;
-  assign x__h105816 = x__h105828 + y__h105829 ;
-  assign x__h105828 =
+  assign x__h108705 = { 1'd0, x__h108715 } - { 1'd0, x__h108998 } ;
+  assign x__h108715 = x__h108730 + y__h108731 ;
+  assign x__h108730 = x__h108742 + y__h108743 ;
+  assign x__h108742 = x__h108754 + y__h108755 ;
+  assign x__h108754 = x__h108766 + y__h108767 ;
+  assign x__h108766 = x__h108778 + y__h108779 ;
+  assign x__h108778 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[5] } ;
-  assign x__h106048 = x__h106063 + y__h106064 ;
-  assign x__h106063 = x__h106075 + y__h106076 ;
-  assign x__h106075 = x__h106087 + y__h106088 ;
-  assign x__h106087 = x__h106099 + y__h106100 ;
-  assign x__h106099 = x__h106111 + y__h106112 ;
-  assign x__h106111 = { 2'd0, x__h106153[5] } ;
-  assign x__h106153 =
+	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[5] } ;
+  assign x__h108998 = x__h109013 + y__h109014 ;
+  assign x__h109013 = x__h109025 + y__h109026 ;
+  assign x__h109025 = x__h109037 + y__h109038 ;
+  assign x__h109037 = x__h109049 + y__h109050 ;
+  assign x__h109049 = x__h109061 + y__h109062 ;
+  assign x__h109061 = { 2'd0, x__h109103[5] } ;
+  assign x__h109103 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2084[11:1] } :
-	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2084 ;
-  assign x__h106449 = { aligned__h105244[10:0], 3'b100 } ;
-  assign x__h106731 = (setup[94:91] == 4'd2) ? xs_6 : 23'd0 ;
-  assign x__h109857 = putFields_fields_BITS_167_TO_144__q8[setup[85:81]] ;
-  assign x__h114635 = { prepared_6[22:13], 13'd0 } ;
-  assign x__h114656 =
+		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2106[11:1] } :
+	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2106 ;
+  assign x__h109399 = { aligned__h108118[10:0], 3'b100 } ;
+  assign x__h109681 = (setup[94:91] == 4'd2) ? xs_6 : 23'd0 ;
+  assign x__h112842 = putFields_fields_BITS_167_TO_144__q7[setup[85:81]] ;
+  assign x__h117621 = { prepared_6[22:13], 13'd0 } ;
+  assign x__h117642 =
 	     setup[87] ?
-	       CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 :
-	       CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 ;
-  assign x__h114692 = (setup[94:91] == 4'd4) ? prepared_6[18:13] : 6'd0 ;
-  assign x__h118648 =
+	       CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 :
+	       CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 ;
+  assign x__h117678 = (setup[94:91] == 4'd4) ? prepared_6[18:13] : 6'd0 ;
+  assign x__h121651 =
+	     { {40{subtracted_6_BITS_46_TO_23__q23[23]}},
+	       subtracted_6_BITS_46_TO_23__q23 } ;
+  assign x__h121882 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2243[12:1] } :
-	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2243 ;
-  assign x__h118652 = subtracted_6[35:23] + subtracted_6[12:0] ;
-  assign x__h118812 =
-	     NOT_IF_subtracted_6_read__223_BIT_46_226_THEN__ETC___d2254 ||
+		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2269[12:1] } :
+	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2269 ;
+  assign x__h121886 = subtracted_6[35:23] + subtracted_6[12:0] ;
+  assign x__h122046 =
+	     NOT_IF_subtracted_6_read__246_BIT_46_251_THEN__ETC___d2280 ||
 	     subtracted_6[0] &&
 	     (setup[87] ?
 		subtracted_6[46:23] == 24'd16515328 :
 		subtracted_6[46:23] == 24'd16681984) ;
-  assign x__h119077 =
+  assign x__h122311 =
 	     subtracted_6[0] ?
 	       (((subtracted_6[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_6[18:13] == 6'd0) ?
-		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
+		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
 		     subtracted_6[18:13] - 6'd1) :
 		  ((subtracted_6[18:13] ==
-		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		     6'd0 :
 		     subtracted_6[18:13] + 6'd1)) :
 	       subtracted_6[18:13] ;
-  assign x__h119268 =
+  assign x__h122535 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2298[24] :
-		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2302[24]) ?
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2302[24:1] :
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d2298[24:1] ;
-  assign x__h119956 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2323[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2327[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2327[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2323[24:1] ;
+  assign x__h123315 =
 	     setup[86] ?
-	       putFields_fields_BITS_191_TO_168__q7[3:0] :
+	       putFields_fields_BITS_191_TO_168__q8[3:0] :
 	       CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16 ;
-  assign x__h120361 = { 1'd0, x__h120371 } - { 1'd0, x__h120654 } ;
-  assign x__h120371 = x__h120386 + y__h120387 ;
-  assign x__h120386 = x__h120398 + y__h120399 ;
-  assign x__h120398 = x__h120410 + y__h120411 ;
-  assign x__h120410 = x__h120422 + y__h120423 ;
-  assign x__h120422 = x__h120434 + y__h120435 ;
-  assign x__h120434 =
+  assign x__h123720 = { 1'd0, x__h123730 } - { 1'd0, x__h124013 } ;
+  assign x__h123730 = x__h123745 + y__h123746 ;
+  assign x__h123745 = x__h123757 + y__h123758 ;
+  assign x__h123757 = x__h123769 + y__h123770 ;
+  assign x__h123769 = x__h123781 + y__h123782 ;
+  assign x__h123781 = x__h123793 + y__h123794 ;
+  assign x__h123793 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[5] } ;
-  assign x__h120654 = x__h120669 + y__h120670 ;
-  assign x__h120669 = x__h120681 + y__h120682 ;
-  assign x__h120681 = x__h120693 + y__h120694 ;
-  assign x__h120693 = x__h120705 + y__h120706 ;
-  assign x__h120705 = x__h120717 + y__h120718 ;
-  assign x__h120717 = { 2'd0, x__h120759[5] } ;
-  assign x__h120759 =
+	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[5] } ;
+  assign x__h124013 = x__h124028 + y__h124029 ;
+  assign x__h124028 = x__h124040 + y__h124041 ;
+  assign x__h124040 = x__h124052 + y__h124053 ;
+  assign x__h124052 = x__h124064 + y__h124065 ;
+  assign x__h124064 = x__h124076 + y__h124077 ;
+  assign x__h124076 = { 2'd0, x__h124118[5] } ;
+  assign x__h124118 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2347[11:1] } :
-	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d2347 ;
-  assign x__h121055 = { aligned__h119850[10:0], 3'b100 } ;
-  assign x__h121337 = (setup[94:91] == 4'd2) ? xs_7 : 23'd0 ;
-  assign x__h124463 = putFields_fields_BITS_191_TO_168__q7[setup[85:81]] ;
-  assign x__h129241 = { prepared_7[22:13], 13'd0 } ;
-  assign x__h129262 =
+		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2372[11:1] } :
+	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2372 ;
+  assign x__h124414 = { aligned__h123133[10:0], 3'b100 } ;
+  assign x__h124696 = (setup[94:91] == 4'd2) ? xs_7 : 23'd0 ;
+  assign x__h127857 = putFields_fields_BITS_191_TO_168__q8[setup[85:81]] ;
+  assign x__h132636 = { prepared_7[22:13], 13'd0 } ;
+  assign x__h132657 =
 	     setup[87] ?
-	       CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 :
-	       CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 ;
-  assign x__h129298 = (setup[94:91] == 4'd4) ? prepared_7[18:13] : 6'd0 ;
-  assign x__h133254 =
+	       CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 :
+	       CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 ;
+  assign x__h132693 = (setup[94:91] == 4'd4) ? prepared_7[18:13] : 6'd0 ;
+  assign x__h136666 =
+	     { {40{subtracted_7_BITS_46_TO_23__q25[23]}},
+	       subtracted_7_BITS_46_TO_23__q25 } ;
+  assign x__h136897 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2506[12:1] } :
-	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d2506 ;
-  assign x__h133258 = subtracted_7[35:23] + subtracted_7[12:0] ;
-  assign x__h133418 =
-	     NOT_IF_subtracted_7_read__486_BIT_46_489_THEN__ETC___d2517 ||
+		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2535[12:1] } :
+	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2535 ;
+  assign x__h136901 = subtracted_7[35:23] + subtracted_7[12:0] ;
+  assign x__h137061 =
+	     NOT_IF_subtracted_7_read__512_BIT_46_517_THEN__ETC___d2546 ||
 	     subtracted_7[0] &&
 	     (setup[87] ?
 		subtracted_7[46:23] == 24'd16515328 :
 		subtracted_7[46:23] == 24'd16681984) ;
-  assign x__h133683 =
+  assign x__h137326 =
 	     subtracted_7[0] ?
 	       (((subtracted_7[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_7[18:13] == 6'd0) ?
-		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
+		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
 		     subtracted_7[18:13] - 6'd1) :
 		  ((subtracted_7[18:13] ==
-		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		     6'd0 :
 		     subtracted_7[18:13] + 6'd1)) :
 	       subtracted_7[18:13] ;
-  assign x__h15059 = configure_instruction[66] ? 23'd3329 : 23'd8380417 ;
-  assign x__h15242 =
-	     (configure_instruction[89:85] == 5'd8) ?
-	       configure_instruction[39:35] :
-	       configure_instruction[27:23] ;
-  assign x__h16258 =
+  assign x__h15394 = configure_job[114] ? 23'd3329 : 23'd8380417 ;
+  assign x__h15575 =
+	     (configure_job[137:133] == 5'd8) ?
+	       configure_job[87:83] :
+	       configure_job[75:71] ;
+  assign x__h15709 =
+	     ((configure_job[137:133] == 5'd19) ?
+		4'd12 :
+		configure_job[74:71]) -
+	     configure_job[81:78] ;
+  assign x__h16658 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d396[24] :
-		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d408[24]) ?
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d408[24:1] :
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d396[24:1] ;
-  assign x__h16811 = setup[97] ? 23'd3329 : 23'd8380417 ;
-  assign x__h17221 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d398[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d410[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d410[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d398[24:1] ;
+  assign x__h17229 = setup[97] ? 23'd3329 : 23'd8380417 ;
+  assign x__h17715 =
 	     setup[86] ?
 	       putFields_fields_BITS_23_TO_0__q1[3:0] :
 	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9 ;
-  assign x__h17636 = { 1'd0, x__h17646 } - { 1'd0, x__h17934 } ;
-  assign x__h17646 = x__h17661 + y__h17662 ;
-  assign x__h17661 = x__h17673 + y__h17674 ;
-  assign x__h17673 = x__h17685 + y__h17686 ;
-  assign x__h17685 = x__h17697 + y__h17698 ;
-  assign x__h17697 = x__h17709 + y__h17710 ;
-  assign x__h17709 =
+  assign x__h18130 = { 1'd0, x__h18140 } - { 1'd0, x__h18428 } ;
+  assign x__h18140 = x__h18155 + y__h18156 ;
+  assign x__h18155 = x__h18167 + y__h18168 ;
+  assign x__h18167 = x__h18179 + y__h18180 ;
+  assign x__h18179 = x__h18191 + y__h18192 ;
+  assign x__h18191 = x__h18203 + y__h18204 ;
+  assign x__h18203 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[5] } ;
-  assign x__h17773 = 6'd63 << setup[80:78] ;
-  assign x__h17934 = x__h17949 + y__h17950 ;
-  assign x__h17949 = x__h17961 + y__h17962 ;
-  assign x__h17961 = x__h17973 + y__h17974 ;
-  assign x__h17973 = x__h17985 + y__h17986 ;
-  assign x__h17985 = x__h17997 + y__h17998 ;
-  assign x__h17997 = { 2'd0, x__h18039[5] } ;
-  assign x__h18039 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441[5] } ;
+  assign x__h18267 = 6'd63 << setup[80:78] ;
+  assign x__h18428 = x__h18443 + y__h18444 ;
+  assign x__h18443 = x__h18455 + y__h18456 ;
+  assign x__h18455 = x__h18467 + y__h18468 ;
+  assign x__h18467 = x__h18479 + y__h18480 ;
+  assign x__h18479 = x__h18491 + y__h18492 ;
+  assign x__h18491 = { 2'd0, x__h18533[5] } ;
+  assign x__h18533 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d467[11:1] } :
-	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d467 ;
-  assign x__h18335 = { aligned__h17110[10:0], 3'b100 } ;
-  assign x__h18626 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
-  assign x__h21752 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
-  assign x__h26766 = { prepared_0[22:13], 13'd0 } ;
-  assign x__h26787 =
+		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d469[11:1] } :
+	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d469 ;
+  assign x__h18829 = { aligned__h17528[10:0], 3'b100 } ;
+  assign x__h19120 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
+  assign x__h22281 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
+  assign x__h27296 = { prepared_0[22:13], 13'd0 } ;
+  assign x__h27317 =
 	     setup[87] ?
-	       CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 :
-	       CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 ;
-  assign x__h26823 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h31011 =
+	       CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 :
+	       CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 ;
+  assign x__h27353 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h31558 =
+	     { {40{subtracted_0_BITS_46_TO_23__q18[23]}},
+	       subtracted_0_BITS_46_TO_23__q18 } ;
+  assign x__h31789 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d660[12:1] } :
-	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d660 ;
-  assign x__h31015 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h31176 =
-	     NOT_IF_subtracted_0_read__34_BIT_46_37_THEN_IN_ETC___d675 ||
+		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d668[12:1] } :
+	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d668 ;
+  assign x__h31793 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign x__h31956 =
+	     NOT_IF_subtracted_0_read__39_BIT_46_44_THEN_IN_ETC___d683 ||
 	     subtracted_0[0] &&
 	     (setup[87] ?
 		subtracted_0[46:23] == 24'd16515328 :
 		subtracted_0[46:23] == 24'd16681984) ;
-  assign x__h31441 =
+  assign x__h32221 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
+		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h31632 =
+  assign x__h32445 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d720[24] :
-		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d724[24]) ?
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d724[24:1] :
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d720[24:1] ;
-  assign x__h32320 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d727[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d731[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d731[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d727[24:1] ;
+  assign x__h33225 =
 	     setup[86] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
 	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10 ;
-  assign x__h32725 = { 1'd0, x__h32735 } - { 1'd0, x__h33018 } ;
-  assign x__h32735 = x__h32750 + y__h32751 ;
-  assign x__h32750 = x__h32762 + y__h32763 ;
-  assign x__h32762 = x__h32774 + y__h32775 ;
-  assign x__h32774 = x__h32786 + y__h32787 ;
-  assign x__h32786 = x__h32798 + y__h32799 ;
-  assign x__h32798 =
+  assign x__h33630 = { 1'd0, x__h33640 } - { 1'd0, x__h33923 } ;
+  assign x__h33640 = x__h33655 + y__h33656 ;
+  assign x__h33655 = x__h33667 + y__h33668 ;
+  assign x__h33667 = x__h33679 + y__h33680 ;
+  assign x__h33679 = x__h33691 + y__h33692 ;
+  assign x__h33691 = x__h33703 + y__h33704 ;
+  assign x__h33703 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[5] } ;
-  assign x__h33018 = x__h33033 + y__h33034 ;
-  assign x__h33033 = x__h33045 + y__h33046 ;
-  assign x__h33045 = x__h33057 + y__h33058 ;
-  assign x__h33057 = x__h33069 + y__h33070 ;
-  assign x__h33069 = x__h33081 + y__h33082 ;
-  assign x__h33081 = { 2'd0, x__h33123[5] } ;
-  assign x__h33123 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[5] } ;
+  assign x__h33923 = x__h33938 + y__h33939 ;
+  assign x__h33938 = x__h33950 + y__h33951 ;
+  assign x__h33950 = x__h33962 + y__h33963 ;
+  assign x__h33962 = x__h33974 + y__h33975 ;
+  assign x__h33974 = x__h33986 + y__h33987 ;
+  assign x__h33986 = { 2'd0, x__h34028[5] } ;
+  assign x__h34028 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d769[11:1] } :
-	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d769 ;
-  assign x__h33419 = { aligned__h32214[10:0], 3'b100 } ;
-  assign x__h33701 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
-  assign x__h36827 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
-  assign x__h41605 = { prepared_1[22:13], 13'd0 } ;
-  assign x__h41626 =
+		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d776[11:1] } :
+	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d776 ;
+  assign x__h34324 = { aligned__h33043[10:0], 3'b100 } ;
+  assign x__h34606 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
+  assign x__h37767 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
+  assign x__h42546 = { prepared_1[22:13], 13'd0 } ;
+  assign x__h42567 =
 	     setup[87] ?
-	       CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 :
-	       CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 ;
-  assign x__h41662 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h45618 =
+	       CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 :
+	       CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 ;
+  assign x__h42603 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h46576 =
+	     { {40{subtracted_1_BITS_46_TO_23__q19[23]}},
+	       subtracted_1_BITS_46_TO_23__q19 } ;
+  assign x__h46807 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d928[12:1] } :
-	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d928 ;
-  assign x__h45622 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h45782 =
-	     NOT_IF_subtracted_1_read__08_BIT_46_11_THEN_IN_ETC___d939 ||
+		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d939[12:1] } :
+	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d939 ;
+  assign x__h46811 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign x__h46971 =
+	     NOT_IF_subtracted_1_read__16_BIT_46_21_THEN_IN_ETC___d950 ||
 	     subtracted_1[0] &&
 	     (setup[87] ?
 		subtracted_1[46:23] == 24'd16515328 :
 		subtracted_1[46:23] == 24'd16681984) ;
-  assign x__h46047 =
+  assign x__h47236 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
+		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h46238 =
+  assign x__h47460 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d983[24] :
-		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d987[24]) ?
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d987[24:1] :
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d983[24:1] ;
-  assign x__h46926 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d993[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d997[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d997[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d993[24:1] ;
+  assign x__h48240 =
 	     setup[86] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
 	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 ;
-  assign x__h47331 = { 1'd0, x__h47341 } - { 1'd0, x__h47624 } ;
-  assign x__h47341 = x__h47356 + y__h47357 ;
-  assign x__h47356 = x__h47368 + y__h47369 ;
-  assign x__h47368 = x__h47380 + y__h47381 ;
-  assign x__h47380 = x__h47392 + y__h47393 ;
-  assign x__h47392 = x__h47404 + y__h47405 ;
-  assign x__h47404 =
+  assign x__h48645 = { 1'd0, x__h48655 } - { 1'd0, x__h48938 } ;
+  assign x__h48655 = x__h48670 + y__h48671 ;
+  assign x__h48670 = x__h48682 + y__h48683 ;
+  assign x__h48682 = x__h48694 + y__h48695 ;
+  assign x__h48694 = x__h48706 + y__h48707 ;
+  assign x__h48706 = x__h48718 + y__h48719 ;
+  assign x__h48718 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[5] } ;
-  assign x__h47624 = x__h47639 + y__h47640 ;
-  assign x__h47639 = x__h47651 + y__h47652 ;
-  assign x__h47651 = x__h47663 + y__h47664 ;
-  assign x__h47663 = x__h47675 + y__h47676 ;
-  assign x__h47675 = x__h47687 + y__h47688 ;
-  assign x__h47687 = { 2'd0, x__h47729[5] } ;
-  assign x__h47729 =
+	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[5] } ;
+  assign x__h48938 = x__h48953 + y__h48954 ;
+  assign x__h48953 = x__h48965 + y__h48966 ;
+  assign x__h48965 = x__h48977 + y__h48978 ;
+  assign x__h48977 = x__h48989 + y__h48990 ;
+  assign x__h48989 = x__h49001 + y__h49002 ;
+  assign x__h49001 = { 2'd0, x__h49043[5] } ;
+  assign x__h49043 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1032[11:1] } :
-	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1032 ;
-  assign x__h48025 = { aligned__h46820[10:0], 3'b100 } ;
-  assign x__h48307 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
-  assign x__h51433 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
-  assign x__h56211 = { prepared_2[22:13], 13'd0 } ;
-  assign x__h56232 =
+		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1042[11:1] } :
+	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1042 ;
+  assign x__h49339 = { aligned__h48058[10:0], 3'b100 } ;
+  assign x__h49621 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
+  assign x__h52782 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
+  assign x__h57561 = { prepared_2[22:13], 13'd0 } ;
+  assign x__h57582 =
 	     setup[87] ?
-	       CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 :
-	       CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 ;
-  assign x__h56268 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h60224 =
+	       CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 :
+	       CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 ;
+  assign x__h57618 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h61591 =
+	     { {40{subtracted_2_BITS_46_TO_23__q20[23]}},
+	       subtracted_2_BITS_46_TO_23__q20 } ;
+  assign x__h61822 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1191[12:1] } :
-	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1191 ;
-  assign x__h60228 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h60388 =
-	     NOT_IF_subtracted_2_read__171_BIT_46_174_THEN__ETC___d1202 ||
+		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1205[12:1] } :
+	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1205 ;
+  assign x__h61826 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign x__h61986 =
+	     NOT_IF_subtracted_2_read__182_BIT_46_187_THEN__ETC___d1216 ||
 	     subtracted_2[0] &&
 	     (setup[87] ?
 		subtracted_2[46:23] == 24'd16515328 :
 		subtracted_2[46:23] == 24'd16681984) ;
-  assign x__h60653 =
+  assign x__h62251 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
+		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h60844 =
+  assign x__h62475 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1246[24] :
-		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1250[24]) ?
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1250[24:1] :
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1246[24:1] ;
-  assign x__h61532 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1259[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1263[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1263[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1259[24:1] ;
+  assign x__h63255 =
 	     setup[86] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
-	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 ;
-  assign x__h61937 = { 1'd0, x__h61947 } - { 1'd0, x__h62230 } ;
-  assign x__h61947 = x__h61962 + y__h61963 ;
-  assign x__h61962 = x__h61974 + y__h61975 ;
-  assign x__h61974 = x__h61986 + y__h61987 ;
-  assign x__h61986 = x__h61998 + y__h61999 ;
-  assign x__h61998 = x__h62010 + y__h62011 ;
-  assign x__h62010 =
+	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 ;
+  assign x__h63660 = { 1'd0, x__h63670 } - { 1'd0, x__h63953 } ;
+  assign x__h63670 = x__h63685 + y__h63686 ;
+  assign x__h63685 = x__h63697 + y__h63698 ;
+  assign x__h63697 = x__h63709 + y__h63710 ;
+  assign x__h63709 = x__h63721 + y__h63722 ;
+  assign x__h63721 = x__h63733 + y__h63734 ;
+  assign x__h63733 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[5] } ;
-  assign x__h62230 = x__h62245 + y__h62246 ;
-  assign x__h62245 = x__h62257 + y__h62258 ;
-  assign x__h62257 = x__h62269 + y__h62270 ;
-  assign x__h62269 = x__h62281 + y__h62282 ;
-  assign x__h62281 = x__h62293 + y__h62294 ;
-  assign x__h62293 = { 2'd0, x__h62335[5] } ;
-  assign x__h62335 =
+	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[5] } ;
+  assign x__h63953 = x__h63968 + y__h63969 ;
+  assign x__h63968 = x__h63980 + y__h63981 ;
+  assign x__h63980 = x__h63992 + y__h63993 ;
+  assign x__h63992 = x__h64004 + y__h64005 ;
+  assign x__h64004 = x__h64016 + y__h64017 ;
+  assign x__h64016 = { 2'd0, x__h64058[5] } ;
+  assign x__h64058 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1295[11:1] } :
-	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1295 ;
-  assign x__h62631 = { aligned__h61426[10:0], 3'b100 } ;
-  assign x__h62913 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
-  assign x__h66039 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
-  assign x__h70817 = { prepared_3[22:13], 13'd0 } ;
-  assign x__h70838 =
+		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1308[11:1] } :
+	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1308 ;
+  assign x__h64354 = { aligned__h63073[10:0], 3'b100 } ;
+  assign x__h64636 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
+  assign x__h67797 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
+  assign x__h72576 = { prepared_3[22:13], 13'd0 } ;
+  assign x__h72597 =
 	     setup[87] ?
-	       CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 :
-	       CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 ;
-  assign x__h70874 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h74830 =
+	       CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 :
+	       CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 ;
+  assign x__h72633 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h76606 =
+	     { {40{subtracted_3_BITS_46_TO_23__q21[23]}},
+	       subtracted_3_BITS_46_TO_23__q21 } ;
+  assign x__h76837 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1454[12:1] } :
-	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1454 ;
-  assign x__h74834 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h74994 =
-	     NOT_IF_subtracted_3_read__434_BIT_46_437_THEN__ETC___d1465 ||
+		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1471[12:1] } :
+	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1471 ;
+  assign x__h76841 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign x__h77001 =
+	     NOT_IF_subtracted_3_read__448_BIT_46_453_THEN__ETC___d1482 ||
 	     subtracted_3[0] &&
 	     (setup[87] ?
 		subtracted_3[46:23] == 24'd16515328 :
 		subtracted_3[46:23] == 24'd16681984) ;
-  assign x__h75259 =
+  assign x__h77266 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
+		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
-  assign x__h75450 =
+  assign x__h77490 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1509[24] :
-		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1513[24]) ?
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1513[24:1] :
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1509[24:1] ;
-  assign x__h76138 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1525[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1529[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1529[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1525[24:1] ;
+  assign x__h78270 =
 	     setup[86] ?
 	       putFields_fields_BITS_119_TO_96__q5[3:0] :
-	       CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 ;
-  assign x__h76543 = { 1'd0, x__h76553 } - { 1'd0, x__h76836 } ;
-  assign x__h76553 = x__h76568 + y__h76569 ;
-  assign x__h76568 = x__h76580 + y__h76581 ;
-  assign x__h76580 = x__h76592 + y__h76593 ;
-  assign x__h76592 = x__h76604 + y__h76605 ;
-  assign x__h76604 = x__h76616 + y__h76617 ;
-  assign x__h76616 =
+	       CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 ;
+  assign x__h78675 = { 1'd0, x__h78685 } - { 1'd0, x__h78968 } ;
+  assign x__h78685 = x__h78700 + y__h78701 ;
+  assign x__h78700 = x__h78712 + y__h78713 ;
+  assign x__h78712 = x__h78724 + y__h78725 ;
+  assign x__h78724 = x__h78736 + y__h78737 ;
+  assign x__h78736 = x__h78748 + y__h78749 ;
+  assign x__h78748 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[5] } ;
-  assign x__h76836 = x__h76851 + y__h76852 ;
-  assign x__h76851 = x__h76863 + y__h76864 ;
-  assign x__h76863 = x__h76875 + y__h76876 ;
-  assign x__h76875 = x__h76887 + y__h76888 ;
-  assign x__h76887 = x__h76899 + y__h76900 ;
-  assign x__h76899 = { 2'd0, x__h76941[5] } ;
-  assign x__h76941 =
+	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[5] } ;
+  assign x__h78968 = x__h78983 + y__h78984 ;
+  assign x__h78983 = x__h78995 + y__h78996 ;
+  assign x__h78995 = x__h79007 + y__h79008 ;
+  assign x__h79007 = x__h79019 + y__h79020 ;
+  assign x__h79019 = x__h79031 + y__h79032 ;
+  assign x__h79031 = { 2'd0, x__h79073[5] } ;
+  assign x__h79073 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1558[11:1] } :
-	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1558 ;
-  assign x__h77237 = { aligned__h76032[10:0], 3'b100 } ;
-  assign x__h77519 = (setup[94:91] == 4'd2) ? xs_4 : 23'd0 ;
-  assign x__h80645 = putFields_fields_BITS_119_TO_96__q5[setup[85:81]] ;
-  assign x__h85423 = { prepared_4[22:13], 13'd0 } ;
-  assign x__h85444 =
+		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1574[11:1] } :
+	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1574 ;
+  assign x__h79369 = { aligned__h78088[10:0], 3'b100 } ;
+  assign x__h79651 = (setup[94:91] == 4'd2) ? xs_4 : 23'd0 ;
+  assign x__h82812 = putFields_fields_BITS_119_TO_96__q5[setup[85:81]] ;
+  assign x__h87591 = { prepared_4[22:13], 13'd0 } ;
+  assign x__h87612 =
 	     setup[87] ?
-	       CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 :
-	       CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 ;
-  assign x__h85480 = (setup[94:91] == 4'd4) ? prepared_4[18:13] : 6'd0 ;
-  assign x__h89436 =
+	       CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 :
+	       CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 ;
+  assign x__h87648 = (setup[94:91] == 4'd4) ? prepared_4[18:13] : 6'd0 ;
+  assign x__h91621 =
+	     { {40{subtracted_4_BITS_46_TO_23__q22[23]}},
+	       subtracted_4_BITS_46_TO_23__q22 } ;
+  assign x__h91852 =
 	     setup[0] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1717[12:1] } :
-	       IF_setup_read__78_BIT_1_46_THEN_0_CONCAT_IF_se_ETC___d1717 ;
-  assign x__h89440 = subtracted_4[35:23] + subtracted_4[12:0] ;
-  assign x__h89600 =
-	     NOT_IF_subtracted_4_read__697_BIT_46_700_THEN__ETC___d1728 ||
+		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1737[12:1] } :
+	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1737 ;
+  assign x__h91856 = subtracted_4[35:23] + subtracted_4[12:0] ;
+  assign x__h92016 =
+	     NOT_IF_subtracted_4_read__714_BIT_46_719_THEN__ETC___d1748 ||
 	     subtracted_4[0] &&
 	     (setup[87] ?
 		subtracted_4[46:23] == 24'd16515328 :
 		subtracted_4[46:23] == 24'd16681984) ;
-  assign x__h89865 =
+  assign x__h92281 =
 	     subtracted_4[0] ?
 	       (((subtracted_4[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_4[18:13] == 6'd0) ?
-		     IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627 :
+		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
 		     subtracted_4[18:13] - 6'd1) :
 		  ((subtracted_4[18:13] ==
-		    IF_setup_read__78_BIT_87_76_THEN_15_ELSE_43___d627) ?
+		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
 		     6'd0 :
 		     subtracted_4[18:13] + 6'd1)) :
 	       subtracted_4[18:13] ;
-  assign x__h90056 =
+  assign x__h92505 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1772[24] :
-		!IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1776[24]) ?
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1776[24:1] :
-	       IF_setup_read__78_BITS_96_TO_95_79_EQ_0_81_THE_ETC___d1772[24:1] ;
-  assign x__h90744 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1791[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1795[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1795[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1791[24:1] ;
+  assign x__h93285 =
 	     setup[86] ?
 	       putFields_fields_BITS_143_TO_120__q6[3:0] :
 	       CASE_putFields_fields_BITS_143_TO_120_BITS_3_T_ETC__q14 ;
-  assign x__h91149 = { 1'd0, x__h91159 } - { 1'd0, x__h91442 } ;
-  assign x__h91159 = x__h91174 + y__h91175 ;
-  assign x__h91174 = x__h91186 + y__h91187 ;
-  assign x__h91186 = x__h91198 + y__h91199 ;
-  assign x__h91198 = x__h91210 + y__h91211 ;
-  assign x__h91210 = x__h91222 + y__h91223 ;
-  assign x__h91222 =
+  assign x__h93690 = { 1'd0, x__h93700 } - { 1'd0, x__h93983 } ;
+  assign x__h93700 = x__h93715 + y__h93716 ;
+  assign x__h93715 = x__h93727 + y__h93728 ;
+  assign x__h93727 = x__h93739 + y__h93740 ;
+  assign x__h93739 = x__h93751 + y__h93752 ;
+  assign x__h93751 = x__h93763 + y__h93764 ;
+  assign x__h93763 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[5] } ;
-  assign x__h91442 = x__h91457 + y__h91458 ;
-  assign x__h91457 = x__h91469 + y__h91470 ;
-  assign x__h91469 = x__h91481 + y__h91482 ;
-  assign x__h91481 = x__h91493 + y__h91494 ;
-  assign x__h91493 = x__h91505 + y__h91506 ;
-  assign x__h91505 = { 2'd0, x__h91547[5] } ;
-  assign x__h91547 =
+	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[5] } ;
+  assign x__h93983 = x__h93998 + y__h93999 ;
+  assign x__h93998 = x__h94010 + y__h94011 ;
+  assign x__h94010 = x__h94022 + y__h94023 ;
+  assign x__h94022 = x__h94034 + y__h94035 ;
+  assign x__h94034 = x__h94046 + y__h94047 ;
+  assign x__h94046 = { 2'd0, x__h94088[5] } ;
+  assign x__h94088 =
 	     setup[78] ?
 	       { 1'd0,
-		 IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1821[11:1] } :
-	       IF_setup_read__78_BIT_79_59_THEN_0_CONCAT_IF_s_ETC___d1821 ;
-  assign x__h91843 = { aligned__h90638[10:0], 3'b100 } ;
-  assign x__h92125 = (setup[94:91] == 4'd2) ? xs_5 : 23'd0 ;
-  assign x__h95251 = putFields_fields_BITS_143_TO_120__q6[setup[85:81]] ;
-  assign x_correction__h14719 =
-	     (configure_instruction[89:85] != 5'd4 &&
-	      configure_instruction[89:85] != 5'd19 &&
-	      configure_instruction[89:85] != 5'd20 &&
-	      configure_instruction[89:85] != 5'd8 &&
-	      configure_instruction[89:85] != 5'd9 &&
-	      configure_instruction[89:85] != 5'd12 &&
-	      configure_instruction[89:85] != 5'd10 &&
-	      configure_instruction[89:85] != 5'd13 &&
-	      configure_instruction[89:85] != 5'd15 &&
-	      configure_instruction[89:85] != 5'd16 &&
-	      configure_instruction[89:85] != 5'd18) ?
-	       { 1'd0, x__h15059 } :
-	       ((configure_instruction[89:85] == 5'd8) ?
-		  power__h14710 :
-		  ~power__h14710) ;
-  assign x_field__h103944 = { 1'd0, field__h103942 } ;
-  assign x_field__h11460 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
-  assign x_field__h11792 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
-  assign x_field__h118550 = { 1'd0, field__h118548 } ;
-  assign x_field__h12124 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
-  assign x_field__h12456 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
-  assign x_field__h12788 = EN_wipe ? 24'd0 : results_4_next$wget[24:1] ;
-  assign x_field__h13120 = EN_wipe ? 24'd0 : results_5_next$wget[24:1] ;
-  assign x_field__h133156 = { 1'd0, field__h133154 } ;
-  assign x_field__h13452 = EN_wipe ? 24'd0 : results_6_next$wget[24:1] ;
-  assign x_field__h13784 = EN_wipe ? 24'd0 : results_7_next$wget[24:1] ;
-  assign x_field__h30913 = { 1'd0, field__h30911 } ;
-  assign x_field__h45520 = { 1'd0, field__h45518 } ;
-  assign x_field__h60126 = { 1'd0, field__h60124 } ;
-  assign x_field__h74732 = { 1'd0, field__h74730 } ;
-  assign x_field__h89338 = { 1'd0, field__h89336 } ;
-  assign x_side__h105248 =
-	     (setup[90:88] == 3'd2) ? side__h105247 : result__h114506 ;
-  assign x_side__h119854 =
-	     (setup[90:88] == 3'd2) ? side__h119853 : result__h129112 ;
-  assign x_side__h17114 =
-	     (setup[90:88] == 3'd2) ? side__h17113 : result__h26404 ;
-  assign x_side__h32218 =
-	     (setup[90:88] == 3'd2) ? side__h32217 : result__h41476 ;
-  assign x_side__h46824 =
-	     (setup[90:88] == 3'd2) ? side__h46823 : result__h56082 ;
-  assign x_side__h61430 =
-	     (setup[90:88] == 3'd2) ? side__h61429 : result__h70688 ;
-  assign x_side__h76036 =
-	     (setup[90:88] == 3'd2) ? side__h76035 : result__h85294 ;
-  assign x_side__h90642 =
-	     (setup[90:88] == 3'd2) ? side__h90641 : result__h99900 ;
-  assign xs_0_PLUS_4095__q105 = xs_0 + 23'd4095 ;
-  assign xs_1_PLUS_4095__q106 = xs_1 + 23'd4095 ;
-  assign xs_2_PLUS_4095__q108 = xs_2 + 23'd4095 ;
-  assign xs_3_PLUS_4095__q107 = xs_3 + 23'd4095 ;
-  assign xs_4_PLUS_4095__q109 = xs_4 + 23'd4095 ;
-  assign xs_5_PLUS_4095__q110 = xs_5 + 23'd4095 ;
-  assign xs_6_PLUS_4095__q111 = xs_6 + 23'd4095 ;
-  assign xs_7_PLUS_4095__q112 = xs_7 + 23'd4095 ;
-  assign y__h105781 =
+		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1840[11:1] } :
+	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1840 ;
+  assign x__h94384 = { aligned__h93103[10:0], 3'b100 } ;
+  assign x__h94666 = (setup[94:91] == 4'd2) ? xs_5 : 23'd0 ;
+  assign x__h97827 = putFields_fields_BITS_143_TO_120__q6[setup[85:81]] ;
+  assign x_correction__h15016 =
+	     (configure_job[137:133] != 5'd4 &&
+	      configure_job[137:133] != 5'd19 &&
+	      configure_job[137:133] != 5'd20 &&
+	      configure_job[137:133] != 5'd8 &&
+	      configure_job[137:133] != 5'd9 &&
+	      configure_job[137:133] != 5'd12 &&
+	      configure_job[137:133] != 5'd10 &&
+	      configure_job[137:133] != 5'd13 &&
+	      configure_job[137:133] != 5'd15 &&
+	      configure_job[137:133] != 5'd16 &&
+	      configure_job[137:133] != 5'd18) ?
+	       { 1'd0, x__h15394 } :
+	       CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q17 ;
+  assign x_field__h106540 = { 1'd0, x__h106816 } ;
+  assign x_field__h11751 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
+  assign x_field__h12083 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
+  assign x_field__h121555 = { 1'd0, x__h121831 } ;
+  assign x_field__h12415 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
+  assign x_field__h12747 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_field__h13079 = EN_wipe ? 24'd0 : results_4_next$wget[24:1] ;
+  assign x_field__h13411 = EN_wipe ? 24'd0 : results_5_next$wget[24:1] ;
+  assign x_field__h136570 = { 1'd0, x__h136846 } ;
+  assign x_field__h13743 = EN_wipe ? 24'd0 : results_6_next$wget[24:1] ;
+  assign x_field__h14075 = EN_wipe ? 24'd0 : results_7_next$wget[24:1] ;
+  assign x_field__h31462 = { 1'd0, x__h31738 } ;
+  assign x_field__h46480 = { 1'd0, x__h46756 } ;
+  assign x_field__h61495 = { 1'd0, x__h61771 } ;
+  assign x_field__h76510 = { 1'd0, x__h76786 } ;
+  assign x_field__h91525 = { 1'd0, x__h91801 } ;
+  assign x_side__h108122 =
+	     (setup[90:88] == 3'd2) ? side__h108121 : result__h117492 ;
+  assign x_side__h123137 =
+	     (setup[90:88] == 3'd2) ? side__h123136 : result__h132507 ;
+  assign x_side__h17532 =
+	     (setup[90:88] == 3'd2) ? side__h17531 : result__h26934 ;
+  assign x_side__h33047 =
+	     (setup[90:88] == 3'd2) ? side__h33046 : result__h42417 ;
+  assign x_side__h48062 =
+	     (setup[90:88] == 3'd2) ? side__h48061 : result__h57432 ;
+  assign x_side__h63077 =
+	     (setup[90:88] == 3'd2) ? side__h63076 : result__h72447 ;
+  assign x_side__h78092 =
+	     (setup[90:88] == 3'd2) ? side__h78091 : result__h87462 ;
+  assign x_side__h93107 =
+	     (setup[90:88] == 3'd2) ? side__h93106 : result__h102477 ;
+  assign xs_0_PLUS_4095__q115 = xs_0 + 23'd4095 ;
+  assign xs_1_PLUS_4095__q114 = xs_1 + 23'd4095 ;
+  assign xs_2_PLUS_4095__q116 = xs_2 + 23'd4095 ;
+  assign xs_3_PLUS_4095__q117 = xs_3 + 23'd4095 ;
+  assign xs_4_PLUS_4095__q118 = xs_4 + 23'd4095 ;
+  assign xs_5_PLUS_4095__q119 = xs_5 + 23'd4095 ;
+  assign xs_6_PLUS_4095__q120 = xs_6 + 23'd4095 ;
+  assign xs_7_PLUS_4095__q121 = xs_7 + 23'd4095 ;
+  assign y__h108731 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[0] } ;
-  assign y__h105793 =
+	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[0] } ;
+  assign y__h108743 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[1] } ;
-  assign y__h105805 =
+	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[1] } ;
+  assign y__h108755 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[2] } ;
-  assign y__h105817 =
+	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[2] } ;
+  assign y__h108767 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[3] } ;
-  assign y__h105829 =
+	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[3] } ;
+  assign y__h108779 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__046_THEN_inputFields_6__ETC___d2059[4] } ;
-  assign y__h106064 = { 2'd0, x__h106153[0] } ;
-  assign y__h106076 = { 2'd0, x__h106153[1] } ;
-  assign y__h106088 = { 2'd0, x__h106153[2] } ;
-  assign y__h106100 = { 2'd0, x__h106153[3] } ;
-  assign y__h106112 = { 2'd0, x__h106153[4] } ;
-  assign y__h120387 =
+	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[4] } ;
+  assign y__h109014 = { 2'd0, x__h109103[0] } ;
+  assign y__h109026 = { 2'd0, x__h109103[1] } ;
+  assign y__h109038 = { 2'd0, x__h109103[2] } ;
+  assign y__h109050 = { 2'd0, x__h109103[3] } ;
+  assign y__h109062 = { 2'd0, x__h109103[4] } ;
+  assign y__h123746 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[0] } ;
-  assign y__h120399 =
+	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[0] } ;
+  assign y__h123758 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[1] } ;
-  assign y__h120411 =
+	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[1] } ;
+  assign y__h123770 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[2] } ;
-  assign y__h120423 =
+	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[2] } ;
+  assign y__h123782 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[3] } ;
-  assign y__h120435 =
+	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[3] } ;
+  assign y__h123794 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__309_THEN_inputFields_7__ETC___d2322[4] } ;
-  assign y__h120670 = { 2'd0, x__h120759[0] } ;
-  assign y__h120682 = { 2'd0, x__h120759[1] } ;
-  assign y__h120694 = { 2'd0, x__h120759[2] } ;
-  assign y__h120706 = { 2'd0, x__h120759[3] } ;
-  assign y__h120718 = { 2'd0, x__h120759[4] } ;
-  assign y__h17662 =
+	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[4] } ;
+  assign y__h124029 = { 2'd0, x__h124118[0] } ;
+  assign y__h124041 = { 2'd0, x__h124118[1] } ;
+  assign y__h124053 = { 2'd0, x__h124118[2] } ;
+  assign y__h124065 = { 2'd0, x__h124118[3] } ;
+  assign y__h124077 = { 2'd0, x__h124118[4] } ;
+  assign y__h18156 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[0] } ;
-  assign y__h17674 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441[0] } ;
+  assign y__h18168 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[1] } ;
-  assign y__h17686 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441[1] } ;
+  assign y__h18180 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[2] } ;
-  assign y__h17698 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441[2] } ;
+  assign y__h18192 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[3] } ;
-  assign y__h17710 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441[3] } ;
+  assign y__h18204 =
 	     { 2'd0,
-	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d439[4] } ;
-  assign y__h17950 = { 2'd0, x__h18039[0] } ;
-  assign y__h17962 = { 2'd0, x__h18039[1] } ;
-  assign y__h17974 = { 2'd0, x__h18039[2] } ;
-  assign y__h17986 = { 2'd0, x__h18039[3] } ;
-  assign y__h17998 = { 2'd0, x__h18039[4] } ;
-  assign y__h32751 =
+	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441[4] } ;
+  assign y__h18444 = { 2'd0, x__h18533[0] } ;
+  assign y__h18456 = { 2'd0, x__h18533[1] } ;
+  assign y__h18468 = { 2'd0, x__h18533[2] } ;
+  assign y__h18480 = { 2'd0, x__h18533[3] } ;
+  assign y__h18492 = { 2'd0, x__h18533[4] } ;
+  assign y__h33656 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[0] } ;
-  assign y__h32763 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[0] } ;
+  assign y__h33668 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[1] } ;
-  assign y__h32775 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[1] } ;
+  assign y__h33680 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[2] } ;
-  assign y__h32787 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[2] } ;
+  assign y__h33692 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[3] } ;
-  assign y__h32799 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[3] } ;
+  assign y__h33704 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__31_THEN_inputFields_1_w_ETC___d744[4] } ;
-  assign y__h33034 = { 2'd0, x__h33123[0] } ;
-  assign y__h33046 = { 2'd0, x__h33123[1] } ;
-  assign y__h33058 = { 2'd0, x__h33123[2] } ;
-  assign y__h33070 = { 2'd0, x__h33123[3] } ;
-  assign y__h33082 = { 2'd0, x__h33123[4] } ;
-  assign y__h47357 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[4] } ;
+  assign y__h33939 = { 2'd0, x__h34028[0] } ;
+  assign y__h33951 = { 2'd0, x__h34028[1] } ;
+  assign y__h33963 = { 2'd0, x__h34028[2] } ;
+  assign y__h33975 = { 2'd0, x__h34028[3] } ;
+  assign y__h33987 = { 2'd0, x__h34028[4] } ;
+  assign y__h48671 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[0] } ;
-  assign y__h47369 =
+	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[0] } ;
+  assign y__h48683 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[1] } ;
-  assign y__h47381 =
+	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[1] } ;
+  assign y__h48695 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[2] } ;
-  assign y__h47393 =
+	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[2] } ;
+  assign y__h48707 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[3] } ;
-  assign y__h47405 =
+	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[3] } ;
+  assign y__h48719 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__94_THEN_inputFields_2_w_ETC___d1007[4] } ;
-  assign y__h47640 = { 2'd0, x__h47729[0] } ;
-  assign y__h47652 = { 2'd0, x__h47729[1] } ;
-  assign y__h47664 = { 2'd0, x__h47729[2] } ;
-  assign y__h47676 = { 2'd0, x__h47729[3] } ;
-  assign y__h47688 = { 2'd0, x__h47729[4] } ;
-  assign y__h61963 =
+	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[4] } ;
+  assign y__h48954 = { 2'd0, x__h49043[0] } ;
+  assign y__h48966 = { 2'd0, x__h49043[1] } ;
+  assign y__h48978 = { 2'd0, x__h49043[2] } ;
+  assign y__h48990 = { 2'd0, x__h49043[3] } ;
+  assign y__h49002 = { 2'd0, x__h49043[4] } ;
+  assign y__h63686 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[0] } ;
-  assign y__h61975 =
+	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[0] } ;
+  assign y__h63698 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[1] } ;
-  assign y__h61987 =
+	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[1] } ;
+  assign y__h63710 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[2] } ;
-  assign y__h61999 =
+	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[2] } ;
+  assign y__h63722 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[3] } ;
-  assign y__h62011 =
+	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[3] } ;
+  assign y__h63734 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__257_THEN_inputFields_3__ETC___d1270[4] } ;
-  assign y__h62246 = { 2'd0, x__h62335[0] } ;
-  assign y__h62258 = { 2'd0, x__h62335[1] } ;
-  assign y__h62270 = { 2'd0, x__h62335[2] } ;
-  assign y__h62282 = { 2'd0, x__h62335[3] } ;
-  assign y__h62294 = { 2'd0, x__h62335[4] } ;
-  assign y__h76569 =
+	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[4] } ;
+  assign y__h63969 = { 2'd0, x__h64058[0] } ;
+  assign y__h63981 = { 2'd0, x__h64058[1] } ;
+  assign y__h63993 = { 2'd0, x__h64058[2] } ;
+  assign y__h64005 = { 2'd0, x__h64058[3] } ;
+  assign y__h64017 = { 2'd0, x__h64058[4] } ;
+  assign y__h78701 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[0] } ;
-  assign y__h76581 =
+	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[0] } ;
+  assign y__h78713 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[1] } ;
-  assign y__h76593 =
+	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[1] } ;
+  assign y__h78725 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[2] } ;
-  assign y__h76605 =
+	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[2] } ;
+  assign y__h78737 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[3] } ;
-  assign y__h76617 =
+	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[3] } ;
+  assign y__h78749 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__520_THEN_inputFields_4__ETC___d1533[4] } ;
-  assign y__h76852 = { 2'd0, x__h76941[0] } ;
-  assign y__h76864 = { 2'd0, x__h76941[1] } ;
-  assign y__h76876 = { 2'd0, x__h76941[2] } ;
-  assign y__h76888 = { 2'd0, x__h76941[3] } ;
-  assign y__h76900 = { 2'd0, x__h76941[4] } ;
-  assign y__h91175 =
+	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[4] } ;
+  assign y__h78984 = { 2'd0, x__h79073[0] } ;
+  assign y__h78996 = { 2'd0, x__h79073[1] } ;
+  assign y__h79008 = { 2'd0, x__h79073[2] } ;
+  assign y__h79020 = { 2'd0, x__h79073[3] } ;
+  assign y__h79032 = { 2'd0, x__h79073[4] } ;
+  assign y__h93716 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[0] } ;
-  assign y__h91187 =
+	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[0] } ;
+  assign y__h93728 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[1] } ;
-  assign y__h91199 =
+	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[1] } ;
+  assign y__h93740 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[2] } ;
-  assign y__h91211 =
+	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[2] } ;
+  assign y__h93752 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[3] } ;
-  assign y__h91223 =
+	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[3] } ;
+  assign y__h93764 =
 	     { 2'd0,
-	       IF_inputFields_5_whas__783_THEN_inputFields_5__ETC___d1796[4] } ;
-  assign y__h91458 = { 2'd0, x__h91547[0] } ;
-  assign y__h91470 = { 2'd0, x__h91547[1] } ;
-  assign y__h91482 = { 2'd0, x__h91547[2] } ;
-  assign y__h91494 = { 2'd0, x__h91547[3] } ;
-  assign y__h91506 = { 2'd0, x__h91547[4] } ;
+	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[4] } ;
+  assign y__h93999 = { 2'd0, x__h94088[0] } ;
+  assign y__h94011 = { 2'd0, x__h94088[1] } ;
+  assign y__h94023 = { 2'd0, x__h94088[2] } ;
+  assign y__h94035 = { 2'd0, x__h94088[3] } ;
+  assign y__h94047 = { 2'd0, x__h94088[4] } ;
   always@(putFields_fields_BITS_23_TO_0__q1)
   begin
     case (putFields_fields_BITS_23_TO_0__q1[3:0])
@@ -2999,34 +3044,34 @@ module mkLanes_8lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_95_TO_72__q4)
-  begin
-    case (putFields_fields_BITS_95_TO_72__q4[3:0])
-      4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd0;
-      4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd1;
-      4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd2;
-      4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd3;
-      4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd4;
-    endcase
-  end
   always@(putFields_fields_BITS_119_TO_96__q5)
   begin
     case (putFields_fields_BITS_119_TO_96__q5[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd0;
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd1;
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd2;
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd3;
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd4;
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd4;
+    endcase
+  end
+  always@(putFields_fields_BITS_95_TO_72__q4)
+  begin
+    case (putFields_fields_BITS_95_TO_72__q4[3:0])
+      4'd0, 4'd5, 4'd10, 4'd15:
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd0;
+      4'd1, 4'd6, 4'd11:
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd1;
+      4'd2, 4'd7, 4'd12:
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd2;
+      4'd3, 4'd8, 4'd13:
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd3;
+      4'd4, 4'd9, 4'd14:
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd4;
     endcase
   end
   always@(putFields_fields_BITS_143_TO_120__q6)
@@ -3044,9 +3089,9 @@ module mkLanes_8lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_143_TO_120_BITS_3_T_ETC__q14 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_167_TO_144__q8)
+  always@(putFields_fields_BITS_167_TO_144__q7)
   begin
-    case (putFields_fields_BITS_167_TO_144__q8[3:0])
+    case (putFields_fields_BITS_167_TO_144__q7[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
 	  CASE_putFields_fields_BITS_167_TO_144_BITS_3_T_ETC__q15 = 4'd0;
       4'd1, 4'd6, 4'd11:
@@ -3059,9 +3104,9 @@ module mkLanes_8lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_167_TO_144_BITS_3_T_ETC__q15 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_191_TO_168__q7)
+  always@(putFields_fields_BITS_191_TO_168__q8)
   begin
-    case (putFields_fields_BITS_191_TO_168__q7[3:0])
+    case (putFields_fields_BITS_191_TO_168__q8[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
 	  CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16 = 4'd0;
       4'd1, 4'd6, 4'd11:
@@ -3074,1158 +3119,1171 @@ module mkLanes_8lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16 = 4'd4;
     endcase
   end
-  always@(x__h18626)
+  always@(configure_job or power__h15003)
   begin
-    case (x__h18626[11:6])
-      6'd0: base__h18573 = 25'd0;
-      6'd1: base__h18573 = 25'd645084;
-      6'd2: base__h18573 = 25'd1290168;
-      6'd3: base__h18573 = 25'd1935252;
-      6'd4: base__h18573 = 25'd2580335;
-      6'd5: base__h18573 = 25'd3225419;
-      6'd6: base__h18573 = 25'd3870503;
-      6'd7: base__h18573 = 25'd4515586;
-      6'd8: base__h18573 = 25'd5160670;
-      6'd9: base__h18573 = 25'd5805754;
-      6'd10: base__h18573 = 25'd6450838;
-      6'd11: base__h18573 = 25'd7095921;
-      6'd12: base__h18573 = 25'd7741005;
-      6'd13: base__h18573 = 25'd8386089;
-      6'd14: base__h18573 = 25'd9031172;
-      6'd15: base__h18573 = 25'd9676256;
-      6'd16: base__h18573 = 25'd10321340;
-      6'd17: base__h18573 = 25'd10966423;
-      6'd18: base__h18573 = 25'd11611507;
-      6'd19: base__h18573 = 25'd12256591;
-      6'd20: base__h18573 = 25'd12901675;
-      6'd21: base__h18573 = 25'd13546758;
-      6'd22: base__h18573 = 25'd14191842;
-      6'd23: base__h18573 = 25'd14836926;
-      6'd24: base__h18573 = 25'd15482009;
-      6'd25: base__h18573 = 25'd16127093;
-      6'd26: base__h18573 = 25'd16772177;
-      6'd27: base__h18573 = 25'd17417260;
-      6'd28: base__h18573 = 25'd18062344;
-      6'd29: base__h18573 = 25'd18707428;
-      6'd30: base__h18573 = 25'd19352512;
-      6'd31: base__h18573 = 25'd19997595;
-      6'd32: base__h18573 = 25'd20642679;
-      6'd33: base__h18573 = 25'd21287763;
-      6'd34: base__h18573 = 25'd21932846;
-      6'd35: base__h18573 = 25'd22577930;
-      6'd36: base__h18573 = 25'd23223014;
-      6'd37: base__h18573 = 25'd23868098;
-      6'd38: base__h18573 = 25'd24513181;
-      6'd39: base__h18573 = 25'd25158265;
-      6'd40: base__h18573 = 25'd25803349;
-      6'd41: base__h18573 = 25'd26448432;
-      6'd42: base__h18573 = 25'd27093516;
-      6'd43: base__h18573 = 25'd27738600;
-      6'd44: base__h18573 = 25'd28383683;
-      6'd45: base__h18573 = 25'd29028767;
-      6'd46: base__h18573 = 25'd29673851;
-      6'd47: base__h18573 = 25'd30318935;
-      6'd48: base__h18573 = 25'd30964018;
-      6'd49: base__h18573 = 25'd31609102;
-      6'd50: base__h18573 = 25'd32254186;
-      6'd51: base__h18573 = 25'd32899269;
-      6'd52: base__h18573 = 25'd33544353;
-      6'd53: base__h18573 = 25'd635005;
-      6'd54: base__h18573 = 25'd1280088;
-      6'd55: base__h18573 = 25'd1925172;
-      6'd56: base__h18573 = 25'd2570256;
-      6'd57: base__h18573 = 25'd3215340;
-      6'd58: base__h18573 = 25'd3860423;
-      6'd59: base__h18573 = 25'd4505507;
-      6'd60: base__h18573 = 25'd5150591;
-      6'd61: base__h18573 = 25'd5795674;
-      6'd62: base__h18573 = 25'd6440758;
-      6'd63: base__h18573 = 25'd7085842;
+    case (configure_job[137:133])
+      5'd4, 5'd10:
+	  CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q17 =
+	      ~power__h15003;
+      5'd8:
+	  CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q17 =
+	      power__h15003;
+      default: CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q17 =
+		   ~power__h15003;
     endcase
   end
-  always@(x__h18626)
+  always@(x__h19120)
   begin
-    case (x__h18626[5:0])
-      6'd0: addend__h18574 = 25'd0;
-      6'd1: addend__h18574 = 25'd10080;
-      6'd2: addend__h18574 = 25'd20159;
-      6'd3: addend__h18574 = 25'd30239;
-      6'd4: addend__h18574 = 25'd40318;
-      6'd5: addend__h18574 = 25'd50398;
-      6'd6: addend__h18574 = 25'd60477;
-      6'd7: addend__h18574 = 25'd70557;
-      6'd8: addend__h18574 = 25'd80636;
-      6'd9: addend__h18574 = 25'd90715;
-      6'd10: addend__h18574 = 25'd100795;
-      6'd11: addend__h18574 = 25'd110874;
-      6'd12: addend__h18574 = 25'd120954;
-      6'd13: addend__h18574 = 25'd131033;
-      6'd14: addend__h18574 = 25'd141113;
-      6'd15: addend__h18574 = 25'd151192;
-      6'd16: addend__h18574 = 25'd161271;
-      6'd17: addend__h18574 = 25'd171351;
-      6'd18: addend__h18574 = 25'd181430;
-      6'd19: addend__h18574 = 25'd191510;
-      6'd20: addend__h18574 = 25'd201589;
-      6'd21: addend__h18574 = 25'd211669;
-      6'd22: addend__h18574 = 25'd221748;
-      6'd23: addend__h18574 = 25'd231827;
-      6'd24: addend__h18574 = 25'd241907;
-      6'd25: addend__h18574 = 25'd251986;
-      6'd26: addend__h18574 = 25'd262066;
-      6'd27: addend__h18574 = 25'd272145;
-      6'd28: addend__h18574 = 25'd282225;
-      6'd29: addend__h18574 = 25'd292304;
-      6'd30: addend__h18574 = 25'd302383;
-      6'd31: addend__h18574 = 25'd312463;
-      6'd32: addend__h18574 = 25'd322542;
-      6'd33: addend__h18574 = 25'd332622;
-      6'd34: addend__h18574 = 25'd342701;
-      6'd35: addend__h18574 = 25'd352781;
-      6'd36: addend__h18574 = 25'd362860;
-      6'd37: addend__h18574 = 25'd372940;
-      6'd38: addend__h18574 = 25'd383019;
-      6'd39: addend__h18574 = 25'd393098;
-      6'd40: addend__h18574 = 25'd403178;
-      6'd41: addend__h18574 = 25'd413257;
-      6'd42: addend__h18574 = 25'd423337;
-      6'd43: addend__h18574 = 25'd433416;
-      6'd44: addend__h18574 = 25'd443496;
-      6'd45: addend__h18574 = 25'd453575;
-      6'd46: addend__h18574 = 25'd463654;
-      6'd47: addend__h18574 = 25'd473734;
-      6'd48: addend__h18574 = 25'd483813;
-      6'd49: addend__h18574 = 25'd493893;
-      6'd50: addend__h18574 = 25'd503972;
-      6'd51: addend__h18574 = 25'd514052;
-      6'd52: addend__h18574 = 25'd524131;
-      6'd53: addend__h18574 = 25'd534210;
-      6'd54: addend__h18574 = 25'd544290;
-      6'd55: addend__h18574 = 25'd554369;
-      6'd56: addend__h18574 = 25'd564449;
-      6'd57: addend__h18574 = 25'd574528;
-      6'd58: addend__h18574 = 25'd584608;
-      6'd59: addend__h18574 = 25'd594687;
-      6'd60: addend__h18574 = 25'd604766;
-      6'd61: addend__h18574 = 25'd614846;
-      6'd62: addend__h18574 = 25'd624925;
-      6'd63: addend__h18574 = 25'd635005;
+    case (x__h19120[11:6])
+      6'd0: base__h19067 = 25'd0;
+      6'd1: base__h19067 = 25'd645084;
+      6'd2: base__h19067 = 25'd1290168;
+      6'd3: base__h19067 = 25'd1935252;
+      6'd4: base__h19067 = 25'd2580335;
+      6'd5: base__h19067 = 25'd3225419;
+      6'd6: base__h19067 = 25'd3870503;
+      6'd7: base__h19067 = 25'd4515586;
+      6'd8: base__h19067 = 25'd5160670;
+      6'd9: base__h19067 = 25'd5805754;
+      6'd10: base__h19067 = 25'd6450838;
+      6'd11: base__h19067 = 25'd7095921;
+      6'd12: base__h19067 = 25'd7741005;
+      6'd13: base__h19067 = 25'd8386089;
+      6'd14: base__h19067 = 25'd9031172;
+      6'd15: base__h19067 = 25'd9676256;
+      6'd16: base__h19067 = 25'd10321340;
+      6'd17: base__h19067 = 25'd10966423;
+      6'd18: base__h19067 = 25'd11611507;
+      6'd19: base__h19067 = 25'd12256591;
+      6'd20: base__h19067 = 25'd12901675;
+      6'd21: base__h19067 = 25'd13546758;
+      6'd22: base__h19067 = 25'd14191842;
+      6'd23: base__h19067 = 25'd14836926;
+      6'd24: base__h19067 = 25'd15482009;
+      6'd25: base__h19067 = 25'd16127093;
+      6'd26: base__h19067 = 25'd16772177;
+      6'd27: base__h19067 = 25'd17417260;
+      6'd28: base__h19067 = 25'd18062344;
+      6'd29: base__h19067 = 25'd18707428;
+      6'd30: base__h19067 = 25'd19352512;
+      6'd31: base__h19067 = 25'd19997595;
+      6'd32: base__h19067 = 25'd20642679;
+      6'd33: base__h19067 = 25'd21287763;
+      6'd34: base__h19067 = 25'd21932846;
+      6'd35: base__h19067 = 25'd22577930;
+      6'd36: base__h19067 = 25'd23223014;
+      6'd37: base__h19067 = 25'd23868098;
+      6'd38: base__h19067 = 25'd24513181;
+      6'd39: base__h19067 = 25'd25158265;
+      6'd40: base__h19067 = 25'd25803349;
+      6'd41: base__h19067 = 25'd26448432;
+      6'd42: base__h19067 = 25'd27093516;
+      6'd43: base__h19067 = 25'd27738600;
+      6'd44: base__h19067 = 25'd28383683;
+      6'd45: base__h19067 = 25'd29028767;
+      6'd46: base__h19067 = 25'd29673851;
+      6'd47: base__h19067 = 25'd30318935;
+      6'd48: base__h19067 = 25'd30964018;
+      6'd49: base__h19067 = 25'd31609102;
+      6'd50: base__h19067 = 25'd32254186;
+      6'd51: base__h19067 = 25'd32899269;
+      6'd52: base__h19067 = 25'd33544353;
+      6'd53: base__h19067 = 25'd635005;
+      6'd54: base__h19067 = 25'd1280088;
+      6'd55: base__h19067 = 25'd1925172;
+      6'd56: base__h19067 = 25'd2570256;
+      6'd57: base__h19067 = 25'd3215340;
+      6'd58: base__h19067 = 25'd3860423;
+      6'd59: base__h19067 = 25'd4505507;
+      6'd60: base__h19067 = 25'd5150591;
+      6'd61: base__h19067 = 25'd5795674;
+      6'd62: base__h19067 = 25'd6440758;
+      6'd63: base__h19067 = 25'd7085842;
     endcase
   end
-  always@(x__h33701)
+  always@(x__h19120)
   begin
-    case (x__h33701[11:6])
-      6'd0: base__h33648 = 25'd0;
-      6'd1: base__h33648 = 25'd645084;
-      6'd2: base__h33648 = 25'd1290168;
-      6'd3: base__h33648 = 25'd1935252;
-      6'd4: base__h33648 = 25'd2580335;
-      6'd5: base__h33648 = 25'd3225419;
-      6'd6: base__h33648 = 25'd3870503;
-      6'd7: base__h33648 = 25'd4515586;
-      6'd8: base__h33648 = 25'd5160670;
-      6'd9: base__h33648 = 25'd5805754;
-      6'd10: base__h33648 = 25'd6450838;
-      6'd11: base__h33648 = 25'd7095921;
-      6'd12: base__h33648 = 25'd7741005;
-      6'd13: base__h33648 = 25'd8386089;
-      6'd14: base__h33648 = 25'd9031172;
-      6'd15: base__h33648 = 25'd9676256;
-      6'd16: base__h33648 = 25'd10321340;
-      6'd17: base__h33648 = 25'd10966423;
-      6'd18: base__h33648 = 25'd11611507;
-      6'd19: base__h33648 = 25'd12256591;
-      6'd20: base__h33648 = 25'd12901675;
-      6'd21: base__h33648 = 25'd13546758;
-      6'd22: base__h33648 = 25'd14191842;
-      6'd23: base__h33648 = 25'd14836926;
-      6'd24: base__h33648 = 25'd15482009;
-      6'd25: base__h33648 = 25'd16127093;
-      6'd26: base__h33648 = 25'd16772177;
-      6'd27: base__h33648 = 25'd17417260;
-      6'd28: base__h33648 = 25'd18062344;
-      6'd29: base__h33648 = 25'd18707428;
-      6'd30: base__h33648 = 25'd19352512;
-      6'd31: base__h33648 = 25'd19997595;
-      6'd32: base__h33648 = 25'd20642679;
-      6'd33: base__h33648 = 25'd21287763;
-      6'd34: base__h33648 = 25'd21932846;
-      6'd35: base__h33648 = 25'd22577930;
-      6'd36: base__h33648 = 25'd23223014;
-      6'd37: base__h33648 = 25'd23868098;
-      6'd38: base__h33648 = 25'd24513181;
-      6'd39: base__h33648 = 25'd25158265;
-      6'd40: base__h33648 = 25'd25803349;
-      6'd41: base__h33648 = 25'd26448432;
-      6'd42: base__h33648 = 25'd27093516;
-      6'd43: base__h33648 = 25'd27738600;
-      6'd44: base__h33648 = 25'd28383683;
-      6'd45: base__h33648 = 25'd29028767;
-      6'd46: base__h33648 = 25'd29673851;
-      6'd47: base__h33648 = 25'd30318935;
-      6'd48: base__h33648 = 25'd30964018;
-      6'd49: base__h33648 = 25'd31609102;
-      6'd50: base__h33648 = 25'd32254186;
-      6'd51: base__h33648 = 25'd32899269;
-      6'd52: base__h33648 = 25'd33544353;
-      6'd53: base__h33648 = 25'd635005;
-      6'd54: base__h33648 = 25'd1280088;
-      6'd55: base__h33648 = 25'd1925172;
-      6'd56: base__h33648 = 25'd2570256;
-      6'd57: base__h33648 = 25'd3215340;
-      6'd58: base__h33648 = 25'd3860423;
-      6'd59: base__h33648 = 25'd4505507;
-      6'd60: base__h33648 = 25'd5150591;
-      6'd61: base__h33648 = 25'd5795674;
-      6'd62: base__h33648 = 25'd6440758;
-      6'd63: base__h33648 = 25'd7085842;
+    case (x__h19120[5:0])
+      6'd0: addend__h19068 = 25'd0;
+      6'd1: addend__h19068 = 25'd10080;
+      6'd2: addend__h19068 = 25'd20159;
+      6'd3: addend__h19068 = 25'd30239;
+      6'd4: addend__h19068 = 25'd40318;
+      6'd5: addend__h19068 = 25'd50398;
+      6'd6: addend__h19068 = 25'd60477;
+      6'd7: addend__h19068 = 25'd70557;
+      6'd8: addend__h19068 = 25'd80636;
+      6'd9: addend__h19068 = 25'd90715;
+      6'd10: addend__h19068 = 25'd100795;
+      6'd11: addend__h19068 = 25'd110874;
+      6'd12: addend__h19068 = 25'd120954;
+      6'd13: addend__h19068 = 25'd131033;
+      6'd14: addend__h19068 = 25'd141113;
+      6'd15: addend__h19068 = 25'd151192;
+      6'd16: addend__h19068 = 25'd161271;
+      6'd17: addend__h19068 = 25'd171351;
+      6'd18: addend__h19068 = 25'd181430;
+      6'd19: addend__h19068 = 25'd191510;
+      6'd20: addend__h19068 = 25'd201589;
+      6'd21: addend__h19068 = 25'd211669;
+      6'd22: addend__h19068 = 25'd221748;
+      6'd23: addend__h19068 = 25'd231827;
+      6'd24: addend__h19068 = 25'd241907;
+      6'd25: addend__h19068 = 25'd251986;
+      6'd26: addend__h19068 = 25'd262066;
+      6'd27: addend__h19068 = 25'd272145;
+      6'd28: addend__h19068 = 25'd282225;
+      6'd29: addend__h19068 = 25'd292304;
+      6'd30: addend__h19068 = 25'd302383;
+      6'd31: addend__h19068 = 25'd312463;
+      6'd32: addend__h19068 = 25'd322542;
+      6'd33: addend__h19068 = 25'd332622;
+      6'd34: addend__h19068 = 25'd342701;
+      6'd35: addend__h19068 = 25'd352781;
+      6'd36: addend__h19068 = 25'd362860;
+      6'd37: addend__h19068 = 25'd372940;
+      6'd38: addend__h19068 = 25'd383019;
+      6'd39: addend__h19068 = 25'd393098;
+      6'd40: addend__h19068 = 25'd403178;
+      6'd41: addend__h19068 = 25'd413257;
+      6'd42: addend__h19068 = 25'd423337;
+      6'd43: addend__h19068 = 25'd433416;
+      6'd44: addend__h19068 = 25'd443496;
+      6'd45: addend__h19068 = 25'd453575;
+      6'd46: addend__h19068 = 25'd463654;
+      6'd47: addend__h19068 = 25'd473734;
+      6'd48: addend__h19068 = 25'd483813;
+      6'd49: addend__h19068 = 25'd493893;
+      6'd50: addend__h19068 = 25'd503972;
+      6'd51: addend__h19068 = 25'd514052;
+      6'd52: addend__h19068 = 25'd524131;
+      6'd53: addend__h19068 = 25'd534210;
+      6'd54: addend__h19068 = 25'd544290;
+      6'd55: addend__h19068 = 25'd554369;
+      6'd56: addend__h19068 = 25'd564449;
+      6'd57: addend__h19068 = 25'd574528;
+      6'd58: addend__h19068 = 25'd584608;
+      6'd59: addend__h19068 = 25'd594687;
+      6'd60: addend__h19068 = 25'd604766;
+      6'd61: addend__h19068 = 25'd614846;
+      6'd62: addend__h19068 = 25'd624925;
+      6'd63: addend__h19068 = 25'd635005;
     endcase
   end
-  always@(x__h33701)
+  always@(x__h34606)
   begin
-    case (x__h33701[5:0])
-      6'd0: addend__h33649 = 25'd0;
-      6'd1: addend__h33649 = 25'd10080;
-      6'd2: addend__h33649 = 25'd20159;
-      6'd3: addend__h33649 = 25'd30239;
-      6'd4: addend__h33649 = 25'd40318;
-      6'd5: addend__h33649 = 25'd50398;
-      6'd6: addend__h33649 = 25'd60477;
-      6'd7: addend__h33649 = 25'd70557;
-      6'd8: addend__h33649 = 25'd80636;
-      6'd9: addend__h33649 = 25'd90715;
-      6'd10: addend__h33649 = 25'd100795;
-      6'd11: addend__h33649 = 25'd110874;
-      6'd12: addend__h33649 = 25'd120954;
-      6'd13: addend__h33649 = 25'd131033;
-      6'd14: addend__h33649 = 25'd141113;
-      6'd15: addend__h33649 = 25'd151192;
-      6'd16: addend__h33649 = 25'd161271;
-      6'd17: addend__h33649 = 25'd171351;
-      6'd18: addend__h33649 = 25'd181430;
-      6'd19: addend__h33649 = 25'd191510;
-      6'd20: addend__h33649 = 25'd201589;
-      6'd21: addend__h33649 = 25'd211669;
-      6'd22: addend__h33649 = 25'd221748;
-      6'd23: addend__h33649 = 25'd231827;
-      6'd24: addend__h33649 = 25'd241907;
-      6'd25: addend__h33649 = 25'd251986;
-      6'd26: addend__h33649 = 25'd262066;
-      6'd27: addend__h33649 = 25'd272145;
-      6'd28: addend__h33649 = 25'd282225;
-      6'd29: addend__h33649 = 25'd292304;
-      6'd30: addend__h33649 = 25'd302383;
-      6'd31: addend__h33649 = 25'd312463;
-      6'd32: addend__h33649 = 25'd322542;
-      6'd33: addend__h33649 = 25'd332622;
-      6'd34: addend__h33649 = 25'd342701;
-      6'd35: addend__h33649 = 25'd352781;
-      6'd36: addend__h33649 = 25'd362860;
-      6'd37: addend__h33649 = 25'd372940;
-      6'd38: addend__h33649 = 25'd383019;
-      6'd39: addend__h33649 = 25'd393098;
-      6'd40: addend__h33649 = 25'd403178;
-      6'd41: addend__h33649 = 25'd413257;
-      6'd42: addend__h33649 = 25'd423337;
-      6'd43: addend__h33649 = 25'd433416;
-      6'd44: addend__h33649 = 25'd443496;
-      6'd45: addend__h33649 = 25'd453575;
-      6'd46: addend__h33649 = 25'd463654;
-      6'd47: addend__h33649 = 25'd473734;
-      6'd48: addend__h33649 = 25'd483813;
-      6'd49: addend__h33649 = 25'd493893;
-      6'd50: addend__h33649 = 25'd503972;
-      6'd51: addend__h33649 = 25'd514052;
-      6'd52: addend__h33649 = 25'd524131;
-      6'd53: addend__h33649 = 25'd534210;
-      6'd54: addend__h33649 = 25'd544290;
-      6'd55: addend__h33649 = 25'd554369;
-      6'd56: addend__h33649 = 25'd564449;
-      6'd57: addend__h33649 = 25'd574528;
-      6'd58: addend__h33649 = 25'd584608;
-      6'd59: addend__h33649 = 25'd594687;
-      6'd60: addend__h33649 = 25'd604766;
-      6'd61: addend__h33649 = 25'd614846;
-      6'd62: addend__h33649 = 25'd624925;
-      6'd63: addend__h33649 = 25'd635005;
+    case (x__h34606[11:6])
+      6'd0: base__h34553 = 25'd0;
+      6'd1: base__h34553 = 25'd645084;
+      6'd2: base__h34553 = 25'd1290168;
+      6'd3: base__h34553 = 25'd1935252;
+      6'd4: base__h34553 = 25'd2580335;
+      6'd5: base__h34553 = 25'd3225419;
+      6'd6: base__h34553 = 25'd3870503;
+      6'd7: base__h34553 = 25'd4515586;
+      6'd8: base__h34553 = 25'd5160670;
+      6'd9: base__h34553 = 25'd5805754;
+      6'd10: base__h34553 = 25'd6450838;
+      6'd11: base__h34553 = 25'd7095921;
+      6'd12: base__h34553 = 25'd7741005;
+      6'd13: base__h34553 = 25'd8386089;
+      6'd14: base__h34553 = 25'd9031172;
+      6'd15: base__h34553 = 25'd9676256;
+      6'd16: base__h34553 = 25'd10321340;
+      6'd17: base__h34553 = 25'd10966423;
+      6'd18: base__h34553 = 25'd11611507;
+      6'd19: base__h34553 = 25'd12256591;
+      6'd20: base__h34553 = 25'd12901675;
+      6'd21: base__h34553 = 25'd13546758;
+      6'd22: base__h34553 = 25'd14191842;
+      6'd23: base__h34553 = 25'd14836926;
+      6'd24: base__h34553 = 25'd15482009;
+      6'd25: base__h34553 = 25'd16127093;
+      6'd26: base__h34553 = 25'd16772177;
+      6'd27: base__h34553 = 25'd17417260;
+      6'd28: base__h34553 = 25'd18062344;
+      6'd29: base__h34553 = 25'd18707428;
+      6'd30: base__h34553 = 25'd19352512;
+      6'd31: base__h34553 = 25'd19997595;
+      6'd32: base__h34553 = 25'd20642679;
+      6'd33: base__h34553 = 25'd21287763;
+      6'd34: base__h34553 = 25'd21932846;
+      6'd35: base__h34553 = 25'd22577930;
+      6'd36: base__h34553 = 25'd23223014;
+      6'd37: base__h34553 = 25'd23868098;
+      6'd38: base__h34553 = 25'd24513181;
+      6'd39: base__h34553 = 25'd25158265;
+      6'd40: base__h34553 = 25'd25803349;
+      6'd41: base__h34553 = 25'd26448432;
+      6'd42: base__h34553 = 25'd27093516;
+      6'd43: base__h34553 = 25'd27738600;
+      6'd44: base__h34553 = 25'd28383683;
+      6'd45: base__h34553 = 25'd29028767;
+      6'd46: base__h34553 = 25'd29673851;
+      6'd47: base__h34553 = 25'd30318935;
+      6'd48: base__h34553 = 25'd30964018;
+      6'd49: base__h34553 = 25'd31609102;
+      6'd50: base__h34553 = 25'd32254186;
+      6'd51: base__h34553 = 25'd32899269;
+      6'd52: base__h34553 = 25'd33544353;
+      6'd53: base__h34553 = 25'd635005;
+      6'd54: base__h34553 = 25'd1280088;
+      6'd55: base__h34553 = 25'd1925172;
+      6'd56: base__h34553 = 25'd2570256;
+      6'd57: base__h34553 = 25'd3215340;
+      6'd58: base__h34553 = 25'd3860423;
+      6'd59: base__h34553 = 25'd4505507;
+      6'd60: base__h34553 = 25'd5150591;
+      6'd61: base__h34553 = 25'd5795674;
+      6'd62: base__h34553 = 25'd6440758;
+      6'd63: base__h34553 = 25'd7085842;
     endcase
   end
-  always@(x__h48307)
+  always@(x__h34606)
   begin
-    case (x__h48307[11:6])
-      6'd0: base__h48254 = 25'd0;
-      6'd1: base__h48254 = 25'd645084;
-      6'd2: base__h48254 = 25'd1290168;
-      6'd3: base__h48254 = 25'd1935252;
-      6'd4: base__h48254 = 25'd2580335;
-      6'd5: base__h48254 = 25'd3225419;
-      6'd6: base__h48254 = 25'd3870503;
-      6'd7: base__h48254 = 25'd4515586;
-      6'd8: base__h48254 = 25'd5160670;
-      6'd9: base__h48254 = 25'd5805754;
-      6'd10: base__h48254 = 25'd6450838;
-      6'd11: base__h48254 = 25'd7095921;
-      6'd12: base__h48254 = 25'd7741005;
-      6'd13: base__h48254 = 25'd8386089;
-      6'd14: base__h48254 = 25'd9031172;
-      6'd15: base__h48254 = 25'd9676256;
-      6'd16: base__h48254 = 25'd10321340;
-      6'd17: base__h48254 = 25'd10966423;
-      6'd18: base__h48254 = 25'd11611507;
-      6'd19: base__h48254 = 25'd12256591;
-      6'd20: base__h48254 = 25'd12901675;
-      6'd21: base__h48254 = 25'd13546758;
-      6'd22: base__h48254 = 25'd14191842;
-      6'd23: base__h48254 = 25'd14836926;
-      6'd24: base__h48254 = 25'd15482009;
-      6'd25: base__h48254 = 25'd16127093;
-      6'd26: base__h48254 = 25'd16772177;
-      6'd27: base__h48254 = 25'd17417260;
-      6'd28: base__h48254 = 25'd18062344;
-      6'd29: base__h48254 = 25'd18707428;
-      6'd30: base__h48254 = 25'd19352512;
-      6'd31: base__h48254 = 25'd19997595;
-      6'd32: base__h48254 = 25'd20642679;
-      6'd33: base__h48254 = 25'd21287763;
-      6'd34: base__h48254 = 25'd21932846;
-      6'd35: base__h48254 = 25'd22577930;
-      6'd36: base__h48254 = 25'd23223014;
-      6'd37: base__h48254 = 25'd23868098;
-      6'd38: base__h48254 = 25'd24513181;
-      6'd39: base__h48254 = 25'd25158265;
-      6'd40: base__h48254 = 25'd25803349;
-      6'd41: base__h48254 = 25'd26448432;
-      6'd42: base__h48254 = 25'd27093516;
-      6'd43: base__h48254 = 25'd27738600;
-      6'd44: base__h48254 = 25'd28383683;
-      6'd45: base__h48254 = 25'd29028767;
-      6'd46: base__h48254 = 25'd29673851;
-      6'd47: base__h48254 = 25'd30318935;
-      6'd48: base__h48254 = 25'd30964018;
-      6'd49: base__h48254 = 25'd31609102;
-      6'd50: base__h48254 = 25'd32254186;
-      6'd51: base__h48254 = 25'd32899269;
-      6'd52: base__h48254 = 25'd33544353;
-      6'd53: base__h48254 = 25'd635005;
-      6'd54: base__h48254 = 25'd1280088;
-      6'd55: base__h48254 = 25'd1925172;
-      6'd56: base__h48254 = 25'd2570256;
-      6'd57: base__h48254 = 25'd3215340;
-      6'd58: base__h48254 = 25'd3860423;
-      6'd59: base__h48254 = 25'd4505507;
-      6'd60: base__h48254 = 25'd5150591;
-      6'd61: base__h48254 = 25'd5795674;
-      6'd62: base__h48254 = 25'd6440758;
-      6'd63: base__h48254 = 25'd7085842;
+    case (x__h34606[5:0])
+      6'd0: addend__h34554 = 25'd0;
+      6'd1: addend__h34554 = 25'd10080;
+      6'd2: addend__h34554 = 25'd20159;
+      6'd3: addend__h34554 = 25'd30239;
+      6'd4: addend__h34554 = 25'd40318;
+      6'd5: addend__h34554 = 25'd50398;
+      6'd6: addend__h34554 = 25'd60477;
+      6'd7: addend__h34554 = 25'd70557;
+      6'd8: addend__h34554 = 25'd80636;
+      6'd9: addend__h34554 = 25'd90715;
+      6'd10: addend__h34554 = 25'd100795;
+      6'd11: addend__h34554 = 25'd110874;
+      6'd12: addend__h34554 = 25'd120954;
+      6'd13: addend__h34554 = 25'd131033;
+      6'd14: addend__h34554 = 25'd141113;
+      6'd15: addend__h34554 = 25'd151192;
+      6'd16: addend__h34554 = 25'd161271;
+      6'd17: addend__h34554 = 25'd171351;
+      6'd18: addend__h34554 = 25'd181430;
+      6'd19: addend__h34554 = 25'd191510;
+      6'd20: addend__h34554 = 25'd201589;
+      6'd21: addend__h34554 = 25'd211669;
+      6'd22: addend__h34554 = 25'd221748;
+      6'd23: addend__h34554 = 25'd231827;
+      6'd24: addend__h34554 = 25'd241907;
+      6'd25: addend__h34554 = 25'd251986;
+      6'd26: addend__h34554 = 25'd262066;
+      6'd27: addend__h34554 = 25'd272145;
+      6'd28: addend__h34554 = 25'd282225;
+      6'd29: addend__h34554 = 25'd292304;
+      6'd30: addend__h34554 = 25'd302383;
+      6'd31: addend__h34554 = 25'd312463;
+      6'd32: addend__h34554 = 25'd322542;
+      6'd33: addend__h34554 = 25'd332622;
+      6'd34: addend__h34554 = 25'd342701;
+      6'd35: addend__h34554 = 25'd352781;
+      6'd36: addend__h34554 = 25'd362860;
+      6'd37: addend__h34554 = 25'd372940;
+      6'd38: addend__h34554 = 25'd383019;
+      6'd39: addend__h34554 = 25'd393098;
+      6'd40: addend__h34554 = 25'd403178;
+      6'd41: addend__h34554 = 25'd413257;
+      6'd42: addend__h34554 = 25'd423337;
+      6'd43: addend__h34554 = 25'd433416;
+      6'd44: addend__h34554 = 25'd443496;
+      6'd45: addend__h34554 = 25'd453575;
+      6'd46: addend__h34554 = 25'd463654;
+      6'd47: addend__h34554 = 25'd473734;
+      6'd48: addend__h34554 = 25'd483813;
+      6'd49: addend__h34554 = 25'd493893;
+      6'd50: addend__h34554 = 25'd503972;
+      6'd51: addend__h34554 = 25'd514052;
+      6'd52: addend__h34554 = 25'd524131;
+      6'd53: addend__h34554 = 25'd534210;
+      6'd54: addend__h34554 = 25'd544290;
+      6'd55: addend__h34554 = 25'd554369;
+      6'd56: addend__h34554 = 25'd564449;
+      6'd57: addend__h34554 = 25'd574528;
+      6'd58: addend__h34554 = 25'd584608;
+      6'd59: addend__h34554 = 25'd594687;
+      6'd60: addend__h34554 = 25'd604766;
+      6'd61: addend__h34554 = 25'd614846;
+      6'd62: addend__h34554 = 25'd624925;
+      6'd63: addend__h34554 = 25'd635005;
     endcase
   end
-  always@(x__h48307)
+  always@(x__h49621)
   begin
-    case (x__h48307[5:0])
-      6'd0: addend__h48255 = 25'd0;
-      6'd1: addend__h48255 = 25'd10080;
-      6'd2: addend__h48255 = 25'd20159;
-      6'd3: addend__h48255 = 25'd30239;
-      6'd4: addend__h48255 = 25'd40318;
-      6'd5: addend__h48255 = 25'd50398;
-      6'd6: addend__h48255 = 25'd60477;
-      6'd7: addend__h48255 = 25'd70557;
-      6'd8: addend__h48255 = 25'd80636;
-      6'd9: addend__h48255 = 25'd90715;
-      6'd10: addend__h48255 = 25'd100795;
-      6'd11: addend__h48255 = 25'd110874;
-      6'd12: addend__h48255 = 25'd120954;
-      6'd13: addend__h48255 = 25'd131033;
-      6'd14: addend__h48255 = 25'd141113;
-      6'd15: addend__h48255 = 25'd151192;
-      6'd16: addend__h48255 = 25'd161271;
-      6'd17: addend__h48255 = 25'd171351;
-      6'd18: addend__h48255 = 25'd181430;
-      6'd19: addend__h48255 = 25'd191510;
-      6'd20: addend__h48255 = 25'd201589;
-      6'd21: addend__h48255 = 25'd211669;
-      6'd22: addend__h48255 = 25'd221748;
-      6'd23: addend__h48255 = 25'd231827;
-      6'd24: addend__h48255 = 25'd241907;
-      6'd25: addend__h48255 = 25'd251986;
-      6'd26: addend__h48255 = 25'd262066;
-      6'd27: addend__h48255 = 25'd272145;
-      6'd28: addend__h48255 = 25'd282225;
-      6'd29: addend__h48255 = 25'd292304;
-      6'd30: addend__h48255 = 25'd302383;
-      6'd31: addend__h48255 = 25'd312463;
-      6'd32: addend__h48255 = 25'd322542;
-      6'd33: addend__h48255 = 25'd332622;
-      6'd34: addend__h48255 = 25'd342701;
-      6'd35: addend__h48255 = 25'd352781;
-      6'd36: addend__h48255 = 25'd362860;
-      6'd37: addend__h48255 = 25'd372940;
-      6'd38: addend__h48255 = 25'd383019;
-      6'd39: addend__h48255 = 25'd393098;
-      6'd40: addend__h48255 = 25'd403178;
-      6'd41: addend__h48255 = 25'd413257;
-      6'd42: addend__h48255 = 25'd423337;
-      6'd43: addend__h48255 = 25'd433416;
-      6'd44: addend__h48255 = 25'd443496;
-      6'd45: addend__h48255 = 25'd453575;
-      6'd46: addend__h48255 = 25'd463654;
-      6'd47: addend__h48255 = 25'd473734;
-      6'd48: addend__h48255 = 25'd483813;
-      6'd49: addend__h48255 = 25'd493893;
-      6'd50: addend__h48255 = 25'd503972;
-      6'd51: addend__h48255 = 25'd514052;
-      6'd52: addend__h48255 = 25'd524131;
-      6'd53: addend__h48255 = 25'd534210;
-      6'd54: addend__h48255 = 25'd544290;
-      6'd55: addend__h48255 = 25'd554369;
-      6'd56: addend__h48255 = 25'd564449;
-      6'd57: addend__h48255 = 25'd574528;
-      6'd58: addend__h48255 = 25'd584608;
-      6'd59: addend__h48255 = 25'd594687;
-      6'd60: addend__h48255 = 25'd604766;
-      6'd61: addend__h48255 = 25'd614846;
-      6'd62: addend__h48255 = 25'd624925;
-      6'd63: addend__h48255 = 25'd635005;
+    case (x__h49621[11:6])
+      6'd0: base__h49568 = 25'd0;
+      6'd1: base__h49568 = 25'd645084;
+      6'd2: base__h49568 = 25'd1290168;
+      6'd3: base__h49568 = 25'd1935252;
+      6'd4: base__h49568 = 25'd2580335;
+      6'd5: base__h49568 = 25'd3225419;
+      6'd6: base__h49568 = 25'd3870503;
+      6'd7: base__h49568 = 25'd4515586;
+      6'd8: base__h49568 = 25'd5160670;
+      6'd9: base__h49568 = 25'd5805754;
+      6'd10: base__h49568 = 25'd6450838;
+      6'd11: base__h49568 = 25'd7095921;
+      6'd12: base__h49568 = 25'd7741005;
+      6'd13: base__h49568 = 25'd8386089;
+      6'd14: base__h49568 = 25'd9031172;
+      6'd15: base__h49568 = 25'd9676256;
+      6'd16: base__h49568 = 25'd10321340;
+      6'd17: base__h49568 = 25'd10966423;
+      6'd18: base__h49568 = 25'd11611507;
+      6'd19: base__h49568 = 25'd12256591;
+      6'd20: base__h49568 = 25'd12901675;
+      6'd21: base__h49568 = 25'd13546758;
+      6'd22: base__h49568 = 25'd14191842;
+      6'd23: base__h49568 = 25'd14836926;
+      6'd24: base__h49568 = 25'd15482009;
+      6'd25: base__h49568 = 25'd16127093;
+      6'd26: base__h49568 = 25'd16772177;
+      6'd27: base__h49568 = 25'd17417260;
+      6'd28: base__h49568 = 25'd18062344;
+      6'd29: base__h49568 = 25'd18707428;
+      6'd30: base__h49568 = 25'd19352512;
+      6'd31: base__h49568 = 25'd19997595;
+      6'd32: base__h49568 = 25'd20642679;
+      6'd33: base__h49568 = 25'd21287763;
+      6'd34: base__h49568 = 25'd21932846;
+      6'd35: base__h49568 = 25'd22577930;
+      6'd36: base__h49568 = 25'd23223014;
+      6'd37: base__h49568 = 25'd23868098;
+      6'd38: base__h49568 = 25'd24513181;
+      6'd39: base__h49568 = 25'd25158265;
+      6'd40: base__h49568 = 25'd25803349;
+      6'd41: base__h49568 = 25'd26448432;
+      6'd42: base__h49568 = 25'd27093516;
+      6'd43: base__h49568 = 25'd27738600;
+      6'd44: base__h49568 = 25'd28383683;
+      6'd45: base__h49568 = 25'd29028767;
+      6'd46: base__h49568 = 25'd29673851;
+      6'd47: base__h49568 = 25'd30318935;
+      6'd48: base__h49568 = 25'd30964018;
+      6'd49: base__h49568 = 25'd31609102;
+      6'd50: base__h49568 = 25'd32254186;
+      6'd51: base__h49568 = 25'd32899269;
+      6'd52: base__h49568 = 25'd33544353;
+      6'd53: base__h49568 = 25'd635005;
+      6'd54: base__h49568 = 25'd1280088;
+      6'd55: base__h49568 = 25'd1925172;
+      6'd56: base__h49568 = 25'd2570256;
+      6'd57: base__h49568 = 25'd3215340;
+      6'd58: base__h49568 = 25'd3860423;
+      6'd59: base__h49568 = 25'd4505507;
+      6'd60: base__h49568 = 25'd5150591;
+      6'd61: base__h49568 = 25'd5795674;
+      6'd62: base__h49568 = 25'd6440758;
+      6'd63: base__h49568 = 25'd7085842;
     endcase
   end
-  always@(x__h62913)
+  always@(x__h49621)
   begin
-    case (x__h62913[11:6])
-      6'd0: base__h62860 = 25'd0;
-      6'd1: base__h62860 = 25'd645084;
-      6'd2: base__h62860 = 25'd1290168;
-      6'd3: base__h62860 = 25'd1935252;
-      6'd4: base__h62860 = 25'd2580335;
-      6'd5: base__h62860 = 25'd3225419;
-      6'd6: base__h62860 = 25'd3870503;
-      6'd7: base__h62860 = 25'd4515586;
-      6'd8: base__h62860 = 25'd5160670;
-      6'd9: base__h62860 = 25'd5805754;
-      6'd10: base__h62860 = 25'd6450838;
-      6'd11: base__h62860 = 25'd7095921;
-      6'd12: base__h62860 = 25'd7741005;
-      6'd13: base__h62860 = 25'd8386089;
-      6'd14: base__h62860 = 25'd9031172;
-      6'd15: base__h62860 = 25'd9676256;
-      6'd16: base__h62860 = 25'd10321340;
-      6'd17: base__h62860 = 25'd10966423;
-      6'd18: base__h62860 = 25'd11611507;
-      6'd19: base__h62860 = 25'd12256591;
-      6'd20: base__h62860 = 25'd12901675;
-      6'd21: base__h62860 = 25'd13546758;
-      6'd22: base__h62860 = 25'd14191842;
-      6'd23: base__h62860 = 25'd14836926;
-      6'd24: base__h62860 = 25'd15482009;
-      6'd25: base__h62860 = 25'd16127093;
-      6'd26: base__h62860 = 25'd16772177;
-      6'd27: base__h62860 = 25'd17417260;
-      6'd28: base__h62860 = 25'd18062344;
-      6'd29: base__h62860 = 25'd18707428;
-      6'd30: base__h62860 = 25'd19352512;
-      6'd31: base__h62860 = 25'd19997595;
-      6'd32: base__h62860 = 25'd20642679;
-      6'd33: base__h62860 = 25'd21287763;
-      6'd34: base__h62860 = 25'd21932846;
-      6'd35: base__h62860 = 25'd22577930;
-      6'd36: base__h62860 = 25'd23223014;
-      6'd37: base__h62860 = 25'd23868098;
-      6'd38: base__h62860 = 25'd24513181;
-      6'd39: base__h62860 = 25'd25158265;
-      6'd40: base__h62860 = 25'd25803349;
-      6'd41: base__h62860 = 25'd26448432;
-      6'd42: base__h62860 = 25'd27093516;
-      6'd43: base__h62860 = 25'd27738600;
-      6'd44: base__h62860 = 25'd28383683;
-      6'd45: base__h62860 = 25'd29028767;
-      6'd46: base__h62860 = 25'd29673851;
-      6'd47: base__h62860 = 25'd30318935;
-      6'd48: base__h62860 = 25'd30964018;
-      6'd49: base__h62860 = 25'd31609102;
-      6'd50: base__h62860 = 25'd32254186;
-      6'd51: base__h62860 = 25'd32899269;
-      6'd52: base__h62860 = 25'd33544353;
-      6'd53: base__h62860 = 25'd635005;
-      6'd54: base__h62860 = 25'd1280088;
-      6'd55: base__h62860 = 25'd1925172;
-      6'd56: base__h62860 = 25'd2570256;
-      6'd57: base__h62860 = 25'd3215340;
-      6'd58: base__h62860 = 25'd3860423;
-      6'd59: base__h62860 = 25'd4505507;
-      6'd60: base__h62860 = 25'd5150591;
-      6'd61: base__h62860 = 25'd5795674;
-      6'd62: base__h62860 = 25'd6440758;
-      6'd63: base__h62860 = 25'd7085842;
+    case (x__h49621[5:0])
+      6'd0: addend__h49569 = 25'd0;
+      6'd1: addend__h49569 = 25'd10080;
+      6'd2: addend__h49569 = 25'd20159;
+      6'd3: addend__h49569 = 25'd30239;
+      6'd4: addend__h49569 = 25'd40318;
+      6'd5: addend__h49569 = 25'd50398;
+      6'd6: addend__h49569 = 25'd60477;
+      6'd7: addend__h49569 = 25'd70557;
+      6'd8: addend__h49569 = 25'd80636;
+      6'd9: addend__h49569 = 25'd90715;
+      6'd10: addend__h49569 = 25'd100795;
+      6'd11: addend__h49569 = 25'd110874;
+      6'd12: addend__h49569 = 25'd120954;
+      6'd13: addend__h49569 = 25'd131033;
+      6'd14: addend__h49569 = 25'd141113;
+      6'd15: addend__h49569 = 25'd151192;
+      6'd16: addend__h49569 = 25'd161271;
+      6'd17: addend__h49569 = 25'd171351;
+      6'd18: addend__h49569 = 25'd181430;
+      6'd19: addend__h49569 = 25'd191510;
+      6'd20: addend__h49569 = 25'd201589;
+      6'd21: addend__h49569 = 25'd211669;
+      6'd22: addend__h49569 = 25'd221748;
+      6'd23: addend__h49569 = 25'd231827;
+      6'd24: addend__h49569 = 25'd241907;
+      6'd25: addend__h49569 = 25'd251986;
+      6'd26: addend__h49569 = 25'd262066;
+      6'd27: addend__h49569 = 25'd272145;
+      6'd28: addend__h49569 = 25'd282225;
+      6'd29: addend__h49569 = 25'd292304;
+      6'd30: addend__h49569 = 25'd302383;
+      6'd31: addend__h49569 = 25'd312463;
+      6'd32: addend__h49569 = 25'd322542;
+      6'd33: addend__h49569 = 25'd332622;
+      6'd34: addend__h49569 = 25'd342701;
+      6'd35: addend__h49569 = 25'd352781;
+      6'd36: addend__h49569 = 25'd362860;
+      6'd37: addend__h49569 = 25'd372940;
+      6'd38: addend__h49569 = 25'd383019;
+      6'd39: addend__h49569 = 25'd393098;
+      6'd40: addend__h49569 = 25'd403178;
+      6'd41: addend__h49569 = 25'd413257;
+      6'd42: addend__h49569 = 25'd423337;
+      6'd43: addend__h49569 = 25'd433416;
+      6'd44: addend__h49569 = 25'd443496;
+      6'd45: addend__h49569 = 25'd453575;
+      6'd46: addend__h49569 = 25'd463654;
+      6'd47: addend__h49569 = 25'd473734;
+      6'd48: addend__h49569 = 25'd483813;
+      6'd49: addend__h49569 = 25'd493893;
+      6'd50: addend__h49569 = 25'd503972;
+      6'd51: addend__h49569 = 25'd514052;
+      6'd52: addend__h49569 = 25'd524131;
+      6'd53: addend__h49569 = 25'd534210;
+      6'd54: addend__h49569 = 25'd544290;
+      6'd55: addend__h49569 = 25'd554369;
+      6'd56: addend__h49569 = 25'd564449;
+      6'd57: addend__h49569 = 25'd574528;
+      6'd58: addend__h49569 = 25'd584608;
+      6'd59: addend__h49569 = 25'd594687;
+      6'd60: addend__h49569 = 25'd604766;
+      6'd61: addend__h49569 = 25'd614846;
+      6'd62: addend__h49569 = 25'd624925;
+      6'd63: addend__h49569 = 25'd635005;
     endcase
   end
-  always@(x__h62913)
+  always@(x__h64636)
   begin
-    case (x__h62913[5:0])
-      6'd0: addend__h62861 = 25'd0;
-      6'd1: addend__h62861 = 25'd10080;
-      6'd2: addend__h62861 = 25'd20159;
-      6'd3: addend__h62861 = 25'd30239;
-      6'd4: addend__h62861 = 25'd40318;
-      6'd5: addend__h62861 = 25'd50398;
-      6'd6: addend__h62861 = 25'd60477;
-      6'd7: addend__h62861 = 25'd70557;
-      6'd8: addend__h62861 = 25'd80636;
-      6'd9: addend__h62861 = 25'd90715;
-      6'd10: addend__h62861 = 25'd100795;
-      6'd11: addend__h62861 = 25'd110874;
-      6'd12: addend__h62861 = 25'd120954;
-      6'd13: addend__h62861 = 25'd131033;
-      6'd14: addend__h62861 = 25'd141113;
-      6'd15: addend__h62861 = 25'd151192;
-      6'd16: addend__h62861 = 25'd161271;
-      6'd17: addend__h62861 = 25'd171351;
-      6'd18: addend__h62861 = 25'd181430;
-      6'd19: addend__h62861 = 25'd191510;
-      6'd20: addend__h62861 = 25'd201589;
-      6'd21: addend__h62861 = 25'd211669;
-      6'd22: addend__h62861 = 25'd221748;
-      6'd23: addend__h62861 = 25'd231827;
-      6'd24: addend__h62861 = 25'd241907;
-      6'd25: addend__h62861 = 25'd251986;
-      6'd26: addend__h62861 = 25'd262066;
-      6'd27: addend__h62861 = 25'd272145;
-      6'd28: addend__h62861 = 25'd282225;
-      6'd29: addend__h62861 = 25'd292304;
-      6'd30: addend__h62861 = 25'd302383;
-      6'd31: addend__h62861 = 25'd312463;
-      6'd32: addend__h62861 = 25'd322542;
-      6'd33: addend__h62861 = 25'd332622;
-      6'd34: addend__h62861 = 25'd342701;
-      6'd35: addend__h62861 = 25'd352781;
-      6'd36: addend__h62861 = 25'd362860;
-      6'd37: addend__h62861 = 25'd372940;
-      6'd38: addend__h62861 = 25'd383019;
-      6'd39: addend__h62861 = 25'd393098;
-      6'd40: addend__h62861 = 25'd403178;
-      6'd41: addend__h62861 = 25'd413257;
-      6'd42: addend__h62861 = 25'd423337;
-      6'd43: addend__h62861 = 25'd433416;
-      6'd44: addend__h62861 = 25'd443496;
-      6'd45: addend__h62861 = 25'd453575;
-      6'd46: addend__h62861 = 25'd463654;
-      6'd47: addend__h62861 = 25'd473734;
-      6'd48: addend__h62861 = 25'd483813;
-      6'd49: addend__h62861 = 25'd493893;
-      6'd50: addend__h62861 = 25'd503972;
-      6'd51: addend__h62861 = 25'd514052;
-      6'd52: addend__h62861 = 25'd524131;
-      6'd53: addend__h62861 = 25'd534210;
-      6'd54: addend__h62861 = 25'd544290;
-      6'd55: addend__h62861 = 25'd554369;
-      6'd56: addend__h62861 = 25'd564449;
-      6'd57: addend__h62861 = 25'd574528;
-      6'd58: addend__h62861 = 25'd584608;
-      6'd59: addend__h62861 = 25'd594687;
-      6'd60: addend__h62861 = 25'd604766;
-      6'd61: addend__h62861 = 25'd614846;
-      6'd62: addend__h62861 = 25'd624925;
-      6'd63: addend__h62861 = 25'd635005;
+    case (x__h64636[11:6])
+      6'd0: base__h64583 = 25'd0;
+      6'd1: base__h64583 = 25'd645084;
+      6'd2: base__h64583 = 25'd1290168;
+      6'd3: base__h64583 = 25'd1935252;
+      6'd4: base__h64583 = 25'd2580335;
+      6'd5: base__h64583 = 25'd3225419;
+      6'd6: base__h64583 = 25'd3870503;
+      6'd7: base__h64583 = 25'd4515586;
+      6'd8: base__h64583 = 25'd5160670;
+      6'd9: base__h64583 = 25'd5805754;
+      6'd10: base__h64583 = 25'd6450838;
+      6'd11: base__h64583 = 25'd7095921;
+      6'd12: base__h64583 = 25'd7741005;
+      6'd13: base__h64583 = 25'd8386089;
+      6'd14: base__h64583 = 25'd9031172;
+      6'd15: base__h64583 = 25'd9676256;
+      6'd16: base__h64583 = 25'd10321340;
+      6'd17: base__h64583 = 25'd10966423;
+      6'd18: base__h64583 = 25'd11611507;
+      6'd19: base__h64583 = 25'd12256591;
+      6'd20: base__h64583 = 25'd12901675;
+      6'd21: base__h64583 = 25'd13546758;
+      6'd22: base__h64583 = 25'd14191842;
+      6'd23: base__h64583 = 25'd14836926;
+      6'd24: base__h64583 = 25'd15482009;
+      6'd25: base__h64583 = 25'd16127093;
+      6'd26: base__h64583 = 25'd16772177;
+      6'd27: base__h64583 = 25'd17417260;
+      6'd28: base__h64583 = 25'd18062344;
+      6'd29: base__h64583 = 25'd18707428;
+      6'd30: base__h64583 = 25'd19352512;
+      6'd31: base__h64583 = 25'd19997595;
+      6'd32: base__h64583 = 25'd20642679;
+      6'd33: base__h64583 = 25'd21287763;
+      6'd34: base__h64583 = 25'd21932846;
+      6'd35: base__h64583 = 25'd22577930;
+      6'd36: base__h64583 = 25'd23223014;
+      6'd37: base__h64583 = 25'd23868098;
+      6'd38: base__h64583 = 25'd24513181;
+      6'd39: base__h64583 = 25'd25158265;
+      6'd40: base__h64583 = 25'd25803349;
+      6'd41: base__h64583 = 25'd26448432;
+      6'd42: base__h64583 = 25'd27093516;
+      6'd43: base__h64583 = 25'd27738600;
+      6'd44: base__h64583 = 25'd28383683;
+      6'd45: base__h64583 = 25'd29028767;
+      6'd46: base__h64583 = 25'd29673851;
+      6'd47: base__h64583 = 25'd30318935;
+      6'd48: base__h64583 = 25'd30964018;
+      6'd49: base__h64583 = 25'd31609102;
+      6'd50: base__h64583 = 25'd32254186;
+      6'd51: base__h64583 = 25'd32899269;
+      6'd52: base__h64583 = 25'd33544353;
+      6'd53: base__h64583 = 25'd635005;
+      6'd54: base__h64583 = 25'd1280088;
+      6'd55: base__h64583 = 25'd1925172;
+      6'd56: base__h64583 = 25'd2570256;
+      6'd57: base__h64583 = 25'd3215340;
+      6'd58: base__h64583 = 25'd3860423;
+      6'd59: base__h64583 = 25'd4505507;
+      6'd60: base__h64583 = 25'd5150591;
+      6'd61: base__h64583 = 25'd5795674;
+      6'd62: base__h64583 = 25'd6440758;
+      6'd63: base__h64583 = 25'd7085842;
     endcase
   end
-  always@(x__h77519)
+  always@(x__h64636)
   begin
-    case (x__h77519[11:6])
-      6'd0: base__h77466 = 25'd0;
-      6'd1: base__h77466 = 25'd645084;
-      6'd2: base__h77466 = 25'd1290168;
-      6'd3: base__h77466 = 25'd1935252;
-      6'd4: base__h77466 = 25'd2580335;
-      6'd5: base__h77466 = 25'd3225419;
-      6'd6: base__h77466 = 25'd3870503;
-      6'd7: base__h77466 = 25'd4515586;
-      6'd8: base__h77466 = 25'd5160670;
-      6'd9: base__h77466 = 25'd5805754;
-      6'd10: base__h77466 = 25'd6450838;
-      6'd11: base__h77466 = 25'd7095921;
-      6'd12: base__h77466 = 25'd7741005;
-      6'd13: base__h77466 = 25'd8386089;
-      6'd14: base__h77466 = 25'd9031172;
-      6'd15: base__h77466 = 25'd9676256;
-      6'd16: base__h77466 = 25'd10321340;
-      6'd17: base__h77466 = 25'd10966423;
-      6'd18: base__h77466 = 25'd11611507;
-      6'd19: base__h77466 = 25'd12256591;
-      6'd20: base__h77466 = 25'd12901675;
-      6'd21: base__h77466 = 25'd13546758;
-      6'd22: base__h77466 = 25'd14191842;
-      6'd23: base__h77466 = 25'd14836926;
-      6'd24: base__h77466 = 25'd15482009;
-      6'd25: base__h77466 = 25'd16127093;
-      6'd26: base__h77466 = 25'd16772177;
-      6'd27: base__h77466 = 25'd17417260;
-      6'd28: base__h77466 = 25'd18062344;
-      6'd29: base__h77466 = 25'd18707428;
-      6'd30: base__h77466 = 25'd19352512;
-      6'd31: base__h77466 = 25'd19997595;
-      6'd32: base__h77466 = 25'd20642679;
-      6'd33: base__h77466 = 25'd21287763;
-      6'd34: base__h77466 = 25'd21932846;
-      6'd35: base__h77466 = 25'd22577930;
-      6'd36: base__h77466 = 25'd23223014;
-      6'd37: base__h77466 = 25'd23868098;
-      6'd38: base__h77466 = 25'd24513181;
-      6'd39: base__h77466 = 25'd25158265;
-      6'd40: base__h77466 = 25'd25803349;
-      6'd41: base__h77466 = 25'd26448432;
-      6'd42: base__h77466 = 25'd27093516;
-      6'd43: base__h77466 = 25'd27738600;
-      6'd44: base__h77466 = 25'd28383683;
-      6'd45: base__h77466 = 25'd29028767;
-      6'd46: base__h77466 = 25'd29673851;
-      6'd47: base__h77466 = 25'd30318935;
-      6'd48: base__h77466 = 25'd30964018;
-      6'd49: base__h77466 = 25'd31609102;
-      6'd50: base__h77466 = 25'd32254186;
-      6'd51: base__h77466 = 25'd32899269;
-      6'd52: base__h77466 = 25'd33544353;
-      6'd53: base__h77466 = 25'd635005;
-      6'd54: base__h77466 = 25'd1280088;
-      6'd55: base__h77466 = 25'd1925172;
-      6'd56: base__h77466 = 25'd2570256;
-      6'd57: base__h77466 = 25'd3215340;
-      6'd58: base__h77466 = 25'd3860423;
-      6'd59: base__h77466 = 25'd4505507;
-      6'd60: base__h77466 = 25'd5150591;
-      6'd61: base__h77466 = 25'd5795674;
-      6'd62: base__h77466 = 25'd6440758;
-      6'd63: base__h77466 = 25'd7085842;
+    case (x__h64636[5:0])
+      6'd0: addend__h64584 = 25'd0;
+      6'd1: addend__h64584 = 25'd10080;
+      6'd2: addend__h64584 = 25'd20159;
+      6'd3: addend__h64584 = 25'd30239;
+      6'd4: addend__h64584 = 25'd40318;
+      6'd5: addend__h64584 = 25'd50398;
+      6'd6: addend__h64584 = 25'd60477;
+      6'd7: addend__h64584 = 25'd70557;
+      6'd8: addend__h64584 = 25'd80636;
+      6'd9: addend__h64584 = 25'd90715;
+      6'd10: addend__h64584 = 25'd100795;
+      6'd11: addend__h64584 = 25'd110874;
+      6'd12: addend__h64584 = 25'd120954;
+      6'd13: addend__h64584 = 25'd131033;
+      6'd14: addend__h64584 = 25'd141113;
+      6'd15: addend__h64584 = 25'd151192;
+      6'd16: addend__h64584 = 25'd161271;
+      6'd17: addend__h64584 = 25'd171351;
+      6'd18: addend__h64584 = 25'd181430;
+      6'd19: addend__h64584 = 25'd191510;
+      6'd20: addend__h64584 = 25'd201589;
+      6'd21: addend__h64584 = 25'd211669;
+      6'd22: addend__h64584 = 25'd221748;
+      6'd23: addend__h64584 = 25'd231827;
+      6'd24: addend__h64584 = 25'd241907;
+      6'd25: addend__h64584 = 25'd251986;
+      6'd26: addend__h64584 = 25'd262066;
+      6'd27: addend__h64584 = 25'd272145;
+      6'd28: addend__h64584 = 25'd282225;
+      6'd29: addend__h64584 = 25'd292304;
+      6'd30: addend__h64584 = 25'd302383;
+      6'd31: addend__h64584 = 25'd312463;
+      6'd32: addend__h64584 = 25'd322542;
+      6'd33: addend__h64584 = 25'd332622;
+      6'd34: addend__h64584 = 25'd342701;
+      6'd35: addend__h64584 = 25'd352781;
+      6'd36: addend__h64584 = 25'd362860;
+      6'd37: addend__h64584 = 25'd372940;
+      6'd38: addend__h64584 = 25'd383019;
+      6'd39: addend__h64584 = 25'd393098;
+      6'd40: addend__h64584 = 25'd403178;
+      6'd41: addend__h64584 = 25'd413257;
+      6'd42: addend__h64584 = 25'd423337;
+      6'd43: addend__h64584 = 25'd433416;
+      6'd44: addend__h64584 = 25'd443496;
+      6'd45: addend__h64584 = 25'd453575;
+      6'd46: addend__h64584 = 25'd463654;
+      6'd47: addend__h64584 = 25'd473734;
+      6'd48: addend__h64584 = 25'd483813;
+      6'd49: addend__h64584 = 25'd493893;
+      6'd50: addend__h64584 = 25'd503972;
+      6'd51: addend__h64584 = 25'd514052;
+      6'd52: addend__h64584 = 25'd524131;
+      6'd53: addend__h64584 = 25'd534210;
+      6'd54: addend__h64584 = 25'd544290;
+      6'd55: addend__h64584 = 25'd554369;
+      6'd56: addend__h64584 = 25'd564449;
+      6'd57: addend__h64584 = 25'd574528;
+      6'd58: addend__h64584 = 25'd584608;
+      6'd59: addend__h64584 = 25'd594687;
+      6'd60: addend__h64584 = 25'd604766;
+      6'd61: addend__h64584 = 25'd614846;
+      6'd62: addend__h64584 = 25'd624925;
+      6'd63: addend__h64584 = 25'd635005;
     endcase
   end
-  always@(x__h77519)
+  always@(x__h79651)
   begin
-    case (x__h77519[5:0])
-      6'd0: addend__h77467 = 25'd0;
-      6'd1: addend__h77467 = 25'd10080;
-      6'd2: addend__h77467 = 25'd20159;
-      6'd3: addend__h77467 = 25'd30239;
-      6'd4: addend__h77467 = 25'd40318;
-      6'd5: addend__h77467 = 25'd50398;
-      6'd6: addend__h77467 = 25'd60477;
-      6'd7: addend__h77467 = 25'd70557;
-      6'd8: addend__h77467 = 25'd80636;
-      6'd9: addend__h77467 = 25'd90715;
-      6'd10: addend__h77467 = 25'd100795;
-      6'd11: addend__h77467 = 25'd110874;
-      6'd12: addend__h77467 = 25'd120954;
-      6'd13: addend__h77467 = 25'd131033;
-      6'd14: addend__h77467 = 25'd141113;
-      6'd15: addend__h77467 = 25'd151192;
-      6'd16: addend__h77467 = 25'd161271;
-      6'd17: addend__h77467 = 25'd171351;
-      6'd18: addend__h77467 = 25'd181430;
-      6'd19: addend__h77467 = 25'd191510;
-      6'd20: addend__h77467 = 25'd201589;
-      6'd21: addend__h77467 = 25'd211669;
-      6'd22: addend__h77467 = 25'd221748;
-      6'd23: addend__h77467 = 25'd231827;
-      6'd24: addend__h77467 = 25'd241907;
-      6'd25: addend__h77467 = 25'd251986;
-      6'd26: addend__h77467 = 25'd262066;
-      6'd27: addend__h77467 = 25'd272145;
-      6'd28: addend__h77467 = 25'd282225;
-      6'd29: addend__h77467 = 25'd292304;
-      6'd30: addend__h77467 = 25'd302383;
-      6'd31: addend__h77467 = 25'd312463;
-      6'd32: addend__h77467 = 25'd322542;
-      6'd33: addend__h77467 = 25'd332622;
-      6'd34: addend__h77467 = 25'd342701;
-      6'd35: addend__h77467 = 25'd352781;
-      6'd36: addend__h77467 = 25'd362860;
-      6'd37: addend__h77467 = 25'd372940;
-      6'd38: addend__h77467 = 25'd383019;
-      6'd39: addend__h77467 = 25'd393098;
-      6'd40: addend__h77467 = 25'd403178;
-      6'd41: addend__h77467 = 25'd413257;
-      6'd42: addend__h77467 = 25'd423337;
-      6'd43: addend__h77467 = 25'd433416;
-      6'd44: addend__h77467 = 25'd443496;
-      6'd45: addend__h77467 = 25'd453575;
-      6'd46: addend__h77467 = 25'd463654;
-      6'd47: addend__h77467 = 25'd473734;
-      6'd48: addend__h77467 = 25'd483813;
-      6'd49: addend__h77467 = 25'd493893;
-      6'd50: addend__h77467 = 25'd503972;
-      6'd51: addend__h77467 = 25'd514052;
-      6'd52: addend__h77467 = 25'd524131;
-      6'd53: addend__h77467 = 25'd534210;
-      6'd54: addend__h77467 = 25'd544290;
-      6'd55: addend__h77467 = 25'd554369;
-      6'd56: addend__h77467 = 25'd564449;
-      6'd57: addend__h77467 = 25'd574528;
-      6'd58: addend__h77467 = 25'd584608;
-      6'd59: addend__h77467 = 25'd594687;
-      6'd60: addend__h77467 = 25'd604766;
-      6'd61: addend__h77467 = 25'd614846;
-      6'd62: addend__h77467 = 25'd624925;
-      6'd63: addend__h77467 = 25'd635005;
+    case (x__h79651[11:6])
+      6'd0: base__h79598 = 25'd0;
+      6'd1: base__h79598 = 25'd645084;
+      6'd2: base__h79598 = 25'd1290168;
+      6'd3: base__h79598 = 25'd1935252;
+      6'd4: base__h79598 = 25'd2580335;
+      6'd5: base__h79598 = 25'd3225419;
+      6'd6: base__h79598 = 25'd3870503;
+      6'd7: base__h79598 = 25'd4515586;
+      6'd8: base__h79598 = 25'd5160670;
+      6'd9: base__h79598 = 25'd5805754;
+      6'd10: base__h79598 = 25'd6450838;
+      6'd11: base__h79598 = 25'd7095921;
+      6'd12: base__h79598 = 25'd7741005;
+      6'd13: base__h79598 = 25'd8386089;
+      6'd14: base__h79598 = 25'd9031172;
+      6'd15: base__h79598 = 25'd9676256;
+      6'd16: base__h79598 = 25'd10321340;
+      6'd17: base__h79598 = 25'd10966423;
+      6'd18: base__h79598 = 25'd11611507;
+      6'd19: base__h79598 = 25'd12256591;
+      6'd20: base__h79598 = 25'd12901675;
+      6'd21: base__h79598 = 25'd13546758;
+      6'd22: base__h79598 = 25'd14191842;
+      6'd23: base__h79598 = 25'd14836926;
+      6'd24: base__h79598 = 25'd15482009;
+      6'd25: base__h79598 = 25'd16127093;
+      6'd26: base__h79598 = 25'd16772177;
+      6'd27: base__h79598 = 25'd17417260;
+      6'd28: base__h79598 = 25'd18062344;
+      6'd29: base__h79598 = 25'd18707428;
+      6'd30: base__h79598 = 25'd19352512;
+      6'd31: base__h79598 = 25'd19997595;
+      6'd32: base__h79598 = 25'd20642679;
+      6'd33: base__h79598 = 25'd21287763;
+      6'd34: base__h79598 = 25'd21932846;
+      6'd35: base__h79598 = 25'd22577930;
+      6'd36: base__h79598 = 25'd23223014;
+      6'd37: base__h79598 = 25'd23868098;
+      6'd38: base__h79598 = 25'd24513181;
+      6'd39: base__h79598 = 25'd25158265;
+      6'd40: base__h79598 = 25'd25803349;
+      6'd41: base__h79598 = 25'd26448432;
+      6'd42: base__h79598 = 25'd27093516;
+      6'd43: base__h79598 = 25'd27738600;
+      6'd44: base__h79598 = 25'd28383683;
+      6'd45: base__h79598 = 25'd29028767;
+      6'd46: base__h79598 = 25'd29673851;
+      6'd47: base__h79598 = 25'd30318935;
+      6'd48: base__h79598 = 25'd30964018;
+      6'd49: base__h79598 = 25'd31609102;
+      6'd50: base__h79598 = 25'd32254186;
+      6'd51: base__h79598 = 25'd32899269;
+      6'd52: base__h79598 = 25'd33544353;
+      6'd53: base__h79598 = 25'd635005;
+      6'd54: base__h79598 = 25'd1280088;
+      6'd55: base__h79598 = 25'd1925172;
+      6'd56: base__h79598 = 25'd2570256;
+      6'd57: base__h79598 = 25'd3215340;
+      6'd58: base__h79598 = 25'd3860423;
+      6'd59: base__h79598 = 25'd4505507;
+      6'd60: base__h79598 = 25'd5150591;
+      6'd61: base__h79598 = 25'd5795674;
+      6'd62: base__h79598 = 25'd6440758;
+      6'd63: base__h79598 = 25'd7085842;
     endcase
   end
-  always@(x__h106731)
+  always@(x__h79651)
   begin
-    case (x__h106731[11:6])
-      6'd0: base__h106678 = 25'd0;
-      6'd1: base__h106678 = 25'd645084;
-      6'd2: base__h106678 = 25'd1290168;
-      6'd3: base__h106678 = 25'd1935252;
-      6'd4: base__h106678 = 25'd2580335;
-      6'd5: base__h106678 = 25'd3225419;
-      6'd6: base__h106678 = 25'd3870503;
-      6'd7: base__h106678 = 25'd4515586;
-      6'd8: base__h106678 = 25'd5160670;
-      6'd9: base__h106678 = 25'd5805754;
-      6'd10: base__h106678 = 25'd6450838;
-      6'd11: base__h106678 = 25'd7095921;
-      6'd12: base__h106678 = 25'd7741005;
-      6'd13: base__h106678 = 25'd8386089;
-      6'd14: base__h106678 = 25'd9031172;
-      6'd15: base__h106678 = 25'd9676256;
-      6'd16: base__h106678 = 25'd10321340;
-      6'd17: base__h106678 = 25'd10966423;
-      6'd18: base__h106678 = 25'd11611507;
-      6'd19: base__h106678 = 25'd12256591;
-      6'd20: base__h106678 = 25'd12901675;
-      6'd21: base__h106678 = 25'd13546758;
-      6'd22: base__h106678 = 25'd14191842;
-      6'd23: base__h106678 = 25'd14836926;
-      6'd24: base__h106678 = 25'd15482009;
-      6'd25: base__h106678 = 25'd16127093;
-      6'd26: base__h106678 = 25'd16772177;
-      6'd27: base__h106678 = 25'd17417260;
-      6'd28: base__h106678 = 25'd18062344;
-      6'd29: base__h106678 = 25'd18707428;
-      6'd30: base__h106678 = 25'd19352512;
-      6'd31: base__h106678 = 25'd19997595;
-      6'd32: base__h106678 = 25'd20642679;
-      6'd33: base__h106678 = 25'd21287763;
-      6'd34: base__h106678 = 25'd21932846;
-      6'd35: base__h106678 = 25'd22577930;
-      6'd36: base__h106678 = 25'd23223014;
-      6'd37: base__h106678 = 25'd23868098;
-      6'd38: base__h106678 = 25'd24513181;
-      6'd39: base__h106678 = 25'd25158265;
-      6'd40: base__h106678 = 25'd25803349;
-      6'd41: base__h106678 = 25'd26448432;
-      6'd42: base__h106678 = 25'd27093516;
-      6'd43: base__h106678 = 25'd27738600;
-      6'd44: base__h106678 = 25'd28383683;
-      6'd45: base__h106678 = 25'd29028767;
-      6'd46: base__h106678 = 25'd29673851;
-      6'd47: base__h106678 = 25'd30318935;
-      6'd48: base__h106678 = 25'd30964018;
-      6'd49: base__h106678 = 25'd31609102;
-      6'd50: base__h106678 = 25'd32254186;
-      6'd51: base__h106678 = 25'd32899269;
-      6'd52: base__h106678 = 25'd33544353;
-      6'd53: base__h106678 = 25'd635005;
-      6'd54: base__h106678 = 25'd1280088;
-      6'd55: base__h106678 = 25'd1925172;
-      6'd56: base__h106678 = 25'd2570256;
-      6'd57: base__h106678 = 25'd3215340;
-      6'd58: base__h106678 = 25'd3860423;
-      6'd59: base__h106678 = 25'd4505507;
-      6'd60: base__h106678 = 25'd5150591;
-      6'd61: base__h106678 = 25'd5795674;
-      6'd62: base__h106678 = 25'd6440758;
-      6'd63: base__h106678 = 25'd7085842;
+    case (x__h79651[5:0])
+      6'd0: addend__h79599 = 25'd0;
+      6'd1: addend__h79599 = 25'd10080;
+      6'd2: addend__h79599 = 25'd20159;
+      6'd3: addend__h79599 = 25'd30239;
+      6'd4: addend__h79599 = 25'd40318;
+      6'd5: addend__h79599 = 25'd50398;
+      6'd6: addend__h79599 = 25'd60477;
+      6'd7: addend__h79599 = 25'd70557;
+      6'd8: addend__h79599 = 25'd80636;
+      6'd9: addend__h79599 = 25'd90715;
+      6'd10: addend__h79599 = 25'd100795;
+      6'd11: addend__h79599 = 25'd110874;
+      6'd12: addend__h79599 = 25'd120954;
+      6'd13: addend__h79599 = 25'd131033;
+      6'd14: addend__h79599 = 25'd141113;
+      6'd15: addend__h79599 = 25'd151192;
+      6'd16: addend__h79599 = 25'd161271;
+      6'd17: addend__h79599 = 25'd171351;
+      6'd18: addend__h79599 = 25'd181430;
+      6'd19: addend__h79599 = 25'd191510;
+      6'd20: addend__h79599 = 25'd201589;
+      6'd21: addend__h79599 = 25'd211669;
+      6'd22: addend__h79599 = 25'd221748;
+      6'd23: addend__h79599 = 25'd231827;
+      6'd24: addend__h79599 = 25'd241907;
+      6'd25: addend__h79599 = 25'd251986;
+      6'd26: addend__h79599 = 25'd262066;
+      6'd27: addend__h79599 = 25'd272145;
+      6'd28: addend__h79599 = 25'd282225;
+      6'd29: addend__h79599 = 25'd292304;
+      6'd30: addend__h79599 = 25'd302383;
+      6'd31: addend__h79599 = 25'd312463;
+      6'd32: addend__h79599 = 25'd322542;
+      6'd33: addend__h79599 = 25'd332622;
+      6'd34: addend__h79599 = 25'd342701;
+      6'd35: addend__h79599 = 25'd352781;
+      6'd36: addend__h79599 = 25'd362860;
+      6'd37: addend__h79599 = 25'd372940;
+      6'd38: addend__h79599 = 25'd383019;
+      6'd39: addend__h79599 = 25'd393098;
+      6'd40: addend__h79599 = 25'd403178;
+      6'd41: addend__h79599 = 25'd413257;
+      6'd42: addend__h79599 = 25'd423337;
+      6'd43: addend__h79599 = 25'd433416;
+      6'd44: addend__h79599 = 25'd443496;
+      6'd45: addend__h79599 = 25'd453575;
+      6'd46: addend__h79599 = 25'd463654;
+      6'd47: addend__h79599 = 25'd473734;
+      6'd48: addend__h79599 = 25'd483813;
+      6'd49: addend__h79599 = 25'd493893;
+      6'd50: addend__h79599 = 25'd503972;
+      6'd51: addend__h79599 = 25'd514052;
+      6'd52: addend__h79599 = 25'd524131;
+      6'd53: addend__h79599 = 25'd534210;
+      6'd54: addend__h79599 = 25'd544290;
+      6'd55: addend__h79599 = 25'd554369;
+      6'd56: addend__h79599 = 25'd564449;
+      6'd57: addend__h79599 = 25'd574528;
+      6'd58: addend__h79599 = 25'd584608;
+      6'd59: addend__h79599 = 25'd594687;
+      6'd60: addend__h79599 = 25'd604766;
+      6'd61: addend__h79599 = 25'd614846;
+      6'd62: addend__h79599 = 25'd624925;
+      6'd63: addend__h79599 = 25'd635005;
     endcase
   end
-  always@(x__h106731)
+  always@(x__h94666)
   begin
-    case (x__h106731[5:0])
-      6'd0: addend__h106679 = 25'd0;
-      6'd1: addend__h106679 = 25'd10080;
-      6'd2: addend__h106679 = 25'd20159;
-      6'd3: addend__h106679 = 25'd30239;
-      6'd4: addend__h106679 = 25'd40318;
-      6'd5: addend__h106679 = 25'd50398;
-      6'd6: addend__h106679 = 25'd60477;
-      6'd7: addend__h106679 = 25'd70557;
-      6'd8: addend__h106679 = 25'd80636;
-      6'd9: addend__h106679 = 25'd90715;
-      6'd10: addend__h106679 = 25'd100795;
-      6'd11: addend__h106679 = 25'd110874;
-      6'd12: addend__h106679 = 25'd120954;
-      6'd13: addend__h106679 = 25'd131033;
-      6'd14: addend__h106679 = 25'd141113;
-      6'd15: addend__h106679 = 25'd151192;
-      6'd16: addend__h106679 = 25'd161271;
-      6'd17: addend__h106679 = 25'd171351;
-      6'd18: addend__h106679 = 25'd181430;
-      6'd19: addend__h106679 = 25'd191510;
-      6'd20: addend__h106679 = 25'd201589;
-      6'd21: addend__h106679 = 25'd211669;
-      6'd22: addend__h106679 = 25'd221748;
-      6'd23: addend__h106679 = 25'd231827;
-      6'd24: addend__h106679 = 25'd241907;
-      6'd25: addend__h106679 = 25'd251986;
-      6'd26: addend__h106679 = 25'd262066;
-      6'd27: addend__h106679 = 25'd272145;
-      6'd28: addend__h106679 = 25'd282225;
-      6'd29: addend__h106679 = 25'd292304;
-      6'd30: addend__h106679 = 25'd302383;
-      6'd31: addend__h106679 = 25'd312463;
-      6'd32: addend__h106679 = 25'd322542;
-      6'd33: addend__h106679 = 25'd332622;
-      6'd34: addend__h106679 = 25'd342701;
-      6'd35: addend__h106679 = 25'd352781;
-      6'd36: addend__h106679 = 25'd362860;
-      6'd37: addend__h106679 = 25'd372940;
-      6'd38: addend__h106679 = 25'd383019;
-      6'd39: addend__h106679 = 25'd393098;
-      6'd40: addend__h106679 = 25'd403178;
-      6'd41: addend__h106679 = 25'd413257;
-      6'd42: addend__h106679 = 25'd423337;
-      6'd43: addend__h106679 = 25'd433416;
-      6'd44: addend__h106679 = 25'd443496;
-      6'd45: addend__h106679 = 25'd453575;
-      6'd46: addend__h106679 = 25'd463654;
-      6'd47: addend__h106679 = 25'd473734;
-      6'd48: addend__h106679 = 25'd483813;
-      6'd49: addend__h106679 = 25'd493893;
-      6'd50: addend__h106679 = 25'd503972;
-      6'd51: addend__h106679 = 25'd514052;
-      6'd52: addend__h106679 = 25'd524131;
-      6'd53: addend__h106679 = 25'd534210;
-      6'd54: addend__h106679 = 25'd544290;
-      6'd55: addend__h106679 = 25'd554369;
-      6'd56: addend__h106679 = 25'd564449;
-      6'd57: addend__h106679 = 25'd574528;
-      6'd58: addend__h106679 = 25'd584608;
-      6'd59: addend__h106679 = 25'd594687;
-      6'd60: addend__h106679 = 25'd604766;
-      6'd61: addend__h106679 = 25'd614846;
-      6'd62: addend__h106679 = 25'd624925;
-      6'd63: addend__h106679 = 25'd635005;
+    case (x__h94666[11:6])
+      6'd0: base__h94613 = 25'd0;
+      6'd1: base__h94613 = 25'd645084;
+      6'd2: base__h94613 = 25'd1290168;
+      6'd3: base__h94613 = 25'd1935252;
+      6'd4: base__h94613 = 25'd2580335;
+      6'd5: base__h94613 = 25'd3225419;
+      6'd6: base__h94613 = 25'd3870503;
+      6'd7: base__h94613 = 25'd4515586;
+      6'd8: base__h94613 = 25'd5160670;
+      6'd9: base__h94613 = 25'd5805754;
+      6'd10: base__h94613 = 25'd6450838;
+      6'd11: base__h94613 = 25'd7095921;
+      6'd12: base__h94613 = 25'd7741005;
+      6'd13: base__h94613 = 25'd8386089;
+      6'd14: base__h94613 = 25'd9031172;
+      6'd15: base__h94613 = 25'd9676256;
+      6'd16: base__h94613 = 25'd10321340;
+      6'd17: base__h94613 = 25'd10966423;
+      6'd18: base__h94613 = 25'd11611507;
+      6'd19: base__h94613 = 25'd12256591;
+      6'd20: base__h94613 = 25'd12901675;
+      6'd21: base__h94613 = 25'd13546758;
+      6'd22: base__h94613 = 25'd14191842;
+      6'd23: base__h94613 = 25'd14836926;
+      6'd24: base__h94613 = 25'd15482009;
+      6'd25: base__h94613 = 25'd16127093;
+      6'd26: base__h94613 = 25'd16772177;
+      6'd27: base__h94613 = 25'd17417260;
+      6'd28: base__h94613 = 25'd18062344;
+      6'd29: base__h94613 = 25'd18707428;
+      6'd30: base__h94613 = 25'd19352512;
+      6'd31: base__h94613 = 25'd19997595;
+      6'd32: base__h94613 = 25'd20642679;
+      6'd33: base__h94613 = 25'd21287763;
+      6'd34: base__h94613 = 25'd21932846;
+      6'd35: base__h94613 = 25'd22577930;
+      6'd36: base__h94613 = 25'd23223014;
+      6'd37: base__h94613 = 25'd23868098;
+      6'd38: base__h94613 = 25'd24513181;
+      6'd39: base__h94613 = 25'd25158265;
+      6'd40: base__h94613 = 25'd25803349;
+      6'd41: base__h94613 = 25'd26448432;
+      6'd42: base__h94613 = 25'd27093516;
+      6'd43: base__h94613 = 25'd27738600;
+      6'd44: base__h94613 = 25'd28383683;
+      6'd45: base__h94613 = 25'd29028767;
+      6'd46: base__h94613 = 25'd29673851;
+      6'd47: base__h94613 = 25'd30318935;
+      6'd48: base__h94613 = 25'd30964018;
+      6'd49: base__h94613 = 25'd31609102;
+      6'd50: base__h94613 = 25'd32254186;
+      6'd51: base__h94613 = 25'd32899269;
+      6'd52: base__h94613 = 25'd33544353;
+      6'd53: base__h94613 = 25'd635005;
+      6'd54: base__h94613 = 25'd1280088;
+      6'd55: base__h94613 = 25'd1925172;
+      6'd56: base__h94613 = 25'd2570256;
+      6'd57: base__h94613 = 25'd3215340;
+      6'd58: base__h94613 = 25'd3860423;
+      6'd59: base__h94613 = 25'd4505507;
+      6'd60: base__h94613 = 25'd5150591;
+      6'd61: base__h94613 = 25'd5795674;
+      6'd62: base__h94613 = 25'd6440758;
+      6'd63: base__h94613 = 25'd7085842;
     endcase
   end
-  always@(x__h92125)
+  always@(x__h94666)
   begin
-    case (x__h92125[11:6])
-      6'd0: base__h92072 = 25'd0;
-      6'd1: base__h92072 = 25'd645084;
-      6'd2: base__h92072 = 25'd1290168;
-      6'd3: base__h92072 = 25'd1935252;
-      6'd4: base__h92072 = 25'd2580335;
-      6'd5: base__h92072 = 25'd3225419;
-      6'd6: base__h92072 = 25'd3870503;
-      6'd7: base__h92072 = 25'd4515586;
-      6'd8: base__h92072 = 25'd5160670;
-      6'd9: base__h92072 = 25'd5805754;
-      6'd10: base__h92072 = 25'd6450838;
-      6'd11: base__h92072 = 25'd7095921;
-      6'd12: base__h92072 = 25'd7741005;
-      6'd13: base__h92072 = 25'd8386089;
-      6'd14: base__h92072 = 25'd9031172;
-      6'd15: base__h92072 = 25'd9676256;
-      6'd16: base__h92072 = 25'd10321340;
-      6'd17: base__h92072 = 25'd10966423;
-      6'd18: base__h92072 = 25'd11611507;
-      6'd19: base__h92072 = 25'd12256591;
-      6'd20: base__h92072 = 25'd12901675;
-      6'd21: base__h92072 = 25'd13546758;
-      6'd22: base__h92072 = 25'd14191842;
-      6'd23: base__h92072 = 25'd14836926;
-      6'd24: base__h92072 = 25'd15482009;
-      6'd25: base__h92072 = 25'd16127093;
-      6'd26: base__h92072 = 25'd16772177;
-      6'd27: base__h92072 = 25'd17417260;
-      6'd28: base__h92072 = 25'd18062344;
-      6'd29: base__h92072 = 25'd18707428;
-      6'd30: base__h92072 = 25'd19352512;
-      6'd31: base__h92072 = 25'd19997595;
-      6'd32: base__h92072 = 25'd20642679;
-      6'd33: base__h92072 = 25'd21287763;
-      6'd34: base__h92072 = 25'd21932846;
-      6'd35: base__h92072 = 25'd22577930;
-      6'd36: base__h92072 = 25'd23223014;
-      6'd37: base__h92072 = 25'd23868098;
-      6'd38: base__h92072 = 25'd24513181;
-      6'd39: base__h92072 = 25'd25158265;
-      6'd40: base__h92072 = 25'd25803349;
-      6'd41: base__h92072 = 25'd26448432;
-      6'd42: base__h92072 = 25'd27093516;
-      6'd43: base__h92072 = 25'd27738600;
-      6'd44: base__h92072 = 25'd28383683;
-      6'd45: base__h92072 = 25'd29028767;
-      6'd46: base__h92072 = 25'd29673851;
-      6'd47: base__h92072 = 25'd30318935;
-      6'd48: base__h92072 = 25'd30964018;
-      6'd49: base__h92072 = 25'd31609102;
-      6'd50: base__h92072 = 25'd32254186;
-      6'd51: base__h92072 = 25'd32899269;
-      6'd52: base__h92072 = 25'd33544353;
-      6'd53: base__h92072 = 25'd635005;
-      6'd54: base__h92072 = 25'd1280088;
-      6'd55: base__h92072 = 25'd1925172;
-      6'd56: base__h92072 = 25'd2570256;
-      6'd57: base__h92072 = 25'd3215340;
-      6'd58: base__h92072 = 25'd3860423;
-      6'd59: base__h92072 = 25'd4505507;
-      6'd60: base__h92072 = 25'd5150591;
-      6'd61: base__h92072 = 25'd5795674;
-      6'd62: base__h92072 = 25'd6440758;
-      6'd63: base__h92072 = 25'd7085842;
+    case (x__h94666[5:0])
+      6'd0: addend__h94614 = 25'd0;
+      6'd1: addend__h94614 = 25'd10080;
+      6'd2: addend__h94614 = 25'd20159;
+      6'd3: addend__h94614 = 25'd30239;
+      6'd4: addend__h94614 = 25'd40318;
+      6'd5: addend__h94614 = 25'd50398;
+      6'd6: addend__h94614 = 25'd60477;
+      6'd7: addend__h94614 = 25'd70557;
+      6'd8: addend__h94614 = 25'd80636;
+      6'd9: addend__h94614 = 25'd90715;
+      6'd10: addend__h94614 = 25'd100795;
+      6'd11: addend__h94614 = 25'd110874;
+      6'd12: addend__h94614 = 25'd120954;
+      6'd13: addend__h94614 = 25'd131033;
+      6'd14: addend__h94614 = 25'd141113;
+      6'd15: addend__h94614 = 25'd151192;
+      6'd16: addend__h94614 = 25'd161271;
+      6'd17: addend__h94614 = 25'd171351;
+      6'd18: addend__h94614 = 25'd181430;
+      6'd19: addend__h94614 = 25'd191510;
+      6'd20: addend__h94614 = 25'd201589;
+      6'd21: addend__h94614 = 25'd211669;
+      6'd22: addend__h94614 = 25'd221748;
+      6'd23: addend__h94614 = 25'd231827;
+      6'd24: addend__h94614 = 25'd241907;
+      6'd25: addend__h94614 = 25'd251986;
+      6'd26: addend__h94614 = 25'd262066;
+      6'd27: addend__h94614 = 25'd272145;
+      6'd28: addend__h94614 = 25'd282225;
+      6'd29: addend__h94614 = 25'd292304;
+      6'd30: addend__h94614 = 25'd302383;
+      6'd31: addend__h94614 = 25'd312463;
+      6'd32: addend__h94614 = 25'd322542;
+      6'd33: addend__h94614 = 25'd332622;
+      6'd34: addend__h94614 = 25'd342701;
+      6'd35: addend__h94614 = 25'd352781;
+      6'd36: addend__h94614 = 25'd362860;
+      6'd37: addend__h94614 = 25'd372940;
+      6'd38: addend__h94614 = 25'd383019;
+      6'd39: addend__h94614 = 25'd393098;
+      6'd40: addend__h94614 = 25'd403178;
+      6'd41: addend__h94614 = 25'd413257;
+      6'd42: addend__h94614 = 25'd423337;
+      6'd43: addend__h94614 = 25'd433416;
+      6'd44: addend__h94614 = 25'd443496;
+      6'd45: addend__h94614 = 25'd453575;
+      6'd46: addend__h94614 = 25'd463654;
+      6'd47: addend__h94614 = 25'd473734;
+      6'd48: addend__h94614 = 25'd483813;
+      6'd49: addend__h94614 = 25'd493893;
+      6'd50: addend__h94614 = 25'd503972;
+      6'd51: addend__h94614 = 25'd514052;
+      6'd52: addend__h94614 = 25'd524131;
+      6'd53: addend__h94614 = 25'd534210;
+      6'd54: addend__h94614 = 25'd544290;
+      6'd55: addend__h94614 = 25'd554369;
+      6'd56: addend__h94614 = 25'd564449;
+      6'd57: addend__h94614 = 25'd574528;
+      6'd58: addend__h94614 = 25'd584608;
+      6'd59: addend__h94614 = 25'd594687;
+      6'd60: addend__h94614 = 25'd604766;
+      6'd61: addend__h94614 = 25'd614846;
+      6'd62: addend__h94614 = 25'd624925;
+      6'd63: addend__h94614 = 25'd635005;
     endcase
   end
-  always@(x__h92125)
+  always@(x__h124696)
   begin
-    case (x__h92125[5:0])
-      6'd0: addend__h92073 = 25'd0;
-      6'd1: addend__h92073 = 25'd10080;
-      6'd2: addend__h92073 = 25'd20159;
-      6'd3: addend__h92073 = 25'd30239;
-      6'd4: addend__h92073 = 25'd40318;
-      6'd5: addend__h92073 = 25'd50398;
-      6'd6: addend__h92073 = 25'd60477;
-      6'd7: addend__h92073 = 25'd70557;
-      6'd8: addend__h92073 = 25'd80636;
-      6'd9: addend__h92073 = 25'd90715;
-      6'd10: addend__h92073 = 25'd100795;
-      6'd11: addend__h92073 = 25'd110874;
-      6'd12: addend__h92073 = 25'd120954;
-      6'd13: addend__h92073 = 25'd131033;
-      6'd14: addend__h92073 = 25'd141113;
-      6'd15: addend__h92073 = 25'd151192;
-      6'd16: addend__h92073 = 25'd161271;
-      6'd17: addend__h92073 = 25'd171351;
-      6'd18: addend__h92073 = 25'd181430;
-      6'd19: addend__h92073 = 25'd191510;
-      6'd20: addend__h92073 = 25'd201589;
-      6'd21: addend__h92073 = 25'd211669;
-      6'd22: addend__h92073 = 25'd221748;
-      6'd23: addend__h92073 = 25'd231827;
-      6'd24: addend__h92073 = 25'd241907;
-      6'd25: addend__h92073 = 25'd251986;
-      6'd26: addend__h92073 = 25'd262066;
-      6'd27: addend__h92073 = 25'd272145;
-      6'd28: addend__h92073 = 25'd282225;
-      6'd29: addend__h92073 = 25'd292304;
-      6'd30: addend__h92073 = 25'd302383;
-      6'd31: addend__h92073 = 25'd312463;
-      6'd32: addend__h92073 = 25'd322542;
-      6'd33: addend__h92073 = 25'd332622;
-      6'd34: addend__h92073 = 25'd342701;
-      6'd35: addend__h92073 = 25'd352781;
-      6'd36: addend__h92073 = 25'd362860;
-      6'd37: addend__h92073 = 25'd372940;
-      6'd38: addend__h92073 = 25'd383019;
-      6'd39: addend__h92073 = 25'd393098;
-      6'd40: addend__h92073 = 25'd403178;
-      6'd41: addend__h92073 = 25'd413257;
-      6'd42: addend__h92073 = 25'd423337;
-      6'd43: addend__h92073 = 25'd433416;
-      6'd44: addend__h92073 = 25'd443496;
-      6'd45: addend__h92073 = 25'd453575;
-      6'd46: addend__h92073 = 25'd463654;
-      6'd47: addend__h92073 = 25'd473734;
-      6'd48: addend__h92073 = 25'd483813;
-      6'd49: addend__h92073 = 25'd493893;
-      6'd50: addend__h92073 = 25'd503972;
-      6'd51: addend__h92073 = 25'd514052;
-      6'd52: addend__h92073 = 25'd524131;
-      6'd53: addend__h92073 = 25'd534210;
-      6'd54: addend__h92073 = 25'd544290;
-      6'd55: addend__h92073 = 25'd554369;
-      6'd56: addend__h92073 = 25'd564449;
-      6'd57: addend__h92073 = 25'd574528;
-      6'd58: addend__h92073 = 25'd584608;
-      6'd59: addend__h92073 = 25'd594687;
-      6'd60: addend__h92073 = 25'd604766;
-      6'd61: addend__h92073 = 25'd614846;
-      6'd62: addend__h92073 = 25'd624925;
-      6'd63: addend__h92073 = 25'd635005;
+    case (x__h124696[11:6])
+      6'd0: base__h124643 = 25'd0;
+      6'd1: base__h124643 = 25'd645084;
+      6'd2: base__h124643 = 25'd1290168;
+      6'd3: base__h124643 = 25'd1935252;
+      6'd4: base__h124643 = 25'd2580335;
+      6'd5: base__h124643 = 25'd3225419;
+      6'd6: base__h124643 = 25'd3870503;
+      6'd7: base__h124643 = 25'd4515586;
+      6'd8: base__h124643 = 25'd5160670;
+      6'd9: base__h124643 = 25'd5805754;
+      6'd10: base__h124643 = 25'd6450838;
+      6'd11: base__h124643 = 25'd7095921;
+      6'd12: base__h124643 = 25'd7741005;
+      6'd13: base__h124643 = 25'd8386089;
+      6'd14: base__h124643 = 25'd9031172;
+      6'd15: base__h124643 = 25'd9676256;
+      6'd16: base__h124643 = 25'd10321340;
+      6'd17: base__h124643 = 25'd10966423;
+      6'd18: base__h124643 = 25'd11611507;
+      6'd19: base__h124643 = 25'd12256591;
+      6'd20: base__h124643 = 25'd12901675;
+      6'd21: base__h124643 = 25'd13546758;
+      6'd22: base__h124643 = 25'd14191842;
+      6'd23: base__h124643 = 25'd14836926;
+      6'd24: base__h124643 = 25'd15482009;
+      6'd25: base__h124643 = 25'd16127093;
+      6'd26: base__h124643 = 25'd16772177;
+      6'd27: base__h124643 = 25'd17417260;
+      6'd28: base__h124643 = 25'd18062344;
+      6'd29: base__h124643 = 25'd18707428;
+      6'd30: base__h124643 = 25'd19352512;
+      6'd31: base__h124643 = 25'd19997595;
+      6'd32: base__h124643 = 25'd20642679;
+      6'd33: base__h124643 = 25'd21287763;
+      6'd34: base__h124643 = 25'd21932846;
+      6'd35: base__h124643 = 25'd22577930;
+      6'd36: base__h124643 = 25'd23223014;
+      6'd37: base__h124643 = 25'd23868098;
+      6'd38: base__h124643 = 25'd24513181;
+      6'd39: base__h124643 = 25'd25158265;
+      6'd40: base__h124643 = 25'd25803349;
+      6'd41: base__h124643 = 25'd26448432;
+      6'd42: base__h124643 = 25'd27093516;
+      6'd43: base__h124643 = 25'd27738600;
+      6'd44: base__h124643 = 25'd28383683;
+      6'd45: base__h124643 = 25'd29028767;
+      6'd46: base__h124643 = 25'd29673851;
+      6'd47: base__h124643 = 25'd30318935;
+      6'd48: base__h124643 = 25'd30964018;
+      6'd49: base__h124643 = 25'd31609102;
+      6'd50: base__h124643 = 25'd32254186;
+      6'd51: base__h124643 = 25'd32899269;
+      6'd52: base__h124643 = 25'd33544353;
+      6'd53: base__h124643 = 25'd635005;
+      6'd54: base__h124643 = 25'd1280088;
+      6'd55: base__h124643 = 25'd1925172;
+      6'd56: base__h124643 = 25'd2570256;
+      6'd57: base__h124643 = 25'd3215340;
+      6'd58: base__h124643 = 25'd3860423;
+      6'd59: base__h124643 = 25'd4505507;
+      6'd60: base__h124643 = 25'd5150591;
+      6'd61: base__h124643 = 25'd5795674;
+      6'd62: base__h124643 = 25'd6440758;
+      6'd63: base__h124643 = 25'd7085842;
     endcase
   end
-  always@(x__h121337)
+  always@(x__h124696)
   begin
-    case (x__h121337[11:6])
-      6'd0: base__h121284 = 25'd0;
-      6'd1: base__h121284 = 25'd645084;
-      6'd2: base__h121284 = 25'd1290168;
-      6'd3: base__h121284 = 25'd1935252;
-      6'd4: base__h121284 = 25'd2580335;
-      6'd5: base__h121284 = 25'd3225419;
-      6'd6: base__h121284 = 25'd3870503;
-      6'd7: base__h121284 = 25'd4515586;
-      6'd8: base__h121284 = 25'd5160670;
-      6'd9: base__h121284 = 25'd5805754;
-      6'd10: base__h121284 = 25'd6450838;
-      6'd11: base__h121284 = 25'd7095921;
-      6'd12: base__h121284 = 25'd7741005;
-      6'd13: base__h121284 = 25'd8386089;
-      6'd14: base__h121284 = 25'd9031172;
-      6'd15: base__h121284 = 25'd9676256;
-      6'd16: base__h121284 = 25'd10321340;
-      6'd17: base__h121284 = 25'd10966423;
-      6'd18: base__h121284 = 25'd11611507;
-      6'd19: base__h121284 = 25'd12256591;
-      6'd20: base__h121284 = 25'd12901675;
-      6'd21: base__h121284 = 25'd13546758;
-      6'd22: base__h121284 = 25'd14191842;
-      6'd23: base__h121284 = 25'd14836926;
-      6'd24: base__h121284 = 25'd15482009;
-      6'd25: base__h121284 = 25'd16127093;
-      6'd26: base__h121284 = 25'd16772177;
-      6'd27: base__h121284 = 25'd17417260;
-      6'd28: base__h121284 = 25'd18062344;
-      6'd29: base__h121284 = 25'd18707428;
-      6'd30: base__h121284 = 25'd19352512;
-      6'd31: base__h121284 = 25'd19997595;
-      6'd32: base__h121284 = 25'd20642679;
-      6'd33: base__h121284 = 25'd21287763;
-      6'd34: base__h121284 = 25'd21932846;
-      6'd35: base__h121284 = 25'd22577930;
-      6'd36: base__h121284 = 25'd23223014;
-      6'd37: base__h121284 = 25'd23868098;
-      6'd38: base__h121284 = 25'd24513181;
-      6'd39: base__h121284 = 25'd25158265;
-      6'd40: base__h121284 = 25'd25803349;
-      6'd41: base__h121284 = 25'd26448432;
-      6'd42: base__h121284 = 25'd27093516;
-      6'd43: base__h121284 = 25'd27738600;
-      6'd44: base__h121284 = 25'd28383683;
-      6'd45: base__h121284 = 25'd29028767;
-      6'd46: base__h121284 = 25'd29673851;
-      6'd47: base__h121284 = 25'd30318935;
-      6'd48: base__h121284 = 25'd30964018;
-      6'd49: base__h121284 = 25'd31609102;
-      6'd50: base__h121284 = 25'd32254186;
-      6'd51: base__h121284 = 25'd32899269;
-      6'd52: base__h121284 = 25'd33544353;
-      6'd53: base__h121284 = 25'd635005;
-      6'd54: base__h121284 = 25'd1280088;
-      6'd55: base__h121284 = 25'd1925172;
-      6'd56: base__h121284 = 25'd2570256;
-      6'd57: base__h121284 = 25'd3215340;
-      6'd58: base__h121284 = 25'd3860423;
-      6'd59: base__h121284 = 25'd4505507;
-      6'd60: base__h121284 = 25'd5150591;
-      6'd61: base__h121284 = 25'd5795674;
-      6'd62: base__h121284 = 25'd6440758;
-      6'd63: base__h121284 = 25'd7085842;
+    case (x__h124696[5:0])
+      6'd0: addend__h124644 = 25'd0;
+      6'd1: addend__h124644 = 25'd10080;
+      6'd2: addend__h124644 = 25'd20159;
+      6'd3: addend__h124644 = 25'd30239;
+      6'd4: addend__h124644 = 25'd40318;
+      6'd5: addend__h124644 = 25'd50398;
+      6'd6: addend__h124644 = 25'd60477;
+      6'd7: addend__h124644 = 25'd70557;
+      6'd8: addend__h124644 = 25'd80636;
+      6'd9: addend__h124644 = 25'd90715;
+      6'd10: addend__h124644 = 25'd100795;
+      6'd11: addend__h124644 = 25'd110874;
+      6'd12: addend__h124644 = 25'd120954;
+      6'd13: addend__h124644 = 25'd131033;
+      6'd14: addend__h124644 = 25'd141113;
+      6'd15: addend__h124644 = 25'd151192;
+      6'd16: addend__h124644 = 25'd161271;
+      6'd17: addend__h124644 = 25'd171351;
+      6'd18: addend__h124644 = 25'd181430;
+      6'd19: addend__h124644 = 25'd191510;
+      6'd20: addend__h124644 = 25'd201589;
+      6'd21: addend__h124644 = 25'd211669;
+      6'd22: addend__h124644 = 25'd221748;
+      6'd23: addend__h124644 = 25'd231827;
+      6'd24: addend__h124644 = 25'd241907;
+      6'd25: addend__h124644 = 25'd251986;
+      6'd26: addend__h124644 = 25'd262066;
+      6'd27: addend__h124644 = 25'd272145;
+      6'd28: addend__h124644 = 25'd282225;
+      6'd29: addend__h124644 = 25'd292304;
+      6'd30: addend__h124644 = 25'd302383;
+      6'd31: addend__h124644 = 25'd312463;
+      6'd32: addend__h124644 = 25'd322542;
+      6'd33: addend__h124644 = 25'd332622;
+      6'd34: addend__h124644 = 25'd342701;
+      6'd35: addend__h124644 = 25'd352781;
+      6'd36: addend__h124644 = 25'd362860;
+      6'd37: addend__h124644 = 25'd372940;
+      6'd38: addend__h124644 = 25'd383019;
+      6'd39: addend__h124644 = 25'd393098;
+      6'd40: addend__h124644 = 25'd403178;
+      6'd41: addend__h124644 = 25'd413257;
+      6'd42: addend__h124644 = 25'd423337;
+      6'd43: addend__h124644 = 25'd433416;
+      6'd44: addend__h124644 = 25'd443496;
+      6'd45: addend__h124644 = 25'd453575;
+      6'd46: addend__h124644 = 25'd463654;
+      6'd47: addend__h124644 = 25'd473734;
+      6'd48: addend__h124644 = 25'd483813;
+      6'd49: addend__h124644 = 25'd493893;
+      6'd50: addend__h124644 = 25'd503972;
+      6'd51: addend__h124644 = 25'd514052;
+      6'd52: addend__h124644 = 25'd524131;
+      6'd53: addend__h124644 = 25'd534210;
+      6'd54: addend__h124644 = 25'd544290;
+      6'd55: addend__h124644 = 25'd554369;
+      6'd56: addend__h124644 = 25'd564449;
+      6'd57: addend__h124644 = 25'd574528;
+      6'd58: addend__h124644 = 25'd584608;
+      6'd59: addend__h124644 = 25'd594687;
+      6'd60: addend__h124644 = 25'd604766;
+      6'd61: addend__h124644 = 25'd614846;
+      6'd62: addend__h124644 = 25'd624925;
+      6'd63: addend__h124644 = 25'd635005;
     endcase
   end
-  always@(x__h121337)
+  always@(x__h109681)
   begin
-    case (x__h121337[5:0])
-      6'd0: addend__h121285 = 25'd0;
-      6'd1: addend__h121285 = 25'd10080;
-      6'd2: addend__h121285 = 25'd20159;
-      6'd3: addend__h121285 = 25'd30239;
-      6'd4: addend__h121285 = 25'd40318;
-      6'd5: addend__h121285 = 25'd50398;
-      6'd6: addend__h121285 = 25'd60477;
-      6'd7: addend__h121285 = 25'd70557;
-      6'd8: addend__h121285 = 25'd80636;
-      6'd9: addend__h121285 = 25'd90715;
-      6'd10: addend__h121285 = 25'd100795;
-      6'd11: addend__h121285 = 25'd110874;
-      6'd12: addend__h121285 = 25'd120954;
-      6'd13: addend__h121285 = 25'd131033;
-      6'd14: addend__h121285 = 25'd141113;
-      6'd15: addend__h121285 = 25'd151192;
-      6'd16: addend__h121285 = 25'd161271;
-      6'd17: addend__h121285 = 25'd171351;
-      6'd18: addend__h121285 = 25'd181430;
-      6'd19: addend__h121285 = 25'd191510;
-      6'd20: addend__h121285 = 25'd201589;
-      6'd21: addend__h121285 = 25'd211669;
-      6'd22: addend__h121285 = 25'd221748;
-      6'd23: addend__h121285 = 25'd231827;
-      6'd24: addend__h121285 = 25'd241907;
-      6'd25: addend__h121285 = 25'd251986;
-      6'd26: addend__h121285 = 25'd262066;
-      6'd27: addend__h121285 = 25'd272145;
-      6'd28: addend__h121285 = 25'd282225;
-      6'd29: addend__h121285 = 25'd292304;
-      6'd30: addend__h121285 = 25'd302383;
-      6'd31: addend__h121285 = 25'd312463;
-      6'd32: addend__h121285 = 25'd322542;
-      6'd33: addend__h121285 = 25'd332622;
-      6'd34: addend__h121285 = 25'd342701;
-      6'd35: addend__h121285 = 25'd352781;
-      6'd36: addend__h121285 = 25'd362860;
-      6'd37: addend__h121285 = 25'd372940;
-      6'd38: addend__h121285 = 25'd383019;
-      6'd39: addend__h121285 = 25'd393098;
-      6'd40: addend__h121285 = 25'd403178;
-      6'd41: addend__h121285 = 25'd413257;
-      6'd42: addend__h121285 = 25'd423337;
-      6'd43: addend__h121285 = 25'd433416;
-      6'd44: addend__h121285 = 25'd443496;
-      6'd45: addend__h121285 = 25'd453575;
-      6'd46: addend__h121285 = 25'd463654;
-      6'd47: addend__h121285 = 25'd473734;
-      6'd48: addend__h121285 = 25'd483813;
-      6'd49: addend__h121285 = 25'd493893;
-      6'd50: addend__h121285 = 25'd503972;
-      6'd51: addend__h121285 = 25'd514052;
-      6'd52: addend__h121285 = 25'd524131;
-      6'd53: addend__h121285 = 25'd534210;
-      6'd54: addend__h121285 = 25'd544290;
-      6'd55: addend__h121285 = 25'd554369;
-      6'd56: addend__h121285 = 25'd564449;
-      6'd57: addend__h121285 = 25'd574528;
-      6'd58: addend__h121285 = 25'd584608;
-      6'd59: addend__h121285 = 25'd594687;
-      6'd60: addend__h121285 = 25'd604766;
-      6'd61: addend__h121285 = 25'd614846;
-      6'd62: addend__h121285 = 25'd624925;
-      6'd63: addend__h121285 = 25'd635005;
+    case (x__h109681[11:6])
+      6'd0: base__h109628 = 25'd0;
+      6'd1: base__h109628 = 25'd645084;
+      6'd2: base__h109628 = 25'd1290168;
+      6'd3: base__h109628 = 25'd1935252;
+      6'd4: base__h109628 = 25'd2580335;
+      6'd5: base__h109628 = 25'd3225419;
+      6'd6: base__h109628 = 25'd3870503;
+      6'd7: base__h109628 = 25'd4515586;
+      6'd8: base__h109628 = 25'd5160670;
+      6'd9: base__h109628 = 25'd5805754;
+      6'd10: base__h109628 = 25'd6450838;
+      6'd11: base__h109628 = 25'd7095921;
+      6'd12: base__h109628 = 25'd7741005;
+      6'd13: base__h109628 = 25'd8386089;
+      6'd14: base__h109628 = 25'd9031172;
+      6'd15: base__h109628 = 25'd9676256;
+      6'd16: base__h109628 = 25'd10321340;
+      6'd17: base__h109628 = 25'd10966423;
+      6'd18: base__h109628 = 25'd11611507;
+      6'd19: base__h109628 = 25'd12256591;
+      6'd20: base__h109628 = 25'd12901675;
+      6'd21: base__h109628 = 25'd13546758;
+      6'd22: base__h109628 = 25'd14191842;
+      6'd23: base__h109628 = 25'd14836926;
+      6'd24: base__h109628 = 25'd15482009;
+      6'd25: base__h109628 = 25'd16127093;
+      6'd26: base__h109628 = 25'd16772177;
+      6'd27: base__h109628 = 25'd17417260;
+      6'd28: base__h109628 = 25'd18062344;
+      6'd29: base__h109628 = 25'd18707428;
+      6'd30: base__h109628 = 25'd19352512;
+      6'd31: base__h109628 = 25'd19997595;
+      6'd32: base__h109628 = 25'd20642679;
+      6'd33: base__h109628 = 25'd21287763;
+      6'd34: base__h109628 = 25'd21932846;
+      6'd35: base__h109628 = 25'd22577930;
+      6'd36: base__h109628 = 25'd23223014;
+      6'd37: base__h109628 = 25'd23868098;
+      6'd38: base__h109628 = 25'd24513181;
+      6'd39: base__h109628 = 25'd25158265;
+      6'd40: base__h109628 = 25'd25803349;
+      6'd41: base__h109628 = 25'd26448432;
+      6'd42: base__h109628 = 25'd27093516;
+      6'd43: base__h109628 = 25'd27738600;
+      6'd44: base__h109628 = 25'd28383683;
+      6'd45: base__h109628 = 25'd29028767;
+      6'd46: base__h109628 = 25'd29673851;
+      6'd47: base__h109628 = 25'd30318935;
+      6'd48: base__h109628 = 25'd30964018;
+      6'd49: base__h109628 = 25'd31609102;
+      6'd50: base__h109628 = 25'd32254186;
+      6'd51: base__h109628 = 25'd32899269;
+      6'd52: base__h109628 = 25'd33544353;
+      6'd53: base__h109628 = 25'd635005;
+      6'd54: base__h109628 = 25'd1280088;
+      6'd55: base__h109628 = 25'd1925172;
+      6'd56: base__h109628 = 25'd2570256;
+      6'd57: base__h109628 = 25'd3215340;
+      6'd58: base__h109628 = 25'd3860423;
+      6'd59: base__h109628 = 25'd4505507;
+      6'd60: base__h109628 = 25'd5150591;
+      6'd61: base__h109628 = 25'd5795674;
+      6'd62: base__h109628 = 25'd6440758;
+      6'd63: base__h109628 = 25'd7085842;
     endcase
   end
-  always@(x__h26823)
+  always@(x__h109681)
   begin
-    case (x__h26823)
-      6'd0: CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 = 23'd0;
+    case (x__h109681[5:0])
+      6'd0: addend__h109629 = 25'd0;
+      6'd1: addend__h109629 = 25'd10080;
+      6'd2: addend__h109629 = 25'd20159;
+      6'd3: addend__h109629 = 25'd30239;
+      6'd4: addend__h109629 = 25'd40318;
+      6'd5: addend__h109629 = 25'd50398;
+      6'd6: addend__h109629 = 25'd60477;
+      6'd7: addend__h109629 = 25'd70557;
+      6'd8: addend__h109629 = 25'd80636;
+      6'd9: addend__h109629 = 25'd90715;
+      6'd10: addend__h109629 = 25'd100795;
+      6'd11: addend__h109629 = 25'd110874;
+      6'd12: addend__h109629 = 25'd120954;
+      6'd13: addend__h109629 = 25'd131033;
+      6'd14: addend__h109629 = 25'd141113;
+      6'd15: addend__h109629 = 25'd151192;
+      6'd16: addend__h109629 = 25'd161271;
+      6'd17: addend__h109629 = 25'd171351;
+      6'd18: addend__h109629 = 25'd181430;
+      6'd19: addend__h109629 = 25'd191510;
+      6'd20: addend__h109629 = 25'd201589;
+      6'd21: addend__h109629 = 25'd211669;
+      6'd22: addend__h109629 = 25'd221748;
+      6'd23: addend__h109629 = 25'd231827;
+      6'd24: addend__h109629 = 25'd241907;
+      6'd25: addend__h109629 = 25'd251986;
+      6'd26: addend__h109629 = 25'd262066;
+      6'd27: addend__h109629 = 25'd272145;
+      6'd28: addend__h109629 = 25'd282225;
+      6'd29: addend__h109629 = 25'd292304;
+      6'd30: addend__h109629 = 25'd302383;
+      6'd31: addend__h109629 = 25'd312463;
+      6'd32: addend__h109629 = 25'd322542;
+      6'd33: addend__h109629 = 25'd332622;
+      6'd34: addend__h109629 = 25'd342701;
+      6'd35: addend__h109629 = 25'd352781;
+      6'd36: addend__h109629 = 25'd362860;
+      6'd37: addend__h109629 = 25'd372940;
+      6'd38: addend__h109629 = 25'd383019;
+      6'd39: addend__h109629 = 25'd393098;
+      6'd40: addend__h109629 = 25'd403178;
+      6'd41: addend__h109629 = 25'd413257;
+      6'd42: addend__h109629 = 25'd423337;
+      6'd43: addend__h109629 = 25'd433416;
+      6'd44: addend__h109629 = 25'd443496;
+      6'd45: addend__h109629 = 25'd453575;
+      6'd46: addend__h109629 = 25'd463654;
+      6'd47: addend__h109629 = 25'd473734;
+      6'd48: addend__h109629 = 25'd483813;
+      6'd49: addend__h109629 = 25'd493893;
+      6'd50: addend__h109629 = 25'd503972;
+      6'd51: addend__h109629 = 25'd514052;
+      6'd52: addend__h109629 = 25'd524131;
+      6'd53: addend__h109629 = 25'd534210;
+      6'd54: addend__h109629 = 25'd544290;
+      6'd55: addend__h109629 = 25'd554369;
+      6'd56: addend__h109629 = 25'd564449;
+      6'd57: addend__h109629 = 25'd574528;
+      6'd58: addend__h109629 = 25'd584608;
+      6'd59: addend__h109629 = 25'd594687;
+      6'd60: addend__h109629 = 25'd604766;
+      6'd61: addend__h109629 = 25'd614846;
+      6'd62: addend__h109629 = 25'd624925;
+      6'd63: addend__h109629 = 25'd635005;
+    endcase
+  end
+  always@(x__h27353)
+  begin
+    case (x__h27353)
+      6'd0: CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 = 23'd0;
       6'd1:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd523776;
       6'd2:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd1047552;
       6'd3:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd1571328;
       6'd4:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd2095104;
       6'd5:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd2618880;
       6'd6:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd3142656;
       6'd7:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd3666432;
       6'd8:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd4190208;
       6'd9:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd4713984;
       6'd10:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd5237760;
       6'd11:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd5761536;
       6'd12:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd6285312;
       6'd13:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd6809088;
       6'd14:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd7332864;
       6'd15:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -4275,142 +4333,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6823_0_0_1_523776_2_1047552_3_1571328_4__ETC__q17 =
+	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h26823)
+  always@(x__h27353)
   begin
-    case (x__h26823)
-      6'd0: CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 = 23'd0;
+    case (x__h27353)
+      6'd0: CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 = 23'd0;
       6'd1:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd190464;
       6'd2:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd380928;
       6'd3:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd571392;
       6'd4:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd761856;
       6'd5:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd952320;
       6'd6:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd1142784;
       6'd7:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd1333248;
       6'd8:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd1523712;
       6'd9:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd1714176;
       6'd10:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd1904640;
       6'd11:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd2095104;
       6'd12:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd2285568;
       6'd13:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd2476032;
       6'd14:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd2666496;
       6'd15:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd2856960;
       6'd16:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3047424;
       6'd17:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3237888;
       6'd18:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3428352;
       6'd19:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3618816;
       6'd20:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3809280;
       6'd21:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3999744;
       6'd22:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd4190208;
       6'd23:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd4380672;
       6'd24:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd4571136;
       6'd25:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd4761600;
       6'd26:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd4952064;
       6'd27:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd5142528;
       6'd28:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd5332992;
       6'd29:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd5523456;
       6'd30:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd5713920;
       6'd31:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd5904384;
       6'd32:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd6094848;
       6'd33:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd6285312;
       6'd34:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd6475776;
       6'd35:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd6666240;
       6'd36:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd6856704;
       6'd37:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7047168;
       6'd38:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7237632;
       6'd39:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7428096;
       6'd40:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7618560;
       6'd41:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7809024;
       6'd42:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7999488;
       6'd43:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -4432,66 +4490,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6823_0_0_1_190464_2_380928_3_571392_4_76_ETC__q18 =
+	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h26766 or x__h26787)
+  always@(setup or prepared_0 or x__h27296 or x__h27317)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h26733 = { 1'd0, x__h26766 };
-      4'd4: subtrahend__h26733 = { 1'd0, x__h26787 };
-      default: subtrahend__h26733 = prepared_0[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h27263 = { 1'd0, x__h27296 };
+      4'd4: subtrahend__h27263 = { 1'd0, x__h27317 };
+      default: subtrahend__h27263 = prepared_0[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h41662)
+  always@(x__h42603)
   begin
-    case (x__h41662)
-      6'd0: CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 = 23'd0;
+    case (x__h42603)
+      6'd0: CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 = 23'd0;
       6'd1:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd523776;
       6'd2:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd1047552;
       6'd3:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd1571328;
       6'd4:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd2095104;
       6'd5:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd2618880;
       6'd6:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd3142656;
       6'd7:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd3666432;
       6'd8:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd4190208;
       6'd9:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd4713984;
       6'd10:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd5237760;
       6'd11:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd5761536;
       6'd12:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd6285312;
       6'd13:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd6809088;
       6'd14:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd7332864;
       6'd15:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -4541,142 +4599,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1662_0_0_1_523776_2_1047552_3_1571328_4__ETC__q19 =
+	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h41662)
+  always@(x__h42603)
   begin
-    case (x__h41662)
-      6'd0: CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 = 23'd0;
+    case (x__h42603)
+      6'd0: CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 = 23'd0;
       6'd1:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd190464;
       6'd2:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd380928;
       6'd3:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd571392;
       6'd4:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd761856;
       6'd5:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd952320;
       6'd6:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd1142784;
       6'd7:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd1333248;
       6'd8:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd1523712;
       6'd9:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd1714176;
       6'd10:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd1904640;
       6'd11:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd2095104;
       6'd12:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd2285568;
       6'd13:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd2476032;
       6'd14:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd2666496;
       6'd15:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd2856960;
       6'd16:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3047424;
       6'd17:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3237888;
       6'd18:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3428352;
       6'd19:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3618816;
       6'd20:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3809280;
       6'd21:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3999744;
       6'd22:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd4190208;
       6'd23:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd4380672;
       6'd24:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd4571136;
       6'd25:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd4761600;
       6'd26:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd4952064;
       6'd27:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd5142528;
       6'd28:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd5332992;
       6'd29:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd5523456;
       6'd30:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd5713920;
       6'd31:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd5904384;
       6'd32:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd6094848;
       6'd33:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd6285312;
       6'd34:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd6475776;
       6'd35:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd6666240;
       6'd36:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd6856704;
       6'd37:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7047168;
       6'd38:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7237632;
       6'd39:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7428096;
       6'd40:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7618560;
       6'd41:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7809024;
       6'd42:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7999488;
       6'd43:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -4698,66 +4756,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1662_0_0_1_190464_2_380928_3_571392_4_76_ETC__q20 =
+	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h41605 or x__h41626)
+  always@(setup or prepared_1 or x__h42546 or x__h42567)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h41572 = { 1'd0, x__h41605 };
-      4'd4: subtrahend__h41572 = { 1'd0, x__h41626 };
-      default: subtrahend__h41572 = prepared_1[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h42513 = { 1'd0, x__h42546 };
+      4'd4: subtrahend__h42513 = { 1'd0, x__h42567 };
+      default: subtrahend__h42513 = prepared_1[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h56268)
+  always@(x__h57618)
   begin
-    case (x__h56268)
-      6'd0: CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 = 23'd0;
+    case (x__h57618)
+      6'd0: CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 = 23'd0;
       6'd1:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd523776;
       6'd2:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd1047552;
       6'd3:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd1571328;
       6'd4:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd2095104;
       6'd5:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd2618880;
       6'd6:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd3142656;
       6'd7:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd3666432;
       6'd8:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd4190208;
       6'd9:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd4713984;
       6'd10:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd5237760;
       6'd11:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd5761536;
       6'd12:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd6285312;
       6'd13:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd6809088;
       6'd14:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd7332864;
       6'd15:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -4807,142 +4865,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6268_0_0_1_523776_2_1047552_3_1571328_4__ETC__q21 =
+	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h56268)
+  always@(x__h57618)
   begin
-    case (x__h56268)
-      6'd0: CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 = 23'd0;
+    case (x__h57618)
+      6'd0: CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 = 23'd0;
       6'd1:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd190464;
       6'd2:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd380928;
       6'd3:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd571392;
       6'd4:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd761856;
       6'd5:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd952320;
       6'd6:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd1142784;
       6'd7:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd1333248;
       6'd8:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd1523712;
       6'd9:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd1714176;
       6'd10:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd1904640;
       6'd11:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd2095104;
       6'd12:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd2285568;
       6'd13:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd2476032;
       6'd14:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd2666496;
       6'd15:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd2856960;
       6'd16:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3047424;
       6'd17:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3237888;
       6'd18:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3428352;
       6'd19:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3618816;
       6'd20:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3809280;
       6'd21:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3999744;
       6'd22:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd4190208;
       6'd23:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd4380672;
       6'd24:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd4571136;
       6'd25:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd4761600;
       6'd26:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd4952064;
       6'd27:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd5142528;
       6'd28:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd5332992;
       6'd29:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd5523456;
       6'd30:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd5713920;
       6'd31:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd5904384;
       6'd32:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd6094848;
       6'd33:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd6285312;
       6'd34:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd6475776;
       6'd35:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd6666240;
       6'd36:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd6856704;
       6'd37:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7047168;
       6'd38:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7237632;
       6'd39:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7428096;
       6'd40:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7618560;
       6'd41:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7809024;
       6'd42:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7999488;
       6'd43:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -4964,66 +5022,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6268_0_0_1_190464_2_380928_3_571392_4_76_ETC__q22 =
+	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h56211 or x__h56232)
+  always@(setup or prepared_2 or x__h57561 or x__h57582)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h56178 = { 1'd0, x__h56211 };
-      4'd4: subtrahend__h56178 = { 1'd0, x__h56232 };
-      default: subtrahend__h56178 = prepared_2[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h57528 = { 1'd0, x__h57561 };
+      4'd4: subtrahend__h57528 = { 1'd0, x__h57582 };
+      default: subtrahend__h57528 = prepared_2[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h70874)
+  always@(x__h117678)
   begin
-    case (x__h70874)
-      6'd0: CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 = 23'd0;
+    case (x__h117678)
+      6'd0: CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 = 23'd0;
       6'd1:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd523776;
       6'd2:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd1047552;
       6'd3:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd1571328;
       6'd4:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd2095104;
       6'd5:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd2618880;
       6'd6:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd3142656;
       6'd7:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd3666432;
       6'd8:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd4190208;
       6'd9:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd4713984;
       6'd10:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd5237760;
       6'd11:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd5761536;
       6'd12:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd6285312;
       6'd13:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd6809088;
       6'd14:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd7332864;
       6'd15:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5073,142 +5131,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0874_0_0_1_523776_2_1047552_3_1571328_4__ETC__q23 =
+	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h70874)
+  always@(x__h117678)
   begin
-    case (x__h70874)
-      6'd0: CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 = 23'd0;
+    case (x__h117678)
+      6'd0: CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 = 23'd0;
       6'd1:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd190464;
       6'd2:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd380928;
       6'd3:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd571392;
       6'd4:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd761856;
       6'd5:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd952320;
       6'd6:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd1142784;
       6'd7:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd1333248;
       6'd8:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd1523712;
       6'd9:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd1714176;
       6'd10:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd1904640;
       6'd11:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd2095104;
       6'd12:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd2285568;
       6'd13:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd2476032;
       6'd14:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd2666496;
       6'd15:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd2856960;
       6'd16:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd3047424;
       6'd17:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd3237888;
       6'd18:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd3428352;
       6'd19:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd3618816;
       6'd20:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd3809280;
       6'd21:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd3999744;
       6'd22:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd4190208;
       6'd23:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd4380672;
       6'd24:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd4571136;
       6'd25:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd4761600;
       6'd26:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd4952064;
       6'd27:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd5142528;
       6'd28:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd5332992;
       6'd29:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd5523456;
       6'd30:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd5713920;
       6'd31:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd5904384;
       6'd32:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd6094848;
       6'd33:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd6285312;
       6'd34:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd6475776;
       6'd35:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd6666240;
       6'd36:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd6856704;
       6'd37:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd7047168;
       6'd38:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd7237632;
       6'd39:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd7428096;
       6'd40:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd7618560;
       6'd41:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd7809024;
       6'd42:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd7999488;
       6'd43:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -5230,66 +5288,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0874_0_0_1_190464_2_380928_3_571392_4_76_ETC__q24 =
+	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h70817 or x__h70838)
+  always@(setup or prepared_6 or x__h117621 or x__h117642)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h70784 = { 1'd0, x__h70817 };
-      4'd4: subtrahend__h70784 = { 1'd0, x__h70838 };
-      default: subtrahend__h70784 = prepared_3[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h117588 = { 1'd0, x__h117621 };
+      4'd4: subtrahend__h117588 = { 1'd0, x__h117642 };
+      default: subtrahend__h117588 = prepared_6[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h85480)
+  always@(x__h72633)
   begin
-    case (x__h85480)
-      6'd0: CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 = 23'd0;
+    case (x__h72633)
+      6'd0: CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 = 23'd0;
       6'd1:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd523776;
       6'd2:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd1047552;
       6'd3:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd1571328;
       6'd4:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd2095104;
       6'd5:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd2618880;
       6'd6:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd3142656;
       6'd7:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd3666432;
       6'd8:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd4190208;
       6'd9:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd4713984;
       6'd10:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd5237760;
       6'd11:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd5761536;
       6'd12:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd6285312;
       6'd13:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd6809088;
       6'd14:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd7332864;
       6'd15:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5339,142 +5397,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5480_0_0_1_523776_2_1047552_3_1571328_4__ETC__q25 =
+	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h85480)
+  always@(x__h72633)
   begin
-    case (x__h85480)
-      6'd0: CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 = 23'd0;
+    case (x__h72633)
+      6'd0: CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 = 23'd0;
       6'd1:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd190464;
       6'd2:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd380928;
       6'd3:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd571392;
       6'd4:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd761856;
       6'd5:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd952320;
       6'd6:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd1142784;
       6'd7:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd1333248;
       6'd8:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd1523712;
       6'd9:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd1714176;
       6'd10:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd1904640;
       6'd11:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd2095104;
       6'd12:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd2285568;
       6'd13:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd2476032;
       6'd14:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd2666496;
       6'd15:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd2856960;
       6'd16:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd3047424;
       6'd17:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd3237888;
       6'd18:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd3428352;
       6'd19:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd3618816;
       6'd20:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd3809280;
       6'd21:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd3999744;
       6'd22:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd4190208;
       6'd23:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd4380672;
       6'd24:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd4571136;
       6'd25:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd4761600;
       6'd26:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd4952064;
       6'd27:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd5142528;
       6'd28:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd5332992;
       6'd29:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd5523456;
       6'd30:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd5713920;
       6'd31:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd5904384;
       6'd32:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd6094848;
       6'd33:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd6285312;
       6'd34:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd6475776;
       6'd35:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd6666240;
       6'd36:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd6856704;
       6'd37:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd7047168;
       6'd38:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd7237632;
       6'd39:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd7428096;
       6'd40:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd7618560;
       6'd41:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd7809024;
       6'd42:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd7999488;
       6'd43:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -5496,66 +5554,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x5480_0_0_1_190464_2_380928_3_571392_4_76_ETC__q26 =
+	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_4 or x__h85423 or x__h85444)
+  always@(setup or prepared_3 or x__h72576 or x__h72597)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h85390 = { 1'd0, x__h85423 };
-      4'd4: subtrahend__h85390 = { 1'd0, x__h85444 };
-      default: subtrahend__h85390 = prepared_4[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h72543 = { 1'd0, x__h72576 };
+      4'd4: subtrahend__h72543 = { 1'd0, x__h72597 };
+      default: subtrahend__h72543 = prepared_3[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h100086)
+  always@(x__h87648)
   begin
-    case (x__h100086)
-      6'd0: CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 = 23'd0;
+    case (x__h87648)
+      6'd0: CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 = 23'd0;
       6'd1:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd523776;
       6'd2:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd1047552;
       6'd3:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd1571328;
       6'd4:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd2095104;
       6'd5:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd2618880;
       6'd6:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd3142656;
       6'd7:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd3666432;
       6'd8:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd4190208;
       6'd9:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd4713984;
       6'd10:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd5237760;
       6'd11:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd5761536;
       6'd12:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd6285312;
       6'd13:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd6809088;
       6'd14:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd7332864;
       6'd15:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5605,142 +5663,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x00086_0_0_1_523776_2_1047552_3_1571328_4_ETC__q27 =
+	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h100086)
+  always@(x__h87648)
   begin
-    case (x__h100086)
-      6'd0: CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 = 23'd0;
+    case (x__h87648)
+      6'd0: CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 = 23'd0;
       6'd1:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd190464;
       6'd2:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd380928;
       6'd3:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd571392;
       6'd4:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd761856;
       6'd5:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd952320;
       6'd6:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd1142784;
       6'd7:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd1333248;
       6'd8:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd1523712;
       6'd9:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd1714176;
       6'd10:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd1904640;
       6'd11:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd2095104;
       6'd12:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd2285568;
       6'd13:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd2476032;
       6'd14:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd2666496;
       6'd15:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd2856960;
       6'd16:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd3047424;
       6'd17:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd3237888;
       6'd18:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd3428352;
       6'd19:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd3618816;
       6'd20:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd3809280;
       6'd21:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd3999744;
       6'd22:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd4190208;
       6'd23:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd4380672;
       6'd24:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd4571136;
       6'd25:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd4761600;
       6'd26:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd4952064;
       6'd27:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd5142528;
       6'd28:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd5332992;
       6'd29:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd5523456;
       6'd30:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd5713920;
       6'd31:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd5904384;
       6'd32:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd6094848;
       6'd33:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd6285312;
       6'd34:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd6475776;
       6'd35:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd6666240;
       6'd36:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd6856704;
       6'd37:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd7047168;
       6'd38:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd7237632;
       6'd39:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd7428096;
       6'd40:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd7618560;
       6'd41:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd7809024;
       6'd42:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd7999488;
       6'd43:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -5762,66 +5820,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x00086_0_0_1_190464_2_380928_3_571392_4_7_ETC__q28 =
+	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_5 or x__h100029 or x__h100050)
+  always@(setup or prepared_4 or x__h87591 or x__h87612)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h99996 = { 1'd0, x__h100029 };
-      4'd4: subtrahend__h99996 = { 1'd0, x__h100050 };
-      default: subtrahend__h99996 = prepared_5[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h87558 = { 1'd0, x__h87591 };
+      4'd4: subtrahend__h87558 = { 1'd0, x__h87612 };
+      default: subtrahend__h87558 = prepared_4[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h114692)
+  always@(x__h102663)
   begin
-    case (x__h114692)
-      6'd0: CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 = 23'd0;
+    case (x__h102663)
+      6'd0: CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 = 23'd0;
       6'd1:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd523776;
       6'd2:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd1047552;
       6'd3:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd1571328;
       6'd4:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd2095104;
       6'd5:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd2618880;
       6'd6:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd3142656;
       6'd7:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd3666432;
       6'd8:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd4190208;
       6'd9:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd4713984;
       6'd10:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd5237760;
       6'd11:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd5761536;
       6'd12:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd6285312;
       6'd13:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd6809088;
       6'd14:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd7332864;
       6'd15:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5871,142 +5929,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x14692_0_0_1_523776_2_1047552_3_1571328_4_ETC__q29 =
+	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h114692)
+  always@(x__h102663)
   begin
-    case (x__h114692)
-      6'd0: CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 = 23'd0;
+    case (x__h102663)
+      6'd0: CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 = 23'd0;
       6'd1:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd190464;
       6'd2:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd380928;
       6'd3:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd571392;
       6'd4:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd761856;
       6'd5:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd952320;
       6'd6:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd1142784;
       6'd7:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd1333248;
       6'd8:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd1523712;
       6'd9:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd1714176;
       6'd10:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd1904640;
       6'd11:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd2095104;
       6'd12:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd2285568;
       6'd13:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd2476032;
       6'd14:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd2666496;
       6'd15:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd2856960;
       6'd16:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3047424;
       6'd17:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3237888;
       6'd18:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3428352;
       6'd19:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3618816;
       6'd20:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3809280;
       6'd21:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3999744;
       6'd22:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd4190208;
       6'd23:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd4380672;
       6'd24:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd4571136;
       6'd25:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd4761600;
       6'd26:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd4952064;
       6'd27:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd5142528;
       6'd28:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd5332992;
       6'd29:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd5523456;
       6'd30:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd5713920;
       6'd31:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd5904384;
       6'd32:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd6094848;
       6'd33:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd6285312;
       6'd34:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd6475776;
       6'd35:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd6666240;
       6'd36:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd6856704;
       6'd37:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7047168;
       6'd38:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7237632;
       6'd39:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7428096;
       6'd40:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7618560;
       6'd41:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7809024;
       6'd42:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7999488;
       6'd43:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -6028,66 +6086,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x14692_0_0_1_190464_2_380928_3_571392_4_7_ETC__q30 =
+	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_6 or x__h114635 or x__h114656)
+  always@(setup or prepared_5 or x__h102606 or x__h102627)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h114602 = { 1'd0, x__h114635 };
-      4'd4: subtrahend__h114602 = { 1'd0, x__h114656 };
-      default: subtrahend__h114602 = prepared_6[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h102573 = { 1'd0, x__h102606 };
+      4'd4: subtrahend__h102573 = { 1'd0, x__h102627 };
+      default: subtrahend__h102573 = prepared_5[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h129298)
+  always@(x__h132693)
   begin
-    case (x__h129298)
-      6'd0: CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 = 23'd0;
+    case (x__h132693)
+      6'd0: CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 = 23'd0;
       6'd1:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd523776;
       6'd2:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd1047552;
       6'd3:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd1571328;
       6'd4:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd2095104;
       6'd5:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd2618880;
       6'd6:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd3142656;
       6'd7:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd3666432;
       6'd8:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd4190208;
       6'd9:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd4713984;
       6'd10:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd5237760;
       6'd11:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd5761536;
       6'd12:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd6285312;
       6'd13:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd6809088;
       6'd14:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd7332864;
       6'd15:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -6137,142 +6195,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x29298_0_0_1_523776_2_1047552_3_1571328_4_ETC__q31 =
+	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h129298)
+  always@(x__h132693)
   begin
-    case (x__h129298)
-      6'd0: CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 = 23'd0;
+    case (x__h132693)
+      6'd0: CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 = 23'd0;
       6'd1:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd190464;
       6'd2:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd380928;
       6'd3:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd571392;
       6'd4:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd761856;
       6'd5:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd952320;
       6'd6:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd1142784;
       6'd7:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd1333248;
       6'd8:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd1523712;
       6'd9:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd1714176;
       6'd10:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd1904640;
       6'd11:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd2095104;
       6'd12:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd2285568;
       6'd13:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd2476032;
       6'd14:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd2666496;
       6'd15:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd2856960;
       6'd16:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3047424;
       6'd17:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3237888;
       6'd18:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3428352;
       6'd19:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3618816;
       6'd20:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3809280;
       6'd21:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3999744;
       6'd22:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd4190208;
       6'd23:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd4380672;
       6'd24:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd4571136;
       6'd25:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd4761600;
       6'd26:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd4952064;
       6'd27:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd5142528;
       6'd28:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd5332992;
       6'd29:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd5523456;
       6'd30:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd5713920;
       6'd31:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd5904384;
       6'd32:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd6094848;
       6'd33:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd6285312;
       6'd34:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd6475776;
       6'd35:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd6666240;
       6'd36:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd6856704;
       6'd37:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7047168;
       6'd38:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7237632;
       6'd39:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7428096;
       6'd40:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7618560;
       6'd41:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7809024;
       6'd42:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7999488;
       6'd43:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -6294,161 +6352,161 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x29298_0_0_1_190464_2_380928_3_571392_4_7_ETC__q32 =
+	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_7 or x__h129241 or x__h129262)
+  always@(setup or prepared_7 or x__h132636 or x__h132657)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h129208 = { 1'd0, x__h129241 };
-      4'd4: subtrahend__h129208 = { 1'd0, x__h129262 };
-      default: subtrahend__h129208 = prepared_7[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h132603 = { 1'd0, x__h132636 };
+      4'd4: subtrahend__h132603 = { 1'd0, x__h132657 };
+      default: subtrahend__h132603 = prepared_7[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  base8573_CONCAT_0_MINUS_INV_addend8574_CONCAT_0b1__q33 or
+	  base9067_CONCAT_0_MINUS_INV_addend9068_CONCAT_0b1__q42 or
 	  putFields_fields_BITS_23_TO_0__q1 or
-	  x__h17221 or
-	  x__h17636 or
-	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q34 or
-	  eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37)
+	  x__h17715 or
+	  x__h18130 or
+	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q43 or
+	  eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h17111 =
+	  minuend__h17529 =
 	      { 12'd0,
-		base8573_CONCAT_0_MINUS_INV_addend8574_CONCAT_0b1__q33[25:14] };
+		base9067_CONCAT_0_MINUS_INV_addend9068_CONCAT_0b1__q42[25:14] };
       4'd5, 4'd6:
-	  minuend__h17111 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
+	  minuend__h17529 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
-	  minuend__h17111 =
+	  minuend__h17529 =
 	      { 1'd1, ~putFields_fields_BITS_23_TO_0__q1[22:0] };
-      4'd8: minuend__h17111 = { 20'd1048575, ~x__h17221 };
-      4'd9: minuend__h17111 = { {20{x__h17636[3]}}, x__h17636 };
+      4'd8: minuend__h17529 = { 20'd1048575, ~x__h17715 };
+      4'd9: minuend__h17529 = { {20{x__h18130[3]}}, x__h18130 };
       4'd10:
-	  minuend__h17111 =
-	      { {22{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q34[1]}},
-		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q34 };
+	  minuend__h17529 =
+	      { {22{putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q43[1]}},
+		putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q43 };
       4'd11:
-	  minuend__h17111 =
+	  minuend__h17529 =
 	      { 12'd0,
-		eightTimes8282_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q37[15:4] };
-      default: minuend__h17111 = { 1'd0, xs_0 };
+		eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
+      default: minuend__h17529 = { 1'd0, xs_0 };
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q38 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573[22:17])
-      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd1;
-      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd3;
-      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd4;
-      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd6;
-      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd8;
-      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd10;
-      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd12;
-      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd14;
-      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd15;
-      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd17;
-      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd19;
-      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd21;
-      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd23;
-      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd25;
-      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd26;
-      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd28;
-      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd30;
-      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd32;
-      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd34;
-      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd36;
-      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd37;
-      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd39;
-      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd41;
-      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q39 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -6497,63 +6555,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q40 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d573[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577[22:17])
       6'd0:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -6574,262 +6632,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q41 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h31011 or x__h31176 or x__h31441)
+  always@(setup or subtracted_0 or x__h31789 or x__h31956 or x__h32221)
   begin
     case (setup[90:88])
-      3'd1: field__h30911 = setup[53:31] - subtracted_0[45:23];
-      3'd2: field__h30911 = { 10'd0, x__h31011 };
-      3'd3: field__h30911 = { 13'd0, subtracted_0[22:13] };
-      3'd4: field__h30911 = { 22'd0, x__h31176 };
-      3'd5: field__h30911 = { 17'd0, x__h31441 };
-      default: field__h30911 = subtracted_0[45:23];
+      3'd1: x__h31738 = setup[53:31] - subtracted_0[45:23];
+      3'd2: x__h31738 = { 10'd0, x__h31789 };
+      3'd3: x__h31738 = { 13'd0, subtracted_0[22:13] };
+      3'd4: x__h31738 = { 22'd0, x__h31956 };
+      3'd5: x__h31738 = { 17'd0, x__h32221 };
+      default: x__h31738 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base3648_CONCAT_0_MINUS_INV_addend3649_CONCAT_0b1__q42 or
+	  base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q51 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h32320 or
-	  x__h32725 or
-	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q43 or
-	  eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
+	  x__h33225 or
+	  x__h33630 or
+	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q52 or
+	  eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h32215 =
+	  minuend__h33044 =
 	      { 12'd0,
-		base3648_CONCAT_0_MINUS_INV_addend3649_CONCAT_0b1__q42[25:14] };
+		base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q51[25:14] };
       4'd5, 4'd6:
-	  minuend__h32215 =
+	  minuend__h33044 =
 	      { 1'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h32215 =
+	  minuend__h33044 =
 	      { 1'd1, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h32215 = { 20'd1048575, ~x__h32320 };
-      4'd9: minuend__h32215 = { {20{x__h32725[3]}}, x__h32725 };
+      4'd8: minuend__h33044 = { 20'd1048575, ~x__h33225 };
+      4'd9: minuend__h33044 = { {20{x__h33630[3]}}, x__h33630 };
       4'd10:
-	  minuend__h32215 =
-	      { {22{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q43[1]}},
-		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q43 };
+	  minuend__h33044 =
+	      { {22{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q52[1]}},
+		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q52 };
       4'd11:
-	  minuend__h32215 =
+	  minuend__h33044 =
 	      { 12'd0,
-		eightTimes3366_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
-      default: minuend__h32215 = { 1'd0, xs_1 };
+		eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55[15:4] };
+      default: minuend__h33044 = { 1'd0, xs_1 };
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q47 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859[22:17])
-      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd1;
-      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd3;
-      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd4;
-      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd6;
-      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd8;
-      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd10;
-      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd12;
-      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd14;
-      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd15;
-      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd17;
-      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd19;
-      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd21;
-      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd23;
-      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd25;
-      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd26;
-      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd28;
-      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd30;
-      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd32;
-      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd34;
-      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd36;
-      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd37;
-      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd39;
-      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd41;
-      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q48 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -6878,63 +6936,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d859[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866[22:17])
       6'd0:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -6955,262 +7013,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q50 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h45618 or x__h45782 or x__h46047)
+  always@(setup or subtracted_1 or x__h46807 or x__h46971 or x__h47236)
   begin
     case (setup[90:88])
-      3'd1: field__h45518 = setup[53:31] - subtracted_1[45:23];
-      3'd2: field__h45518 = { 10'd0, x__h45618 };
-      3'd3: field__h45518 = { 13'd0, subtracted_1[22:13] };
-      3'd4: field__h45518 = { 22'd0, x__h45782 };
-      3'd5: field__h45518 = { 17'd0, x__h46047 };
-      default: field__h45518 = subtracted_1[45:23];
+      3'd1: x__h46756 = setup[53:31] - subtracted_1[45:23];
+      3'd2: x__h46756 = { 10'd0, x__h46807 };
+      3'd3: x__h46756 = { 13'd0, subtracted_1[22:13] };
+      3'd4: x__h46756 = { 22'd0, x__h46971 };
+      3'd5: x__h46756 = { 17'd0, x__h47236 };
+      default: x__h46756 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base8254_CONCAT_0_MINUS_INV_addend8255_CONCAT_0b1__q51 or
+	  base9568_CONCAT_0_MINUS_INV_addend9569_CONCAT_0b1__q60 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h46926 or
-	  x__h47331 or
-	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q52 or
-	  eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55)
+	  x__h48240 or
+	  x__h48645 or
+	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q61 or
+	  eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h46821 =
+	  minuend__h48059 =
 	      { 12'd0,
-		base8254_CONCAT_0_MINUS_INV_addend8255_CONCAT_0b1__q51[25:14] };
+		base9568_CONCAT_0_MINUS_INV_addend9569_CONCAT_0b1__q60[25:14] };
       4'd5, 4'd6:
-	  minuend__h46821 =
+	  minuend__h48059 =
 	      { 1'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h46821 =
+	  minuend__h48059 =
 	      { 1'd1, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h46821 = { 20'd1048575, ~x__h46926 };
-      4'd9: minuend__h46821 = { {20{x__h47331[3]}}, x__h47331 };
+      4'd8: minuend__h48059 = { 20'd1048575, ~x__h48240 };
+      4'd9: minuend__h48059 = { {20{x__h48645[3]}}, x__h48645 };
       4'd10:
-	  minuend__h46821 =
-	      { {22{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q52[1]}},
-		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q52 };
+	  minuend__h48059 =
+	      { {22{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q61[1]}},
+		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q61 };
       4'd11:
-	  minuend__h46821 =
+	  minuend__h48059 =
 	      { 12'd0,
-		eightTimes7972_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55[15:4] };
-      default: minuend__h46821 = { 1'd0, xs_2 };
+		eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64[15:4] };
+      default: minuend__h48059 = { 1'd0, xs_2 };
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q56 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122[22:17])
-      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd1;
-      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd3;
-      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd4;
-      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd6;
-      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd8;
-      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd10;
-      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd12;
-      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd14;
-      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd15;
-      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd17;
-      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd19;
-      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd21;
-      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd23;
-      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd25;
-      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd26;
-      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd28;
-      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd30;
-      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd32;
-      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd34;
-      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd36;
-      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd37;
-      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd39;
-      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd41;
-      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q57 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -7259,63 +7317,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1122[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132[22:17])
       6'd0:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -7336,262 +7394,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q59 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h60224 or x__h60388 or x__h60653)
+  always@(setup or subtracted_2 or x__h61822 or x__h61986 or x__h62251)
   begin
     case (setup[90:88])
-      3'd1: field__h60124 = setup[53:31] - subtracted_2[45:23];
-      3'd2: field__h60124 = { 10'd0, x__h60224 };
-      3'd3: field__h60124 = { 13'd0, subtracted_2[22:13] };
-      3'd4: field__h60124 = { 22'd0, x__h60388 };
-      3'd5: field__h60124 = { 17'd0, x__h60653 };
-      default: field__h60124 = subtracted_2[45:23];
+      3'd1: x__h61771 = setup[53:31] - subtracted_2[45:23];
+      3'd2: x__h61771 = { 10'd0, x__h61822 };
+      3'd3: x__h61771 = { 13'd0, subtracted_2[22:13] };
+      3'd4: x__h61771 = { 22'd0, x__h61986 };
+      3'd5: x__h61771 = { 17'd0, x__h62251 };
+      default: x__h61771 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base2860_CONCAT_0_MINUS_INV_addend2861_CONCAT_0b1__q60 or
+	  base4583_CONCAT_0_MINUS_INV_addend4584_CONCAT_0b1__q69 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h61532 or
-	  x__h61937 or
-	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q61 or
-	  eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64)
+	  x__h63255 or
+	  x__h63660 or
+	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q70 or
+	  eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h61427 =
+	  minuend__h63074 =
 	      { 12'd0,
-		base2860_CONCAT_0_MINUS_INV_addend2861_CONCAT_0b1__q60[25:14] };
+		base4583_CONCAT_0_MINUS_INV_addend4584_CONCAT_0b1__q69[25:14] };
       4'd5, 4'd6:
-	  minuend__h61427 =
+	  minuend__h63074 =
 	      { 1'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h61427 =
+	  minuend__h63074 =
 	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h61427 = { 20'd1048575, ~x__h61532 };
-      4'd9: minuend__h61427 = { {20{x__h61937[3]}}, x__h61937 };
+      4'd8: minuend__h63074 = { 20'd1048575, ~x__h63255 };
+      4'd9: minuend__h63074 = { {20{x__h63660[3]}}, x__h63660 };
       4'd10:
-	  minuend__h61427 =
-	      { {22{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q61[1]}},
-		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q61 };
+	  minuend__h63074 =
+	      { {22{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q70[1]}},
+		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q70 };
       4'd11:
-	  minuend__h61427 =
+	  minuend__h63074 =
 	      { 12'd0,
-		eightTimes2578_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64[15:4] };
-      default: minuend__h61427 = { 1'd0, xs_3 };
+		eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73[15:4] };
+      default: minuend__h63074 = { 1'd0, xs_3 };
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q65 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385[22:17])
-      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd1;
-      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd3;
-      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd4;
-      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd6;
-      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd8;
-      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd10;
-      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd12;
-      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd14;
-      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd15;
-      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd17;
-      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd19;
-      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd21;
-      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd23;
-      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd25;
-      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd26;
-      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd28;
-      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd30;
-      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd32;
-      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd34;
-      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd36;
-      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd37;
-      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd39;
-      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd41;
-      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q66 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -7640,63 +7698,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1385[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398[22:17])
       6'd0:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -7717,262 +7775,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q68 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h74830 or x__h74994 or x__h75259)
+  always@(setup or subtracted_3 or x__h76837 or x__h77001 or x__h77266)
   begin
     case (setup[90:88])
-      3'd1: field__h74730 = setup[53:31] - subtracted_3[45:23];
-      3'd2: field__h74730 = { 10'd0, x__h74830 };
-      3'd3: field__h74730 = { 13'd0, subtracted_3[22:13] };
-      3'd4: field__h74730 = { 22'd0, x__h74994 };
-      3'd5: field__h74730 = { 17'd0, x__h75259 };
-      default: field__h74730 = subtracted_3[45:23];
+      3'd1: x__h76786 = setup[53:31] - subtracted_3[45:23];
+      3'd2: x__h76786 = { 10'd0, x__h76837 };
+      3'd3: x__h76786 = { 13'd0, subtracted_3[22:13] };
+      3'd4: x__h76786 = { 22'd0, x__h77001 };
+      3'd5: x__h76786 = { 17'd0, x__h77266 };
+      default: x__h76786 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_4 or
-	  base7466_CONCAT_0_MINUS_INV_addend7467_CONCAT_0b1__q69 or
+	  base9598_CONCAT_0_MINUS_INV_addend9599_CONCAT_0b1__q78 or
 	  putFields_fields_BITS_119_TO_96__q5 or
-	  x__h76138 or
-	  x__h76543 or
-	  putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q70 or
-	  eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73)
+	  x__h78270 or
+	  x__h78675 or
+	  putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q79 or
+	  eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h76033 =
+	  minuend__h78089 =
 	      { 12'd0,
-		base7466_CONCAT_0_MINUS_INV_addend7467_CONCAT_0b1__q69[25:14] };
+		base9598_CONCAT_0_MINUS_INV_addend9599_CONCAT_0b1__q78[25:14] };
       4'd5, 4'd6:
-	  minuend__h76033 =
+	  minuend__h78089 =
 	      { 1'd0, putFields_fields_BITS_119_TO_96__q5[22:0] };
       4'd7:
-	  minuend__h76033 =
+	  minuend__h78089 =
 	      { 1'd1, ~putFields_fields_BITS_119_TO_96__q5[22:0] };
-      4'd8: minuend__h76033 = { 20'd1048575, ~x__h76138 };
-      4'd9: minuend__h76033 = { {20{x__h76543[3]}}, x__h76543 };
+      4'd8: minuend__h78089 = { 20'd1048575, ~x__h78270 };
+      4'd9: minuend__h78089 = { {20{x__h78675[3]}}, x__h78675 };
       4'd10:
-	  minuend__h76033 =
-	      { {22{putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q70[1]}},
-		putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q70 };
+	  minuend__h78089 =
+	      { {22{putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q79[1]}},
+		putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q79 };
       4'd11:
-	  minuend__h76033 =
+	  minuend__h78089 =
 	      { 12'd0,
-		eightTimes7184_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73[15:4] };
-      default: minuend__h76033 = { 1'd0, xs_4 };
+		eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82[15:4] };
+      default: minuend__h78089 = { 1'd0, xs_4 };
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q74 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648[22:17])
-      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd1;
-      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd3;
-      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd4;
-      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd6;
-      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd8;
-      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd10;
-      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd12;
-      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd14;
-      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd15;
-      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd17;
-      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd19;
-      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd21;
-      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd23;
-      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd25;
-      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd26;
-      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd28;
-      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd30;
-      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd32;
-      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd34;
-      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd36;
-      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd37;
-      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd39;
-      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd41;
-      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q75 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -8021,63 +8079,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1648[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664[22:17])
       6'd0:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -8098,262 +8156,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q77 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_4 or x__h89436 or x__h89600 or x__h89865)
+  always@(setup or subtracted_4 or x__h91852 or x__h92016 or x__h92281)
   begin
     case (setup[90:88])
-      3'd1: field__h89336 = setup[53:31] - subtracted_4[45:23];
-      3'd2: field__h89336 = { 10'd0, x__h89436 };
-      3'd3: field__h89336 = { 13'd0, subtracted_4[22:13] };
-      3'd4: field__h89336 = { 22'd0, x__h89600 };
-      3'd5: field__h89336 = { 17'd0, x__h89865 };
-      default: field__h89336 = subtracted_4[45:23];
+      3'd1: x__h91801 = setup[53:31] - subtracted_4[45:23];
+      3'd2: x__h91801 = { 10'd0, x__h91852 };
+      3'd3: x__h91801 = { 13'd0, subtracted_4[22:13] };
+      3'd4: x__h91801 = { 22'd0, x__h92016 };
+      3'd5: x__h91801 = { 17'd0, x__h92281 };
+      default: x__h91801 = subtracted_4[45:23];
     endcase
   end
   always@(setup or
 	  xs_5 or
-	  base2072_CONCAT_0_MINUS_INV_addend2073_CONCAT_0b1__q78 or
+	  base4613_CONCAT_0_MINUS_INV_addend4614_CONCAT_0b1__q87 or
 	  putFields_fields_BITS_143_TO_120__q6 or
-	  x__h90744 or
-	  x__h91149 or
-	  putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q79 or
-	  eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82)
+	  x__h93285 or
+	  x__h93690 or
+	  putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q88 or
+	  eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q91)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h90639 =
+	  minuend__h93104 =
 	      { 12'd0,
-		base2072_CONCAT_0_MINUS_INV_addend2073_CONCAT_0b1__q78[25:14] };
+		base4613_CONCAT_0_MINUS_INV_addend4614_CONCAT_0b1__q87[25:14] };
       4'd5, 4'd6:
-	  minuend__h90639 =
+	  minuend__h93104 =
 	      { 1'd0, putFields_fields_BITS_143_TO_120__q6[22:0] };
       4'd7:
-	  minuend__h90639 =
+	  minuend__h93104 =
 	      { 1'd1, ~putFields_fields_BITS_143_TO_120__q6[22:0] };
-      4'd8: minuend__h90639 = { 20'd1048575, ~x__h90744 };
-      4'd9: minuend__h90639 = { {20{x__h91149[3]}}, x__h91149 };
+      4'd8: minuend__h93104 = { 20'd1048575, ~x__h93285 };
+      4'd9: minuend__h93104 = { {20{x__h93690[3]}}, x__h93690 };
       4'd10:
-	  minuend__h90639 =
-	      { {22{putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q79[1]}},
-		putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q79 };
+	  minuend__h93104 =
+	      { {22{putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q88[1]}},
+		putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q88 };
       4'd11:
-	  minuend__h90639 =
+	  minuend__h93104 =
 	      { 12'd0,
-		eightTimes1790_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82[15:4] };
-      default: minuend__h90639 = { 1'd0, xs_5 };
+		eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q91[15:4] };
+      default: minuend__h93104 = { 1'd0, xs_5 };
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q83 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911[22:17])
-      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd1;
-      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd3;
-      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd4;
-      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd6;
-      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd8;
-      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd10;
-      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd12;
-      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd14;
-      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd15;
-      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd17;
-      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd19;
-      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd21;
-      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd23;
-      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd25;
-      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd26;
-      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd28;
-      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd30;
-      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd32;
-      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd34;
-      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd36;
-      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd37;
-      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd39;
-      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd41;
-      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q84 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -8402,63 +8460,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d1911[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930[22:17])
       6'd0:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -8479,262 +8537,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q86 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_5 or x__h104042 or x__h104206 or x__h104471)
+  always@(setup or subtracted_5 or x__h106867 or x__h107031 or x__h107296)
   begin
     case (setup[90:88])
-      3'd1: field__h103942 = setup[53:31] - subtracted_5[45:23];
-      3'd2: field__h103942 = { 10'd0, x__h104042 };
-      3'd3: field__h103942 = { 13'd0, subtracted_5[22:13] };
-      3'd4: field__h103942 = { 22'd0, x__h104206 };
-      3'd5: field__h103942 = { 17'd0, x__h104471 };
-      default: field__h103942 = subtracted_5[45:23];
+      3'd1: x__h106816 = setup[53:31] - subtracted_5[45:23];
+      3'd2: x__h106816 = { 10'd0, x__h106867 };
+      3'd3: x__h106816 = { 13'd0, subtracted_5[22:13] };
+      3'd4: x__h106816 = { 22'd0, x__h107031 };
+      3'd5: x__h106816 = { 17'd0, x__h107296 };
+      default: x__h106816 = subtracted_5[45:23];
     endcase
   end
   always@(setup or
 	  xs_6 or
-	  base06678_CONCAT_0_MINUS_INV_addend06679_CONCA_ETC__q87 or
-	  putFields_fields_BITS_167_TO_144__q8 or
-	  x__h105350 or
-	  x__h105755 or
-	  putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q88 or
-	  eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91)
+	  base09628_CONCAT_0_MINUS_INV_addend09629_CONCA_ETC__q96 or
+	  putFields_fields_BITS_167_TO_144__q7 or
+	  x__h108300 or
+	  x__h108705 or
+	  putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q97 or
+	  eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h105245 =
+	  minuend__h108119 =
 	      { 12'd0,
-		base06678_CONCAT_0_MINUS_INV_addend06679_CONCA_ETC__q87[25:14] };
+		base09628_CONCAT_0_MINUS_INV_addend09629_CONCA_ETC__q96[25:14] };
       4'd5, 4'd6:
-	  minuend__h105245 =
-	      { 1'd0, putFields_fields_BITS_167_TO_144__q8[22:0] };
+	  minuend__h108119 =
+	      { 1'd0, putFields_fields_BITS_167_TO_144__q7[22:0] };
       4'd7:
-	  minuend__h105245 =
-	      { 1'd1, ~putFields_fields_BITS_167_TO_144__q8[22:0] };
-      4'd8: minuend__h105245 = { 20'd1048575, ~x__h105350 };
-      4'd9: minuend__h105245 = { {20{x__h105755[3]}}, x__h105755 };
+	  minuend__h108119 =
+	      { 1'd1, ~putFields_fields_BITS_167_TO_144__q7[22:0] };
+      4'd8: minuend__h108119 = { 20'd1048575, ~x__h108300 };
+      4'd9: minuend__h108119 = { {20{x__h108705[3]}}, x__h108705 };
       4'd10:
-	  minuend__h105245 =
-	      { {22{putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q88[1]}},
-		putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q88 };
+	  minuend__h108119 =
+	      { {22{putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q97[1]}},
+		putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q97 };
       4'd11:
-	  minuend__h105245 =
+	  minuend__h108119 =
 	      { 12'd0,
-		eightTimes06396_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91[15:4] };
-      default: minuend__h105245 = { 1'd0, xs_6 };
+		eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100[15:4] };
+      default: minuend__h108119 = { 1'd0, xs_6 };
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q92 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174[22:17])
-      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd1;
-      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd3;
-      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd4;
-      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd6;
-      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd8;
-      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd10;
-      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd12;
-      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd14;
-      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd15;
-      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd17;
-      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd19;
-      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd21;
-      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd23;
-      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd25;
-      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd26;
-      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd28;
-      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd30;
-      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd32;
-      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd34;
-      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd36;
-      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd37;
-      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd39;
-      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd41;
-      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q93 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -8783,444 +8841,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196)
   begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2174[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196[22:17])
       6'd0:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd95232;
-      6'd1,
-      6'd4,
-      6'd8,
-      6'd11,
-      6'd14,
-      6'd17,
-      6'd20,
-      6'd24,
-      6'd27,
-      6'd30,
-      6'd33,
-      6'd36,
-      6'd40,
-      6'd43,
-      6'd46,
-      6'd49,
-      6'd52,
-      6'd56,
-      6'd59,
-      6'd62:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd131072;
-      6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd23552;
-      6'd3:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd82944;
-      6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd11264;
-      6'd6:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd70656;
-      6'd7:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd130048;
-      6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd58368;
-      6'd10:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd117760;
-      6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd46080;
-      6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd105472;
-      6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd33792;
-      6'd16:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd93184;
-      6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd21504;
-      6'd19:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd80896;
-      6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd9216;
-      6'd22:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd68608;
-      6'd23:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd128000;
-      6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd56320;
-      6'd26:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd115712;
-      6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd44032;
-      6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd103424;
-      6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd31744;
-      6'd32:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd91136;
-      6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd19456;
-      6'd35:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd78848;
-      6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd7168;
-      6'd38:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd66560;
-      6'd39:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd125952;
-      6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd54272;
-      6'd42:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd113664;
-      6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd41984;
-      6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd101376;
-      6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd29696;
-      6'd48:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd89088;
-      6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd17408;
-      6'd51:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd76800;
-      6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd5120;
-      6'd54:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd64512;
-      6'd55:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd123904;
-      6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd52224;
-      6'd58:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 =
-	      18'd111616;
-      6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd39936;
-      6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd99328;
-      6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q95 = 18'd27648;
-    endcase
-  end
-  always@(setup or subtracted_6 or x__h118648 or x__h118812 or x__h119077)
-  begin
-    case (setup[90:88])
-      3'd1: field__h118548 = setup[53:31] - subtracted_6[45:23];
-      3'd2: field__h118548 = { 10'd0, x__h118648 };
-      3'd3: field__h118548 = { 13'd0, subtracted_6[22:13] };
-      3'd4: field__h118548 = { 22'd0, x__h118812 };
-      3'd5: field__h118548 = { 17'd0, x__h119077 };
-      default: field__h118548 = subtracted_6[45:23];
-    endcase
-  end
-  always@(setup or
-	  xs_7 or
-	  base21284_CONCAT_0_MINUS_INV_addend21285_CONCA_ETC__q96 or
-	  putFields_fields_BITS_191_TO_168__q7 or
-	  x__h119956 or
-	  x__h120361 or
-	  putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q97 or
-	  eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100)
-  begin
-    case (setup[94:91])
-      4'd2:
-	  minuend__h119851 =
-	      { 12'd0,
-		base21284_CONCAT_0_MINUS_INV_addend21285_CONCA_ETC__q96[25:14] };
-      4'd5, 4'd6:
-	  minuend__h119851 =
-	      { 1'd0, putFields_fields_BITS_191_TO_168__q7[22:0] };
-      4'd7:
-	  minuend__h119851 =
-	      { 1'd1, ~putFields_fields_BITS_191_TO_168__q7[22:0] };
-      4'd8: minuend__h119851 = { 20'd1048575, ~x__h119956 };
-      4'd9: minuend__h119851 = { {20{x__h120361[3]}}, x__h120361 };
-      4'd10:
-	  minuend__h119851 =
-	      { {22{putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q97[1]}},
-		putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q97 };
-      4'd11:
-	  minuend__h119851 =
-	      { 12'd0,
-		eightTimes21002_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100[15:4] };
-      default: minuend__h119851 = { 1'd0, xs_7 };
-    endcase
-  end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437)
-  begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437[22:17])
-      6'd0, 6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd0;
-      6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd1;
-      6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd2;
-      6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd3;
-      6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd4;
-      6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd5;
-      6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd6;
-      6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd7;
-      6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd8;
-      6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd9;
-      6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd10;
-      6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd11;
-      6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd12;
-      6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd13;
-      6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd14;
-      6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd15;
-      6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q101 = 6'd16;
-    endcase
-  end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437)
-  begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437[22:17])
-      6'd0: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd0;
-      6'd1, 6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd1;
-      6'd3: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd2;
-      6'd4, 6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd3;
-      6'd6: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd4;
-      6'd7: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd5;
-      6'd8, 6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd6;
-      6'd10: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd7;
-      6'd11, 6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd8;
-      6'd13: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd9;
-      6'd14, 6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd10;
-      6'd16: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd11;
-      6'd17, 6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd12;
-      6'd19: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd13;
-      6'd20, 6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd14;
-      6'd22: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd15;
-      6'd23: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd16;
-      6'd24, 6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd17;
-      6'd26: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd18;
-      6'd27, 6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd19;
-      6'd29: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd20;
-      6'd30, 6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd21;
-      6'd32: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd22;
-      6'd33, 6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd23;
-      6'd35: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd24;
-      6'd36, 6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd25;
-      6'd38: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd26;
-      6'd39: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd27;
-      6'd40, 6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd28;
-      6'd42: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd29;
-      6'd43, 6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd30;
-      6'd45: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd31;
-      6'd46, 6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd32;
-      6'd48: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd33;
-      6'd49, 6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd34;
-      6'd51: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd35;
-      6'd52, 6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd36;
-      6'd54: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd37;
-      6'd55: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd38;
-      6'd56, 6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd39;
-      6'd58: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd40;
-      6'd59, 6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd41;
-      6'd61: CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd42;
-      6'd62, 6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q102 = 6'd43;
-    endcase
-  end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437)
-  begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437[22:17])
-      6'd0,
-      6'd2,
-      6'd3,
-      6'd4,
-      6'd6,
-      6'd7,
-      6'd8,
-      6'd10,
-      6'd11,
-      6'd12,
-      6'd14,
-      6'd15,
-      6'd16,
-      6'd18,
-      6'd19,
-      6'd20,
-      6'd22,
-      6'd23,
-      6'd24,
-      6'd26,
-      6'd27,
-      6'd28,
-      6'd30,
-      6'd31,
-      6'd32,
-      6'd34,
-      6'd35,
-      6'd36,
-      6'd38,
-      6'd39,
-      6'd40,
-      6'd42,
-      6'd43,
-      6'd44,
-      6'd46,
-      6'd47,
-      6'd48,
-      6'd50,
-      6'd51,
-      6'd52,
-      6'd54,
-      6'd55,
-      6'd56,
-      6'd58,
-      6'd59,
-      6'd60,
-      6'd62,
-      6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd131072;
-      6'd1:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd130816;
-      6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd130304;
-      6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd129792;
-      6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd129280;
-      6'd17:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd128768;
-      6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd128256;
-      6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd127744;
-      6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd127232;
-      6'd33:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd126720;
-      6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd126208;
-      6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd125696;
-      6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd125184;
-      6'd49:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd124672;
-      6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd124160;
-      6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd123648;
-      6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q103 =
-	      18'd123136;
-    endcase
-  end
-  always@(IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437)
-  begin
-    case (IF_setup_read__78_BITS_94_TO_91_15_EQ_4_72_THE_ETC___d2437[22:17])
-      6'd0:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd95232;
       6'd1,
       6'd4,
@@ -9242,515 +8919,940 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd23552;
       6'd3:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd82944;
       6'd5:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd11264;
       6'd6:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd70656;
       6'd7:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd58368;
       6'd10:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd46080;
       6'd13:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd33792;
       6'd16:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd93184;
       6'd18:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd21504;
       6'd19:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd80896;
       6'd21:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd68608;
       6'd23:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd56320;
       6'd26:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd44032;
       6'd29:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd31744;
       6'd32:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd91136;
       6'd34:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd19456;
       6'd35:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd78848;
       6'd37:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd66560;
       6'd39:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd54272;
       6'd42:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd41984;
       6'd45:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd29696;
       6'd48:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd89088;
       6'd50:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd17408;
       6'd51:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd76800;
       6'd53:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd64512;
       6'd55:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd52224;
       6'd58:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd39936;
       6'd61:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd99328;
       6'd63:
-	  CASE_IF_setup_read__78_BITS_94_TO_91_15_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
 	      18'd27648;
     endcase
   end
-  always@(setup or subtracted_7 or x__h133254 or x__h133418 or x__h133683)
+  always@(setup or subtracted_6 or x__h121882 or x__h122046 or x__h122311)
   begin
     case (setup[90:88])
-      3'd1: field__h133154 = setup[53:31] - subtracted_7[45:23];
-      3'd2: field__h133154 = { 10'd0, x__h133254 };
-      3'd3: field__h133154 = { 13'd0, subtracted_7[22:13] };
-      3'd4: field__h133154 = { 22'd0, x__h133418 };
-      3'd5: field__h133154 = { 17'd0, x__h133683 };
-      default: field__h133154 = subtracted_7[45:23];
+      3'd1: x__h121831 = setup[53:31] - subtracted_6[45:23];
+      3'd2: x__h121831 = { 10'd0, x__h121882 };
+      3'd3: x__h121831 = { 13'd0, subtracted_6[22:13] };
+      3'd4: x__h121831 = { 22'd0, x__h122046 };
+      3'd5: x__h121831 = { 17'd0, x__h122311 };
+      default: x__h121831 = subtracted_6[45:23];
     endcase
   end
   always@(setup or
-	  xs_0 or
-	  x__h16811 or
-	  xs_0_PLUS_4095__q105 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d591 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h21752)
+	  xs_7 or
+	  base24643_CONCAT_0_MINUS_INV_addend24644_CONCA_ETC__q105 or
+	  putFields_fields_BITS_191_TO_168__q8 or
+	  x__h123315 or
+	  x__h123720 or
+	  putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q106 or
+	  eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109)
   begin
     case (setup[94:91])
-      4'd1:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
-	      (xs_0 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
-      4'd3:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
-	      xs_0_PLUS_4095__q105[22:13];
-      4'd4:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d591;
-      4'd5:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
-	      (setup[97] &&
-	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
-		10'd1 :
-		10'd0;
-      4'd6:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
-	      { 9'd0, x__h21752 };
-      4'd7, 4'd8:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 = 10'd1;
-      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d597 =
-		   10'd0;
+      4'd2:
+	  minuend__h123134 =
+	      { 12'd0,
+		base24643_CONCAT_0_MINUS_INV_addend24644_CONCA_ETC__q105[25:14] };
+      4'd5, 4'd6:
+	  minuend__h123134 =
+	      { 1'd0, putFields_fields_BITS_191_TO_168__q8[22:0] };
+      4'd7:
+	  minuend__h123134 =
+	      { 1'd1, ~putFields_fields_BITS_191_TO_168__q8[22:0] };
+      4'd8: minuend__h123134 = { 20'd1048575, ~x__h123315 };
+      4'd9: minuend__h123134 = { {20{x__h123720[3]}}, x__h123720 };
+      4'd10:
+	  minuend__h123134 =
+	      { {22{putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q106[1]}},
+		putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q106 };
+      4'd11:
+	  minuend__h123134 =
+	      { 12'd0,
+		eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109[15:4] };
+      default: minuend__h123134 = { 1'd0, xs_7 };
+    endcase
+  end
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462)
+  begin
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462[22:17])
+      6'd0, 6'd1:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd0;
+      6'd2, 6'd3, 6'd4, 6'd5:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd1;
+      6'd6, 6'd7, 6'd8, 6'd9:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd2;
+      6'd10, 6'd11, 6'd12, 6'd13:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd3;
+      6'd14, 6'd15, 6'd16, 6'd17:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd4;
+      6'd18, 6'd19, 6'd20, 6'd21:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd5;
+      6'd22, 6'd23, 6'd24, 6'd25:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd6;
+      6'd26, 6'd27, 6'd28, 6'd29:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd7;
+      6'd30, 6'd31, 6'd32, 6'd33:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd8;
+      6'd34, 6'd35, 6'd36, 6'd37:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd9;
+      6'd38, 6'd39, 6'd40, 6'd41:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd10;
+      6'd42, 6'd43, 6'd44, 6'd45:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd11;
+      6'd46, 6'd47, 6'd48, 6'd49:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd12;
+      6'd50, 6'd51, 6'd52, 6'd53:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd13;
+      6'd54, 6'd55, 6'd56, 6'd57:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd14;
+      6'd58, 6'd59, 6'd60, 6'd61:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd15;
+      6'd62, 6'd63:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd16;
+    endcase
+  end
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462)
+  begin
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd0;
+      6'd1, 6'd2:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd2;
+      6'd4, 6'd5:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd5;
+      6'd8, 6'd9:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd7;
+      6'd11, 6'd12:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd9;
+      6'd14, 6'd15:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd11;
+      6'd17, 6'd18:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd13;
+      6'd20, 6'd21:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd16;
+      6'd24, 6'd25:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd18;
+      6'd27, 6'd28:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd20;
+      6'd30, 6'd31:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd22;
+      6'd33, 6'd34:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd24;
+      6'd36, 6'd37:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd27;
+      6'd40, 6'd41:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd29;
+      6'd43, 6'd44:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd31;
+      6'd46, 6'd47:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd33;
+      6'd49, 6'd50:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd35;
+      6'd52, 6'd53:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd38;
+      6'd56, 6'd57:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd40;
+      6'd59, 6'd60:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd42;
+      6'd62, 6'd63:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd43;
+    endcase
+  end
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462)
+  begin
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462[22:17])
+      6'd0,
+      6'd2,
+      6'd3,
+      6'd4,
+      6'd6,
+      6'd7,
+      6'd8,
+      6'd10,
+      6'd11,
+      6'd12,
+      6'd14,
+      6'd15,
+      6'd16,
+      6'd18,
+      6'd19,
+      6'd20,
+      6'd22,
+      6'd23,
+      6'd24,
+      6'd26,
+      6'd27,
+      6'd28,
+      6'd30,
+      6'd31,
+      6'd32,
+      6'd34,
+      6'd35,
+      6'd36,
+      6'd38,
+      6'd39,
+      6'd40,
+      6'd42,
+      6'd43,
+      6'd44,
+      6'd46,
+      6'd47,
+      6'd48,
+      6'd50,
+      6'd51,
+      6'd52,
+      6'd54,
+      6'd55,
+      6'd56,
+      6'd58,
+      6'd59,
+      6'd60,
+      6'd62,
+      6'd63:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd131072;
+      6'd1:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd130816;
+      6'd5:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd130304;
+      6'd9:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd129792;
+      6'd13:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd129280;
+      6'd17:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd128768;
+      6'd21:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd128256;
+      6'd25:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd127744;
+      6'd29:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd127232;
+      6'd33:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd126720;
+      6'd37:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd126208;
+      6'd41:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd125696;
+      6'd45:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd125184;
+      6'd49:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd124672;
+      6'd53:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd124160;
+      6'd57:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd123648;
+      6'd61:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	      18'd123136;
+    endcase
+  end
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462)
+  begin
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462[22:17])
+      6'd0:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd95232;
+      6'd1,
+      6'd4,
+      6'd8,
+      6'd11,
+      6'd14,
+      6'd17,
+      6'd20,
+      6'd24,
+      6'd27,
+      6'd30,
+      6'd33,
+      6'd36,
+      6'd40,
+      6'd43,
+      6'd46,
+      6'd49,
+      6'd52,
+      6'd56,
+      6'd59,
+      6'd62:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd131072;
+      6'd2:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd23552;
+      6'd3:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd82944;
+      6'd5:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd11264;
+      6'd6:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd70656;
+      6'd7:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd130048;
+      6'd9:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd58368;
+      6'd10:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd117760;
+      6'd12:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd46080;
+      6'd13:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd105472;
+      6'd15:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd33792;
+      6'd16:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd93184;
+      6'd18:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd21504;
+      6'd19:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd80896;
+      6'd21:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 = 18'd9216;
+      6'd22:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd68608;
+      6'd23:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd128000;
+      6'd25:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd56320;
+      6'd26:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd115712;
+      6'd28:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd44032;
+      6'd29:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd103424;
+      6'd31:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd31744;
+      6'd32:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd91136;
+      6'd34:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd19456;
+      6'd35:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd78848;
+      6'd37:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 = 18'd7168;
+      6'd38:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd66560;
+      6'd39:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd125952;
+      6'd41:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd54272;
+      6'd42:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd113664;
+      6'd44:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd41984;
+      6'd45:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd101376;
+      6'd47:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd29696;
+      6'd48:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd89088;
+      6'd50:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd17408;
+      6'd51:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd76800;
+      6'd53:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 = 18'd5120;
+      6'd54:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd64512;
+      6'd55:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd123904;
+      6'd57:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd52224;
+      6'd58:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd111616;
+      6'd60:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd39936;
+      6'd61:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd99328;
+      6'd63:
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	      18'd27648;
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  x__h16811 or
-	  xs_1_PLUS_4095__q106 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d872 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h36827)
+	  x__h17229 or
+	  xs_1_PLUS_4095__q114 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d879 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h37767)
   begin
     case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 = 10'd0;
       4'd1:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
-	      (xs_1 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
+	      (xs_1 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
-	      xs_1_PLUS_4095__q106[22:13];
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
+	      xs_1_PLUS_4095__q114[22:13];
       4'd4:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d872;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d879;
       4'd5:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
 	      (setup[97] &&
 	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
-	      { 9'd0, x__h36827 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
+	      { 9'd0, x__h37767 };
       4'd7, 4'd8:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 = 10'd1;
-      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d878 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
 		   10'd0;
     endcase
   end
+  always@(setup or subtracted_7 or x__h136897 or x__h137061 or x__h137326)
+  begin
+    case (setup[90:88])
+      3'd1: x__h136846 = setup[53:31] - subtracted_7[45:23];
+      3'd2: x__h136846 = { 10'd0, x__h136897 };
+      3'd3: x__h136846 = { 13'd0, subtracted_7[22:13] };
+      3'd4: x__h136846 = { 22'd0, x__h137061 };
+      3'd5: x__h136846 = { 17'd0, x__h137326 };
+      default: x__h136846 = subtracted_7[45:23];
+    endcase
+  end
   always@(setup or
-	  xs_3 or
-	  x__h16811 or
-	  xs_3_PLUS_4095__q107 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1398 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h66039)
+	  xs_0 or
+	  x__h17229 or
+	  xs_0_PLUS_4095__q115 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d595 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h22281)
   begin
     case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 = 10'd0;
       4'd1:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
-	      (xs_3 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
+	      (xs_0 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
-	      xs_3_PLUS_4095__q107[22:13];
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
+	      xs_0_PLUS_4095__q115[22:13];
       4'd4:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1398;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d595;
       4'd5:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
 	      (setup[97] &&
-	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
-	      { 9'd0, x__h66039 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
+	      { 9'd0, x__h22281 };
       4'd7, 4'd8:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 = 10'd1;
-      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1404 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  x__h16811 or
-	  xs_2_PLUS_4095__q108 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1135 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h51433)
+	  x__h17229 or
+	  xs_2_PLUS_4095__q116 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1145 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h52782)
   begin
     case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 = 10'd0;
       4'd1:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
-	      (xs_2 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
+	      (xs_2 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
-	      xs_2_PLUS_4095__q108[22:13];
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
+	      xs_2_PLUS_4095__q116[22:13];
       4'd4:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1135;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1145;
       4'd5:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
 	      (setup[97] &&
 	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
-	      { 9'd0, x__h51433 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
+	      { 9'd0, x__h52782 };
       4'd7, 4'd8:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 = 10'd1;
-      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1141 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
+		   10'd0;
+    endcase
+  end
+  always@(setup or
+	  xs_3 or
+	  x__h17229 or
+	  xs_3_PLUS_4095__q117 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1411 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h67797)
+  begin
+    case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 = 10'd0;
+      4'd1:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
+	      (xs_3 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
+	      xs_3_PLUS_4095__q117[22:13];
+      4'd4:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1411;
+      4'd5:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
+	      (setup[97] &&
+	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
+	      { 9'd0, x__h67797 };
+      4'd7, 4'd8:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_4 or
-	  x__h16811 or
-	  xs_4_PLUS_4095__q109 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1661 or
-	  putFields_fields_BITS_119_TO_96__q5 or x__h80645)
+	  x__h17229 or
+	  xs_4_PLUS_4095__q118 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1677 or
+	  putFields_fields_BITS_119_TO_96__q5 or x__h82812)
   begin
     case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 = 10'd0;
       4'd1:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
-	      (xs_4 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
+	      (xs_4 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
-	      xs_4_PLUS_4095__q109[22:13];
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
+	      xs_4_PLUS_4095__q118[22:13];
       4'd4:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1661;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1677;
       4'd5:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
 	      (setup[97] &&
 	       putFields_fields_BITS_119_TO_96__q5[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
-	      { 9'd0, x__h80645 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
+	      { 9'd0, x__h82812 };
       4'd7, 4'd8:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 = 10'd1;
-      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1667 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_5 or
-	  x__h16811 or
-	  xs_5_PLUS_4095__q110 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1924 or
-	  putFields_fields_BITS_143_TO_120__q6 or x__h95251)
+	  x__h17229 or
+	  xs_5_PLUS_4095__q119 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1943 or
+	  putFields_fields_BITS_143_TO_120__q6 or x__h97827)
   begin
     case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 = 10'd0;
       4'd1:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
-	      (xs_5 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
+	      (xs_5 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
-	      xs_5_PLUS_4095__q110[22:13];
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
+	      xs_5_PLUS_4095__q119[22:13];
       4'd4:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d1924;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1943;
       4'd5:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
 	      (setup[97] &&
 	       putFields_fields_BITS_143_TO_120__q6[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
-	      { 9'd0, x__h95251 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
+	      { 9'd0, x__h97827 };
       4'd7, 4'd8:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 = 10'd1;
-      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d1930 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_6 or
-	  x__h16811 or
-	  xs_6_PLUS_4095__q111 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2187 or
-	  putFields_fields_BITS_167_TO_144__q8 or x__h109857)
+	  x__h17229 or
+	  xs_6_PLUS_4095__q120 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2209 or
+	  putFields_fields_BITS_167_TO_144__q7 or x__h112842)
   begin
     case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 = 10'd0;
       4'd1:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
-	      (xs_6 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
+	      (xs_6 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
-	      xs_6_PLUS_4095__q111[22:13];
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
+	      xs_6_PLUS_4095__q120[22:13];
       4'd4:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2187;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2209;
       4'd5:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
 	      (setup[97] &&
-	       putFields_fields_BITS_167_TO_144__q8[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_167_TO_144__q7[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
-	      { 9'd0, x__h109857 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
+	      { 9'd0, x__h112842 };
       4'd7, 4'd8:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 = 10'd1;
-      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2193 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
 		   10'd0;
     endcase
   end
   always@(setup or
 	  xs_7 or
-	  x__h16811 or
-	  xs_7_PLUS_4095__q112 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2450 or
-	  putFields_fields_BITS_191_TO_168__q7 or x__h124463)
+	  x__h17229 or
+	  xs_7_PLUS_4095__q121 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2475 or
+	  putFields_fields_BITS_191_TO_168__q8 or x__h127857)
   begin
     case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 = 10'd0;
       4'd1:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
-	      (xs_7 <= { 1'd0, x__h16811[22:1] }) ? 10'd0 : 10'd1;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
+	      (xs_7 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
-	      xs_7_PLUS_4095__q112[22:13];
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
+	      xs_7_PLUS_4095__q121[22:13];
       4'd4:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__78_BITS_94_ETC___d2450;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2475;
       4'd5:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
 	      (setup[97] &&
-	       putFields_fields_BITS_191_TO_168__q7[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_191_TO_168__q8[11:0] >= 12'd3329) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
-	      { 9'd0, x__h124463 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
+	      { 9'd0, x__h127857 };
       4'd7, 4'd8:
-	  IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 = 10'd1;
-      default: IF_setup_read__78_BITS_94_TO_91_15_EQ_1_56_THE_ETC___d2456 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
 		   10'd0;
     endcase
   end
-  always@(configure_instruction or
-	  _1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC__q113)
+  always@(configure_job or _1_SL_x5709__q122)
   begin
-    case (configure_instruction[89:85])
+    case (configure_job[137:133])
       5'd17:
-	  CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q114 =
-	      configure_instruction[23] ? 23'd261888 : 23'd95232;
+	  CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q123 =
+	      configure_job[71] ? 23'd261888 : 23'd95232;
       5'd19:
-	  CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q114 =
-	      { 10'd0,
-		_1_SL_IF_configuring_wget__79_BITS_89_TO_85_82__ETC__q113[13:1] };
-      default: CASE_configure_instruction_BITS_89_TO_85_17_IF_ETC__q114 =
-		   configure_instruction[22:0] -
-		   ((configure_instruction[89:85] == 5'd14) ? 23'd0 : 23'd1);
+	  CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q123 =
+	      { 10'd0, _1_SL_x5709__q122[13:1] };
+      default: CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q123 =
+		   configure_job[45:23] -
+		   ((configure_job[137:133] == 5'd14) ? 23'd0 : 23'd1);
     endcase
   end
   always@(setup or operands_0$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h16252 = { 1'd0, operands_0$wget[22:0] };
-      2'd3: right__h16252 = { 1'd1, ~operands_0$wget[22:0] };
-      default: right__h16252 = 24'd0;
+      2'd2: right__h16652 = { 1'd0, operands_0$wget[22:0] };
+      2'd3: right__h16652 = { 1'd1, ~operands_0$wget[22:0] };
+      default: right__h16652 = 24'd0;
     endcase
   end
   always@(setup or operands_1$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h31626 = { 1'd0, operands_1$wget[22:0] };
-      2'd3: right__h31626 = { 1'd1, ~operands_1$wget[22:0] };
-      default: right__h31626 = 24'd0;
+      2'd2: right__h32439 = { 1'd0, operands_1$wget[22:0] };
+      2'd3: right__h32439 = { 1'd1, ~operands_1$wget[22:0] };
+      default: right__h32439 = 24'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h46232 = { 1'd0, operands_2$wget[22:0] };
-      2'd3: right__h46232 = { 1'd1, ~operands_2$wget[22:0] };
-      default: right__h46232 = 24'd0;
+      2'd2: right__h47454 = { 1'd0, operands_2$wget[22:0] };
+      2'd3: right__h47454 = { 1'd1, ~operands_2$wget[22:0] };
+      default: right__h47454 = 24'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h60838 = { 1'd0, operands_3$wget[22:0] };
-      2'd3: right__h60838 = { 1'd1, ~operands_3$wget[22:0] };
-      default: right__h60838 = 24'd0;
+      2'd2: right__h62469 = { 1'd0, operands_3$wget[22:0] };
+      2'd3: right__h62469 = { 1'd1, ~operands_3$wget[22:0] };
+      default: right__h62469 = 24'd0;
     endcase
   end
   always@(setup or operands_4$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h75444 = { 1'd0, operands_4$wget[22:0] };
-      2'd3: right__h75444 = { 1'd1, ~operands_4$wget[22:0] };
-      default: right__h75444 = 24'd0;
+      2'd2: right__h77484 = { 1'd0, operands_4$wget[22:0] };
+      2'd3: right__h77484 = { 1'd1, ~operands_4$wget[22:0] };
+      default: right__h77484 = 24'd0;
     endcase
   end
   always@(setup or operands_5$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h90050 = { 1'd0, operands_5$wget[22:0] };
-      2'd3: right__h90050 = { 1'd1, ~operands_5$wget[22:0] };
-      default: right__h90050 = 24'd0;
+      2'd2: right__h92499 = { 1'd0, operands_5$wget[22:0] };
+      2'd3: right__h92499 = { 1'd1, ~operands_5$wget[22:0] };
+      default: right__h92499 = 24'd0;
     endcase
   end
   always@(setup or operands_6$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h104656 = { 1'd0, operands_6$wget[22:0] };
-      2'd3: right__h104656 = { 1'd1, ~operands_6$wget[22:0] };
-      default: right__h104656 = 24'd0;
+      2'd2: right__h107514 = { 1'd0, operands_6$wget[22:0] };
+      2'd3: right__h107514 = { 1'd1, ~operands_6$wget[22:0] };
+      default: right__h107514 = 24'd0;
     endcase
   end
   always@(setup or operands_7$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h119262 = { 1'd0, operands_7$wget[22:0] };
-      2'd3: right__h119262 = { 1'd1, ~operands_7$wget[22:0] };
-      default: right__h119262 = 24'd0;
+      2'd2: right__h122529 = { 1'd0, operands_7$wget[22:0] };
+      2'd3: right__h122529 = { 1'd1, ~operands_7$wget[22:0] };
+      default: right__h122529 = 24'd0;
     endcase
   end
-  always@(configure_instruction)
+  always@(configure_job)
   begin
-    case (configure_instruction[89:85])
-      5'd4: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd0;
+    case (configure_job[137:133])
+      5'd4: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd0;
       5'd7, 5'd11:
-	  CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd5;
-      5'd8: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd6;
-      5'd9: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd7;
-      5'd10: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd9;
-      5'd12: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd8;
-      5'd13: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd10;
-      5'd15: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd3;
+	  CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd5;
+      5'd8: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd6;
+      5'd9: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd7;
+      5'd10: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd9;
+      5'd12: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd8;
+      5'd13: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd10;
+      5'd15: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd3;
       5'd16, 5'd18:
-	  CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd4;
-      5'd19: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd2;
-      5'd20: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 = 4'd11;
-      default: CASE_configure_instruction_BITS_89_TO_85_4_0_7_ETC__q115 =
+	  CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd4;
+      5'd19: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd2;
+      5'd20: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 = 4'd11;
+      default: CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124 =
 		   4'd1;
     endcase
   end
-  always@(configure_instruction)
+  always@(configure_job)
   begin
-    case (configure_instruction[89:85])
+    case (configure_job[137:133])
       5'd6, 5'd12:
-	  CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q116 = 3'd1;
+	  CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q125 = 3'd1;
       5'd14, 5'd19:
-	  CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q116 = 3'd2;
+	  CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q125 = 3'd2;
       5'd15, 5'd16:
-	  CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q116 = 3'd3;
-      5'd17: CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q116 = 3'd4;
-      5'd18: CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q116 = 3'd5;
-      default: CASE_configure_instruction_BITS_89_TO_85_6_1_1_ETC__q116 =
+	  CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q125 = 3'd3;
+      5'd17: CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q125 = 3'd4;
+      5'd18: CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q125 = 3'd5;
+      default: CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q125 =
 		   3'd0;
     endcase
   end

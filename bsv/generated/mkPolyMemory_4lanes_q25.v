@@ -16,6 +16,9 @@
 // stream_write_write_slot        I     6
 // stream_write_write_row         I     6
 // stream_write_write_data        I   100
+// stream_writeTwiddles_number    I     4 unused
+// stream_writeTwiddles_row       I     6 unused
+// stream_writeTwiddles_factors   I   100 unused
 // arithmetic_request_slots       I    21
 // arithmetic_request_rows        I    12
 // arithmetic_write_slot          I     6
@@ -25,6 +28,7 @@
 // EN_stream_read_0_request       I     1
 // EN_stream_read_1_request       I     1
 // EN_stream_write_write          I     1
+// EN_stream_writeTwiddles        I     1 unused
 // EN_arithmetic_request          I     1
 // EN_arithmetic_write            I     1
 // EN_wipe                        I     1
@@ -66,6 +70,11 @@ module mkPolyMemory_4lanes_q25(CLK,
 			       stream_write_write_data,
 			       EN_stream_write_write,
 
+			       stream_writeTwiddles_number,
+			       stream_writeTwiddles_row,
+			       stream_writeTwiddles_factors,
+			       EN_stream_writeTwiddles,
+
 			       arithmetic_request_slots,
 			       arithmetic_request_rows,
 			       EN_arithmetic_request,
@@ -103,6 +112,12 @@ module mkPolyMemory_4lanes_q25(CLK,
   input  [5 : 0] stream_write_write_row;
   input  [99 : 0] stream_write_write_data;
   input  EN_stream_write_write;
+
+  // action method stream_writeTwiddles
+  input  [3 : 0] stream_writeTwiddles_number;
+  input  [5 : 0] stream_writeTwiddles_row;
+  input  [99 : 0] stream_writeTwiddles_factors;
+  input  EN_stream_writeTwiddles;
 
   // action method arithmetic_request
   input  [20 : 0] arithmetic_request_slots;
@@ -564,10 +579,10 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       SEL_ARR_streamPorts_1_data_data_1_read__551_st_ETC___d1560,
 	       SEL_ARR_streamPorts_1_data_data_2_read__550_st_ETC___d1557,
 	       SEL_ARR_streamPorts_1_data_data_3_read__549_st_ETC___d1555,
-	       b__h28674,
-	       b__h29302,
-	       b__h29884,
-	       b__h30650;
+	       b__h28714,
+	       b__h29342,
+	       b__h29924,
+	       b__h30690;
   wire [24 : 0] IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1025,
 		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1044,
 		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1060,
@@ -765,9 +780,9 @@ module mkPolyMemory_4lanes_q25(CLK,
   wire [1 : 0] IF_streamReadRow_0_wget__82_BIT_0_455_THEN_1_E_ETC___d1456,
 	       IF_streamReadRow_1_wget__86_BIT_0_493_THEN_1_E_ETC___d1494,
 	       IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569,
-	       x__h73548,
-	       x__h77918,
-	       x__h94708;
+	       x__h73588,
+	       x__h77958,
+	       x__h94750;
   wire arithmeticReadSlot_0_whas__66_AND_arithmeticRe_ETC___d442,
        arithmeticReadSlot_0_whas__66_AND_streamReadSl_ETC___d376,
        arithmeticReadSlot_1_whas__77_AND_streamReadSl_ETC___d387,
@@ -1967,13 +1982,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign operands_2_source$EN = 1'd1 ;
 
   // register streamPorts_0_data_data_0
-  always@(x__h73548 or
+  always@(x__h73588 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442)
   begin
-    case (x__h73548)
+    case (x__h73588)
       2'd0:
 	  streamPorts_0_data_data_0$D_IN =
 	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412;
@@ -1991,13 +2006,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_0_data_data_0$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_1
-  always@(x__h73548 or
+  always@(x__h73588 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432)
   begin
-    case (x__h73548)
+    case (x__h73588)
       2'd0:
 	  streamPorts_0_data_data_1$D_IN =
 	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422;
@@ -2015,13 +2030,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_0_data_data_1$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_2
-  always@(x__h73548 or
+  always@(x__h73588 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422)
   begin
-    case (x__h73548)
+    case (x__h73588)
       2'd0:
 	  streamPorts_0_data_data_2$D_IN =
 	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432;
@@ -2039,13 +2054,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_0_data_data_2$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_3
-  always@(x__h73548 or
+  always@(x__h73588 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412)
   begin
-    case (x__h73548)
+    case (x__h73588)
       2'd0:
 	  streamPorts_0_data_data_3$D_IN =
 	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442;
@@ -2091,13 +2106,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_0_responseSkew$EN = 1'd1 ;
 
   // register streamPorts_1_data_data_0
-  always@(x__h77918 or
+  always@(x__h77958 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480)
   begin
-    case (x__h77918)
+    case (x__h77958)
       2'd0:
 	  streamPorts_1_data_data_0$D_IN =
 	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477;
@@ -2115,13 +2130,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_1_data_data_0$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_1
-  always@(x__h77918 or
+  always@(x__h77958 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479)
   begin
-    case (x__h77918)
+    case (x__h77958)
       2'd0:
 	  streamPorts_1_data_data_1$D_IN =
 	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478;
@@ -2139,13 +2154,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_1_data_data_1$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_2
-  always@(x__h77918 or
+  always@(x__h77958 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478)
   begin
-    case (x__h77918)
+    case (x__h77958)
       2'd0:
 	  streamPorts_1_data_data_2$D_IN =
 	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479;
@@ -2163,13 +2178,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_1_data_data_2$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_3
-  always@(x__h77918 or
+  always@(x__h77958 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477)
   begin
-    case (x__h77918)
+    case (x__h77958)
       2'd0:
 	  streamPorts_1_data_data_3$D_IN =
 	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480;
@@ -2701,131 +2716,131 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       arithmetic_request_rows[5:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1025 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h28674 :
+	       b__h28714 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1044 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h29302 :
+	       b__h29342 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1060 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h29884 :
+	       b__h29924 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1068 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h30650 :
+	       b__h30690 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1134 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h28674 :
+	       b__h28714 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1153 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h29302 :
+	       b__h29342 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1169 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h29884 :
+	       b__h29924 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1177 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h30650 :
+	       b__h30690 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1243 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h28674 :
+	       b__h28714 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1262 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h29302 :
+	       b__h29342 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1278 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h29884 :
+	       b__h29924 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1286 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h30650 :
+	       b__h30690 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1352 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h28674 :
+	       b__h28714 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1371 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h29302 :
+	       b__h29342 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1387 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h29884 :
+	       b__h29924 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1395 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h30650 :
+	       b__h30690 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d560 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h28674 :
+	       b__h28714 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d595 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h29302 :
+	       b__h29342 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d617 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h29884 :
+	       b__h29924 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d632 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h30650 :
+	       b__h30690 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d698 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h28674 :
+	       b__h28714 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d717 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h29302 :
+	       b__h29342 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d733 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h29884 :
+	       b__h29924 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d741 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h30650 :
+	       b__h30690 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d807 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h28674 :
+	       b__h28714 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d826 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h29302 :
+	       b__h29342 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d842 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h29884 :
+	       b__h29924 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d850 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h30650 :
+	       b__h30690 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d916 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h28674 :
+	       b__h28714 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d935 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h29302 :
+	       b__h29342 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d951 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h29884 :
+	       b__h29924 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d959 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h30650 :
+	       b__h30690 :
 	       arithmetic_write_data[102:78] ;
   assign IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569 =
 	     stream_write_write_row[0] ? 2'd1 : 2'd0 ;
@@ -3398,9 +3413,9 @@ module mkPolyMemory_4lanes_q25(CLK,
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x__h73548 = streamPorts_0_requestedSkew[0] ? 2'd1 : 2'd0 ;
-  assign x__h77918 = streamPorts_1_requestedSkew[0] ? 2'd1 : 2'd0 ;
-  assign x__h94708 =
+  assign x__h73588 = streamPorts_0_requestedSkew[0] ? 2'd1 : 2'd0 ;
+  assign x__h77958 = streamPorts_1_requestedSkew[0] ? 2'd1 : 2'd0 ;
+  assign x__h94750 =
 	     { IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569[1] ^
 	       stream_write_write_row[1] ^
 	       stream_write_write_row[3] ^
@@ -4180,40 +4195,40 @@ module mkPolyMemory_4lanes_q25(CLK,
 	      streamPorts_1_data_data_1;
     endcase
   end
-  always@(x__h94708 or stream_write_write_data)
+  always@(x__h94750 or stream_write_write_data)
   begin
-    case (x__h94708)
-      2'd0: b__h28674 = stream_write_write_data[24:0];
-      2'd1: b__h28674 = stream_write_write_data[49:25];
-      2'd2: b__h28674 = stream_write_write_data[74:50];
-      2'd3: b__h28674 = stream_write_write_data[99:75];
+    case (x__h94750)
+      2'd0: b__h28714 = stream_write_write_data[24:0];
+      2'd1: b__h28714 = stream_write_write_data[49:25];
+      2'd2: b__h28714 = stream_write_write_data[74:50];
+      2'd3: b__h28714 = stream_write_write_data[99:75];
     endcase
   end
-  always@(x__h94708 or stream_write_write_data)
+  always@(x__h94750 or stream_write_write_data)
   begin
-    case (x__h94708)
-      2'd0: b__h29302 = stream_write_write_data[49:25];
-      2'd1: b__h29302 = stream_write_write_data[24:0];
-      2'd2: b__h29302 = stream_write_write_data[99:75];
-      2'd3: b__h29302 = stream_write_write_data[74:50];
+    case (x__h94750)
+      2'd0: b__h29342 = stream_write_write_data[49:25];
+      2'd1: b__h29342 = stream_write_write_data[24:0];
+      2'd2: b__h29342 = stream_write_write_data[99:75];
+      2'd3: b__h29342 = stream_write_write_data[74:50];
     endcase
   end
-  always@(x__h94708 or stream_write_write_data)
+  always@(x__h94750 or stream_write_write_data)
   begin
-    case (x__h94708)
-      2'd0: b__h30650 = stream_write_write_data[99:75];
-      2'd1: b__h30650 = stream_write_write_data[74:50];
-      2'd2: b__h30650 = stream_write_write_data[49:25];
-      2'd3: b__h30650 = stream_write_write_data[24:0];
+    case (x__h94750)
+      2'd0: b__h30690 = stream_write_write_data[99:75];
+      2'd1: b__h30690 = stream_write_write_data[74:50];
+      2'd2: b__h30690 = stream_write_write_data[49:25];
+      2'd3: b__h30690 = stream_write_write_data[24:0];
     endcase
   end
-  always@(x__h94708 or stream_write_write_data)
+  always@(x__h94750 or stream_write_write_data)
   begin
-    case (x__h94708)
-      2'd0: b__h29884 = stream_write_write_data[74:50];
-      2'd1: b__h29884 = stream_write_write_data[99:75];
-      2'd2: b__h29884 = stream_write_write_data[24:0];
-      2'd3: b__h29884 = stream_write_write_data[49:25];
+    case (x__h94750)
+      2'd0: b__h29924 = stream_write_write_data[74:50];
+      2'd1: b__h29924 = stream_write_write_data[99:75];
+      2'd2: b__h29924 = stream_write_write_data[24:0];
+      2'd3: b__h29924 = stream_write_write_data[49:25];
     endcase
   end
   always@(streamPorts_0_responseSkew or

@@ -16,6 +16,9 @@
 // stream_write_write_slot        I     6
 // stream_write_write_row         I     5
 // stream_write_write_data        I   184
+// stream_writeTwiddles_number    I     4 unused
+// stream_writeTwiddles_row       I     5 unused
+// stream_writeTwiddles_factors   I   184 unused
 // arithmetic_request_slots       I    21
 // arithmetic_request_rows        I    10
 // arithmetic_write_slot          I     6
@@ -25,6 +28,7 @@
 // EN_stream_read_0_request       I     1
 // EN_stream_read_1_request       I     1
 // EN_stream_write_write          I     1
+// EN_stream_writeTwiddles        I     1 unused
 // EN_arithmetic_request          I     1
 // EN_arithmetic_write            I     1
 // EN_wipe                        I     1
@@ -66,6 +70,11 @@ module mkPolyMemory_8lanes_q23(CLK,
 			       stream_write_write_data,
 			       EN_stream_write_write,
 
+			       stream_writeTwiddles_number,
+			       stream_writeTwiddles_row,
+			       stream_writeTwiddles_factors,
+			       EN_stream_writeTwiddles,
+
 			       arithmetic_request_slots,
 			       arithmetic_request_rows,
 			       EN_arithmetic_request,
@@ -103,6 +112,12 @@ module mkPolyMemory_8lanes_q23(CLK,
   input  [4 : 0] stream_write_write_row;
   input  [183 : 0] stream_write_write_data;
   input  EN_stream_write_write;
+
+  // action method stream_writeTwiddles
+  input  [3 : 0] stream_writeTwiddles_number;
+  input  [4 : 0] stream_writeTwiddles_row;
+  input  [183 : 0] stream_writeTwiddles_factors;
+  input  EN_stream_writeTwiddles;
 
   // action method arithmetic_request
   input  [20 : 0] arithmetic_request_slots;
@@ -908,14 +923,14 @@ module mkPolyMemory_8lanes_q23(CLK,
 	       SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425,
 	       SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422,
 	       SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420,
-	       b__h47003,
-	       b__h47542,
-	       b__h48035,
-	       b__h48650,
-	       b__h49082,
-	       b__h49637,
-	       b__h50192,
-	       b__h50869;
+	       b__h47043,
+	       b__h47582,
+	       b__h48075,
+	       b__h48690,
+	       b__h49122,
+	       b__h49677,
+	       b__h50232,
+	       b__h50909;
   wire [22 : 0] IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1012,
 		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1028,
 		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1044,
@@ -1208,9 +1223,9 @@ module mkPolyMemory_8lanes_q23(CLK,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
 	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850,
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931,
-	       x__h116265,
-	       x__h125316,
-	       x__h162447;
+	       x__h116305,
+	       x__h125356,
+	       x__h162489;
   wire arithmeticReadSlot_0_whas__18_AND_arithmeticRe_ETC___d794,
        arithmeticReadSlot_0_whas__18_AND_streamReadSl_ETC___d728,
        arithmeticReadSlot_1_whas__29_AND_streamReadSl_ETC___d739,
@@ -3406,7 +3421,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign operands_2_source$EN = 1'd1 ;
 
   // register streamPorts_0_data_data_0
-  always@(x__h116265 or
+  always@(x__h116305 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
@@ -3416,7 +3431,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259)
   begin
-    case (x__h116265)
+    case (x__h116305)
       3'd0:
 	  streamPorts_0_data_data_0$D_IN =
 	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189;
@@ -3446,7 +3461,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_0$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_1
-  always@(x__h116265 or
+  always@(x__h116305 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
@@ -3456,7 +3471,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249)
   begin
-    case (x__h116265)
+    case (x__h116305)
       3'd0:
 	  streamPorts_0_data_data_1$D_IN =
 	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199;
@@ -3486,7 +3501,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_1$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_2
-  always@(x__h116265 or
+  always@(x__h116305 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
@@ -3496,7 +3511,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239)
   begin
-    case (x__h116265)
+    case (x__h116305)
       3'd0:
 	  streamPorts_0_data_data_2$D_IN =
 	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209;
@@ -3526,7 +3541,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_2$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_3
-  always@(x__h116265 or
+  always@(x__h116305 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
@@ -3536,7 +3551,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229)
   begin
-    case (x__h116265)
+    case (x__h116305)
       3'd0:
 	  streamPorts_0_data_data_3$D_IN =
 	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219;
@@ -3566,7 +3581,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_3$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_4
-  always@(x__h116265 or
+  always@(x__h116305 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
@@ -3576,7 +3591,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219)
   begin
-    case (x__h116265)
+    case (x__h116305)
       3'd0:
 	  streamPorts_0_data_data_4$D_IN =
 	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229;
@@ -3606,7 +3621,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_4$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_5
-  always@(x__h116265 or
+  always@(x__h116305 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
@@ -3616,7 +3631,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209)
   begin
-    case (x__h116265)
+    case (x__h116305)
       3'd0:
 	  streamPorts_0_data_data_5$D_IN =
 	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239;
@@ -3646,7 +3661,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_5$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_6
-  always@(x__h116265 or
+  always@(x__h116305 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
@@ -3656,7 +3671,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199)
   begin
-    case (x__h116265)
+    case (x__h116305)
       3'd0:
 	  streamPorts_0_data_data_6$D_IN =
 	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249;
@@ -3686,7 +3701,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_6$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_7
-  always@(x__h116265 or
+  always@(x__h116305 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
@@ -3696,7 +3711,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189)
   begin
-    case (x__h116265)
+    case (x__h116305)
       3'd0:
 	  streamPorts_0_data_data_7$D_IN =
 	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259;
@@ -3754,7 +3769,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_responseSkew$EN = 1'd1 ;
 
   // register streamPorts_1_data_data_0
-  always@(x__h125316 or
+  always@(x__h125356 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
@@ -3764,7 +3779,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308)
   begin
-    case (x__h125316)
+    case (x__h125356)
       3'd0:
 	  streamPorts_1_data_data_0$D_IN =
 	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301;
@@ -3794,7 +3809,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_0$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_1
-  always@(x__h125316 or
+  always@(x__h125356 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
@@ -3804,7 +3819,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307)
   begin
-    case (x__h125316)
+    case (x__h125356)
       3'd0:
 	  streamPorts_1_data_data_1$D_IN =
 	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302;
@@ -3834,7 +3849,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_1$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_2
-  always@(x__h125316 or
+  always@(x__h125356 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
@@ -3844,7 +3859,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306)
   begin
-    case (x__h125316)
+    case (x__h125356)
       3'd0:
 	  streamPorts_1_data_data_2$D_IN =
 	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303;
@@ -3874,7 +3889,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_2$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_3
-  always@(x__h125316 or
+  always@(x__h125356 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
@@ -3884,7 +3899,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305)
   begin
-    case (x__h125316)
+    case (x__h125356)
       3'd0:
 	  streamPorts_1_data_data_3$D_IN =
 	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304;
@@ -3914,7 +3929,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_3$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_4
-  always@(x__h125316 or
+  always@(x__h125356 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
@@ -3924,7 +3939,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304)
   begin
-    case (x__h125316)
+    case (x__h125356)
       3'd0:
 	  streamPorts_1_data_data_4$D_IN =
 	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305;
@@ -3954,7 +3969,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_4$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_5
-  always@(x__h125316 or
+  always@(x__h125356 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
@@ -3964,7 +3979,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303)
   begin
-    case (x__h125316)
+    case (x__h125356)
       3'd0:
 	  streamPorts_1_data_data_5$D_IN =
 	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306;
@@ -3994,7 +4009,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_5$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_6
-  always@(x__h125316 or
+  always@(x__h125356 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
@@ -4004,7 +4019,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302)
   begin
-    case (x__h125316)
+    case (x__h125356)
       3'd0:
 	  streamPorts_1_data_data_6$D_IN =
 	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307;
@@ -4034,7 +4049,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_6$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_7
-  always@(x__h125316 or
+  always@(x__h125356 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
@@ -4044,7 +4059,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301)
   begin
-    case (x__h125316)
+    case (x__h125356)
       3'd0:
 	  streamPorts_1_data_data_7$D_IN =
 	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308;
@@ -4812,259 +4827,259 @@ module mkPolyMemory_8lanes_q23(CLK,
 		 arithmetic_request_rows[4:0] } ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1012 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h49082 :
+	       b__h49122 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1028 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h49637 :
+	       b__h49677 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1044 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h50192 :
+	       b__h50232 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1059 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h50869 :
+	       b__h50909 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1136 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h47003 :
+	       b__h47043 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1153 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h47542 :
+	       b__h47582 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1166 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h48035 :
+	       b__h48075 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1178 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h48650 :
+	       b__h48690 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1190 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h49082 :
+	       b__h49122 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1200 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h49637 :
+	       b__h49677 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1210 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h50192 :
+	       b__h50232 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1218 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h50869 :
+	       b__h50909 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1295 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h47003 :
+	       b__h47043 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1312 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h47542 :
+	       b__h47582 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1325 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h48035 :
+	       b__h48075 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1337 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h48650 :
+	       b__h48690 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1349 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h49082 :
+	       b__h49122 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1359 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h49637 :
+	       b__h49677 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1369 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h50192 :
+	       b__h50232 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1377 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h50869 :
+	       b__h50909 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1454 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h47003 :
+	       b__h47043 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1471 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h47542 :
+	       b__h47582 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1484 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h48035 :
+	       b__h48075 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1496 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h48650 :
+	       b__h48690 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1508 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h49082 :
+	       b__h49122 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1518 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h49637 :
+	       b__h49677 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1528 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h50192 :
+	       b__h50232 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1536 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h50869 :
+	       b__h50909 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1613 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h47003 :
+	       b__h47043 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1630 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h47542 :
+	       b__h47582 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1643 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h48035 :
+	       b__h48075 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1655 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h48650 :
+	       b__h48690 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1667 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h49082 :
+	       b__h49122 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1677 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h49637 :
+	       b__h49677 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1687 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h50192 :
+	       b__h50232 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1695 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h50869 :
+	       b__h50909 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1772 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h47003 :
+	       b__h47043 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1789 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h47542 :
+	       b__h47582 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1802 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h48035 :
+	       b__h48075 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1814 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h48650 :
+	       b__h48690 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1826 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h49082 :
+	       b__h49122 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1836 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h49637 :
+	       b__h49677 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1846 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h50192 :
+	       b__h50232 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1854 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h50869 :
+	       b__h50909 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1931 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h47003 :
+	       b__h47043 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1948 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h47542 :
+	       b__h47582 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1961 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h48035 :
+	       b__h48075 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1973 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h48650 :
+	       b__h48690 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1985 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h49082 :
+	       b__h49122 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1995 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h49637 :
+	       b__h49677 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2005 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h50192 :
+	       b__h50232 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2013 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h50869 :
+	       b__h50909 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2090 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h47003 :
+	       b__h47043 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2107 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h47542 :
+	       b__h47582 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2120 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h48035 :
+	       b__h48075 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2132 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h48650 :
+	       b__h48690 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2144 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h49082 :
+	       b__h49122 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2154 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h49637 :
+	       b__h49677 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2164 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h50192 :
+	       b__h50232 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2172 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h50869 :
+	       b__h50909 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d924 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h47003 :
+	       b__h47043 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d957 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h47542 :
+	       b__h47582 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d976 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h48035 :
+	       b__h48075 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d994 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h48650 :
+	       b__h48690 :
 	       arithmetic_write_data[94:72] ;
   assign IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448 =
 	     stream_write_write_row[0] ? 3'd1 : 3'd0 ;
@@ -5795,9 +5810,9 @@ module mkPolyMemory_8lanes_q23(CLK,
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x__h116265 = streamPorts_0_requestedSkew[0] ? 3'd1 : 3'd0 ;
-  assign x__h125316 = streamPorts_1_requestedSkew[0] ? 3'd1 : 3'd0 ;
-  assign x__h162447 =
+  assign x__h116305 = streamPorts_0_requestedSkew[0] ? 3'd1 : 3'd0 ;
+  assign x__h125356 = streamPorts_1_requestedSkew[0] ? 3'd1 : 3'd0 ;
+  assign x__h162489 =
 	     { IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448[2] ^
 	       stream_write_write_row[2],
 	       IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448[1] ^
@@ -7373,108 +7388,108 @@ module mkPolyMemory_8lanes_q23(CLK,
 	      streamPorts_0_data_data_3;
     endcase
   end
-  always@(x__h162447 or stream_write_write_data)
+  always@(x__h162489 or stream_write_write_data)
   begin
-    case (x__h162447)
-      3'd0: b__h47003 = stream_write_write_data[22:0];
-      3'd1: b__h47003 = stream_write_write_data[45:23];
-      3'd2: b__h47003 = stream_write_write_data[68:46];
-      3'd3: b__h47003 = stream_write_write_data[91:69];
-      3'd4: b__h47003 = stream_write_write_data[114:92];
-      3'd5: b__h47003 = stream_write_write_data[137:115];
-      3'd6: b__h47003 = stream_write_write_data[160:138];
-      3'd7: b__h47003 = stream_write_write_data[183:161];
+    case (x__h162489)
+      3'd0: b__h48690 = stream_write_write_data[91:69];
+      3'd1: b__h48690 = stream_write_write_data[68:46];
+      3'd2: b__h48690 = stream_write_write_data[45:23];
+      3'd3: b__h48690 = stream_write_write_data[22:0];
+      3'd4: b__h48690 = stream_write_write_data[183:161];
+      3'd5: b__h48690 = stream_write_write_data[160:138];
+      3'd6: b__h48690 = stream_write_write_data[137:115];
+      3'd7: b__h48690 = stream_write_write_data[114:92];
     endcase
   end
-  always@(x__h162447 or stream_write_write_data)
+  always@(x__h162489 or stream_write_write_data)
   begin
-    case (x__h162447)
-      3'd0: b__h47542 = stream_write_write_data[45:23];
-      3'd1: b__h47542 = stream_write_write_data[22:0];
-      3'd2: b__h47542 = stream_write_write_data[91:69];
-      3'd3: b__h47542 = stream_write_write_data[68:46];
-      3'd4: b__h47542 = stream_write_write_data[137:115];
-      3'd5: b__h47542 = stream_write_write_data[114:92];
-      3'd6: b__h47542 = stream_write_write_data[183:161];
-      3'd7: b__h47542 = stream_write_write_data[160:138];
+    case (x__h162489)
+      3'd0: b__h47043 = stream_write_write_data[22:0];
+      3'd1: b__h47043 = stream_write_write_data[45:23];
+      3'd2: b__h47043 = stream_write_write_data[68:46];
+      3'd3: b__h47043 = stream_write_write_data[91:69];
+      3'd4: b__h47043 = stream_write_write_data[114:92];
+      3'd5: b__h47043 = stream_write_write_data[137:115];
+      3'd6: b__h47043 = stream_write_write_data[160:138];
+      3'd7: b__h47043 = stream_write_write_data[183:161];
     endcase
   end
-  always@(x__h162447 or stream_write_write_data)
+  always@(x__h162489 or stream_write_write_data)
   begin
-    case (x__h162447)
-      3'd0: b__h48035 = stream_write_write_data[68:46];
-      3'd1: b__h48035 = stream_write_write_data[91:69];
-      3'd2: b__h48035 = stream_write_write_data[22:0];
-      3'd3: b__h48035 = stream_write_write_data[45:23];
-      3'd4: b__h48035 = stream_write_write_data[160:138];
-      3'd5: b__h48035 = stream_write_write_data[183:161];
-      3'd6: b__h48035 = stream_write_write_data[114:92];
-      3'd7: b__h48035 = stream_write_write_data[137:115];
+    case (x__h162489)
+      3'd0: b__h47582 = stream_write_write_data[45:23];
+      3'd1: b__h47582 = stream_write_write_data[22:0];
+      3'd2: b__h47582 = stream_write_write_data[91:69];
+      3'd3: b__h47582 = stream_write_write_data[68:46];
+      3'd4: b__h47582 = stream_write_write_data[137:115];
+      3'd5: b__h47582 = stream_write_write_data[114:92];
+      3'd6: b__h47582 = stream_write_write_data[183:161];
+      3'd7: b__h47582 = stream_write_write_data[160:138];
     endcase
   end
-  always@(x__h162447 or stream_write_write_data)
+  always@(x__h162489 or stream_write_write_data)
   begin
-    case (x__h162447)
-      3'd0: b__h48650 = stream_write_write_data[91:69];
-      3'd1: b__h48650 = stream_write_write_data[68:46];
-      3'd2: b__h48650 = stream_write_write_data[45:23];
-      3'd3: b__h48650 = stream_write_write_data[22:0];
-      3'd4: b__h48650 = stream_write_write_data[183:161];
-      3'd5: b__h48650 = stream_write_write_data[160:138];
-      3'd6: b__h48650 = stream_write_write_data[137:115];
-      3'd7: b__h48650 = stream_write_write_data[114:92];
+    case (x__h162489)
+      3'd0: b__h48075 = stream_write_write_data[68:46];
+      3'd1: b__h48075 = stream_write_write_data[91:69];
+      3'd2: b__h48075 = stream_write_write_data[22:0];
+      3'd3: b__h48075 = stream_write_write_data[45:23];
+      3'd4: b__h48075 = stream_write_write_data[160:138];
+      3'd5: b__h48075 = stream_write_write_data[183:161];
+      3'd6: b__h48075 = stream_write_write_data[114:92];
+      3'd7: b__h48075 = stream_write_write_data[137:115];
     endcase
   end
-  always@(x__h162447 or stream_write_write_data)
+  always@(x__h162489 or stream_write_write_data)
   begin
-    case (x__h162447)
-      3'd0: b__h49082 = stream_write_write_data[114:92];
-      3'd1: b__h49082 = stream_write_write_data[137:115];
-      3'd2: b__h49082 = stream_write_write_data[160:138];
-      3'd3: b__h49082 = stream_write_write_data[183:161];
-      3'd4: b__h49082 = stream_write_write_data[22:0];
-      3'd5: b__h49082 = stream_write_write_data[45:23];
-      3'd6: b__h49082 = stream_write_write_data[68:46];
-      3'd7: b__h49082 = stream_write_write_data[91:69];
+    case (x__h162489)
+      3'd0: b__h49122 = stream_write_write_data[114:92];
+      3'd1: b__h49122 = stream_write_write_data[137:115];
+      3'd2: b__h49122 = stream_write_write_data[160:138];
+      3'd3: b__h49122 = stream_write_write_data[183:161];
+      3'd4: b__h49122 = stream_write_write_data[22:0];
+      3'd5: b__h49122 = stream_write_write_data[45:23];
+      3'd6: b__h49122 = stream_write_write_data[68:46];
+      3'd7: b__h49122 = stream_write_write_data[91:69];
     endcase
   end
-  always@(x__h162447 or stream_write_write_data)
+  always@(x__h162489 or stream_write_write_data)
   begin
-    case (x__h162447)
-      3'd0: b__h50192 = stream_write_write_data[160:138];
-      3'd1: b__h50192 = stream_write_write_data[183:161];
-      3'd2: b__h50192 = stream_write_write_data[114:92];
-      3'd3: b__h50192 = stream_write_write_data[137:115];
-      3'd4: b__h50192 = stream_write_write_data[68:46];
-      3'd5: b__h50192 = stream_write_write_data[91:69];
-      3'd6: b__h50192 = stream_write_write_data[22:0];
-      3'd7: b__h50192 = stream_write_write_data[45:23];
+    case (x__h162489)
+      3'd0: b__h50232 = stream_write_write_data[160:138];
+      3'd1: b__h50232 = stream_write_write_data[183:161];
+      3'd2: b__h50232 = stream_write_write_data[114:92];
+      3'd3: b__h50232 = stream_write_write_data[137:115];
+      3'd4: b__h50232 = stream_write_write_data[68:46];
+      3'd5: b__h50232 = stream_write_write_data[91:69];
+      3'd6: b__h50232 = stream_write_write_data[22:0];
+      3'd7: b__h50232 = stream_write_write_data[45:23];
     endcase
   end
-  always@(x__h162447 or stream_write_write_data)
+  always@(x__h162489 or stream_write_write_data)
   begin
-    case (x__h162447)
-      3'd0: b__h49637 = stream_write_write_data[137:115];
-      3'd1: b__h49637 = stream_write_write_data[114:92];
-      3'd2: b__h49637 = stream_write_write_data[183:161];
-      3'd3: b__h49637 = stream_write_write_data[160:138];
-      3'd4: b__h49637 = stream_write_write_data[45:23];
-      3'd5: b__h49637 = stream_write_write_data[22:0];
-      3'd6: b__h49637 = stream_write_write_data[91:69];
-      3'd7: b__h49637 = stream_write_write_data[68:46];
+    case (x__h162489)
+      3'd0: b__h49677 = stream_write_write_data[137:115];
+      3'd1: b__h49677 = stream_write_write_data[114:92];
+      3'd2: b__h49677 = stream_write_write_data[183:161];
+      3'd3: b__h49677 = stream_write_write_data[160:138];
+      3'd4: b__h49677 = stream_write_write_data[45:23];
+      3'd5: b__h49677 = stream_write_write_data[22:0];
+      3'd6: b__h49677 = stream_write_write_data[91:69];
+      3'd7: b__h49677 = stream_write_write_data[68:46];
     endcase
   end
-  always@(x__h162447 or stream_write_write_data)
+  always@(x__h162489 or stream_write_write_data)
   begin
-    case (x__h162447)
-      3'd0: b__h50869 = stream_write_write_data[183:161];
-      3'd1: b__h50869 = stream_write_write_data[160:138];
-      3'd2: b__h50869 = stream_write_write_data[137:115];
-      3'd3: b__h50869 = stream_write_write_data[114:92];
-      3'd4: b__h50869 = stream_write_write_data[91:69];
-      3'd5: b__h50869 = stream_write_write_data[68:46];
-      3'd6: b__h50869 = stream_write_write_data[45:23];
-      3'd7: b__h50869 = stream_write_write_data[22:0];
+    case (x__h162489)
+      3'd0: b__h50909 = stream_write_write_data[183:161];
+      3'd1: b__h50909 = stream_write_write_data[160:138];
+      3'd2: b__h50909 = stream_write_write_data[137:115];
+      3'd3: b__h50909 = stream_write_write_data[114:92];
+      3'd4: b__h50909 = stream_write_write_data[91:69];
+      3'd5: b__h50909 = stream_write_write_data[68:46];
+      3'd6: b__h50909 = stream_write_write_data[45:23];
+      3'd7: b__h50909 = stream_write_write_data[22:0];
     endcase
   end
   always@(streamPorts_1_responseSkew or

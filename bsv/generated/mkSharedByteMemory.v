@@ -245,41 +245,39 @@ module mkSharedByteMemory(CLK,
 
   // remaining internal signals
   wire [82 : 0] IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118,
-		x__h5640,
-		x__h5696,
-		x__h5742,
-		x__h5788,
-		y__h5641,
-		y__h5697,
-		y__h5743,
-		y__h5789;
+		x__h5765,
+		x__h5821,
+		x__h5867,
+		x__h5913,
+		y__h5766,
+		y__h5822,
+		y__h5868,
+		y__h5914;
+  wire [11 : 0] wipedwget_BITS_11_TO_0__q1;
   wire [10 : 0] IF_reads_0_whas__0_THEN_reads_0_wget__1_BITS_1_ETC___d85,
 		IF_reads_1_whas__6_THEN_reads_1_wget__7_BITS_1_ETC___d84,
-		IF_reads_3_whas_THEN_reads_3_wget_BITS_10_TO_0_ETC___d82,
-		x__h5266,
-		x__h5960,
-		x__h6071,
-		x__h6182;
-  wire [8 : 0] wipedwget_BITS_20_TO_12__q1;
-  wire [7 : 0] x2__h5257,
-	       x2__h5339,
-	       x2__h5951,
-	       x2__h5985,
-	       x2__h6062,
-	       x2__h6096,
-	       x2__h6173,
-	       x2__h6207,
-	       x__read_mask__h3328,
-	       x__read_mask__h3398,
-	       x__read_mask__h3466,
-	       x__read_mask__h3534,
-	       x__read_mask__h3602;
+		IF_reads_3_whas_THEN_reads_3_wget_BITS_10_TO_0_ETC___d82;
+  wire [8 : 0] wipedwget_BITS_20_TO_12__q2;
+  wire [7 : 0] x2__h5260,
+	       x2__h5464,
+	       x2__h6076,
+	       x2__h6107,
+	       x2__h6184,
+	       x2__h6215,
+	       x2__h6292,
+	       x2__h6321,
+	       x__read_mask__h3329,
+	       x__read_mask__h3399,
+	       x__read_mask__h3467,
+	       x__read_mask__h3535,
+	       x__read_mask__h3603;
   wire [4 : 0] NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d62,
 	       NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d63,
 	       reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d25,
 	       reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d26;
   wire [1 : 0] IF_wiped_whas_THEN_0_ELSE_IF_reads_0_whas__0_T_ETC___d87;
-  wire reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70,
+  wire IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d127,
+       reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70,
        reads_2_whas__1_AND_reads_2_wget__2_BIT_11_3_4_ETC___d68;
 
   // value method ports_0_response
@@ -403,8 +401,8 @@ module mkSharedByteMemory(CLK,
   // submodule columns_0
   assign columns_0$read_address =
 	     EN_wipe ?
-	       { wipedwget_BITS_20_TO_12__q1[8:1],
-		 ~wipedwget_BITS_20_TO_12__q1[0] } :
+	       { wipedwget_BITS_20_TO_12__q2[8:1],
+		 ~wipedwget_BITS_20_TO_12__q2[0] } :
 	       IF_reads_0_whas__0_THEN_reads_0_wget__1_BITS_1_ETC___d85[10:2] ;
   assign columns_0$write_address =
 	     EN_wipe ?
@@ -414,7 +412,7 @@ module mkSharedByteMemory(CLK,
 	     EN_wipe ?
 	       64'd0 :
 	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[63:0] ;
-  assign columns_0$write_enable = EN_wipe ? x2__h5257 : x2__h5339 ;
+  assign columns_0$write_enable = EN_wipe ? x2__h5260 : x2__h5464 ;
   assign columns_0$read_enable =
 	     EN_wipe ||
 	     (EN_wipe ||
@@ -426,7 +424,7 @@ module mkSharedByteMemory(CLK,
   assign columns_1$read_address = columns_0$read_address ;
   assign columns_1$write_address = columns_0$write_address ;
   assign columns_1$write_data = columns_0$write_data ;
-  assign columns_1$write_enable = EN_wipe ? x2__h5951 : x2__h5985 ;
+  assign columns_1$write_enable = EN_wipe ? x2__h6076 : x2__h6107 ;
   assign columns_1$read_enable =
 	     EN_wipe ||
 	     (EN_wipe ||
@@ -438,7 +436,7 @@ module mkSharedByteMemory(CLK,
   assign columns_2$read_address = columns_0$read_address ;
   assign columns_2$write_address = columns_0$write_address ;
   assign columns_2$write_data = columns_0$write_data ;
-  assign columns_2$write_enable = EN_wipe ? x2__h6062 : x2__h6096 ;
+  assign columns_2$write_enable = EN_wipe ? x2__h6184 : x2__h6215 ;
   assign columns_2$read_enable =
 	     EN_wipe ||
 	     (EN_wipe ||
@@ -450,7 +448,7 @@ module mkSharedByteMemory(CLK,
   assign columns_3$read_address = columns_0$read_address ;
   assign columns_3$write_address = columns_0$write_address ;
   assign columns_3$write_data = columns_0$write_data ;
-  assign columns_3$write_enable = EN_wipe ? x2__h6173 : x2__h6207 ;
+  assign columns_3$write_enable = EN_wipe ? x2__h6292 : x2__h6321 ;
   assign columns_3$read_enable =
 	     EN_wipe ||
 	     (EN_wipe ||
@@ -473,21 +471,23 @@ module mkSharedByteMemory(CLK,
 	     EN_wipe ?
 	       2'd0 :
 	       IF_reads_0_whas__0_THEN_reads_0_wget__1_BITS_1_ETC___d85[1:0] ;
+  assign IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d127 =
+	     wiped$wget[20:12] == wipedwget_BITS_11_TO_0__q1[10:2] ;
   assign IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118 =
-	     x__h5640 | y__h5641 ;
+	     x__h5765 | y__h5766 ;
   assign NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d62 =
-	     { x__read_mask__h3328 != 8'd0,
-	       x__read_mask__h3398 != 8'd0,
-	       x__read_mask__h3466 != 8'd0,
-	       x__read_mask__h3534 != 8'd0,
-	       x__read_mask__h3602 != 8'd0 } -
+	     { x__read_mask__h3329 != 8'd0,
+	       x__read_mask__h3399 != 8'd0,
+	       x__read_mask__h3467 != 8'd0,
+	       x__read_mask__h3535 != 8'd0,
+	       x__read_mask__h3603 != 8'd0 } -
 	     5'd1 ;
   assign NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d63 =
-	     { x__read_mask__h3328 != 8'd0,
-	       x__read_mask__h3398 != 8'd0,
-	       x__read_mask__h3466 != 8'd0,
-	       x__read_mask__h3534 != 8'd0,
-	       x__read_mask__h3602 != 8'd0 } &
+	     { x__read_mask__h3329 != 8'd0,
+	       x__read_mask__h3399 != 8'd0,
+	       x__read_mask__h3467 != 8'd0,
+	       x__read_mask__h3535 != 8'd0,
+	       x__read_mask__h3603 != 8'd0 } &
 	     NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d62 ;
   assign reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70 =
 	     (EN_ports_0_request && reads_0$wget[11]) |
@@ -511,53 +511,72 @@ module mkSharedByteMemory(CLK,
 	       EN_ports_1_request && reads_1$wget[11],
 	       EN_ports_0_request && reads_0$wget[11] } &
 	     reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d25 ;
-  assign wipedwget_BITS_20_TO_12__q1 = wiped$wget[20:12] ;
-  assign x2__h5257 = ({ 1'd0, x__h5266 } < wiped$wget[11:0]) ? 8'd0 : 8'd255 ;
-  assign x2__h5339 =
+  assign wipedwget_BITS_11_TO_0__q1 = wiped$wget[11:0] ;
+  assign wipedwget_BITS_20_TO_12__q2 = wiped$wget[20:12] ;
+  assign x2__h5260 =
+	     (wipedwget_BITS_11_TO_0__q1[11] ||
+	      wiped$wget[20:12] < wipedwget_BITS_11_TO_0__q1[10:2] ||
+	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d127 &&
+	      wipedwget_BITS_11_TO_0__q1[1:0] != 2'd0) ?
+	       8'd0 :
+	       8'd255 ;
+  assign x2__h5464 =
 	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
 	      2'd0) ?
 	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
 	       8'd0 ;
-  assign x2__h5951 = ({ 1'd0, x__h5960 } < wiped$wget[11:0]) ? 8'd0 : 8'd255 ;
-  assign x2__h5985 =
+  assign x2__h6076 =
+	     (wipedwget_BITS_11_TO_0__q1[11] ||
+	      wiped$wget[20:12] < wipedwget_BITS_11_TO_0__q1[10:2] ||
+	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d127 &&
+	      wipedwget_BITS_11_TO_0__q1[1:0] > 2'd1) ?
+	       8'd0 :
+	       8'd255 ;
+  assign x2__h6107 =
 	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
 	      2'd1) ?
 	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
 	       8'd0 ;
-  assign x2__h6062 = ({ 1'd0, x__h6071 } < wiped$wget[11:0]) ? 8'd0 : 8'd255 ;
-  assign x2__h6096 =
+  assign x2__h6184 =
+	     (wipedwget_BITS_11_TO_0__q1[11] ||
+	      wiped$wget[20:12] < wipedwget_BITS_11_TO_0__q1[10:2] ||
+	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d127 &&
+	      wipedwget_BITS_11_TO_0__q1[1:0] == 2'd3) ?
+	       8'd0 :
+	       8'd255 ;
+  assign x2__h6215 =
 	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
 	      2'd2) ?
 	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
 	       8'd0 ;
-  assign x2__h6173 = ({ 1'd0, x__h6182 } < wiped$wget[11:0]) ? 8'd0 : 8'd255 ;
-  assign x2__h6207 =
+  assign x2__h6292 =
+	     (wipedwget_BITS_11_TO_0__q1[11] ||
+	      wiped$wget[20:12] < wipedwget_BITS_11_TO_0__q1[10:2]) ?
+	       8'd0 :
+	       8'd255 ;
+  assign x2__h6321 =
 	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
 	      2'd3) ?
 	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
 	       8'd0 ;
-  assign x__h5266 = { wiped$wget[20:12], 2'd0 } ;
-  assign x__h5640 = EN_ports_0_write ? writes_0$wget : 83'd0 ;
-  assign x__h5696 = EN_ports_1_write ? writes_1$wget : 83'd0 ;
-  assign x__h5742 = EN_ports_2_write ? writes_2$wget : 83'd0 ;
-  assign x__h5788 = EN_ports_3_write ? writes_3$wget : 83'd0 ;
-  assign x__h5960 = { wiped$wget[20:12], 2'd1 } ;
-  assign x__h6071 = { wiped$wget[20:12], 2'd2 } ;
-  assign x__h6182 = { wiped$wget[20:12], 2'd3 } ;
-  assign x__read_mask__h3328 =
+  assign x__h5765 = EN_ports_0_write ? writes_0$wget : 83'd0 ;
+  assign x__h5821 = EN_ports_1_write ? writes_1$wget : 83'd0 ;
+  assign x__h5867 = EN_ports_2_write ? writes_2$wget : 83'd0 ;
+  assign x__h5913 = EN_ports_3_write ? writes_3$wget : 83'd0 ;
+  assign x__read_mask__h3329 =
 	     EN_ports_4_write ? writes_4$wget[82:75] : 8'd0 ;
-  assign x__read_mask__h3398 =
+  assign x__read_mask__h3399 =
 	     EN_ports_3_write ? writes_3$wget[82:75] : 8'd0 ;
-  assign x__read_mask__h3466 =
+  assign x__read_mask__h3467 =
 	     EN_ports_2_write ? writes_2$wget[82:75] : 8'd0 ;
-  assign x__read_mask__h3534 =
+  assign x__read_mask__h3535 =
 	     EN_ports_1_write ? writes_1$wget[82:75] : 8'd0 ;
-  assign x__read_mask__h3602 =
+  assign x__read_mask__h3603 =
 	     EN_ports_0_write ? writes_0$wget[82:75] : 8'd0 ;
-  assign y__h5641 = x__h5696 | y__h5697 ;
-  assign y__h5697 = x__h5742 | y__h5743 ;
-  assign y__h5743 = x__h5788 | y__h5789 ;
-  assign y__h5789 = EN_ports_4_write ? writes_4$wget : 83'd0 ;
+  assign y__h5766 = x__h5821 | y__h5822 ;
+  assign y__h5822 = x__h5867 | y__h5868 ;
+  assign y__h5868 = x__h5913 | y__h5914 ;
+  assign y__h5914 = EN_ports_4_write ? writes_4$wget : 83'd0 ;
 
   // handling of inlined registers
 

@@ -13,7 +13,7 @@
 // permuting                      O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// in_restart_hash                I     2
+// in_restart_hash                I     3
 // in_absorb_data                 I    64
 // in_absorb_wordEnd              I     2
 // bursts_next_whole              I     1 unused
@@ -74,7 +74,7 @@ module mkSponge_1round(CLK,
   input  RST_N;
 
   // action method in_restart
-  input  [1 : 0] in_restart_hash;
+  input  [2 : 0] in_restart_hash;
   input  EN_in_restart;
 
   // value method in_canAbsorb
@@ -239,8 +239,8 @@ module mkSponge_1round(CLK,
   wire cycle$EN;
 
   // register hash
-  reg [1 : 0] hash;
-  wire [1 : 0] hash$D_IN;
+  reg [2 : 0] hash;
+  wire [2 : 0] hash$D_IN;
   wire hash$EN;
 
   // register inputWord
@@ -390,121 +390,121 @@ module mkSponge_1round(CLK,
   wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  reg [63 : 0] roundConstant__h11394;
-  reg [4 : 0] IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719;
-  wire [63 : 0] absorbed___1__h58715,
-		absorbed___1__h71433,
-		absorbed___1__h77769,
-		absorbed__h46289,
-		absorbed__h47884,
-		absorbed__h49479,
-		absorbed__h50888,
-		absorbed__h52295,
-		absorbed__h54262,
-		absorbed__h55857,
-		absorbed__h58770,
-		absorbed__h60179,
-		absorbed__h62146,
-		absorbed__h63741,
-		absorbed__h65336,
-		absorbed__h66745,
-		absorbed__h68154,
-		absorbed__h71488,
-		absorbed__h73083,
-		absorbed__h74492,
+  reg [63 : 0] roundConstant__h11398;
+  reg [4 : 0] IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724;
+  wire [63 : 0] absorbed___1__h58788,
+		absorbed___1__h71566,
+		absorbed___1__h77930,
+		absorbed__h46297,
+		absorbed__h47900,
+		absorbed__h49503,
+		absorbed__h50920,
+		absorbed__h52335,
+		absorbed__h54310,
+		absorbed__h55913,
+		absorbed__h58843,
+		absorbed__h60260,
+		absorbed__h62235,
+		absorbed__h63838,
+		absorbed__h65441,
+		absorbed__h66858,
+		absorbed__h68275,
+		absorbed__h71621,
+		absorbed__h73224,
+		absorbed__h74641,
 		absorbed__h9972,
 		state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441,
 		state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591,
 		state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358,
 		state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521,
-		state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672,
-		state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687,
+		state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677,
+		state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692,
 		state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456,
-		state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612,
+		state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615,
 		state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384,
 		state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536,
 		state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511,
 		state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550,
-		state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696,
+		state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701,
 		state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470,
-		state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629,
+		state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632,
 		state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402,
-		state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662,
+		state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667,
 		state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431,
 		state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581,
 		state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585,
 		state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339,
 		state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515,
-		state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666,
+		state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671,
 		state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435,
-		x__h15317,
-		x__h46993,
-		x__h47003,
-		x__h48588,
-		x__h48598,
-		x__h50183,
-		x__h50193,
-		x__h51592,
-		x__h51602,
-		x__h53195,
-		x__h54966,
-		x__h54976,
-		x__h56561,
-		x__h56571,
-		x__h58124,
-		x__h58134,
-		x__h58727,
-		x__h59474,
-		x__h59484,
-		x__h61079,
-		x__h62850,
-		x__h62860,
-		x__h64445,
-		x__h64455,
-		x__h66040,
-		x__h66050,
-		x__h67449,
-		x__h67459,
-		x__h69054,
-		x__h70705,
-		x__h70715,
-		x__h71445,
-		x__h72192,
-		x__h72202,
-		x__h73787,
-		x__h73797,
-		x__h75196,
-		x__h75206,
-		x__h76624,
-		x__h76773,
-		x__h76824,
-		x__h77023,
-		x__h77026,
-		x__h77028,
-		x__h77030,
-		x__h77781,
-		x__h78507,
-		x__h78517,
-		x__h78581,
-		x__h78584,
-		x__h78586,
-		x__h78588,
-		x__h78652,
-		x__h78654,
-		x__h78656,
-		x__h79444,
-		x__h79454,
-		x__h79518,
-		x__h79521,
-		x__h79523,
-		x__h79525,
-		x__h79589,
-		x__h79591,
-		x__h79593,
-		x__h80381,
-		x__h80391,
-		x__h81132,
-		x__h81142,
+		x__h15321,
+		x__h47005,
+		x__h47015,
+		x__h48608,
+		x__h48618,
+		x__h50211,
+		x__h50221,
+		x__h51628,
+		x__h51638,
+		x__h53239,
+		x__h55018,
+		x__h55028,
+		x__h56621,
+		x__h56631,
+		x__h58195,
+		x__h58205,
+		x__h58800,
+		x__h59551,
+		x__h59561,
+		x__h61164,
+		x__h62943,
+		x__h62953,
+		x__h64546,
+		x__h64556,
+		x__h66149,
+		x__h66159,
+		x__h67566,
+		x__h67576,
+		x__h69179,
+		x__h70836,
+		x__h70846,
+		x__h71578,
+		x__h72329,
+		x__h72339,
+		x__h73932,
+		x__h73942,
+		x__h75349,
+		x__h75359,
+		x__h76783,
+		x__h76932,
+		x__h76983,
+		x__h77182,
+		x__h77185,
+		x__h77187,
+		x__h77189,
+		x__h77942,
+		x__h78672,
+		x__h78682,
+		x__h78746,
+		x__h78749,
+		x__h78751,
+		x__h78753,
+		x__h78817,
+		x__h78819,
+		x__h78821,
+		x__h79613,
+		x__h79623,
+		x__h79687,
+		x__h79690,
+		x__h79692,
+		x__h79694,
+		x__h79758,
+		x__h79760,
+		x__h79762,
+		x__h80554,
+		x__h80564,
+		x__h81309,
+		x__h81319,
 		x_wget__h1315,
 		x_wget__h1482,
 		x_wget__h1625,
@@ -530,56 +530,56 @@ module mkSponge_1round(CLK,
 		x_wget__h4485,
 		x_wget__h4628,
 		x_wget__h4771,
-		y__h11947,
-		y__h46994,
-		y__h48589,
-		y__h50184,
-		y__h50194,
-		y__h51593,
-		y__h53000,
-		y__h54967,
-		y__h56562,
-		y__h58125,
-		y__h58135,
-		y__h58728,
-		y__h58730,
-		y__h59475,
-		y__h60884,
-		y__h62851,
-		y__h64446,
-		y__h66041,
-		y__h66051,
-		y__h67450,
-		y__h68859,
-		y__h70706,
-		y__h71446,
-		y__h71448,
-		y__h72193,
-		y__h73788,
-		y__h73798,
-		y__h75197,
-		y__h76578,
-		y__h76615,
-		y__h76625,
-		y__h76815,
-		y__h76825,
-		y__h77014,
-		y__h77024,
-		y__h77782,
-		y__h77784,
-		y__h78508,
-		y__h78572,
-		y__h78582,
-		y__h79445,
-		y__h79509,
-		y__h79519,
-		y__h80382,
-		y__h80392,
-		y__h81133;
+		y__h11951,
+		y__h47006,
+		y__h48609,
+		y__h50212,
+		y__h50222,
+		y__h51629,
+		y__h53044,
+		y__h55019,
+		y__h56622,
+		y__h58196,
+		y__h58206,
+		y__h58801,
+		y__h58803,
+		y__h59552,
+		y__h60969,
+		y__h62944,
+		y__h64547,
+		y__h66150,
+		y__h66160,
+		y__h67567,
+		y__h68984,
+		y__h70837,
+		y__h71579,
+		y__h71581,
+		y__h72330,
+		y__h73933,
+		y__h73943,
+		y__h75350,
+		y__h76737,
+		y__h76774,
+		y__h76784,
+		y__h76974,
+		y__h76984,
+		y__h77173,
+		y__h77183,
+		y__h77943,
+		y__h77945,
+		y__h78673,
+		y__h78737,
+		y__h78747,
+		y__h79614,
+		y__h79678,
+		y__h79688,
+		y__h80555,
+		y__h80565,
+		y__h81310;
   wire [4 : 0] b__h5077, b__h5612, b__h9644;
-  wire NOT_running_read__74_25_AND_NOT_squeezing_read_ETC___d729,
-       NOT_squeezing_read__75_26_OR_running_read__74__ETC___d741,
-       outputWord_read__35_EQ_IF_hash_read__84_EQ_1_8_ETC___d736,
+  wire NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734,
+       NOT_squeezing_read__75_31_OR_running_read__74__ETC___d746,
+       outputWord_read__40_EQ_IF_hash_read__84_EQ_1_8_ETC___d741,
        running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d293,
        running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d375,
        running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d394,
@@ -598,14 +598,14 @@ module mkSponge_1round(CLK,
        running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d570,
        running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d580,
        running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d601,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d607,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d625,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d639,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d649,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d659,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d661,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d715,
-       squeezing_read__75_AND_NOT_running_read__74_25_ETC___d734;
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d610,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d628,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d642,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d652,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d662,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d666,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d720,
+       squeezing_read__75_AND_NOT_running_read__74_30_ETC___d739;
 
   // value method in_canAbsorb
   assign in_canAbsorb = !running ;
@@ -690,17 +690,17 @@ module mkSponge_1round(CLK,
 	       cycle != 5'd23 :
 	       in_absorb_wordEnd == 2'd2 ||
 	       inputWord ==
-	       IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719 ;
+	       IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724 ;
   assign block_0_next$whas = squeezing && !running && !blockFull ;
   assign blockFull_next$wget =
 	     squeezing && !running && !blockFull ||
-	     !outputWord_read__35_EQ_IF_hash_read__84_EQ_1_8_ETC___d736 ;
+	     !outputWord_read__40_EQ_IF_hash_read__84_EQ_1_8_ETC___d741 ;
 
   // register blockFull
   assign blockFull$D_IN = !EN_wipe && !EN_in_restart && blockFull_next$wget ;
   assign blockFull$EN =
 	     EN_wipe || EN_in_restart ||
-	     squeezing_read__75_AND_NOT_running_read__74_25_ETC___d734 ;
+	     squeezing_read__75_AND_NOT_running_read__74_30_ETC___d739 ;
 
   // register block_0
   assign block_0$D_IN = EN_wipe ? 64'd0 : state_0 ;
@@ -791,33 +791,33 @@ module mkSponge_1round(CLK,
   assign cycle$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register hash
-  assign hash$D_IN = EN_wipe ? 2'd0 : in_restart_hash ;
+  assign hash$D_IN = EN_wipe ? 3'd0 : in_restart_hash ;
   assign hash$EN = EN_wipe || EN_in_restart ;
 
   // register inputWord
   assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5612 ;
   assign inputWord$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__74_25_AND_NOT_squeezing_read_ETC___d729 ;
+	     NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734 ;
 
   // register outputWord
   assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9644 ;
   assign outputWord$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_squeezing_read__75_26_OR_running_read__74__ETC___d741 ;
+	     NOT_squeezing_read__75_31_OR_running_read__74__ETC___d746 ;
 
   // register running
   assign running$D_IN = !EN_wipe && !EN_in_restart && running_next$wget ;
   assign running$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d715 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d720 ;
 
   // register squeezing
   assign squeezing$D_IN =
 	     !EN_wipe && !EN_in_restart && in_absorb_wordEnd == 2'd2 ;
   assign squeezing$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__74_25_AND_NOT_squeezing_read_ETC___d729 ;
+	     NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734 ;
 
   // register state_0
   assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1315 ;
@@ -871,25 +871,25 @@ module mkSponge_1round(CLK,
   assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3627 ;
   assign state_16$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d607 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d610 ;
 
   // register state_17
   assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3770 ;
   assign state_17$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d625 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d628 ;
 
   // register state_18
   assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3913 ;
   assign state_18$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d639 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d642 ;
 
   // register state_19
   assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4056 ;
   assign state_19$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d649 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d652 ;
 
   // register state_2
   assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1625 ;
@@ -901,7 +901,7 @@ module mkSponge_1round(CLK,
   assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4199 ;
   assign state_20$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d661 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d666 ;
 
   // register state_21
   assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4342 ;
@@ -962,47 +962,47 @@ module mkSponge_1round(CLK,
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d500 ;
 
   // remaining internal signals
-  assign NOT_running_read__74_25_AND_NOT_squeezing_read_ETC___d729 =
+  assign NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734 =
 	     !running && (!squeezing || blockFull) && EN_in_absorb &&
 	     in_absorb_wordEnd != 2'd0 ;
-  assign NOT_squeezing_read__75_26_OR_running_read__74__ETC___d741 =
+  assign NOT_squeezing_read__75_31_OR_running_read__74__ETC___d746 =
 	     (!squeezing || running || blockFull) &&
 	     (EN_out_next || EN_bursts_next) ;
-  assign absorbed___1__h58715 = x__h58727 ^ y__h58728 ;
-  assign absorbed___1__h71433 = x__h71445 ^ y__h71446 ;
-  assign absorbed___1__h77769 = x__h77781 ^ y__h77782 ;
-  assign absorbed__h46289 = state_1 ^ in_absorb_data ;
-  assign absorbed__h47884 = state_2 ^ in_absorb_data ;
-  assign absorbed__h49479 = state_3 ^ in_absorb_data ;
-  assign absorbed__h50888 = state_4 ^ in_absorb_data ;
-  assign absorbed__h52295 = state_5 ^ in_absorb_data ;
-  assign absorbed__h54262 = state_6 ^ in_absorb_data ;
-  assign absorbed__h55857 = state_7 ^ in_absorb_data ;
-  assign absorbed__h58770 = state_9 ^ in_absorb_data ;
-  assign absorbed__h60179 = state_10 ^ in_absorb_data ;
-  assign absorbed__h62146 = state_11 ^ in_absorb_data ;
-  assign absorbed__h63741 = state_12 ^ in_absorb_data ;
-  assign absorbed__h65336 = state_13 ^ in_absorb_data ;
-  assign absorbed__h66745 = state_14 ^ in_absorb_data ;
-  assign absorbed__h68154 = state_15 ^ in_absorb_data ;
-  assign absorbed__h71488 = state_17 ^ in_absorb_data ;
-  assign absorbed__h73083 = state_18 ^ in_absorb_data ;
-  assign absorbed__h74492 = state_19 ^ in_absorb_data ;
+  assign absorbed___1__h58788 = x__h58800 ^ y__h58801 ;
+  assign absorbed___1__h71566 = x__h71578 ^ y__h71579 ;
+  assign absorbed___1__h77930 = x__h77942 ^ y__h77943 ;
+  assign absorbed__h46297 = state_1 ^ in_absorb_data ;
+  assign absorbed__h47900 = state_2 ^ in_absorb_data ;
+  assign absorbed__h49503 = state_3 ^ in_absorb_data ;
+  assign absorbed__h50920 = state_4 ^ in_absorb_data ;
+  assign absorbed__h52335 = state_5 ^ in_absorb_data ;
+  assign absorbed__h54310 = state_6 ^ in_absorb_data ;
+  assign absorbed__h55913 = state_7 ^ in_absorb_data ;
+  assign absorbed__h58843 = state_9 ^ in_absorb_data ;
+  assign absorbed__h60260 = state_10 ^ in_absorb_data ;
+  assign absorbed__h62235 = state_11 ^ in_absorb_data ;
+  assign absorbed__h63838 = state_12 ^ in_absorb_data ;
+  assign absorbed__h65441 = state_13 ^ in_absorb_data ;
+  assign absorbed__h66858 = state_14 ^ in_absorb_data ;
+  assign absorbed__h68275 = state_15 ^ in_absorb_data ;
+  assign absorbed__h71621 = state_17 ^ in_absorb_data ;
+  assign absorbed__h73224 = state_18 ^ in_absorb_data ;
+  assign absorbed__h74641 = state_19 ^ in_absorb_data ;
   assign absorbed__h9972 = state_0 ^ in_absorb_data ;
   assign b__h5077 = (cycle == 5'd23) ? 5'd0 : cycle + 5'd1 ;
   assign b__h5612 =
 	     (in_absorb_wordEnd == 2'd2 ||
 	      inputWord ==
-	      IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719) ?
+	      IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724) ?
 	       5'd0 :
 	       inputWord + 5'd1 ;
   assign b__h9644 =
-	     outputWord_read__35_EQ_IF_hash_read__84_EQ_1_8_ETC___d736 ?
+	     outputWord_read__40_EQ_IF_hash_read__84_EQ_1_8_ETC___d741 ?
 	       5'd0 :
 	       outputWord + 5'd1 ;
-  assign outputWord_read__35_EQ_IF_hash_read__84_EQ_1_8_ETC___d736 =
+  assign outputWord_read__40_EQ_IF_hash_read__84_EQ_1_8_ETC___d741 =
 	     outputWord ==
-	     IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719 ;
+	     IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724 ;
   assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d293 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd0 ;
@@ -1032,7 +1032,7 @@ module mkSponge_1round(CLK,
 	     EN_in_absorb && inputWord == 5'd8 ;
   assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d487 =
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d480 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd1 ;
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1 ;
   assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d500 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd9 ;
@@ -1057,421 +1057,426 @@ module mkSponge_1round(CLK,
   assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d601 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd16 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d607 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d610 =
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d601 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 2'd1 &&
-	     hash != 2'd2 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d625 =
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
+	     hash != 3'd2 &&
+	     hash != 3'd4 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d628 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd17 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d639 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d642 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd18 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d649 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d652 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd19 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d659 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d662 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd20 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d661 =
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d659 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd2 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d715 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d666 =
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d662 ||
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
+	     (hash == 3'd2 || hash == 3'd4) ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d720 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && in_absorb_wordEnd != 2'd0 ;
-  assign squeezing_read__75_AND_NOT_running_read__74_25_ETC___d734 =
+  assign squeezing_read__75_AND_NOT_running_read__74_30_ETC___d739 =
 	     squeezing && !running && !blockFull || EN_out_next ||
 	     EN_bursts_next ;
   assign state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441 =
-	     state_10 ^ y__h78572 ;
+	     state_10 ^ y__h78737 ;
   assign state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591 =
-	     state_11 ^ y__h79509 ;
+	     state_11 ^ y__h79678 ;
   assign state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358 =
-	     state_12 ^ y__h76615 ;
+	     state_12 ^ y__h76774 ;
   assign state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521 =
-	     state_13 ^ y__h76815 ;
-  assign state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672 =
-	     state_14 ^ y__h77014 ;
-  assign state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687 =
-	     state_15 ^ y__h78572 ;
+	     state_13 ^ y__h76974 ;
+  assign state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677 =
+	     state_14 ^ y__h77173 ;
+  assign state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692 =
+	     state_15 ^ y__h78737 ;
   assign state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456 =
-	     state_16 ^ y__h79509 ;
-  assign state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612 =
-	     state_17 ^ y__h76615 ;
+	     state_16 ^ y__h79678 ;
+  assign state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615 =
+	     state_17 ^ y__h76774 ;
   assign state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384 =
-	     state_18 ^ y__h76815 ;
+	     state_18 ^ y__h76974 ;
   assign state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536 =
-	     state_19 ^ y__h77014 ;
+	     state_19 ^ y__h77173 ;
   assign state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511 =
-	     state_1 ^ y__h79509 ;
+	     state_1 ^ y__h79678 ;
   assign state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550 =
-	     state_20 ^ y__h78572 ;
-  assign state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696 =
-	     state_21 ^ y__h79509 ;
+	     state_20 ^ y__h78737 ;
+  assign state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701 =
+	     state_21 ^ y__h79678 ;
   assign state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470 =
-	     state_22 ^ y__h76615 ;
-  assign state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629 =
-	     state_23 ^ y__h76815 ;
+	     state_22 ^ y__h76774 ;
+  assign state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632 =
+	     state_23 ^ y__h76974 ;
   assign state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402 =
-	     state_24 ^ y__h77014 ;
-  assign state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662 =
-	     state_2 ^ y__h76615 ;
+	     state_24 ^ y__h77173 ;
+  assign state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667 =
+	     state_2 ^ y__h76774 ;
   assign state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431 =
-	     state_3 ^ y__h76815 ;
+	     state_3 ^ y__h76974 ;
   assign state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581 =
-	     state_4 ^ y__h77014 ;
+	     state_4 ^ y__h77173 ;
   assign state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585 =
-	     state_5 ^ y__h78572 ;
+	     state_5 ^ y__h78737 ;
   assign state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339 =
-	     state_6 ^ y__h79509 ;
+	     state_6 ^ y__h79678 ;
   assign state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515 =
-	     state_7 ^ y__h76615 ;
-  assign state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666 =
-	     state_8 ^ y__h76815 ;
+	     state_7 ^ y__h76774 ;
+  assign state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671 =
+	     state_8 ^ y__h76974 ;
   assign state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435 =
-	     state_9 ^ y__h77014 ;
-  assign x__h15317 =
+	     state_9 ^ y__h77173 ;
+  assign x__h15321 =
 	     { ~state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[19:0],
 	       ~state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[63:20] } ;
-  assign x__h46993 =
+  assign x__h47005 =
 	     { state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[19:0],
 	       state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[63:20] } ;
-  assign x__h47003 =
+  assign x__h47015 =
 	     { ~state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[20:0],
 	       ~state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[63:21] } ;
-  assign x__h48588 =
+  assign x__h48608 =
 	     { state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[20:0],
 	       state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[63:21] } ;
-  assign x__h48598 =
+  assign x__h48618 =
 	     { ~state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[42:0],
 	       ~state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[63:43] } ;
-  assign x__h50183 =
+  assign x__h50211 =
 	     { state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[42:0],
 	       state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[63:43] } ;
-  assign x__h50193 =
+  assign x__h50221 =
 	     { ~state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[49:0],
 	       ~state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[63:50] } ;
-  assign x__h51592 =
+  assign x__h51628 =
 	     { state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[49:0],
 	       state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[63:50] } ;
-  assign x__h51602 = ~y__h50194 ;
-  assign x__h53195 =
+  assign x__h51638 = ~y__h50222 ;
+  assign x__h53239 =
 	     { ~state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[43:0],
 	       ~state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[63:44] } ;
-  assign x__h54966 =
+  assign x__h55018 =
 	     { state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[43:0],
 	       state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[63:44] } ;
-  assign x__h54976 =
+  assign x__h55028 =
 	     { ~state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[60:0],
 	       ~state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[63:61] } ;
-  assign x__h56561 =
+  assign x__h56621 =
 	     { state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[60:0],
 	       state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[63:61] } ;
-  assign x__h56571 =
+  assign x__h56631 =
 	     { ~state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[18:0],
 	       ~state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[63:19] } ;
-  assign x__h58124 =
+  assign x__h58195 =
 	     { state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[18:0],
 	       state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[63:19] } ;
-  assign x__h58134 =
+  assign x__h58205 =
 	     { ~state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[2:0],
 	       ~state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[63:3] } ;
-  assign x__h58727 = state_8 ^ y__h58730 ;
-  assign x__h59474 =
+  assign x__h58800 = state_8 ^ y__h58803 ;
+  assign x__h59551 =
 	     { state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[2:0],
 	       state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[63:3] } ;
-  assign x__h59484 =
+  assign x__h59561 =
 	     { ~state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[35:0],
 	       ~state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[63:36] } ;
-  assign x__h61079 =
+  assign x__h61164 =
 	     { ~state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[57:0],
 	       ~state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[63:58] } ;
-  assign x__h62850 =
+  assign x__h62943 =
 	     { state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[57:0],
 	       state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[63:58] } ;
-  assign x__h62860 =
+  assign x__h62953 =
 	     { ~state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[38:0],
 	       ~state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[63:39] } ;
-  assign x__h64445 =
+  assign x__h64546 =
 	     { state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[38:0],
 	       state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[63:39] } ;
-  assign x__h64455 =
+  assign x__h64556 =
 	     { ~state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[55:0],
 	       ~state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[63:56] } ;
-  assign x__h66040 =
+  assign x__h66149 =
 	     { state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[55:0],
 	       state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[63:56] } ;
-  assign x__h66050 =
+  assign x__h66159 =
 	     { ~state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[45:0],
 	       ~state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[63:46] } ;
-  assign x__h67449 =
+  assign x__h67566 =
 	     { state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[45:0],
 	       state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[63:46] } ;
-  assign x__h67459 =
+  assign x__h67576 =
 	     { ~state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[62:0],
 	       ~state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[63] } ;
-  assign x__h69054 =
+  assign x__h69179 =
 	     { ~state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[27:0],
 	       ~state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[63:28] } ;
-  assign x__h70705 =
+  assign x__h70836 =
 	     { state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[27:0],
 	       state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[63:28] } ;
-  assign x__h70715 =
+  assign x__h70846 =
 	     { ~state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[53:0],
 	       ~state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[63:54] } ;
-  assign x__h71445 = state_16 ^ y__h71448 ;
-  assign x__h72192 =
+  assign x__h71578 = state_16 ^ y__h71581 ;
+  assign x__h72329 =
 	     { state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[53:0],
 	       state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[63:54] } ;
-  assign x__h72202 =
-	     { ~state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612[48:0],
-	       ~state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612[63:49] } ;
-  assign x__h73787 =
-	     { state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612[48:0],
-	       state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d612[63:49] } ;
-  assign x__h73797 =
-	     { ~state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629[7:0],
-	       ~state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629[63:8] } ;
-  assign x__h75196 =
-	     { state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629[7:0],
-	       state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d629[63:8] } ;
-  assign x__h75206 =
+  assign x__h72339 =
+	     { ~state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[48:0],
+	       ~state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[63:49] } ;
+  assign x__h73932 =
+	     { state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[48:0],
+	       state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[63:49] } ;
+  assign x__h73942 =
+	     { ~state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[7:0],
+	       ~state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[63:8] } ;
+  assign x__h75349 =
+	     { state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[7:0],
+	       state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[63:8] } ;
+  assign x__h75359 =
 	     { ~state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[36:0],
 	       ~state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[63:37] } ;
-  assign x__h76624 = x__h78652 ^ state_21 ;
-  assign x__h76773 =
-	     { ~state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666[8:0],
-	       ~state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666[63:9] } ;
-  assign x__h76824 = x__h79589 ^ state_22 ;
-  assign x__h77023 = x__h77026 ^ state_23 ;
-  assign x__h77026 = x__h77028 ^ state_18 ;
-  assign x__h77028 = x__h77030 ^ state_13 ;
-  assign x__h77030 = state_3 ^ state_8 ;
-  assign x__h77781 = state_20 ^ y__h77784 ;
-  assign x__h78507 =
-	     { state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666[8:0],
-	       state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d666[63:9] } ;
-  assign x__h78517 =
-	     { ~state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672[24:0],
-	       ~state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672[63:25] } ;
-  assign x__h78581 = x__h78584 ^ state_24 ;
-  assign x__h78584 = x__h78586 ^ state_19 ;
-  assign x__h78586 = x__h78588 ^ state_14 ;
-  assign x__h78588 = state_4 ^ state_9 ;
-  assign x__h78652 = x__h78654 ^ state_16 ;
-  assign x__h78654 = x__h78656 ^ state_11 ;
-  assign x__h78656 = state_1 ^ state_6 ;
-  assign x__h79444 =
-	     { state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672[24:0],
-	       state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d672[63:25] } ;
-  assign x__h79454 =
-	     { ~state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687[22:0],
-	       ~state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687[63:23] } ;
-  assign x__h79518 = x__h79521 ^ state_20 ;
-  assign x__h79521 = x__h79523 ^ state_15 ;
-  assign x__h79523 = x__h79525 ^ state_10 ;
-  assign x__h79525 = state_0 ^ state_5 ;
-  assign x__h79589 = x__h79591 ^ state_17 ;
-  assign x__h79591 = x__h79593 ^ state_12 ;
-  assign x__h79593 = state_2 ^ state_7 ;
-  assign x__h80381 =
-	     { state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687[22:0],
-	       state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d687[63:23] } ;
-  assign x__h80391 =
-	     { ~state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696[61:0],
-	       ~state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696[63:62] } ;
-  assign x__h81132 =
-	     { state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696[61:0],
-	       state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d696[63:62] } ;
-  assign x__h81142 =
-	     { ~state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662[1:0],
-	       ~state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662[63:2] } ;
+  assign x__h76783 = x__h78817 ^ state_21 ;
+  assign x__h76932 =
+	     { ~state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[8:0],
+	       ~state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[63:9] } ;
+  assign x__h76983 = x__h79758 ^ state_22 ;
+  assign x__h77182 = x__h77185 ^ state_23 ;
+  assign x__h77185 = x__h77187 ^ state_18 ;
+  assign x__h77187 = x__h77189 ^ state_13 ;
+  assign x__h77189 = state_3 ^ state_8 ;
+  assign x__h77942 = state_20 ^ y__h77945 ;
+  assign x__h78672 =
+	     { state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[8:0],
+	       state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[63:9] } ;
+  assign x__h78682 =
+	     { ~state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[24:0],
+	       ~state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[63:25] } ;
+  assign x__h78746 = x__h78749 ^ state_24 ;
+  assign x__h78749 = x__h78751 ^ state_19 ;
+  assign x__h78751 = x__h78753 ^ state_14 ;
+  assign x__h78753 = state_4 ^ state_9 ;
+  assign x__h78817 = x__h78819 ^ state_16 ;
+  assign x__h78819 = x__h78821 ^ state_11 ;
+  assign x__h78821 = state_1 ^ state_6 ;
+  assign x__h79613 =
+	     { state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[24:0],
+	       state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[63:25] } ;
+  assign x__h79623 =
+	     { ~state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[22:0],
+	       ~state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[63:23] } ;
+  assign x__h79687 = x__h79690 ^ state_20 ;
+  assign x__h79690 = x__h79692 ^ state_15 ;
+  assign x__h79692 = x__h79694 ^ state_10 ;
+  assign x__h79694 = state_0 ^ state_5 ;
+  assign x__h79758 = x__h79760 ^ state_17 ;
+  assign x__h79760 = x__h79762 ^ state_12 ;
+  assign x__h79762 = state_2 ^ state_7 ;
+  assign x__h80554 =
+	     { state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[22:0],
+	       state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[63:23] } ;
+  assign x__h80564 =
+	     { ~state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[61:0],
+	       ~state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[63:62] } ;
+  assign x__h81309 =
+	     { state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[61:0],
+	       state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[63:62] } ;
+  assign x__h81319 =
+	     { ~state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[1:0],
+	       ~state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[63:2] } ;
   assign x_wget__h1315 =
 	     (running || squeezing) ?
-	       y__h50194 ^ y__h11947 ^ roundConstant__h11394 :
+	       y__h50222 ^ y__h11951 ^ roundConstant__h11398 :
 	       absorbed__h9972 ;
   assign x_wget__h1482 =
 	     (running || squeezing) ?
-	       x__h46993 ^ y__h46994 :
-	       absorbed__h46289 ;
+	       x__h47005 ^ y__h47006 :
+	       absorbed__h46297 ;
   assign x_wget__h1625 =
 	     (running || squeezing) ?
-	       x__h48588 ^ y__h48589 :
-	       absorbed__h47884 ;
+	       x__h48608 ^ y__h48609 :
+	       absorbed__h47900 ;
   assign x_wget__h1768 =
 	     (running || squeezing) ?
-	       x__h50183 ^ y__h50184 :
-	       absorbed__h49479 ;
+	       x__h50211 ^ y__h50212 :
+	       absorbed__h49503 ;
   assign x_wget__h1911 =
 	     (running || squeezing) ?
-	       x__h51592 ^ y__h51593 :
-	       absorbed__h50888 ;
+	       x__h51628 ^ y__h51629 :
+	       absorbed__h50920 ;
   assign x_wget__h2054 =
 	     (running || squeezing) ?
-	       y__h58135 ^ y__h53000 :
-	       absorbed__h52295 ;
+	       y__h58206 ^ y__h53044 :
+	       absorbed__h52335 ;
   assign x_wget__h2197 =
 	     (running || squeezing) ?
-	       x__h54966 ^ y__h54967 :
-	       absorbed__h54262 ;
+	       x__h55018 ^ y__h55019 :
+	       absorbed__h54310 ;
   assign x_wget__h2340 =
 	     (running || squeezing) ?
-	       x__h56561 ^ y__h56562 :
-	       absorbed__h55857 ;
+	       x__h56621 ^ y__h56622 :
+	       absorbed__h55913 ;
   assign x_wget__h2483 =
 	     (running || squeezing) ?
-	       x__h58124 ^ y__h58125 :
-	       absorbed___1__h58715 ;
+	       x__h58195 ^ y__h58196 :
+	       absorbed___1__h58788 ;
   assign x_wget__h2626 =
 	     (running || squeezing) ?
-	       x__h59474 ^ y__h59475 :
-	       absorbed__h58770 ;
+	       x__h59551 ^ y__h59552 :
+	       absorbed__h58843 ;
   assign x_wget__h2769 =
 	     (running || squeezing) ?
-	       y__h66051 ^ y__h60884 :
-	       absorbed__h60179 ;
+	       y__h66160 ^ y__h60969 :
+	       absorbed__h60260 ;
   assign x_wget__h2912 =
 	     (running || squeezing) ?
-	       x__h62850 ^ y__h62851 :
-	       absorbed__h62146 ;
+	       x__h62943 ^ y__h62944 :
+	       absorbed__h62235 ;
   assign x_wget__h3055 =
 	     (running || squeezing) ?
-	       x__h64445 ^ y__h64446 :
-	       absorbed__h63741 ;
+	       x__h64546 ^ y__h64547 :
+	       absorbed__h63838 ;
   assign x_wget__h3198 =
 	     (running || squeezing) ?
-	       x__h66040 ^ y__h66041 :
-	       absorbed__h65336 ;
+	       x__h66149 ^ y__h66150 :
+	       absorbed__h65441 ;
   assign x_wget__h3341 =
 	     (running || squeezing) ?
-	       x__h67449 ^ y__h67450 :
-	       absorbed__h66745 ;
+	       x__h67566 ^ y__h67567 :
+	       absorbed__h66858 ;
   assign x_wget__h3484 =
 	     (running || squeezing) ?
-	       y__h73798 ^ y__h68859 :
-	       absorbed__h68154 ;
+	       y__h73943 ^ y__h68984 :
+	       absorbed__h68275 ;
   assign x_wget__h3627 =
 	     (running || squeezing) ?
-	       x__h70705 ^ y__h70706 :
-	       absorbed___1__h71433 ;
+	       x__h70836 ^ y__h70837 :
+	       absorbed___1__h71566 ;
   assign x_wget__h3770 =
 	     (running || squeezing) ?
-	       x__h72192 ^ y__h72193 :
-	       absorbed__h71488 ;
+	       x__h72329 ^ y__h72330 :
+	       absorbed__h71621 ;
   assign x_wget__h3913 =
 	     (running || squeezing) ?
-	       x__h73787 ^ y__h73788 :
-	       absorbed__h73083 ;
+	       x__h73932 ^ y__h73933 :
+	       absorbed__h73224 ;
   assign x_wget__h4056 =
 	     (running || squeezing) ?
-	       x__h75196 ^ y__h75197 :
-	       absorbed__h74492 ;
+	       x__h75349 ^ y__h75350 :
+	       absorbed__h74641 ;
   assign x_wget__h4199 =
 	     (running || squeezing) ?
-	       y__h80392 ^ y__h76578 :
-	       absorbed___1__h77769 ;
-  assign x_wget__h4342 = x__h78507 ^ y__h78508 ;
-  assign x_wget__h4485 = x__h79444 ^ y__h79445 ;
-  assign x_wget__h4628 = x__h80381 ^ y__h80382 ;
-  assign x_wget__h4771 = x__h81132 ^ y__h81133 ;
-  assign y__h11947 = x__h15317 & x__h48588 ;
-  assign y__h46994 = x__h47003 & x__h50183 ;
-  assign y__h48589 = x__h48598 & x__h51592 ;
-  assign y__h50184 = x__h50193 & y__h50194 ;
-  assign y__h50194 = state_0 ^ y__h78572 ;
-  assign y__h51593 = x__h51602 & x__h46993 ;
-  assign y__h53000 = x__h53195 & x__h56561 ;
-  assign y__h54967 = x__h54976 & x__h58124 ;
-  assign y__h56562 = x__h56571 & x__h59474 ;
-  assign y__h58125 = x__h58134 & y__h58135 ;
-  assign y__h58135 =
+	       y__h80565 ^ y__h76737 :
+	       absorbed___1__h77930 ;
+  assign x_wget__h4342 = x__h78672 ^ y__h78673 ;
+  assign x_wget__h4485 = x__h79613 ^ y__h79614 ;
+  assign x_wget__h4628 = x__h80554 ^ y__h80555 ;
+  assign x_wget__h4771 = x__h81309 ^ y__h81310 ;
+  assign y__h11951 = x__h15321 & x__h48608 ;
+  assign y__h47006 = x__h47015 & x__h50211 ;
+  assign y__h48609 = x__h48618 & x__h51628 ;
+  assign y__h50212 = x__h50221 & y__h50222 ;
+  assign y__h50222 = state_0 ^ y__h78737 ;
+  assign y__h51629 = x__h51638 & x__h47005 ;
+  assign y__h53044 = x__h53239 & x__h56621 ;
+  assign y__h55019 = x__h55028 & x__h58195 ;
+  assign y__h56622 = x__h56631 & x__h59551 ;
+  assign y__h58196 = x__h58205 & y__h58206 ;
+  assign y__h58206 =
 	     { state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[35:0],
 	       state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[63:36] } ;
-  assign y__h58728 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd1,
+  assign y__h58801 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1,
 	       63'b0 } ;
-  assign y__h58730 =
+  assign y__h58803 =
 	     (EN_in_absorb && inputWord == 5'd8) ? in_absorb_data : 64'd0 ;
-  assign y__h59475 = x__h59484 & x__h54966 ;
-  assign y__h60884 = x__h61079 & x__h64445 ;
-  assign y__h62851 = x__h62860 & x__h66040 ;
-  assign y__h64446 = x__h64455 & x__h67449 ;
-  assign y__h66041 = x__h66050 & y__h66051 ;
-  assign y__h66051 =
+  assign y__h59552 = x__h59561 & x__h55018 ;
+  assign y__h60969 = x__h61164 & x__h64546 ;
+  assign y__h62944 = x__h62953 & x__h66149 ;
+  assign y__h64547 = x__h64556 & x__h67566 ;
+  assign y__h66150 = x__h66159 & y__h66160 ;
+  assign y__h66160 =
 	     { state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[62:0],
 	       state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[63] } ;
-  assign y__h67450 = x__h67459 & x__h62850 ;
-  assign y__h68859 = x__h69054 & x__h72192 ;
-  assign y__h70706 = x__h70715 & x__h73787 ;
-  assign y__h71446 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 2'd1 &&
-	       hash != 2'd2,
+  assign y__h67567 = x__h67576 & x__h62943 ;
+  assign y__h68984 = x__h69179 & x__h72329 ;
+  assign y__h70837 = x__h70846 & x__h73932 ;
+  assign y__h71579 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
+	       hash != 3'd2 &&
+	       hash != 3'd4,
 	       63'b0 } ;
-  assign y__h71448 =
+  assign y__h71581 =
 	     (EN_in_absorb && inputWord == 5'd16) ? in_absorb_data : 64'd0 ;
-  assign y__h72193 = x__h72202 & x__h75196 ;
-  assign y__h73788 = x__h73797 & y__h73798 ;
-  assign y__h73798 =
+  assign y__h72330 = x__h72339 & x__h75349 ;
+  assign y__h73933 = x__h73942 & y__h73943 ;
+  assign y__h73943 =
 	     { state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[36:0],
 	       state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[63:37] } ;
-  assign y__h75197 = x__h75206 & x__h70705 ;
-  assign y__h76578 = x__h76773 & x__h79444 ;
-  assign y__h76615 = x__h76624 ^ y__h76625 ;
-  assign y__h76625 = { x__h77023[62:0], x__h77023[63] } ;
-  assign y__h76815 = x__h76824 ^ y__h76825 ;
-  assign y__h76825 = { x__h78581[62:0], x__h78581[63] } ;
-  assign y__h77014 = x__h77023 ^ y__h77024 ;
-  assign y__h77024 = { x__h79518[62:0], x__h79518[63] } ;
-  assign y__h77782 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd2,
+  assign y__h75350 = x__h75359 & x__h70836 ;
+  assign y__h76737 = x__h76932 & x__h79613 ;
+  assign y__h76774 = x__h76783 ^ y__h76784 ;
+  assign y__h76784 = { x__h77182[62:0], x__h77182[63] } ;
+  assign y__h76974 = x__h76983 ^ y__h76984 ;
+  assign y__h76984 = { x__h78746[62:0], x__h78746[63] } ;
+  assign y__h77173 = x__h77182 ^ y__h77183 ;
+  assign y__h77183 = { x__h79687[62:0], x__h79687[63] } ;
+  assign y__h77943 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
+	       (hash == 3'd2 || hash == 3'd4),
 	       63'b0 } ;
-  assign y__h77784 =
+  assign y__h77945 =
 	     (EN_in_absorb && inputWord == 5'd20) ? in_absorb_data : 64'd0 ;
-  assign y__h78508 = x__h78517 & x__h80381 ;
-  assign y__h78572 = x__h78581 ^ y__h78582 ;
-  assign y__h78582 = { x__h76624[62:0], x__h76624[63] } ;
-  assign y__h79445 = x__h79454 & x__h81132 ;
-  assign y__h79509 = x__h79518 ^ y__h79519 ;
-  assign y__h79519 = { x__h76824[62:0], x__h76824[63] } ;
-  assign y__h80382 = x__h80391 & y__h80392 ;
-  assign y__h80392 =
-	     { state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662[1:0],
-	       state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d662[63:2] } ;
-  assign y__h81133 = x__h81142 & x__h78507 ;
+  assign y__h78673 = x__h78682 & x__h80554 ;
+  assign y__h78737 = x__h78746 ^ y__h78747 ;
+  assign y__h78747 = { x__h76783[62:0], x__h76783[63] } ;
+  assign y__h79614 = x__h79623 & x__h81309 ;
+  assign y__h79678 = x__h79687 ^ y__h79688 ;
+  assign y__h79688 = { x__h76983[62:0], x__h76983[63] } ;
+  assign y__h80555 = x__h80564 & y__h80565 ;
+  assign y__h80565 =
+	     { state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[1:0],
+	       state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[63:2] } ;
+  assign y__h81310 = x__h81319 & x__h78672 ;
   always@(cycle)
   begin
     case (cycle)
-      5'd0: roundConstant__h11394 = 64'd1;
-      5'd1: roundConstant__h11394 = 64'd32898;
-      5'd2: roundConstant__h11394 = 64'h800000000000808A;
-      5'd3: roundConstant__h11394 = 64'h8000000080008000;
-      5'd4: roundConstant__h11394 = 64'd32907;
-      5'd5, 5'd22: roundConstant__h11394 = 64'h0000000080000001;
-      5'd6, 5'd20: roundConstant__h11394 = 64'h8000000080008081;
-      5'd7: roundConstant__h11394 = 64'h8000000000008009;
-      5'd8: roundConstant__h11394 = 64'd138;
-      5'd9: roundConstant__h11394 = 64'd136;
-      5'd10: roundConstant__h11394 = 64'h0000000080008009;
-      5'd11: roundConstant__h11394 = 64'h000000008000000A;
-      5'd12: roundConstant__h11394 = 64'h000000008000808B;
-      5'd13: roundConstant__h11394 = 64'h800000000000008B;
-      5'd14: roundConstant__h11394 = 64'h8000000000008089;
-      5'd15: roundConstant__h11394 = 64'h8000000000008003;
-      5'd16: roundConstant__h11394 = 64'h8000000000008002;
-      5'd17: roundConstant__h11394 = 64'h8000000000000080;
-      5'd18: roundConstant__h11394 = 64'd32778;
-      5'd19: roundConstant__h11394 = 64'h800000008000000A;
-      5'd21: roundConstant__h11394 = 64'h8000000000008080;
-      5'd23: roundConstant__h11394 = 64'h8000000080008008;
-      default: roundConstant__h11394 = 64'b0 /* unspecified value */ ;
+      5'd0: roundConstant__h11398 = 64'd1;
+      5'd1: roundConstant__h11398 = 64'd32898;
+      5'd2: roundConstant__h11398 = 64'h800000000000808A;
+      5'd3: roundConstant__h11398 = 64'h8000000080008000;
+      5'd4: roundConstant__h11398 = 64'd32907;
+      5'd5, 5'd22: roundConstant__h11398 = 64'h0000000080000001;
+      5'd6, 5'd20: roundConstant__h11398 = 64'h8000000080008081;
+      5'd7: roundConstant__h11398 = 64'h8000000000008009;
+      5'd8: roundConstant__h11398 = 64'd138;
+      5'd9: roundConstant__h11398 = 64'd136;
+      5'd10: roundConstant__h11398 = 64'h0000000080008009;
+      5'd11: roundConstant__h11398 = 64'h000000008000000A;
+      5'd12: roundConstant__h11398 = 64'h000000008000808B;
+      5'd13: roundConstant__h11398 = 64'h800000000000008B;
+      5'd14: roundConstant__h11398 = 64'h8000000000008089;
+      5'd15: roundConstant__h11398 = 64'h8000000000008003;
+      5'd16: roundConstant__h11398 = 64'h8000000000008002;
+      5'd17: roundConstant__h11398 = 64'h8000000000000080;
+      5'd18: roundConstant__h11398 = 64'd32778;
+      5'd19: roundConstant__h11398 = 64'h800000008000000A;
+      5'd21: roundConstant__h11398 = 64'h8000000000008080;
+      5'd23: roundConstant__h11398 = 64'h8000000080008008;
+      default: roundConstant__h11398 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(hash)
   begin
     case (hash)
-      2'd1: IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719 = 5'd8;
-      2'd2: IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719 = 5'd20;
-      default: IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d719 =
+      3'd1: IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724 = 5'd8;
+      3'd2, 3'd4:
+	  IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724 = 5'd20;
+      default: IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724 =
 		   5'd16;
     endcase
   end
@@ -1563,7 +1568,7 @@ module mkSponge_1round(CLK,
     block_8 = 64'hAAAAAAAAAAAAAAAA;
     block_9 = 64'hAAAAAAAAAAAAAAAA;
     cycle = 5'h0A;
-    hash = 2'h2;
+    hash = 3'h2;
     inputWord = 5'h0A;
     outputWord = 5'h0A;
     running = 1'h0;

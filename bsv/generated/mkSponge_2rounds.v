@@ -13,7 +13,7 @@
 // permuting                      O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
-// in_restart_hash                I     2
+// in_restart_hash                I     3
 // in_absorb_data                 I    64
 // in_absorb_wordEnd              I     2
 // bursts_next_whole              I     1
@@ -74,7 +74,7 @@ module mkSponge_2rounds(CLK,
   input  RST_N;
 
   // action method in_restart
-  input  [1 : 0] in_restart_hash;
+  input  [2 : 0] in_restart_hash;
   input  EN_in_restart;
 
   // value method in_canAbsorb
@@ -239,8 +239,8 @@ module mkSponge_2rounds(CLK,
   wire cycle$EN;
 
   // register hash
-  reg [1 : 0] hash;
-  wire [1 : 0] hash$D_IN;
+  reg [2 : 0] hash;
+  wire [2 : 0] hash$D_IN;
   wire hash$EN;
 
   // register inputWord
@@ -390,201 +390,201 @@ module mkSponge_2rounds(CLK,
   wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  reg [63 : 0] SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044,
-	       roundConstant__h11449,
-	       roundConstant__h13227;
-  reg [4 : 0] IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291;
-  wire [63 : 0] absorbed___1__h66243,
-		absorbed___1__h78961,
-		absorbed___1__h85297,
-		absorbed__h10023,
-		absorbed__h53837,
-		absorbed__h55432,
-		absorbed__h57027,
-		absorbed__h58436,
-		absorbed__h59843,
-		absorbed__h61810,
-		absorbed__h63405,
-		absorbed__h66298,
-		absorbed__h67707,
-		absorbed__h69674,
-		absorbed__h71269,
-		absorbed__h72864,
-		absorbed__h74273,
-		absorbed__h75682,
-		absorbed__h79016,
-		absorbed__h80611,
-		absorbed__h82020,
-		state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474,
-		state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789,
-		state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500,
-		state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885,
-		state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371,
-		state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935,
-		state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487,
-		state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635,
-		state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513,
-		state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746,
-		state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519,
-		state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902,
-		state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480,
-		state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939,
-		state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506,
-		state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660,
-		state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468,
-		state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707,
-		state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493,
-		state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795,
-		state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418,
-		state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717,
-		state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414,
-		state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945,
-		state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448,
-		state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678,
-		state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393,
-		state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711,
-		state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431,
-		state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810,
-		state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385,
-		state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855,
-		state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452,
-		state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824,
-		state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401,
-		state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859,
-		state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435,
-		state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960,
-		state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441,
-		state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732,
-		state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352,
-		state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785,
-		state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424,
-		state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865,
-		state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458,
-		state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969,
-		state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407,
-		state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596,
-		x__h17148,
-		x__h45254,
-		x__h45269,
-		x__h45271,
-		x__h45273,
-		x__h45275,
-		x__h45484,
-		x__h45486,
-		x__h45715,
-		x__h46320,
-		x__h46925,
-		x__h47530,
-		x__h47944,
-		x__h47946,
-		x__h47948,
-		x__h47950,
-		x__h47972,
-		x__h48195,
-		x__h48205,
-		x__h48614,
-		x__h48624,
-		x__h48675,
-		x__h49033,
-		x__h49043,
-		x__h49094,
-		x__h49165,
-		x__h49167,
-		x__h49169,
-		x__h49293,
-		x__h49452,
-		x__h49462,
-		x__h49513,
-		x__h49516,
-		x__h49518,
-		x__h49520,
-		x__h49584,
-		x__h49586,
-		x__h49588,
-		x__h49712,
-		x__h49715,
-		x__h49717,
-		x__h49719,
-		x__h49783,
-		x__h49785,
-		x__h49787,
-		x__h49884,
-		x__h49935,
-		x__h49938,
-		x__h49940,
-		x__h49942,
+  reg [63 : 0] SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049,
+	       roundConstant__h11458,
+	       roundConstant__h13236;
+  reg [4 : 0] IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293;
+  wire [63 : 0] absorbed___1__h66316,
+		absorbed___1__h79094,
+		absorbed___1__h85458,
+		absorbed__h10028,
+		absorbed__h53850,
+		absorbed__h55453,
+		absorbed__h57056,
+		absorbed__h58473,
+		absorbed__h59888,
+		absorbed__h61863,
+		absorbed__h63466,
+		absorbed__h66371,
+		absorbed__h67788,
+		absorbed__h69763,
+		absorbed__h71366,
+		absorbed__h72969,
+		absorbed__h74386,
+		absorbed__h75803,
+		absorbed__h79149,
+		absorbed__h80752,
+		absorbed__h82169,
+		state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476,
+		state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791,
+		state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502,
+		state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889,
+		state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373,
+		state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940,
+		state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489,
+		state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637,
+		state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515,
+		state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748,
+		state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521,
+		state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906,
+		state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482,
+		state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944,
+		state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508,
+		state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662,
+		state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470,
+		state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709,
+		state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495,
+		state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797,
+		state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420,
+		state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719,
+		state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416,
+		state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950,
+		state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450,
+		state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680,
+		state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395,
+		state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713,
+		state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433,
+		state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812,
+		state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387,
+		state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857,
+		state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454,
+		state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826,
+		state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403,
+		state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861,
+		state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437,
+		state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965,
+		state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443,
+		state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734,
+		state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354,
+		state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787,
+		state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426,
+		state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867,
+		state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460,
+		state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974,
+		state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409,
+		state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598,
+		x__h17157,
+		x__h45263,
+		x__h45278,
+		x__h45280,
+		x__h45282,
+		x__h45284,
+		x__h45493,
+		x__h45495,
+		x__h45724,
+		x__h46329,
+		x__h46934,
+		x__h47539,
+		x__h47953,
+		x__h47955,
+		x__h47957,
+		x__h47959,
+		x__h47981,
+		x__h48204,
+		x__h48214,
+		x__h48623,
+		x__h48633,
+		x__h48684,
+		x__h49042,
+		x__h49052,
+		x__h49103,
+		x__h49174,
+		x__h49176,
+		x__h49178,
+		x__h49302,
+		x__h49461,
+		x__h49471,
+		x__h49522,
+		x__h49525,
+		x__h49527,
+		x__h49529,
+		x__h49593,
+		x__h49595,
+		x__h49597,
+		x__h49721,
+		x__h49724,
+		x__h49726,
+		x__h49728,
+		x__h49792,
+		x__h49794,
+		x__h49796,
+		x__h49893,
 		x__h49944,
-		x__h49965,
-		x__h49975,
-		x__h50012,
-		x__h50022,
-		x__h50059,
-		x__h50069,
-		x__h50106,
-		x__h50116,
-		x__h50158,
-		x__h50160,
-		x__h50162,
-		x__h50164,
-		x__h50176,
-		x__h50186,
-		x__h50233,
-		x__h50280,
-		x__h50327,
-		x__h50374,
-		x__h50476,
-		x__h50547,
-		x__h50549,
-		x__h50551,
-		x__h50553,
-		x__h50565,
-		x__h50575,
-		x__h50612,
-		x__h50622,
-		x__h50659,
-		x__h50669,
-		x__h50706,
-		x__h50716,
-		x__h50753,
-		x__h50763,
-		x__h54541,
-		x__h54551,
-		x__h54615,
-		x__h56146,
-		x__h56210,
-		x__h57741,
-		x__h59150,
-		x__h60547,
-		x__h60743,
-		x__h62514,
-		x__h62524,
-		x__h64119,
-		x__h65662,
-		x__h66255,
-		x__h67012,
-		x__h68411,
-		x__h68607,
-		x__h70378,
-		x__h70388,
-		x__h71983,
-		x__h73578,
-		x__h74987,
-		x__h76386,
-		x__h76582,
-		x__h78233,
-		x__h78243,
-		x__h78973,
-		x__h79730,
-		x__h81325,
-		x__h82734,
-		x__h84105,
-		x__h84301,
-		x__h85309,
-		x__h86035,
-		x__h86045,
-		x__h86982,
-		x__h87919,
-		x__h88670,
+		x__h49947,
+		x__h49949,
+		x__h49951,
+		x__h49953,
+		x__h49974,
+		x__h49984,
+		x__h50021,
+		x__h50031,
+		x__h50068,
+		x__h50078,
+		x__h50115,
+		x__h50125,
+		x__h50167,
+		x__h50169,
+		x__h50171,
+		x__h50173,
+		x__h50185,
+		x__h50195,
+		x__h50242,
+		x__h50289,
+		x__h50336,
+		x__h50383,
+		x__h50485,
+		x__h50556,
+		x__h50558,
+		x__h50560,
+		x__h50562,
+		x__h50574,
+		x__h50584,
+		x__h50621,
+		x__h50631,
+		x__h50668,
+		x__h50678,
+		x__h50715,
+		x__h50725,
+		x__h50762,
+		x__h50772,
+		x__h54558,
+		x__h54568,
+		x__h54632,
+		x__h56171,
+		x__h56235,
+		x__h57774,
+		x__h59191,
+		x__h60596,
+		x__h60792,
+		x__h62571,
+		x__h62581,
+		x__h64184,
+		x__h65733,
+		x__h66328,
+		x__h67089,
+		x__h68496,
+		x__h68692,
+		x__h70471,
+		x__h70481,
+		x__h72084,
+		x__h73687,
+		x__h75104,
+		x__h76511,
+		x__h76707,
+		x__h78364,
+		x__h78374,
+		x__h79106,
+		x__h79867,
+		x__h81470,
+		x__h82887,
+		x__h84264,
+		x__h84460,
+		x__h85470,
+		x__h86200,
+		x__h86210,
+		x__h87151,
+		x__h88092,
+		x__h88847,
 		x_wget__h1315,
 		x_wget__h1482,
 		x_wget__h1625,
@@ -610,165 +610,165 @@ module mkSponge_2rounds(CLK,
 		x_wget__h4485,
 		x_wget__h4628,
 		x_wget__h4771,
-		y__h12002,
-		y__h13780,
-		y__h45255,
-		y__h45289,
-		y__h45485,
-		y__h45520,
-		y__h46125,
-		y__h46730,
-		y__h47335,
-		y__h47945,
-		y__h47947,
-		y__h47949,
-		y__h47951,
-		y__h47963,
-		y__h48196,
-		y__h48615,
-		y__h48666,
-		y__h48676,
-		y__h49034,
-		y__h49085,
-		y__h49095,
-		y__h49284,
-		y__h49294,
-		y__h49453,
-		y__h49504,
-		y__h49514,
-		y__h49703,
-		y__h49713,
-		y__h49885,
-		y__h49926,
-		y__h49936,
-		y__h49939,
-		y__h49941,
-		y__h49943,
+		y__h12011,
+		y__h13789,
+		y__h45264,
+		y__h45298,
+		y__h45494,
+		y__h45529,
+		y__h46134,
+		y__h46739,
+		y__h47344,
+		y__h47954,
+		y__h47956,
+		y__h47958,
+		y__h47960,
+		y__h47972,
+		y__h48205,
+		y__h48624,
+		y__h48675,
+		y__h48685,
+		y__h49043,
+		y__h49094,
+		y__h49104,
+		y__h49293,
+		y__h49303,
+		y__h49462,
+		y__h49513,
+		y__h49523,
+		y__h49712,
+		y__h49722,
+		y__h49894,
+		y__h49935,
 		y__h49945,
-		y__h49966,
-		y__h49976,
-		y__h50013,
-		y__h50023,
-		y__h50060,
-		y__h50070,
-		y__h50107,
-		y__h50117,
-		y__h50159,
-		y__h50161,
-		y__h50163,
-		y__h50165,
-		y__h50177,
-		y__h50187,
-		y__h50224,
-		y__h50234,
-		y__h50271,
-		y__h50281,
-		y__h50318,
-		y__h50328,
-		y__h50365,
-		y__h50375,
-		y__h50467,
-		y__h50477,
-		y__h50548,
-		y__h50550,
-		y__h50552,
-		y__h50554,
-		y__h50566,
-		y__h50613,
-		y__h50660,
-		y__h50707,
-		y__h50754,
-		y__h54542,
-		y__h54552,
-		y__h54606,
-		y__h54616,
-		y__h54687,
-		y__h54689,
-		y__h54691,
-		y__h54693,
-		y__h56137,
-		y__h56147,
-		y__h56201,
-		y__h56211,
-		y__h57732,
-		y__h57742,
-		y__h59141,
-		y__h60548,
-		y__h60744,
-		y__h60984,
-		y__h62515,
-		y__h62525,
-		y__h64110,
-		y__h64120,
-		y__h65653,
-		y__h66256,
-		y__h66258,
-		y__h67003,
-		y__h68412,
-		y__h68608,
-		y__h70379,
-		y__h70389,
-		y__h71974,
-		y__h71984,
-		y__h73569,
-		y__h74978,
-		y__h76387,
-		y__h76583,
-		y__h78234,
-		y__h78244,
-		y__h78974,
-		y__h78976,
-		y__h79721,
-		y__h79731,
-		y__h81316,
-		y__h82725,
-		y__h84106,
-		y__h84302,
-		y__h85310,
-		y__h85312,
-		y__h86036,
-		y__h86046,
-		y__h86973,
-		y__h86983,
-		y__h87910,
-		y__h88661;
-  wire [4 : 0] IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d292,
+		y__h49948,
+		y__h49950,
+		y__h49952,
+		y__h49954,
+		y__h49975,
+		y__h49985,
+		y__h50022,
+		y__h50032,
+		y__h50069,
+		y__h50079,
+		y__h50116,
+		y__h50126,
+		y__h50168,
+		y__h50170,
+		y__h50172,
+		y__h50174,
+		y__h50186,
+		y__h50196,
+		y__h50233,
+		y__h50243,
+		y__h50280,
+		y__h50290,
+		y__h50327,
+		y__h50337,
+		y__h50374,
+		y__h50384,
+		y__h50476,
+		y__h50486,
+		y__h50557,
+		y__h50559,
+		y__h50561,
+		y__h50563,
+		y__h50575,
+		y__h50622,
+		y__h50669,
+		y__h50716,
+		y__h50763,
+		y__h54559,
+		y__h54569,
+		y__h54623,
+		y__h54633,
+		y__h54704,
+		y__h54706,
+		y__h54708,
+		y__h54710,
+		y__h56162,
+		y__h56172,
+		y__h56226,
+		y__h56236,
+		y__h57765,
+		y__h57775,
+		y__h59182,
+		y__h60597,
+		y__h60793,
+		y__h61033,
+		y__h62572,
+		y__h62582,
+		y__h64175,
+		y__h64185,
+		y__h65724,
+		y__h66329,
+		y__h66331,
+		y__h67080,
+		y__h68497,
+		y__h68693,
+		y__h70472,
+		y__h70482,
+		y__h72075,
+		y__h72085,
+		y__h73678,
+		y__h75095,
+		y__h76512,
+		y__h76708,
+		y__h78365,
+		y__h78375,
+		y__h79107,
+		y__h79109,
+		y__h79858,
+		y__h79868,
+		y__h81461,
+		y__h82878,
+		y__h84265,
+		y__h84461,
+		y__h85471,
+		y__h85473,
+		y__h86201,
+		y__h86211,
+		y__h87142,
+		y__h87152,
+		y__h88083,
+		y__h88838;
+  wire [4 : 0] IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294,
 	       b__h5612,
 	       b__h9644;
   wire [3 : 0] b__h5077;
-  wire IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1010,
-       IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1015,
-       NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d298,
-       NOT_running_read__74_96_AND_NOT_squeezing_read_ETC___d1000,
-       NOT_squeezing_read__75_97_OR_running_read__74__ETC___d1014,
-       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1006,
-       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1008,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d306,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d651,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d670,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d688,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d698,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d706,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d727,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d742,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d756,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d761,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d774,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d784,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d805,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d820,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d834,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d844,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d854,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d875,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d880,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d898,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d912,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d922,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d932,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d934,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d988,
-       squeezing_read__75_AND_NOT_running_read__74_96_ETC___d1005;
+  wire IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1015,
+       IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1020,
+       NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d300,
+       NOT_running_read__74_001_AND_NOT_squeezing_rea_ETC___d1005,
+       NOT_squeezing_read__75_002_OR_running_read__74_ETC___d1019,
+       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1011,
+       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1013,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d308,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d653,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d672,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d690,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d700,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d708,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d729,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d744,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d758,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d763,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d776,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d786,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d807,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d822,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d836,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d846,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d856,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d877,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d884,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d902,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d916,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d926,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d936,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d939,
+       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d993,
+       squeezing_read__75_AND_NOT_running_read__74_00_ETC___d1010;
 
   // value method in_canAbsorb
   assign in_canAbsorb = !running ;
@@ -828,11 +828,11 @@ module mkSponge_2rounds(CLK,
   // value method bursts_isWhole
   assign bursts_isWhole =
 	     outputWord <=
-	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d292 ;
+	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294 ;
 
   // value method bursts_words
   assign bursts_words =
-	     { SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044,
+	     { SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049,
 	       out_word } ;
 
   // value method permuting
@@ -848,7 +848,7 @@ module mkSponge_2rounds(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_report_1 =
 	     (EN_out_next || EN_bursts_next) && !EN_wipe && !EN_in_restart &&
-	     NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d298 ;
+	     NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d300 ;
 
   // inlined wires
   assign state_21_next$whas = running || squeezing && !blockFull ;
@@ -857,17 +857,17 @@ module mkSponge_2rounds(CLK,
 	       cycle != 4'd11 :
 	       in_absorb_wordEnd == 2'd2 ||
 	       inputWord ==
-	       IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 ;
+	       IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 ;
   assign block_0_next$whas = squeezing && !running && !blockFull ;
   assign blockFull_next$wget =
 	     squeezing && !running && !blockFull ||
-	     IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1010 ;
+	     IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1015 ;
 
   // register blockFull
   assign blockFull$D_IN = !EN_wipe && !EN_in_restart && blockFull_next$wget ;
   assign blockFull$EN =
 	     EN_wipe || EN_in_restart ||
-	     squeezing_read__75_AND_NOT_running_read__74_96_ETC___d1005 ;
+	     squeezing_read__75_AND_NOT_running_read__74_00_ETC___d1010 ;
 
   // register block_0
   assign block_0$D_IN = EN_wipe ? 64'd0 : state_0 ;
@@ -958,117 +958,117 @@ module mkSponge_2rounds(CLK,
   assign cycle$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register hash
-  assign hash$D_IN = EN_wipe ? 2'd0 : in_restart_hash ;
+  assign hash$D_IN = EN_wipe ? 3'd0 : in_restart_hash ;
   assign hash$EN = EN_wipe || EN_in_restart ;
 
   // register inputWord
   assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5612 ;
   assign inputWord$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__74_96_AND_NOT_squeezing_read_ETC___d1000 ;
+	     NOT_running_read__74_001_AND_NOT_squeezing_rea_ETC___d1005 ;
 
   // register outputWord
   assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9644 ;
   assign outputWord$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_squeezing_read__75_97_OR_running_read__74__ETC___d1014 ;
+	     NOT_squeezing_read__75_002_OR_running_read__74_ETC___d1019 ;
 
   // register running
   assign running$D_IN = !EN_wipe && !EN_in_restart && running_next$wget ;
   assign running$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d988 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d993 ;
 
   // register squeezing
   assign squeezing$D_IN =
 	     !EN_wipe && !EN_in_restart && in_absorb_wordEnd == 2'd2 ;
   assign squeezing$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__74_96_AND_NOT_squeezing_read_ETC___d1000 ;
+	     NOT_running_read__74_001_AND_NOT_squeezing_rea_ETC___d1005 ;
 
   // register state_0
   assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1315 ;
   assign state_0$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d306 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d308 ;
 
   // register state_1
   assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1482 ;
   assign state_1$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d651 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d653 ;
 
   // register state_10
   assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2769 ;
   assign state_10$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d784 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d786 ;
 
   // register state_11
   assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2912 ;
   assign state_11$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d805 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d807 ;
 
   // register state_12
   assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3055 ;
   assign state_12$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d820 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d822 ;
 
   // register state_13
   assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3198 ;
   assign state_13$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d834 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d836 ;
 
   // register state_14
   assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3341 ;
   assign state_14$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d844 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d846 ;
 
   // register state_15
   assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3484 ;
   assign state_15$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d854 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d856 ;
 
   // register state_16
   assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3627 ;
   assign state_16$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d880 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d884 ;
 
   // register state_17
   assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3770 ;
   assign state_17$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d898 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d902 ;
 
   // register state_18
   assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3913 ;
   assign state_18$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d912 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d916 ;
 
   // register state_19
   assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4056 ;
   assign state_19$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d922 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d926 ;
 
   // register state_2
   assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1625 ;
   assign state_2$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d670 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d672 ;
 
   // register state_20
   assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4199 ;
   assign state_20$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d934 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d939 ;
 
   // register state_21
   assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4342 ;
@@ -1090,858 +1090,863 @@ module mkSponge_2rounds(CLK,
   assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1768 ;
   assign state_3$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d688 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d690 ;
 
   // register state_4
   assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1911 ;
   assign state_4$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d698 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d700 ;
 
   // register state_5
   assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2054 ;
   assign state_5$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d706 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d708 ;
 
   // register state_6
   assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2197 ;
   assign state_6$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d727 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d729 ;
 
   // register state_7
   assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2340 ;
   assign state_7$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d742 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d744 ;
 
   // register state_8
   assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2483 ;
   assign state_8$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d761 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d763 ;
 
   // register state_9
   assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2626 ;
   assign state_9$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d774 ;
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d776 ;
 
   // remaining internal signals
-  assign IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1010 =
+  assign IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1015 =
 	     (EN_bursts_next && bursts_next_whole) ?
-	       !outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1006 :
-	       !outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1008 ;
-  assign IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1015 =
+	       !outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1011 :
+	       !outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1013 ;
+  assign IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1020 =
 	     (EN_bursts_next && bursts_next_whole) ?
-	       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1006 :
-	       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1008 ;
-  assign IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d292 =
-	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 -
+	       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1011 :
+	       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1013 ;
+  assign IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294 =
+	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 -
 	     5'd1 ;
-  assign NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d298 =
+  assign NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d300 =
 	     !blockFull || EN_out_next == EN_bursts_next ||
 	     outputWord >
-	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d292 &&
+	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294 &&
 	     EN_bursts_next &&
 	     bursts_next_whole ;
-  assign NOT_running_read__74_96_AND_NOT_squeezing_read_ETC___d1000 =
+  assign NOT_running_read__74_001_AND_NOT_squeezing_rea_ETC___d1005 =
 	     !running && (!squeezing || blockFull) && EN_in_absorb &&
 	     in_absorb_wordEnd != 2'd0 ;
-  assign NOT_squeezing_read__75_97_OR_running_read__74__ETC___d1014 =
+  assign NOT_squeezing_read__75_002_OR_running_read__74_ETC___d1019 =
 	     (!squeezing || running || blockFull) &&
 	     (EN_out_next || EN_bursts_next) ;
-  assign absorbed___1__h66243 = x__h66255 ^ y__h66256 ;
-  assign absorbed___1__h78961 = x__h78973 ^ y__h78974 ;
-  assign absorbed___1__h85297 = x__h85309 ^ y__h85310 ;
-  assign absorbed__h10023 = state_0 ^ in_absorb_data ;
-  assign absorbed__h53837 = state_1 ^ in_absorb_data ;
-  assign absorbed__h55432 = state_2 ^ in_absorb_data ;
-  assign absorbed__h57027 = state_3 ^ in_absorb_data ;
-  assign absorbed__h58436 = state_4 ^ in_absorb_data ;
-  assign absorbed__h59843 = state_5 ^ in_absorb_data ;
-  assign absorbed__h61810 = state_6 ^ in_absorb_data ;
-  assign absorbed__h63405 = state_7 ^ in_absorb_data ;
-  assign absorbed__h66298 = state_9 ^ in_absorb_data ;
-  assign absorbed__h67707 = state_10 ^ in_absorb_data ;
-  assign absorbed__h69674 = state_11 ^ in_absorb_data ;
-  assign absorbed__h71269 = state_12 ^ in_absorb_data ;
-  assign absorbed__h72864 = state_13 ^ in_absorb_data ;
-  assign absorbed__h74273 = state_14 ^ in_absorb_data ;
-  assign absorbed__h75682 = state_15 ^ in_absorb_data ;
-  assign absorbed__h79016 = state_17 ^ in_absorb_data ;
-  assign absorbed__h80611 = state_18 ^ in_absorb_data ;
-  assign absorbed__h82020 = state_19 ^ in_absorb_data ;
+  assign absorbed___1__h66316 = x__h66328 ^ y__h66329 ;
+  assign absorbed___1__h79094 = x__h79106 ^ y__h79107 ;
+  assign absorbed___1__h85458 = x__h85470 ^ y__h85471 ;
+  assign absorbed__h10028 = state_0 ^ in_absorb_data ;
+  assign absorbed__h53850 = state_1 ^ in_absorb_data ;
+  assign absorbed__h55453 = state_2 ^ in_absorb_data ;
+  assign absorbed__h57056 = state_3 ^ in_absorb_data ;
+  assign absorbed__h58473 = state_4 ^ in_absorb_data ;
+  assign absorbed__h59888 = state_5 ^ in_absorb_data ;
+  assign absorbed__h61863 = state_6 ^ in_absorb_data ;
+  assign absorbed__h63466 = state_7 ^ in_absorb_data ;
+  assign absorbed__h66371 = state_9 ^ in_absorb_data ;
+  assign absorbed__h67788 = state_10 ^ in_absorb_data ;
+  assign absorbed__h69763 = state_11 ^ in_absorb_data ;
+  assign absorbed__h71366 = state_12 ^ in_absorb_data ;
+  assign absorbed__h72969 = state_13 ^ in_absorb_data ;
+  assign absorbed__h74386 = state_14 ^ in_absorb_data ;
+  assign absorbed__h75803 = state_15 ^ in_absorb_data ;
+  assign absorbed__h79149 = state_17 ^ in_absorb_data ;
+  assign absorbed__h80752 = state_18 ^ in_absorb_data ;
+  assign absorbed__h82169 = state_19 ^ in_absorb_data ;
   assign b__h5077 = (cycle == 4'd11) ? 4'd0 : cycle + 4'd1 ;
   assign b__h5612 =
 	     (in_absorb_wordEnd == 2'd2 ||
 	      inputWord ==
-	      IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291) ?
+	      IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293) ?
 	       5'd0 :
 	       inputWord + 5'd1 ;
   assign b__h9644 =
-	     IF_burstTaken_whas__79_AND_burstTaken_wget__95_ETC___d1015 ?
+	     IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1020 ?
 	       5'd0 :
 	       ((EN_bursts_next && bursts_next_whole) ?
 		  outputWord + 5'd2 :
 		  outputWord + 5'd1) ;
-  assign outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1006 =
+  assign outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1011 =
 	     outputWord ==
-	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d292 ;
-  assign outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1008 =
+	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294 ;
+  assign outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1013 =
 	     outputWord ==
-	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d306 =
+	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d308 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd0 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d651 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d653 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd1 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d670 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d672 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd2 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d688 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d690 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd3 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d698 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d700 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd4 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d706 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d708 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd5 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d727 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d729 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd6 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d742 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d744 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd7 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d756 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d758 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd8 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d761 =
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d756 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd1 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d774 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d763 =
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d758 ||
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d776 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd9 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d784 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d786 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd10 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d805 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d807 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd11 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d820 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d822 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd12 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d834 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d836 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd13 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d844 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d846 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd14 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d854 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d856 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd15 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d875 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d877 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd16 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d880 =
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d875 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 2'd1 &&
-	     hash != 2'd2 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d898 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d884 =
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d877 ||
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
+	     hash != 3'd2 &&
+	     hash != 3'd4 ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d902 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd17 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d912 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d916 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd18 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d922 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d926 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd19 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d932 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d936 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && inputWord == 5'd20 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d934 =
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d932 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd2 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d988 =
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d939 =
+	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d936 ||
+	     EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
+	     (hash == 3'd2 || hash == 3'd4) ;
+  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d993 =
 	     running || squeezing && !blockFull ||
 	     EN_in_absorb && in_absorb_wordEnd != 2'd0 ;
-  assign squeezing_read__75_AND_NOT_running_read__74_96_ETC___d1005 =
+  assign squeezing_read__75_AND_NOT_running_read__74_00_ETC___d1010 =
 	     squeezing && !running && !blockFull || EN_out_next ||
 	     EN_bursts_next ;
-  assign state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474 =
-	     state_10 ^ y__h49703 ;
-  assign state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789 =
-	     y__h50165 ^ y__h50467 ;
-  assign state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500 =
-	     state_11 ^ y__h49085 ;
-  assign state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885 =
-	     y__h50161 ^ y__h50467 ;
-  assign state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371 =
-	     state_12 ^ y__h49284 ;
-  assign state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935 =
-	     x__h50164 ^ y__h50467 ;
-  assign state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487 =
-	     state_13 ^ y__h48666 ;
-  assign state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635 =
-	     y__h50163 ^ y__h50467 ;
-  assign state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513 =
-	     state_14 ^ y__h49504 ;
-  assign state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746 =
-	     y__h50159 ^ y__h50467 ;
-  assign state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519 =
-	     state_15 ^ y__h49703 ;
-  assign state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902 =
-	     y__h50548 ^ y__h54606 ;
-  assign state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480 =
-	     state_16 ^ y__h49085 ;
-  assign state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939 =
-	     y__h50554 ^ y__h54606 ;
-  assign state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506 =
-	     state_17 ^ y__h49284 ;
-  assign state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660 =
-	     y__h50550 ^ y__h54606 ;
-  assign state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468 =
-	     state_18 ^ y__h48666 ;
-  assign state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707 =
-	     x__h50553 ^ y__h54606 ;
-  assign state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493 =
-	     state_19 ^ y__h49504 ;
-  assign state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795 =
-	     y__h50552 ^ y__h54606 ;
-  assign state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418 =
-	     state_1 ^ y__h49085 ;
-  assign state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717 =
-	     y__h49943 ^ y__h60984 ;
-  assign state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414 =
-	     state_20 ^ y__h49703 ;
-  assign state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945 =
-	     y__h54691 ^ y__h56201 ;
-  assign state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448 =
-	     state_21 ^ y__h49085 ;
-  assign state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678 =
-	     y__h54687 ^ y__h56201 ;
-  assign state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393 =
-	     state_22 ^ y__h49284 ;
-  assign state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711 =
-	     y__h54693 ^ y__h56201 ;
-  assign state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431 =
-	     state_23 ^ y__h48666 ;
-  assign state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810 =
-	     y__h54689 ^ y__h56201 ;
-  assign state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385 =
-	     state_24 ^ y__h49504 ;
-  assign state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855 =
-	     x__h45275 ^ y__h56201 ;
-  assign state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452 =
-	     state_2 ^ y__h49284 ;
-  assign state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824 =
-	     y__h49939 ^ y__h60984 ;
-  assign state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401 =
-	     state_3 ^ y__h48666 ;
-  assign state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859 =
-	     y__h49945 ^ y__h60984 ;
-  assign state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435 =
-	     state_4 ^ y__h49504 ;
-  assign state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960 =
-	     y__h49941 ^ y__h60984 ;
-  assign state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441 =
-	     state_5 ^ y__h49703 ;
-  assign state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732 =
-	     y__h47947 ^ y__h49926 ;
-  assign state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352 =
-	     state_6 ^ y__h49085 ;
-  assign state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785 =
-	     x__h47950 ^ y__h49926 ;
-  assign state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424 =
-	     state_7 ^ y__h49284 ;
-  assign state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865 =
-	     y__h47949 ^ y__h49926 ;
-  assign state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458 =
-	     state_8 ^ y__h48666 ;
-  assign state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969 =
-	     y__h47945 ^ y__h49926 ;
-  assign state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407 =
-	     state_9 ^ y__h49504 ;
-  assign state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596 =
-	     y__h47951 ^ y__h49926 ;
-  assign x__h17148 =
-	     { ~state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352[19:0],
-	       ~state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352[63:20] } ;
-  assign x__h45254 = x__h45269 ^ y__h54687 ;
-  assign x__h45269 = x__h45271 ^ y__h54689 ;
-  assign x__h45271 = x__h45273 ^ y__h54691 ;
-  assign x__h45273 = x__h45275 ^ y__h54693 ;
-  assign x__h45275 = y__h50187 ^ y__h45289 ;
-  assign x__h45484 = ~x__h45486 ;
-  assign x__h45486 = state_0 ^ y__h49703 ;
-  assign x__h45715 =
-	     { ~state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401[35:0],
-	       ~state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401[63:36] } ;
-  assign x__h46320 =
-	     { ~state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418[62:0],
-	       ~state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418[63] } ;
-  assign x__h46925 =
-	     { ~state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435[36:0],
-	       ~state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435[63:37] } ;
-  assign x__h47530 =
-	     { ~state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452[1:0],
-	       ~state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452[63:2] } ;
-  assign x__h47944 = x__h47946 ^ y__h47947 ;
-  assign x__h47946 = x__h47948 ^ y__h47949 ;
-  assign x__h47948 = x__h47950 ^ y__h47951 ;
-  assign x__h47950 = y__h45485 ^ y__h47963 ;
-  assign x__h47972 =
-	     { ~state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371[20:0],
-	       ~state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371[63:21] } ;
-  assign x__h48195 =
-	     { state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407[43:0],
-	       state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407[63:44] } ;
-  assign x__h48205 =
-	     { ~state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474[60:0],
-	       ~state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474[63:61] } ;
-  assign x__h48614 =
-	     { state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424[57:0],
-	       state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424[63:58] } ;
-  assign x__h48624 =
-	     { ~state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487[38:0],
-	       ~state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487[63:39] } ;
-  assign x__h48675 = x__h49165 ^ state_22 ;
-  assign x__h49033 =
-	     { state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441[27:0],
-	       state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441[63:28] } ;
-  assign x__h49043 =
-	     { ~state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500[53:0],
-	       ~state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500[63:54] } ;
-  assign x__h49094 = x__h49584 ^ state_20 ;
-  assign x__h49165 = x__h49167 ^ state_17 ;
-  assign x__h49167 = x__h49169 ^ state_12 ;
-  assign x__h49169 = state_2 ^ state_7 ;
-  assign x__h49293 = x__h49783 ^ state_21 ;
-  assign x__h49452 =
-	     { state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458[8:0],
-	       state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458[63:9] } ;
-  assign x__h49462 =
-	     { ~state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513[24:0],
-	       ~state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513[63:25] } ;
-  assign x__h49513 = x__h49516 ^ state_23 ;
-  assign x__h49516 = x__h49518 ^ state_18 ;
-  assign x__h49518 = x__h49520 ^ state_13 ;
-  assign x__h49520 = state_3 ^ state_8 ;
-  assign x__h49584 = x__h49586 ^ state_15 ;
-  assign x__h49586 = x__h49588 ^ state_10 ;
-  assign x__h49588 = state_0 ^ state_5 ;
-  assign x__h49712 = x__h49715 ^ state_24 ;
-  assign x__h49715 = x__h49717 ^ state_19 ;
-  assign x__h49717 = x__h49719 ^ state_14 ;
-  assign x__h49719 = state_4 ^ state_9 ;
-  assign x__h49783 = x__h49785 ^ state_16 ;
-  assign x__h49785 = x__h49787 ^ state_11 ;
-  assign x__h49787 = state_1 ^ state_6 ;
-  assign x__h49884 =
-	     { ~state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596[19:0],
-	       ~state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596[63:20] } ;
-  assign x__h49935 = x__h49938 ^ y__h49939 ;
-  assign x__h49938 = x__h49940 ^ y__h49941 ;
-  assign x__h49940 = x__h49942 ^ y__h49943 ;
-  assign x__h49942 = x__h49944 ^ y__h49945 ;
-  assign x__h49944 = x__h45486 ^ y__h13780 ^ roundConstant__h13227 ;
-  assign x__h49965 =
-	     { state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401[35:0],
-	       state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d401[63:36] } ;
-  assign x__h49975 =
-	     { ~state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407[43:0],
-	       ~state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d407[63:44] } ;
-  assign x__h50012 =
-	     { state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418[62:0],
-	       state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d418[63] } ;
-  assign x__h50022 =
-	     { ~state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424[57:0],
-	       ~state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d424[63:58] } ;
-  assign x__h50059 =
-	     { state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435[36:0],
-	       state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d435[63:37] } ;
-  assign x__h50069 =
-	     { ~state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441[27:0],
-	       ~state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d441[63:28] } ;
-  assign x__h50106 =
-	     { state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452[1:0],
-	       state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d452[63:2] } ;
-  assign x__h50116 =
-	     { ~state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458[8:0],
-	       ~state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d458[63:9] } ;
-  assign x__h50158 = x__h50160 ^ y__h50161 ;
-  assign x__h50160 = x__h50162 ^ y__h50163 ;
-  assign x__h50162 = x__h50164 ^ y__h50165 ;
-  assign x__h50164 = x__h50176 ^ y__h50177 ;
-  assign x__h50176 =
-	     { state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371[20:0],
-	       state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d371[63:21] } ;
-  assign x__h50186 =
-	     { ~state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468[42:0],
-	       ~state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468[63:43] } ;
-  assign x__h50233 =
-	     { ~state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480[18:0],
-	       ~state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480[63:19] } ;
-  assign x__h50280 =
-	     { ~state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493[55:0],
-	       ~state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493[63:56] } ;
-  assign x__h50327 =
-	     { ~state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506[48:0],
-	       ~state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506[63:49] } ;
-  assign x__h50374 =
-	     { ~state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519[22:0],
-	       ~state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519[63:23] } ;
-  assign x__h50476 = x__h47944 ^ y__h47945 ;
-  assign x__h50547 = x__h50549 ^ y__h50550 ;
-  assign x__h50549 = x__h50551 ^ y__h50552 ;
-  assign x__h50551 = x__h50553 ^ y__h50554 ;
-  assign x__h50553 = x__h50565 ^ y__h50566 ;
-  assign x__h50565 =
-	     { state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468[42:0],
-	       state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d468[63:43] } ;
-  assign x__h50575 =
-	     { ~state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385[49:0],
-	       ~state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385[63:50] } ;
-  assign x__h50612 =
-	     { state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480[18:0],
-	       state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d480[63:19] } ;
-  assign x__h50622 =
-	     { ~state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393[2:0],
-	       ~state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393[63:3] } ;
-  assign x__h50659 =
-	     { state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493[55:0],
-	       state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d493[63:56] } ;
-  assign x__h50669 =
-	     { ~state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414[45:0],
-	       ~state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414[63:46] } ;
-  assign x__h50706 =
-	     { state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506[48:0],
-	       state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d506[63:49] } ;
-  assign x__h50716 =
-	     { ~state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431[7:0],
-	       ~state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431[63:8] } ;
-  assign x__h50753 =
-	     { state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519[22:0],
-	       state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d519[63:23] } ;
-  assign x__h50763 =
-	     { ~state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448[61:0],
-	       ~state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448[63:62] } ;
-  assign x__h54541 =
-	     { state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596[19:0],
-	       state_9_read__09_XOR_state_3_read__58_XOR_stat_ETC___d596[63:20] } ;
-  assign x__h54551 =
-	     { ~state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635[20:0],
-	       ~state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635[63:21] } ;
-  assign x__h54615 = x__h50158 ^ y__h50159 ;
-  assign x__h56146 =
-	     { ~state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660[42:0],
-	       ~state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660[63:43] } ;
-  assign x__h56210 = x__h50547 ^ y__h50548 ;
-  assign x__h57741 =
-	     { ~state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678[49:0],
-	       ~state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678[63:50] } ;
-  assign x__h59150 = ~y__h57742 ;
-  assign x__h60547 =
-	     { state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707[35:0],
-	       state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707[63:36] } ;
-  assign x__h60743 =
-	     { ~state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711[43:0],
-	       ~state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711[63:44] } ;
-  assign x__h62514 =
-	     { state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711[43:0],
-	       state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d711[63:44] } ;
-  assign x__h62524 =
-	     { ~state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717[60:0],
-	       ~state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717[63:61] } ;
-  assign x__h64119 =
-	     { ~state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732[18:0],
-	       ~state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732[63:19] } ;
-  assign x__h65662 =
-	     { ~state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746[2:0],
-	       ~state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746[63:3] } ;
-  assign x__h66255 = state_8 ^ y__h66258 ;
-  assign x__h67012 =
-	     { ~state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707[35:0],
-	       ~state_18_read__63_XOR_state_2_read__39_XOR_sta_ETC___d707[63:36] } ;
-  assign x__h68411 =
-	     { state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785[62:0],
-	       state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785[63] } ;
-  assign x__h68607 =
-	     { ~state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789[57:0],
-	       ~state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789[63:58] } ;
-  assign x__h70378 =
-	     { state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789[57:0],
-	       state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d789[63:58] } ;
-  assign x__h70388 =
-	     { ~state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795[38:0],
-	       ~state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795[63:39] } ;
-  assign x__h71983 =
-	     { ~state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810[55:0],
-	       ~state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810[63:56] } ;
-  assign x__h73578 =
-	     { ~state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824[45:0],
-	       ~state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824[63:46] } ;
-  assign x__h74987 =
-	     { ~state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785[62:0],
-	       ~state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d785[63] } ;
-  assign x__h76386 =
-	     { state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855[36:0],
-	       state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855[63:37] } ;
-  assign x__h76582 =
-	     { ~state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859[27:0],
-	       ~state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859[63:28] } ;
-  assign x__h78233 =
-	     { state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859[27:0],
-	       state_3_read__58_XOR_state_2_read__39_XOR_stat_ETC___d859[63:28] } ;
-  assign x__h78243 =
-	     { ~state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865[53:0],
-	       ~state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865[63:54] } ;
-  assign x__h78973 = state_16 ^ y__h78976 ;
-  assign x__h79730 =
-	     { ~state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885[48:0],
-	       ~state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885[63:49] } ;
-  assign x__h81325 =
-	     { ~state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902[7:0],
-	       ~state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902[63:8] } ;
-  assign x__h82734 =
-	     { ~state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855[36:0],
-	       ~state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d855[63:37] } ;
-  assign x__h84105 =
-	     { state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935[1:0],
-	       state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935[63:2] } ;
-  assign x__h84301 =
-	     { ~state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939[8:0],
-	       ~state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939[63:9] } ;
-  assign x__h85309 = state_20 ^ y__h85312 ;
-  assign x__h86035 =
-	     { state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939[8:0],
-	       state_16_read__22_XOR_state_0_read__07_XOR_sta_ETC___d939[63:9] } ;
-  assign x__h86045 =
-	     { ~state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945[24:0],
-	       ~state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945[63:25] } ;
-  assign x__h86982 =
-	     { ~state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960[22:0],
-	       ~state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960[63:23] } ;
-  assign x__h87919 =
-	     { ~state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969[61:0],
-	       ~state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969[63:62] } ;
-  assign x__h88670 =
-	     { ~state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935[1:0],
-	       ~state_12_read__42_XOR_state_1_read__17_XOR_sta_ETC___d935[63:2] } ;
+  assign state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476 =
+	     state_10 ^ y__h49712 ;
+  assign state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791 =
+	     y__h50174 ^ y__h50476 ;
+  assign state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502 =
+	     state_11 ^ y__h49094 ;
+  assign state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889 =
+	     y__h50170 ^ y__h50476 ;
+  assign state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373 =
+	     state_12 ^ y__h49293 ;
+  assign state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940 =
+	     x__h50173 ^ y__h50476 ;
+  assign state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489 =
+	     state_13 ^ y__h48675 ;
+  assign state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637 =
+	     y__h50172 ^ y__h50476 ;
+  assign state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515 =
+	     state_14 ^ y__h49513 ;
+  assign state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748 =
+	     y__h50168 ^ y__h50476 ;
+  assign state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521 =
+	     state_15 ^ y__h49712 ;
+  assign state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906 =
+	     y__h50557 ^ y__h54623 ;
+  assign state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482 =
+	     state_16 ^ y__h49094 ;
+  assign state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944 =
+	     y__h50563 ^ y__h54623 ;
+  assign state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508 =
+	     state_17 ^ y__h49293 ;
+  assign state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662 =
+	     y__h50559 ^ y__h54623 ;
+  assign state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470 =
+	     state_18 ^ y__h48675 ;
+  assign state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709 =
+	     x__h50562 ^ y__h54623 ;
+  assign state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495 =
+	     state_19 ^ y__h49513 ;
+  assign state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797 =
+	     y__h50561 ^ y__h54623 ;
+  assign state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420 =
+	     state_1 ^ y__h49094 ;
+  assign state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719 =
+	     y__h49952 ^ y__h61033 ;
+  assign state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416 =
+	     state_20 ^ y__h49712 ;
+  assign state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950 =
+	     y__h54708 ^ y__h56226 ;
+  assign state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450 =
+	     state_21 ^ y__h49094 ;
+  assign state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680 =
+	     y__h54704 ^ y__h56226 ;
+  assign state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395 =
+	     state_22 ^ y__h49293 ;
+  assign state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713 =
+	     y__h54710 ^ y__h56226 ;
+  assign state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433 =
+	     state_23 ^ y__h48675 ;
+  assign state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812 =
+	     y__h54706 ^ y__h56226 ;
+  assign state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387 =
+	     state_24 ^ y__h49513 ;
+  assign state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857 =
+	     x__h45284 ^ y__h56226 ;
+  assign state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454 =
+	     state_2 ^ y__h49293 ;
+  assign state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826 =
+	     y__h49948 ^ y__h61033 ;
+  assign state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403 =
+	     state_3 ^ y__h48675 ;
+  assign state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861 =
+	     y__h49954 ^ y__h61033 ;
+  assign state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437 =
+	     state_4 ^ y__h49513 ;
+  assign state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965 =
+	     y__h49950 ^ y__h61033 ;
+  assign state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443 =
+	     state_5 ^ y__h49712 ;
+  assign state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734 =
+	     y__h47956 ^ y__h49935 ;
+  assign state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354 =
+	     state_6 ^ y__h49094 ;
+  assign state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787 =
+	     x__h47959 ^ y__h49935 ;
+  assign state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426 =
+	     state_7 ^ y__h49293 ;
+  assign state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867 =
+	     y__h47958 ^ y__h49935 ;
+  assign state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460 =
+	     state_8 ^ y__h48675 ;
+  assign state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974 =
+	     y__h47954 ^ y__h49935 ;
+  assign state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409 =
+	     state_9 ^ y__h49513 ;
+  assign state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598 =
+	     y__h47960 ^ y__h49935 ;
+  assign x__h17157 =
+	     { ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[19:0],
+	       ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[63:20] } ;
+  assign x__h45263 = x__h45278 ^ y__h54704 ;
+  assign x__h45278 = x__h45280 ^ y__h54706 ;
+  assign x__h45280 = x__h45282 ^ y__h54708 ;
+  assign x__h45282 = x__h45284 ^ y__h54710 ;
+  assign x__h45284 = y__h50196 ^ y__h45298 ;
+  assign x__h45493 = ~x__h45495 ;
+  assign x__h45495 = state_0 ^ y__h49712 ;
+  assign x__h45724 =
+	     { ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[35:0],
+	       ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[63:36] } ;
+  assign x__h46329 =
+	     { ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[62:0],
+	       ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[63] } ;
+  assign x__h46934 =
+	     { ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[36:0],
+	       ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[63:37] } ;
+  assign x__h47539 =
+	     { ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[1:0],
+	       ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[63:2] } ;
+  assign x__h47953 = x__h47955 ^ y__h47956 ;
+  assign x__h47955 = x__h47957 ^ y__h47958 ;
+  assign x__h47957 = x__h47959 ^ y__h47960 ;
+  assign x__h47959 = y__h45494 ^ y__h47972 ;
+  assign x__h47981 =
+	     { ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[20:0],
+	       ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[63:21] } ;
+  assign x__h48204 =
+	     { state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[43:0],
+	       state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[63:44] } ;
+  assign x__h48214 =
+	     { ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[60:0],
+	       ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[63:61] } ;
+  assign x__h48623 =
+	     { state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[57:0],
+	       state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[63:58] } ;
+  assign x__h48633 =
+	     { ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[38:0],
+	       ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[63:39] } ;
+  assign x__h48684 = x__h49174 ^ state_22 ;
+  assign x__h49042 =
+	     { state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[27:0],
+	       state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[63:28] } ;
+  assign x__h49052 =
+	     { ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[53:0],
+	       ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[63:54] } ;
+  assign x__h49103 = x__h49593 ^ state_20 ;
+  assign x__h49174 = x__h49176 ^ state_17 ;
+  assign x__h49176 = x__h49178 ^ state_12 ;
+  assign x__h49178 = state_2 ^ state_7 ;
+  assign x__h49302 = x__h49792 ^ state_21 ;
+  assign x__h49461 =
+	     { state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[8:0],
+	       state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[63:9] } ;
+  assign x__h49471 =
+	     { ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[24:0],
+	       ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[63:25] } ;
+  assign x__h49522 = x__h49525 ^ state_23 ;
+  assign x__h49525 = x__h49527 ^ state_18 ;
+  assign x__h49527 = x__h49529 ^ state_13 ;
+  assign x__h49529 = state_3 ^ state_8 ;
+  assign x__h49593 = x__h49595 ^ state_15 ;
+  assign x__h49595 = x__h49597 ^ state_10 ;
+  assign x__h49597 = state_0 ^ state_5 ;
+  assign x__h49721 = x__h49724 ^ state_24 ;
+  assign x__h49724 = x__h49726 ^ state_19 ;
+  assign x__h49726 = x__h49728 ^ state_14 ;
+  assign x__h49728 = state_4 ^ state_9 ;
+  assign x__h49792 = x__h49794 ^ state_16 ;
+  assign x__h49794 = x__h49796 ^ state_11 ;
+  assign x__h49796 = state_1 ^ state_6 ;
+  assign x__h49893 =
+	     { ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[19:0],
+	       ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[63:20] } ;
+  assign x__h49944 = x__h49947 ^ y__h49948 ;
+  assign x__h49947 = x__h49949 ^ y__h49950 ;
+  assign x__h49949 = x__h49951 ^ y__h49952 ;
+  assign x__h49951 = x__h49953 ^ y__h49954 ;
+  assign x__h49953 = x__h45495 ^ y__h13789 ^ roundConstant__h13236 ;
+  assign x__h49974 =
+	     { state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[35:0],
+	       state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[63:36] } ;
+  assign x__h49984 =
+	     { ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[43:0],
+	       ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[63:44] } ;
+  assign x__h50021 =
+	     { state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[62:0],
+	       state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[63] } ;
+  assign x__h50031 =
+	     { ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[57:0],
+	       ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[63:58] } ;
+  assign x__h50068 =
+	     { state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[36:0],
+	       state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[63:37] } ;
+  assign x__h50078 =
+	     { ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[27:0],
+	       ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[63:28] } ;
+  assign x__h50115 =
+	     { state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[1:0],
+	       state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[63:2] } ;
+  assign x__h50125 =
+	     { ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[8:0],
+	       ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[63:9] } ;
+  assign x__h50167 = x__h50169 ^ y__h50170 ;
+  assign x__h50169 = x__h50171 ^ y__h50172 ;
+  assign x__h50171 = x__h50173 ^ y__h50174 ;
+  assign x__h50173 = x__h50185 ^ y__h50186 ;
+  assign x__h50185 =
+	     { state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[20:0],
+	       state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[63:21] } ;
+  assign x__h50195 =
+	     { ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[42:0],
+	       ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[63:43] } ;
+  assign x__h50242 =
+	     { ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[18:0],
+	       ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[63:19] } ;
+  assign x__h50289 =
+	     { ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[55:0],
+	       ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[63:56] } ;
+  assign x__h50336 =
+	     { ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[48:0],
+	       ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[63:49] } ;
+  assign x__h50383 =
+	     { ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[22:0],
+	       ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[63:23] } ;
+  assign x__h50485 = x__h47953 ^ y__h47954 ;
+  assign x__h50556 = x__h50558 ^ y__h50559 ;
+  assign x__h50558 = x__h50560 ^ y__h50561 ;
+  assign x__h50560 = x__h50562 ^ y__h50563 ;
+  assign x__h50562 = x__h50574 ^ y__h50575 ;
+  assign x__h50574 =
+	     { state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[42:0],
+	       state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[63:43] } ;
+  assign x__h50584 =
+	     { ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[49:0],
+	       ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[63:50] } ;
+  assign x__h50621 =
+	     { state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[18:0],
+	       state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[63:19] } ;
+  assign x__h50631 =
+	     { ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[2:0],
+	       ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[63:3] } ;
+  assign x__h50668 =
+	     { state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[55:0],
+	       state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[63:56] } ;
+  assign x__h50678 =
+	     { ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[45:0],
+	       ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[63:46] } ;
+  assign x__h50715 =
+	     { state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[48:0],
+	       state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[63:49] } ;
+  assign x__h50725 =
+	     { ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[7:0],
+	       ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[63:8] } ;
+  assign x__h50762 =
+	     { state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[22:0],
+	       state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[63:23] } ;
+  assign x__h50772 =
+	     { ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[61:0],
+	       ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[63:62] } ;
+  assign x__h54558 =
+	     { state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[19:0],
+	       state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[63:20] } ;
+  assign x__h54568 =
+	     { ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[20:0],
+	       ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[63:21] } ;
+  assign x__h54632 = x__h50167 ^ y__h50168 ;
+  assign x__h56171 =
+	     { ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[42:0],
+	       ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[63:43] } ;
+  assign x__h56235 = x__h50556 ^ y__h50557 ;
+  assign x__h57774 =
+	     { ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[49:0],
+	       ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[63:50] } ;
+  assign x__h59191 = ~y__h57775 ;
+  assign x__h60596 =
+	     { state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[35:0],
+	       state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[63:36] } ;
+  assign x__h60792 =
+	     { ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[43:0],
+	       ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[63:44] } ;
+  assign x__h62571 =
+	     { state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[43:0],
+	       state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[63:44] } ;
+  assign x__h62581 =
+	     { ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[60:0],
+	       ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[63:61] } ;
+  assign x__h64184 =
+	     { ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[18:0],
+	       ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[63:19] } ;
+  assign x__h65733 =
+	     { ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[2:0],
+	       ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[63:3] } ;
+  assign x__h66328 = state_8 ^ y__h66331 ;
+  assign x__h67089 =
+	     { ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[35:0],
+	       ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[63:36] } ;
+  assign x__h68496 =
+	     { state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[62:0],
+	       state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[63] } ;
+  assign x__h68692 =
+	     { ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[57:0],
+	       ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[63:58] } ;
+  assign x__h70471 =
+	     { state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[57:0],
+	       state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[63:58] } ;
+  assign x__h70481 =
+	     { ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[38:0],
+	       ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[63:39] } ;
+  assign x__h72084 =
+	     { ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[55:0],
+	       ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[63:56] } ;
+  assign x__h73687 =
+	     { ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[45:0],
+	       ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[63:46] } ;
+  assign x__h75104 =
+	     { ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[62:0],
+	       ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[63] } ;
+  assign x__h76511 =
+	     { state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[36:0],
+	       state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[63:37] } ;
+  assign x__h76707 =
+	     { ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[27:0],
+	       ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[63:28] } ;
+  assign x__h78364 =
+	     { state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[27:0],
+	       state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[63:28] } ;
+  assign x__h78374 =
+	     { ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[53:0],
+	       ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[63:54] } ;
+  assign x__h79106 = state_16 ^ y__h79109 ;
+  assign x__h79867 =
+	     { ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[48:0],
+	       ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[63:49] } ;
+  assign x__h81470 =
+	     { ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[7:0],
+	       ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[63:8] } ;
+  assign x__h82887 =
+	     { ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[36:0],
+	       ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[63:37] } ;
+  assign x__h84264 =
+	     { state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[1:0],
+	       state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[63:2] } ;
+  assign x__h84460 =
+	     { ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[8:0],
+	       ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[63:9] } ;
+  assign x__h85470 = state_20 ^ y__h85473 ;
+  assign x__h86200 =
+	     { state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[8:0],
+	       state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[63:9] } ;
+  assign x__h86210 =
+	     { ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[24:0],
+	       ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[63:25] } ;
+  assign x__h87151 =
+	     { ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[22:0],
+	       ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[63:23] } ;
+  assign x__h88092 =
+	     { ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[61:0],
+	       ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[63:62] } ;
+  assign x__h88847 =
+	     { ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[1:0],
+	       ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[63:2] } ;
   assign x_wget__h1315 =
 	     (running || squeezing) ?
-	       y__h57742 ^ y__h12002 ^ roundConstant__h11449 :
-	       absorbed__h10023 ;
+	       y__h57775 ^ y__h12011 ^ roundConstant__h11458 :
+	       absorbed__h10028 ;
   assign x_wget__h1482 =
 	     (running || squeezing) ?
-	       x__h54541 ^ y__h54542 :
-	       absorbed__h53837 ;
+	       x__h54558 ^ y__h54559 :
+	       absorbed__h53850 ;
   assign x_wget__h1625 =
 	     (running || squeezing) ?
-	       y__h49885 ^ y__h56137 :
-	       absorbed__h55432 ;
+	       y__h49894 ^ y__h56162 :
+	       absorbed__h55453 ;
   assign x_wget__h1768 =
 	     (running || squeezing) ?
-	       y__h54552 ^ y__h57732 :
-	       absorbed__h57027 ;
+	       y__h54569 ^ y__h57765 :
+	       absorbed__h57056 ;
   assign x_wget__h1911 =
 	     (running || squeezing) ?
-	       y__h56147 ^ y__h59141 :
-	       absorbed__h58436 ;
+	       y__h56172 ^ y__h59182 :
+	       absorbed__h58473 ;
   assign x_wget__h2054 =
 	     (running || squeezing) ?
-	       x__h60547 ^ y__h60548 :
-	       absorbed__h59843 ;
+	       x__h60596 ^ y__h60597 :
+	       absorbed__h59888 ;
   assign x_wget__h2197 =
 	     (running || squeezing) ?
-	       x__h62514 ^ y__h62515 :
-	       absorbed__h61810 ;
+	       x__h62571 ^ y__h62572 :
+	       absorbed__h61863 ;
   assign x_wget__h2340 =
 	     (running || squeezing) ?
-	       y__h60744 ^ y__h64110 :
-	       absorbed__h63405 ;
+	       y__h60793 ^ y__h64175 :
+	       absorbed__h63466 ;
   assign x_wget__h2483 =
 	     (running || squeezing) ?
-	       y__h62525 ^ y__h65653 :
-	       absorbed___1__h66243 ;
+	       y__h62582 ^ y__h65724 :
+	       absorbed___1__h66316 ;
   assign x_wget__h2626 =
 	     (running || squeezing) ?
-	       y__h64120 ^ y__h67003 :
-	       absorbed__h66298 ;
+	       y__h64185 ^ y__h67080 :
+	       absorbed__h66371 ;
   assign x_wget__h2769 =
 	     (running || squeezing) ?
-	       x__h68411 ^ y__h68412 :
-	       absorbed__h67707 ;
+	       x__h68496 ^ y__h68497 :
+	       absorbed__h67788 ;
   assign x_wget__h2912 =
 	     (running || squeezing) ?
-	       x__h70378 ^ y__h70379 :
-	       absorbed__h69674 ;
+	       x__h70471 ^ y__h70472 :
+	       absorbed__h69763 ;
   assign x_wget__h3055 =
 	     (running || squeezing) ?
-	       y__h68608 ^ y__h71974 :
-	       absorbed__h71269 ;
+	       y__h68693 ^ y__h72075 :
+	       absorbed__h71366 ;
   assign x_wget__h3198 =
 	     (running || squeezing) ?
-	       y__h70389 ^ y__h73569 :
-	       absorbed__h72864 ;
+	       y__h70482 ^ y__h73678 :
+	       absorbed__h72969 ;
   assign x_wget__h3341 =
 	     (running || squeezing) ?
-	       y__h71984 ^ y__h74978 :
-	       absorbed__h74273 ;
+	       y__h72085 ^ y__h75095 :
+	       absorbed__h74386 ;
   assign x_wget__h3484 =
 	     (running || squeezing) ?
-	       x__h76386 ^ y__h76387 :
-	       absorbed__h75682 ;
+	       x__h76511 ^ y__h76512 :
+	       absorbed__h75803 ;
   assign x_wget__h3627 =
 	     (running || squeezing) ?
-	       x__h78233 ^ y__h78234 :
-	       absorbed___1__h78961 ;
+	       x__h78364 ^ y__h78365 :
+	       absorbed___1__h79094 ;
   assign x_wget__h3770 =
 	     (running || squeezing) ?
-	       y__h76583 ^ y__h79721 :
-	       absorbed__h79016 ;
+	       y__h76708 ^ y__h79858 :
+	       absorbed__h79149 ;
   assign x_wget__h3913 =
 	     (running || squeezing) ?
-	       y__h78244 ^ y__h81316 :
-	       absorbed__h80611 ;
+	       y__h78375 ^ y__h81461 :
+	       absorbed__h80752 ;
   assign x_wget__h4056 =
 	     (running || squeezing) ?
-	       y__h79731 ^ y__h82725 :
-	       absorbed__h82020 ;
+	       y__h79868 ^ y__h82878 :
+	       absorbed__h82169 ;
   assign x_wget__h4199 =
 	     (running || squeezing) ?
-	       x__h84105 ^ y__h84106 :
-	       absorbed___1__h85297 ;
-  assign x_wget__h4342 = x__h86035 ^ y__h86036 ;
-  assign x_wget__h4485 = y__h84302 ^ y__h86973 ;
-  assign x_wget__h4628 = y__h86046 ^ y__h87910 ;
-  assign x_wget__h4771 = y__h86983 ^ y__h88661 ;
-  assign y__h12002 = x__h49884 & y__h49885 ;
-  assign y__h13780 = x__h17148 & x__h50176 ;
-  assign y__h45255 = { x__h50476[62:0], x__h50476[63] } ;
-  assign y__h45289 = x__h45484 & y__h45485 ;
-  assign y__h45485 =
-	     { state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352[19:0],
-	       state_6_read__18_XOR_state_0_read__07_XOR_stat_ETC___d352[63:20] } ;
-  assign y__h45520 = x__h45715 & x__h48195 ;
-  assign y__h46125 = x__h46320 & x__h48614 ;
-  assign y__h46730 = x__h46925 & x__h49033 ;
-  assign y__h47335 = x__h47530 & x__h49452 ;
-  assign y__h47945 = x__h49452 ^ y__h49453 ;
-  assign y__h47947 = x__h49033 ^ y__h49034 ;
-  assign y__h47949 = x__h48614 ^ y__h48615 ;
-  assign y__h47951 = x__h48195 ^ y__h48196 ;
-  assign y__h47963 = x__h47972 & x__h50565 ;
-  assign y__h48196 = x__h48205 & x__h50612 ;
-  assign y__h48615 = x__h48624 & x__h50659 ;
-  assign y__h48666 = x__h48675 ^ y__h48676 ;
-  assign y__h48676 = { x__h49712[62:0], x__h49712[63] } ;
-  assign y__h49034 = x__h49043 & x__h50706 ;
-  assign y__h49085 = x__h49094 ^ y__h49095 ;
-  assign y__h49095 = { x__h48675[62:0], x__h48675[63] } ;
-  assign y__h49284 = x__h49293 ^ y__h49294 ;
-  assign y__h49294 = { x__h49513[62:0], x__h49513[63] } ;
-  assign y__h49453 = x__h49462 & x__h50753 ;
-  assign y__h49504 = x__h49513 ^ y__h49514 ;
-  assign y__h49514 = { x__h49094[62:0], x__h49094[63] } ;
-  assign y__h49703 = x__h49712 ^ y__h49713 ;
-  assign y__h49713 = { x__h49293[62:0], x__h49293[63] } ;
-  assign y__h49885 =
-	     { state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635[20:0],
-	       state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d635[63:21] } ;
-  assign y__h49926 = x__h49935 ^ y__h49936 ;
-  assign y__h49936 = { x__h54615[62:0], x__h54615[63] } ;
-  assign y__h49939 = x__h50106 ^ y__h50107 ;
-  assign y__h49941 = x__h50059 ^ y__h50060 ;
-  assign y__h49943 = x__h50012 ^ y__h50013 ;
-  assign y__h49945 = x__h49965 ^ y__h49966 ;
-  assign y__h49966 = x__h49975 & y__h49976 ;
-  assign y__h49976 =
-	     { state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474[60:0],
-	       state_10_read__33_XOR_state_4_read__08_XOR_sta_ETC___d474[63:61] } ;
-  assign y__h50013 = x__h50022 & y__h50023 ;
-  assign y__h50023 =
-	     { state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487[38:0],
-	       state_13_read__61_XOR_state_2_read__39_XOR_sta_ETC___d487[63:39] } ;
-  assign y__h50060 = x__h50069 & y__h50070 ;
-  assign y__h50070 =
-	     { state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500[53:0],
-	       state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d500[63:54] } ;
-  assign y__h50107 = x__h50116 & y__h50117 ;
-  assign y__h50117 =
-	     { state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513[24:0],
-	       state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d513[63:25] } ;
-  assign y__h50159 = y__h50117 ^ y__h50365 ;
-  assign y__h50161 = y__h50070 ^ y__h50318 ;
-  assign y__h50163 = y__h50023 ^ y__h50271 ;
-  assign y__h50165 = y__h49976 ^ y__h50224 ;
-  assign y__h50177 = x__h50186 & y__h50187 ;
-  assign y__h50187 =
-	     { state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385[49:0],
-	       state_24_read__15_XOR_state_3_read__58_XOR_sta_ETC___d385[63:50] } ;
-  assign y__h50224 = x__h50233 & y__h50234 ;
-  assign y__h50234 =
-	     { state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393[2:0],
-	       state_22_read__46_XOR_state_1_read__17_XOR_sta_ETC___d393[63:3] } ;
-  assign y__h50271 = x__h50280 & y__h50281 ;
-  assign y__h50281 =
-	     { state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414[45:0],
-	       state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d414[63:46] } ;
-  assign y__h50318 = x__h50327 & y__h50328 ;
-  assign y__h50328 =
-	     { state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431[7:0],
-	       state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d431[63:8] } ;
-  assign y__h50365 = x__h50374 & y__h50375 ;
-  assign y__h50375 =
-	     { state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448[61:0],
-	       state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d448[63:62] } ;
-  assign y__h50467 = x__h50476 ^ y__h50477 ;
-  assign y__h50477 = { x__h56210[62:0], x__h56210[63] } ;
-  assign y__h50548 = x__h50753 ^ y__h50754 ;
-  assign y__h50550 = x__h50706 ^ y__h50707 ;
-  assign y__h50552 = x__h50659 ^ y__h50660 ;
-  assign y__h50554 = x__h50612 ^ y__h50613 ;
-  assign y__h50566 = x__h50575 & x__h45486 ;
-  assign y__h50613 = x__h50622 & x__h49965 ;
-  assign y__h50660 = x__h50669 & x__h50012 ;
-  assign y__h50707 = x__h50716 & x__h50059 ;
-  assign y__h50754 = x__h50763 & x__h50106 ;
-  assign y__h54542 = x__h54551 & y__h54552 ;
-  assign y__h54552 =
-	     { state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660[42:0],
-	       state_17_read__44_XOR_state_1_read__17_XOR_sta_ETC___d660[63:43] } ;
-  assign y__h54606 = x__h54615 ^ y__h54616 ;
-  assign y__h54616 = { x__h45254[62:0], x__h45254[63] } ;
-  assign y__h54687 = y__h50375 ^ y__h47335 ;
-  assign y__h54689 = y__h50328 ^ y__h46730 ;
-  assign y__h54691 = y__h50281 ^ y__h46125 ;
-  assign y__h54693 = y__h50234 ^ y__h45520 ;
-  assign y__h56137 = x__h56146 & y__h56147 ;
-  assign y__h56147 =
-	     { state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678[49:0],
-	       state_21_read__24_XOR_state_0_read__07_XOR_sta_ETC___d678[63:50] } ;
-  assign y__h56201 = x__h56210 ^ y__h56211 ;
-  assign y__h56211 = { x__h49935[62:0], x__h49935[63] } ;
-  assign y__h57732 = x__h57741 & y__h57742 ;
-  assign y__h57742 = x__h49944 ^ y__h60984 ;
-  assign y__h59141 = x__h59150 & x__h54541 ;
-  assign y__h60548 = x__h60743 & y__h60744 ;
-  assign y__h60744 =
-	     { state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717[60:0],
-	       state_1_read__17_XOR_state_0_read__07_XOR_stat_ETC___d717[63:61] } ;
-  assign y__h60984 = x__h45254 ^ y__h45255 ;
-  assign y__h62515 = x__h62524 & y__h62525 ;
-  assign y__h62525 =
-	     { state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732[18:0],
-	       state_5_read__31_XOR_state_4_read__08_XOR_stat_ETC___d732[63:19] } ;
-  assign y__h64110 = x__h64119 & y__h64120 ;
-  assign y__h64120 =
-	     { state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746[2:0],
-	       state_14_read__11_XOR_state_3_read__58_XOR_sta_ETC___d746[63:3] } ;
-  assign y__h65653 = x__h65662 & x__h60547 ;
-  assign y__h66256 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd1,
+	       x__h84264 ^ y__h84265 :
+	       absorbed___1__h85458 ;
+  assign x_wget__h4342 = x__h86200 ^ y__h86201 ;
+  assign x_wget__h4485 = y__h84461 ^ y__h87142 ;
+  assign x_wget__h4628 = y__h86211 ^ y__h88083 ;
+  assign x_wget__h4771 = y__h87152 ^ y__h88838 ;
+  assign y__h12011 = x__h49893 & y__h49894 ;
+  assign y__h13789 = x__h17157 & x__h50185 ;
+  assign y__h45264 = { x__h50485[62:0], x__h50485[63] } ;
+  assign y__h45298 = x__h45493 & y__h45494 ;
+  assign y__h45494 =
+	     { state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[19:0],
+	       state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[63:20] } ;
+  assign y__h45529 = x__h45724 & x__h48204 ;
+  assign y__h46134 = x__h46329 & x__h48623 ;
+  assign y__h46739 = x__h46934 & x__h49042 ;
+  assign y__h47344 = x__h47539 & x__h49461 ;
+  assign y__h47954 = x__h49461 ^ y__h49462 ;
+  assign y__h47956 = x__h49042 ^ y__h49043 ;
+  assign y__h47958 = x__h48623 ^ y__h48624 ;
+  assign y__h47960 = x__h48204 ^ y__h48205 ;
+  assign y__h47972 = x__h47981 & x__h50574 ;
+  assign y__h48205 = x__h48214 & x__h50621 ;
+  assign y__h48624 = x__h48633 & x__h50668 ;
+  assign y__h48675 = x__h48684 ^ y__h48685 ;
+  assign y__h48685 = { x__h49721[62:0], x__h49721[63] } ;
+  assign y__h49043 = x__h49052 & x__h50715 ;
+  assign y__h49094 = x__h49103 ^ y__h49104 ;
+  assign y__h49104 = { x__h48684[62:0], x__h48684[63] } ;
+  assign y__h49293 = x__h49302 ^ y__h49303 ;
+  assign y__h49303 = { x__h49522[62:0], x__h49522[63] } ;
+  assign y__h49462 = x__h49471 & x__h50762 ;
+  assign y__h49513 = x__h49522 ^ y__h49523 ;
+  assign y__h49523 = { x__h49103[62:0], x__h49103[63] } ;
+  assign y__h49712 = x__h49721 ^ y__h49722 ;
+  assign y__h49722 = { x__h49302[62:0], x__h49302[63] } ;
+  assign y__h49894 =
+	     { state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[20:0],
+	       state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[63:21] } ;
+  assign y__h49935 = x__h49944 ^ y__h49945 ;
+  assign y__h49945 = { x__h54632[62:0], x__h54632[63] } ;
+  assign y__h49948 = x__h50115 ^ y__h50116 ;
+  assign y__h49950 = x__h50068 ^ y__h50069 ;
+  assign y__h49952 = x__h50021 ^ y__h50022 ;
+  assign y__h49954 = x__h49974 ^ y__h49975 ;
+  assign y__h49975 = x__h49984 & y__h49985 ;
+  assign y__h49985 =
+	     { state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[60:0],
+	       state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[63:61] } ;
+  assign y__h50022 = x__h50031 & y__h50032 ;
+  assign y__h50032 =
+	     { state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[38:0],
+	       state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[63:39] } ;
+  assign y__h50069 = x__h50078 & y__h50079 ;
+  assign y__h50079 =
+	     { state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[53:0],
+	       state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[63:54] } ;
+  assign y__h50116 = x__h50125 & y__h50126 ;
+  assign y__h50126 =
+	     { state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[24:0],
+	       state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[63:25] } ;
+  assign y__h50168 = y__h50126 ^ y__h50374 ;
+  assign y__h50170 = y__h50079 ^ y__h50327 ;
+  assign y__h50172 = y__h50032 ^ y__h50280 ;
+  assign y__h50174 = y__h49985 ^ y__h50233 ;
+  assign y__h50186 = x__h50195 & y__h50196 ;
+  assign y__h50196 =
+	     { state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[49:0],
+	       state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[63:50] } ;
+  assign y__h50233 = x__h50242 & y__h50243 ;
+  assign y__h50243 =
+	     { state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[2:0],
+	       state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[63:3] } ;
+  assign y__h50280 = x__h50289 & y__h50290 ;
+  assign y__h50290 =
+	     { state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[45:0],
+	       state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[63:46] } ;
+  assign y__h50327 = x__h50336 & y__h50337 ;
+  assign y__h50337 =
+	     { state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[7:0],
+	       state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[63:8] } ;
+  assign y__h50374 = x__h50383 & y__h50384 ;
+  assign y__h50384 =
+	     { state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[61:0],
+	       state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[63:62] } ;
+  assign y__h50476 = x__h50485 ^ y__h50486 ;
+  assign y__h50486 = { x__h56235[62:0], x__h56235[63] } ;
+  assign y__h50557 = x__h50762 ^ y__h50763 ;
+  assign y__h50559 = x__h50715 ^ y__h50716 ;
+  assign y__h50561 = x__h50668 ^ y__h50669 ;
+  assign y__h50563 = x__h50621 ^ y__h50622 ;
+  assign y__h50575 = x__h50584 & x__h45495 ;
+  assign y__h50622 = x__h50631 & x__h49974 ;
+  assign y__h50669 = x__h50678 & x__h50021 ;
+  assign y__h50716 = x__h50725 & x__h50068 ;
+  assign y__h50763 = x__h50772 & x__h50115 ;
+  assign y__h54559 = x__h54568 & y__h54569 ;
+  assign y__h54569 =
+	     { state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[42:0],
+	       state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[63:43] } ;
+  assign y__h54623 = x__h54632 ^ y__h54633 ;
+  assign y__h54633 = { x__h45263[62:0], x__h45263[63] } ;
+  assign y__h54704 = y__h50384 ^ y__h47344 ;
+  assign y__h54706 = y__h50337 ^ y__h46739 ;
+  assign y__h54708 = y__h50290 ^ y__h46134 ;
+  assign y__h54710 = y__h50243 ^ y__h45529 ;
+  assign y__h56162 = x__h56171 & y__h56172 ;
+  assign y__h56172 =
+	     { state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[49:0],
+	       state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[63:50] } ;
+  assign y__h56226 = x__h56235 ^ y__h56236 ;
+  assign y__h56236 = { x__h49944[62:0], x__h49944[63] } ;
+  assign y__h57765 = x__h57774 & y__h57775 ;
+  assign y__h57775 = x__h49953 ^ y__h61033 ;
+  assign y__h59182 = x__h59191 & x__h54558 ;
+  assign y__h60597 = x__h60792 & y__h60793 ;
+  assign y__h60793 =
+	     { state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[60:0],
+	       state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[63:61] } ;
+  assign y__h61033 = x__h45263 ^ y__h45264 ;
+  assign y__h62572 = x__h62581 & y__h62582 ;
+  assign y__h62582 =
+	     { state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[18:0],
+	       state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[63:19] } ;
+  assign y__h64175 = x__h64184 & y__h64185 ;
+  assign y__h64185 =
+	     { state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[2:0],
+	       state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[63:3] } ;
+  assign y__h65724 = x__h65733 & x__h60596 ;
+  assign y__h66329 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1,
 	       63'b0 } ;
-  assign y__h66258 =
+  assign y__h66331 =
 	     (EN_in_absorb && inputWord == 5'd8) ? in_absorb_data : 64'd0 ;
-  assign y__h67003 = x__h67012 & x__h62514 ;
-  assign y__h68412 = x__h68607 & y__h68608 ;
-  assign y__h68608 =
-	     { state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795[38:0],
-	       state_19_read__13_XOR_state_3_read__58_XOR_sta_ETC___d795[63:39] } ;
-  assign y__h70379 = x__h70388 & y__h70389 ;
-  assign y__h70389 =
-	     { state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810[55:0],
-	       state_23_read__65_XOR_state_2_read__39_XOR_sta_ETC___d810[63:56] } ;
-  assign y__h71974 = x__h71983 & y__h71984 ;
-  assign y__h71984 =
-	     { state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824[45:0],
-	       state_2_read__39_XOR_state_1_read__17_XOR_stat_ETC___d824[63:46] } ;
-  assign y__h73569 = x__h73578 & x__h68411 ;
-  assign y__h74978 = x__h74987 & x__h70378 ;
-  assign y__h76387 = x__h76582 & y__h76583 ;
-  assign y__h76583 =
-	     { state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865[53:0],
-	       state_7_read__40_XOR_state_1_read__17_XOR_stat_ETC___d865[63:54] } ;
-  assign y__h78234 = x__h78243 & y__h78244 ;
-  assign y__h78244 =
-	     { state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885[48:0],
-	       state_11_read__20_XOR_state_0_read__07_XOR_sta_ETC___d885[63:49] } ;
-  assign y__h78974 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 2'd1 &&
-	       hash != 2'd2,
+  assign y__h67080 = x__h67089 & x__h62571 ;
+  assign y__h68497 = x__h68692 & y__h68693 ;
+  assign y__h68693 =
+	     { state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[38:0],
+	       state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[63:39] } ;
+  assign y__h70472 = x__h70481 & y__h70482 ;
+  assign y__h70482 =
+	     { state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[55:0],
+	       state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[63:56] } ;
+  assign y__h72075 = x__h72084 & y__h72085 ;
+  assign y__h72085 =
+	     { state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[45:0],
+	       state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[63:46] } ;
+  assign y__h73678 = x__h73687 & x__h68496 ;
+  assign y__h75095 = x__h75104 & x__h70471 ;
+  assign y__h76512 = x__h76707 & y__h76708 ;
+  assign y__h76708 =
+	     { state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[53:0],
+	       state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[63:54] } ;
+  assign y__h78365 = x__h78374 & y__h78375 ;
+  assign y__h78375 =
+	     { state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[48:0],
+	       state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[63:49] } ;
+  assign y__h79107 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
+	       hash != 3'd2 &&
+	       hash != 3'd4,
 	       63'b0 } ;
-  assign y__h78976 =
+  assign y__h79109 =
 	     (EN_in_absorb && inputWord == 5'd16) ? in_absorb_data : 64'd0 ;
-  assign y__h79721 = x__h79730 & y__h79731 ;
-  assign y__h79731 =
-	     { state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902[7:0],
-	       state_15_read__35_XOR_state_4_read__08_XOR_sta_ETC___d902[63:8] } ;
-  assign y__h81316 = x__h81325 & x__h76386 ;
-  assign y__h82725 = x__h82734 & x__h78233 ;
-  assign y__h84106 = x__h84301 & y__h84302 ;
-  assign y__h84302 =
-	     { state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945[24:0],
-	       state_20_read__37_XOR_state_4_read__08_XOR_sta_ETC___d945[63:25] } ;
-  assign y__h85310 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 2'd2,
+  assign y__h79858 = x__h79867 & y__h79868 ;
+  assign y__h79868 =
+	     { state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[7:0],
+	       state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[63:8] } ;
+  assign y__h81461 = x__h81470 & x__h76511 ;
+  assign y__h82878 = x__h82887 & x__h78364 ;
+  assign y__h84265 = x__h84460 & y__h84461 ;
+  assign y__h84461 =
+	     { state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[24:0],
+	       state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[63:25] } ;
+  assign y__h85471 =
+	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
+	       (hash == 3'd2 || hash == 3'd4),
 	       63'b0 } ;
-  assign y__h85312 =
+  assign y__h85473 =
 	     (EN_in_absorb && inputWord == 5'd20) ? in_absorb_data : 64'd0 ;
-  assign y__h86036 = x__h86045 & y__h86046 ;
-  assign y__h86046 =
-	     { state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960[22:0],
-	       state_4_read__08_XOR_state_3_read__58_XOR_stat_ETC___d960[63:23] } ;
-  assign y__h86973 = x__h86982 & y__h86983 ;
-  assign y__h86983 =
-	     { state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969[61:0],
-	       state_8_read__59_XOR_state_2_read__39_XOR_stat_ETC___d969[63:62] } ;
-  assign y__h87910 = x__h87919 & x__h84105 ;
-  assign y__h88661 = x__h88670 & x__h86035 ;
+  assign y__h86201 = x__h86210 & y__h86211 ;
+  assign y__h86211 =
+	     { state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[22:0],
+	       state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[63:23] } ;
+  assign y__h87142 = x__h87151 & y__h87152 ;
+  assign y__h87152 =
+	     { state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[61:0],
+	       state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[63:62] } ;
+  assign y__h88083 = x__h88092 & x__h84264 ;
+  assign y__h88838 = x__h88847 & x__h86200 ;
   always@(cycle)
   begin
     case (cycle)
-      4'd0: roundConstant__h11449 = 64'd32898;
-      4'd1: roundConstant__h11449 = 64'h8000000080008000;
-      4'd2: roundConstant__h11449 = 64'h0000000080000001;
-      4'd3: roundConstant__h11449 = 64'h8000000000008009;
-      4'd4: roundConstant__h11449 = 64'd136;
-      4'd5: roundConstant__h11449 = 64'h000000008000000A;
-      4'd6: roundConstant__h11449 = 64'h800000000000008B;
-      4'd7: roundConstant__h11449 = 64'h8000000000008003;
-      4'd8: roundConstant__h11449 = 64'h8000000000000080;
-      4'd9: roundConstant__h11449 = 64'h800000008000000A;
-      4'd10: roundConstant__h11449 = 64'h8000000000008080;
-      4'd11: roundConstant__h11449 = 64'h8000000080008008;
-      default: roundConstant__h11449 = 64'b0 /* unspecified value */ ;
+      4'd0: roundConstant__h11458 = 64'd32898;
+      4'd1: roundConstant__h11458 = 64'h8000000080008000;
+      4'd2: roundConstant__h11458 = 64'h0000000080000001;
+      4'd3: roundConstant__h11458 = 64'h8000000000008009;
+      4'd4: roundConstant__h11458 = 64'd136;
+      4'd5: roundConstant__h11458 = 64'h000000008000000A;
+      4'd6: roundConstant__h11458 = 64'h800000000000008B;
+      4'd7: roundConstant__h11458 = 64'h8000000000008003;
+      4'd8: roundConstant__h11458 = 64'h8000000000000080;
+      4'd9: roundConstant__h11458 = 64'h800000008000000A;
+      4'd10: roundConstant__h11458 = 64'h8000000000008080;
+      4'd11: roundConstant__h11458 = 64'h8000000080008008;
+      default: roundConstant__h11458 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(cycle)
   begin
     case (cycle)
-      4'd0: roundConstant__h13227 = 64'd1;
-      4'd1: roundConstant__h13227 = 64'h800000000000808A;
-      4'd2: roundConstant__h13227 = 64'd32907;
-      4'd3, 4'd10: roundConstant__h13227 = 64'h8000000080008081;
-      4'd4: roundConstant__h13227 = 64'd138;
-      4'd5: roundConstant__h13227 = 64'h0000000080008009;
-      4'd6: roundConstant__h13227 = 64'h000000008000808B;
-      4'd7: roundConstant__h13227 = 64'h8000000000008089;
-      4'd8: roundConstant__h13227 = 64'h8000000000008002;
-      4'd9: roundConstant__h13227 = 64'd32778;
-      4'd11: roundConstant__h13227 = 64'h0000000080000001;
-      default: roundConstant__h13227 = 64'b0 /* unspecified value */ ;
+      4'd0: roundConstant__h13236 = 64'd1;
+      4'd1: roundConstant__h13236 = 64'h800000000000808A;
+      4'd2: roundConstant__h13236 = 64'd32907;
+      4'd3, 4'd10: roundConstant__h13236 = 64'h8000000080008081;
+      4'd4: roundConstant__h13236 = 64'd138;
+      4'd5: roundConstant__h13236 = 64'h0000000080008009;
+      4'd6: roundConstant__h13236 = 64'h000000008000808B;
+      4'd7: roundConstant__h13236 = 64'h8000000000008089;
+      4'd8: roundConstant__h13236 = 64'h8000000000008002;
+      4'd9: roundConstant__h13236 = 64'd32778;
+      4'd11: roundConstant__h13236 = 64'h0000000080000001;
+      default: roundConstant__h13236 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(hash)
   begin
     case (hash)
-      2'd1: IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 = 5'd8;
-      2'd2: IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 = 5'd20;
-      default: IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d291 =
+      3'd1: IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 = 5'd8;
+      3'd2, 3'd4:
+	  IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 = 5'd20;
+      default: IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 =
 		   5'd16;
     endcase
   end
@@ -1965,66 +1970,66 @@ module mkSponge_2rounds(CLK,
   begin
     case (outputWord)
       5'd0:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_1;
       5'd1:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_2;
       5'd2:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_3;
       5'd3:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_4;
       5'd4:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_5;
       5'd5:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_6;
       5'd6:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_7;
       5'd7:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_8;
       5'd8:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_9;
       5'd9:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_10;
       5'd10:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_11;
       5'd11:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_12;
       5'd12:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_13;
       5'd13:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_14;
       5'd14:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_15;
       5'd15:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_16;
       5'd16:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_17;
       5'd17:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_18;
       5'd18:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_19;
       5'd19, 5'd20:
-	  SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 	      block_20;
-      default: SEL_ARR_block_1_read__021_block_2_read__022_bl_ETC___d1044 =
+      default: SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
 		   64'b0 /* unspecified value */ ;
     endcase
   end
@@ -2116,7 +2121,7 @@ module mkSponge_2rounds(CLK,
     block_8 = 64'hAAAAAAAAAAAAAAAA;
     block_9 = 64'hAAAAAAAAAAAAAAAA;
     cycle = 4'hA;
-    hash = 2'h2;
+    hash = 3'h2;
     inputWord = 5'h0A;
     outputWord = 5'h0A;
     running = 1'h0;

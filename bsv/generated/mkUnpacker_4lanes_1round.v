@@ -5,6 +5,7 @@
 // Ports:
 // Name                         I/O  size props
 // hasRoom                        O     1
+// takesBurst                     O     1 const
 // hasRow                         O     1
 // fields                         O    96 reg
 // CLK                            I     1 clock
@@ -45,6 +46,8 @@ module mkUnpacker_4lanes_1round(CLK,
 				hasRoom_oneOnItsWay,
 				hasRoom,
 
+				takesBurst,
+
 				put_words,
 				put_whole,
 				EN_put,
@@ -67,6 +70,9 @@ module mkUnpacker_4lanes_1round(CLK,
   input  hasRoom_oneOnItsWay;
   output hasRoom;
 
+  // value method takesBurst
+  output takesBurst;
+
   // action method put
   input  [63 : 0] put_words;
   input  put_whole;
@@ -86,7 +92,7 @@ module mkUnpacker_4lanes_1round(CLK,
 
   // signals for module outputs
   wire [95 : 0] fields;
-  wire hasRoom, hasRow;
+  wire hasRoom, hasRow, takesBurst;
 
   // inlined wires
   wire [64 : 0] putting$wget;
@@ -170,8 +176,8 @@ module mkUnpacker_4lanes_1round(CLK,
 		 IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128,
 		 IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124,
 		 IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120,
-		 x__h3923,
-		 x__h3924;
+		 x__h4025,
+		 x__h4026;
   wire [95 : 0] IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168,
 		IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185,
 		IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204,
@@ -184,23 +190,26 @@ module mkUnpacker_4lanes_1round(CLK,
 		IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195,
 		IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d159,
 		IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d176,
-		x__h5185,
-		x__h5294,
-		x__h5572,
-		x__h5958,
-		x__h6067;
-  wire [23 : 0] x__h6482,
-		x_wget__h2376,
-		x_wget__h2521,
-		x_wget__h2664,
-		x_wget__h2807;
-  wire [6 : 0] b__h1781;
-  wire [5 : 0] b__h1577;
-  wire [1 : 0] b__h1373;
+		x__h5287,
+		x__h5396,
+		x__h5674,
+		x__h6060,
+		x__h6169;
+  wire [23 : 0] x__h6584,
+		x_wget__h2377,
+		x_wget__h2522,
+		x_wget__h2665,
+		x_wget__h2808;
+  wire [6 : 0] b__h1782;
+  wire [5 : 0] b__h1578;
+  wire [1 : 0] b__h1374;
   wire level_read__9_ULT_0_CONCAT_width_read__5_6___d87;
 
   // value method hasRoom
   assign hasRoom = level <= (hasRoom_oneOnItsWay ? 7'd32 : 7'd48) ;
+
+  // value method takesBurst
+  assign takesBurst = 1'd1 ;
 
   // value method hasRow
   assign hasRow = !level_read__9_ULT_0_CONCAT_width_read__5_6___d87 ;
@@ -227,15 +236,15 @@ module mkUnpacker_4lanes_1round(CLK,
   assign ring_3_next$whas = EN_put && 2'd3 - nextWord == 2'd0 ;
 
   // register firstUnit
-  assign firstUnit$D_IN = (EN_wipe || EN_restart) ? 6'd0 : b__h1577 ;
+  assign firstUnit$D_IN = (EN_wipe || EN_restart) ? 6'd0 : b__h1578 ;
   assign firstUnit$EN = EN_wipe || EN_restart || EN_take ;
 
   // register level
-  assign level$D_IN = (EN_wipe || EN_restart) ? 7'd0 : b__h1781 ;
+  assign level$D_IN = (EN_wipe || EN_restart) ? 7'd0 : b__h1782 ;
   assign level$EN = 1'b1 ;
 
   // register nextWord
-  assign nextWord$D_IN = (EN_wipe || EN_restart) ? 2'd0 : b__h1373 ;
+  assign nextWord$D_IN = (EN_wipe || EN_restart) ? 2'd0 : b__h1374 ;
   assign nextWord$EN = EN_wipe || EN_restart || EN_put ;
 
   // register ring_0
@@ -255,19 +264,19 @@ module mkUnpacker_4lanes_1round(CLK,
   assign ring_3$EN = EN_wipe || ring_3_next$whas ;
 
   // register row_0
-  assign row_0$D_IN = EN_wipe ? 24'd0 : x_wget__h2376 ;
+  assign row_0$D_IN = EN_wipe ? 24'd0 : x_wget__h2377 ;
   assign row_0$EN = EN_wipe || windowValid ;
 
   // register row_1
-  assign row_1$D_IN = EN_wipe ? 24'd0 : x_wget__h2521 ;
+  assign row_1$D_IN = EN_wipe ? 24'd0 : x_wget__h2522 ;
   assign row_1$EN = EN_wipe || windowValid ;
 
   // register row_2
-  assign row_2$D_IN = EN_wipe ? 24'd0 : x_wget__h2664 ;
+  assign row_2$D_IN = EN_wipe ? 24'd0 : x_wget__h2665 ;
   assign row_2$EN = EN_wipe || windowValid ;
 
   // register row_3
-  assign row_3$D_IN = EN_wipe ? 24'd0 : x_wget__h2807 ;
+  assign row_3$D_IN = EN_wipe ? 24'd0 : x_wget__h2808 ;
   assign row_3$EN = EN_wipe || windowValid ;
 
   // register width
@@ -275,7 +284,7 @@ module mkUnpacker_4lanes_1round(CLK,
   assign width$EN = EN_wipe || EN_restart ;
 
   // register window
-  assign window$D_IN = EN_wipe ? 96'd0 : x__h3923[95:0] ;
+  assign window$D_IN = EN_wipe ? 96'd0 : x__h4025[95:0] ;
   assign window$EN = EN_wipe || EN_take ;
 
   // register windowValid
@@ -304,7 +313,7 @@ module mkUnpacker_4lanes_1round(CLK,
 		 IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120[255:64] } :
 	       IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120 ;
   assign IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120 =
-	     firstUnit[5] ? { ring_1, ring_0, ring_3, ring_2 } : x__h3924 ;
+	     firstUnit[5] ? { ring_1, ring_0, ring_3, ring_2 } : x__h4026 ;
   assign IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168 =
 	     width[1] ?
 	       { 2'd0,
@@ -351,46 +360,46 @@ module mkUnpacker_4lanes_1round(CLK,
 		 IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195[95:8] } :
 	       IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195 ;
   assign IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195 =
-	     width[4] ? { 64'd0, x__h5572[47:16] } : x__h6067 ;
+	     width[4] ? { 64'd0, x__h5674[47:16] } : x__h6169 ;
   assign IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d159 =
-	     width[4] ? { 64'd0, window[47:16] } : x__h5294 ;
+	     width[4] ? { 64'd0, window[47:16] } : x__h5396 ;
   assign IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d176 =
 	     width[4] ? { 32'd0, window[95:32] } : window ;
-  assign b__h1373 = nextWord + 2'd1 ;
-  assign b__h1577 = firstUnit + { 1'd0, width } ;
-  assign b__h1781 =
+  assign b__h1374 = nextWord + 2'd1 ;
+  assign b__h1578 = firstUnit + { 1'd0, width } ;
+  assign b__h1782 =
 	     level + (EN_put ? 7'd16 : 7'd0) -
 	     (EN_take ? { 2'd0, width } : 7'd0) ;
   assign level_read__9_ULT_0_CONCAT_width_read__5_6___d87 =
 	     level < { 2'd0, width } ;
-  assign x__h3923 =
+  assign x__h4025 =
 	     firstUnit[0] ?
 	       { IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136[3:0],
 		 IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136[255:4] } :
 	       IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136 ;
-  assign x__h3924 = { ring_3, ring_2, ring_1, ring_0 } ;
-  assign x__h5185 =
+  assign x__h4026 = { ring_3, ring_2, ring_1, ring_0 } ;
+  assign x__h5287 =
 	     width[0] ?
 	       { 1'd0,
 		 IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168[95:1] } :
 	       IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168 ;
-  assign x__h5294 = { 48'd0, window[47:0] } ;
-  assign x__h5572 =
+  assign x__h5396 = { 48'd0, window[47:0] } ;
+  assign x__h5674 =
 	     width[0] ?
 	       { 2'd0,
 		 IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185[95:2] } :
 	       IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185 ;
-  assign x__h5958 =
+  assign x__h6060 =
 	     width[0] ?
 	       { 1'd0,
 		 IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204[95:1] } :
 	       IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204 ;
-  assign x__h6067 = { 48'd0, x__h5572[47:0] } ;
-  assign x__h6482 = 24'd16777215 << width ;
-  assign x_wget__h2376 = window[23:0] & ~x__h6482 ;
-  assign x_wget__h2521 = x__h5185[23:0] & ~x__h6482 ;
-  assign x_wget__h2664 = x__h5572[23:0] & ~x__h6482 ;
-  assign x_wget__h2807 = x__h5958[23:0] & ~x__h6482 ;
+  assign x__h6169 = { 48'd0, x__h5674[47:0] } ;
+  assign x__h6584 = 24'd16777215 << width ;
+  assign x_wget__h2377 = window[23:0] & ~x__h6584 ;
+  assign x_wget__h2522 = x__h5287[23:0] & ~x__h6584 ;
+  assign x_wget__h2665 = x__h5674[23:0] & ~x__h6584 ;
+  assign x_wget__h2808 = x__h6060[23:0] & ~x__h6584 ;
 
   // handling of inlined registers
 

@@ -5,6 +5,7 @@
 // Ports:
 // Name                         I/O  size props
 // hasRoom                        O     1
+// takesBurst                     O     1 const
 // hasRow                         O     1
 // fields                         O   192 reg
 // CLK                            I     1 clock
@@ -45,6 +46,8 @@ module mkUnpacker_8lanes_2rounds(CLK,
 				 hasRoom_oneOnItsWay,
 				 hasRoom,
 
+				 takesBurst,
+
 				 put_words,
 				 put_whole,
 				 EN_put,
@@ -67,6 +70,9 @@ module mkUnpacker_8lanes_2rounds(CLK,
   input  hasRoom_oneOnItsWay;
   output hasRoom;
 
+  // value method takesBurst
+  output takesBurst;
+
   // action method put
   input  [127 : 0] put_words;
   input  put_whole;
@@ -86,7 +92,7 @@ module mkUnpacker_8lanes_2rounds(CLK,
 
   // signals for module outputs
   wire [191 : 0] fields;
-  wire hasRoom, hasRow;
+  wire hasRoom, hasRow, takesBurst;
 
   // inlined wires
   wire [128 : 0] putting$wget;
@@ -212,14 +218,14 @@ module mkUnpacker_8lanes_2rounds(CLK,
   wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h781, x_wget__h926;
+  reg [63 : 0] x_wget__h782, x_wget__h927;
   wire [511 : 0] IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202,
 		 IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198,
 		 IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194,
 		 IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190,
 		 IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186,
-		 x__h5774,
-		 x__h5775;
+		 x__h5860,
+		 x__h5861;
   wire [191 : 0] IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234,
 		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253,
 		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272,
@@ -248,46 +254,49 @@ module mkUnpacker_8lanes_2rounds(CLK,
 		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d225,
 		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d244,
 		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d280,
-		 x__h10120,
-		 x__h10599,
-		 x__h11288,
-		 x__h11498,
-		 x__h11674,
-		 x__h7757,
-		 x__h7967,
-		 x__h8245,
-		 x__h8733,
-		 x__h8943,
-		 x__h9119,
-		 x__h9423,
-		 x__h9910;
-  wire [63 : 0] x_wget__h1069,
-		x_wget__h1212,
-		x_wget__h1355,
-		x_wget__h1498,
-		x_wget__h1641,
-		x_wget__h1784;
-  wire [23 : 0] x__h12115,
-		x_wget__h3168,
-		x_wget__h3313,
-		x_wget__h3456,
-		x_wget__h3599,
-		x_wget__h3742,
-		x_wget__h3885,
-		x_wget__h4028,
-		x_wget__h4171;
-  wire [6 : 0] b__h2469,
+		 x__h10206,
+		 x__h10685,
+		 x__h11374,
+		 x__h11584,
+		 x__h11760,
+		 x__h7843,
+		 x__h8053,
+		 x__h8331,
+		 x__h8819,
+		 x__h9029,
+		 x__h9205,
+		 x__h9509,
+		 x__h9996;
+  wire [63 : 0] x_wget__h1070,
+		x_wget__h1213,
+		x_wget__h1356,
+		x_wget__h1499,
+		x_wget__h1642,
+		x_wget__h1785;
+  wire [23 : 0] x__h12201,
+		x_wget__h3169,
+		x_wget__h3314,
+		x_wget__h3457,
+		x_wget__h3600,
+		x_wget__h3743,
+		x_wget__h3886,
+		x_wget__h4029,
+		x_wget__h4172;
+  wire [6 : 0] b__h2470,
 	       level_read__19_PLUS_IF_putting_whas__15_THEN_I_ETC___d162;
-  wire [5 : 0] b__h2265;
+  wire [5 : 0] b__h2266;
   wire [2 : 0] _0_MINUS_nextWord_read__30___d131,
 	       _1_MINUS_nextWord_read__30___d140,
-	       b__h2061,
-	       x__h4889,
-	       x__h5100;
+	       b__h2062,
+	       x__h5015,
+	       x__h5212;
   wire level_read__19_ULT_0_CONCAT_width_read__25_26___d127;
 
   // value method hasRoom
   assign hasRoom = level <= (hasRoom_oneOnItsWay ? 7'd40 : 7'd48) ;
+
+  // value method takesBurst
+  assign takesBurst = 1'd1 ;
 
   // value method hasRow
   assign hasRow = !level_read__19_ULT_0_CONCAT_width_read__25_26___d127 ;
@@ -320,79 +329,79 @@ module mkUnpacker_8lanes_2rounds(CLK,
   assign ring_7_next$whas = EN_put && 3'd7 - nextWord < 3'd2 ;
 
   // register firstUnit
-  assign firstUnit$D_IN = (EN_wipe || EN_restart) ? 6'd0 : b__h2265 ;
+  assign firstUnit$D_IN = (EN_wipe || EN_restart) ? 6'd0 : b__h2266 ;
   assign firstUnit$EN = EN_wipe || EN_restart || EN_take ;
 
   // register level
-  assign level$D_IN = (EN_wipe || EN_restart) ? 7'd0 : b__h2469 ;
+  assign level$D_IN = (EN_wipe || EN_restart) ? 7'd0 : b__h2470 ;
   assign level$EN = 1'b1 ;
 
   // register nextWord
-  assign nextWord$D_IN = (EN_wipe || EN_restart) ? 3'd0 : b__h2061 ;
+  assign nextWord$D_IN = (EN_wipe || EN_restart) ? 3'd0 : b__h2062 ;
   assign nextWord$EN = EN_wipe || EN_restart || EN_put ;
 
   // register ring_0
-  assign ring_0$D_IN = EN_wipe ? 64'd0 : x_wget__h781 ;
+  assign ring_0$D_IN = EN_wipe ? 64'd0 : x_wget__h782 ;
   assign ring_0$EN = EN_wipe || ring_0_next$whas ;
 
   // register ring_1
-  assign ring_1$D_IN = EN_wipe ? 64'd0 : x_wget__h926 ;
+  assign ring_1$D_IN = EN_wipe ? 64'd0 : x_wget__h927 ;
   assign ring_1$EN = EN_wipe || ring_1_next$whas ;
 
   // register ring_2
-  assign ring_2$D_IN = EN_wipe ? 64'd0 : x_wget__h1069 ;
+  assign ring_2$D_IN = EN_wipe ? 64'd0 : x_wget__h1070 ;
   assign ring_2$EN = EN_wipe || ring_2_next$whas ;
 
   // register ring_3
-  assign ring_3$D_IN = EN_wipe ? 64'd0 : x_wget__h1212 ;
+  assign ring_3$D_IN = EN_wipe ? 64'd0 : x_wget__h1213 ;
   assign ring_3$EN = EN_wipe || ring_3_next$whas ;
 
   // register ring_4
-  assign ring_4$D_IN = EN_wipe ? 64'd0 : x_wget__h1355 ;
+  assign ring_4$D_IN = EN_wipe ? 64'd0 : x_wget__h1356 ;
   assign ring_4$EN = EN_wipe || ring_4_next$whas ;
 
   // register ring_5
-  assign ring_5$D_IN = EN_wipe ? 64'd0 : x_wget__h1498 ;
+  assign ring_5$D_IN = EN_wipe ? 64'd0 : x_wget__h1499 ;
   assign ring_5$EN = EN_wipe || ring_5_next$whas ;
 
   // register ring_6
-  assign ring_6$D_IN = EN_wipe ? 64'd0 : x_wget__h1641 ;
+  assign ring_6$D_IN = EN_wipe ? 64'd0 : x_wget__h1642 ;
   assign ring_6$EN = EN_wipe || ring_6_next$whas ;
 
   // register ring_7
-  assign ring_7$D_IN = EN_wipe ? 64'd0 : x_wget__h1784 ;
+  assign ring_7$D_IN = EN_wipe ? 64'd0 : x_wget__h1785 ;
   assign ring_7$EN = EN_wipe || ring_7_next$whas ;
 
   // register row_0
-  assign row_0$D_IN = EN_wipe ? 24'd0 : x_wget__h3168 ;
+  assign row_0$D_IN = EN_wipe ? 24'd0 : x_wget__h3169 ;
   assign row_0$EN = EN_wipe || windowValid ;
 
   // register row_1
-  assign row_1$D_IN = EN_wipe ? 24'd0 : x_wget__h3313 ;
+  assign row_1$D_IN = EN_wipe ? 24'd0 : x_wget__h3314 ;
   assign row_1$EN = EN_wipe || windowValid ;
 
   // register row_2
-  assign row_2$D_IN = EN_wipe ? 24'd0 : x_wget__h3456 ;
+  assign row_2$D_IN = EN_wipe ? 24'd0 : x_wget__h3457 ;
   assign row_2$EN = EN_wipe || windowValid ;
 
   // register row_3
-  assign row_3$D_IN = EN_wipe ? 24'd0 : x_wget__h3599 ;
+  assign row_3$D_IN = EN_wipe ? 24'd0 : x_wget__h3600 ;
   assign row_3$EN = EN_wipe || windowValid ;
 
   // register row_4
-  assign row_4$D_IN = EN_wipe ? 24'd0 : x_wget__h3742 ;
+  assign row_4$D_IN = EN_wipe ? 24'd0 : x_wget__h3743 ;
   assign row_4$EN = EN_wipe || windowValid ;
 
   // register row_5
-  assign row_5$D_IN = EN_wipe ? 24'd0 : x_wget__h3885 ;
+  assign row_5$D_IN = EN_wipe ? 24'd0 : x_wget__h3886 ;
   assign row_5$EN = EN_wipe || windowValid ;
 
   // register row_6
-  assign row_6$D_IN = EN_wipe ? 24'd0 : x_wget__h4028 ;
+  assign row_6$D_IN = EN_wipe ? 24'd0 : x_wget__h4029 ;
   assign row_6$EN = EN_wipe || windowValid ;
 
   // register row_7
-  assign row_7$D_IN = EN_wipe ? 24'd0 : x_wget__h4171 ;
+  assign row_7$D_IN = EN_wipe ? 24'd0 : x_wget__h4172 ;
   assign row_7$EN = EN_wipe || windowValid ;
 
   // register width
@@ -400,7 +409,7 @@ module mkUnpacker_8lanes_2rounds(CLK,
   assign width$EN = EN_wipe || EN_restart ;
 
   // register window
-  assign window$D_IN = EN_wipe ? 192'd0 : x__h5774[191:0] ;
+  assign window$D_IN = EN_wipe ? 192'd0 : x__h5860[191:0] ;
   assign window$EN = EN_wipe || EN_take ;
 
   // register windowValid
@@ -438,7 +447,7 @@ module mkUnpacker_8lanes_2rounds(CLK,
 		 ring_6,
 		 ring_5,
 		 ring_4 } :
-	       x__h5775 ;
+	       x__h5861 ;
   assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234 =
 	     width[1] ?
 	       { 2'd0,
@@ -545,52 +554,52 @@ module mkUnpacker_8lanes_2rounds(CLK,
 		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337[191:8] } :
 	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337 ;
   assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d263 =
-	     width[4] ? { 160'd0, x__h8245[47:16] } : x__h8943 ;
+	     width[4] ? { 160'd0, x__h8331[47:16] } : x__h9029 ;
   assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d299 =
-	     width[4] ? { 160'd0, x__h9423[47:16] } : x__h10120 ;
+	     width[4] ? { 160'd0, x__h9509[47:16] } : x__h10206 ;
   assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d318 =
-	     width[4] ? { 128'd0, x__h9423[95:32] } : x__h11674 ;
+	     width[4] ? { 128'd0, x__h9509[95:32] } : x__h11760 ;
   assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337 =
-	     width[4] ? { 160'd0, x__h10599[47:16] } : x__h11498 ;
+	     width[4] ? { 160'd0, x__h10685[47:16] } : x__h11584 ;
   assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d225 =
-	     width[4] ? { 160'd0, window[47:16] } : x__h7967 ;
+	     width[4] ? { 160'd0, window[47:16] } : x__h8053 ;
   assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d244 =
-	     width[4] ? { 128'd0, window[95:32] } : x__h9119 ;
+	     width[4] ? { 128'd0, window[95:32] } : x__h9205 ;
   assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d280 =
 	     width[4] ? { 64'd0, window[191:64] } : window ;
   assign _0_MINUS_nextWord_read__30___d131 = 3'd0 - nextWord ;
   assign _1_MINUS_nextWord_read__30___d140 = 3'd1 - nextWord ;
-  assign b__h2061 = nextWord + (putting$wget[0] ? 3'd2 : 3'd1) ;
-  assign b__h2265 = firstUnit + { 1'd0, width } ;
-  assign b__h2469 =
+  assign b__h2062 = nextWord + (putting$wget[0] ? 3'd2 : 3'd1) ;
+  assign b__h2266 = firstUnit + { 1'd0, width } ;
+  assign b__h2470 =
 	     level_read__19_PLUS_IF_putting_whas__15_THEN_I_ETC___d162 -
 	     (EN_take ? { 2'd0, width } : 7'd0) ;
   assign level_read__19_PLUS_IF_putting_whas__15_THEN_I_ETC___d162 =
 	     level + (EN_put ? (putting$wget[0] ? 7'd16 : 7'd8) : 7'd0) ;
   assign level_read__19_ULT_0_CONCAT_width_read__25_26___d127 =
 	     level < { 2'd0, width } ;
-  assign x__h10120 = { 144'd0, x__h9423[47:0] } ;
-  assign x__h10599 =
+  assign x__h10206 = { 144'd0, x__h9509[47:0] } ;
+  assign x__h10685 =
 	     width[0] ?
 	       { 2'd0,
 		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d327[191:2] } :
 	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d327 ;
-  assign x__h11288 =
+  assign x__h11374 =
 	     width[0] ?
 	       { 1'd0,
 		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d346[191:1] } :
 	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d346 ;
-  assign x__h11498 = { 144'd0, x__h10599[47:0] } ;
-  assign x__h11674 = { 96'd0, x__h9423[95:0] } ;
-  assign x__h12115 = 24'd16777215 << width ;
-  assign x__h4889 = { 2'd0, _0_MINUS_nextWord_read__30___d131[0] } ;
-  assign x__h5100 = { 2'd0, _1_MINUS_nextWord_read__30___d140[0] } ;
-  assign x__h5774 =
+  assign x__h11584 = { 144'd0, x__h10685[47:0] } ;
+  assign x__h11760 = { 96'd0, x__h9509[95:0] } ;
+  assign x__h12201 = 24'd16777215 << width ;
+  assign x__h5015 = { 2'd0, _0_MINUS_nextWord_read__30___d131[0] } ;
+  assign x__h5212 = { 2'd0, _1_MINUS_nextWord_read__30___d140[0] } ;
+  assign x__h5860 =
 	     firstUnit[0] ?
 	       { IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202[7:0],
 		 IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202[511:8] } :
 	       IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202 ;
-  assign x__h5775 =
+  assign x__h5861 =
 	     { ring_7,
 	       ring_6,
 	       ring_5,
@@ -599,62 +608,62 @@ module mkUnpacker_8lanes_2rounds(CLK,
 	       ring_2,
 	       ring_1,
 	       ring_0 } ;
-  assign x__h7757 =
+  assign x__h7843 =
 	     width[0] ?
 	       { 1'd0,
 		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234[191:1] } :
 	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234 ;
-  assign x__h7967 = { 144'd0, window[47:0] } ;
-  assign x__h8245 =
+  assign x__h8053 = { 144'd0, window[47:0] } ;
+  assign x__h8331 =
 	     width[0] ?
 	       { 2'd0,
 		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253[191:2] } :
 	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253 ;
-  assign x__h8733 =
+  assign x__h8819 =
 	     width[0] ?
 	       { 1'd0,
 		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272[191:1] } :
 	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272 ;
-  assign x__h8943 = { 144'd0, x__h8245[47:0] } ;
-  assign x__h9119 = { 96'd0, window[95:0] } ;
-  assign x__h9423 =
+  assign x__h9029 = { 144'd0, x__h8331[47:0] } ;
+  assign x__h9205 = { 96'd0, window[95:0] } ;
+  assign x__h9509 =
 	     width[0] ?
 	       { 4'd0,
 		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d289[191:4] } :
 	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d289 ;
-  assign x__h9910 =
+  assign x__h9996 =
 	     width[0] ?
 	       { 1'd0,
 		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d308[191:1] } :
 	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d308 ;
-  assign x_wget__h1069 = x_wget__h781 ;
-  assign x_wget__h1212 = x_wget__h926 ;
-  assign x_wget__h1355 = x_wget__h781 ;
-  assign x_wget__h1498 = x_wget__h926 ;
-  assign x_wget__h1641 = x_wget__h781 ;
-  assign x_wget__h1784 = x_wget__h926 ;
-  assign x_wget__h3168 = window[23:0] & ~x__h12115 ;
-  assign x_wget__h3313 = x__h7757[23:0] & ~x__h12115 ;
-  assign x_wget__h3456 = x__h8245[23:0] & ~x__h12115 ;
-  assign x_wget__h3599 = x__h8733[23:0] & ~x__h12115 ;
-  assign x_wget__h3742 = x__h9423[23:0] & ~x__h12115 ;
-  assign x_wget__h3885 = x__h9910[23:0] & ~x__h12115 ;
-  assign x_wget__h4028 = x__h10599[23:0] & ~x__h12115 ;
-  assign x_wget__h4171 = x__h11288[23:0] & ~x__h12115 ;
-  always@(x__h4889 or putting$wget)
+  assign x_wget__h1070 = x_wget__h782 ;
+  assign x_wget__h1213 = x_wget__h927 ;
+  assign x_wget__h1356 = x_wget__h782 ;
+  assign x_wget__h1499 = x_wget__h927 ;
+  assign x_wget__h1642 = x_wget__h782 ;
+  assign x_wget__h1785 = x_wget__h927 ;
+  assign x_wget__h3169 = window[23:0] & ~x__h12201 ;
+  assign x_wget__h3314 = x__h7843[23:0] & ~x__h12201 ;
+  assign x_wget__h3457 = x__h8331[23:0] & ~x__h12201 ;
+  assign x_wget__h3600 = x__h8819[23:0] & ~x__h12201 ;
+  assign x_wget__h3743 = x__h9509[23:0] & ~x__h12201 ;
+  assign x_wget__h3886 = x__h9996[23:0] & ~x__h12201 ;
+  assign x_wget__h4029 = x__h10685[23:0] & ~x__h12201 ;
+  assign x_wget__h4172 = x__h11374[23:0] & ~x__h12201 ;
+  always@(x__h5015 or putting$wget)
   begin
-    case (x__h4889)
-      3'd0: x_wget__h781 = putting$wget[64:1];
-      3'd1: x_wget__h781 = putting$wget[128:65];
-      default: x_wget__h781 = 64'b0 /* unspecified value */ ;
+    case (x__h5015)
+      3'd0: x_wget__h782 = putting$wget[64:1];
+      3'd1: x_wget__h782 = putting$wget[128:65];
+      default: x_wget__h782 = 64'b0 /* unspecified value */ ;
     endcase
   end
-  always@(x__h5100 or putting$wget)
+  always@(x__h5212 or putting$wget)
   begin
-    case (x__h5100)
-      3'd0: x_wget__h926 = putting$wget[64:1];
-      3'd1: x_wget__h926 = putting$wget[128:65];
-      default: x_wget__h926 = 64'b0 /* unspecified value */ ;
+    case (x__h5212)
+      3'd0: x_wget__h927 = putting$wget[64:1];
+      3'd1: x_wget__h927 = putting$wget[128:65];
+      default: x_wget__h927 = 64'b0 /* unspecified value */ ;
     endcase
   end
 

@@ -270,10 +270,10 @@ module sabrium_compact(CLK,
        MUX_registers_misuse$write_1__VAL_1;
 
   // remaining internal signals
-  reg [31 : 0] IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358,
-	       x_wget__h2814;
-  wire [35 : 0] x_wget__h1714;
-  wire [14 : 0] x__h5366;
+  reg [31 : 0] IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361,
+	       x_wget__h2834;
+  wire [35 : 0] x_wget__h1734;
+  wire [14 : 0] x__h5423;
   wire IF_slave_ar_full_read__4_THEN_slave_ar_leaving_ETC___d70,
        IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d175,
        IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d179,
@@ -349,6 +349,7 @@ module sabrium_compact(CLK,
 					    .trace_arithmeticBusy(),
 					    .trace_arithmeticIssuing(),
 					    .trace_arithmeticDraining(),
+					    .trace_tables(),
 					    .trace_scalars(),
 					    .trace_flags(),
 					    .trace_attempts());
@@ -481,7 +482,7 @@ module sabrium_compact(CLK,
 	      slave_ar_held != 14'd20 &&
 	      slave_ar_held != 14'd21) ?
 	       32'd0 :
-	       IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 ;
+	       IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 ;
   assign registers_registerValue$EN = WILL_FIRE_RL_slave_request ;
 
   // register registers_wasReset
@@ -535,7 +536,7 @@ module sabrium_compact(CLK,
   assign slave_r_held$D_IN =
 	     IF_slave_r_full_read__0_THEN_slave_r_leaving_w_ETC___d86 ?
 	       32'd0 :
-	       x_wget__h2814 ;
+	       x_wget__h2834 ;
   assign slave_r_held$EN =
 	     IF_slave_r_full_read__0_THEN_slave_r_leaving_w_ETC___d86 ||
 	     slave_r_entering$whas ;
@@ -555,7 +556,7 @@ module sabrium_compact(CLK,
   assign slave_w_held$D_IN =
 	     IF_slave_w_full_read__2_THEN_slave_w_leaving_w_ETC___d38 ?
 	       36'd0 :
-	       x_wget__h1714 ;
+	       x_wget__h1734 ;
   assign slave_w_held$EN =
 	     IF_slave_w_full_read__2_THEN_slave_w_leaving_w_ETC___d38 ||
 	     slave_w_entering$whas ;
@@ -655,15 +656,15 @@ module sabrium_compact(CLK,
 	       !slave_w_entering$whas ;
   assign slave_w_held_read__36_BITS_35_TO_4_37_ULE_4___d139 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign x__h5366 = { registers_keptWords, 3'b0 } ;
-  assign x_wget__h1714 = { s_axi_wdata, s_axi_wstrb } ;
+  assign x__h5423 = { registers_keptWords, 3'b0 } ;
+  assign x_wget__h1734 = { s_axi_wdata, s_axi_wstrb } ;
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: x_wget__h2814 = controller$bytes_response[31:0];
-      2'd1: x_wget__h2814 = controller$bytes_response[63:32];
-      default: x_wget__h2814 = registers_registerValue;
+      2'd0: x_wget__h2834 = controller$bytes_response[31:0];
+      2'd1: x_wget__h2834 = controller$bytes_response[63:32];
+      default: x_wget__h2834 = registers_registerValue;
     endcase
   end
   always@(slave_ar_held or
@@ -674,21 +675,21 @@ module sabrium_compact(CLK,
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h5366 or
+	  x__h5423 or
 	  registers_enabled or controller$fault or controller$message_room)
   begin
     case (slave_ar_held)
       14'd0:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      32'h53414252;
       14'd1:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      32'd65537;
       14'd2:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      32'd66564;
       14'd4:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      { 16'd0,
 		controller$status[7:0],
 		registers_wasReset,
@@ -700,45 +701,45 @@ module sabrium_compact(CLK,
 		controller$status[14],
 		controller$status[15] };
       14'd5:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      { 31'd0, registers_configuration };
       14'd6:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      { 22'd0, registers_entry };
       14'd7:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      registers_cycleLimit;
       14'd8:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
-	      { 17'd0, x__h5366 };
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
+	      { 17'd0, x__h5423 };
       14'd9:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       14'd10:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      { 6'd0, controller$fault[9:0], 12'd0, controller$fault[13:10] };
       14'd11:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
-	      32'b00000000000000000000000000000001;
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
+	      32'b00000000000000000000000000001001;
       14'd14:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      { 26'd0, controller$message_room };
       14'd16:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      controller$totals[191:160];
       14'd17:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      controller$totals[159:128];
       14'd18:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      controller$totals[127:96];
       14'd19:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      controller$totals[95:64];
       14'd20:
-	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      controller$totals[63:32];
-      default: IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d358 =
+      default: IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 		   controller$totals[31:0];
     endcase
   end

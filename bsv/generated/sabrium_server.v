@@ -1477,7 +1477,7 @@ module sabrium_server(CLK,
        MUX_shared_pieces_sides_1$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] beat_data__h23158, value__h39277;
+  reg [63 : 0] beat_data__h23233, value__h39352;
   reg [31 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35,
 	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12,
@@ -1486,23 +1486,23 @@ module sabrium_server(CLK,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17,
-	       IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726,
-	       IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852,
-	       def__h70384;
+	       IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733,
+	       IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862,
+	       def__h70514;
   reg [28 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24,
 	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
 	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
 	       CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q5,
-	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313,
-	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735;
+	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d314,
+	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d742;
   reg [15 : 0] CASE_manager_reporter_turn_0_manager_workers_0_ETC__q9;
   reg [11 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q33,
-	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320,
-	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574,
-	       SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423,
-	       SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019,
-	       SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873,
-	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740;
+	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321,
+	       SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581,
+	       SEL_ARR_manager_workers_0_job_read__296_BITS_4_ETC___d1430,
+	       SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026,
+	       SEL_ARR_manager_workers_1_job_read__751_BITS_4_ETC___d1880,
+	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d747;
   reg [10 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36,
 	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q27,
 	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37,
@@ -1512,239 +1512,244 @@ module sabrium_server(CLK,
   reg [7 : 0] CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11,
 	      CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q6,
 	      CASE_manager_reporter_turn_0_manager_workers_0_ETC__q7;
-  reg [4 : 0] IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439;
+  reg [4 : 0] IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442;
   reg [3 : 0] CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8;
-  reg [2 : 0] IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619;
-  reg CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20,
+  reg [2 : 0] IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1626;
+  reg CASE_IF_manager_reader_gate_requests_0_full_re_ETC___d294,
+      CASE_IF_manager_writer_gate_requests_0_full_re_ETC__q1,
+      CASE_NOT_manager_workers_0_phase_read__466_EQ__ETC__q20,
       CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q34,
       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q30,
       CASE_manager_reader_beats_read_0_manager_reade_ETC__q29,
       CASE_manager_reader_beats_written_0_NOT_manage_ETC__q18,
-      CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293,
       CASE_manager_writer_beats_read_0_NOT_manager_w_ETC__q21,
       CASE_manager_writer_beats_read_0_manager_write_ETC__q19,
       CASE_manager_writer_beats_written_0_NOT_manage_ETC__q22,
-      CASE_manager_writer_gate_turn_0_manager_writer_ETC__q1,
-      IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506,
-      IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523,
-      IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037,
-      SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426,
-      SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185,
-      SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602,
-      SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434,
-      SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291,
-      SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719;
-  wire [72 : 0] x_wget__h17151, x_wget__h7907;
-  wire [69 : 0] x_wget__h10029, x_wget__h9661;
-  wire [64 : 0] IF_manager_writer_senders_0_granted_read__52_T_ETC___d984,
-		IF_manager_writer_senders_1_granted_read__99_T_ETC___d985,
-		x_wget__h18727,
-		x_wget__h19095;
-  wire [63 : 0] next_address__h18259,
-		next_address__h9190,
-		value__h40888,
-		value__h49562,
-		value__h51150,
-		x__h30078,
-		x__h30512,
-		x__h30733,
-		x__h30869,
-		x__h31100,
-		x__h31931,
-		x__h32146,
-		x__h32361,
-		x__h32576,
-		x__h33051,
-		x__h33266,
-		x__h33481,
-		x__h67252;
-  wire [46 : 0] x_wget__h16679, x_wget__h7434;
-  wire [40 : 0] x_wget__h15524,
-		x_wget__h15892,
-		x_wget__h16260,
-		x_wget__h5536,
-		x_wget__h5904,
-		x_wget__h6272,
-		x_wget__h6640,
-		x_wget__h7008;
-  wire [39 : 0] SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2258;
-  wire [35 : 0] x_wget__h64916;
-  wire [31 : 0] half__h41137,
-		half__h51391,
-		piece_data__h51409,
-		value__h39275,
-		x_data__h41155,
-		x_wget__h66016;
-  wire [15 : 0] IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2890,
-		manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187,
-		queue_mask_read__009_PLUS_1___d2216,
-		slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2488,
-		spliced_bits__h68290,
-		spliced_bits__h68450,
-		x__h67196;
-  wire [14 : 0] x__h69920;
+      IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2513,
+      IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530,
+      IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1044,
+      SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429,
+      SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192,
+      SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1609,
+      SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437,
+      SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292,
+      SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723;
+  wire [72 : 0] x_wget__h17197, x_wget__h7924;
+  wire [69 : 0] x_wget__h10074, x_wget__h9706;
+  wire [64 : 0] IF_manager_writer_senders_0_granted_read__59_T_ETC___d991,
+		IF_manager_writer_senders_1_granted_read__06_T_ETC___d992,
+		x_wget__h18802,
+		x_wget__h19170;
+  wire [63 : 0] next_address__h18334,
+		next_address__h9235,
+		value__h40963,
+		value__h49637,
+		value__h51225,
+		x__h30153,
+		x__h30587,
+		x__h30808,
+		x__h30944,
+		x__h31175,
+		x__h32006,
+		x__h32221,
+		x__h32436,
+		x__h32651,
+		x__h33126,
+		x__h33341,
+		x__h33556,
+		x__h67369;
+  wire [46 : 0] x_wget__h16725, x_wget__h7451;
+  wire [40 : 0] x_wget__h15570,
+		x_wget__h15938,
+		x_wget__h16306,
+		x_wget__h5553,
+		x_wget__h5921,
+		x_wget__h6289,
+		x_wget__h6657,
+		x_wget__h7025;
+  wire [39 : 0] SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2265;
+  wire [35 : 0] x_wget__h65003;
+  wire [31 : 0] half__h41212,
+		half__h51466,
+		piece_data__h51484,
+		value__h39350,
+		x_data__h41230,
+		x_wget__h66103;
+  wire [15 : 0] IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2900,
+		manager_reporter_count_read__193_MINUS_queue_c_ETC___d2194,
+		queue_mask_read__016_PLUS_1___d2223,
+		slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2495,
+		spliced_bits__h68408,
+		spliced_bits__h68568,
+		x__h67309;
+  wire [14 : 0] x__h70044;
   wire [12 : 0] _0_CONCAT_manager_workers_0_job_BITS_672_TO_662_ETC__q23,
 		_0_CONCAT_manager_workers_1_job_BITS_672_TO_662_ETC__q25;
-  wire [11 : 0] IF_manager_reader_gate_checked_full_read__57_A_ETC___d452,
-		IF_manager_reader_gate_checked_full_read__57_A_ETC___d492,
-		IF_manager_reader_gate_checked_full_read__57_A_ETC___d529,
-		IF_manager_reader_gate_checked_full_read__57_A_ETC___d566,
-		IF_manager_reader_gate_checked_full_read__57_A_ETC___d603,
-		IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1513,
-		IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1962,
+  wire [11 : 0] IF_manager_reader_gate_checked_full_read__57_A_ETC___d455,
+		IF_manager_reader_gate_checked_full_read__57_A_ETC___d495,
+		IF_manager_reader_gate_checked_full_read__57_A_ETC___d532,
+		IF_manager_reader_gate_checked_full_read__57_A_ETC___d569,
+		IF_manager_reader_gate_checked_full_read__57_A_ETC___d606,
+		IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1520,
+		IF_manager_workers_1_feeder_bytesLeft_read__93_ETC___d1969,
 		_0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2,
 		_0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4;
-  wire [10 : 0] b__h3990;
-  wire [9 : 0] spliced_bits__h70026;
-  wire [7 : 0] spliced_bits__h69380, x__h67224;
-  wire [4 : 0] x_wget__h38122, x_wget__h38181, x_wget__h48424, x_wget__h48483;
-  wire [3 : 0] IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044,
-	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1282,
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1678,
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2117,
-	       IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d1680,
-	       IF_manager_workers_1_trouble_read__861_BIT_4_8_ETC___d2119,
-	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1676,
-	       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2115,
-	       x__h70099;
-  wire [1 : 0] x__h66445;
-  wire IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446,
-       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486,
-       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523,
-       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d560,
-       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d597,
-       IF_manager_reader_beats_halves_0_full_read__76_ETC___d382,
-       IF_manager_reader_beats_halves_1_full_read__92_ETC___d398,
+  wire [10 : 0] b__h4006;
+  wire [9 : 0] spliced_bits__h70150;
+  wire [7 : 0] spliced_bits__h69504, x__h67341;
+  wire [4 : 0] IF_manager_reader_gate_requests_0_full_read__7_ETC___d291,
+	       IF_manager_writer_gate_requests_0_full_read__4_ETC___d722,
+	       x_wget__h38197,
+	       x_wget__h38256,
+	       x_wget__h48499,
+	       x_wget__h48558;
+  wire [3 : 0] IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1051,
+	       IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1289,
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1685,
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2124,
+	       IF_manager_workers_0_trouble_read__418_BIT_4_4_ETC___d1687,
+	       IF_manager_workers_1_trouble_read__868_BIT_4_8_ETC___d2126,
+	       IF_manager_writer_gate_checked_full_read__88_A_ETC___d1683,
+	       IF_manager_writer_gate_checked_full_read__88_A_ETC___d2122,
+	       x__h70223;
+  wire [1 : 0] x__h66532;
+  wire IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d449,
+       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d489,
+       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d526,
+       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d563,
+       IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d600,
+       IF_manager_reader_beats_halves_0_full_read__79_ETC___d385,
+       IF_manager_reader_beats_halves_1_full_read__95_ETC___d401,
        IF_manager_reader_gate_bursts_full_read__73_TH_ETC___d279,
-       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667,
-       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2106,
+       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1674,
+       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2113,
        IF_manager_reader_gate_checked_full_read__57_T_ETC___d263,
        IF_manager_reader_gate_requests_0_full_read__7_ETC___d183,
        IF_manager_reader_gate_requests_1_full_read__9_ETC___d199,
        IF_manager_reader_gate_requests_2_full_read__0_ETC___d215,
        IF_manager_reader_gate_requests_3_full_read__2_ETC___d231,
        IF_manager_reader_gate_requests_4_full_read__4_ETC___d247,
-       IF_manager_writer_beats_halves_0_full_read__91_ETC___d797,
-       IF_manager_writer_beats_halves_1_full_read__07_ETC___d813,
-       IF_manager_writer_gate_bursts_full_read__01_TH_ETC___d707,
-       IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665,
-       IF_manager_writer_gate_checked_full_read__85_A_ETC___d2104,
-       IF_manager_writer_gate_checked_full_read__85_T_ETC___d691,
-       IF_manager_writer_gate_requests_0_full_read__3_ETC___d643,
-       IF_manager_writer_gate_requests_1_full_read__5_ETC___d659,
-       IF_manager_writer_gate_requests_2_full_read__6_ETC___d675,
-       IF_slave_ar_full_read__419_THEN_slave_ar_leavi_ETC___d2425,
-       IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2580,
-       IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2582,
-       IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2584,
-       IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2588,
-       IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2595,
-       IF_slave_aw_full_read__371_THEN_slave_aw_leavi_ETC___d2377,
-       IF_slave_r_full_read__435_THEN_slave_r_leaving_ETC___d2441,
-       IF_slave_w_full_read__387_THEN_slave_w_leaving_ETC___d2393,
-       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1056,
-       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1158,
-       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1163,
+       IF_manager_writer_beats_halves_0_full_read__98_ETC___d804,
+       IF_manager_writer_beats_halves_1_full_read__14_ETC___d820,
+       IF_manager_writer_gate_bursts_full_read__04_TH_ETC___d710,
+       IF_manager_writer_gate_checked_full_read__88_A_ETC___d1672,
+       IF_manager_writer_gate_checked_full_read__88_A_ETC___d2111,
+       IF_manager_writer_gate_checked_full_read__88_T_ETC___d694,
+       IF_manager_writer_gate_requests_0_full_read__4_ETC___d646,
+       IF_manager_writer_gate_requests_1_full_read__5_ETC___d662,
+       IF_manager_writer_gate_requests_2_full_read__7_ETC___d678,
+       IF_slave_ar_full_read__426_THEN_slave_ar_leavi_ETC___d2432,
+       IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2587,
+       IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2589,
+       IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2591,
+       IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2595,
+       IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2602,
+       IF_slave_aw_full_read__378_THEN_slave_aw_leavi_ETC___d2384,
+       IF_slave_r_full_read__442_THEN_slave_r_leaving_ETC___d2448,
+       IF_slave_w_full_read__394_THEN_slave_w_leaving_ETC___d2400,
+       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1063,
        NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165,
-       NOT_IF_slave_ar_full_read__419_THEN_slave_ar_h_ETC___d2858,
-       NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2591,
-       NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2594,
-       NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d722,
-       NOT_manager_reader_gate_checked_full_read__57__ETC___d470,
-       NOT_manager_reader_gate_checked_full_read__57__ETC___d507,
-       NOT_manager_reader_gate_checked_full_read__57__ETC___d544,
-       NOT_manager_reader_gate_checked_full_read__57__ETC___d581,
-       NOT_manager_reader_gate_checked_full_read__57__ETC___d618,
-       NOT_manager_reporter_count_read__186_MINUS_que_ETC___d2198,
-       NOT_manager_workers_0_held_read__612_BITS_11_T_ETC___d1697,
-       NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2313,
-       NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2326,
-       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1710,
-       NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1711,
-       NOT_manager_workers_1_held_read__054_BITS_11_T_ETC___d2136,
-       NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2149,
-       NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2150,
-       NOT_manager_writer_gate_checked_full_read__85__ETC___d890,
-       NOT_manager_writer_gate_checked_full_read__85__ETC___d933,
-       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1653,
-       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2092,
-       NOT_slave_w_held_read__468_BITS_35_TO_4_474_EQ_ETC___d2629,
-       NOT_slave_w_held_read__468_BITS_3_TO_0_469_EQ__ETC___d2604,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1402,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1434,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1852,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1884,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576,
-       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613,
-       _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1040,
-       controller_message_room__482_ULT_24___d1483,
-       manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999,
-       manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034,
-       manager_dispatcher_words_read__022_BITS_186_TO_ETC___d1271,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d1632,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d1638,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d2075,
-       manager_reader_gate_checked_full_read__57_AND__ETC___d2078,
-       manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365,
-       manager_reporter_count_read__186_MINUS_queue_c_ETC___d2188,
-       manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213,
-       manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520,
-       manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1541,
-       manager_workers_0_feeder_phase_read__472_EQ_2__ETC___d2886,
-       manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693,
-       manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691,
-       manager_workers_0_loader_instruction_read__378_ETC___d1399,
-       manager_workers_0_loader_tags_response__358_EQ_ETC___d1359,
-       manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2317,
-       manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2322,
-       manager_workers_0_phase_read__459_EQ_2_460_OR__ETC___d1488,
-       manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1663,
-       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1427,
-       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1706,
-       manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1719,
-       manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969,
-       manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1990,
-       manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132,
-       manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130,
-       manager_workers_1_loader_instruction_read__828_ETC___d1849,
-       manager_workers_1_loader_tags_response__808_EQ_ETC___d1809,
-       manager_workers_1_phase_read__908_EQ_0_053_AND_ETC___d2319,
-       manager_workers_1_phase_read__908_EQ_2_909_OR__ETC___d1937,
-       manager_workers_1_phase_read__908_EQ_4_914_AND_ETC___d2102,
-       manager_workers_1_trouble_read__861_BIT_4_862__ETC___d1877,
-       manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2145,
-       manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2158,
-       manager_writer_gate_checked_full_read__85_AND__ETC___d2302,
-       manager_writer_gate_checked_full_read__85_AND__ETC___d827,
-       manager_writer_gate_checked_full_read__85_AND__ETC___d878,
-       manager_writer_gate_checked_full_read__85_AND__ETC___d921,
-       manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780,
-       manager_writer_response_read__62_BIT_6_63_AND__ETC___d1644,
-       manager_writer_response_read__62_BIT_6_63_AND__ETC___d2083,
-       manager_writer_senders_0_given_whas__31_AND_ma_ETC___d872,
-       manager_writer_senders_0_started_whas__23_OR_N_ETC___d846,
-       manager_writer_senders_1_given_whas__80_AND_ma_ETC___d915,
-       manager_writer_senders_1_started_whas__76_OR_N_ETC___d893,
-       manager_writer_senders_2_given_whas__23_AND_ma_ETC___d958,
-       manager_writer_senders_2_started_whas__19_OR_N_ETC___d936,
-       others_0_message_room__931_ULT_24___d1932,
+       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1170,
+       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1172,
+       NOT_IF_slave_ar_full_read__426_THEN_slave_ar_h_ETC___d2868,
+       NOT_IF_slave_aw_full_read__378_THEN_slave_aw_h_ETC___d2598,
+       NOT_IF_slave_aw_full_read__378_THEN_slave_aw_h_ETC___d2601,
+       NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d726,
+       NOT_manager_reader_gate_checked_full_read__57__ETC___d473,
+       NOT_manager_reader_gate_checked_full_read__57__ETC___d510,
+       NOT_manager_reader_gate_checked_full_read__57__ETC___d547,
+       NOT_manager_reader_gate_checked_full_read__57__ETC___d584,
+       NOT_manager_reader_gate_checked_full_read__57__ETC___d621,
+       NOT_manager_reporter_count_read__193_MINUS_que_ETC___d2205,
+       NOT_manager_workers_0_held_read__619_BITS_11_T_ETC___d1704,
+       NOT_manager_workers_0_phase_read__466_EQ_0_617_ETC___d2320,
+       NOT_manager_workers_0_phase_read__466_EQ_0_617_ETC___d2333,
+       NOT_manager_workers_0_trouble_read__418_BIT_4__ETC___d1717,
+       NOT_manager_workers_0_trouble_read__418_BIT_4__ETC___d1718,
+       NOT_manager_workers_1_held_read__061_BITS_11_T_ETC___d2143,
+       NOT_manager_workers_1_trouble_read__868_BIT_4__ETC___d2156,
+       NOT_manager_workers_1_trouble_read__868_BIT_4__ETC___d2157,
+       NOT_manager_writer_gate_checked_full_read__88__ETC___d897,
+       NOT_manager_writer_gate_checked_full_read__88__ETC___d940,
+       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1660,
+       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2099,
+       NOT_slave_w_held_read__475_BITS_35_TO_4_481_EQ_ETC___d2636,
+       NOT_slave_w_held_read__475_BITS_3_TO_0_476_EQ__ETC___d2611,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1409,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1441,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1859,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1891,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d542,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579,
+       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d616,
+       _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1047,
+       controller_message_room__489_ULT_24___d1490,
+       manager_dispatcher_count_read__005_EQ_queue_su_ETC___d1006,
+       manager_dispatcher_trouble_read__032_BIT_4_033_ETC___d1041,
+       manager_dispatcher_words_read__029_BITS_186_TO_ETC___d1278,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d1639,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d1645,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d2079,
+       manager_reader_gate_checked_full_read__57_AND__ETC___d2085,
+       manager_reader_gate_left_read__44_ULE_0_CONCAT_ETC___d368,
+       manager_reporter_count_read__193_MINUS_queue_c_ETC___d2195,
+       manager_reporter_count_read__193_MINUS_queue_c_ETC___d2220,
+       manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1527,
+       manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1548,
+       manager_workers_0_feeder_phase_read__479_EQ_2__ETC___d2896,
+       manager_workers_0_held_read__619_BITS_11_TO_0__ETC___d1700,
+       manager_workers_0_held_read__619_BITS_75_TO_12_ETC___d1698,
+       manager_workers_0_loader_instruction_read__385_ETC___d1406,
+       manager_workers_0_loader_tags_response__365_EQ_ETC___d1366,
+       manager_workers_0_phase_read__466_EQ_0_617_AND_ETC___d2324,
+       manager_workers_0_phase_read__466_EQ_0_617_AND_ETC___d2329,
+       manager_workers_0_phase_read__466_EQ_2_467_OR__ETC___d1495,
+       manager_workers_0_phase_read__466_EQ_4_472_AND_ETC___d1670,
+       manager_workers_0_trouble_read__418_BIT_4_419__ETC___d1434,
+       manager_workers_0_trouble_read__418_BIT_4_419__ETC___d1713,
+       manager_workers_0_trouble_read__418_BIT_4_419__ETC___d1726,
+       manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1976,
+       manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1997,
+       manager_workers_1_held_read__061_BITS_11_TO_0__ETC___d2139,
+       manager_workers_1_held_read__061_BITS_75_TO_12_ETC___d2137,
+       manager_workers_1_loader_instruction_read__835_ETC___d1856,
+       manager_workers_1_loader_tags_response__815_EQ_ETC___d1816,
+       manager_workers_1_phase_read__915_EQ_0_060_AND_ETC___d2326,
+       manager_workers_1_phase_read__915_EQ_2_916_OR__ETC___d1944,
+       manager_workers_1_phase_read__915_EQ_4_921_AND_ETC___d2109,
+       manager_workers_1_trouble_read__868_BIT_4_869__ETC___d1884,
+       manager_workers_1_trouble_read__868_BIT_4_869__ETC___d2152,
+       manager_workers_1_trouble_read__868_BIT_4_869__ETC___d2165,
+       manager_writer_gate_checked_full_read__88_AND__ETC___d2309,
+       manager_writer_gate_checked_full_read__88_AND__ETC___d834,
+       manager_writer_gate_checked_full_read__88_AND__ETC___d885,
+       manager_writer_gate_checked_full_read__88_AND__ETC___d928,
+       manager_writer_gate_left_read__64_ULE_0_CONCAT_ETC___d787,
+       manager_writer_response_read__69_BIT_6_70_AND__ETC___d1651,
+       manager_writer_response_read__69_BIT_6_70_AND__ETC___d2090,
+       manager_writer_senders_0_given_whas__38_AND_ma_ETC___d879,
+       manager_writer_senders_0_started_whas__30_OR_N_ETC___d853,
+       manager_writer_senders_1_given_whas__87_AND_ma_ETC___d922,
+       manager_writer_senders_1_started_whas__83_OR_N_ETC___d900,
+       manager_writer_senders_2_given_whas__30_AND_ma_ETC___d965,
+       manager_writer_senders_2_started_whas__26_OR_N_ETC___d943,
+       others_0_message_room__938_ULT_24___d1939,
        queue_mode_read__7_EQ_0_0_AND_queue_written_wh_ETC___d70,
        queue_mode_read__7_EQ_2_1_AND_queue_stopping_w_ETC___d67,
-       slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490,
-       slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492,
-       slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498,
-       slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_5_ETC___d2556,
-       slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477,
-       slave_w_held_read__468_BITS_35_TO_4_474_ULE_4___d2547,
-       spliced_bits__h67976,
-       spliced_bits__h69436,
-       spliced_bits__h69492,
-       spliced_bits__h69520,
-       spliced_bits__h69576,
-       x2__h38407,
-       x2__h48707;
+       slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2497,
+       slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2499,
+       slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2505,
+       slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_5_ETC___d2563,
+       slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_C_ETC___d2484,
+       slave_w_held_read__475_BITS_35_TO_4_481_ULE_4___d2554,
+       spliced_bits__h68094,
+       spliced_bits__h69560,
+       spliced_bits__h69616,
+       spliced_bits__h69644,
+       spliced_bits__h69700,
+       x2__h38482,
+       x2__h48782;
 
   // value method host_s_axi_awready
   assign s_axi_awready = !slave_aw_full ;
@@ -1903,6 +1908,7 @@ module sabrium_server(CLK,
 					     .trace_arithmeticBusy(),
 					     .trace_arithmeticIssuing(),
 					     .trace_arithmeticDraining(),
+					     .trace_tables(),
 					     .trace_scalars(),
 					     .trace_flags(),
 					     .trace_attempts());
@@ -1968,6 +1974,7 @@ module sabrium_server(CLK,
 					   .trace_arithmeticBusy(),
 					   .trace_arithmeticIssuing(),
 					   .trace_arithmeticDraining(),
+					   .trace_tables(),
 					   .trace_scalars(),
 					   .trace_flags(),
 					   .trace_attempts());
@@ -1975,9 +1982,9 @@ module sabrium_server(CLK,
   // rule RL_manager_dispatch
   assign WILL_FIRE_RL_manager_dispatch =
 	     manager_dispatcher_phase == 2'd2 &&
-	     CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 &&
+	     CASE_NOT_manager_workers_0_phase_read__466_EQ__ETC__q20 &&
 	     queue_mode == 3'd2 &&
-	     manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2322 &&
+	     manager_workers_0_phase_read__466_EQ_0_617_AND_ETC___d2329 &&
 	     !queue_forgetKeys ;
 
   // rule RL_manager_reader_receive
@@ -1987,8 +1994,8 @@ module sabrium_server(CLK,
 
   // rule RL_manager_reader_gate_check
   assign WILL_FIRE_RL_manager_reader_gate_check =
-	     (!SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 ||
-	      CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293) &&
+	     (!SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 ||
+	      CASE_IF_manager_reader_gate_requests_0_full_re_ETC___d294) &&
 	     !manager_reader_gate_checked_full &&
 	     (manager_reader_gate_requests_0_full ||
 	      manager_reader_gate_requests_1_full ||
@@ -2013,11 +2020,12 @@ module sabrium_server(CLK,
 
   // rule RL_manager_writer_gate_check
   assign WILL_FIRE_RL_manager_writer_gate_check =
-	     NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d722 &&
+	     NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d726 &&
 	     !manager_writer_gate_checked_full &&
 	     (manager_writer_gate_requests_0_full ||
 	      manager_writer_gate_requests_1_full ||
-	      manager_writer_gate_requests_2_full) ;
+	      manager_writer_gate_requests_2_full) &&
+	     !manager_writer_channelIsTaken$wget ;
 
   // rule RL_manager_writer_gate_decide
   assign WILL_FIRE_RL_manager_writer_gate_decide =
@@ -2033,7 +2041,7 @@ module sabrium_server(CLK,
   // rule RL_manager_dispatcher_fetch
   assign WILL_FIRE_RL_manager_dispatcher_fetch =
 	     (queue_mode != 3'd2 ||
-	      manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 ||
+	      manager_dispatcher_count_read__005_EQ_queue_su_ETC___d1006 ||
 	      !manager_reader_gate_requests_0_full &&
 	      manager_reader_readers_0_left == 12'd0) &&
 	     manager_dispatcher_phase == 2'd0 ;
@@ -2061,7 +2069,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_evict
   assign WILL_FIRE_RL_manager_workers_0_evict =
 	     (manager_workers_0_trouble[4] ||
-	      NOT_manager_workers_0_held_read__612_BITS_11_T_ETC___d1697) &&
+	      NOT_manager_workers_0_held_read__619_BITS_11_T_ETC___d1704) &&
 	     manager_workers_0_phase == 3'd1 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -2075,7 +2083,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_prime
   assign WILL_FIRE_RL_manager_workers_0_prime =
 	     manager_workers_0_phase == 3'd3 &&
-	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1719 ;
+	     manager_workers_0_trouble_read__418_BIT_4_419__ETC___d1726 ;
 
   // rule RL_manager_workers_0_run
   assign WILL_FIRE_RL_manager_workers_0_run =
@@ -2098,21 +2106,21 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_loader_lookUp
   assign WILL_FIRE_RL_manager_workers_0_loader_lookUp =
 	     (manager_workers_0_job[661:598] != 64'd0 &&
-	      manager_workers_0_loader_tags_response__358_EQ_ETC___d1359 ||
+	      manager_workers_0_loader_tags_response__365_EQ_ETC___d1366 ||
 	      !manager_reader_gate_requests_1_full &&
 	      manager_reader_readers_1_left == 12'd0) &&
 	     manager_workers_0_loader_phase == 3'd2 ;
 
   // rule RL_manager_workers_0_loader_loadBytes
   assign WILL_FIRE_RL_manager_workers_0_loader_loadBytes =
-	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1427 &&
+	     manager_workers_0_trouble_read__418_BIT_4_419__ETC___d1434 &&
 	     manager_workers_0_loader_phase == 3'd4 ;
 
   // rule RL_manager_workers_0_loader_tags_report
   //   verilator timing_off
   assign WILL_FIRE_RL_manager_workers_0_loader_tags_report =
-	     manager_workers_0_loader_tags_reading$whas && x2__h38407 &&
-	     x_wget__h38122 == x_wget__h38181 ;
+	     manager_workers_0_loader_tags_reading$whas && x2__h38482 &&
+	     x_wget__h38197 == x_wget__h38256 ;
 
   // rule RL_manager_workers_0_feeder_abandon
   assign WILL_FIRE_RL_manager_workers_0_feeder_abandon =
@@ -2132,15 +2140,15 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_feeder_request
   assign WILL_FIRE_RL_manager_workers_0_feeder_request =
 	     (manager_workers_0_feeder_bytesLeft == 32'd0 ||
-	      controller_message_room__482_ULT_24___d1483 ||
+	      controller_message_room__489_ULT_24___d1490 ||
 	      !manager_reader_gate_requests_2_full) &&
-	     manager_workers_0_phase_read__459_EQ_2_460_OR__ETC___d1488 &&
+	     manager_workers_0_phase_read__466_EQ_2_467_OR__ETC___d1495 &&
 	     manager_reader_readers_2_left == 12'd0 ;
 
   // rule RL_manager_workers_0_feeder_deliver
   assign WILL_FIRE_RL_manager_workers_0_feeder_deliver =
-	     manager_workers_0_phase_read__459_EQ_2_460_OR__ETC___d1488 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539 &&
+	     manager_workers_0_phase_read__466_EQ_2_467_OR__ETC___d1495 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d542 &&
 	     !manager_reader_readers_2_broken ;
 
   // rule RL_manager_workers_0_feeder_resume
@@ -2157,7 +2165,7 @@ module sabrium_server(CLK,
   assign WILL_FIRE_RL_manager_workers_0_storer_advance =
 	     (manager_workers_0_trouble[4] ||
 	      manager_workers_0_storer_nextTransfer == 3'd4 ||
-	      SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 ==
+	      SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581 ==
 	      12'd0 ||
 	      !manager_writer_gate_requests_1_full) &&
 	     manager_workers_0_storer_storing &&
@@ -2166,7 +2174,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_storer_store
   assign WILL_FIRE_RL_manager_workers_0_storer_store =
 	     manager_writer_senders_1_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1609 &&
 	     manager_workers_0_storer_storing &&
 	     manager_writer_senders_1_left != 12'd0 ;
 
@@ -2183,7 +2191,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_evict
   assign WILL_FIRE_RL_manager_workers_1_evict =
 	     (manager_workers_1_trouble[4] ||
-	      NOT_manager_workers_1_held_read__054_BITS_11_T_ETC___d2136) &&
+	      NOT_manager_workers_1_held_read__061_BITS_11_T_ETC___d2143) &&
 	     manager_workers_1_phase == 3'd1 &&
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
@@ -2197,7 +2205,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_prime
   assign WILL_FIRE_RL_manager_workers_1_prime =
 	     manager_workers_1_phase == 3'd3 &&
-	     manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2158 ;
+	     manager_workers_1_trouble_read__868_BIT_4_869__ETC___d2165 ;
 
   // rule RL_manager_workers_1_run
   assign WILL_FIRE_RL_manager_workers_1_run =
@@ -2220,7 +2228,7 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_loader_lookUp
   assign WILL_FIRE_RL_manager_workers_1_loader_lookUp =
 	     (manager_workers_1_job[661:598] != 64'd0 &&
-	      manager_workers_1_loader_tags_response__808_EQ_ETC___d1809 ||
+	      manager_workers_1_loader_tags_response__815_EQ_ETC___d1816 ||
 	      !manager_reader_gate_requests_3_full &&
 	      manager_reader_readers_3_left == 12'd0) &&
 	     manager_workers_1_loader_phase == 3'd2 ;
@@ -2228,8 +2236,8 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_loader_tags_report
   //   verilator timing_off
   assign WILL_FIRE_RL_manager_workers_1_loader_tags_report =
-	     manager_workers_1_loader_tags_reading$whas && x2__h48707 &&
-	     x_wget__h48424 == x_wget__h48483 ;
+	     manager_workers_1_loader_tags_reading$whas && x2__h48782 &&
+	     x_wget__h48499 == x_wget__h48558 ;
 
   // rule RL_manager_workers_1_feeder_abandon
   assign WILL_FIRE_RL_manager_workers_1_feeder_abandon =
@@ -2249,15 +2257,15 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_feeder_request
   assign WILL_FIRE_RL_manager_workers_1_feeder_request =
 	     (manager_workers_1_feeder_bytesLeft == 32'd0 ||
-	      others_0_message_room__931_ULT_24___d1932 ||
+	      others_0_message_room__938_ULT_24___d1939 ||
 	      !manager_reader_gate_requests_4_full) &&
-	     manager_workers_1_phase_read__908_EQ_2_909_OR__ETC___d1937 &&
+	     manager_workers_1_phase_read__915_EQ_2_916_OR__ETC___d1944 &&
 	     manager_reader_readers_4_left == 12'd0 ;
 
   // rule RL_manager_workers_1_feeder_deliver
   assign WILL_FIRE_RL_manager_workers_1_feeder_deliver =
-	     manager_workers_1_phase_read__908_EQ_2_909_OR__ETC___d1937 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613 &&
+	     manager_workers_1_phase_read__915_EQ_2_916_OR__ETC___d1944 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d616 &&
 	     !manager_reader_readers_4_broken ;
 
   // rule RL_manager_workers_1_feeder_resume
@@ -2274,7 +2282,7 @@ module sabrium_server(CLK,
   assign WILL_FIRE_RL_manager_workers_1_storer_advance =
 	     (manager_workers_1_trouble[4] ||
 	      manager_workers_1_storer_nextTransfer == 3'd4 ||
-	      SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 ==
+	      SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 ==
 	      12'd0 ||
 	      !manager_writer_gate_requests_2_full) &&
 	     manager_workers_1_storer_storing &&
@@ -2283,13 +2291,13 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_storer_store
   assign WILL_FIRE_RL_manager_workers_1_storer_store =
 	     manager_writer_senders_2_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1609 &&
 	     manager_workers_1_storer_storing &&
 	     manager_writer_senders_2_left != 12'd0 ;
 
   // rule RL_manager_workers_1_loader_loadBytes
   assign WILL_FIRE_RL_manager_workers_1_loader_loadBytes =
-	     manager_workers_1_trouble_read__861_BIT_4_862__ETC___d1877 &&
+	     manager_workers_1_trouble_read__868_BIT_4_869__ETC___d1884 &&
 	     manager_workers_1_loader_phase == 3'd4 ;
 
   // rule RL_manager_reader_finishBeat
@@ -2299,9 +2307,9 @@ module sabrium_server(CLK,
 
   // rule RL_manager_reporter_choose
   assign WILL_FIRE_RL_manager_reporter_choose =
-	     (SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 ||
+	     (SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192 ||
 	      queue_mode != 3'd2 ||
-	      NOT_manager_reporter_count_read__186_MINUS_que_ETC___d2198) &&
+	      NOT_manager_reporter_count_read__193_MINUS_que_ETC___d2205) &&
 	     !manager_reporter_writing ;
 
   // rule RL_manager_writer_send
@@ -2335,31 +2343,31 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_dispatcher_fetch && queue_mode == 3'd1 ;
   assign MUX_manager_dispatcher_phase$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_dispatcher_fetch && queue_mode == 3'd2 &&
-	     !manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 ;
+	     !manager_dispatcher_count_read__005_EQ_queue_su_ETC___d1006 ;
   assign MUX_manager_dispatcher_phase$write_1__SEL_2 =
 	     manager_dispatcher_phase == 2'd2 &&
 	     (WILL_FIRE_RL_manager_dispatch || queue_mode != 3'd2) ;
   assign MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
 	     (manager_workers_0_job[661:598] == 64'd0 ||
-	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ;
+	      !manager_workers_0_loader_tags_response__365_EQ_ETC___d1366) ;
   assign MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_1_left == 12'd0 &&
-	     SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 !=
+	     SEL_ARR_manager_workers_0_job_read__296_BITS_4_ETC___d1430 !=
 	     12'd0 ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ;
+	      !manager_workers_1_loader_tags_response__815_EQ_ETC___d1816) ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_3_left == 12'd0 &&
-	     SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 !=
+	     SEL_ARR_manager_workers_1_job_read__751_BITS_4_ETC___d1880 !=
 	     12'd0 ;
   assign MUX_manager_reporter_count$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_reporter_choose && queue_mode == 3'd1 ;
@@ -2369,12 +2377,12 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_unanswered == 10'd0 ;
   assign MUX_manager_reporter_failed$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213 ;
+	     manager_reporter_count_read__193_MINUS_queue_c_ETC___d2220 ;
   assign MUX_manager_reporter_word$write_1__SEL_2 =
 	     manager_writer_senders_0_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1609 &&
 	     manager_reporter_writing ;
   assign MUX_manager_workers_0_fault$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_run && controller$status[13] ;
@@ -2384,10 +2392,10 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_0_feeder_offset$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft != 32'd0 &&
-	     !controller_message_room__482_ULT_24___d1483 ;
+	     !controller_message_room__489_ULT_24___d1490 ;
   assign MUX_manager_workers_0_feeder_phase$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
-	     manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520 ;
+	     manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1527 ;
   assign MUX_manager_workers_0_feeder_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
@@ -2411,7 +2419,7 @@ module sabrium_server(CLK,
 	     manager_workers_0_loader_started$whas ;
   assign MUX_manager_workers_0_loader_part$write_1__SEL_1 =
 	     manager_workers_0_loader_phase == 3'd3 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 &&
 	     !manager_reader_readers_1_broken ;
   assign MUX_manager_workers_0_loader_phase$write_1__SEL_1 =
 	     manager_workers_0_loader_phase == 3'd3 &&
@@ -2430,15 +2438,15 @@ module sabrium_server(CLK,
 	      manager_workers_0_loader_nextTransfer == 3'd5) ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1710 ;
+	     NOT_manager_workers_0_trouble_read__418_BIT_4__ETC___d1717 ;
   assign MUX_manager_workers_0_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1706 ;
+	     manager_workers_0_trouble_read__418_BIT_4_419__ETC___d1713 ;
   assign MUX_manager_workers_0_storer_address$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 !=
+	     SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581 !=
 	     12'd0 ;
   assign MUX_manager_workers_0_storer_storing$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
@@ -2455,10 +2463,10 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_1_feeder_offset$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft != 32'd0 &&
-	     !others_0_message_room__931_ULT_24___d1932 ;
+	     !others_0_message_room__938_ULT_24___d1939 ;
   assign MUX_manager_workers_1_feeder_phase$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
-	     manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969 ;
+	     manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1976 ;
   assign MUX_manager_workers_1_feeder_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft == 32'd0 &&
@@ -2482,7 +2490,7 @@ module sabrium_server(CLK,
 	     manager_workers_1_loader_started$whas ;
   assign MUX_manager_workers_1_loader_part$write_1__SEL_1 =
 	     manager_workers_1_loader_phase == 3'd3 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579 &&
 	     !manager_reader_readers_3_broken ;
   assign MUX_manager_workers_1_loader_phase$write_1__SEL_1 =
 	     manager_workers_1_loader_phase == 3'd3 &&
@@ -2501,15 +2509,15 @@ module sabrium_server(CLK,
 	      manager_workers_1_loader_nextTransfer == 3'd5) ;
   assign MUX_manager_workers_1_operator_wiped$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2149 ;
+	     NOT_manager_workers_1_trouble_read__868_BIT_4__ETC___d2156 ;
   assign MUX_manager_workers_1_phase$write_1__SEL_2 =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2145 ;
+	     manager_workers_1_trouble_read__868_BIT_4_869__ETC___d2152 ;
   assign MUX_manager_workers_1_storer_address$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 !=
+	     SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 !=
 	     12'd0 ;
   assign MUX_manager_workers_1_storer_storing$write_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
@@ -2526,8 +2534,8 @@ module sabrium_server(CLK,
   assign MUX_registers_misuse$write_1__SEL_1 =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523) &&
-	     IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2595 ;
+	      IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530) &&
+	     IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2602 ;
   assign MUX_registers_misuse$write_1__SEL_2 =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd64 &&
 	     slave_ar_held != 14'd66 &&
@@ -2540,7 +2548,7 @@ module sabrium_server(CLK,
 	     slave_ar_held != 14'd72 &&
 	     slave_ar_held != 14'd73 &&
 	     slave_ar_held != 14'd74 &&
-	     NOT_IF_slave_ar_full_read__419_THEN_slave_ar_h_ETC___d2858 ;
+	     NOT_IF_slave_ar_full_read__426_THEN_slave_ar_h_ETC___d2868 ;
   assign MUX_shared_pieces_sides_1$wset_1__SEL_1 =
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
@@ -2551,17 +2559,17 @@ module sabrium_server(CLK,
   assign MUX_manager_dispatcher_trouble$write_1__VAL_1 =
 	     { 1'd0, 4'b0 /* unspecified value */  } ;
   assign MUX_manager_dispatcher_trouble$write_1__VAL_2 =
-	     { manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034,
-	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 } ;
+	     { manager_dispatcher_trouble_read__032_BIT_4_033_ETC___d1041,
+	       IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1051 } ;
   assign MUX_manager_dispatcher_trouble$write_1__VAL_3 =
-	     { manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 ||
+	     { manager_dispatcher_trouble_read__032_BIT_4_033_ETC___d1041 ||
 	       manager_reader_gate_checked_full &&
 	       manager_reader_gate_left == 12'd0 &&
 	       manager_reader_gate_checked_held[46:42] == 5'd0 &&
 	       !manager_reader_gate_checked_held[0] ||
-	       _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1040,
-	       manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 ?
-		 IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 :
+	       _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1047,
+	       manager_dispatcher_trouble_read__032_BIT_4_033_ETC___d1041 ?
+		 IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1051 :
 		 ((manager_reader_gate_checked_full &&
 		   manager_reader_gate_left == 12'd0 &&
 		   manager_reader_gate_checked_held[46:42] == 5'd0 &&
@@ -2569,19 +2577,19 @@ module sabrium_server(CLK,
 		    4'd9 :
 		    4'd10) } ;
   assign MUX_manager_dispatcher_trouble$write_1__VAL_4 =
-	     { manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 ||
+	     { manager_dispatcher_trouble_read__032_BIT_4_033_ETC___d1041 ||
 	       manager_dispatcher_words[15:0] != 16'd1 ||
-	       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1056 ||
-	       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165 ||
-	       manager_dispatcher_words_read__022_BITS_186_TO_ETC___d1271 ||
+	       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1063 ||
+	       NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1172 ||
+	       manager_dispatcher_words_read__029_BITS_186_TO_ETC___d1278 ||
 	       manager_dispatcher_words[16],
-	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1282 } ;
+	       IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1289 } ;
   assign MUX_manager_reader_gate_left$write_1__VAL_1 =
 	     manager_reader_gate_checked_held[0] ?
 	       manager_reader_gate_checked_held[12:1] :
 	       12'd0 ;
   assign MUX_manager_reader_gate_left$write_1__VAL_2 =
-	     manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365 ?
+	     manager_reader_gate_left_read__44_ULE_0_CONCAT_ETC___d368 ?
 	       12'd0 :
 	       (manager_reader_gate_left -
 		{ 8'd0, ~manager_reader_gate_offset[3:0] }) -
@@ -2593,13 +2601,13 @@ module sabrium_server(CLK,
 	       _0_CONCAT_manager_workers_0_job_BITS_672_TO_662_ETC__q23[12:1] } ;
   assign MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_2 =
 	     { CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24,
-	       SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 } ;
+	       SEL_ARR_manager_workers_0_job_read__296_BITS_4_ETC___d1430 } ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 =
 	     { manager_workers_1_job[711:683],
 	       _0_CONCAT_manager_workers_1_job_BITS_672_TO_662_ETC__q25[12:1] } ;
   assign MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_2 =
 	     { CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
-	       SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 } ;
+	       SEL_ARR_manager_workers_1_job_read__751_BITS_4_ETC___d1880 } ;
   assign MUX_manager_reporter_count$write_1__VAL_2 =
 	     manager_reporter_count + 16'd1 ;
   assign MUX_manager_reporter_turn$write_1__VAL_1 =
@@ -2617,7 +2625,7 @@ module sabrium_server(CLK,
 	     queue_feed[15:0] >= manager_workers_0_job[552:537] ;
   assign MUX_manager_workers_0_feeder_halves_high$write_1__VAL_1 =
 	     !manager_workers_0_feeder_halves_high &&
-	     !manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1541 ;
+	     !manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1548 ;
   assign MUX_manager_workers_0_feeder_offset$write_1__VAL_2 =
 	     manager_workers_0_feeder_offset +
 	     { 24'd0, controller$message_room[5:1] } ;
@@ -2627,8 +2635,8 @@ module sabrium_server(CLK,
 	     manager_workers_0_job[777] ? 2'd1 : 2'd3 ;
   assign MUX_manager_workers_0_held$write_1__VAL_2 =
 	     (manager_workers_0_held[11:0] != 12'd0 &&
-	      (!manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 ||
-	       !manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693)) ?
+	      (!manager_workers_0_held_read__619_BITS_75_TO_12_ETC___d1698 ||
+	       !manager_workers_0_held_read__619_BITS_11_TO_0__ETC___d1700)) ?
 	       76'd0 :
 	       { manager_workers_0_job[484:421],
 		 manager_workers_0_job[496:485] } ;
@@ -2651,7 +2659,7 @@ module sabrium_server(CLK,
   end
   assign MUX_manager_workers_0_loader_phase$write_1__VAL_5 =
 	     (manager_workers_0_job[661:598] != 64'd0 &&
-	      manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ?
+	      manager_workers_0_loader_tags_response__365_EQ_ETC___d1366) ?
 	       3'd4 :
 	       3'd3 ;
   assign MUX_manager_workers_0_loader_tags$request_1__VAL_2 =
@@ -2662,10 +2670,10 @@ module sabrium_server(CLK,
 	       64'd0 :
 	       manager_workers_0_job[661:598] ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619,
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1626,
 	       12'd0 } ;
   assign MUX_manager_workers_0_operator_wiped$wset_1__VAL_4 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619,
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1626,
 	       manager_workers_0_trouble[4] ?
 		 12'd0 :
 		 manager_workers_0_held[11:0] } ;
@@ -2687,8 +2695,8 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_0_trouble$write_1__VAL_2 =
 	     { manager_workers_0_trouble[4] ||
 	       manager_workers_0_phase == 3'd4 && controller$status[14] ||
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667,
-	       IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d1680 } ;
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1674,
+	       IF_manager_workers_0_trouble_read__418_BIT_4_4_ETC___d1687 } ;
   assign MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_2 =
 	     manager_workers_1_feeder_bytesLeft - 32'd4 ;
   assign MUX_manager_workers_1_feeder_bytesLeft$write_1__VAL_3 =
@@ -2700,7 +2708,7 @@ module sabrium_server(CLK,
 	     queue_feed[15:0] >= manager_workers_1_job[552:537] ;
   assign MUX_manager_workers_1_feeder_halves_high$write_1__VAL_1 =
 	     !manager_workers_1_feeder_halves_high &&
-	     !manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1990 ;
+	     !manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1997 ;
   assign MUX_manager_workers_1_feeder_offset$write_1__VAL_2 =
 	     manager_workers_1_feeder_offset +
 	     { 24'd0, others_0$message_room[5:1] } ;
@@ -2710,8 +2718,8 @@ module sabrium_server(CLK,
 	     manager_workers_1_job[777] ? 2'd1 : 2'd3 ;
   assign MUX_manager_workers_1_held$write_1__VAL_2 =
 	     (manager_workers_1_held[11:0] != 12'd0 &&
-	      (!manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 ||
-	       !manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132)) ?
+	      (!manager_workers_1_held_read__061_BITS_75_TO_12_ETC___d2137 ||
+	       !manager_workers_1_held_read__061_BITS_11_TO_0__ETC___d2139)) ?
 	       76'd0 :
 	       { manager_workers_1_job[484:421],
 		 manager_workers_1_job[496:485] } ;
@@ -2727,7 +2735,7 @@ module sabrium_server(CLK,
 	       manager_workers_1_loader_part + 2'd1 ;
   assign MUX_manager_workers_1_loader_phase$write_1__VAL_5 =
 	     (manager_workers_1_job[661:598] != 64'd0 &&
-	      manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ?
+	      manager_workers_1_loader_tags_response__815_EQ_ETC___d1816) ?
 	       3'd4 :
 	       3'd3 ;
   assign MUX_manager_workers_1_loader_tags$request_1__VAL_2 =
@@ -2738,7 +2746,7 @@ module sabrium_server(CLK,
 	       64'd0 :
 	       manager_workers_1_job[661:598] ;
   assign MUX_manager_workers_1_operator_wiped$wset_1__VAL_4 =
-	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619,
+	     { IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1626,
 	       manager_workers_1_trouble[4] ?
 		 12'd0 :
 		 manager_workers_1_held[11:0] } ;
@@ -2760,14 +2768,14 @@ module sabrium_server(CLK,
   assign MUX_manager_workers_1_trouble$write_1__VAL_2 =
 	     { manager_workers_1_trouble[4] ||
 	       manager_workers_1_phase == 3'd4 && others_0$status[14] ||
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2106,
-	       IF_manager_workers_1_trouble_read__861_BIT_4_8_ETC___d2119 } ;
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d2113,
+	       IF_manager_workers_1_trouble_read__868_BIT_4_8_ETC___d2126 } ;
   assign MUX_manager_writer_gate_left$write_1__VAL_1 =
 	     manager_writer_gate_checked_held[0] ?
 	       manager_writer_gate_checked_held[12:1] :
 	       12'd0 ;
   assign MUX_manager_writer_gate_left$write_1__VAL_2 =
-	     manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780 ?
+	     manager_writer_gate_left_read__64_ULE_0_CONCAT_ETC___d787 ?
 	       12'd0 :
 	       (manager_writer_gate_left -
 		{ 8'd0, ~manager_writer_gate_offset[3:0] }) -
@@ -2792,13 +2800,13 @@ module sabrium_server(CLK,
     endcase
   end
   assign MUX_others_0$message_put_1__VAL_2 =
-	     { manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969,
-	       piece_data__h51409 } ;
+	     { manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1976,
+	       piece_data__h51484 } ;
   assign MUX_registers_misuse$write_1__VAL_1 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd4 ;
   assign MUX_shared_pieces_sides_1$wset_1__VAL_2 =
-	     { manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520,
-	       x_data__h41155 } ;
+	     { manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1527,
+	       x_data__h41230 } ;
   always@(manager_workers_0_storer_nextTransfer or manager_workers_0_job)
   begin
     case (manager_workers_0_storer_nextTransfer)
@@ -2820,14 +2828,14 @@ module sabrium_server(CLK,
   end
 
   // inlined wires
-  assign queue_written$wget = { x__h67196, slave_w_held[35:4] } ;
+  assign queue_written$wget = { x__h67309, slave_w_held[35:4] } ;
   assign queue_written$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
-	     IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 ;
+	     IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2513 ;
   assign shared_commands_sides_0$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held == 14'd3 &&
-	     NOT_slave_w_held_read__468_BITS_35_TO_4_474_EQ_ETC___d2629 ;
+	     NOT_slave_w_held_read__475_BITS_35_TO_4_481_EQ_ETC___d2636 ;
   assign shared_commands_sides_1$wget =
 	     (manager_workers_0_operator_waiting[3] &&
 	      !controller$status[15] &&
@@ -2845,7 +2853,7 @@ module sabrium_server(CLK,
 	     { slave_aw_held[11:0], slave_w_held[35:4] } ;
   assign shared_instructions_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 &&
+	     IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530 &&
 	     slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held[13:12] == 2'd1 &&
 	     queue_mode == 3'd0 &&
@@ -2855,7 +2863,7 @@ module sabrium_server(CLK,
   assign shared_instructions_sides_1$wget =
 	     { manager_workers_0_loader_instruction,
 	       manager_workers_0_loader_part,
-	       value__h39275 } ;
+	       value__h39350 } ;
   assign shared_reads_sides_0$whas =
 	     WILL_FIRE_RL_slave_request && slave_ar_held[13:12] == 2'd2 &&
 	     queue_mode == 3'd0 &&
@@ -2865,25 +2873,25 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_0_storer_advance &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 !=
+	     SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_0_storer_store ;
   assign shared_writes_sides_0$wget =
-	     { slave_aw_held[11:1], x__h67224, x__h67252 } ;
+	     { slave_aw_held[11:1], x__h67341, x__h67369 } ;
   assign shared_writes_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_slave_w_held_read__468_BITS_3_TO_0_469_EQ__ETC___d2604 ;
+	     NOT_slave_w_held_read__475_BITS_3_TO_0_476_EQ__ETC___d2611 ;
   assign shared_writes_sides_1$wget =
-	     { manager_workers_0_loader_address, 8'd255, value__h39277 } ;
+	     { manager_workers_0_loader_address, 8'd255, value__h39352 } ;
   assign shared_writes_sides_1$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 &&
 	     !manager_reader_readers_1_broken ;
   assign shared_pieces_sides_0$wget =
 	     { slave_aw_held == 14'd13, slave_w_held[35:4] } ;
   assign shared_pieces_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 &&
+	     IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530 &&
 	     slave_w_held[3:0] == 4'd15 &&
 	     (slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
 	     (queue_mode != 3'd0 || !controller$status[14]) ;
@@ -2900,12 +2908,12 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_1_held_next$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
 	     (manager_workers_0_job[661:598] == 64'd0 ||
-	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ||
+	      !manager_workers_0_loader_tags_response__365_EQ_ETC___d1366) ||
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_2 ;
   assign manager_reader_gate_requests_3_held_next$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ||
+	      !manager_workers_1_loader_tags_response__815_EQ_ETC___d1816) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_reader_readers_1_started$wget =
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1 ?
@@ -2914,7 +2922,7 @@ module sabrium_server(CLK,
   assign manager_reader_readers_1_started$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
 	     (manager_workers_0_job[661:598] == 64'd0 ||
-	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ||
+	      !manager_workers_0_loader_tags_response__365_EQ_ETC___d1366) ||
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_2 ;
   assign manager_reader_readers_3_started$wget =
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 ?
@@ -2923,7 +2931,7 @@ module sabrium_server(CLK,
   assign manager_reader_readers_3_started$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ||
+	      !manager_workers_1_loader_tags_response__815_EQ_ETC___d1816) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_workers_0_given$wget =
 	     { manager_dispatcher_number,
@@ -2968,11 +2976,11 @@ module sabrium_server(CLK,
 	       manager_dispatcher_words[799:771],
 	       manager_dispatcher_words[813:803],
 	       manager_dispatcher_words[827:816],
-	       manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034,
-	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 } ;
+	       manager_dispatcher_trouble_read__032_BIT_4_033_ETC___d1041,
+	       IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1051 } ;
   assign manager_workers_0_given$whas =
 	     WILL_FIRE_RL_manager_dispatch &&
-	     NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2326 ==
+	     NOT_manager_workers_0_phase_read__466_EQ_0_617_ETC___d2333 ==
 	     1'd0 ;
   always@(MUX_manager_workers_0_operator_wiped$wset_1__SEL_1 or
 	  MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 or
@@ -3000,7 +3008,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_0_operator_wiped$whas =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1710 ||
+	     NOT_manager_workers_0_trouble_read__418_BIT_4__ETC___d1717 ||
 	     WILL_FIRE_RL_manager_workers_0_drain &&
 	     manager_workers_0_trouble[4] &&
 	     manager_workers_0_held[11:0] != 12'd0 ||
@@ -3017,10 +3025,10 @@ module sabrium_server(CLK,
 	       64'd0 ;
   assign manager_workers_0_loader_started$whas =
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1711 ;
+	     NOT_manager_workers_0_trouble_read__418_BIT_4__ETC___d1718 ;
   assign manager_workers_1_given$whas =
 	     WILL_FIRE_RL_manager_dispatch &&
-	     NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2326 ==
+	     NOT_manager_workers_0_phase_read__466_EQ_0_617_ETC___d2333 ==
 	     1'd1 ;
   always@(MUX_manager_workers_1_operator_wiped$wset_1__SEL_1 or
 	  MUX_manager_workers_0_operator_wiped$wset_1__VAL_1 or
@@ -3048,7 +3056,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_1_operator_wiped$whas =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2149 ||
+	     NOT_manager_workers_1_trouble_read__868_BIT_4__ETC___d2156 ||
 	     WILL_FIRE_RL_manager_workers_1_drain &&
 	     manager_workers_1_trouble[4] &&
 	     manager_workers_1_held[11:0] != 12'd0 ||
@@ -3065,40 +3073,45 @@ module sabrium_server(CLK,
 	       64'd0 ;
   assign manager_workers_1_loader_started$whas =
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2150 ;
+	     NOT_manager_workers_1_trouble_read__868_BIT_4__ETC___d2157 ;
   assign manager_reader_gate_requests_0_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
-	     manager_reader_gate_turn == 5'd0 &&
-	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 ;
+	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 ==
+	     5'd0 &&
+	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 ;
   assign manager_reader_gate_requests_1_entering$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
 	     (manager_workers_0_job[661:598] == 64'd0 ||
-	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ||
+	      !manager_workers_0_loader_tags_response__365_EQ_ETC___d1366) ||
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_2 ;
   assign manager_reader_gate_requests_1_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
-	     manager_reader_gate_turn == 5'd1 &&
-	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 ;
+	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 ==
+	     5'd1 &&
+	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 ;
   assign manager_reader_gate_requests_2_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
-	     manager_reader_gate_turn == 5'd2 &&
-	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 ;
+	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 ==
+	     5'd2 &&
+	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 ;
   assign manager_reader_gate_requests_3_entering$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ||
+	      !manager_workers_1_loader_tags_response__815_EQ_ETC___d1816) ||
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_2 ;
   assign manager_reader_gate_requests_3_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
-	     manager_reader_gate_turn == 5'd3 &&
-	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 ;
+	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 ==
+	     5'd3 &&
+	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 ;
   assign manager_reader_gate_requests_4_leaving$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
-	     manager_reader_gate_turn == 5'd4 &&
-	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 ;
+	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 ==
+	     5'd4 &&
+	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 ;
   assign manager_reader_gate_checked_entering$whas =
 	     WILL_FIRE_RL_manager_reader_gate_check &&
-	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 ;
+	     SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 ;
   assign manager_reader_gate_bursts_leaving$whas =
 	     manager_reader_gate_bursts_full && m_axi_arready ;
   assign manager_reader_beats_halves_0_entering$whas =
@@ -3115,52 +3128,55 @@ module sabrium_server(CLK,
 	     manager_reader_beats_read == 1'd1 ;
   assign manager_reader_kept$whas =
 	     !MUX_manager_dispatcher_phase$write_1__SEL_1 &&
-	     NOT_manager_reader_gate_checked_full_read__57__ETC___d470 ||
+	     NOT_manager_reader_gate_checked_full_read__57__ETC___d473 ||
 	     !manager_reader_readers_1_started$whas &&
-	     NOT_manager_reader_gate_checked_full_read__57__ETC___d507 ||
+	     NOT_manager_reader_gate_checked_full_read__57__ETC___d510 ||
 	     !MUX_manager_workers_0_feeder_offset$write_1__SEL_2 &&
-	     NOT_manager_reader_gate_checked_full_read__57__ETC___d544 ||
+	     NOT_manager_reader_gate_checked_full_read__57__ETC___d547 ||
 	     !manager_reader_readers_3_started$whas &&
-	     NOT_manager_reader_gate_checked_full_read__57__ETC___d581 ||
+	     NOT_manager_reader_gate_checked_full_read__57__ETC___d584 ||
 	     !MUX_manager_workers_1_feeder_offset$write_1__SEL_2 &&
-	     NOT_manager_reader_gate_checked_full_read__57__ETC___d618 ;
+	     NOT_manager_reader_gate_checked_full_read__57__ETC___d621 ;
   assign manager_reader_readers_1_taken$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 &&
 	     !manager_reader_readers_1_broken ||
 	     manager_workers_0_loader_phase == 3'd3 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1402 ;
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1409 ;
   assign manager_reader_readers_2_taken$whas =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
 	     (manager_workers_0_feeder_halves_high ||
-	      manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1541) ||
+	      manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1548) ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_abandon ;
   assign manager_reader_readers_3_taken$whas =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579 &&
 	     !manager_reader_readers_3_broken ||
 	     manager_workers_1_loader_phase == 3'd3 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1852 ;
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1859 ;
   assign manager_reader_readers_4_taken$whas =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
 	     (manager_workers_1_feeder_halves_high ||
-	      manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1990) ||
+	      manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1997) ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_abandon ;
   assign manager_writer_gate_requests_0_leaving$whas =
 	     WILL_FIRE_RL_manager_writer_gate_check &&
-	     manager_writer_gate_turn == 5'd0 &&
-	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ;
+	     IF_manager_writer_gate_requests_0_full_read__4_ETC___d722 ==
+	     5'd0 &&
+	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723 ;
   assign manager_writer_gate_requests_1_leaving$whas =
 	     WILL_FIRE_RL_manager_writer_gate_check &&
-	     manager_writer_gate_turn == 5'd1 &&
-	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ;
+	     IF_manager_writer_gate_requests_0_full_read__4_ETC___d722 ==
+	     5'd1 &&
+	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723 ;
   assign manager_writer_gate_requests_2_leaving$whas =
 	     WILL_FIRE_RL_manager_writer_gate_check &&
-	     manager_writer_gate_turn == 5'd2 &&
-	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ;
+	     IF_manager_writer_gate_requests_0_full_read__4_ETC___d722 ==
+	     5'd2 &&
+	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723 ;
   assign manager_writer_gate_checked_entering$whas =
 	     WILL_FIRE_RL_manager_writer_gate_check &&
-	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ;
+	     SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723 ;
   assign manager_writer_gate_bursts_leaving$whas =
 	     manager_writer_gate_bursts_full && m_axi_awready ;
   assign manager_writer_beats_halves_0_entering$whas =
@@ -3178,7 +3194,7 @@ module sabrium_server(CLK,
   assign manager_workers_0_isReported$whas =
 	     WILL_FIRE_RL_manager_reporter_choose &&
 	     manager_reporter_turn == 1'd0 &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192 &&
 	     queue_mode != 3'd2 ||
 	     manager_reporter_writing && manager_reporter_turn == 1'd0 &&
 	     manager_writer_senders_0_left == 12'd0 &&
@@ -3192,7 +3208,7 @@ module sabrium_server(CLK,
   assign manager_workers_1_isReported$whas =
 	     WILL_FIRE_RL_manager_reporter_choose &&
 	     manager_reporter_turn == 1'd1 &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192 &&
 	     queue_mode != 3'd2 ||
 	     manager_reporter_writing && manager_reporter_turn == 1'd1 &&
 	     manager_writer_senders_0_left == 12'd0 &&
@@ -3214,13 +3230,13 @@ module sabrium_server(CLK,
 	     { manager_dispatcher_count,
 	       manager_reporter_count,
 	       !manager_reporter_writing && manager_reporter_failed &&
-	       manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187 !=
+	       manager_reporter_count_read__193_MINUS_queue_c_ETC___d2194 !=
 	       16'd0,
 	       manager_reporter_newest,
-	       manager_workers_0_feeder_phase_read__472_EQ_2__ETC___d2886,
-	       IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2890,
+	       manager_workers_0_feeder_phase_read__479_EQ_2__ETC___d2896,
+	       IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2900,
 	       manager_dispatcher_phase == 2'd0 &&
-	       manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2317 &&
+	       manager_workers_0_phase_read__466_EQ_0_617_AND_ETC___d2324 &&
 	       manager_workers_1_phase == 3'd0 &&
 	       !manager_workers_1_operator_waiting[3] &&
 	       !others_0$status[15] &&
@@ -3271,7 +3287,7 @@ module sabrium_server(CLK,
   end
   assign manager_dispatcher_phase$EN =
 	     WILL_FIRE_RL_manager_dispatcher_fetch && queue_mode == 3'd2 &&
-	     !manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 ||
+	     !manager_dispatcher_count_read__005_EQ_queue_su_ETC___d1006 ||
 	     manager_dispatcher_phase == 2'd2 &&
 	     (WILL_FIRE_RL_manager_dispatch || queue_mode != 3'd2) ||
 	     WILL_FIRE_RL_manager_dispatcher_check ;
@@ -3305,20 +3321,20 @@ module sabrium_server(CLK,
   end
   assign manager_dispatcher_trouble$EN =
 	     WILL_FIRE_RL_manager_dispatcher_fetch && queue_mode == 3'd2 &&
-	     !manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 ||
+	     !manager_dispatcher_count_read__005_EQ_queue_su_ETC___d1006 ||
 	     manager_dispatcher_phase == 2'd2 ||
 	     WILL_FIRE_RL_manager_dispatcher_receive ||
 	     WILL_FIRE_RL_manager_dispatcher_check ;
 
   // register manager_dispatcher_words
   assign manager_dispatcher_words$D_IN =
-	     { value__h39277, manager_dispatcher_words[1023:64] } ;
+	     { value__h39352, manager_dispatcher_words[1023:64] } ;
   assign manager_dispatcher_words$EN =
 	     WILL_FIRE_RL_manager_dispatcher_receive &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 &&
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 &&
 	     !manager_reader_readers_0_broken ;
 
   // register manager_reader_beats_halves_0_full
@@ -3330,11 +3346,11 @@ module sabrium_server(CLK,
 
   // register manager_reader_beats_halves_0_held
   assign manager_reader_beats_halves_0_held$D_IN =
-	     IF_manager_reader_beats_halves_0_full_read__76_ETC___d382 ?
+	     IF_manager_reader_beats_halves_0_full_read__79_ETC___d385 ?
 	       70'd0 :
-	       x_wget__h9661 ;
+	       x_wget__h9706 ;
   assign manager_reader_beats_halves_0_held$EN =
-	     IF_manager_reader_beats_halves_0_full_read__76_ETC___d382 ||
+	     IF_manager_reader_beats_halves_0_full_read__79_ETC___d385 ||
 	     manager_reader_beats_halves_0_entering$whas ;
 
   // register manager_reader_beats_halves_1_full
@@ -3346,11 +3362,11 @@ module sabrium_server(CLK,
 
   // register manager_reader_beats_halves_1_held
   assign manager_reader_beats_halves_1_held$D_IN =
-	     IF_manager_reader_beats_halves_1_full_read__92_ETC___d398 ?
+	     IF_manager_reader_beats_halves_1_full_read__95_ETC___d401 ?
 	       70'd0 :
-	       x_wget__h10029 ;
+	       x_wget__h10074 ;
   assign manager_reader_beats_halves_1_held$EN =
-	     IF_manager_reader_beats_halves_1_full_read__92_ETC___d398 ||
+	     IF_manager_reader_beats_halves_1_full_read__95_ETC___d401 ||
 	     manager_reader_beats_halves_1_entering$whas ;
 
   // register manager_reader_beats_read
@@ -3374,7 +3390,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_bursts_held$D_IN =
 	     IF_manager_reader_gate_bursts_full_read__73_TH_ETC___d279 ?
 	       73'd0 :
-	       x_wget__h7907 ;
+	       x_wget__h7924 ;
   assign manager_reader_gate_bursts_held$EN =
 	     IF_manager_reader_gate_bursts_full_read__73_TH_ETC___d279 ||
 	     WILL_FIRE_RL_manager_reader_gate_cut ;
@@ -3390,7 +3406,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_checked_held$D_IN =
 	     IF_manager_reader_gate_checked_full_read__57_T_ETC___d263 ?
 	       47'd0 :
-	       x_wget__h7434 ;
+	       x_wget__h7451 ;
   assign manager_reader_gate_checked_held$EN =
 	     IF_manager_reader_gate_checked_full_read__57_T_ETC___d263 ||
 	     manager_reader_gate_checked_entering$whas ;
@@ -3429,7 +3445,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_0_held$D_IN =
 	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d183 ?
 	       41'd0 :
-	       x_wget__h5536 ;
+	       x_wget__h5553 ;
   assign manager_reader_gate_requests_0_held$EN =
 	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d183 ||
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ;
@@ -3445,7 +3461,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_1_held$D_IN =
 	     IF_manager_reader_gate_requests_1_full_read__9_ETC___d199 ?
 	       41'd0 :
-	       x_wget__h5904 ;
+	       x_wget__h5921 ;
   assign manager_reader_gate_requests_1_held$EN =
 	     IF_manager_reader_gate_requests_1_full_read__9_ETC___d199 ||
 	     manager_reader_gate_requests_1_held_next$whas ;
@@ -3461,7 +3477,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_2_held$D_IN =
 	     IF_manager_reader_gate_requests_2_full_read__0_ETC___d215 ?
 	       41'd0 :
-	       x_wget__h6272 ;
+	       x_wget__h6289 ;
   assign manager_reader_gate_requests_2_held$EN =
 	     IF_manager_reader_gate_requests_2_full_read__0_ETC___d215 ||
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ;
@@ -3477,7 +3493,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_3_held$D_IN =
 	     IF_manager_reader_gate_requests_3_full_read__2_ETC___d231 ?
 	       41'd0 :
-	       x_wget__h6640 ;
+	       x_wget__h6657 ;
   assign manager_reader_gate_requests_3_held$EN =
 	     IF_manager_reader_gate_requests_3_full_read__2_ETC___d231 ||
 	     manager_reader_gate_requests_3_held_next$whas ;
@@ -3493,7 +3509,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_4_held$D_IN =
 	     IF_manager_reader_gate_requests_4_full_read__4_ETC___d247 ?
 	       41'd0 :
-	       x_wget__h7008 ;
+	       x_wget__h7025 ;
   assign manager_reader_gate_requests_4_held$EN =
 	     IF_manager_reader_gate_requests_4_full_read__4_ETC___d247 ||
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ;
@@ -3504,12 +3520,14 @@ module sabrium_server(CLK,
 	       5'd0 :
 	       manager_reader_gate_turn + 5'd1 ;
   assign manager_reader_gate_turn$EN =
-	     WILL_FIRE_RL_manager_reader_gate_check ;
+	     WILL_FIRE_RL_manager_reader_gate_check &&
+	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 ==
+	     manager_reader_gate_turn ;
 
   // register manager_reader_readers_0_broken
   assign manager_reader_readers_0_broken$D_IN =
 	     !MUX_manager_dispatcher_phase$write_1__SEL_1 &&
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ||
 	      manager_reader_readers_0_broken) ;
   assign manager_reader_readers_0_broken$EN =
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ||
@@ -3517,25 +3535,25 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd0 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d449 ;
 
   // register manager_reader_readers_0_left
   assign manager_reader_readers_0_left$D_IN =
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ?
-	       x_wget__h5536[11:0] :
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d452 ;
+	       x_wget__h5553[11:0] :
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d455 ;
   assign manager_reader_readers_0_left$EN =
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ||
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd0 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d449 ;
 
   // register manager_reader_readers_1_broken
   assign manager_reader_readers_1_broken$D_IN =
 	     !manager_reader_readers_1_started$whas &&
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ||
 	      manager_reader_readers_1_broken) ;
   assign manager_reader_readers_1_broken$EN =
 	     manager_reader_readers_1_started$whas ||
@@ -3543,25 +3561,25 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd1 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d489 ;
 
   // register manager_reader_readers_1_left
   assign manager_reader_readers_1_left$D_IN =
 	     manager_reader_readers_1_started$whas ?
 	       manager_reader_readers_1_started$wget[11:0] :
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d492 ;
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d495 ;
   assign manager_reader_readers_1_left$EN =
 	     manager_reader_readers_1_started$whas ||
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd1 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d489 ;
 
   // register manager_reader_readers_2_broken
   assign manager_reader_readers_2_broken$D_IN =
 	     !MUX_manager_workers_0_feeder_offset$write_1__SEL_2 &&
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ||
 	      manager_reader_readers_2_broken) ;
   assign manager_reader_readers_2_broken$EN =
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ||
@@ -3569,25 +3587,25 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd2 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d526 ;
 
   // register manager_reader_readers_2_left
   assign manager_reader_readers_2_left$D_IN =
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ?
-	       x_wget__h6272[11:0] :
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d529 ;
+	       x_wget__h6289[11:0] :
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d532 ;
   assign manager_reader_readers_2_left$EN =
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ||
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd2 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d526 ;
 
   // register manager_reader_readers_3_broken
   assign manager_reader_readers_3_broken$D_IN =
 	     !manager_reader_readers_3_started$whas &&
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ||
 	      manager_reader_readers_3_broken) ;
   assign manager_reader_readers_3_broken$EN =
 	     manager_reader_readers_3_started$whas ||
@@ -3595,25 +3613,25 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd3 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d560 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d563 ;
 
   // register manager_reader_readers_3_left
   assign manager_reader_readers_3_left$D_IN =
 	     manager_reader_readers_3_started$whas ?
 	       manager_reader_readers_3_started$wget[11:0] :
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d566 ;
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d569 ;
   assign manager_reader_readers_3_left$EN =
 	     manager_reader_readers_3_started$whas ||
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd3 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d560 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d563 ;
 
   // register manager_reader_readers_4_broken
   assign manager_reader_readers_4_broken$D_IN =
 	     !MUX_manager_workers_1_feeder_offset$write_1__SEL_2 &&
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ||
 	      manager_reader_readers_4_broken) ;
   assign manager_reader_readers_4_broken$EN =
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ||
@@ -3621,20 +3639,20 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd4 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d597 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d600 ;
 
   // register manager_reader_readers_4_left
   assign manager_reader_readers_4_left$D_IN =
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ?
-	       x_wget__h7008[11:0] :
-	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d603 ;
+	       x_wget__h7025[11:0] :
+	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d606 ;
   assign manager_reader_readers_4_left$EN =
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ||
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd4 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d597 ;
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d600 ;
 
   // register manager_reporter_count
   assign manager_reporter_count$D_IN =
@@ -3652,11 +3670,11 @@ module sabrium_server(CLK,
 	     !MUX_manager_reporter_failed$write_1__SEL_1 ;
   assign manager_reporter_failed$EN =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213 ||
+	     manager_reporter_count_read__193_MINUS_queue_c_ETC___d2220 ||
 	     manager_reporter_writing &&
-	     manager_writer_gate_checked_full_read__85_AND__ETC___d2302 ;
+	     manager_writer_gate_checked_full_read__88_AND__ETC___d2309 ;
 
   // register manager_reporter_newest
   always@(manager_reporter_turn or
@@ -3680,7 +3698,7 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_left == 12'd0 &&
 	     manager_writer_senders_0_unanswered == 10'd0 ||
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
+	     SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192 &&
 	     (manager_workers_0_phase == 3'd7 ||
 	      manager_workers_1_phase == 3'd7) ;
 
@@ -3691,11 +3709,11 @@ module sabrium_server(CLK,
 	       MUX_manager_reporter_word$write_1__VAL_2 ;
   assign manager_reporter_word$EN =
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213 ||
+	     manager_reporter_count_read__193_MINUS_queue_c_ETC___d2220 ||
 	     manager_writer_senders_0_granted &&
-	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 &&
+	     SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1609 &&
 	     manager_reporter_writing ;
 
   // register manager_reporter_writing
@@ -3706,9 +3724,9 @@ module sabrium_server(CLK,
 	     manager_writer_senders_0_left == 12'd0 &&
 	     manager_writer_senders_0_unanswered == 10'd0 ||
 	     WILL_FIRE_RL_manager_reporter_choose &&
-	     !SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 &&
+	     !SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192 &&
 	     queue_mode == 3'd2 &&
-	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213 ;
+	     manager_reporter_count_read__193_MINUS_queue_c_ETC___d2220 ;
 
   // register manager_workers_0_fault
   assign manager_workers_0_fault$D_IN =
@@ -3781,7 +3799,7 @@ module sabrium_server(CLK,
 	     manager_workers_0_job[777] ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft != 32'd0 &&
-	     !controller_message_room__482_ULT_24___d1483 ||
+	     !controller_message_room__489_ULT_24___d1490 ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_resume ;
 
   // register manager_workers_0_feeder_phase
@@ -3812,7 +3830,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_0_feeder_phase$EN =
 	     WILL_FIRE_RL_manager_workers_0_feeder_deliver &&
-	     manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520 ||
+	     manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1527 ||
 	     WILL_FIRE_RL_manager_workers_0_feeder_request &&
 	     manager_workers_0_feeder_bytesLeft == 32'd0 &&
 	     (manager_workers_0_feeder_continues ||
@@ -3842,19 +3860,19 @@ module sabrium_server(CLK,
 
   // register manager_workers_0_loader_address
   assign manager_workers_0_loader_address$D_IN =
-	     (SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
+	     (SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 &&
 	      !manager_reader_readers_1_broken) ?
 	       manager_workers_0_loader_address + 11'd1 :
 	       CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q36 ;
   assign manager_workers_0_loader_address$EN =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1434 ;
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1441 ;
 
   // register manager_workers_0_loader_halves_high
   assign manager_workers_0_loader_halves_high$D_IN =
 	     !manager_workers_0_loader_halves_high &&
 	     (manager_workers_0_loader_part != 2'd2 ||
-	      !manager_workers_0_loader_instruction_read__378_ETC___d1399) ;
+	      !manager_workers_0_loader_instruction_read__385_ETC___d1406) ;
   assign manager_workers_0_loader_halves_high$EN =
 	     MUX_manager_workers_0_loader_part$write_1__SEL_1 ;
 
@@ -3866,9 +3884,9 @@ module sabrium_server(CLK,
   assign manager_workers_0_loader_instruction$EN =
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
 	     (manager_workers_0_job[661:598] == 64'd0 ||
-	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ||
+	      !manager_workers_0_loader_tags_response__365_EQ_ETC___d1366) ||
 	     manager_workers_0_loader_phase == 3'd3 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 &&
 	     !manager_reader_readers_1_broken &&
 	     manager_workers_0_loader_part == 2'd2 ;
 
@@ -3893,11 +3911,11 @@ module sabrium_server(CLK,
 	       2'd0 ;
   assign manager_workers_0_loader_part$EN =
 	     manager_workers_0_loader_phase == 3'd3 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 &&
 	     !manager_reader_readers_1_broken ||
 	     WILL_FIRE_RL_manager_workers_0_loader_lookUp &&
 	     (manager_workers_0_job[661:598] == 64'd0 ||
-	      !manager_workers_0_loader_tags_response__358_EQ_ETC___d1359) ;
+	      !manager_workers_0_loader_tags_response__365_EQ_ETC___d1366) ;
 
   // register manager_workers_0_loader_phase
   always@(MUX_manager_workers_0_loader_phase$write_1__SEL_3 or
@@ -4029,7 +4047,7 @@ module sabrium_server(CLK,
   assign manager_workers_0_phase$EN =
 	     WILL_FIRE_RL_manager_workers_0_run && controller$status[13] ||
 	     WILL_FIRE_RL_manager_workers_0_evict &&
-	     manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1706 ||
+	     manager_workers_0_trouble_read__418_BIT_4_419__ETC___d1713 ||
 	     WILL_FIRE_RL_manager_workers_0_load ||
 	     WILL_FIRE_RL_manager_workers_0_prime ||
 	     WILL_FIRE_RL_manager_workers_0_report ||
@@ -4162,7 +4180,7 @@ module sabrium_server(CLK,
 	     manager_workers_1_job[777] ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft != 32'd0 &&
-	     !others_0_message_room__931_ULT_24___d1932 ||
+	     !others_0_message_room__938_ULT_24___d1939 ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_resume ;
 
   // register manager_workers_1_feeder_phase
@@ -4193,7 +4211,7 @@ module sabrium_server(CLK,
   end
   assign manager_workers_1_feeder_phase$EN =
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver &&
-	     manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969 ||
+	     manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1976 ||
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
 	     manager_workers_1_feeder_bytesLeft == 32'd0 &&
 	     (manager_workers_1_feeder_continues ||
@@ -4223,19 +4241,19 @@ module sabrium_server(CLK,
 
   // register manager_workers_1_loader_address
   assign manager_workers_1_loader_address$D_IN =
-	     (SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
+	     (SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579 &&
 	      !manager_reader_readers_3_broken) ?
 	       manager_workers_1_loader_address + 11'd1 :
 	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q37 ;
   assign manager_workers_1_loader_address$EN =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1884 ;
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1891 ;
 
   // register manager_workers_1_loader_halves_high
   assign manager_workers_1_loader_halves_high$D_IN =
 	     !manager_workers_1_loader_halves_high &&
 	     (manager_workers_1_loader_part != 2'd2 ||
-	      !manager_workers_1_loader_instruction_read__828_ETC___d1849) ;
+	      !manager_workers_1_loader_instruction_read__835_ETC___d1856) ;
   assign manager_workers_1_loader_halves_high$EN =
 	     MUX_manager_workers_1_loader_part$write_1__SEL_1 ;
 
@@ -4247,9 +4265,9 @@ module sabrium_server(CLK,
   assign manager_workers_1_loader_instruction$EN =
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ||
+	      !manager_workers_1_loader_tags_response__815_EQ_ETC___d1816) ||
 	     manager_workers_1_loader_phase == 3'd3 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579 &&
 	     !manager_reader_readers_3_broken &&
 	     manager_workers_1_loader_part == 2'd2 ;
 
@@ -4274,11 +4292,11 @@ module sabrium_server(CLK,
 	       2'd0 ;
   assign manager_workers_1_loader_part$EN =
 	     manager_workers_1_loader_phase == 3'd3 &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579 &&
 	     !manager_reader_readers_3_broken ||
 	     WILL_FIRE_RL_manager_workers_1_loader_lookUp &&
 	     (manager_workers_1_job[661:598] == 64'd0 ||
-	      !manager_workers_1_loader_tags_response__808_EQ_ETC___d1809) ;
+	      !manager_workers_1_loader_tags_response__815_EQ_ETC___d1816) ;
 
   // register manager_workers_1_loader_phase
   always@(MUX_manager_workers_1_loader_phase$write_1__SEL_3 or
@@ -4408,7 +4426,7 @@ module sabrium_server(CLK,
   assign manager_workers_1_phase$EN =
 	     WILL_FIRE_RL_manager_workers_1_run && others_0$status[13] ||
 	     WILL_FIRE_RL_manager_workers_1_evict &&
-	     manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2145 ||
+	     manager_workers_1_trouble_read__868_BIT_4_869__ETC___d2152 ||
 	     WILL_FIRE_RL_manager_workers_1_load ||
 	     WILL_FIRE_RL_manager_workers_1_prime ||
 	     WILL_FIRE_RL_manager_workers_1_report ||
@@ -4434,7 +4452,7 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 !=
+	     SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
 
@@ -4485,11 +4503,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_beats_halves_0_held
   assign manager_writer_beats_halves_0_held$D_IN =
-	     IF_manager_writer_beats_halves_0_full_read__91_ETC___d797 ?
+	     IF_manager_writer_beats_halves_0_full_read__98_ETC___d804 ?
 	       65'd0 :
-	       x_wget__h18727 ;
+	       x_wget__h18802 ;
   assign manager_writer_beats_halves_0_held$EN =
-	     IF_manager_writer_beats_halves_0_full_read__91_ETC___d797 ||
+	     IF_manager_writer_beats_halves_0_full_read__98_ETC___d804 ||
 	     manager_writer_beats_halves_0_entering$whas ;
 
   // register manager_writer_beats_halves_1_full
@@ -4501,11 +4519,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_beats_halves_1_held
   assign manager_writer_beats_halves_1_held$D_IN =
-	     IF_manager_writer_beats_halves_1_full_read__07_ETC___d813 ?
+	     IF_manager_writer_beats_halves_1_full_read__14_ETC___d820 ?
 	       65'd0 :
-	       x_wget__h19095 ;
+	       x_wget__h19170 ;
   assign manager_writer_beats_halves_1_held$EN =
-	     IF_manager_writer_beats_halves_1_full_read__07_ETC___d813 ||
+	     IF_manager_writer_beats_halves_1_full_read__14_ETC___d820 ||
 	     manager_writer_beats_halves_1_entering$whas ;
 
   // register manager_writer_beats_read
@@ -4526,11 +4544,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_gate_bursts_held
   assign manager_writer_gate_bursts_held$D_IN =
-	     IF_manager_writer_gate_bursts_full_read__01_TH_ETC___d707 ?
+	     IF_manager_writer_gate_bursts_full_read__04_TH_ETC___d710 ?
 	       73'd0 :
-	       x_wget__h17151 ;
+	       x_wget__h17197 ;
   assign manager_writer_gate_bursts_held$EN =
-	     IF_manager_writer_gate_bursts_full_read__01_TH_ETC___d707 ||
+	     IF_manager_writer_gate_bursts_full_read__04_TH_ETC___d710 ||
 	     WILL_FIRE_RL_manager_writer_gate_cut ;
 
   // register manager_writer_gate_checked_full
@@ -4542,11 +4560,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_gate_checked_held
   assign manager_writer_gate_checked_held$D_IN =
-	     IF_manager_writer_gate_checked_full_read__85_T_ETC___d691 ?
+	     IF_manager_writer_gate_checked_full_read__88_T_ETC___d694 ?
 	       47'd0 :
-	       x_wget__h16679 ;
+	       x_wget__h16725 ;
   assign manager_writer_gate_checked_held$EN =
-	     IF_manager_writer_gate_checked_full_read__85_T_ETC___d691 ||
+	     IF_manager_writer_gate_checked_full_read__88_T_ETC___d694 ||
 	     manager_writer_gate_checked_entering$whas ;
 
   // register manager_writer_gate_id
@@ -4581,11 +4599,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_gate_requests_0_held
   assign manager_writer_gate_requests_0_held$D_IN =
-	     IF_manager_writer_gate_requests_0_full_read__3_ETC___d643 ?
+	     IF_manager_writer_gate_requests_0_full_read__4_ETC___d646 ?
 	       41'd0 :
-	       x_wget__h15524 ;
+	       x_wget__h15570 ;
   assign manager_writer_gate_requests_0_held$EN =
-	     IF_manager_writer_gate_requests_0_full_read__3_ETC___d643 ||
+	     IF_manager_writer_gate_requests_0_full_read__4_ETC___d646 ||
 	     MUX_manager_reporter_failed$write_1__SEL_1 ;
 
   // register manager_writer_gate_requests_1_full
@@ -4597,11 +4615,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_gate_requests_1_held
   assign manager_writer_gate_requests_1_held$D_IN =
-	     IF_manager_writer_gate_requests_1_full_read__5_ETC___d659 ?
+	     IF_manager_writer_gate_requests_1_full_read__5_ETC___d662 ?
 	       41'd0 :
-	       x_wget__h15892 ;
+	       x_wget__h15938 ;
   assign manager_writer_gate_requests_1_held$EN =
-	     IF_manager_writer_gate_requests_1_full_read__5_ETC___d659 ||
+	     IF_manager_writer_gate_requests_1_full_read__5_ETC___d662 ||
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ;
 
   // register manager_writer_gate_requests_2_full
@@ -4613,11 +4631,11 @@ module sabrium_server(CLK,
 
   // register manager_writer_gate_requests_2_held
   assign manager_writer_gate_requests_2_held$D_IN =
-	     IF_manager_writer_gate_requests_2_full_read__6_ETC___d675 ?
+	     IF_manager_writer_gate_requests_2_full_read__7_ETC___d678 ?
 	       41'd0 :
-	       x_wget__h16260 ;
+	       x_wget__h16306 ;
   assign manager_writer_gate_requests_2_held$EN =
-	     IF_manager_writer_gate_requests_2_full_read__6_ETC___d675 ||
+	     IF_manager_writer_gate_requests_2_full_read__7_ETC___d678 ||
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ;
 
   // register manager_writer_gate_turn
@@ -4626,7 +4644,9 @@ module sabrium_server(CLK,
 	       5'd0 :
 	       manager_writer_gate_turn + 5'd1 ;
   assign manager_writer_gate_turn$EN =
-	     WILL_FIRE_RL_manager_writer_gate_check ;
+	     WILL_FIRE_RL_manager_writer_gate_check &&
+	     IF_manager_writer_gate_requests_0_full_read__4_ETC___d722 ==
+	     manager_writer_gate_turn ;
 
   // register manager_writer_response
   assign manager_writer_response$D_IN =
@@ -4635,7 +4655,7 @@ module sabrium_server(CLK,
 
   // register manager_writer_senders_0_granted
   assign manager_writer_senders_0_granted$D_IN =
-	     manager_writer_gate_checked_full_read__85_AND__ETC___d827 &&
+	     manager_writer_gate_checked_full_read__88_AND__ETC___d834 &&
 	     manager_writer_gate_checked_held[0] ||
 	     manager_writer_senders_0_granted &&
 	     (!MUX_manager_reporter_word$write_1__SEL_2 ||
@@ -4645,24 +4665,24 @@ module sabrium_server(CLK,
   // register manager_writer_senders_0_left
   assign manager_writer_senders_0_left$D_IN =
 	     MUX_manager_reporter_failed$write_1__SEL_1 ?
-	       x_wget__h15524[11:0] :
-	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d827 &&
+	       x_wget__h15570[11:0] :
+	       ((manager_writer_gate_checked_full_read__88_AND__ETC___d834 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  12'd0 :
 		  manager_writer_senders_0_left - 12'd1) ;
   assign manager_writer_senders_0_left$EN =
 	     MUX_manager_reporter_failed$write_1__SEL_1 ||
-	     manager_writer_gate_checked_full_read__85_AND__ETC___d827 &&
+	     manager_writer_gate_checked_full_read__88_AND__ETC___d834 &&
 	     !manager_writer_gate_checked_held[0] ||
 	     MUX_manager_reporter_word$write_1__SEL_2 ;
 
   // register manager_writer_senders_0_place
   assign manager_writer_senders_0_place$D_IN =
 	     MUX_manager_reporter_failed$write_1__SEL_1 ?
-	       x_wget__h15524[15:12] :
+	       x_wget__h15570[15:12] :
 	       manager_writer_senders_0_place + 4'd1 ;
   assign manager_writer_senders_0_place$EN =
-	     manager_writer_senders_0_started_whas__23_OR_N_ETC___d846 ;
+	     manager_writer_senders_0_started_whas__30_OR_N_ETC___d853 ;
 
   // register manager_writer_senders_0_unanswered
   assign manager_writer_senders_0_unanswered$D_IN =
@@ -4673,11 +4693,11 @@ module sabrium_server(CLK,
 		10'd1023 :
 		10'd1) ;
   assign manager_writer_senders_0_unanswered$EN =
-	     !manager_writer_senders_0_given_whas__31_AND_ma_ETC___d872 ;
+	     !manager_writer_senders_0_given_whas__38_AND_ma_ETC___d879 ;
 
   // register manager_writer_senders_1_granted
   assign manager_writer_senders_1_granted$D_IN =
-	     manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
+	     manager_writer_gate_checked_full_read__88_AND__ETC___d885 &&
 	     manager_writer_gate_checked_held[0] ||
 	     manager_writer_senders_1_granted &&
 	     (!WILL_FIRE_RL_manager_workers_0_storer_store ||
@@ -4687,24 +4707,24 @@ module sabrium_server(CLK,
   // register manager_writer_senders_1_left
   assign manager_writer_senders_1_left$D_IN =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
-	       x_wget__h15892[11:0] :
-	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
+	       x_wget__h15938[11:0] :
+	       ((manager_writer_gate_checked_full_read__88_AND__ETC___d885 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  12'd0 :
 		  manager_writer_senders_1_left - 12'd1) ;
   assign manager_writer_senders_1_left$EN =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ||
-	     manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
+	     manager_writer_gate_checked_full_read__88_AND__ETC___d885 &&
 	     !manager_writer_gate_checked_held[0] ||
 	     WILL_FIRE_RL_manager_workers_0_storer_store ;
 
   // register manager_writer_senders_1_place
   assign manager_writer_senders_1_place$D_IN =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
-	       x_wget__h15892[15:12] :
+	       x_wget__h15938[15:12] :
 	       manager_writer_senders_1_place + 4'd1 ;
   assign manager_writer_senders_1_place$EN =
-	     manager_writer_senders_1_started_whas__76_OR_N_ETC___d893 ;
+	     manager_writer_senders_1_started_whas__83_OR_N_ETC___d900 ;
 
   // register manager_writer_senders_1_unanswered
   assign manager_writer_senders_1_unanswered$D_IN =
@@ -4715,11 +4735,11 @@ module sabrium_server(CLK,
 		10'd1023 :
 		10'd1) ;
   assign manager_writer_senders_1_unanswered$EN =
-	     !manager_writer_senders_1_given_whas__80_AND_ma_ETC___d915 ;
+	     !manager_writer_senders_1_given_whas__87_AND_ma_ETC___d922 ;
 
   // register manager_writer_senders_2_granted
   assign manager_writer_senders_2_granted$D_IN =
-	     manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
+	     manager_writer_gate_checked_full_read__88_AND__ETC___d928 &&
 	     manager_writer_gate_checked_held[0] ||
 	     manager_writer_senders_2_granted &&
 	     (!WILL_FIRE_RL_manager_workers_1_storer_store ||
@@ -4729,24 +4749,24 @@ module sabrium_server(CLK,
   // register manager_writer_senders_2_left
   assign manager_writer_senders_2_left$D_IN =
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ?
-	       x_wget__h16260[11:0] :
-	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
+	       x_wget__h16306[11:0] :
+	       ((manager_writer_gate_checked_full_read__88_AND__ETC___d928 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  12'd0 :
 		  manager_writer_senders_2_left - 12'd1) ;
   assign manager_writer_senders_2_left$EN =
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ||
-	     manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
+	     manager_writer_gate_checked_full_read__88_AND__ETC___d928 &&
 	     !manager_writer_gate_checked_held[0] ||
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
 
   // register manager_writer_senders_2_place
   assign manager_writer_senders_2_place$D_IN =
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ?
-	       x_wget__h16260[15:12] :
+	       x_wget__h16306[15:12] :
 	       manager_writer_senders_2_place + 4'd1 ;
   assign manager_writer_senders_2_place$EN =
-	     manager_writer_senders_2_started_whas__19_OR_N_ETC___d936 ;
+	     manager_writer_senders_2_started_whas__26_OR_N_ETC___d943 ;
 
   // register manager_writer_senders_2_unanswered
   assign manager_writer_senders_2_unanswered$D_IN =
@@ -4757,7 +4777,7 @@ module sabrium_server(CLK,
 		10'd1023 :
 		10'd1) ;
   assign manager_writer_senders_2_unanswered$EN =
-	     !manager_writer_senders_2_given_whas__23_AND_ma_ETC___d958 ;
+	     !manager_writer_senders_2_given_whas__30_AND_ma_ETC___d965 ;
 
   // register queue_answer
   assign queue_answer$D_IN =
@@ -4771,7 +4791,7 @@ module sabrium_server(CLK,
 	       slave_ar_held == 14'd72 ||
 	       slave_ar_held == 14'd73 ||
 	       slave_ar_held == 14'd74,
-	       IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 } ;
+	       IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 } ;
   assign queue_answer$EN = WILL_FIRE_RL_slave_request ;
 
   // register queue_baseHigh
@@ -4915,7 +4935,7 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd0 &&
 	     (shared_stopped || controller$status[13]) &&
 	     registers_enabled[1] ||
-	     spliced_bits__h69436 && registers_enabled[0] ;
+	     spliced_bits__h69560 && registers_enabled[0] ;
   assign registers_interrupting$EN = 1'd1 ;
 
   // register registers_keptWords
@@ -4934,8 +4954,8 @@ module sabrium_server(CLK,
   assign registers_misuse$EN =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523) &&
-	     IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2595 ||
+	      IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530) &&
+	     IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2602 ||
 	     MUX_registers_misuse$write_1__SEL_2 ;
 
   // register registers_registerValue
@@ -4958,7 +4978,7 @@ module sabrium_server(CLK,
 	      slave_ar_held != 14'd20 &&
 	      slave_ar_held != 14'd21) ?
 	       32'd0 :
-	       IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 ;
+	       IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 ;
   assign registers_registerValue$EN =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd64 &&
 	     slave_ar_held != 14'd66 &&
@@ -4997,11 +5017,11 @@ module sabrium_server(CLK,
 
   // register slave_ar_held
   assign slave_ar_held$D_IN =
-	     IF_slave_ar_full_read__419_THEN_slave_ar_leavi_ETC___d2425 ?
+	     IF_slave_ar_full_read__426_THEN_slave_ar_leavi_ETC___d2432 ?
 	       14'd0 :
 	       s_axi_araddr[15:2] ;
   assign slave_ar_held$EN =
-	     IF_slave_ar_full_read__419_THEN_slave_ar_leavi_ETC___d2425 ||
+	     IF_slave_ar_full_read__426_THEN_slave_ar_leavi_ETC___d2432 ||
 	     slave_ar_entering$whas ;
 
   // register slave_aw_full
@@ -5013,11 +5033,11 @@ module sabrium_server(CLK,
 
   // register slave_aw_held
   assign slave_aw_held$D_IN =
-	     IF_slave_aw_full_read__371_THEN_slave_aw_leavi_ETC___d2377 ?
+	     IF_slave_aw_full_read__378_THEN_slave_aw_leavi_ETC___d2384 ?
 	       14'd0 :
 	       s_axi_awaddr[15:2] ;
   assign slave_aw_held$EN =
-	     IF_slave_aw_full_read__371_THEN_slave_aw_leavi_ETC___d2377 ||
+	     IF_slave_aw_full_read__378_THEN_slave_aw_leavi_ETC___d2384 ||
 	     slave_aw_entering$whas ;
 
   // register slave_b_full
@@ -5032,11 +5052,11 @@ module sabrium_server(CLK,
 
   // register slave_r_held
   assign slave_r_held$D_IN =
-	     IF_slave_r_full_read__435_THEN_slave_r_leaving_ETC___d2441 ?
+	     IF_slave_r_full_read__442_THEN_slave_r_leaving_ETC___d2448 ?
 	       32'd0 :
-	       x_wget__h66016 ;
+	       x_wget__h66103 ;
   assign slave_r_held$EN =
-	     IF_slave_r_full_read__435_THEN_slave_r_leaving_ETC___d2441 ||
+	     IF_slave_r_full_read__442_THEN_slave_r_leaving_ETC___d2448 ||
 	     slave_r_entering$whas ;
 
   // register slave_requested
@@ -5052,19 +5072,19 @@ module sabrium_server(CLK,
 
   // register slave_w_held
   assign slave_w_held$D_IN =
-	     IF_slave_w_full_read__387_THEN_slave_w_leaving_ETC___d2393 ?
+	     IF_slave_w_full_read__394_THEN_slave_w_leaving_ETC___d2400 ?
 	       36'd0 :
-	       x_wget__h64916 ;
+	       x_wget__h65003 ;
   assign slave_w_held$EN =
-	     IF_slave_w_full_read__387_THEN_slave_w_leaving_ETC___d2393 ||
+	     IF_slave_w_full_read__394_THEN_slave_w_leaving_ETC___d2400 ||
 	     slave_w_entering$whas ;
 
   // submodule controller
-  always@(queue_mode or slave_ar_held or b__h3990)
+  always@(queue_mode or slave_ar_held or b__h4006)
   begin
     case (queue_mode != 3'd0)
       1'd0: controller$bytes_request_address = slave_ar_held[11:1];
-      1'd1: controller$bytes_request_address = b__h3990;
+      1'd1: controller$bytes_request_address = b__h4006;
     endcase
   end
   always@(queue_mode or
@@ -5197,10 +5217,10 @@ module sabrium_server(CLK,
 	     MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_0_job[682:678] :
 	       MUX_manager_workers_0_loader_tags$request_1__VAL_2 ;
-  assign manager_workers_0_loader_tags$write_address = x_wget__h38181 ;
+  assign manager_workers_0_loader_tags$write_address = x_wget__h38256 ;
   assign manager_workers_0_loader_tags$write_data =
 	     manager_workers_0_loader_tags_written$wget ;
-  assign manager_workers_0_loader_tags$write_enable = x2__h38407 ;
+  assign manager_workers_0_loader_tags$write_enable = x2__h38482 ;
   assign manager_workers_0_loader_tags$read_enable =
 	     manager_workers_0_loader_tags_reading$whas ;
 
@@ -5209,10 +5229,10 @@ module sabrium_server(CLK,
 	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_1_job[682:678] :
 	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
-  assign manager_workers_1_loader_tags$write_address = x_wget__h48483 ;
+  assign manager_workers_1_loader_tags$write_address = x_wget__h48558 ;
   assign manager_workers_1_loader_tags$write_data =
 	     manager_workers_1_loader_tags_written$wget ;
-  assign manager_workers_1_loader_tags$write_enable = x2__h48707 ;
+  assign manager_workers_1_loader_tags$write_enable = x2__h48782 ;
   assign manager_workers_1_loader_tags$read_enable =
 	     manager_workers_1_loader_tags_reading$whas ;
 
@@ -5222,7 +5242,7 @@ module sabrium_server(CLK,
 	       MUX_others_0$bytes_request_1__VAL_1 :
 	       manager_workers_1_storer_address ;
   assign others_0$bytes_write_address = manager_workers_1_loader_address ;
-  assign others_0$bytes_write_data = value__h39277 ;
+  assign others_0$bytes_write_data = value__h39352 ;
   assign others_0$bytes_write_mask = 8'd255 ;
   assign others_0$command_command =
 	     (manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5243,8 +5263,8 @@ module sabrium_server(CLK,
 	     manager_workers_1_loader_instruction ;
   assign others_0$writeProgram_data =
 	     manager_workers_1_loader_halves_high ?
-	       value__h49562[63:32] :
-	       value__h49562[31:0] ;
+	       value__h49637[63:32] :
+	       value__h49637[31:0] ;
   assign others_0$writeProgram_part = manager_workers_1_loader_part ;
   assign others_0$EN_command =
 	     manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5258,12 +5278,12 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_storer_advance &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_storer_nextTransfer != 3'd4 &&
-	     SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 !=
+	     SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 !=
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
   assign others_0$EN_bytes_write =
 	     WILL_FIRE_RL_manager_workers_1_loader_loadBytes &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579 &&
 	     !manager_reader_readers_3_broken ;
   assign others_0$EN_message_put =
 	     WILL_FIRE_RL_manager_workers_1_feeder_request &&
@@ -5273,72 +5293,72 @@ module sabrium_server(CLK,
 	     WILL_FIRE_RL_manager_workers_1_feeder_deliver ;
 
   // remaining internal signals
-  assign IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2890 =
+  assign IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2900 =
 	     (manager_workers_0_feeder_phase != 2'd2 ||
 	      manager_workers_0_trouble[4] ||
 	      manager_workers_0_phase != 3'd4 ||
 	      !controller$status[15]) ?
 	       manager_workers_1_job[811:796] :
 	       manager_workers_0_job[811:796] ;
-  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d446 =
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
+  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d449 =
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ||
 	      manager_reader_readers_0_broken ||
 	      WILL_FIRE_RL_manager_dispatcher_receive) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd0 &&
 	     manager_reader_readers_0_left != 12'd0 ;
-  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d486 =
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
+  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d489 =
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ||
 	      manager_reader_readers_1_broken ||
 	      manager_reader_readers_1_taken$whas) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd1 &&
 	     manager_reader_readers_1_left != 12'd0 ;
-  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d523 =
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
+  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d526 =
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ||
 	      manager_reader_readers_2_broken ||
 	      manager_reader_readers_2_taken$whas) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd2 &&
 	     manager_reader_readers_2_left != 12'd0 ;
-  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d560 =
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
+  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d563 =
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ||
 	      manager_reader_readers_3_broken ||
 	      manager_reader_readers_3_taken$whas) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd3 &&
 	     manager_reader_readers_3_left != 12'd0 ;
-  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d597 =
-	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ||
+  assign IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d600 =
+	     (!SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ||
 	      manager_reader_readers_4_broken ||
 	      manager_reader_readers_4_taken$whas) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd4 &&
 	     manager_reader_readers_4_left != 12'd0 ;
-  assign IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 =
+  assign IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1051 =
 	     manager_dispatcher_trouble[4] ?
 	       manager_dispatcher_trouble[3:0] :
 	       4'd6 ;
-  assign IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1282 =
-	     manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 ?
-	       IF_manager_dispatcher_trouble_read__025_BIT_4__ETC___d1044 :
+  assign IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1289 =
+	     manager_dispatcher_trouble_read__032_BIT_4_033_ETC___d1041 ?
+	       IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1051 :
 	       ((manager_dispatcher_words[15:0] == 16'd1) ?
-		  ((NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1056 ||
-		    NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165 ||
-		    manager_dispatcher_words_read__022_BITS_186_TO_ETC___d1271) ?
+		  ((NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1063 ||
+		    NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1172 ||
+		    manager_dispatcher_words_read__029_BITS_186_TO_ETC___d1278) ?
 		     4'd8 :
 		     4'd6) :
 		  4'd7) ;
-  assign IF_manager_reader_beats_halves_0_full_read__76_ETC___d382 =
+  assign IF_manager_reader_beats_halves_0_full_read__79_ETC___d385 =
 	     manager_reader_beats_halves_0_full ?
 	       manager_reader_beats_halves_0_leaving$whas :
 	       !manager_reader_beats_halves_0_entering$whas ;
-  assign IF_manager_reader_beats_halves_1_full_read__92_ETC___d398 =
+  assign IF_manager_reader_beats_halves_1_full_read__95_ETC___d401 =
 	     manager_reader_beats_halves_1_full ?
 	       manager_reader_beats_halves_1_leaving$whas :
 	       !manager_reader_beats_halves_1_entering$whas ;
@@ -5346,79 +5366,79 @@ module sabrium_server(CLK,
 	     manager_reader_gate_bursts_full ?
 	       manager_reader_gate_bursts_leaving$whas :
 	       !WILL_FIRE_RL_manager_reader_gate_cut ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1667 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d1632 ?
-	       manager_reader_gate_checked_full_read__57_AND__ETC___d1632 :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1638 ?
-		  manager_reader_gate_checked_full_read__57_AND__ETC___d1638 :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1678 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d1632 ?
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1674 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d1639 ?
+	       manager_reader_gate_checked_full_read__57_AND__ETC___d1639 :
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1645 ?
+		  manager_reader_gate_checked_full_read__57_AND__ETC___d1645 :
+		  IF_manager_writer_gate_checked_full_read__88_A_ETC___d1672) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d1685 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d1639 ?
 	       ((manager_reader_gate_checked_full &&
 		 manager_reader_gate_left == 12'd0 &&
 		 manager_reader_gate_checked_held[46:42] == 5'd1 &&
 		 !manager_reader_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd10) :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1638 ?
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d1645 ?
 		  ((manager_reader_gate_checked_full &&
 		    manager_reader_gate_left == 12'd0 &&
 		    manager_reader_gate_checked_held[46:42] == 5'd2 &&
 		    !manager_reader_gate_checked_held[0]) ?
 		     4'd9 :
 		     4'd10) :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d1676) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2106 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d2075 ?
-	       manager_reader_gate_checked_full_read__57_AND__ETC___d2075 :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2078 ?
-		  manager_reader_gate_checked_full_read__57_AND__ETC___d2078 :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2104) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2117 =
-	     manager_reader_gate_checked_full_read__57_AND__ETC___d2075 ?
+		  IF_manager_writer_gate_checked_full_read__88_A_ETC___d1683) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2113 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d2079 ?
+	       manager_reader_gate_checked_full_read__57_AND__ETC___d2079 :
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2085 ?
+		  manager_reader_gate_checked_full_read__57_AND__ETC___d2085 :
+		  IF_manager_writer_gate_checked_full_read__88_A_ETC___d2111) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d2124 =
+	     manager_reader_gate_checked_full_read__57_AND__ETC___d2079 ?
 	       ((manager_reader_gate_checked_full &&
 		 manager_reader_gate_left == 12'd0 &&
 		 manager_reader_gate_checked_held[46:42] == 5'd3 &&
 		 !manager_reader_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd10) :
-	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2078 ?
+	       (manager_reader_gate_checked_full_read__57_AND__ETC___d2085 ?
 		  ((manager_reader_gate_checked_full &&
 		    manager_reader_gate_left == 12'd0 &&
 		    manager_reader_gate_checked_held[46:42] == 5'd4 &&
 		    !manager_reader_gate_checked_held[0]) ?
 		     4'd9 :
 		     4'd10) :
-		  IF_manager_writer_gate_checked_full_read__85_A_ETC___d2115) ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d452 =
+		  IF_manager_writer_gate_checked_full_read__88_A_ETC___d2122) ;
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d455 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
 	      manager_reader_gate_checked_held[46:42] == 5'd0 &&
 	      !manager_reader_gate_checked_held[0]) ?
 	       12'd0 :
 	       manager_reader_readers_0_left - 12'd1 ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d492 =
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d495 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
 	      manager_reader_gate_checked_held[46:42] == 5'd1 &&
 	      !manager_reader_gate_checked_held[0]) ?
 	       12'd0 :
 	       manager_reader_readers_1_left - 12'd1 ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d529 =
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d532 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
 	      manager_reader_gate_checked_held[46:42] == 5'd2 &&
 	      !manager_reader_gate_checked_held[0]) ?
 	       12'd0 :
 	       manager_reader_readers_2_left - 12'd1 ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d566 =
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d569 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
 	      manager_reader_gate_checked_held[46:42] == 5'd3 &&
 	      !manager_reader_gate_checked_held[0]) ?
 	       12'd0 :
 	       manager_reader_readers_3_left - 12'd1 ;
-  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d603 =
+  assign IF_manager_reader_gate_checked_full_read__57_A_ETC___d606 =
 	     (manager_reader_gate_checked_full &&
 	      manager_reader_gate_left == 12'd0 &&
 	      manager_reader_gate_checked_held[46:42] == 5'd4 &&
@@ -5433,6 +5453,10 @@ module sabrium_server(CLK,
 	     manager_reader_gate_requests_0_full ?
 	       manager_reader_gate_requests_0_leaving$whas :
 	       !MUX_manager_dispatcher_phase$write_1__SEL_1 ;
+  assign IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 =
+	     manager_reader_gate_requests_0_full ?
+	       5'd0 :
+	       manager_reader_gate_turn ;
   assign IF_manager_reader_gate_requests_1_full_read__9_ETC___d199 =
 	     manager_reader_gate_requests_1_full ?
 	       manager_reader_gate_requests_1_leaving$whas :
@@ -5449,65 +5473,65 @@ module sabrium_server(CLK,
 	     manager_reader_gate_requests_4_full ?
 	       manager_reader_gate_requests_4_leaving$whas :
 	       !MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ;
-  assign IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1513 =
+  assign IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1520 =
 	     (manager_workers_0_feeder_bytesLeft[31:8] == 24'd0) ?
 	       { 3'd0,
 		 _0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2[11:3] } :
 	       12'd4095 ;
-  assign IF_manager_workers_0_trouble_read__411_BIT_4_4_ETC___d1680 =
+  assign IF_manager_workers_0_trouble_read__418_BIT_4_4_ETC___d1687 =
 	     manager_workers_0_trouble[4] ?
 	       manager_workers_0_trouble[3:0] :
 	       ((manager_workers_0_phase == 3'd4 && controller$status[14]) ?
 		  4'd3 :
-		  IF_manager_reader_gate_checked_full_read__57_A_ETC___d1678) ;
-  assign IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1962 =
+		  IF_manager_reader_gate_checked_full_read__57_A_ETC___d1685) ;
+  assign IF_manager_workers_1_feeder_bytesLeft_read__93_ETC___d1969 =
 	     (manager_workers_1_feeder_bytesLeft[31:8] == 24'd0) ?
 	       { 3'd0,
 		 _0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4[11:3] } :
 	       12'd4095 ;
-  assign IF_manager_workers_1_trouble_read__861_BIT_4_8_ETC___d2119 =
+  assign IF_manager_workers_1_trouble_read__868_BIT_4_8_ETC___d2126 =
 	     manager_workers_1_trouble[4] ?
 	       manager_workers_1_trouble[3:0] :
 	       ((manager_workers_1_phase == 3'd4 && others_0$status[14]) ?
 		  4'd3 :
-		  IF_manager_reader_gate_checked_full_read__57_A_ETC___d2117) ;
-  assign IF_manager_writer_beats_halves_0_full_read__91_ETC___d797 =
+		  IF_manager_reader_gate_checked_full_read__57_A_ETC___d2124) ;
+  assign IF_manager_writer_beats_halves_0_full_read__98_ETC___d804 =
 	     manager_writer_beats_halves_0_full ?
 	       manager_writer_beats_halves_0_leaving$whas :
 	       !manager_writer_beats_halves_0_entering$whas ;
-  assign IF_manager_writer_beats_halves_1_full_read__07_ETC___d813 =
+  assign IF_manager_writer_beats_halves_1_full_read__14_ETC___d820 =
 	     manager_writer_beats_halves_1_full ?
 	       manager_writer_beats_halves_1_leaving$whas :
 	       !manager_writer_beats_halves_1_entering$whas ;
-  assign IF_manager_writer_gate_bursts_full_read__01_TH_ETC___d707 =
+  assign IF_manager_writer_gate_bursts_full_read__04_TH_ETC___d710 =
 	     manager_writer_gate_bursts_full ?
 	       manager_writer_gate_bursts_leaving$whas :
 	       !WILL_FIRE_RL_manager_writer_gate_cut ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1665 =
-	     (manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
+  assign IF_manager_writer_gate_checked_full_read__88_A_ETC___d1672 =
+	     (manager_writer_gate_checked_full_read__88_AND__ETC___d885 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1644) ?
-	       manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
+	      manager_writer_response_read__69_BIT_6_70_AND__ETC___d1651) ?
+	       manager_writer_gate_checked_full_read__88_AND__ETC___d885 &&
 	       !manager_writer_gate_checked_held[0] ||
 	       manager_writer_response[6] &&
 	       manager_writer_response[5:1] == 5'd1 &&
 	       manager_writer_senders_1_unanswered != 10'd0 &&
 	       manager_writer_response[0] &&
-	       (NOT_manager_writer_gate_checked_full_read__85__ETC___d890 ||
+	       (NOT_manager_writer_gate_checked_full_read__88__ETC___d897 ||
 		manager_writer_gate_checked_held[0]) :
 	       manager_workers_0_phase != 3'd6 &&
-	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1653 ||
-	       manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1663 ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d1676 =
-	     (manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
+	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1660 ||
+	       manager_workers_0_phase_read__466_EQ_4_472_AND_ETC___d1670 ;
+  assign IF_manager_writer_gate_checked_full_read__88_A_ETC___d1683 =
+	     (manager_writer_gate_checked_full_read__88_AND__ETC___d885 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d1644) ?
-	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d878 &&
+	      manager_writer_response_read__69_BIT_6_70_AND__ETC___d1651) ?
+	       ((manager_writer_gate_checked_full_read__88_AND__ETC___d885 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd11) :
 	       ((manager_workers_0_phase != 3'd6 &&
-		 NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1653) ?
+		 NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1660) ?
 		  4'd6 :
 		  ((manager_workers_0_phase == 3'd4 &&
 		    controller$status[15] &&
@@ -5515,67 +5539,71 @@ module sabrium_server(CLK,
 		    manager_workers_0_feeder_phase == 2'd3) ?
 		     4'd5 :
 		     4'd4)) ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2104 =
-	     (manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
+  assign IF_manager_writer_gate_checked_full_read__88_A_ETC___d2111 =
+	     (manager_writer_gate_checked_full_read__88_AND__ETC___d928 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2083) ?
-	       manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
+	      manager_writer_response_read__69_BIT_6_70_AND__ETC___d2090) ?
+	       manager_writer_gate_checked_full_read__88_AND__ETC___d928 &&
 	       !manager_writer_gate_checked_held[0] ||
 	       manager_writer_response[6] &&
 	       manager_writer_response[5:1] == 5'd2 &&
 	       manager_writer_senders_2_unanswered != 10'd0 &&
 	       manager_writer_response[0] &&
-	       (NOT_manager_writer_gate_checked_full_read__85__ETC___d933 ||
+	       (NOT_manager_writer_gate_checked_full_read__88__ETC___d940 ||
 		manager_writer_gate_checked_held[0]) :
 	       manager_workers_1_phase != 3'd6 &&
-	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2092 ||
-	       manager_workers_1_phase_read__908_EQ_4_914_AND_ETC___d2102 ;
-  assign IF_manager_writer_gate_checked_full_read__85_A_ETC___d2115 =
-	     (manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
+	       NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2099 ||
+	       manager_workers_1_phase_read__915_EQ_4_921_AND_ETC___d2109 ;
+  assign IF_manager_writer_gate_checked_full_read__88_A_ETC___d2122 =
+	     (manager_writer_gate_checked_full_read__88_AND__ETC___d928 &&
 	      !manager_writer_gate_checked_held[0] ||
-	      manager_writer_response_read__62_BIT_6_63_AND__ETC___d2083) ?
-	       ((manager_writer_gate_checked_full_read__85_AND__ETC___d921 &&
+	      manager_writer_response_read__69_BIT_6_70_AND__ETC___d2090) ?
+	       ((manager_writer_gate_checked_full_read__88_AND__ETC___d928 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  4'd9 :
 		  4'd11) :
 	       ((manager_workers_1_phase != 3'd6 &&
-		 NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2092) ?
+		 NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2099) ?
 		  4'd6 :
 		  ((manager_workers_1_phase == 3'd4 && others_0$status[15] &&
 		    others_0$status[9] &&
 		    manager_workers_1_feeder_phase == 2'd3) ?
 		     4'd5 :
 		     4'd4)) ;
-  assign IF_manager_writer_gate_checked_full_read__85_T_ETC___d691 =
+  assign IF_manager_writer_gate_checked_full_read__88_T_ETC___d694 =
 	     manager_writer_gate_checked_full ?
 	       WILL_FIRE_RL_manager_writer_gate_decide :
 	       !manager_writer_gate_checked_entering$whas ;
-  assign IF_manager_writer_gate_requests_0_full_read__3_ETC___d643 =
+  assign IF_manager_writer_gate_requests_0_full_read__4_ETC___d646 =
 	     manager_writer_gate_requests_0_full ?
 	       manager_writer_gate_requests_0_leaving$whas :
 	       !MUX_manager_reporter_failed$write_1__SEL_1 ;
-  assign IF_manager_writer_gate_requests_1_full_read__5_ETC___d659 =
+  assign IF_manager_writer_gate_requests_0_full_read__4_ETC___d722 =
+	     manager_writer_gate_requests_0_full ?
+	       5'd0 :
+	       manager_writer_gate_turn ;
+  assign IF_manager_writer_gate_requests_1_full_read__5_ETC___d662 =
 	     manager_writer_gate_requests_1_full ?
 	       manager_writer_gate_requests_1_leaving$whas :
 	       !MUX_manager_workers_0_storer_address$write_1__SEL_1 ;
-  assign IF_manager_writer_gate_requests_2_full_read__6_ETC___d675 =
+  assign IF_manager_writer_gate_requests_2_full_read__7_ETC___d678 =
 	     manager_writer_gate_requests_2_full ?
 	       manager_writer_gate_requests_2_leaving$whas :
 	       !MUX_manager_workers_1_storer_address$write_1__SEL_1 ;
-  assign IF_manager_writer_senders_0_granted_read__52_T_ETC___d984 =
-	     { manager_writer_senders_0_granted ? beat_data__h23158 : 64'd0,
+  assign IF_manager_writer_senders_0_granted_read__59_T_ETC___d991 =
+	     { manager_writer_senders_0_granted ? beat_data__h23233 : 64'd0,
 	       manager_writer_senders_0_granted &&
 	       (manager_writer_senders_0_left == 12'd1 ||
 		manager_writer_senders_0_place == 4'd15) } ;
-  assign IF_manager_writer_senders_1_granted_read__99_T_ETC___d985 =
+  assign IF_manager_writer_senders_1_granted_read__06_T_ETC___d992 =
 	     manager_writer_senders_1_granted ?
 	       { controller$bytes_response,
 		 manager_writer_senders_1_left == 12'd1 ||
 		 manager_writer_senders_1_place == 4'd15 } :
-	       IF_manager_writer_senders_0_granted_read__52_T_ETC___d984 ;
-  assign IF_slave_ar_full_read__419_THEN_slave_ar_leavi_ETC___d2425 =
+	       IF_manager_writer_senders_0_granted_read__59_T_ETC___d991 ;
+  assign IF_slave_ar_full_read__426_THEN_slave_ar_leavi_ETC___d2432 =
 	     slave_ar_full ? slave_ar_leaving$whas : !slave_ar_entering$whas ;
-  assign IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2580 =
+  assign IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2587 =
 	     slave_aw_held == 14'd7 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
@@ -5584,60 +5612,60 @@ module sabrium_server(CLK,
 	      (queue_mode != 3'd0 || controller$status[15] ||
 	       controller$status[14]) ||
 	      slave_aw_held != 14'd8 && slave_aw_held != 14'd9) ;
-  assign IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2582 =
+  assign IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2589 =
 	     slave_aw_held == 14'd6 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
 	     slave_aw_held != 14'd6 &&
-	     IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2580 ;
-  assign IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2584 =
+	     IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2587 ;
+  assign IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2591 =
 	     slave_aw_held == 14'd5 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
 	     slave_aw_held != 14'd5 &&
-	     IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2582 ;
-  assign IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2588 =
+	     IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2589 ;
+  assign IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2595 =
 	     slave_aw_held == 14'd3 &&
-	     slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_5_ETC___d2556 ||
+	     slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_5_ETC___d2563 ||
 	     slave_aw_held != 14'd3 &&
 	     (slave_aw_held == 14'd4 && slave_w_held[9] ||
 	      slave_aw_held != 14'd4 &&
-	      IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2584) ;
-  assign IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2595 =
+	      IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2591) ;
+  assign IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2602 =
 	     slave_aw_held[13:12] == 2'd2 &&
 	     (queue_mode != 3'd0 || controller$status[15] ||
 	      controller$status[14]) ||
-	     NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2594 ;
-  assign IF_slave_aw_full_read__371_THEN_slave_aw_leavi_ETC___d2377 =
+	     NOT_IF_slave_aw_full_read__378_THEN_slave_aw_h_ETC___d2601 ;
+  assign IF_slave_aw_full_read__378_THEN_slave_aw_leavi_ETC___d2384 =
 	     slave_aw_full ?
 	       WILL_FIRE_RL_slave_write :
 	       !slave_aw_entering$whas ;
-  assign IF_slave_r_full_read__435_THEN_slave_r_leaving_ETC___d2441 =
+  assign IF_slave_r_full_read__442_THEN_slave_r_leaving_ETC___d2448 =
 	     slave_r_full ? slave_ar_leaving$whas : !slave_r_entering$whas ;
-  assign IF_slave_w_full_read__387_THEN_slave_w_leaving_ETC___d2393 =
+  assign IF_slave_w_full_read__394_THEN_slave_w_leaving_ETC___d2400 =
 	     slave_w_full ?
 	       WILL_FIRE_RL_slave_write :
 	       !slave_w_entering$whas ;
-  assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1056 =
-	     x__h30078 != manager_dispatcher_words[63:0] ;
-  assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1158 =
-	     x__h32361 != manager_dispatcher_words[767:704] ||
-	     x__h32576 != manager_dispatcher_words[831:768] ||
-	     x__h33051 != manager_dispatcher_words[895:832] ||
-	     x__h33266 != manager_dispatcher_words[959:896] ||
-	     x__h33481 != manager_dispatcher_words[1023:960] ;
-  assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1163 =
-	     x__h30869 != manager_dispatcher_words[383:320] ||
-	     manager_dispatcher_words[511:448] != 64'd0 ||
-	     x__h31100 != manager_dispatcher_words[575:512] ||
-	     x__h31931 != manager_dispatcher_words[639:576] ||
-	     x__h32146 != manager_dispatcher_words[703:640] ||
-	     NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1158 ;
+  assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1063 =
+	     x__h30153 != manager_dispatcher_words[63:0] ;
   assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165 =
-	     x__h30512 != manager_dispatcher_words[191:128] ||
-	     x__h30733 != manager_dispatcher_words[319:256] ||
-	     NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1163 ;
-  assign NOT_IF_slave_ar_full_read__419_THEN_slave_ar_h_ETC___d2858 =
+	     x__h32436 != manager_dispatcher_words[767:704] ||
+	     x__h32651 != manager_dispatcher_words[831:768] ||
+	     x__h33126 != manager_dispatcher_words[895:832] ||
+	     x__h33341 != manager_dispatcher_words[959:896] ||
+	     x__h33556 != manager_dispatcher_words[1023:960] ;
+  assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1170 =
+	     x__h30944 != manager_dispatcher_words[383:320] ||
+	     manager_dispatcher_words[511:448] != 64'd0 ||
+	     x__h31175 != manager_dispatcher_words[575:512] ||
+	     x__h32006 != manager_dispatcher_words[639:576] ||
+	     x__h32221 != manager_dispatcher_words[703:640] ||
+	     NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165 ;
+  assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1172 =
+	     x__h30587 != manager_dispatcher_words[191:128] ||
+	     x__h30808 != manager_dispatcher_words[319:256] ||
+	     NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1170 ;
+  assign NOT_IF_slave_ar_full_read__426_THEN_slave_ar_h_ETC___d2868 =
 	     (slave_ar_held[13:12] != 2'd2 || queue_mode != 3'd0 ||
 	      controller$status[15] ||
 	      controller$status[14]) &&
@@ -5659,80 +5687,80 @@ module sabrium_server(CLK,
 	     slave_ar_held != 14'd19 &&
 	     slave_ar_held != 14'd20 &&
 	     slave_ar_held != 14'd21 ;
-  assign NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2591 =
+  assign NOT_IF_slave_aw_full_read__378_THEN_slave_aw_h_ETC___d2598 =
 	     slave_aw_held[13:12] != 2'd1 &&
 	     ((slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
-	      spliced_bits__h69576 ||
+	      spliced_bits__h69700 ||
 	      slave_aw_held != 14'd12 && slave_aw_held != 14'd13 &&
-	      IF_slave_aw_full_read__371_THEN_slave_aw_held__ETC___d2588) ;
-  assign NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2594 =
+	      IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2595) ;
+  assign NOT_IF_slave_aw_full_read__378_THEN_slave_aw_h_ETC___d2601 =
 	     slave_aw_held[13:12] != 2'd2 &&
 	     (slave_aw_held[13:12] == 2'd1 &&
 	      (queue_mode != 3'd0 || controller$status[15] ||
 	       controller$status[14] ||
 	       slave_aw_held[1:0] == 2'd3) ||
-	      NOT_IF_slave_aw_full_read__371_THEN_slave_aw_h_ETC___d2591 ||
+	      NOT_IF_slave_aw_full_read__378_THEN_slave_aw_h_ETC___d2598 ||
 	      slave_w_held[3:0] != 4'd15) ;
-  assign NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d722 =
-	     !SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 ||
-	     CASE_manager_writer_gate_turn_0_manager_writer_ETC__q1 ;
-  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d470 =
+  assign NOT_SEL_ARR_manager_writer_gate_requests_0_ful_ETC___d726 =
+	     !SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723 ||
+	     CASE_IF_manager_writer_gate_requests_0_full_re_ETC__q1 ;
+  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d473 =
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd0 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd0 &&
 	     manager_reader_readers_0_left != 12'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 &&
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 &&
 	     !manager_reader_readers_0_broken &&
 	     !WILL_FIRE_RL_manager_dispatcher_receive ;
-  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d507 =
+  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d510 =
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd1 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 &&
 	     !manager_reader_readers_1_broken &&
 	     !manager_reader_readers_1_taken$whas ;
-  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d544 =
+  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d547 =
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd2 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d542 &&
 	     !manager_reader_readers_2_broken &&
 	     !manager_reader_readers_2_taken$whas ;
-  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d581 =
+  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d584 =
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd3 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579 &&
 	     !manager_reader_readers_3_broken &&
 	     !manager_reader_readers_3_taken$whas ;
-  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d618 =
+  assign NOT_manager_reader_gate_checked_full_read__57__ETC___d621 =
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd4 ||
 	      manager_reader_gate_checked_held[0]) &&
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613 &&
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d616 &&
 	     !manager_reader_readers_4_broken &&
 	     !manager_reader_readers_4_taken$whas ;
-  assign NOT_manager_reporter_count_read__186_MINUS_que_ETC___d2198 =
-	     !manager_reporter_count_read__186_MINUS_queue_c_ETC___d2188 ||
+  assign NOT_manager_reporter_count_read__193_MINUS_que_ETC___d2205 =
+	     !manager_reporter_count_read__193_MINUS_queue_c_ETC___d2195 ||
 	     manager_reporter_failed &&
-	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187 !=
+	     manager_reporter_count_read__193_MINUS_queue_c_ETC___d2194 !=
 	     16'd0 ||
 	     !manager_writer_gate_requests_0_full &&
 	     manager_writer_senders_0_left == 12'd0 ;
-  assign NOT_manager_workers_0_held_read__612_BITS_11_T_ETC___d1697 =
+  assign NOT_manager_workers_0_held_read__619_BITS_11_T_ETC___d1704 =
 	     manager_workers_0_held[11:0] != 12'd0 &&
-	     (!manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 ||
-	      !manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693) ||
+	     (!manager_workers_0_held_read__619_BITS_75_TO_12_ETC___d1698 ||
+	      !manager_workers_0_held_read__619_BITS_11_TO_0__ETC___d1700) ||
 	     manager_workers_0_loader_phase == 3'd1 ;
-  assign NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2313 =
+  assign NOT_manager_workers_0_phase_read__466_EQ_0_617_ETC___d2320 =
 	     manager_workers_0_phase != 3'd0 ||
 	     manager_workers_0_operator_waiting[3] ||
 	     controller$status[15] ||
@@ -5740,121 +5768,121 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd1 ||
 	     queue_mode == 3'd4 ||
 	     queue_forgetKeys ;
-  assign NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2326 =
+  assign NOT_manager_workers_0_phase_read__466_EQ_0_617_ETC___d2333 =
 	     manager_workers_0_phase != 3'd0 ||
 	     manager_workers_0_operator_waiting[3] ||
 	     controller$status[15] ||
 	     controller$status[14] ;
-  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1710 =
+  assign NOT_manager_workers_0_trouble_read__418_BIT_4__ETC___d1717 =
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_held[11:0] != 12'd0 &&
-	     (!manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 ||
-	      !manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693) ;
-  assign NOT_manager_workers_0_trouble_read__411_BIT_4__ETC___d1711 =
+	     (!manager_workers_0_held_read__619_BITS_75_TO_12_ETC___d1698 ||
+	      !manager_workers_0_held_read__619_BITS_11_TO_0__ETC___d1700) ;
+  assign NOT_manager_workers_0_trouble_read__418_BIT_4__ETC___d1718 =
 	     !manager_workers_0_trouble[4] &&
 	     (manager_workers_0_held[11:0] == 12'd0 ||
-	      manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 &&
-	      manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693) ;
-  assign NOT_manager_workers_1_held_read__054_BITS_11_T_ETC___d2136 =
+	      manager_workers_0_held_read__619_BITS_75_TO_12_ETC___d1698 &&
+	      manager_workers_0_held_read__619_BITS_11_TO_0__ETC___d1700) ;
+  assign NOT_manager_workers_1_held_read__061_BITS_11_T_ETC___d2143 =
 	     manager_workers_1_held[11:0] != 12'd0 &&
-	     (!manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 ||
-	      !manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132) ||
+	     (!manager_workers_1_held_read__061_BITS_75_TO_12_ETC___d2137 ||
+	      !manager_workers_1_held_read__061_BITS_11_TO_0__ETC___d2139) ||
 	     manager_workers_1_loader_phase == 3'd1 ;
-  assign NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2149 =
+  assign NOT_manager_workers_1_trouble_read__868_BIT_4__ETC___d2156 =
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_held[11:0] != 12'd0 &&
-	     (!manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 ||
-	      !manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132) ;
-  assign NOT_manager_workers_1_trouble_read__861_BIT_4__ETC___d2150 =
+	     (!manager_workers_1_held_read__061_BITS_75_TO_12_ETC___d2137 ||
+	      !manager_workers_1_held_read__061_BITS_11_TO_0__ETC___d2139) ;
+  assign NOT_manager_workers_1_trouble_read__868_BIT_4__ETC___d2157 =
 	     !manager_workers_1_trouble[4] &&
 	     (manager_workers_1_held[11:0] == 12'd0 ||
-	      manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 &&
-	      manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132) ;
-  assign NOT_manager_writer_gate_checked_full_read__85__ETC___d890 =
+	      manager_workers_1_held_read__061_BITS_75_TO_12_ETC___d2137 &&
+	      manager_workers_1_held_read__061_BITS_11_TO_0__ETC___d2139) ;
+  assign NOT_manager_writer_gate_checked_full_read__88__ETC___d897 =
 	     !manager_writer_gate_checked_full ||
 	     manager_writer_gate_left != 12'd0 ||
 	     manager_writer_channelIsTaken$wget ||
 	     manager_writer_gate_checked_held[46:42] != 5'd1 ;
-  assign NOT_manager_writer_gate_checked_full_read__85__ETC___d933 =
+  assign NOT_manager_writer_gate_checked_full_read__88__ETC___d940 =
 	     !manager_writer_gate_checked_full ||
 	     manager_writer_gate_left != 12'd0 ||
 	     manager_writer_channelIsTaken$wget ||
 	     manager_writer_gate_checked_held[46:42] != 5'd2 ;
-  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1653 =
+  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d1660 =
 	     queue_mode != 3'd2 ||
 	     queue_cancel[16] &&
 	     queue_cancel[15:0] == manager_workers_0_job[811:796] ;
-  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2092 =
+  assign NOT_queue_mode_read__7_EQ_2_1_4_OR_queue_cance_ETC___d2099 =
 	     queue_mode != 3'd2 ||
 	     queue_cancel[16] &&
 	     queue_cancel[15:0] == manager_workers_1_job[811:796] ;
-  assign NOT_slave_w_held_read__468_BITS_35_TO_4_474_EQ_ETC___d2629 =
+  assign NOT_slave_w_held_read__475_BITS_35_TO_4_481_EQ_ETC___d2636 =
 	     slave_w_held[35:4] != 32'd0 &&
-	     slave_w_held_read__468_BITS_35_TO_4_474_ULE_4___d2547 &&
+	     slave_w_held_read__475_BITS_35_TO_4_481_ULE_4___d2554 &&
 	     ((queue_mode == 3'd0) ?
 		controller$takes :
 		slave_w_held[6:4] == 3'd2) ;
-  assign NOT_slave_w_held_read__468_BITS_3_TO_0_469_EQ__ETC___d2604 =
+  assign NOT_slave_w_held_read__475_BITS_3_TO_0_476_EQ__ETC___d2611 =
 	     (slave_w_held[3:0] != 4'd15 ||
-	      IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523) &&
+	      IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530) &&
 	     slave_aw_held[13:12] == 2'd2 &&
 	     queue_mode == 3'd0 &&
 	     !controller$status[15] &&
 	     !controller$status[14] ;
-  assign SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2258 =
+  assign SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2265 =
 	     { CASE_manager_reporter_turn_0_0_CONCAT_manager__ETC__q6,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q7,
 	       4'd0,
 	       CASE_manager_reporter_turn_0_IF_manager_worker_ETC__q8,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q9 } ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1402 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1409 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 &&
 	     !manager_reader_readers_1_broken &&
 	     (manager_workers_0_loader_halves_high ||
 	      manager_workers_0_loader_part == 2'd2 &&
-	      manager_workers_0_loader_instruction_read__378_ETC___d1399) ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1434 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 &&
+	      manager_workers_0_loader_instruction_read__385_ETC___d1406) ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1441 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 &&
 	     !manager_reader_readers_1_broken ||
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_1_left == 12'd0 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1852 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1859 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579 &&
 	     !manager_reader_readers_3_broken &&
 	     (manager_workers_1_loader_halves_high ||
 	      manager_workers_1_loader_part == 2'd2 &&
-	      manager_workers_1_loader_instruction_read__828_ETC___d1849) ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1884 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 &&
+	      manager_workers_1_loader_instruction_read__835_ETC___d1856) ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d1891 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579 &&
 	     !manager_reader_readers_3_broken ||
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_loader_nextTransfer != 3'd5 &&
 	     manager_reader_readers_3_left == 12'd0 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d502 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd1 &&
 	     manager_reader_readers_1_left != 12'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d539 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d542 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd2 &&
 	     manager_reader_readers_2_left != 12'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d576 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d579 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd3 &&
 	     manager_reader_readers_3_left != 12'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ;
-  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d613 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ;
+  assign SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d616 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd4 &&
 	     manager_reader_readers_4_left != 12'd0 &&
-	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 ;
+	     SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 ;
   assign _0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2 =
 	     { 4'd0, manager_workers_0_feeder_bytesLeft[7:0] } + 12'd7 ;
   assign _0_CONCAT_manager_workers_0_job_BITS_672_TO_662_ETC__q23 =
@@ -5867,36 +5895,36 @@ module sabrium_server(CLK,
 	     { 1'd0, manager_workers_1_job[672:662], 1'd0 } +
 	     { 2'd0, manager_workers_1_job[672:662] } +
 	     13'd1 ;
-  assign _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1040 =
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+  assign _0_OR_SEL_ARR_manager_reader_beats_halves_0_ful_ETC___d1047 =
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd0 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1044 &&
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd0 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign b__h3990 =
+  assign b__h4006 =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
 	       MUX_shared_reads_sides_1$wset_1__VAL_1 :
 	       manager_workers_0_storer_address ;
-  assign controller_message_room__482_ULT_24___d1483 =
+  assign controller_message_room__489_ULT_24___d1490 =
 	     controller$message_room < 6'd24 ;
-  assign half__h41137 =
+  assign half__h41212 =
 	     manager_workers_0_feeder_halves_high ?
-	       value__h40888[63:32] :
-	       value__h40888[31:0] ;
-  assign half__h51391 =
+	       value__h40963[63:32] :
+	       value__h40963[31:0] ;
+  assign half__h51466 =
 	     manager_workers_1_feeder_halves_high ?
-	       value__h51150[63:32] :
-	       value__h51150[31:0] ;
-  assign manager_dispatcher_count_read__98_EQ_queue_sub_ETC___d999 =
+	       value__h51225[63:32] :
+	       value__h51225[31:0] ;
+  assign manager_dispatcher_count_read__005_EQ_queue_su_ETC___d1006 =
 	     manager_dispatcher_count == queue_submitted ;
-  assign manager_dispatcher_trouble_read__025_BIT_4_026_ETC___d1034 =
+  assign manager_dispatcher_trouble_read__032_BIT_4_033_ETC___d1041 =
 	     manager_dispatcher_trouble[4] ||
 	     queue_cancel[16] &&
 	     queue_cancel[15:0] == manager_dispatcher_number ;
-  assign manager_dispatcher_words_read__022_BITS_186_TO_ETC___d1271 =
+  assign manager_dispatcher_words_read__029_BITS_186_TO_ETC___d1278 =
 	     manager_dispatcher_words[186:176] == 11'd0 ||
 	     { 3'd0, manager_dispatcher_words[169:160] } +
 	     { 2'd0, manager_dispatcher_words[186:176] } >
@@ -5950,80 +5978,80 @@ module sabrium_server(CLK,
 	      manager_dispatcher_words[319:288] == 32'd0 ||
 	      manager_dispatcher_words[290:288] != 3'd0 ||
 	      manager_dispatcher_words[319:304] != 16'd0) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1632 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1639 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd1 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd1 &&
 	     manager_reader_readers_1_left != 12'd0 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1044 &&
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd1 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1638 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d1645 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd2 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd2 &&
 	     manager_reader_readers_2_left != 12'd0 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1044 &&
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd2 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2075 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2079 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd3 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd3 &&
 	     manager_reader_readers_3_left != 12'd0 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1044 &&
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd3 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2078 =
+  assign manager_reader_gate_checked_full_read__57_AND__ETC___d2085 =
 	     manager_reader_gate_checked_full &&
 	     manager_reader_gate_left == 12'd0 &&
 	     manager_reader_gate_checked_held[46:42] == 5'd4 &&
 	     !manager_reader_gate_checked_held[0] ||
-	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 ==
+	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 ==
 	     5'd4 &&
 	     manager_reader_readers_4_left != 12'd0 &&
-	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 &&
+	     IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1044 &&
 	     (!manager_reader_gate_checked_full ||
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd4 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365 =
+  assign manager_reader_gate_left_read__44_ULE_0_CONCAT_ETC___d368 =
 	     manager_reader_gate_left <=
 	     { 8'd0, ~manager_reader_gate_offset[3:0] } ;
-  assign manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187 =
+  assign manager_reporter_count_read__193_MINUS_queue_c_ETC___d2194 =
 	     manager_reporter_count - queue_collected ;
-  assign manager_reporter_count_read__186_MINUS_queue_c_ETC___d2188 =
-	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187 <=
+  assign manager_reporter_count_read__193_MINUS_queue_c_ETC___d2195 =
+	     manager_reporter_count_read__193_MINUS_queue_c_ETC___d2194 <=
 	     queue_mask ;
-  assign manager_reporter_count_read__186_MINUS_queue_c_ETC___d2213 =
-	     manager_reporter_count_read__186_MINUS_queue_c_ETC___d2188 &&
+  assign manager_reporter_count_read__193_MINUS_queue_c_ETC___d2220 =
+	     manager_reporter_count_read__193_MINUS_queue_c_ETC___d2195 &&
 	     (manager_reporter_writing || !manager_reporter_failed ||
-	      manager_reporter_count_read__186_MINUS_queue_c_ETC___d2187 ==
+	      manager_reporter_count_read__193_MINUS_queue_c_ETC___d2194 ==
 	      16'd0) ;
-  assign manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520 =
+  assign manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1527 =
 	     manager_workers_0_feeder_bytesLeft < 32'd4 ;
-  assign manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1541 =
+  assign manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1548 =
 	     manager_workers_0_feeder_bytesLeft <= 32'd4 ;
-  assign manager_workers_0_feeder_phase_read__472_EQ_2__ETC___d2886 =
+  assign manager_workers_0_feeder_phase_read__479_EQ_2__ETC___d2896 =
 	     manager_workers_0_feeder_phase == 2'd2 &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_phase == 3'd4 &&
@@ -6032,17 +6060,17 @@ module sabrium_server(CLK,
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_phase == 3'd4 &&
 	     others_0$status[15] ;
-  assign manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693 =
+  assign manager_workers_0_held_read__619_BITS_11_TO_0__ETC___d1700 =
 	     manager_workers_0_held[11:0] == manager_workers_0_job[496:485] ;
-  assign manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 =
+  assign manager_workers_0_held_read__619_BITS_75_TO_12_ETC___d1698 =
 	     manager_workers_0_held[75:12] == manager_workers_0_job[484:421] ;
-  assign manager_workers_0_loader_instruction_read__378_ETC___d1399 =
+  assign manager_workers_0_loader_instruction_read__385_ETC___d1406 =
 	     manager_workers_0_loader_instruction + 10'd1 ==
 	     manager_workers_0_job[682:673] + manager_workers_0_job[671:662] ;
-  assign manager_workers_0_loader_tags_response__358_EQ_ETC___d1359 =
+  assign manager_workers_0_loader_tags_response__365_EQ_ETC___d1366 =
 	     manager_workers_0_loader_tags$read_data ==
 	     manager_workers_0_job[661:598] ;
-  assign manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2317 =
+  assign manager_workers_0_phase_read__466_EQ_0_617_AND_ETC___d2324 =
 	     manager_workers_0_phase == 3'd0 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -6050,7 +6078,7 @@ module sabrium_server(CLK,
 	     queue_mode != 3'd1 &&
 	     queue_mode != 3'd4 &&
 	     !queue_forgetKeys ;
-  assign manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2322 =
+  assign manager_workers_0_phase_read__466_EQ_0_617_AND_ETC___d2329 =
 	     manager_workers_0_phase == 3'd0 &&
 	     !manager_workers_0_operator_waiting[3] &&
 	     !controller$status[15] &&
@@ -6059,50 +6087,50 @@ module sabrium_server(CLK,
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
 	     !others_0$status[14] ;
-  assign manager_workers_0_phase_read__459_EQ_2_460_OR__ETC___d1488 =
+  assign manager_workers_0_phase_read__466_EQ_2_467_OR__ETC___d1495 =
 	     (manager_workers_0_phase == 3'd2 ||
 	      manager_workers_0_phase == 3'd3 ||
 	      manager_workers_0_phase == 3'd4) &&
 	     !manager_workers_0_trouble[4] &&
 	     manager_workers_0_feeder_phase == 2'd1 ;
-  assign manager_workers_0_phase_read__459_EQ_4_465_AND_ETC___d1663 =
+  assign manager_workers_0_phase_read__466_EQ_4_472_AND_ETC___d1670 =
 	     manager_workers_0_phase == 3'd4 && controller$status[15] &&
 	     (controller$status[9] &&
 	      manager_workers_0_feeder_phase == 2'd3 ||
 	      manager_workers_0_patience == 32'd0) ;
-  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1427 =
+  assign manager_workers_0_trouble_read__418_BIT_4_419__ETC___d1434 =
 	     manager_workers_0_trouble[4] ||
 	     manager_workers_0_loader_nextTransfer == 3'd5 ||
 	     manager_reader_readers_1_left != 12'd0 ||
-	     SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 ==
+	     SEL_ARR_manager_workers_0_job_read__296_BITS_4_ETC___d1430 ==
 	     12'd0 ||
 	     !manager_reader_gate_requests_1_full ;
-  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1706 =
+  assign manager_workers_0_trouble_read__418_BIT_4_419__ETC___d1713 =
 	     manager_workers_0_trouble[4] ||
 	     manager_workers_0_held[11:0] == 12'd0 ||
-	     manager_workers_0_held_read__612_BITS_75_TO_12_ETC___d1691 &&
-	     manager_workers_0_held_read__612_BITS_11_TO_0__ETC___d1693 ;
-  assign manager_workers_0_trouble_read__411_BIT_4_412__ETC___d1719 =
+	     manager_workers_0_held_read__619_BITS_75_TO_12_ETC___d1698 &&
+	     manager_workers_0_held_read__619_BITS_11_TO_0__ETC___d1700 ;
+  assign manager_workers_0_trouble_read__418_BIT_4_419__ETC___d1726 =
 	     manager_workers_0_trouble[4] ||
 	     manager_workers_0_feeder_phase != 2'd0 &&
 	     manager_reader_readers_2_left == 12'd0 &&
 	     (manager_workers_0_feeder_phase != 2'd1 ||
-	      controller_message_room__482_ULT_24___d1483) ;
-  assign manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969 =
+	      controller_message_room__489_ULT_24___d1490) ;
+  assign manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1976 =
 	     manager_workers_1_feeder_bytesLeft < 32'd4 ;
-  assign manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1990 =
+  assign manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1997 =
 	     manager_workers_1_feeder_bytesLeft <= 32'd4 ;
-  assign manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132 =
+  assign manager_workers_1_held_read__061_BITS_11_TO_0__ETC___d2139 =
 	     manager_workers_1_held[11:0] == manager_workers_1_job[496:485] ;
-  assign manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 =
+  assign manager_workers_1_held_read__061_BITS_75_TO_12_ETC___d2137 =
 	     manager_workers_1_held[75:12] == manager_workers_1_job[484:421] ;
-  assign manager_workers_1_loader_instruction_read__828_ETC___d1849 =
+  assign manager_workers_1_loader_instruction_read__835_ETC___d1856 =
 	     manager_workers_1_loader_instruction + 10'd1 ==
 	     manager_workers_1_job[682:673] + manager_workers_1_job[671:662] ;
-  assign manager_workers_1_loader_tags_response__808_EQ_ETC___d1809 =
+  assign manager_workers_1_loader_tags_response__815_EQ_ETC___d1816 =
 	     manager_workers_1_loader_tags$read_data ==
 	     manager_workers_1_job[661:598] ;
-  assign manager_workers_1_phase_read__908_EQ_0_053_AND_ETC___d2319 =
+  assign manager_workers_1_phase_read__915_EQ_0_060_AND_ETC___d2326 =
 	     manager_workers_1_phase == 3'd0 &&
 	     !manager_workers_1_operator_waiting[3] &&
 	     !others_0$status[15] &&
@@ -6110,81 +6138,81 @@ module sabrium_server(CLK,
 	     queue_mode != 3'd1 &&
 	     queue_mode != 3'd4 &&
 	     !queue_forgetKeys ;
-  assign manager_workers_1_phase_read__908_EQ_2_909_OR__ETC___d1937 =
+  assign manager_workers_1_phase_read__915_EQ_2_916_OR__ETC___d1944 =
 	     (manager_workers_1_phase == 3'd2 ||
 	      manager_workers_1_phase == 3'd3 ||
 	      manager_workers_1_phase == 3'd4) &&
 	     !manager_workers_1_trouble[4] &&
 	     manager_workers_1_feeder_phase == 2'd1 ;
-  assign manager_workers_1_phase_read__908_EQ_4_914_AND_ETC___d2102 =
+  assign manager_workers_1_phase_read__915_EQ_4_921_AND_ETC___d2109 =
 	     manager_workers_1_phase == 3'd4 && others_0$status[15] &&
 	     (others_0$status[9] && manager_workers_1_feeder_phase == 2'd3 ||
 	      manager_workers_1_patience == 32'd0) ;
-  assign manager_workers_1_trouble_read__861_BIT_4_862__ETC___d1877 =
+  assign manager_workers_1_trouble_read__868_BIT_4_869__ETC___d1884 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_loader_nextTransfer == 3'd5 ||
 	     manager_reader_readers_3_left != 12'd0 ||
-	     SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 ==
+	     SEL_ARR_manager_workers_1_job_read__751_BITS_4_ETC___d1880 ==
 	     12'd0 ||
 	     !manager_reader_gate_requests_3_full ;
-  assign manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2145 =
+  assign manager_workers_1_trouble_read__868_BIT_4_869__ETC___d2152 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_held[11:0] == 12'd0 ||
-	     manager_workers_1_held_read__054_BITS_75_TO_12_ETC___d2130 &&
-	     manager_workers_1_held_read__054_BITS_11_TO_0__ETC___d2132 ;
-  assign manager_workers_1_trouble_read__861_BIT_4_862__ETC___d2158 =
+	     manager_workers_1_held_read__061_BITS_75_TO_12_ETC___d2137 &&
+	     manager_workers_1_held_read__061_BITS_11_TO_0__ETC___d2139 ;
+  assign manager_workers_1_trouble_read__868_BIT_4_869__ETC___d2165 =
 	     manager_workers_1_trouble[4] ||
 	     manager_workers_1_feeder_phase != 2'd0 &&
 	     manager_reader_readers_4_left == 12'd0 &&
 	     (manager_workers_1_feeder_phase != 2'd1 ||
-	      others_0_message_room__931_ULT_24___d1932) ;
-  assign manager_writer_gate_checked_full_read__85_AND__ETC___d2302 =
-	     manager_writer_gate_checked_full_read__85_AND__ETC___d827 &&
+	      others_0_message_room__938_ULT_24___d1939) ;
+  assign manager_writer_gate_checked_full_read__88_AND__ETC___d2309 =
+	     manager_writer_gate_checked_full_read__88_AND__ETC___d834 &&
 	     !manager_writer_gate_checked_held[0] ||
 	     manager_writer_response[6] &&
 	     manager_writer_response[5:1] == 5'd0 &&
 	     manager_writer_senders_0_unanswered != 10'd0 &&
 	     manager_writer_response[0] ;
-  assign manager_writer_gate_checked_full_read__85_AND__ETC___d827 =
+  assign manager_writer_gate_checked_full_read__88_AND__ETC___d834 =
 	     manager_writer_gate_checked_full &&
 	     manager_writer_gate_left == 12'd0 &&
 	     !manager_writer_channelIsTaken$wget &&
 	     manager_writer_gate_checked_held[46:42] == 5'd0 ;
-  assign manager_writer_gate_checked_full_read__85_AND__ETC___d878 =
+  assign manager_writer_gate_checked_full_read__88_AND__ETC___d885 =
 	     manager_writer_gate_checked_full &&
 	     manager_writer_gate_left == 12'd0 &&
 	     !manager_writer_channelIsTaken$wget &&
 	     manager_writer_gate_checked_held[46:42] == 5'd1 ;
-  assign manager_writer_gate_checked_full_read__85_AND__ETC___d921 =
+  assign manager_writer_gate_checked_full_read__88_AND__ETC___d928 =
 	     manager_writer_gate_checked_full &&
 	     manager_writer_gate_left == 12'd0 &&
 	     !manager_writer_channelIsTaken$wget &&
 	     manager_writer_gate_checked_held[46:42] == 5'd2 ;
-  assign manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780 =
+  assign manager_writer_gate_left_read__64_ULE_0_CONCAT_ETC___d787 =
 	     manager_writer_gate_left <=
 	     { 8'd0, ~manager_writer_gate_offset[3:0] } ;
-  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d1644 =
+  assign manager_writer_response_read__69_BIT_6_70_AND__ETC___d1651 =
 	     manager_writer_response[6] &&
 	     manager_writer_response[5:1] == 5'd1 &&
 	     manager_writer_senders_1_unanswered != 10'd0 &&
 	     manager_writer_response[0] &&
-	     (NOT_manager_writer_gate_checked_full_read__85__ETC___d890 ||
+	     (NOT_manager_writer_gate_checked_full_read__88__ETC___d897 ||
 	      manager_writer_gate_checked_held[0]) ;
-  assign manager_writer_response_read__62_BIT_6_63_AND__ETC___d2083 =
+  assign manager_writer_response_read__69_BIT_6_70_AND__ETC___d2090 =
 	     manager_writer_response[6] &&
 	     manager_writer_response[5:1] == 5'd2 &&
 	     manager_writer_senders_2_unanswered != 10'd0 &&
 	     manager_writer_response[0] &&
-	     (NOT_manager_writer_gate_checked_full_read__85__ETC___d933 ||
+	     (NOT_manager_writer_gate_checked_full_read__88__ETC___d940 ||
 	      manager_writer_gate_checked_held[0]) ;
-  assign manager_writer_senders_0_given_whas__31_AND_ma_ETC___d872 =
+  assign manager_writer_senders_0_given_whas__38_AND_ma_ETC___d879 =
 	     (MUX_manager_reporter_word$write_1__SEL_2 &&
 	      (manager_writer_senders_0_left == 12'd1 ||
 	       manager_writer_senders_0_place == 4'd15)) ==
 	     (manager_writer_response[6] &&
 	      manager_writer_response[5:1] == 5'd0 &&
 	      manager_writer_senders_0_unanswered != 10'd0) ;
-  assign manager_writer_senders_0_started_whas__23_OR_N_ETC___d846 =
+  assign manager_writer_senders_0_started_whas__30_OR_N_ETC___d853 =
 	     MUX_manager_reporter_failed$write_1__SEL_1 ||
 	     (!manager_writer_gate_checked_full ||
 	      manager_writer_gate_left != 12'd0 ||
@@ -6192,47 +6220,47 @@ module sabrium_server(CLK,
 	      manager_writer_gate_checked_held[46:42] != 5'd0 ||
 	      manager_writer_gate_checked_held[0]) &&
 	     MUX_manager_reporter_word$write_1__SEL_2 ;
-  assign manager_writer_senders_1_given_whas__80_AND_ma_ETC___d915 =
+  assign manager_writer_senders_1_given_whas__87_AND_ma_ETC___d922 =
 	     (WILL_FIRE_RL_manager_workers_0_storer_store &&
 	      (manager_writer_senders_1_left == 12'd1 ||
 	       manager_writer_senders_1_place == 4'd15)) ==
 	     (manager_writer_response[6] &&
 	      manager_writer_response[5:1] == 5'd1 &&
 	      manager_writer_senders_1_unanswered != 10'd0) ;
-  assign manager_writer_senders_1_started_whas__76_OR_N_ETC___d893 =
+  assign manager_writer_senders_1_started_whas__83_OR_N_ETC___d900 =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ||
-	     (NOT_manager_writer_gate_checked_full_read__85__ETC___d890 ||
+	     (NOT_manager_writer_gate_checked_full_read__88__ETC___d897 ||
 	      manager_writer_gate_checked_held[0]) &&
 	     WILL_FIRE_RL_manager_workers_0_storer_store ;
-  assign manager_writer_senders_2_given_whas__23_AND_ma_ETC___d958 =
+  assign manager_writer_senders_2_given_whas__30_AND_ma_ETC___d965 =
 	     (WILL_FIRE_RL_manager_workers_1_storer_store &&
 	      (manager_writer_senders_2_left == 12'd1 ||
 	       manager_writer_senders_2_place == 4'd15)) ==
 	     (manager_writer_response[6] &&
 	      manager_writer_response[5:1] == 5'd2 &&
 	      manager_writer_senders_2_unanswered != 10'd0) ;
-  assign manager_writer_senders_2_started_whas__19_OR_N_ETC___d936 =
+  assign manager_writer_senders_2_started_whas__26_OR_N_ETC___d943 =
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ||
-	     (NOT_manager_writer_gate_checked_full_read__85__ETC___d933 ||
+	     (NOT_manager_writer_gate_checked_full_read__88__ETC___d940 ||
 	      manager_writer_gate_checked_held[0]) &&
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
-  assign next_address__h18259 =
+  assign next_address__h18334 =
 	     { { queue_baseHigh, queue_baseLow, 9'd0 } +
 	       { 32'd0, manager_writer_gate_offset },
 	       3'b0 } ;
-  assign next_address__h9190 =
+  assign next_address__h9235 =
 	     { { queue_baseHigh, queue_baseLow, 9'd0 } +
 	       { 32'd0, manager_reader_gate_offset },
 	       3'b0 } ;
-  assign others_0_message_room__931_ULT_24___d1932 =
+  assign others_0_message_room__938_ULT_24___d1939 =
 	     others_0$message_room < 6'd24 ;
-  assign piece_data__h51409 =
-	     manager_workers_1_feeder_bytesLeft_read__929_U_ETC___d1969 ?
+  assign piece_data__h51484 =
+	     manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1976 ?
 	       { 6'b0,
 		 manager_workers_1_feeder_bytesLeft[1:0],
-		 half__h51391[23:0] } :
-	       half__h51391 ;
-  assign queue_mask_read__009_PLUS_1___d2216 = queue_mask + 16'd1 ;
+		 half__h51466[23:0] } :
+	       half__h51466 ;
+  assign queue_mask_read__016_PLUS_1___d2223 = queue_mask + 16'd1 ;
   assign queue_mode_read__7_EQ_0_0_AND_queue_written_wh_ETC___d70 =
 	     queue_mode == 3'd0 && queue_written$whas &&
 	     queue_written$wget[47:32] == 16'h0104 ||
@@ -6244,65 +6272,65 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd3 && queue_progress$wget[0] ||
 	     queue_mode == 3'd4 ||
 	     queue_mode == 3'd5 && queue_progress$wget[0] ;
-  assign slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2488 =
+  assign slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2495 =
 	     slave_w_held[19:4] - queue_progress$wget[66:51] ;
-  assign slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490 =
-	     slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2488 <
+  assign slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2497 =
+	     slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2495 <
 	     queue_submitted - queue_progress$wget[66:51] ;
-  assign slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492 =
-	     slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2488 <=
-	     queue_mask_read__009_PLUS_1___d2216 ;
-  assign slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498 =
+  assign slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2499 =
+	     slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2495 <=
+	     queue_mask_read__016_PLUS_1___d2223 ;
+  assign slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2505 =
 	     slave_w_held[19:4] - queue_collected <=
 	     queue_progress$wget[50:35] - queue_collected ;
-  assign slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_5_ETC___d2556 =
+  assign slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_5_ETC___d2563 =
 	     slave_w_held[35:4] == 32'd0 ||
-	     !slave_w_held_read__468_BITS_35_TO_4_474_ULE_4___d2547 ||
+	     !slave_w_held_read__475_BITS_35_TO_4_481_ULE_4___d2554 ||
 	     ((queue_mode == 3'd0) ?
 		!controller$takes :
 		slave_w_held[6:4] != 3'd2) ;
-  assign slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477 =
-	     slave_w_held[35:4] == { 30'd0, x__h66445 } ;
-  assign slave_w_held_read__468_BITS_35_TO_4_474_ULE_4___d2547 =
+  assign slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_C_ETC___d2484 =
+	     slave_w_held[35:4] == { 30'd0, x__h66532 } ;
+  assign slave_w_held_read__475_BITS_35_TO_4_481_ULE_4___d2554 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign spliced_bits__h67976 =
+  assign spliced_bits__h68094 =
 	     queue_mode != 3'd0 &&
 	     (queue_mode != 3'd2 || !queue_progress$wget[0] ||
 	      queue_progress$wget[66:51] != queue_submitted) ;
-  assign spliced_bits__h68290 =
+  assign spliced_bits__h68408 =
 	     queue_progress$wget[17] ? queue_progress$wget[16:1] : 16'd0 ;
-  assign spliced_bits__h68450 =
+  assign spliced_bits__h68568 =
 	     queue_progress$wget[34] ? queue_progress$wget[33:18] : 16'd0 ;
-  assign spliced_bits__h69380 =
+  assign spliced_bits__h69504 =
 	     (queue_mode == 3'd0) ? controller$status[7:0] : 8'd0 ;
-  assign spliced_bits__h69436 = queue_mode == 3'd0 && controller$status[9] ;
-  assign spliced_bits__h69492 = queue_mode == 3'd0 && controller$status[11] ;
-  assign spliced_bits__h69520 = queue_mode == 3'd0 && controller$status[12] ;
-  assign spliced_bits__h69576 = queue_mode == 3'd0 && controller$status[14] ;
-  assign spliced_bits__h70026 =
+  assign spliced_bits__h69560 = queue_mode == 3'd0 && controller$status[9] ;
+  assign spliced_bits__h69616 = queue_mode == 3'd0 && controller$status[11] ;
+  assign spliced_bits__h69644 = queue_mode == 3'd0 && controller$status[12] ;
+  assign spliced_bits__h69700 = queue_mode == 3'd0 && controller$status[14] ;
+  assign spliced_bits__h70150 =
 	     (queue_mode == 3'd0) ? controller$fault[9:0] : 10'd0 ;
-  assign value__h39275 =
+  assign value__h39350 =
 	     manager_workers_0_loader_halves_high ?
-	       value__h39277[63:32] :
-	       value__h39277[31:0] ;
-  assign value__h40888 = value__h39277 ;
-  assign value__h49562 = value__h39277 ;
-  assign value__h51150 = value__h39277 ;
-  assign x2__h38407 =
+	       value__h39352[63:32] :
+	       value__h39352[31:0] ;
+  assign value__h40963 = value__h39352 ;
+  assign value__h49637 = value__h39352 ;
+  assign value__h51225 = value__h39352 ;
+  assign x2__h38482 =
 	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ||
 	     manager_workers_0_loader_phase == 3'd0 ;
-  assign x2__h48707 =
+  assign x2__h48782 =
 	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ||
 	     manager_workers_1_loader_phase == 3'd0 ;
-  assign x__h30078 = { 44'd0, manager_dispatcher_words[19:0] } ;
-  assign x__h30512 =
+  assign x__h30153 = { 44'd0, manager_dispatcher_words[19:0] } ;
+  assign x__h30587 =
 	     { 5'd0,
 	       manager_dispatcher_words[186:176],
 	       6'd0,
 	       manager_dispatcher_words[169:131],
 	       3'd0 } ;
-  assign x__h30733 = { manager_dispatcher_words[319:259], 3'd0 } ;
-  assign x__h30869 =
+  assign x__h30808 = { manager_dispatcher_words[319:259], 3'd0 } ;
+  assign x__h30944 =
 	     { 4'd0,
 	       manager_dispatcher_words[379:368],
 	       2'd0,
@@ -6310,7 +6338,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[351:323],
 	       3'd0 } ;
-  assign x__h31100 =
+  assign x__h31175 =
 	     { 4'd0,
 	       manager_dispatcher_words[571:560],
 	       2'd0,
@@ -6318,7 +6346,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[543:515],
 	       3'd0 } ;
-  assign x__h31931 =
+  assign x__h32006 =
 	     { 4'd0,
 	       manager_dispatcher_words[635:624],
 	       2'd0,
@@ -6326,7 +6354,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[607:579],
 	       3'd0 } ;
-  assign x__h32146 =
+  assign x__h32221 =
 	     { 4'd0,
 	       manager_dispatcher_words[699:688],
 	       2'd0,
@@ -6334,7 +6362,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[671:643],
 	       3'd0 } ;
-  assign x__h32361 =
+  assign x__h32436 =
 	     { 4'd0,
 	       manager_dispatcher_words[763:752],
 	       2'd0,
@@ -6342,7 +6370,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[735:707],
 	       3'd0 } ;
-  assign x__h32576 =
+  assign x__h32651 =
 	     { 4'd0,
 	       manager_dispatcher_words[827:816],
 	       2'd0,
@@ -6350,7 +6378,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[799:771],
 	       3'd0 } ;
-  assign x__h33051 =
+  assign x__h33126 =
 	     { 4'd0,
 	       manager_dispatcher_words[891:880],
 	       2'd0,
@@ -6358,7 +6386,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[863:835],
 	       3'd0 } ;
-  assign x__h33266 =
+  assign x__h33341 =
 	     { 4'd0,
 	       manager_dispatcher_words[955:944],
 	       2'd0,
@@ -6366,7 +6394,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[927:899],
 	       3'd0 } ;
-  assign x__h33481 =
+  assign x__h33556 =
 	     { 4'd0,
 	       manager_dispatcher_words[1019:1008],
 	       2'd0,
@@ -6374,207 +6402,220 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[991:963],
 	       3'd0 } ;
-  assign x__h66445 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
-  assign x__h67196 = { slave_aw_held, 2'b0 } ;
-  assign x__h67224 =
+  assign x__h66532 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
+  assign x__h67309 = { slave_aw_held, 2'b0 } ;
+  assign x__h67341 =
 	     slave_aw_held[0] ?
 	       { slave_w_held[3:0], 4'b0 } :
 	       { 4'b0, slave_w_held[3:0] } ;
-  assign x__h67252 = {2{slave_w_held[35:4]}} ;
-  assign x__h69920 = { registers_keptWords, 3'b0 } ;
-  assign x__h70099 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
-  assign x_data__h41155 =
-	     manager_workers_0_feeder_bytesLeft_read__480_U_ETC___d1520 ?
+  assign x__h67369 = {2{slave_w_held[35:4]}} ;
+  assign x__h70044 = { registers_keptWords, 3'b0 } ;
+  assign x__h70223 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
+  assign x_data__h41230 =
+	     manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1527 ?
 	       { 6'b0,
 		 manager_workers_0_feeder_bytesLeft[1:0],
-		 half__h41137[23:0] } :
-	       half__h41137 ;
-  assign x_wget__h10029 = x_wget__h9661 ;
-  assign x_wget__h15524 =
-	     { { 9'd0, queue_mask_read__009_PLUS_1___d2216, 4'd0 } +
+		 half__h41212[23:0] } :
+	       half__h41212 ;
+  assign x_wget__h10074 = x_wget__h9706 ;
+  assign x_wget__h15570 =
+	     { { 9'd0, queue_mask_read__016_PLUS_1___d2223, 4'd0 } +
 	       { 11'd0, manager_reporter_count & queue_mask, 2'd0 },
 	       12'd4 } ;
-  assign x_wget__h15892 =
+  assign x_wget__h15938 =
 	     { CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
-	       SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 } ;
-  assign x_wget__h16260 =
+	       SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581 } ;
+  assign x_wget__h16306 =
 	     { CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q5,
-	       SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 } ;
-  assign x_wget__h16679 =
-	     { manager_writer_gate_turn,
-	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735,
-	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740,
+	       SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 } ;
+  assign x_wget__h16725 =
+	     { IF_manager_writer_gate_requests_0_full_read__4_ETC___d722,
+	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d742,
+	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d747,
 	       { 1'd0,
-		 SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735 } +
+		 SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d742 } +
 	       { 18'd0,
-		 SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740 } <=
+		 SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d747 } <=
 	       { 1'd0, queue_words } } ;
-  assign x_wget__h17151 =
+  assign x_wget__h17197 =
 	     { manager_writer_gate_id,
-	       next_address__h18259,
-	       manager_writer_gate_left_read__55_ULE_0_CONCAT_ETC___d780 ?
+	       next_address__h18334,
+	       manager_writer_gate_left_read__64_ULE_0_CONCAT_ETC___d787 ?
 		 manager_writer_gate_left[3:0] - 4'd1 :
 		 ~manager_writer_gate_offset[3:0] } ;
-  assign x_wget__h18727 =
+  assign x_wget__h18802 =
 	     manager_writer_senders_2_granted ?
 	       { others_0$bytes_response,
 		 manager_writer_senders_2_left == 12'd1 ||
 		 manager_writer_senders_2_place == 4'd15 } :
-	       IF_manager_writer_senders_1_granted_read__99_T_ETC___d985 ;
-  assign x_wget__h19095 = x_wget__h18727 ;
-  assign x_wget__h38122 =
+	       IF_manager_writer_senders_1_granted_read__06_T_ETC___d992 ;
+  assign x_wget__h19170 = x_wget__h18802 ;
+  assign x_wget__h38197 =
 	     MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_0_job[682:678] :
 	       MUX_manager_workers_0_loader_tags$request_1__VAL_2 ;
-  assign x_wget__h38181 =
+  assign x_wget__h38256 =
 	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ?
 	       manager_workers_0_job[682:678] :
 	       manager_workers_0_loader_swept ;
-  assign x_wget__h48424 =
+  assign x_wget__h48499 =
 	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_1_job[682:678] :
 	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
-  assign x_wget__h48483 =
+  assign x_wget__h48558 =
 	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ?
 	       manager_workers_1_job[682:678] :
 	       manager_workers_1_loader_swept ;
-  assign x_wget__h5536 =
+  assign x_wget__h5553 =
 	     { 9'd0, manager_dispatcher_count & queue_mask, 16'd16 } ;
-  assign x_wget__h5904 =
+  assign x_wget__h5921 =
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1 ?
 	       MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_1 :
 	       MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_2 ;
-  assign x_wget__h6272 =
+  assign x_wget__h6289 =
 	     { manager_workers_0_feeder_offset,
 	       ({ 7'd0, controller$message_room[5:1] } <=
-		IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1513) ?
+		IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1520) ?
 		 { 7'd0, controller$message_room[5:1] } :
-		 IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1513 } ;
-  assign x_wget__h64916 = { s_axi_wdata, s_axi_wstrb } ;
-  assign x_wget__h66016 =
-	     queue_answer[32] ? queue_answer[31:0] : def__h70384 ;
-  assign x_wget__h6640 =
+		 IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1520 } ;
+  assign x_wget__h65003 = { s_axi_wdata, s_axi_wstrb } ;
+  assign x_wget__h66103 =
+	     queue_answer[32] ? queue_answer[31:0] : def__h70514 ;
+  assign x_wget__h6657 =
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 ?
 	       MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 :
 	       MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_2 ;
-  assign x_wget__h7008 =
+  assign x_wget__h7025 =
 	     { manager_workers_1_feeder_offset,
 	       ({ 7'd0, others_0$message_room[5:1] } <=
-		IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1962) ?
+		IF_manager_workers_1_feeder_bytesLeft_read__93_ETC___d1969) ?
 		 { 7'd0, others_0$message_room[5:1] } :
-		 IF_manager_workers_1_feeder_bytesLeft_read__92_ETC___d1962 } ;
-  assign x_wget__h7434 =
-	     { manager_reader_gate_turn,
-	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313,
-	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320,
+		 IF_manager_workers_1_feeder_bytesLeft_read__93_ETC___d1969 } ;
+  assign x_wget__h7451 =
+	     { IF_manager_reader_gate_requests_0_full_read__7_ETC___d291,
+	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d314,
+	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321,
 	       { 1'd0,
-		 SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 } +
+		 SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d314 } +
 	       { 18'd0,
-		 SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 } <=
+		 SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321 } <=
 	       { 1'd0, queue_words } } ;
-  assign x_wget__h7907 =
+  assign x_wget__h7924 =
 	     { manager_reader_gate_id,
-	       next_address__h9190,
-	       manager_reader_gate_left_read__41_ULE_0_CONCAT_ETC___d365 ?
+	       next_address__h9235,
+	       manager_reader_gate_left_read__44_ULE_0_CONCAT_ETC___d368 ?
 		 manager_reader_gate_left[3:0] - 4'd1 :
 		 ~manager_reader_gate_offset[3:0] } ;
-  assign x_wget__h9661 = { m_axi_rid, m_axi_rdata, m_axi_rresp[1] } ;
+  assign x_wget__h9706 = { m_axi_rid, m_axi_rdata, m_axi_rresp[1] } ;
   always@(manager_reader_beats_read or
 	  manager_reader_beats_halves_0_held or
 	  manager_reader_beats_halves_1_held)
   begin
     case (manager_reader_beats_read)
-      1'd0: value__h39277 = manager_reader_beats_halves_0_held[64:1];
-      1'd1: value__h39277 = manager_reader_beats_halves_1_held[64:1];
-    endcase
-  end
-  always@(manager_reader_gate_turn or
-	  manager_reader_gate_requests_0_full or
-	  manager_reader_gate_requests_1_full or
-	  manager_reader_gate_requests_2_full or
-	  manager_reader_gate_requests_3_full or
-	  manager_reader_gate_requests_4_full)
-  begin
-    case (manager_reader_gate_turn)
-      5'd0:
-	  SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 =
-	      manager_reader_gate_requests_0_full;
-      5'd1:
-	  SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 =
-	      manager_reader_gate_requests_1_full;
-      5'd2:
-	  SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 =
-	      manager_reader_gate_requests_2_full;
-      5'd3:
-	  SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 =
-	      manager_reader_gate_requests_3_full;
-      5'd4:
-	  SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 =
-	      manager_reader_gate_requests_4_full;
-      default: SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d291 =
-		   1'b0 /* unspecified value */ ;
+      1'd0: value__h39352 = manager_reader_beats_halves_0_held[64:1];
+      1'd1: value__h39352 = manager_reader_beats_halves_1_held[64:1];
     endcase
   end
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: def__h70384 = controller$bytes_response[31:0];
-      2'd1: def__h70384 = controller$bytes_response[63:32];
-      default: def__h70384 = registers_registerValue;
+      2'd0: def__h70514 = controller$bytes_response[31:0];
+      2'd1: def__h70514 = controller$bytes_response[63:32];
+      default: def__h70514 = registers_registerValue;
     endcase
   end
-  always@(manager_reader_gate_turn or
+  always@(IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 or
 	  manager_reader_gate_requests_0_full or
 	  manager_reader_gate_requests_1_full or
 	  manager_reader_gate_requests_2_full or
 	  manager_reader_gate_requests_3_full or
 	  manager_reader_gate_requests_4_full)
   begin
-    case (manager_reader_gate_turn)
+    case (IF_manager_reader_gate_requests_0_full_read__7_ETC___d291)
       5'd0:
-	  CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293 =
+	  SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 =
 	      manager_reader_gate_requests_0_full;
       5'd1:
-	  CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293 =
+	  SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 =
 	      manager_reader_gate_requests_1_full;
       5'd2:
-	  CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293 =
+	  SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 =
 	      manager_reader_gate_requests_2_full;
       5'd3:
-	  CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293 =
+	  SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 =
 	      manager_reader_gate_requests_3_full;
       5'd4:
-	  CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293 =
+	  SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 =
 	      manager_reader_gate_requests_4_full;
-      default: CASE_manager_reader_gate_turn_read__90_0_manag_ETC___d293 =
+      default: SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292 =
+		   1'b0 /* unspecified value */ ;
+    endcase
+  end
+  always@(IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 or
+	  manager_reader_gate_requests_0_full or
+	  manager_reader_gate_requests_1_full or
+	  manager_reader_gate_requests_2_full or
+	  manager_reader_gate_requests_3_full or
+	  manager_reader_gate_requests_4_full)
+  begin
+    case (IF_manager_reader_gate_requests_0_full_read__7_ETC___d291)
+      5'd0:
+	  CASE_IF_manager_reader_gate_requests_0_full_re_ETC___d294 =
+	      manager_reader_gate_requests_0_full;
+      5'd1:
+	  CASE_IF_manager_reader_gate_requests_0_full_re_ETC___d294 =
+	      manager_reader_gate_requests_1_full;
+      5'd2:
+	  CASE_IF_manager_reader_gate_requests_0_full_re_ETC___d294 =
+	      manager_reader_gate_requests_2_full;
+      5'd3:
+	  CASE_IF_manager_reader_gate_requests_0_full_re_ETC___d294 =
+	      manager_reader_gate_requests_3_full;
+      5'd4:
+	  CASE_IF_manager_reader_gate_requests_0_full_re_ETC___d294 =
+	      manager_reader_gate_requests_4_full;
+      default: CASE_IF_manager_reader_gate_requests_0_full_re_ETC___d294 =
 		   1'd1;
     endcase
   end
-  always@(manager_reader_gate_turn or
+  always@(manager_reader_beats_read or
+	  manager_reader_beats_halves_0_full or
+	  manager_reader_beats_halves_1_full)
+  begin
+    case (manager_reader_beats_read)
+      1'd0:
+	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 =
+	      manager_reader_beats_halves_0_full;
+      1'd1:
+	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 =
+	      manager_reader_beats_halves_1_full;
+    endcase
+  end
+  always@(IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 or
 	  manager_reader_gate_requests_0_held or
 	  manager_reader_gate_requests_1_held or
 	  manager_reader_gate_requests_2_held or
 	  manager_reader_gate_requests_3_held or
 	  manager_reader_gate_requests_4_held)
   begin
-    case (manager_reader_gate_turn)
+    case (IF_manager_reader_gate_requests_0_full_read__7_ETC___d291)
       5'd0:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d314 =
 	      manager_reader_gate_requests_0_held[40:12];
       5'd1:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d314 =
 	      manager_reader_gate_requests_1_held[40:12];
       5'd2:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d314 =
 	      manager_reader_gate_requests_2_held[40:12];
       5'd3:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d314 =
 	      manager_reader_gate_requests_3_held[40:12];
       5'd4:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d314 =
 	      manager_reader_gate_requests_4_held[40:12];
-      default: SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d313 =
+      default: SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d314 =
 		   29'b0 /* unspecified value */ ;
     endcase
   end
@@ -6584,10 +6625,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reader_beats_read)
       1'd0:
-	  SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 =
+	  SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 =
 	      !manager_reader_beats_halves_0_held[0];
       1'd1:
-	  SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d426 =
+	  SEL_ARR_NOT_manager_reader_beats_halves_0_held_ETC___d429 =
 	      !manager_reader_beats_halves_1_held[0];
     endcase
   end
@@ -6597,125 +6638,112 @@ module sabrium_server(CLK,
   begin
     case (manager_reader_beats_read)
       1'd0:
-	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 =
+	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 =
 	      manager_reader_beats_halves_0_held[69:65];
       1'd1:
-	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d439 =
+	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d442 =
 	      manager_reader_beats_halves_1_held[69:65];
     endcase
   end
-  always@(manager_reader_beats_read or
-	  manager_reader_beats_halves_0_full or
-	  manager_reader_beats_halves_1_full)
-  begin
-    case (manager_reader_beats_read)
-      1'd0:
-	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 =
-	      manager_reader_beats_halves_0_full;
-      1'd1:
-	  SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d434 =
-	      manager_reader_beats_halves_1_full;
-    endcase
-  end
-  always@(manager_writer_gate_turn or
+  always@(IF_manager_writer_gate_requests_0_full_read__4_ETC___d722 or
 	  manager_writer_gate_requests_0_full or
 	  manager_writer_gate_requests_1_full or
 	  manager_writer_gate_requests_2_full)
   begin
-    case (manager_writer_gate_turn)
+    case (IF_manager_writer_gate_requests_0_full_read__4_ETC___d722)
       5'd0:
-	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 =
+	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723 =
 	      manager_writer_gate_requests_0_full;
       5'd1:
-	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 =
+	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723 =
 	      manager_writer_gate_requests_1_full;
       5'd2:
-	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 =
+	  SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723 =
 	      manager_writer_gate_requests_2_full;
-      default: SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d719 =
+      default: SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723 =
 		   1'b0 /* unspecified value */ ;
     endcase
   end
-  always@(manager_writer_gate_turn or
+  always@(IF_manager_writer_gate_requests_0_full_read__4_ETC___d722 or
 	  manager_writer_gate_requests_0_full or
 	  manager_writer_gate_requests_1_full or
 	  manager_writer_gate_requests_2_full)
   begin
-    case (manager_writer_gate_turn)
+    case (IF_manager_writer_gate_requests_0_full_read__4_ETC___d722)
       5'd0:
-	  CASE_manager_writer_gate_turn_0_manager_writer_ETC__q1 =
+	  CASE_IF_manager_writer_gate_requests_0_full_re_ETC__q1 =
 	      manager_writer_gate_requests_0_full;
       5'd1:
-	  CASE_manager_writer_gate_turn_0_manager_writer_ETC__q1 =
+	  CASE_IF_manager_writer_gate_requests_0_full_re_ETC__q1 =
 	      manager_writer_gate_requests_1_full;
       5'd2:
-	  CASE_manager_writer_gate_turn_0_manager_writer_ETC__q1 =
+	  CASE_IF_manager_writer_gate_requests_0_full_re_ETC__q1 =
 	      manager_writer_gate_requests_2_full;
-      default: CASE_manager_writer_gate_turn_0_manager_writer_ETC__q1 = 1'd1;
+      default: CASE_IF_manager_writer_gate_requests_0_full_re_ETC__q1 = 1'd1;
     endcase
   end
-  always@(manager_writer_gate_turn or
+  always@(IF_manager_writer_gate_requests_0_full_read__4_ETC___d722 or
 	  manager_writer_gate_requests_0_held or
 	  manager_writer_gate_requests_1_held or
 	  manager_writer_gate_requests_2_held)
   begin
-    case (manager_writer_gate_turn)
+    case (IF_manager_writer_gate_requests_0_full_read__4_ETC___d722)
       5'd0:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d742 =
 	      manager_writer_gate_requests_0_held[40:12];
       5'd1:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d742 =
 	      manager_writer_gate_requests_1_held[40:12];
       5'd2:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d742 =
 	      manager_writer_gate_requests_2_held[40:12];
-      default: SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d735 =
+      default: SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d742 =
 		   29'b0 /* unspecified value */ ;
     endcase
   end
-  always@(manager_writer_gate_turn or
+  always@(IF_manager_writer_gate_requests_0_full_read__4_ETC___d722 or
 	  manager_writer_gate_requests_0_held or
 	  manager_writer_gate_requests_1_held or
 	  manager_writer_gate_requests_2_held)
   begin
-    case (manager_writer_gate_turn)
+    case (IF_manager_writer_gate_requests_0_full_read__4_ETC___d722)
       5'd0:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d747 =
 	      manager_writer_gate_requests_0_held[11:0];
       5'd1:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d747 =
 	      manager_writer_gate_requests_1_held[11:0];
       5'd2:
-	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740 =
+	  SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d747 =
 	      manager_writer_gate_requests_2_held[11:0];
-      default: SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d740 =
+      default: SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d747 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
-  always@(manager_reader_gate_turn or
+  always@(IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 or
 	  manager_reader_gate_requests_0_held or
 	  manager_reader_gate_requests_1_held or
 	  manager_reader_gate_requests_2_held or
 	  manager_reader_gate_requests_3_held or
 	  manager_reader_gate_requests_4_held)
   begin
-    case (manager_reader_gate_turn)
+    case (IF_manager_reader_gate_requests_0_full_read__7_ETC___d291)
       5'd0:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321 =
 	      manager_reader_gate_requests_0_held[11:0];
       5'd1:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321 =
 	      manager_reader_gate_requests_1_held[11:0];
       5'd2:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321 =
 	      manager_reader_gate_requests_2_held[11:0];
       5'd3:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321 =
 	      manager_reader_gate_requests_3_held[11:0];
       5'd4:
-	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
+	  SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321 =
 	      manager_reader_gate_requests_4_held[11:0];
-      default: SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d320 =
+      default: SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6725,10 +6753,10 @@ module sabrium_server(CLK,
   begin
     case (manager_reader_beats_read)
       1'd0:
-	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 =
+	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1044 =
 	      manager_reader_beats_halves_0_held[0];
       1'd1:
-	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1037 =
+	  IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d1044 =
 	      manager_reader_beats_halves_1_held[0];
     endcase
   end
@@ -6736,21 +6764,21 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_0_loader_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
+	  SEL_ARR_manager_workers_0_job_read__296_BITS_4_ETC___d1430 =
 	      manager_workers_0_job[496:485];
       3'd1:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
+	  SEL_ARR_manager_workers_0_job_read__296_BITS_4_ETC___d1430 =
 	      manager_workers_0_job[224:213];
       3'd2:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
+	  SEL_ARR_manager_workers_0_job_read__296_BITS_4_ETC___d1430 =
 	      manager_workers_0_job[276:265];
       3'd3:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
+	  SEL_ARR_manager_workers_0_job_read__296_BITS_4_ETC___d1430 =
 	      manager_workers_0_job[328:317];
       3'd4:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
+	  SEL_ARR_manager_workers_0_job_read__296_BITS_4_ETC___d1430 =
 	      manager_workers_0_job[380:369];
-      default: SEL_ARR_manager_workers_0_job_read__289_BITS_4_ETC___d1423 =
+      default: SEL_ARR_manager_workers_0_job_read__296_BITS_4_ETC___d1430 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6758,18 +6786,18 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_0_storer_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 =
+	  SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581 =
 	      manager_workers_0_job[16:5];
       3'd1:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 =
+	  SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581 =
 	      manager_workers_0_job[68:57];
       3'd2:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 =
+	  SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581 =
 	      manager_workers_0_job[120:109];
       3'd3:
-	  SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 =
+	  SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581 =
 	      manager_workers_0_job[172:161];
-      default: SEL_ARR_manager_workers_0_job_read__289_BITS_1_ETC___d1574 =
+      default: SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6798,10 +6826,10 @@ module sabrium_server(CLK,
   begin
     case (manager_writer_beats_written)
       1'd0:
-	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 =
+	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1609 =
 	      !manager_writer_beats_halves_0_full;
       1'd1:
-	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1602 =
+	  SEL_ARR_NOT_manager_writer_beats_halves_0_full_ETC___d1609 =
 	      !manager_writer_beats_halves_1_full;
     endcase
   end
@@ -6809,8 +6837,8 @@ module sabrium_server(CLK,
   begin
     case (queue_mode)
       3'd1, 3'd4:
-	  IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619 = 3'd4;
-      default: IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1619 =
+	  IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1626 = 3'd4;
+      default: IF_queue_mode_read__7_EQ_1_8_OR_queue_mode_rea_ETC___d1626 =
 		   3'd3;
     endcase
   end
@@ -6818,21 +6846,21 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_loader_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
+	  SEL_ARR_manager_workers_1_job_read__751_BITS_4_ETC___d1880 =
 	      manager_workers_1_job[496:485];
       3'd1:
-	  SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
+	  SEL_ARR_manager_workers_1_job_read__751_BITS_4_ETC___d1880 =
 	      manager_workers_1_job[224:213];
       3'd2:
-	  SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
+	  SEL_ARR_manager_workers_1_job_read__751_BITS_4_ETC___d1880 =
 	      manager_workers_1_job[276:265];
       3'd3:
-	  SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
+	  SEL_ARR_manager_workers_1_job_read__751_BITS_4_ETC___d1880 =
 	      manager_workers_1_job[328:317];
       3'd4:
-	  SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
+	  SEL_ARR_manager_workers_1_job_read__751_BITS_4_ETC___d1880 =
 	      manager_workers_1_job[380:369];
-      default: SEL_ARR_manager_workers_1_job_read__744_BITS_4_ETC___d1873 =
+      default: SEL_ARR_manager_workers_1_job_read__751_BITS_4_ETC___d1880 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6840,18 +6868,18 @@ module sabrium_server(CLK,
   begin
     case (manager_workers_1_storer_nextTransfer)
       3'd0:
-	  SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 =
+	  SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 =
 	      manager_workers_1_job[16:5];
       3'd1:
-	  SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 =
+	  SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 =
 	      manager_workers_1_job[68:57];
       3'd2:
-	  SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 =
+	  SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 =
 	      manager_workers_1_job[120:109];
       3'd3:
-	  SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 =
+	  SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 =
 	      manager_workers_1_job[172:161];
-      default: SEL_ARR_manager_workers_1_job_read__744_BITS_1_ETC___d2019 =
+      default: SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -6879,95 +6907,95 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_turn)
       1'd0:
-	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 =
+	  SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192 =
 	      manager_workers_0_phase != 3'd7;
       1'd1:
-	  SEL_ARR_NOT_manager_workers_0_phase_read__459__ETC___d2185 =
+	  SEL_ARR_NOT_manager_workers_0_phase_read__466__ETC___d2192 =
 	      manager_workers_1_phase != 3'd7;
     endcase
   end
   always@(slave_ar_held or
 	  controller$totals or
-	  spliced_bits__h69380 or
+	  spliced_bits__h69504 or
 	  registers_wasReset or
-	  spliced_bits__h69436 or
+	  spliced_bits__h69560 or
 	  registers_misuse or
-	  spliced_bits__h69492 or
-	  spliced_bits__h69520 or
+	  spliced_bits__h69616 or
+	  spliced_bits__h69644 or
 	  queue_mode or
 	  shared_stopped or
 	  controller$status or
-	  spliced_bits__h69576 or
+	  spliced_bits__h69700 or
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h69920 or
+	  x__h70044 or
 	  registers_enabled or
-	  spliced_bits__h70026 or x__h70099 or controller$message_room)
+	  spliced_bits__h70150 or x__h70223 or controller$message_room)
   begin
     case (slave_ar_held)
       14'd0:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      32'h53414252;
       14'd1:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      32'd65537;
       14'd2:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      32'd133128;
       14'd4:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      { 16'd0,
-		spliced_bits__h69380,
+		spliced_bits__h69504,
 		registers_wasReset,
-		spliced_bits__h69436,
+		spliced_bits__h69560,
 		registers_misuse,
-		spliced_bits__h69492,
-		spliced_bits__h69520,
+		spliced_bits__h69616,
+		spliced_bits__h69644,
 		queue_mode == 3'd0 &&
 		(shared_stopped || controller$status[13]),
-		spliced_bits__h69576,
+		spliced_bits__h69700,
 		queue_mode != 3'd0 || controller$status[15] };
       14'd5:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      { 31'd0, registers_configuration };
       14'd6:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      { 22'd0, registers_entry };
       14'd7:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      registers_cycleLimit;
       14'd8:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
-	      { 17'd0, x__h69920 };
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
+	      { 17'd0, x__h70044 };
       14'd9:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       14'd10:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
-	      { 6'd0, spliced_bits__h70026, 12'd0, x__h70099 };
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
+	      { 6'd0, spliced_bits__h70150, 12'd0, x__h70223 };
       14'd11:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
-	      32'b00000000000000000000000000000001;
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
+	      32'b00000000000000000000000000001001;
       14'd14:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      { 26'd0, controller$message_room };
       14'd16:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      controller$totals[191:160];
       14'd17:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      controller$totals[159:128];
       14'd18:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      controller$totals[127:96];
       14'd19:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      controller$totals[95:64];
       14'd20:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      controller$totals[63:32];
-      default: IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2852 =
+      default: IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 		   controller$totals[31:0];
     endcase
   end
@@ -7119,7 +7147,7 @@ module sabrium_server(CLK,
   always@(manager_reporter_word or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10 or
 	  CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11 or
-	  SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2258 or
+	  SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2265 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 or
 	  CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14 or
@@ -7129,21 +7157,21 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_word)
       2'd0:
-	  beat_data__h23158 =
+	  beat_data__h23233 =
 	      { 6'd0,
 		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10,
 		CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11,
-		SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2258 };
+		SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2265 };
       2'd1:
-	  beat_data__h23158 =
+	  beat_data__h23233 =
 	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12,
 		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 };
       2'd2:
-	  beat_data__h23158 =
+	  beat_data__h23233 =
 	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14,
 		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15 };
       2'd3:
-	  beat_data__h23158 =
+	  beat_data__h23233 =
 	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16,
 		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17 };
     endcase
@@ -7174,17 +7202,17 @@ module sabrium_server(CLK,
 	      manager_writer_beats_halves_1_full;
     endcase
   end
-  always@(NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2313 or
-	  manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2317 or
-	  manager_workers_1_phase_read__908_EQ_0_053_AND_ETC___d2319)
+  always@(NOT_manager_workers_0_phase_read__466_EQ_0_617_ETC___d2320 or
+	  manager_workers_0_phase_read__466_EQ_0_617_AND_ETC___d2324 or
+	  manager_workers_1_phase_read__915_EQ_0_060_AND_ETC___d2326)
   begin
-    case (NOT_manager_workers_0_phase_read__459_EQ_0_610_ETC___d2313)
+    case (NOT_manager_workers_0_phase_read__466_EQ_0_617_ETC___d2320)
       1'd0:
-	  CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 =
-	      manager_workers_0_phase_read__459_EQ_0_610_AND_ETC___d2317;
+	  CASE_NOT_manager_workers_0_phase_read__466_EQ__ETC__q20 =
+	      manager_workers_0_phase_read__466_EQ_0_617_AND_ETC___d2324;
       1'd1:
-	  CASE_NOT_manager_workers_0_phase_read__459_EQ__ETC__q20 =
-	      manager_workers_1_phase_read__908_EQ_0_053_AND_ETC___d2319;
+	  CASE_NOT_manager_workers_0_phase_read__466_EQ__ETC__q20 =
+	      manager_workers_1_phase_read__915_EQ_0_060_AND_ETC___d2326;
     endcase
   end
   always@(manager_writer_beats_read or
@@ -7297,54 +7325,54 @@ module sabrium_server(CLK,
   end
   always@(slave_aw_held or
 	  queue_mode or
-	  slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477 or
-	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490 or
-	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492 or
-	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498)
+	  slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_C_ETC___d2484 or
+	  slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2497 or
+	  slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2499 or
+	  slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2505)
   begin
     case (slave_aw_held)
       14'd65:
-	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 =
-	      !slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477;
+	  IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530 =
+	      !slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_C_ETC___d2484;
       14'd68, 14'd69, 14'd70, 14'd71:
-	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 =
+	  IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530 =
 	      queue_mode != 3'd0;
       14'd72:
-	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 =
+	  IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530 =
 	      queue_mode != 3'd0 &&
-	      (slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490 ||
-	       !slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492);
+	      (slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2497 ||
+	       !slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2499);
       14'd74:
-	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 =
-	      !slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498;
-      default: IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2523 =
+	  IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530 =
+	      !slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2505;
+      default: IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2530 =
 		   slave_aw_held != 14'd75 && slave_aw_held != 14'd76 ||
 		   queue_mode == 3'd0;
     endcase
   end
   always@(slave_aw_held or
 	  queue_mode or
-	  slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477 or
-	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490 or
-	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492 or
-	  slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498)
+	  slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_C_ETC___d2484 or
+	  slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2497 or
+	  slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2499 or
+	  slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2505)
   begin
     case (slave_aw_held)
       14'd65:
-	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 =
-	      slave_w_held_read__468_BITS_35_TO_4_474_EQ_0_C_ETC___d2477;
+	  IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2513 =
+	      slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_C_ETC___d2484;
       14'd68, 14'd69, 14'd70, 14'd71:
-	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 =
+	  IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2513 =
 	      queue_mode == 3'd0;
       14'd72:
-	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 =
+	  IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2513 =
 	      queue_mode == 3'd0 ||
-	      !slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2490 &&
-	      slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2492;
+	      !slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2497 &&
+	      slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2499;
       14'd74:
-	  IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 =
-	      slave_w_held_read__468_BITS_19_TO_4_486_MINUS__ETC___d2498;
-      default: IF_IF_slave_aw_full_read__371_THEN_slave_aw_he_ETC___d2506 =
+	  IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2513 =
+	      slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2505;
+      default: IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2513 =
 		   (slave_aw_held == 14'd75 || slave_aw_held == 14'd76) &&
 		   queue_mode != 3'd0;
     endcase
@@ -7352,37 +7380,37 @@ module sabrium_server(CLK,
   always@(slave_ar_held or
 	  queue_collected or
 	  queue_progress$wget or
-	  spliced_bits__h67976 or
+	  spliced_bits__h68094 or
 	  queue_mode or
 	  queue_baseLow or
 	  queue_baseHigh or
 	  queue_words or
 	  queue_setup or
-	  queue_submitted or spliced_bits__h68290 or spliced_bits__h68450)
+	  queue_submitted or spliced_bits__h68408 or spliced_bits__h68568)
   begin
     case (slave_ar_held)
       14'd64:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
 	      32'd131073;
       14'd66:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
 	      { 12'd0,
 		queue_progress$wget[17],
 		queue_progress$wget[34],
-		spliced_bits__h67976,
+		spliced_bits__h68094,
 		queue_mode != 3'd0,
 		queue_progress$wget[50:35] };
       14'd68:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
 	      { queue_baseLow, 12'b0 };
       14'd69:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
 	      queue_baseHigh;
       14'd70:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
 	      { queue_words, 3'b0 };
       14'd71:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
 	      { 15'd0,
 		queue_setup[0],
 		5'd0,
@@ -7390,18 +7418,18 @@ module sabrium_server(CLK,
 		queue_setup[7:4],
 		queue_setup[11:8] };
       14'd72:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
 	      { 16'd0, queue_submitted };
       14'd73:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
 	      { 16'd0, queue_progress$wget[66:51] };
       14'd77:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
-	      { 15'd0, queue_progress$wget[17], spliced_bits__h68290 };
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
+	      { 15'd0, queue_progress$wget[17], spliced_bits__h68408 };
       14'd78:
-	  IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
-	      { 15'd0, queue_progress$wget[34], spliced_bits__h68450 };
-      default: IF_IF_slave_ar_full_read__419_THEN_slave_ar_he_ETC___d2726 =
+	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
+	      { 15'd0, queue_progress$wget[34], spliced_bits__h68568 };
+      default: IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
 		   { 16'd0, queue_collected };
     endcase
   end

@@ -4,11 +4,10 @@ package Isa;
 
 import Config :: *;
 
-Integer isaVersion = 1;
-
 typedef 64 SlotCount;
 typedef 8 BankCount;
-typedef 16384 ByteCount;
+typedef 16384 PageBytes;
+typedef 16 TableCount;
 typedef 1024 ProgramLength;
 typedef 4 FlagCount;
 typedef 8 ScalarCount;
@@ -24,18 +23,26 @@ typedef enum {
     Bytes = 1,
     Hints = 2,
     Coefficient = 3,
-    Arithmetic = 4
+    Arithmetic = 4,
+    Scalar = 5,
+    Items = 6
 } Format deriving (Bits, Eq, FShow);
 
 Bool hasBase = features[0] == 1;
 Bool hasQ24 = features[1] == 1;
 Bool hasQ25 = features[2] == 1;
+Bool hasStrings = features[3] == 1;
+Bool hasIndexing = features[4] == 1;
+Bool hasRings = features[5] == 1;
+Bool hasItems = features[6] == 1;
 
 typedef enum {
     Sha3_256 = 0,
     Sha3_512 = 1,
     Shake128 = 2,
-    Shake256 = 3
+    Shake256 = 3,
+    Cshake128 = 4,
+    Cshake256 = 5
 } HashFunction deriving (Bits, Eq, FShow);
 
 typedef enum {
@@ -44,6 +51,13 @@ typedef enum {
     Sum = 2,
     Difference = 3
 } Combine deriving (Bits, Eq, FShow);
+
+typedef enum {
+    Fixed = 0,
+    Whole = 1,
+    Half = 2,
+    Quarter = 3
+} RingSpan deriving (Bits, Eq, FShow);
 
 function Modulus asModulus(Bit#(2) code) = unpack(truncate(code));
 
@@ -89,7 +103,10 @@ typedef enum {
     Copy = 7,
     Cmov = 8,
     Compare = 9,
-    Write = 10
+    Write = 10,
+    Xor = 11,
+    Load = 12,
+    Store = 13
 } BytesOp deriving (Bits, Eq, FShow);
 
 typedef struct {
@@ -110,7 +127,7 @@ function BytesInstruction asBytes(InstructionWord word) = BytesInstruction {
     target: unpack(word[35:22]),
     length: unpack(word[50:36]),
     flag: unpack(word[52:51]),
-    hash: unpack(word[54:53]),
+    hash: unpack(hasStrings ? word[55:53] : word[55:53] & 3),
     suffix: unpack(word[57:56]),
     scalar: unpack(word[60:58]),
     value: unpack(word[76:61])
@@ -159,12 +176,21 @@ typedef enum {
     Makehint = 17,
     Usehint = 18,
     Compress = 19,
-    Decompress = 20
+    Decompress = 20,
+    Twiddles = 21,
+    Fill = 22,
+    Absolute = 23,
+    Shift = 24,
+    ShiftSigned = 25,
+    And = 26,
+    Total = 27,
+    TotalSquares = 28,
+    Maximum = 29
 } CoefficientOp deriving (Bits, Eq, FShow);
 
 typedef struct {
     CoefficientOp op;
-    Slot d;  // The slot written
+    Slot d;  // The slot, or the table of twiddles, written
     Slot a;  // The first slot of X
     Slot b;  // The second slot of X
     Modulus modulus;  // The modulus
@@ -176,8 +202,9 @@ typedef struct {
     UInt#(5) inBits;  // The width of IN's fields; 0 without IN
     UInt#(5) outBits;  // The width of OUT's fields; 0 without OUT
     Flag flag;  // The flag that the check sets
-    UInt#(5) shift;  // W, the logarithm of TOP or ETA, or the code of GAMMA2
-    UInt#(23) constant;  // BOUND (0 for no check), TAU or C
+    UInt#(5) shift;  // W, BITS, the logarithm of TOP or ETA, or the code of GAMMA2
+    UInt#(23) constant;  // BOUND (0 for no check), TAU, C or VALUE
+    RingSpan ring;  // Unless it is 0, q is the ring's and `modulus` is 0. How much of a slot a polynomial fills
 } CoefficientInstruction deriving (Bits, Eq, FShow);
 
 function CoefficientInstruction asCoefficient(InstructionWord word) = CoefficientInstruction {
@@ -195,7 +222,8 @@ function CoefficientInstruction asCoefficient(InstructionWord word) = Coefficien
     outBits: unpack(word[63:59]),
     flag: unpack(word[65:64]),
     shift: unpack(word[70:66]),
-    constant: unpack(word[93:71])
+    constant: unpack(word[93:71]),
+    ring: unpack(hasRings ? word[95:94] : word[95:94] & 0)
 };
 
 typedef enum {
@@ -217,7 +245,9 @@ typedef struct {
     Slot b;  // The slot of B
     Slot c;  // The slot of C
     Modulus modulus;  // The modulus
-    UInt#(25) constant;  // FACTOR, below q
+    UInt#(25) constant;  // FACTOR: below q, or under a ring below 2^24
+    RingSpan ring;  // Unless it is 0, q is the ring's and `modulus` is 0. How much of a slot a polynomial fills
+    UInt#(4) twiddleTable;  // A transform's table of twiddles, under a ring
 } ArithmeticInstruction deriving (Bits, Eq, FShow);
 
 function ArithmeticInstruction asArithmetic(InstructionWord word) = ArithmeticInstruction {
@@ -227,7 +257,94 @@ function ArithmeticInstruction asArithmetic(InstructionWord word) = ArithmeticIn
     b: unpack(word[25:20]),
     c: unpack(word[31:26]),
     modulus: asModulus(word[33:32]),
-    constant: unpack(word[58:34])
+    constant: unpack(word[58:34]),
+    ring: unpack(hasRings ? word[60:59] : word[60:59] & 0),
+    twiddleTable: unpack(hasRings ? word[64:61] : word[64:61] & 0)
+};
+
+typedef enum {
+    SetLong = 1,
+    SetAdd = 2,
+    SetSub = 3,
+    SetMul = 4,
+    SetAnd = 5,
+    SetOr = 6,
+    SetXor = 7,
+    SetLeft = 8,
+    SetRight = 9,
+    SetLess = 10,
+    SetSwap = 11,
+    BranchEqual = 12,
+    BranchUnequal = 13,
+    BranchLess = 14,
+    BranchGreater = 15,
+    Raise = 16,
+    IndexSource = 17,
+    IndexTarget = 18,
+    Supply = 19,
+    Ring = 20
+} ScalarOp deriving (Bits, Eq, FShow);
+
+typedef struct {
+    ScalarOp op;
+    Flag flag;  // The flag set
+    Scalar scalar;  // The scalar written
+    Scalar left;  // The scalar A
+    UInt#(16) value;  // COUNT, or target minus own address mod 2^16
+    Scalar right;  // The scalar added to `constant`
+    UInt#(32) constant;  // A constant, or Q
+    UInt#(26) factor;  // STRIDE, or the reciprocal of Q
+    UInt#(3) page;  // PAGE
+} ScalarInstruction deriving (Bits, Eq, FShow);
+
+function ScalarInstruction asScalar(InstructionWord word) = ScalarInstruction {
+    op: unpack(word[4:0]),
+    flag: unpack(word[9:8]),
+    scalar: unpack(word[12:10]),
+    left: unpack(word[15:13]),
+    value: unpack(word[31:16]),
+    right: unpack(word[34:32]),
+    constant: unpack(word[66:35]),
+    factor: unpack(word[92:67]),
+    page: unpack(word[95:93])
+};
+
+typedef enum {
+    Repack = 1,
+    Gather = 2,
+    GatherReversed = 3,
+    SampleBelow = 4,
+    Filter = 5,
+    SampleTable = 6,
+    DecodeRice = 7
+} ItemsOp deriving (Bits, Eq, FShow);
+
+typedef struct {
+    ItemsOp op;
+    UInt#(14) source;  // The address of IN or TABLE
+    UInt#(11) target;  // OUT's address, divided by 8
+    UInt#(15) length;  // The bytes of IN or TABLE
+    UInt#(14) count;  // The fields of OUT
+    UInt#(6) inBits;  // IN_BITS
+    UInt#(6) outBits;  // OUT_BITS
+    Bool bigIn;  // Whether the input is big-endian
+    Bool bigOut;  // Whether OUT is big-endian
+    Flag flag;  // The flag set on failure
+    UInt#(18) constant;  // BOUND or STEP
+} ItemsInstruction deriving (Bits, Eq, FShow);
+
+function ItemsInstruction asItems(InstructionWord word) = ItemsInstruction {
+    op: unpack(word[2:0]),
+    source: unpack(word[21:8]),
+    target: unpack(word[32:22]),
+    length: unpack(word[47:33]),
+    count: unpack(word[61:48]),
+    inBits: unpack(word[67:62]),
+    outBits: unpack(word[73:68]),
+    bigIn: unpack(word[74:74]),
+    bigOut: unpack(word[75:75]),
+    flag: unpack(word[77:76]),
+    constant: unpack(word[95:78])
 };
 
 // The other functions mean something only for a legal word.
@@ -235,36 +352,48 @@ function Bool isLegal(InstructionWord word);
     Bit#(5) op = word[4:0];
     Bit#(3) format = word[7:5];
     return op != 0 && (case (format)
-        0: (op <= 11
+        0: (op <= (hasBase ? 11 : 0)
             && word[95:32] == 64'd0);
-        1: (op <= 10
-            && word[55:53] <= 3'd3
+        1: (op <= (hasIndexing ? 13 : (hasStrings ? 11 : (hasBase ? 10 : 0)))
+            && (hasStrings || !(hasIndexing) || op < 11 || op > 11)
+            && word[55:53] <= (hasStrings ? 3'd5 : 3)
             && word[57:56] <= 2'd2
             && word[95:77] == 19'd0);
-        2: (op <= 2
+        2: (op <= (hasBase ? 2 : 0)
             && word[95:47] == 49'd0);
-        3: (op <= 20
+        3: (op <= (hasRings ? 29 : (hasBase ? 20 : 0))
             && word[58:54] <= 5'd24
             && word[63:59] <= 5'd24
-            && (word[27:26] != 2'd0
-                || (op != 19 && op != 20))
-            && (word[27:26] != 2'd1
-                || (op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18))
-            && (word[27:26] != 2'd2
-                || (hasQ24 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20))
-            && (word[27:26] != 2'd3
-                || (hasQ25 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20))
-            && word[95:94] == 2'd0);
-        4: (op <= 9
-            && (word[33:32] != 2'd0
+            && word[95:94] <= (hasRings ? 2'd3 : 0)
+            && (!hasRings || word[95:94] == 0
+                || (word[27:26] == 0 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20))
+            && (word[27:26] != 2'd0 || (hasRings && !(word[95:94] == 0))
+                || (op != 19 && op != 20 && op != 21))
+            && (word[27:26] != 2'd1 || (hasRings && !(word[95:94] == 0))
+                || (op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 21))
+            && (word[27:26] != 2'd2 || (hasRings && !(word[95:94] == 0))
+                || (hasQ24 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20 && op != 21))
+            && (word[27:26] != 2'd3 || (hasRings && !(word[95:94] == 0))
+                || (hasQ25 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20 && op != 21)));
+        4: (op <= (hasBase ? 9 : 0)
+            && word[60:59] <= (hasRings ? 2'd3 : 0)
+            && word[64:61] <= (hasRings ? 4'd15 : 0)
+            && (!hasRings || word[60:59] == 0
+                || (word[33:32] == 0 && word[58:34] < 25'd16777216))
+            && (word[33:32] != 2'd0 || (hasRings && !(word[60:59] == 0))
                 || (word[58:34] < 25'd8380417))
-            && (word[33:32] != 2'd1
+            && (word[33:32] != 2'd1 || (hasRings && !(word[60:59] == 0))
                 || (word[58:34] < 25'd3329))
-            && (word[33:32] != 2'd2
+            && (word[33:32] != 2'd2 || (hasRings && !(word[60:59] == 0))
                 || (hasQ24 && word[58:34] < 25'd16760833))
-            && (word[33:32] != 2'd3
+            && (word[33:32] != 2'd3 || (hasRings && !(word[60:59] == 0))
                 || (hasQ25 && word[58:34] < 25'd33538049))
-            && word[95:59] == 37'd0);
+            && word[95:65] == 31'd0);
+        5: (op <= (hasRings ? 20 : (hasIndexing ? 19 : 0))
+            && (hasIndexing || !(hasRings) || op < 1 || op > 19));
+        6: (op <= (hasItems ? 7 : 0)
+            && word[67:62] <= 6'd33
+            && word[73:68] <= 6'd32);
         default: False;
     endcase);
 endfunction

@@ -19,6 +19,7 @@ Bit#(16) featuresAddress = 16'h002C;
 Bit#(16) messageDataAddress = 16'h0030;
 Bit#(16) messageEndAddress = 16'h0034;
 Bit#(16) messageRoomAddress = 16'h0038;
+Bit#(16) pageAddress = 16'h003C;
 Bit#(16) cyclesAddress = 16'h0040;
 Bit#(16) streamBusyAddress = 16'h0044;
 Bit#(16) arithmeticBusyAddress = 16'h0048;

@@ -6,6 +6,7 @@ export descriptorSpan, completionSpan, spanOf, flawOf, codeFor, earlier;
 
 import Vector :: *;
 
+import Config :: *;
 import Isa :: *;
 import QueueMap :: *;
 import Window :: *;

@@ -1,4 +1,4 @@
-// The Keccak sponge behind SHA3-256, SHA3-512, SHAKE128 and SHAKE256.
+// The Keccak sponge behind SHA3-256, SHA3-512, SHAKE and cSHAKE.
 //
 // Output leaves from a copy of the block, so the next block permutes while this one drains.
 //
@@ -53,7 +53,12 @@ interface Sponge#(numeric type roundsPerCycle);
 endinterface
 
 // The domain bits and the first bit of pad10*1.
-function Bit#(8) paddingByte(HashFunction hash) = hash == Sha3_256 || hash == Sha3_512 ? 8'h06 : 8'h1F;
+function Bit#(8) paddingByte(HashFunction hash) =
+   case (hash)
+      Sha3_256, Sha3_512: 8'h06;
+      Shake128, Shake256: 8'h1F;
+      default: 8'h04;
+   endcase;
 
 typedef 21 LargestRate;
 typedef UInt#(TLog#(LargestRate)) WordIndex;
@@ -61,7 +66,7 @@ typedef UInt#(TLog#(LargestRate)) WordIndex;
 function WordIndex lastWordOfRate(HashFunction hash) =
    case (hash)
       Sha3_512: 8;
-      Shake128: 20;
+      Shake128, Cshake128: 20;
       default: 16;
    endcase;
 

@@ -2,7 +2,7 @@
 package SpongeUse;
 
 export SpongeState, SpongePhase;
-export beginsSponge, finishesSponge, isRejectionSampler, readsSponge, afterBytes, afterCoefficient;
+export beginsSponge, finishesSponge, isRejectionSampler, readsSponge, afterBytes, afterCoefficient, afterItems;
 
 import Isa :: *;
 
@@ -37,10 +37,16 @@ function Maybe#(SpongeState) afterBytes(SpongeState state, BytesInstruction inst
 endfunction
 
 // A rejection sampler reads ahead by an amount that differs between builds, so nothing may follow it.
-function Maybe#(SpongeState) afterCoefficient(SpongeState state, CoefficientInstruction instruction);
-   if (!readsSponge(instruction)) return tagged Valid state;
+function Maybe#(SpongeState) afterWords(SpongeState state, Bool reads, Bool rejects);
+   if (!reads) return tagged Valid state;
    else if (state.phase != Squeezing || state.offset != 0) return tagged Invalid;
-   else return tagged Valid SpongeState {phase: isRejectionSampler(instruction.op) ? Closed : Squeezing, offset: 0};
+   else return tagged Valid SpongeState {phase: rejects ? Closed : Squeezing, offset: 0};
 endfunction
+
+function Maybe#(SpongeState) afterCoefficient(SpongeState state, CoefficientInstruction instruction) =
+   afterWords(state, readsSponge(instruction), isRejectionSampler(instruction.op));
+
+function Maybe#(SpongeState) afterItems(SpongeState state, ItemsOp op) =
+   afterWords(state, op == SampleBelow || op == SampleTable, op == SampleBelow);
 
 endpackage

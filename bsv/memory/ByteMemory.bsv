@@ -3,13 +3,14 @@
 // Scheduling: all methods are always ready. Its users take turns.
 package ByteMemory;
 
-export ByteMemory(..), BytePort(..), ByteAddress, WordAddress, ByteOffset, ByteMask, Word;
-export mkByteMemory, wordOf, offsetOf, byteOf, byteMask, repeated, writeByte;
+export ByteMemory(..), BytePort(..), ByteAddress, WordAddress, ByteOffset, ByteMask, Word, KeptWords;
+export mkByteMemory, wordOf, offsetOf, byteOf, byteMask, masked, repeated, writeByte;
 
 import ConfigReg :: *;
 import Vector :: *;
 
 import Assertion :: *;
+import Config :: *;
 import Isa :: *;
 import Ram :: *;
 import Wipe :: *;
@@ -19,6 +20,8 @@ typedef UInt#(TLog#(ByteCount)) ByteAddress;
 typedef UInt#(TLog#(TDiv#(ByteCount, 8))) WordAddress;
 typedef UInt#(3) ByteOffset;
 typedef Bit#(8) ByteMask;
+// From none to all.
+typedef UInt#(TAdd#(SizeOf#(WordAddress), 1)) KeptWords;
 
 function WordAddress wordOf(ByteAddress address) = truncate(address >> 3);
 function ByteOffset offsetOf(ByteAddress address) = truncate(address);
@@ -36,6 +39,12 @@ endfunction
 // The bytes from `first` up to, but not including, `limit`.
 function ByteMask byteMask(ByteOffset first, UInt#(4) limit) = ('1 << first) & ~('1 << limit);
 
+function Word masked(Word word, ByteMask mask);
+   function Bit#(8) kept(Integer i) = mask[i] == 1 ? byteOf(word, fromInteger(i)) : 0;
+   Vector#(8, Bit#(8)) bytes = genWith(kept);
+   return pack(bytes);
+endfunction
+
 interface BytePort;
    method Action request(WordAddress address);
    // The word as it was before that cycle's write, from the next cycle until any port's next request.
@@ -49,7 +58,7 @@ function Action writeByte(BytePort port, ByteAddress address, Bit#(8) value) =
 interface ByteMemory#(numeric type users);
    interface Vector#(users, BytePort) ports;
    // Spares the words below `keep`, and overrides the ports.
-   method Action wipe(WipeStep step, UInt#(12) keep);
+   method Action wipe(WipeStep step, KeptWords keep);
 endinterface
 
 // Successive words lie in successive RAMs, so that a wipe zeroes a row of them in a step.
@@ -82,7 +91,7 @@ module mkByteMemory(ByteMemory#(users));
    Reg#(UInt#(TLog#(Columns))) responder <- mkConfigRegU;
    Vector#(users, Wire#(Read)) reads <- replicateM(mkDWire(unpack(0)));
    Vector#(users, Wire#(Write)) writes <- replicateM(mkDWire(unpack(0)));
-   RWire#(Tuple2#(WipeStep, UInt#(12))) wiped <- mkRWire;
+   RWire#(Tuple2#(WipeStep, KeptWords)) wiped <- mkRWire;
    Bool wiping = isValid(wiped.wget);
    match {.step, .keep} = validValue(wiped.wget);
 
@@ -103,8 +112,10 @@ module mkByteMemory(ByteMemory#(users));
    (* fire_when_enabled, no_implicit_conditions *)
    rule store;
       Write write = merged(writes);
+      Place firstWiped = placeOf(truncate(keep));
+      Bool sparesRow = msb(keep) == 1 || step < firstWiped.row;
       for (Integer i = 0; i < valueOf(Columns); i = i + 1) begin
-         Bool spared = extend(pack(Place {row: step, column: fromInteger(i)})) < pack(keep);
+         Bool spared = sparesRow || (step == firstWiped.row && fromInteger(i) < firstWiped.column);
          if (wiping) columns[i].write(step, spared ? 0 : '1, 0);
          else columns[i].write(write.place.row, write.place.column == fromInteger(i) ? write.mask : 0, write.data);
       end
@@ -119,7 +130,7 @@ module mkByteMemory(ByteMemory#(users));
       endinterface;
 
    interface ports = genWith(port);
-   method Action wipe(WipeStep now, UInt#(12) kept) = wiped.wset(tuple2(now, kept));
+   method Action wipe(WipeStep now, KeptWords kept) = wiped.wset(tuple2(now, kept));
 endmodule
 
 endpackage

@@ -1,4 +1,5 @@
-// The polynomial slots: eight banks, each with one read port and one write port, shared by the two engines.
+// The polynomial slots: eight banks, each with one read port and one write port, shared by the two engines. A build
+// with rings has its tables of twiddles beside them.
 //
 // Scheduling: all methods are always ready and mutually conflict-free. A write is visible to a request in the next
 // cycle.
@@ -10,11 +11,13 @@ import ConfigReg :: *;
 import Vector :: *;
 
 import Assertion :: *;
+import Config :: *;
 import Footprint :: *;
 import Isa :: *;
 import Moduli :: *;
 import PolyLayout :: *;
 import Ram :: *;
+import TwiddleMemory :: *;
 import Wipe :: *;
 
 // Reads a row in natural order.
@@ -32,6 +35,8 @@ endinterface
 interface StreamPorts#(numeric type lanes);
    interface Vector#(2, PolyReadPort#(lanes)) read;
    interface PolyWritePort#(lanes) write;
+   // Writes a row of a table, in natural order. It does nothing in a build without rings.
+   method Action writeTwiddles(TwiddleTable number, Row#(lanes) row, Vector#(lanes, Coeff) factors);
 endinterface
 
 // Three read ports and a write port, with data in lane order and a row for each lane.
@@ -42,6 +47,7 @@ interface ArithmeticPorts#(numeric type lanes);
    method Vector#(3, Vector#(lanes, Coeff)) responses;
    // A lane without data keeps its word.
    method Action write(Slot slot, Rows#(lanes) rows, Vector#(lanes, Maybe#(Coeff)) data);
+   interface Vector#(WithRings, TwiddlePort) twiddles;
 endinterface
 
 interface PolyMemory#(numeric type lanes);
@@ -122,6 +128,9 @@ module mkPolyMemory(PolyMemory#(lanes));
 
    RWire#(WipeStep) wipeStep <- mkRWire;
    Bool wiping = isValid(wipeStep.wget);
+
+   Vector#(WithRings, TwiddleMemory#(lanes)) tables <- replicateM(mkTwiddleMemory(wipeStep.wget));
+   function TwiddlePort portOf(TwiddleMemory#(lanes) memory) = memory.read;
 
    // A wipe borrows the stream engine's address paths. It reads the first two words in turn, never the one that it
    // writes, so zeros flush the registers behind the RAMs from its third step on.
@@ -209,6 +218,10 @@ module mkPolyMemory(PolyMemory#(lanes));
             joinActions(zipWith(drive, streamWriteData, skew(skewOf(row), data)));
          endmethod
       endinterface
+
+      method Action writeTwiddles(TwiddleTable number, Row#(lanes) row, Vector#(lanes, Coeff) factors);
+         if (hasRings) tables[0].write(number, row, factors);
+      endmethod
    endinterface
 
    interface ArithmeticPorts arithmetic;
@@ -226,6 +239,8 @@ module mkPolyMemory(PolyMemory#(lanes));
          for (Integer lane = 0; lane < valueOf(lanes); lane = lane + 1)
             if (data[lane] matches tagged Valid .value) arithmeticWriteData[lane].wset(value);
       endmethod
+
+      interface twiddles = map(portOf, tables);
    endinterface
 
    method Action wipe(WipeStep step) = wipeStep.wset(step);

@@ -11,17 +11,20 @@ import ByteMemory :: *;
 import ClearedReg :: *;
 import HintEncoder :: *;
 import Isa :: *;
+import StreamOperands :: *;
 
 typedef enum {Idle, ReadCount, ReadIndex, ReadPadding, Malformed} Phase deriving (Bits, Eq);
 // Every phase works on one byte of the list, which takes two cycles to arrive.
 typedef enum {Request, Load, Ready} Fetch deriving (Bits, Eq);
 
 module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
-   RWire#(HintsInstruction) starting <- mkRWire;
+   RWire#(Tuple2#(HintsInstruction, StreamOperands)) starting <- mkRWire;
 
    Reg#(Phase) phase <- mkClearedReg(wiping);
    Reg#(Fetch) fetch <- mkClearedReg(wiping);
    Reg#(HintsInstruction) job <- mkClearedReg(wiping);
+   Reg#(WordAddress) bitmap <- mkClearedReg(wiping);
+   Reg#(ByteAddress) list <- mkClearedReg(wiping);
    Reg#(ByteOffset) offset <- mkClearedReg(wiping);
    Reg#(UInt#(8)) value <- mkClearedReg(wiping);
    // The chunk that is being built: its row, then its place in the row.
@@ -41,8 +44,10 @@ module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
    endaction;
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule accept (phase == Idle &&& starting.wget matches tagged Valid .instruction);
+   rule accept (phase == Idle &&& starting.wget matches tagged Valid {.instruction, .operands});
       job <= instruction;
+      bitmap <= wordOf(operands.source);
+      list <= operands.target;
       chunkNumber <= 0;
       chunk <= 0;
       position <= 0;
@@ -52,7 +57,7 @@ module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
    (* fire_when_enabled, no_implicit_conditions *)
    rule request (phase != Idle && fetch == Request);
       UInt#(9) index = phase == ReadCount ? extend(job.omega) + extend(row) : extend(position);
-      ByteAddress address = job.list + extend(index);
+      ByteAddress address = list + extend(index);
       memory.request(wordOf(address));
       offset <= offsetOf(address);
       fetch <= Load;
@@ -80,7 +85,7 @@ module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
          continueWith((chunk & ('1 << hint)) == 0 ? ReadIndex : Malformed);
       end
       else begin
-         ChunkAddress address = chunkAt(job.bitmap, chunkNumber);
+         ChunkAddress address = chunkAt(bitmap, chunkNumber);
          memory.write(address.word, chunkMask(address), repeated(chunk));
          chunk <= 0;
          chunkNumber <= chunkNumber + 1;
@@ -100,7 +105,8 @@ module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
       continueWith(Idle);
    endrule
 
-   method Action start(HintsInstruction instruction) = starting.wset(instruction);
+   method Action start(HintsInstruction instruction, StreamOperands operands) =
+      starting.wset(tuple2(instruction, operands));
    method Bool busy = phase != Idle;
    method Maybe#(Flag) raised = phase == Malformed ? tagged Valid job.flag : tagged Invalid;
 endmodule

@@ -11,9 +11,10 @@ import Assertion :: *;
 import ByteMemory :: *;
 import ClearedReg :: *;
 import Isa :: *;
+import StreamOperands :: *;
 
 interface HintUnit;
-   method Action start(HintsInstruction instruction);
+   method Action start(HintsInstruction instruction, StreamOperands operands);
    method Bool busy;
    method Maybe#(Flag) raised;
 endinterface
@@ -34,10 +35,12 @@ function ByteMask chunkMask(ChunkAddress address) = 3 << {pack(address.quarter),
 typedef enum {Idle, Request, Load, Scan, Count, Pad} Phase deriving (Bits, Eq);
 
 module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
-   RWire#(HintsInstruction) starting <- mkRWire;
+   RWire#(Tuple2#(HintsInstruction, StreamOperands)) starting <- mkRWire;
 
    Reg#(Phase) phase <- mkClearedReg(wiping);
    Reg#(HintsInstruction) job <- mkClearedReg(wiping);
+   Reg#(WordAddress) bitmap <- mkClearedReg(wiping);
+   Reg#(ByteAddress) list <- mkClearedReg(wiping);
    // The chunk that is being scanned: its row, then its place in the row.
    Reg#(UInt#(8)) chunkNumber <- mkClearedReg(wiping);
    Reg#(Chunk) pending <- mkClearedReg(wiping);
@@ -52,15 +55,17 @@ module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
 
    function Chunk response(UInt#(8) number);
       Vector#(4, Chunk) chunks = unpack(memory.response);
-      return chunks[chunkAt(job.bitmap, number).quarter];
+      return chunks[chunkAt(bitmap, number).quarter];
    endfunction
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule step;
       case (phase)
          Idle:
-            if (starting.wget matches tagged Valid .instruction) begin
+            if (starting.wget matches tagged Valid {.instruction, .operands}) begin
                job <= instruction;
+               bitmap <= wordOf(operands.source);
+               list <= operands.target;
                chunkNumber <= 0;
                listed <= 0;
                phase <= Request;
@@ -68,7 +73,7 @@ module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
          Request:
             if (row == job.rows) phase <= Pad;
             else begin
-               memory.request(chunkAt(job.bitmap, chunkNumber).word);
+               memory.request(chunkAt(bitmap, chunkNumber).word);
                phase <= Load;
             end
          Load: begin
@@ -83,7 +88,7 @@ module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
             else if (place == maxBound) phase <= Count;
             else begin
                chunkNumber <= chunkNumber + 1;
-               if (chunkAt(job.bitmap, chunkNumber).quarter == maxBound) phase <= Request;
+               if (chunkAt(bitmap, chunkNumber).quarter == maxBound) phase <= Request;
                else pending <= response(chunkNumber + 1);
             end
          Count: begin
@@ -106,10 +111,11 @@ module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
             Count: pack(listed);
             default: 0;
          endcase;
-      writeByte(memory, job.list + extend(position), value);
+      writeByte(memory, list + extend(position), value);
    endrule
 
-   method Action start(HintsInstruction instruction) = starting.wset(instruction);
+   method Action start(HintsInstruction instruction, StreamOperands operands) =
+      starting.wset(tuple2(instruction, operands));
    method Bool busy = phase != Idle;
    method Maybe#(Flag) raised = lists && listIsFull ? tagged Valid job.flag : tagged Invalid;
 endmodule

@@ -1,5 +1,6 @@
 // Runs the Bytes instructions. Each moves bytes from memory, the sponge, the message queue or the instruction itself
-// to memory, the sponge or a comparison. Its timing and its accesses depend on neither their values nor a flag.
+// to memory, the sponge, a comparison or a scalar. Its timing and its accesses depend on neither their values nor a
+// flag.
 //
 // It works in pieces: the longest run that lies within one word of the source and one word of the target. Three
 // stages plan and fetch a piece, turn it to the target's offset, and deliver it.
@@ -16,18 +17,21 @@ import ByteMemory :: *;
 import ClearedReg :: *;
 import Fifo :: *;
 import Isa :: *;
+import Maybes :: *;
 import MessageQueue :: *;
 import Shift :: *;
 import Sponge :: *;
 import SpongeUse :: *;
+import StreamOperands :: *;
 
 interface ByteMover;
-   // The scalar has already been added to `value`. `flagIsSet` is the state of the instruction's flag.
-   method Action start(BytesInstruction instruction, Bool flagIsSet);
+   // `flagIsSet` is the state of the instruction's flag.
+   method Action start(BytesInstruction instruction, StreamOperands operands, Bool flagIsSet);
    method Bool busy;
    method Bool hungry;
    method Bool awaitsSponge;
    method Maybe#(Flag) raised;
+   method Maybe#(ScalarValue) loaded;
 endinterface
 
 typedef struct {
@@ -38,7 +42,7 @@ typedef struct {
 } MoverPorts;
 
 typedef enum {FromMemory, FromSponge, FromMessage, FromValue} Source deriving (Bits, Eq);
-typedef enum {ToMemory, ToSponge, ToComparison, ToSelection} Sink deriving (Bits, Eq);
+typedef enum {ToMemory, ToSponge, ToComparison, ToSelection, ToScalar} Sink deriving (Bits, Eq);
 // The tail is what the sponge takes after the body: the suffix, then the padding byte.
 typedef enum {Idle, Body, Tail} Phase deriving (Bits, Eq);
 
@@ -52,6 +56,7 @@ typedef struct {
 
 function Source sourceOf(BytesOp op) =
    case (op)
+      Store: (hasIndexing ? FromValue : FromMemory);
       Squeeze: FromSponge;
       AbsorbMessage: FromMessage;
       Write: FromValue;
@@ -62,18 +67,15 @@ function Sink sinkOf(BytesOp op) =
    case (op)
       Squeeze, Copy, Write: ToMemory;
       Cmov: ToSelection;
+      Xor: (hasStrings ? ToSelection : ToSponge);
       Compare: ToComparison;
+      Load: (hasIndexing ? ToScalar : ToSponge);
+      Store: (hasIndexing ? ToMemory : ToSponge);
       default: ToSponge;
    endcase;
 
-function Word masked(Word word, ByteMask mask);
-   function Bit#(8) kept(Integer i) = mask[i] == 1 ? byteOf(word, fromInteger(i)) : 0;
-   Vector#(8, Bit#(8)) bytes = genWith(kept);
-   return pack(bytes);
-endfunction
-
 module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
-   RWire#(Tuple2#(BytesInstruction, Bool)) starting <- mkRWire;
+   RWire#(Tuple3#(BytesInstruction, StreamOperands, Bool)) starting <- mkRWire;
 
    Reg#(Phase) phase <- mkClearedReg(wiping);
    Reg#(Source) source <- mkClearedReg(wiping);
@@ -81,10 +83,12 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
    Reg#(ByteAddress) sourceAddress <- mkClearedReg(wiping);
    Reg#(ByteAddress) targetAddress <- mkClearedReg(wiping);
    Reg#(UInt#(15)) remaining <- mkClearedReg(wiping);
-   Reg#(Bit#(16)) value <- mkClearedReg(wiping);
+   Reg#(ScalarValue) value <- mkClearedReg(wiping);
    Reg#(UInt#(2)) suffixLength <- mkClearedReg(wiping);
    Reg#(Bool) pads <- mkClearedReg(wiping);
    Reg#(Bool) selectsSource <- mkClearedReg(wiping);
+   // The second fetch is XORed onto the first.
+   Reg#(Bool) combines <- mkClearedReg(wiping);
    Reg#(Flag) flag <- mkClearedReg(wiping);
    Reg#(Bool) secondFetch <- mkClearedReg(wiping);
    Reg#(Bool) restarts <- mkClearedReg(wiping);
@@ -110,6 +114,7 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
          default: True;
       endcase;
    Bool fetches = phase != Idle && sourceReady && !stalled;
+   Bool loads = hasIndexing && sink == ToScalar;
    Bool fetchesTwice = sink == ToComparison || sink == ToSelection;
 
    ByteOffset sourceOffset = source == FromSponge ? spongeOffset : offsetOf(sourceAddress);
@@ -124,7 +129,7 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
    Bool endsInput = phase == Tail && exhausts && pads;
 
    function Word valueWord;
-      Vector#(8, Bit#(8)) bytes = unpack(repeated(value));
+      Vector#(8, Bit#(8)) bytes = unpack(repeated(pack(value)));
       for (Integer i = 0; i < 3; i = i + 1)
          if (phase == Tail && suffixLength == fromInteger(i)) bytes[i] = paddingByte(hash);
       return pack(bytes);
@@ -133,17 +138,20 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
    mkAssertion("the byte mover starts only when it is idle", isValid(starting.wget) && !wiping, !working);
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule accept (phase == Idle &&& starting.wget matches tagged Valid {.instruction, .flagIsSet});
+   rule accept (phase == Idle &&& starting.wget matches tagged Valid {.instruction, .operands, .flagIsSet});
       phase <= Body;
       source <= sourceOf(instruction.op);
       sink <= sinkOf(instruction.op);
-      sourceAddress <= instruction.source;
-      targetAddress <= instruction.target;
+      sourceAddress <= operands.source;
+      targetAddress <= operands.target;
       remaining <= instruction.length;
-      value <= pack(instruction.value);
+      UInt#(16) low = truncate(operands.constant);
+      value <= hasIndexing && instruction.op == Store ? truncate(operands.constant)
+                                                      : unpack(truncate(repeated(pack(low))));
       suffixLength <= instruction.suffix;
       pads <= finishesSponge(instruction.op);
       selectsSource <= instruction.op == Cmov && flagIsSet;
+      combines <= instruction.op == Compare || (hasStrings && instruction.op == Xor);
       flag <= instruction.flag;
       if (beginsSponge(instruction.op)) begin
          hash <= instruction.hash;
@@ -154,7 +162,7 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
    // From a register, because it reaches the whole Keccak state.
    (* fire_when_enabled, no_implicit_conditions *)
    rule restartSponge;
-      restarts <= starting.wget matches tagged Valid {.instruction, .*} ? beginsSponge(instruction.op) : False;
+      restarts <= starting.wget matches tagged Valid {.instruction, .*, .*} ? beginsSponge(instruction.op) : False;
       if (restarts) ports.spongeIn.restart(hash);
    endrule
 
@@ -204,7 +212,8 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
       turned <= fetched;
       if (fetched matches tagged Valid .delivery &&& !(delivery.secondFetch && selectsSource)) begin
          Word word = rotateDown(8, fetchedFromMemory ? ports.memory.response : fetchedWord, rotation);
-         turnedWord <= masked(word, delivery.mask) ^ (delivery.secondFetch && sink == ToComparison ? turnedWord : 0);
+         Bool joins = (delivery.secondFetch && combines) || (loads && isValid(turned));
+         turnedWord <= masked(word, delivery.mask) ^ (joins ? turnedWord : 0);
       end
    endrule
 
@@ -215,7 +224,8 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
       if (sink == ToSponge) ports.spongeIn.absorb(turnedWord, delivery.wordEnd);
    endrule
 
-   method Action start(BytesInstruction instruction, Bool flagIsSet) = starting.wset(tuple2(instruction, flagIsSet));
+   method Action start(BytesInstruction instruction, StreamOperands operands, Bool flagIsSet) =
+      starting.wset(tuple3(instruction, operands, flagIsSet));
    method Bool busy = working;
    method Bool hungry = phase == Body && source == FromMessage && ports.message.isEmpty;
    method Bool awaitsSponge = stalled || (phase != Idle && source == FromSponge && !sourceReady);
@@ -223,6 +233,9 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
       Bool compared = sink == ToComparison && isValid(turned) && validValue(turned).secondFetch;
       return compared && turnedWord != 0 ? tagged Valid flag : tagged Invalid;
    endmethod
+   // The pieces of a load follow each other without a gap.
+   method Maybe#(ScalarValue) loaded =
+      validIf(loads && isValid(turned) && !isValid(fetched), unpack(truncate(turnedWord)));
 endmodule
 
 endpackage

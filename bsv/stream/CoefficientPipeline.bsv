@@ -2,7 +2,8 @@
 //
 //    (sponge | bytes) -> unpacker -> gatherer -+          +-> packer -> bytes
 //                                              +-> lanes -+
-//                        two polynomial reads -+          +-> one polynomial write
+//                        two polynomial reads -+          +-> one polynomial write, or a table of twiddles
+//                                                         +-> reducer -> bytes
 //
 // A row is issued only when its input is there and the packer will have room, so nothing behind the issue stalls.
 //
@@ -11,29 +12,32 @@ package CoefficientPipeline;
 
 export CoefficientPipeline(..), PipelineParts(..), PipelinePorts(..), coefficientFootprint, mkCoefficientPipeline;
 
-import BuildVector :: *;
 import Vector :: *;
 
 import Assertion :: *;
 import BallSampler :: *;
 import ByteMemory :: *;
 import ClearedReg :: *;
+import CoefficientUse :: *;
 import Footprint :: *;
 import Gatherer :: *;
 import Isa :: *;
 import Lanes :: *;
-import Maybes :: *;
+import LaneSetup :: *;
 import MlKem :: *;
 import Moduli :: *;
 import Packer :: *;
 import PolyMemory :: *;
+import ProgramRing :: *;
+import Reducer :: *;
 import Rejection :: *;
 import Sponge :: *;
 import SpongeUse :: *;
+import StreamOperands :: *;
 import Unpacker :: *;
 
 interface CoefficientPipeline;
-   method Action start(CoefficientInstruction instruction);
+   method Action start(CoefficientInstruction instruction, StreamOperands operands);
    method Bool busy;
    // False once the sponge, the byte memory and the flags are free for a Bytes instruction.
    method Bool holdsBytes;
@@ -56,25 +60,18 @@ typedef struct {
    BallSampler#(lanes) ball;
 } PipelinePorts#(numeric type lanes, numeric type burst);
 
-function Bool readsTwo(CoefficientInstruction instruction) =
-   instruction.combine == Sum || instruction.combine == Difference;
-
-function Footprint coefficientFootprint(CoefficientInstruction instruction);
-   return Footprint {
-      reads: vec(validIf(instruction.combine != None, instruction.a),
-                 validIf(readsTwo(instruction), instruction.b), tagged Invalid),
-      writes: validIf(instruction.store, instruction.d)
-   };
-endfunction
-
 module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#(lanes, burst) ports,
-                              Bool wiping)(CoefficientPipeline);
+                              ProgramRing ring, Bool wiping)(CoefficientPipeline);
    let unpacker = parts.unpacker;
    let lanes = parts.lanes;
    let packer = parts.packer;
-   RWire#(CoefficientInstruction) starting <- mkRWire;
+   RWire#(Tuple2#(CoefficientInstruction, StreamOperands)) starting <- mkRWire;
 
    Reg#(CoefficientInstruction) job <- mkClearedReg(wiping);
+   Reg#(WordAddress) source <- mkClearedReg(wiping);
+   Reg#(WordAddress) target <- mkClearedReg(wiping);
+   Reg#(UInt#(SizeOf#(WholeField))) constant <- mkClearedReg(wiping);
+   Reg#(UInt#(7)) wordsWanted <- mkClearedReg(wiping);
    Reg#(Bool) fresh <- mkClearedReg(wiping);
    Reg#(Bool) checks <- mkClearedReg(wiping);
    Reg#(Bool) sharesBank <- mkClearedReg(wiping);
@@ -82,8 +79,11 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
    Reg#(Bool) issuing <- mkClearedReg(wiping);
    Reg#(Bool) gathering <- mkClearedReg(wiping);
    Reg#(Bool) storing <- mkClearedReg(wiping);
+   // While zeros fill the rest of a slot.
+   Reg#(Bool) padding <- mkClearedReg(wiping || !hasRings);
+   Reducer#(lanes) reducer <- mkReducer(reductionOf(job.op), fresh, wiping);
 
-   Bool idle = !storing && !packer.busy;
+   Bool idle = !storing && !packer.busy && !reducer.busy;
    Reg#(UInt#(7)) wordsFed <- mkClearedReg(wiping || idle);
    Reg#(UInt#(7)) wordsStored <- mkClearedReg(wiping || idle);
    Reg#(Row#(lanes)) rowsIssued <- mkClearedReg(wiping || idle);
@@ -94,21 +94,30 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
    Vector#(2, Reg#(Bool)) issuedAgo <- replicateM(mkClearedReg(wiping));
    Gatherer#(lanes) gatherer <- mkGatherer(wiping || idle);
 
+   Row#(lanes) lastRow = maxBound >> halvingsOf(job);
    Bool rejects = isRejectionSampler(job.op);
-   Bool wantsWords = issuing && (rejects || wordsFed != extend(job.inBits) << 2);
+   Bool wantsWords = issuing && (rejects || wordsFed != wordsWanted);
    // Two operands in one bank are read in turn.
    Bool readsFirstAlone = issuing && sharesBank && !firstOperandRead;
    Bool issues = issuing && !readsFirstAlone && unpacker.hasRow && packer.canReserve;
    Bool gathers = gathering && (gatherer.hasRow || ports.ball.hasRow);
+   Bool pads = hasRings && padding;
+   Bool lastResult = lanes.hasRow && rowsStored == lastRow;
+   Bool startsPadding = lastResult && job.store && lastRow != maxBound;
 
    mkAssertion("the coefficient pipeline starts only when it is idle", isValid(starting.wget) && !wiping, idle);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule followProgress;
       fresh <= isValid(starting.wget);
-      if (starting.wget matches tagged Valid .instruction) begin
+      if (starting.wget matches tagged Valid {.instruction, .operands}) begin
+         source <= wordOf(operands.source);
+         target <= wordOf(operands.target);
          job <= instruction;
-         checks <= instruction.constant != 0 && instruction.op != Round && instruction.op != SampleBall;
+         UInt#(SizeOf#(WholeField)) value = truncate(operands.constant);
+         constant <= value;
+         wordsWanted <= (extend(instruction.inBits) << 2) >> halvingsOf(instruction);
+         checks <= value != 0 && takesBound(instruction.op);
          sharesBank <= readsTwo(instruction) && bankOf(instruction.a) == bankOf(instruction.b);
          issuing <= instruction.op != SampleBall;
          gathering <= True;
@@ -117,18 +126,20 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
          packer.restart(instruction.outBits);
       end
       else begin
-         Bool lastGathered = gathers && rowsGathered == maxBound;
-         Bool lastIssued = rejects ? lastGathered : issues && rowsIssued == maxBound;
+         Bool lastGathered = gathers && rowsGathered == lastRow;
+         Bool lastIssued = rejects ? lastGathered : issues && rowsIssued == lastRow;
          if (lastIssued) issuing <= False;
          if (lastGathered) gathering <= False;
-         if (lanes.hasRow && rowsStored == maxBound) storing <= False;
+         Bool lastStored = pads ? rowsStored == maxBound : lastResult && !startsPadding;
+         if (lastStored) storing <= False;
+         padding <= (pads || startsPadding) && !lastStored;
       end
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule configure (fresh);
-      lanes.configure(job);
-      if (job.op == SampleBall) ports.ball.start(truncate(job.constant));
+      lanes.configure(LaneJob {instruction: job, constant: constant, q: qInForce(ring, job.ring, job.modulus)});
+      if (job.op == SampleBall) ports.ball.start(truncate(constant));
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
@@ -136,12 +147,12 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
       Bool wanted = wantsWords && unpacker.hasRoom(wordOnItsWay);
       Bool squeezes = wanted && readsSponge(job) && ports.sponge.ready;
       Bool reads = wanted && !readsSponge(job);
-      // An instruction's words are a multiple of four, but a block may have ended in the middle of a burst.
+      // A block may have ended in the middle of a burst. Only a part of a slot can take fewer than four words.
       UInt#(7) burstLength = fromInteger(valueOf(burst));
-      Bool fits = rejects || wordsFed <= (extend(job.inBits) << 2) - burstLength;
-      Bool whole = valueOf(burst) > 1 && squeezes && ports.sponge.isWhole && fits;
+      Bool fits = rejects || (wordsFed <= wordsWanted - burstLength && !(hasRings && wordsWanted < burstLength));
+      Bool whole = valueOf(burst) > 1 && squeezes && ports.sponge.isWhole && unpacker.takesBurst && fits;
       if (squeezes) ports.sponge.next(whole);
-      if (reads) ports.bytes.request(job.source + extend(wordsFed));
+      if (reads) ports.bytes.request(source + extend(wordsFed));
       if (squeezes || reads) wordsFed <= wordsFed + (whole ? burstLength : 1);
       wordOnItsWay <= reads;
       let words = ports.sponge.words;
@@ -184,36 +195,44 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule storeRow (lanes.hasRow);
+   rule storeRow (lanes.hasRow || pads);
       if (job.store) ports.polynomials.write.write(job.d, rowsStored, lanes.coefficients);
-      if (job.outBits != 0) packer.put(lanes.fields);
+      if (hasRings && job.op == Twiddles)
+         ports.polynomials.writeTwiddles(truncate(job.d), rowsStored, lanes.coefficients);
+      if (job.outBits != 0 && !pads) packer.put(lanes.fields);
+      if (reduces(job.op) && !pads) reducer.put(lanes.coefficients, lastResult);
       rowsStored <= rowsStored + 1;
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule storeWord (packer.hasWord);
-      ports.bytes.write(job.target + extend(wordsStored), '1, packer.word);
+   rule storeWord (packer.hasWord || reducer.hasResult);
+      Word word = {packer.word[63:32], reducer.hasResult ? reducer.result : packer.word[31:0]};
+      ports.bytes.write(target + extend(wordsStored), reducer.hasResult ? 'h0F : '1, word);
       wordsStored <= wordsStored + 1;
    endrule
 
+   // Lanes that have been wiped give the zeros for the padding.
    (* fire_when_enabled, no_implicit_conditions *)
-   rule wipeParts (wiping);
-      unpacker.wipe;
-      lanes.wipe;
-      packer.wipe;
+   rule wipeParts;
+      if (wiping) unpacker.wipe;
+      if (wiping || startsPadding) lanes.wipe;
+      if (wiping) packer.wipe;
    endrule
 
-   method Action start(CoefficientInstruction instruction) = starting.wset(instruction);
+   method Action start(CoefficientInstruction instruction, StreamOperands operands) =
+      starting.wset(tuple2(instruction, operands));
    method Bool busy = !idle;
    method Bool holdsBytes =
-      !idle && (wantsWords || wordOnItsWay || job.outBits != 0 || checks || (rejects && gathering));
+      !idle && (wantsWords || wordOnItsWay || job.outBits != 0 || checks || (rejects && gathering)
+                || reduces(job.op));
    method Bool awaitsSponge =
       readsSponge(job) && !ports.sponge.ready && (job.op == SampleBall ? gathering : issuing && !unpacker.hasRow);
 
    method Footprint footprint;
       Footprint whole = coefficientFootprint(job);
       return Footprint {reads: issuing ? whole.reads : noFootprint.reads,
-                        writes: storing ? whole.writes : tagged Invalid};
+                        writes: storing ? whole.writes : tagged Invalid,
+                        twiddles: storing ? whole.twiddles : noFootprint.twiddles};
    endmethod
 
    method Maybe#(Flag) raised = checks && lanes.hasRow && lanes.tooLarge ? tagged Valid job.flag : tagged Invalid;

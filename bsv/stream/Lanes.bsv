@@ -9,13 +9,13 @@ import Vector :: *;
 
 import Assertion :: *;
 import ClearedReg :: *;
-import Isa :: *;
 import LaneFunction :: *;
+import LaneSetup :: *;
 import Moduli :: *;
 import Unpacker :: *;
 
 interface Lanes#(numeric type lanes);
-   method Action configure(CoefficientInstruction instruction);
+   method Action configure(LaneJob job);
    // A row's operands come one cycle ahead of its fields.
    method Action putOperands(Vector#(lanes, Coeff) a, Vector#(lanes, Coeff) b);
    method Action putFields(Vector#(lanes, Field) fields);
@@ -24,12 +24,13 @@ interface Lanes#(numeric type lanes);
    method Vector#(lanes, Coeff) coefficients;
    method Vector#(lanes, Field) fields;
    method Bool tooLarge;
+   // From the next cycle, the results are zero.
    method Action wipe;
 endinterface
 
 module mkLanes(Lanes#(lanes));
    PulseWire wiping <- mkPulseWire;
-   RWire#(CoefficientInstruction) configuring <- mkRWire;
+   RWire#(LaneJob) configuring <- mkRWire;
    Vector#(lanes, RWire#(Tuple2#(Coeff, Coeff))) operands <- replicateM(mkRWire);
    Vector#(lanes, RWire#(Field)) inputFields <- replicateM(mkRWire);
 
@@ -44,8 +45,8 @@ module mkLanes(Lanes#(lanes));
       !isValid(operands[0].wget) && !isValid(inputFields[0].wget) && !valid[0] && !valid[1]);
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule takeSetup (configuring.wget matches tagged Valid .instruction);
-      setup <= setupFor(instruction);
+   rule takeSetup (configuring.wget matches tagged Valid .job);
+      setup <= setupFor(job);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
@@ -80,7 +81,7 @@ module mkLanes(Lanes#(lanes));
    function Field fieldOf(Reg#(Result) result) = result.field;
    function Bool isTooLarge(Reg#(Result) result) = result.tooLarge;
 
-   method Action configure(CoefficientInstruction instruction) = configuring.wset(instruction);
+   method Action configure(LaneJob job) = configuring.wset(job);
    method Action putOperands(Vector#(lanes, Coeff) a, Vector#(lanes, Coeff) b) =
       joinActions(zipWith(drive, operands, zip(a, b)));
    method Action putFields(Vector#(lanes, Field) row) = joinActions(zipWith(drive, inputFields, row));

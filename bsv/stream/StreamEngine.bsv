@@ -18,23 +18,29 @@ import ByteMemory :: *;
 import ByteMover :: *;
 import ClearedReg :: *;
 import CoefficientPipeline :: *;
+import Config :: *;
 import Fifo :: *;
 import Footprint :: *;
 import HintDecoder :: *;
 import HintEncoder :: *;
 import Isa :: *;
+import ItemUnit :: *;
 import MessageQueue :: *;
 import PolyMemory :: *;
+import ProgramRing :: *;
 import Sponge :: *;
+import StreamOperands :: *;
 import Wipe :: *;
 
 typedef struct {
    InstructionWord word;
-   // For a Bytes instruction, its scalar plus its constant.
-   UInt#(16) value;
+   // Without `indexing`, only a Bytes instruction's constant counts: the word holds the rest.
+   StreamOperands operands;
 } StreamJob deriving (Bits);
 
 interface StreamEngine;
+   (* always_enabled *)
+   method Action configure(ProgramRing ring);
    method Bool canStart(Format format);
    method Action start(StreamJob job);
    method Bool busy;
@@ -42,20 +48,22 @@ interface StreamEngine;
    method Bool hungry;
    method Bool awaitsSponge;
    method Footprint footprint;
+   // For one cycle, what a `load` has read.
+   method Maybe#(ScalarValue) loaded;
 
    // Settled when it is not busy.
    method Vector#(FlagCount, Bool) flags;
-   method Action clearFlag(Flag flag);
+   method Action assignFlag(Flag flag, Bool value);
    // Clears the flags and drops what is left of the message.
    method Action endRun;
 
    interface BytePort host;
    interface MessageWriter message;
    // Spares the words of byte memory below `keep`.
-   method Action wipe(WipeStep step, UInt#(12) keep);
+   method Action wipe(WipeStep step, KeptWords keep);
 endinterface
 
-typedef 5 ByteUsers;
+typedef TAdd#(5, WithItems) ByteUsers;
 
 // The parts that a build synthesises on their own.
 typedef struct {
@@ -69,14 +77,15 @@ function Footprint streamFootprint(InstructionWord word) =
 
 module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(lanes) polynomials)(StreamEngine);
    RWire#(WipeStep) wipeStep <- mkRWire;
-   RWire#(Flag) clearing <- mkRWire;
+   Wire#(ProgramRing) ring <- mkBypassWire;
+   RWire#(Tuple2#(Flag, Bool)) assigning <- mkRWire;
    RWire#(Format) starting <- mkRWire;
    PulseWire ending <- mkPulseWire;
    Bool wiping = isValid(wipeStep.wget);
 
    let sponge = parts.sponge;
    let bytes = parts.bytes.ports;
-   Vector#(2, SpongeOutput) squeezed <- mkSharedOutput(sponge.out);
+   Vector#(3, SpongeOutput) squeezed <- mkSharedOutput(sponge.out);
    MessageQueue queue <- mkFifo(wipeStep.wget);
    MessageWriter writer <- mkMessageWriter(queue, wiping);
    Vector#(FlagCount, Reg#(Bool)) flagSet <- replicateM(mkClearedReg(wiping || ending));
@@ -86,11 +95,12 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
    BallSampler#(lanes) ball <- mkBallSampler(squeezed[1], wipeStep.wget);
    CoefficientPipeline pipeline <- mkCoefficientPipeline(
       parts.pipeline, PipelinePorts {polynomials: polynomials, bytes: bytes[1], sponge: sponge.bursts, ball: ball},
-      wiping);
+      ring, wiping);
    HintUnit encoder <- mkHintEncoder(bytes[2], wiping);
    HintUnit decoder <- mkHintDecoder(bytes[3], wiping);
+   ItemUnit items <- mkItemUnit(hasItems ? bytes[5] : ?, squeezed[2], wiping);
 
-   Bool byteUnitBusy = mover.busy || encoder.busy || decoder.busy;
+   Bool byteUnitBusy = mover.busy || encoder.busy || decoder.busy || items.busy;
    function Bool isFreeFor(Format format) = !byteUnitBusy && !(format == Bytes ? pipeline.holdsBytes : pipeline.busy);
 
    mkAssertion("the stream engine starts only what it can",
@@ -100,32 +110,40 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
    rule updateFlags;
       for (Integer i = 0; i < valueOf(FlagCount); i = i + 1) begin
          Maybe#(Flag) flag = tagged Valid fromInteger(i);
-         if (elem(flag, vec(mover.raised, pipeline.raised, encoder.raised, decoder.raised))) flagSet[i] <= True;
-         else if (clearing.wget == flag) flagSet[i] <= False;
+         if (elem(flag, vec(mover.raised, pipeline.raised, encoder.raised, decoder.raised, items.raised)))
+            flagSet[i] <= True;
+         else if (assigning.wget matches tagged Valid {.chosen, .value} &&& chosen == fromInteger(i))
+            flagSet[i] <= value;
       end
    endrule
 
+   method configure = ring._write;
    method canStart = isFreeFor;
 
    method Action start(StreamJob job);
+      function StreamOperands operands(Format format) =
+         hasIndexing ? job.operands : ownOperands(format, job.word, truncate(job.operands.constant));
       BytesInstruction move = asBytes(job.word);
-      move.value = job.value;
       HintsInstruction hints = asHints(job.word);
       starting.wset(formatOf(job.word));
       case (formatOf(job.word))
-         Bytes: mover.start(move, flagSet[move.flag]);
-         Hints: if (hints.op == HintEncode) encoder.start(hints); else decoder.start(hints);
-         Coefficient: pipeline.start(asCoefficient(job.word));
+         Bytes: mover.start(move, operands(Bytes), flagSet[move.flag]);
+         Hints:
+            if (hints.op == HintEncode) encoder.start(hints, operands(Hints));
+            else decoder.start(hints, operands(Hints));
+         Coefficient: pipeline.start(asCoefficient(job.word), operands(Coefficient));
+         Items: items.start(asItems(job.word), operands(Items));
       endcase
    endmethod
 
    method Bool busy = byteUnitBusy || pipeline.busy;
    method Bool hungry = mover.hungry && !sponge.permuting && !pipeline.busy;
-   method Bool awaitsSponge = mover.awaitsSponge || pipeline.awaitsSponge;
+   method Bool awaitsSponge = mover.awaitsSponge || pipeline.awaitsSponge || items.awaitsSponge;
    method Footprint footprint = pipeline.footprint;
+   method loaded = mover.loaded;
 
    method Vector#(FlagCount, Bool) flags = readVReg(flagSet);
-   method Action clearFlag(Flag flag) = clearing.wset(flag);
+   method Action assignFlag(Flag flag, Bool value) = assigning.wset(tuple2(flag, value));
 
    method Action endRun;
       ending.send;
@@ -135,7 +153,7 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
    interface host = bytes[4];
    interface message = writer;
 
-   method Action wipe(WipeStep step, UInt#(12) keep);
+   method Action wipe(WipeStep step, KeptWords keep);
       wipeStep.wset(step);
       sponge.wipe;
       parts.bytes.wipe(step, keep);

@@ -19,8 +19,9 @@ typedef UInt#(5) FieldWidth;
 interface Unpacker#(numeric type lanes, numeric type burst);
    // Drops what is left over.
    method Action restart(FieldWidth width);
-   // Whether there is room for one more burst, besides a word that may be on its way.
+   // Whether there is room for one more word, besides one that may be on its way, and whether then for a whole burst.
    method Bool hasRoom(Bool oneOnItsWay);
+   method Bool takesBurst;
    // Takes all of the words, or else the first.
    method Action put(Vector#(burst, Word) words, Bool whole);
    method Bool hasRow;
@@ -39,6 +40,8 @@ module mkUnpacker(Unpacker#(lanes, burst))
    Integer unit = valueOf(lanes);
    Integer unitsPerWord = div(64, unit);
    Integer burstLength = valueOf(burst);
+   // The words that each `put` needs room for. A ring of fewer than four bursts would run dry if it waited for more.
+   Integer reserved = unit < 4 * burstLength ? 1 : burstLength;
    function Units roomFor(Integer words) = fromInteger(64 - words * unitsPerWord);
 
    PulseWire wiping <- mkPulseWire;
@@ -57,7 +60,8 @@ module mkUnpacker(Unpacker#(lanes, burst))
    Reg#(Bit#(rowBits)) window <- mkClearedReg(wiping);
    Vector#(lanes, Reg#(Field)) row <- replicateM(mkClearedReg(wiping));
 
-   mkAssertion("the unpacker has room for what is put", isValid(putting.wget) && !clear, level <= roomFor(burstLength));
+   mkAssertion("the unpacker has room for what is put", isValid(putting.wget) && !clear,
+      level <= (tpl_2(validValue(putting.wget)) ? roomFor(burstLength) : roomFor(reserved)));
    mkAssertion("the unpacker has the row that is taken", taking && !clear, level >= extend(width));
 
    (* fire_when_enabled, no_implicit_conditions *)
@@ -67,11 +71,12 @@ module mkUnpacker(Unpacker#(lanes, burst))
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule fill (putting.wget matches tagged Valid {.words, .whole});
-      // Turning the burst once gives each place in the ring a single source. What is not taken lands in free places.
+      // Turning the burst once gives each place in the ring a single source. Words not taken land only in free places.
       function Word turned(Integer place) = words[(fromInteger(place) - nextWord) % fromInteger(burstLength)];
       Vector#(burst, Word) arriving = genWith(turned);
+      UInt#(TLog#(lanes)) written = whole ? fromInteger(burstLength) : fromInteger(reserved);
       for (Integer i = 0; i < unit; i = i + 1)
-         if (fromInteger(i) - nextWord < fromInteger(burstLength)) ring[i] <= arriving[mod(i, burstLength)];
+         if (fromInteger(i) - nextWord < written) ring[i] <= arriving[mod(i, burstLength)];
       nextWord <= nextWord + (whole ? fromInteger(burstLength) : 1);
    endrule
 
@@ -101,7 +106,8 @@ module mkUnpacker(Unpacker#(lanes, burst))
    endrule
 
    method Action restart(FieldWidth chosen) = restarting.wset(chosen);
-   method Bool hasRoom(Bool oneOnItsWay) = level <= (oneOnItsWay ? roomFor(burstLength + 1) : roomFor(burstLength));
+   method Bool hasRoom(Bool oneOnItsWay) = level <= (oneOnItsWay ? roomFor(reserved + 1) : roomFor(reserved));
+   method Bool takesBurst = reserved == burstLength || level <= roomFor(burstLength);
    method Action put(Vector#(burst, Word) words, Bool whole) = putting.wset(tuple2(words, whole));
    method Bool hasRow = level >= extend(width);
    method Action take = taking.send;

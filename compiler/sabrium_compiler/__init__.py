@@ -1,7 +1,7 @@
 """Sabrium's toolchain: the instruction set, the assembler and program images."""
 
 from . import isa
-from ._assembler import assemble
+from ._assembler import assemble, assemble_text
 from ._disassembler import disassemble
 from ._errors import (
     AssemblyError,
@@ -14,7 +14,7 @@ from ._errors import (
     MissingFeature,
     TargetError,
 )
-from ._image import Buffer, Direction, Image, SourceLine
+from ._image import Buffer, Constants, Direction, Image, SourceLine
 from ._listing import listing
 from ._shipped import PROGRAMS_FOLDER
 from .target import Target
@@ -24,6 +24,7 @@ __all__ = [
     "AssemblyError",
     "AssemblyWarning",
     "Buffer",
+    "Constants",
     "Direction",
     "EncodingError",
     "Error",
@@ -36,6 +37,7 @@ __all__ = [
     "Target",
     "TargetError",
     "assemble",
+    "assemble_text",
     "disassemble",
     "isa",
     "listing",

@@ -1,9 +1,9 @@
-"""From a source file to an image."""
+"""From source to an image."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from os import PathLike
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike, fspath
 from pathlib import Path
 
 from . import isa
@@ -11,14 +11,15 @@ from ._analysis.checks import check_paths
 from ._analysis.flow import Flow
 from ._analysis.warnings import warnings_along_paths
 from ._errors import AssemblyError, AssemblyWarning, EncodingError, Location, MissingFeature
-from ._image import MAX_REASONS, Image
+from ._image import Constants, Image
 from ._language.emitter import Emitter
 from ._language.expander import Expander
 from ._language.parser import parse
+from ._linking import Word, link
 from ._optimiser.driver import optimise
-from ._program import Instruction, Program
+from ._program import Instruction, Place, Program
 from .isa._encoding import needed_features
-from .isa._tables import BASE, MACHINE, OPERATIONS
+from .isa._tables import BASE, FEATURES, INDEXING, MACHINE, OPERATIONS
 from .target import Target
 
 
@@ -36,16 +37,44 @@ def assemble(
     With `strict`, what would be the first of the image's `warnings` is a mistake.
     With a `target`, the program is ordered for that build, and may use only its features.
     """
+    return _assemble(lambda expander: expander.expand_file(Path(path)), defines, schedule, strict, target)
+
+
+def assemble_text(
+    text: str,
+    defines: Mapping[str, int] | None = None,
+    *,
+    name: str | PathLike[str] = "<text>",
+    schedule: bool = True,
+    strict: bool = False,
+    target: Target | str | None = None,
+) -> Image:
+    """Assembles source in a string, as `assemble` would if it were the file `name`.
+
+    So mistakes are located in `name`, and `.include "FILE"` starts from its folder. No file of that name is read.
+    """
+    if not isinstance(text, str):
+        raise TypeError(f"the source must be a str, not {type(text).__name__}; `assemble` reads a file")
+    return _assemble(lambda expander: expander.expand_text(text, fspath(name)), defines, schedule, strict, target)
+
+
+def _assemble(
+    expand: Callable[[Expander], Program],
+    defines: Mapping[str, int] | None,
+    schedule: bool,
+    strict: bool,
+    target: Target | str | None,
+) -> Image:
     chosen = None if target is None else Target.named(target)
-    emitter = Emitter((chosen or Target.default()).features)
-    image = build_image(Expander(emitter, defines or {}).expand_file(Path(path)), schedule, chosen)
+    emitter = Emitter(chosen)
+    image = build_image(expand(Expander(emitter, defines or {})), schedule, chosen)
     if strict and image.warnings:
         first = image.warnings[0]
         raise AssemblyError(first.location, first.cause, first.expansions)
     return image
 
 
-def assemble_text(text: str, emitter: Emitter | None = None) -> Image:
+def assemble_in_order(text: str, emitter: Emitter | None = None) -> Image:
     """For source that a tool has made. It keeps its order."""
     return build_image(Expander(emitter or Emitter(), {}).expand(parse(text, "text"), "text"), schedule=False)
 
@@ -59,16 +88,29 @@ def build_image(program: Program, schedule: bool, target: Target | None = None) 
         check_paths(program, flow)
         warnings += warnings_along_paths(program, flow)
         order, slots = optimise(program, flow, schedule, target or Target.default())
-    features = BASE.union(*(_features(instruction, target) for instruction in order))
-    reasons: dict[str, int] = {}
-    words = tuple(
-        program.words.get(address, _encode(instruction, address, slots, reasons))
-        for address, instruction in enumerate(order)
-    )
-    reads_message = any(map(_reads_message, words))
-    source_map = tuple(instruction.source for instruction in order)
+    return linked_image(program, order, slots, warnings, target)
+
+
+def linked_image(
+    program: Program,
+    order: Sequence[Instruction],
+    slots: Mapping[int, int],
+    warnings: Iterable[AssemblyWarning],
+    target: Target | None,
+) -> Image:
+    linked, reasons = link(order, slots, program.literal)
+    features = BASE.union(*(_features(word, target) for word in linked), _memory_features(program, order[0], target))
+    words = tuple(program.words.get(address, word.encoded) for address, word in enumerate(linked))
     return Image(
-        words, program.buffers, tuple(reasons), reads_message, source_map, _once_each(warnings), program.files, features
+        words,
+        program.buffers,
+        tuple(reasons),
+        reads_message=any(map(_reads_message, words)),
+        source_map=tuple(word.instruction.source for word in linked),
+        warnings=_once_each(warnings),
+        source_files=program.files,
+        features=features,
+        constants=program.constants,
     )
 
 
@@ -80,31 +122,33 @@ def _once_each(warnings: Iterable[AssemblyWarning]) -> tuple[AssemblyWarning, ..
     return tuple(firsts.values())
 
 
-def _features(instruction: Instruction, target: Target | None) -> set[str]:
-    needed = needed_features(instruction.operation, instruction.fields)
+def _features(word: Word, target: Target | None) -> set[str]:
+    subject = f"this {word.instruction.mnemonic}" + "'s operand" * word.operation.prefix
+    return _required(needed_features(word.operation, word.fields), subject, word.instruction, target)
+
+
+def _memory_features(program: Program, first: Instruction, target: Target | None) -> set[str]:
+    if constants := program.constants:
+        users = (each for each in program.instructions if any(_is_within(place, constants) for place in each.mentions))
+        return _required({INDEXING}, "a literal that the image must hold", next(users, first), target)
+    return {INDEXING for buffer in program.buffers if buffer.address + buffer.length > MACHINE.bytes}
+
+
+def _is_within(place: Place, constants: Constants) -> bool:
+    return isinstance(place, range) and place.start >= constants.address
+
+
+def _required(features: set[str], subject: str, instruction: Instruction, target: Target | None) -> set[str]:
     try:
         if target:
-            target.require(needed, f"this {instruction.mnemonic}")
+            target.require(features, subject)
     except MissingFeature as error:
         raise instruction.error(str(error)) from None
-    return needed
+    return features
 
 
 def _reads_message(word: int) -> bool:
     try:
-        return OPERATIONS[isa.decode(word).mnemonic].reads_message
+        return OPERATIONS[isa.decode(word, FEATURES).mnemonic].reads_message
     except EncodingError:
         return False
-
-
-def _encode(instruction: Instruction, address: int, slots: Mapping[int, int], reasons: dict[str, int]) -> int:
-    fields = instruction.fields | {field: slots[value] for field, value in instruction.sources.items()}
-    if instruction.result is not None:
-        fields["d"] = slots[instruction.result]
-    if instruction.target is not None:
-        fields["value"] = (instruction.target - address) & 0xFFFF
-    if instruction.reason is not None:
-        fields["value"] = reasons.setdefault(instruction.reason, len(reasons) + 1)
-        if len(reasons) > MAX_REASONS:
-            raise instruction.error(f"a program has at most {MAX_REASONS} different reasons")
-    return isa.encode(instruction.mnemonic, **fields)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ._errors import TargetError
-from .isa._tables import BASE, FEATURES
+from .isa._tables import BASE, FEATURES, INDEXING
 
 AREA_FIGURES = ("luts", "flip_flops", "dsps", "brams", "depth_ns")
 
@@ -84,4 +84,9 @@ def _build(name: str, table: Any, earlier: Mapping[str, _Keys]) -> _Keys:
     for key in _REQUIRED:
         if key not in keys:
             raise ValueError(f"[{name}] needs {key}, or a build that it is like")
+    for feature in keys["features"]:
+        if lacking := [other for other in FEATURES[feature].needs if other not in keys["features"]]:
+            raise ValueError(f"[{name}] has the feature {feature}, which needs {lacking[0]}")
+    if keys.get("queued_cores") and INDEXING in keys["features"]:
+        raise ValueError(f"[{name}] has a job queue, whose descriptors do not reach the memory of {INDEXING}")
     return keys | {"features": frozenset(keys["features"])}

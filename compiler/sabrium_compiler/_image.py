@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ._errors import IN_MACRO, AssemblyWarning, Expansion, ImageError, Location
 from .isa._description import WORD_BITS
-from .isa._tables import BASE, FEATURES, MACHINE, VERSION, feature_bits, features_in
+from .isa._tables import BASE, FEATURES, INDEXING, MACHINE, VERSION, byte_count, feature_bits, features_in, version_of
 
 FORMAT_VERSION = 2  # the newest. Version 1 has no word for features, and is written wherever it will do
 MAX_NAME_BYTES = 31
@@ -20,10 +20,11 @@ MAX_REASONS = 255
 _MAGIC = b"SABRIUM\0"
 _PREAMBLE = struct.Struct("<8sHHII")
 _COUNTS = struct.Struct("<HHHHI")
-_BUFFER = struct.Struct(f"<{MAX_NAME_BYTES + 1}sHHBBH")
+_BUFFER = struct.Struct(f"<{MAX_NAME_BYTES + 1}sHHBBBB")
+_CONSTANTS = struct.Struct("<II")
 _REASON = struct.Struct(f"{MAX_REASON_BYTES + 1}s")
 _WORD = struct.Struct(f"{WORD_BITS // 8}s")
-_READS_MESSAGE = 1
+_READS_MESSAGE, _HAS_CONSTANTS = 1, 2
 
 
 class Direction(IntEnum):
@@ -43,8 +44,15 @@ class Buffer:
 
     def __post_init__(self) -> None:
         _check_text("a buffer's name", self.name, MAX_NAME_BYTES)
-        if not 0 <= self.address <= self.address + self.length <= MACHINE.bytes:
-            raise ImageError(f"buffer {self.name!r} lies outside the {MACHINE.bytes} bytes of memory")
+        _check_place(f"buffer {self.name!r}", self.address, self.length, MACHINE.indexed_bytes)
+
+
+@dataclass(frozen=True)
+class Constants:
+    """Bytes that the image brings, and that the host puts in byte memory before each run."""
+
+    address: int
+    data: bytes = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,7 @@ class Image:
     warnings: tuple[AssemblyWarning, ...] = field(default=(), compare=False, repr=False)
     source_files: tuple[Path, ...] = field(default=(), compare=False, repr=False)
     features: frozenset[str] = BASE
+    constants: Constants | None = None
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.words) <= MACHINE.program_length:
@@ -91,23 +100,33 @@ class Image:
             raise ImageError(f"an image holds at most {MAX_REASONS} reasons, not {len(self.reasons)}")
         for reason in self.reasons:
             _check_text("a reason", reason, MAX_REASON_BYTES)
+        for buffer in self.buffers:
+            _check_place(f"buffer {buffer.name!r}", buffer.address, buffer.length, byte_count(self.features))
+        if constants := self.constants:
+            if INDEXING not in self.features or not constants.data or constants.address % 8:
+                raise ImageError(
+                    f"an image's constants need the feature {INDEXING}, some bytes, and an aligned address"
+                )
+            _check_place("the block of constants", constants.address, len(constants.data), MACHINE.indexed_bytes)
 
     def to_bytes(self) -> bytes:
-        flags = _READS_MESSAGE if self.reads_message else 0
+        flags = _READS_MESSAGE * self.reads_message | _HAS_CONSTANTS * bool(self.constants)
         version, features = (1, 0) if self.features == BASE else (FORMAT_VERSION, feature_bits(self.features))
         parts = [_COUNTS.pack(len(self.words), len(self.buffers), len(self.reasons), flags, features)]
         parts += [word.to_bytes(_WORD.size, "little") for word in self.words]
-        parts += [_BUFFER.pack(b.name.encode(), b.address, b.length, b.direction, b.secret, 0) for b in self.buffers]
+        parts += map(_buffer_entry, self.buffers)
         parts += [_REASON.pack(reason.encode()) for reason in self.reasons]
-        body = b"".join(parts)
-        return _PREAMBLE.pack(_MAGIC, version, VERSION, _PREAMBLE.size + len(body), zlib.crc32(body)) + body
+        if self.constants:
+            parts += [_CONSTANTS.pack(self.constants.address, len(self.constants.data)), self.constants.data]
+        body, isa_version = b"".join(parts), version_of(self.features)
+        return _PREAMBLE.pack(_MAGIC, version, isa_version, _PREAMBLE.size + len(body), zlib.crc32(body)) + body
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Image:
         """Reads an image, or raises ImageError with what is wrong with it."""
         version, body = _checked_body(bytes(data))
         words, buffers, reasons, flags, needed = _COUNTS.unpack_from(body)
-        if flags & ~_READS_MESSAGE or (version == 1 and needed):
+        if flags & ~(_READS_MESSAGE | _HAS_CONSTANTS) or (version == 1 and (needed or flags & _HAS_CONSTANTS)):
             raise ImageError("the image's header has reserved bits set")
         if version > 1 and not needed:
             raise ImageError(f"the image has format version {version}, but states no features")
@@ -115,14 +134,20 @@ class Image:
             raise ImageError(f"the image needs feature {unknown.bit_length() - 1}, which this Sabrium does not know")
         buffers_at = _COUNTS.size + words * _WORD.size
         reasons_at = buffers_at + buffers * _BUFFER.size
-        if reasons_at + reasons * _REASON.size != len(body):
+        constants_at = end = reasons_at + reasons * _REASON.size
+        constants = None
+        if flags & _HAS_CONSTANTS and (end := end + _CONSTANTS.size) <= len(body):
+            address, length = _CONSTANTS.unpack_from(body, constants_at)
+            constants, end = Constants(address, body[end:]), end + length
+        if end != len(body):
             raise ImageError("the image's counts of instructions, buffers and reasons do not add up to its size")
         return cls(
             tuple(int.from_bytes(word, "little") for (word,) in _WORD.iter_unpack(body[_COUNTS.size : buffers_at])),
             tuple(_buffer(*entry) for entry in _BUFFER.iter_unpack(body[buffers_at:reasons_at])),
-            tuple(_text("a reason", reason) for (reason,) in _REASON.iter_unpack(body[reasons_at:])),
-            bool(flags),
+            tuple(_text("a reason", reason) for (reason,) in _REASON.iter_unpack(body[reasons_at:constants_at])),
+            bool(flags & _READS_MESSAGE),
             features=features_in(needed) or BASE,
+            constants=constants,
         )
 
 
@@ -145,11 +170,24 @@ def _checked_body(data: bytes) -> tuple[int, bytes]:
     return format_version, body
 
 
-def _buffer(padded_name: bytes, address: int, length: int, direction: int, secret: int, reserved: int) -> Buffer:
+def _check_place(what: str, address: int, length: int, memory: int) -> None:
+    if not 0 <= address <= address + length <= memory:
+        raise ImageError(f"{what} lies outside the {memory} bytes of memory")
+
+
+def _buffer_entry(buffer: Buffer) -> bytes:
+    (high_address, address), (high_length, length) = divmod(buffer.address, 1 << 16), divmod(buffer.length, 1 << 16)
+    name = buffer.name.encode()
+    return _BUFFER.pack(name, address, length, buffer.direction, buffer.secret, high_address, high_length)
+
+
+def _buffer(
+    padded_name: bytes, address: int, length: int, direction: int, secret: int, high_address: int, high_length: int
+) -> Buffer:
     name = _text("a buffer's name", padded_name)
-    if direction not in tuple(Direction) or secret > 1 or reserved:
+    if direction not in tuple(Direction) or secret > 1:
         raise ImageError(f"buffer {name!r} has an unknown direction or attribute")
-    return Buffer(name, address, length, Direction(direction), bool(secret))
+    return Buffer(name, high_address << 16 | address, high_length << 16 | length, Direction(direction), bool(secret))
 
 
 def _text(what: str, padded: bytes) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from . import isa
@@ -83,8 +84,9 @@ def listing(image: Image, target: Target | str | None = None) -> str:
 
 
 def _instruction(decoded: isa.Decoded, source: SourceLine) -> Instruction:
-    # The estimates take a width's presence to mean that its operand is there.
-    fields = {name: value for name, value in decoded.fields.items() if value or not name.endswith("_bits")}
+    # The estimates take a width's presence to mean that its operand is there. Items always have both.
+    least = {"in_bits": 1, "out_bits": 1} if "count" in decoded.fields else {}
+    fields = least | {name: value for name, value in decoded.fields.items() if value or not name.endswith("_bits")}
     instruction = Instruction(OPERATIONS[decoded.mnemonic], source, fields)
     for operand in instruction.operation.operands:
         if operand.kind == "combination":
@@ -119,9 +121,15 @@ def _slots(slots: Iterable[int]) -> str:
 def _source(source: SourceLine) -> str:
     if source is _NO_SOURCE:
         return ""
-    # The outermost call tells apart the uses of a macro.
-    places = " > ".join(f"{place.file}:{place.line}" for place in (*macro_calls(source)[-1:], source.location))
+    places = " > ".join(f"{place.file}:{place.line}" for place in route_to(source))
     return printable(f"{places}: {' '.join(source.text.split())}")
+
+
+def route_to(source: SourceLine) -> list[Location]:
+    """A line, after what tells its uses apart: the outermost macro call, and the next that leads into another file."""
+    places = [*reversed(macro_calls(source)), source.location]
+    crossings = [call for call, within in pairwise(places[1:]) if call.file != within.file]
+    return [*places[:-1][:1], *crossings[:1], source.location]
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:

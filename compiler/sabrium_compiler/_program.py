@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from ._errors import AssemblyError, AssemblyWarning, Location
-from ._image import Buffer, SourceLine
+from ._image import Buffer, Constants, SourceLine
 from .isa._description import Access, Control, Operation
 
 
@@ -23,9 +24,21 @@ class Mention(NamedTuple):
     location: Location
 
 
+@dataclass(frozen=True)
+class Index:
+    """Moves some bytes by `stride` times the scalar plus the constant, which must be below `count`."""
+
+    scalar: int
+    constant: int
+    stride: int
+    count: int
+    name: str = ""
+
+
 SPONGE = Register("sponge")
 MESSAGE_QUEUE = Register("message")
 ATTEMPTS = Register("attempts")
+RING_REGISTER = Register("ring")
 
 Place = range | Register | int  # byte addresses, a register, or the number of a polynomial's name
 
@@ -38,6 +51,15 @@ class ByteField(NamedTuple):
     addresses: range
     secret: bool
     is_output: bool
+
+
+class Tenancy(NamedTuple):
+    """A name's hold on a register or on bytes that others have too, over a stretch of the source order."""
+
+    name: str
+    place: range | Register
+    instructions: range
+    needs_one_pass: bool = False  # whether its first instruction is a clear that the source did not ask for
 
 
 @dataclass(eq=False)
@@ -71,6 +93,14 @@ class Instruction:
     declassifications_skipped: int = 0  # how many of the program's stand above its target's label
     timing_declassifications: list[Declassification] = field(default_factory=list)  # the innermost first
     reveals: bool = False  # whether its time shows something declassified
+    q: int = 0  # its modulus, if it has one
+    indices: dict[str, tuple[Index, ...]] = field(default_factory=dict)  # by the field of the address that they move
+    supplied: tuple[int, int] | None = None  # a scalar and a constant, whose sum stands in for the field `constant`
+    # What the ring and the tables of twiddles must hold for it, and what it leaves in them.
+    expects: dict[Register, Hashable] = field(default_factory=dict)
+    provides: dict[Register, Hashable] = field(default_factory=dict)
+    is_implicit: bool = False  # whether a `.ring` wrote it
+    is_dropped: bool = False  # whether it would have no effect
 
     @property
     def mnemonic(self) -> str:
@@ -79,6 +109,11 @@ class Instruction:
     @property
     def control(self) -> Control:
         return self.operation.control
+
+    @property
+    def varies_in_time(self) -> bool:
+        """Whether its own time or addresses show some data."""
+        return self.operation.varies_in_time or bool(self.indices)
 
     @property
     def uses_sponge(self) -> bool:
@@ -99,4 +134,6 @@ class Program:
     fields: tuple[ByteField, ...]
     declassifications: tuple[Declassification, ...]
     warnings: tuple[AssemblyWarning, ...]
+    tenancies: tuple[Tenancy, ...] = ()
+    constants: Constants | None = None
     files: tuple[Path, ...] = ()

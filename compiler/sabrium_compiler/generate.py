@@ -1,10 +1,14 @@
-"""Rewrites the files that derive from instruction_set.toml. Run `python -m sabrium_compiler.generate` at the root."""
+"""Rewrites what derives from instruction_set.toml and programs/.
+
+Run `python -m sabrium_compiler.generate` at the root.
+"""
 
 from __future__ import annotations
 
 import sys
 from pathlib import Path
 
+from . import _library_manual
 from .isa._generators import bluespec, header, manual
 
 
@@ -14,6 +18,7 @@ def generated_files() -> dict[Path, str]:
         Path("bsv/isa/Isa.bsv"): bluespec.render(),
         Path("host/driver/include/sabrium_isa.h"): header.render(),
         Path("docs/program/instructions.md"): manual.render(),
+        Path("docs/program/library.md"): _library_manual.render(),
     }
 
 

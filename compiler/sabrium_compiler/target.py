@@ -11,7 +11,7 @@ from ._builds import read_builds
 from ._errors import MissingFeature, TargetError
 from ._shipped import ROOT
 from .isa._description import Modulus
-from .isa._tables import MODULI_BY_CODE
+from .isa._tables import MODULI_BY_CODE, byte_count
 
 __all__ = ["Target"]
 
@@ -55,6 +55,11 @@ class Target:
         """The builds that have all of these features."""
         needed = frozenset(features)
         return [target for target in Target.all().values() if needed <= target.features]
+
+    @property
+    def byte_count(self) -> int:
+        """The size of its byte memory."""
+        return byte_count(self.features)
 
     @property
     def moduli(self) -> tuple[int, ...]:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from sabrium_compiler import AssemblyError, assemble, isa
+from sabrium_compiler import AssemblyError, Target, assemble, isa
 from sabrium_compiler._analysis.flow import Flow
+from sabrium_compiler._analysis.secrecy import check
 from sabrium_compiler._analysis.secrecy.check import check_constant_time
 from sabrium_compiler._language.emitter import Emitter
 from sabrium_compiler._language.expander import Expander
@@ -153,7 +154,8 @@ def test_a_secret_buffer_is_secret_until_it_is_written(build):
         (".declassify f", (10, 1), "say what is declassified, and why"),
         (".declassify f, g", (10, 16), "expected a string"),
         ('.declassify f, " "', (10, 16), "needs a reason"),
-        ('.declassify n, "why"', (10, 13), "found a scalar"),
+        ('.declassify n, "why"', (10, 13), "'n' is already public"),
+        ('.declassify n + 1, "why"', (10, 13), "found a scalar plus a constant"),
         ('.declassify timng, "why"', (10, 13), "did you mean 'timing'"),
         ('.for i in 0..2000 | .declassify f, "why" | .end', (11, 13), "at most 1,024 declassifications"),
     ],
@@ -200,17 +202,24 @@ def shipped_variants():
             options += [{"ML_DSA": 1, "EXTERNAL_MU": 1}] if path.stem in ("sign", "verify") else []
             if "\nhalt\n" in path.read_text():
                 yield from ((path, {"LEVEL": level, **option}) for level in levels for option in options)
+    for name in ("newhope/keygen", "newhope/encaps", "newhope/decaps", "falcon/verify"):
+        yield ROOT / f"programs/{name}.sasm", {"N": 512}
+    for folder in ("frodokem", "slh-dsa"):
+        paths = sorted((ROOT / "programs" / folder).glob("*.sasm"))
+        yield from ((path, {}) for path in paths if "\nhalt\n" in path.read_text())
 
 
-def test_every_shipped_program_passes_with_the_declassifications_that_the_manual_lists():
+def test_every_shipped_program_passes_with_the_declassifications_that_the_manual_lists(monkeypatch):
+    monkeypatch.setattr(check, "_is_in_library", lambda _: False)  # so that each must be needed too
     rows = re.findall(
         r"^\| `(\S+/\S+)` \| `(.+)` \| (.+) \|$", (ROOT / "docs/program/constant-time.md").read_text(), re.M
     )
     variants = list(shipped_variants())
-    assert len(variants) == 54
+    assert len(variants) == 65
     found = set()
     for path, defines in variants:
-        program = Expander(Emitter(), defines).expand_file(path)
+        target = None if "LEVEL" in defines else Target.named("agile")
+        program = Expander(Emitter(target), defines).expand_file(path)
         check_constant_time(program, Flow(program.instructions))
         name = f"{path.parent.name}/{path.stem}"
         found |= {(name, each.source.location, each.source.text) for each in program.declassifications}

@@ -13,13 +13,25 @@ from sabrium_compiler.isa._rules import DescriptionError
 from sabrium_compiler.isa._tables import _TABLES, OPERATIONS
 
 ROOT = Path(__file__).parents[2]
+FEATURE_BITS = {"base": 0, "q24": 1, "q25": 2, "strings": 3, "indexing": 4, "rings": 5, "items": 6}
+# By feature, and by the opcode of the first in each line.
 RELEASED = {
-    0x01: "halt refuse jump branch.set branch.clear call return loop set clear attempt",
-    0x21: "hash begin absorb absorb.message finish squeeze copy cmov compare write",
-    0x41: "hint.encode hint.decode",
-    0x61: "zero move check pack pack.signed pack.offset unpack unpack.signed unpack.offset sample.binomial",
-    0x6B: "sample.uniform sample.eta sample.ball round power2round decompose makehint usehint compress decompress",
-    0x81: "ntt intt mul mac msub add sub scale scale.add",
+    "base": {
+        0x01: "halt refuse jump branch.set branch.clear call return loop set clear attempt",
+        0x21: "hash begin absorb absorb.message finish squeeze copy cmov compare write",
+        0x41: "hint.encode hint.decode",
+        0x61: "zero move check pack pack.signed pack.offset unpack unpack.signed unpack.offset sample.binomial",
+        0x6B: "sample.uniform sample.eta sample.ball round power2round decompose makehint usehint compress decompress",
+        0x81: "ntt intt mul mac msub add sub scale scale.add",
+    },
+    "strings": {0x2B: "xor"},
+    "indexing": {
+        0x2C: "load store",
+        0xA1: "set.long set.add set.sub set.mul set.and set.or set.xor set.left set.right set.less set.swap",
+        0xAC: "branch.equal branch.unequal branch.less branch.greater raise index.source index.target supply",
+    },
+    "rings": {0x75: "twiddles fill absolute shift shift.signed and total total.squares maximum", 0xB4: "ring"},
+    "items": {0xC1: "repack gather gather.reversed sample.below filter sample.table decode.rice"},
 }
 
 
@@ -40,11 +52,21 @@ def test_the_released_codes_stand_in_whatever_order_the_file_has():
     tables["enums"] = {name: dict(reversed(members.items())) for name, members in tables["enums"].items()}
     reader = Reader(tables)
     assert list(reader.operations) == list(OPERATIONS)
-    for first, mnemonics in RELEASED.items():
-        for opcode, mnemonic in enumerate(mnemonics.split(), start=first):
-            operation = reader.operations[mnemonic]
-            assert (operation.opcode, operation.feature.name, operation.feature.bit) == (opcode, "base", 0)
-    assert reader.enums["HashFunction"][:4] == ["sha3_256", "sha3_512", "shake128", "shake256"]
+    for feature, lines in RELEASED.items():
+        for first, mnemonics in lines.items():
+            for opcode, mnemonic in enumerate(mnemonics.split(), start=first):
+                operation = reader.operations[mnemonic]
+                assert (operation.opcode, operation.feature.name) == (opcode, feature)
+    assert {name: reader.features[name].bit for name in FEATURE_BITS} == FEATURE_BITS
+    assert reader.enums["HashFunction"][:6] == [
+        "sha3_256",
+        "sha3_512",
+        "shake128",
+        "shake256",
+        "cshake128",
+        "cshake256",
+    ]
+    assert reader.enums["RingSpan"] == ["fixed", "whole", "half", "quarter"]
     assert reader.enums["Combine"] == ["none", "single", "sum", "difference"]
 
 
@@ -102,13 +124,20 @@ def test_a_mistake_in_another_table_is_named(edit, cause):
         Reader(tables)
 
 
-# Words that are mnemonics, and that these files use in another sense: a field, a domain, a port, a kind of expression.
+# Words that are mnemonics, and that these files use in another sense: a field, a register, a domain, an operator.
 HOMONYMS = {
     "hash": {"checks.py", "timing.py", "statements.py"},
-    "ntt": {"domains.py", "manual.py", "timing.py"},
+    "ntt": {"domains.py", "manual.py", "timing.py", "ring_steps.py"},
     "write": {"_listing.py"},
     "call": {"expressions.py"},
     "loop": {"lines.py"},
+    "store": {"_listing.py", "_debugger.py", "lowering.py", "instructions.py", "timing.py"},
+    "shift": {"timing.py"},
+    "and": {"_requests.py", "expressions.py"},
+    "fill": {"picture.py"},
+    "twiddles": {"ring_steps.py", "lowering.py", "cells.py"},
+    "ring": {"_description.py", "_encoding.py", "_rules.py", "_program.py", "values.py", "lowering.py", "rings.py"}
+    | {"listing.py", "statements.py", "instructions.py"},
 }
 
 
@@ -118,6 +147,8 @@ def names_in(code, file=""):
         match node:
             case ast.Constant(value=str(text)) if text in isa.MNEMONICS and file not in HOMONYMS.get(text, ()):
                 yield text
+            case ast.Subscript(value=ast.Name(id="OPERATIONS"), slice=ast.Constant(value=str(text))):
+                yield text  # no homonym
             case ast.Compare() | ast.Match() | ast.Attribute():
                 parts = [part for part in ast.iter_child_nodes(node) if isinstance(part, ast.Name | ast.Attribute)]
                 names = {ast.unparse(part).rpartition(".")[2] for part in parts}
@@ -134,6 +165,8 @@ def test_no_tool_knows_an_instruction_by_name():
     assert {path.name: found for path in tools if (found := list(names_in(path.read_text(), path.name)))} == {}
 
 
-@pytest.mark.parametrize("code", ['_SLOW = ("sample.eta",)', "i.mnemonic in _SLOW", 'mnemonic.startswith("sample")'])
+@pytest.mark.parametrize(
+    "code", ['_SLOW = ("sample.eta",)', "i.mnemonic in _SLOW", 'OPERATIONS["store"]', 'mnemonic.startswith("sample")']
+)
 def test_a_tool_that_did_would_be_found(code):
-    assert list(names_in(code))
+    assert list(names_in(code, "lowering.py"))

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from sabrium_compiler import Buffer, Direction, Image, assemble, disassemble, isa
+from sabrium_compiler import Buffer, Direction, Image, Target, assemble, disassemble, isa
+from verif.random_programs.comparison import Case, literal
 from verif.random_programs.sources import RandomSource
 
 PROGRAMS = Path(__file__).parents[2] / "programs"
 OPERATIONS = ("keygen", "encaps", "decaps", "sign", "verify", "pubkey")
+NEED_MORE_BYTES = ("frodokem", "newhope", "slh-dsa")
 
 
 def assert_round_trip(build, image):
@@ -24,12 +26,17 @@ def assert_round_trip(build, image):
     ids=lambda path: f"{path.parent.name}/{path.stem}",
 )
 def test_shipped_programs(build, path):
-    assert_round_trip(build, assemble(path))
+    assert_round_trip(build, assemble(path, target="agile" if path.parent.name in NEED_MORE_BYTES else None))
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_random_programs(build, seed):
     assert_round_trip(build, build(RandomSource(seed, names=8).text()))
+
+
+@pytest.mark.parametrize("number", range(1, 5))
+def test_random_programs_with_rings_and_indices(build, number):
+    assert_round_trip(build, literal(Case(0, number, target=Target.named("agile"))))
 
 
 def test_made_up_names_avoid_the_images_own(build):

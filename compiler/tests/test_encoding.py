@@ -5,6 +5,7 @@ import random
 import pytest
 
 from sabrium_compiler import EncodingError, isa
+from sabrium_compiler.isa._tables import FEATURES
 
 HEAD = """
 .domains off
@@ -91,6 +92,18 @@ def test_fields(build, line):
         ("hint.decode", {"rows": 8, "flag": 1}, 0x42 | 8 << 33 | 1 << 45),
         ("usehint", {"sponge": 1, "constant": 1 << 22}, 0x72 | 1 << 53 | 1 << 93),
         ("scale.add", {"c": 63, "constant": 1}, 0x89 | 63 << 26 | 1 << 34),
+        ("ntt", {"ring": 3, "table": 15}, 0x81 | 3 << 59 | 15 << 61),
+        ("fill", {"ring": 2}, 0x76 | 2 << 94),
+        (
+            "index.target",
+            {"value": 1, "constant": 1, "factor": 1, "page": 7},
+            0xB2 | 1 << 16 | 1 << 35 | 1 << 67 | 7 << 93,
+        ),
+        (
+            "filter",
+            {"target": 1, "count": 1, "big_out": 1, "constant": 1},
+            0xC5 | 1 << 22 | 1 << 48 | 1 << 75 | 1 << 78,
+        ),
     ],
 )
 def test_the_encoding_does_not_move(mnemonic, fields, word):
@@ -100,9 +113,9 @@ def test_the_encoding_does_not_move(mnemonic, fields, word):
 def test_every_legal_word_encodes_back_to_itself():
     rng, seen = random.Random(1), set()
     for _ in range(50_000):
-        word = (rng.getrandbits(rng.randrange(88)) & rng.getrandbits(88)) << 8 | rng.getrandbits(8)
+        word = (rng.getrandbits(rng.randrange(89)) & rng.getrandbits(88)) << 8 | rng.getrandbits(8)
         try:
-            instruction = isa.decode(word)
+            instruction = isa.decode(word, FEATURES)
         except EncodingError:
             continue
         seen.add(instruction.mnemonic)
@@ -115,9 +128,13 @@ def test_every_legal_word_encodes_back_to_itself():
     [
         (0, "not an instruction"),
         (0x0C, "not an instruction"),
-        (0xA1, "not an instruction"),
+        (0xE1, "not an instruction"),
+        (0xA1, "set.long needs the feature indexing"),
         (0x01 | 1 << 32, "above its last field"),
-        (0x21 | 4 << 53, "'hash' is 4"),
+        (0x21 | 4 << 53, "hash needs the feature strings"),
+        (0x21 | 6 << 53, "'hash' is 6"),
+        (0x81 | 1 << 59, "ntt needs the feature (rings|indexing)"),
+        (0x81 | 1 << 32 | 1 << 59, "ntt is not an instruction under a ring, with modulus 1"),
         (0x21 | 3 << 56, "'suffix' is 3"),
         (0x61 | 25 << 54, "'in_bits' is 25"),
         (0x81 | 2 << 32, "needs the feature q24"),

@@ -69,7 +69,7 @@ def test_an_operand_is_named_without_a_walk_over_all_buffers():
         def __ge__(self, other):
             return not self < other
 
-    assert Names(empty_outputs(2000)).bytes(Address(8), 1) == "work0[8:9]"
+    assert Names(empty_outputs(2000), isa.MACHINE.bytes, None).bytes(Address(8), 1) == "work0[8:9]"
     assert 0 < len(looks) < 20
 
 

@@ -47,8 +47,8 @@ def test_every_truncation_is_noticed():
     [
         (DATA + b"\n", "bytes after its end"),
         (DATA[:-1] + b"x", "checksum"),
-        (edited(8, b"\2"), "format version 2"),
-        (edited(10, b"\2"), "instruction set 2"),
+        (edited(8, b"\3"), "format version 3, and this Sabrium reads 1 to 2"),
+        (edited(10, b"\3"), "instruction set 3, and this Sabrium runs 2"),
         (edited(20, b"\3"), "do not add up"),
         (edited(26, b"\3"), "reserved bits"),
         (edited(56, b"\xff"), "not UTF-8"),

@@ -227,3 +227,9 @@ def test_the_manuals_example_multiplies(build):
     inputs = {"a": monomial(3, 1) + monomial(5, 255), "b": monomial(2, 1)}
     products = model.run(build(source, schedule=True), inputs).outputs["products"]
     assert products == monomial(6, 2) + monomial(1024 - 10, 0)
+
+
+@pytest.mark.parametrize("name", ["ring", "cshake128", "for"])
+def test_a_label_may_have_a_name_that_later_became_built_in(build, name):
+    source = ".macro Go to\njump to\n.end\n.macro Leave by\nGo by\n.end\nLeave {0}\n{0}: halt"
+    assert build(source.format(name)).words == build(source.format("done")).words

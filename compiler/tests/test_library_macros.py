@@ -11,7 +11,12 @@ FILES = {
     "ml-kem": ("ml-kem/params", "ml-kem/pke", "ml-kem/secret_key", "examples/kyber/kdf"),
     "saber": ("saber/params", "saber/pke", "saber/secret_key"),
     "dilithium": ("dilithium/params", "dilithium/steps", "dilithium/secret_key", "dilithium/message"),
+    "whole ml-kem": ("ml-kem/kem",),
+    "whole saber": ("saber/kem",),
+    "whole dilithium": ("dilithium/dsa",),
 }
+# These have tests of their own: test_ring_library.py, and in verif/tests those named after them.
+TESTED_APART = {"ring", "kmac", "ring-lwe", "qtesla", "newhope", "falcon", "slh-dsa", "frodokem"}
 KEYS = "t_hat[K]: 384, rho: 32"
 # A call, and its bytes, which all start with random content. It needs those that are marked with ! to be public.
 CALLS = {
@@ -45,6 +50,12 @@ CALLS = {
         "UnpackSecret p, x": {"x": "POLY_ETA_BYTES"},
         "RefuseBadSecret": {},
         "HashMessage x": {"x": "32"},
+    },
+    "whole ml-kem": {"KeyGen x, y, z": {"x": "64", "y": "size(PublicKey)", "z": "size(SecretKey)"}},
+    "whole saber": {"Encaps w, x, y, z": {"w": "size(PublicKey)", "x": "32", "y": "size(Ciphertext)", "z": "32"}},
+    "whole dilithium": {
+        "ComputeMu x, y, z[:0], z": {"x": "64", "y": "32", "z": "32"},
+        "StreamMu x, y": {"x": "64", "y": "32"},
     },
 }
 
@@ -88,6 +99,10 @@ def test_a_macro_takes_every_kind_of_bytes(build, scheme, call):
 
 def test_every_macro_that_can_be_included_is_tried():
     libraries = [path for path in PROGRAMS_FOLDER.rglob("*.sasm") if "\nhalt\n" not in path.read_text()]
+    libraries = [path for path in libraries if TESTED_APART.isdisjoint((path.parent.name, path.stem))]
     macros = {name for path in libraries for name in re.findall(r"^\.macro (\w+)", path.read_text(), re.M)}
     tried = {call.split(" | ")[-1].split()[0] for calls in CALLS.values() for call in calls}
-    assert macros - tried == {"Accumulate", "InnerProduct"}  # they take only polynomials
+    on_polynomials = {"Accumulate", "InnerProduct"}
+    # Random bytes are no valid key, so test_protocols.py tries these.
+    on_keys = {verb + form for verb in ("Sign", "Verify") for form in ("", "WithContext", "Mu", "Stream", "Internal")}
+    assert macros - tried == {*on_polynomials, *on_keys, "Decaps"}

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from sabrium_compiler import Image, isa, listing
+from sabrium_compiler import Image, Target, isa, listing
 
 OVERLAPPING = """.literal
 .input x: 32
@@ -46,8 +46,14 @@ def test_a_row_has_slots_banks_neighbours_and_source(build):
 
 
 def test_an_image_without_source_is_listed_whatever_its_words():
-    words = (
-        0,
-        *(isa.encode(mnemonic, **{"modulus": 1} if "compress" in mnemonic else {}) for mnemonic in isa.MNEMONICS),
+    needs = {"compress": {"modulus": 1}, "decompress": {"modulus": 1}, "twiddles": {"ring": 1}}
+    words = (0, *(isa.encode(mnemonic, **needs.get(mnemonic, {})) for mnemonic in isa.MNEMONICS))
+    image = Image(words, features=Target.named("agile").features)
+    assert [row[4] for row in rows(listing(image))] == ["illegal", *isa.MNEMONICS]
+
+
+def test_a_step_of_a_whole_operation_shows_where_the_operation_calls_it(build):
+    places = re.findall(
+        r"\w+\.sasm:\d+ > .*?/kem\.sasm:(\d+) > .*?/pke\.sasm:\d+: ntt", listing(build(".include <ml-kem/decaps.sasm>"))
     )
-    assert [row[4] for row in rows(listing(Image(words)))] == ["illegal", *isa.MNEMONICS]
+    assert len(set(places)) == 2  # Decrypt and Encrypt

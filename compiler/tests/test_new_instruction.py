@@ -5,12 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from sabrium_compiler import isa, model
-from sabrium_compiler._assembler import assemble_text
+from sabrium_compiler import Target, isa, model
 from sabrium_compiler.isa._description import Access
 from sabrium_compiler.isa._encoding import addresses
-from sabrium_compiler.isa._tables import OPERATIONS
-from verif.random_programs.comparison import Case
+from sabrium_compiler.isa._tables import OPERATIONS, ROLES
+from sabrium_compiler.model._scalars import prefixed
+from verif.random_programs.comparison import Case, literal
 
 TESTS = Path(__file__).parent
 
@@ -30,23 +30,24 @@ sys.path[:0] = [{str(TESTS)!r}, {str(TESTS.parents[1])!r}]
 
 import pytest
 from sabrium_compiler import AssemblyError, Target, disassemble, listing
-from sabrium_compiler._assembler import assemble_text
+from sabrium_compiler._assembler import assemble_in_order
 from sabrium_compiler.generate import generated_files
 from test_new_instruction import Case, test_the_model_writes_what_each_entry_says_and_nothing_else as model_test
 
-hardware, _, manual = generated_files().values()
-assert "Invert = " in hardware and "(op != 10 || hasQ24)" in hardware
+hardware, _, manual, _ = generated_files().values()
+assert "Invert = " in hardware and "op <= (hasQ24 ? 10 : (hasBase ? 9 : 0))" in hardware
 assert "| `invert D, A` | Euclid's algorithm. Its time depends on A. | A | D |" in manual
 for name, is_drawn in (("q24", True), ("compact", False)):
     cases = [Case(0, number, target=Target.named(name)) for number in range(6)]
     assert any("invert p[" in case.source() for case in cases) == is_drawn
-assert assemble_text(".macro invert\\nattempt\\n.end\\ninvert\\nhalt") == assemble_text("attempt\\nhalt")
+assert assemble_in_order(".macro invert\\nattempt\\n.end\\ninvert\\nhalt") == assemble_in_order("attempt\\nhalt")
 source = ".input %s x: 32\\n.poly p\\nunpack p, x, 1\\ninvert p, p\\nhalt"
-assert " invert p[" in disassemble(assemble_text(source % "")) and " invert " in listing(assemble_text(source % ""))
+image = assemble_in_order(source % "")
+assert " invert p[" in disassemble(image) and " invert " in listing(image)
 with pytest.raises(AssemblyError, match="the time of invert depends on 'p', which can be secret"):
-    assemble_text(source % "secret")
+    assemble_in_order(source % "secret")
 with pytest.raises(Exception, match="invert"):
-    model_test()
+    model_test(programs=1)
 """
 
 
@@ -55,17 +56,21 @@ def test_a_new_instruction_reaches_every_tool_and_is_missed_in_the_model():
 
 
 def parts(state):
-    shallow = {name: copy.copy(getattr(state, name)) for name in ("memory", "slots", "flags", "scalars", "attempts")}
+    names = ("memory", "slots", "flags", "scalars", "attempts", "ring", "twiddles")
+    shallow = {name: copy.copy(getattr(state, name)) for name in names}
     sponge = {name: digest(part) if hasattr(part, "digest") else part for name, part in vars(state.sponge).items()}
     return shallow | {"sponge": sponge}
 
 
 def digest(hashing):
+    if hasattr(hashing, "__dict__"):  # cSHAKE, which is in Python and slow
+        return repr(vars(hashing))
     return hashing.digest() if hashing.digest_size else hashing.digest(8)
 
 
-def restore_what_it_writes(after, before, decoded):
-    operation, fields = OPERATIONS[decoded.mnemonic], decoded.fields
+def restore_what_it_writes(after, before, operation, fields):
+    if operation is ROLES["table_load"]:
+        after["twiddles"][fields["d"]] = before["twiddles"][fields["d"]]
     for operand in (operand for operand in operation.operands if operand.access is not Access.READS):
         if part := {"polynomial": "slots", "flag": "flags", "scalar": "scalars"}.get(operand.kind):
             where = fields[operand.fields[0]]
@@ -73,22 +78,26 @@ def restore_what_it_writes(after, before, decoded):
             part, span = "memory", addresses(operand, fields)
             where = slice(span.start, span.stop)
         after[part][where] = before[part][where]
-    for part in ("sponge", "attempts"):
-        if part in operation.accesses or fields.get(part):
+    for part in ("sponge", "attempts", "ring"):
+        if part in operation.accesses or (part == "sponge" and fields.get(part)):
             after[part] = before[part]
 
 
-def test_the_model_writes_what_each_entry_says_and_nothing_else():
+def test_the_model_writes_what_each_entry_says_and_nothing_else(programs=24):
     idle = {name for name, op in OPERATIONS.items() if set(op.accesses.values()) - {Access.READS}}
     idle -= {name for name, op in OPERATIONS.items() if op.reads_message}
-    for case in (Case(0, number) for number in range(24)):
-        image = assemble_text(f".literal\n{case.source()}")
+    for case in (Case(0, n, target=Target.named(build)) for n in range(programs) for build in ("compact", "agile")):
+        image = literal(case)
         machine, outcome = model.Machine(image, case.inputs(), b""), None
         while not outcome:
-            decoded, before = isa.decode(image.words[machine.address]), parts(machine.state)
+            decoded, before = isa.decode(image.words[machine.address], image.features), parts(machine.state)
+            operation, prefixes = OPERATIONS[decoded.mnemonic], machine.state.prefixes
+            fields = prefixed(prefixes, operation.format, decoded.fields) if prefixes else decoded.fields
             outcome, after = machine.step(), parts(machine.state)
             if after != before:
                 idle.discard(decoded.mnemonic)
-            restore_what_it_writes(after, before, decoded)
+            restore_what_it_writes(after, before, operation, fields)
             assert after == before, f"{decoded.mnemonic} writes more than its entry says"
+        if not idle:
+            break
     assert not idle, f"the model computes nothing for {sorted(idle)}"

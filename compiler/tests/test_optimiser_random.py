@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from sabrium_compiler import model
+from sabrium_compiler import Target, model
+from verif.random_programs.comparison import Case, layouts
 from verif.random_programs.sources import INPUT_BYTES, RandomSource
 
 
@@ -26,3 +27,13 @@ def test_random_program_keeps_its_meaning(build, seed):
         expected = seen_by_host(literal, given)
         assert seen_by_host(placed, given) == expected
         assert seen_by_host(scheduled, given) == expected
+
+
+@pytest.mark.parametrize("number", range(7))
+def test_random_program_with_rings_and_indices_keeps_its_meaning(number):
+    case = Case(1, number, target=Target.named("agile"))
+    images = layouts(case)
+    literal, placed, scheduled = (seen_by_host(image, case.inputs()["given"]) for image in images.values())
+    assert literal == placed == scheduled
+    assert len(images["literal"].words) > len(images["unscheduled"].words)  # it repeats its rings
+    assert images["scheduled"].words != images["unscheduled"].words

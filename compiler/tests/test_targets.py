@@ -17,7 +17,7 @@ from sabrium_compiler import (
     isa,
     model,
 )
-from sabrium_compiler._assembler import assemble_text
+from sabrium_compiler._assembler import assemble_in_order
 from sabrium_compiler._builds import read_builds
 
 FIRST = '[first]\nlanes = 4\nkeccak_rounds = 1\nfeatures = ["base"]\n'
@@ -49,7 +49,10 @@ def test_a_build_takes_the_keys_of_the_one_that_it_is_like(tmp_path, saving):
         (FIRST + "lane = 8", "the unknown key 'lane'"),
         (FIRST.replace("4", "16"), "lanes must be 4 or 8, not 16"),
         (FIRST.replace("1", "true"), "keccak_rounds must be 1 or 2, not True"),
-        (FIRST.replace("base", "q24"), "features must be a list of base and any of q24, q25"),
+        (
+            FIRST.replace("base", "q24"),
+            "features must be a list of base and any of indexing, items, q24, q25, rings, strings",
+        ),
         (FIRST.replace('"base"', '"base", "q26"'), "features must be"),
         (FIRST + "area_limits = { lut = 1 }", "area_limits must be a table of numbers for some of luts"),
         (FIRST + "cycle_goals = { saber = 1 }", "cycle_goals must be a table of cycles by scheme and operation"),
@@ -71,7 +74,7 @@ def test_saber_takes_the_targets_largest_modulus_and_the_others_keep_their_own(t
         return {isa.decode(word, image.features).fields.get("modulus") for word in image.words} - {None}
 
     saber, ml_kem = (assemble(PROGRAMS_FOLDER / name / "keygen.sasm", target=target) for name in ("saber", "ml-kem"))
-    assert saber.features == target.features
+    assert saber.features == target.features & {"base", "q24", "q25"}
     assert moduli(saber) == {{8380417: 0, 16760833: 2, 33538049: 3}[max(target.moduli)]}
     assert (ml_kem.features, moduli(ml_kem)) == ({"base"}, {1})
 
@@ -82,13 +85,13 @@ def header(image):
 
 
 def test_an_image_states_its_features_only_if_it_needs_a_new_one():
-    image = assemble_text(ON_Q25)
-    assert (header(assemble_text("halt")), header(image)) == ((1, 0), (2, 0b101))
-    assert Image.from_bytes(image.to_bytes()) == image == assemble_text(disassemble(image))
+    image = assemble_in_order(ON_Q25)
+    assert (header(assemble_in_order("halt")), header(image)) == ((1, 0), (2, 0b101))
+    assert Image.from_bytes(image.to_bytes()) == image == assemble_in_order(disassemble(image))
 
 
 def test_a_raw_word_asks_for_no_feature():
-    image = assemble_text(f".literal\n.word {isa.encode('ntt', modulus=3)}\nhalt")
+    image = assemble_in_order(f".literal\n.word {isa.encode('ntt', modulus=3)}\nhalt")
     assert header(image) == (1, 0)
     assert model.run(image, {}).fault.code is model.FaultCode.ILLEGAL_INSTRUCTION
     assert model.run(image, {}, target=Target.named("q25")).passed
@@ -96,7 +99,7 @@ def test_a_raw_word_asks_for_no_feature():
 
 @pytest.mark.parametrize(("features", "cause"), [(0, "states no features"), (1 | 1 << 20, "needs feature 20, which")])
 def test_an_image_with_strange_features_is_refused(features, cause):
-    data = bytearray(assemble_text(ON_Q25).to_bytes())
+    data = bytearray(assemble_in_order(ON_Q25).to_bytes())
     data[28:32] = features.to_bytes(4, "little")
     data[16:20] = zlib.crc32(data[20:]).to_bytes(4, "little")
     with pytest.raises(ImageError, match=cause):
@@ -116,4 +119,4 @@ def test_a_target_refuses_what_it_lacks_and_names_a_build_that_serves(tmp_path):
 
 def test_an_unknown_feature_is_a_mistake():
     with pytest.raises(AssemblyError, match="there is no feature 'q52'"):
-        assemble_text('.assert has_feature("q52"), "no"\nhalt')
+        assemble_in_order('.assert has_feature("q52"), "no"\nhalt')

@@ -56,7 +56,7 @@ def test_a_mistake_is_reported_as_text(build, source):
 
 def test_a_damaged_image_is_reported_as_text():
     with pytest.raises(ImageError, match=r"\\x1b"):
-        Buffer("\x1b", 1 << 14, 1, Direction.INPUT, False)
+        Buffer("\x1b", 1 << 17, 1, Direction.INPUT, False)
 
 
 @pytest.mark.parametrize(

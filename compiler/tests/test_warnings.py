@@ -85,7 +85,14 @@ def test_past_its_limit_the_search_reports_only_what_is_true(build, monkeypatch)
     assert warnings(build, f"{KEY} | .for i in 0..9 | loop n, on | on: | .end | copy k, a | halt") == ()
 
 
+# The options of the folders that have no LEVEL. Their schemes' own tests assemble the larger sets.
+WITHOUT_LEVELS = {"ring-lwe": {}, "qtesla": {}, "newhope": {"N": 512}, "falcon": {"N": 512}}
+WITHOUT_LEVELS |= {"slh-dsa": {}, "frodokem": {}}
+
+
 def variants(path):
+    if path.parent.name in WITHOUT_LEVELS:
+        return [WITHOUT_LEVELS[path.parent.name]]
     text, signs = path.read_text(), path.parent.name == "dilithium"
     options = [{}, {"ML_DSA": 1}] if signs else [{}]
     options += [{"ML_DSA": 1, "EXTERNAL_MU": 1}] * ("message.sasm" in text)
@@ -100,4 +107,5 @@ def variants(path):
 )
 def test_a_shipped_program_is_strict_at_every_level_and_option(path):
     for defines in variants(path):
-        assemble(path, defines, schedule=False, strict=True)
+        target = "agile" if path.parent.name in WITHOUT_LEVELS else None
+        assemble(path, defines, schedule=False, strict=True, target=target)

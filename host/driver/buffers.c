@@ -29,7 +29,7 @@ static size_t inputs_named(const sabrium_job *job, const char *name)
     return count;
 }
 
-/* Whether an input lies at address 0, with no other buffer over it. */
+/* Whether an input lies at address 0, with no other buffer and no constants over it. */
 static bool can_stay_loaded(const sabrium_image *image, const sabrium_input *key)
 {
     for (unsigned i = 0; i < image->buffer_count; i++) {
@@ -37,7 +37,8 @@ static bool can_stay_loaded(const sabrium_image *image, const sabrium_input *key
         if (strcmp(buffer.name, key->name) == 0 ? buffer.address != 0 : buffer.address < key->length)
             return false;
     }
-    return key->length > 0;
+    const image_constants constants = sabrium_image_constants_(image);
+    return key->length > 0 && (!constants.length || constants.address >= key->length);
 }
 
 static sabrium_result check_against_image(const sabrium_job *job, const char **culprit)
@@ -86,24 +87,15 @@ uint32_t sabrium_buffer_address_(const sabrium_image *image, const char *name, b
     return buffer.address;
 }
 
-static uint32_t bus_address(const sabrium_image *image, const char *name, bool is_output)
-{
-    return SABRIUM_WINDOW_BYTES + sabrium_buffer_address_(image, name, is_output);
-}
-
-void sabrium_write_bytes_(const sabrium_core *core, uint32_t address, const sabrium_input *input)
-{
-    /* Buffers are aligned, so the padding of the last word touches no other. */
-    for (uint32_t offset = 0; offset < input->length; offset += 4)
-        bus_write(core, address + offset, little_endian(input->data + offset, input->length - offset));
-}
-
 void sabrium_write_inputs_(const sabrium_core *core)
 {
+    const sabrium_image *image = core->job.image;
+    const image_constants constants = sabrium_image_constants_(image);
+    sabrium_write_bytes_(core, constants.address, constants.data, constants.length);
     for (size_t i = 0; i < core->job.input_count; i++) {
         const sabrium_input *input = &core->job.inputs[i];
         if (!input->key_tag)
-            sabrium_write_bytes_(core, bus_address(core->job.image, input->name, false), input);
+            sabrium_write_bytes_(core, sabrium_buffer_address_(image, input->name, false), input->data, input->length);
     }
 }
 
@@ -111,11 +103,7 @@ void sabrium_read_outputs_(const sabrium_core *core)
 {
     for (size_t i = 0; i < core->job.output_count; i++) {
         const sabrium_output *output = &core->job.outputs[i];
-        const uint32_t address = bus_address(core->job.image, output->name, true);
-        uint32_t word = 0;
-        for (uint32_t offset = 0; offset < output->length; offset++) {
-            word = offset % 4 ? word >> 8 : bus_read(core, address + offset);
-            output->data[offset] = (uint8_t)word;
-        }
+        const uint32_t address = sabrium_buffer_address_(core->job.image, output->name, true);
+        sabrium_read_bytes_(core, address, output->data, output->length);
     }
 }

@@ -2,8 +2,9 @@
 
 /* Applies X(name, features) to each build. */
 #define BUILD_LIST(X) \
-    X("compact", 0x1u) \
-    X("fast", 0x1u) \
-    X("q24", 0x3u) \
-    X("q25", 0x5u) \
-    X("server", 0x1u)
+    X("compact", 0x9u) \
+    X("fast", 0x9u) \
+    X("q24", 0xBu) \
+    X("q25", 0xDu) \
+    X("server", 0x9u) \
+    X("agile", 0x79u)

@@ -5,7 +5,7 @@
 
 enum {
     SETTLE_STEP = 32,    /* a wipe raises no interrupt, so it is polled this often */
-    SETTLE_LIMIT = 65536 /* cycles; a wipe takes 512 */
+    SETTLE_LIMIT = 65536 /* cycles; a wipe takes 512, or some thousands of a larger memory */
 };
 
 sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status)
@@ -75,6 +75,8 @@ sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
         bus_write(core, SABRIUM_REG_COMMAND, wipe_command);
         /* A wipe clears DONE. If it stayed, the next run could end at once with this one's PASS. */
         result = settle(core, 0, SABRIUM_STATUS_DONE);
+        if (core->features & SABRIUM_FEATURE_INDEXING) /* a user that died in a transfer has left it set */
+            bus_write(core, SABRIUM_REG_PAGE, 0);
         /* An abort or a message word can arrive just after the run has ended, and is then ignored. */
         bus_write(core, SABRIUM_REG_STATUS, SABRIUM_STATUS_MISUSE);
     }

@@ -24,11 +24,14 @@ enum buffer_offset {
     LENGTH = 34,
     DIRECTION = 36,
     SECRET = 37,
-    PADDING = 38,
+    ADDRESS_HIGH = 38,
+    LENGTH_HIGH = 39,
     BUFFER_SIZE = 40
 };
 
-enum { INPUT = 1, OUTPUT = 2, READS_MESSAGE = 1, REASON_SIZE = 96, MAX_REASONS = 255 };
+enum constants_offset { CONSTANTS_ADDRESS = 0, CONSTANTS_LENGTH = 4, CONSTANTS_DATA = 8 };
+
+enum { INPUT = 1, OUTPUT = 2, READS_MESSAGE = 1, HAS_CONSTANTS = 2, REASON_SIZE = 96, MAX_REASONS = 255 };
 
 static unsigned u16(const uint8_t *bytes)
 {
@@ -38,6 +41,11 @@ static unsigned u16(const uint8_t *bytes)
 static uint32_t u32(const uint8_t *bytes)
 {
     return little_endian(bytes, 4);
+}
+
+static uint32_t u24(const uint8_t *entry, unsigned low, unsigned high)
+{
+    return (uint32_t)entry[high] << 16 | u16(entry + low);
 }
 
 static uint32_t crc32(const uint8_t *bytes, size_t count)
@@ -83,7 +91,7 @@ static sabrium_result check_envelope(const uint8_t *bytes, size_t size)
         return SABRIUM_IMAGE_WRONG_SIZE;
     if (!is_known(u16(bytes + FORMAT_VERSION), SABRIUM_NEWEST_FORMAT_VERSION))
         return SABRIUM_IMAGE_OTHER_FORMAT;
-    if (!is_known(u16(bytes + ISA_VERSION), SABRIUM_ISA_VERSION))
+    if (!is_known(u16(bytes + ISA_VERSION), SABRIUM_NEWEST_ISA_VERSION))
         return SABRIUM_IMAGE_OTHER_ISA;
     if (u32(bytes + TOTAL_SIZE) != size)
         return SABRIUM_IMAGE_WRONG_SIZE;
@@ -92,12 +100,31 @@ static sabrium_result check_envelope(const uint8_t *bytes, size_t size)
     return SABRIUM_OK;
 }
 
+static bool is_valid_place(const sabrium_image *image, uint32_t address, uint32_t length)
+{
+    const uint32_t memory = byte_memory_size(image->features);
+    return address % BUFFER_ALIGNMENT == 0 && address <= memory && length <= memory - address;
+}
+
+/* Whether the constants, or else the reasons, end where the image does. */
+static bool is_valid_end(const sabrium_image *image, size_t size)
+{
+    const size_t start = reason_offset(image, image->reason_count);
+    if (!(u16(image->bytes + FLAGS) & HAS_CONSTANTS))
+        return start == size;
+    if (!(image->features & SABRIUM_FEATURE_INDEXING) || start + CONSTANTS_DATA >= size)
+        return false;
+    const image_constants constants = sabrium_image_constants_(image);
+    return constants.length == size - start - CONSTANTS_DATA &&
+           is_valid_place(image, constants.address, constants.length);
+}
+
 static bool is_valid_header(const sabrium_image *image, size_t size)
 {
     return image->instruction_count >= 1 && image->instruction_count <= SABRIUM_PROGRAM_LENGTH &&
            image->buffer_count <= SABRIUM_WINDOW_BYTES_SIZE / BUFFER_ALIGNMENT &&
-           image->reason_count <= MAX_REASONS && reason_offset(image, image->reason_count) == size &&
-           (u16(image->bytes + FLAGS) & ~(unsigned)READS_MESSAGE) == 0 &&
+           image->reason_count <= MAX_REASONS && is_valid_end(image, size) &&
+           (u16(image->bytes + FLAGS) & ~(unsigned)(READS_MESSAGE | HAS_CONSTANTS)) == 0 &&
            (u32(image->bytes + FEATURES) == 0) == (u16(image->bytes + FORMAT_VERSION) == 1);
 }
 
@@ -107,10 +134,10 @@ static bool is_valid_buffer(const sabrium_image *image, unsigned index)
     for (unsigned earlier = 0; earlier < index; earlier++)
         if (memcmp(entry, image->bytes + buffer_offset(image, earlier), NAME_SIZE) == 0)
             return false;
-    return is_padded_text(entry, NAME_SIZE) && u16(entry + ADDRESS) % BUFFER_ALIGNMENT == 0 &&
-           (uint32_t)u16(entry + ADDRESS) + u16(entry + LENGTH) <= SABRIUM_WINDOW_BYTES_SIZE &&
-           (entry[DIRECTION] == INPUT || entry[DIRECTION] == OUTPUT) && entry[SECRET] <= 1 &&
-           u16(entry + PADDING) == 0;
+    const uint32_t address = u24(entry, ADDRESS, ADDRESS_HIGH), length = u24(entry, LENGTH, LENGTH_HIGH);
+    return is_padded_text(entry, NAME_SIZE) && is_valid_place(image, address, length) &&
+           (unsigned)(address | length) == (address | length) && /* an int may have 16 bits */
+           (entry[DIRECTION] == INPUT || entry[DIRECTION] == OUTPUT) && entry[SECRET] <= 1;
 }
 
 sabrium_result sabrium_image_parse(sabrium_image *image, const uint8_t *bytes, size_t size)
@@ -144,8 +171,8 @@ sabrium_buffer sabrium_image_buffer(const sabrium_image *image, unsigned index)
     const uint8_t *entry = image->bytes + buffer_offset(image, index);
     return (sabrium_buffer){
         .name = (const char *)entry,
-        .address = u16(entry + ADDRESS),
-        .length = u16(entry + LENGTH),
+        .address = (unsigned)u24(entry, ADDRESS, ADDRESS_HIGH),
+        .length = (unsigned)u24(entry, LENGTH, LENGTH_HIGH),
         .is_output = entry[DIRECTION] == OUTPUT,
         .is_secret = entry[SECRET],
     };
@@ -156,6 +183,14 @@ const char *sabrium_image_reason(const sabrium_image *image, unsigned number)
     if (number < 1 || number > image->reason_count)
         return NULL;
     return (const char *)image->bytes + reason_offset(image, number - 1);
+}
+
+image_constants sabrium_image_constants_(const sabrium_image *image)
+{
+    const uint8_t *block = image->bytes + reason_offset(image, image->reason_count);
+    if (!(u16(image->bytes + FLAGS) & HAS_CONSTANTS))
+        return (image_constants){0};
+    return (image_constants){block + CONSTANTS_DATA, u32(block + CONSTANTS_ADDRESS), u32(block + CONSTANTS_LENGTH)};
 }
 
 const uint8_t *sabrium_image_code_(const sabrium_image *image)

@@ -7,8 +7,14 @@
 #include "sabrium_registers.h"
 
 enum { BUFFER_ALIGNMENT = 8 }; /* of buffers in byte memory, and of KEEP */
+enum { PAGE_COUNT = 8 };       /* of byte memory, with the feature `indexing`; each fills the window */
 
 #define FIELD(word, name) (((word) & SABRIUM_##name##_MASK) >> SABRIUM_##name##_SHIFT)
+
+static inline uint32_t byte_memory_size(uint32_t features)
+{
+    return (uint32_t)SABRIUM_WINDOW_BYTES_SIZE * (features & SABRIUM_FEATURE_INDEXING ? PAGE_COUNT : 1);
+}
 
 static inline uint32_t bus_read(const sabrium_core *core, uint32_t address)
 {
@@ -60,6 +66,11 @@ struct sabrium_queue_calls {
 };
 
 /* image.c */
+typedef struct image_constants {
+    const uint8_t *data;
+    uint32_t address, length; /* both 0 if the image has none */
+} image_constants;
+image_constants sabrium_image_constants_(const sabrium_image *image);
 const char *sabrium_reason_given_(const sabrium_image *image, unsigned number); /* never NULL */
 const uint8_t *sabrium_image_code_(const sabrium_image *image);
 
@@ -104,9 +115,12 @@ unsigned sabrium_load_program_(sabrium_core *core, const sabrium_image *image);
 /* buffers.c */
 sabrium_result sabrium_check_job_(const sabrium_core *core, const sabrium_job *job, sabrium_report *report);
 uint32_t sabrium_buffer_address_(const sabrium_image *image, const char *name, bool is_output);
-void sabrium_write_bytes_(const sabrium_core *core, uint32_t address, const sabrium_input *input);
-void sabrium_write_inputs_(const sabrium_core *core);
+void sabrium_write_inputs_(const sabrium_core *core); /* and the constants */
 void sabrium_read_outputs_(const sabrium_core *core);
+
+/* transfers.c: the address is in byte memory, and aligned. */
+void sabrium_write_bytes_(const sabrium_core *core, uint32_t address, const uint8_t *bytes, size_t count);
+void sabrium_read_bytes_(const sabrium_core *core, uint32_t address, uint8_t *bytes, size_t count);
 
 /* keys.c: evicting and then sending makes the core hold this key and no other. NULL stands for none. */
 const sabrium_input *sabrium_job_key_(const sabrium_job *job);

@@ -29,13 +29,13 @@ void sabrium_send_key_(sabrium_core *core, const sabrium_input *key)
 {
     if (!key || holds(core, key))
         return;
-    sabrium_write_bytes_(core, SABRIUM_WINDOW_BYTES, key);
+    sabrium_write_bytes_(core, 0, key->data, key->length);
     core->key = (struct sabrium_kept){key->key_tag, key->length};
 }
 
 sabrium_result sabrium_load_key(sabrium_core *core, const sabrium_input *key)
 {
-    if (!key->key_tag || key->length == 0 || key->length > SABRIUM_WINDOW_BYTES_SIZE)
+    if (!key->key_tag || key->length == 0 || key->length > byte_memory_size(core->features))
         return SABRIUM_JOB_BAD_KEY;
     if (core->queue.calls) /* which core will need it is not known yet */
         return SABRIUM_OK;

@@ -4,13 +4,17 @@ import functools
 import io
 import mmap
 import re
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import BinaryIO, ParamSpec, TypeAlias, TypeVar, cast
 
 from ._errors import InvalidInput
 
 Bytes: TypeAlias = bytes | bytearray | memoryview | mmap.mmap  # or whatever else has the buffer protocol
 Message: TypeAlias = Bytes | BinaryIO
+
+_SPOOLED_IN_MEMORY = 1 << 20  # bytes
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -56,6 +60,15 @@ class _BufferReader:
         self._position += len(chunk)
         return chunk
 
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, position: int) -> None:
+        self._position = position
+
 
 class _ReaderFailed(BaseException):
     """Carries a reader's error past code that would take it for the message's end, or for the program's verdict."""
@@ -96,3 +109,16 @@ def checked_message(message: Message) -> BinaryIO:
     if not callable(getattr(message, "read", None)):
         raise InvalidInput(f"the message must be bytes or a binary file, not {type(message).__name__}")
     return cast(BinaryIO, message)
+
+
+@contextmanager
+def rewindable(file: BinaryIO) -> Iterator[BinaryIO]:
+    """The file itself if it can seek, or else a temporary copy of its rest."""
+    if getattr(file, "seekable", lambda: False)():
+        yield file
+        return
+    with tempfile.SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as copy:
+        while chunk := read_chunk(file, _SPOOLED_IN_MEMORY):
+            copy.write(chunk)
+        copy.seek(0)
+        yield cast(BinaryIO, copy)

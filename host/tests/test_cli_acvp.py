@@ -96,7 +96,7 @@ def test_results_are_matched_by_number_and_not_by_order(cli):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("algorithm", "SLH-DSA"),
+        ("algorithm", "LMS"),
         ("mode", "encapDecap"),
         ("revision", "FIPS204-tr2"),
         ("parameterSet", "ML-KEM-512"),

@@ -12,6 +12,7 @@ from cli_support import Cli
 
 from sabrium import InvalidInput
 from sabrium._tools.acvp import Allowance, limits, load_vector_set
+from sabrium_compiler import Target
 
 LIMIT = 50_000_000
 
@@ -178,7 +179,7 @@ def test_any_value_in_any_place_is_taken_or_refused(tmp_path):
         for path, document in zip(paths, documents, strict=True):
             path.write_text(json.dumps(document))
         try:
-            load_vector_set(*paths, Allowance())
+            load_vector_set(*paths, Allowance(), Target.default())
         except InvalidInput as error:
             assert str(tmp_path) in str(error)
             refused += 1

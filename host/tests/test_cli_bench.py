@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import nullcontext
 from operator import attrgetter
 
 import pytest
@@ -11,7 +12,7 @@ import sabrium
 from sabrium._bench import figures
 from sabrium._bench.cases import Case, Sample
 from sabrium._bench.floor import floor_cycles
-from sabrium._bench.measure import OPERATIONS, SchemeBench, SigningMean, caller_verdict, verdicts
+from sabrium._bench.measure import SchemeBench, SigningMean, caller_verdict, verdicts
 from sabrium_compiler import Target
 
 
@@ -76,7 +77,7 @@ def test_every_operation_has_a_goal_above_its_floor(target):
     """Signing has no products of its own for s1, so each of its polynomials saves two transforms and a product."""
     columns = {2: 4, 3: 5, 5: 7}
     for name, scheme in sabrium.SCHEMES.items():
-        for operation in OPERATIONS[scheme.kind]:
+        for operation in scheme.operations:
             floor = floor_cycles(name, operation, target.lanes, target.keccak_rounds)
             saved = columns[scheme.level] * (2 * 1024 + 256) // target.lanes if operation == "sign" else 0
             assert target.cycle_goals[name][operation] > floor - saved
@@ -99,7 +100,7 @@ def test_every_operation_has_a_goal_above_its_floor(target):
 )
 def test_the_floor_is_set_by_the_scarcer_resource(scheme, multiplier_bound, keccak_bound):
     def floors(butterflies, keccak_rounds):
-        operations = OPERATIONS[sabrium.SCHEMES[scheme].kind]
+        operations = sabrium.SCHEMES[scheme].operations
         return [floor_cycles(scheme, name, butterflies, keccak_rounds) for name in operations]
 
     assert floors(4, 1000) == multiplier_bound
@@ -168,3 +169,22 @@ def test_the_callers_goals_are_judged_only_on_whole_runs(rows, handshakes, judge
     measured = {"end_to_end_ratio": 9.0, "sustained_ratio": 0.681, "handshake_cycles": 15_000}
     goals = {"sustained_ratio": 0.68, "handshake_cycles": 15_000}
     assert caller_verdict(measured, goals, rows, handshakes).results == judged
+
+
+def test_a_long_operation_is_run_once_and_stands_beside_other_designs(tmp_path, monkeypatch):
+    once = dict.fromkeys(("keygen", "sign", "verify"), Sample(4_943_112, 0))
+    monkeypatch.setattr("sabrium._cli.bench.on_cores", lambda *_: nullcontext(lambda cases: (once for _ in cases)))
+    outcome = Cli(tmp_path)("bench --build agile --scheme slh-dsa-shake-128f --json")
+    report = json.loads(outcome.out)
+    row = report["operations"][1]
+    assert (row["cases"], row["other_cycles"], row["saving_percent"]) == (1, {"SLotH": 4_943_111}, None)
+    assert (outcome.status, report["signing_means"]) == (1, [])
+    assert ["slh-dsa-shake-128f", "sign", "4,943,112", "4,943,111", "4,943,111", "1"] in map(
+        str.split, outcome.err.splitlines()
+    )
+
+
+def test_falcon_is_measured_on_recorded_signatures(tmp_path):
+    report = json.loads(Cli(tmp_path).succeeds("bench --build agile --scheme falcon-512 --jobs 1 --json").out)
+    (row,) = report["operations"]
+    assert (row["operation"], row["cases"], report["verdicts"]["operation_goals_met"]) == ("verify", 3, True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import sabrium
+from sabrium._schemes.catalogue import ALL_SCHEMES
 from sabrium._schemes.programs import shipped_program
 from sabrium_compiler import Target
 
@@ -13,7 +14,8 @@ from sabrium_compiler import Target
 def test_every_build_runs_the_twelve(build):
     with sabrium.open("model", build) as core:
         assert core.target is Target.named(build)
-        assert core.schemes == sabrium.SCHEMES
+        assert core.schemes == (ALL_SCHEMES if build == "agile" else sabrium.SCHEMES)
+    assert len(sabrium.SCHEMES) == 12
 
 
 @pytest.mark.parametrize("scheme", sabrium.SCHEMES.values(), ids=sabrium.SCHEMES)

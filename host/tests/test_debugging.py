@@ -96,6 +96,20 @@ def test_values_outlive_their_slots(tmp_path):
     assert [(dump.value.values, dump.value.modulus) for dump in seen] == [((i,) * 256, 3329) for i in range(100)]
 
 
+def test_dumps_and_the_trace_pass_prefixes_and_dropped_rings(tmp_path):
+    (tmp_path / "r.sasm").write_text(
+        '.input rows[2]: 64\n.const unused = stored("abc")\n.ring 12289, 512\n.poly p\n.scalar i\n'
+        "again: .ring 12289, 512\nread: unpack p, rows[i], 1\nset.add i, i, 1\nbranch.less i, 2, again\nend: halt\n"
+    )
+    seen, dumps = [], ["again:i", "read:i", "end:p[1], unused"]
+    debugger = Debugger(tmp_path / "r.sasm", report=seen.append, trace=True, dumps=dumps, target="agile")
+    with sabrium.open("model", build="agile") as core:
+        core.debug(debugger, {"rows": bytes(96) + b"\xff" * 32})
+    *counts, second_slot, unused = (event.value for event in seen if hasattr(event, "value"))
+    assert (counts, second_slot.values, second_slot.modulus, unused) == ([0, 0, 1, 1], (1,) * 256, 12289, b"abc")
+    assert [event.address for event in seen if hasattr(event, "address")] == [0, *range(1, 7), *range(1, 7), 7]
+
+
 def test_a_literal_program_shows_what_a_word_wrote(tmp_path):
     word = isa.encode("unpack.offset", d=1, store=1, in_bits=1, shift=3)
     (tmp_path / "l.sasm").write_text(f".literal\n.poly a, b\n.word {word}\nend: halt\n")

@@ -108,7 +108,7 @@ def test_a_bus_that_dies_while_outputs_are_read_gives_out_nothing(bus):
     bus.answer = lambda address, real: 0xFFFFFFFF if _registers.WINDOW_BYTES + 8196 in bus.reads else real
     job = job_for(echo(8), x=b"a secret")
     assert lib.sabrium_run(bus.driver._core, job.native) == lib.SABRIUM_CORE_SILENT
-    assert job.outputs() == {"y": bytes(8)}
+    assert ffi.buffer(job.native.outputs.data, 8)[:] == bytes(8)
     bus.answer = lambda address, real: real
     assert_usable(bus.core)
 
@@ -138,12 +138,13 @@ def test_a_fault_that_a_reset_has_cleared_is_reported_as_the_reset(bus: Bus) -> 
 def test_results_keep_their_numbers() -> None:
     groups = {
         0x00: "OK PENDING",
-        0x10: "RUN_REFUSED RUN_FAULT RUN_TIMEOUT RUN_STARVED RUN_MESSAGE_FAILED RUN_NOT_STARTED",
+        0x10: "RUN_REFUSED RUN_FAULT RUN_TIMEOUT RUN_STARVED RUN_MESSAGE_FAILED RUN_NOT_STARTED "
+        "RUN_CANCELLED RUN_TRANSFER_FAILED",
         0x20: "JOB_MISSING_BUFFER JOB_UNKNOWN_BUFFER JOB_REPEATED_BUFFER JOB_WRONG_LENGTH JOB_UNREAD_MESSAGE "
         "JOB_BAD_KEY JOB_MISSING_FEATURE",
         0x30: "IMAGE_FOREIGN IMAGE_OTHER_FORMAT IMAGE_OTHER_ISA IMAGE_WRONG_SIZE IMAGE_BAD_CHECKSUM IMAGE_BAD_HEADER "
         "IMAGE_BAD_BUFFER IMAGE_BAD_REASON",
-        0x40: "CORE_FOREIGN CORE_OTHER_VERSION CORE_SILENT CORE_MISUSED CORE_RESET",
+        0x40: "CORE_FOREIGN CORE_OTHER_VERSION CORE_SILENT CORE_MISUSED CORE_RESET CORE_BAD_MEMORY",
     }
     released = {n: f"SABRIUM_{name}" for first, names in groups.items() for n, name in enumerate(names.split(), first)}
     assert ffi.typeof("sabrium_result").elements == released
@@ -196,7 +197,7 @@ def test_no_copy_of_an_input_output_or_message_stays_with_the_driver(bus, monkey
     job = Job(request)
     monkeypatch.setattr("sabrium._backends.driver.Job", lambda each: job if each is request else Job(each))
     assert bus.driver.run(request) == {"y": b"a secret"}
-    assert ffi.buffer(job.native.inputs.data, 8)[:] == job.outputs()["y"] == bytes(8)
+    assert ffi.buffer(job.native.inputs.data, 8)[:] == ffi.buffer(job.native.outputs.data, 8)[:] == bytes(8)
     bus.core.run(HASH_MESSAGE, {}, b"a secret")
     assert b"a secret" not in ffi.buffer(bus.driver._core)[:]
 

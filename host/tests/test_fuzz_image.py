@@ -13,6 +13,7 @@ from host_images import HALT, HASH_MESSAGE, result, source
 from sabrium._backends.native import result_text
 from sabrium._native import lib
 from sabrium_compiler import Image
+from sabrium_compiler._image import Constants
 
 CASES = 20_000 * int(os.environ.get("SABRIUM_FUZZ_SCALE", "1"))
 DRIVER = Path(__file__).resolve().parents[1] / "driver"
@@ -26,6 +27,12 @@ SMALL = [
     Image((HALT,), (source("a", 0, 5),), features=frozenset({"base", "q24"})),
     Image((HALT,), (source("a", 0, 5), result("b" * 31, 16376, 8)), ("r" * 95, "why")),
     Image((HALT,) * 9, tuple((source, result)[i % 2](f"n{i}", 16 * i, i) for i in range(12)), ("one", "two", "three")),
+    Image(
+        (HALT,),
+        (source("a", 16376, 19), result("b", 65528, 13), result("c", 131064, 8)),
+        features=frozenset({"base", "indexing"}),
+        constants=Constants(32760, b"over a page's end"),
+    ),
 ]
 AT_THE_LIMITS = [Image((HALT,) * 1024), Image((HALT,), reasons=("r",) * 255)]
 
@@ -65,7 +72,11 @@ def test_mutants_are_refused_or_run_cleanly(fuzzer, images, cases):
 
 @pytest.mark.parametrize(
     ("check", "weakened", "report"),
-    [("size < HEADER_SIZE", "size < 12", "heap-buffer-overflow"), ("&& !field[size - 1]", "", "violated")],
+    [
+        ("size < HEADER_SIZE", "size < 12", "heap-buffer-overflow"),
+        ("&& !field[size - 1]", "", "violated"),
+        ("constants.length == size - start - CONSTANTS_DATA", "true", "heap-buffer-overflow"),
+    ],
 )
 def test_the_fuzzer_finds_a_weakened_check(fuzzer, check, weakened, report):
     assert check in LOADER.read_text()

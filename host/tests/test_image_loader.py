@@ -13,23 +13,30 @@ from hypothesis import strategies as st
 from sabrium._backends.native import Program, text
 from sabrium._native import ffi, lib
 from sabrium_compiler import Image, ImageError, isa
-from sabrium_compiler._image import FORMAT_VERSION
+from sabrium_compiler._image import FORMAT_VERSION, Constants
 
 IMAGE = Image((HALT,), (source("a", 0, 5), result("b" * 31, 16376, 8)), ("r" * 95, "why"), reads_message=True)
 GOOD = IMAGE.to_bytes()
 BUFFERS, REASONS = 32 + 12, 32 + 12 + 2 * 40
+LARGE = replace(
+    IMAGE,
+    buffers=(source("a", 0, 70_001), result("b", 131_064, 8)),
+    features=frozenset({"base", "indexing"}),
+    constants=Constants(131_000, b"constants"),
+).to_bytes()
+CONSTANTS = REASONS + 2 * 96
 
 
-def patched(offset, data):
+def patched(offset, data, good=GOOD):
     """The image with a change that its checksum does not give away."""
-    image = bytearray(GOOD)
+    image = bytearray(good)
     image[offset : offset + len(data)] = data
     struct.pack_into("<I", image, 16, zlib.crc32(image[20:]))
     return bytes(image)
 
 
 def test_the_driver_and_the_assembler_describe_one_machine():
-    assert (lib.SABRIUM_NEWEST_FORMAT_VERSION, lib.SABRIUM_ISA_VERSION) == (FORMAT_VERSION, isa.VERSION)
+    assert (lib.SABRIUM_NEWEST_FORMAT_VERSION, lib.SABRIUM_NEWEST_ISA_VERSION) == (FORMAT_VERSION, isa.VERSION)
     assert isa.MACHINE.program_length == lib.SABRIUM_PROGRAM_LENGTH
 
 
@@ -48,16 +55,31 @@ def test_the_driver_reads_the_features_of_either_format(features, version, bits)
     assert (image[8], Program(image).parsed.features) == (version, bits)
 
 
+def test_the_driver_reads_places_of_24_bits():
+    program = Program(LARGE)
+    assert program.input_sizes == {"a": 70_001}
+    assert lib.sabrium_image_buffer(program.parsed, 1).address == 131_064
+
+
 DAMAGE = {
     "empty": (b"", "not a Sabrium image"),
     "source": (b"halt\n" * 20, "not a Sabrium image"),
     "newer format": (patched(8, b"\3"), "format version"),
     "format 2 without features": (patched(8, b"\2"), "header"),
-    "newer instruction set": (patched(10, b"\2"), "instruction set version"),
+    "newer instruction set": (patched(10, b"\3"), "instruction set version"),
     "padded": (GOOD + b"\0", "bytes after its end"),
     "flipped bit": (GOOD[:-1] + b"\1", "checksum"),
     "miscounted": (patched(20, b"\2"), "header"),
-    "unknown flag": (patched(26, b"\3"), "header"),
+    "unknown flag": (patched(26, b"\5"), "header"),
+    "constants in format 1": (patched(26, b"\3"), "header"),
+    "constants without indexing": (patched(28, b"\1", LARGE), "header"),
+    "constants without their flag": (patched(26, b"\1", LARGE), "header"),
+    "misaligned constants": (patched(CONSTANTS, struct.pack("<I", 4), LARGE), "header"),
+    "constants past memory": (patched(CONSTANTS, struct.pack("<I", 131_064), LARGE), "header"),
+    "constants that wrap around": (patched(CONSTANTS, struct.pack("<I", 2**32 - 8), LARGE), "header"),
+    "miscounted constants": (patched(CONSTANTS + 4, b"\x0a", LARGE), "header"),
+    "high address without indexing": (patched(BUFFERS + 38, b"\1"), "input or output"),
+    "buffer past the large memory": (patched(BUFFERS + 39, b"\2", LARGE), "input or output"),
     "format 1 with features": (patched(31, b"\1"), "header"),
     "nameless buffer": (patched(BUFFERS, b"\0"), "input or output"),
     "unterminated name": (patched(BUFFERS, b"a" * 32), "input or output"),

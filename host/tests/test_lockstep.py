@@ -9,6 +9,7 @@ from cli_support import Cli
 
 import sabrium
 from sabrium._schemes.programs import shipped_source
+from sabrium._sources import ROOT
 from sabrium._tools.lockstep import state
 from sabrium_compiler import Image, assemble, isa
 from sabrium_compiler.model import _run
@@ -109,6 +110,21 @@ def test_a_run_in_lockstep_is_the_ordinary_run(core, cli, monkeypatch, dual_issu
     expected, cycles = core.run(image, INPUTS, MESSAGE), core.last_run.cycles
     assert core.lockstep(image.to_bytes(), INPUTS, io.BytesIO(MESSAGE)) == expected
     assert core.last_run.cycles == cycles
+
+
+@pytest.mark.parametrize("schedule", [True, False])
+def test_instruction_set_2_agrees_and_a_wrong_load_is_named(plant, schedule):
+    image = assemble(ROOT / "verif/tests/every_agile_unit.sasm", target="agile", schedule=schedule)
+    inputs = {"key": INPUTS["seed"]}
+
+    def wrong_top_bit(machine, fields):
+        machine.state.scalars[fields["scalar"]] ^= 1 << 31
+
+    with sabrium.open(build="agile") as agile:
+        assert agile.lockstep(image, inputs) == agile.run(image, inputs)
+        plant("load", 1, wrong_top_bit)
+        with pytest.raises(sabrium.Divergence, match=r"(?s)load x.*scalar \d is 151521030 on the RTL"):
+            agile.lockstep(image, inputs)
 
 
 # Later instructions overwrite what the first four spoil, so no output shows it.

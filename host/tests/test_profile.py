@@ -9,6 +9,7 @@ import pytest
 import sabrium
 from sabrium._backends import probe
 from sabrium._schemes.programs import shipped_source
+from sabrium._sources import ROOT
 from sabrium._tools.profile.causes import WITHIN_INSTRUCTIONS, Cause
 from sabrium._tools.profile.measurement import measure
 from sabrium_compiler import Image, assemble
@@ -192,6 +193,15 @@ def test_random_programs_agree_with_the_counters(profiled, seed):
         )
 
     profiled(*(word() for _ in range(60)), dual_issue=seed % 4 != 0)
+
+
+@pytest.mark.parametrize("schedule", [True, False])
+def test_instruction_set_2_agrees_with_the_counters(schedule):
+    image = assemble(ROOT / "verif/tests/every_agile_unit.sasm", target="agile", schedule=schedule)
+    with sabrium.open(build="agile") as agile:
+        profile, _ = measure(agile, image, lambda: agile.run(image, {"key": bytes(range(32))}))
+        assert_accounts_for_the_run(profile, agile.last_run)
+    assert schedule or Cause.TABLE in profile.stream.lost()
 
 
 def test_signing_agrees_with_the_counters_and_is_not_disturbed(core):

@@ -1,11 +1,8 @@
-import runpy
-from pathlib import Path
-
-GENERATOR = Path(__file__).parents[1] / "registers" / "generate.py"
+from host.registers.generate import generated_files
 
 
 def test_generated_files_match_the_description():
-    files = runpy.run_path(str(GENERATOR))["generated_files"]()
+    files = generated_files()
     assert {path.suffix for path in files} == {".bsv", ".h", ".py", ".md"}
     for path, text in files.items():
         assert path.read_text(encoding="utf-8") == text, f"{path.name} is stale: run `make generate`"

@@ -10,6 +10,7 @@ import ArithmeticReference :: *;
 import ArithmeticRig :: *;
 import Isa :: *;
 import Moduli :: *;
+import PolyMemory :: *;
 import Testing :: *;
 
 // The slots in use: several in banks 0 and 1, so that operands often share a bank.
@@ -27,7 +28,8 @@ typedef struct {
 } Case deriving (Bits);
 
 function ArithmeticInstruction instruction(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, Coeff constant) =
-   ArithmeticInstruction {op: op, d: d, a: a, b: b, c: c, modulus: Dilithium, constant: extend(constant)};
+   ArithmeticInstruction {op: op, d: d, a: a, b: b, c: c, modulus: Dilithium, constant: extend(constant),
+                          ring: Fixed, twiddleTable: 0};
 
 function Case timed(ArithmeticOp op, Slot d, Slot a, Slot b, Slot c, UInt#(16) narrow, UInt#(16) wide) =
    Case {instruction: instruction(op, d, a, b, c, qOf(Dilithium) - 2049), cycles: vec(narrow, wide), endsRun: False};
@@ -134,6 +136,13 @@ function Case caseAt(UInt#(8) number) = cases[number];
 
 typedef 16 LongestRun;
 Integer randomCases = 5 * valueOf(LongestRun);
+
+(* synthesize *)
+module mkEightLaneRig(Rig);
+   PolyMemory#(8) memory <- mkPolyMemory;
+   Rig rig <- mkRig(memory);
+   return rig;
+endmodule
 
 (* synthesize *)
 module mkArithmeticBench(Empty);

@@ -1,5 +1,6 @@
 // The arithmetic instructions as FIPS 204 and FIPS 203 define them, one at a time and with no butterflies: a transform
 // evaluates a polynomial at 256 points by Horner's rule, or for ML-KEM its even and its odd half at 128 points each.
+// Under a ring, a transform is the instruction set's layers, one after the other.
 package ArithmeticReference;
 
 export Reference(..), mkReference;
@@ -7,6 +8,7 @@ export Reference(..), mkReference;
 import RegFile :: *;
 import Vector :: *;
 
+import Footprint :: *;
 import Isa :: *;
 import Moduli :: *;
 
@@ -14,10 +16,12 @@ import Moduli :: *;
 interface Reference;
    method Action set(Slot slot, UInt#(8) index, Coeff value);
    method Coeff get(Slot slot, UInt#(8) index);
+   method Action setTwiddle(TwiddleTable number, UInt#(8) index, Coeff value);
+   method Action setRing(Coeff q);
    method Action execute(ArithmeticInstruction i);
 endinterface
 
-function Coeff reduce(Modulus modulus, UInt#(64) x) = truncate(x % extend(qOf(modulus)));
+function Coeff reduce(Coeff q, UInt#(64) x) = truncate(x % extend(q));
 
 function UInt#(n) reversed(UInt#(n) x) = unpack(reverseBits(pack(x)));
 
@@ -26,11 +30,13 @@ function Coeff zetaTo(Modulus modulus, UInt#(9) exponent);
    Coeff result = 1;
    Coeff square = modulus == Kem ? 17 : 1753;
    for (Integer i = 0; i < 9; i = i + 1) begin
-      result = reduce(modulus, extend(result) * extend(pack(exponent)[i] == 1 ? square : 1));
-      square = reduce(modulus, extend(square) * extend(square));
+      result = reduce(qOf(modulus), extend(result) * extend(pack(exponent)[i] == 1 ? square : 1));
+      square = reduce(qOf(modulus), extend(square) * extend(square));
    end
    return result;
 endfunction
+
+function UInt#(3) topLayer(RingSpan span) = span == Quarter ? 5 : span == Half ? 6 : 7;
 
 typedef enum {Idle, Gather, Begin, Evaluate, Finish, Store} Phase deriving (Bits, Eq);
 
@@ -40,6 +46,9 @@ module mkReference(Reference);
    // A transform's terms, highest degree first, sixteen to a word so that Horner's rule takes few cycles.
    RegFile#(UInt#(4), Vector#(16, Coeff)) terms <- mkRegFileFull;
    RegFile#(UInt#(8), Coeff) result <- mkRegFileFull;
+   RegFile#(Tuple2#(TwiddleTable, UInt#(8)), Coeff) twiddles <- mkRegFileFull;
+   Reg#(Coeff) ringQ <- mkRegU;
+   Reg#(UInt#(3)) layer <- mkRegU;  // the bit of the index in which its pairs differ
    Reg#(Phase) phase <- mkReg(Idle);
    Reg#(ArithmeticInstruction) i <- mkRegU;
    Reg#(UInt#(8)) index <- mkReg(0);
@@ -50,9 +59,12 @@ module mkReference(Reference);
    Reg#(Coeff) partnerInB <- mkRegU;
 
    Bool kem = i.modulus == Kem;
-   function Coeff times(Coeff x, Coeff y) = reduce(i.modulus, extend(x) * extend(y));
-   function Coeff plus(Coeff x, Coeff y) = reduce(i.modulus, extend(x) + extend(y));
-   function Coeff minus(Coeff x, Coeff y) = plus(x, qOf(i.modulus) - y);
+   Bool isTransform = i.op == Ntt || i.op == Intt;
+   Bool byLayers = isTransform && i.ring != Fixed;
+   Coeff q = i.ring == Fixed ? qOf(i.modulus) : ringQ;
+   function Coeff times(Coeff x, Coeff y) = reduce(q, extend(x) * extend(y));
+   function Coeff plus(Coeff x, Coeff y) = reduce(q, extend(x) + extend(y));
+   function Coeff minus(Coeff x, Coeff y) = plus(x, q - y);
    function Coeff at(Slot slot) = slots.sub(tuple2(slot, index));
 
    // With N points, NTT(a)[n] = a(zeta^(2 reversed(n) + 1)), and so
@@ -79,14 +91,14 @@ module mkReference(Reference);
       point <= zetaTo(i.modulus, i.op == Intt ? 0 - 2 * n : 2 * reversedN + 1);
       sum <= 0;
       word <= kem && isOdd ? 8 : 0;
-      partnerInA <= slots.sub(tuple2(i.a, index ^ 1));
+      partnerInA <= slots.sub(tuple2(i.a, index ^ (byLayers ? 1 << layer : 1)));
       partnerInB <= slots.sub(tuple2(i.b, index ^ 1));
-      phase <= i.op == Ntt || i.op == Intt ? Evaluate : Finish;
+      phase <= isTransform && !byLayers ? Evaluate : Finish;
    endrule
 
    rule evaluate (phase == Evaluate);
       function Coeff horner(Coeff higher, Coeff term) =
-         reduce(i.modulus, extend(higher) * extend(point) + extend(term));
+         reduce(q, extend(higher) * extend(point) + extend(term));
       sum <= foldl(horner, sum, terms.sub(word));
       word <= word + 1;
       if (word == 15 || (kem && word == 7)) phase <= Finish;
@@ -96,9 +108,14 @@ module mkReference(Reference);
       let product = !kem ? times(at(i.a), at(i.b))
                   : isOdd ? plus(times(partnerInA, at(i.b)), times(at(i.a), partnerInB))
                   : plus(times(at(i.a), at(i.b)), times(times(partnerInA, partnerInB), point));
+      let w = twiddles.sub(tuple2(i.twiddleTable, (128 + index / 2) >> layer));
+      Bool isY = (index >> layer) % 2 == 1;
+      let x = isY ? partnerInA : at(i.a);
+      let y = isY ? at(i.a) : partnerInA;
       result.upd(index, case (i.op)
-         Ntt: sum;
-         Intt: times(times(sum, inverseOfN), zetaTo(i.modulus, 0 - n));
+         Ntt: (!byLayers ? sum : isY ? plus(x, times(w, y)) : minus(x, times(w, y)));
+         Intt: (byLayers ? (isY ? times(w, minus(y, x)) : times(plus(x, y), q / 2 + 1))
+                         : times(times(sum, inverseOfN), zetaTo(i.modulus, 0 - n)));
          Mul: product;
          Mac: plus(at(i.c), product);
          Msub: minus(at(i.c), product);
@@ -114,14 +131,23 @@ module mkReference(Reference);
    rule store (phase == Store);
       slots.upd(tuple2(i.d, index), result.sub(index));
       index <= index + 1;
-      if (index == 255) phase <= Idle;
+      if (index == 255) begin
+         phase <= byLayers && layer != (i.op == Ntt ? 0 : topLayer(i.ring)) ? Begin : Idle;
+         layer <= i.op == Ntt ? layer - 1 : layer + 1;
+         i.a <= i.d;
+      end
    endrule
 
    method Action set(Slot slot, UInt#(8) k, Coeff value) if (phase == Idle) = slots.upd(tuple2(slot, k), value);
    method Coeff get(Slot slot, UInt#(8) k) if (phase == Idle) = slots.sub(tuple2(slot, k));
 
+   method Action setTwiddle(TwiddleTable number, UInt#(8) k, Coeff value) if (phase == Idle) =
+      twiddles.upd(tuple2(number, k), value);
+   method Action setRing(Coeff next) if (phase == Idle) = ringQ._write(next);
+
    method Action execute(ArithmeticInstruction next) if (phase == Idle);
       i <= next;
+      layer <= next.op == Ntt ? topLayer(next.ring) : 0;
       phase <= Gather;
    endmethod
 endmodule

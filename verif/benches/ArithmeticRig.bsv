@@ -3,8 +3,9 @@
 // It checks in every cycle that the engine touches only what its footprints declare.
 package ArithmeticRig;
 
-export Rig(..), mkFourLaneRig, mkEightLaneRig;
+export Rig(..), mkRig, mkFourLaneRig;
 
+import ConfigReg :: *;
 import Vector :: *;
 
 import ArithmeticEngine :: *;
@@ -15,13 +16,17 @@ import Isa :: *;
 import Moduli :: *;
 import PolyLayout :: *;
 import PolyMemory :: *;
+import ProgramRing :: *;
 import Testing :: *;
+import TwiddleMemory :: *;
 import Twiddles :: *;
 import Wipe :: *;
 
 interface Rig;
-   // A row's coefficients are set in order.
+   // A row's coefficients, or factors, are set in order.
    method Action set(Slot slot, UInt#(8) index, Coeff value);
+   method Action setTwiddle(TwiddleTable number, UInt#(8) index, Coeff value);
+   method Action setRing(ProgramRing ring);
    method Action request(Slot slot, UInt#(8) index);
    // Valid two cycles after the request.
    method Coeff response(UInt#(8) index);
@@ -49,6 +54,16 @@ endmodule
 module mkRig#(PolyMemory#(lanes) memory)(Rig);
    Wire#(Vector#(3, Maybe#(Slot))) slotsRead <- mkDWire(noFootprint.reads);
    RWire#(Slot) slotWritten <- mkRWire;
+   Wire#(TableUse) tableRead <- mkDWire(noFootprint.twiddles);
+   function TwiddlePort watched(TwiddlePort port) =
+      interface TwiddlePort;
+         method Action request(TwiddleTable number, UInt#(7) node);
+            tableRead <= usesTable(True, number);
+            port.request(number, node);
+         endmethod
+
+         method response = port.response;
+      endinterface;
    Twiddles twiddles <- mkRigTwiddles;
    Vector#(lanes, Butterfly) butterflies <- replicateM(mkRigButterfly);
    ArithmeticEngine engine <- mkArithmeticEngine(
@@ -65,10 +80,13 @@ module mkRig#(PolyMemory#(lanes) memory)(Rig);
             slotWritten.wset(slot);
             memory.arithmetic.write(slot, rows, data);
          endmethod
+
+         interface twiddles = map(watched, memory.arithmetic.twiddles);
       endinterface);
 
    Reg#(Vector#(lanes, Coeff)) row <- mkRegU;
    Reg#(Maybe#(Tuple2#(ArithmeticInstruction, UInt#(16)))) waiting[2] <- mkCReg(2, tagged Invalid);
+   Reg#(ProgramRing) ring <- mkConfigReg(unpack(0));
    Reg#(Footprint) declared <- mkReg(noFootprint);
    Reg#(UInt#(16)) allowed <- mkReg(0);
    Reg#(UInt#(16)) elapsed <- mkReg(0);
@@ -84,6 +102,8 @@ module mkRig#(PolyMemory#(lanes) memory)(Rig);
       function Bool covers(Footprint f, Maybe#(Slot) slot) = !isValid(slot) || elem(slot, f.reads);
       expectTrue("reads are in the footprint", all(covers(engine.issuing), slotsRead));
       expectTrue("the footprint is the instruction's", all(covers(declared), engine.issuing.reads));
+      expectEqual("the table read", tableRead, engine.issuing.twiddles);
+      if (any(isValid, tableRead)) expectEqual("the table declared", tableRead, declared.twiddles);
       if (isValid(slotWritten.wget))
          expectTrue("writes are in a footprint",
                     slotWritten.wget == engine.issuing.writes || slotWritten.wget == engine.draining.writes);
@@ -108,6 +128,11 @@ module mkRig#(PolyMemory#(lanes) memory)(Rig);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
+   rule configure;
+      engine.configure(ring);
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
    rule wipeEngine (wiping);
       engine.wipe;
    endrule
@@ -118,6 +143,13 @@ module mkRig#(PolyMemory#(lanes) memory)(Rig);
       if (columnOf(index) == maxBound) memory.stream.write.write(slot, rowOf(index), next);
    endmethod
 
+   method Action setTwiddle(TwiddleTable number, UInt#(8) index, Coeff value);
+      let next = shiftInAtN(row, value);
+      row <= next;
+      if (columnOf(index) == maxBound) memory.stream.writeTwiddles(number, rowOf(index), next);
+   endmethod
+
+   method setRing = ring._write;
    method Action request(Slot slot, UInt#(8) index) = memory.stream.read[0].request(slot, rowOf(index));
    method Coeff response(UInt#(8) index) = memory.stream.read[0].response[columnOf(index)];
 
@@ -136,13 +168,6 @@ endmodule
 (* synthesize *)
 module mkFourLaneRig(Rig);
    PolyMemory#(4) memory <- mkPolyMemory;
-   Rig rig <- mkRig(memory);
-   return rig;
-endmodule
-
-(* synthesize *)
-module mkEightLaneRig(Rig);
-   PolyMemory#(8) memory <- mkPolyMemory;
    Rig rig <- mkRig(memory);
    return rig;
 endmodule

@@ -1,5 +1,5 @@
-// The byte mover on a byte memory and a message queue: copy, cmov and compare at every pair of alignments, and
-// messages of every short length into a sponge that stalls at random.
+// The byte mover on a byte memory and a message queue: copy, cmov, xor and compare at every pair of alignments,
+// and messages of every short length into a sponge that stalls at random.
 package ByteMoverBench;
 
 import ConfigReg :: *;
@@ -12,6 +12,7 @@ import Isa :: *;
 import MessageQueue :: *;
 import Sponge :: *;
 import Stimulus :: *;
+import StreamOperands :: *;
 import Testing :: *;
 import Wipe :: *;
 
@@ -68,12 +69,13 @@ module mkByteMoverBench(Empty);
       BytesInstruction instruction = unpack(0);
       instruction.op = op;
       instruction.hash = Shake256;
-      if (op == Copy || op == Cmov || op == Compare) begin
-         instruction.source = source;
-         instruction.target = target;
+      StreamOperands operands = unpack(0);
+      if (op == Copy || op == Cmov || op == Compare || op == Xor) begin
+         operands.source = source;
+         operands.target = target;
          instruction.length = length;
       end
-      return mover.start(instruction, flagIsSet);
+      return mover.start(instruction, operands, flagIsSet);
    endfunction
 
    function Stmt run(BytesOp op, Bool flagIsSet) = seq
@@ -92,7 +94,7 @@ module mkByteMoverBench(Empty);
    Bit#(32) piece = truncate(noise(wordOf(at)) >> (at % 8 * 8));
    Bool lastPiece = length - extend(at) < 4;
 
-   mkWatchdog(500000);
+   mkWatchdog(1000000);
    mkAutoFSM(seq
       await(!isValid(wipeStep));
       for (at <= 0; at < targetArea; at <= at + 8) port.write(wordOf(at), '1, noise(wordOf(at)));
@@ -105,6 +107,10 @@ module mkByteMoverBench(Empty);
             expectTarget(True);
             run(Compare, False);
             expectEqual("equal bytes differ", differed, False);
+            run(Xor, True);
+            expectTarget(False);
+            run(Xor, False);
+            expectTarget(True);
             // The last byte counts, and the one after it does not.
             at <= truncate(length) - (random[0] == 1 && length > 0 ? 1 : 0);
             writeByte(port, target + at, sourceByte(source + at) ^ (1 << random[3:1]));

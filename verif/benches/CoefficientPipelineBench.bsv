@@ -18,6 +18,7 @@ import PolyMemory :: *;
 import Sponge :: *;
 import StandInLanes :: *;
 import Stimulus :: *;
+import StreamOperands :: *;
 import Testing :: *;
 import Wipe :: *;
 
@@ -46,7 +47,6 @@ function CoefficientInstruction packing(Combine combine, Slot a, Slot b, UInt#(5
    i.combine = combine;
    i.a = a;
    i.b = b;
-   i.target = outputArea;
    i.outBits = width;
    return i;
 endfunction
@@ -87,7 +87,7 @@ module mkCoefficientPipelineBench(Empty);
          method Action start(UInt#(6) tau) = noAction;
          method Bool hasRow = False;
          method row = replicate(0);
-      endinterface}, isValid(wipeStep));
+      endinterface}, unpack(0), isValid(wipeStep));
    BytePort port = bytes.ports[1];
 
    rule wipe (wipeStep matches tagged Valid .step);
@@ -107,7 +107,12 @@ module mkCoefficientPipelineBench(Empty);
    UInt#(16) wordCount = 4 * extend(width);
 
    function Stmt run(CoefficientInstruction i) = seq
-      action pipeline.start(i); rewinding.send; cycles <= 0; raised <= tagged Invalid; endaction
+      action
+         pipeline.start(i, StreamOperands {source: 0, target: extend(outputArea) << 3, constant: extend(i.constant)});
+         rewinding.send;
+         cycles <= 0;
+         raised <= tagged Invalid;
+      endaction
       while (pipeline.busy) action
          if (cycles == 0) expectEqual("footprint", pipeline.footprint.writes, validIf(i.store, i.d));
          cycles <= cycles + 1;

@@ -44,9 +44,10 @@ endmodule
 // The stand-in waits for the message while it writes this slot.
 Slot starvingSlot = 63;
 
-function Engines standIns(Timer streamTimer, Timer arithmeticTimer, Action noteEnd) =
+function Engines standIns(Timer streamTimer, Timer arithmeticTimer, Action noteEnd, Action noteRing) =
    interface Engines;
       interface StreamEngine stream;
+         method Action configure(ring) = noteRing;
          method Bool canStart(Format format) = !streamTimer.busy;
          method Action start(StreamJob job) = streamTimer.start(streamFootprint(job.word));
          method Bool busy = streamTimer.busy;
@@ -54,7 +55,8 @@ function Engines standIns(Timer streamTimer, Timer arithmeticTimer, Action noteE
          method Bool awaitsSponge = False;
          method Footprint footprint = streamTimer.footprint;
          method Vector#(FlagCount, Bool) flags = vec(False, True, False, False);
-         method Action clearFlag(Flag flag) = noAction;
+         method loaded = tagged Invalid;
+         method Action assignFlag(Flag flag, Bool value) = noAction;
          method Action endRun = noteEnd;
          interface host = ?;
          interface MessageWriter message;
@@ -62,9 +64,10 @@ function Engines standIns(Timer streamTimer, Timer arithmeticTimer, Action noteE
             method Action put(MessagePiece piece) = noAction;
             method Bool overflowed = False;
          endinterface
-         method Action wipe(WipeStep step, UInt#(12) keep) = noAction;
+         method Action wipe(WipeStep step, KeptWords keep) = noAction;
       endinterface
       interface ArithmeticEngine arithmetic;
+         method Action configure(ring) = noAction;
          method Bool canStart(ArithmeticInstruction i) = !arithmeticTimer.busy;
          method Action start(ArithmeticInstruction i) = arithmeticTimer.start(arithmeticFootprint(i));
          method Footprint issuing = arithmeticTimer.footprint;
@@ -134,7 +137,9 @@ module mkControllerBench(Empty);
    Timer streamTimer <- mkTimer;
    Timer arithmeticTimer <- mkTimer;
    Reg#(UInt#(5)) ends <- mkConfigReg(0);
-   Controller controller <- mkController(standIns(streamTimer, arithmeticTimer, ends._write(ends + 1)));
+   Reg#(Bool) ringShared <- mkConfigReg(False);
+   Controller controller <- mkController(
+      standIns(streamTimer, arithmeticTimer, ends._write(ends + 1), ringShared._write(True)));
    Reg#(UInt#(5)) number <- mkConfigReg(0);
    Reg#(UInt#(3)) address <- mkReg(0);
    Case current = cases[min(number, 15)];
@@ -155,6 +160,7 @@ module mkControllerBench(Empty);
             tuple4(number, current.status, current.fault, current.turns));
       endseq
       expectEqual("runs that ended without a fault", ends, 11);
+      expectEqual("the ring is shared", ringShared, True);
       pass;
    endseq);
 endmodule

@@ -10,6 +10,7 @@ import HintDecoder :: *;
 import HintEncoder :: *;
 import Isa :: *;
 import Stimulus :: *;
+import StreamOperands :: *;
 import Testing :: *;
 import Wipe :: *;
 
@@ -49,8 +50,9 @@ module mkHintsBench(Empty);
 
    function Stmt run(HintUnit unit) = seq
       action
-         unit.start(HintsInstruction {op: ?, bitmap: 0, list: extend(listWord) * 8,
-            rows: fromInteger(rows), omega: fromInteger(omega), flag: 2});
+         unit.start(
+            HintsInstruction {op: ?, bitmap: ?, list: ?, rows: fromInteger(rows), omega: fromInteger(omega), flag: 2},
+            StreamOperands {source: 0, target: extend(listWord) * 8, constant: ?});
          failed <= False;
       endaction
       while (unit.busy) failed <= failed || unit.raised == tagged Valid 2;

@@ -1,10 +1,11 @@
 // ML-KEM's reduction on every product, and its narrow adder on every pair of coefficients.
 package KemReductionBench;
 
+import FixedReduction :: *;
 import KemReduction :: *;
 import Modular :: *;
 import Moduli :: *;
-import Multiplier :: *;
+import ProgramRing :: *;
 import Testing :: *;
 
 (* synthesize *)
@@ -13,7 +14,8 @@ module mkKemReductionBench(Empty);
    UInt#(24) q = fromInteger(kemQ);
 
    rule check (n < q * q);
-      let residue = corrected(Kem, extend(kemRemainder(pack(n), kemFirstFold(pack(n)))));
+      let modulus = ActiveModulus {fixed: Kem, divisor: ?};
+      let residue = corrected(modulus, extend(kemRemainder(pack(n), kemFirstFold(pack(n)))));
       if (residue != extend(KemCoeff'(truncate(n % q)))) fail($format("%0d was reduced to %0d", n, residue));
 
       let x = n / q;

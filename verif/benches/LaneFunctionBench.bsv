@@ -8,6 +8,7 @@ import StmtFSM :: *;
 
 import Isa :: *;
 import LaneFunction :: *;
+import LaneSetup :: *;
 import Moduli :: *;
 import Stimulus :: *;
 import Testing :: *;
@@ -57,7 +58,7 @@ endfunction
 
 (* noinline *)
 function Result computed(CoefficientInstruction i, Coeff a, Coeff b, Bit#(24) f);
-   Setup setup = setupFor(i);
+   Setup setup = setupFor(LaneJob {instruction: i, constant: extend(i.constant), q: qOf(i.modulus)});
    return conclude(setup, subtract(setup, prepare(setup, combined(setup, a, b), f)));
 endfunction
 

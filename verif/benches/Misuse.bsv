@@ -21,6 +21,7 @@ import Moduli :: *;
 import Packer :: *;
 import PolyMemory :: *;
 import ProgramMemory :: *;
+import ProgramRing :: *;
 import Ram :: *;
 import RegisterMap :: *;
 import Sponge :: *;
@@ -92,30 +93,32 @@ module mkMisuse(Empty);
 
    // These need none of their parts to find that they are started twice.
    ByteMover mover <- mkByteMover(?, wiping);
-   CoefficientPipeline pipeline <- mkCoefficientPipeline(PipelineParts#(4, 1)'(?), ?, wiping);
+   CoefficientPipeline pipeline <- mkCoefficientPipeline(PipelineParts#(4, 1)'(?), ?, ?, wiping);
    BallSampler#(4) ball <- mkBallSampler(?, wipeStep);
    HintUnit encoder <- mkHintEncoder(?, wiping);
    HintUnit decoder <- mkHintDecoder(?, wiping);
    StreamEngine stream <- mkStreamEngine(StreamParts#(4, 1)'(?), ?);
    ArithmeticEngine arithmetic <- mkArithmeticEngine(ArithmeticParts#(4)'(?), ?);
-   mkCaseOf("mover", mover.start(unpack(0), False));
-   mkCaseOf("pipeline", pipeline.start(unpack(0)));
+   mkCaseOf("mover", mover.start(unpack(0), unpack(0), False));
+   mkCaseOf("pipeline", pipeline.start(unpack(0), unpack(0)));
    mkCaseOf("ball", ball.start(1));
-   mkCaseOf("encoder", encoder.start(unpack(0)));
-   mkCaseOf("decoder", decoder.start(unpack(0)));
+   mkCaseOf("encoder", encoder.start(unpack(0), unpack(0)));
+   mkCaseOf("decoder", decoder.start(unpack(0), unpack(0)));
    mkCaseOf("arithmetic", arithmetic.start(unpack(0)));
    Reg#(Bool) second <- mkReg(False);
    mkCaseOf("stream", action
       second <= True;
-      stream.start(StreamJob {word: extend({pack(second ? Hints : Coefficient), 5'd1}), value: 0});
+      stream.start(StreamJob {word: extend({pack(second ? Hints : Coefficient), 5'd1}), operands: unpack(0)});
    endaction);
 
    ButterflyArray#(4) array <- mkButterflyArray(?);
    ButterflyArray#(4) switched <- mkButterflyArray(?);
    function Ticket#(4) ticket(Work work) =
-      Ticket {valid: True, work: work, byConstant: False, pairwise: False, secondPair: False, group: unpack(0)};
-   mkCaseOf("catching-up", array.step(Dilithium, ticket(random[0] == 1 ? Transform : Product), ?, 0, False));
-   mkCaseOf("modulus", switched.step(random[0] == 1 ? Kem : Dilithium, ticket(Product), ?, 0, False));
+      Ticket {valid: True, work: work, byConstant: False, pairwise: False, secondPair: False, span: unpack(0),
+              group: unpack(0)};
+   function ActiveModulus fixed(Modulus modulus) = ActiveModulus {fixed: modulus, divisor: ?};
+   mkCaseOf("catching-up", array.step(fixed(Dilithium), ticket(random[0] == 1 ? Transform : Product), ?, 0, False));
+   mkCaseOf("modulus", switched.step(fixed(random[0] == 1 ? Kem : Dilithium), ticket(Product), ?, 0, False));
 
    Controller controller <- mkController(?);
    mkCaseOf("command", controller.command(Abort));
@@ -126,8 +129,10 @@ module mkMisuse(Empty);
    endaction);
 
    rule configure;
+      stream.configure(unpack(0));
       controller.configure(unpack(0));
       running.configure(unpack(0));
+      arithmetic.configure(unpack(0));
    endrule
 
    rule wipe (wipeStep matches tagged Valid .step);

@@ -1,4 +1,4 @@
-// The unpacker into the packer, at both builds' widths, for every field width, with and without gaps in the input.
+// The unpacker into the packer, at each build's widths, for every field width, with and without gaps in the input.
 package PackingBench;
 
 import StmtFSM :: *;
@@ -31,7 +31,7 @@ module mkPackingTest#(Unpacker#(lanes, burst) unpacker, Packer#(lanes) packer)(S
    Action cycle = action
       if (fed < words && unpacker.hasRoom(False) && (round == 0 || random[1:0] == 0)) begin
          // A burst that is not taken whole ends in wrong words.
-         Bool whole = fed + burstLength <= words && random[3:2] != 0;
+         Bool whole = fed + burstLength <= words && unpacker.takesBurst && random[3:2] != 0;
          function Bit#(64) word(Integer i) = whole || i == 0 ? noise(fed + fromInteger(i)) : random;
          unpacker.put(genWith(word), whole);
          fed <= fed + (whole ? burstLength : 1);
@@ -79,10 +79,13 @@ module mkPackingBench(Empty);
    Packer#(4) narrowPacker <- mkPacker;
    Unpacker#(8, 2) wideUnpacker <- mkUnpacker;
    Packer#(8) widePacker <- mkPacker;
+   Unpacker#(4, 2) tightUnpacker <- mkUnpacker;
+   Packer#(4) tightPacker <- mkPacker;
+   Stmt tight <- mkPackingTest(tightUnpacker, tightPacker);
    Stmt narrow <- mkPackingTest(narrowUnpacker, narrowPacker);
    Stmt wide <- mkPackingTest(wideUnpacker, widePacker);
-   mkWatchdog(30000);
-   mkAutoFSM(seq narrow; wide; pass; endseq);
+   mkWatchdog(45000);
+   mkAutoFSM(seq narrow; wide; tight; pass; endseq);
 endmodule
 
 endpackage

@@ -10,23 +10,24 @@ import Vector :: *;
 import CoefficientPipeline :: *;
 import Isa :: *;
 import Lanes :: *;
+import LaneSetup :: *;
 import Moduli :: *;
 import Packer :: *;
 import Unpacker :: *;
 
 module mkStandInLanes(Lanes#(4));
-   Reg#(CoefficientInstruction) job <- mkConfigRegU;
+   Reg#(LaneJob) job <- mkConfigRegU;
    Reg#(Vector#(4, Field)) operands <- mkConfigRegU;
    Vector#(3, Reg#(Maybe#(Vector#(4, Field)))) stages <- replicateM(mkConfigReg(tagged Invalid));
    RWire#(Vector#(4, Field)) entering <- mkRWire;
+   let combine = job.instruction.combine;
    let results = validValue(stages[2]);
 
    rule advance;
       writeVReg(stages, shiftInAt0(readVReg(stages), entering.wget));
    endrule
 
-   function Field combined(Coeff a, Coeff b) =
-      {1'b0, pack(job.combine == None ? 0 : job.combine == Single ? a : a ^ b)[22:0]};
+   function Field combined(Coeff a, Coeff b) = {1'b0, pack(combine == None ? 0 : combine == Single ? a : a ^ b)[22:0]};
    function Coeff coefficientOf(Field field) = unpack(extend(field[22:0]));
 
    method configure = job._write;

@@ -23,14 +23,17 @@ function InstructionWord opcode(Format format, Bit#(5) op) = extend({pack(format
 
 // With SHA3-256, and flag 1.
 function StreamJob bytesJob(BytesOp op, UInt#(16) source, UInt#(16) target, UInt#(16) length) = StreamJob {
-   word: opcode(Bytes, extend(pack(op))) | at(8, source) | at(22, target) | at(36, length) | at(51, 1), value: 0};
+   word: opcode(Bytes, extend(pack(op))) | at(8, source) | at(22, target) | at(36, length) | at(51, 1),
+   operands: unpack(0)};
 
 // To slot 0, from 4-bit fields.
-StreamJob unpackJob = StreamJob {word: opcode(Coefficient, pack(Unpack)) | at(28, 1) | at(54, 4), value: 0};
+StreamJob unpackJob = StreamJob {
+   word: opcode(Coefficient, pack(Unpack)) | at(28, 1) | at(54, 4), operands: unpack(0)};
 
 // One row and one index, whose count at address 1 is too large. It raises flag 3.
 StreamJob decodeJob = StreamJob {
-   word: opcode(Hints, extend(pack(HintDecode))) | at(8, 100) | at(33, 1) | at(37, 1) | at(45, 3), value: 0};
+   word: opcode(Hints, extend(pack(HintDecode))) | at(8, 100) | at(33, 1) | at(37, 1) | at(45, 3),
+   operands: unpack(0)};
 
 (* synthesize *)
 module mkEngineSponge(Sponge#(1));
@@ -49,13 +52,18 @@ module mkStreamEngineBench(Empty);
          interface PolyWritePort write;
             method Action write(slot, row, data) = rowsStored._write(rowsStored + 1);
          endinterface
+         method Action writeTwiddles(number, row, factors) = noAction;
       endinterface);
    Reg#(Maybe#(WipeStep)) wipeStep <- mkConfigReg(tagged Valid 0);
-   Reg#(UInt#(12)) keep <- mkConfigReg(0);
+   Reg#(KeptWords) keep <- mkConfigReg(0);
 
    rule wipe (wipeStep matches tagged Valid .step);
       engine.wipe(step, keep);
       wipeStep <= validIf(step != maxBound, step + 1);
+   endrule
+
+   rule configure;
+      engine.configure(unpack(0));
    endrule
 
    function Action start(StreamJob job) = action
@@ -95,7 +103,7 @@ module mkStreamEngineBench(Empty);
       run(bytesJob(Compare, 0, 8, 8));
       run(decodeJob);
       expectFlags('b1010);
-      engine.clearFlag(1);
+      engine.assignFlag(1, False);
       expectFlags('b1000);
 
       // Only a Bytes instruction may start while the last rows are stored.

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 
-from sabrium_compiler import Buffer, Direction, Image, isa, model
+from sabrium_compiler import Buffer, Direction, Image, Target, model
 
 from .monitor import Access, Log
 from .register_map import (
@@ -21,8 +21,7 @@ from .register_map import (
 _NAMES = {address: name for name, address in REGISTER.items()}
 _WRITE_ONLY = ("COMMAND", "MESSAGE_DATA", "MESSAGE_END")
 _STICKY = {"MISUSE", "WAS_RESET"}
-_SETTING_MASKS = {"CONFIG": 1, "ENTRY": 0x3FF, "CYCLE_LIMIT": 0xFFFF_FFFF, "KEEP": 0x7FF8}
-_MEMORY = Buffer("memory", 0, isa.MACHINE.bytes, Direction.INPUT, False)
+_SETTING_MASKS = {"CONFIG": 1, "ENTRY": 0x3FF, "CYCLE_LIMIT": 0xFFFF_FFFF}
 
 
 class Mismatch(AssertionError):
@@ -32,13 +31,18 @@ class Mismatch(AssertionError):
 class Mirror:
     """`seen` counts the guarded accesses by kind and by moment, so a bench can tell that it has hit the edges."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, target: Target) -> None:
+        self._features = target.features
+        self._pages = target.byte_count // WINDOW["BYTES_SIZE"]
+        self._names = {address: name for address, name in _NAMES.items() if name != "PAGE" or self._pages > 1}
+        self._masks = _SETTING_MASKS | {"KEEP": 2 * target.byte_count - 8}
         self.seen: Counter[tuple[str, str]] = Counter()
         self.runs = 0
         self._done_cycles = deque(log.done_cycles)
-        self._memory = bytearray(isa.MACHINE.bytes)
+        self._memory = bytearray(target.byte_count)
         self._code = bytearray(WINDOW["PROGRAM_SIZE"])
-        self._registers = dict.fromkeys([*_SETTING_MASKS, "INTERRUPT_ENABLE"], 0) | {"CONFIG": 1, "IDENTITY": IDENTITY}
+        self._registers = dict.fromkeys([*self._masks, "INTERRUPT_ENABLE", "PAGE"], 0)
+        self._registers |= {"CONFIG": 1, "IDENTITY": IDENTITY}
         self._message = bytearray()
         self._flags = {"WIPING", "WAS_RESET"}
         self._began, self._ends = 0, WIPE_CYCLES
@@ -64,10 +68,13 @@ class Mirror:
         self.seen[kind, f"{moment} a {self._activity}"] += 1
         return not self._is_locked
 
+    def _byte_at(self, address: int) -> int:
+        return self._registers["PAGE"] * WINDOW["BYTES_SIZE"] + address - WINDOW["BYTES"]
+
     def _judge_read(self, access: Access) -> None:
-        address, name, data = access.address & ~3, _NAMES.get(access.address & ~3), access.data
+        address, name, data = access.address & ~3, self._names.get(access.address & ~3), access.data
         if in_window("BYTES", address) and self._may("read bytes", access):
-            expected = int.from_bytes(self._memory[address - WINDOW["BYTES"] :][:4], "little")
+            expected = int.from_bytes(self._memory[self._byte_at(address) :][:4], "little")
         elif name is None or name in _WRITE_ONLY:
             expected = 0
             self._flags.add("MISUSE")
@@ -88,7 +95,7 @@ class Mirror:
         if in_window("BYTES", address):
             if taken := self._may("write bytes", access):
                 for i in (i for i in range(4) if strobes >> i & 1):
-                    self._memory[address - WINDOW["BYTES"] + i] = data[i]
+                    self._memory[self._byte_at(address) + i] = data[i]
             return taken
         if strobes != ALL_STROBES:
             return False
@@ -97,17 +104,19 @@ class Mirror:
                 offset = address - WINDOW["PROGRAM"]
                 self._code[offset : offset + 4] = data
             return taken
-        match name := _NAMES.get(address):
+        match name := self._names.get(address):
             case "COMMAND":
                 return self._takes_command(access)
             case "STATUS":
                 self._flags -= {flag for flag in _STICKY if access.data & STATUS[flag]}
             case "INTERRUPT_ENABLE":
                 self._registers[name] = access.data & 3
+            case "PAGE":
+                self._registers[name] = access.data % self._pages
             case "MESSAGE_DATA" | "MESSAGE_END" if "WIPING" not in self._flags:
                 self._message += data if name == "MESSAGE_DATA" else data[: data[3] & 3]
-            case str() if name in _SETTING_MASKS and self._may("write setting", access):
-                self._registers[name] = access.data & _SETTING_MASKS[name]
+            case str() if name in self._masks and self._may("write setting", access):
+                self._registers[name] = access.data & self._masks[name]
             case _:
                 return False
         return True
@@ -140,7 +149,9 @@ class Mirror:
         if "RUNNING" in self._flags:
             offsets = range(INSTRUCTION_STRIDE * self._registers["ENTRY"], len(self._code), INSTRUCTION_STRIDE)
             words = tuple(int.from_bytes(self._code[at : at + 12], "little") for at in offsets[:32])
-            outcome = model.run(Image(words, (_MEMORY,)), {_MEMORY.name: bytes(self._memory)}, bytes(self._message))
+            memory = Buffer("memory", 0, len(self._memory), Direction.INPUT, False)
+            image = Image(words, (memory,), features=self._features)
+            outcome = model.run(image, {memory.name: bytes(self._memory)}, bytes(self._message))
             assert outcome.passed, "the bench may start only programs that halt"
             self._memory = outcome.state.memory
             self._flags |= {"DONE", "PASS"}

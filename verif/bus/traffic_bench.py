@@ -7,6 +7,8 @@ from typing import Any
 import cocotb
 from cocotb.triggers import FallingEdge
 
+from sabrium_compiler import Target
+
 from . import traffic
 from .host import PERIOD, Host, Write
 from .mirror import Mirror, Mismatch
@@ -18,6 +20,10 @@ _RUN_MOMENTS = ("first in a run", "within a run", "last in a run", "first after 
 _ORDERS = ("address first", "data first", "address with data")
 _PATTERNS = (*_ORDERS, "write during a read", "write response held", "read response held")
 _CYCLES_TO_TAKE_EFFECT = 2  # of an access given to a master that does not pause
+
+
+def _mirror(log: Log) -> Mirror:
+    return Mirror(log, Target.named(cocotb.top._name.removeprefix("sabrium_")))
 
 
 class _Bench:
@@ -70,7 +76,7 @@ class _Bench:
 
     async def short_runs(self) -> None:
         """Goes on until each kind of access has met each edge of a run, a few times over."""
-        while min(Mirror(self.monitor.log).seen[each] for each in product(_KINDS, _RUN_MOMENTS)) < 3:
+        while min(_mirror(self.monitor.log).seen[each] for each in product(_KINDS, _RUN_MOMENTS)) < 3:
             await self.storm(300, "START")
             await self.host.wait_until_done(100)
         await self.audit()
@@ -91,7 +97,7 @@ def _notices(log: Log, shift: int) -> bool:
     silent = {REGISTER["STATUS"], REGISTER["CYCLES"]}
     accesses = [each for each in log.accesses if each.address & ~3 not in silent]
     try:
-        Mirror(Log(accesses, [cycle + shift for cycle in log.done_cycles]))
+        _mirror(Log(accesses, [cycle + shift for cycle in log.done_cycles]))
     except Mismatch:
         return True
     return False
@@ -118,7 +124,7 @@ async def random_traffic(dut: Any) -> None:
     await bench.wipe("WIPE_ALL", Write(WINDOW["BYTES"], 0xFFFF_FFFF))
     await bench.read_back()
 
-    mirror = Mirror(log)
+    mirror = _mirror(log)
     assert not [each for each in product(_KINDS, ("within a wipe", "last in a wipe")) if not mirror.seen[each]]
     assert all(bench.monitor.seen[pattern] for pattern in _PATTERNS)
     cocotb.log.info(f"{bench.monitor.cycle} cycles, {len(log.accesses)} accesses, {mirror.runs} runs")

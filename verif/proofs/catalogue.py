@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vivado.yosys import find_yosys
 
-from . import butterfly, exhaustion, integers, lanes
+from . import barrett, butterfly, exhaustion, integers, lanes
 from .circuit import Circuit
 from .claims import Claim, Lemma, decide
 from .design import Design, Fault, Verdict, verilog
@@ -44,9 +44,10 @@ def _by_integers(
 def proofs(build: str, folder: Callable[[], Path]) -> Iterator[Proof]:
     """No tool is needed until a proof is attempted. `folder` gives an empty place to compile in."""
     design = Design.of(build)
+    remainder = barrett.remainder if design.has_rings else integers.remainder
     for name, statement, lemmas in (
         ("product", "the partial products add up to a * w, within their bounds", integers.product),
-        ("remainder", "the quotient is at most one too large; folds keep the residue", integers.remainder),
+        ("remainder", "the quotient is at most one too large; any folds keep the residue", remainder),
     ):
         yield Proof(design.butterfly, name, BY_INTEGERS, statement, partial(_by_integers, lemmas, design))
 

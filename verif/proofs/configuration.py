@@ -1,9 +1,10 @@
-"""The value of the lanes' `configure` port: a Coefficient instruction, packed as bsc packs a struct."""
+"""The value of the lanes' `configure` port: a Coefficient instruction, its constant and its q, as bsc packs them."""
 
 from sabrium_compiler.isa._description import OPERATION_BITS, Modulus
 from sabrium_compiler.isa._tables import ENUMS, OPERATIONS
 
 from .design import Design
+from .divisor import Divisor
 
 
 def layout(design: Design) -> dict[str, int]:
@@ -11,17 +12,22 @@ def layout(design: Design) -> dict[str, int]:
     widths = {"op": OPERATION_BITS}
     for field in OPERATIONS["move"].format.fields:
         # The encoding has spare codes, which bsc's enumerations leave out.
-        widths[field.name] = field.most.bit_length() if field.type in ENUMS else field.bits
-    return widths | {"modulus": max(modulus.code for modulus in design.moduli).bit_length()}
+        name = "replaced_constant" if field.name == "constant" else field.name
+        widths[name] = field.most.bit_length() if field.type in ENUMS else field.bits
+    widths["modulus"] = max(modulus.code for modulus in design.moduli).bit_length()
+    return widths | {"constant": design.whole_bits, "q": design.bits}
 
 
-def members(mnemonic: str, modulus: Modulus, **fields: int) -> dict[str, int]:
-    """The members that the instruction's name, the modulus and the given fields fix."""
+def members(mnemonic: str, modulus: Modulus | Divisor, **fields: int) -> dict[str, int]:
+    """The members that the instruction's name, the modulus and the given fields fix. A ring leaves q free."""
     operation = OPERATIONS[mnemonic]
-    return {"op": operation.code, "modulus": modulus.code, **operation.implies, **fields}
+    under = {"modulus": 0, "ring": ENUMS["RingSpan"].index("whole")}
+    if isinstance(modulus, Modulus):
+        under = {"modulus": modulus.code, "ring": 0, "q": modulus.q}
+    return {"op": operation.code, **under, **operation.implies, **fields}
 
 
-def legal(mnemonic: str, modulus: Modulus, operand: str) -> range:
+def legal(mnemonic: str, modulus: Modulus | Divisor, operand: str) -> range:
     """The values that the instruction set allows an integer operand."""
     operation = OPERATIONS[mnemonic]
     least, most = {**operation.ranges, **operation.under[modulus.name].ranges}[operand]

@@ -1,9 +1,21 @@
 """For each claim, a fault that spoils one of its inputs. If it can, one that only the greatest prime has."""
 
 from .design import FIELD_BITS, Design, Fault
+from .divisor import SAPPHIRE
 from .standards import GAMMA2S, KEM_Q, Q
 
 _MINUEND = 23  # its lowest bit in a lane's register `prepared`
+
+
+def _reduction_faults(design: Design) -> dict[str, Fault]:
+    if design.has_rings:
+        faults = {f"reduction-{q}": Fault("multiplier_reduced", 0, "multiplier_minuend", q - 1) for q in SAPPHIRE}
+        return faults | {"reduction-any": Fault("multiplier_minuend", 17, "step_modulus[54:31]", 2**24 - 3)}
+    faults = {
+        f"reduction-{each.q}": Fault("multiplier_quotient", 1, "multiplier_highProduct", each.q - 1)
+        for each in design.moduli
+    }
+    return faults | {f"reduction-{KEM_Q}": Fault("multiplier_firstFold", 0, "multiplier_lowProduct", KEM_Q - 1)}
 
 
 def butterfly_faults(design: Design) -> dict[str, Fault]:
@@ -11,11 +23,7 @@ def butterfly_faults(design: Design) -> dict[str, Fault]:
     return {
         "operands": Fault("multiplier_multiplicand", 0, "step_x", greatest),
         "partial-products": Fault("multiplier_lowProduct", design.low_bits - 1, "multiplier_multiplicand", greatest),
-        **{
-            f"reduction-{each.q}": Fault("multiplier_quotient", 1, "multiplier_highProduct", each.q - 1)
-            for each in design.moduli
-        },
-        f"reduction-{KEM_Q}": Fault("multiplier_firstFold", 0, "multiplier_lowProduct", KEM_Q - 1),
+        **_reduction_faults(design),
         "butterfly": Fault("topResult", 0, "multiplier_reduced", greatest),
     }
 
@@ -37,4 +45,9 @@ def lane_faults(design: Design) -> dict[str, Fault]:
         "usehint": Fault(prepared, _MINUEND, x, 2 * gamma2),
         "compress": Fault(prepared, _MINUEND + 11, x, 832),
         "decompress": Fault(prepared, _MINUEND, field, 2047),
+        "unpack": Fault(prepared, _MINUEND, field, 2**24 - 1),
+        "fill": Fault(prepared, _MINUEND, x, 0),
+        "absolute": Fault(prepared, _MINUEND, x, 2**24 - 2),
+        "shift": Fault(prepared, _MINUEND + 22, x, 2**24 - 2),
+        "and": Fault(x, 0, f"putOperands_b[{design.bits * last}+:{design.bits}]", 2**24 - 2),
     }

@@ -8,8 +8,8 @@ from typing import Self
 
 from bsv.generate.configuration import module_name
 from sabrium_compiler import Target
-from sabrium_compiler.isa._description import Modulus
-from sabrium_compiler.isa._tables import OPERATIONS
+from sabrium_compiler.isa._description import RING_BITS, Modulus
+from sabrium_compiler.isa._tables import OPERATIONS, RINGS
 
 GENERATED = Path(__file__).resolve().parents[2] / "bsv/generated"
 DSP_BITS, FIELD_BITS = 17, 24
@@ -36,14 +36,16 @@ class Design:
     lanes: str
     lane_count: int
     moduli: tuple[Modulus, ...]  # the greatest first, since the controls' faults need it
+    has_rings: bool
 
     @classmethod
     def of(cls, build: Target | str) -> Self:
         target = Target.named(build)
         butterfly, lanes = (
-            module_name(each, target) for each in ("mkButterfly${_moduli}", "mkLanes${_lanes}${_moduli}")
+            module_name(each, target) for each in ("mkButterfly${_moduli}", "mkLanes${_lanes}${_moduli}${_features}")
         )
-        return cls(butterfly, lanes, target.lanes, tuple(sorted(target._moduli, key=lambda modulus: -modulus.q)))
+        moduli = tuple(sorted(target._moduli, key=lambda modulus: -modulus.q))
+        return cls(butterfly, lanes, target.lanes, moduli, RINGS in target.features)
 
     @property
     def greatest_q(self) -> int:
@@ -52,12 +54,26 @@ class Design:
     @property
     def bits(self) -> int:
         """Of a coefficient."""
-        return self.greatest_q.bit_length()
+        return RING_BITS if self.has_rings else self.greatest_q.bit_length()
+
+    @property
+    def whole_bits(self) -> int:
+        """Those of a field, or of the lanes' constant, that can count."""
+        return RING_BITS if self.has_rings else RING_BITS - 1
+
+    @property
+    def multiplier_latency(self) -> int:
+        return 7 if self.has_rings else 4
 
     @property
     def booth_bits(self) -> int:
         """Those of a factor that the DSP block cannot take."""
         return self.bits - DSP_BITS
+
+    @property
+    def signed_booth_bits(self) -> int:
+        """Those bits as a signed number. With rings they are positive."""
+        return self.booth_bits + self.has_rings
 
     @property
     def high_bits(self) -> int:

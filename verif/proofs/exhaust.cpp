@@ -1,8 +1,9 @@
 // Gives a generated module every input of one function, at its ports, and compares with the standard's definition.
 //
-//     exhaust shipped|faulty FUNCTION MODULUS PARAMETER WORD WORD WORD
+//     exhaust shipped|faulty FUNCTION MODULUS PARAMETER WORD...
 //
-// The words are the lanes' instruction. LANES and COEFFICIENT_BITS are the build's.
+// The PORT_WORDS words are the lanes' job, or the butterfly's modulus. LANES, COEFFICIENT_BITS and MULTIPLIER_LATENCY
+// are the build's.
 // It prints how many inputs it checked, or the first wrong one. exhaustion.py builds and runs it.
 #include <cstdint>
 #include <cstdio>
@@ -53,6 +54,8 @@ Results stored(Parts parts) { return {mod(parts.low, Q), parts.high}; }
 
 bool differs(int expected, int actual) { return expected != UNCHECKED && expected != actual; }
 
+uint32_t word_of(char **port, size_t word) { return static_cast<uint32_t>(std::strtoul(port[word], nullptr, 10)); }
+
 template <class Port> void put(Port &port, int lane, int bits, int value)
 {
     const int word = lane * bits / 32, shift = lane * bits % 32;
@@ -79,11 +82,11 @@ template <class Module> void tick(Module &module)
 
 // The inputs pass from lane to lane, so each lane meets all of them, and its neighbours never hold the same one.
 template <class Lanes, class Input, class Definition>
-int exhaust_lanes(char **instruction, int count, int field_mask, Input input, Definition definition)
+int exhaust_lanes(char **port, int count, int field_mask, Input input, Definition definition)
 {
     Lanes lanes;
-    for (int word = 0; word < 3; word++)
-        lanes.configure_instruction[word] = static_cast<uint32_t>(std::strtoul(instruction[word], nullptr, 10));
+    for (size_t word = 0; word < sizeof lanes.configure_job / sizeof(uint32_t); word++)
+        lanes.configure_job[word] = word_of(port, word);
     lanes.EN_wipe = 0;
     lanes.EN_configure = lanes.EN_putOperands = lanes.EN_putFields = 1;
     tick(lanes);
@@ -117,12 +120,12 @@ int exhaust_lanes(char **instruction, int count, int field_mask, Input input, De
     return 0;
 }
 
-template <class Butterfly> int exhaust_kem_products(int modulus_code)
+template <class Butterfly> int exhaust_kem_products(char **port)
 {
-    constexpr int SIDE_BY_SIDE = 2 << 2, LATENCY = 4, COUNT = KEM_Q * KEM_Q;
+    constexpr int SIDE_BY_SIDE = 2 << 2, LATENCY = MULTIPLIER_LATENCY, COUNT = KEM_Q * KEM_Q;
     Butterfly butterfly;
     butterfly.EN_step = 1;
-    butterfly.step_modulus = static_cast<uint8_t>(modulus_code);
+    butterfly.step_modulus = word_of(port, 0) | uint64_t{word_of(port, 1)} << 32;
     butterfly.step_mode = SIDE_BY_SIDE;
     long checked = 0;
     for (int step = 0; step < COUNT + LATENCY; step++) {
@@ -142,17 +145,17 @@ template <class Butterfly> int exhaust_kem_products(int modulus_code)
     return 0;
 }
 
-// The parameter is gamma2, a width, or for the butterfly the modulus's code.
+// The parameter is gamma2 or a width.
 template <class Lanes, class Butterfly>
-int exhaust(const std::string &function, int prime, int parameter, char **instruction)
+int exhaust(const std::string &function, int prime, int parameter, char **port)
 {
     const auto every_x = [](int n) { return Operands{n, 0}; };
     const auto every_f = [](int n) { return Operands{0, n}; };
     const auto run = [&](int count, auto input, auto definition, int field_mask = -1) {
-        return exhaust_lanes<Lanes>(instruction, count, field_mask, input, definition);
+        return exhaust_lanes<Lanes>(port, count, field_mask, input, definition);
     };
     if (function == "reduction-3329")
-        return exhaust_kem_products<Butterfly>(parameter);
+        return exhaust_kem_products<Butterfly>(port);
     if (function == "round")
         return run(prime, every_x, [=](Operands in) { return Results{UNCHECKED, saber_round(in.x, prime)}; }, 1023);
     if (function == "power2round")
@@ -180,7 +183,7 @@ int exhaust(const std::string &function, int prime, int parameter, char **instru
 
 int main(int count, char **arguments)
 {
-    if (count != 8)
+    if (count != 5 + PORT_WORDS)
         return EXIT_FAILURE;
     Verilated::randReset(2); // every register starts at random
     Verilated::randSeed(1);

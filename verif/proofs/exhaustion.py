@@ -11,6 +11,7 @@ from sabrium_compiler.isa._description import Modulus
 from . import configuration
 from .controls import butterfly_faults, lane_faults
 from .design import Design, ProofError, Verdict, verilog
+from .divisor import port_of
 
 NARROWER_STATEMENTS = {
     "round": "rounds the centred X from 13 bits to 10, as Saber does",
@@ -20,17 +21,18 @@ NARROWER_STATEMENTS = {
 _Q, _KEM_Q = 8380417, 3329
 _GAMMA2S = list(enumerate(((_Q - 1) // 88, (_Q - 1) // 32)))
 _WIDTHS = range(1, 12)
+_PORT_WORDS = 5
 _STATUS_REFUTED = 3
 _LIMIT_SECONDS = 600
 
 
 @dataclass(frozen=True)
 class Case:
-    """One setting of a function: its modulus, a parameter, the lanes' instruction, and the number of results."""
+    """One setting of a function: its modulus, a parameter, the port that sets it, and the number of results."""
 
     q: int
     parameter: int
-    instruction: int
+    port: int
     results: int
 
 
@@ -41,7 +43,7 @@ def cases(design: Design) -> dict[str, list[Case]]:
 
     [dilithium], [kem] = design.moduli_of("decompose"), design.moduli_of("compress")
     return {
-        "reduction-3329": [Case(_KEM_Q, kem.code, 0, _KEM_Q**2)],
+        "reduction-3329": [Case(_KEM_Q, 0, port_of(_KEM_Q) if design.has_rings else kem.code, _KEM_Q**2)],
         "round": [on_lanes("round", each, 0, each.q, shift=13, out_bits=10, constant=4) for each in design.moduli],
         "sign-extension": [
             on_lanes("unpack.signed", each, bits, 2**bits, in_bits=bits)
@@ -91,6 +93,7 @@ class Harness:
             "-O0": [runtime / "verilated.cpp", runtime / "verilated_threads.cpp"],
         }
         sizes = [f"-DLANES={design.lane_count}", f"-DCOEFFICIENT_BITS={design.bits}"]
+        sizes += [f"-DPORT_WORDS={_PORT_WORDS}", f"-DMULTIPLIER_LATENCY={design.multiplier_latency}"]
         compiler = ["g++", "-std=c++17", "-I.", f"-I{runtime}", f"-I{runtime}/vltstd", *sizes]
         for level, sources in units.items():
             (folder / f"unit{level}.cc").write_text("".join(f'#include "{path}"\n' for path in sources), "utf-8")
@@ -100,7 +103,7 @@ class Harness:
     def decide(self, function: str, settings: Sequence[Case], faulty: bool = False) -> tuple[Verdict, str]:
         """The verdict, with a counterexample if there is one."""
         for case in settings:
-            words = [str(case.instruction >> shift & 0xFFFF_FFFF) for shift in (0, 32, 64)]
+            words = [str(case.port >> shift & 0xFFFF_FFFF) for shift in range(0, 32 * _PORT_WORDS, 32)]
             command = ["./exhaust", "faulty" if faulty else "shipped", function, str(case.q), str(case.parameter)]
             result = _run([*command, *words], self._folder, (0, _STATUS_REFUTED))
             if result.returncode == _STATUS_REFUTED:

@@ -88,17 +88,19 @@ def product(design: Design, faulty: bool = False) -> Iterator[Lemma]:
     """
     a, w_top, w_rest, p, top = z3.Ints("a w_top w_rest p top")
     radix, limit = 2**design.booth_bits, 2 ** (design.bits + 1)
-    for q in (modulus.q for modulus in design.moduli):
+    rounding = 0 if design.has_rings else radix // 2
+    for q in [2**design.bits] if design.has_rings else [modulus.q for modulus in design.moduli]:
         reduced, w = z3.And(a >= 0, a < q), radix * w_top + w_rest
         bounded = z3.And(top >= 0, p <= (q - 1) ** 2)
         known = z3.substitute(z3.And(bounded, p == radix * top + w_rest * a), (p, a * w), (top, a * w_top))
         yield Lemma([reduced, w_top >= 0, w_rest >= 0, w < q], known)
         for w_low in range(radix):
-            high = top + a * ((w_low + radix // 2 - faulty) // radix)
-            *settled, last = rows = booth_rows(w_low, design.booth_bits, a)
+            high = top + a * ((w_low + rounding - faulty) // radix)
+            *settled, last = rows = booth_rows(w_low, design.signed_booth_bits, a)
             low = sum(row % 4 * 4**i for i, row in enumerate(settled)) + last * 4 ** len(settled)
             fit = z3.And(high < 2**design.high_bits, *(z3.And(row >= -limit, row < limit) for row in rows))
-            holds = z3.And(radix * high + low == p, fit, are_partial_products(radix * high, low, q, design.booth_bits))
+            bounds = design.has_rings or are_partial_products(radix * high, low, q, design.booth_bits)
+            holds = z3.And(radix * high + low == p, fit, bounds)
             yield Lemma([reduced, bounded, p == radix * top + w_low * a], holds)
 
 

@@ -10,8 +10,9 @@ import z3  # type: ignore[import, unused-ignore]
 from sabrium_compiler.isa._description import Modulus
 
 from . import configuration
-from .circuit import Circuit, State, Term, unsigned
+from .circuit import Circuit, State, Term, signed, unsigned
 from .design import FIELD_BITS, Design
+from .divisor import Divisor
 from .standards import BITS
 
 
@@ -49,11 +50,12 @@ class Lane:
         """A field of the instruction. Unless it is given a value, it may be anything."""
         return unsigned(self._members[name], BITS)
 
-    def combined(self, modulus: Modulus, combine: int) -> Term:
-        """X, of the coefficients named "first" and "second", in any instruction."""
-        return self._given(self._any_combination, {"modulus": modulus.code, "combine": combine})
+    def combined(self, mnemonic: str, modulus: Modulus | Divisor, **fields: int) -> Term:
+        """X, of the coefficients named "first" and "second". Without a mnemonic, the instruction may be any."""
+        fixed = configuration.members(mnemonic or "move", modulus, **fields)
+        return self._given(self._any_combination, {name: fixed[name] for name in fixed if mnemonic or name != "op"})
 
-    def results(self, mnemonic: str, modulus: Modulus, **fields: int) -> Results:
+    def results(self, mnemonic: str, modulus: Modulus | Divisor, **fields: int) -> Results:
         """Three steps after `x` and `f` go in.
 
         Other rows may go before and after it. The claim on X speaks for its register.
@@ -61,7 +63,14 @@ class Lane:
         fixed = configuration.members(mnemonic, modulus, **fields)
         return Results(*(self._given(term, fixed) for term in self._any_results))
 
-    def in_two_halves(self, mnemonic: str, modulus: Modulus, stand_in: Term) -> tuple[Term, Results]:
+    def around_v(self, mnemonic: str, modulus: Modulus | Divisor) -> tuple[Term, Term, Results]:
+        """The v that the lane holds before the last step, an unknown v, and the results from that one."""
+        v = z3.BitVec("v", self.design.bits + 1)
+        others = self._before_the_last_step[f"subtracted_{self.number}"].size() - v.size()
+        held, results = self.in_two_halves(mnemonic, modulus, z3.Concat(v, z3.BitVec("others", others)))
+        return signed(z3.Extract(held.size() - 1, others, held), BITS), signed(v, BITS), results
+
+    def in_two_halves(self, mnemonic: str, modulus: Modulus | Divisor, stand_in: Term) -> tuple[Term, Results]:
         """What the register before the last step holds, and the results if it held `stand_in` instead."""
         state, name = self._before_the_last_step, f"subtracted_{self.number}"
         fixed, results = configuration.members(mnemonic, modulus), self._concluded(state.cut(**{name: stand_in}))
@@ -77,8 +86,8 @@ class Lane:
 
     @cached_property
     def _configured(self) -> State:
-        instruction = z3.Concat(*self._members.values())
-        return self.circuit.any_state().step(EN_configure=True, EN_wipe=False, configure_instruction=instruction)
+        job = z3.Concat(*self._members.values())
+        return self.circuit.any_state().step(EN_configure=True, EN_wipe=False, configure_job=job)
 
     @cached_property
     def _any_combination(self) -> Term:

@@ -6,25 +6,39 @@ from functools import partial
 import z3  # type: ignore[import, unused-ignore]
 
 from sabrium_compiler.isa import ENUMS
-from sabrium_compiler.isa._description import Modulus
+from sabrium_compiler.isa._description import RING, RING_BITS, Modulus
+from sabrium_compiler.isa._tables import OPERATIONS
 
-from . import standards
+from . import ring_lanes, standards
 from .circuit import Circuit, Term, signed, unsigned
 from .claims import Claim, Lemma
 from .configuration import legal
 from .controls import lane_faults
 from .design import Design
+from .divisor import Divisor
 from .lane import Lane, too_large
 from .standards import BITS, GAMMA2S, KEM_Q, Q, low_bits, mod
 
-_Lemmas = Callable[[Lane, Modulus], Iterator[Lemma]]
-_WIDEST_OUT, _WIDEST_ROUND = 23, 13
+_Lemmas = Callable[[Lane, Term], Iterator[Lemma]]  # of a fixed modulus, or of a ring
+_WIDEST_ROUND = 13
+_WIDEST_BINOMIAL = 16  # a ring allows 24, but the solver cannot count so many bits in two orders
 
 
-def _operand(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+def _packed(v: Term, modulus: Modulus | Divisor) -> Term:
+    return low_bits(v, RING_BITS if modulus.name == RING else RING_BITS - 1)
+
+
+def _has_residue(v: Term, modulus: Modulus | Divisor) -> list[Term]:
+    """A ring may be too small for a field. A fixed modulus never is."""
+    return [v >= -modulus.q, v < modulus.q] if modulus.name == RING else []
+
+
+def _operand(lane: Lane, modulus: Modulus | Divisor) -> Iterator[Lemma]:
     a, b, q = lane.coefficient("first"), lane.coefficient("second"), modulus.q
+    others = [lane.member("op") != OPERATIONS["and"].code] if lane.design.has_rings else []
     for combine, x in (("single", a), ("sum", a + b), ("difference", a - b)):
-        yield Lemma([a < q, b < q], lane.combined(modulus, ENUMS["Combine"].index(combine)) == mod(x, q))
+        combined = lane.combined("", modulus, combine=ENUMS["Combine"].index(combine))
+        yield Lemma([a < q, b < q, *others], combined == mod(x, q))
 
 
 def _checks(lane: Lane, v: Term, raised: Term) -> Term:
@@ -33,11 +47,11 @@ def _checks(lane: Lane, v: Term, raised: Term) -> Term:
     return z3.Or(bound == 0, raised == z3.Or(v >= bound, v <= -bound))
 
 
-def _centre(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+def _centre(lane: Lane, modulus: Modulus | Divisor) -> Iterator[Lemma]:
     v, reduced = standards.centre(lane.x, modulus.q), [lane.x < modulus.q]
     for mnemonic in ("move", "check", "pack.signed"):
         offered, coefficient, field, raised = lane.results(mnemonic, modulus)
-        yield Lemma(reduced, z3.And(offered, coefficient == lane.x, field == low_bits(v, _WIDEST_OUT)))
+        yield Lemma(reduced, z3.And(offered, coefficient == lane.x, field == _packed(v, modulus)))
         yield Lemma(reduced, _checks(lane, v, raised))
     state = lane.circuit.any_state()
     yield Lemma([], state["tooLarge"] == z3.Or([too_large(state, each) for each in range(lane.design.lane_count)]))
@@ -56,19 +70,20 @@ def _round(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
     yield Lemma(widths, z3.And(offered, low_bits(field, out_bits) == top_bits))
 
 
-def _sign_extension(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
+def _sign_extension(lane: Lane, modulus: Modulus | Divisor) -> Iterator[Lemma]:
     for bits in legal("unpack.signed", modulus, "IN_BITS"):
         offered, coefficient, _, raised = lane.results("unpack.signed", modulus, in_bits=bits)
         v = standards.twos_complement(lane.f, bits)
-        yield Lemma([lane.f < 2**bits], z3.And(offered, coefficient == mod(v, modulus.q), _checks(lane, v, raised)))
+        holds = z3.And(offered, coefficient == mod(v, modulus.q), _checks(lane, v, raised))
+        yield Lemma([lane.f < 2**bits, *_has_residue(v, modulus)], holds)
 
 
-def _binomial(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
-    for bits in legal("sample.binomial", modulus, "IN_BITS")[::2]:
+def _binomial(lane: Lane, modulus: Modulus | Divisor) -> Iterator[Lemma]:
+    for bits in legal("sample.binomial", modulus, "IN_BITS")[:_WIDEST_BINOMIAL:2]:
         offered, coefficient, field, _ = lane.results("sample.binomial", modulus, in_bits=bits)
         v = standards.binomial(lane.f, bits)
-        holds = z3.And(offered, coefficient == mod(v, modulus.q), field == low_bits(v, _WIDEST_OUT))
-        yield Lemma([lane.f < 2**bits], holds)
+        holds = z3.And(offered, coefficient == mod(v, modulus.q), field == _packed(v, modulus))
+        yield Lemma([lane.f < 2**bits, *_has_residue(v, modulus)], holds)
 
 
 def _power2round(lane: Lane, modulus: Modulus) -> Iterator[Lemma]:
@@ -115,23 +130,32 @@ def claims(design: Design) -> list[Claim]:
     def everywhere(mnemonic: str, lemmas: _Lemmas, circuit: Circuit) -> Iterator[Lemma]:
         for number in reversed(range(design.lane_count)):  # the controls' faults are in the last
             lane = Lane(design, circuit, number)
-            for modulus in design.moduli_of(mnemonic):
+            under_ring = design.has_rings and RING in OPERATIONS[mnemonic].under
+            for modulus in [Divisor.unknown()] * under_ring + design.moduli_of(mnemonic):
                 yield from lemmas(lane, modulus)
 
     def claim(name: str, statement: str, lemmas: _Lemmas, mnemonic: str = "") -> Claim:
         control = lane_faults(design)[name]
         return Claim(name, statement, design.lanes, partial(everywhere, mnemonic or name, lemmas), control)
 
+    of_rings = [
+        claim("unpack", "a field of q or more loses q once, and fails any check", ring_lanes.unpack, "twiddles"),
+        claim("fill", "gives VALUE, less q if it is q or more", ring_lanes.fill),
+        claim("absolute", "gives |centre(X)|, for the sum of squares and the maximum too", ring_lanes.absolute),
+        claim("shift", "gives X >> BITS, or (centre(X) + C) >> BITS mod q", ring_lanes.shift),
+        claim("and", "gives a & b", ring_lanes.conjunction),
+    ]
     return [
         claim("operand", "X is a, a + b or a - b mod q", _operand, "move"),
         claim("centre", "v is X's representative nearest zero, and is checked against any bound", _centre, "move"),
         claim("round", "adds to the centred X, subtracts f, and keeps the top bits, at all widths", _round),
         claim("sign-extension", "v is f in two's complement, at every width", _sign_extension, "unpack.signed"),
-        claim("binomial", "v is the ones in f's low half, less those in its high half", _binomial, "sample.binomial"),
+        claim("binomial", "v is f's low ones less its high ones, at widths up to 16", _binomial, "sample.binomial"),
         claim("power2round", "equals Power2Round(X)", _power2round),
         claim("decompose", "equals Decompose(X), for both gamma2", _decompose),
         claim("makehint", "equals MakeHint(X, 2 gamma2 f), for both gamma2 and every high part f", _make_hint),
         claim("usehint", "equals UseHint(f, X), for both gamma2", _use_hint),
         claim("compress", "equals Compress_d(X), for d from 1 to 11", _compress),
         claim("decompress", "equals Decompress_d(f), for d from 1 to 11", _decompress),
+        *(of_rings if design.has_rings else ()),
     ]

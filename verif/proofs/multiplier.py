@@ -13,15 +13,16 @@ from sabrium_compiler.isa._description import Modulus
 from .circuit import Circuit, State, Term, shifted, signed, unsigned
 from .claims import Lemma
 from .design import DSP_BITS, Design
+from .divisor import Divisor
 from .integers import are_partial_products, booth_rows, estimate, exponents, kem_residue, signed_sum
 from .standards import BITS, KEM_Q, mod
 
 
-def step(state: State, modulus: Modulus, **inputs: Term) -> State:
+def step(state: State, modulus: Modulus | Divisor, **inputs: Term) -> State:
     return state.step(EN_step=True, step_modulus=modulus.code, **inputs)
 
 
-def _on_a_carry_chain(base: Term, addend: Term, negative: bool) -> Term:
+def on_a_carry_chain(base: Term, addend: Term, negative: bool) -> Term:
     """A sum in the shape of Adder.bsv. The solver can equate two shapes of one adder, but not of a chain."""
     carry, one = z3.BitVecVal(negative, 1), z3.BitVecVal(1, 1)
     return z3.Extract(base.size(), 1, z3.Concat(base, carry) - z3.Concat(addend if negative else ~addend, one))
@@ -32,15 +33,15 @@ def partial_products(design: Design, circuit: Circuit) -> Iterator[Lemma]:
     (a, w), w_high = z3.BitVecs("a w", design.bits), z3.BitVec("w_high", DSP_BITS)
     state = circuit.any_state().step(EN_step=True, step_w=w)
     state = state.cut(multiplier_multiplicand=a, multiplier_high=w_high).step(EN_step=True)
-    reduced, wide = [z3.ULT(a, design.greatest_q)], design.high_bits
+    reduced, wide = [] if design.has_rings else [z3.ULT(a, design.greatest_q)], design.high_bits
     yield Lemma(reduced, state["multiplier_highProduct"] == unsigned(a, wide) * unsigned(w_high, wide))
     base, addend = z3.BitVecs("base addend", design.bits + 2)
     for negative in (False, True):
-        yield Lemma([], _on_a_carry_chain(base, addend, negative) == signed_sum(base, addend, negative))
+        yield Lemma([], on_a_carry_chain(base, addend, negative) == signed_sum(base, addend, negative))
     # The solver needs constant digits, so each value of w's low bits has a lemma of its own.
     for w_low in range(2**design.booth_bits):
         fixed = z3.Concat(z3.Extract(design.bits - 1, design.booth_bits, w), z3.BitVecVal(w_low, design.booth_bits))
-        *settled, last = booth_rows(w_low, design.booth_bits, unsigned(a, design.bits + 2), _on_a_carry_chain)
+        *settled, last = booth_rows(w_low, design.signed_booth_bits, unsigned(a, design.bits + 2), on_a_carry_chain)
         rows = z3.Concat(last, *(z3.Extract(1, 0, row) for row in reversed(settled)))
         yield Lemma(reduced, z3.substitute(state["multiplier_lowProduct"], (w, fixed)) == rows)
 

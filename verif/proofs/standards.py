@@ -10,7 +10,7 @@ KEM_Q = 3329
 GAMMA2S = ((Q - 1) // 88, (Q - 1) // 32)  # by their codes in an instruction
 
 
-def mod(value: Term, q: int) -> Term:
+def mod(value: Term, q: Term) -> Term:
     """For a value in [-q, 2q)."""
     return z3.If(value < 0, value + q, z3.If(value >= q, value - q, value))
 
@@ -26,9 +26,9 @@ def low_bits(value: Term, count: Term) -> Term:
     return value & (z3.BitVecVal(1, BITS) << count) - 1
 
 
-def centre(x: Term, q: int) -> Term:
+def centre(x: Term, q: Term) -> Term:
     """mod± q, for x in [0, q)."""
-    return z3.If(x > (q - 1) // 2, x - q, x)
+    return z3.If(x > q >> 1, x - q, x)
 
 
 def twos_complement(f: Term, bits: int) -> Term:

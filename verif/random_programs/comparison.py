@@ -1,18 +1,22 @@
 """Runs one random program in every layout, with dual issue on and off, and holds each run to the model's result."""
 
 import random
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import sabrium
-from sabrium_compiler import Image, Target, assemble, model
+from sabrium_compiler import Image, Target, assemble_text, model
+from sabrium_compiler._rings import DEGREES
+from sabrium_compiler.isa._tables import INDEXING
 
 from ..operations import difference
+from .crowding import crowded
+from .indexed_sources import IndexedSource
 from .sources import INPUT_BYTES, KEM_Q, Q, RandomSource
 
+_NAME = "random.sasm"
 _LENGTH = 6
+_DEGREES = (256, *DEGREES)
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,9 @@ class Case:
     target: Target = field(default_factory=Target.default)
 
     def source(self) -> str:
+        if INDEXING in self.target.features:
+            q, degree = (Q, KEM_Q)[self.number % 2], _DEGREES[self.number % len(_DEGREES)]
+            return IndexedSource(f"{self.seed} {self.number}", q, degree, 2 * _LENGTH, self.target.features).text()
         further = tuple(q for q in self.target.moduli if q not in (Q, KEM_Q))
         moduli = ((Q, KEM_Q), (Q,), (KEM_Q,))[self.number % 3] + further
         names = max((4, 6, 8, 12)[self.number % 4], len(moduli))
@@ -45,12 +52,15 @@ class Verdict:
 
 def layouts(case: Case) -> dict[str, Image]:
     """The assembler's placement avoids bank conflicts, so the literal layout, which seeks them, runs too."""
-    with tempfile.TemporaryDirectory() as folder:
-        path, literal = Path(folder, "random.sasm"), Path(folder, "literal.sasm")
-        path.write_text(case.source(), encoding="utf-8")
-        literal.write_text(f'.literal\n.include "{path.name}"', encoding="utf-8")
-        placed = {} if case.quick else {"unscheduled": assemble(path, schedule=False, target=case.target)}
-        return {"literal": assemble(literal), **placed, "scheduled": assemble(path, target=case.target)}
+    source, target = case.source(), case.target
+    placed = {} if case.quick else {"unscheduled": assemble_text(source, name=_NAME, schedule=False, target=target)}
+    return {"literal": literal(case), **placed, "scheduled": assemble_text(source, name=_NAME, target=target)}
+
+
+def literal(case: Case) -> Image:
+    if INDEXING in case.target.features:
+        return crowded(case.source(), _NAME, case.target)
+    return assemble_text(f".literal\n{case.source()}", name="literal.sasm")
 
 
 def judge(core: sabrium.Core, case: Case) -> Verdict:

@@ -7,15 +7,17 @@ from sabrium_compiler.isa import MACHINE, MODULI
 from sabrium_compiler.isa._description import Access, Control, Engine
 from sabrium_compiler.isa._tables import BASE
 
-from .statements import FIELD_BITS, LARGEST_BOUND, Places, Statements, even_odds
+from .moduli import Modulus, as_ring, directive
+from .shapes import FIELD_BITS, LARGEST_BOUND, Extent, even_odds
+from .statements import Places, Statements
 
 INPUT_BYTES = 1024
 Q, KEM_Q = MODULI["dilithium"], MODULI["kem"]
+AREAS = ("given", "kept", "scratch")
+CROWDED_SLOTS = [slot for slot in range(MACHINE.slots) if slot % MACHINE.banks < 3]
 
-_AREAS = ("given", "kept", "scratch")
 _FLAGS = ("f0", "f1", "f2")
 _TEMPORARIES = 3
-_CROWDED_BANKS = 3
 
 
 class RandomSource:
@@ -23,6 +25,9 @@ class RandomSource:
 
     Each name keeps one of the `moduli`. Under `.literal`, up to 21 names crowd into three banks.
     """
+
+    SCALARS: tuple[str, ...] = ("nonce",)
+    ENGINE_WEIGHTS = (15, 4, 1)
 
     def __init__(
         self,
@@ -35,16 +40,23 @@ class RandomSource:
         self._random = random.Random(seed)
         self._length = length
         self._labels = 0
-        crowded = [slot for slot in range(MACHINE.slots) if slot % MACHINE.banks < _CROWDED_BANKS]
         wanted = names + _TEMPORARIES
-        slots = self._random.sample(crowded if wanted <= len(crowded) else range(MACHINE.slots), wanted)
+        slots = self._random.sample(CROWDED_SLOTS if wanted <= len(CROWDED_SLOTS) else range(MACHINE.slots), wanted)
         chosen = [f"p[{slot}]" for slot in slots]
-        self._temporaries, kept = chosen[:_TEMPORARIES], chosen[_TEMPORARIES:]
-        self._names = {q: kept[index :: len(moduli)] for index, q in enumerate(moduli)}
-        self._statements = Statements(self._random, Places(self._names, _FLAGS, "nonce", self._ranges, features))
+        self._fixed, kept = moduli, chosen[_TEMPORARIES:]
+        self._temporaries: dict[Modulus, list[str]] = dict.fromkeys(moduli, chosen[:_TEMPORARIES])
+        self._names: dict[Modulus, list[str]] = {q: kept[index :: len(moduli)] for index, q in enumerate(moduli)}
+        self._statements = Statements(self._random, Places(self._names, _FLAGS, self.SCALARS, self._ranges, features))
 
     def text(self) -> str:
         steer = self._statements.steer
+        lines = [*self._opening(), *self._block(self._length, ("outer", "inner"), ("first", "second"))]
+        lines += ["begin sha3_256", *self._shown(), "finish", "squeeze digest", steer(Control.HALTS)]
+        lines += ["first:", *self._block(2, (), ("second",)), steer(Control.RETURNS)]
+        lines += ["second:", *self._block(1, (), ()), steer(Control.RETURNS)]
+        return "\n".join(lines)
+
+    def _opening(self) -> list[str]:
         lines = [
             ".domains off",
             f".input given: {INPUT_BYTES}",
@@ -53,30 +65,26 @@ class RandomSource:
             f".buffer scratch: {INPUT_BYTES}",
             f".poly p[{MACHINE.slots}]",
             f".flag {', '.join(_FLAGS)}, fatal",
-            ".scalar nonce, inner, outer",
+            f".scalar {', '.join(self.SCALARS)}, inner, outer",
             *("copy kept, given", "hash shake128, given[:8]", "squeeze scratch"),
         ]
-        for q, names in self._names.items():
-            bits = min(q.bit_length(), FIELD_BITS)
+        for q in self._fixed:
+            names, bits = self._names[q], min(q.bit_length(), FIELD_BITS)
             lines.append(f".modulus {q}")
             lines += [f"unpack.signed {n}, scratch[{8 * (i % 36)}:][:{32 * bits}], {bits}" for i, n in enumerate(names)]
-        lines += self._block(self._length, ("outer", "inner"), ("first", "second"))
-        lines += [*self._digest(), steer(Control.HALTS)]
-        lines += ["first:", *self._block(2, (), ("second",)), steer(Control.RETURNS)]
-        lines += ["second:", *self._block(1, (), ()), steer(Control.RETURNS)]
-        return "\n".join(lines)
+        return lines
 
-    def _digest(self) -> list[str]:
-        """It leaves out some names, and often the scratch bytes, so that some writes are dead."""
-        lines = ["begin sha3_256", *(["absorb scratch"] if self._random.random() < 0.5 else [])]
-        for q, names in self._names.items():
-            bits = min(q.bit_length(), FIELD_BITS)
-            shown = self._random.sample(names, min(len(names), 4 // len(self._names)))
+    def _shown(self) -> list[str]:
+        """The digest leaves out some names, and often the scratch bytes, so that some writes are dead."""
+        lines = ["absorb scratch"] if self._random.random() < 0.5 else []
+        for q in self._fixed:
+            names, bits = self._names[q], min(q.bit_length(), FIELD_BITS)
+            shown = self._random.sample(names, min(len(names), 4 // len(self._fixed)))
             lines.append(f".modulus {q}")
             lines += [f"add {shown[0]}, {shown[0]}, {name}" for name in names if len(names) > 32]
             for name in shown:
                 lines += [f"pack scratch[:{32 * bits}], {name}, {bits}", f"absorb scratch[:{32 * bits}]"]
-        return [*lines, "finish", "squeeze digest"]
+        return lines
 
     def _block(self, length: int, counters: Sequence[str], callees: Sequence[str]) -> list[str]:
         pick, steer = self._random.choice, self._statements.steer
@@ -110,34 +118,35 @@ class RandomSource:
         again = self._statements.steer(Control.LOOPS, SCALAR=counters[0], LABEL=label)
         return [*lines, *self._work(), f"{label}_next:", again]
 
-    def _any_modulus(self, among: Sequence[int] = ()) -> str:
-        self._statements.q = self._random.choice(among or list(self._names))
-        return f".modulus {self._statements.q}"
+    def _any_modulus(self, among: Sequence[Modulus] = ()) -> str:
+        self._statements.modulus = self._random.choice(among or list(self._names))
+        return directive(self._statements.modulus)
 
     def _test(self, flag: str, bound: Callable[[int], int]) -> list[str]:
-        # Under a wider modulus, nearly every polynomial fails any bound.
-        modulus, q = self._any_modulus([q for q in self._names if q // 2 <= LARGEST_BOUND]), self._statements.q
-        first, second = self._random.choices(self._names[q], k=2)
+        # Under a narrower or a wider modulus, nearly every polynomial fails any bound.
+        modulus = self._any_modulus([m for m in self._names if KEM_Q // 2 <= as_ring(m).q // 2 <= LARGEST_BOUND])
+        first, second = self._random.choices(self._names[self._statements.modulus], k=2)
         source = self._random.choice([first, f"{first} + {second}", f"{first} - {second}"])
-        return [modulus, f"check {source}, below={bound(q)}, flag={flag}"]
+        return [modulus, f"check {source}, below={bound(as_ring(self._statements.modulus).q)}, flag={flag}"]
 
-    def _ranges(self, wanted: Sequence[tuple[int, int]]) -> list[str]:
+    def _ranges(self, wanted: Sequence[Extent]) -> list[str]:
         """Ranges in different buffers."""
         ranges = []
-        for area, (size, alignment) in zip(self._random.sample(_AREAS, len(wanted)), wanted, strict=True):
+        for area, (size, alignment) in zip(self._random.sample(AREAS, len(wanted)), wanted, strict=True):
             start = self._random.randrange(0, min(200, INPUT_BYTES - size), alignment)
             ranges.append(f"{area}[{start}:{start + size}]")
         return ranges
 
     def _work(self, engine: Engine | None = None) -> list[str]:
         modulus, statements = self._any_modulus(), self._statements
-        (any_engine,) = self._random.choices([Engine.STREAM, Engine.ARITHMETIC, Engine.CONTROL], [15, 4, 1])
+        (any_engine,) = self._random.choices([Engine.STREAM, Engine.ARITHMETIC, Engine.CONTROL], self.ENGINE_WEIGHTS)
         operation = statements.any_operation(engine or any_engine)
         stays = operation.format.engine is Engine.ARITHMETIC and self._random.random() < 0.8
         if stays or operation.accesses.get("D") is not Access.WRITES:
             return [modulus, *statements.lines(operation)]
         # The result may be small. It goes by way of a temporary, so that the names stay close to uniform.
-        (d, a), t = self._random.choices(self._names[statements.q], k=2), self._random.choice(self._temporaries)
+        d, a = self._random.choices(self._names[statements.modulus], k=2)
+        t = self._random.choice(self._temporaries[statements.modulus])
         stand_ins = {operand.name: a for operand in operation.operands if operand.default}
         fold = self._random.choice([f"sub {d}, {a}, {t}", f"add {d}, {t}, {a}", f"move {d}, {a} - {t}"])
         return [modulus, *statements.lines(operation, D=t, **stand_ins), fold]

@@ -110,6 +110,9 @@ class BareCore:
         addresses = range(MAP["WINDOW_BYTES"] + address, MAP["WINDOW_BYTES"] + address + length, 4)
         return b"".join(self.backend.read32(self._context, each).to_bytes(4, "little") for each in addresses)[:length]
 
+    def write_bytes(self, address, data):
+        self._write_words(MAP["WINDOW_BYTES"] + address, data)
+
     def _write_words(self, address, data):
         for offset in range(0, len(data), 4):
             self.backend.write32(self._context, address + offset, int.from_bytes(data[offset : offset + 4], "little"))
@@ -122,7 +125,9 @@ class BareCore:
         """The program must be loaded. The message goes into the queue beforehand."""
         for buffer in image.buffers:
             if buffer.direction == Direction.INPUT:
-                self._write_words(MAP["WINDOW_BYTES"] + buffer.address, inputs[buffer.name])
+                self.write_bytes(buffer.address, inputs[buffer.name])
+        if image.constants:
+            self.write_bytes(image.constants.address, image.constants.data)
         if message is not None:
             *words, last = (int.from_bytes(message[at : at + 4], "little") for at in range(0, len(message) + 1, 4))
             for word in words:

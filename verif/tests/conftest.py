@@ -21,6 +21,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "each_build: also runs on the other builds, but not under Bluesim")
+    config.addinivalue_line("markers", "needs(feature): runs on the builds that have it, and on no other")
     config.addinivalue_line("markers", "long_on_bluesim: runs only on Verilator, unless --all-on-bluesim is given")
 
 
@@ -33,8 +34,11 @@ def pytest_collection_modifyitems(config, items):
         build, q = parameters.get("build", chosen), parameters.get("q")
         if q and "build" in parameters and q not in Target.named(build).moduli:
             return True
-        if build != chosen:  # it also runs the tests of any modulus that the chosen build lacks
-            needs_this_build = q and q not in Target.named(chosen).moduli
+        needed = {mark.args[0] for mark in item.iter_markers("needs")}
+        if "build" in parameters and needed - Target.named(build).features:
+            return True
+        if build != chosen:  # it also runs the tests of any modulus or feature that the chosen build lacks
+            needs_this_build = (q and q not in Target.named(chosen).moduli) or needed - Target.named(chosen).features
             return on_bluesim or not (item.get_closest_marker("each_build") or needs_this_build)
         return on_bluesim and item.get_closest_marker("long_on_bluesim") and not all_on_bluesim
 

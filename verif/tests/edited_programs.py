@@ -21,13 +21,20 @@ def signing_inputs(scheme):
     return dict(cycles.pinned_case("compact", scheme.name, "sign").inputs)
 
 
+def operation_files(scheme, operation):
+    """The program's own file, and the one with the macro that does its work."""
+    source, _ = shipped_source(scheme, operation)
+    library = "kem" if scheme.kind == "kem" else {"keygen": "dsa", "sign": "signing", "verify": "verifying"}[operation]
+    return source, source.with_stem(library)
+
+
 def edited(scheme, operation, folder, replacements):
-    """Each text to replace must stand exactly once in the operation's own file."""
+    """Each text to replace must stand exactly once in the operation's files."""
     source, defines = shipped_source(scheme, operation)
-    copy = shutil.copytree(source.parents[1], folder / "programs") / source.parent.name / source.name
-    text = copy.read_text()
+    copies = shutil.copytree(source.parents[1], folder / "programs") / source.parent.name
+    files = [copies / file.name for file in operation_files(scheme, operation)]
     for old, new in replacements.items():
-        assert text.count(old) == 1, old
-        text = text.replace(old, new)
-    copy.write_text(text)
-    return assemble(copy, defines)
+        assert sum(file.read_text().count(old) for file in files) == 1, old
+        for file in files:
+            file.write_text(file.read_text().replace(old, new))
+    return assemble(files[0], defines)

@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 
 from sabrium import _bsc
+from sabrium_compiler import Target
 
 BSV = Path(__file__).resolve().parents[2] / "bsv"
 BENCHES = BSV.parent / "verif/benches"
 
+SLOW = ("ItemUnitBench", "RingLanesBench")  # to compile; the tests of their instructions run on Verilator
 UNUSED_RULES = ("-suppress-warnings", "G0023")  # which a unit has when its parts are left undefined
 
 pytestmark = pytest.mark.skipif(shutil.which("bsc") is None, reason="bsc is not on the PATH, so the benches do not run")
@@ -48,13 +50,20 @@ def build_folder(tmp_path_factory, build):
 
 
 def benches():
-    """The butterfly is the one unit whose logic, and not just its width, follows a build's moduli."""
-    for path in sorted(BENCHES.glob("*Bench.bsv")):
-        yield pytest.param(path, id=path.stem, marks=[pytest.mark.each_build] * (path.stem == "ButterflyBench"))
+    """The butterfly's logic, and not just its width, follows a build's moduli. With rings, so does the engine's."""
+    for target in Target.all().values():
+        unfit = "ArithmeticBench" if "rings" in target.features else "RingBench"
+        for path in sorted(BENCHES.glob("*Bench.bsv")):
+            marks = [pytest.mark.each_build] * (path.stem in ("ButterflyBench", "RingBench"))
+            marks += [pytest.mark.needs("rings")] * (path.stem == "RingLanesBench")
+            if path.stem != unfit:
+                yield pytest.param(path, target.name, id=f"{target.name}-{path.stem}", marks=marks)
 
 
-@pytest.mark.parametrize("source", list(benches()))
-def test_unit(source, build_folder, build):
+@pytest.mark.parametrize(("source", "build"), list(benches()))
+def test_unit(source, build_folder, build, request):
+    if source.stem in SLOW and not request.config.getoption("--all-on-bluesim", default=False):
+        pytest.skip("this bench runs only with --all-on-bluesim")
     output = run(compiled(source, build_folder, build))
     if not passed(output):
         pytest.fail(f"{source.name} printed no PASS line:\n{output}", pytrace=False)

@@ -14,6 +14,7 @@ from bsv.generate.verilog import BSV
 from sabrium import _bsc
 from sabrium._backends import simulators
 from sabrium_compiler import PROGRAMS_FOLDER, Image, Target, assemble, isa
+from sabrium_compiler.isa._tables import OPERATIONS
 
 ROOT = BSV.parent
 HALT = isa.encode("halt")
@@ -40,6 +41,18 @@ def test_an_image_runs_only_where_its_features_are(open_core, build, backend, fe
 def test_the_core_itself_faults_on_a_modulus_that_it_lacks(verilator, mnemonic, code, feature):
     image = Image((isa.encode(mnemonic, modulus=code), HALT))
     if feature in verilator.target.features:
+        assert verilator.run(image, {}) == {}
+    else:
+        with pytest.raises(sabrium.Fault, match="ILLEGAL_INSTRUCTION"):
+            verilator.run(image, {})
+
+
+@pytest.mark.each_build
+@pytest.mark.parametrize("mnemonic", ["xor", "store", "set.long", "ring", "total", "repack"])
+def test_the_core_itself_faults_on_an_instruction_that_it_lacks(verilator, mnemonic):
+    fields = {"repack": {"source": 8, "length": 1, "count": 1, "in_bits": 8, "out_bits": 8}}.get(mnemonic, {})
+    image = Image((isa.encode(mnemonic, **fields), HALT))
+    if OPERATIONS[mnemonic].feature.name in verilator.target.features:
         assert verilator.run(image, {}) == {}
     else:
         with pytest.raises(sabrium.Fault, match="ILLEGAL_INSTRUCTION"):

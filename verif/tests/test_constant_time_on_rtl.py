@@ -9,11 +9,10 @@ from random import Random
 
 import pytest
 from bare_core import ram_accesses
-from edited_programs import RETRIED, edited, signing_inputs
+from edited_programs import RETRIED, edited, operation_files, signing_inputs
 
 import sabrium
-from sabrium._schemes.programs import shipped_source
-from sabrium_compiler import assemble
+from sabrium_compiler import assemble, assemble_text
 from sabrium_compiler.model._ring import pack_fields, unpack_fields
 from verif import pqclean
 
@@ -52,7 +51,7 @@ def seeds(length):
 
 
 FIXED_MATRIX_SEED = {
-    ".output pk\n": ".input fixed: 32\n.output pk\n",
+    ".output pk:": ".input fixed: 32\n.output pk:",
     '.declassify pk.rho, "the matrix seed is part of the public key"': "copy pk.rho, fixed",
 }
 # The sampler runs on the fixed seed. Its result is then overwritten with secret values.
@@ -103,6 +102,39 @@ def test_decapsulation_valid_or_not(verilator, scheme, tmp_path):
     assert_alike(runs)
 
 
+@pytest.mark.needs("items")
+def test_newhopes_decapsulation_valid_or_not(verilator):
+    kem = verilator.kem("newhope-512")
+    pk, sk = kem.keygen(bytes(64))
+    ct, ss = kem.encaps(pk, bytes(32))
+    other_secret = kem.keygen(Random(0).randbytes(64))[1][:896] + sk[896:-32] + FIXED
+    runs = [observed(verilator, kem.decaps, *each) for each in ((sk, ct), (sk, bytes(len(ct))), (other_secret, ct))]
+    assert runs[0][0] == ss
+    assert_alike(runs)
+
+
+@pytest.mark.needs("items")
+def test_sampling_by_a_table_and_secret_scalars(verilator):
+    source = """
+        .include <ring/samplers.sasm>
+        .include <ring/operations.sasm>
+        .input secret seed: 32
+        .output secret result: 512
+        .ring 12289, 256
+        .poly p
+        .scalar s
+        hash shake256, seed
+        SampleTable p, 24, gaussian(850, 100, 40, 24)
+        SumModQ s, p
+        scale p, p, s
+        BitReverse p, p
+        pack result, p, 16
+        halt
+    """
+    image = assemble_text(source, target=verilator.target)
+    assert_alike([observed(verilator, verilator.run, image, {"seed": seed}) for seed in seeds(32)])
+
+
 def with_other_vectors(scheme, sk, random):
     """Another s1, s2 and t0, with t0 - s2 as before. That keeps the mask, and so the challenges and the hints."""
     rows, columns, eta = {2: (4, 4, 2), 3: (6, 5, 4), 5: (8, 7, 2)}[scheme.level]
@@ -149,7 +181,7 @@ def test_signing_whatever_the_secret_vectors(verilator, scheme):
 @each_scheme("dilithium", "ml-dsa")
 def test_a_signing_attempt_whatever_the_mask(verilator, scheme, tmp_path):
     """One attempt with a fixed challenge, in which no check rejects, up to the encoding of its hints."""
-    source = shipped_source(scheme, "sign")[0].read_text()
+    source = operation_files(scheme, "sign")[1].read_text()
     changes = {
         '.include "message.sasm"\n': '.include "message.sasm"\n.input fixed: 32\n',
         re.search(r".declassify timing, .the challenge.*\n.*", source)[0]: "Challenge c_hat, fixed",

@@ -204,7 +204,7 @@ def test_the_manual_gives_each_examples_cycles(open_core):
 
 
 def test_the_manuals_program_that_includes_ml_kem_decrypts(verilator, tmp_path):
-    (source,) = re.findall(r"```asm\n(.*?)```", (ROOT / "docs/program/programs.md").read_text(), re.S)
+    _, source = re.findall(r"```asm\n(.*?)```", (ROOT / "docs/program/programs.md").read_text(), re.S)
     (tmp_path / "message.sasm").write_text(source)
     sent = exchange("ml-kem-768")
     outputs = verilator.run(assemble(tmp_path / "message.sasm"), {"sk": sent["sk"], "ct": sent["ct"]})

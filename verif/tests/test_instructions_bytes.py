@@ -3,11 +3,12 @@
 from itertools import accumulate, product
 
 import pytest
+from Crypto.Hash import cSHAKE128, cSHAKE256
 from trial import HASHES, Trial
 
 pytestmark = pytest.mark.long_on_bluesim
 
-RATES = {"sha3_256": 136, "sha3_512": 72, "shake128": 168, "shake256": 136}
+RATES = {"sha3_256": 136, "sha3_512": 72, "shake128": 168, "shake256": 136, "cshake128": 168, "cshake256": 136}
 LENGTHS = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 15, 16, 17, 41)
 ALIGNMENTS = range(8)
 
@@ -23,6 +24,18 @@ def test_copy_at_every_alignment(core, offset):
     for skew, length in product(ALIGNMENTS, LENGTHS):
         target = trial.space(f"{length} bytes from alignment {skew}", length, offset=offset)
         trial.emit("copy", target=target, source=source + skew, length=length)
+    trial.check(core)
+
+
+@pytest.mark.parametrize("offset", ALIGNMENTS)
+def test_xor_at_every_alignment(core, offset):
+    trial = Trial()
+    source = trial.space("the source", 64)
+    trial.emit("compare", target=source, source=source + 8, length=8 * (offset % 2))  # its flag must not matter
+    for skew, length in product(ALIGNMENTS, LENGTHS):
+        target = trial.space(f"{length} bytes from alignment {skew}", length, offset=offset)
+        trial.emit("xor", target=target, source=source + skew, length=length)
+    trial.show_flag(0)
     trial.check(core)
 
 
@@ -113,6 +126,22 @@ def test_squeezing_in_pieces(core, function):
             target = trial.space(f"{length} bytes from byte {start}", length, offset=trial.random.randrange(8))
             trial.emit("squeeze", target=target, length=length)
     trial.check(core)
+
+
+@pytest.mark.each_build
+@pytest.mark.parametrize(("function", "oracle"), [("cshake128", cSHAKE128), ("cshake256", cSHAKE256)])
+def test_cshake_is_pycryptodomes(core, function, oracle):
+    trial, rate, expected = Trial(), RATES[function], {}
+    # SP 800-185's bytepad(encode_string("") || encode_string("Sabrium"), rate)
+    prefix = (bytes([1, rate, 1, 0, 1, 8 * 7]) + b"Sabrium").ljust(rate, b"\0")
+    for length in (0, rate - 1, rate):
+        data = trial.random.randbytes(length)
+        trial.emit("hash", hash=HASHES[function], source=trial.data("the input", prefix + data), length=rate + length)
+        target = trial.space(f"the hash of {length} bytes", 200)
+        trial.emit("squeeze", target=target, length=200)
+        expected[target] = oracle.new(data, custom=b"Sabrium").read(200)
+    memory = trial.check(core).outputs["after"]
+    assert {target: memory[target : target + 200] for target in expected} == expected
 
 
 def test_a_new_hash_forgets_an_unfinished_one(core):

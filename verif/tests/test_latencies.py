@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from sabrium_compiler import listing
-from sabrium_compiler._assembler import assemble_text
+from sabrium_compiler._assembler import assemble_in_order
 from sabrium_compiler.isa._description import Cost
 from sabrium_compiler.isa._encoding import decode
 from sabrium_compiler.isa._tables import FEATURES, OPERATIONS
@@ -15,6 +15,7 @@ pytestmark = pytest.mark.each_build
 
 DECLARATIONS = ".literal\n.input given: 2048\n.buffer out: 2048\n.poly a, b, c, d\n.flag f"
 KEM = ".modulus 3329"
+RING = "ring 7681\n.ring 7681, {}"
 SQUEEZING = "hash shake128, given[:32]"
 FEW, MANY = 2, 14
 
@@ -34,6 +35,28 @@ EXACT = [
     ("", "compare out[:256], given[:256], f"),
     ("", "attempt"),
 ]
+SCALARS = ".scalar i, j"
+INDEXED = [
+    *("set.long i, 70000", "set.add i, j, 1", "set.swap i, j", "set.mul i, j, 3", "raise f, i"),
+    *(f"index.source i, {stride}, 1, 0 / attempt" for stride in (0, 15, 16, 4096)),
+    *("supply i / attempt", "load i, given[:4]", "store out[:4], i"),
+    "set.mul i, j, 3 / copy out[:8], given[:8]",
+    "set.mul i, j, 3 / copy out[:256], given[:256]",
+]
+ITEMS = [
+    *(("", f"repack out[:{5 * bits}], {bits}, given[3:][:160], 32") for bits in (3, 32)),
+    ("", "gather out[:64], 16, given[:90], 16, 7"),
+    ("", "gather.reversed out[:64], 8, given[:256], 32"),
+    ("", "filter out[:64], 16, given[:256], 16, 65536, f"),
+    (SQUEEZING, "sample.table out[:64], 16, 16, given[:32]"),
+    (SQUEEZING, "sample.table out[:64], 16, 32, given[:8]"),
+    ("write out[512:][:64], 0x0101", "decode.rice out[:64], 16, out[512:][:64], 7, 2048, f"),
+]
+RINGS = [
+    *((RING.format(256), turn) for turn in ("fill a, 5", "total out[:4], a", "shift.signed b, a, 3")),
+    *((RING.format(128), turn) for turn in ("move b, a", "maximum out[:4], a", "pack out[:208], a, 13")),
+    *((RING.format(64), turn) for turn in ("check a, below=5, flag=f", "unpack a, given[:96], 12")),
+]
 # These hand over between engines or columns, wait for the sponge, or depend on their data.
 CLOSE = [
     *(("", turn) for turn in ("ntt b, a / mul d, c, c", "ntt a / mul a, a, b", "intt a / add a, a, b")),
@@ -52,7 +75,7 @@ CLOSE = [
 
 def program(first, turn, count):
     turns = [turn.format(number).replace("/", "\n") for number in range(count)]
-    return assemble_text("\n".join([DECLARATIONS, first, *turns, "halt"]))
+    return assemble_in_order("\n".join([DECLARATIONS, first, *turns, "halt"]))
 
 
 def estimated_and_measured(core, first, turn):
@@ -71,6 +94,29 @@ def test_an_estimate_is_exact(verilator, first, turn):
     assert estimated == measured
 
 
+@pytest.mark.needs("indexing")
+@pytest.mark.parametrize("turn", INDEXED)
+def test_an_estimate_for_scalars_is_exact(verilator, turn):
+    estimated, measured = estimated_and_measured(verilator, SCALARS, turn)
+    assert estimated == measured
+
+
+@pytest.mark.needs("rings")
+@pytest.mark.needs("items")
+@pytest.mark.parametrize(("first", "turn"), [*ITEMS, *RINGS])
+def test_an_estimate_for_items_or_a_ring_is_exact(verilator, first, turn):
+    estimated, measured = estimated_and_measured(verilator, first, turn)
+    assert estimated == measured
+
+
+@pytest.mark.needs("items")
+@pytest.mark.parametrize("bound", [9000, 12289])
+def test_an_estimate_for_a_sieve_is_within_a_tenth(verilator, bound):
+    turn = f"hash shake128, given[:32], u8={{}} / sample.below out[:112], 14, 16, {bound}"
+    estimated, measured = estimated_and_measured(verilator, "", turn)
+    assert estimated == pytest.approx(measured, rel=0.1)
+
+
 @pytest.mark.parametrize(("first", "turn"), CLOSE)
 def test_an_estimate_is_within_a_tenth(verilator, first, turn):
     estimated, measured = estimated_and_measured(verilator, first, turn)
@@ -78,5 +124,6 @@ def test_an_estimate_is_within_a_tenth(verilator, first, turn):
 
 
 def test_every_kind_of_cost_is_compared():
-    words = [word for case in (*EXACT, *CLOSE) for word in program(*case, 1).words]
+    cases = (*EXACT, *CLOSE, *ITEMS, *((SCALARS, turn) for turn in INDEXED))
+    words = [word for case in cases for word in program(*case, 1).words]
     assert {OPERATIONS[decode(word, FEATURES).mnemonic].cost for word in words} == set(Cost)

@@ -3,12 +3,12 @@
 import pytest
 
 import sabrium
-from verif import corners, kat, pqclean
+from verif import corners, kat, pqclean, recorded
 from verif.operations import REFUSED
-from verif.random_cases import random_case
+from verif.random_cases import damages_of, random_case
 
 
-@pytest.mark.parametrize("scheme", pqclean.SCHEMES)
+@pytest.mark.parametrize("scheme", kat.DIGESTS)
 def test_known_answers(scheme):
     assert kat.digest(scheme, pqclean.perform) == kat.DIGESTS[scheme]
 
@@ -67,3 +67,13 @@ def test_random_decapsulations_both_accept_and_reject(scheme):
         return pqclean.perform(scheme, "decaps", other_z) != case.expected
 
     assert {is_rejected(random_case(scheme, "decaps", seed=0, number=number)) for number in range(20)} == {False, True}
+
+
+@pytest.mark.parametrize(("scheme", "valid"), [("falcon-512", {0, 2, 7, 11}), ("slh-dsa-shake-128f", {0, 6})])
+def test_only_intact_and_rightly_padded_signatures_are_valid(scheme, valid):
+    numbers = range(len(damages_of(scheme, "verify")))
+    assert {number for number in numbers if random_case(scheme, "verify", 0, number).expected["valid"]} == valid
+
+
+def test_the_benchmarks_recorded_signatures_are_current():
+    assert recorded.TABLE.read_text() == recorded.text(), "run `python -m verif.recorded`"

@@ -6,7 +6,7 @@ import pytest
 import z3
 
 from sabrium_compiler import Target
-from verif.proofs import butterfly, exhaustion, integers, lanes
+from verif.proofs import barrett, butterfly, exhaustion, integers, lanes
 from verif.proofs.catalogue import BY_INTEGERS, BY_SAT, proofs, proofs_of
 from verif.proofs.claims import Lemma, decide
 from verif.proofs.design import GENERATED, Design, Fault, ProofError, Verdict, verilog
@@ -33,8 +33,9 @@ def test_the_integer_lemmas_hold_and_their_controls_fail(build):
 @pytest.mark.each_build
 def test_each_primes_quotient_is_estimated_closely_enough(build):
     design = Design.of(build)
-    assert decide(integers.remainder(design)) == (Verdict.PROVED, "")
-    assert decide(integers.remainder(design, faulty=True))[0] == Verdict.REFUTED
+    remainder = barrett.remainder if design.has_rings else integers.remainder
+    assert decide(remainder(design)) == (Verdict.PROVED, "")
+    assert decide(remainder(design, faulty=True))[0] == Verdict.REFUTED
 
 
 def test_a_prime_of_another_form_has_no_proof():

@@ -6,9 +6,9 @@ import pytest
 from trial import KEM_Q, SINGLE, Q, Trial, has_modulus
 
 from sabrium_compiler import isa
-from sabrium_compiler._assembler import assemble_text
+from sabrium_compiler._assembler import assemble_in_order
 from sabrium_compiler.isa._description import Control, Engine
-from sabrium_compiler.isa._tables import OPERATIONS
+from sabrium_compiler.isa._tables import BASE, OPERATIONS
 from verif.random_programs.statements import Places, Statements
 
 # A slot keeps its modulus throughout, whichever branches are taken. The two moduli share banks.
@@ -31,7 +31,7 @@ class RandomProgram(Trial):
         places = [(q, slot) for q in slots for slot in slots[q]]
         self.arena = self.space("the shared bytes", ARENA_BYTES)
         names = {q: [f"p[{slot}]" for slot in slots[q]] for q in slots}
-        self.statements = Statements(self.random, Places(names, FLAGS, "n", self.apart))
+        self.statements = Statements(self.random, Places(names, FLAGS, ["n"], self.apart))
         for self.q, slot in places:
             self.load(slot, self.polynomial())
         for _ in range(STEPS):
@@ -46,10 +46,12 @@ class RandomProgram(Trial):
 
     def assemble(self, lines):
         declarations = [f".buffer before: {self.arena}", f".buffer arena: {ARENA_BYTES}", ".poly p[64]", ".scalar n"]
-        self.words += assemble_text("\n".join([".literal", *declarations, f".flag {', '.join(FLAGS)}", *lines])).words
+        self.words += assemble_in_order(
+            "\n".join([".literal", *declarations, f".flag {', '.join(FLAGS)}", *lines])
+        ).words
 
     def step(self):
-        self.q = self.statements.q = self.random.choice(list(self.slots))
+        self.q = self.statements.modulus = self.random.choice(list(self.slots))
         operation = self.statements.any_operation(self.random.choice([Engine.STREAM, Engine.ARITHMETIC]))
         return [f".modulus {self.q}", *self.statements.lines(operation)]
 
@@ -91,7 +93,7 @@ def test_the_programs_use_every_instruction_of_the_engines_under_each_of_its_mod
         (mnemonic, code)
         for mnemonic, operation in OPERATIONS.items()
         for code, name in enumerate(isa.MODULI)
-        if has_modulus(mnemonic) and name in operation.under
+        if has_modulus(mnemonic) and name in operation.under and operation.feature.name in BASE
     }
 
 

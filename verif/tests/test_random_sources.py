@@ -5,12 +5,12 @@ import shlex
 import pytest
 
 from sabrium_compiler import Target, isa, model
-from sabrium_compiler._assembler import assemble_text
 from sabrium_compiler._optimiser import driver
-from sabrium_compiler.isa._tables import MODULI_BY_CODE, OPERATIONS
+from sabrium_compiler.isa._description import RING
+from sabrium_compiler.isa._tables import MODULI_BY_CODE, OPERATIONS, ROLES
 from sabrium_compiler.model._ring import Ring
 from verif.random_programs.__main__ import main
-from verif.random_programs.comparison import Case, judge
+from verif.random_programs.comparison import Case, judge, literal
 
 
 @pytest.mark.parametrize("number", [pytest.param(n, marks=[pytest.mark.each_build] * (n < 3)) for n in range(12)])
@@ -22,21 +22,47 @@ def test_a_program_means_the_same_scheduled_or_not_with_dual_issue_on_or_off(ver
 
 
 def executed(case):
-    image, addresses = assemble_text(f".literal\n{case.source()}"), []
+    image, addresses = literal(case), []
     model.run(image, case.inputs(), watcher=lambda _, address: addresses.append(address))
     return [isa.decode(image.words[address], image.features) for address in addresses]
 
 
+def has(target, operation, modulus):
+    needers = [operation, *(each for each in MODULI_BY_CODE if each.name == modulus)]
+    needers += [ROLES["ring_change"]] * (modulus == RING)
+    return all(each.feature.name in target.features for each in needers)
+
+
+def modulus_of(decoded):
+    if "modulus" not in decoded.fields:
+        return None
+    return RING if decoded.fields["ring"] else MODULI_BY_CODE[decoded.fields["modulus"]].name
+
+
+def traits(decoded):
+    fields = decoded.fields
+    return {(decoded.mnemonic, modulus_of(decoded)), *((name, fields.get(name)) for name in ("ring", "page", "hash"))}
+
+
 def test_the_programs_run_every_instruction_under_each_modulus_and_crowd_the_banks():
-    targets = {target.features: target for target in Target.all().values()}.values()
-    cases = [Case(0, number, target=target) for target in targets for number in range(45)]
-    decoded = [each for case in cases for each in executed(case)]
-    assert {(each.mnemonic, each.fields.get("modulus")) for each in decoded} == {
-        (mnemonic, code)
-        for mnemonic, operation in OPERATIONS.items()
-        for code in [each.code for each in MODULI_BY_CODE if each.name in operation.under] or [None]
-        if not operation.reads_message
-    }
+    decoded, seen = [], set()
+    for target in {target.features: target for target in Target.all().values()}.values():
+        wanted = {
+            (mnemonic, name)
+            for mnemonic, operation in OPERATIONS.items()
+            for name in operation.under or [None]
+            if has(target, operation, name) and not operation.reads_message
+        }
+        wanted |= {("hash", code) for code, name in enumerate(isa.ENUMS["HashFunction"]) if "shake" in name}
+        if "rings" in target.features:
+            wanted |= {*(("ring", span) for span in range(4)), *(("page", page) for page in range(8))}
+        for number in range(90):
+            if wanted <= seen:
+                break
+            run = executed(Case(0, number, target=target))
+            decoded += run
+            seen.update(*map(traits, run))
+        assert wanted - seen == set()
     pairs = [(each.fields["a"], each.fields["b"]) for each in decoded if each.mnemonic in ("mul", "mac", "msub")]
     assert sum(a != b and (a - b) % isa.MACHINE.banks == 0 for a, b in pairs) > len(pairs) / 8
 

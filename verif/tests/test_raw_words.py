@@ -9,6 +9,7 @@ from trial import SINGLE, Trial
 import sabrium
 from sabrium_compiler import Image, ImageError, isa, model
 from sabrium_compiler.isa._description import WORD_BITS
+from sabrium_compiler.isa._encoding import reciprocal
 from sabrium_compiler.isa._tables import MODULI_BY_CODE, OPERATIONS
 
 pytestmark = pytest.mark.long_on_bluesim
@@ -17,6 +18,8 @@ HALT = isa.encode("halt")
 SLOTS = (0, 1, 2, 9)
 ROOM = 2048  # bytes at which most operands aim
 PROGRAMS = 60  # for each seed
+# Random bytes are no Rice code, and the model does not say what a failed decoding leaves.
+DRAWN = [operation for name, operation in OPERATIONS.items() if name != "decode.rice"]
 
 
 def ending(core, image):
@@ -88,25 +91,48 @@ def random_field(random, field, operation):
     return random.choice([0, random.randrange(min(field.most, 13) + 1), random.randrange(min(field.most, 300) + 1)])
 
 
-def random_word(random, modulus):
-    operation = random.choice(list(OPERATIONS.values()))
+def tamed(random, operation, fields):
+    """Outside `base`, few words have a result unless their idle fields are zero and their lengths are whole."""
+    own = {name for operand in operation.operands for name in operand.fields}
+    own |= {"combine"} if "a" in own else set()
+    own |= {"length", "count"} if own & {"source", "target"} else set()
+    values = {field.name: value * (field.name in own) for field, value in fields.items()} | dict(operation.implies)
+    if "store" in values:
+        values["store"] = int("D" in operation.accesses)
+    if "count" in values:
+        values |= {"count": 64, "in_bits": random.choice([8, 16]), "out_bits": random.randrange(1, 33)}
+        values |= {"source": values["source"] & -8, "length": 8 * values["in_bits"] * ("source" in own)}
+        values["constant"] = random.randrange(1, 64) * ("constant" in own)
+    elif "scalar" in own and "length" in values:
+        values["length"] = random.randrange(1, 5)
+    return {field: values[field.name] for field in fields}
+
+
+def random_word(random, modulus, features):
+    lacking = random.random() < 0.05
+    operation = random.choice([each for each in DRAWN if lacking or each.feature.name in features])
     fields = {field: random_field(random, field, operation) for field in operation.format.fields}
+    if operation.feature.version > 1 and random.random() < 0.9:
+        fields = tamed(random, operation, fields)
     fields |= {field: modulus.code for field in fields if field.name == "modulus" and random.random() < 0.95}
     word = operation.opcode | sum(value << field.offset for field, value in fields.items())
     return word ^ (random.random() < 0.03) << random.randrange(WORD_BITS)
 
 
-def random_trial(seed, moduli):
+def random_trial(seed, target):
     trial = Trial(seed)
-    modulus = trial.random.choice(moduli)
+    modulus = trial.random.choice([each for each in MODULI_BY_CODE if each.q in target.moduli])
     trial.q, trial.message = modulus.q, trial.random.randbytes(trial.random.randrange(12))
     trial.space("the operands", ROOM)
     for slot in SLOTS:
         trial.load(slot, trial.polynomial())
+    if "rings" in target.features:
+        q = trial.random.choice([trial.q, 2**23, 2**24 - 3])
+        trial.emit("ring", constant=q, factor=reciprocal(q))
     trial.emit("set", scalar=1, value=2)
     trial.emit("check", a=0, combine=SINGLE, constant=1, flag=1)
     trial.emit(trial.random.choice(["hash", "hash", "begin"]), hash=trial.random.choice([2, 3]))
-    raw = [random_word(trial.random, modulus) for _ in range(trial.random.randrange(1, 4))]
+    raw = [random_word(trial.random, modulus, target.features) for _ in range(trial.random.randrange(1, 4))]
     trial.words += [*raw, *[isa.encode("attempt")] * 3]
     for slot in SLOTS:
         trial.show_slot(slot)
@@ -119,7 +145,7 @@ def random_trial(seed, moduli):
 
 def compare(core, seed):
     """Whether the model defines the run. If so, the core must agree with it."""
-    trial = random_trial(seed, [each for each in MODULI_BY_CODE if each.q in core.target.moduli])
+    trial = random_trial(seed, core.target)
     try:
         trial.check(core)
     except model.UndefinedError:

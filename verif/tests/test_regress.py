@@ -67,3 +67,22 @@ def test_an_unknown_back_end_is_an_error(capsys):
 def test_the_model_passes_without_cycles(capsys):
     assert regress.main(["--backend", "model", "--scheme", "lightsaber", "--cases", "1", "--jobs", "1"]) == 0
     assert "cycles" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cases"),
+    [
+        ("--scheme newhope-512 --cases 6", 18),
+        ("--scheme falcon-512", 18),
+        ("--scheme frodokem-640-shake --operation encaps --cases 1", 1),
+        ("--scheme slh-dsa-shake-128f --operation verify", 4),
+    ],
+)
+def test_the_agile_builds_schemes_pass_on_the_model(capsys, arguments, cases):
+    assert regress.main(["--backend", "model", "--build", "agile", "--jobs", "1", *arguments.split()]) == 0
+    assert f"{cases} of {cases} cases equal" in capsys.readouterr().out
+
+
+def test_a_scheme_that_the_build_lacks_is_an_error(capsys):
+    assert regress.main(["--backend", "model", "--scheme", "falcon-512"]) == 2
+    assert "use the agile build" in capsys.readouterr().err

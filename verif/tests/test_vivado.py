@@ -157,7 +157,7 @@ def test_a_build_is_whatever_has_a_list_of_files(station):
         (["bitstream"], "vivado", "vivado is not on the PATH"),
         (["synthesis"], "vivado", "vivado is not on the PATH"),
         (["bitstream"], "bootgen", "bootgen is not on the PATH"),
-        (["bitstream", "../.."], "dtc", "no build named '../..'; choose from compact"),
+        (["bitstream", "../.."], "dtc", "no build named '../..'; choose from agile compact"),
         (["implement"], "dtc", "usage:"),
     ],
 )

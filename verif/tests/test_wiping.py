@@ -15,6 +15,7 @@ from verif.operations import OPERATIONS, on_core
 from verif.random_cases import random_case
 
 EVERY_UNIT = assemble(Path(__file__).with_name("every_unit.sasm"))
+EVERY_AGILE_UNIT = assemble(Path(__file__).with_name("every_agile_unit.sasm"), target="agile")
 
 
 @pytest.fixture
@@ -92,13 +93,31 @@ def test_only_wipe_work_spares_programs_and_a_kept_key(pair, wipe, spares):
     assert first.read_bytes(0, 32) == (key[:24] + bytes(8) if spares else bytes(32))
 
 
-def assert_fault_leaves_nothing(first, second, code):
+@pytest.mark.needs("indexing")
+@pytest.mark.parametrize("keep", [0x4000, 0x1_2348, 0x1_FFF8, 0x2_0000])
+def test_keep_reaches_every_page(build, keep):
+    with closing(BareCore(build)) as core:
+        core.settle()
+        words = [(address, address < keep) for address in (0, keep - 8, keep, keep + 256, 0x1_FFF8) if address < 2**17]
+        for address, _ in words:
+            core.write("PAGE", address // 0x4000)
+            core.write_bytes(address % 0x4000, b"survivor")
+        core.write("KEEP", keep)
+        core.command("WIPE_WORK")
+        core.settle()
+        assert (core.read("KEEP"), core.read("PAGE")) == (keep, 7)
+        for address, is_kept in words:
+            core.write("PAGE", address // 0x4000)
+            assert core.read_bytes(address % 0x4000, 8) == (b"survivor" if is_kept else bytes(8))
+
+
+def assert_fault_leaves_nothing(first, second, code, image=EVERY_UNIT):
     assert first.settle() == second.settle() == {"DONE", "FAULT"}
     faults = {core.read("FAULT") for core in (first, second)}
     assert {fault & MAP["FAULT_CODE_MASK"] for fault in faults} == {MAP[f"FAULT_CODE_{code}"]}
     if len(faults) > 1:  # a sampler's time has put them at different instructions; only a new run clears FAULT
         for core in (first, second):
-            core.write("ENTRY", len(EVERY_UNIT.words) - 1)
+            core.write("ENTRY", len(image.words) - 1)
             core.command("START")
             core.settle()
             core.write("ENTRY", 0)
@@ -120,6 +139,25 @@ def test_a_fault_in_any_cycle_wipes_without_the_hosts_help(loaded_pair, stride):
         assert_fault_leaves_nothing(first, second, "CYCLE_LIMIT")
     first.write("CYCLE_LIMIT", 0)
     run_and_check(first)
+
+
+@pytest.mark.needs("rings")
+@pytest.mark.needs("items")
+def test_a_fault_in_any_cycle_wipes_what_instruction_set_2_adds(pair, stride):
+    def start(limit):
+        for seed, core in enumerate(pair):
+            core.write("CYCLE_LIMIT", limit)
+            core.start(EVERY_AGILE_UNIT, {"key": Random(seed).randbytes(32)})
+
+    for core in pair:
+        core.settle()
+        core.load_program(EVERY_AGILE_UNIT)
+    start(0)
+    assert [core.settle() for core in pair] == 2 * [{"DONE", "PASS"}]
+    cycles = min(core.read("CYCLES") for core in pair)
+    for limit in range(1, cycles - 1, stride):
+        start(limit)
+        assert_fault_leaves_nothing(*pair, "CYCLE_LIMIT", EVERY_AGILE_UNIT)
 
 
 @pytest.mark.each_build

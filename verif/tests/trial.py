@@ -79,6 +79,8 @@ class Trial:
         if has_modulus(mnemonic):
             fields = {"modulus": _MODULI[self.q].code, **fields}
             self._features |= {_MODULI[self.q].feature.name}
+        feature = OPERATIONS[mnemonic].feature
+        self._features |= {feature.name, *feature.needs}
         self.words.append(isa.encode(mnemonic, **fields))
         return len(self.words) - 1
 

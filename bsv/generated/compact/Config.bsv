@@ -8,8 +8,15 @@ import BuildList :: *;
 typedef 4 LaneCount;
 typedef 1 KeccakRounds;
 typedef 23 CoeffBits;
+typedef 16384 ByteCount;
+typedef 16 ScalarBits;
+// 1 or 0, to size what only a feature needs.
+typedef 0 WithIndexing;
+typedef 0 WithRings;
+typedef 0 WithItems;
 
-Bit#(32) features = 'b1;
+Integer isaVersion = 1;
+Bit#(32) features = 'b1001;
 
 typedef enum {Dilithium = 0, Kem = 1} Modulus deriving (Bits, Eq, FShow);
 

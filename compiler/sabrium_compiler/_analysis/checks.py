@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._program import Instruction, Program
+from .._room import largest
+from ..isa._encoding import sponge_bytes
 from ..isa._tables import ENUMS, MACHINE
 from .flow import Flow, Visit, bits, live_beside_results, polynomial_masks
+from .rings import check_rings
 from .secrecy.check import check_constant_time
+from .sharing import check_sharing
 from .unwritten import check_bytes_written
 
 _WORD_BYTES = 8
@@ -26,6 +30,8 @@ def check_paths(program: Program, flow: Flow) -> None:
     """Takes the program before renaming, whose time grows with the number of names that are live."""
     _check_written_before_read(program, flow)
     _check_sponge_order(program, flow)
+    check_sharing(program, flow)
+    check_rings(program.instructions, flow)
     check_constant_time(program, flow)
     check_bytes_written(program, flow)
     _check_slots_suffice(program.instructions)
@@ -50,10 +56,15 @@ def _check_written_before_read(program: Program, flow: Flow) -> None:
 
 
 def _check_slots_suffice(instructions: Sequence[Instruction]) -> None:
-    crowded = [index for index, _, others in live_beside_results(instructions) if others.bit_count() >= MACHINE.slots]
+    crowded = [
+        (index, live) for index, _, live in live_beside_results(instructions) if live.bit_count() >= MACHINE.slots
+    ]
     if crowded:
-        cause = f"polynomial slots are exhausted: all {MACHINE.slots} hold values that are read later"
-        raise instructions[min(crowded)].error(cause)
+        index, live = min(crowded)
+        names = {i.sources[field]: mention.name for i in instructions for field, mention in i.source_mentions.items()}
+        taken = largest((f"'{names[polynomial].partition('[')[0]}'", 1) for polynomial in bits(live))
+        cause = f"polynomial slots are exhausted: all {MACHINE.slots} hold values that are read later: {taken}"
+        raise instructions[index].error(cause)
 
 
 def _check_sponge_order(program: Program, flow: Flow) -> None:
@@ -77,13 +88,13 @@ def _after(instruction: Instruction, sponge: _Sponge) -> _Sponge:
     if needs not in ("any", state):
         cause = f"the sponge can be {state} here, but {instruction.mnemonic} needs it {needs}: {_ADVICE[needs]}"
         raise instruction.error(cause)
-    if squeezed % _WORD_BYTES and fields.get("sponge"):
+    if squeezed % _WORD_BYTES and (fields.get("sponge") or instruction.operation.whole_words):
         cause = f"{instruction.mnemonic} needs the sponge at a multiple of 8 bytes, and it may not be here"
         raise instruction.error(cause)
     if needs == "any":
         return _Sponge(leaves, _DIGEST_BYTES.get(ENUMS["HashFunction"][fields["hash"]]))
     if needs == "squeezing":
-        squeezed += fields.get("length", 0) + fields.get("in_bits", 0) * MACHINE.coefficients // 8
+        squeezed += sponge_bytes(fields)
     if digest is None:
         return _Sponge(leaves, None, squeezed % _WORD_BYTES)
     if squeezed > digest or leaves == "closed":

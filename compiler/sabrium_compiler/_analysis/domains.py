@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from .._program import Instruction
-from ..isa._tables import MODULI_BY_CODE
 
 _NAMES = {"ntt": "NTT", "normal": "normal"}
 
@@ -15,21 +14,19 @@ _NAMES = {"ntt": "NTT", "normal": "normal"}
 _Origins = defaultdict[int, dict[str, Instruction]]
 
 
-def _q(instruction: Instruction) -> int:
-    return MODULI_BY_CODE[instruction.fields["modulus"]].q
-
-
 def check_moduli(instructions: Sequence[Instruction]) -> None:
-    writers: defaultdict[int, dict[int, Instruction]] = defaultdict(dict)
+    writers: defaultdict[int, dict[tuple[int, bool], Instruction]] = defaultdict(dict)
     for instruction in instructions:
         if instruction.result is not None and not instruction.operation.fits_any_modulus:
-            writers[instruction.result].setdefault(_q(instruction), instruction)
+            writers[instruction.result].setdefault(
+                (instruction.q, instruction.operation.fits_larger_modulus), instruction
+            )
     for instruction in instructions:
         for field, value in instruction.sources.items():
-            for q, writer in writers[value].items():
-                if q != _q(instruction):
+            for (q, fits_larger), writer in writers[value].items():
+                if q > instruction.q if fits_larger else q != instruction.q:
                     name, location = instruction.source_mentions[field]
-                    cause = f"'{name}' is modulo {q} ({_from(writer)}), but the modulus here is {_q(instruction)}"
+                    cause = f"'{name}' is modulo {q} ({_from(writer)}), but the modulus here is {instruction.q}"
                     raise instruction.error(cause, location)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._image import Direction
 from .._program import Instruction, Program
 from ..isa._description import Access
-from .cells import cells
+from .cells import FIRST_BYTE, cells
 from .flow import Flow, Visit, bits
 
 
@@ -14,13 +14,17 @@ def check_bytes_written(program: Program, flow: Flow) -> None:
     writes = [sum(map(cells, _bytes_of(i, Access.WRITES, Access.UPDATES))) for i in program.instructions]
     inputs = [buffer for buffer in program.buffers if buffer.direction is Direction.INPUT]
     given = sum(cells(range(buffer.address, buffer.address + buffer.length)) for buffer in inputs)
+    if constants := program.constants:
+        given |= cells(range(constants.address, constants.address + len(constants.data)))
     for visit, written in _written_on_entry(flow, writes, given).items():
         for index in visit.block:
             instruction = program.instructions[index]
             for addresses in _bytes_of(instruction, Access.READS):
-                if missing := cells(addresses) & ~written:
+                missing = cells(addresses) & ~written
+                # An index may never choose the bytes that are unwritten.
+                if missing == cells(addresses) if instruction.indices else missing:
                     name, location = instruction.mentions[addresses]
-                    first = next(bits(missing)) - addresses.start
+                    first = next(bits(missing)) - FIRST_BYTE - addresses.start
                     what = f"'{name}'" if missing == cells(addresses) else f"byte {first} of '{name}'"
                     raise instruction.error(
                         f"{what} is read before it is written; for zeros, `write` 0 first", location

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from .._errors import INCLUDED, AssemblyWarning
 from .._program import ByteField, Instruction, Program
 from ..isa._description import Control
-from .cells import cells
+from .cells import FIRST_BYTE, cells
 from .flow import Flow, bits
 from .paths import follow, written_by
 
@@ -69,6 +69,6 @@ def _unwritten_outputs(
         if missing != cells(field.addresses):
             start = next(bits(missing))
             length = next(bits(~(missing >> start)))
-            start -= field.addresses.start
+            start -= FIRST_BYTE + field.addresses.start
             what = f"part [{start}:{start + length}] of {what}"
         yield AssemblyWarning(field.location, f"{what} {how}, so the host reads zeros")

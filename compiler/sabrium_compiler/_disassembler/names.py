@@ -7,12 +7,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._image import Buffer, Direction
+from .._image import Buffer, Constants, Direction
 from .._language import limits
 from .._language.storage import aligned
 from ..isa._tables import MACHINE
 
-_MADE_UP = r"p|work\d+|[fsL]\d+"
+_MADE_UP = r"p|constants|work\d+|[cfsL]\d+"
+_BYTES_PER_LINE = 48
+_LINES_JOINED = 256
 _MOST_DECLARATIONS = limits.SOURCE_BYTES // len(".input a:0\n")
 
 
@@ -41,7 +43,7 @@ def is_declarable(buffers: Sequence[Buffer]) -> bool:
 class Names:
     """Inputs and outputs keep their names. Made-up names get underscores in front until none of those clashes."""
 
-    def __init__(self, buffers: Sequence[Buffer]) -> None:
+    def __init__(self, buffers: Sequence[Buffer], memory: int, constants: Constants | None) -> None:
         self._prefix = ""
         while any(re.fullmatch(f"{self._prefix}({_MADE_UP})", buffer.name) for buffer in buffers):
             self._prefix += "_"
@@ -51,7 +53,9 @@ class Names:
             self._work_up_to(buffer.address)
             directive = f".{buffer.direction.name.lower()}{' secret' * buffer.secret}"
             self._declare(directive, _Area(buffer.name, buffer.address, buffer.length))
-        self._work_up_to(MACHINE.bytes)
+        self._work_up_to(constants.address if constants else memory)
+        if constants:
+            self._store(constants)
         self.declarations += [
             f".poly {self._prefix}p[{MACHINE.slots}]",
             f".flag {', '.join(map(self.flag, range(MACHINE.flags)))}",
@@ -61,6 +65,18 @@ class Names:
     def _declare(self, directive: str, area: _Area) -> None:
         self._areas.append(area)
         self.declarations.append(f"{directive} {area.name}: {area.length}")
+
+    def _store(self, constants: Constants) -> None:
+        name, data = f"{self._prefix}constants", constants.data
+        terms = [f'hex("{data[at : at + _BYTES_PER_LINE].hex()}")' for at in range(0, len(data), _BYTES_PER_LINE)]
+        lines: list[str] = []
+        while len(terms) > 1:
+            named = [f"{self._prefix}c{number}" for number, _ in enumerate(terms, len(lines))]
+            lines += [f".const {each} = {term}" for each, term in zip(named, terms, strict=True)]
+            groups = (named[at : at + _LINES_JOINED] for at in range(0, len(named), _LINES_JOINED))
+            terms = [f"bytes({', '.join(group)})" for group in groups]
+        self.declarations += [*lines, f".const {name} = stored({terms[0]})"]
+        self._areas.append(_Area(name, constants.address, len(data)))
 
     def _work_up_to(self, address: int) -> None:
         free = aligned(self._areas[-1].address + self._areas[-1].length) if self._areas else 0

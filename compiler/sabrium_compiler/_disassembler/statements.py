@@ -27,13 +27,15 @@ def statement(instruction: Decoded, address: int, names: Names, reasons: Sequenc
 
 
 def _is_given(operand: Operand, fields: Mapping[str, int]) -> bool:
+    if operand.kind == "table":
+        return bool(fields["ring"])
     if operand.default:
         return fields[operand.fields[0]] != fields["d"]
     if operand.name in ("BOUND", "FLAG"):
         return fields["constant"] != 0
     if operand.name in ("U8", "U16"):
         return operand.name == f"U{8 * fields['suffix']}"
-    return bool(addresses(operand, fields))
+    return bool(fields[operand.fields[0]] if operand.kind == "integer" else addresses(operand, fields))
 
 
 def _operand(operand: Operand, instruction: Decoded, address: int, names: Names, reasons: Sequence[str]) -> str:

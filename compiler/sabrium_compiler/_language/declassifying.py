@@ -10,7 +10,7 @@ from .expressions import Evaluator
 from .lines import FORMS
 from .storage import Storage
 from .syntax import Expression, Statement
-from .values import Bytes, Flag, Polynomial, Scope, Sponge, Timing, Value, mismatch
+from .values import Bytes, Flag, Polynomial, PolynomialArray, Scalar, Scope, Sponge, Timing, Value, mismatch
 
 
 class Declassifier:
@@ -42,17 +42,27 @@ class Declassifier:
                 cause = f"a program has at most {limits.DECLASSIFICATIONS:,} declassifications"
                 raise AssemblyError(subject.location, cause)
             value = self._evaluator.value(subject, scope)
-            name, place = self._subject(value, subject)
-            declassification = Declassification(index, place, Mention(name, subject.location), source)
-            self._declassifications.append(declassification)
+            for name, place in self._subjects(value, subject):
+                declassification = Declassification(index, place, Mention(name, subject.location), source)
+                self._declassifications.append(declassification)
             if isinstance(value, Bytes):
                 self._bytes.append((declassification, value))
             elif place is None:
                 timing = timing or declassification
         return timing
 
+    def _subjects(self, value: Value, node: Expression) -> list[tuple[str, Place | None]]:
+        if isinstance(value, PolynomialArray) and value.is_one_polynomial:
+            slots = range(value.first_serial, value.first_serial + value.dimensions[0])
+            return [self._subject(Polynomial(value.name, serial), node) for serial in slots]
+        return [self._subject(value, node)]
+
     def _subject(self, value: Value, node: Expression) -> tuple[str, Place | None]:
         match value:
+            case Bytes(indices=[_, *_]):
+                raise AssemblyError(node.location, f"'{value.name}' has an index: declassify all that it can reach")
+            case Scalar(is_sum=False):
+                return value.name, Register("scalar", value.number)
             case Bytes():
                 return value.name, range(0)  # until it has an address
             case Polynomial():
@@ -63,7 +73,7 @@ class Declassifier:
                 return "sponge", SPONGE
             case Timing():
                 return "timing", None
-        raise mismatch(value, "bytes, a polynomial, a flag, `sponge` or `timing`", node.location)
+        raise mismatch(value, "bytes, a polynomial, a flag, a scalar, `sponge` or `timing`", node.location)
 
     def finish(self) -> tuple[Declassification, ...]:
         """Call it once the buffers are placed."""

@@ -2,45 +2,107 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from .._errors import AssemblyError, AssemblyWarning, Expansion, Location
 from .._image import SourceLine
 from .._program import Declassification, Instruction, Program
-from ..isa._description import WORD_BITS, Control
-from ..isa._tables import BASE, MACHINE, MODULI_BY_CODE, OPERATIONS
+from .._rings import Ring
+from .._room import program_too_long
+from ..isa._description import WORD_BITS, Control, Modulus
+from ..isa._tables import MACHINE, OPERATIONS, ROLES
+from ..target import Target
+from . import limits
 from .declassifying import Declassifier
 from .expressions import Evaluator
+from .literal_steps import with_literals
 from .lowering import Lowering
+from .moduli import fixed_modulus, program_ring
 from .operands import evaluate_arguments
+from .registers import Registers
+from .ring_steps import Step, step, steps_of, table_loads
 from .storage import Storage
-from .syntax import Statement
-from .values import Scope
+from .syntax import Declaration, Expression, Operand, Statement
+from .values import Flag, Label, Namespace, Scalar, Scope
 
 _STAND_IN = next(operation for operation in OPERATIONS.values() if operation.control is Control.HALTS)
 
 
 class Emitter:
-    def __init__(self, features: Collection[str] = BASE) -> None:
-        self.evaluator = Evaluator(features)
-        self.storage = Storage()
+    def __init__(self, target: Target | None = None) -> None:
+        self.storage = Storage(target)
+        self.evaluator = Evaluator((target or Target.default()).features, self.storage)
         self.declassifier = Declassifier(self.evaluator, self.storage)
         self._lowerings: list[Lowering] = []
         self._warnings: list[AssemblyWarning] = []
         self._words: dict[int, int] = {}
-        self._modulus = MODULI_BY_CODE[0]
         self._checks_domains = True
+        self._registers = Registers()
+        self._runs_once = True  # whether no jump or return can lead to the next instruction
 
     @property
     def address(self) -> int:
         return len(self._lowerings)
 
-    def set_modulus(self, statement: Statement, scope: Scope) -> None:
-        (written,) = statement.expressions
-        q, moduli = self.evaluator.integer(written, scope), {modulus.q: modulus for modulus in MODULI_BY_CODE}
-        if q not in moduli:
-            raise AssemblyError(written.location, f"the modulus must be {' or '.join(map(str, moduli))}, not {q}")
-        self._modulus = moduli[q]
+    def new_label(self) -> Label:
+        self._runs_once = False
+        return Label(self.address, self.declassifier.count)
+
+    @contextmanager
+    def expansion(self) -> Iterator[None]:
+        """Takes back the flags, scalars and buffers that are declared within. A literal program keeps them."""
+        if self.storage.literal:
+            yield
+            return
+        held = self._registers.held
+        self.storage.open_expansion()
+        yield
+        self.storage.close_expansion(self.address)
+        self._registers.give_back(held, self.address)
+
+    @contextmanager
+    def inside(self, namespace: Namespace) -> Iterator[None]:
+        """Works under the namespace's modulus, if it has one, and keeps its directives from what follows."""
+        outer = self.evaluator.modulus, self._checks_domains
+        self.evaluator.modulus = namespace.modulus or self.evaluator.modulus
+        yield
+        self.evaluator.modulus, self._checks_domains = outer
+
+    def declare_register(
+        self, statement: Statement, declaration: Declaration, scope: Scope, expansions: tuple[Expansion, ...]
+    ) -> None:
+        """Declares a flag or a scalar, and clears it if it may not be zero."""
+        kind, name, at = statement.kind.removeprefix("."), declaration.name, declaration.location
+        number, was_used = self._registers.take(kind, declaration, self.address)
+        scope.declare(declaration, Flag(name, number) if kind == "flag" else Scalar(name, number))
+        if was_used or (declaration.fresh and not self._runs_once):
+            named, zero = (Operand(None, Expression(*node, at), at) for node in (("name", name), ("number", "0")))
+            word, operands = ROLES[f"fresh_{kind}"].mnemonic, (named,) if kind == "flag" else (named, zero)
+            self.instruction(Statement("instruction", at, statement.line, word, operands=operands), scope, expansions)
+
+    def set_modulus(self, statement: Statement, scope: Scope) -> Modulus:
+        self.evaluator.modulus = modulus = fixed_modulus(statement, scope, self.evaluator)
+        return modulus
+
+    def set_ring(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> Ring:
+        """Also writes the instructions that make the core hold it, except in a literal program."""
+        at, first = statement.location, self.address
+        self.evaluator.modulus = ring = program_ring(statement, scope, self.evaluator, self.storage.literal)
+        if not self.storage.literal:
+            self.evaluator.step(at, limits.STEPS_PER_RING * ring.slots)
+            self._emit([step("ring_change", at, Q=ring.q), *table_loads(ring, self.storage, at)], statement, expansions)
+            for lowering in self._lowerings[first:]:
+                lowering.instruction.is_implicit = True
+        return ring
+
+    @property
+    def _ring(self) -> Ring | None:
+        return modulus if isinstance(modulus := self.evaluator.modulus, Ring) else None
+
+    @property
+    def ring_slots(self) -> int:
+        return self._ring.slots if self._ring else 1
 
     def set_domains(self, statement: Statement) -> None:
         first, *others = statement.declarations
@@ -49,19 +111,39 @@ class Emitter:
         self._checks_domains = first.name.lower() == "on"
 
     def instruction(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> None:
-        if self.address == MACHINE.program_length:
-            cause = f"program memory is exhausted: it holds {MACHINE.program_length} instructions"
-            raise AssemblyError(statement.location, cause)
         operation = OPERATIONS[statement.word.lower()]
+        self._runs_once &= operation.control is not Control.CALLS
         arguments = evaluate_arguments(operation, statement, scope, self.evaluator)
-        source = SourceLine(statement.location, statement.line.strip(), expansions)
-        instruction = Instruction(operation, source, checks_domains=self._checks_domains)
-        self._lowerings.append(Lowering(instruction, arguments, self.storage, self._modulus))
+        for argument in arguments.values():
+            self.evaluator.charge(argument.value, argument.location)
+        steps: Iterable[Step] = [Step(operation, arguments)]
+        if not self.storage.literal:
+            if operation.prefix:
+                raise AssemblyError(statement.location, f"{operation.mnemonic} is a prefix, and needs .literal")
+            wholes = (whole for written in steps for whole in with_literals(written, self.storage))
+            steps = (part for whole in wholes for part in steps_of(whole, self._ring, self.storage, statement.location))
+        self._emit(steps, statement, expansions)
+
+    def _emit(self, steps: Iterable[Step], statement: Statement, expansions: tuple[Expansion, ...]) -> None:
+        has_domains = self._checks_domains and (self._ring is None or self._ring.root is not None)
+        for each in steps:
+            if self.address == limits.PROGRAMS_COUNTED * MACHINE.program_length:
+                raise program_too_long([lowering.instruction for lowering in self._lowerings], at_least="more than ")
+            source = SourceLine(statement.location, statement.line.strip(), expansions)
+            instruction = Instruction(each.operation, source, checks_domains=has_domains)
+            self._lowerings.append(Lowering(instruction, each, self.storage, self.evaluator.modulus))
+
+    def _drop_unused_twiddles(self) -> None:
+        instructions = [lowering.instruction for lowering in self._lowerings]
+        wanted = {item for each in instructions for item in each.expects.items()}
+        for each in instructions:
+            if each.is_implicit and not each.operation.sets_ring and wanted.isdisjoint(each.provides.items()):
+                each.is_dropped, each.provides = True, {}
 
     def declassify_timing(self, declassification: Declassification) -> None:
         """Covers the variable-time instructions since the directive."""
         for lowering in self._lowerings[declassification.index :]:
-            if lowering.instruction.operation.varies_in_time:
+            if lowering.instruction.varies_in_time:
                 lowering.instruction.timing_declassifications.append(declassification)
 
     def warn(self, warning: AssemblyWarning) -> None:
@@ -84,8 +166,15 @@ class Emitter:
     def finish(self, file: str) -> Program:
         if not self._lowerings:
             raise AssemblyError(Location(file, 1, 1), "the program has no instructions; it needs at least a halt")
+        self._drop_unused_twiddles()
+        kept = [lowering for lowering in self._lowerings if not lowering.instruction.is_dropped]
+        # What `.ring` wrote may yet be dropped, so it counts only once the program is linked.
+        written = [lowering.instruction for lowering in kept if not lowering.instruction.is_implicit]
+        if len(written) > MACHINE.program_length:
+            raise program_too_long(written)
+        constants = self.storage.place_constants({each for lowering in kept for each in lowering.allocations})
         buffers = self.storage.place_buffers()
-        for lowering in self._lowerings:
+        for lowering in kept:
             try:
                 lowering.finish()
             except AssemblyError as error:
@@ -93,4 +182,7 @@ class Emitter:
         instructions = [lowering.instruction for lowering in self._lowerings]
         fields, declassifications = self.storage.fields(), self.declassifier.finish()
         literal, warnings = self.storage.literal, tuple(self._warnings)
-        return Program(instructions, buffers, literal, self._words, fields, declassifications, warnings)
+        tenancies = (*self._registers.tenancies(self.address), *self.storage.tenancies())
+        return Program(
+            instructions, buffers, literal, self._words, fields, declassifications, warnings, tenancies, constants
+        )

@@ -2,32 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from .._errors import IN_MACRO, INCLUDED, AssemblyError, AssemblyWarning, Expansion, Location
+from .._errors import IN_MACRO, INCLUDED, AssemblyError, Expansion, Location
 from .._program import Declassification, Program
+from .._rings import Ring
+from ..isa._description import Modulus
 from ..isa._tables import BASE, OPERATIONS
 from . import limits
+from .declarations import Declarer
 from .emitter import Emitter
 from .includes import neighbouring_file, shipped_file
-from .lowering import resolve_label
+from .labels import or_label, resolve_label
+from .members import find_macro, macro_names
 from .parser import Sources
 from .spelling import suggestion
-from .syntax import Declaration, Expression, Statement
-from .values import Bytes, Label, LabelReference, Macro, Scope, Value
+from .syntax import Expression, Statement
+from .values import Label, LabelReference, Macro, Namespace, Scope, Value
 
 
 class Expander:
-    """Expands one program. A statement of kind `.x` is run by the method `_x`."""
+    """Expands one program. A statement of kind `.x` is run by the method `_x`, or by the Declarer."""
 
     def __init__(self, emitter: Emitter, defines: Mapping[str, int]) -> None:
         self._emitter = emitter
         self._evaluator = emitter.evaluator
         self._storage = emitter.storage
-        self._defines = defines
-        self._defaults: list[str] = []
+        self._declarer = Declarer(emitter)
+        self._program = Namespace("", defines)
+        self._reading = self._program  # the namespace whose file is open
         self._sources = Sources()
         self._open_files: dict[Path, Path] = {}
         self._depth = 0
@@ -40,23 +46,24 @@ class Expander:
         self._open_files[identity] = path
         return self.expand(statements, str(path))
 
+    def expand_text(self, text: str, name: str) -> Program:
+        return self.expand(self._sources.load_text(text, name), name)
+
     def expand(self, statements: list[Statement], file: str) -> Program:
         whole_file = Location(file, 0, 0)
-        for name, value in self._defines.items():
+        for name, value in self._program.parameters.items():
             if not isinstance(value, int) or value.bit_length() > limits.INTEGER_BITS:
                 raise AssemblyError(whole_file, f"'{name}' must be an integer of at most {limits.INTEGER_BITS} bits")
         self._storage.literal = bool(statements) and statements[0].kind == ".literal"
         try:
-            self._block(statements[self._storage.literal :], Scope.of_program(), whole_file)
+            self._block(statements[self._storage.literal :], self._program.scope, whole_file)
             for reference, expansions in self._label_arguments:
                 self._expansions = expansions
                 resolve_label(reference)
         except AssemblyError as error:
-            raise AssemblyError(error.location, error.cause, self._expansions) from None
-        for name in self._defines:
-            if name not in self._defaults:
-                close = suggestion(name, self._defaults)
-                raise AssemblyError(whole_file, f"the program has no .default '{name}'{close}")
+            raise AssemblyError(error.location, error.cause, error.expansions or self._expansions) from None
+        for name in self._program.parameters:
+            _require_default(self._program, name, "the program", whole_file)
         return replace(self._emitter.finish(file), files=self._sources.files)
 
     def _block(self, statements: list[Statement], scope: Scope, location: Location, description: str = "") -> None:
@@ -72,7 +79,7 @@ class Expander:
             self._evaluator.step(statement.location, 1 + len(statement.declarations))
             if timing and statement.kind not in ("instruction", "label"):
                 break
-            opened = getattr(self, f"_{statement.kind.removeprefix('.')}")(statement, scope)
+            opened = self._run(statement, scope)
             if timing and statement.kind == "instruction":
                 self._emitter.declassify_timing(timing)
                 timing = None
@@ -85,6 +92,14 @@ class Expander:
         self._depth -= 1
         self._expansions = outer
 
+    def _run(self, statement: Statement, scope: Scope) -> Declassification | None:
+        name = statement.kind.removeprefix(".")
+        if statement.kind in Declarer.KINDS:
+            getattr(self._declarer, name)(statement, scope, self._expansions)
+            return None
+        opened: Declassification | None = getattr(self, f"_{name}")(statement, scope)
+        return opened
+
     def _include(self, statement: Statement, scope: Scope) -> None:
         written = statement.expressions[0]
         if written.kind == "shipped":
@@ -96,15 +111,35 @@ class Expander:
         if identity in self._open_files:
             cycle = [*list(self._open_files.values())[list(self._open_files).index(identity) :], path]
             raise AssemblyError(written.location, f"include cycle: {' -> '.join(file.name for file in cycle)}")
-        # Passing over the file instead would silently drop its instructions, or its .modulus.
-        if first := scope.declaring_files.get(identity):
+        self._open_files[identity] = path
+        if statement.declarations:
+            self._include_as(statement, statements, scope, path)
+        elif first := scope.declaring_files.get(identity):
+            # Passing over the file instead would silently drop its instructions, or its .modulus.
             cause = f"{path.name} is included twice, first at {first}, and would declare its names again"
             raise AssemblyError(written.location, cause)
-        self._open_files[identity], names = path, scope.name_count
-        self._block(statements, scope, statement.location, INCLUDED)
+        else:
+            names = scope.name_count
+            self._block(statements, scope, statement.location, INCLUDED)
+            if scope.name_count > names:
+                scope.declaring_files[identity] = statement.location
         del self._open_files[identity]
-        if scope.name_count > names:
-            scope.declaring_files[identity] = statement.location
+
+    def _include_as(self, statement: Statement, statements: list[Statement], scope: Scope, path: Path) -> None:
+        parameters: dict[str, int] = {}
+        for operand in statement.operands:
+            if operand.keyword in parameters:
+                raise AssemblyError(operand.location, f"'{operand.keyword}=' is given twice")
+            parameters[str(operand.keyword)] = self._evaluator.integer(operand.value, scope)
+        (declaration,) = statement.declarations
+        namespace = Namespace(declaration.name, parameters)
+        scope.declare(declaration, namespace)
+        outer, self._reading = self._reading, namespace
+        with self._emitter.inside(namespace):
+            self._block(statements, namespace.scope, statement.location, INCLUDED)
+        self._reading = outer
+        for operand in statement.operands:
+            _require_default(namespace, str(operand.keyword), path.name, operand.location)
 
     def _const(self, statement: Statement, scope: Scope) -> None:
         scope.declare(statement.declarations[0], self._evaluator.value(statement.expressions[0], scope))
@@ -115,8 +150,8 @@ class Expander:
         if isinstance(scope.find(declaration.name), int):
             return
         value = self._evaluator.integer(statement.expressions[0], scope)
-        scope.declare(declaration, int(self._defines.get(declaration.name, value)))
-        self._defaults.append(declaration.name)
+        scope.declare(declaration, int(scope.namespace.parameters.get(declaration.name, value)))
+        scope.namespace.defaults.append(declaration.name)
 
     def _assert(self, statement: Statement, scope: Scope) -> None:
         condition, message = statement.expressions
@@ -124,18 +159,16 @@ class Expander:
         if not holds:
             raise AssemblyError(statement.location, cause)
 
-    def _chosen(self, statement: Statement, scope: Scope) -> list[Statement]:
-        return statement.body if self._evaluator.integer(statement.expressions[0], scope) else statement.otherwise
-
     def _if(self, statement: Statement, scope: Scope) -> None:
-        self._block(self._chosen(statement, scope), scope, statement.location)
+        self._block(self._evaluator.branch(statement, scope), scope, statement.location)
 
     def _for(self, statement: Statement, scope: Scope) -> None:
         (counter,) = statement.declarations
         for value in range(*(self._evaluator.integer(bound, scope) for bound in statement.expressions)):
             inner = Scope(scope)
             inner.declare(counter, value)
-            self._block(statement.body, inner, statement.location, f"in the loop, with {counter.name} = {value}")
+            with self._emitter.expansion():
+                self._block(statement.body, inner, statement.location, f"in the loop, with {counter.name} = {value}")
 
     def _macro(self, statement: Statement, scope: Scope) -> None:
         name = statement.word
@@ -148,7 +181,14 @@ class Expander:
         scope.macros[name] = Macro(statement, scope)
 
     def _modulus(self, statement: Statement, scope: Scope) -> None:
-        self._emitter.set_modulus(statement, scope)
+        self._keep(self._emitter.set_modulus(statement, scope), scope)
+
+    def _ring(self, statement: Statement, scope: Scope) -> None:
+        self._keep(self._emitter.set_ring(statement, scope, self._expansions), scope)
+
+    def _keep(self, modulus: Modulus | Ring, scope: Scope) -> None:
+        if scope.namespace is self._reading:
+            self._reading.modulus = modulus
 
     def _domains(self, statement: Statement, _: Scope) -> None:
         self._emitter.set_domains(statement)
@@ -164,78 +204,16 @@ class Expander:
         self._emitter.word(statement, scope, self._expansions)
 
     def _label(self, statement: Statement, scope: Scope) -> None:
-        scope.declare(statement.declarations[0], Label(self._emitter.address, self._emitter.declassifier.count))
-
-    def _counts(self, nodes: tuple[Expression, ...], scope: Scope) -> tuple[int, ...]:
-        counts = tuple(self._evaluator.integer(node, scope) for node in nodes)
-        for value, node in zip(counts, nodes, strict=True):
-            if value < 0:
-                raise AssemblyError(node.location, f"a size cannot be negative: {value}")
-        return counts
-
-    def _poly(self, statement: Statement, scope: Scope) -> None:
-        for declaration in statement.declarations:
-            shape = self._counts(declaration.dimensions, scope)
-            scope.declare(declaration, self._storage.new_polynomials(declaration, shape))
-
-    def _flag(self, statement: Statement, scope: Scope) -> None:
-        new = self._storage.new_flag if statement.kind == ".flag" else self._storage.new_scalar
-        for declaration in statement.declarations:
-            if declaration.dimensions:
-                raise AssemblyError(declaration.location, f"{statement.kind} declares no arrays")
-            scope.declare(declaration, new(declaration))
-
-    _scalar = _flag
-
-    def _buffer(self, statement: Statement, scope: Scope) -> None:
-        (whole,) = statement.declarations
-        allocation = self._storage.allocate(statement.kind, whole)
-        if whole.size is not None:
-            scope.declare(whole, self._extend(whole.name, whole, scope))
-            self._warn_of_name(whole.name, whole)
-            return
-        members: dict[str, Bytes] = {}
-        is_all_secret = True
-        for member in self._fields(statement.body, scope):
-            if member.name in members:
-                raise AssemblyError(member.location, f"'{whole.name}' already has a field '{member.name}'")
-            members[member.name] = self._extend(f"{whole.name}.{member.name}", member, scope)
-            is_all_secret &= member.secret
-            if not whole.secret:
-                self._warn_of_name(f"{whole.name}.{member.name}", member)
-        if not is_all_secret:
-            self._warn_of_name(whole.name, whole)
-        scope.declare(whole, Bytes(whole.name, allocation, 0, allocation.length, members=members))
-
-    _input = _output = _buffer
-
-    def _warn_of_name(self, name: str, declaration: Declaration) -> None:
-        if declaration.name.lower() == "secret" and not declaration.secret:
-            cause = f"'{name}' is public, as `{declaration.name}` is its name here: a secret is declared `secret NAME`"
-            self._emitter.warn(AssemblyWarning(declaration.location, cause, self._expansions))
-
-    def _fields(self, statements: list[Statement], scope: Scope) -> Iterator[Declaration]:
-        pending = statements[::-1]
-        while pending:
-            statement = pending.pop()
-            if statement.kind == ".if":
-                pending += reversed(self._chosen(statement, scope))
-            else:
-                yield statement.declarations[0]
-
-    def _extend(self, name: str, declaration: Declaration, scope: Scope) -> Bytes:
-        assert declaration.size, "the parser gives every field a size"
-        *dimensions, size = self._counts((*declaration.dimensions, declaration.size), scope)
-        return self._storage.extend(name, declaration, tuple(dimensions), size)
+        scope.declare(statement.declarations[0], self._emitter.new_label())
 
     def _instruction(self, statement: Statement, scope: Scope) -> None:
         name = statement.word
-        if macro := next((outer.macros[name] for outer in scope.chain() if name in outer.macros), None):
+        if macro := find_macro(name, scope):
             self._call(macro, statement, scope)
         elif name.lower() in OPERATIONS:
             self._emitter.instruction(statement, scope, self._expansions)
         else:
-            known = [*OPERATIONS, *(known for outer in scope.chain() for known in outer.macros)]
+            known = [*OPERATIONS, *macro_names(scope)]
             raise AssemblyError(statement.location, f"unknown instruction or macro '{name}'{suggestion(name, known)}")
 
     def _call(self, macro: Macro, statement: Statement, scope: Scope) -> None:
@@ -248,12 +226,23 @@ class Expander:
         for parameter, operand in zip(parameters, statement.operands, strict=True):
             if operand.keyword:
                 raise AssemblyError(operand.location, "a macro takes its arguments in order, without names")
-            inner.declare(parameter, self._macro_argument(operand.value, scope))
-        self._block(macro.definition.body, inner, statement.location, f"{IN_MACRO} '{name}', called here")
+            value = self._macro_argument(operand.value, scope)
+            if parameter.size:
+                value = self._declarer.view(value, operand.location, parameter, inner, self._expansions)
+            inner.declare(parameter, value)
+        home = macro.scope.namespace
+        with self._emitter.expansion(), nullcontext() if home is scope.namespace else self._emitter.inside(home):
+            self._block(macro.definition.body, inner, statement.location, f"{IN_MACRO} '{name}', called here")
 
     def _macro_argument(self, node: Expression, scope: Scope) -> Value:
+        reference = LabelReference(node.text, scope, node.location)
         if node.kind == "name" and isinstance(scope.find(node.text), Label | None):
-            reference = LabelReference(node.text, scope, node.location)
             self._label_arguments.append((reference, self._expansions))
             return reference
-        return self._evaluator.value(node, scope)
+        value = self._evaluator.value(node, scope)
+        return or_label(value, reference) if node.kind == "name" else value
+
+
+def _require_default(namespace: Namespace, name: str, owner: str, location: Location) -> None:
+    if name not in namespace.defaults:
+        raise AssemblyError(location, f"{owner} has no .default '{name}'{suggestion(name, namespace.defaults)}")

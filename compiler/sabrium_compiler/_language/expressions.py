@@ -3,30 +3,21 @@
 from __future__ import annotations
 
 import operator
-import sys
 from collections.abc import Callable, Collection
-from math import prod
+from dataclasses import replace
+from typing import TypeGuard
 
 from .._errors import AssemblyError, Location
-from ..isa._tables import BASE, FEATURES
+from .._rings import Ring
+from ..isa._description import Modulus
+from ..isa._tables import BASE, MODULI_BY_CODE
 from . import limits
-from .spelling import suggestion
-from .syntax import Expression
-from .values import (
-    Allocation,
-    Bytes,
-    Combination,
-    Polynomial,
-    PolynomialArray,
-    Scalar,
-    ScalarOffset,
-    Scope,
-    Value,
-    mismatch,
-)
-
-_MOST_SLICES_NAMED = 4  # or a name would grow with each slice of a slice
-_SURROGATES = range(0xD800, 0xE000)
+from .functions import LABORIOUS, Functions, Given
+from .members import member
+from .selections import element, slice_of, slice_of_literal
+from .storage import Storage
+from .syntax import Declaration, Expression, Statement
+from .values import Combination, CurrentRing, Polynomial, PolynomialArray, Scalar, Scope, Value, mismatch
 
 _UNARY: dict[str, Callable[[int], int]] = {
     "-": operator.neg,
@@ -58,8 +49,9 @@ _BINARY: dict[str, Callable[[int, int], int]] = {
 class Evaluator:
     """Also keeps the count of steps that stops runaway loops and macros."""
 
-    def __init__(self, features: Collection[str] = BASE) -> None:
-        self._features = features
+    def __init__(self, features: Collection[str] = BASE, storage: Storage | None = None) -> None:
+        self.modulus: Modulus | Ring = MODULI_BY_CODE[0]
+        self._functions = Functions(features, storage or Storage())
         self._steps = 0
 
     def step(self, location: Location, count: int = 1) -> None:
@@ -68,8 +60,16 @@ class Evaluator:
             cause = f"expansion takes more than {limits.EXPANSION_STEPS:,} steps: a loop or a macro runs away"
             raise AssemblyError(location, cause)
 
+    def charge(self, value: Value, location: Location) -> None:
+        """Counts the work of making or of reading a literal."""
+        self.step(location, len(value) // limits.BYTES_PER_STEP if isinstance(value, bytes | str) else 0)
+
     def integer(self, node: Expression, scope: Scope) -> int:
         return _integer(self.value(node, scope), node)
+
+    def branch(self, statement: Statement, scope: Scope) -> list[Statement]:
+        """The side of an `.if` that is kept."""
+        return statement.body if self.integer(statement.expressions[0], scope) else statement.otherwise
 
     def string(self, node: Expression, scope: Scope) -> str:
         value = self.value(node, scope)
@@ -99,15 +99,9 @@ class Evaluator:
             case "member":
                 return self._member(node, scope)
             case "index":
-                return self._index(node, scope)
+                return element(self.value(node.children[0], scope), self._given(node.children[1], scope), node.location)
             case _:
                 return self._slice(node, scope)
-
-    def _bytes(self, node: Expression, scope: Scope) -> Bytes:
-        value = self.value(node, scope)
-        if not isinstance(value, Bytes):
-            raise mismatch(value, Bytes.noun, node.location)
-        return value
 
     def _binary(self, node: Expression, scope: Scope) -> Value:
         first, second = node.children
@@ -116,95 +110,61 @@ class Evaluator:
         if node.text == "or":
             return int(self.integer(first, scope) != 0 or self.integer(second, scope) != 0)
         left, right = self.value(first, scope), self.value(second, scope)
-        if node.text == "+" and isinstance(right, Scalar | ScalarOffset):
+        if node.text == "+" and isinstance(right, Scalar):
             left, right, first, second = right, left, second, first
-        if node.text in ("+", "-") and isinstance(left, Scalar | ScalarOffset):
-            offset = left.offset if isinstance(left, ScalarOffset) else 0
-            return ScalarOffset(left.number, _arithmetic(offset, _integer(right, second), node))
-        if node.text in ("+", "-") and isinstance(left, Polynomial):
-            if not isinstance(right, Polynomial):
+        if node.text in ("+", "-") and isinstance(left, Scalar):
+            return replace(left, offset=_arithmetic(left.offset, _integer(right, second), node), is_sum=True)
+        if node.text in ("+", "-") and _is_polynomial(left):
+            if not _is_polynomial(right):
                 raise mismatch(right, Polynomial.noun, second.location)
             return Combination(left, right, subtract=node.text == "-")
         return _arithmetic(_integer(left, first), _integer(right, second), node)
 
+    def _given(self, node: Expression, scope: Scope) -> Given:
+        return Given(self.value(node, scope), node.location)
+
+    def _arguments(self, call: Expression, scope: Scope) -> list[Given]:
+        given = []
+        for node in call.children:
+            if node.kind != "series":
+                given.append(self._given(node, scope))
+                continue
+            term, *bounds = node.children
+            for number in range(*(self.integer(bound, scope) for bound in bounds)):
+                inner = Scope(scope)
+                inner.declare(Declaration(node.text, node.location), number)
+                given.append(self._given(term, inner))
+        return given
+
     def _call(self, node: Expression, scope: Scope) -> Value:
-        match node.text.lower(), node.children:
-            case "min", arguments:
-                return min(self.integer(argument, scope) for argument in arguments)
-            case "max", arguments:
-                return max(self.integer(argument, scope) for argument in arguments)
-            case "size", [argument]:
-                return self._bytes(argument, scope).length
-            case "span", [first, last]:
-                return _span(self._bytes(first, scope), self._bytes(last, scope), node)
-            case "text", parts:
-                return self._text(parts, scope)
-            case "has_feature", [argument]:
-                if (name := self.string(argument, scope)) not in FEATURES:
-                    raise AssemblyError(argument.location, f"there is no feature '{name}'{suggestion(name, FEATURES)}")
-                return int(name in self._features)
-            case "size" | "span", _:
-                raise AssemblyError(node.location, "the forms are size(BYTES) and span(FIRST, LAST)")
-            case "has_feature", _:
-                raise AssemblyError(node.location, 'the form is has_feature("NAME")')
-            case _:
-                close = suggestion(node.text, ("min", "max", "size", "span", "text", "has_feature"))
-                raise AssemblyError(node.location, f"unknown function '{node.text}'{close}")
+        result = self._functions.call(node, lambda: self._arguments(node, scope))
+        self.charge(result, node.location)
+        self.step(node.location, len(result) * (node.text.lower() in LABORIOUS) if isinstance(result, bytes) else 0)
+        return result
 
-    def _text(self, parts: tuple[Expression, ...], scope: Scope) -> str:
-        text = ""
-        for part in parts:
-            value = self.value(part, scope)
-            if isinstance(value, int):
-                if not 0 < value <= sys.maxunicode or value in _SURROGATES:
-                    raise AssemblyError(part.location, f"{value} is not the code of a character that text can hold")
-                value = chr(value)
-            if not isinstance(value, str):
-                raise mismatch(value, "a string, or the code of a character", part.location)
-            text += value
-            if len(text) > limits.LINE_CHARACTERS:
-                raise AssemblyError(part.location, f"a text has at most {limits.LINE_CHARACTERS:,} characters")
-        return text
+    def _member(self, node: Expression, scope: Scope) -> Value:
+        whole = self.value(node.children[0], scope)
+        if not isinstance(whole, CurrentRing):
+            return member(whole, node)
+        ring = self.modulus if isinstance(self.modulus, Ring) else Ring(self.modulus.q, root=self.modulus.root)
+        facts = {"q": ring.q, "n": ring.degree, "slots": ring.slots, "root": ring.root or 0, "cyclic": int(ring.cyclic)}
+        if node.text not in facts:
+            raise AssemblyError(node.location, f"`ring` has no '{node.text}', only {', '.join(facts)}")
+        return facts[node.text]
 
-    def _member(self, node: Expression, scope: Scope) -> Bytes:
-        block = self._bytes(node.children[0], scope)
-        if node.text not in block.members:
-            cause = f"'{block.name}' has no field '{node.text}'{suggestion(node.text, block.members)}"
-            raise AssemblyError(node.location, cause)
-        return block.members[node.text]
+    def _slice(self, node: Expression, scope: Scope) -> Value:
+        whole = self._given(node.children[0], scope)
+        first = None if node.text.startswith(":") else self._given(node.children[1], scope)
+        limit = None if node.text.endswith(":") else self._given(node.children[-1], scope)
+        if isinstance(whole.value, bytes):
+            part = slice_of_literal(whole.value, first, limit, node.location)
+            self.charge(part, node.location)
+            return part
+        return slice_of(whole.buffer(), first, limit, node.location)
 
-    def _index(self, node: Expression, scope: Scope) -> Value:
-        array, index = self.value(node.children[0], scope), self.integer(node.children[1], scope)
-        if isinstance(array, Bytes) and not array.dimensions:
-            raise AssemblyError(node.location, f"'{array.name}' is not an array; one byte is [{index}:{index + 1}]")
-        if not isinstance(array, Bytes | PolynomialArray):
-            raise mismatch(array, "an array", node.location)
-        count, inner = array.dimensions[0], array.dimensions[1:]
-        if not 0 <= index < count:
-            cause = f"index {index} is outside '{array.name}', which has {count} elements"
-            raise AssemblyError(node.children[1].location, cause)
-        name = f"{array.name}[{index}]"
-        if isinstance(array, PolynomialArray):
-            serial = array.first_serial + index * prod(inner)
-            return PolynomialArray(name, serial, inner) if inner else Polynomial(name, serial)
-        length = array.length // count
-        return Bytes(name, array.allocation, array.offset + index * length, length, inner)
 
-    def _slice(self, node: Expression, scope: Scope) -> Bytes:
-        whole = self._bytes(node.children[0], scope)
-        if whole.dimensions:
-            cause = f"'{whole.name}' is an array: slice one of its elements, or join elements with span(FIRST, LAST)"
-            raise AssemblyError(node.location, cause)
-        start = 0 if node.text.startswith(":") else self.integer(node.children[1], scope)
-        stop = whole.length if node.text.endswith(":") else self.integer(node.children[-1], scope)
-        if start < 0 or max(start, stop) > whole.length:
-            cause = f"[{start}:{stop}] overruns '{whole.name}', which has {whole.length} bytes"
-            raise AssemblyError(node.location, cause)
-        if stop < start:
-            raise AssemblyError(node.location, f"[{start}:{stop}] ends before it starts")
-        if whole.name.count(":") == _MOST_SLICES_NAMED:
-            return _within(whole.allocation, whole.offset + start, stop - start)
-        return Bytes(f"{whole.name}[{start}:{stop}]", whole.allocation, whole.offset + start, stop - start)
+def _is_polynomial(value: Value) -> TypeGuard[Polynomial | PolynomialArray]:
+    return isinstance(value, Polynomial) or (isinstance(value, PolynomialArray) and value.is_one_polynomial)
 
 
 def _integer(value: Value, node: Expression) -> int:
@@ -239,15 +199,3 @@ def _arithmetic(left: int, right: int, node: Expression) -> int:
     if node.text in ("**", "<<") and right > limits.INTEGER_BITS:
         raise _too_large(node)
     return _bounded(_BINARY[node.text](left, right), node)
-
-
-def _span(first: Bytes, last: Bytes, node: Expression) -> Bytes:
-    if first.allocation is not last.allocation:
-        raise AssemblyError(node.location, f"'{first.name}' and '{last.name}' are in different buffers")
-    if last.offset < first.offset:
-        raise AssemblyError(node.location, f"'{last.name}' comes before '{first.name}'")
-    return _within(first.allocation, first.offset, last.offset + last.length - first.offset)
-
-
-def _within(allocation: Allocation, offset: int, length: int) -> Bytes:
-    return Bytes(f"{allocation.declaration.name}[{offset}:{offset + length}]", allocation, offset, length)

@@ -9,6 +9,7 @@ from typing import cast
 from .._errors import AssemblyError, Location
 from .._program import Instruction
 from ..isa._description import Access
+from ..isa._encoding import RESULT_BYTES, coefficient_count
 from ..isa._tables import MACHINE
 from .operands import Argument
 from .values import Bytes
@@ -16,10 +17,17 @@ from .values import Bytes
 _Operands = Mapping[str, tuple[Bytes, Location]]
 
 _BYTES_PER_BIT = MACHINE.coefficients // 8
+_LONGEST = 32_767  # bytes of an operand
 _WIDTH_FIELDS = {"IN": "in_bits", "OUT": "out_bits"}
 
 
 def derive(instruction: Instruction, operands: _Operands, arguments: Mapping[str, Argument]) -> None:
+    for name, (value, location) in operands.items():
+        least, most = arguments[name].operand.range or (0, _LONGEST)
+        if not least <= value.length <= most and name != "OUT":
+            raise AssemblyError(
+                location, f"'{value.name}' has {value.length} bytes, and {name} has {least} to {most:,}"
+            )
     match instruction.operation.format.name:
         case "Bytes" if operands:
             _bytes(instruction, operands)
@@ -27,12 +35,19 @@ def derive(instruction: Instruction, operands: _Operands, arguments: Mapping[str
             _hints(instruction, operands)
         case "Coefficient":
             _coefficient(instruction, operands, arguments)
-    if len(operands) == 2 and any(arguments[name].operand.access is not Access.READS for name in operands):
-        (first, _), (second, location) = operands.values()
+        case "Items":
+            _items(instruction, operands)
+    require_apart(arguments)
+
+
+def require_apart(arguments: Mapping[str, Argument]) -> None:
+    in_memory = [(each.value, each) for each in arguments.values() if isinstance(each.value, Bytes)]
+    if len(in_memory) == 2 and any(each.operand.access is not Access.READS for _, each in in_memory):
+        (first, _), (second, argument) = in_memory
         start = max(first.offset, second.offset)
         stop = min(first.offset + first.length, second.offset + second.length)
-        if first.allocation is second.allocation and start < stop:
-            raise AssemblyError(location, f"'{second.name}' overlaps '{first.name}'")
+        if first.allocation is second.allocation and first.indices == second.indices and start < stop:
+            raise AssemblyError(argument.location, f"'{second.name}' overlaps '{first.name}'")
 
 
 def _bytes(instruction: Instruction, operands: _Operands) -> None:
@@ -54,28 +69,46 @@ def _hints(instruction: Instruction, operands: _Operands) -> None:
     instruction.fields.update(rows=rows, omega=hints.length - rows)
 
 
+def _items(instruction: Instruction, operands: _Operands) -> None:
+    fields, field = instruction.fields, instruction.operation.format.field("count")
+    assert field, "the format counts its items"
+    for name, (value, location) in operands.items():
+        if name != "OUT":
+            fields["length"] = value.length
+            continue
+        fields["count"], rest = divmod(8 * value.length, fields["out_bits"])
+        if rest or not 1 <= fields["count"] <= field.most:
+            needed = f"1 to {field.most:,} whole fields of {fields['out_bits']} bits"
+            raise AssemblyError(location, f"'{value.name}' has {value.length} bytes, but needs {needed}")
+
+
 def _coefficient(instruction: Instruction, operands: _Operands, arguments: Mapping[str, Argument]) -> None:
     operation, fields = instruction.operation, instruction.fields
     widest = cast(int, arguments[operation.widest].value) if operation.widest else inf
     for field in _WIDTH_FIELDS.values():
         if fields.get(field, 0) > widest:
             raise instruction.error(f"{operation.mnemonic} cannot take {fields[field]} bits from {widest}")
+    per_bit = coefficient_count(fields) // 8
     for name, (value, location) in operands.items():
+        if name == "RESULT":
+            if value.length != RESULT_BYTES:
+                raise AssemblyError(location, f"'{value.name}' has {value.length} bytes, but {name} has {RESULT_BYTES}")
+            continue
         match operation.widths.get(name):
             case str(giver):
                 fields[_WIDTH_FIELDS[name]] = arguments[giver].operand.widths[cast(int, arguments[giver].value)]
             case (int(least), int(most)):
                 most = int(min(most, widest))
-                fields[_WIDTH_FIELDS[name]] = _multiple(value, location, least, most, "bits a coefficient")
+                fields[_WIDTH_FIELDS[name]] = _multiple(value, location, least, most, "bits a coefficient", per_bit)
         bits = fields[_WIDTH_FIELDS[name]]
-        if value.length != bits * _BYTES_PER_BIT:
-            cause = f"'{value.name}' has {value.length} bytes, but {bits}-bit coefficients take {bits * _BYTES_PER_BIT}"
+        if value.length != bits * per_bit:
+            cause = f"'{value.name}' has {value.length} bytes, but {bits}-bit coefficients take {bits * per_bit}"
             raise AssemblyError(location, cause)
 
 
-def _multiple(value: Bytes, location: Location, least: int, most: int, unit: str) -> int:
-    count, rest = divmod(value.length, _BYTES_PER_BIT)
+def _multiple(value: Bytes, location: Location, least: int, most: int, unit: str, each: int = _BYTES_PER_BIT) -> int:
+    count, rest = divmod(value.length, each)
     if rest or not least <= count <= most:
-        needed = f"{_BYTES_PER_BIT} for each of {least} to {most} {unit}"
+        needed = f"{each} for each of {least} to {most} {unit}"
         raise AssemblyError(location, f"'{value.name}' has {value.length} bytes, but needs {needed}")
     return count

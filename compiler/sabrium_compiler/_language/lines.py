@@ -15,7 +15,7 @@ from .syntax import Declaration, Expression, Operand, Statement
 
 # For each kind of statement, its rule in the grammar and its form as errors show it.
 FORMS = {
-    ".include": ("include", '.include "FILE", or .include <SHIPPED FILE>'),
+    ".include": ("include", '.include "FILE", or .include <SHIPPED FILE>, then [as NAME, PARAMETER=INTEGER, ...]'),
     ".const": ("assignment", ".const NAME = VALUE"),
     ".default": ("assignment", ".default NAME = INTEGER"),
     ".assert": ("expressions", '.assert CONDITION, "MESSAGE"'),
@@ -24,14 +24,16 @@ FORMS = {
     ".else": ("nothing", ".else"),
     ".end": ("nothing", ".end"),
     ".for": ("loop", ".for NAME in FIRST..LIMIT"),
-    ".macro": ("signature", ".macro NAME PARAMETER, ..."),
+    ".macro": ("signature", ".macro NAME PARAMETER, [secret] PARAMETER: SIZE, ..."),
     ".input": ("storage", ".input [secret] NAME: SIZE"),
     ".output": ("storage", ".output [secret] NAME: SIZE"),
     ".buffer": ("storage", ".buffer [secret] NAME: SIZE"),
+    ".layout": ("name", ".layout NAME"),
     ".poly": ("declarations", ".poly NAME, NAME[COUNT], ..."),
-    ".flag": ("declarations", ".flag NAME, ..."),
-    ".scalar": ("declarations", ".scalar NAME, ..."),
+    ".flag": ("registers", ".flag [fresh] NAME, ..."),
+    ".scalar": ("registers", ".scalar [fresh] NAME, ..."),
     ".modulus": ("expressions", ".modulus Q"),
+    ".ring": ("operands", ".ring Q [, N] [, root=ROOT] [, cyclic=1]"),
     ".domains": ("declarations", ".domains on, or .domains off"),
     ".declassify": ("expressions", '.declassify WHAT, ..., "REASON"'),
     ".literal": ("nothing", ".literal"),
@@ -91,11 +93,16 @@ class _Builder:
                 statement.operands = tuple(map(self._operand, trees))
             case "declarations":
                 statement.declarations = tuple(map(self._declaration, trees))
+            case "registers":
+                fresh = self._has_attribute(tokens, "fresh")
+                statement.declarations = tuple(replace(self._declaration(each), fresh=fresh) for each in trees)
             case "storage":
-                statement.declarations = (self._storage(tokens, trees),)
+                statement.declarations = (self._storage(tree),)
+            case "signature":
+                statement.word, statement.declarations = str(tokens[0]), tuple(map(self._storage, trees))
             case _:
-                if tree.data == "signature":
-                    statement.word = str(tokens.pop(0))
+                if tree.data == "include":
+                    statement.operands, trees = tuple(map(self._parameter, trees[1:])), trees[:1]
                 statement.declarations = tuple(Declaration(str(name), self._at(name)) for name in tokens)
                 statement.expressions = tuple(map(self._expression, trees))
         if tree.data == "expressions" and "..." not in self._form and len(trees) != self._form.count(",") + 1:
@@ -112,19 +119,27 @@ class _Builder:
             return Operand(keyword.lower(), value, self._at(keyword))
         return Operand(None, value, value.location)
 
+    def _parameter(self, tree: Tree[Token]) -> Operand:
+        (name,), (value,) = _tokens(tree), _trees(tree)
+        return Operand(str(name), self._expression(value), self._at(name))
+
     def _declaration(self, tree: Tree[Token]) -> Declaration:
         (name,) = _tokens(tree)
         if len(_trees(tree)) > limits.ARRAY_DIMENSIONS:
             raise AssemblyError(self._at(name), f"an array has at most {limits.ARRAY_DIMENSIONS} dimensions")
         return Declaration(str(name), self._at(name), tuple(map(self._expression, _trees(tree))))
 
-    def _storage(self, attributes: list[Token], trees: list[Tree[Token]]) -> Declaration:
+    def _has_attribute(self, attributes: list[Token], allowed: str) -> bool:
         for attribute in attributes:
-            if attribute.lower() != "secret":
+            if attribute.lower() != allowed:
                 raise AssemblyError(self._at(attribute), f"unexpected '{attribute}' (the form is: {self._form})")
+        return bool(attributes)
+
+    def _storage(self, tree: Tree[Token]) -> Declaration:
+        secret, trees, kind = self._has_attribute(_tokens(tree), "secret"), _trees(tree), self._statement.kind
         size = self._expression(trees[1]) if trees[1:] else None
-        declaration = replace(self._declaration(trees[0]), size=size, secret=bool(attributes))
-        if size is None and (self._statement.kind == "field" or declaration.dimensions):
+        declaration = replace(self._declaration(trees[0]), size=size, secret=secret)
+        if size is None and (kind == "field" or declaration.dimensions or (kind == ".macro" and secret)):
             raise AssemblyError(declaration.location, f"'{declaration.name}' has no size (the form is: {self._form})")
         return declaration
 

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TypeVar
+from dataclasses import replace
 
 from .._errors import AssemblyError
 from .._image import MAX_REASON_BYTES
-from .._program import ATTEMPTS, MESSAGE_QUEUE, SPONGE, Instruction, Mention, Place, Register
-from ..isa._description import Access, Modulus
+from .._program import ATTEMPTS, MESSAGE_QUEUE, RING_REGISTER, SPONGE, Instruction, Mention, Place, Register
+from .._rings import OwnTwiddles, Ring
+from ..isa._description import RING, Access, Engine, Modulus
 from ..isa._tables import ENUMS, MODULI_BY_CODE
 from . import lengths
+from .buffers import Allocation
+from .labels import resolve_label
+from .numbers import Numbers
 from .operands import Argument
+from .requirements import check_requirements
+from .ring_steps import Step
 from .storage import ALIGNMENT, Storage
 from .values import (
     Bytes,
@@ -22,57 +27,59 @@ from .values import (
     LabelReference,
     Polynomial,
     Scalar,
-    ScalarOffset,
     Sponge,
-    Value,
     mismatch,
 )
 
-_T = TypeVar("_T")
-
 _SUFFIX_BYTES = {"U8": 1, "U16": 2}
-
-
-def resolve_label(reference: LabelReference) -> Label:
-    value: Value = reference
-    seen = set()
-    while isinstance(value, LabelReference):
-        if (value.name, value.scope) in seen:
-            raise value.scope.unknown(value.name, value.location)
-        seen.add((value.name, value.scope))
-        location, value = value.location, value.scope.lookup(value.name, value.location)
-    if not isinstance(value, Label):
-        raise mismatch(value, Label.noun, location)
-    return value
 
 
 class Lowering:
     """Checks the arguments at once. Addresses and labels wait for `finish`, when all declarations are known."""
 
-    def __init__(
-        self, instruction: Instruction, arguments: dict[str, Argument], storage: Storage, modulus: Modulus
-    ) -> None:
+    def __init__(self, instruction: Instruction, step: Step, storage: Storage, modulus: Modulus | Ring) -> None:
         self.instruction = instruction
         self._storage = storage
         self._fields = instruction.fields
+        self._twiddles = step.twiddles
         self._bytes: list[tuple[Argument, Bytes]] = []
         self._label: Label | LabelReference | None = None
-        operation = instruction.operation
-        self._fields.update(operation.implies)
-        self._q = modulus.q
-        self._ranges: Mapping[str, tuple[int, int]] = {}
+        self._numbers = Numbers(instruction)
+        operation, arguments = instruction.operation, step.arguments
         if operation.under:
-            if modulus.name not in operation.under:
-                needed = " or ".join(f"`.modulus {each.q}`" for each in MODULI_BY_CODE if each.name in operation.under)
-                raise instruction.error(f"{operation.mnemonic} needs {needed}, and the modulus is {self._q}")
-            self._fields.update(operation.under[modulus.name].implies, modulus=modulus.code)
-            self._ranges = operation.under[modulus.name].ranges
+            self._take_modulus(modulus)
+        self._fields.update(operation.implies)
+        if operation.under:
+            self._fields.update(operation.under[RING if isinstance(modulus, Ring) else modulus.name].implies)
         for argument in arguments.values():
-            getattr(self, f"_{argument.operand.kind}_operand")(argument)
+            kind = argument.operand.kind
+            (getattr(self, f"_{kind}_operand", None) or getattr(self._numbers, kind))(argument)
         lengths.derive(instruction, {a.operand.name: (value, a.location) for a, value in self._bytes}, arguments)
-        for register in (SPONGE, MESSAGE_QUEUE, ATTEMPTS):
+        if not storage.literal:
+            check_requirements(instruction, arguments)
+        for register in (SPONGE, MESSAGE_QUEUE, ATTEMPTS, RING_REGISTER):
             if access := operation.accesses.get(register.kind):
                 self._use(register.kind, register, access)
+
+    def _take_modulus(self, modulus: Modulus | Ring) -> None:
+        instruction, operation = self.instruction, self.instruction.operation
+        name = RING if isinstance(modulus, Ring) else modulus.name
+        if name not in operation.under:
+            ways = [f"`.modulus {each.q}`" for each in MODULI_BY_CODE if each.name in operation.under]
+            needed = " or ".join(ways + ["a `.ring`"] * (RING in operation.under))
+            has = "the ring's " * isinstance(modulus, Ring)
+            raise instruction.error(f"{operation.mnemonic} needs {needed}, and the modulus is {has}{modulus.q}")
+        instruction.q, self._numbers.ranges = modulus.q, operation.under[name].ranges
+        if isinstance(modulus, Ring):
+            self._fields.update(modulus=0, ring=modulus.span)
+            self._use("", RING_REGISTER, Access.READS)
+            instruction.expects[RING_REGISTER] = modulus.q
+        else:
+            self._fields["modulus"] = modulus.code
+
+    @property
+    def allocations(self) -> list[Allocation]:
+        return [value.allocation for _, value in self._bytes]
 
     def finish(self) -> None:
         for argument, value in self._bytes:
@@ -81,6 +88,8 @@ class Lowering:
                 self._fields[argument.operand.fields[0]] = value.addresses.start // unit
                 self._use(argument.operand.name, value.addresses, argument.operand.access)
                 self.instruction.mentions[value.addresses] = Mention(value.name, argument.location)
+                if value.indices and argument.operand.access is Access.WRITES:
+                    self.instruction.unspecified.append(value.addresses)
         if self._label is not None:
             label = self._label if isinstance(self._label, Label) else resolve_label(self._label)
             self.instruction.target = label.index
@@ -103,7 +112,7 @@ class Lowering:
         self._use(argument.operand.name, number, Access.READS)
 
     def _polynomial_operand(self, argument: Argument) -> None:
-        polynomial = _expect(argument, Polynomial, Polynomial.noun)
+        polynomial = argument.expect(Polynomial, Polynomial.noun)
         if argument.operand.access is Access.READS:
             self._read_polynomial(argument.operand.fields[0], polynomial, argument)
             return
@@ -114,22 +123,32 @@ class Lowering:
     def _combination_operand(self, argument: Argument) -> None:
         value = argument.value
         if isinstance(value, Combination):
-            terms, combine = [value.left, value.right], "difference" if value.subtract else "sum"
+            terms = [
+                replace(argument, value=term).expect(Polynomial, Polynomial.noun) for term in (value.left, value.right)
+            ]
+            combine = "difference" if value.subtract else "sum"
         else:
-            terms, combine = [_expect(argument, Polynomial, "a polynomial, or a sum or difference of two")], "single"
+            terms, combine = [argument.expect(Polynomial, "a polynomial, or a sum or difference of two")], "single"
         self._fields["combine"] = ENUMS["Combine"].index(combine)
         for field, term in zip(argument.operand.fields, terms, strict=False):
             self._read_polynomial(field, term, argument)
 
     def _bytes_operand(self, argument: Argument) -> None:
-        self._bytes.append((argument, _expect(argument, Bytes, Bytes.noun)))
+        value, operand = argument.expect(Bytes, Bytes.noun), argument.operand
+        if value.allocation.data is not None and operand.access is not Access.READS:
+            raise AssemblyError(argument.location, f"{operand.name} is written, so it cannot be a stored literal")
+        self._bytes.append((argument, value))
+        if value.indices and value.length:
+            self.instruction.indices[operand.fields[0]] = value.indices
+        for index in value.indices:
+            self.instruction.timed_by.append(self._read_scalar(Scalar(index.name, index.scalar), argument, ""))
 
     def _words_operand(self, argument: Argument) -> None:
-        value = _expect(argument, Bytes, Bytes.noun)
-        if value.offset % ALIGNMENT:
-            cause = f"'{value.name}' must be {ALIGNMENT}-byte aligned, but starts at byte {value.offset} of its buffer"
-            raise AssemblyError(argument.location, cause)
-        self._bytes.append((argument, value))
+        value = argument.expect(Bytes, Bytes.noun)
+        if value.alignment < ALIGNMENT:
+            why = f"starts at byte {value.offset} of its buffer" if value.offset % ALIGNMENT else "its index may not be"
+            raise AssemblyError(argument.location, f"'{value.name}' must be {ALIGNMENT}-byte aligned, but {why}")
+        self._bytes_operand(argument)
 
     def _input_operand(self, argument: Argument) -> None:
         # A keyword's width comes from its length, which the sponge does not have.
@@ -144,12 +163,22 @@ class Lowering:
         self._use(argument.operand.name, Register(kind, number), argument.operand.access)
 
     def _flag_operand(self, argument: Argument) -> None:
-        flag = _expect(argument, Flag, Flag.noun)
+        flag = argument.expect(Flag, Flag.noun)
         self._register(argument, "flag", flag.number)
         self.instruction.mentions[Register("flag", flag.number)] = Mention(flag.name, argument.location)
 
+    def _read_scalar(self, scalar: Scalar, argument: Argument, name: str) -> Register:
+        register = Register("scalar", scalar.number)
+        self._use(name, register, Access.READS)
+        self.instruction.mentions[register] = Mention(scalar.name, argument.location)
+        return register
+
     def _scalar_operand(self, argument: Argument) -> None:
-        self._register(argument, "scalar", _expect(argument, Scalar, Scalar.noun).number)
+        scalar = argument.expect(Scalar, "a scalar")
+        if scalar.is_sum:
+            raise mismatch(scalar, f"a scalar for {argument.operand.name}", argument.location)
+        self._register(argument, "scalar", scalar.number)
+        self.instruction.mentions[Register("scalar", scalar.number)] = Mention(scalar.name, argument.location)
 
     def _offset_operand(self, argument: Argument) -> None:
         value, suffix = argument.value, _SUFFIX_BYTES.get(argument.operand.name)
@@ -157,63 +186,45 @@ class Lowering:
             if "suffix" in self._fields:
                 raise AssemblyError(argument.location, "give 'u8=' or 'u16=', not both")
             self._fields["suffix"] = suffix
-        if isinstance(value, Scalar | ScalarOffset):
-            self._register(argument, "scalar", value.number)
-            constant = _within(argument, value.offset if isinstance(value, ScalarOffset) else 0, -0xFFFF, 0xFFFF)
+        scalar_field, constant_field = argument.operand.fields
+        most = self._numbers.most(constant_field)
+        if isinstance(value, Scalar):
+            self._fields[scalar_field] = self._read_scalar(value, argument, argument.operand.name).number
+            constant = argument.within(value.offset, -most, most)
         else:
-            constant = _expect(argument, int, "an integer, a scalar, or a scalar plus a constant")
-            _within(argument, constant, 0, 0xFF if suffix == 1 else 0xFFFF)
-        self._fields[argument.operand.fields[1]] = constant & 0xFFFF
+            constant = argument.expect(int, "an integer, a scalar, or a scalar plus a constant")
+            argument.within(constant, 0, 0xFF if suffix == 1 else most)
+        self._fields[constant_field] = constant & most
+
+    def _table_operand(self, argument: Argument) -> None:
+        if not self._fields.get("ring"):
+            raise AssemblyError(argument.location, "only a transform under a `.ring` takes a table")
+        number = self._fields[argument.operand.fields[0]] = self._numbers.ranged(argument)
+        register, instruction = Register("twiddles", number), self.instruction
+        twiddles = self._twiddles or OwnTwiddles(instruction.q)
+        if instruction.operation.format.engine is Engine.ARITHMETIC:
+            self._use("", register, Access.READS)
+            instruction.expects[register] = twiddles
+        else:
+            self._use("", register, Access.WRITES)
+            instruction.provides[register] = twiddles
 
     def _hash_operand(self, argument: Argument) -> None:
-        self._fields[argument.operand.fields[0]] = _expect(argument, HashFunction, HashFunction.noun).code
+        self._fields[argument.operand.fields[0]] = argument.expect(HashFunction, HashFunction.noun).code
 
     def _label_operand(self, argument: Argument) -> None:
         value = argument.value
-        self._label = value if isinstance(value, LabelReference) else _expect(argument, Label, Label.noun)
+        self._label = value if isinstance(value, LabelReference) else argument.expect(Label, Label.noun)
 
     def _reason_operand(self, argument: Argument) -> None:
-        reason = _expect(argument, str, "a string in double quotes")
+        reason = argument.expect(str, "a string in double quotes")
         if not 1 <= (length := len(reason.encode())) <= MAX_REASON_BYTES:
             raise AssemblyError(argument.location, f"a reason has 1 to {MAX_REASON_BYTES} bytes, not {length}")
         self.instruction.reason = reason
 
-    def _ranged_integer(self, argument: Argument) -> int:
-        bounds = self._ranges.get(argument.operand.name, argument.operand.range)
-        assert bounds, "the description gives every integer operand a range"
-        return _within(argument, _expect(argument, int, "an integer"), *bounds)
-
     def _residue_operand(self, argument: Argument) -> None:
-        value = _expect(argument, int, "an integer")
-        self._fields[argument.operand.fields[0]] = _within(argument, value, 0, self._q - 1)
-
-    def _integer_operand(self, argument: Argument) -> None:
-        value = self._ranged_integer(argument)
-        if argument.operand.even and value % 2:
-            raise AssemblyError(argument.location, f"{argument.operand.name} must be even, not {value}")
-        self._fields[argument.operand.fields[0]] = value
-
-    def _power_operand(self, argument: Argument) -> None:
-        value = self._ranged_integer(argument)
-        if value.bit_count() != 1:
-            raise AssemblyError(argument.location, f"{argument.operand.name} must be a power of two, not {value}")
-        self._fields[argument.operand.fields[0]] = value.bit_length() - 1
-
-    def _choice_operand(self, argument: Argument) -> None:
-        value, choices = _expect(argument, int, "an integer"), argument.operand.choices
-        if value not in choices:
-            cause = f"{argument.operand.name} must be {' or '.join(map(str, choices))}, not {value}"
-            raise AssemblyError(argument.location, cause)
-        self._fields[argument.operand.fields[0]] = choices.index(value)
-
-
-def _expect(argument: Argument, kind: type[_T], wanted: str) -> _T:
-    if not isinstance(argument.value, kind):
-        raise mismatch(argument.value, f"{wanted} for {argument.operand.name}", argument.location)
-    return argument.value
-
-
-def _within(argument: Argument, value: int, low: int, high: int) -> int:
-    if not low <= value <= high:
-        raise AssemblyError(argument.location, f"{argument.operand.name} must be {low} to {high}, not {value}")
-    return value
+        if isinstance(scalar := argument.value, Scalar) and self._fields.get("ring"):
+            self._read_scalar(scalar, argument, argument.operand.name)
+            self.instruction.supplied = scalar.number, scalar.offset
+        else:
+            self._numbers.residue(argument)

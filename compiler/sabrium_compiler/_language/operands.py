@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 from .._errors import AssemblyError, Location
 from ..isa._description import Operand, Operation
 from . import syntax
 from .expressions import Evaluator
 from .spelling import suggestion
-from .values import LabelReference, Scope, Value
+from .values import LabelReference, Scope, Value, mismatch
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,16 @@ class Argument:
     operand: Operand
     value: Value
     location: Location
+
+    def expect(self, kind: type[_T], wanted: str) -> _T:
+        if not isinstance(self.value, kind):
+            raise mismatch(self.value, f"{wanted} for {self.operand.name}", self.location)
+        return self.value
+
+    def within(self, value: int, low: int, high: int) -> int:
+        if not low <= value <= high:
+            raise AssemblyError(self.location, f"{self.operand.name} must be {low} to {high}, not {value}")
+        return value
 
 
 def evaluate_arguments(

@@ -14,7 +14,7 @@ from .lines import FORMS, parse_statement
 from .spelling import suggestion
 from .syntax import Declaration, Statement
 
-STORAGE_DIRECTIVES = (".input", ".output", ".buffer")
+_DIRECTIVES_WITH_FIELDS = (".input", ".output", ".buffer", ".layout")
 
 _LABEL = re.compile(r"\s*([^\W\d]\w*)\s*:")
 _FIRST_WORD = re.compile(r"\s*(\.?[^\W\d][\w.]*|[^\s;]|)")
@@ -41,6 +41,16 @@ class Sources:
             self._identities[path] = self._read(path, wanted_at)
         return self._identities[path], self._parsed[self._identities[path]]
 
+    def load_text(self, text: str, name: str) -> list[Statement]:
+        """The statements of source that is in no file."""
+        return self._parse(text.encode(errors="surrogatepass"), name, Location(name, 0, 0))
+
+    def _parse(self, data: bytes, name: str, wanted_at: Location) -> list[Statement]:
+        self._room -= len(data)
+        if self._room < 0:
+            raise AssemblyError(wanted_at, f"the source is longer than {limits.SOURCE_BYTES:,} bytes")
+        return parse(_decode(data), name)
+
     def _read(self, path: Path, wanted_at: Location) -> Path:
         try:
             if path.exists() and not path.is_file():
@@ -48,11 +58,7 @@ class Sources:
             with path.open("rb") as file:
                 identity = path.resolve()
                 if identity not in self._parsed:
-                    data = file.read(self._room + 1)
-                    self._room -= len(data)
-                    if self._room < 0:
-                        raise AssemblyError(wanted_at, f"the source is longer than {limits.SOURCE_BYTES:,} bytes")
-                    self._parsed[identity] = parse(_decode(data), str(path))
+                    self._parsed[identity] = self._parse(file.read(self._room + 1), str(path), wanted_at)
         except (OSError, ValueError) as error:
             raise AssemblyError(wanted_at, f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
         return identity
@@ -136,7 +142,7 @@ class _Parser:
             self._open.append(_OpenBlock(statement, statement.body, in_fields, statement))
         elif statement.kind in (".for", ".macro"):
             self._open.append(_OpenBlock(statement, statement.body, False, None))
-        elif statement.kind in STORAGE_DIRECTIVES and statement.declarations[0].size is None:
+        elif statement.kind in _DIRECTIVES_WITH_FIELDS and statement.declarations[0].size is None:
             self._open.append(_OpenBlock(statement, statement.body, True, None))
 
     def _continue_block(self, statement: Statement) -> None:

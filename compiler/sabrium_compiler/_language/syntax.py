@@ -33,6 +33,7 @@ class Declaration:
     dimensions: tuple[Expression, ...] = ()
     size: Expression | None = None
     secret: bool = False
+    fresh: bool = False
 
 
 @dataclass(slots=True)
@@ -40,6 +41,7 @@ class Statement:
     """One line, with its block if it opens one.
 
     `kind` is a directive with its dot, "label", "field" or "instruction"; `word` is a mnemonic or a macro's name.
+    An `.include` declares its namespace, if it has one, and its `operands` are the namespace's parameters.
     An `.elif` is an `.if` that stands alone in the `otherwise` of the one before.
     """
 

@@ -8,37 +8,13 @@ from pathlib import Path
 from typing import ClassVar
 
 from .._errors import AssemblyError, Location
+from .._rings import Ring
+from ..isa._description import Modulus
 from ..isa._tables import ENUMS
+from .buffers import Bytes as Bytes
+from .buffers import Layout
 from .spelling import suggestion
 from .syntax import Declaration, Statement
-
-
-@dataclass(eq=False)
-class Allocation:
-    """One declared buffer. It gets its address once every input is known."""
-
-    directive: str
-    declaration: Declaration
-    length: int = 0
-    secret: bool = False
-    address: int = 0
-
-
-@dataclass(frozen=True)
-class Bytes:
-    noun: ClassVar = "bytes"
-    name: str
-    allocation: Allocation
-    offset: int
-    length: int
-    dimensions: tuple[int, ...] = ()
-    members: Mapping[str, Bytes] = field(default_factory=dict)
-
-    @property
-    def addresses(self) -> range:
-        """Known once the buffers are placed."""
-        start = self.allocation.address + self.offset
-        return range(start, start + self.length)
 
 
 @dataclass(frozen=True)
@@ -56,13 +32,18 @@ class PolynomialArray:
     name: str
     first_serial: int
     dimensions: tuple[int, ...]
+    is_long: bool = False  # whether its last dimension counts the slots of one polynomial
+
+    @property
+    def is_one_polynomial(self) -> bool:
+        return self.is_long and len(self.dimensions) == 1
 
 
 @dataclass(frozen=True)
 class Combination:
     noun: ClassVar = "a sum or difference of polynomials"
-    left: Polynomial
-    right: Polynomial
+    left: Polynomial | PolynomialArray
+    right: Polynomial | PolynomialArray
     subtract: bool
 
 
@@ -75,19 +56,35 @@ class Flag:
 
 @dataclass(frozen=True)
 class Scalar:
-    noun: ClassVar = "a scalar"
+    """A scalar, or the sum of one and a constant."""
+
+    name: str
     number: int
+    offset: int = 0
+    is_sum: bool = False
+
+    @property
+    def noun(self) -> str:
+        return "a scalar plus a constant" if self.is_sum else "a scalar"
+
+    def __str__(self) -> str:
+        return f"{self.name} {'-' if self.offset < 0 else '+'} {abs(self.offset)}" if self.offset else self.name
 
 
 @dataclass(frozen=True)
-class ScalarOffset:
-    noun: ClassVar = "a scalar plus a constant"
-    number: int
-    offset: int
+class BuiltIn:
+    """`label` is its name where it was a macro's argument, in case the macro takes it for a label."""
+
+    label: LabelReference | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
-class HashFunction:
+class CurrentRing(BuiltIn):
+    noun: ClassVar = "`ring`"
+
+
+@dataclass(frozen=True)
+class HashFunction(BuiltIn):
     noun: ClassVar = "a hash function"
     code: int
 
@@ -119,29 +116,55 @@ class LabelReference:
     location: Location
 
 
+@dataclass(eq=False)
+class Namespace:
+    """A program, or a file that is included `as` a name. `modulus` is the last that it set while it was read."""
+
+    noun: ClassVar = "a namespace"
+    name: str
+    parameters: Mapping[str, int]
+    defaults: list[str] = field(default_factory=list)
+    modulus: Modulus | Ring | None = None
+    scope: Scope = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.scope = Scope(Scope.of_built_ins(), self)
+
+
 Value = (
     int
     | str
+    | bytes
     | Bytes
     | Polynomial
     | PolynomialArray
     | Combination
     | Flag
     | Scalar
-    | ScalarOffset
+    | CurrentRing
     | HashFunction
     | Sponge
     | Timing
     | Label
     | LabelReference
+    | Layout
+    | Namespace
 )
+
+
+_NOUNS = {int: "an integer", bool: "an integer", str: "a string", bytes: "literal bytes"}
+
+
+def literal_bytes(value: Value) -> bytes | None:
+    """A string stands for its UTF-8."""
+    return value.encode() if isinstance(value, str) else value if isinstance(value, bytes) else None
 
 
 def mismatch(value: Value, wanted: str, location: Location) -> AssemblyError:
     """The error for a value of the wrong kind."""
     if isinstance(value, LabelReference) and value.scope.find(value.name) is None:
         return value.scope.unknown(value.name, value.location)
-    found = "an integer" if isinstance(value, int) else "a string" if isinstance(value, str) else value.noun
+    found = _NOUNS[type(value)] if isinstance(value, int | str | bytes) else value.noun
     return AssemblyError(location, f"expected {wanted}, found {found}")
 
 
@@ -154,20 +177,30 @@ class Macro:
 class Scope:
     """The names of a program, or of one expansion of a macro's or loop's body. Macros have names of their own."""
 
-    def __init__(self, parent: Scope | None) -> None:
+    def __init__(self, parent: Scope | None, namespace: Namespace | None = None) -> None:
         self._parent = parent
+        self._namespace = namespace
         self._values: dict[str, Value] = {}
         self._declared_at: dict[str, Location] = {}
         self.macros: dict[str, Macro] = {}
         self.declaring_files: dict[Path, Location] = {}  # where each file that declared names here was included
 
     @classmethod
-    def of_program(cls) -> Scope:
+    def of_built_ins(cls) -> Scope:
         built_in = cls(None)
         built_in._values = {name: HashFunction(code) for code, name in enumerate(ENUMS["HashFunction"])}
         built_in._values["sponge"] = Sponge()
+        built_in._values["ring"] = CurrentRing()
         built_in._values["timing"] = Timing()
-        return cls(built_in)
+        return built_in
+
+    @property
+    def namespace(self) -> Namespace:
+        return next(scope._namespace for scope in self.chain() if scope._namespace)
+
+    @property
+    def own_names(self) -> Mapping[str, Value]:
+        return self._values
 
     @property
     def name_count(self) -> int:

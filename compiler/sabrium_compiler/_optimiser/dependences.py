@@ -88,6 +88,12 @@ class _Users:
         return positions
 
 
+def _terminates(instruction: Instruction, index: int) -> bool:
+    """A comparison that goes back closes a loop. A flag that does so is taken to ask for a retry, which is rarer."""
+    goes_back = instruction.target is not None and instruction.target <= index
+    return instruction.control in _TERMINATORS or (goes_back and not instruction.operation.has_operand("flag"))
+
+
 def superblocks(
     instructions: Sequence[Instruction], buffers: Sequence[Buffer], timings: Mapping[Instruction, Timing]
 ) -> list[Superblock]:
@@ -102,11 +108,11 @@ def superblocks(
         if instruction.target is not None:
             starts.add(instruction.target)
             state.reads[index] |= live_before[instruction.target]
-        if instruction.control in _TERMINATORS:
+        if _terminates(instruction, index):
             starts.add(index + 1)
     found = []
     for start, stop in pairwise(sorted(starts)):
-        span = range(start, stop - (instructions[stop - 1].control in _TERMINATORS))
+        span = range(start, stop - _terminates(instructions[stop - 1], stop - 1))
         found.append(
             Superblock(
                 start,
@@ -144,7 +150,8 @@ def _predecessors(
         before = writers.of(reads | writes | sets | (state.bytes if is_exit else 0))
         before |= readers.of(writes | sets) | setters.of(reads | writes)
         # A declassification holds only on the paths that pass it, so what it allows must not run on others.
-        before |= exits if is_exit or instructions[index].reveals else 0
+        # Nor may an index, which an exit may be there to keep in range.
+        before |= exits if is_exit or instructions[index].reveals or instructions[index].indices else 0
         producers = writers.of(reads & state.values)
         edges, ordered = {}, 0
         while before:

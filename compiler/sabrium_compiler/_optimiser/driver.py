@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from contextlib import suppress
 
 from .._analysis.domains import check_domains, check_moduli
@@ -33,10 +34,10 @@ def optimise(program: Program, flow: Flow, reorder: bool, target: Target) -> tup
 
 
 def _reachable(instructions: list[Instruction], flow: Flow) -> list[Instruction]:
-    """Drops what no run can reach, such as an included subroutine that is never called."""
-    addresses = {index: address for address, index in enumerate(flow.reachable)}
-    kept = [instructions[index] for index in flow.reachable]
+    """Drops what no run can reach, such as an included subroutine that is never called, and what has no effect."""
+    indices = [index for index in flow.reachable if not instructions[index].is_dropped]
+    kept = [instructions[index] for index in indices]
     for instruction in kept:
         if instruction.target is not None:
-            instruction.target = addresses[instruction.target]
+            instruction.target = bisect_left(indices, instruction.target)
     return kept

@@ -14,7 +14,7 @@ from .._program import Instruction
 from ..isa._description import Engine
 from .dependences import Superblock
 from .pressure import Pressure
-from .timing import LONG_TO_SHORT, Timing, takes_long_path
+from .timing import Timing
 
 # How much more urgent an instruction must be for each cycle that an engine idles to wait for it.
 _IDLE_PRICES = (1_000_000, 8, 2)
@@ -33,7 +33,7 @@ class _Graph:
     engines: list[int]
     busy: list[int]
     reading: list[int]
-    long_path: list[bool]
+    long_to_short: list[int]
     sources: list[tuple[int, ...]]
     successors: list[dict[int, int]]
 
@@ -43,7 +43,7 @@ class _Graph:
         for first, edges in enumerate(self.successors):
             for second, delay in edges.items():
                 successors[second][first] = delay - self.busy[first] + self.busy[second]
-        return _Graph(self.engines, self.busy, self.reading, [False] * len(self.busy), self.sources, successors)
+        return _Graph(self.engines, self.busy, self.reading, [0] * len(self.busy), self.sources, successors)
 
 
 def schedule(block: Superblock, timings: Mapping[Instruction, Timing]) -> list[Instruction]:
@@ -77,7 +77,7 @@ def _graph(block: Superblock, timings: Mapping[Instruction, Timing]) -> _Graph:
         engines=[int(i.operation.format.engine is Engine.ARITHMETIC) for i in block.instructions],
         busy=[timings[i].busy for i in block.instructions],
         reading=[timings[i].reading for i in block.instructions],
-        long_path=[takes_long_path(i) for i in block.instructions],
+        long_to_short=[timings[i].long_to_short for i in block.instructions],
         sources=[tuple(i.sources.values()) for i in block.instructions],
         successors=successors,
     )
@@ -121,7 +121,7 @@ def _list_schedule(graph: _Graph, urgency: Sequence[int], price: int, pressure: 
 
     def choice(engine: int) -> tuple[int, int, int] | None:
         free, previous, beside = max(now, free_at[engine]), running[engine], running[1 - engine]
-        after_long = previous >= 0 and graph.long_path[previous]
+        long_to_short = graph.long_to_short[previous] if previous >= 0 else 0
         being_read = set(graph.sources[beside]) if beside >= 0 else set()
         best, lowest = None, 0
         candidates = ready[engine]
@@ -133,8 +133,8 @@ def _list_schedule(graph: _Graph, urgency: Sequence[int], price: int, pressure: 
             if best and free * price + rank >= lowest:
                 break
             start = max(free, earliest[position])
-            if after_long and not graph.long_path[position]:
-                start = max(start, free_at[engine] + LONG_TO_SHORT)
+            if long_to_short and not graph.long_to_short[position]:
+                start = max(start, free_at[engine] + long_to_short)
             if not being_read.isdisjoint(graph.sources[position]):
                 start = max(start, starts[beside] + graph.reading[beside])
             if (not best or start * price + rank < lowest) and (not pressure or pressure.allows(position)):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from .._program import Instruction
 from ..isa._description import Control, Engine
-from .timing import LONG_TO_SHORT, Timing, result_delay, takes_long_path
+from .timing import Timing, result_delay
 
 
 def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -> list[int]:
@@ -15,21 +15,21 @@ def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, 
     dispatch = sponge_ready = 0
     queue_free = dict.fromkeys(Engine, 0)
     engine_free = dict.fromkeys(Engine, 0)
-    after_long = False
+    long_to_short = 0
     writers: dict[int, tuple[Instruction, int]] = {}
     read_until: dict[tuple[Engine, int], int] = {}
     for instruction in order:
         engine, timing = instruction.operation.format.engine, timings[instruction]
         if instruction.operation.is_barrier:
             dispatch = max(dispatch, engine_free[Engine.STREAM])
-        elif instruction.control is Control.HALTS:
+        elif instruction.control is Control.HALTS or instruction.operation.sets_ring:
             dispatch = max(dispatch, *engine_free.values())
         dispatch = max(dispatch, queue_free[engine]) + 1
         start = max(dispatch, engine_free[engine])
         if engine is Engine.ARITHMETIC:
-            if after_long and not takes_long_path(instruction):
-                start = max(start, engine_free[engine] + LONG_TO_SHORT)
-            after_long = takes_long_path(instruction)
+            if not timing.long_to_short:
+                start = max(start, engine_free[engine] + long_to_short)
+            long_to_short = timing.long_to_short
         other = Engine.STREAM if engine is Engine.ARITHMETIC else Engine.ARITHMETIC
         for source in instruction.sources.values():
             start = max(start, read_until.get((other, source), 0))
@@ -44,5 +44,9 @@ def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, 
             read_until[engine, source] = start + timing.reading
         if instruction.result is not None:
             writers[instruction.result] = instruction, start
+        if instruction.operation.loads_scalar:
+            dispatch = start + timing.busy
+        elif engine is Engine.CONTROL:
+            dispatch = start + timing.busy - 1
         starts.append(start)
     return starts

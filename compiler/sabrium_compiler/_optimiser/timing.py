@@ -8,13 +8,15 @@ from math import ceil
 
 from .._program import Instruction
 from ..isa._description import Cost, Engine
-from ..isa._tables import ENUMS, MACHINE, MODULI_BY_CODE
+from ..isa._encoding import coefficient_count, sponge_bytes
+from ..isa._tables import ENUMS, MACHINE, MODULI_BY_CODE, RINGS
 from ..target import Target
 
 # These are the cycles that one more of an instruction adds to a run, and test_latencies.py holds them to the RTL's.
 # Left out: a Bytes instruction can start before a pass has ended, and a change of modulus drains the butterflies.
-LONG_LATENCY, SHORT_LATENCY = 12, 7  # through both columns of butterflies, and through one
-LONG_DRAIN, SHORT_DRAIN, LONG_TO_SHORT = 15, 9, 6
+BUTTERFLY, BARRETT_BUTTERFLY = 5, 8  # the second in a build with rings
+OPERAND_READ = 2
+LONG_HANDOVER, SHORT_HANDOVER = 3, 2  # to the stream engine, from both columns of butterflies and from one
 
 PASS_OVERHEAD, PASS_PER_BYTE_OPERAND = 7, 2
 # Samplers' figures are means, at four lanes and one Keccak round a cycle.
@@ -25,12 +27,16 @@ HINTS_PER_ROW = 24
 HINTS_PER_ENTRY = {Cost.HINT_ENCODING: 1, Cost.HINT_DECODING: 3}
 BYTES_OVERHEAD, SPONGE_RESTART = 3, 1
 CONTROL = 1
+SCALAR_READ, PRODUCT_DIGIT_BITS = 1, 4
+REDUCTION = 4
+ITEMS_OVERHEAD = {Cost.ITEMS: 6, Cost.SIFTED_ITEMS: 6, Cost.TABLE_ITEMS: 7, Cost.CODED_ITEMS: 7}
 
 _KECCAK_ROUNDS = 24
+_SCALAR_BITS = 32
 _PASSES = 4  # of a transform
-_RATES = {"sha3_256": 136, "sha3_512": 72, "shake128": 168, "shake256": 136}
+_RATES = {"sha3_256": 136, "sha3_512": 72, "shake128": 168, "shake256": 136, "cshake128": 168, "cshake256": 136}
 _WORD_BYTES = 8
-_BYTES_PER_BIT = MACHINE.coefficients // 8
+_ITEM_WRITE_BITS = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +49,8 @@ class Timing:
     sponge_ready: int  # until the permutation that it leaves running is over
     # What its own engine must wait beyond `busy` to read its result: for a forward transform, and for other work.
     gaps: tuple[int, int] = (0, 0)
+    # If it takes both columns of butterflies, what work that takes one must wait beyond `busy`.
+    long_to_short: int = 0
 
 
 def is_transform(instruction: Instruction) -> bool:
@@ -53,7 +61,7 @@ def _is_forward(instruction: Instruction) -> bool:
     return is_transform(instruction) and instruction.operation.domain[1] == "ntt"
 
 
-def takes_long_path(instruction: Instruction) -> bool:
+def _takes_long_path(instruction: Instruction) -> bool:
     """Whether it passes through both columns of butterflies, as transforms and products of pairs do."""
     is_product = instruction.operation.cost is Cost.PRODUCT
     return is_transform(instruction) or (is_product and MODULI_BY_CODE[instruction.fields["modulus"]].has_pairs)
@@ -64,8 +72,10 @@ def _rows(target: Target) -> int:
 
 
 def _arithmetic_timing(instruction: Instruction, target: Target) -> Timing:
-    rows, long_path = _rows(target), takes_long_path(instruction)
-    latency, drain = (LONG_LATENCY, LONG_DRAIN) if long_path else (SHORT_LATENCY, SHORT_DRAIN)
+    rows, long_path = _rows(target), _takes_long_path(instruction)
+    butterfly = BARRETT_BUTTERFLY if RINGS in target.features else BUTTERFLY
+    latency = OPERAND_READ + butterfly * (2 if long_path else 1)
+    drain = latency + (LONG_HANDOVER if long_path else SHORT_HANDOVER)
     if is_transform(instruction):  # its later passes read the result's slot
         reading, busy = rows, _PASSES * rows
     else:
@@ -74,7 +84,8 @@ def _arithmetic_timing(instruction: Instruction, target: Target) -> Timing:
     # a few steps in common with the order of all other work (bsv/arithmetic/Passes.bsv).
     turn = max(0, latency + 1 - rows // target.lanes)
     ends_across = is_transform(instruction) and not _is_forward(instruction)
-    return Timing(busy, reading, busy + drain, 0, (0, turn) if ends_across else (turn, 0))
+    gaps = (0, turn) if ends_across else (turn, 0)
+    return Timing(busy, reading, busy + drain, 0, gaps, butterfly + 1 if long_path else 0)
 
 
 def result_delay(producer: Instruction, timing: Timing, consumer: Instruction) -> int:
@@ -99,8 +110,7 @@ def estimate(instructions: Sequence[Instruction], target: Target) -> dict[Instru
             rate, fill = _RATES[ENUMS["HashFunction"][fields["hash"]]], 0
             busy += SPONGE_RESTART
         if instruction.uses_sponge:
-            length = fields.get("length", 0) + fields.get("suffix", 0) + fields.get("in_bits", 0) * _BYTES_PER_BIT
-            blocks, fill = divmod(fill + length, rate)
+            blocks, fill = divmod(fill + sponge_bytes(fields), rate)
             # Absorbing waits for each permutation. Squeezing drains one block while the next permutes.
             if operation.absorbs and operation.has_operand("bytes"):
                 busy += blocks * permutation
@@ -117,6 +127,14 @@ def _stream_cycles(instruction: Instruction, target: Target) -> int:
     match cost:
         case Cost.CONTROL:
             return CONTROL
+        case Cost.SCALAR:  # only what combines A with VALUE, or changes A, needs a second cycle
+            operation = instruction.operation
+            return SCALAR_READ + ("A" in operation.accesses and not operation.is_barrier)
+        case Cost.SCALAR_PRODUCT | Cost.INDEX:
+            bits = fields["factor"].bit_length() if cost is Cost.INDEX else _SCALAR_BITS
+            return SCALAR_READ + max(1, ceil(bits / PRODUCT_DIGIT_BITS))
+        case Cost.ITEMS | Cost.SIFTED_ITEMS | Cost.TABLE_ITEMS | Cost.CODED_ITEMS:
+            return _item_cycles(instruction)
         case Cost.HINT_ENCODING | Cost.HINT_DECODING:
             return HINTS_PER_ROW * fields["rows"] + HINTS_PER_ENTRY[cost] * fields["omega"]
         case Cost.BYTES | Cost.BYTE_PAIRS:
@@ -124,14 +142,39 @@ def _stream_cycles(instruction: Instruction, target: Target) -> int:
             words = ceil(fields.get("length", 0) / _WORD_BYTES)
             return BYTES_OVERHEAD + words * (2 if misaligned or cost is Cost.BYTE_PAIRS else 1)
         case Cost.UNIFORM:  # it waits for the sponge as much as for the lanes
-            width = min(target.lanes // 4, target.keccak_rounds)
-            return PASS_OVERHEAD + UNIFORM[24 if fields.get("in_bits", 0) > 12 else 12] // width
+            if fields.get("in_bits", 0) > 12:
+                return PASS_OVERHEAD + max(UNIFORM[24] // target.keccak_rounds, _rows(target))
+            return PASS_OVERHEAD + UNIFORM[12] // min(target.lanes // 4, target.keccak_rounds)
         case Cost.ETA:  # the core looks only at the lowest bit of `shift`
             return PASS_OVERHEAD + ETA[1 if fields["shift"] % 2 else 2] // (target.lanes // 4)
         case Cost.BALL:
             return round(_rows(target) - 2 + BALL_PER_TAU * fields["constant"])
         case _:
-            # Memory moves a word a cycle, and the sponge gives one for each of its rounds.
-            pace = {"in_bits": target.keccak_rounds if fields.get("sponge") else 1, "out_bits": 1}
-            flows = [fields[name] * _BYTES_PER_BIT // (_WORD_BYTES * pace[name]) for name in pace if name in fields]
-            return max([_rows(target), *flows]) + PASS_OVERHEAD + PASS_PER_BYTE_OPERAND * len(flows)
+            return _pass_cycles(instruction, target)
+
+
+def _pass_cycles(instruction: Instruction, target: Target) -> int:
+    fields, count = instruction.fields, coefficient_count(instruction.fields)
+    # Memory moves a word a cycle, and the sponge gives one for each of its rounds.
+    pace = {"in_bits": target.keccak_rounds if fields.get("sponge") else 1, "out_bits": 1}
+    flows = [fields[name] * count // (8 * _WORD_BYTES * pace[name]) for name in pace if name in fields]
+    rows = count // target.lanes
+    padding = _rows(target) - rows if fields.get("store") else 0
+    reduction = REDUCTION * ("RESULT" in instruction.operation.accesses)
+    return max([rows, *flows]) + padding + PASS_OVERHEAD + PASS_PER_BYTE_OPERAND * len(flows) + reduction
+
+
+def _item_cycles(instruction: Instruction) -> int:
+    fields, cost = instruction.fields, instruction.operation.cost
+    steps = fields["count"]
+    if cost is Cost.TABLE_ITEMS:
+        steps *= fields["length"] // _WORD_BYTES
+    elif cost is Cost.SIFTED_ITEMS:
+        candidates = 1 << min(fields["in_bits"], fields["out_bits"])
+        bound = fields.get("constant") or candidates  # one that `supply` gives is not known here
+        steps = steps * candidates // min(bound, candidates)
+        if not instruction.uses_sponge:
+            steps = min(steps, fields["count"] + 8 * fields["length"] // max(1, fields["in_bits"]))
+    flush = fields["count"] * fields["out_bits"] % _ITEM_WRITE_BITS != 0
+    skips_memory = cost is Cost.SIFTED_ITEMS and instruction.uses_sponge
+    return ITEMS_OVERHEAD[cost] + steps + flush - skips_memory

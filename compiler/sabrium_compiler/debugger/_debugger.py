@@ -13,7 +13,7 @@ from .._disassembler import disassemble
 from .._errors import EncodingError, Error
 from .._image import Image
 from .._language.values import Bytes, Flag, Scalar
-from ..isa._tables import FEATURES, MODULI_BY_CODE
+from ..isa._tables import FEATURES
 from ..target import Target
 from ._events import Coefficients, Dump, Step
 from ._requests import Subject, resolve
@@ -113,12 +113,14 @@ class _Dumper:
         number = fields["d"] if self._symbols.literal else self._symbols.writes[address]
         assert number is not None, "an instruction that stores has a result"
         source = self._symbols.image.source_map[address]
-        q = MODULI_BY_CODE[fields["modulus"]].q
+        q = state.modulus(fields)
         self._values[number] = Coefficients(tuple(state.slots[fields["d"]]), q, source)
 
     def _value(self, state: model.State, subject: Subject) -> Coefficients | bytes | int | None:
         match subject.value:
             case Bytes(allocation=allocation, offset=offset, length=length):
+                if allocation.data is not None:  # the image holds it only if an instruction uses it
+                    return allocation.data[offset : offset + length]
                 return state.read(allocation.address + offset, length)
             case Flag(number=number):
                 return state.flags[number]

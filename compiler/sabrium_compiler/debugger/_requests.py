@@ -78,6 +78,8 @@ def _subjects(request: str, node: Expression, site: Site) -> Iterator[Subject]:
         for serial, indices in enumerate(product(*map(range, value.dimensions)), start=value.first_serial):
             name = value.name + "".join(f"[{index}]" for index in indices)
             yield Subject(request, name, Polynomial(name, serial))
+    elif isinstance(value, Bytes) and value.indices:
+        raise AssemblyError(node.location, "a dump takes no scalar as an index")
     elif isinstance(value, Polynomial | Bytes):
         yield Subject(request, value.name, value)
     elif isinstance(value, Flag | Scalar) and node.kind == "name":

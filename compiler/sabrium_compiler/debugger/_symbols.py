@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from .._assembler import build_image
 from .._image import SourceLine
 from .._language.emitter import Emitter
 from .._language.expander import Expander
-from .._language.lowering import resolve_label
+from .._language.labels import resolve_label
 from .._language.syntax import Statement
 from .._language.values import Label, LabelReference, Polynomial, Scope
 from ..target import Target
@@ -42,7 +43,7 @@ class Symbols:
     """`writes` has the number of the polynomial name that the instruction at each address writes, if any."""
 
     def __init__(self, path: Path, defines: Mapping[str, int], target: Target | None) -> None:
-        emitter = Emitter((target or Target.default()).features)
+        emitter = Emitter(target)
         expander = _LabelKeeper(emitter, defines)
         program = expander.expand_file(path)
         results = [instruction.result for instruction in program.instructions]  # renaming will replace them
@@ -59,7 +60,11 @@ class Symbols:
         by_index: dict[int, list[Site]] = {}
         for site in self.sites:
             by_index.setdefault(site.label.index, []).append(site)
-        self._sites_at = {address: by_index.get(index, []) for address, index in enumerate(indices)}
+        # An instruction's first word has its labels, and those of what was dropped just before it.
+        self._sites_at: dict[int, list[Site]] = {}
+        for address, (previous, index) in enumerate(pairwise([-1, *indices])):
+            passed = [at for at in range(previous + 1, index + 1) if at == index or program.instructions[at].is_dropped]
+            self._sites_at[address] = [site for at in passed for site in by_index.get(at, [])]
         self._targets: dict[int, Label] = {}
         for address, index in enumerate(indices):
             if label := emitter._lowerings[index]._label:

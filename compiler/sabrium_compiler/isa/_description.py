@@ -9,6 +9,8 @@ from enum import Enum
 WORD_BITS = 96
 OPERATION_BITS = 5
 FORMAT_BITS = 3
+RING = "ring"  # among the names of moduli, the one that a program sets
+RING_BITS = 24
 
 
 class Engine(Enum):
@@ -57,6 +59,13 @@ class Cost(Enum):
     TRANSFORM = "transform"  # its later passes read its own result
     PRODUCT = "product"  # of pairs of coefficients, under ML-KEM's modulus
     POINTWISE = "pointwise"
+    SCALAR = "scalar"
+    SCALAR_PRODUCT = "scalar product"
+    INDEX = "index"
+    ITEMS = "items"  # a field at a time
+    SIFTED_ITEMS = "sifted items"  # a candidate at a time
+    TABLE_ITEMS = "table items"  # a scan of the table for each field
+    CODED_ITEMS = "coded items"
 
 
 @dataclass(frozen=True)
@@ -66,6 +75,8 @@ class Machine:
     slots: int
     banks: int
     bytes: int
+    indexed_bytes: int  # with the feature `indexing`
+    twiddle_tables: int
     program_length: int
     flags: int
     scalars: int
@@ -77,6 +88,8 @@ class Feature:
     name: str
     bit: int
     text: str
+    version: int = 1
+    needs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -103,6 +116,9 @@ class Field:
     residue: bool
     type: str | None
     text: str
+    feature: Feature | None  # needed for any value above `base_most`
+    base_most: int
+    side: str | None  # of an address: the index prefix that moves it
 
 
 @dataclass(frozen=True)
@@ -133,6 +149,9 @@ class Format:
     def bits(self) -> int:
         return self.fields[-1].offset + self.fields[-1].bits
 
+    def field(self, name: str) -> Field | None:
+        return next((field for field in self.fields if field.name == name), None)
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -161,8 +180,13 @@ class Operation:
     ranges: Mapping[str, tuple[int, int]]
     widths: Mapping[str, str | tuple[int, int]]
     widest: str | None
+    requires: Mapping[str, str]  # conditions, by what they ask for
     under: Mapping[str, Variant]  # by the moduli that it is legal under; empty if it takes no modulus
     fits_any_modulus: bool
+    fits_larger_modulus: bool
+    unreduced: bool
+    whole_words: bool
+    prefix: bool
     domain: tuple[str, str]
     sponge: tuple[str, str] | None
     text: str
@@ -180,6 +204,16 @@ class Operation:
     def is_barrier(self) -> bool:
         """The flags are the stream engine's, so the controller touches one only once that engine is idle."""
         return self.format.engine is Engine.CONTROL and self.has_operand("flag")
+
+    @property
+    def sets_ring(self) -> bool:
+        return "ring" in self.accesses
+
+    @property
+    def loads_scalar(self) -> bool:
+        """Whether the controller waits for an engine to give it a scalar."""
+        written = (operand.kind == "scalar" and operand.access is Access.WRITES for operand in self.operands)
+        return self.format.engine is not Engine.CONTROL and any(written)
 
     @property
     def reads_message(self) -> bool:

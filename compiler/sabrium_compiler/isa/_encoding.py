@@ -6,13 +6,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from .._errors import EncodingError
-from ._description import FORMAT_BITS, OPERATION_BITS, Operand, Operation
+from ._description import FORMAT_BITS, OPERATION_BITS, RING, RING_BITS, Operand, Operation
 from ._tables import BASE, MACHINE, MODULI_BY_CODE, OPERATIONS
 
 MNEMONICS = tuple(OPERATIONS)
 
 _WORD_BYTES = 8
 _BYTES_PER_BIT = MACHINE.coefficients // 8
+RESULT_BYTES = 4
 _BY_OPCODE = {operation.opcode: operation for operation in OPERATIONS.values()}
 
 
@@ -54,14 +55,37 @@ def decode(word: int, features: Collection[str] = BASE) -> Decoded:
 
 def needed_features(operation: Operation, fields: Mapping[str, int]) -> set[str]:
     needers = (operation, MODULI_BY_CODE[fields["modulus"]]) if operation.under else (operation,)
-    return {each.feature.name for each in needers}
+    features = [each.feature for each in needers]
+    features += [f.feature for f in operation.format.fields if f.feature and fields.get(f.name, 0) > f.base_most]
+    return {name for feature in features for name in (feature.name, *feature.needs)}
+
+
+def reciprocal(q: int) -> int:
+    """Barrett's constant, as `ring` holds it."""
+    return ((1 << q.bit_length() + 25) - 1) // q
+
+
+def coefficient_count(fields: Mapping[str, int]) -> int:
+    """How much of a slot an instruction's polynomials fill."""
+    return MACHINE.coefficients >> max(0, fields.get("ring", 0) - 1)
+
+
+def sponge_bytes(fields: Mapping[str, int]) -> int:
+    """How many an instruction absorbs or squeezes, if it rejects none."""
+    if "count" in fields:
+        return fields["count"] * fields["in_bits"] // 8
+    return fields.get("length", 0) + fields.get("suffix", 0) + fields.get("in_bits", 0) * coefficient_count(fields) // 8
 
 
 def addresses(operand: Operand, fields: Mapping[str, int]) -> range:
     """The bytes that an operand in memory stands for."""
     match operand.name:
-        case "IN" | "OUT":
-            length = _BYTES_PER_BIT * fields[f"{operand.name.lower()}_bits"]
+        case "OUT" if "count" in fields:
+            length = -(-fields["count"] * fields["out_bits"] // 8)
+        case "IN" | "OUT" if "count" not in fields:
+            length = coefficient_count(fields) // 8 * fields[f"{operand.name.lower()}_bits"]
+        case "RESULT":
+            length = RESULT_BYTES
         case "BITMAP":
             length = _BYTES_PER_BIT * fields["rows"]
         case "LIST":
@@ -78,7 +102,11 @@ def _check(operation: Operation, fields: Mapping[str, int]) -> None:
         value, most = fields[field.name], q - 1 if field.residue and q else field.most
         if not 0 <= value <= most:
             raise EncodingError(f"{operation.mnemonic}: field '{field.name}' is {value}, outside 0 to {most}")
-        if field.name == "modulus":
+        if field.name == "modulus" and fields["ring"]:
+            q = 1 << RING_BITS
+            if value or RING not in operation.under:
+                raise EncodingError(f"{operation.mnemonic} is not an instruction under a ring, with modulus {value}")
+        elif field.name == "modulus":
             q = MODULI_BY_CODE[value].q
             if MODULI_BY_CODE[value].name not in operation.under:
                 raise EncodingError(f"{operation.mnemonic} is not an instruction under modulus {q}")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from ._description import (
     FORMAT_BITS,
     OPERATION_BITS,
+    RING,
     WORD_BITS,
     Access,
     Control,
@@ -31,6 +32,7 @@ _Table = Mapping[str, Any]
 _REQUIRED = {"syntax", "code", "feature", "control", "timing", "cost", "reads", "writes", "text"}
 _OPTIONAL = {"sets", "unspecified", "bytewise", "sponge", "implies", "ranges", "even", "widths", "widest"}
 _OPTIONAL |= {"acts_if", "defaults", "only", "under", "domain", "fits_any_modulus"}
+_OPTIONAL |= {"fits_larger_modulus", "unreduced", "whole_words", "prefix", "requires"}
 
 
 class Reader:
@@ -45,7 +47,8 @@ class Reader:
             with _about(f"feature {name}"):
                 taken = table["bit"] in (feature.bit for feature in self.features.values())
                 require(not taken, f"bit {table['bit']} is given twice")
-                self.features[name] = Feature(name, table["bit"], table["text"])
+                version, needs = table.get("version", 1), tuple(table.get("needs", ()))
+                self.features[name] = Feature(name, table["bit"], table["text"], version, needs)
         for name, members in tables["enums"].items():
             with _about(f"enum {name}"):
                 require(isinstance(members, dict), "each member needs a code")
@@ -89,7 +92,9 @@ class Reader:
             kind, bits = table.get("type"), table["bits"]
             most = len(self.enums[kind]) - 1 if kind in self.enums else table.get("most", (1 << bits) - 1)
             require(most < 1 << bits, f"field '{table['name']}' is too narrow for {most}")
-            yield Field(table["name"], offset, bits, most, table.get("residue", False), kind, table["text"])
+            feature, base_most = (self._feature(table), table["base_most"]) if "feature" in table else (None, most)
+            residue, side = table.get("residue", False), table.get("side")
+            yield Field(table["name"], offset, bits, most, residue, kind, table["text"], feature, base_most, side)
             offset += bits
 
     def _operation(self, format: Format, table: _Table, operands: _Table) -> Operation:
@@ -101,10 +106,10 @@ class Reader:
             is_list = isinstance(timing, list) and bool(timing)
             require(is_list or timing == "constant", "'timing' is \"constant\", or a list of what it depends on")
             accesses = _accesses(table)
-            has_modulus = any(field.name == "modulus" for field in format.fields)
-            moduli = table.get("only", self.enums["Modulus"] if has_modulus else [])
+            possible = [*self.enums["Modulus"], RING] if format.field("modulus") else []
+            moduli = table.get("only", possible)
             for name in (*moduli, *table.get("under", {})):
-                require(has_modulus and name in self.enums["Modulus"], f"it cannot have the modulus '{name}'")
+                require(name in possible, f"it cannot have the modulus '{name}'")
             needs, gives = table.get("domain", ("any", "same"))
             operation = Operation(
                 mnemonic=mnemonic,
@@ -128,8 +133,13 @@ class Reader:
                 ranges=_variant(table).ranges,
                 widths={name: w if isinstance(w, str) else (w[0], w[1]) for name, w in table.get("widths", {}).items()},
                 widest=table.get("widest"),
+                requires=table.get("requires", {}),
                 under={name: _variant(table.get("under", {}).get(name, {})) for name in moduli},
                 fits_any_modulus=table.get("fits_any_modulus", False),
+                fits_larger_modulus=table.get("fits_larger_modulus", False),
+                unreduced=table.get("unreduced", False),
+                whole_words=table.get("whole_words", False),
+                prefix=table.get("prefix", False),
                 domain=(needs, gives),
                 sponge=(table["sponge"][0], table["sponge"][1]) if "sponge" in table else None,
                 text=table["text"],

@@ -2,8 +2,8 @@
 
 from ._description import Access, Control, Engine, Operation
 
-_STATE_KINDS = ("polynomial", "combination", "bytes", "words", "input", "flag", "scalar", "offset")
-_OTHER_STATE = ("sponge", "message", "attempts")
+_STATE_KINDS = ("polynomial", "combination", "bytes", "words", "input", "flag", "scalar", "offset", "residue")
+_OTHER_STATE = ("sponge", "message", "attempts", "ring")
 _GOES_TO_A_LABEL = (Control.JUMPS, Control.CALLS, Control.BRANCHES, Control.LOOPS)
 
 

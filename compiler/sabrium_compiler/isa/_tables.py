@@ -1,7 +1,7 @@
 """The tables of instruction_set.toml."""
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from importlib import resources
 
 from ._description import Format, Machine, Operation
@@ -14,14 +14,25 @@ VERSION: int = _TABLES["version"]
 MACHINE = Machine(**_TABLES["machine"])
 FEATURES = _READER.features
 BASE = frozenset({"base"})  # what an image of version 1 needs
+INDEXING, RINGS, ITEMS = "indexing", "rings", "items"
 MODULI_BY_CODE = tuple(_READER.moduli)
 ENUMS: Mapping[str, list[str]] = _READER.enums  # a member's index is its code
 FORMATS = tuple(_READER.formats)
 OPERATIONS: Mapping[str, Operation] = _READER.operations
+ROLES: Mapping[str, Operation] = {role: OPERATIONS[mnemonic] for role, mnemonic in _TABLES["roles"].items()}
 
 
 def operations_of(format: Format) -> list[Operation]:
     return [operation for operation in OPERATIONS.values() if operation.format is format]
+
+
+def version_of(features: Iterable[str]) -> int:
+    """The least version of the instruction set that has them all."""
+    return max((FEATURES[name].version for name in features), default=1)
+
+
+def byte_count(features: Collection[str]) -> int:
+    return MACHINE.indexed_bytes if INDEXING in features else MACHINE.bytes
 
 
 def feature_bits(features: Iterable[str]) -> int:

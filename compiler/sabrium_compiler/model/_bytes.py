@@ -1,8 +1,9 @@
 """The Bytes instructions."""
 
 from collections.abc import Callable
+from operator import xor
 
-from ._state import Fields, Phase, State, operands, require_apart, specified
+from ._state import Fields, Phase, State, require_apart, specified
 
 
 def _source(state: State, fields: Fields) -> bytes:
@@ -48,13 +49,13 @@ def _squeeze(state: State, fields: Fields) -> None:
     state.write(fields["target"], state.sponge.squeeze(fields["length"]))
 
 
-def _operands(fields: Fields) -> list[range]:
-    return operands((fields["source"], fields["length"]), (fields["target"], fields["length"]))
+def _operands(state: State, fields: Fields) -> list[range]:
+    return state.operands((fields["source"], fields["length"]), (fields["target"], fields["length"]))
 
 
 def _copy(state: State, fields: Fields) -> None:
     if fields["source"] != fields["target"]:
-        require_apart(*_operands(fields))
+        require_apart(*_operands(state, fields))
     state.write(fields["target"], _source(state, fields))
 
 
@@ -72,6 +73,27 @@ def _write(state: State, fields: Fields) -> None:
     state.write(fields["target"], (_value(state, fields) * length)[first : first + length])
 
 
+def _xor(state: State, fields: Fields) -> None:
+    source, target = _operands(state, fields)
+    require_apart(source, target)
+    state.write(target.start, bytes(map(xor, state.read(target.start, len(target)), _source(state, fields))))
+
+
+def _scalar_length(fields: Fields) -> int:
+    specified(1 <= fields["length"] <= 4 and not fields["value"], "it has a value, or its length is not 1 to 4")
+    return fields["length"]
+
+
+def _load(state: State, fields: Fields) -> None:
+    specified(not fields["target"], "it has a target")
+    state.set_scalar(fields["scalar"], int.from_bytes(state.read(fields["source"], _scalar_length(fields)), "little"))
+
+
+def _store(state: State, fields: Fields) -> None:
+    specified(not fields["source"], "it has a source")
+    state.write(fields["target"], state.scalars[fields["scalar"]].to_bytes(4, "little")[: _scalar_length(fields)])
+
+
 _OPERATIONS: dict[str, Callable[[State, Fields], None]] = {
     "hash": _hash,
     "begin": _begin,
@@ -83,11 +105,14 @@ _OPERATIONS: dict[str, Callable[[State, Fields], None]] = {
     "cmov": _cmov,
     "compare": _compare,
     "write": _write,
+    "xor": _xor,
+    "load": _load,
+    "store": _store,
 }
 
 MNEMONICS = frozenset(_OPERATIONS)
 
 
 def execute(state: State, mnemonic: str, fields: Fields) -> None:
-    _operands(fields)
+    _operands(state, fields)
     _OPERATIONS[mnemonic](state, fields)

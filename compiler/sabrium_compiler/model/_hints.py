@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ._ring import N
-from ._state import Fields, State, operands, require_apart
+from ._state import Fields, State, require_apart
 
 _CHUNK = 16  # hints
 
@@ -46,6 +46,6 @@ MNEMONICS = frozenset(_OPERATIONS)
 
 def execute(state: State, mnemonic: str, fields: Fields) -> None:
     rows, omega = fields["rows"], fields["omega"]
-    bitmap, listed = operands((8 * fields["bitmap"], rows * N // 8), (fields["list"], omega + rows))
+    bitmap, listed = state.operands((8 * fields["bitmap"], rows * N // 8), (fields["list"], omega + rows))
     require_apart(bitmap, listed)
     state.raise_flag(fields["flag"], not _OPERATIONS[mnemonic](state, bitmap, listed, omega))

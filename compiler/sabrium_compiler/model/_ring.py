@@ -8,7 +8,7 @@ from operator import add, mul, sub
 from ..isa._tables import MACHINE, MODULI_BY_CODE
 
 N = MACHINE.coefficients
-FIELD_BITS = 23  # the most that a field gives to a coefficient, or takes from one
+FIELD_BITS = 23  # the most that a field gives to a coefficient, or takes from one, under a fixed modulus
 
 Polynomial = list[int]
 
@@ -16,11 +16,23 @@ _WORD_BITS = 32
 _WORDS = struct.Struct(f"<{N}I")
 
 
-class Ring:
+class Residues:
+    """The integers modulo q."""
+
+    def __init__(self, q: int) -> None:
+        self.q = q
+
+    def centre(self, polynomial: Polynomial) -> list[int]:
+        """Each coefficient's representative in (-q/2, q/2]."""
+        q, half = self.q, self.q // 2
+        return [x - q if x > half else x for x in polynomial]
+
+
+class Ring(Residues):
     """The ring for one q. Its transform leaves 2^layers residues, each modulo X^(256 / 2^layers) - gamma."""
 
     def __init__(self, q: int, zeta: int, layers: int) -> None:
-        self.q = q
+        super().__init__(q)
         self._degree = N >> layers
         exponents = [int(f"{k:0{layers}b}"[::-1], 2) for k in range(1 << layers)]
         zetas = [pow(zeta, exponent, q) for exponent in exponents]
@@ -28,11 +40,6 @@ class Ring:
         self._zetas = [zetas[1 << layer : 2 << layer] * (1 << layers - layer - 1) for layer in range(layers)]
         self._scale = pow(2, -layers, q)
         self._gammas = [pow(zeta, 2 * exponent + 1, q) for exponent in exponents]
-
-    def centre(self, polynomial: Polynomial) -> list[int]:
-        """Each coefficient's representative in [-(q-1)/2, (q-1)/2]."""
-        q, half = self.q, self.q // 2
-        return [x - q if x > half else x for x in polynomial]
 
     def ntt(self, polynomial: Polynomial) -> Polynomial:
         """Each layer pairs the two halves and interleaves the results (Pease's order), so it works on whole lists."""

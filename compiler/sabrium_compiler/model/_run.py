@@ -7,12 +7,13 @@ from .. import isa
 from .._errors import EncodingError, Error
 from .._image import Direction, Image
 from ..isa._description import Control
-from ..isa._tables import OPERATIONS
+from ..isa._tables import OPERATIONS, byte_count
 from ..target import Target
-from . import _arithmetic, _bytes, _coefficients, _hints
+from . import _arithmetic, _bytes, _coefficients, _hints, _items, _scalars
 from ._state import FaultCode, Fields, State, Trap, UndefinedError, Unspecified
 
-_ENGINES = {name: unit.execute for unit in (_arithmetic, _bytes, _coefficients, _hints) for name in unit.MNEMONICS}
+_UNITS = (_arithmetic, _bytes, _coefficients, _hints, _items, _scalars)
+_ENGINES = {name: unit.execute for unit in _UNITS for name in unit.MNEMONICS}
 
 Watcher = Callable[[State, int], None]  # is given the state and the address before each instruction
 
@@ -54,7 +55,8 @@ class Machine:
         if target:
             target.require(image.features)
         self._features = (target or image).features
-        self.state = State([message] if isinstance(message, bytes | bytearray) else message)
+        pieces = [message] if isinstance(message, bytes | bytearray) else message
+        self.state = State(pieces, bytearray(byte_count(self._features)))
         self.address = 0
         self._image = image
         self._decoded: dict[int, tuple[str, Fields]] = {}
@@ -78,12 +80,17 @@ class Machine:
             return Outcome(state, outputs=_outputs(state, self._image))
         if mnemonic == "refuse" and state.flags[fields["flag"]]:
             return Outcome(state, refusal=_reason(self._image, fields["value"] % 256))
+        operation = OPERATIONS[mnemonic]
+        if state.prefixes and not operation.prefix:
+            fields = _scalars.prefixed(state.prefixes, operation.format, fields)
         if mnemonic in _ENGINES:
             _ENGINES[mnemonic](state, mnemonic, fields)
             following = address + 1
         else:
             following = _control(state, mnemonic, fields, address)
         self.address = following
+        if not operation.prefix:
+            state.prefixes = None
         return None
 
 
@@ -118,6 +125,8 @@ def _load(state: State, image: Image, inputs: Mapping[str, bytes]) -> None:
         if len(inputs[name]) != buffer.length:
             raise Error(f"input {name} takes {buffer.length} bytes, not {len(inputs[name])}")
         state.write(buffer.address, inputs[name])
+    if image.constants:
+        state.write(image.constants.address, image.constants.data)
 
 
 def _outputs(state: State, image: Image) -> dict[str, bytes]:
@@ -142,6 +151,8 @@ def _fetch(image: Image, address: int, features: frozenset[str]) -> tuple[str, F
 
 def is_taken(state: State, mnemonic: str, fields: Fields) -> bool:
     """Whether the instruction that has just left this state goes to its target."""
+    if condition := _scalars.CONDITIONS.get(mnemonic):
+        return condition(*_scalars.operands(state, fields))
     match mnemonic:
         case "branch.set":
             return state.flags[fields["flag"]]

@@ -8,11 +8,11 @@ from typing import Any
 
 from .._errors import Error
 from ..isa import ENUMS, MACHINE
-from ._ring import N, Polynomial
+from ._cshake import CShake
+from ._ring import RINGS, N, Polynomial
 
 Fields = Mapping[str, int]
 
-_HASHLIB_NAMES = [name.replace("shake", "shake_") for name in ENUMS["HashFunction"]]
 # hashlib's SHAKE gives its output all at once, so an endless loop of squeezes would fill the host's memory.
 _MOST_SQUEEZED_MIB = 16
 
@@ -59,17 +59,25 @@ class Phase(Enum):
     SQUEEZING = auto()
 
 
+def _new_hash(function: int) -> Any:
+    """A SHAKE's digest() takes a length."""
+    name = ENUMS["HashFunction"][function]
+    if name.startswith("cshake"):
+        return CShake(int(name.removeprefix("cshake")))
+    return hashlib.new(name.replace("shake", "shake_"))
+
+
 class Sponge:
     """A Keccak sponge that is absorbed into, finished, and then squeezed in pieces."""
 
     def __init__(self) -> None:
         self.phase = Phase.CLOSED
         self.squeezed = 0
-        self._hash: Any = hashlib.new(_HASHLIB_NAMES[0])  # a SHAKE's digest() takes a length
+        self._hash = _new_hash(0)
         self._output = b""
 
     def begin(self, function: int) -> None:
-        self._hash = hashlib.new(_HASHLIB_NAMES[function])
+        self._hash = _new_hash(function)
         self.phase = Phase.ABSORBING
 
     def absorb(self, data: bytes) -> None:
@@ -112,6 +120,14 @@ class Sponge:
 
 
 @dataclass
+class Prefixes:
+    """What waits for the next instruction that is no prefix."""
+
+    offsets: dict[str, int] = field(default_factory=dict)  # of "source" and of "target"
+    supplied: int | None = None
+
+
+@dataclass
 class State:
     """The machine as a wipe leaves it, with the pieces of a message in its queue."""
 
@@ -123,6 +139,21 @@ class State:
     calls: list[int] = field(default_factory=list)
     sponge: Sponge = field(default_factory=Sponge)
     attempts: int = 0
+    ring: int = 0  # its modulus, once the run has set one
+    twiddles: list[Polynomial] = field(default_factory=lambda: [[0] * N] * MACHINE.twiddle_tables)
+    prefixes: Prefixes | None = None
+
+    def operands(self, *extents: tuple[int, int]) -> list[range]:
+        """The bytes at each address and length. The core checks all of a format's, even those that go unused."""
+        reach = len(self.memory) if self.prefixes and self.prefixes.offsets else MACHINE.bytes
+        if any(address + length > reach for address, length in extents):
+            raise Trap(FaultCode.OUT_OF_RANGE)
+        return [range(address, address + length) for address, length in extents]
+
+    def modulus(self, fields: Fields) -> int:
+        if fields["ring"] and not self.ring:
+            raise Trap(FaultCode.ILLEGAL_INSTRUCTION)
+        return self.ring if fields["ring"] else RINGS[fields["modulus"]].q
 
     def read(self, address: int, length: int) -> bytes:
         return bytes(self.memory[address : address + length])
@@ -150,13 +181,6 @@ class State:
             raise StarvedError("no message is left to absorb, so the core would wait for ever")
         message, self.message = self.message, None
         return message
-
-
-def operands(*extents: tuple[int, int]) -> list[range]:
-    """The bytes at each address and length. The core checks all of a format's, even those that go unused."""
-    if any(address + length > MACHINE.bytes for address, length in extents):
-        raise Trap(FaultCode.OUT_OF_RANGE)
-    return [range(address, address + length) for address, length in extents]
 
 
 def require_apart(first: range, second: range) -> None:

@@ -25,7 +25,8 @@ extern "C" {
 enum {
     SABRIUM_FORMAT_VERSION = 1, /* of an image that needs only SABRIUM_FEATURE_BASE */
     SABRIUM_NEWEST_FORMAT_VERSION = 2,
-    SABRIUM_ISA_VERSION = 1,
+    SABRIUM_ISA_VERSION = 1, /* the least that a core must have */
+    SABRIUM_NEWEST_ISA_VERSION = 2,
     SABRIUM_PROGRAM_LENGTH = 1024, /* instructions */
     SABRIUM_INSTRUCTION_SIZE = 12, /* bytes */
     SABRIUM_QUEUE_DEPTH = 64,      /* jobs */

@@ -48,7 +48,7 @@ class Model:
                 request.program.decoded,
                 request.input_bytes(),
                 pieces,
-                limit=limit or TIMEOUT_INSTRUCTIONS,
+                limit=limit or request.timeout or TIMEOUT_INSTRUCTIONS,
                 watcher=watcher,
                 target=self._target,
             )

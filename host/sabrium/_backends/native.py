@@ -51,5 +51,8 @@ class Buffer:
     def __bytes__(self) -> bytes:
         return bytes(ffi.buffer(self.data))
 
+    def view(self) -> memoryview:
+        return memoryview(ffi.buffer(self.data))
+
     def erase(self) -> None:
         ffi.memmove(self.data, bytes(len(self.data)), len(self.data))

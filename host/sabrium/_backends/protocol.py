@@ -1,8 +1,8 @@
 """What a session asks of a back end."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import BinaryIO, ClassVar, Protocol, runtime_checkable
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass
+from typing import Any, BinaryIO, ClassVar, Protocol, runtime_checkable
 
 from sabrium._arguments import Bytes
 
@@ -27,6 +27,12 @@ class Counters:
     message_wait: int | None = 0
     bus_cycles: int | None = 0
     wipe_cycles: int | None = 0
+
+
+def total(runs: Sequence[Counters]) -> Counters:
+    columns: Any = zip(*map(astuple, runs), strict=True)
+    sums: Any = (None if None in column else sum(column) for column in columns)
+    return Counters(*sums)
 
 
 @dataclass(frozen=True)

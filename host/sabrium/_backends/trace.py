@@ -40,6 +40,7 @@ class Sample(NamedTuple):
     arithmetic_busy: int
     arithmetic_issuing: int
     arithmetic_draining: int
+    tables: int
 
 
 SIGNALS = tuple(map(traced, Sample._fields[1:]))

@@ -1,14 +1,20 @@
 """The benchmark's numbered cases, and what one of them costs on the core."""
 
+import base64
 import hashlib
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from importlib import resources
 from typing import TypeVar
 
 import sabrium
+from sabrium._schemes.catalogue import ALL_SCHEMES
 from sabrium._schemes.loaded_key import Key
 
 MESSAGE_SIZE = 32
+RECORDED_CASES = 3  # of a scheme that the core only verifies
+LONGEST_REPEATED = 2_000_000  # cycles; a longer operation is run only once
 
 _Result = TypeVar("_Result")
 
@@ -20,7 +26,7 @@ class Case:
     compared: frozenset[str] = frozenset()  # the operations to run also with dual issue off, and with the key loaded
 
     def _draws(self) -> tuple[bytes, bytes, bytes]:
-        scheme = sabrium.SCHEMES[self.scheme]
+        scheme = ALL_SCHEMES[self.scheme]
         first, second = scheme.keygen_seed_size, scheme.keygen_seed_size + scheme.sign_seed_size
         total = second + (scheme.encaps_seed_size or MESSAGE_SIZE)
         stream = hashlib.shake_256(self.number.to_bytes(4, "little")).digest(total)
@@ -32,13 +38,20 @@ class Case:
         return key_seed, data
 
     def signing_seed(self) -> bytes:
-        """Drawn between those two; empty but for ML-DSA."""
+        """Drawn between those two; empty but for ML-DSA and SLH-DSA."""
         return self._draws()[1]
+
+    def recorded(self) -> tuple[bytes, bytes]:
+        """A public key and the message's signature, for a scheme that the core only verifies."""
+        if self.number >= RECORDED_CASES:
+            raise sabrium.InvalidInput(f"{self.scheme} has only the cases 0 to {RECORDED_CASES - 1}")
+        record = tomllib.loads(resources.files(__package__).joinpath("recorded.toml").read_text("utf-8"))[self.scheme]
+        return base64.b64decode(record["pk"]), base64.b64decode(record["signatures"][self.number])
 
 
 @dataclass(frozen=True)
 class Sample:
-    """The last five are measured only for a compared operation, and are otherwise 0."""
+    """The last five are measured only for a compared operation that is not too long, and are otherwise 0."""
 
     cycles: int
     attempts: int
@@ -87,7 +100,7 @@ class _Sampler:
             return core.last_run
 
         # Only a signature from the first attempt counts towards the signing row.
-        if operation in self._case.compared and sample.attempts <= 1:
+        if operation in self._case.compared and sample.attempts <= 1 and sample.cycles <= LONGEST_REPEATED:
             # These runs always find the program loaded, so their bus cycles do not depend on earlier cases.
             single = again(key, dual_issue=False)
             bus, wipe = _total(single.bus_cycles, single.message_wait), self._wipe_before_result(single)
@@ -115,8 +128,11 @@ def _exchange(kem: sabrium.Kem, case: Case, sampler: _Sampler) -> None:
 
 def _sign(signer: sabrium.Signer, case: Case, sampler: _Sampler) -> None:
     (key_seed, message), seed = case.inputs(), case.signing_seed()
-    pk, sk = sampler.run("keygen", lambda _: signer.keygen(key_seed))
-    signature = sampler.run("sign", lambda key: signer.sign(key, message, seed=seed), sk, signer.load_secret_key)
+    if "sign" in signer.scheme.operations:
+        pk, sk = sampler.run("keygen", lambda _: signer.keygen(key_seed))
+        signature = sampler.run("sign", lambda key: signer.sign(key, message, seed=seed), sk, signer.load_secret_key)
+    else:
+        pk, signature = case.recorded()
     if "verify" in case.compared:
         valid = sampler.run("verify", lambda key: signer.verify(key, message, signature), pk, signer.load_public_key)
         if not valid:
@@ -126,7 +142,7 @@ def _sign(signer: sabrium.Signer, case: Case, sampler: _Sampler) -> None:
 def run_case(core: sabrium.Core, case: Case) -> Samples:
     sampler = _Sampler(core, case)
     try:
-        if sabrium.SCHEMES[case.scheme].kind == "kem":
+        if ALL_SCHEMES[case.scheme].kind == "kem":
             _exchange(core.kem(case.scheme), case, sampler)
         else:
             _sign(core.signer(case.scheme), case, sampler)

@@ -1,4 +1,4 @@
-"""The paper's figures, from figures.toml."""
+"""Published figures, from figures.toml."""
 
 import tomllib
 from collections.abc import Mapping
@@ -9,3 +9,9 @@ _FIGURES = tomllib.loads(resources.files(__package__).joinpath("figures.toml").r
 # By scheme, then by operation.
 PAPER_CYCLES: Mapping[str, Mapping[str, int]] = _FIGURES["paper"]["cycles"]
 PAPER_SAVINGS: Mapping[str, Mapping[str, int]] = _FIGURES["paper"]["dual_issue_saving"]
+OTHER_DESIGNS: Mapping[str, Mapping[str, Mapping[str, int]]] = _FIGURES["others"]  # by design first
+
+
+def other_cycles(scheme: str, operation: str) -> dict[str, int]:
+    """By design."""
+    return {name: rows[scheme][operation] for name, rows in OTHER_DESIGNS.items() if operation in rows.get(scheme, {})}

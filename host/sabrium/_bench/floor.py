@@ -102,6 +102,8 @@ def _ml_kem(scheme: Scheme) -> dict[str, _Cost]:
 _COSTS = {"saber": _saber, "dilithium": _dilithium, "ml-dsa": _dilithium, "ml-kem": _ml_kem}
 
 
-def floor_cycles(scheme: str, operation: str, butterflies: int, keccak_rounds: int) -> int:
+def floor_cycles(scheme: str, operation: str, butterflies: int, keccak_rounds: int) -> int | None:
+    if scheme not in SCHEMES:
+        return None
     cost = _COSTS[SCHEMES[scheme].family](SCHEMES[scheme])[operation]
     return max(ceil(cost.multiplications / butterflies), ceil(cost.permutations * _KECCAK_ROUNDS / keccak_rounds))

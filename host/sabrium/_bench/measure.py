@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median_high
 
 import sabrium
+from sabrium._schemes.catalogue import ALL_SCHEMES
 from sabrium_compiler import Target
 
 from . import figures
-from .cases import Case, Samples
+from .cases import RECORDED_CASES, Case, Samples
 from .floor import floor_cycles
 from .sustained import Repeats
 
-OPERATIONS = {"kem": ("keygen", "encaps", "decaps"), "signature": ("keygen", "sign", "verify")}
+CASES = 25
 SIGNATURES_FOR_GOAL = 1000  # the mean of fewer is too much a matter of luck to be judged
+
+_SLOW_FAMILIES = ("frodokem", "slh-dsa")  # a case takes a simulator from seconds to many minutes
 
 # About one signature in five comes from the first attempt; if far fewer do, searching on would never end.
 _MOST_CASES_PER_FIRST_ATTEMPT = 100
@@ -21,25 +24,31 @@ _MOST_CASES_PER_FIRST_ATTEMPT = 100
 
 @dataclass(frozen=True)
 class Row:
-    """One operation's medians, beside the figures that they are compared with."""
+    """One operation's medians, beside the figures that they are compared with.
+
+    A very long operation is run once, and has only its `cycles`.
+    """
 
     scheme: str
     operation: str
     cycles: int
-    single_issue_cycles: int
-    bus_cycles: int
-    wipe_cycles: int
-    end_to_end_cycles: int
-    sustained_cycles: int
+    single_issue_cycles: int | None
+    bus_cycles: int | None
+    wipe_cycles: int | None
+    end_to_end_cycles: int | None
+    sustained_cycles: int | None
     key_loaded_cycles: int | None
     paper_cycles: int | None
     paper_saving_percent: int | None
     goal_cycles: int | None
-    floor_cycles: int
+    floor_cycles: int | None
+    other_cycles: dict[str, int]  # by design
+    cases: int
 
     @property
-    def saving_percent(self) -> float:
-        return 100 * (self.single_issue_cycles - self.cycles) / self.single_issue_cycles
+    def saving_percent(self) -> float | None:
+        single = self.single_issue_cycles
+        return 100 * (single - self.cycles) / single if single else None
 
 
 @dataclass(frozen=True)
@@ -72,7 +81,11 @@ def verdicts(rows: Sequence[Row], means: Sequence[SigningMean]) -> dict[str, Ver
         ),
         "dual_issue_saves_as_paper": Verdict(
             "Dual issue saves at least what the paper's does",
-            {name: r.saving_percent >= r.paper_saving_percent for name, r in named.items() if r.paper_saving_percent},
+            {
+                name: (row.saving_percent or 0) >= row.paper_saving_percent
+                for name, row in named.items()
+                if row.paper_saving_percent
+            },
         ),
         "operation_goals_met": Verdict(
             "Operations within their goals",
@@ -91,21 +104,28 @@ def verdicts(rows: Sequence[Row], means: Sequence[SigningMean]) -> dict[str, Ver
 
 def caller_figures(rows: Sequence[Row], handshake_cycles: int | None) -> dict[str, float]:
     """By the names of a build's `caller_goals`. The ratios are to the core's own cycles."""
-    figures = {
-        "end_to_end_ratio": round(geometric_mean(row.end_to_end_cycles / row.cycles for row in rows), 4),
-        "sustained_ratio": round(geometric_mean(row.sustained_cycles / row.cycles for row in rows), 4),
+    ratios = {
+        "end_to_end_ratio": [row.end_to_end_cycles / row.cycles for row in rows if row.end_to_end_cycles],
+        "sustained_ratio": [row.sustained_cycles / row.cycles for row in rows if row.sustained_cycles],
     }
+    figures = {name: round(geometric_mean(each), 4) for name, each in ratios.items() if each}
     return figures | ({"handshake_cycles": handshake_cycles} if handshake_cycles else {})
 
 
 def caller_verdict(figures: Mapping[str, float], goals: Mapping[str, float], rows: int, handshakes: int) -> Verdict:
     """Each goal is for all operations, or for enough handshakes."""
-    is_whole = rows == sum(len(OPERATIONS[scheme.kind]) for scheme in sabrium.SCHEMES.values())
+    is_whole = rows == sum(len(scheme.operations) for scheme in sabrium.SCHEMES.values())
     judged = dict.fromkeys(figures, is_whole) | {"handshake_cycles": handshakes >= SIGNATURES_FOR_GOAL}
     return Verdict(
         "The caller's figures within their goals",
         {name: figure <= goals[name] for name, figure in figures.items() if name in goals and judged[name]},
     )
+
+
+def case_count(scheme: str, asked: int | None) -> int:
+    if "keygen" not in ALL_SCHEMES[scheme].operations:
+        return min(asked or CASES, RECORDED_CASES)
+    return asked or (1 if ALL_SCHEMES[scheme].family in _SLOW_FAMILIES else CASES)
 
 
 class SchemeBench:
@@ -125,16 +145,21 @@ class SchemeBench:
 
     def rows(self, cases: int, advance: Callable[[int], None]) -> list[Row]:
         """Medians of the first `cases` cases; for signing, of the first so many whose first attempt is accepted."""
-        operations = OPERATIONS[sabrium.SCHEMES[self._scheme].kind]
+        operations = ALL_SCHEMES[self._scheme].operations
         first_attempts: list[Samples] = []
         while missing := cases - len(first_attempts):
             if len(self._done) > _MOST_CASES_PER_FIRST_ATTEMPT * cases:
                 raise sabrium.Error(f"{self._scheme}: too few of {len(self._done)} cases signed at the first attempt")
             for samples in self._run_more(missing, ["sign"] if self._done else operations):
-                if "sign" not in samples or samples["sign"].attempts == 1:
+                if "sign" not in samples or samples["sign"].attempts <= 1:
                     first_attempts.append(samples)
                     advance(1)
         return [self._row(name, first_attempts if name == "sign" else self._done[:cases]) for name in operations]
+
+    @property
+    def has_attempts(self) -> bool:
+        """Whether the cases so far show a signature that may take several."""
+        return any(sample.attempts for samples in self._done for sample in samples.values())
 
     def repeats(self, operation: str) -> Repeats:
         """The case that gave a row its `cycles`."""
@@ -145,14 +170,14 @@ class SchemeBench:
         scheme, samples = self._scheme, [each[operation] for each in cases]
         median_case = sorted(cases, key=lambda each: each[operation].cycles)[len(cases) // 2]
         self._median_cases[operation] = self._done.index(median_case)
-        end_to_end = median_high(sample.end_to_end_cycles for sample in samples)
+        end_to_end = median_high(sample.end_to_end_cycles for sample in samples) or None
         return Row(
             scheme,
             operation,
             cycles=median_case[operation].cycles,
-            single_issue_cycles=median_high(sample.single_issue_cycles for sample in samples),
-            bus_cycles=median_high(sample.bus_cycles for sample in samples),
-            wipe_cycles=median_high(sample.wipe_cycles for sample in samples),
+            single_issue_cycles=median_high(sample.single_issue_cycles for sample in samples) or None,
+            bus_cycles=median_high(sample.bus_cycles for sample in samples) if end_to_end else None,
+            wipe_cycles=median_high(sample.wipe_cycles for sample in samples) if end_to_end else None,
             end_to_end_cycles=end_to_end,
             sustained_cycles=end_to_end,
             key_loaded_cycles=median_high(sample.key_loaded_cycles for sample in samples) or None,
@@ -160,6 +185,8 @@ class SchemeBench:
             paper_saving_percent=figures.PAPER_SAVINGS.get(scheme, {}).get(operation),
             goal_cycles=self._goals.get(operation),
             floor_cycles=floor_cycles(scheme, operation, self._target.lanes, self._target.keccak_rounds),
+            other_cycles=figures.other_cycles(scheme, operation),
+            cases=len(cases),
         )
 
     def signing_mean(self, signatures: int, advance: Callable[[int], None]) -> SigningMean:

@@ -31,6 +31,7 @@ from sabrium._tools.shell.inputs import file_path
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, DEFAULT_JOBS, Backend, Build, Force, Jobs
 from sabrium._tools.shell.outputs import Output, Outputs
 from sabrium._tools.shell.terminal import console, counted
+from sabrium_compiler import Target
 
 
 class _Report:
@@ -87,14 +88,16 @@ def _told(tally: Counter[Outcome]) -> str:
     return ", ".join(f"{tally[outcome]:,} {outcome.value}" for outcome in Outcome if tally[outcome]) or "no cases"
 
 
-def _load(prompts: Sequence[Path], searched: Path, expected: Path | None, no_compare: bool) -> list[VectorSet]:
+def _load(
+    prompts: Sequence[Path], searched: Path, expected: Path | None, no_compare: bool, target: Target
+) -> list[VectorSet]:
     if expected and no_compare:
         raise InvalidInput("give --expected or --no-compare, not both")
     if expected and len(prompts) > 1:
         raise InvalidInput(f"--expected is for one prompt, but there are {len(prompts):,}")
     results = (None if no_compare else expected or find_expected_results(prompt, searched) for prompt in prompts)
     allowance = Allowance()
-    return [load_vector_set(*files, allowance) for files in zip(prompts, results, strict=True)]
+    return [load_vector_set(*files, allowance, target) for files in zip(prompts, results, strict=True)]
 
 
 def _response_paths(response: Path | None, prompts: Sequence[Path], searched: Path) -> list[Path]:
@@ -132,12 +135,12 @@ def acvp(
     backend: Backend = DEFAULT_BACKEND,
     build: Build = DEFAULT_BUILD,
 ) -> None:
-    """Run NIST's ACVP vectors for ML-DSA and ML-KEM.
+    """Run NIST's ACVP vectors for ML-DSA, ML-KEM and SLH-DSA.
 
     Compares with the expected results beside each prompt. Exits with 1 if a case fails or is not supported.
     """
     prompts = find_prompts(path)
-    vector_sets = _load(prompts, path, expected, no_compare)
+    vector_sets = _load(prompts, path, expected, no_compare, Target.named(build))
     targets = _response_paths(response, prompts, path)
     read = [*prompts, *(each.expected_results for each in vector_sets if each.expected_results)]
     outputs = Outputs(*(Output(target, "response") for target in targets), inputs=read, force=force)

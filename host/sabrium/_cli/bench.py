@@ -10,8 +10,10 @@ from rich.console import Console
 
 from sabrium import SCHEMES
 from sabrium._backends import UIO
-from sabrium._bench.cases import MESSAGE_SIZE, run_case
+from sabrium._bench.cases import LONGEST_REPEATED, MESSAGE_SIZE, run_case
+from sabrium._bench.figures import OTHER_DESIGNS
 from sabrium._bench.measure import (
+    CASES,
     SIGNATURES_FOR_GOAL,
     Row,
     SchemeBench,
@@ -19,11 +21,12 @@ from sabrium._bench.measure import (
     Verdict,
     caller_figures,
     caller_verdict,
+    case_count,
     verdicts,
 )
 from sabrium._bench.sustained import HANDSHAKE_KEM, HANDSHAKE_SIGNER, JOBS, Handshakes, Repeats, run_load
 from sabrium._bench.workers import on_cores
-from sabrium._schemes.catalogue import any_scheme
+from sabrium._schemes.catalogue import any_scheme, schemes_of
 from sabrium._tools.shell.options import (
     DEFAULT_BACKEND,
     DEFAULT_BUILD,
@@ -47,10 +50,19 @@ def _print_table(out: Console, title: str, headings: Sequence[str], rows: Iterab
         out.print(text, style="bold" if label == headings[0] else None, soft_wrap=True)
 
 
+def _saving(row: Row) -> str | None:
+    return None if row.saving_percent is None else f"{row.saving_percent:.1f}%"
+
+
 def _core_cells(row: Row) -> list[str | int | None]:
     cycles = row.cycles, row.paper_cycles, row.goal_cycles, row.floor_cycles, row.single_issue_cycles
     paper_saving = f"{row.paper_saving_percent}%" if row.paper_saving_percent else None
-    return [f"{row.scheme} {row.operation}", *cycles, f"{row.saving_percent:.1f}%", paper_saving]
+    return [f"{row.scheme} {row.operation}", *cycles, _saving(row), paper_saving]
+
+
+def _further_cells(row: Row) -> list[str | int | None]:
+    others = map(row.other_cycles.get, OTHER_DESIGNS)
+    return [f"{row.scheme} {row.operation}", row.cycles, row.goal_cycles, *others, _saving(row), row.cases]
 
 
 def _bus_cells(row: Row) -> list[str | int | None]:
@@ -58,13 +70,29 @@ def _bus_cells(row: Row) -> list[str | int | None]:
     return [f"{row.scheme} {row.operation}", row.cycles, row.bus_cycles, row.wipe_cycles, *totals]
 
 
-def _print_rows(out: Console, rows: Sequence[Row], cases: int, build: str) -> None:
+def _print_beside_paper(out: Console, rows: Sequence[Row], cases: int, build: str) -> None:
     title = f"Cycles of the {build} core, median of {counted(cases, 'case')}, with {MESSAGE_SIZE}-byte messages"
     headings = ["operation", "cycles", "paper", "goal", "floor", "single", "saved", "paper"]
     _print_table(out, title, headings, map(_core_cells, rows))
     out.print("\nsingle: with dual issue off. saved: by dual issue, here and in the paper.")
     out.print("floor: of the textbook algorithm; signing saves transforms and can go below it.")
     out.print("sign: cases whose first attempt is accepted; the paper's is one attempt too.")
+
+
+def _print_beside_others(out: Console, rows: Sequence[Row], build: str) -> None:
+    title = f"Cycles of the {build} core beside other designs', median, with {MESSAGE_SIZE}-byte messages"
+    _print_table(
+        out, title, ["operation", "cycles", "goal", *OTHER_DESIGNS, "saved", "cases"], map(_further_cells, rows)
+    )
+    out.print("\nSapphire's and SLotH's include their processors'. Sapphire's Frodo is a variant.")
+    out.print(f"saved: by dual issue. An operation of over {LONGEST_REPEATED:,} cycles is run only once.")
+
+
+def _print_rows(out: Console, rows: Sequence[Row], cases: int, build: str) -> None:
+    if usual := [row for row in rows if row.scheme in SCHEMES]:
+        _print_beside_paper(out, usual, cases, build)
+    if further := [row for row in rows if row.scheme not in SCHEMES]:
+        _print_beside_others(out, further, build)
     headings = ["operation", "core", "bus", "wipe", "key sent", "key loaded", "sustained"]
     _print_table(out, "End-to-end cycles over AXI, with the program loaded", headings, map(_bus_cells, rows))
     out.print(f"\nsustained: for each of {JOBS} jobs that are given at once, with their wipes.")
@@ -102,7 +130,15 @@ def bench(
     scheme: Annotated[
         list[str] | None, typer.Option("--scheme", metavar="NAME", help="Measure only this scheme. May be repeated.")
     ] = None,
-    cases: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="Cases for each median.")] = 25,
+    cases: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=10_000,
+            metavar="N",
+            help=f"Cases for each median.  [default: {CASES}, or 1 of FrodoKEM and SLH-DSA]",
+        ),
+    ] = None,
     signatures: Annotated[
         int, typer.Option(min=0, max=100_000, metavar="N", help="Signatures for each mean; 0 leaves the means out.")
     ] = SIGNATURES_FOR_GOAL,
@@ -117,16 +153,18 @@ def bench(
     """
     require_clock(backend, "a benchmark")
     out = console(stderr=as_json)
-    names = [any_scheme(name).name for name in scheme or SCHEMES]
     target = Target.named(build)
+    names = [any_scheme(name).name for name in scheme or schemes_of(target)]
+    for name in names:
+        target.require(any_scheme(name).features, name)
     rows, means = [], []
     with on_cores(run_case, backend, build, jobs) as run_cases:
         benches = {name: SchemeBench(name, build, run_cases) for name in names}
         for name, scheme_bench in benches.items():
-            with progress(f"Measuring {name}", cases) as advance:
-                rows += scheme_bench.rows(cases, advance)
+            with progress(f"Measuring {name}", count := case_count(name, cases)) as advance:
+                rows += scheme_bench.rows(count, advance)
         for name, scheme_bench in benches.items():
-            if signatures and SCHEMES[name].kind == "signature":
+            if signatures and scheme_bench.has_attempts:
                 with progress(f"Signing {counted(signatures, 'message')} with {name}", signatures) as advance:
                     means.append(scheme_bench.signing_mean(signatures, advance))
     handshake = None
@@ -137,7 +175,7 @@ def bench(
         handshake = sustained.pop(0) if handshakes else None
         rows = [replace(row, sustained_cycles=cycles) for row, cycles in zip(rows, sustained, strict=True)]
 
-    _print_rows(out, rows, cases, build)
+    _print_rows(out, rows, cases or CASES, build)
     if backend == UIO:
         out.print("bus, wipe: the time that the host took, in cycles of 200 MHz.")
     if means:
@@ -154,8 +192,10 @@ def bench(
         report = {
             "backend": backend,
             "build": build,
-            "cases": cases,
-            "operations": [asdict(row) | {"saving_percent": round(row.saving_percent, 2)} for row in rows],
+            "cases": cases or CASES,
+            "operations": [
+                asdict(row) | {"saving_percent": row.saving_percent and round(row.saving_percent, 2)} for row in rows
+            ],
             "signing_means": [asdict(mean) for mean in means],
             "caller": for_caller,
             "verdicts": {name: verdict.holds for name, verdict in judged.items()},

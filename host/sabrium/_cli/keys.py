@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from sabrium import SCHEMES, InvalidInput, Scheme
+from sabrium import InvalidInput, Scheme
 from sabrium._arguments import bare_name
-from sabrium._schemes.catalogue import Kind
+from sabrium._schemes.catalogue import ALL_SCHEMES, Kind
 from sabrium._schemes.session import SchemeSession
 from sabrium._tools.shell.inputs import file_path, read_file
 from sabrium._tools.shell.outputs import Output
@@ -33,7 +33,7 @@ KeyFormat = Annotated[
     typer.Option(
         "--format",
         case_sensitive=False,
-        help="How to write keys.  [default: by the file's suffix, else pem, or raw for Saber and Dilithium]",
+        help="How to write keys.  [default: by the file's suffix, else pem for ML-DSA, ML-KEM and SLH-DSA, else raw]",
     ),
 ]
 Hex = Annotated[bool, typer.Option("--hex", help="Write hex, as for a file named *.hex, and not raw bytes.")]
@@ -46,7 +46,8 @@ class WrongLength(InvalidInput):
 
 
 def scheme_names(kind: Kind | None = None) -> list[str]:
-    return [name for name, scheme in SCHEMES.items() if kind in (None, scheme.kind)]
+    """Those whose keys the core makes."""
+    return [name for name, each in ALL_SCHEMES.items() if kind in (None, each.kind) and "keygen" in each.operations]
 
 
 @contextmanager
@@ -63,9 +64,9 @@ def checked(key: SecretKey, path: Path, core: SchemeSession) -> KeyPair:
 
 
 def require_prehash(key: PublicKey | SecretKey, path: Path, prehash: str | None) -> None:
-    """A key that is marked for HashML-DSA serves for nothing else. SHA2-512 is also spelt SHA-512."""
+    """A key that is marked for a pre-hash serves for nothing else. SHA2-512 is also spelt SHA-512."""
     if key.prehash and bare_name(prehash or "") not in map(bare_name, (key.prehash, key.prehash.replace("2-", ""))):
-        raise InvalidInput(f"the key in {path} is only for HashML-DSA with --prehash {key.prehash}")
+        raise InvalidInput(f"the key in {path} is only for Hash{key.scheme._traits.title} with --prehash {key.prehash}")
 
 
 def read_plain(path: Path, what: str) -> bytes:
@@ -76,7 +77,13 @@ def read_plain(path: Path, what: str) -> bytes:
 
 
 def require_length(data: bytes, path: Path, part: Part, scheme: Scheme) -> bytes:
-    if len(data) != sizes(scheme)[part]:
+    size = sizes(scheme)[part]
+    if part == "signature" and scheme._traits.signature_varies:
+        if len(data) > size:
+            raise WrongLength(
+                f"{path} is no {part}: it has {len(data):,} bytes, and {scheme.name}'s have at most {size:,}"
+            )
+    elif len(data) != size:
         raise WrongLength(f"{path} is no {part}: {wrong_length(data, part, [scheme])}")
     return data
 

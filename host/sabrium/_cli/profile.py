@@ -13,7 +13,6 @@ import sabrium
 from sabrium import InvalidInput
 from sabrium._backends.probe import require_probe
 from sabrium._bench.cases import Case
-from sabrium._bench.measure import OPERATIONS
 from sabrium._schemes.catalogue import any_scheme, known_scheme
 from sabrium._schemes.programs import shipped_source
 from sabrium._tools.profile.instructions import instructions_of
@@ -25,7 +24,7 @@ from sabrium._tools.shell.inputs import file_path, open_message
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force, require_clock
 from sabrium._tools.shell.outputs import Output, Outputs
 from sabrium._tools.shell.terminal import BUS_BOUND, counted, one_line
-from sabrium_compiler import Direction, Image, assemble
+from sabrium_compiler import Direction, Image, Target, assemble
 
 from .limits import CycleLimit, limit_runs, still_running
 from .program_arguments import (
@@ -42,7 +41,6 @@ from .program_arguments import (
 )
 
 _LOSSES_SHOWN = 15
-_OPERATIONS = {kind: (*measured, "pubkey") for kind, measured in OPERATIONS.items()}
 
 _Run = Callable[[], object]
 
@@ -56,6 +54,10 @@ class _Subject:
     prepare: Callable[[sabrium.Core], AbstractContextManager[_Run]]
 
 
+def _operations(scheme: sabrium.Scheme) -> tuple[str, ...]:
+    return (*scheme.operations, "pubkey") if shipped_source(scheme, "pubkey")[0].exists() else scheme.operations
+
+
 def _user_program(
     path: Path,
     defines: list[str] | None,
@@ -65,7 +67,7 @@ def _user_program(
     build: str,
 ) -> _Subject:
     if (scheme := known_scheme(str(path))) and not path.is_file():
-        raise InvalidInput(f"name an operation of {scheme.name}: {', '.join(_OPERATIONS[scheme.kind])}")
+        raise InvalidInput(f"name an operation of {scheme.name}: {', '.join(_operations(scheme))}")
     image = load_program(path, parse_defines(defines), build)
     files = assigned_files(image, Direction.INPUT, input_files)
     inputs = read_inputs(image, files)
@@ -87,8 +89,9 @@ def _user_program(
 
 def _shipped_operation(name: str, operation: str, number: int, build: str) -> _Subject:
     scheme = any_scheme(name)
-    if operation not in (choices := _OPERATIONS[scheme.kind]):
+    if operation not in (choices := _operations(scheme)):
         raise InvalidInput(f"{scheme.name} has no operation {operation!r}; choose from {', '.join(choices)}")
+    Target.named(build).require(scheme.features, scheme.name)
     case, image = Case(scheme.name, number), assemble(*shipped_source(scheme, operation), target=build)
     return _Subject(
         f"{scheme.name} {operation}, case {number}",
@@ -101,7 +104,10 @@ def _shipped_operation(name: str, operation: str, number: int, build: str) -> _S
 def _benchmark_run(core: sabrium.Core, case: Case, operation: str) -> _Run:
     """First runs the operations that make this one's inputs."""
     key_seed, data = case.inputs()
-    api = core.kem(case.scheme) if sabrium.SCHEMES[case.scheme].kind == "kem" else core.signer(case.scheme)
+    api = core.kem(case.scheme) if any_scheme(case.scheme).kind == "kem" else core.signer(case.scheme)
+    if isinstance(api, sabrium.Signer) and "keygen" not in api.scheme.operations:
+        pk, signature = case.recorded()
+        return partial(api.verify, pk, data, signature)
     if operation == "keygen":
         return partial(api.keygen, key_seed)
     pk, sk = api.keygen(key_seed)
@@ -112,6 +118,8 @@ def _benchmark_run(core: sabrium.Core, case: Case, operation: str) -> _Run:
         if operation == "encaps":
             return encaps
         return partial(api.decaps, sk, encaps()[0])
+    if operation == "sign" and api.scheme._traits.randomises_first:  # the second run is nearly all of it
+        return partial(api._run, "sign", {"sk": sk, "r": case.signing_seed()}, data)
     sign = partial(api.sign, sk, data, seed=case.signing_seed())
     if operation == "sign":
         return sign

@@ -35,10 +35,13 @@ Signature = Annotated[
 Message = Annotated[
     Path, typer.Argument(metavar="MESSAGE", parser=file_path, help="A file of any length, or - for standard input.")
 ]
-Context = Annotated[str | None, typer.Option("--context", metavar="TEXT", help="ML-DSA's context, up to 255 bytes.")]
+Context = Annotated[
+    str | None, typer.Option("--context", metavar="TEXT", help="ML-DSA's or SLH-DSA's context, up to 255 bytes.")
+]
 ContextHex = Annotated[str | None, typer.Option("--context-hex", metavar="HEX", help="The context, in hex.")]
 Prehash = Annotated[
-    str | None, typer.Option("--prehash", metavar="HASH", help=f"Use HashML-DSA: {', '.join(sabrium.PREHASHES)}.")
+    str | None,
+    typer.Option("--prehash", metavar="HASH", help=f"Use HashML-DSA or HashSLH-DSA: {', '.join(sabrium.PREHASHES)}."),
 ]
 ExternalMu = Annotated[
     bool, typer.Option("--external-mu", help="MESSAGE holds ML-DSA's 64-byte mu, raw or in hex, computed elsewhere.")
@@ -72,7 +75,7 @@ def sign(
     prehash: Prehash = None,
     external_mu: ExternalMu = False,
     deterministic: Annotated[
-        bool, typer.Option("--deterministic", help="Use no randomness with ML-DSA. Dilithium never does.")
+        bool, typer.Option("--deterministic", help="Use no randomness with ML-DSA or SLH-DSA. Dilithium never does.")
     ] = False,
     as_hex: Hex = False,
     force: Force = False,
@@ -82,7 +85,7 @@ def sign(
     """Write the signature of a message."""
     with suggesting_scheme_option():
         key = read_secret_key(secret_key, scheme, "signature")
-    context_bytes, seed = _context(context, context_hex), bytes(key.scheme.sign_seed_size) if deterministic else None
+    context_bytes = _context(context, context_hex)
     mu = _read_mu(message, context_bytes, prehash) if external_mu else None
     if mu is None:
         require_prehash(key, secret_key, prehash)
@@ -91,15 +94,15 @@ def sign(
     with open_message(None if external_mu else message) as stream, sabrium.open(backend, build) as core:
         signer, sk = core.signer(key.scheme), checked(key, secret_key, core).secret_key
         if mu is None:
-            signed = signer.sign(sk, stream, context_bytes, seed, prehash=prehash)
+            signed = signer.sign(sk, stream, context_bytes, prehash=prehash, deterministic=deterministic)
         else:
-            signed = signer.sign_mu(sk, mu, seed)
+            signed = signer.sign_mu(sk, mu, deterministic=deterministic)
     outputs.say(cost(key.scheme, "sign", core.last_run))
     outputs.write(encoded(file, signed))
 
 
 def _verifying_key(path: Path, scheme: str | None, signature: bytes) -> PublicKey:
-    """Raw Dilithium and ML-DSA public keys are equally long, but most of their signatures are not."""
+    """Raw Dilithium and ML-DSA public keys are equally long, as are SLH-DSA's, but most signatures are not."""
     try:
         return read_public_key(path, scheme, "signature")
     except AmbiguousScheme as error:
@@ -143,7 +146,7 @@ def verify(
             valid = signer.verify_mu(key.public_key, mu, claimed)
     print(cost(key.scheme, "verify", core.last_run))
     if not valid:
-        options = ", context and pre-hash" if key.scheme.family == "ml-dsa" and mu is None else ""
+        options = ", context and pre-hash" if "pre-hash" in key.scheme._traits.interfaces and mu is None else ""
         _reject(f"it was not made for this message with this key{options}")
     print("The signature is valid")
 

@@ -10,7 +10,7 @@ import typer
 
 import sabrium
 from sabrium import Counters, InvalidInput, Scheme
-from sabrium._schemes.catalogue import find_scheme
+from sabrium._schemes.catalogue import SCHEMES, find_scheme
 from sabrium._schemes.programs import shipped_program
 from sabrium._tools.shell.inputs import file_path
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
@@ -77,6 +77,7 @@ def _check_timeout(seconds: float) -> None:
 def _stored_identity(path: Path, scheme: str | None, open_core: OpenCore) -> KeyPair:
     with suggesting_scheme_option():
         key = read_secret_key(path, scheme, "signature")
+    find_scheme(key.scheme, "signature", SCHEMES)
     require_prehash(key, path, None)
     with open_core() as core:
         return checked(key, path, core)
@@ -134,7 +135,7 @@ def serve(
     if secret_key and not public_key:
         obtain_identity = functools.partial(_stored_identity, secret_key, scheme)
     elif public_key and not secret_key:
-        signer = find_scheme(scheme or _SIGNER, "signature")
+        signer = find_scheme(scheme or _SIGNER, "signature", SCHEMES)
         obtain_identity = functools.partial(_new_identity, public_key, signer, force)
     else:
         raise InvalidInput("give either --secret-key, to sign with a key that you have, or --public-key, to make one")
@@ -166,9 +167,10 @@ def connect(
 ) -> None:
     """Shake hands with `sabrium tls serve`, send it data and check the echo."""
     _check_timeout(timeout)
-    chosen = find_scheme(kem, "kem")
+    chosen = find_scheme(kem, "kem", SCHEMES)
     with suggesting_scheme_option():
         pinned = _pinned_key(public_key, scheme)
+    find_scheme(pinned.scheme, "signature", SCHEMES)
     require_prehash(pinned, public_key, None)
     open_core = functools.partial(sabrium.open, backend, build)
     # First use builds a simulator and assembles programs, which the server would take for a stall.

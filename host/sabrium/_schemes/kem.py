@@ -1,6 +1,11 @@
 """Key encapsulation."""
 
+import hmac
+import os
+
 from sabrium._arguments import Bytes
+from sabrium._backends.protocol import Counters
+from sabrium._errors import Refused
 
 from .loaded_key import Key
 from .operations import SchemeOnCore
@@ -22,3 +27,9 @@ class Kem(SchemeOnCore):
         inputs = {"sk": self._key("secret key", sk), "ct": self._sized("ciphertext", ct, self.scheme.ciphertext_size)}
         with self._refusal_blames("secret key"):
             return self._run("decaps", inputs)["ss"]
+
+    def _check_pair(self, pk: bytes, sk: Key) -> None:
+        tally: list[Counters] = []
+        sent = self._run("encaps", {"pk": pk, "seed": os.urandom(self.scheme.encaps_seed_size)}, tally=tally)
+        if not hmac.compare_digest(self._run("decaps", {"sk": sk, "ct": sent["ct"]}, tally=tally)["ss"], sent["ss"]):
+            raise Refused("it does not decapsulate what is encapsulated to its public key")

@@ -53,3 +53,7 @@ class LoadedKey:
 
 
 Key: TypeAlias = Bytes | LoadedKey
+
+
+def view_of(key: Key) -> memoryview:
+    return key._buffer().view() if isinstance(key, LoadedKey) else memoryview(key)

@@ -1,4 +1,4 @@
-"""HashML-DSA's pre-hash (FIPS 204, section 5.4): the one hash that the host computes."""
+"""The pre-hash of HashML-DSA and HashSLH-DSA (FIPS 204, 5.4, and FIPS 205, 10.2.2): the one hash of the host's."""
 
 import hashlib
 from typing import Any, BinaryIO, NamedTuple

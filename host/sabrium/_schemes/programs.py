@@ -24,9 +24,7 @@ def _toolchain_digest() -> str:
 
 def shipped_source(scheme: Scheme, operation: str) -> tuple[Path, dict[str, int]]:
     """An operation's source file, and the constants to assemble it with. sign-mu and verify-mu take an external mu."""
-    folder, defines = scheme.family, {"LEVEL": scheme.level}
-    if scheme.family == "ml-dsa":
-        folder, defines["ML_DSA"] = "dilithium", 1
+    folder, defines = scheme._traits.folder, dict(scheme.defines)
     if operation.endswith("-mu"):
         defines["EXTERNAL_MU"] = 1
     return sabrium_compiler.PROGRAMS_FOLDER / folder / f"{operation.removesuffix('-mu')}.sasm", defines

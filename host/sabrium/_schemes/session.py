@@ -1,11 +1,10 @@
 """A session that runs the shipped schemes."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 
 from sabrium._session import Session
 
-from .catalogue import SCHEMES, Kind, Scheme, find_scheme
+from .catalogue import Kind, Scheme, find_scheme, schemes_of
 from .kem import Kem
 from .signer import Signer
 
@@ -14,7 +13,7 @@ class SchemeSession(Session):
     @property
     def schemes(self) -> Mapping[str, Scheme]:
         """The schemes that this core has the features to run, by name."""
-        return MappingProxyType({name: each for name, each in SCHEMES.items() if each.features <= self.target.features})
+        return schemes_of(self.target)
 
     def kem(self, scheme: Scheme | str) -> Kem:
         return Kem(self, self._runnable(scheme, "kem"))

@@ -1,9 +1,11 @@
-"""Signatures: round-3 Dilithium, and ML-DSA's pure, pre-hash, internal and external-mu interfaces."""
+"""Signatures: the pure interface, and the pre-hash, internal and external-mu interfaces of the schemes with them."""
 
-from sabrium._arguments import Bytes, Message, checked_message, reads_message
+from sabrium._arguments import Bytes, Message, checked_message, reads_message, rewindable
+from sabrium._backends.protocol import Counters
 from sabrium._errors import InvalidInput, Refused
 
-from .loaded_key import Key
+from .families import FAMILIES
+from .loaded_key import Key, view_of
 from .operations import SchemeOnCore
 from .prehash import prehashed
 
@@ -14,16 +16,23 @@ _MU_SIZE = 64
 class Signer(SchemeOnCore):
     """A signature scheme, from `Core.signer`. A message is a buffer, or a binary file that is read to its end.
 
-    ML-DSA signs with a `seed` of 32 bytes: None takes them from the operating system, and zeros give the
-    deterministic variant. Round-3 Dilithium takes no seed, context or pre-hash.
+    ML-DSA and SLH-DSA sign with a `seed`, and None takes it from the operating system. `deterministic` chooses the seed
+    of the standard's deterministic variant. Round-3 Dilithium and Falcon take no seed, context or pre-hash.
     """
 
     @reads_message
     def sign(
-        self, sk: Key, message: Message, context: Bytes = b"", seed: Bytes | None = None, *, prehash: str | None = None
+        self,
+        sk: Key,
+        message: Message,
+        context: Bytes = b"",
+        seed: Bytes | None = None,
+        *,
+        prehash: str | None = None,
+        deterministic: bool = False,
     ) -> bytes:
-        """`prehash`, one of sabrium.PREHASHES, chooses HashML-DSA."""
-        inputs = self._signing_inputs(sk, seed)
+        """`prehash`, one of sabrium.PREHASHES, chooses HashML-DSA or HashSLH-DSA."""
+        inputs = self._signing_inputs(sk, seed, deterministic)
         return self._sign("sign", inputs, *self._framed(message, context, prehash))
 
     @reads_message
@@ -35,62 +44,94 @@ class Signer(SchemeOnCore):
         return self._verify("verify", inputs, *self._framed(message, context, prehash))
 
     @reads_message
-    def sign_internal(self, sk: Key, message: Message, seed: Bytes | None = None) -> bytes:
-        """ML-DSA.Sign_internal: the message is FIPS 204's M', and nothing is put before it."""
-        self._require_ml_dsa("internal interface")
-        return self._sign("sign", self._signing_inputs(sk, seed), checked_message(message))
+    def sign_internal(
+        self, sk: Key, message: Message, seed: Bytes | None = None, *, deterministic: bool = False
+    ) -> bytes:
+        """The message is the standard's M', and nothing is put before it."""
+        self._require_interface("internal interface")
+        return self._sign("sign", self._signing_inputs(sk, seed, deterministic), checked_message(message))
 
     @reads_message
     def verify_internal(self, pk: Key, message: Message, signature: Bytes) -> bool:
-        self._require_ml_dsa("internal interface")
+        self._require_interface("internal interface")
         return self._verify("verify", self._verifying_inputs(pk, signature), checked_message(message))
 
-    def sign_mu(self, sk: Key, mu: Bytes, seed: Bytes | None = None) -> bytes:
+    def sign_mu(self, sk: Key, mu: Bytes, seed: Bytes | None = None, *, deterministic: bool = False) -> bytes:
         """Signs ML-DSA's 64-byte message representative, computed elsewhere."""
-        self._require_ml_dsa("external mu")
-        return self._sign("sign-mu", self._signing_inputs(sk, seed) | {"mu": self._sized("mu", mu, _MU_SIZE)})
+        self._require_interface("external mu")
+        inputs = self._signing_inputs(sk, seed, deterministic)
+        return self._sign("sign-mu", inputs | {"mu": self._sized("mu", mu, _MU_SIZE)})
 
     def verify_mu(self, pk: Key, mu: Bytes, signature: Bytes) -> bool:
-        self._require_ml_dsa("external mu")
+        self._require_interface("external mu")
         inputs = self._verifying_inputs(pk, signature)
         return self._verify("verify-mu", inputs | {"mu": self._sized("mu", mu, _MU_SIZE)})
 
-    def _require_ml_dsa(self, feature: str) -> None:
-        if self.scheme.family != "ml-dsa":
-            raise InvalidInput(f"{self.scheme.name} has no {feature}; only ML-DSA has")
+    def _check_pair(self, pk: bytes, sk: Key) -> None:
+        """SLH-DSA's secret key starts with its seed."""
+        if self.keygen(view_of(sk)[: self.scheme.keygen_seed_size])[0] != pk:
+            raise Refused("its public key does not follow from its seeds")
+
+    def _require_interface(self, interface: str) -> None:
+        if interface not in self.scheme._traits.interfaces:
+            others = [family.title for family in FAMILIES.values() if interface in family.interfaces]
+            have = "have" if len(others) > 1 else "has"
+            raise InvalidInput(f"{self.scheme.name} has no {interface}; only {' and '.join(others)} {have}")
 
     def _framed(self, message: Message, context: Bytes, prehash: str | None) -> tuple[Message, bytes]:
         """What the core hashes: the body of M', and what comes before it."""
         file, context = checked_message(message), self._sized("context", context, None)
         if context:
-            self._require_ml_dsa("context string")
+            self._require_interface("context string")
         if prehash is not None:
-            self._require_ml_dsa("pre-hash")
-        if self.scheme.family != "ml-dsa":
+            self._require_interface("pre-hash")
+        if "context string" not in self.scheme._traits.interfaces:
             return file, b""
         if len(context) > _MAX_CONTEXT_SIZE:
             raise InvalidInput(f"the context must be at most {_MAX_CONTEXT_SIZE} bytes, not {len(context)}")
         prefix = bytes([prehash is not None, len(context)]) + context
         return (file if prehash is None else prehashed(prehash, file)), prefix
 
-    def _signing_inputs(self, sk: Key, seed: Bytes | None) -> dict[str, Key]:
+    def _signing_inputs(self, sk: Key, seed: Bytes | None, deterministic: bool) -> dict[str, Key]:
+        self._require_operation("sign")
         inputs = {"sk": self._key("secret key", sk)}
         if self.scheme.sign_seed_size:
+            if deterministic and seed is not None:
+                raise InvalidInput("deterministic signing takes no seed")
+            seed = self._default_seed(inputs["sk"]) if deterministic else seed
             inputs["seed"] = self._seed("signing seed", seed, self.scheme.sign_seed_size)
         elif seed is not None and self._sized("signing seed", seed, None):
             raise InvalidInput(f"{self.scheme.name} signs deterministically, and takes no seed")
         return inputs
 
+    def _default_seed(self, sk: Key) -> bytes:
+        size = self.scheme.sign_seed_size
+        return bytes(self._embedded_public_key(sk)[:size] if self.scheme._traits.public_seed_is_default else size)
+
     def _verifying_inputs(self, pk: Key, signature: Bytes) -> dict[str, Key]:
-        """A signature of the wrong length is left out."""
+        """A signature of the wrong length is left out. Where lengths vary, a longer one cannot meet the norm bound."""
         key, signature = self._key("public key", pk), self._sized("signature", signature, None)
-        return {"pk": key, "signature": signature} if len(signature) == self.scheme.signature_size else {"pk": key}
+        length, size = len(signature), self.scheme.signature_size
+        if self.scheme._traits.signature_varies and length <= size:
+            return {"pk": key, "signature": bytes(signature).ljust(size, b"\0"), "length": length.to_bytes(2, "little")}
+        return {"pk": key, "signature": signature} if length == size else {"pk": key}
 
     def _sign(
         self, operation: str, inputs: dict[str, Key], message: Message | None = None, prefix: bytes = b""
     ) -> bytes:
         with self._refusal_blames("secret key"):
+            if message is not None and self.scheme._traits.randomises_first:
+                return self._sign_in_two_runs(inputs, message, prefix)
             return self._run(operation, inputs, message, prefix)["signature"]
+
+    def _sign_in_two_runs(self, inputs: dict[str, Key], message: Message, prefix: bytes) -> bytes:
+        """FIPS 205 hashes the message twice, and a run can read it only once."""
+        tally: list[Counters] = []
+        with rewindable(checked_message(message)) as file:
+            start = file.tell()
+            r = self._run("randomise", inputs, file, prefix, tally)["r"]
+            file.seek(start)
+            return self._run("sign", {"sk": inputs["sk"], "r": r}, file, prefix, tally)["signature"]
 
     def _verify(
         self, operation: str, inputs: dict[str, Key], message: Message | None = None, prefix: bytes = b""

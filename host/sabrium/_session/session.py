@@ -7,7 +7,7 @@ from typing import Protocol, Self, TypeAlias, runtime_checkable
 
 from sabrium._arguments import Bytes, Message, reads_message
 from sabrium._backends.native import Buffer, Program
-from sabrium._backends.protocol import Backend, QueueBackend, QueuedRun, Request
+from sabrium._backends.protocol import Backend, Counters, QueueBackend, QueuedRun, Request, total
 from sabrium._errors import BackendError
 from sabrium_compiler import Image, Target
 
@@ -71,25 +71,30 @@ class Session:
         *,
         prefix: bytes = b"",
         cycle_limit: int = 0,
+        timeout: int = 0,
         runner: Runner | None = None,
+        tally: list[Counters] | None = None,
     ) -> dict[str, bytes]:
-        """A tool that watches the run gives a `runner`, which calls the back end in the session's place."""
+        """A tool that watches the run gives a `runner`, which calls the back end in the session's place.
+
+        The runs of one operation share a `tally`, and `last_run` is then their sum.
+        """
         self.target.require(program.decoded.features)
         file = message_for(program, message)
         with self._turns.take():
             self._require_open()
             # Only under the lock is it sure that no other thread unloads a key meanwhile.
             buffers = {name: each._buffer() if isinstance(each, KeptKey) else each for name, each in inputs.items()}
-            request = Request(program, buffers, file, prefix, cycle_limit, self._timeout, self.dual_issue)
+            request = Request(program, buffers, file, prefix, cycle_limit, self._timeout or timeout, self.dual_issue)
             if runner or not self._queue:
                 try:
                     return (runner or self._device.run)(request)
                 finally:
-                    self.last_run = self._device.counters()
+                    self._count(self._device.counters(), tally)
             queued = self._queue.submit(request)
-        return self._outcome(queued)
+        return self._outcome(queued, tally)
 
-    def _outcome(self, queued: QueuedRun) -> dict[str, bytes]:
+    def _outcome(self, queued: QueuedRun, tally: list[Counters] | None) -> dict[str, bytes]:
         """Other threads get a turn between the steps."""
         try:
             while True:
@@ -98,7 +103,12 @@ class Session:
                         return outputs
         finally:
             with self._turns.take():
-                self.last_run = queued.close()
+                self._count(queued.close(), tally)
+
+    def _count(self, run: Counters, tally: list[Counters] | None) -> None:
+        if tally is not None:
+            tally.append(run)
+        self.last_run = total(tally) if tally else run
 
     def executor(self) -> Executor:
         """A concurrent.futures executor with enough threads to keep this build's cores busy.

@@ -1,4 +1,4 @@
-"""The DER of PKCS#8, SubjectPublicKeyInfo and certificates, as the IETF lays ML-DSA and ML-KEM keys into them."""
+"""The DER of PKCS#8, SubjectPublicKeyInfo and certificates, as the IETF lays the standards' keys into them."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from asn1crypto import core, keys, parser
 
 from sabrium._errors import InvalidInput
-from sabrium._schemes.catalogue import SCHEMES, Scheme
+from sabrium._schemes.catalogue import ALL_SCHEMES, Scheme
 
 from . import _openings
 
@@ -18,12 +18,19 @@ OBJECT_IDENTIFIERS = {
     "ml-kem-768": "2.16.840.1.101.3.4.4.2",
     "ml-kem-1024": "2.16.840.1.101.3.4.4.3",
 }
-# By scheme and pre-hash. A key with HashML-DSA's identifier is meant for that alone.
+# RFC 9909 numbers these in order. Their secret keys have no seed form, and no structure around their bytes.
+_SLH_DSA = [scheme for scheme in ALL_SCHEMES.values() if scheme.family == "slh-dsa"]
+# By scheme and pre-hash. A key with the identifier of a pre-hash is meant for that alone.
 _ALGORITHMS: dict[tuple[str, str | None], str] = {
     **{(name, None): identifier for name, identifier in OBJECT_IDENTIFIERS.items()},
     ("ml-dsa-44", "sha2-512"): "2.16.840.1.101.3.4.3.32",
     ("ml-dsa-65", "sha2-512"): "2.16.840.1.101.3.4.3.33",
     ("ml-dsa-87", "sha2-512"): "2.16.840.1.101.3.4.3.34",
+    **{(scheme.name, None): f"2.16.840.1.101.3.4.3.{arc}" for arc, scheme in enumerate(_SLH_DSA, 26)},
+    **{
+        (scheme.name, "shake-128" if scheme.level == 1 else "shake-256"): f"2.16.840.1.101.3.4.3.{arc}"
+        for arc, scheme in enumerate(_SLH_DSA, 41)
+    },
 }
 # asn1crypto takes hundreds of bytes for each member, and quadratic time for an identifier.
 _LIMIT_KB = 100
@@ -78,6 +85,14 @@ class Contents:
         return self.seed is not None or self.expanded is not None
 
 
+def has_standard_files(scheme: Scheme) -> bool:
+    return (scheme.name, None) in _ALGORITHMS
+
+
+def has_seed_form(scheme: Scheme) -> bool:
+    return scheme.name in OBJECT_IDENTIFIERS
+
+
 def _use_of(algorithm: Any) -> tuple[str, str | None]:
     """The scheme and the pre-hash."""
     if len(algorithm["id"].contents) > _LONGEST_IDENTIFIER:
@@ -89,7 +104,7 @@ def _use_of(algorithm: Any) -> tuple[str, str | None]:
                 raise InvalidInput(f"its algorithm has parameters, which {name} does not allow")
             return name, prehash
     known = keys.PublicKeyAlgorithmId.map(dotted).upper()
-    raise InvalidInput(f"its key is for the algorithm {known}, not for ML-DSA or ML-KEM")
+    raise InvalidInput(f"its key is for the algorithm {known}, not for SLH-DSA-SHAKE, ML-DSA or ML-KEM")
 
 
 def _whole_bytes(bit_string: bytes) -> bytes:
@@ -119,6 +134,8 @@ def _parts_by_length(data: bytes, scheme: Scheme) -> dict[str, bytes] | None:
 
 
 def _secret_parts(wrapped: bytes, scheme: Scheme) -> dict[str, bytes]:
+    if not has_seed_form(scheme):
+        return {"expanded": wrapped}
     if bare := _parts_by_length(wrapped, scheme):
         return bare
     try:
@@ -133,7 +150,7 @@ def _secret_parts(wrapped: bytes, scheme: Scheme) -> dict[str, bytes]:
 
 def _secret_contents(info: Any) -> Contents:
     scheme, prehash = _use_of(info["algorithm"])
-    parts = _secret_parts(info["key"].native, SCHEMES[scheme])
+    parts = _secret_parts(info["key"].native, ALL_SCHEMES[scheme])
     if not isinstance(info["public_key"], core.Void):
         beside = _whole_bytes(info["public_key"].contents)
         if parts.setdefault("public_key", beside) != beside:
@@ -178,5 +195,6 @@ def encode_public_key(scheme: str, prehash: str | None, key: bytes) -> bytes:
 def encode_secret_key(scheme: str, prehash: str | None, parts: dict[str, bytes]) -> bytes:
     """`parts` has the seed, the expanded key or both, under those names."""
     secret = _Secret({"both": parts} if len(parts) > 1 else parts)
-    info = _PrivateKeyInfo({"version": 0, "algorithm": _algorithm(scheme, prehash), "key": secret.dump()})
+    key = secret.dump() if has_seed_form(ALL_SCHEMES[scheme]) else parts["expanded"]
+    info = _PrivateKeyInfo({"version": 0, "algorithm": _algorithm(scheme, prehash), "key": key})
     return bytes(info.dump())

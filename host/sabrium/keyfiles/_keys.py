@@ -15,6 +15,7 @@ from sabrium._schemes.operations import SchemeOnCore
 from sabrium._schemes.session import SchemeSession
 
 from . import _der
+from ._der import has_seed_form, has_standard_files
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
@@ -37,10 +38,6 @@ def _chosen(choices: type[_Choice], what: str, name: str) -> _Choice:
         return choices(str(name).lower())
     except ValueError:
         raise InvalidInput(f"there is no {what} named {name!r}; choose from {', '.join(choices)}") from None
-
-
-def has_standard_files(scheme: Scheme) -> bool:
-    return scheme.name in _der.OBJECT_IDENTIFIERS
 
 
 def choose_format(scheme: Scheme, format: Format | None) -> Format:
@@ -66,7 +63,7 @@ def _on_core(core: SchemeSession, scheme: Scheme) -> SchemeOnCore:
 
 @dataclass(frozen=True)
 class PublicKey:
-    """Here and in secret keys, `prehash` is set if the key's file marks it as for HashML-DSA with that hash."""
+    """Here and in secret keys, `prehash` is set if the key's file marks it as for signing with that pre-hash."""
 
     scheme: Scheme
     public_key: bytes
@@ -107,11 +104,12 @@ class KeyPair:
         """The secret key's file. By default PEM and DER hold the seed, if it is known, and raw and hex the rest."""
         format = choose_format(self.scheme, format)
         plain = format in (Format.RAW, Format.HEX)
-        default = SecretForm.EXPANDED if plain or self.seed is None else SecretForm.SEED
+        has_seed = self.seed is not None and has_seed_form(self.scheme)
+        default = SecretForm.SEED if has_seed and not plain else SecretForm.EXPANDED
         form = _chosen(SecretForm, "form of secret key", form or default)
         parts = {}
         if form != SecretForm.EXPANDED:
-            if not has_standard_files(self.scheme):
+            if not has_seed_form(self.scheme):
                 raise InvalidInput(f"a {self.scheme.name} secret key has only the expanded form")
             if self.seed is None:
                 raise InvalidInput("this key's seed is not known, so it has only the expanded form")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sabrium._arguments import Bytes, checked_bytes
 from sabrium._errors import InvalidInput
-from sabrium._schemes.catalogue import SCHEMES, Kind, Scheme, any_scheme, find_scheme
+from sabrium._schemes.catalogue import ALL_SCHEMES, SCHEMES, Kind, Scheme, any_scheme, find_scheme
 
 from . import _der, _openings, _text
 from ._keys import PublicKey, SecretKey
@@ -54,7 +54,7 @@ def _candidates(name: Scheme | str | None, kind: Kind | None) -> list[Scheme]:
         raise InvalidInput(f"there is no kind of scheme named {kind!r}; choose from {', '.join(_PURPOSES)}")
     if name is not None:
         return [find_scheme(name, kind) if kind else any_scheme(name)]
-    return [scheme for scheme in SCHEMES.values() if kind in (None, scheme.kind)]
+    return [scheme for scheme in ALL_SCHEMES.values() if kind in (None, scheme.kind)]
 
 
 def _refuse_container(der: bytes, form: str) -> None:
@@ -82,7 +82,7 @@ def _from_pem(text: str, secret: bool) -> bytes:
 
 def _standard_contents(der: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.Contents:
     contents = _der.decode(der)
-    scheme = SCHEMES[contents.scheme]
+    scheme = ALL_SCHEMES[contents.scheme]
     if contents.is_secret != secret:
         other = "a public key" if secret else "a secret key (`sabrium pubkey` derives its public key)"
         raise InvalidInput(f"it holds {other}")
@@ -103,6 +103,8 @@ def _standard_contents(der: bytes, secret: bool, candidates: Sequence[Scheme]) -
 def _plain_contents(data: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.Contents:
     parts: list[Part] = ["secret key", "seed"] if secret else ["public key"]
     fitting = [(scheme, part) for scheme in candidates for part in parts if sizes(scheme).get(part) == len(data)]
+    # 64 bytes are ML-KEM's seed, unless the scheme or its kind says that they are SLH-DSA's key.
+    fitting = [(scheme, part) for scheme, part in fitting if scheme.name in SCHEMES] or fitting
     if not fitting:
         raise InvalidInput(wrong_length(data, parts[0], candidates))
     scheme, part = fitting[0]
@@ -158,14 +160,14 @@ def _file_path(path: object, what: str) -> Path:
 def parse_public_key(data: Bytes | str, scheme: Scheme | str | None = None, kind: Kind | None = None) -> PublicKey:
     """The key in a file's bytes. `scheme` and `kind` narrow what it may be. A certificate is not itself verified."""
     contents = _contents(_file_bytes(data), False, _candidates(scheme, kind))
-    return PublicKey(SCHEMES[contents.scheme], contents.public_key or b"", prehash=contents.prehash)
+    return PublicKey(ALL_SCHEMES[contents.scheme], contents.public_key or b"", prehash=contents.prehash)
 
 
 def parse_secret_key(data: Bytes | str, scheme: Scheme | str | None = None, kind: Kind | None = None) -> SecretKey:
     """The key in a file's bytes. `scheme` and `kind` narrow what it may be. `check` makes it usable."""
     contents = _contents(_file_bytes(data), True, _candidates(scheme, kind))
     parts = contents.seed, contents.expanded, contents.public_key
-    return SecretKey(SCHEMES[contents.scheme], *parts, prehash=contents.prehash)
+    return SecretKey(ALL_SCHEMES[contents.scheme], *parts, prehash=contents.prehash)
 
 
 def read_public_key(

@@ -36,7 +36,7 @@ def check_constant_time(program: Program, flow: Flow) -> None:
     if program.declassifications:
         _check_needed(program, graph, secrets)
         for node, secret in zip(graph.nodes, graph.secrets(at_start, declassify=False), strict=True):
-            if secret & node.step.shows and node.step.instruction and node.step.instruction.operation.varies_in_time:
+            if secret & node.step.shows and node.step.instruction and node.step.instruction.varies_in_time:
                 node.step.instruction.reveals = True
 
 
@@ -55,9 +55,13 @@ def _leak(program: Program, graph: Graph, secrets: list[int], node: Node) -> Ass
             mention = next(mention for place, mention in instruction.mentions.items() if cells(place) & shown)
             name, location = f"'{mention.name}'", mention.location
         cause = f"the time of {instruction.mnemonic} depends on {name}, which can be secret"
-        if instruction.control.decides:
+        if not instruction.operation.timing:
+            cause = f"the index {name} of {instruction.mnemonic} can be secret"
+            advice = f'if it may be known, write `.declassify {name[1:-1]}, "REASON"` first'
+        elif instruction.control.decides:
             cause = f"{instruction.mnemonic} depends on {name}, which can be secret"
-            advice = 'if it may be known, write `.declassify FLAG, "REASON"` first'
+            kind = "FLAG" if instruction.operation.has_operand("flag") else "SCALAR"
+            advice = f'if it may be known, write `.declassify {kind}, "REASON"` first'
         elif instruction.timing_declassifications:
             missed = instruction.timing_declassifications[0].source.location
             advice = f"a jump to the label below the `.declassify timing` at {missed} misses it: put the label first"

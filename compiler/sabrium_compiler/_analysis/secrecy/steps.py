@@ -62,7 +62,7 @@ def instruction_step(instruction: Instruction, public_outputs: int) -> Step:
         step.forgets |= mask if access is Access.WRITES and place not in instruction.unspecified else 0
     if fields.get("sponge"):
         step.writes &= ~cells(SPONGE)  # squeezing puts nothing in
-    if instruction.operation.bytewise and fields["length"]:
+    if instruction.operation.bytewise and fields["length"] and not instruction.indices:
         step.copied = cells(range(fields["source"], fields["source"] + fields["length"]))
         step.distance = fields["target"] - fields["source"]
         step.reads &= ~(step.copied | step.writes)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 
-from .._description import FORMAT_BITS, OPERATION_BITS, WORD_BITS, Feature, Field, Format
-from .._tables import BASE, ENUMS, FEATURES, FORMATS, MACHINE, MODULI_BY_CODE, VERSION, operations_of
+from .._description import FORMAT_BITS, OPERATION_BITS, RING, RING_BITS, WORD_BITS, Feature, Field, Format
+from .._tables import BASE, ENUMS, FEATURES, FORMATS, MACHINE, MODULI_BY_CODE, operations_of
 
+_RESERVED = {"table": "twiddle_table"}  # fields whose names are keywords of BSV
 _DERIVING = "deriving (Bits, Eq, FShow)"
 _AND = "\n            && "
 _OPERATION = f"word[{OPERATION_BITS - 1}:0]"
@@ -37,7 +39,8 @@ def _machine() -> str:
     sizes = {
         "SlotCount": MACHINE.slots,
         "BankCount": MACHINE.banks,
-        "ByteCount": MACHINE.bytes,
+        "PageBytes": MACHINE.bytes,
+        "TableCount": MACHINE.twiddle_tables,
         "ProgramLength": MACHINE.program_length,
         "FlagCount": MACHINE.flags,
         "ScalarCount": MACHINE.scalars,
@@ -46,7 +49,6 @@ def _machine() -> str:
     indices = {"Slot": MACHINE.slots, "Flag": MACHINE.flags, "Scalar": MACHINE.scalars}
     return "\n".join(
         [
-            f"Integer isaVersion = {VERSION};\n",
             *(f"typedef {size} {name};" for name, size in sizes.items()),
             f"\ntypedef Bit#({WORD_BITS}) InstructionWord;",
             *(f"typedef UInt#({(count - 1).bit_length()}) {name};" for name, count in indices.items()),
@@ -54,7 +56,8 @@ def _machine() -> str:
     )
 
 
-def _has(feature: Feature) -> str:
+def _has(feature: Feature | None) -> str:
+    assert feature, "only a field that a feature adds is asked for it"
     return f"has{feature.name.title().replace('_', '')}"
 
 
@@ -78,7 +81,7 @@ def _operations(format: Format) -> str:
 
 
 def _member(field: Field) -> str:
-    first, *rest = field.name.split("_")
+    first, *rest = _RESERVED.get(field.name, field.name).split("_")
     return first + "".join(part.capitalize() for part in rest)
 
 
@@ -95,9 +98,11 @@ def _slice(offset: int, bits: int) -> str:
 def _decoded(field: Field) -> str:
     if field.type == "Modulus":
         return f"asModulus({_slice(field.offset, field.bits)})"
-    if field.type is None or field.type not in ENUMS:
-        return f"unpack({_slice(field.offset, field.bits)})"
-    return f"unpack({_slice(field.offset, field.most.bit_length())})"
+    bits = field.most.bit_length() if field.type in ENUMS else field.bits
+    value = _slice(field.offset, bits)
+    if field.feature:  # what a build cannot have is constant there
+        value = f"{_has(field.feature)} ? {value} : {value} & {(1 << field.base_most.bit_length()) - 1}"
+    return f"unpack({value})"
 
 
 def _decoder(format: Format) -> str:
@@ -111,15 +116,33 @@ def _decoder(format: Format) -> str:
 def _modulus_terms(format: Format) -> list[str]:
     """For each modulus, the feature that it needs, and the operations and constants that it rules out."""
     terms = []
-    for modulus in (field for field in format.fields if field.name == "modulus"):
+    if (modulus := format.field("modulus")) and (ring := format.field("ring")):
+        fixed = f"{_slice(ring.offset, ring.bits)} == 0"
+        needs = [f"{_slice(modulus.offset, modulus.bits)} == 0"]
+        needs += [f"op != {op.code}" for op in operations_of(format) if RING not in op.under]
+        needs += [f"{_slice(f.offset, f.bits)} < {f.bits}'d{1 << RING_BITS}" for f in format.fields if f.residue]
+        terms.append(f"(!{_has(ring.feature)} || {fixed}\n                || ({' && '.join(needs)}))")
         for each in MODULI_BY_CODE:
             needs = [] if each.feature.name in BASE else [_has(each.feature)]
             needs += [f"op != {op.code}" for op in operations_of(format) if each.name not in op.under]
             needs += [f"{_slice(f.offset, f.bits)} < {f.bits}'d{each.q}" for f in format.fields if f.residue]
             if needs:
                 other = f"{_slice(modulus.offset, modulus.bits)} != {modulus.bits}'d{each.code}"
+                other += f" || ({_has(ring.feature)} && !({fixed}))"
                 terms.append(f"({other}\n                || ({' && '.join(needs)}))")
     return terms
+
+
+def _operation_terms(format: Format) -> list[str]:
+    """One comparison with the last code that the build has, and one for each code below it that the build lacks."""
+    last, holes = "0", []
+    runs = [(feature, list(run)) for feature, run in groupby(operations_of(format), lambda op: op.feature)]
+    for number, (feature, run) in enumerate(runs):
+        last = f"({_has(feature)} ? {run[-1].code} : {last})"
+        if feature.name not in BASE and (later := [_has(other) for other, _ in runs[number + 1 :]]):
+            outside = f"op < {run[0].code} || op > {run[-1].code}"
+            holes.append(f"({_has(feature)} || !({' || '.join(later)}) || {outside})")
+    return [f"op <= {last}", *holes]
 
 
 def _legality() -> str:
@@ -131,13 +154,13 @@ def _legality() -> str:
         "    return op != 0 && (case (format)",
     ]
     for format in FORMATS:
-        terms = [f"op <= {len(operations_of(format))}"]
-        terms += [
-            f"(op != {op.code} || {_has(op.feature)})" for op in operations_of(format) if op.feature.name not in BASE
-        ]
+        terms = _operation_terms(format)
         for field in format.fields:
-            if field.most < (1 << field.bits) - 1:
-                terms.append(f"{_slice(field.offset, field.bits)} <= {field.bits}'d{field.most}")
+            most = f"{field.bits}'d{field.most}"
+            if field.feature:
+                most = f"({_has(field.feature)} ? {most} : {field.base_most})"
+            if field.base_most < (1 << field.bits) - 1:
+                terms.append(f"{_slice(field.offset, field.bits)} <= {most}")
         terms += _modulus_terms(format)
         if spare := WORD_BITS - format.bits:
             terms.append(f"{_slice(format.bits, spare)} == {spare}'d0")

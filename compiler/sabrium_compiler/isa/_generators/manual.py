@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
 
-from .._description import WORD_BITS, Access, Engine, Field, Format, Operation
+from .._description import RING, WORD_BITS, Access, Engine, Field, Format, Operation
 from .._tables import ENUMS, FEATURES, FORMATS, MACHINE, MODULI_BY_CODE, VERSION, operations_of
 
 _DOMAINS = {"normal": "normal", "ntt": "NTT"}
@@ -29,16 +29,17 @@ This is version {VERSION}. [assembly.md](assembly.md) describes the language aro
 |---|---|
 | Polynomials | {MACHINE.slots} slots of {MACHINE.coefficients} coefficients in [0, q). \
 A slot's bank is its number mod {MACHINE.banks} |
-| Byte memory | {MACHINE.bytes:,} bytes |
+| Byte memory | {MACHINE.bytes:,} bytes, or {MACHINE.indexed_bytes:,} with the feature `indexing` |
 | Program memory | {MACHINE.program_length:,} instructions |
 | Flags | {MACHINE.flags}. A flag stays set until `clear` |
-| Scalars | {MACHINE.scalars - 1} of 16 bits, numbered from 1. Scalar 0 reads as zero |
+| Scalars | {MACHINE.scalars - 1} of 16 bits (32 with `indexing`), numbered from 1. Scalar 0 reads as zero |
 | Call stack | {MACHINE.call_depth} addresses |
 | Sponge | One Keccak state |
+| Ring | With `rings`: a modulus, and {MACHINE.twiddle_tables} tables of {MACHINE.coefficients} twiddles |
 
 A run starts with flags and scalars zero and the sponge closed. Each instruction on polynomials names its
-[modulus](#features) q. Using a polynomial under another modulus has an unspecified result.
-`centre(x)` is the representative of x in [-(q-1)/2, (q-1)/2]. Algorithms named in CamelCase are those of FIPS 204 and
+[modulus](#features) q, or takes the [ring's](rings.md). Using a polynomial under another modulus has an unspecified
+result. `centre(x)` is the representative of x in (-q/2, q/2]. Algorithms named in CamelCase are those of FIPS 204 and
 FIPS 203.
 
 A program means what it would mean run one instruction at a time. The stream engine and the arithmetic engine each
@@ -114,6 +115,7 @@ def _effect(operation: Operation) -> str:
         shown = (name if name.isupper() else f"the {name}" for name in operation.timing)
         sentences.append(f"{'The path' if operation.control.decides else 'Its time'} depends on {' and '.join(shown)}.")
     sentences += [f"{bounds}." for bounds in _ranges(operation.ranges)]
+    sentences += [f"It needs {need}." for need in operation.requires]
     needs, gives = (_DOMAINS.get(domain) for domain in operation.domain)
     if needs or gives:
         sentences.append(f"Domain: {' → '.join(filter(None, (needs, gives)))}.")
@@ -122,9 +124,10 @@ def _effect(operation: Operation) -> str:
         sentences.append(f"Sponge: {before}." if before == after else f"Sponge: {before} → {after}.")
     if operation.implies:
         sentences.append(f"Encoded with {' and '.join(_settings(operation.implies))}.")
-    variants = {each.q: operation.under[each.name] for each in MODULI_BY_CODE if each.name in operation.under}
-    if 0 < len(variants) < len(MODULI_BY_CODE):
-        sentences.append(f"Legal only under {' or '.join(map(str, variants))}.")
+    names = {each.name: str(each.q) for each in MODULI_BY_CODE} | {RING: "a ring"}
+    variants = {name: operation.under[key] for key, name in names.items() if key in operation.under}
+    if 0 < len(variants) < len(names):
+        sentences.append(f"Legal only under {' or '.join(variants)}.")
     for q, variant in variants.items():
         if differences := _ranges(variant.ranges) + _settings(variant.implies):
             sentences.append(f"Under {q}, {' and '.join(differences)}.")
@@ -145,7 +148,10 @@ def _bits(field: Field) -> str:
 
 def _meaning(field: Field) -> str:
     if field.type and field.type in ENUMS:
-        return f"{field.text}: " + ", ".join(f"{code} `{name}`" for code, name in enumerate(ENUMS[field.type]))
+        later = f". Those above {field.base_most} need the feature `{field.feature.name}`" if field.feature else ""
+        return f"{field.text}: " + ", ".join(f"{code} `{name}`" for code, name in enumerate(ENUMS[field.type])) + later
+    if field.feature and not field.base_most:
+        return f"{field.text}. It is 0 without the feature `{field.feature.name}`"
     return field.text if field.most == (1 << field.bits) - 1 else f"{field.text}. At most {field.most}"
 
 

@@ -16,6 +16,7 @@ from .limits import FILE_MB, FILE_VALUES
 _LIMIT = FILE_MB * 1_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
 _PROMPT = re.compile("prompt", re.IGNORECASE)
+_PROJECTION = re.compile("internalProjection", re.IGNORECASE)  # a prompt that holds its results
 _EXPECTED = "expectedresults"
 _ENDING = re.compile(r"\.json(\.gz)?$", re.IGNORECASE)
 
@@ -27,6 +28,13 @@ def _json_files(folder: Path) -> dict[str, Path]:
     return {_ENDING.sub("", path.name): path for path in reversed(paths) if not path.name.startswith(".")}
 
 
+def _prompts_in(folder: Path) -> list[Path]:
+    """Beside a prompt, an internal projection only repeats its cases."""
+    files = _json_files(folder).items()
+    prompts = [file for name, file in files if _PROMPT.search(name)]
+    return prompts or [file for name, file in files if _PROJECTION.search(name)]
+
+
 def find_prompts(path: Path) -> list[Path]:
     """The path itself if it is no folder, and otherwise the prompts at any depth below it."""
 
@@ -36,7 +44,7 @@ def find_prompts(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     folders = (Path(folder) for folder, _, _ in os.walk(path, onerror=refuse))
-    prompts = sorted(file for folder in folders for name, file in _json_files(folder).items() if _PROMPT.search(name))
+    prompts = sorted(file for folder in folders for file in _prompts_in(folder))
     if not prompts:
         raise InvalidInput(
             f"found no prompt in {path}: a prompt's name contains 'prompt' and ends in .json or .json.gz "
@@ -52,13 +60,14 @@ def find_expected_results(prompt: Path, searched: Path) -> Path | None:
     own_name, renamed = _PROMPT.subn(_EXPECTED, _ENDING.sub("", prompt.name).lower())
     names = ([own_name] if renamed else []) + ([_EXPECTED] if prompt == searched else [])
     neighbours = {name.lower(): path for name, path in _json_files(prompt.parent).items() if path != prompt}
-    return next((neighbours[name] for name in names if name in neighbours), None)
+    itself = prompt if _PROJECTION.search(prompt.name) else None
+    return next((neighbours[name] for name in names if name in neighbours), itself)
 
 
 def response_name(prompt: Path, searched: Path) -> str:
     """A name that tells apart the prompts below the searched path, and that no later search takes for a prompt."""
     parts = (prompt.name,) if prompt == searched else prompt.relative_to(searched).parts
-    name, renamed = _PROMPT.subn("response", _ENDING.sub("", "-".join(parts)))
+    name, renamed = _PROMPT.subn("response", _PROJECTION.sub("prompt", _ENDING.sub("", "-".join(parts))))
     return f"{name}.json" if renamed else f"{name}-response.json"
 
 

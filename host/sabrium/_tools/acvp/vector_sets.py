@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sabrium._errors import InvalidInput
+from sabrium._schemes.catalogue import any_scheme
+from sabrium_compiler import MissingFeature, Target
 
-from . import ml_dsa, ml_kem
+from . import ml_kem, signatures
 from .fields import Fields, Unsupported, quoted
 from .files import read_json
 from .limits import RUN_CASES, Allowance
@@ -14,9 +17,15 @@ from .tasks import VERDICT, Answer, Task
 
 _MakeTask = Callable[[Fields], Task]
 
-_REVISIONS = {"ML-DSA": ("FIPS204", "FIPS204-tr1"), "ML-KEM": ("FIPS203", "FIPS203-tr1")}
+_REVISIONS = {"ML-DSA": ("FIPS204", "FIPS204-tr1"), "ML-KEM": ("FIPS203", "FIPS203-tr1"), "SLH-DSA": ("FIPS205",)}
+_SIGNATURE_MODES = {
+    "keyGen": signatures.key_generation,
+    "sigGen": signatures.signing,
+    "sigVer": signatures.verification,
+}
 _MODES: Mapping[str, Mapping[str, _MakeTask]] = {
-    "ML-DSA": {"keyGen": ml_dsa.key_generation, "sigGen": ml_dsa.signing, "sigVer": ml_dsa.verification},
+    "ML-DSA": {mode: partial(make, signatures.ML_DSA) for mode, make in _SIGNATURE_MODES.items()},
+    "SLH-DSA": {mode: partial(make, signatures.SLH_DSA) for mode, make in _SIGNATURE_MODES.items()},
     "ML-KEM": {"keyGen": ml_kem.key_generation, "encapDecap": ml_kem.encapsulation_or_decapsulation},
 }
 _TITLE = ("algorithm", "mode", "revision")
@@ -62,12 +71,13 @@ class _Expected:
         return self.groups[group][number]
 
 
-def load_vector_set(prompt: Path, expected_results: Path | None, allowance: Allowance) -> VectorSet:
+def load_vector_set(prompt: Path, expected_results: Path | None, allowance: Allowance, target: Target) -> VectorSet:
     wrapper, document = _read(prompt, allowance)
     title = " ".join(document.get(name, str) for name in _TITLE if name in document)
     expected = _expected_cases(expected_results, document) if expected_results else None
     groups = tuple(
-        _group(number, group, document, expected) for number, group in document.numbered("testGroups", "tgId").items()
+        _group(number, group, document, expected, target)
+        for number, group in document.numbered("testGroups", "tgId").items()
     )
     if not any(group.cases or group.unsupported for group in groups):
         raise InvalidInput(f"{prompt} has no test cases")
@@ -106,12 +116,14 @@ def _expected_cases(path: Path, prompt: Fields) -> _Expected:
     return _Expected(path, cases)
 
 
-def _group(number: int, group: Fields, document: Fields, expected: _Expected | None) -> Group:
+def _group(number: int, group: Fields, document: Fields, expected: _Expected | None, target: Target) -> Group:
     cases, unsupported = [], {}
     for case_number, fields in group.numbered("tests", "tcId").items():
         try:
             task = _task_maker(document, group)(fields.within(group))
-        except Unsupported as reason:
+            scheme = any_scheme(fields.within(group).get("parameterSet", str))
+            target.require(scheme.features, scheme.name)
+        except (Unsupported, MissingFeature) as reason:
             unsupported[case_number] = str(reason)
         else:
             document.allowance.cases -= 1

@@ -8,6 +8,7 @@ from sabrium_compiler import Image, Target, isa, model
 from sabrium_compiler.debugger import Step
 from sabrium_compiler.debugger._debugger import steps_of
 from sabrium_compiler.isa._encoding import addresses
+from sabrium_compiler.model._scalars import prefixed
 
 from .divergence import Divergence
 from .observer import Execution
@@ -47,6 +48,8 @@ class Comparison:
         # The model takes from the RTL what is left unspecified. The flag tells when, if it is clear before.
         state = self._machine.state
         fields = isa.decode(self._image.words[self._machine.address], self._features).fields
+        if state.prefixes and execution.memory:  # without the latter it has faulted
+            fields = prefixed(state.prefixes, operation.format, fields)
         was_set, state.flags[fields["flag"]] = state.flags[fields["flag"]], False
         outcome = self._machine.step()
         if state.flags[fields["flag"]] and execution.memory:

@@ -6,8 +6,9 @@ from sabrium._backends.probe import Probe, missing_signal
 from sabrium._backends.trace import BANK_LANE, BYTE_COLUMN, Signal, traced
 from sabrium_compiler import Target
 from sabrium_compiler.isa import MACHINE
+from sabrium_compiler.isa._tables import INDEXING
 
-_COLUMNS = 4  # of 64-bit words, as in bsv/memory/ByteMemory.bsv
+_COLUMN_WORDS = 512  # as in bsv/memory/ByteMemory.bsv
 
 
 def _lane_of(index: int, lanes: int) -> int:
@@ -20,7 +21,8 @@ class RtlState:
 
     def __init__(self, probe: Probe) -> None:
         self._probe = probe
-        lanes = Target.named(probe.build).lanes
+        target = Target.named(probe.build)
+        lanes = target.lanes
         self._rows = MACHINE.coefficients // lanes
         self._places = [(_lane_of(index, lanes), index // lanes) for index in range(MACHINE.coefficients)]
         depth = self._rows * MACHINE.slots // MACHINE.banks
@@ -28,10 +30,11 @@ class RtlState:
             [self._find(BANK_LANE, "uint32_t", depth, bank, lane) for lane in range(lanes)]
             for bank in range(MACHINE.banks)
         ]
-        words = MACHINE.bytes // 8 // _COLUMNS
-        self._columns = [self._find(BYTE_COLUMN, "uint64_t", words, column) for column in range(_COLUMNS)]
+        columns = range(target.byte_count // 8 // _COLUMN_WORDS)
+        self._columns = [self._find(BYTE_COLUMN, "uint64_t", _COLUMN_WORDS, column) for column in columns]
         self._flags = self._find(traced("flags"), "uint8_t", 1)
-        self._scalars = self._find(traced("scalars"), "uint16_t", MACHINE.scalars)
+        scalar = "uint32_t" if INDEXING in target.features else "uint16_t"
+        self._scalars = self._find(traced("scalars"), scalar, MACHINE.scalars)
         self._attempts = self._find(traced("attempts"), "uint32_t", 1)
 
     def _find(self, signal: Signal, element: str, length: int, *indices: int) -> Any:
@@ -47,9 +50,10 @@ class RtlState:
         return [rows[lane][row] for lane, row in self._places]
 
     def memory(self) -> bytearray:
-        memory = bytearray(MACHINE.bytes)
+        count = len(self._columns)
+        memory = bytearray(8 * _COLUMN_WORDS * count)
         for offset, column in enumerate(self._columns):
-            memoryview(memory).cast("Q")[offset::_COLUMNS] = memoryview(self._probe.ffi.buffer(column)[:]).cast("Q")
+            memoryview(memory).cast("Q")[offset::count] = memoryview(self._probe.ffi.buffer(column)[:]).cast("Q")
         return memory
 
     def flags(self) -> list[bool]:

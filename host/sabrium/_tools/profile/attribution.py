@@ -14,7 +14,7 @@ from sabrium_compiler.isa._description import Engine
 
 from .causes import Cause
 from .engines import EngineFollower
-from .footprints import NO_FOOTPRINT, Footprint, clash, unpack_footprint
+from .footprints import NO_FOOTPRINT, Footprint, clash, unpack_footprints
 from .instructions import Instruction, instructions_of, outside_image
 from .timeline import Profile
 
@@ -53,9 +53,11 @@ class _Run:
             self._fetch(sample.position)
         moves_on = following is not None and (not following.fetched or following.position != sample.position)
         stuck = self.fetched if sample.fetched and not moves_on else None
+        if stuck and stuck.engine is Engine.STREAM and not stream.queued:  # its length is being worked out
+            stuck = None
 
-        streaming, issuing, draining = map(
-            unpack_footprint, (sample.stream_footprint, sample.arithmetic_issuing, sample.arithmetic_draining)
+        streaming, issuing, draining = unpack_footprints(
+            sample.tables, sample.stream_footprint, sample.arithmetic_issuing, sample.arithmetic_draining
         )
         stream.write(streaming.writes, end)
         arithmetic.write(issuing.writes | draining.writes, end)

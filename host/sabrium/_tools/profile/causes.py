@@ -8,6 +8,7 @@ class Cause(Enum):
 
     OPERAND = "operand", "the other engine has yet to produce a polynomial"
     SLOT_IN_USE = "slot in use", "the other engine still uses the slot to be written"
+    TABLE = "table", "the other engine fills, or still reads, the table of twiddles"
     READ_PORT = "read port", "the other engine reads from the same bank"
     WRITE_PORT = "write port", "the other engine writes to the same bank"
     SINGLE_ISSUE = "dual issue off", "the other engine is busy"
@@ -17,7 +18,7 @@ class Cause(Enum):
     MESSAGE = "message", "the host has yet to send more of the message"
     FULL_QUEUE = "full queue", "dispatch is stuck at the other engine's queue"
     BRANCH = "branch", "a branch, refuse or clear waits for its check"
-    DISPATCH = "dispatch", "fetching, control instructions and starting"
+    DISPATCH = "dispatch", "fetching, control and scalar instructions, and starting"
     FINISHED = "finished", "no instruction is left for this engine"
     UNKNOWN = "unknown", "the core waits for a reason that the profiler does not know"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sabrium_compiler.isa._description import Engine
+from sabrium_compiler.isa._description import Cost, Engine
 
 from .causes import Cause
 from .instructions import Instruction
@@ -68,7 +68,9 @@ class EngineFollower:
         """Books cycles with an empty queue, in which dispatch may be `stuck` at an instruction."""
         gap = self._gap = self._gap or _Gap(start)
         if stuck and stuck.engine is Engine.CONTROL:
-            gap.branches.append(_Blame(end, stuck, Cause.BRANCH))
+            operation = stuck.operation
+            computes = operation and operation.cost is not Cost.CONTROL and not operation.is_barrier
+            gap.branches.append(_Blame(end, stuck, Cause.DISPATCH if computes else Cause.BRANCH))
         elif stuck:
             gap.queue_full_until, gap.stuck_at_queue = end, stuck
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from sabrium_compiler import EncodingError, Image, Location, SourceLine, isa
-from sabrium_compiler._image import macro_calls
+from sabrium_compiler import EncodingError, Image, SourceLine, isa
+from sabrium_compiler._listing import route_to
 from sabrium_compiler._text import printable
 from sabrium_compiler.isa._description import Access, Cost, Engine, Operation
 from sabrium_compiler.isa._tables import FEATURES, MODULI_BY_CODE, OPERATIONS
@@ -84,13 +84,19 @@ def _decoded(address: int, word: int, line: Line | None) -> Instruction:
 
 def _slots(operation: Operation, fields: Mapping[str, int]) -> tuple[frozenset[int], Footprint]:
     if operation.format.engine is Engine.ARITHMETIC:
-        read = [name for operand in operation.operands if operand.access is Access.READS for name in operand.fields]
-        operands, result = frozenset(fields[name] for name in read if name != "constant"), frozenset({fields["d"]})
+        read = [each for each in operation.operands if each.kind == "polynomial" and each.access is Access.READS]
+        operands, result = frozenset(fields[each.fields[0]] for each in read), frozenset({fields["d"]})
         # A transform reads its own result in its later passes.
-        return operands, Footprint(operands | result if operation.cost is Cost.TRANSFORM else operands, result)
+        if operation.cost is Cost.TRANSFORM:
+            return operands, Footprint(
+                operands | result, result, frozenset({fields["table"]} if fields["ring"] else ())
+            )
+        return operands, Footprint(operands, result)
     # `combine` counts the polynomials read, except that both a sum and a difference read two.
     operands = frozenset(fields[name] for name in "ab"[: fields.get("combine", 0)])
-    return operands, Footprint(operands, frozenset({fields["d"]} if fields.get("store") else ()))
+    fills_table = any(operand.kind == "table" for operand in operation.operands)
+    result, tables = (frozenset({fields["d"]} if writes else ()) for writes in (fields.get("store"), fills_table))
+    return operands, Footprint(operands, result, tables)
 
 
 def _reading(operation: Operation, fields: Mapping[str, int]) -> Reading:
@@ -99,17 +105,12 @@ def _reading(operation: Operation, fields: Mapping[str, int]) -> Reading:
 
 
 def _source_lines(source_map: Sequence[SourceLine]) -> list[Line]:
-    chains = [_call_and_line(source) for source in source_map]
+    chains = [route_to(source) for source in source_map]
     names = _short_names({location.file for chain in chains for location in chain})
     return [
         Line(printable(" > ".join(f"{names[step.file]}:{step.line}" for step in chain)), _shortened(source.text))
         for chain, source in zip(chains, source_map, strict=True)
     ]
-
-
-def _call_and_line(source: SourceLine) -> list[Location]:
-    """A macro's line says little alone, so it goes with the outermost call that led to it."""
-    return [*macro_calls(source)[-1:], source.location]
 
 
 def _short_names(files: set[str]) -> dict[str, str]:

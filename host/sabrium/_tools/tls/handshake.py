@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from sabrium._errors import InvalidInput
-from sabrium._schemes.catalogue import Scheme, find_scheme
+from sabrium._schemes.catalogue import SCHEMES, Scheme, find_scheme
 from sabrium._schemes.session import SchemeSession
 from sabrium.keyfiles import KeyPair, PublicKey
 
@@ -42,7 +42,7 @@ def _parse_client_hello(body: bytes, signer: Scheme) -> tuple[Scheme, bytes]:
     if signer_name != signer.name:
         raise ConnectionFailed(f"the client expects a key of {signer_name!r}, but the server's is of {signer.name}")
     try:
-        kem = find_scheme(kem_name, "kem")
+        kem = find_scheme(kem_name, "kem", SCHEMES)
     except InvalidInput as error:
         raise ConnectionFailed(str(error)) from None
     return kem, _after_random(fields[3], kem.public_key_size, Message.ClientHello, f"a {kem.name} public key")

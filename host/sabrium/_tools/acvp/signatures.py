@@ -1,19 +1,32 @@
-"""ML-DSA's test cases (FIPS 204) as tasks for the core."""
+"""The test cases of ML-DSA (FIPS 204) and SLH-DSA (FIPS 205) as tasks for the core."""
 
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from sabrium._schemes.catalogue import SCHEMES, Scheme
+from sabrium._schemes.catalogue import ALL_SCHEMES, Scheme
+from sabrium._schemes.families import Family
 from sabrium._schemes.prehash import PREHASHES
 from sabrium._schemes.session import SchemeSession
 
 from .fields import Fields, Unsupported
 from .tasks import VERDICT, Seed, Task, expanded_key, is_seeded
 
-_RND_SIZE = 32
 _MU_SIZE = 64
 _LONGEST_CONTEXT = 255
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """A family, and ACVP's names for its randomness."""
+
+    family: Family
+    key_seeds: tuple[str, ...]  # equal parts of the seed
+    signing_seed: str
+
+
+ML_DSA = Algorithm("ml-dsa", ("seed",), "rnd")
+SLH_DSA = Algorithm("slh-dsa", ("skSeed", "skPrf", "pkSeed"), "additionalRandomness")
 
 
 @dataclass(frozen=True)
@@ -26,30 +39,35 @@ class _Signed:
     prehash: str | None = None
 
 
-def key_generation(case: Fields) -> Task:
-    scheme = _scheme(case)
-    return Task("key generation", ("pk", "sk"), partial(_generate, scheme, case.hex("seed", scheme.keygen_seed_size)))
+def key_generation(algorithm: Algorithm, case: Fields) -> Task:
+    scheme = _scheme(algorithm, case)
+    return Task("key generation", ("pk", "sk"), partial(_generate, scheme, _key_seed(algorithm, scheme, case)))
 
 
-def signing(case: Fields) -> Task:
-    scheme, signed = _scheme(case), _signed(case)
+def signing(algorithm: Algorithm, case: Fields) -> Task:
+    scheme, signed = _scheme(algorithm, case), _signed(case)
     if len(signed.context) > _LONGEST_CONTEXT:
         raise case.error(f"context may have {_LONGEST_CONTEXT} bytes, not {len(signed.context):,}")
-    seeded, deterministic = is_seeded(case, "sk", "seed"), case.get("deterministic", bool)
-    key = Seed(case.hex("seed", scheme.keygen_seed_size)) if seeded else case.hex("sk", scheme.secret_key_size)
-    rnd = bytes(_RND_SIZE) if deterministic else case.hex("rnd", _RND_SIZE)
+    seeded, deterministic = is_seeded(case, "sk", *algorithm.key_seeds), case.get("deterministic", bool)
+    key = Seed(_key_seed(algorithm, scheme, case)) if seeded else case.hex("sk", scheme.secret_key_size)
+    rnd = None if deterministic else case.hex(algorithm.signing_seed, scheme.sign_seed_size)
     description = f"{signed.interface}, {'deterministic' if deterministic else 'hedged'}{', from a seed' * seeded}"
     return Task(description, ("signature",), partial(_sign, scheme, key, signed, rnd))
 
 
-def verification(case: Fields) -> Task:
-    scheme, signed = _scheme(case), _signed(case)
+def verification(algorithm: Algorithm, case: Fields) -> Task:
+    scheme, signed = _scheme(algorithm, case), _signed(case)
     return Task(signed.interface, (VERDICT,), partial(_verify, scheme, case.hex("pk"), signed, case.hex("signature")))
 
 
-def _scheme(case: Fields) -> Scheme:
+def _scheme(algorithm: Algorithm, case: Fields) -> Scheme:
     case.choice("testType", "AFT", default="AFT")
-    return SCHEMES[case.choice("parameterSet", "ml-dsa-44", "ml-dsa-65", "ml-dsa-87")]
+    names = [name for name, scheme in ALL_SCHEMES.items() if scheme.family == algorithm.family]
+    return ALL_SCHEMES[case.choice("parameterSet", *names)]
+
+
+def _key_seed(algorithm: Algorithm, scheme: Scheme, case: Fields) -> bytes:
+    return b"".join(case.hex(name, scheme.keygen_seed_size // len(algorithm.key_seeds)) for name in algorithm.key_seeds)
 
 
 def _signed(case: Fields) -> _Signed:
@@ -83,14 +101,14 @@ def _generate(scheme: Scheme, seed: bytes, core: SchemeSession) -> tuple[bytes, 
     return core.signer(scheme.name).keygen(seed)
 
 
-def _sign(scheme: Scheme, key: bytes | Seed, signed: _Signed, rnd: bytes, core: SchemeSession) -> tuple[bytes]:
+def _sign(scheme: Scheme, key: bytes | Seed, signed: _Signed, rnd: bytes | None, core: SchemeSession) -> tuple[bytes]:
     signer = core.signer(scheme.name)
     sk = expanded_key(key, signer)
     if signed.interface == "external mu":
-        return (signer.sign_mu(sk, signed.data, rnd),)
+        return (signer.sign_mu(sk, signed.data, rnd, deterministic=rnd is None),)
     if signed.interface == "internal":
-        return (signer.sign_internal(sk, signed.data, rnd),)
-    return (signer.sign(sk, signed.data, signed.context, rnd, prehash=signed.prehash),)
+        return (signer.sign_internal(sk, signed.data, rnd, deterministic=rnd is None),)
+    return (signer.sign(sk, signed.data, signed.context, rnd, prehash=signed.prehash, deterministic=rnd is None),)
 
 
 def _verify(scheme: Scheme, pk: bytes, signed: _Signed, signature: bytes, core: SchemeSession) -> tuple[bool]:

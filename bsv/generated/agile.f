@@ -1,0 +1,13 @@
+../verilog/sabrium_ram.v
+mkArithmetic_4lanes_rings_indexing_items.v
+mkButterfly_rings.v
+mkController_4lanes_2rounds_rings_indexing_items.v
+mkEngines_4lanes_2rounds_rings_indexing_items.v
+mkLanes_4lanes_rings_indexing_items.v
+mkPacker_4lanes.v
+mkPolyMemory_4lanes_rings.v
+mkSharedByteMemory_indexing_items.v
+mkSponge_2rounds.v
+mkTwiddles_rings.v
+mkUnpacker_4lanes_2rounds.v
+sabrium_agile.v
