@@ -1,10 +1,9 @@
 """Run lattice cryptography on a Sabrium core.
 
 with sabrium.open() as core:
-    kem = core.kem("saber")
-    pk, sk = kem.keygen()
-    ct, ss = kem.encaps(pk)
-    assert kem.decaps(sk, ct) == ss
+    key = core.generate_key("ml-kem-768")
+    secret, ciphertext = key.public_key().encapsulate()
+    assert key.decapsulate(ciphertext) == secret
 """
 
 from sabrium_compiler import Error, MissingFeature
@@ -12,7 +11,11 @@ from sabrium_compiler import Error, MissingFeature
 from ._backends import BACKENDS, BUILDS
 from ._backends.protocol import Counters
 from ._core import Core, open
-from ._errors import BackendError, Fault, InvalidInput, Refused, Timeout
+from ._errors import AlreadyFinalized, BackendError, Fault, InvalidInput, InvalidSignature, Refused, Timeout
+from ._keys.mu import MLDSAMuHasher, compute_mu
+from ._keys.private_key import PrivateKey
+from ._keys.public_key import PublicKey
+from ._keys.streams import SigningStream, VerifyingStream
 from ._schemes.catalogue import SCHEMES, Scheme
 from ._schemes.kem import Kem
 from ._schemes.loaded_key import LoadedKey
@@ -27,6 +30,7 @@ __all__ = [
     "BUILDS",
     "PREHASHES",
     "SCHEMES",
+    "AlreadyFinalized",
     "BackendError",
     "Core",
     "Counters",
@@ -34,12 +38,19 @@ __all__ = [
     "Error",
     "Fault",
     "InvalidInput",
+    "InvalidSignature",
     "Kem",
     "LoadedKey",
+    "MLDSAMuHasher",
     "MissingFeature",
+    "PrivateKey",
+    "PublicKey",
     "Refused",
     "Scheme",
     "Signer",
+    "SigningStream",
     "Timeout",
+    "VerifyingStream",
+    "compute_mu",
     "open",
 ]

@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, ParamSpec, TypeAlias, TypeVar, cast
 
-from ._errors import InvalidInput
+from ._errors import InvalidInput, WrongType
 
 Bytes: TypeAlias = bytes | bytearray | memoryview | mmap.mmap  # or whatever else has the buffer protocol
 Message: TypeAlias = Bytes | BinaryIO
 
-_SPOOLED_IN_MEMORY = 1 << 20  # bytes
+SPOOLED_IN_MEMORY = 1 << 20  # bytes
+_LONGEST_NAME = 31  # every key is longer, however it is spelt
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -23,6 +24,13 @@ _Result = TypeVar("_Result")
 def bare_name(name: str) -> str:
     """What all spellings of an algorithm's name share: ML-DSA-65, ml_dsa_65 and MLDSA65 are one."""
     return re.sub(r"[-_/ ]", "", name.lower())
+
+
+def quoted(name: object) -> str:
+    """For an error about a name. With two arguments swapped, a key or a password stands in its place."""
+    if isinstance(name, int | None) or (isinstance(name, str) and len(name) <= _LONGEST_NAME):
+        return repr(name)
+    return f"<{len(name):,} characters>" if isinstance(name, str) else f"<{type(name).__name__}>"
 
 
 def is_buffer(value: object) -> bool:
@@ -38,7 +46,7 @@ def is_buffer(value: object) -> bool:
 def checked_bytes(what: str, value: object, size: int | None = None) -> memoryview:
     """A flat view of the caller's bytes. It is no copy, since nothing could wipe a copy of a secret."""
     if not is_buffer(value):
-        raise InvalidInput(f"{what} must be bytes, not {type(value).__name__}")
+        raise WrongType(f"{what} must be bytes, not {type(value).__name__}")
     if size is not None and (found := memoryview(cast(Bytes, value)).nbytes) != size:
         raise InvalidInput(f"{what} must be {size} bytes, not {found}")
     view = memoryview(cast(Bytes, value))
@@ -105,9 +113,9 @@ def checked_message(message: Message) -> BinaryIO:
     if is_buffer(message):
         return cast(BinaryIO, _BufferReader(cast(Bytes, message)))
     if isinstance(message, io.TextIOBase):
-        raise InvalidInput("the message is a file in text mode; open it with 'rb'")
+        raise WrongType("the message is a file in text mode; open it with 'rb'")
     if not callable(getattr(message, "read", None)):
-        raise InvalidInput(f"the message must be bytes or a binary file, not {type(message).__name__}")
+        raise WrongType(f"the message must be bytes or a binary file, not {type(message).__name__}")
     return cast(BinaryIO, message)
 
 
@@ -117,8 +125,8 @@ def rewindable(file: BinaryIO) -> Iterator[BinaryIO]:
     if getattr(file, "seekable", lambda: False)():
         yield file
         return
-    with tempfile.SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as copy:
-        while chunk := read_chunk(file, _SPOOLED_IN_MEMORY):
+    with tempfile.SpooledTemporaryFile(SPOOLED_IN_MEMORY) as copy:
+        while chunk := read_chunk(file, SPOOLED_IN_MEMORY):
             copy.write(chunk)
         copy.seek(0)
         yield cast(BinaryIO, copy)

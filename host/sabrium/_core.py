@@ -1,4 +1,4 @@
-"""The core that users open: a session, with the schemes and the tools that watch a run."""
+"""The core that users open: a session, with the schemes, their keys and the tools that watch a run."""
 
 import functools
 from collections.abc import Mapping
@@ -14,12 +14,12 @@ from ._backends.model import Model
 from ._backends.probe import require_probe
 from ._backends.protocol import Request
 from ._errors import BackendError, InvalidInput
-from ._schemes.session import SchemeSession
+from ._keys.session import KeySession
 from ._tools.lockstep import Lockstep
 from ._tools.waveform import TracingDriver, check_traceable
 
 
-class Core(SchemeSession):
+class Core(KeySession):
     """A core, from `sabrium.open`. Threads may share it. It stays usable after any error.
 
     `target` describes its build, and `last_run` holds the counters of the latest run. With `dual_issue` false, one

@@ -1,10 +1,28 @@
 """The errors of the host library."""
 
-from sabrium_compiler import Error
+from cryptography import exceptions
+
+from sabrium_compiler import Error, MissingFeature
 
 
 class InvalidInput(Error, ValueError):
     """An argument has the wrong length, type or name, or a key is malformed."""
+
+
+class WrongType(InvalidInput, TypeError):
+    """Where pyca/cryptography raises a TypeError."""
+
+
+class UnsupportedScheme(MissingFeature, exceptions.UnsupportedAlgorithm):
+    """Where pyca/cryptography finds that its back end lacks an algorithm."""
+
+
+class InvalidSignature(Error, exceptions.InvalidSignature):
+    """A key object found that a signature is not valid."""
+
+
+class AlreadyFinalized(Error, exceptions.AlreadyFinalized):
+    """A message that was given in pieces has ended."""
 
 
 class BackendError(Error):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Literal
 
-from sabrium._arguments import bare_name
+from sabrium._arguments import bare_name, quoted
 from sabrium._errors import InvalidInput
 from sabrium_compiler import Target
 from sabrium_compiler.isa._tables import BASE
@@ -144,7 +144,7 @@ def known_scheme(name: object) -> Scheme | None:
 def any_scheme(name: object) -> Scheme:
     if scheme := known_scheme(name):
         return scheme
-    raise InvalidInput(f"there is no scheme named {name!r}; choose from {', '.join(ALL_SCHEMES)}")
+    raise InvalidInput(f"there is no scheme named {quoted(name)}; choose from {', '.join(ALL_SCHEMES)}")
 
 
 def find_scheme(name: object, kind: Kind, among: Mapping[str, Scheme] = ALL_SCHEMES) -> Scheme:
@@ -153,7 +153,7 @@ def find_scheme(name: object, kind: Kind, among: Mapping[str, Scheme] = ALL_SCHE
         return scheme
     choices = ", ".join(other.name for other in among.values() if other.kind == kind)
     if scheme is None:
-        problem = f"there is no {_NOUNS[kind]} named {name!r}"
+        problem = f"there is no {_NOUNS[kind]} named {quoted(name)}"
     else:
         problem = (
             f"{scheme.name} cannot be used here" if scheme.kind == kind else f"{scheme.name} is not a {_NOUNS[kind]}"

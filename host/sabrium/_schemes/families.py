@@ -18,6 +18,7 @@ class Traits:
     # For an operation that may outlast a back end's default: the cycles to wait, or the model's instructions.
     timeouts: Mapping[str, int] = field(default_factory=dict)
     checks_key_by_trial: bool = False  # pubkey.sasm encapsulates, and so takes a seed
+    refuses_public_keys: bool = False  # some bytes of the right length are no public key
     interfaces: frozenset[str] = frozenset()
     randomises_first: bool = False  # randomise.sasm reads the message and gives `r`, and sign.sasm reads it again
     public_seed_is_default: bool = False  # deterministic signing takes the public key's start for its seed, not zeros
@@ -27,11 +28,11 @@ class Traits:
 FAMILIES: Mapping[Family, Traits] = {
     "saber": Traits("Saber", "saber", _KEM),
     "dilithium": Traits("Dilithium", "dilithium", _SIGNATURE),
-    "ml-kem": Traits("ML-KEM", "ml-kem", _KEM, checks_key_by_trial=True),
+    "ml-kem": Traits("ML-KEM", "ml-kem", _KEM, checks_key_by_trial=True, refuses_public_keys=True),
     "ml-dsa": Traits("ML-DSA", "dilithium", _SIGNATURE, interfaces=_FIPS_INTERFACES | {"external mu"}),
     "newhope": Traits("NewHope", "newhope", _KEM),
     "frodokem": Traits("FrodoKEM", "frodokem", _KEM, timeouts=dict.fromkeys(_KEM, 2**25)),
-    "falcon": Traits("Falcon", "falcon", ("verify",), signature_varies=True),
+    "falcon": Traits("Falcon", "falcon", ("verify",), refuses_public_keys=True, signature_varies=True),
     "slh-dsa": Traits(
         "SLH-DSA",
         "slh-dsa",

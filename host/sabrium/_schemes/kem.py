@@ -28,6 +28,9 @@ class Kem(SchemeOnCore):
         with self._refusal_blames("secret key"):
             return self._run("decaps", inputs)["ss"]
 
+    def _try_public_key(self, pk: Bytes) -> None:
+        self._run("encaps", {"pk": pk, "seed": bytes(self.scheme.encaps_seed_size)})
+
     def _check_pair(self, pk: bytes, sk: Key) -> None:
         tally: list[Counters] = []
         sent = self._run("encaps", {"pk": pk, "seed": os.urandom(self.scheme.encaps_seed_size)}, tally=tally)

@@ -15,6 +15,11 @@ KeyKind = Literal["public key", "secret key"]
 _tags = itertools.count(1)
 
 
+def tagged(key: Bytes) -> Buffer:
+    """A copy that the driver keeps in the core. No tag is used twice, so a key left behind cannot pass for another."""
+    return Buffer(key, next(_tags))
+
+
 class LoadedKey:
     """Stands for a key's bytes, and saves sending them. From `load_public_key` or `load_secret_key`.
 
@@ -25,7 +30,7 @@ class LoadedKey:
         self.scheme = scheme
         self.kind = kind
         self._core = core
-        self._copy: Buffer | None = Buffer(key, next(_tags))
+        self._copy: Buffer | None = tagged(key)
         try:
             core._load_key(self._copy)
         except BaseException:
@@ -36,6 +41,9 @@ class LoadedKey:
         if self._copy is None:
             raise InvalidInput(f"this {self.scheme.name} {self.kind} is no longer loaded")
         return self._copy
+
+    def _input(self, ran_last: bool) -> Bytes | Buffer:
+        return self._buffer()
 
     def close(self) -> None:
         """Wipes the key from the core and from this object. Closing twice does no harm."""

@@ -68,6 +68,17 @@ class SchemeOnCore(ABC):
     def _embedded_public_key(self, sk: Key) -> memoryview:
         return view_of(sk)[self.scheme._public_key_offset :][: self.scheme.public_key_size]
 
+    def _check_public_key(self, pk: Bytes) -> None:
+        if self.scheme._traits.refuses_public_keys:
+            with self._refusal_blames("public key"):
+                self._try_public_key(pk)
+        else:
+            self._core._skip_run()
+
+    @abstractmethod
+    def _try_public_key(self, pk: Bytes) -> None:
+        """Raises Refused if the key is malformed."""
+
     @abstractmethod
     def _check_pair(self, pk: bytes, sk: Key) -> None:
         """For a scheme without pubkey.sasm. Raises Refused, as that would."""

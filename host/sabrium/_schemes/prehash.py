@@ -1,12 +1,13 @@
-"""The pre-hash of HashML-DSA and HashSLH-DSA (FIPS 204, 5.4, and FIPS 205, 10.2.2): the one hash of the host's."""
+"""The pre-hash of HashML-DSA and HashSLH-DSA (FIPS 204, 5.4, and FIPS 205, 10.2.2), which the host computes."""
 
+import copy
 import hashlib
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, Self
 
-from sabrium._arguments import bare_name, read_chunk
+from sabrium._arguments import Bytes, bare_name, quoted, read_chunk
 from sabrium._errors import InvalidInput
 
-_CHUNK_SIZE = 1 << 16
+CHUNK_SIZE = 1 << 16
 _NIST_HASH_OID = bytes.fromhex("06096086480165030402")  # 2.16.840.1.101.3.4.2 in DER, less its last arc
 
 
@@ -39,13 +40,39 @@ _BY_BARE_NAME = {
 }
 
 
-def prehashed(name: object, message: BinaryIO) -> bytes:
-    """The hash function's OID, then the message's digest."""
+def _function(name: object) -> _Function:
     function = _BY_BARE_NAME.get(bare_name(name)) if isinstance(name, str) else None
     if function is None:
-        raise InvalidInput(f"there is no pre-hash named {name!r}; choose from {', '.join(PREHASHES)}")
-    state: Any = hashlib.new(function.hashlib_name)
-    while chunk := read_chunk(message, _CHUNK_SIZE):
+        raise InvalidInput(f"there is no pre-hash named {quoted(name)}; choose from {', '.join(PREHASHES)}")
+    return function
+
+
+def are_the_same(one: object, other: object) -> bool:
+    return _function(one) == _function(other)
+
+
+class Prehash:
+    def __init__(self, name: object) -> None:
+        self._function = _function(name)
+        self._state: Any = hashlib.new(self._function.hashlib_name)
+
+    def update(self, data: Bytes) -> None:
+        self._state.update(data)
+
+    def copy(self) -> Self:
+        other = copy.copy(self)
+        other._state = self._state.copy()
+        return other
+
+    def digest(self) -> bytes:
+        """The hash function's OID, then the message's digest."""
+        length = self._function.xof_length
+        digest: bytes = self._state.digest(length) if length else self._state.digest()
+        return _NIST_HASH_OID + bytes([self._function.last_arc]) + digest
+
+
+def prehashed(name: object, message: BinaryIO) -> bytes:
+    state = Prehash(name)
+    while chunk := read_chunk(message, CHUNK_SIZE):
         state.update(chunk)
-    digest: bytes = state.digest(function.xof_length) if function.xof_length else state.digest()
-    return _NIST_HASH_OID + bytes([function.last_arc]) + digest
+    return state.digest()

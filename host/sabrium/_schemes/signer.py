@@ -4,13 +4,10 @@ from sabrium._arguments import Bytes, Message, checked_message, reads_message, r
 from sabrium._backends.protocol import Counters
 from sabrium._errors import InvalidInput, Refused
 
-from .families import FAMILIES
+from .framing import MU_SIZE, message_prefix, require_interface
 from .loaded_key import Key, view_of
 from .operations import SchemeOnCore
 from .prehash import prehashed
-
-_MAX_CONTEXT_SIZE = 255
-_MU_SIZE = 64
 
 
 class Signer(SchemeOnCore):
@@ -48,48 +45,41 @@ class Signer(SchemeOnCore):
         self, sk: Key, message: Message, seed: Bytes | None = None, *, deterministic: bool = False
     ) -> bytes:
         """The message is the standard's M', and nothing is put before it."""
-        self._require_interface("internal interface")
+        require_interface(self.scheme, "internal interface")
         return self._sign("sign", self._signing_inputs(sk, seed, deterministic), checked_message(message))
 
     @reads_message
     def verify_internal(self, pk: Key, message: Message, signature: Bytes) -> bool:
-        self._require_interface("internal interface")
+        require_interface(self.scheme, "internal interface")
         return self._verify("verify", self._verifying_inputs(pk, signature), checked_message(message))
 
     def sign_mu(self, sk: Key, mu: Bytes, seed: Bytes | None = None, *, deterministic: bool = False) -> bytes:
         """Signs ML-DSA's 64-byte message representative, computed elsewhere."""
-        self._require_interface("external mu")
+        require_interface(self.scheme, "external mu")
         inputs = self._signing_inputs(sk, seed, deterministic)
-        return self._sign("sign-mu", inputs | {"mu": self._sized("mu", mu, _MU_SIZE)})
+        return self._sign("sign-mu", inputs | {"mu": self._sized("mu", mu, MU_SIZE)})
 
     def verify_mu(self, pk: Key, mu: Bytes, signature: Bytes) -> bool:
-        self._require_interface("external mu")
+        require_interface(self.scheme, "external mu")
         inputs = self._verifying_inputs(pk, signature)
-        return self._verify("verify-mu", inputs | {"mu": self._sized("mu", mu, _MU_SIZE)})
+        return self._verify("verify-mu", inputs | {"mu": self._sized("mu", mu, MU_SIZE)})
 
     def _check_pair(self, pk: bytes, sk: Key) -> None:
         """SLH-DSA's secret key starts with its seed."""
         if self.keygen(view_of(sk)[: self.scheme.keygen_seed_size])[0] != pk:
             raise Refused("its public key does not follow from its seeds")
 
-    def _require_interface(self, interface: str) -> None:
-        if interface not in self.scheme._traits.interfaces:
-            others = [family.title for family in FAMILIES.values() if interface in family.interfaces]
-            have = "have" if len(others) > 1 else "has"
-            raise InvalidInput(f"{self.scheme.name} has no {interface}; only {' and '.join(others)} {have}")
+    def _try_public_key(self, pk: Bytes) -> None:
+        """The signature is malformed too, but the program blames the key first."""
+        try:
+            self._run("verify", self._verifying_inputs(pk, bytes(self.scheme.signature_size)), b"")
+        except Refused as refusal:
+            if "public key" in refusal.reason:
+                raise
 
     def _framed(self, message: Message, context: Bytes, prehash: str | None) -> tuple[Message, bytes]:
         """What the core hashes: the body of M', and what comes before it."""
-        file, context = checked_message(message), self._sized("context", context, None)
-        if context:
-            self._require_interface("context string")
-        if prehash is not None:
-            self._require_interface("pre-hash")
-        if "context string" not in self.scheme._traits.interfaces:
-            return file, b""
-        if len(context) > _MAX_CONTEXT_SIZE:
-            raise InvalidInput(f"the context must be at most {_MAX_CONTEXT_SIZE} bytes, not {len(context)}")
-        prefix = bytes([prehash is not None, len(context)]) + context
+        file, prefix = checked_message(message), message_prefix(self.scheme, context, prehash)
         return (file if prehash is None else prehashed(prehash, file)), prefix
 
     def _signing_inputs(self, sk: Key, seed: Bytes | None, deterministic: bool) -> dict[str, Key]:

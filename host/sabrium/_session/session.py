@@ -24,6 +24,9 @@ class KeptKey(Protocol):
     def _buffer(self) -> Buffer:
         """Raises InvalidInput once the key is unloaded."""
 
+    def _input(self, ran_last: bool) -> Bytes | Buffer:
+        """What a run gets: the buffer if the key is to stay, or else its bytes. The caller holds the turn."""
+
 
 class Session:
     def __init__(self, device: Backend, backend: str, build: str, dual_issue: bool) -> None:
@@ -35,6 +38,7 @@ class Session:
         self._device = device
         self._queue = device if isinstance(device, QueueBackend) else None
         self._turns = Turns()
+        self._latest_key_tag = 0  # of the latest run
         self._timeout = 0  # as in a Request
         self._close = weakref.finalize(self, device.close)
         # A daemon thread may still be inside the driver at exit.
@@ -84,7 +88,7 @@ class Session:
         with self._turns.take():
             self._require_open()
             # Only under the lock is it sure that no other thread unloads a key meanwhile.
-            buffers = {name: each._buffer() if isinstance(each, KeptKey) else each for name, each in inputs.items()}
+            buffers = self._with_key_bytes(inputs)
             request = Request(program, buffers, file, prefix, cycle_limit, self._timeout or timeout, self.dual_issue)
             if runner or not self._queue:
                 try:
@@ -92,7 +96,19 @@ class Session:
                 finally:
                     self._count(self._device.counters(), tally)
             queued = self._queue.submit(request)
+            self._turns.returning += 1
         return self._outcome(queued, tally)
+
+    def _with_key_bytes(self, inputs: Mapping[str, Bytes | KeptKey]) -> dict[str, Bytes | Buffer]:
+        latest, self._latest_key_tag = self._latest_key_tag, 0
+        given: dict[str, Bytes | Buffer] = {}
+        for name, each in inputs.items():
+            if isinstance(each, KeptKey):
+                self._latest_key_tag = each._buffer().key_tag
+                given[name] = each._input(self._latest_key_tag == latest)
+            else:
+                given[name] = each
+        return given
 
     def _outcome(self, queued: QueuedRun, tally: list[Counters] | None) -> dict[str, bytes]:
         """Other threads get a turn between the steps."""
@@ -103,6 +119,7 @@ class Session:
                         return outputs
         finally:
             with self._turns.take():
+                self._turns.returning -= 1
                 self._count(queued.close(), tally)
 
     def _count(self, run: Counters, tally: list[Counters] | None) -> None:

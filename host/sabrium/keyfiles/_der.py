@@ -158,7 +158,8 @@ def _secret_contents(info: Any) -> Contents:
     return Contents(scheme, prehash=prehash, **parts)
 
 
-def decode(der: bytes) -> Contents:
+def whole(der: bytes) -> bytes:
+    """The structure, less any line end after it."""
     if not _openings.is_key(der):
         raise InvalidInput("it holds no PKCS#8 key, SubjectPublicKeyInfo or certificate")
     if len(der) > _LIMIT_KB * 1000:
@@ -169,6 +170,11 @@ def decode(der: bytes) -> Contents:
         raise InvalidInput(f"its DER is truncated: it ends after {len(der):,} bytes") from None
     if der[length:].strip():
         raise InvalidInput(f"its DER ends after {length:,} bytes, and {len(der) - length:,} more follow")
+    return der[:length]
+
+
+def decode(der: bytes) -> Contents:
+    der = whole(der)
     try:
         if _openings.SECRET_KEY.match(der):
             return _secret_contents(_PrivateKeyInfo.load(der))

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 
 from asn1crypto import pem
 
-from sabrium._arguments import Bytes, checked_bytes
+from sabrium._arguments import Bytes, checked_bytes, quoted
 from sabrium._errors import InvalidInput
 from sabrium._schemes.catalogue import Scheme, any_scheme
 from sabrium._schemes.operations import SchemeOnCore
@@ -34,10 +34,9 @@ class SecretForm(StrEnum):
 
 
 def _chosen(choices: type[_Choice], what: str, name: str) -> _Choice:
-    try:
-        return choices(str(name).lower())
-    except ValueError:
-        raise InvalidInput(f"there is no {what} named {name!r}; choose from {', '.join(choices)}") from None
+    if str(name).lower() not in list(choices):
+        raise InvalidInput(f"there is no {what} named {quoted(name)}; choose from {', '.join(choices)}")
+    return choices(str(name).lower())
 
 
 def choose_format(scheme: Scheme, format: Format | None) -> Format:
@@ -57,7 +56,7 @@ def _armoured(der: bytes, format: Format, label: str) -> bytes:
     return bytes(pem.armor(label, der)) if format == Format.PEM else der
 
 
-def _on_core(core: SchemeSession, scheme: Scheme) -> SchemeOnCore:
+def on_core(core: SchemeSession, scheme: Scheme) -> SchemeOnCore:
     return core.kem(scheme) if scheme.kind == "kem" else core.signer(scheme)
 
 
@@ -93,7 +92,7 @@ class KeyPair:
     def generate(cls, core: SchemeSession, scheme: Scheme | str, seed: Bytes | None = None) -> Self:
         scheme = any_scheme(scheme)
         seed = os.urandom(scheme.keygen_seed_size) if seed is None else seed
-        public_key, secret_key = _on_core(core, scheme).keygen(seed)
+        public_key, secret_key = on_core(core, scheme).keygen(seed)
         return cls(scheme, public_key, secret_key, bytes(seed))
 
     def encode_public_key(self, format: Format | None = None) -> bytes:
@@ -140,7 +139,7 @@ class SecretKey:
             if self.expanded is not None and not hmac.compare_digest(self.expanded, pair.secret_key):
                 raise InvalidInput("the key's parts disagree: its expanded key does not come from its seed")
         elif self.expanded is not None:
-            pair = KeyPair(self.scheme, _on_core(core, self.scheme).public_key(self.expanded), self.expanded)
+            pair = KeyPair(self.scheme, on_core(core, self.scheme).public_key(self.expanded), self.expanded)
         else:
             raise InvalidInput("a secret key needs a seed or an expanded key")
         if self.public_key not in (None, pair.public_key):

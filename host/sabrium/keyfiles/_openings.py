@@ -13,6 +13,8 @@ def _opening(*parts: bytes) -> re.Pattern[bytes]:
 
 SECRET_KEY = _opening(_SEQUENCE, rb"\x02\x01[\x00\x01][\x02\x04\x30]")
 PUBLIC_KEY = _opening(_SEQUENCE * 2, rb"\x06[\x03-\x0f][\x2a\x2b\x60]")
+# EncryptedPrivateKeyInfo, whose algorithm is one of PKCS#5's or PKCS#12's.
+ENCRYPTED_KEY = _opening(_SEQUENCE * 2, rb"\x06.", re.escape(bytes.fromhex("2a864886f70d01")), rb"[\x05\x0c]")
 _CERTIFICATE = _opening(rb"\x30[\x82\x83]...?", _SEQUENCE, rb"(?:\xa0\x03\x02\x01|\x02[\x01-\x15])")
 
 # Other things that hold keys, each with the command that takes them out.

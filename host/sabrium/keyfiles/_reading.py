@@ -1,21 +1,21 @@
-"""Tell what a key file holds, and for which scheme."""
+"""Tell what a key file holds, and for which scheme. Where `secret` is None, either kind of key will do."""
 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sabrium._arguments import Bytes, checked_bytes
+from sabrium._arguments import Bytes, checked_bytes, quoted
 from sabrium._errors import InvalidInput
 from sabrium._schemes.catalogue import ALL_SCHEMES, SCHEMES, Kind, Scheme, any_scheme, find_scheme
 
 from . import _der, _openings, _text
 from ._keys import PublicKey, SecretKey
-from ._lengths import Part, sizes, wrong_length
+from ._lengths import KEY_PARTS, Part, either_of, no_key_length, sizes, wrong_length
 
 _SIZE_LIMIT = 1_000_000
 _PURPOSES = {"kem": "key exchange", "signature": "signatures"}
-_KEY_LABELS = ("PUBLIC KEY", "CERTIFICATE", "PRIVATE KEY")
+_KEY_LABELS = ("PUBLIC KEY", "CERTIFICATE", "PRIVATE KEY", "ENCRYPTED PRIVATE KEY")
 _CONTAINER_LABELS = ("CERTIFICATE REQUEST", "NEW CERTIFICATE REQUEST", "PKCS7", "PKCS #7 SIGNED DATA", "CMS", "PKCS12")
 
 
@@ -49,9 +49,9 @@ def naming(path: Path, what: str) -> Iterator[None]:
         raise
 
 
-def _candidates(name: Scheme | str | None, kind: Kind | None) -> list[Scheme]:
+def candidates_for(name: Scheme | str | None, kind: Kind | None) -> list[Scheme]:
     if kind not in (None, *_PURPOSES):
-        raise InvalidInput(f"there is no kind of scheme named {kind!r}; choose from {', '.join(_PURPOSES)}")
+        raise InvalidInput(f"there is no kind of scheme named {quoted(kind)}; choose from {', '.join(_PURPOSES)}")
     if name is not None:
         return [find_scheme(name, kind) if kind else any_scheme(name)]
     return [scheme for scheme in ALL_SCHEMES.values() if kind in (None, scheme.kind)]
@@ -63,27 +63,30 @@ def _refuse_container(der: bytes, form: str) -> None:
         raise InvalidInput(f"it is {name}; take the key out first, as with `{command.format(form)}`")
 
 
-def _from_pem(text: str, secret: bool) -> bytes:
+def _from_pem(text: str, secret: bool | None) -> bytes:
     """The DER of the wanted key. Of a chain of certificates, the first is the subject's own."""
     blocks = list(_text.pem_blocks(text))
-    fitting = [block for block in blocks if block[0].endswith("PRIVATE KEY" if secret else _KEY_LABELS[:2])]
+    secrets = [block for block in blocks if block[0].endswith("PRIVATE KEY")]
+    others = [block for block in blocks if block[0].endswith(_KEY_LABELS[:2])]
+    fitting = {True: secrets, False: others, None: secrets or others}[secret]
     if any(label != "CERTIFICATE" for label, _ in fitting[1:]):
         raise InvalidInput("it holds several keys; put the one that you mean in a file of its own")
     label, body = (fitting or blocks)[0]
-    if label.startswith("ENCRYPTED") or "Proc-Type:" in body:
+    if "Proc-Type:" in body:
         raise InvalidInput(_der.ENCRYPTED)
     if label in _KEY_LABELS + _CONTAINER_LABELS:
         der = _text.from_base64(body)
         _refuse_container(der, "PEM")  # whatever its label: Windows calls a PKCS#7 file a certificate
         if label in _KEY_LABELS:
-            return der
-    raise InvalidInput(f"its PEM is labelled {label}, not {'PRIVATE KEY' if secret else 'PUBLIC KEY or CERTIFICATE'}")
+            return _der.whole(der)
+    wanted = {True: "PRIVATE KEY", False: "PUBLIC KEY or CERTIFICATE", None: "PRIVATE KEY, PUBLIC KEY or CERTIFICATE"}
+    raise InvalidInput(f"its PEM is labelled {label}, not {wanted[secret]}")
 
 
-def _standard_contents(der: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.Contents:
+def _standard_contents(der: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> _der.Contents:
     contents = _der.decode(der)
     scheme = ALL_SCHEMES[contents.scheme]
-    if contents.is_secret != secret:
+    if secret not in (None, contents.is_secret):
         other = "a public key" if secret else "a secret key (`sabrium pubkey` derives its public key)"
         raise InvalidInput(f"it holds {other}")
     if scheme not in candidates:
@@ -100,17 +103,20 @@ def _standard_contents(der: bytes, secret: bool, candidates: Sequence[Scheme]) -
     return contents
 
 
-def _plain_contents(data: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.Contents:
-    parts: list[Part] = ["secret key", "seed"] if secret else ["public key"]
+def _plain_contents(data: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> _der.Contents:
+    parts = {True: KEY_PARTS[1:], False: KEY_PARTS[:1], None: KEY_PARTS}[secret]
     fitting = [(scheme, part) for scheme in candidates for part in parts if sizes(scheme).get(part) == len(data)]
     # 64 bytes are ML-KEM's seed, unless the scheme or its kind says that they are SLH-DSA's key.
-    fitting = [(scheme, part) for scheme, part in fitting if scheme.name in SCHEMES] or fitting
+    if secret:
+        fitting = [(scheme, part) for scheme, part in fitting if scheme.name in SCHEMES] or fitting
     if not fitting:
-        raise InvalidInput(wrong_length(data, parts[0], candidates))
+        raise InvalidInput(
+            no_key_length(data, candidates) if secret is None else wrong_length(data, parts[0], candidates)
+        )
     scheme, part = fitting[0]
     if len(fitting) > 1:
-        names = " or ".join(each.name for each, _ in fitting)
-        error = AmbiguousScheme(f"by its length it could be a {part} of {names}; name the scheme")
+        owners = {part: [each.name for each, its in fitting if its == part] for _, part in fitting}
+        error = AmbiguousScheme(f"by its length it could be {either_of(owners)}; name the scheme")
         error.schemes = [each for each, _ in fitting]
         raise error
     if part == "public key":
@@ -134,21 +140,26 @@ def _from_secret_text(data: bytes, text: str, candidates: Sequence[Scheme]) -> b
     return spelt if owners else data
 
 
-def _contents(data: bytes, secret: bool, candidates: Sequence[Scheme]) -> _der.Contents:
+def binary(data: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> bytes:
+    """DER, or a raw key."""
     text = None if _openings.is_der(_within_limit(data)) else _text.as_text(data)
     if text is not None and _text.is_pem(text):
-        return _standard_contents(_from_pem(text, secret), secret, candidates)
+        return _from_pem(text, secret)
     if text is not None:
-        data = _from_secret_text(data, text, candidates) if secret else _text.from_text(text)
+        return _text.from_text(text) if secret is False else _from_secret_text(data, text, candidates)
+    return data
+
+
+def contents_of(data: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> _der.Contents:
     _refuse_container(data, "DER")
     return (_standard_contents if _openings.is_key(data) else _plain_contents)(data, secret, candidates)
 
 
-def _file_bytes(data: Bytes | str) -> bytes:
+def file_bytes(data: Bytes | str) -> bytes:
     return data.encode(errors="replace") if isinstance(data, str) else bytes(checked_bytes("a key file", data))
 
 
-def _file_path(path: object, what: str) -> Path:
+def file_path(path: object, what: str) -> Path:
     """Errors quote the path, so a key given in its place must get no further."""
     if not isinstance(path, str | os.PathLike):
         raise InvalidInput(f"the {what}'s file must be given by its path, not as {type(path).__name__}")
@@ -157,24 +168,32 @@ def _file_path(path: object, what: str) -> Path:
     return Path(path)
 
 
+def public_key_in(contents: _der.Contents) -> PublicKey:
+    return PublicKey(ALL_SCHEMES[contents.scheme], contents.public_key or b"", prehash=contents.prehash)
+
+
+def secret_key_in(contents: _der.Contents) -> SecretKey:
+    parts = contents.seed, contents.expanded, contents.public_key
+    return SecretKey(ALL_SCHEMES[contents.scheme], *parts, prehash=contents.prehash)
+
+
 def parse_public_key(data: Bytes | str, scheme: Scheme | str | None = None, kind: Kind | None = None) -> PublicKey:
     """The key in a file's bytes. `scheme` and `kind` narrow what it may be. A certificate is not itself verified."""
-    contents = _contents(_file_bytes(data), False, _candidates(scheme, kind))
-    return PublicKey(ALL_SCHEMES[contents.scheme], contents.public_key or b"", prehash=contents.prehash)
+    candidates = candidates_for(scheme, kind)
+    return public_key_in(contents_of(binary(file_bytes(data), False, candidates), False, candidates))
 
 
 def parse_secret_key(data: Bytes | str, scheme: Scheme | str | None = None, kind: Kind | None = None) -> SecretKey:
     """The key in a file's bytes. `scheme` and `kind` narrow what it may be. `check` makes it usable."""
-    contents = _contents(_file_bytes(data), True, _candidates(scheme, kind))
-    parts = contents.seed, contents.expanded, contents.public_key
-    return SecretKey(ALL_SCHEMES[contents.scheme], *parts, prehash=contents.prehash)
+    candidates = candidates_for(scheme, kind)
+    return secret_key_in(contents_of(binary(file_bytes(data), True, candidates), True, candidates))
 
 
 def read_public_key(
     path: str | os.PathLike[str], scheme: Scheme | str | None = None, kind: Kind | None = None
 ) -> PublicKey:
-    _candidates(scheme, kind)  # a misspelt name is not the file's fault
-    file = _file_path(path, "public key")
+    candidates_for(scheme, kind)  # a misspelt name is not the file's fault
+    file = file_path(path, "public key")
     with naming(file, "public key"):
         return parse_public_key(read_small_file(file), scheme, kind)
 
@@ -182,7 +201,7 @@ def read_public_key(
 def read_secret_key(
     path: str | os.PathLike[str], scheme: Scheme | str | None = None, kind: Kind | None = None
 ) -> SecretKey:
-    _candidates(scheme, kind)
-    file = _file_path(path, "secret key")
+    candidates_for(scheme, kind)
+    file = file_path(path, "secret key")
     with naming(file, "secret key"):
         return parse_secret_key(read_small_file(file), scheme, kind)

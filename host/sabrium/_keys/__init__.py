@@ -1,0 +1,1 @@
+"""Key objects, with the names, argument orders and exceptions of pyca/cryptography."""

@@ -1,0 +1,101 @@
+"""The private key object."""
+
+from typing import TYPE_CHECKING, Self
+
+from sabrium import keyfiles
+from sabrium._arguments import Bytes, Message
+from sabrium._errors import InvalidInput
+from sabrium._schemes.reused_key import ReusedKey
+from sabrium._session import Session
+from sabrium.keyfiles._der import has_seed_form
+
+from .base import KeyObject, framing
+from .counterparts import class_for
+from .discretion import discreet
+from .public_key import PublicKey
+from .streams import SigningStream
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.serialization import Encoding, KeySerializationEncryption, PrivateFormat
+
+
+class PrivateKey(KeyObject):
+    """A private key on a core, from `Core.generate_key` or `Core.load_key`. Threads may share it.
+
+    Closing or deleting it wipes it from the core and from this object.
+    """
+
+    def __init__(self, core: Session, pair: keyfiles.KeyPair) -> None:
+        public = keyfiles.PublicKey(pair.scheme, pair.public_key, prehash=pair.prehash)
+        seed = pair.seed if pair.seed and has_seed_form(pair.scheme) else b""
+        super().__init__(public, ReusedKey(core, pair.scheme, "secret key", pair.secret_key, seed))
+        self._public_key = class_for(PublicKey, pair.scheme, pair.prehash)(core, public)
+
+    def public_key(self) -> PublicKey:
+        return self._public_key
+
+    @discreet
+    def sign(
+        self, data: Message, context: Bytes | None = None, *, prehash: str | None = None, deterministic: bool = False
+    ) -> bytes:
+        """`data` may be a binary file. The keywords are those of `Signer.sign`."""
+        context, prehash = framing(self._public, context, prehash)
+        return self._signer().sign(self._handle, data, context, prehash=prehash, deterministic=deterministic)
+
+    @discreet
+    def sign_mu(self, mu: Bytes, *, deterministic: bool = False) -> bytes:
+        """Signs ML-DSA's 64-byte message representative, as from `sabrium.compute_mu`."""
+        return self._signer().sign_mu(self._handle, mu, deterministic=deterministic)
+
+    def signer(
+        self, context: Bytes | None = None, *, prehash: str | None = None, deterministic: bool = False
+    ) -> SigningStream:
+        """For a message that comes in pieces."""
+        return SigningStream(self, context, prehash, deterministic)
+
+    @discreet
+    def decapsulate(self, ciphertext: Bytes) -> bytes:
+        """Returns the shared secret. A forged ciphertext gives an unrelated secret, not an error."""
+        return self._kem().decaps(self._handle, ciphertext)
+
+    @discreet
+    def private_bytes(
+        self, encoding: "Encoding", format: "PrivateFormat", encryption_algorithm: "KeySerializationEncryption"
+    ) -> bytes:
+        """PKCS8 in PEM or DER, or Raw for both."""
+        from . import serialization  # it is slow to import, unless the caller has done so
+
+        return serialization.private_bytes(self, encoding, format, encryption_algorithm)
+
+    @discreet
+    def private_bytes_raw(self) -> bytes:
+        """The seed of an ML-DSA or ML-KEM key, and the whole secret key of any other scheme."""
+        pair = self._pair()
+        if not has_seed_form(self.scheme):
+            return pair.secret_key
+        if pair.seed is None:
+            raise InvalidInput(
+                f"the raw bytes of an {self.scheme.name} key are its seed, and this one was loaded without it; "
+                "encode('raw') gives the expanded key"
+            )
+        return pair.seed
+
+    @discreet
+    def encode(self, format: keyfiles.Format | None = None, form: keyfiles.SecretForm | None = None) -> bytes:
+        """The key's file, unencrypted, as from `keyfiles.KeyPair.encode_secret_key`."""
+        return self._pair().encode_secret_key(format, form)
+
+    def _pair(self) -> keyfiles.KeyPair:
+        """The one way by which the secret leaves this object."""
+        secret, seed = self._handle.key_and_seed()
+        return keyfiles.KeyPair(self.scheme, self._public.public_key, secret, seed or None, prehash=self.prehash)
+
+    def close(self) -> None:
+        """Wipes the key from the core and from this object. Its public key still works. Closing twice does no harm."""
+        self._handle.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
