@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.20)
 project(sabrium LANGUAGES C)
 
 add_library(sabrium STATIC
+    host/backends/spi.c
     host/driver/buffers.c
     host/driver/completions.c
     host/driver/device.c
@@ -21,13 +22,15 @@ set_target_properties(sabrium PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF POSITION
 target_include_directories(sabrium PUBLIC host/driver/include)
 target_compile_options(sabrium PRIVATE -Wall -Wextra)
 
-# The back ends need an operating system. For bare metal, CMAKE_SYSTEM_NAME is Generic.
-set(headers sabrium.h sabrium_isa.h sabrium_queue_map.h sabrium_registers.h)
+# The other back ends need an operating system. For bare metal, CMAKE_SYSTEM_NAME is Generic.
+set(headers sabrium.h sabrium_isa.h sabrium_queue_map.h sabrium_registers.h sabrium_spi.h sabrium_spi_format.h)
 list(TRANSFORM headers PREPEND host/driver/include/)
 if(UNIX)
     target_sources(sabrium PRIVATE host/backends/open_simulator.c host/backends/uio_device.c host/backends/uio_open.c)
     target_link_libraries(sabrium PUBLIC ${CMAKE_DL_LIBS})
     list(APPEND headers host/driver/include/sabrium_simulator.h host/driver/include/sabrium_uio.h)
+    target_sources(sabrium PRIVATE host/backends/$<IF:$<PLATFORM_ID:Linux>,spidev.c,spidev_absent.c>)
+    list(APPEND headers host/driver/include/sabrium_spidev.h)
     list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE SYSTEM_LIBRARIES)
 else()
     target_compile_options(sabrium PRIVATE -ffreestanding -fno-stack-protector)

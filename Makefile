@@ -6,7 +6,7 @@ BUILD := compact
 RUN := .venv/bin/python -m
 SETUP := @sh host/setup.sh
 # The board and the model need no Verilator.
-SIMULATE = $(if $(filter uio model,$(BACKEND)),,simulate)
+SIMULATE = $(if $(filter uio spidev model,$(BACKEND)),,simulate)
 OTHER_BUILD = $(if $(filter-out compact,$(BUILD)),--build $(BUILD))
 HAVE_BSC := $(shell command -v bsc)
 
@@ -14,11 +14,11 @@ HAVE_BSC := $(shell command -v bsc)
 option = $(if $($(2)),$(1) $($(2)))
 
 .PHONY: help demo test lint lint-python lint-verilog lint-c regress soak bench tls rtl area pnr generate
-.PHONY: prove prove-bus test-bus mutants netlist bitstream synthesis
+.PHONY: prove prove-bus test-bus mutants netlist asic asic-netlist bitstream synthesis
 .NOTPARALLEL:
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F '|' '{ printf "make %-9s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F '|' '{ printf "make %-12s %s\n", $$1, $$2 }'
 
 demo: ## Run an authenticated key exchange on the simulated core; takes BACKEND and ARGS
 	$(SETUP) $(SIMULATE)
@@ -53,9 +53,9 @@ CHECK := -O2 -c -o /dev/null $(WARNINGS) -Ihost/driver/include
 
 lint-c: lint-verilog
 	for file in host/driver/*.c host/backends/axi_*.c host/backends/open_simulator.c \
-	    host/backends/uio*.c host/examples/*.c; do \
+	    host/backends/spi*.c host/backends/uio*.c host/examples/*.c; do \
 	    $(CC) -std=c99 $(CHECK) $$file || exit; done
-	for file in host/backends/*.cpp; do \
+	for file in host/backends/*.cpp asic/*.cpp; do \
 	    $(CXX) $(CHECK) -DVM_TRACE=0 -isystem build/lint -isystem "$$(verilator --getenv VERILATOR_ROOT)/include" $$file || exit; done
 ifdef HAVE_BSC
 	$(CC) -std=c99 $(CHECK) -isystem "$$(bsc -help | sed -n 's/^Bluespec directory: //p')/Bluesim" \
@@ -109,6 +109,14 @@ rtl: ## Compile the BSV to bsv/generated (needs bsc); takes ARGS
 area: ## Report area and logic depth for each unit (needs Yosys); takes ARGS
 	$(SETUP)
 	@$(RUN) vivado.area --build $(BUILD) $(ARGS)
+
+asic: ## Map the core to standard cells, and report gates, timing and RAMs (needs Yosys); takes ARGS
+	$(SETUP) asic
+	@$(RUN) asic --build $(BUILD) $(ARGS)
+
+asic-netlist: ## Run each scheme on the standard cells, and count toggles (needs Yosys; slow); takes ARGS
+	$(SETUP) simulate oracle develop asic
+	@$(RUN) verif.asic_netlist --build $(BUILD) $(ARGS)
 
 pnr: ## Place and route the compact core on an ECP5 (needs Yosys; slow); takes ARGS
 	$(SETUP)

@@ -1,11 +1,11 @@
 #!/bin/sh
 # Installs whatever the Makefile's targets need and this machine lacks. Does nothing when all is there.
 #
-#     host/setup.sh [simulate] [oracle] [develop] [check]
+#     host/setup.sh [simulate] [oracle] [develop] [asic] [check]
 #
 # Always: Python, a C compiler, and .venv with Sabrium in it. simulate adds Verilator, oracle adds cargo (which
-# fetches PQClean), develop adds the Python tools for tests and generators, and check adds the programs that the tests
-# of the bus and the board call.
+# fetches PQClean), develop adds the Python tools for tests and generators, asic adds OpenSTA, and check adds the programs
+# that the tests of the bus, the board and the standard-cell flow call.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -28,6 +28,7 @@ find_missing_packages() {
     python_can 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")' || missing="$missing python3-dev"
     { have cc && have g++; } || missing="$missing build-essential"
     ! needed simulate || have verilator || missing="$missing verilator"
+    if needed asic || needed check; then have sta || missing="$missing opensta"; fi
     if needed check; then
         have iverilog || missing="$missing iverilog"
         have tclsh || missing="$missing tcl"
@@ -69,7 +70,7 @@ install_sabrium() {
     inputs=$({
         pwd
         cat pyproject.toml CMakeLists.txt host/driver/*.* host/driver/include/* host/backends/*simulator.* \
-            host/backends/uio*
+            host/backends/uio* host/backends/spi.c host/backends/spidev*
         find compiler/sabrium_compiler host/sabrium -name '*.py' | sort
     } | cksum)
     installed=$(cat .venv/sabrium-installed 2>/dev/null || true)

@@ -81,7 +81,7 @@ def main() -> int:
         for build in [chosen] if chosen else sabrium.BUILDS:
             rows = table[build] = {}
             with sabrium.open("verilator", build) as core:
-                for scheme in sabrium.SCHEMES:
+                for scheme in filter(core.schemes.__contains__, sabrium.SCHEMES):
                     rows[scheme] = measure(core, scheme)
                     print(_line(scheme, rows[scheme]), flush=True)
     except (sabrium.Error, pqclean.OracleError) as error:

@@ -70,7 +70,7 @@ def _first_failure(mutant: Mutant) -> str | None:
         paths = [folder / "host", folder / "compiler", sysconfig.get_path("purelib")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
         test_file, _, keywords = mutant.tests.partition(" ")
-        left_out = ["bluesim", *list(Target.all())[1:]]
+        left_out = ["bluesim", *(name for name in Target.all() if name != mutant.build)]
         selection = [
             f"verif/tests/{test_file}",
             "-k",

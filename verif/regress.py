@@ -14,7 +14,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 import sabrium
 from sabrium._bench.workers import on_cores
-from sabrium._schemes.catalogue import ALL_SCHEMES, schemes_of
+from sabrium._schemes.catalogue import ALL_SCHEMES, require_scheme, schemes_of
 from sabrium_compiler import Target
 
 from . import pqclean
@@ -144,7 +144,7 @@ def _parser() -> argparse.ArgumentParser:
 def _selection(options: argparse.Namespace) -> list[tuple[str, str]]:
     target = Target.named(options.build)
     for scheme in options.scheme or ():
-        target.require(ALL_SCHEMES[scheme].features, scheme)
+        require_scheme(target, ALL_SCHEMES[scheme])
     return [
         (scheme, operation)
         for scheme in schemes_of(target)

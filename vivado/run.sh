@@ -15,6 +15,13 @@ fail() {
 
 have() { command -v "$1" >/dev/null 2>&1; }
 
+has_spi_port() {
+    [ -f "$1" ] && while read -r line; do
+        case $line in input*spi_sck*) return 0 ;; esac
+    done <"$1"
+    return 1
+}
+
 case "${1:-} $#" in
 "bitstream "[12]) script=zcu102/bitstream.tcl tools="vivado bootgen" ;;
 "synthesis "[123]) script=synthesis.tcl tools=vivado ;;
@@ -26,6 +33,11 @@ builds=$(cd "$root/bsv/generated" && for list in *.f; do printf ' %s' "${list%.f
 known=false
 for name in $builds; do [ "$name" != "$build" ] || known=true; done
 $known || fail "there is no build named '$build'; choose from$builds"
+
+if [ "$flow" = bitstream ] && has_spi_port "$root/bsv/generated/sabrium_$build.v"; then
+    fail "the $build build has an SPI port, and the ZCU102's design reaches the core over AXI." \
+        "'make synthesis BUILD=$build' synthesises the core alone."
+fi
 
 for tool in $tools; do
     have "$tool" || fail "$tool is not on the PATH. Install AMD Vivado 2020.2 or later, and source its settings64.sh." \

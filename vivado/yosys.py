@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from bsv.generate.verilog import BSV
 from sabrium._cache import cache_folder
 
 _OLDEST_VERSION = (0, 69)
@@ -51,6 +52,11 @@ class Depth:
     depth_ns: float
     start: str
     end: str
+
+
+def is_template(source: Path) -> bool:
+    """Whether a Verilog file is a RAM template: one of bsv/verilog, which holds the module of its name."""
+    return source.resolve().parent == (BSV / "verilog").resolve()
 
 
 def count_area(cells: Mapping[str, int]) -> Area:
@@ -105,9 +111,10 @@ class Yosys:
         return read_depth(self._report(commands, sources, folder / "depth"))
 
     def simulation_netlist(self, module: str, sources: Sequence[Path], folder: Path) -> list[Path]:
-        """The 7-series netlist and models of its cells. Yosys has none of block RAM, so the RAM template stays."""
+        """The 7-series netlist and models of its cells. Yosys has none of block RAM, so the RAM templates stay."""
+        templates = [path for path in sources if is_template(path)]
         commands = [
-            "setattr -mod -set keep_hierarchy 1 -set blackbox 1 sabrium_ram",
+            *(f"setattr -mod -set keep_hierarchy 1 -set blackbox 1 {path.stem}" for path in templates),
             _SYNTHESIS.format(family="xc7", module=module) + " -nobram",
             "splitnets",
             "opt_clean -purge",
@@ -116,7 +123,7 @@ class Yosys:
             "tee -o report stat",
         ]
         self._report(commands, sources, folder)
-        return [folder / name for name in ("netlist.v", "cells.v", "sabrium_ram.v")]
+        return [folder / name for name in ("netlist.v", "cells.v", *(path.name for path in templates))]
 
     def ecp5_netlist(self, module: str, sources: Sequence[Path], folder: Path) -> Path:
         commands = [f"synth_ecp5 -nowidelut -top {module} -json netlist.json", "tee -o report stat"]
@@ -124,10 +131,13 @@ class Yosys:
         return folder / "netlist.json"
 
     def _report(self, commands: Sequence[str], sources: Sequence[Path], folder: Path) -> str:
-        """Run the commands on the sources, unless the folder holds the report of the very same run."""
         # Yosys names cells after source paths and orders its work by name, so it reads copies under plain names.
         texts = {path.name: path.read_text(encoding="utf-8") for path in sources}
-        texts["script.ys"] = "\n".join([f"read_verilog {' '.join(texts)}", *commands, ""])
+        return self.run([f"read_verilog {' '.join(texts)}", *commands], texts, folder)
+
+    def run(self, commands: Sequence[str], files: Mapping[str, str], folder: Path) -> str:
+        """The file `report` that the commands write in a folder of these files. The very same run is not repeated."""
+        texts = {**files, "script.ys": "\n".join([*commands, ""])}
         stamp = folder / f"{hashlib.sha256(json.dumps([self.version, texts]).encode()).hexdigest()}.done"
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):

@@ -54,8 +54,19 @@ function Bool isPairwise(ArithmeticInstruction i) = i.modulus == Kem && multipli
 // Its operands go through one column of butterflies and then the other.
 function Bool chainsColumns(ArithmeticInstruction i) = isTransform(i.op) || isPairwise(i);
 
+function Footprint arithmeticFootprint(ArithmeticInstruction i) =
+   hasConvolution ? convolverFootprint(i) : butterflyFootprint(i);
+
+function Footprint convolverFootprint(ArithmeticInstruction i);
+   Footprint footprint = noFootprint;
+   footprint.reads[0] = validIf(i.op != Interpolate, i.a);
+   footprint.reads[1] = validIf(i.op != Interpolate, i.b);
+   footprint.writes = validIf(i.op == Interpolate, i.d);
+   return footprint;
+endfunction
+
 // A transform reads D in its later passes.
-function Footprint arithmeticFootprint(ArithmeticInstruction i);
+function Footprint butterflyFootprint(ArithmeticInstruction i);
    Vector#(3, Maybe#(Slot)) reads = newVector;
    reads[0] = tagged Valid i.a;
    reads[1] = validIf(!scales(i.op), isTransform(i.op) ? i.d : i.b);

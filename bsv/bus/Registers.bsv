@@ -26,10 +26,14 @@ typedef enum {LowHalf, HighHalf, Register} Answer deriving (Bits, Eq);
 
 function Bool inWindow(Bit#(16) window, Bit#(16) address) = address[15:14] == window[15:14];
 
+function Bool inByteMemory(Bit#(16) address) =
+   inWindow(bytesAddress, address)
+   && (valueOf(ByteCount) >= valueOf(PageBytes) || address[13:0] >> log2(valueOf(ByteCount)) == 0);
+
 function Bool isCommand(Bit#(32) data) = data >= extend(pack(Start)) && data <= extend(pack(WipeAll));
 
 BuildRegister build = BuildRegister {
-   butterflies: fromInteger(valueOf(LaneCount)),
+   butterflies: hasBase ? fromInteger(valueOf(LaneCount)) : 0,
    lanes: fromInteger(valueOf(LaneCount)),
    keccakRounds: fromInteger(valueOf(KeccakRounds))
 };
@@ -121,7 +125,7 @@ module mkRegisters#(Controller core)(Registers);
 
    interface Target target;
       method Action write(Bit#(16) address, Bit#(32) data, Bit#(4) strobes);
-         if (inWindow(bytesAddress, address))
+         if (inByteMemory(address))
             onlyIf(!locked, core.bytes.write(wordAt(address), inHalf(address, strobes), repeated(data)));
          else if (strobes != '1) ignore;
          else if (inWindow(programAddress, address))
@@ -130,7 +134,7 @@ module mkRegisters#(Controller core)(Registers);
       endmethod
 
       method Action request(Bit#(16) address);
-         Bool readsBytes = inWindow(bytesAddress, address) && !locked;
+         Bool readsBytes = inByteMemory(address) && !locked;
          answer <= readsBytes ? (address[2] == 1 ? HighHalf : LowHalf) : Register;
          registerValue <= fromMaybe(0, registerAt(address));
          if (readsBytes) core.bytes.request(wordAt(address));

@@ -1,15 +1,17 @@
-// RAMs with one read port and one write port, and no initial contents.
+// RAMs with one read port and one write port, and no initial contents. In a build with `singlePortRams` the two share
+// one port, so only a wipe may use both in a cycle.
 //
 // Scheduling: all methods are always ready and mutually conflict-free.
 package Ram;
 
-export Ram(..), MaskedRam(..), mkRam, mkMaskedRam;
+export Ram(..), MaskedRam(..), mkRam, mkMaskedRam, mkSinglePortRam;
 
 import ConfigReg :: *;
 import RegFile :: *;
 import Vector :: *;
 
 import Assertion :: *;
+import Config :: *;
 
 // There is one word for every value of `address`.
 interface Ram#(type address, type data);
@@ -68,9 +70,66 @@ module mkSimulatedRam(MaskedRam#(address, parts, data)) provisos (Bits#(address,
    method Action write(address a, Bit#(parts) mask, data d) = writing._write(tuple3(a, mask, d));
 endmodule
 
+interface RamPort#(type address, numeric type parts, type data);
+   // Call it in every cycle.
+   method Action access(address a, Bool reads, Bit#(parts) mask, data d);
+   method data response;
+endinterface
+
+import "BVI" sabrium_single_port_ram =
+module mkTemplatePort(RamPort#(address, parts, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
+   default_clock clock(CLK, (* unused *) CLK_GATE);
+   default_reset no_reset;
+
+   parameter ADDRESS_BITS = valueOf(addressBits);
+   parameter DATA_BITS = valueOf(dataBits);
+   parameter PARTS = valueOf(parts);
+
+   method access(address, read_enable, write_enable, write_data) enable((* inhigh *) EN_access);
+   method read_data response;
+
+   schedule response CF (response, access);
+   schedule access C access;
+endmodule
+
+module mkSimulatedPort(RamPort#(address, parts, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
+   MaskedRam#(address, parts, data) ram <- mkSimulatedRam;
+
+   method Action access(address a, Bool reads, Bit#(parts) mask, data d);
+      if (reads) ram.request(a);
+      ram.write(a, mask, d);
+   endmethod
+   method response = ram.response;
+endmodule
+
+// A wipe reads behind its writes, to leave no secret in the output register. Here that read waits until they are over.
+module mkSinglePortRam(MaskedRam#(address, parts, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
+   (* hide *)
+   RamPort#(address, parts, data) _port <- genVerilog ? mkTemplatePort : mkSimulatedPort;
+   Reg#(Bool) owesRead <- mkConfigReg(False);
+   RWire#(address) reading <- mkRWire;
+   Wire#(Tuple3#(address, Bit#(parts), data)) writing <- mkBypassWire;
+   match {.written, .mask, .d} = writing;
+
+   mkAssertion("a RAM with one port is read beside no write but a wipe's",
+      isValid(reading.wget) && mask != 0, pack(d) == 0);
+
+   (* fire_when_enabled, no_implicit_conditions *)
+   rule share;
+      Bool reads = isValid(reading.wget) || owesRead;
+      owesRead <= reads && mask != 0;
+      _port.access(mask != 0 ? written : fromMaybe(unpack('1), reading.wget), reads && mask == 0, mask, d);
+   endrule
+
+   method request = reading.wset;
+   method response = _port.response;
+   method Action write(address a, Bit#(parts) chosen, data value) = writing._write(tuple3(a, chosen, value));
+endmodule
+
 module mkMaskedRam(MaskedRam#(address, parts, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
    (* hide *)
-   MaskedRam#(address, parts, data) _ram <- genVerilog ? mkTemplateRam : mkSimulatedRam;
+   MaskedRam#(address, parts, data) _ram <-
+      singlePortRams ? mkSinglePortRam : genVerilog ? mkTemplateRam : mkSimulatedRam;
    return _ram;
 endmodule
 

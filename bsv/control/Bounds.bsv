@@ -15,6 +15,7 @@ typedef struct {
 } Extents;
 
 UInt#(16) resultBytes = 4;
+Integer firstPageBytes = min(valueOf(ByteCount), valueOf(PageBytes));
 
 function UInt#(16) polynomialBytes(RingSpan span, UInt#(5) bits) =
    case (span)
@@ -47,7 +48,7 @@ function Bool splitsWord(Format format, Prefixes prefixes) =
 
 function Bool inBounds(Extents extents, Prefixes prefixes);
    function Bool fits(UInt#(19) limit) =
-      prefixes.indexed ? limit <= fromInteger(valueOf(ByteCount)) : limit <= fromInteger(valueOf(PageBytes));
+      prefixes.indexed ? limit <= fromInteger(valueOf(ByteCount)) : limit <= fromInteger(firstPageBytes);
    return fits(extend(extents.addresses.source) + extend(prefixes.offsets.source) + extend(extents.sourceLength))
        && fits(extend(extents.addresses.target) + extend(prefixes.offsets.target) + extend(extents.targetLength));
 endfunction

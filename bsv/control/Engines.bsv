@@ -1,7 +1,7 @@
 // The two engines and the polynomial memory between them, as the controller sees them.
 package Engines;
 
-export Engines(..), ArithmeticUnit(..), mkArithmeticUnit, mkEngines;
+export Engines(..), ArithmeticUnit(..), mkArithmeticUnit;
 
 import ArithmeticEngine :: *;
 import ButterflyArray :: *;
@@ -28,14 +28,6 @@ module mkArithmeticUnit#(ArithmeticParts#(lanes) parts, PolyMemory#(lanes) memor
    interface engine = arithmetic;
    interface streamPorts = memory.stream;
    method wipeMemory = memory.wipe;
-endmodule
-
-module mkEngines#(ArithmeticUnit#(lanes) arithmeticUnit, StreamParts#(lanes, roundsPerCycle) parts)(Engines);
-   let streamEngine <- mkStreamEngine(parts, arithmeticUnit.streamPorts);
-
-   interface stream = streamEngine;
-   interface arithmetic = arithmeticUnit.engine;
-   method wipePolynomials = arithmeticUnit.wipeMemory;
 endmodule
 
 endpackage

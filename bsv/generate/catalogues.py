@@ -31,7 +31,7 @@ def _fusesoc_core(lists: Mapping[str, str]) -> Iterator[str]:
     filesets = {"-".join(users): users for users in sharers.values()}
 
     yield f"CAPI=2:\n# {_NOTICE}\nname: ::sabrium:{sabrium.__version__}"
-    yield "description: A programmable lattice cryptoprocessor behind an AXI4-Lite port\n"
+    yield "description: A programmable lattice cryptoprocessor behind an AXI4-Lite or an SPI port\n"
     yield "# Each is named after the builds that share its files.\nfilesets:"
     for fileset, users in filesets.items():
         yield f"  {fileset}:\n    file_type: verilogSource\n    files:"

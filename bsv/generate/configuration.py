@@ -4,15 +4,18 @@ from pathlib import Path
 from string import Template
 
 from sabrium_compiler import Target
+from sabrium_compiler._builds import AXI, NTT, SPI
 from sabrium_compiler.isa._description import RING_BITS
-from sabrium_compiler.isa._tables import BASE, INDEXING, ITEMS, RINGS, feature_bits, version_of
+from sabrium_compiler.isa._tables import BASE, INDEXING, ITEMS, RINGS, SMALL, feature_bits, version_of
 
 _STRINGS = "strings"
+_TOPS = {AXI: "top/Top.bsv.in", SPI: "top/SpiTop.bsv.in"}
 
 
 def _templates(target: Target) -> dict[str, str]:
-    top = "top/QueuedTop.bsv.in" if target.queued_cores else "top/Top.bsv.in"
-    return {"Config": "config/Config.bsv.in", "Units": "top/Units.bsv.in", "Top": top}
+    top = "top/QueuedTop.bsv.in" if target.queued_cores else _TOPS[target.port]
+    units = "top/SmallUnits.bsv.in" if SMALL.feature in target.features else "top/Units.bsv.in"
+    return {"Config": "config/Config.bsv.in", "Units": units, "Top": top}
 
 
 def _suffixes(target: Target) -> dict[str, str]:
@@ -25,6 +28,7 @@ def _suffixes(target: Target) -> dict[str, str]:
         "_rounds": f"_{target.keccak_rounds}round{'s' * (target.keccak_rounds > 1)}",
         "_moduli": f"_{'_'.join(further) or 'q23'}",
         "_features": "".join(f"_{name}" for name in sorted(target.features - moduli - BASE - {_STRINGS})),
+        "_multiplier": f"_{target.multiplier.replace('-', '_')}" * (target.multiplier != NTT),
     }
     # Only the engines and the controller depend on this one, and it is its lack that is unusual.
     return suffixes | {"_core": "".join(suffixes.values()) + f"_no{_STRINGS}" * (_STRINGS not in target.features)}
@@ -38,6 +42,8 @@ def module_name(pattern: str, target: Target) -> str:
 def packages(bsv: Path, target: Target) -> dict[str, str]:
     """The text of each package, by its name."""
     moduli = {modulus.name.capitalize(): modulus for modulus in target._moduli}
+    is_small = SMALL.feature in target.features
+    first_word, *other_words = target.multiplier.split("-")
     values = _suffixes(target) | {
         "build": target.name,
         "lanes": target.lanes,
@@ -46,6 +52,9 @@ def packages(bsv: Path, target: Target) -> dict[str, str]:
         "coefficient_bits": max(max(target.moduli).bit_length(), RING_BITS * (RINGS in target.features)),
         "byte_count": target.byte_count,
         "scalar_bits": 32 if INDEXING in target.features else 16,
+        "message_capacity": 1 if is_small else 63,
+        "single_port_rams": is_small,
+        "splitting": first_word + "".join(map(str.capitalize, other_words)),
         "with_indexing": int(INDEXING in target.features),
         "with_rings": int(RINGS in target.features),
         "with_items": int(ITEMS in target.features),

@@ -282,7 +282,7 @@ module mkController_4lanes_1round_q25(CLK,
        hostAccesses$whas,
        programs_columns_0_0_reading$whas,
        programs_reading$whas,
-       scoreboard_arithmeticQueue_entering$whas,
+       scoreboard_arithmeticQueue_held_next$whas,
        scoreboard_streamQueue_entering$whas,
        sequencer_current_next$whas,
        sequencer_fetchAddress_next$whas,
@@ -578,38 +578,38 @@ module mkController_4lanes_1round_q25(CLK,
 	      CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q28;
   reg CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q23,
       CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q26,
-      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1298,
-      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1442,
+      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303,
+      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452,
       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764,
       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823,
       SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786,
       SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755;
   wire [146 : 0] x_wget__h6808;
   wire [95 : 0] scoreboard_streamQueue_held_BITS_146_TO_51__q4,
-		x_wget__h21232;
+		x_wget__h21273;
   wire [60 : 0] x_wget__h7194;
-  wire [31 : 0] b__h31159,
-		b__h31353,
-		b__h31547,
-		b__h31741,
-		b__h31935,
-		b__h32129;
+  wire [31 : 0] b__h31199,
+		b__h31393,
+		b__h31587,
+		b__h31781,
+		b__h31975,
+		b__h32169;
   wire [15 : 0] _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797,
-		b__h23364,
-		b__h23558,
-		b__h23752,
-		b__h23946,
-		b__h24140,
-		b__h24334,
-		b__h24528;
+		b__h23405,
+		b__h23599,
+		b__h23793,
+		b__h23987,
+		b__h24181,
+		b__h24375,
+		b__h24569;
   wire [10 : 0] IF_sequencer_begun_read__27_THEN_IF_sequencer__ETC___d802,
-		b__h21461,
-		b__h21806,
-		b__h22000,
-		b__h22194,
-		b__h22388,
+		b__h21502,
+		b__h21847,
+		b__h22041,
+		b__h22235,
+		b__h22429,
 		sequencer_current_read__95_PLUS_1___d809;
-  wire [9 : 0] b__h20761;
+  wire [9 : 0] b__h20802;
   wire [8 : 0] x_wget__h1276,
 	       x_wget__h1335,
 	       x_wget__h1729,
@@ -641,11 +641,11 @@ module mkController_4lanes_1round_q25(CLK,
 	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8,
 	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q9;
   wire [4 : 0] IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913;
-  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1498,
-	       IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1496,
-	       IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1494,
-	       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1491;
-  wire [2 : 0] b__h22615, x__h25623;
+  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1508,
+	       IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1506,
+	       IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1504,
+	       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1501;
+  wire [2 : 0] b__h22656, x__h25663;
   wire IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d530,
        IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d534,
        IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d538,
@@ -715,9 +715,9 @@ module mkController_4lanes_1round_q25(CLK,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1150,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1154,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d142,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1342,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1447,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1487,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1347,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1457,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1497,
        IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1055,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1065,
@@ -734,7 +734,7 @@ module mkController_4lanes_1round_q25(CLK,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d437,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d453,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d460,
-       NOT_commanded_whas_375_OR_NOT_commanded_wget_E_ETC___d1461,
+       NOT_commanded_whas_380_OR_NOT_commanded_wget_E_ETC___d1471,
        NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420,
        NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d339,
        NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d496,
@@ -746,30 +746,30 @@ module mkController_4lanes_1round_q25(CLK,
        NOT_scoreboard_arithmeticQueue_full_read__55_7_ETC___d380,
        NOT_scoreboard_streamQueue_full_read__36_65_OR_ETC___d565,
        NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793,
-       NOT_sequencer_current_read__95_BIT_10_189_380__ETC___d1459,
+       NOT_sequencer_current_read__95_BIT_10_189_385__ETC___d1469,
        NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760,
-       NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237,
-       NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1289,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1346,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1455,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1489,
+       NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1262,
+       NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1278,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1351,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1465,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1499,
        NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836,
        NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d843,
-       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1471,
-       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1479,
-       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1317,
-       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1334,
-       _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1343,
-       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1359,
+       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1481,
+       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1489,
+       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1322,
+       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1339,
+       _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1348,
+       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1364,
        counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187,
        running_read_AND_NOT_engines_stream_hungry__95_ETC___d1083,
-       running_read_AND_engines_stream_message_overfl_ETC___d1363,
-       running_read_AND_engines_stream_message_overfl_ETC___d1485,
+       running_read_AND_engines_stream_message_overfl_ETC___d1368,
+       running_read_AND_engines_stream_message_overfl_ETC___d1495,
        scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121,
        scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1073,
        scoreboard_streamQueue_full_read__36_AND_score_ETC___d1160,
-       sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1356,
-       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1467,
+       sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1361,
+       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1477,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_1__ETC___d692,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_2__ETC___d713,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_3__ETC___d715,
@@ -779,18 +779,18 @@ module mkController_4lanes_1round_q25(CLK,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_7__ETC___d723,
        sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_31_ETC___d820,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191,
-       sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1398,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1428,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209,
-       sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1436,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1438,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1263,
        sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198,
-       sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1279,
-       sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1286,
-       sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1274,
-       sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218,
-       sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222,
-       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1449,
+       sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1274,
+       sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1282,
+       sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1266,
+       sequencer_word_read__76_BITS_58_TO_54_251_ULE_24___d1252,
+       sequencer_word_read__76_BITS_63_TO_59_255_ULE_24___d1256,
+       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1459,
        sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779,
        sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791,
        x2__h1559,
@@ -1087,6 +1087,8 @@ module mkController_4lanes_1round_q25(CLK,
   assign programs_writing$wget =
 	     { writeProgram_address, writeProgram_part, writeProgram_data } ;
   assign programs_wiping$wget = { wipeStep, !wipingAll } ;
+  assign scoreboard_arithmeticQueue_held_next$whas =
+	     WILL_FIRE_RL_sequencer_dispatch && sequencer_word[7:5] == 3'd4 ;
   assign sequencer_fetchAddress_next$whas =
 	     running &&
 	     (!sequencer_begun || !sequencer_valid ||
@@ -1158,14 +1160,12 @@ module mkController_4lanes_1round_q25(CLK,
 	     EN_bytes_write || EN_bytes_request || EN_writeProgram ;
   assign scoreboard_streamQueue_entering$whas =
 	     WILL_FIRE_RL_sequencer_dispatch && sequencer_word[7:5] != 3'd4 ;
-  assign scoreboard_arithmeticQueue_entering$whas =
-	     WILL_FIRE_RL_sequencer_dispatch && sequencer_word[7:5] == 3'd4 ;
 
   // register counted_totals_0
   assign counted_totals_0$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h31159 ;
+	       b__h31199 ;
   assign counted_totals_0$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_0_next$whas ;
@@ -1174,7 +1174,7 @@ module mkController_4lanes_1round_q25(CLK,
   assign counted_totals_1$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h31353 ;
+	       b__h31393 ;
   assign counted_totals_1$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_1_next$whas ;
@@ -1183,7 +1183,7 @@ module mkController_4lanes_1round_q25(CLK,
   assign counted_totals_2$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h31547 ;
+	       b__h31587 ;
   assign counted_totals_2$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_2_next$whas ;
@@ -1192,7 +1192,7 @@ module mkController_4lanes_1round_q25(CLK,
   assign counted_totals_3$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h31741 ;
+	       b__h31781 ;
   assign counted_totals_3$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_3_next$whas ;
@@ -1201,7 +1201,7 @@ module mkController_4lanes_1round_q25(CLK,
   assign counted_totals_4$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h31935 ;
+	       b__h31975 ;
   assign counted_totals_4$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_4_next$whas ;
@@ -1210,7 +1210,7 @@ module mkController_4lanes_1round_q25(CLK,
   assign counted_totals_5$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h32129 ;
+	       b__h32169 ;
   assign counted_totals_5$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     running_read_AND_NOT_engines_stream_hungry__95_ETC___d1083 ;
@@ -1219,25 +1219,25 @@ module mkController_4lanes_1round_q25(CLK,
   assign done$D_IN = wiping ? doneAfterWipe : running ;
   assign done$EN =
 	     wiping && wipeStep == 9'd511 ||
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1471 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1481 ;
 
   // register doneAfterWipe
   assign doneAfterWipe$D_IN = running ;
   assign doneAfterWipe$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1363 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1368 ;
 
   // register lastFault
   assign lastFault$D_IN =
 	     running ?
 	       { engines$stream_message_overflowed ?
 		   4'd8 :
-		   IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1498,
+		   IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1508,
 		 sequencer_current[9:0] } :
 	       14'd0 ;
   assign lastFault$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1485 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1495 ;
 
   // register programs_responder
   assign programs_responder$D_IN = !wiping && sequencer_fetchAddress[0] ;
@@ -1246,13 +1246,13 @@ module mkController_4lanes_1round_q25(CLK,
   // register running
   assign running$D_IN = !running && command_command == 3'd1 ;
   assign running$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1479 ;
+	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1489 ;
 
   // register scoreboard_arithmeticQueue_full
   assign scoreboard_arithmeticQueue_full$D_IN =
 	     (scoreboard_arithmeticQueue_full ?
 		!trace_arithmeticStarts :
-		scoreboard_arithmeticQueue_entering$whas) &&
+		scoreboard_arithmeticQueue_held_next$whas) &&
 	     !wiping ;
   assign scoreboard_arithmeticQueue_full$EN = 1'd1 ;
 
@@ -1265,7 +1265,7 @@ module mkController_4lanes_1round_q25(CLK,
   assign scoreboard_arithmeticQueue_held$EN =
 	     IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d161 ||
 	     wiping ||
-	     scoreboard_arithmeticQueue_entering$whas ;
+	     scoreboard_arithmeticQueue_held_next$whas ;
 
   // register scoreboard_streamIsOlder
   assign scoreboard_streamIsOlder$D_IN =
@@ -1297,15 +1297,15 @@ module mkController_4lanes_1round_q25(CLK,
   assign sequencer_begun$EN = 1'b1 ;
 
   // register sequencer_current
-  assign sequencer_current$D_IN = running ? b__h21461 : 11'd0 ;
+  assign sequencer_current$D_IN = running ? b__h21502 : 11'd0 ;
   assign sequencer_current$EN = !running || sequencer_current_next$whas ;
 
   // register sequencer_depth
-  assign sequencer_depth$D_IN = running ? b__h22615 : 3'd0 ;
+  assign sequencer_depth$D_IN = running ? b__h22656 : 3'd0 ;
   assign sequencer_depth$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_fetchAddress
-  assign sequencer_fetchAddress$D_IN = running ? b__h20761 : 10'd0 ;
+  assign sequencer_fetchAddress$D_IN = running ? b__h20802 : 10'd0 ;
   assign sequencer_fetchAddress$EN =
 	     !running || sequencer_fetchAddress_next$whas ;
 
@@ -1314,61 +1314,61 @@ module mkController_4lanes_1round_q25(CLK,
   assign sequencer_fetched$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_registers_registers_0
-  assign sequencer_registers_registers_0$D_IN = running ? b__h23364 : 16'd0 ;
+  assign sequencer_registers_registers_0$D_IN = running ? b__h23405 : 16'd0 ;
   assign sequencer_registers_registers_0$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_1__ETC___d692 ;
 
   // register sequencer_registers_registers_1
-  assign sequencer_registers_registers_1$D_IN = running ? b__h23558 : 16'd0 ;
+  assign sequencer_registers_registers_1$D_IN = running ? b__h23599 : 16'd0 ;
   assign sequencer_registers_registers_1$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_2__ETC___d713 ;
 
   // register sequencer_registers_registers_2
-  assign sequencer_registers_registers_2$D_IN = running ? b__h23752 : 16'd0 ;
+  assign sequencer_registers_registers_2$D_IN = running ? b__h23793 : 16'd0 ;
   assign sequencer_registers_registers_2$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_3__ETC___d715 ;
 
   // register sequencer_registers_registers_3
-  assign sequencer_registers_registers_3$D_IN = running ? b__h23946 : 16'd0 ;
+  assign sequencer_registers_registers_3$D_IN = running ? b__h23987 : 16'd0 ;
   assign sequencer_registers_registers_3$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_4__ETC___d717 ;
 
   // register sequencer_registers_registers_4
-  assign sequencer_registers_registers_4$D_IN = running ? b__h24140 : 16'd0 ;
+  assign sequencer_registers_registers_4$D_IN = running ? b__h24181 : 16'd0 ;
   assign sequencer_registers_registers_4$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_5__ETC___d719 ;
 
   // register sequencer_registers_registers_5
-  assign sequencer_registers_registers_5$D_IN = running ? b__h24334 : 16'd0 ;
+  assign sequencer_registers_registers_5$D_IN = running ? b__h24375 : 16'd0 ;
   assign sequencer_registers_registers_5$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_6__ETC___d721 ;
 
   // register sequencer_registers_registers_6
-  assign sequencer_registers_registers_6$D_IN = running ? b__h24528 : 16'd0 ;
+  assign sequencer_registers_registers_6$D_IN = running ? b__h24569 : 16'd0 ;
   assign sequencer_registers_registers_6$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_7__ETC___d723 ;
 
   // register sequencer_returns_0
-  assign sequencer_returns_0$D_IN = running ? b__h21806 : 11'd0 ;
+  assign sequencer_returns_0$D_IN = running ? b__h21847 : 11'd0 ;
   assign sequencer_returns_0$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_1
-  assign sequencer_returns_1$D_IN = running ? b__h22000 : 11'd0 ;
+  assign sequencer_returns_1$D_IN = running ? b__h22041 : 11'd0 ;
   assign sequencer_returns_1$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_2
-  assign sequencer_returns_2$D_IN = running ? b__h22194 : 11'd0 ;
+  assign sequencer_returns_2$D_IN = running ? b__h22235 : 11'd0 ;
   assign sequencer_returns_2$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_3
-  assign sequencer_returns_3$D_IN = running ? b__h22388 : 11'd0 ;
+  assign sequencer_returns_3$D_IN = running ? b__h22429 : 11'd0 ;
   assign sequencer_returns_3$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_sponge
@@ -1380,7 +1380,7 @@ module mkController_4lanes_1round_q25(CLK,
   assign sequencer_valid$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_word
-  assign sequencer_word$D_IN = running ? x_wget__h21232 : 96'd0 ;
+  assign sequencer_word$D_IN = running ? x_wget__h21273 : 96'd0 ;
   assign sequencer_word$EN = !running || programs_reading$whas ;
 
   // register verdict
@@ -1390,7 +1390,7 @@ module mkController_4lanes_1round_q25(CLK,
 		 sequencer_word[23:16] } :
 	       9'd0 ;
   assign verdict$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1471 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1481 ;
 
   // register wipeStep
   assign wipeStep$D_IN = wipeStep + 9'd1 ;
@@ -1401,7 +1401,7 @@ module mkController_4lanes_1round_q25(CLK,
   assign wiping$EN =
 	     wiping && wipeStep == 9'd511 ||
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1363 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1368 ;
 
   // register wipingAll
   assign wipingAll$D_IN = !wiping && command_command == 3'd4 ;
@@ -1449,7 +1449,7 @@ module mkController_4lanes_1round_q25(CLK,
 
   // submodule programs_columns_0_0
   assign programs_columns_0_0$read_address = x_wget__h1276 ;
-  assign programs_columns_0_0$write_address = x_wget__h3583 ;
+  assign programs_columns_0_0$write_address = x_wget__h1335 ;
   assign programs_columns_0_0$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_0_0$write_enable = x2__h1559 ;
   assign programs_columns_0_0$read_enable =
@@ -1457,7 +1457,7 @@ module mkController_4lanes_1round_q25(CLK,
 
   // submodule programs_columns_0_1
   assign programs_columns_0_1$read_address = x_wget__h1276 ;
-  assign programs_columns_0_1$write_address = x_wget__h3583 ;
+  assign programs_columns_0_1$write_address = x_wget__h1335 ;
   assign programs_columns_0_1$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_0_1$write_enable = x2__h2010 ;
   assign programs_columns_0_1$read_enable =
@@ -1465,7 +1465,7 @@ module mkController_4lanes_1round_q25(CLK,
 
   // submodule programs_columns_0_2
   assign programs_columns_0_2$read_address = x_wget__h1276 ;
-  assign programs_columns_0_2$write_address = x_wget__h3583 ;
+  assign programs_columns_0_2$write_address = x_wget__h1335 ;
   assign programs_columns_0_2$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_0_2$write_enable = x2__h2456 ;
   assign programs_columns_0_2$read_enable =
@@ -1473,7 +1473,7 @@ module mkController_4lanes_1round_q25(CLK,
 
   // submodule programs_columns_1_0
   assign programs_columns_1_0$read_address = x_wget__h1276 ;
-  assign programs_columns_1_0$write_address = x_wget__h3583 ;
+  assign programs_columns_1_0$write_address = x_wget__h1335 ;
   assign programs_columns_1_0$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_1_0$write_enable = x2__h2919 ;
   assign programs_columns_1_0$read_enable =
@@ -1481,7 +1481,7 @@ module mkController_4lanes_1round_q25(CLK,
 
   // submodule programs_columns_1_1
   assign programs_columns_1_1$read_address = x_wget__h1276 ;
-  assign programs_columns_1_1$write_address = x_wget__h3583 ;
+  assign programs_columns_1_1$write_address = x_wget__h1335 ;
   assign programs_columns_1_1$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_1_1$write_enable = x2__h3362 ;
   assign programs_columns_1_1$read_enable =
@@ -1489,7 +1489,7 @@ module mkController_4lanes_1round_q25(CLK,
 
   // submodule programs_columns_1_2
   assign programs_columns_1_2$read_address = x_wget__h1276 ;
-  assign programs_columns_1_2$write_address = x_wget__h3583 ;
+  assign programs_columns_1_2$write_address = x_wget__h1335 ;
   assign programs_columns_1_2$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_1_2$write_enable = x2__h3805 ;
   assign programs_columns_1_2$read_enable =
@@ -1676,13 +1676,13 @@ module mkController_4lanes_1round_q25(CLK,
 		  IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d509 :
 		  engines$stream_footprint[6]) :
 	       engines$stream_footprint[6] ;
-  assign IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1498 =
+  assign IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1508 =
 	     (EN_command && command_command == 3'd2) ?
 	       4'd7 :
 	       ((configure_settings[43:12] != 32'd0 &&
 		 counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187) ?
 		  4'd6 :
-		  IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1496) ;
+		  IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1506) ;
   assign IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d416 =
 	     engines$arithmetic_draining[5:0] ==
 	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[25:20] ;
@@ -1695,7 +1695,7 @@ module mkController_4lanes_1round_q25(CLK,
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d161 =
 	     scoreboard_arithmeticQueue_full ?
 	       trace_arithmeticStarts :
-	       !scoreboard_arithmeticQueue_entering$whas ;
+	       !scoreboard_arithmeticQueue_held_next$whas ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d237 =
 	     scoreboard_arithmeticQueue_held[56:51] ==
 	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[19:14] ;
@@ -1919,41 +1919,41 @@ module mkController_4lanes_1round_q25(CLK,
 		  sequencer_returns_0 :
 		  _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797[10:0]) :
 	       { 1'd0, configure_settings[53:44] } ;
-  assign IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1496 =
+  assign IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1506 =
 	     sequencer_valid ?
 	       (sequencer_current[10] ?
 		  4'd2 :
-		  IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1494) :
+		  IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1504) :
 	       4'd0 ;
   assign IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913 =
 	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q27, 3'd0 } ;
-  assign IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1494 =
+  assign IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1504 =
 	     (sequencer_word[4:0] == 5'd0 ||
-	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1298) ?
+	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303) ?
 	       4'd1 :
-	       (NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1489 ?
+	       (NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1499 ?
 		  4'd2 :
 		  ((sequencer_word[7:5] == 3'd0 &&
 		    sequencer_word[3:0] == 4'd6 &&
 		    sequencer_depth == 3'd4) ?
 		     4'd3 :
-		     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1491)) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1342 =
+		     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1501)) ;
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1347 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     (sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1447 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1457 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823 ||
 	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
 	      !SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1487 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1497 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     (sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1491 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1501 =
 	     (sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0) ?
 	       4'd4 :
@@ -2163,11 +2163,11 @@ module mkController_4lanes_1round_q25(CLK,
 	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_draining[6] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d457) ;
-  assign NOT_commanded_whas_375_OR_NOT_commanded_wget_E_ETC___d1461 =
+  assign NOT_commanded_whas_380_OR_NOT_commanded_wget_E_ETC___d1471 =
 	     (!EN_command || command_command != 3'd2) &&
 	     (configure_settings[43:12] == 32'd0 ||
 	      !counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187) &&
-	     NOT_sequencer_current_read__95_BIT_10_189_380__ETC___d1459 ;
+	     NOT_sequencer_current_read__95_BIT_10_189_385__ETC___d1469 ;
   assign NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420 =
 	     (!engines$arithmetic_draining[6] ||
 	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
@@ -2258,44 +2258,59 @@ module mkController_4lanes_1round_q25(CLK,
 	     sequencer_valid &&
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791 ;
-  assign NOT_sequencer_current_read__95_BIT_10_189_380__ETC___d1459 =
+  assign NOT_sequencer_current_read__95_BIT_10_189_385__ETC___d1469 =
 	     !sequencer_current[10] && sequencer_word[4:0] != 5'd0 &&
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1442 &&
-	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1449 &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 &&
+	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1459 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd6 ||
 	      sequencer_depth != 3'd4) &&
-	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1455 ;
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1465 ;
   assign NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760 =
 	     sequencer_word[3:0] != 4'd1 &&
 	     (sequencer_word[3:0] != 4'd2 ||
 	      !SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755) ||
 	     !scoreboard_arithmeticQueue_full && !engines$arithmetic_busy ;
-  assign NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237 =
+  assign NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1262 =
 	     !sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 ||
-	     !sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218 ||
-	     !sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222 ||
-	     sequencer_word[95:94] != 2'd0 ||
 	     sequencer_word[27:26] == 2'd0 &&
 	     (sequencer_word[4:0] == 5'd19 || sequencer_word[4:0] == 5'd20 ||
-	      sequencer_word[4:0] == 5'd21) ;
-  assign NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1289 =
+	      sequencer_word[4:0] == 5'd21) ||
+	     sequencer_word[27:26] == 2'd1 &&
+	     (sequencer_word[4:0] == 5'd12 || sequencer_word[4:0] == 5'd13 ||
+	      sequencer_word[4:0] == 5'd15 ||
+	      sequencer_word[4:0] == 5'd16 ||
+	      sequencer_word[4:0] == 5'd17 ||
+	      sequencer_word[4:0] == 5'd18 ||
+	      sequencer_word[4:0] == 5'd21) ||
+	     sequencer_word[27:26] == 2'd2 ||
+	     sequencer_word[27:26] == 2'd3 &&
+	     (sequencer_word[4:0] == 5'd11 || sequencer_word[4:0] == 5'd12 ||
+	      sequencer_word[4:0] == 5'd13 ||
+	      sequencer_word[4:0] == 5'd15 ||
+	      sequencer_word[4:0] == 5'd16 ||
+	      sequencer_word[4:0] == 5'd17 ||
+	      sequencer_word[4:0] == 5'd18 ||
+	      sequencer_word[4:0] == 5'd19 ||
+	      sequencer_word[4:0] == 5'd20 ||
+	      sequencer_word[4:0] == 5'd21) ||
+	     !sequencer_word_read__76_BITS_58_TO_54_251_ULE_24___d1252 ||
+	     !sequencer_word_read__76_BITS_63_TO_59_255_ULE_24___d1256 ||
+	     sequencer_word[95:94] != 2'd0 ;
+  assign NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1278 =
 	     !sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1263 ||
-	     sequencer_word[60:59] != 2'd0 ||
-	     sequencer_word[64:61] != 4'd0 ||
 	     sequencer_word[33:32] == 2'd0 &&
-	     !sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1274 ||
+	     !sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1266 ||
 	     sequencer_word[33:32] == 2'd1 &&
-	     !sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1279 ||
-	     sequencer_word[33:32] == 2'd2 ||
-	     sequencer_word[33:32] == 2'd3 &&
-	     !sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1286 ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1346 =
+	     (sequencer_word[4:0] == 5'd10 || sequencer_word[4:0] == 5'd11 ||
+	      sequencer_word[4:0] == 5'd12 ||
+	      !sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1274) ;
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1351 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
-	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1317 ||
-	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1334) ||
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1342 &&
-	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1343 ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1455 =
+	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1322 ||
+	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1339) ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1347 &&
+	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1348 ;
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1465 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7 ||
 	      sequencer_depth != 3'd0) &&
 	     ((sequencer_word[7:5] == 3'd1) ?
@@ -2306,12 +2321,12 @@ module mkController_4lanes_1round_q25(CLK,
 		sequencer_word[4:0] != 5'd13 ||
 		sequencer_sponge[4:3] == 2'd2 &&
 		sequencer_sponge[2:0] == 3'd0) ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1489 =
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1499 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
-	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1317 ||
-	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1334) ||
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1487 &&
-	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1343 ;
+	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1322 ||
+	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1339) ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1497 &&
+	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1348 ;
   assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 =
 	     (sequencer_word[7:5] != 3'd0 ||
 	      sequencer_word[3:0] != 4'd3 && sequencer_word[3:0] != 4'd6) &&
@@ -2325,20 +2340,20 @@ module mkController_4lanes_1round_q25(CLK,
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
 	      !SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1471 =
+  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1481 =
 	     !wiping &&
 	     (running && !engines$stream_message_overflowed &&
-	      NOT_commanded_whas_375_OR_NOT_commanded_wget_E_ETC___d1461 &&
-	      sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1467 ||
+	      NOT_commanded_whas_380_OR_NOT_commanded_wget_E_ETC___d1471 &&
+	      sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1477 ||
 	      !running && EN_command) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1479 =
+  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1489 =
 	     !wiping &&
 	     (running &&
 	      (engines$stream_message_overflowed ||
-	       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1359 ||
-	       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1467) ||
+	       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1364 ||
+	       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1477) ||
 	      !running && EN_command) ;
-  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1317 =
+  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1322 =
 	     { 5'd0,
 	       (sequencer_word[7:5] == 3'd1) ?
 		 sequencer_word[21:8] :
@@ -2354,68 +2369,68 @@ module mkController_4lanes_1round_q25(CLK,
 		     { 6'd0, sequencer_word[58:54] },
 		   5'd0 } } <=
 	     19'd16384 ;
-  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1334 =
+  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1339 =
 	     { 5'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_sequencer_wo_ETC__q24 } +
 	     { 3'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25 } <=
 	     19'd16384 ;
-  assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1343 =
+  assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1348 =
 	     _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797 <
 	     16'd1024 ;
   assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797 =
 	     { 5'd0, sequencer_current } + sequencer_word[31:16] ;
-  assign b__h20761 =
+  assign b__h20802 =
 	     NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793 ?
 	       IF_sequencer_begun_read__27_THEN_IF_sequencer__ETC___d802[9:0] :
 	       sequencer_fetchAddress + 10'd1 ;
-  assign b__h21461 =
+  assign b__h21502 =
 	     NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793 ?
 	       IF_sequencer_begun_read__27_THEN_IF_sequencer__ETC___d802 :
 	       sequencer_current_read__95_PLUS_1___d809 ;
-  assign b__h21806 =
+  assign b__h21847 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_current_read__95_PLUS_1___d809 :
 	       sequencer_returns_1 ;
-  assign b__h22000 =
+  assign b__h22041 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_0 :
 	       sequencer_returns_2 ;
-  assign b__h22194 =
+  assign b__h22235 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_1 :
 	       sequencer_returns_3 ;
-  assign b__h22388 =
+  assign b__h22429 =
 	     (sequencer_word[3:0] == 4'd6) ? sequencer_returns_2 : 11'd0 ;
-  assign b__h22615 =
+  assign b__h22656 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_depth + 3'd1 :
 	       sequencer_depth - 3'd1 ;
-  assign b__h23364 =
+  assign b__h23405 =
 	     SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 +
 	     ((sequencer_word[7:5] == 3'd1) ?
 		sequencer_word[76:61] :
 		((sequencer_word[3:0] == 4'd8) ?
 		   16'd65535 :
 		   sequencer_word[31:16])) ;
-  assign b__h23558 = b__h23364 ;
-  assign b__h23752 = b__h23364 ;
-  assign b__h23946 = b__h23364 ;
-  assign b__h24140 = b__h23364 ;
-  assign b__h24334 = b__h23364 ;
-  assign b__h24528 = b__h23364 ;
-  assign b__h31159 = counted_totals_0 + 32'd1 ;
-  assign b__h31353 = counted_totals_1 + 32'd1 ;
-  assign b__h31547 = counted_totals_2 + 32'd1 ;
-  assign b__h31741 = counted_totals_3 + 32'd1 ;
-  assign b__h31935 = counted_totals_4 + 32'd1 ;
-  assign b__h32129 = counted_totals_5 + 32'd1 ;
-  assign commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1359 =
+  assign b__h23599 = b__h23405 ;
+  assign b__h23793 = b__h23405 ;
+  assign b__h23987 = b__h23405 ;
+  assign b__h24181 = b__h23405 ;
+  assign b__h24375 = b__h23405 ;
+  assign b__h24569 = b__h23405 ;
+  assign b__h31199 = counted_totals_0 + 32'd1 ;
+  assign b__h31393 = counted_totals_1 + 32'd1 ;
+  assign b__h31587 = counted_totals_2 + 32'd1 ;
+  assign b__h31781 = counted_totals_3 + 32'd1 ;
+  assign b__h31975 = counted_totals_4 + 32'd1 ;
+  assign b__h32169 = counted_totals_5 + 32'd1 ;
+  assign commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1364 =
 	     EN_command && command_command == 3'd2 ||
 	     configure_settings[43:12] != 32'd0 &&
 	     counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187 ||
 	     sequencer_valid &&
-	     sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1356 ;
+	     sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1361 ;
   assign counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187 =
 	     counted_totals_5 == configure_settings[43:12] ;
   assign enginesarithmetic_draining_BITS_12_TO_7__q15 =
@@ -2447,15 +2462,15 @@ module mkController_4lanes_1round_q25(CLK,
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
 	      scoreboard_arithmeticQueue_full &&
 	      NOT_scoreboard_streamQueue_full_read__36_65_OR_ETC___d565) ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1363 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1368 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1359) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1364) ||
 	     !running && EN_command ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1485 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1495 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1359) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1364) ||
 	     !running && EN_command && command_command != 3'd3 ;
   assign scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121 =
 	     scoreboard_arithmeticQueue_full &&
@@ -2495,10 +2510,10 @@ module mkController_4lanes_1round_q25(CLK,
 	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ;
   assign scoreboard_streamQueue_held_BITS_146_TO_51__q4 =
 	     scoreboard_streamQueue_held[146:51] ;
-  assign sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1356 =
+  assign sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1361 =
 	     sequencer_current[10] || sequencer_word[4:0] == 5'd0 ||
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1298 ||
-	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1346 ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303 ||
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1351 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 	     sequencer_depth == 3'd4 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
@@ -2506,7 +2521,7 @@ module mkController_4lanes_1round_q25(CLK,
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893 ;
   assign sequencer_current_read__95_PLUS_1___d809 =
 	     sequencer_current + 11'd1 ;
-  assign sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1467 =
+  assign sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1477 =
 	     sequencer_valid &&
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word[7:5] == 3'd0 &&
@@ -2562,49 +2577,64 @@ module mkController_4lanes_1round_q25(CLK,
 	     (scoreboard_arithmeticQueue_full || engines$arithmetic_busy) ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 =
 	     sequencer_word[4:0] <= 5'd11 ;
-  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1398 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1428 =
 	     sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 &&
-	     sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218 &&
-	     sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222 &&
-	     sequencer_word[95:94] == 2'd0 &&
 	     (sequencer_word[27:26] != 2'd0 ||
 	      sequencer_word[4:0] != 5'd19 && sequencer_word[4:0] != 5'd20 &&
-	      sequencer_word[4:0] != 5'd21) ;
+	      sequencer_word[4:0] != 5'd21) &&
+	     (sequencer_word[27:26] != 2'd1 ||
+	      sequencer_word[4:0] != 5'd12 && sequencer_word[4:0] != 5'd13 &&
+	      sequencer_word[4:0] != 5'd15 &&
+	      sequencer_word[4:0] != 5'd16 &&
+	      sequencer_word[4:0] != 5'd17 &&
+	      sequencer_word[4:0] != 5'd18 &&
+	      sequencer_word[4:0] != 5'd21) &&
+	     sequencer_word[27:26] != 2'd2 &&
+	     (sequencer_word[27:26] != 2'd3 ||
+	      sequencer_word[4:0] != 5'd11 && sequencer_word[4:0] != 5'd12 &&
+	      sequencer_word[4:0] != 5'd13 &&
+	      sequencer_word[4:0] != 5'd15 &&
+	      sequencer_word[4:0] != 5'd16 &&
+	      sequencer_word[4:0] != 5'd17 &&
+	      sequencer_word[4:0] != 5'd18 &&
+	      sequencer_word[4:0] != 5'd19 &&
+	      sequencer_word[4:0] != 5'd20 &&
+	      sequencer_word[4:0] != 5'd21) &&
+	     sequencer_word_read__76_BITS_58_TO_54_251_ULE_24___d1252 &&
+	     sequencer_word_read__76_BITS_63_TO_59_255_ULE_24___d1256 &&
+	     sequencer_word[95:94] == 2'd0 ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 =
 	     sequencer_word[4:0] <= 5'd20 ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 =
 	     sequencer_word[4:0] <= 5'd2 ;
-  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1436 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1438 =
 	     sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1263 &&
-	     sequencer_word[60:59] == 2'd0 &&
-	     sequencer_word[64:61] == 4'd0 &&
 	     (sequencer_word[33:32] != 2'd0 ||
-	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1274) &&
+	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1266) &&
 	     (sequencer_word[33:32] != 2'd1 ||
-	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1279) &&
-	     sequencer_word[33:32] != 2'd2 &&
-	     (sequencer_word[33:32] != 2'd3 ||
-	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1286) ;
+	      sequencer_word[4:0] != 5'd10 && sequencer_word[4:0] != 5'd11 &&
+	      sequencer_word[4:0] != 5'd12 &&
+	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1274) ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1263 =
 	     sequencer_word[4:0] <= 5'd9 ;
   assign sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 =
 	     sequencer_word[55:53] <= 3'd5 ;
-  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1279 =
+  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1274 =
 	     sequencer_word[58:34] < 25'd3329 ;
-  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1286 =
+  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1282 =
 	     sequencer_word[58:34] < 25'd33538049 ;
-  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1274 =
+  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1266 =
 	     sequencer_word[58:34] < 25'd8380417 ;
-  assign sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218 =
+  assign sequencer_word_read__76_BITS_58_TO_54_251_ULE_24___d1252 =
 	     sequencer_word[58:54] <= 5'd24 ;
-  assign sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222 =
+  assign sequencer_word_read__76_BITS_63_TO_59_255_ULE_24___d1256 =
 	     sequencer_word[63:59] <= 5'd24 ;
-  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1449 =
+  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1459 =
 	     (sequencer_word[7:5] == 3'd0 || sequencer_word[7:5] == 3'd4 ||
-	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1317 &&
-	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1334) &&
-	     (IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1447 ||
-	      _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1343) ;
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1322 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1339) &&
+	     (IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1457 ||
+	      _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1348) ;
   assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 =
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd3 || sequencer_word[3:0] == 4'd6 ||
@@ -2643,7 +2673,7 @@ module mkController_4lanes_1round_q25(CLK,
 	     wiping && !programs_wiping$wget[0] ||
 	     !wiping && EN_writeProgram && programs_writing$wget[34] &&
 	     programs_writing$wget[33:32] == 2'd2 ;
-  assign x__h25623 =
+  assign x__h25663 =
 	     (sequencer_word[7:5] == 3'd1) ?
 	       sequencer_word[60:58] :
 	       ((sequencer_word[3:0] == 4'd8) ?
@@ -2653,30 +2683,30 @@ module mkController_4lanes_1round_q25(CLK,
 	     wiping ?
 	       { programs_wiping$wget[9:2], ~programs_wiping$wget[1] } :
 	       sequencer_fetchAddress[9:1] ;
-  assign x_wget__h1335 = x_wget__h3583 ;
+  assign x_wget__h1335 =
+	     wiping ?
+	       programs_wiping$wget[9:1] :
+	       programs_writing$wget[43:35] ;
   assign x_wget__h1729 = x_wget__h1276 ;
-  assign x_wget__h1788 = x_wget__h3583 ;
-  assign x_wget__h21232 =
+  assign x_wget__h1788 = x_wget__h1335 ;
+  assign x_wget__h21273 =
 	     { CASE_programs_responder_0_programs_columns_0_2_ETC__q1,
 	       CASE_programs_responder_0_programs_columns_0_1_ETC__q2,
 	       CASE_programs_responder_0_programs_columns_0_0_ETC__q3 } ;
   assign x_wget__h2175 = x_wget__h1276 ;
-  assign x_wget__h2234 = x_wget__h3583 ;
+  assign x_wget__h2234 = x_wget__h1335 ;
   assign x_wget__h2638 = x_wget__h1276 ;
-  assign x_wget__h2697 = x_wget__h3583 ;
+  assign x_wget__h2697 = x_wget__h1335 ;
   assign x_wget__h3081 = x_wget__h1276 ;
-  assign x_wget__h3140 = x_wget__h3583 ;
+  assign x_wget__h3140 = x_wget__h1335 ;
   assign x_wget__h3524 = x_wget__h1276 ;
-  assign x_wget__h3583 =
-	     wiping ?
-	       programs_wiping$wget[9:1] :
-	       programs_writing$wget[43:35] ;
+  assign x_wget__h3583 = x_wget__h1335 ;
   assign x_wget__h6808 =
 	     { sequencer_word,
 	       sequencer_word[21:8],
 	       sequencer_word[35:22],
 	       7'd0,
-	       b__h23364 } ;
+	       b__h23405 } ;
   assign x_wget__h7194 =
 	     { sequencer_word[3:0],
 	       sequencer_word[13:8],
@@ -2749,7 +2779,7 @@ module mkController_4lanes_1round_q25(CLK,
 	      engines$stream_flags[3];
     endcase
   end
-  always@(x__h25623 or
+  always@(x__h25663 or
 	  sequencer_registers_registers_0 or
 	  sequencer_registers_registers_1 or
 	  sequencer_registers_registers_2 or
@@ -2757,7 +2787,7 @@ module mkController_4lanes_1round_q25(CLK,
 	  sequencer_registers_registers_4 or
 	  sequencer_registers_registers_5 or sequencer_registers_registers_6)
   begin
-    case (x__h25623)
+    case (x__h25663)
       3'd0: SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 = 16'd0;
       3'd1:
 	  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 =
@@ -2882,100 +2912,82 @@ module mkController_4lanes_1round_q25(CLK,
     endcase
   end
   always@(sequencer_word or
-	  NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1289 or
+	  NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1278 or
+	  sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1282 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 or
 	  sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 or
-	  NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237)
+	  NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1262)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1298 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303 =
 	      !sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 ||
 	      sequencer_word[95:32] != 64'd0;
       3'd1:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1298 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303 =
 	      !sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 ||
 	      !sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 ||
 	      sequencer_word[57:56] == 2'd3 ||
 	      sequencer_word[95:77] != 19'd0;
       3'd2:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1298 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303 =
 	      !sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 ||
 	      sequencer_word[95:47] != 49'd0;
       3'd3:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1298 =
-	      NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237 ||
-	      sequencer_word[27:26] == 2'd1 &&
-	      (sequencer_word[4:0] == 5'd12 || sequencer_word[4:0] == 5'd13 ||
-	       sequencer_word[4:0] == 5'd15 ||
-	       sequencer_word[4:0] == 5'd16 ||
-	       sequencer_word[4:0] == 5'd17 ||
-	       sequencer_word[4:0] == 5'd18 ||
-	       sequencer_word[4:0] == 5'd21) ||
-	      sequencer_word[27:26] == 2'd2 ||
-	      sequencer_word[27:26] == 2'd3 &&
-	      (sequencer_word[4:0] == 5'd11 || sequencer_word[4:0] == 5'd12 ||
-	       sequencer_word[4:0] == 5'd13 ||
-	       sequencer_word[4:0] == 5'd15 ||
-	       sequencer_word[4:0] == 5'd16 ||
-	       sequencer_word[4:0] == 5'd17 ||
-	       sequencer_word[4:0] == 5'd18 ||
-	       sequencer_word[4:0] == 5'd19 ||
-	       sequencer_word[4:0] == 5'd20 ||
-	       sequencer_word[4:0] == 5'd21);
-      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1298 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303 =
+	      NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1262;
+      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303 =
 		   sequencer_word[7:5] != 3'd4 ||
-		   NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1289 ||
+		   NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1278 ||
+		   sequencer_word[33:32] == 2'd2 ||
+		   sequencer_word[33:32] == 2'd3 &&
+		   (sequencer_word[4:0] == 5'd10 ||
+		    sequencer_word[4:0] == 5'd11 ||
+		    sequencer_word[4:0] == 5'd12 ||
+		    !sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1282) ||
+		   sequencer_word[60:59] != 2'd0 ||
+		   sequencer_word[64:61] != 4'd0 ||
 		   sequencer_word[95:65] != 31'd0;
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1436 or
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1438 or
+	  sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1282 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 or
 	  sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 or
-	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1398)
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1428)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1442 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 &&
 	      sequencer_word[95:32] == 64'd0;
       3'd1:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1442 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 &&
 	      sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 &&
 	      sequencer_word[57:56] != 2'd3 &&
 	      sequencer_word[95:77] == 19'd0;
       3'd2:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1442 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 &&
 	      sequencer_word[95:47] == 49'd0;
       3'd3:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1442 =
-	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1398 &&
-	      (sequencer_word[27:26] != 2'd1 ||
-	       sequencer_word[4:0] != 5'd12 && sequencer_word[4:0] != 5'd13 &&
-	       sequencer_word[4:0] != 5'd15 &&
-	       sequencer_word[4:0] != 5'd16 &&
-	       sequencer_word[4:0] != 5'd17 &&
-	       sequencer_word[4:0] != 5'd18 &&
-	       sequencer_word[4:0] != 5'd21) &&
-	      sequencer_word[27:26] != 2'd2 &&
-	      (sequencer_word[27:26] != 2'd3 ||
-	       sequencer_word[4:0] != 5'd11 && sequencer_word[4:0] != 5'd12 &&
-	       sequencer_word[4:0] != 5'd13 &&
-	       sequencer_word[4:0] != 5'd15 &&
-	       sequencer_word[4:0] != 5'd16 &&
-	       sequencer_word[4:0] != 5'd17 &&
-	       sequencer_word[4:0] != 5'd18 &&
-	       sequencer_word[4:0] != 5'd19 &&
-	       sequencer_word[4:0] != 5'd20 &&
-	       sequencer_word[4:0] != 5'd21);
-      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1442 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 =
+	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1428;
+      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 =
 		   sequencer_word[7:5] == 3'd4 &&
-		   sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1436 &&
+		   sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1438 &&
+		   sequencer_word[33:32] != 2'd2 &&
+		   (sequencer_word[33:32] != 2'd3 ||
+		    sequencer_word[4:0] != 5'd10 &&
+		    sequencer_word[4:0] != 5'd11 &&
+		    sequencer_word[4:0] != 5'd12 &&
+		    sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1282) &&
+		   sequencer_word[60:59] == 2'd0 &&
+		   sequencer_word[64:61] == 4'd0 &&
 		   sequencer_word[95:65] == 31'd0;
     endcase
   end

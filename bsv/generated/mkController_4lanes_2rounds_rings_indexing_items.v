@@ -635,7 +635,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       CASE_sequencer_word_BITS_95_TO_94_2_0_CONCAT_s_ETC__q29;
   reg [5 : 0] IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212;
   reg [4 : 0] IF_sequencer_word_read__26_BITS_3_TO_0_36_EQ_1_ETC___d1260;
-  reg [2 : 0] x__h27213;
+  reg [2 : 0] x__h27253;
   reg [1 : 0] CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q35,
 	      CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q36;
   reg CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q26,
@@ -645,16 +645,16 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
       CASE_sequencer_word_BITS_7_TO_5_1_CASE_sequenc_ETC__q33,
       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1031,
       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1138,
-      IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1859,
-      IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2062,
+      IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865,
+      IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075,
       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_1_ETC___d1230,
       SEL_ARR_NOT_engines_stream_flags__014_BIT_0_01_ETC___d1075,
       SEL_ARR_engines_stream_flags__014_BIT_0_015_en_ETC___d1021;
   wire [161 : 0] x_wget__h6808;
   wire [95 : 0] scoreboard_streamQueue_held_BITS_161_TO_66__q4,
-		x_wget__h22577;
+		x_wget__h22617;
   wire [59 : 0] x_wget__h7194;
-  wire [54 : 0] v__h30430;
+  wire [54 : 0] v__h30470;
   wire [33 : 0] IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d914;
   wire [32 : 0] _0_CONCAT_sequencer_unit_left_read__66_083_MINU_ETC___d1085;
   wire [31 : 0] IF_sequencer_unit_pending_read__77_BIT_32_18_A_ETC___d1320,
@@ -664,37 +664,37 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		IF_sequencer_unit_right_read__73_BIT_4_342_THE_ETC___d1390,
 		IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d923,
 		SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d779,
-		b__h24709,
-		b__h24903,
-		b__h25097,
-		b__h25291,
-		b__h25485,
-		b__h25679,
-		b__h25873,
-		b__h28911,
-		b__h29112,
-		b__h29313,
-		b__h36126,
-		b__h43726,
-		b__h43920,
-		b__h44114,
-		b__h44308,
-		b__h44502,
-		b__h44696,
-		bits__h36155,
+		b__h24749,
+		b__h24943,
+		b__h25137,
+		b__h25331,
+		b__h25525,
+		b__h25719,
+		b__h25913,
+		b__h28951,
+		b__h29152,
+		b__h29353,
+		b__h36166,
+		b__h43766,
+		b__h43960,
+		b__h44154,
+		b__h44348,
+		b__h44542,
+		b__h44736,
+		bits__h36195,
 		sequencer_unit_product_read__87_PLUS_IF_sequen_ETC___d905,
-		x__h36480;
-  wire [18 : 0] _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1916,
-		_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1945;
+		x__h36520;
+  wire [18 : 0] _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1922,
+		_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1951;
   wire [15 : 0] _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1104;
   wire [10 : 0] IF_sequencer_begun_read__80_THEN_IF_sequencer__ETC___d1109,
-		b__h22806,
-		b__h23151,
-		b__h23345,
-		b__h23539,
-		b__h23733,
+		b__h22846,
+		b__h23191,
+		b__h23385,
+		b__h23579,
+		b__h23773,
 		sequencer_current_read__102_PLUS_1___d1116;
-  wire [9 : 0] b__h22106;
+  wire [9 : 0] b__h22146;
   wire [8 : 0] x_wget__h1276,
 	       x_wget__h1335,
 	       x_wget__h1729,
@@ -726,15 +726,15 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       scoreboard_streamQueue_held_BITS_161_TO_66_BIT_ETC__q8,
 	       scoreboard_streamQueue_held_BITS_161_TO_66_BIT_ETC__q9;
   wire [4 : 0] IF_sequencer_word_read__26_BITS_3_TO_0_36_EQ_1_ETC___d1255;
-  wire [3 : 0] IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2136,
-	       IF_NOT_settings_wget__79_BITS_46_TO_15_729_EQ__ETC___d2142,
-	       IF_engines_stream_message_overflowed__727_THEN_ETC___d2144,
-	       IF_sequencer_current_read__102_BIT_10_734_THEN_ETC___d2140,
-	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2133,
-	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2138,
-	       b__h28708;
+  wire [3 : 0] IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2149,
+	       IF_NOT_settings_wget__79_BITS_46_TO_15_729_EQ__ETC___d2155,
+	       IF_engines_stream_message_overflowed__727_THEN_ETC___d2157,
+	       IF_sequencer_current_read__102_BIT_10_734_THEN_ETC___d2153,
+	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2146,
+	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2151,
+	       b__h28748;
   wire [2 : 0] IF_sequencer_registers_loading_read__24_THEN_s_ETC___d728,
-	       b__h23960;
+	       b__h24000;
   wire IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d569,
        IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d573,
        IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d577,
@@ -811,14 +811,14 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1692,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1696,
        IF_sequencer_registers_loading_read__24_THEN_e_ETC___d745,
-       IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1951,
-       IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2086,
+       IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1957,
+       IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2099,
        IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1149,
-       IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1892,
-       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2130,
+       IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1898,
+       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2143,
        IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1051,
        IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1151,
-       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1966,
+       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1972,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1591,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1601,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d611,
@@ -836,7 +836,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d467,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d483,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d490,
-       NOT_commanded_whas_989_OR_NOT_commanded_wget_E_ETC___d2105,
+       NOT_commanded_whas_995_OR_NOT_commanded_wget_E_ETC___d2118,
        NOT_engines_arithmetic_draining__11_BIT_11_38__ETC___d450,
        NOT_engines_arithmetic_issuing__21_BIT_11_48_4_ETC___d360,
        NOT_engines_stream_footprint__12_BIT_11_36_37__ETC___d546,
@@ -846,33 +846,34 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
        NOT_engines_stream_footprint__12_BIT_18_13_14__ETC___d603,
        NOT_scoreboard_arithmeticQueue_full_read__55_7_ETC___d410,
        NOT_scoreboard_streamQueue_full_read__36_04_OR_ETC___d613,
-       NOT_sequencer_current_read__102_BIT_10_734_994_ETC___d2103,
+       NOT_sequencer_current_read__102_BIT_10_734_000_ETC___d2116,
        NOT_sequencer_valid_read__46_82_OR_IF_sequence_ETC___d1053,
        NOT_sequencer_valid_read__46_82_OR_IF_sequence_ETC___d1178,
-       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1786,
-       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1825,
+       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1804,
+       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1828,
+       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1843,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1013,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1028,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1050,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1163,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1166,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1173,
-       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1957,
-       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2069,
-       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2096,
-       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2100,
-       NOT_settings_wget__79_BITS_46_TO_15_729_EQ_0_7_ETC___d1972,
-       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2111,
-       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1978,
-       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1917,
-       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1919,
-       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1946,
-       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1948,
-       _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1954,
+       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1963,
+       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2082,
+       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2109,
+       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2113,
+       NOT_settings_wget__79_BITS_46_TO_15_729_EQ_0_7_ETC___d1978,
+       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2124,
+       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1984,
+       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1923,
+       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1925,
+       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1952,
+       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1954,
+       _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1960,
        counted_totals_5_read__722_EQ_settings_wget__7_ETC___d1732,
-       engines_stream_message_overflowed__727_OR_comm_ETC___d1974,
+       engines_stream_message_overflowed__727_OR_comm_ETC___d1980,
        running_read_AND_NOT_engines_stream_hungry__52_ETC___d1622,
-       running_read_AND_engines_stream_message_overfl_ETC___d2118,
+       running_read_AND_engines_stream_message_overfl_ETC___d2131,
        running_read_AND_sequencer_valid_read__46_196__ETC___d1197,
        scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1663,
        scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1716,
@@ -880,38 +881,38 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
        scoreboard_streamQueue_full_read__36_AND_score_ETC___d1702,
        sequencer_registers_retiring_whas__32_AND_sequ_ETC___d744,
        sequencer_unit_left_read__66_EQ_sequencer_unit_ETC___d1079,
-       sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1863,
+       sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1869,
        sequencer_unit_step_read__48_ULT_3___d1033,
        sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d1055,
        sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d1099,
-       sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2107,
-       sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_73_ETC___d1969,
+       sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2120,
+       sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_73_ETC___d1975,
        sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323,
        sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1842,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2014,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2041,
        sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1760,
        sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1844,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2042,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2053,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2052,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2065,
        sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1809,
        sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744,
-       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1816,
-       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1822,
-       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1828,
-       sequencer_word_read__26_BITS_58_TO_54_762_ULE_24___d1763,
-       sequencer_word_read__26_BITS_63_TO_59_766_ULE_24___d1767,
-       sequencer_word_read__26_BITS_67_TO_62_846_ULE_33___d1847,
-       sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1850,
+       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1819,
+       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1825,
+       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1833,
+       sequencer_word_read__26_BITS_58_TO_54_801_ULE_24___d1802,
+       sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806,
+       sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853,
+       sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856,
        sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1077,
        sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1130,
        sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1136,
-       sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2090,
-       sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1889,
+       sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2103,
+       sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1895,
        sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1094,
-       sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1870,
-       sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1882,
+       sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1876,
+       sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1888,
        x2__h1559,
        x2__h2010,
        x2__h2456,
@@ -1346,7 +1347,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_0$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h43726 ;
+	       b__h43766 ;
   assign counted_totals_0$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_0_next$whas ;
@@ -1355,7 +1356,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_1$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h43920 ;
+	       b__h43960 ;
   assign counted_totals_1$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_1_next$whas ;
@@ -1364,7 +1365,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_2$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h44114 ;
+	       b__h44154 ;
   assign counted_totals_2$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_2_next$whas ;
@@ -1373,7 +1374,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_3$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h44308 ;
+	       b__h44348 ;
   assign counted_totals_3$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_3_next$whas ;
@@ -1382,7 +1383,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_4$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h44502 ;
+	       b__h44542 ;
   assign counted_totals_4$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_4_next$whas ;
@@ -1391,7 +1392,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_5$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h44696 ;
+	       b__h44736 ;
   assign counted_totals_5$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     running_read_AND_NOT_engines_stream_hungry__52_ETC___d1622 ;
@@ -1400,23 +1401,23 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign done$D_IN = wiping ? doneAfterWipe : running ;
   assign done$EN =
 	     wiping && wipeStep == 9'd511 ||
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2111 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2124 ;
 
   // register doneAfterWipe
   assign doneAfterWipe$D_IN = running ;
   assign doneAfterWipe$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1978 ;
+	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1984 ;
 
   // register lastFault
   assign lastFault$D_IN =
 	     running ?
-	       { IF_engines_stream_message_overflowed__727_THEN_ETC___d2144,
+	       { IF_engines_stream_message_overflowed__727_THEN_ETC___d2157,
 		 sequencer_current[9:0] } :
 	       14'd0 ;
   assign lastFault$EN =
 	     !wiping &&
 	     (running &&
-	      engines_stream_message_overflowed__727_OR_comm_ETC___d1974 ||
+	      engines_stream_message_overflowed__727_OR_comm_ETC___d1980 ||
 	      !running && EN_command && command_command != 3'd3) ;
 
   // register programs_responder
@@ -1427,7 +1428,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign running$D_IN = !running && command_command == 3'd1 ;
   assign running$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d2118 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d2131 ;
 
   // register scoreboard_arithmeticQueue_full
   assign scoreboard_arithmeticQueue_full$D_IN =
@@ -1478,15 +1479,15 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign sequencer_begun$EN = 1'b1 ;
 
   // register sequencer_current
-  assign sequencer_current$D_IN = running ? b__h22806 : 11'd0 ;
+  assign sequencer_current$D_IN = running ? b__h22846 : 11'd0 ;
   assign sequencer_current$EN = !running || sequencer_current_next$whas ;
 
   // register sequencer_depth
-  assign sequencer_depth$D_IN = running ? b__h23960 : 3'd0 ;
+  assign sequencer_depth$D_IN = running ? b__h24000 : 3'd0 ;
   assign sequencer_depth$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_fetchAddress
-  assign sequencer_fetchAddress$D_IN = running ? b__h22106 : 10'd0 ;
+  assign sequencer_fetchAddress$D_IN = running ? b__h22146 : 10'd0 ;
   assign sequencer_fetchAddress$EN =
 	     !running || sequencer_fetchAddress_next$whas ;
 
@@ -1506,54 +1507,54 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign sequencer_registers_loading$EN = 1'b1 ;
 
   // register sequencer_registers_registers_0
-  assign sequencer_registers_registers_0$D_IN = running ? b__h24709 : 32'd0 ;
+  assign sequencer_registers_registers_0$D_IN = running ? b__h24749 : 32'd0 ;
   assign sequencer_registers_registers_0$EN =
 	     !running || sequencer_registers_registers_0_next$whas ;
 
   // register sequencer_registers_registers_1
-  assign sequencer_registers_registers_1$D_IN = running ? b__h24903 : 32'd0 ;
+  assign sequencer_registers_registers_1$D_IN = running ? b__h24943 : 32'd0 ;
   assign sequencer_registers_registers_1$EN =
 	     !running || sequencer_registers_registers_1_next$whas ;
 
   // register sequencer_registers_registers_2
-  assign sequencer_registers_registers_2$D_IN = running ? b__h25097 : 32'd0 ;
+  assign sequencer_registers_registers_2$D_IN = running ? b__h25137 : 32'd0 ;
   assign sequencer_registers_registers_2$EN =
 	     !running || sequencer_registers_registers_2_next$whas ;
 
   // register sequencer_registers_registers_3
-  assign sequencer_registers_registers_3$D_IN = running ? b__h25291 : 32'd0 ;
+  assign sequencer_registers_registers_3$D_IN = running ? b__h25331 : 32'd0 ;
   assign sequencer_registers_registers_3$EN =
 	     !running || sequencer_registers_registers_3_next$whas ;
 
   // register sequencer_registers_registers_4
-  assign sequencer_registers_registers_4$D_IN = running ? b__h25485 : 32'd0 ;
+  assign sequencer_registers_registers_4$D_IN = running ? b__h25525 : 32'd0 ;
   assign sequencer_registers_registers_4$EN =
 	     !running || sequencer_registers_registers_4_next$whas ;
 
   // register sequencer_registers_registers_5
-  assign sequencer_registers_registers_5$D_IN = running ? b__h25679 : 32'd0 ;
+  assign sequencer_registers_registers_5$D_IN = running ? b__h25719 : 32'd0 ;
   assign sequencer_registers_registers_5$EN =
 	     !running || sequencer_registers_registers_5_next$whas ;
 
   // register sequencer_registers_registers_6
-  assign sequencer_registers_registers_6$D_IN = running ? b__h25873 : 32'd0 ;
+  assign sequencer_registers_registers_6$D_IN = running ? b__h25913 : 32'd0 ;
   assign sequencer_registers_registers_6$EN =
 	     !running || sequencer_registers_registers_6_next$whas ;
 
   // register sequencer_returns_0
-  assign sequencer_returns_0$D_IN = running ? b__h23151 : 11'd0 ;
+  assign sequencer_returns_0$D_IN = running ? b__h23191 : 11'd0 ;
   assign sequencer_returns_0$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_1
-  assign sequencer_returns_1$D_IN = running ? b__h23345 : 11'd0 ;
+  assign sequencer_returns_1$D_IN = running ? b__h23385 : 11'd0 ;
   assign sequencer_returns_1$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_2
-  assign sequencer_returns_2$D_IN = running ? b__h23539 : 11'd0 ;
+  assign sequencer_returns_2$D_IN = running ? b__h23579 : 11'd0 ;
   assign sequencer_returns_2$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_3
-  assign sequencer_returns_3$D_IN = running ? b__h23733 : 11'd0 ;
+  assign sequencer_returns_3$D_IN = running ? b__h23773 : 11'd0 ;
   assign sequencer_returns_3$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_sponge
@@ -1561,12 +1562,12 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign sequencer_sponge$EN = !running || WILL_FIRE_RL_sequencer_dispatch ;
 
   // register sequencer_unit_divisor
-  assign sequencer_unit_divisor$D_IN = running ? v__h30430 : 55'd0 ;
+  assign sequencer_unit_divisor$D_IN = running ? v__h30470 : 55'd0 ;
   assign sequencer_unit_divisor$EN =
 	     !running || sequencer_unit_divisor_next$whas ;
 
   // register sequencer_unit_left
-  assign sequencer_unit_left$D_IN = running ? b__h28911 : 32'd0 ;
+  assign sequencer_unit_left$D_IN = running ? b__h28951 : 32'd0 ;
   assign sequencer_unit_left$EN = !running || trace_fetched ;
 
   // register sequencer_unit_pending
@@ -1580,11 +1581,11 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     running_read_AND_sequencer_valid_read__46_196__ETC___d1197 ;
 
   // register sequencer_unit_product
-  assign sequencer_unit_product$D_IN = running ? b__h29313 : 32'd0 ;
+  assign sequencer_unit_product$D_IN = running ? b__h29353 : 32'd0 ;
   assign sequencer_unit_product$EN = !running || trace_fetched ;
 
   // register sequencer_unit_right
-  assign sequencer_unit_right$D_IN = running ? b__h29112 : 32'd0 ;
+  assign sequencer_unit_right$D_IN = running ? b__h29152 : 32'd0 ;
   assign sequencer_unit_right$EN = !running || trace_fetched ;
 
   // register sequencer_unit_step
@@ -1592,7 +1593,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     (!running ||
 	      running_read_AND_sequencer_valid_read__46_196__ETC___d1197) ?
 	       4'd0 :
-	       b__h28708 ;
+	       b__h28748 ;
   assign sequencer_unit_step$EN =
 	     !running ||
 	     running_read_AND_sequencer_valid_read__46_196__ETC___d1197 ||
@@ -1603,7 +1604,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign sequencer_valid$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_word
-  assign sequencer_word$D_IN = running ? x_wget__h22577 : 96'd0 ;
+  assign sequencer_word$D_IN = running ? x_wget__h22617 : 96'd0 ;
   assign sequencer_word$EN = !running || programs_reading$whas ;
 
   // register verdict
@@ -1613,7 +1614,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		 sequencer_word[23:16] } :
 	       9'd0 ;
   assign verdict$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2111 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2124 ;
 
   // register wipeStep
   assign wipeStep$D_IN = wipeStep + 9'd1 ;
@@ -1623,7 +1624,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign wiping$D_IN = !wiping && (running || command_command != 3'd1) ;
   assign wiping$EN =
 	     wiping && wipeStep == 9'd511 ||
-	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1978 ;
+	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1984 ;
 
   // register wipingAll
   assign wipingAll$D_IN = !wiping && command_command == 3'd4 ;
@@ -1674,7 +1675,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 
   // submodule programs_columns_0_0
   assign programs_columns_0_0$read_address = x_wget__h1276 ;
-  assign programs_columns_0_0$write_address = x_wget__h3583 ;
+  assign programs_columns_0_0$write_address = x_wget__h1335 ;
   assign programs_columns_0_0$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_0_0$write_enable = x2__h1559 ;
   assign programs_columns_0_0$read_enable =
@@ -1682,7 +1683,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 
   // submodule programs_columns_0_1
   assign programs_columns_0_1$read_address = x_wget__h1276 ;
-  assign programs_columns_0_1$write_address = x_wget__h3583 ;
+  assign programs_columns_0_1$write_address = x_wget__h1335 ;
   assign programs_columns_0_1$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_0_1$write_enable = x2__h2010 ;
   assign programs_columns_0_1$read_enable =
@@ -1690,7 +1691,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 
   // submodule programs_columns_0_2
   assign programs_columns_0_2$read_address = x_wget__h1276 ;
-  assign programs_columns_0_2$write_address = x_wget__h3583 ;
+  assign programs_columns_0_2$write_address = x_wget__h1335 ;
   assign programs_columns_0_2$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_0_2$write_enable = x2__h2456 ;
   assign programs_columns_0_2$read_enable =
@@ -1698,7 +1699,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 
   // submodule programs_columns_1_0
   assign programs_columns_1_0$read_address = x_wget__h1276 ;
-  assign programs_columns_1_0$write_address = x_wget__h3583 ;
+  assign programs_columns_1_0$write_address = x_wget__h1335 ;
   assign programs_columns_1_0$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_1_0$write_enable = x2__h2919 ;
   assign programs_columns_1_0$read_enable =
@@ -1706,7 +1707,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 
   // submodule programs_columns_1_1
   assign programs_columns_1_1$read_address = x_wget__h1276 ;
-  assign programs_columns_1_1$write_address = x_wget__h3583 ;
+  assign programs_columns_1_1$write_address = x_wget__h1335 ;
   assign programs_columns_1_1$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_1_1$write_enable = x2__h3362 ;
   assign programs_columns_1_1$read_enable =
@@ -1714,7 +1715,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 
   // submodule programs_columns_1_2
   assign programs_columns_1_2$read_address = x_wget__h1276 ;
-  assign programs_columns_1_2$write_address = x_wget__h3583 ;
+  assign programs_columns_1_2$write_address = x_wget__h1335 ;
   assign programs_columns_1_2$write_data = programs_columns_0_0_written$wget ;
   assign programs_columns_1_2$write_enable = x2__h3805 ;
   assign programs_columns_1_2$read_enable =
@@ -1730,19 +1731,19 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d577 =
 	     IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212[2:0] ==
 	     enginesstream_footprint_BITS_31_TO_26__q19[2:0] ;
-  assign IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2136 =
+  assign IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2149 =
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1151 ?
 	       4'd0 :
 	       ((sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd5 &&
 		 sequencer_word[7:5] != 3'd4 &&
-		 IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1951 ||
-		 IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2130) ?
+		 IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1957 ||
+		 IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2143) ?
 		  4'd2 :
 		  ((sequencer_word[7:5] == 3'd0 &&
 		    sequencer_word[3:0] == 4'd6 &&
 		    sequencer_depth == 3'd4) ?
 		     4'd3 :
-		     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2133)) ;
+		     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2146)) ;
   assign IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d583 =
 	     scoreboard_arithmeticQueue_held_BITS_37_TO_32__q7[2:0] ==
 	     enginesstream_footprint_BITS_17_TO_12__q20[2:0] ;
@@ -1935,13 +1936,13 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       engines$stream_footprint[32] &&
 	       IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d563 :
 	       engines$stream_footprint[25] ;
-  assign IF_NOT_settings_wget__79_BITS_46_TO_15_729_EQ__ETC___d2142 =
+  assign IF_NOT_settings_wget__79_BITS_46_TO_15_729_EQ__ETC___d2155 =
 	     (configure_settings[46:15] != 32'd0 &&
 	      counted_totals_5_read__722_EQ_settings_wget__7_ETC___d1732) ?
 	       4'd6 :
 	       ((!sequencer_valid || sequencer_registers_loading) ?
 		  4'd0 :
-		  IF_sequencer_current_read__102_BIT_10_734_THEN_ETC___d2140) ;
+		  IF_sequencer_current_read__102_BIT_10_734_THEN_ETC___d2153) ;
   assign IF_engines_arithmetic_draining__11_BIT_11_38_T_ETC___d446 =
 	     engines$arithmetic_draining[10:5] ==
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[25:20] ;
@@ -1951,12 +1952,12 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign IF_engines_stream_footprint__12_BIT_11_36_THEN_ETC___d548 =
 	     engines$stream_footprint[10:5] ==
 	     scoreboard_arithmeticQueue_held[37:32] ;
-  assign IF_engines_stream_message_overflowed__727_THEN_ETC___d2144 =
+  assign IF_engines_stream_message_overflowed__727_THEN_ETC___d2157 =
 	     engines$stream_message_overflowed ?
 	       4'd8 :
 	       ((EN_command && command_command == 3'd2) ?
 		  4'd7 :
-		  IF_NOT_settings_wget__79_BITS_46_TO_15_729_EQ__ETC___d2142) ;
+		  IF_NOT_settings_wget__79_BITS_46_TO_15_729_EQ__ETC___d2155) ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d161 =
 	     scoreboard_arithmeticQueue_full ?
 	       trace_arithmeticStarts :
@@ -2191,13 +2192,13 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		  sequencer_returns_0 :
 		  _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1104[10:0]) :
 	       { 1'd0, configure_settings[56:47] } ;
-  assign IF_sequencer_current_read__102_BIT_10_734_THEN_ETC___d2140 =
+  assign IF_sequencer_current_read__102_BIT_10_734_THEN_ETC___d2153 =
 	     sequencer_current[10] ?
 	       4'd2 :
 	       ((sequencer_word[4:0] == 5'd0 ||
-		 IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1859) ?
+		 IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865) ?
 		  4'd1 :
-		  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2138) ;
+		  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2151) ;
   assign IF_sequencer_registers_loading_read__24_THEN_e_ETC___d745 =
 	     sequencer_registers_loading ?
 	       engines$stream_loaded[32] :
@@ -2212,18 +2213,18 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		  sequencer_unit_pending[31:0] :
 		  { 8'd0, sequencer_unit_pending[23:0] }) :
 	       CASE_sequencer_word_BITS_7_TO_5_1_SEL_ARR_0_se_ETC__q34 ;
-  assign IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1951 =
+  assign IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1957 =
 	     sequencer_unit_pending[33] ?
-	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1917 ||
-	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1946 :
-	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1919 ||
-	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1948 ;
-  assign IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2086 =
+	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1923 ||
+	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1952 :
+	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1925 ||
+	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1954 ;
+  assign IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2099 =
 	     sequencer_unit_pending[33] ?
-	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1917 &&
-	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1946 :
-	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1919 &&
-	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1948 ;
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1923 &&
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1952 :
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1925 &&
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1954 ;
   assign IF_sequencer_unit_right_read__73_BIT_1_339_THE_ETC___d1399 =
 	     sequencer_unit_right[1] ?
 	       { 2'd0,
@@ -2241,8 +2242,8 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       IF_sequencer_unit_right_read__73_BIT_4_342_THE_ETC___d1390 ;
   assign IF_sequencer_unit_right_read__73_BIT_4_342_THE_ETC___d1390 =
 	     sequencer_unit_right[4] ?
-	       { 16'd0, x__h36480[31:16] } :
-	       x__h36480 ;
+	       { 16'd0, x__h36520[31:16] } :
+	       x__h36520 ;
   assign IF_sequencer_word_read__26_BITS_3_TO_0_36_EQ_1_ETC___d1255 =
 	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q35, 3'd0 } ;
   assign IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1149 =
@@ -2252,32 +2253,32 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       (sequencer_word[4:0] == 5'd17 ||
 		sequencer_word[4:0] == 5'd18) &&
 	       sequencer_unit_left[31:4] != 28'd0 ;
-  assign IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1892 =
+  assign IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1898 =
 	     (sequencer_word[4:0] == 5'd4) ?
 	       sequencer_unit_step == 4'd8 :
 	       sequencer_unit_step != 4'd0 &&
 	       (sequencer_word[4:0] != 5'd17 &&
 		sequencer_word[4:0] != 5'd18 ||
 		sequencer_unit_left[31:4] == 28'd0) ;
-  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2130 =
+  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2143 =
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1031 &&
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1051 &&
 	     (sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1077 ||
 	      sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1094) &&
-	     !_0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1954 ;
-  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2133 =
+	     !_0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1960 ;
+  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2146 =
 	     (sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0) ?
 	       4'd4 :
 	       (IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_1_ETC___d1230 ?
 		  4'd5 :
 		  4'd0) ;
-  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2138 =
-	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1882 ?
+  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2151 =
+	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1888 ?
 	       4'd2 :
-	       (sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1889 ?
+	       (sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1895 ?
 		  4'd1 :
-		  IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2136) ;
+		  IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2149) ;
   assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d914 =
 	     (sequencer_word[7:5] == 3'd5 &&
 	      (sequencer_word[4:0] == 5'd17 || sequencer_word[4:0] == 5'd18 ||
@@ -2309,15 +2310,15 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       sequencer_word[4:0] != 5'd19 &&
 	       sequencer_word[4:0] != 5'd20 &&
 	       IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1149 ;
-  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1966 =
+  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1972 =
 	     ((sequencer_word[7:5] == 3'd6) ?
 		!sequencer_unit_step_read__48_ULT_3___d1033 :
 		sequencer_word[7:5] != 3'd5 || sequencer_word[4:0] == 5'd1 ||
 		sequencer_word[4:0] == 5'd16 ||
 		sequencer_word[4:0] == 5'd19 ||
 		sequencer_word[4:0] == 5'd20 ||
-		IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1892) &&
-	     (NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1957 ||
+		IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1898) &&
+	     (NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1963 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 	      sequencer_depth == 3'd4 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
@@ -2530,11 +2531,11 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      !scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] ||
 	      !engines$arithmetic_draining[11] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d487) ;
-  assign NOT_commanded_whas_989_OR_NOT_commanded_wget_E_ETC___d2105 =
+  assign NOT_commanded_whas_995_OR_NOT_commanded_wget_E_ETC___d2118 =
 	     (!EN_command || command_command != 3'd2) &&
 	     (configure_settings[46:15] == 32'd0 ||
 	      !counted_totals_5_read__722_EQ_settings_wget__7_ETC___d1732) &&
-	     NOT_sequencer_current_read__102_BIT_10_734_994_ETC___d2103 ;
+	     NOT_sequencer_current_read__102_BIT_10_734_000_ETC___d2116 ;
   assign NOT_engines_arithmetic_draining__11_BIT_11_38__ETC___d450 =
 	     (!engines$arithmetic_draining[11] ||
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] != 3'd3 ||
@@ -2619,15 +2620,15 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     (configure_settings[57] || !engines$stream_busy) &&
 	     NOT_engines_stream_footprint__12_BIT_18_13_14__ETC___d603 &&
 	     NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d611 ;
-  assign NOT_sequencer_current_read__102_BIT_10_734_994_ETC___d2103 =
+  assign NOT_sequencer_current_read__102_BIT_10_734_000_ETC___d2116 =
 	     !sequencer_current[10] && sequencer_word[4:0] != 5'd0 &&
-	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2062 &&
-	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2069 &&
+	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 &&
+	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2082 &&
 	     (sequencer_unit_pending[53:51] == 3'd0 ||
 	      sequencer_word[7:5] != 3'd2 && sequencer_word[7:5] != 3'd3) &&
 	     (sequencer_unit_pending[36:34] == 3'd0 ||
 	      sequencer_word[7:5] != 3'd6 && sequencer_word[7:5] != 3'd3) &&
-	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2100 ;
+	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2113 ;
   assign NOT_sequencer_valid_read__46_82_OR_IF_sequence_ETC___d1053 =
 	     !sequencer_valid ||
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1031 &&
@@ -2641,10 +2642,8 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1166 &&
 	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1173 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7) ;
-  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1786 =
+  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1804 =
 	     !sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1760 ||
-	     !sequencer_word_read__26_BITS_58_TO_54_762_ULE_24___d1763 ||
-	     !sequencer_word_read__26_BITS_63_TO_59_766_ULE_24___d1767 ||
 	     sequencer_word[95:94] != 2'd0 &&
 	     (sequencer_word[27:26] != 2'd0 || sequencer_word[4:0] == 5'd11 ||
 	      sequencer_word[4:0] == 5'd12 ||
@@ -2654,14 +2653,39 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      sequencer_word[4:0] == 5'd17 ||
 	      sequencer_word[4:0] == 5'd18 ||
 	      sequencer_word[4:0] == 5'd19 ||
-	      sequencer_word[4:0] == 5'd20) ;
-  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1825 =
+	      sequencer_word[4:0] == 5'd20) ||
+	     sequencer_word[27:26] == 2'd0 && sequencer_word[95:94] == 2'd0 &&
+	     (sequencer_word[4:0] == 5'd19 || sequencer_word[4:0] == 5'd20 ||
+	      sequencer_word[4:0] == 5'd21) ||
+	     sequencer_word[27:26] == 2'd1 && sequencer_word[95:94] == 2'd0 &&
+	     (sequencer_word[4:0] == 5'd12 || sequencer_word[4:0] == 5'd13 ||
+	      sequencer_word[4:0] == 5'd15 ||
+	      sequencer_word[4:0] == 5'd16 ||
+	      sequencer_word[4:0] == 5'd17 ||
+	      sequencer_word[4:0] == 5'd18 ||
+	      sequencer_word[4:0] == 5'd21) ||
+	     (sequencer_word[27:26] == 2'd2 ||
+	      sequencer_word[27:26] == 2'd3) &&
+	     sequencer_word[95:94] == 2'd0 ||
+	     !sequencer_word_read__26_BITS_58_TO_54_801_ULE_24___d1802 ;
+  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1828 =
 	     !sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1809 ||
 	     sequencer_word[60:59] != 2'd0 &&
-	     (sequencer_word[33:32] != 2'd0 ||
-	      !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1816) ||
+	     (sequencer_word[33:32] != 2'd0 || sequencer_word[4:0] == 5'd10 ||
+	      sequencer_word[4:0] == 5'd11 ||
+	      sequencer_word[4:0] == 5'd12 ||
+	      !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1819) ||
 	     sequencer_word[33:32] == 2'd0 && sequencer_word[60:59] == 2'd0 &&
-	     !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1822 ;
+	     !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1825 ;
+  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1843 =
+	     NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1828 ||
+	     sequencer_word[33:32] == 2'd1 && sequencer_word[60:59] == 2'd0 &&
+	     (sequencer_word[4:0] == 5'd10 || sequencer_word[4:0] == 5'd11 ||
+	      sequencer_word[4:0] == 5'd12 ||
+	      !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1833) ||
+	     (sequencer_word[33:32] == 2'd2 ||
+	      sequencer_word[33:32] == 2'd3) &&
+	     sequencer_word[60:59] == 2'd0 ;
   assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1013 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd1) &&
 	     (sequencer_word[7:5] != 3'd5 || sequencer_word[4:0] != 5'd20) &&
@@ -2704,131 +2728,131 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1173 =
 	     sequencer_word[7:5] != 3'd5 ||
 	     CASE_sequencer_word_BITS_4_TO_0_12_NOT_sequenc_ETC__q25 ;
-  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1957 =
+  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1963 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd5 &&
 	     sequencer_word[7:5] != 3'd4 &&
-	     IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1951 ||
+	     IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1957 ||
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1031 &&
 	     (sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1077 ||
 	      sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1094) &&
-	     !_0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1954 ;
-  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2069 =
+	     !_0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1960 ;
+  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2082 =
 	     sequencer_word[7:5] != 3'd5 ||
 	     sequencer_word[4:0] != 5'd17 && sequencer_word[4:0] != 5'd18 ||
 	     sequencer_unit_step == 4'd0 ||
 	     (sequencer_unit_step != 4'd1 ||
-	      sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1863) &&
+	      sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1869) &&
 	     sequencer_unit_product_read__87_PLUS_IF_sequen_ETC___d905[31:17] ==
 	     15'd0 ;
-  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2096 =
+  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2109 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7 ||
 	      sequencer_depth != 3'd0) &&
 	     CASE_sequencer_word_BITS_7_TO_5_1_CASE_sequenc_ETC__q33 ;
-  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2100 =
+  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2113 =
 	     ((sequencer_word[7:5] != 3'd3 ||
 	       sequencer_word[95:94] == 2'd0) &&
 	      (sequencer_word[7:5] != 3'd4 ||
 	       sequencer_word[60:59] == 2'd0) ||
 	      sequencer_unit_divisor[4:0] != 5'd0) &&
 	     (IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1151 ||
-	      sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2090 &&
+	      sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2103 &&
 	      (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd6 ||
 	       sequencer_depth != 3'd4) &&
-	      NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2096) ;
-  assign NOT_settings_wget__79_BITS_46_TO_15_729_EQ_0_7_ETC___d1972 =
+	      NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2109) ;
+  assign NOT_settings_wget__79_BITS_46_TO_15_729_EQ_0_7_ETC___d1978 =
 	     configure_settings[46:15] != 32'd0 &&
 	     counted_totals_5_read__722_EQ_settings_wget__7_ETC___d1732 ||
 	     sequencer_valid && !sequencer_registers_loading &&
 	     (sequencer_current[10] ||
-	      sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_73_ETC___d1969) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2111 =
+	      sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_73_ETC___d1975) ;
+  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2124 =
 	     !wiping &&
 	     (running && !engines$stream_message_overflowed &&
-	      NOT_commanded_whas_989_OR_NOT_commanded_wget_E_ETC___d2105 &&
-	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2107 ||
+	      NOT_commanded_whas_995_OR_NOT_commanded_wget_E_ETC___d2118 &&
+	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2120 ||
 	      !running && EN_command) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1978 =
+  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1984 =
 	     !wiping &&
 	     (running &&
-	      engines_stream_message_overflowed__727_OR_comm_ETC___d1974 ||
+	      engines_stream_message_overflowed__727_OR_comm_ETC___d1980 ||
 	      !running && EN_command) ;
   assign SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d779 =
 	     SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d770 +
 	     CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q23 ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1916 =
+  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1922 =
 	     { 2'd0,
 	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1296 } +
 	     { 2'd0, sequencer_unit_pending[67:51] } +
 	     { 3'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q28 } ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1917 =
-	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1916 <=
+  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1923 =
+	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1922 <=
 	     19'd131072 ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1919 =
-	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1916 <=
+  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1925 =
+	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1922 <=
 	     19'd16384 ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1945 =
+  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1951 =
 	     { 2'd0,
 	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1308 } +
 	     { 2'd0, sequencer_unit_pending[50:34] } +
 	     { 3'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q31 } ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1946 =
-	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1945 <=
+  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1952 =
+	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1951 <=
 	     19'd131072 ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1948 =
-	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1945 <=
+  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1954 =
+	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1951 <=
 	     19'd16384 ;
   assign _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1104 =
 	     { 5'd0, sequencer_current } + sequencer_word[31:16] ;
-  assign _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1954 =
+  assign _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1960 =
 	     _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1104 <
 	     16'd1024 ;
   assign _0_CONCAT_sequencer_unit_left_read__66_083_MINU_ETC___d1085 =
 	     { 1'd0, sequencer_unit_left } - { 1'd0, sequencer_unit_right } ;
-  assign b__h22106 =
+  assign b__h22146 =
 	     (!sequencer_begun ||
 	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d1099) ?
 	       IF_sequencer_begun_read__80_THEN_IF_sequencer__ETC___d1109[9:0] :
 	       sequencer_fetchAddress + 10'd1 ;
-  assign b__h22806 =
+  assign b__h22846 =
 	     (!sequencer_begun ||
 	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d1099) ?
 	       IF_sequencer_begun_read__80_THEN_IF_sequencer__ETC___d1109 :
 	       sequencer_current_read__102_PLUS_1___d1116 ;
-  assign b__h23151 =
+  assign b__h23191 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_current_read__102_PLUS_1___d1116 :
 	       sequencer_returns_1 ;
-  assign b__h23345 =
+  assign b__h23385 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_0 :
 	       sequencer_returns_2 ;
-  assign b__h23539 =
+  assign b__h23579 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_1 :
 	       sequencer_returns_3 ;
-  assign b__h23733 =
+  assign b__h23773 =
 	     (sequencer_word[3:0] == 4'd6) ? sequencer_returns_2 : 11'd0 ;
-  assign b__h23960 =
+  assign b__h24000 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_depth + 3'd1 :
 	       sequencer_depth - 3'd1 ;
-  assign b__h24709 =
+  assign b__h24749 =
 	     sequencer_registers_loading ?
 	       engines$stream_loaded[31:0] :
 	       ((sequencer_word[7:5] == 3'd5) ?
 		  sequencer_registers_retiring$wget[31:0] :
 		  { 16'd0,
 		    SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d779[15:0] }) ;
-  assign b__h24903 = b__h24709 ;
-  assign b__h25097 = b__h24709 ;
-  assign b__h25291 = b__h24709 ;
-  assign b__h25485 = b__h24709 ;
-  assign b__h25679 = b__h24709 ;
-  assign b__h25873 = b__h24709 ;
-  assign b__h28708 = sequencer_unit_step + 4'd1 ;
-  assign b__h28911 =
+  assign b__h24943 = b__h24749 ;
+  assign b__h25137 = b__h24749 ;
+  assign b__h25331 = b__h24749 ;
+  assign b__h25525 = b__h24749 ;
+  assign b__h25719 = b__h24749 ;
+  assign b__h25913 = b__h24749 ;
+  assign b__h28748 = sequencer_unit_step + 4'd1 ;
+  assign b__h28951 =
 	     (sequencer_unit_step == 4'd0) ?
 	       ((sequencer_word[7:5] == 3'd6) ?
 		  { 26'd0, sequencer_word[73:68] } :
@@ -2838,13 +2862,13 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		     { 16'd0, sequencer_word[82:67] } :
 		     SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d863)) :
 	       { 4'd0, sequencer_unit_left[31:4] } ;
-  assign b__h29112 =
+  assign b__h29152 =
 	     (sequencer_unit_step == 4'd0) ?
 	       ((sequencer_word[7:5] == 3'd6) ?
 		  { 18'd0, sequencer_word[61:48] } :
 		  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d779) :
 	       { sequencer_unit_right[27:0], 4'd0 } ;
-  assign b__h29313 =
+  assign b__h29353 =
 	     (sequencer_unit_step == 4'd0) ?
 	       ((sequencer_word[7:5] == 3'd6) ?
 		  32'd7 :
@@ -2858,58 +2882,58 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		     { 15'd0, sequencer_word[95:93], 14'd0 } :
 		     32'd0)) :
 	       sequencer_unit_product_read__87_PLUS_IF_sequen_ETC___d905 ;
-  assign b__h36126 =
+  assign b__h36166 =
 	     (sequencer_word[4:0] == 5'd8) ?
-	       { bits__h36155[0],
-		 bits__h36155[1],
-		 bits__h36155[2],
-		 bits__h36155[3],
-		 bits__h36155[4],
-		 bits__h36155[5],
-		 bits__h36155[6],
-		 bits__h36155[7],
-		 bits__h36155[8],
-		 bits__h36155[9],
-		 bits__h36155[10],
-		 bits__h36155[11],
-		 bits__h36155[12],
-		 bits__h36155[13],
-		 bits__h36155[14],
-		 bits__h36155[15],
-		 bits__h36155[16],
-		 bits__h36155[17],
-		 bits__h36155[18],
-		 bits__h36155[19],
-		 bits__h36155[20],
-		 bits__h36155[21],
-		 bits__h36155[22],
-		 bits__h36155[23],
-		 bits__h36155[24],
-		 bits__h36155[25],
-		 bits__h36155[26],
-		 bits__h36155[27],
-		 bits__h36155[28],
-		 bits__h36155[29],
-		 bits__h36155[30],
-		 bits__h36155[31] } :
-	       bits__h36155 ;
-  assign b__h43726 = counted_totals_0 + 32'd1 ;
-  assign b__h43920 = counted_totals_1 + 32'd1 ;
-  assign b__h44114 = counted_totals_2 + 32'd1 ;
-  assign b__h44308 = counted_totals_3 + 32'd1 ;
-  assign b__h44502 = counted_totals_4 + 32'd1 ;
-  assign b__h44696 = counted_totals_5 + 32'd1 ;
-  assign bits__h36155 =
+	       { bits__h36195[0],
+		 bits__h36195[1],
+		 bits__h36195[2],
+		 bits__h36195[3],
+		 bits__h36195[4],
+		 bits__h36195[5],
+		 bits__h36195[6],
+		 bits__h36195[7],
+		 bits__h36195[8],
+		 bits__h36195[9],
+		 bits__h36195[10],
+		 bits__h36195[11],
+		 bits__h36195[12],
+		 bits__h36195[13],
+		 bits__h36195[14],
+		 bits__h36195[15],
+		 bits__h36195[16],
+		 bits__h36195[17],
+		 bits__h36195[18],
+		 bits__h36195[19],
+		 bits__h36195[20],
+		 bits__h36195[21],
+		 bits__h36195[22],
+		 bits__h36195[23],
+		 bits__h36195[24],
+		 bits__h36195[25],
+		 bits__h36195[26],
+		 bits__h36195[27],
+		 bits__h36195[28],
+		 bits__h36195[29],
+		 bits__h36195[30],
+		 bits__h36195[31] } :
+	       bits__h36195 ;
+  assign b__h43766 = counted_totals_0 + 32'd1 ;
+  assign b__h43960 = counted_totals_1 + 32'd1 ;
+  assign b__h44154 = counted_totals_2 + 32'd1 ;
+  assign b__h44348 = counted_totals_3 + 32'd1 ;
+  assign b__h44542 = counted_totals_4 + 32'd1 ;
+  assign b__h44736 = counted_totals_5 + 32'd1 ;
+  assign bits__h36195 =
 	     sequencer_unit_right[0] ?
 	       { 1'd0,
 		 IF_sequencer_unit_right_read__73_BIT_1_339_THE_ETC___d1399[31:1] } :
 	       IF_sequencer_unit_right_read__73_BIT_1_339_THE_ETC___d1399 ;
   assign counted_totals_5_read__722_EQ_settings_wget__7_ETC___d1732 =
 	     counted_totals_5 == configure_settings[46:15] ;
-  assign engines_stream_message_overflowed__727_OR_comm_ETC___d1974 =
+  assign engines_stream_message_overflowed__727_OR_comm_ETC___d1980 =
 	     engines$stream_message_overflowed ||
 	     EN_command && command_command == 3'd2 ||
-	     NOT_settings_wget__79_BITS_46_TO_15_729_EQ_0_7_ETC___d1972 ;
+	     NOT_settings_wget__79_BITS_46_TO_15_729_EQ_0_7_ETC___d1978 ;
   assign enginesarithmetic_draining_BITS_10_TO_5__q18 =
 	     engines$arithmetic_draining[10:5] ;
   assign enginesarithmetic_draining_BITS_17_TO_12__q15 =
@@ -2939,10 +2963,10 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
 	      scoreboard_arithmeticQueue_full &&
 	      NOT_scoreboard_streamQueue_full_read__36_04_OR_ETC___d613) ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d2118 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d2131 =
 	     running &&
-	     (engines_stream_message_overflowed__727_OR_comm_ETC___d1974 ||
-	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2107) ||
+	     (engines_stream_message_overflowed__727_OR_comm_ETC___d1980 ||
+	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2120) ||
 	     !running && EN_command ;
   assign running_read_AND_sequencer_valid_read__46_196__ETC___d1197 =
 	     running && sequencer_valid &&
@@ -3022,7 +3046,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     (sequencer_unit_left[3] ?
 		{ sequencer_unit_right[28:0], 3'd0 } :
 		32'd0) ;
-  assign sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1863 =
+  assign sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1869 =
 	     sequencer_unit_right < { 16'd0, sequencer_word[31:16] } ;
   assign sequencer_unit_step_read__48_ULT_3___d1033 =
 	     sequencer_unit_step < 4'd3 ;
@@ -3036,28 +3060,26 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     (sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1077 ||
 	      sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1094 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7) ;
-  assign sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2107 =
+  assign sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2120 =
 	     sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d1055 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
 	      SEL_ARR_engines_stream_flags__014_BIT_0_015_en_ETC___d1021) ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_73_ETC___d1969 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_73_ETC___d1975 =
 	     sequencer_word[4:0] == 5'd0 ||
-	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1859 ||
-	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1882 ||
-	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1889 ||
-	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1966 ;
+	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 ||
+	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1888 ||
+	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1895 ||
+	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1972 ;
   assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323 =
 	     sequencer_word[4:0] <= 5'd11 ;
   assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741 =
 	     sequencer_word[4:0] <= 5'd13 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1842 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848 =
 	     sequencer_word[4:0] <= 5'd20 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2014 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2041 =
 	     sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1760 &&
-	     sequencer_word_read__26_BITS_58_TO_54_762_ULE_24___d1763 &&
-	     sequencer_word_read__26_BITS_63_TO_59_766_ULE_24___d1767 &&
 	     (sequencer_word[95:94] == 2'd0 ||
 	      sequencer_word[27:26] == 2'd0 && sequencer_word[4:0] != 5'd11 &&
 	      sequencer_word[4:0] != 5'd12 &&
@@ -3067,48 +3089,68 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      sequencer_word[4:0] != 5'd17 &&
 	      sequencer_word[4:0] != 5'd18 &&
 	      sequencer_word[4:0] != 5'd19 &&
-	      sequencer_word[4:0] != 5'd20) ;
+	      sequencer_word[4:0] != 5'd20) &&
+	     (sequencer_word[27:26] != 2'd0 ||
+	      sequencer_word[95:94] != 2'd0 ||
+	      sequencer_word[4:0] != 5'd19 && sequencer_word[4:0] != 5'd20 &&
+	      sequencer_word[4:0] != 5'd21) &&
+	     (sequencer_word[27:26] != 2'd1 ||
+	      sequencer_word[95:94] != 2'd0 ||
+	      sequencer_word[4:0] != 5'd12 && sequencer_word[4:0] != 5'd13 &&
+	      sequencer_word[4:0] != 5'd15 &&
+	      sequencer_word[4:0] != 5'd16 &&
+	      sequencer_word[4:0] != 5'd17 &&
+	      sequencer_word[4:0] != 5'd18 &&
+	      sequencer_word[4:0] != 5'd21) &&
+	     (sequencer_word[27:26] != 2'd2 ||
+	      sequencer_word[95:94] != 2'd0) &&
+	     (sequencer_word[27:26] != 2'd3 ||
+	      sequencer_word[95:94] != 2'd0) &&
+	     sequencer_word_read__26_BITS_58_TO_54_801_ULE_24___d1802 ;
   assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1760 =
 	     sequencer_word[4:0] <= 5'd29 ;
   assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754 =
 	     sequencer_word[4:0] <= 5'd2 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1844 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850 =
 	     sequencer_word[4:0] <= 5'd7 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2042 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2052 =
 	     sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1809 &&
 	     (sequencer_word[60:59] == 2'd0 ||
-	      sequencer_word[33:32] == 2'd0 &&
-	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1816) &&
+	      sequencer_word[33:32] == 2'd0 && sequencer_word[4:0] != 5'd10 &&
+	      sequencer_word[4:0] != 5'd11 &&
+	      sequencer_word[4:0] != 5'd12 &&
+	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1819) &&
 	     (sequencer_word[33:32] != 2'd0 ||
 	      sequencer_word[60:59] != 2'd0 ||
-	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1822) ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2053 =
-	     sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2042 &&
+	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1825) ;
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2065 =
+	     sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2052 &&
 	     (sequencer_word[33:32] != 2'd1 ||
 	      sequencer_word[60:59] != 2'd0 ||
-	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1828) &&
+	      sequencer_word[4:0] != 5'd10 && sequencer_word[4:0] != 5'd11 &&
+	      sequencer_word[4:0] != 5'd12 &&
+	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1833) &&
 	     (sequencer_word[33:32] != 2'd2 ||
 	      sequencer_word[60:59] != 2'd0) &&
 	     (sequencer_word[33:32] != 2'd3 ||
-	      sequencer_word[60:59] != 2'd0) &&
-	     sequencer_word[95:65] == 31'd0 ;
+	      sequencer_word[60:59] != 2'd0) ;
   assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1809 =
 	     sequencer_word[4:0] <= 5'd9 ;
   assign sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744 =
 	     sequencer_word[55:53] <= 3'd5 ;
-  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1816 =
+  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1819 =
 	     sequencer_word[58:34] < 25'd16777216 ;
-  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1822 =
+  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1825 =
 	     sequencer_word[58:34] < 25'd8380417 ;
-  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1828 =
+  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1833 =
 	     sequencer_word[58:34] < 25'd3329 ;
-  assign sequencer_word_read__26_BITS_58_TO_54_762_ULE_24___d1763 =
+  assign sequencer_word_read__26_BITS_58_TO_54_801_ULE_24___d1802 =
 	     sequencer_word[58:54] <= 5'd24 ;
-  assign sequencer_word_read__26_BITS_63_TO_59_766_ULE_24___d1767 =
+  assign sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806 =
 	     sequencer_word[63:59] <= 5'd24 ;
-  assign sequencer_word_read__26_BITS_67_TO_62_846_ULE_33___d1847 =
+  assign sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853 =
 	     sequencer_word[67:62] <= 6'd33 ;
-  assign sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1850 =
+  assign sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856 =
 	     sequencer_word[73:68] <= 6'd32 ;
   assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1077 =
 	     sequencer_word[7:5] == 3'd0 &&
@@ -3137,36 +3179,36 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       SEL_ARR_engines_stream_flags__014_BIT_0_015_en_ETC___d1021) ||
 	      sequencer_word[7:5] == 3'd5 && sequencer_word[4:0] == 5'd20) &&
 	     (scoreboard_arithmeticQueue_full || engines$arithmetic_busy) ;
-  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2090 =
+  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2103 =
 	     (sequencer_word[7:5] == 3'd0 || sequencer_word[7:5] == 3'd5 ||
 	      sequencer_word[7:5] == 3'd4 ||
-	      IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2086) &&
+	      IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2099) &&
 	     (IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1138 ||
 	      NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1166 &&
 	      NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1173 ||
-	      _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1954) ;
-  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1889 =
+	      _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1960) ;
+  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1895 =
 	     (sequencer_word[7:5] == 3'd3 && sequencer_word[95:94] != 2'd0 ||
 	      sequencer_word[7:5] == 3'd4 && sequencer_word[60:59] != 2'd0) &&
 	     sequencer_unit_divisor[4:0] == 5'd0 ;
   assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1094 =
 	     sequencer_word[7:5] == 3'd5 &&
 	     CASE_sequencer_word_BITS_4_TO_0_12_sequencer_u_ETC__q24 ;
-  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1870 =
+  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1876 =
 	     sequencer_word[7:5] == 3'd5 &&
 	     (sequencer_word[4:0] == 5'd17 || sequencer_word[4:0] == 5'd18) &&
 	     sequencer_unit_step != 4'd0 &&
 	     (sequencer_unit_step == 4'd1 &&
-	      !sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1863 ||
+	      !sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1869 ||
 	      sequencer_unit_product_read__87_PLUS_IF_sequen_ETC___d905[31:17] !=
 	      15'd0) ;
-  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1882 =
-	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1870 ||
+  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1888 =
+	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1876 ||
 	     sequencer_unit_pending[53:51] != 3'd0 &&
 	     (sequencer_word[7:5] == 3'd2 || sequencer_word[7:5] == 3'd3) ||
 	     sequencer_unit_pending[36:34] != 3'd0 &&
 	     (sequencer_word[7:5] == 3'd6 || sequencer_word[7:5] == 3'd3) ;
-  assign v__h30430 =
+  assign v__h30470 =
 	     { sequencer_word[58:35],
 	       sequencer_word[92:67],
 	       sequencer_word[58] ?
@@ -3242,7 +3284,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     wiping && !programs_wiping$wget[0] ||
 	     !wiping && EN_writeProgram && programs_writing$wget[34] &&
 	     programs_writing$wget[33:32] == 2'd2 ;
-  assign x__h36480 =
+  assign x__h36520 =
 	     (sequencer_word[4:0] == 5'd8) ?
 	       { sequencer_unit_left[0],
 		 sequencer_unit_left[1],
@@ -3281,24 +3323,24 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     wiping ?
 	       { programs_wiping$wget[9:2], ~programs_wiping$wget[1] } :
 	       sequencer_fetchAddress[9:1] ;
-  assign x_wget__h1335 = x_wget__h3583 ;
+  assign x_wget__h1335 =
+	     wiping ?
+	       programs_wiping$wget[9:1] :
+	       programs_writing$wget[43:35] ;
   assign x_wget__h1729 = x_wget__h1276 ;
-  assign x_wget__h1788 = x_wget__h3583 ;
+  assign x_wget__h1788 = x_wget__h1335 ;
   assign x_wget__h2175 = x_wget__h1276 ;
-  assign x_wget__h2234 = x_wget__h3583 ;
-  assign x_wget__h22577 =
+  assign x_wget__h2234 = x_wget__h1335 ;
+  assign x_wget__h22617 =
 	     { CASE_programs_responder_0_programs_columns_0_2_ETC__q1,
 	       CASE_programs_responder_0_programs_columns_0_1_ETC__q2,
 	       CASE_programs_responder_0_programs_columns_0_0_ETC__q3 } ;
   assign x_wget__h2638 = x_wget__h1276 ;
-  assign x_wget__h2697 = x_wget__h3583 ;
+  assign x_wget__h2697 = x_wget__h1335 ;
   assign x_wget__h3081 = x_wget__h1276 ;
-  assign x_wget__h3140 = x_wget__h3583 ;
+  assign x_wget__h3140 = x_wget__h1335 ;
   assign x_wget__h3524 = x_wget__h1276 ;
-  assign x_wget__h3583 =
-	     wiping ?
-	       programs_wiping$wget[9:1] :
-	       programs_writing$wget[43:35] ;
+  assign x_wget__h3583 = x_wget__h1335 ;
   assign x_wget__h6808 =
 	     { sequencer_word,
 	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1296 +
@@ -3357,9 +3399,9 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   always@(sequencer_word)
   begin
     case (sequencer_word[7:5])
-      3'd1: x__h27213 = sequencer_word[60:58];
-      3'd5: x__h27213 = sequencer_word[34:32];
-      default: x__h27213 =
+      3'd1: x__h27253 = sequencer_word[60:58];
+      3'd5: x__h27253 = sequencer_word[34:32];
+      default: x__h27253 =
 		   (sequencer_word[3:0] == 4'd8) ?
 		     sequencer_word[12:10] :
 		     sequencer_word[15:13];
@@ -3375,7 +3417,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		   scoreboard_arithmeticQueue_held[43:38];
     endcase
   end
-  always@(x__h27213 or
+  always@(x__h27253 or
 	  sequencer_registers_registers_0 or
 	  sequencer_registers_registers_1 or
 	  sequencer_registers_registers_2 or
@@ -3383,7 +3425,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	  sequencer_registers_registers_4 or
 	  sequencer_registers_registers_5 or sequencer_registers_registers_6)
   begin
-    case (x__h27213)
+    case (x__h27253)
       3'd0: SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d770 = 32'd0;
       3'd1:
 	  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d770 =
@@ -3699,128 +3741,95 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1844 or
-	  sequencer_word_read__26_BITS_67_TO_62_846_ULE_33___d1847 or
-	  sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1850 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850 or
+	  sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853 or
+	  sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856 or
 	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323 or
 	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741 or
 	  sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744 or
 	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754 or
-	  NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1786 or
-	  NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1825 or
-	  sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1828 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1842)
+	  NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1804 or
+	  sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806 or
+	  NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1843 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1859 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
 	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323 ||
 	      sequencer_word[95:32] != 64'd0;
       3'd1:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1859 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
 	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741 ||
 	      !sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744 ||
 	      sequencer_word[57:56] == 2'd3 ||
 	      sequencer_word[95:77] != 19'd0;
       3'd2:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1859 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
 	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754 ||
 	      sequencer_word[95:47] != 49'd0;
       3'd3:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1859 =
-	      NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1786 ||
-	      sequencer_word[27:26] == 2'd0 &&
-	      sequencer_word[95:94] == 2'd0 &&
-	      (sequencer_word[4:0] == 5'd19 || sequencer_word[4:0] == 5'd20 ||
-	       sequencer_word[4:0] == 5'd21) ||
-	      sequencer_word[27:26] == 2'd1 &&
-	      sequencer_word[95:94] == 2'd0 &&
-	      (sequencer_word[4:0] == 5'd12 || sequencer_word[4:0] == 5'd13 ||
-	       sequencer_word[4:0] == 5'd15 ||
-	       sequencer_word[4:0] == 5'd16 ||
-	       sequencer_word[4:0] == 5'd17 ||
-	       sequencer_word[4:0] == 5'd18 ||
-	       sequencer_word[4:0] == 5'd21) ||
-	      (sequencer_word[27:26] == 2'd2 ||
-	       sequencer_word[27:26] == 2'd3) &&
-	      sequencer_word[95:94] == 2'd0;
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
+	      NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1804 ||
+	      !sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806;
       3'd4:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1859 =
-	      NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1825 ||
-	      sequencer_word[33:32] == 2'd1 &&
-	      sequencer_word[60:59] == 2'd0 &&
-	      !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1828 ||
-	      (sequencer_word[33:32] == 2'd2 ||
-	       sequencer_word[33:32] == 2'd3) &&
-	      sequencer_word[60:59] == 2'd0 ||
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
+	      NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1843 ||
 	      sequencer_word[95:65] != 31'd0;
       3'd5:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1859 =
-	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1842;
-      default: IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1859 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
+	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848;
+      default: IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
 		   sequencer_word[7:5] != 3'd6 ||
-		   !sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1844 ||
-		   !sequencer_word_read__26_BITS_67_TO_62_846_ULE_33___d1847 ||
-		   !sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1850;
+		   !sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850 ||
+		   !sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853 ||
+		   !sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856;
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1844 or
-	  sequencer_word_read__26_BITS_67_TO_62_846_ULE_33___d1847 or
-	  sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1850 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850 or
+	  sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853 or
+	  sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856 or
 	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323 or
 	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741 or
 	  sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744 or
 	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2014 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2053 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1842)
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2041 or
+	  sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2065 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2062 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
 	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323 &&
 	      sequencer_word[95:32] == 64'd0;
       3'd1:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2062 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
 	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741 &&
 	      sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744 &&
 	      sequencer_word[57:56] != 2'd3 &&
 	      sequencer_word[95:77] == 19'd0;
       3'd2:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2062 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
 	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754 &&
 	      sequencer_word[95:47] == 49'd0;
       3'd3:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2062 =
-	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2014 &&
-	      (sequencer_word[27:26] != 2'd0 ||
-	       sequencer_word[95:94] != 2'd0 ||
-	       sequencer_word[4:0] != 5'd19 && sequencer_word[4:0] != 5'd20 &&
-	       sequencer_word[4:0] != 5'd21) &&
-	      (sequencer_word[27:26] != 2'd1 ||
-	       sequencer_word[95:94] != 2'd0 ||
-	       sequencer_word[4:0] != 5'd12 && sequencer_word[4:0] != 5'd13 &&
-	       sequencer_word[4:0] != 5'd15 &&
-	       sequencer_word[4:0] != 5'd16 &&
-	       sequencer_word[4:0] != 5'd17 &&
-	       sequencer_word[4:0] != 5'd18 &&
-	       sequencer_word[4:0] != 5'd21) &&
-	      (sequencer_word[27:26] != 2'd2 ||
-	       sequencer_word[95:94] != 2'd0) &&
-	      (sequencer_word[27:26] != 2'd3 ||
-	       sequencer_word[95:94] != 2'd0);
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
+	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2041 &&
+	      sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806;
       3'd4:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2062 =
-	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2053;
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
+	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2065 &&
+	      sequencer_word[95:65] == 31'd0;
       3'd5:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2062 =
-	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1842;
-      default: IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2062 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
+	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848;
+      default: IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
 		   sequencer_word[7:5] == 3'd6 &&
-		   sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1844 &&
-		   sequencer_word_read__26_BITS_67_TO_62_846_ULE_33___d1847 &&
-		   sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1850;
+		   sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850 &&
+		   sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853 &&
+		   sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856;
     endcase
   end
   always@(sequencer_word or sequencer_sponge)
@@ -3876,7 +3885,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	  sequencer_unit_right or
 	  _0_CONCAT_sequencer_unit_left_read__66_083_MINU_ETC___d1085 or
 	  sequencer_unit_product_read__87_PLUS_IF_sequen_ETC___d905 or
-	  b__h36126)
+	  b__h36166)
   begin
     case (sequencer_word[4:0])
       5'd1:
@@ -3902,7 +3911,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      sequencer_unit_left ^ sequencer_unit_right;
       5'd8, 5'd9:
 	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
-	      b__h36126;
+	      b__h36166;
       5'd10:
 	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
 	      _0_CONCAT_sequencer_unit_left_read__66_083_MINU_ETC___d1085[32] ?

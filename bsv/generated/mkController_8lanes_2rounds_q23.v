@@ -578,38 +578,38 @@ module mkController_8lanes_2rounds_q23(CLK,
 	      CASE_sequencer_word_BITS_4_TO_0_11_0_12_0_13_0_2__q28;
   reg CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q23,
       CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q26,
-      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288,
-      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423,
+      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292,
+      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431,
       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764,
       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823,
       SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786,
       SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755;
   wire [146 : 0] x_wget__h6808;
   wire [95 : 0] scoreboard_streamQueue_held_BITS_146_TO_51__q4,
-		x_wget__h21220;
+		x_wget__h21261;
   wire [59 : 0] x_wget__h7194;
-  wire [31 : 0] b__h31147,
-		b__h31341,
-		b__h31535,
-		b__h31729,
-		b__h31923,
-		b__h32117;
+  wire [31 : 0] b__h31187,
+		b__h31381,
+		b__h31575,
+		b__h31769,
+		b__h31963,
+		b__h32157;
   wire [15 : 0] _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797,
-		b__h23352,
-		b__h23546,
-		b__h23740,
-		b__h23934,
-		b__h24128,
-		b__h24322,
-		b__h24516;
+		b__h23393,
+		b__h23587,
+		b__h23781,
+		b__h23975,
+		b__h24169,
+		b__h24363,
+		b__h24557;
   wire [10 : 0] IF_sequencer_begun_read__27_THEN_IF_sequencer__ETC___d802,
-		b__h21449,
-		b__h21794,
-		b__h21988,
-		b__h22182,
-		b__h22376,
+		b__h21490,
+		b__h21835,
+		b__h22029,
+		b__h22223,
+		b__h22417,
 		sequencer_current_read__95_PLUS_1___d809;
-  wire [9 : 0] b__h20749;
+  wire [9 : 0] b__h20790;
   wire [8 : 0] x_wget__h1276,
 	       x_wget__h1335,
 	       x_wget__h1729,
@@ -641,11 +641,11 @@ module mkController_8lanes_2rounds_q23(CLK,
 	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8,
 	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q9;
   wire [4 : 0] IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913;
-  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1479,
-	       IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1477,
-	       IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1475,
-	       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1472;
-  wire [2 : 0] b__h22603, x__h25611;
+  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1487,
+	       IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1485,
+	       IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1483,
+	       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1480;
+  wire [2 : 0] b__h22644, x__h25651;
   wire IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d530,
        IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d534,
        IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d538,
@@ -715,9 +715,9 @@ module mkController_8lanes_2rounds_q23(CLK,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1150,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1154,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d142,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1332,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1428,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1468,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1336,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1436,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1476,
        IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1055,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1065,
@@ -734,7 +734,7 @@ module mkController_8lanes_2rounds_q23(CLK,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d437,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d453,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d460,
-       NOT_commanded_whas_365_OR_NOT_commanded_wget_E_ETC___d1442,
+       NOT_commanded_whas_369_OR_NOT_commanded_wget_E_ETC___d1450,
        NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420,
        NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d339,
        NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d496,
@@ -746,30 +746,30 @@ module mkController_8lanes_2rounds_q23(CLK,
        NOT_scoreboard_arithmeticQueue_full_read__55_7_ETC___d380,
        NOT_scoreboard_streamQueue_full_read__36_65_OR_ETC___d565,
        NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793,
-       NOT_sequencer_current_read__95_BIT_10_189_370__ETC___d1440,
+       NOT_sequencer_current_read__95_BIT_10_189_374__ETC___d1448,
        NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760,
-       NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237,
-       NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1279,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1336,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1436,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1470,
+       NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1250,
+       NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1271,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1340,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1444,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1478,
        NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836,
        NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d843,
-       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1452,
-       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1460,
-       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1307,
-       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1324,
-       _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1333,
-       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1349,
+       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1460,
+       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1468,
+       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1311,
+       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1328,
+       _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1337,
+       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1353,
        counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187,
        running_read_AND_NOT_engines_stream_hungry__95_ETC___d1083,
-       running_read_AND_engines_stream_message_overfl_ETC___d1353,
-       running_read_AND_engines_stream_message_overfl_ETC___d1466,
+       running_read_AND_engines_stream_message_overfl_ETC___d1357,
+       running_read_AND_engines_stream_message_overfl_ETC___d1474,
        scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121,
        scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1073,
        scoreboard_streamQueue_full_read__36_AND_score_ETC___d1160,
-       sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1346,
-       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1448,
+       sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1350,
+       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1456,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_1__ETC___d692,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_2__ETC___d713,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_3__ETC___d715,
@@ -779,17 +779,17 @@ module mkController_8lanes_2rounds_q23(CLK,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_7__ETC___d723,
        sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_31_ETC___d820,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191,
-       sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1388,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1408,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209,
-       sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1417,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1419,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1255,
        sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198,
-       sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1272,
-       sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1267,
-       sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218,
-       sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222,
-       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1430,
+       sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1267,
+       sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1259,
+       sequencer_word_read__76_BITS_58_TO_54_243_ULE_24___d1244,
+       sequencer_word_read__76_BITS_63_TO_59_247_ULE_24___d1248,
+       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1438,
        sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779,
        sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791,
        x2__h1559,
@@ -1164,7 +1164,7 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign counted_totals_0$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h31147 ;
+	       b__h31187 ;
   assign counted_totals_0$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_0_next$whas ;
@@ -1173,7 +1173,7 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign counted_totals_1$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h31341 ;
+	       b__h31381 ;
   assign counted_totals_1$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_1_next$whas ;
@@ -1182,7 +1182,7 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign counted_totals_2$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h31535 ;
+	       b__h31575 ;
   assign counted_totals_2$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_2_next$whas ;
@@ -1191,7 +1191,7 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign counted_totals_3$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h31729 ;
+	       b__h31769 ;
   assign counted_totals_3$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_3_next$whas ;
@@ -1200,7 +1200,7 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign counted_totals_4$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h31923 ;
+	       b__h31963 ;
   assign counted_totals_4$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_4_next$whas ;
@@ -1209,7 +1209,7 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign counted_totals_5$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h32117 ;
+	       b__h32157 ;
   assign counted_totals_5$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     running_read_AND_NOT_engines_stream_hungry__95_ETC___d1083 ;
@@ -1218,25 +1218,25 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign done$D_IN = wiping ? doneAfterWipe : running ;
   assign done$EN =
 	     wiping && wipeStep == 9'd511 ||
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1452 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1460 ;
 
   // register doneAfterWipe
   assign doneAfterWipe$D_IN = running ;
   assign doneAfterWipe$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1353 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1357 ;
 
   // register lastFault
   assign lastFault$D_IN =
 	     running ?
 	       { engines$stream_message_overflowed ?
 		   4'd8 :
-		   IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1479,
+		   IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1487,
 		 sequencer_current[9:0] } :
 	       14'd0 ;
   assign lastFault$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1466 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1474 ;
 
   // register programs_responder
   assign programs_responder$D_IN = !wiping && sequencer_fetchAddress[0] ;
@@ -1245,7 +1245,7 @@ module mkController_8lanes_2rounds_q23(CLK,
   // register running
   assign running$D_IN = !running && command_command == 3'd1 ;
   assign running$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1460 ;
+	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1468 ;
 
   // register scoreboard_arithmeticQueue_full
   assign scoreboard_arithmeticQueue_full$D_IN =
@@ -1296,15 +1296,15 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign sequencer_begun$EN = 1'b1 ;
 
   // register sequencer_current
-  assign sequencer_current$D_IN = running ? b__h21449 : 11'd0 ;
+  assign sequencer_current$D_IN = running ? b__h21490 : 11'd0 ;
   assign sequencer_current$EN = !running || sequencer_current_next$whas ;
 
   // register sequencer_depth
-  assign sequencer_depth$D_IN = running ? b__h22603 : 3'd0 ;
+  assign sequencer_depth$D_IN = running ? b__h22644 : 3'd0 ;
   assign sequencer_depth$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_fetchAddress
-  assign sequencer_fetchAddress$D_IN = running ? b__h20749 : 10'd0 ;
+  assign sequencer_fetchAddress$D_IN = running ? b__h20790 : 10'd0 ;
   assign sequencer_fetchAddress$EN =
 	     !running || sequencer_fetchAddress_next$whas ;
 
@@ -1313,61 +1313,61 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign sequencer_fetched$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_registers_registers_0
-  assign sequencer_registers_registers_0$D_IN = running ? b__h23352 : 16'd0 ;
+  assign sequencer_registers_registers_0$D_IN = running ? b__h23393 : 16'd0 ;
   assign sequencer_registers_registers_0$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_1__ETC___d692 ;
 
   // register sequencer_registers_registers_1
-  assign sequencer_registers_registers_1$D_IN = running ? b__h23546 : 16'd0 ;
+  assign sequencer_registers_registers_1$D_IN = running ? b__h23587 : 16'd0 ;
   assign sequencer_registers_registers_1$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_2__ETC___d713 ;
 
   // register sequencer_registers_registers_2
-  assign sequencer_registers_registers_2$D_IN = running ? b__h23740 : 16'd0 ;
+  assign sequencer_registers_registers_2$D_IN = running ? b__h23781 : 16'd0 ;
   assign sequencer_registers_registers_2$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_3__ETC___d715 ;
 
   // register sequencer_registers_registers_3
-  assign sequencer_registers_registers_3$D_IN = running ? b__h23934 : 16'd0 ;
+  assign sequencer_registers_registers_3$D_IN = running ? b__h23975 : 16'd0 ;
   assign sequencer_registers_registers_3$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_4__ETC___d717 ;
 
   // register sequencer_registers_registers_4
-  assign sequencer_registers_registers_4$D_IN = running ? b__h24128 : 16'd0 ;
+  assign sequencer_registers_registers_4$D_IN = running ? b__h24169 : 16'd0 ;
   assign sequencer_registers_registers_4$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_5__ETC___d719 ;
 
   // register sequencer_registers_registers_5
-  assign sequencer_registers_registers_5$D_IN = running ? b__h24322 : 16'd0 ;
+  assign sequencer_registers_registers_5$D_IN = running ? b__h24363 : 16'd0 ;
   assign sequencer_registers_registers_5$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_6__ETC___d721 ;
 
   // register sequencer_registers_registers_6
-  assign sequencer_registers_registers_6$D_IN = running ? b__h24516 : 16'd0 ;
+  assign sequencer_registers_registers_6$D_IN = running ? b__h24557 : 16'd0 ;
   assign sequencer_registers_registers_6$EN =
 	     !running ||
 	     sequencer_word_read__76_BITS_12_TO_10_77_EQ_7__ETC___d723 ;
 
   // register sequencer_returns_0
-  assign sequencer_returns_0$D_IN = running ? b__h21794 : 11'd0 ;
+  assign sequencer_returns_0$D_IN = running ? b__h21835 : 11'd0 ;
   assign sequencer_returns_0$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_1
-  assign sequencer_returns_1$D_IN = running ? b__h21988 : 11'd0 ;
+  assign sequencer_returns_1$D_IN = running ? b__h22029 : 11'd0 ;
   assign sequencer_returns_1$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_2
-  assign sequencer_returns_2$D_IN = running ? b__h22182 : 11'd0 ;
+  assign sequencer_returns_2$D_IN = running ? b__h22223 : 11'd0 ;
   assign sequencer_returns_2$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_returns_3
-  assign sequencer_returns_3$D_IN = running ? b__h22376 : 11'd0 ;
+  assign sequencer_returns_3$D_IN = running ? b__h22417 : 11'd0 ;
   assign sequencer_returns_3$EN = !running || sequencer_returns_0_next$whas ;
 
   // register sequencer_sponge
@@ -1379,7 +1379,7 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign sequencer_valid$EN = !running || sequencer_fetchAddress_next$whas ;
 
   // register sequencer_word
-  assign sequencer_word$D_IN = running ? x_wget__h21220 : 96'd0 ;
+  assign sequencer_word$D_IN = running ? x_wget__h21261 : 96'd0 ;
   assign sequencer_word$EN = !running || programs_reading$whas ;
 
   // register verdict
@@ -1389,7 +1389,7 @@ module mkController_8lanes_2rounds_q23(CLK,
 		 sequencer_word[23:16] } :
 	       9'd0 ;
   assign verdict$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1452 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1460 ;
 
   // register wipeStep
   assign wipeStep$D_IN = wipeStep + 9'd1 ;
@@ -1400,7 +1400,7 @@ module mkController_8lanes_2rounds_q23(CLK,
   assign wiping$EN =
 	     wiping && wipeStep == 9'd511 ||
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1353 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1357 ;
 
   // register wipingAll
   assign wipingAll$D_IN = !wiping && command_command == 3'd4 ;
@@ -1675,13 +1675,13 @@ module mkController_8lanes_2rounds_q23(CLK,
 		  IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d509 :
 		  engines$stream_footprint[6]) :
 	       engines$stream_footprint[6] ;
-  assign IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1479 =
+  assign IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1487 =
 	     (EN_command && command_command == 3'd2) ?
 	       4'd7 :
 	       ((configure_settings[43:12] != 32'd0 &&
 		 counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187) ?
 		  4'd6 :
-		  IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1477) ;
+		  IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1485) ;
   assign IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d416 =
 	     engines$arithmetic_draining[5:0] ==
 	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[25:20] ;
@@ -1918,41 +1918,41 @@ module mkController_8lanes_2rounds_q23(CLK,
 		  sequencer_returns_0 :
 		  _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797[10:0]) :
 	       { 1'd0, configure_settings[53:44] } ;
-  assign IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1477 =
+  assign IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1485 =
 	     sequencer_valid ?
 	       (sequencer_current[10] ?
 		  4'd2 :
-		  IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1475) :
+		  IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1483) :
 	       4'd0 ;
   assign IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913 =
 	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q27, 3'd0 } ;
-  assign IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1475 =
+  assign IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1483 =
 	     (sequencer_word[4:0] == 5'd0 ||
-	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288) ?
+	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292) ?
 	       4'd1 :
-	       (NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1470 ?
+	       (NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1478 ?
 		  4'd2 :
 		  ((sequencer_word[7:5] == 3'd0 &&
 		    sequencer_word[3:0] == 4'd6 &&
 		    sequencer_depth == 3'd4) ?
 		     4'd3 :
-		     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1472)) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1332 =
+		     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1480)) ;
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1336 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     (sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1428 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1436 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823 ||
 	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
 	      !SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1468 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1476 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     (sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1472 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1480 =
 	     (sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0) ?
 	       4'd4 :
@@ -2162,11 +2162,11 @@ module mkController_8lanes_2rounds_q23(CLK,
 	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_draining[6] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d457) ;
-  assign NOT_commanded_whas_365_OR_NOT_commanded_wget_E_ETC___d1442 =
+  assign NOT_commanded_whas_369_OR_NOT_commanded_wget_E_ETC___d1450 =
 	     (!EN_command || command_command != 3'd2) &&
 	     (configure_settings[43:12] == 32'd0 ||
 	      !counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187) &&
-	     NOT_sequencer_current_read__95_BIT_10_189_370__ETC___d1440 ;
+	     NOT_sequencer_current_read__95_BIT_10_189_374__ETC___d1448 ;
   assign NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420 =
 	     (!engines$arithmetic_draining[6] ||
 	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
@@ -2257,43 +2257,49 @@ module mkController_8lanes_2rounds_q23(CLK,
 	     sequencer_valid &&
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791 ;
-  assign NOT_sequencer_current_read__95_BIT_10_189_370__ETC___d1440 =
+  assign NOT_sequencer_current_read__95_BIT_10_189_374__ETC___d1448 =
 	     !sequencer_current[10] && sequencer_word[4:0] != 5'd0 &&
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 &&
-	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1430 &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 &&
+	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1438 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd6 ||
 	      sequencer_depth != 3'd4) &&
-	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1436 ;
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1444 ;
   assign NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760 =
 	     sequencer_word[3:0] != 4'd1 &&
 	     (sequencer_word[3:0] != 4'd2 ||
 	      !SEL_ARR_engines_stream_flags__48_BIT_0_49_engi_ETC___d755) ||
 	     !scoreboard_arithmeticQueue_full && !engines$arithmetic_busy ;
-  assign NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237 =
+  assign NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1250 =
 	     !sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 ||
-	     !sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218 ||
-	     !sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222 ||
-	     sequencer_word[95:94] != 2'd0 ||
 	     sequencer_word[27:26] == 2'd0 &&
 	     (sequencer_word[4:0] == 5'd19 || sequencer_word[4:0] == 5'd20 ||
-	      sequencer_word[4:0] == 5'd21) ;
-  assign NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1279 =
+	      sequencer_word[4:0] == 5'd21) ||
+	     sequencer_word[27:26] == 2'd1 &&
+	     (sequencer_word[4:0] == 5'd12 || sequencer_word[4:0] == 5'd13 ||
+	      sequencer_word[4:0] == 5'd15 ||
+	      sequencer_word[4:0] == 5'd16 ||
+	      sequencer_word[4:0] == 5'd17 ||
+	      sequencer_word[4:0] == 5'd18 ||
+	      sequencer_word[4:0] == 5'd21) ||
+	     sequencer_word[27:26] == 2'd2 ||
+	     sequencer_word[27:26] == 2'd3 ||
+	     !sequencer_word_read__76_BITS_58_TO_54_243_ULE_24___d1244 ||
+	     !sequencer_word_read__76_BITS_63_TO_59_247_ULE_24___d1248 ;
+  assign NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1271 =
 	     !sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1255 ||
-	     sequencer_word[60:59] != 2'd0 ||
-	     sequencer_word[64:61] != 4'd0 ||
 	     sequencer_word[33:32] == 2'd0 &&
-	     !sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1267 ||
+	     !sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1259 ||
 	     sequencer_word[33:32] == 2'd1 &&
-	     !sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1272 ||
-	     sequencer_word[33:32] == 2'd2 ||
-	     sequencer_word[33:32] == 2'd3 ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1336 =
+	     (sequencer_word[4:0] == 5'd10 || sequencer_word[4:0] == 5'd11 ||
+	      sequencer_word[4:0] == 5'd12 ||
+	      !sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1267) ;
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1340 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
-	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1307 ||
-	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1324) ||
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1332 &&
-	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1333 ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1436 =
+	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1311 ||
+	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1328) ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1336 &&
+	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1337 ;
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1444 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7 ||
 	      sequencer_depth != 3'd0) &&
 	     ((sequencer_word[7:5] == 3'd1) ?
@@ -2304,12 +2310,12 @@ module mkController_8lanes_2rounds_q23(CLK,
 		sequencer_word[4:0] != 5'd13 ||
 		sequencer_sponge[4:3] == 2'd2 &&
 		sequencer_sponge[2:0] == 3'd0) ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1470 =
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1478 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
-	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1307 ||
-	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1324) ||
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1468 &&
-	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1333 ;
+	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1311 ||
+	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1328) ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1476 &&
+	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1337 ;
   assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 =
 	     (sequencer_word[7:5] != 3'd0 ||
 	      sequencer_word[3:0] != 4'd3 && sequencer_word[3:0] != 4'd6) &&
@@ -2323,20 +2329,20 @@ module mkController_8lanes_2rounds_q23(CLK,
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
 	      !SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1452 =
+  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1460 =
 	     !wiping &&
 	     (running && !engines$stream_message_overflowed &&
-	      NOT_commanded_whas_365_OR_NOT_commanded_wget_E_ETC___d1442 &&
-	      sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1448 ||
+	      NOT_commanded_whas_369_OR_NOT_commanded_wget_E_ETC___d1450 &&
+	      sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1456 ||
 	      !running && EN_command) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1460 =
+  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1468 =
 	     !wiping &&
 	     (running &&
 	      (engines$stream_message_overflowed ||
-	       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1349 ||
-	       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1448) ||
+	       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1353 ||
+	       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1456) ||
 	      !running && EN_command) ;
-  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1307 =
+  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1311 =
 	     { 5'd0,
 	       (sequencer_word[7:5] == 3'd1) ?
 		 sequencer_word[21:8] :
@@ -2352,68 +2358,68 @@ module mkController_8lanes_2rounds_q23(CLK,
 		     { 6'd0, sequencer_word[58:54] },
 		   5'd0 } } <=
 	     19'd16384 ;
-  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1324 =
+  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1328 =
 	     { 5'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_sequencer_wo_ETC__q24 } +
 	     { 3'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25 } <=
 	     19'd16384 ;
-  assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1333 =
+  assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1337 =
 	     _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797 <
 	     16'd1024 ;
   assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797 =
 	     { 5'd0, sequencer_current } + sequencer_word[31:16] ;
-  assign b__h20749 =
+  assign b__h20790 =
 	     NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793 ?
 	       IF_sequencer_begun_read__27_THEN_IF_sequencer__ETC___d802[9:0] :
 	       sequencer_fetchAddress + 10'd1 ;
-  assign b__h21449 =
+  assign b__h21490 =
 	     NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793 ?
 	       IF_sequencer_begun_read__27_THEN_IF_sequencer__ETC___d802 :
 	       sequencer_current_read__95_PLUS_1___d809 ;
-  assign b__h21794 =
+  assign b__h21835 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_current_read__95_PLUS_1___d809 :
 	       sequencer_returns_1 ;
-  assign b__h21988 =
+  assign b__h22029 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_0 :
 	       sequencer_returns_2 ;
-  assign b__h22182 =
+  assign b__h22223 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_returns_1 :
 	       sequencer_returns_3 ;
-  assign b__h22376 =
+  assign b__h22417 =
 	     (sequencer_word[3:0] == 4'd6) ? sequencer_returns_2 : 11'd0 ;
-  assign b__h22603 =
+  assign b__h22644 =
 	     (sequencer_word[3:0] == 4'd6) ?
 	       sequencer_depth + 3'd1 :
 	       sequencer_depth - 3'd1 ;
-  assign b__h23352 =
+  assign b__h23393 = b__h24363 ;
+  assign b__h23587 = b__h24363 ;
+  assign b__h23781 = b__h24363 ;
+  assign b__h23975 = b__h24363 ;
+  assign b__h24169 = b__h24363 ;
+  assign b__h24363 =
 	     SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 +
 	     ((sequencer_word[7:5] == 3'd1) ?
 		sequencer_word[76:61] :
 		((sequencer_word[3:0] == 4'd8) ?
 		   16'd65535 :
 		   sequencer_word[31:16])) ;
-  assign b__h23546 = b__h23352 ;
-  assign b__h23740 = b__h23352 ;
-  assign b__h23934 = b__h23352 ;
-  assign b__h24128 = b__h23352 ;
-  assign b__h24322 = b__h23352 ;
-  assign b__h24516 = b__h23352 ;
-  assign b__h31147 = counted_totals_0 + 32'd1 ;
-  assign b__h31341 = counted_totals_1 + 32'd1 ;
-  assign b__h31535 = counted_totals_2 + 32'd1 ;
-  assign b__h31729 = counted_totals_3 + 32'd1 ;
-  assign b__h31923 = counted_totals_4 + 32'd1 ;
-  assign b__h32117 = counted_totals_5 + 32'd1 ;
-  assign commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1349 =
+  assign b__h24557 = b__h24363 ;
+  assign b__h31187 = counted_totals_0 + 32'd1 ;
+  assign b__h31381 = counted_totals_1 + 32'd1 ;
+  assign b__h31575 = counted_totals_2 + 32'd1 ;
+  assign b__h31769 = counted_totals_3 + 32'd1 ;
+  assign b__h31963 = counted_totals_4 + 32'd1 ;
+  assign b__h32157 = counted_totals_5 + 32'd1 ;
+  assign commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1353 =
 	     EN_command && command_command == 3'd2 ||
 	     configure_settings[43:12] != 32'd0 &&
 	     counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187 ||
 	     sequencer_valid &&
-	     sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1346 ;
+	     sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1350 ;
   assign counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187 =
 	     counted_totals_5 == configure_settings[43:12] ;
   assign enginesarithmetic_draining_BITS_12_TO_7__q15 =
@@ -2445,15 +2451,15 @@ module mkController_8lanes_2rounds_q23(CLK,
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
 	      scoreboard_arithmeticQueue_full &&
 	      NOT_scoreboard_streamQueue_full_read__36_65_OR_ETC___d565) ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1353 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1357 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1349) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1353) ||
 	     !running && EN_command ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1466 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1474 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1349) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1353) ||
 	     !running && EN_command && command_command != 3'd3 ;
   assign scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121 =
 	     scoreboard_arithmeticQueue_full &&
@@ -2493,10 +2499,10 @@ module mkController_8lanes_2rounds_q23(CLK,
 	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ;
   assign scoreboard_streamQueue_held_BITS_146_TO_51__q4 =
 	     scoreboard_streamQueue_held[146:51] ;
-  assign sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1346 =
+  assign sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1350 =
 	     sequencer_current[10] || sequencer_word[4:0] == 5'd0 ||
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 ||
-	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1336 ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292 ||
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1340 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 	     sequencer_depth == 3'd4 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
@@ -2504,7 +2510,7 @@ module mkController_8lanes_2rounds_q23(CLK,
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893 ;
   assign sequencer_current_read__95_PLUS_1___d809 =
 	     sequencer_current + 11'd1 ;
-  assign sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1448 =
+  assign sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1456 =
 	     sequencer_valid &&
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word[7:5] == 3'd0 &&
@@ -2560,46 +2566,52 @@ module mkController_8lanes_2rounds_q23(CLK,
 	     (scoreboard_arithmeticQueue_full || engines$arithmetic_busy) ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 =
 	     sequencer_word[4:0] <= 5'd11 ;
-  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1388 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1408 =
 	     sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 &&
-	     sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218 &&
-	     sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222 &&
-	     sequencer_word[95:94] == 2'd0 &&
 	     (sequencer_word[27:26] != 2'd0 ||
 	      sequencer_word[4:0] != 5'd19 && sequencer_word[4:0] != 5'd20 &&
-	      sequencer_word[4:0] != 5'd21) ;
+	      sequencer_word[4:0] != 5'd21) &&
+	     (sequencer_word[27:26] != 2'd1 ||
+	      sequencer_word[4:0] != 5'd12 && sequencer_word[4:0] != 5'd13 &&
+	      sequencer_word[4:0] != 5'd15 &&
+	      sequencer_word[4:0] != 5'd16 &&
+	      sequencer_word[4:0] != 5'd17 &&
+	      sequencer_word[4:0] != 5'd18 &&
+	      sequencer_word[4:0] != 5'd21) &&
+	     sequencer_word[27:26] != 2'd2 &&
+	     sequencer_word[27:26] != 2'd3 &&
+	     sequencer_word_read__76_BITS_58_TO_54_243_ULE_24___d1244 &&
+	     sequencer_word_read__76_BITS_63_TO_59_247_ULE_24___d1248 ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 =
 	     sequencer_word[4:0] <= 5'd20 ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 =
 	     sequencer_word[4:0] <= 5'd2 ;
-  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1417 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1419 =
 	     sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1255 &&
-	     sequencer_word[60:59] == 2'd0 &&
-	     sequencer_word[64:61] == 4'd0 &&
 	     (sequencer_word[33:32] != 2'd0 ||
-	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1267) &&
+	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1259) &&
 	     (sequencer_word[33:32] != 2'd1 ||
-	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1272) &&
-	     sequencer_word[33:32] != 2'd2 &&
-	     sequencer_word[33:32] != 2'd3 ;
+	      sequencer_word[4:0] != 5'd10 && sequencer_word[4:0] != 5'd11 &&
+	      sequencer_word[4:0] != 5'd12 &&
+	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1267) ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1255 =
 	     sequencer_word[4:0] <= 5'd9 ;
   assign sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 =
 	     sequencer_word[55:53] <= 3'd5 ;
-  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1272 =
+  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1267 =
 	     sequencer_word[58:34] < 25'd3329 ;
-  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1267 =
+  assign sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1259 =
 	     sequencer_word[58:34] < 25'd8380417 ;
-  assign sequencer_word_read__76_BITS_58_TO_54_217_ULE_24___d1218 =
+  assign sequencer_word_read__76_BITS_58_TO_54_243_ULE_24___d1244 =
 	     sequencer_word[58:54] <= 5'd24 ;
-  assign sequencer_word_read__76_BITS_63_TO_59_221_ULE_24___d1222 =
+  assign sequencer_word_read__76_BITS_63_TO_59_247_ULE_24___d1248 =
 	     sequencer_word[63:59] <= 5'd24 ;
-  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1430 =
+  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1438 =
 	     (sequencer_word[7:5] == 3'd0 || sequencer_word[7:5] == 3'd4 ||
-	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1307 &&
-	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1324) &&
-	     (IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1428 ||
-	      _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1333) ;
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1311 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1328) &&
+	     (IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1436 ||
+	      _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1337) ;
   assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 =
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd3 || sequencer_word[3:0] == 4'd6 ||
@@ -2638,7 +2650,7 @@ module mkController_8lanes_2rounds_q23(CLK,
 	     wiping && !programs_wiping$wget[0] ||
 	     !wiping && EN_writeProgram && programs_writing$wget[34] &&
 	     programs_writing$wget[33:32] == 2'd2 ;
-  assign x__h25611 =
+  assign x__h25651 =
 	     (sequencer_word[7:5] == 3'd1) ?
 	       sequencer_word[60:58] :
 	       ((sequencer_word[3:0] == 4'd8) ?
@@ -2654,7 +2666,7 @@ module mkController_8lanes_2rounds_q23(CLK,
 	       programs_writing$wget[43:35] ;
   assign x_wget__h1729 = x_wget__h1276 ;
   assign x_wget__h1788 = x_wget__h1335 ;
-  assign x_wget__h21220 =
+  assign x_wget__h21261 =
 	     { CASE_programs_responder_0_programs_columns_0_2_ETC__q1,
 	       CASE_programs_responder_0_programs_columns_0_1_ETC__q2,
 	       CASE_programs_responder_0_programs_columns_0_0_ETC__q3 } ;
@@ -2671,7 +2683,7 @@ module mkController_8lanes_2rounds_q23(CLK,
 	       sequencer_word[21:8],
 	       sequencer_word[35:22],
 	       7'd0,
-	       b__h23352 } ;
+	       b__h24363 } ;
   assign x_wget__h7194 =
 	     { sequencer_word[3:0],
 	       sequencer_word[13:8],
@@ -2744,7 +2756,7 @@ module mkController_8lanes_2rounds_q23(CLK,
 	      engines$stream_flags[3];
     endcase
   end
-  always@(x__h25611 or
+  always@(x__h25651 or
 	  sequencer_registers_registers_0 or
 	  sequencer_registers_registers_1 or
 	  sequencer_registers_registers_2 or
@@ -2752,7 +2764,7 @@ module mkController_8lanes_2rounds_q23(CLK,
 	  sequencer_registers_registers_4 or
 	  sequencer_registers_registers_5 or sequencer_registers_registers_6)
   begin
-    case (x__h25611)
+    case (x__h25651)
       3'd0: SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 = 16'd0;
       3'd1:
 	  SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d706 =
@@ -2877,82 +2889,74 @@ module mkController_8lanes_2rounds_q23(CLK,
     endcase
   end
   always@(sequencer_word or
-	  NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1279 or
+	  NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1271 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 or
 	  sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 or
-	  NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237)
+	  NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1250)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292 =
 	      !sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 ||
 	      sequencer_word[95:32] != 64'd0;
       3'd1:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292 =
 	      !sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 ||
 	      !sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 ||
 	      sequencer_word[57:56] == 2'd3 ||
 	      sequencer_word[95:77] != 19'd0;
       3'd2:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292 =
 	      !sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 ||
 	      sequencer_word[95:47] != 49'd0;
       3'd3:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 =
-	      NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1237 ||
-	      sequencer_word[27:26] == 2'd1 &&
-	      (sequencer_word[4:0] == 5'd12 || sequencer_word[4:0] == 5'd13 ||
-	       sequencer_word[4:0] == 5'd15 ||
-	       sequencer_word[4:0] == 5'd16 ||
-	       sequencer_word[4:0] == 5'd17 ||
-	       sequencer_word[4:0] == 5'd18 ||
-	       sequencer_word[4:0] == 5'd21) ||
-	      sequencer_word[27:26] == 2'd2 ||
-	      sequencer_word[27:26] == 2'd3;
-      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1288 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292 =
+	      NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1250 ||
+	      sequencer_word[95:94] != 2'd0;
+      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292 =
 		   sequencer_word[7:5] != 3'd4 ||
-		   NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1279 ||
+		   NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1271 ||
+		   sequencer_word[33:32] == 2'd2 ||
+		   sequencer_word[33:32] == 2'd3 ||
+		   sequencer_word[60:59] != 2'd0 ||
+		   sequencer_word[64:61] != 4'd0 ||
 		   sequencer_word[95:65] != 31'd0;
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1417 or
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1419 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 or
 	  sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 or
-	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1388)
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1408)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 &&
 	      sequencer_word[95:32] == 64'd0;
       3'd1:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 &&
 	      sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 &&
 	      sequencer_word[57:56] != 2'd3 &&
 	      sequencer_word[95:77] == 19'd0;
       3'd2:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 &&
 	      sequencer_word[95:47] == 49'd0;
       3'd3:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 =
-	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1388 &&
-	      (sequencer_word[27:26] != 2'd1 ||
-	       sequencer_word[4:0] != 5'd12 && sequencer_word[4:0] != 5'd13 &&
-	       sequencer_word[4:0] != 5'd15 &&
-	       sequencer_word[4:0] != 5'd16 &&
-	       sequencer_word[4:0] != 5'd17 &&
-	       sequencer_word[4:0] != 5'd18 &&
-	       sequencer_word[4:0] != 5'd21) &&
-	      sequencer_word[27:26] != 2'd2 &&
-	      sequencer_word[27:26] != 2'd3;
-      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1423 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 =
+	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1408 &&
+	      sequencer_word[95:94] == 2'd0;
+      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 =
 		   sequencer_word[7:5] == 3'd4 &&
-		   sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1417 &&
+		   sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1419 &&
+		   sequencer_word[33:32] != 2'd2 &&
+		   sequencer_word[33:32] != 2'd3 &&
+		   sequencer_word[60:59] == 2'd0 &&
+		   sequencer_word[64:61] == 4'd0 &&
 		   sequencer_word[95:65] == 31'd0;
     endcase
   end

@@ -943,172 +943,172 @@ module mkEngines_4lanes_1round_q23(CLK,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h7201;
-  reg [23 : 0] x_wget__h29277, x_wget__h29422, x_wget__h29565, x_wget__h29708;
-  reg [15 : 0] x__h43094, x__h43566;
+  reg [63 : 0] x_wget__h7183;
+  reg [23 : 0] x_wget__h29466, x_wget__h29611, x_wget__h29754, x_wget__h29897;
+  reg [15 : 0] x__h43313, x__h43785;
   reg [7 : 0] IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385,
-	      b__h20299,
-	      b__h48075,
-	      b__h48630;
-  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698;
-  reg IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1110,
-      SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767;
+	      b__h20472,
+	      b__h48296,
+	      b__h48851;
+  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699;
+  reg IF_streamEngine_pipeline_job_read__084_BITS_91_ETC___d1111,
+      SEL_ARR_streamEngine_flagSet_0_read__767_strea_ETC___d1772;
   wire [63 : 0] IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424,
 		IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420,
 		IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416,
-		x__h10560,
-		x__h10568,
-		x__h13133,
-		x_wget__h8074;
+		x__h10549,
+		x__h10557,
+		x__h13122,
+		x_wget__h8056;
   wire [31 : 0] streamEngine_queue_itemsread_data_BITS_31_TO_0__q1;
-  wire [23 : 0] arriving__h30777,
-		arriving__h32223,
-		arriving__h32673,
-		x_wget__h30209,
-		x_wget__h30352,
-		x_wget__h30495,
-		x_wget__h30638;
-  wire [15 : 0] x__h43327,
-		x__h49991,
-		x_wget__h42434,
-		x_wget__h48408,
-		y__h50008,
-		y__h50597;
+  wire [23 : 0] arriving__h30966,
+		arriving__h32412,
+		arriving__h32862,
+		x_wget__h30398,
+		x_wget__h30541,
+		x_wget__h30684,
+		x_wget__h30827;
+  wire [15 : 0] x__h43546,
+		x__h50215,
+		x_wget__h42650,
+		x_wget__h48629,
+		y__h50232,
+		y__h50825;
   wire [14 : 0] IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296,
-		b__h4889;
+		b__h4871;
   wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3,
-		b__h4484,
-		b__h4685,
-		streamEngine_decoder_list_read__543_PLUS_0_CON_ETC___d1556,
-		streamEngine_encoder_list_read__419_PLUS_0_CON_ETC___d1426;
+		b__h4466,
+		b__h4667,
+		streamEngine_decoder_list_read__544_PLUS_0_CON_ETC___d1557,
+		streamEngine_encoder_list_read__420_PLUS_0_CON_ETC___d1427;
   wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__531_EQ_1_5_ETC___d1554,
-	       IF_streamEngine_encoder_phase_read__318_EQ_4_3_ETC___d1424;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682,
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__532_EQ_1_5_ETC___d1555,
+	       IF_streamEngine_encoder_phase_read__319_EQ_4_3_ETC___d1425;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394,
-	       b__h18799,
-	       b__h19000,
-	       b__h20961,
-	       b__h42302,
-	       b__h42656,
-	       b__h48276,
-	       delivery_mask__h10182,
-	       streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1463,
-	       streamEngine_encoder_chunkNumber_read__330_PLUS_1___d1342,
-	       x__h10205,
-	       x__h10235,
-	       y__h10206;
-  wire [6 : 0] b__h25790, b__h27150, b__h27354;
-  wire [5 : 0] b__h18226,
-	       b__h1949,
-	       b__h19673,
-	       b__h2150,
-	       b__h27560,
-	       b__h27764,
-	       b__h27968,
-	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1837,
-	       x__h21720,
-	       x__h2648,
-	       x_wget__h1421,
-	       x_wget__h1480,
-	       x_wget__h15827,
-	       x_wget__h15886,
-	       x_wget__h16328,
-	       x_wget__h16387,
-	       x_wget__h16823,
-	       x_wget__h16882,
-	       x_wget__h17318,
-	       x_wget__h17377;
+	       b__h18973,
+	       b__h19174,
+	       b__h21134,
+	       b__h42518,
+	       b__h42872,
+	       b__h48497,
+	       delivery_mask__h10167,
+	       streamEngine_encoder_chunkNumber_read__331_BIT_ETC___d1464,
+	       streamEngine_encoder_chunkNumber_read__331_PLUS_1___d1343,
+	       x__h10190,
+	       x__h10220,
+	       y__h10191;
+  wire [6 : 0] b__h25979, b__h27339, b__h27543;
+  wire [5 : 0] b__h18400,
+	       b__h1934,
+	       b__h19847,
+	       b__h2135,
+	       b__h27749,
+	       b__h27953,
+	       b__h28157,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1842,
+	       x__h21893,
+	       x__h2633,
+	       x_wget__h1406,
+	       x_wget__h1465,
+	       x_wget__h15996,
+	       x_wget__h16055,
+	       x_wget__h16497,
+	       x_wget__h16556,
+	       x_wget__h16992,
+	       x_wget__h17051,
+	       x_wget__h17487,
+	       x_wget__h17546;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2;
   wire [3 : 0] IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312,
-	       IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1247,
-	       IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233,
+	       IF_streamEngine_pipeline_job_read__084_BITS_91_ETC___d1248,
+	       IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1234,
 	       _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350,
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__575_ULT_st_ETC___d1582,
+  wire [2 : 0] IF_streamEngine_decoder_value_read__576_ULT_st_ETC___d1583,
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302,
 	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935,
-	       b__h18430,
-	       b__h6704,
-	       b__h7589,
-	       x__h50080;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d702,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936,
+	       b__h18604,
+	       b__h6686,
+	       b__h7571,
+	       x__h50308;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d703,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971,
 	       streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330,
-	       x__h31809,
-	       x__h32571,
-	       x__h33021,
-	       x__h33471;
-  wire IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1669,
-       IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1689,
-       IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1705,
-       IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1721,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986,
-       IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1828,
-       IF_streamEngine_pipeline_sharesBank_read__098__ETC___d1200,
-       IF_streamEngine_starting_wget__631_EQ_1_632_TH_ETC___d1640,
-       IF_stream_canStart_format_EQ_1_732_THEN_NOT_st_ETC___d1744,
-       NOT_streamEngine_ball_phase_read__70_EQ_5_74_0_ETC___d615,
-       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1629,
+	       x__h31998,
+	       x__h32760,
+	       x__h33210,
+	       x__h33660;
+  wire IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1672,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1693,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1710,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1727,
+       IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1671,
+       IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1692,
+       IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1709,
+       IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1726,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987,
+       IF_streamEngine_pipeline_job_read__084_BITS_91_ETC___d1833,
+       IF_streamEngine_pipeline_sharesBank_read__099__ETC___d1201,
+       IF_streamEngine_starting_wget__632_EQ_1_633_TH_ETC___d1641,
+       IF_stream_canStart_format_EQ_1_737_THEN_NOT_st_ETC___d1749,
+       NOT_streamEngine_ball_phase_read__71_EQ_5_75_1_ETC___d616,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1630,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345,
-       NOT_streamEngine_pipeline_issuing_read__097_73_ETC___d1739,
+       NOT_streamEngine_pipeline_issuing_read__098_73_ETC___d1744,
        NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639,
-       streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638,
-       streamEngine_ball_phase_read__70_EQ_0_71_AND_s_ETC___d654,
-       streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589,
-       streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d650,
-       streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664,
-       streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594,
-       streamEngine_decoder_position_read__552_EQ_str_ETC___d1587,
-       streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591,
-       streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1377,
-       streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348,
-       streamEngine_encoder_phase_read__318_EQ_0_319__ETC___d1374,
-       streamEngine_encoder_phase_read__318_EQ_3_327__ETC___d1370,
-       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1816,
+       streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640,
+       streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639,
+       streamEngine_ball_phase_read__71_EQ_0_72_AND_s_ETC___d655,
+       streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590,
+       streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d651,
+       streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665,
+       streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595,
+       streamEngine_decoder_position_read__553_EQ_str_ETC___d1588,
+       streamEngine_decoder_value_read__576_BITS_7_TO_ETC___d1592,
+       streamEngine_encoder_chunkNumber_read__331_BIT_ETC___d1378,
+       streamEngine_encoder_listed_read__346_EQ_strea_ETC___d1349,
+       streamEngine_encoder_phase_read__319_EQ_0_320__ETC___d1375,
+       streamEngine_encoder_phase_read__319_EQ_3_328__ETC___d1371,
+       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1821,
        streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1650,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1680,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1696,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1712,
-       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1823,
-       streamEngine_pipeline_gathering_read__090_AND__ETC___d1096,
-       streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104,
-       streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1174,
-       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1156,
-       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1162,
-       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1192,
-       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1638,
-       streamEngine_pipeline_wordsFed_read__151_EQ_st_ETC___d1153,
+       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1828,
+       streamEngine_pipeline_gathering_read__091_AND__ETC___d1097,
+       streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105,
+       streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1175,
+       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1157,
+       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1163,
+       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1193,
+       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1639,
+       streamEngine_pipeline_wordsFed_read__152_EQ_st_ETC___d1154,
        streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
        streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724,
-       x2__h1709;
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725,
+       x2__h1694;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1117,30 +1117,30 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_732_THEN_NOT_st_ETC___d1744 ;
+	     IF_stream_canStart_format_EQ_1_737_THEN_NOT_st_ETC___d1749 ;
 
   // value method stream_busy
   assign stream_busy =
-	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1629 ||
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1630 ||
 	     streamEngine_decoder_phase != 3'd0 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1816 &&
+	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1821 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
 
   // value method stream_awaitsSponge
   assign stream_awaitsSponge =
-	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1823 ||
+	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1828 ||
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     !sponge$bursts_ready &&
-	     IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1828 ;
+	     IF_streamEngine_pipeline_job_read__084_BITS_91_ETC___d1833 ;
 
   // value method stream_footprint
   assign stream_footprint =
@@ -1171,7 +1171,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1837 -
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1842 -
 	     6'd1 ;
 
   // value method stream_message_overflowed
@@ -1386,9 +1386,9 @@ module mkEngines_4lanes_1round_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_report =
 	     EN_stream_start && !EN_stream_wipe &&
-	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1629 ||
+	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1630 ||
 	      streamEngine_decoder_phase != 3'd0 ||
-	      IF_streamEngine_starting_wget__631_EQ_1_632_TH_ETC___d1640) ;
+	      IF_streamEngine_starting_wget__632_EQ_1_633_TH_ETC___d1641) ;
 
   // rule RL_streamEngine_mover_report
   //   verilator timing_off
@@ -1414,8 +1414,8 @@ module mkEngines_4lanes_1round_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_queue_items_report =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
-	     x2__h1709 &&
-	     x_wget__h1421 == x_wget__h1480 ;
+	     x2__h1694 &&
+	     x_wget__h1406 == x_wget__h1465 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
@@ -1432,29 +1432,29 @@ module mkEngines_4lanes_1round_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
 	     streamEngine_ball_columns_0_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686 &&
-	     x_wget__h15827 == x_wget__h15886 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687 &&
+	     x_wget__h15996 == x_wget__h16055 ;
 
   // rule RL_streamEngine_ball_columns_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
 	     streamEngine_ball_columns_1_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710 &&
-	     x_wget__h16328 == x_wget__h16387 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711 &&
+	     x_wget__h16497 == x_wget__h16556 ;
 
   // rule RL_streamEngine_ball_columns_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
 	     streamEngine_ball_columns_2_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717 &&
-	     x_wget__h16823 == x_wget__h16882 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718 &&
+	     x_wget__h16992 == x_wget__h17051 ;
 
   // rule RL_streamEngine_ball_columns_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
 	     streamEngine_ball_columns_3_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724 &&
-	     x_wget__h17318 == x_wget__h17377 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725 &&
+	     x_wget__h17487 == x_wget__h17546 ;
 
   // rule RL_streamEngine_pipeline_report
   //   verilator timing_off
@@ -1518,12 +1518,12 @@ module mkEngines_4lanes_1round_q23(CLK,
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 ||
-	      !streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591) ;
+	     (streamEngine_decoder_position_read__553_EQ_str_ETC___d1588 ||
+	      !streamEngine_decoder_value_read__576_BITS_7_TO_ETC___d1592) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 &&
-	      streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591 ||
+	     (!streamEngine_decoder_position_read__553_EQ_str_ETC___d1588 &&
+	      streamEngine_decoder_value_read__576_BITS_7_TO_ETC___d1592 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -1532,8 +1532,8 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 &&
-	     streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591 ;
+	     !streamEngine_decoder_position_read__553_EQ_str_ETC___d1588 &&
+	     streamEngine_decoder_value_read__576_BITS_7_TO_ETC___d1592 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 3'd2 &&
@@ -1557,24 +1557,24 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 &&
-	      streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591) ?
-	       x__h49991 :
+	     (!streamEngine_decoder_position_read__553_EQ_str_ETC___d1588 &&
+	      streamEngine_decoder_value_read__576_BITS_7_TO_ETC___d1592) ?
+	       x__h50215 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 &&
-	      streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591) ?
-	       (((streamEngine_decoder_chunk & y__h50597) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__553_EQ_str_ETC___d1588 &&
+	      streamEngine_decoder_value_read__576_BITS_7_TO_ETC___d1592) ?
+	       (((streamEngine_decoder_chunk & y__h50825) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 ?
+	       (streamEngine_decoder_position_read__553_EQ_str_ETC___d1588 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__575_ULT_st_ETC___d1582 ;
+	       IF_streamEngine_decoder_value_read__576_ULT_st_ETC___d1583 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -1633,7 +1633,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     { stream_assignFlag_flag, stream_assignFlag_value } ;
   assign streamEngine_queue_entering$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1837 !=
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1842 !=
 	     6'd1 ;
   assign streamEngine_queue_items_written$wget =
 	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
@@ -1645,42 +1645,34 @@ module mkEngines_4lanes_1round_q23(CLK,
 	      !streamEngine_queue_hasHead) ;
   assign streamEngine_writer_lost_next$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1837 ==
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1842 ==
 	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1650 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1669 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1672 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_0_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1650 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1669 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1672 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1680 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1689 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1693 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_1_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1680 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1689 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1693 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1696 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1705 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1710 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_2_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1696 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1705 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1710 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1712 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1721 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1727 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_3_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1712 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1721 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1727 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd3 ;
   assign streamEngine_mover_starting$wget =
@@ -1697,7 +1689,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	       stream_start_job[86:73],
 	       7'd0,
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__767_strea_ETC___d1772 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -1778,27 +1770,27 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     streamEngine_pipeline_job[91:87] == 5'd13 ;
   assign streamEngine_ball_columns_0_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
+	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
 	     streamEngine_ball_drawn[1:0] == 2'd0 ;
   assign streamEngine_ball_columns_0_written$wget =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d702 ;
+	       IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d703 ;
   assign streamEngine_ball_columns_1_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
+	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
 	     streamEngine_ball_drawn[1:0] == 2'd1 ;
   assign streamEngine_ball_columns_2_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
+	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
 	     streamEngine_ball_drawn[1:0] == 2'd2 ;
   assign streamEngine_ball_columns_3_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
+	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
 	     streamEngine_ball_drawn[1:0] == 2'd3 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
@@ -1820,17 +1812,17 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594) ;
+	      streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594 ;
+	     streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 ;
+	     streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
@@ -1875,19 +1867,19 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     streamEngine_pipeline_starting$wget[142:138] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1110 ;
+	     IF_streamEngine_pipeline_job_read__084_BITS_91_ETC___d1111 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__090_AND__ETC___d1096 ;
+	     streamEngine_pipeline_gathering_read__091_AND__ETC___d1097 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 6'd63 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1162 &&
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1163 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1174 ;
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1175 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -1899,28 +1891,28 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1247 } ;
+	       IF_streamEngine_pipeline_job_read__084_BITS_91_ETC___d1248 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		2'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		2'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		2'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[52:51],
 	       stream_start_job[69:59],
@@ -1936,14 +1928,14 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
 	     stream_start_job[52:51] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1377 or
+	  streamEngine_encoder_chunkNumber_read__331_BIT_ETC___d1378 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1377 ?
+	      streamEngine_encoder_chunkNumber_read__331_BIT_ETC___d1378 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -1973,9 +1965,9 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 ||
+	     !streamEngine_encoder_listed_read__346_EQ_strea_ETC___d1349 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 ;
+	     !streamEngine_encoder_listed_read__346_EQ_strea_ETC___d1349 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
 	     stream_start_job[52:51] != 2'd1 ;
@@ -2039,16 +2031,16 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 ||
-	      !streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591) ||
+	     (streamEngine_decoder_position_read__553_EQ_str_ETC___d1588 ||
+	      !streamEngine_decoder_value_read__576_BITS_7_TO_ETC___d1592) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 &&
-	     streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591 ||
+	     !streamEngine_decoder_position_read__553_EQ_str_ETC___d1588 &&
+	     streamEngine_decoder_value_read__576_BITS_7_TO_ETC___d1592 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_queue_leaving$whas =
@@ -2056,7 +2048,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h18799 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h18973 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -2070,10 +2062,10 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__70_EQ_5_74_0_ETC___d615 ;
+	     NOT_streamEngine_ball_phase_read__71_EQ_5_75_1_ETC___d616 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h19000 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h19174 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2090,12 +2082,12 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h18430 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h18604 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h19673 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h19847 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -2104,7 +2096,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__70_EQ_0_71_AND_s_ETC___d654 ;
+	     streamEngine_ball_phase_read__71_EQ_0_72_AND_s_ETC___d655 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
@@ -2114,7 +2106,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h18226 ;
+	     EN_stream_wipe ? 6'd0 : b__h18400 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2128,13 +2120,13 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h48408 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h48629 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h48276 ;
+	     EN_stream_wipe ? 8'd0 : b__h48497 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -2164,7 +2156,7 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_list_read__543_PLUS_0_CON_ETC___d1556[2:0] ;
+	       streamEngine_decoder_list_read__544_PLUS_0_CON_ETC___d1557[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -2176,7 +2168,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h48630 ;
+	     EN_stream_wipe ? 8'd0 : b__h48851 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -2187,7 +2179,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h48075 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h48296 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
@@ -2201,7 +2193,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h42302 ;
+	     EN_stream_wipe ? 8'd0 : b__h42518 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
@@ -2223,13 +2215,13 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h42656 ;
+	     EN_stream_wipe ? 8'd0 : b__h42872 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h42434 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h42650 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -2238,7 +2230,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__318_EQ_0_319__ETC___d1374 ;
+	     streamEngine_encoder_phase_read__319_EQ_0_320__ETC___d1375 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -2294,7 +2286,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7201 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7183 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -2325,7 +2317,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4889 ;
+	     EN_stream_wipe ? 15'd0 : b__h4871 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2335,7 +2327,7 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7589 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7571 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -2366,13 +2358,13 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4484 ;
+	     EN_stream_wipe ? 14'd0 : b__h4466 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h6704 ;
+	     EN_stream_wipe ? 3'd0 : b__h6686 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -2384,7 +2376,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4685 ;
+	     EN_stream_wipe ? 14'd0 : b__h4667 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2397,7 +2389,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h8074 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h8056 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -2429,7 +2421,7 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1192 ;
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1193 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2441,7 +2433,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077[2] ;
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078[2] ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2449,7 +2441,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30209 ;
+	       x_wget__h30398 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2460,7 +2452,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30352 ;
+	       x_wget__h30541 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2471,7 +2463,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30495 ;
+	       x_wget__h30684 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2482,7 +2474,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30638 ;
+	       x_wget__h30827 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2493,7 +2485,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       2'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077[1:0] ;
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078[1:0] ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2504,7 +2496,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h29277 ;
+	       x_wget__h29466 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2515,7 +2507,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h29422 ;
+	       x_wget__h29611 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2526,7 +2518,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h29565 ;
+	       x_wget__h29754 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2591,7 +2583,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h27764 ;
+	       b__h27953 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2602,7 +2594,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h27560 ;
+	       b__h27749 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2613,7 +2605,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h27968 ;
+	       b__h28157 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2650,7 +2642,7 @@ module mkEngines_4lanes_1round_q23(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1174 ;
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1175 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -2658,7 +2650,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h27150 ;
+	       b__h27339 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2669,7 +2661,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h27354 ;
+	       b__h27543 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2677,7 +2669,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_pipeline_wordsWanted
   assign streamEngine_pipeline_wordsWanted$D_IN =
-	     EN_stream_wipe ? 7'd0 : b__h25790 ;
+	     EN_stream_wipe ? 7'd0 : b__h25979 ;
   assign streamEngine_pipeline_wordsWanted$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
@@ -2691,14 +2683,14 @@ module mkEngines_4lanes_1round_q23(CLK,
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2150 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2135 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1949 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1934 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
@@ -2731,9 +2723,9 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__098__ETC___d1200 ;
+	     IF_streamEngine_pipeline_sharesBank_read__099__ETC___d1201 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[66:65] == 2'd2 ||
 	      streamEngine_pipeline_job[66:65] == 2'd3) ;
@@ -2760,29 +2752,29 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     streamEngine_encoder_bitmap +
 	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_list_read__419_PLUS_0_CON_ETC___d1426[13:3] ;
+	     streamEngine_encoder_list_read__420_PLUS_0_CON_ETC___d1427[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1463 or
+	  streamEngine_encoder_chunkNumber_read__331_BIT_ETC___d1464 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1463}};
+	      {8{streamEngine_encoder_chunkNumber_read__331_BIT_ETC___d1464}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_list_read__419_PLUS_0_CON_ETC___d1426[2:0] ;
+	     streamEngine_encoder_list_read__420_PLUS_0_CON_ETC___d1427[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_list_read__543_PLUS_0_CON_ETC___d1556[13:3] ;
+	     streamEngine_decoder_list_read__544_PLUS_0_CON_ETC___d1557[13:3] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_bitmap +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h50080 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h50308 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
@@ -2799,17 +2791,17 @@ module mkEngines_4lanes_1round_q23(CLK,
 	      streamEngine_mover_sink == 3'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1174 ;
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1175 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1377 ;
+	     !streamEngine_encoder_chunkNumber_read__331_BIT_ETC___d1378 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 ;
+	     !streamEngine_encoder_listed_read__346_EQ_strea_ETC___d1349 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -2852,7 +2844,7 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign packer$restart_width = streamEngine_pipeline_starting$wget[87:83] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     lanes$hasRow && streamEngine_pipeline_job[36:32] != 5'd0 ;
@@ -2871,56 +2863,56 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
 	     _dand2streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1162 &&
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1163 &&
 	     sponge$bursts_ready ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address = x_wget__h15827 ;
-  assign streamEngine_ball_columns_0$write_address = x_wget__h15886 ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h15996 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h16055 ;
   assign streamEngine_ball_columns_0$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687 ;
   assign streamEngine_ball_columns_0$read_enable =
 	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address = x_wget__h15827 ;
-  assign streamEngine_ball_columns_1$write_address = x_wget__h15886 ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h15996 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h16055 ;
   assign streamEngine_ball_columns_1$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711 ;
   assign streamEngine_ball_columns_1$read_enable =
 	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address = x_wget__h15827 ;
-  assign streamEngine_ball_columns_2$write_address = x_wget__h15886 ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h15996 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h16055 ;
   assign streamEngine_ball_columns_2$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718 ;
   assign streamEngine_ball_columns_2$read_enable =
 	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address = x_wget__h15827 ;
-  assign streamEngine_ball_columns_3$write_address = x_wget__h15886 ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h15996 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h16055 ;
   assign streamEngine_ball_columns_3$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725 ;
   assign streamEngine_ball_columns_3$read_enable =
 	     streamEngine_ball_columns_3_reading$whas ;
 
   // submodule streamEngine_queue_items
-  assign streamEngine_queue_items$read_address = x_wget__h1421 ;
-  assign streamEngine_queue_items$write_address = x_wget__h1480 ;
+  assign streamEngine_queue_items$read_address = x_wget__h1406 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1465 ;
   assign streamEngine_queue_items$write_data =
 	     streamEngine_queue_items_written$wget ;
-  assign streamEngine_queue_items$write_enable = x2__h1709 ;
+  assign streamEngine_queue_items$write_enable = x2__h1694 ;
   assign streamEngine_queue_items$read_enable =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
@@ -2934,11 +2926,11 @@ module mkEngines_4lanes_1round_q23(CLK,
   assign unpacker$restart_width = streamEngine_pipeline_starting$wget[92:88] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1162 &&
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1163 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
@@ -2950,66 +2942,98 @@ module mkEngines_4lanes_1round_q23(CLK,
 	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
 	       IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] :
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1669 =
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1672 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd0) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1671 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1693 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd1) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1692 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1710 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd2) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1709 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1727 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd3) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1726 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1671 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 &&
+	       streamEngine_encoder_listed_read__346_EQ_strea_ETC___d1349 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1689 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1692 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 &&
+	       streamEngine_encoder_listed_read__346_EQ_strea_ETC___d1349 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1705 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1709 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 &&
+	       streamEngine_encoder_listed_read__346_EQ_strea_ETC___d1349 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__635__ETC___d1721 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__636__ETC___d1726 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 &&
+	       streamEngine_encoder_listed_read__346_EQ_strea_ETC___d1349 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
 	       streamEngine_pipeline_checks ;
-  assign IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682 =
+  assign IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d702 =
+  assign IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d703 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__531_EQ_1_5_ETC___d1554 =
+  assign IF_streamEngine_decoder_phase_read__532_EQ_1_5_ETC___d1555 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__575_ULT_st_ETC___d1582 =
+  assign IF_streamEngine_decoder_value_read__576_ULT_st_ETC___d1583 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -3048,7 +3072,7 @@ module mkEngines_4lanes_1round_q23(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__318_EQ_4_3_ETC___d1424 =
+  assign IF_streamEngine_encoder_phase_read__319_EQ_4_3_ETC___d1425 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
@@ -3080,8 +3104,8 @@ module mkEngines_4lanes_1round_q23(CLK,
 	       IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 ;
   assign IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 =
 	     streamEngine_mover_rotation[2] ?
-	       { x__h13133[31:0], x__h13133[63:32] } :
-	       x__h13133 ;
+	       { x__h13122[31:0], x__h13122[63:32] } :
+	       x__h13122 ;
   assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3 =
 	     streamEngine_mover_secondFetch ?
 	       streamEngine_mover_targetAddress :
@@ -3103,105 +3127,105 @@ module mkEngines_4lanes_1round_q23(CLK,
 		    3'd4) -
 		 IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 		 2'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] :
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 		 2'd1) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 	       2'd2 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 	       2'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 		 2'd2) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 		 2'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 		 2'd3) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 		 2'd3) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 	       2'd0 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 	       2'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 		 2'd0) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 		 2'd0) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 	       2'd1 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 	       2'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984 ;
-  assign IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1247 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 ;
+  assign IF_streamEngine_pipeline_job_read__084_BITS_91_ETC___d1248 =
 	     (streamEngine_pipeline_job[91:87] == 5'd11) ?
 	       (streamEngine_pipeline_job[68] ?
 		  { unpacker$fields[83:72] < 12'd3329,
@@ -3214,50 +3238,50 @@ module mkEngines_4lanes_1round_q23(CLK,
 		    unpacker$fields[22:0] < 23'd8380417 }) :
 	       { streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233,
+		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1234,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233,
+		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1234,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233,
+		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1234,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233 } ;
-  assign IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1828 =
+		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1234 } ;
+  assign IF_streamEngine_pipeline_job_read__084_BITS_91_ETC___d1833 =
 	     (streamEngine_pipeline_job[91:87] == 5'd13) ?
 	       streamEngine_pipeline_gathering :
 	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
-  assign IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1233 =
+  assign IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1234 =
 	     streamEngine_pipeline_job[25] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__098__ETC___d1200 =
+  assign IF_streamEngine_pipeline_sharesBank_read__099__ETC___d1201 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[66:65] != 2'd0 ;
-  assign IF_streamEngine_starting_wget__631_EQ_1_632_TH_ETC___d1640 =
+  assign IF_streamEngine_starting_wget__632_EQ_1_633_TH_ETC___d1641 =
 	     (stream_start_job[58:56] == 3'd1) ?
 	       (streamEngine_pipeline_storing || packer$busy) &&
-	       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1638 :
+	       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1639 :
 	       streamEngine_pipeline_storing || packer$busy ;
-  assign IF_stream_canStart_format_EQ_1_732_THEN_NOT_st_ETC___d1744 =
+  assign IF_stream_canStart_format_EQ_1_737_THEN_NOT_st_ETC___d1749 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__097_73_ETC___d1739 &&
+	       NOT_streamEngine_pipeline_issuing_read__098_73_ETC___d1744 &&
 	       (streamEngine_pipeline_job[91:87] != 5'd11 &&
 		streamEngine_pipeline_job[91:87] != 5'd12 &&
 		streamEngine_pipeline_job[91:87] != 5'd13 ||
 		!streamEngine_pipeline_gathering) :
 	       !streamEngine_pipeline_storing && !packer$busy ;
-  assign NOT_streamEngine_ball_phase_read__70_EQ_5_74_0_ETC___d615 =
+  assign NOT_streamEngine_ball_phase_read__71_EQ_5_75_1_ETC___d616 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 ||
+	     (streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1629 =
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1630 =
 	     streamEngine_mover_phase != 2'd0 ||
 	     streamEngine_mover_fetched[22] ||
 	     streamEngine_mover_turned[22] ||
@@ -3278,12 +3302,12 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     11'd0 &&
 	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
-  assign NOT_streamEngine_pipeline_issuing_read__097_73_ETC___d1739 =
+  assign NOT_streamEngine_pipeline_issuing_read__098_73_ETC___d1744 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[91:87] != 5'd11 &&
 	      streamEngine_pipeline_job[91:87] != 5'd12 &&
 	      streamEngine_pipeline_job[91:87] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__151_EQ_st_ETC___d1153) &&
+	      streamEngine_pipeline_wordsFed_read__152_EQ_st_ETC___d1154) &&
 	     !streamEngine_pipeline_wordOnItsWay &&
 	     streamEngine_pipeline_job[36:32] == 5'd0 &&
 	     !streamEngine_pipeline_checks ;
@@ -3296,20 +3320,20 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     { 1'd0,
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 } +
 	     IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936 +
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929 =
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930 =
 	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
 	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930 +
 	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933 +
 	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 3'd1 : 3'd0) ;
   assign _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357 =
-	     { delivery_mask__h10182,
+	     { delivery_mask__h10167,
 	       streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 ?
 		 2'd2 :
 		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ==
@@ -3336,143 +3360,143 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 ||
+	      (streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h30777 = x_wget__h29277 ;
-  assign arriving__h32223 = x_wget__h29422 ;
-  assign arriving__h32673 = x_wget__h29565 ;
-  assign b__h18226 =
+  assign arriving__h30966 = x_wget__h29466 ;
+  assign arriving__h32412 = x_wget__h29611 ;
+  assign arriving__h32862 = x_wget__h29754 ;
+  assign b__h18400 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h18430 =
+  assign b__h18604 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h18799 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h20299 ;
-  assign b__h19000 =
+  assign b__h18973 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h20472 ;
+  assign b__h19174 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h20961 :
+	       b__h21134 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h1949 = streamEngine_queue_written + 6'd1 ;
-  assign b__h19673 = streamEngine_ball_nextRow + 6'd1 ;
-  assign b__h20961 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
-  assign b__h2150 = streamEngine_queue_read + 6'd1 ;
-  assign b__h25790 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
-  assign b__h27150 = streamEngine_pipeline_wordsFed + 7'd1 ;
-  assign b__h27354 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h27560 = streamEngine_pipeline_rowsIssued + 6'd1 ;
-  assign b__h27764 = streamEngine_pipeline_rowsGathered + 6'd1 ;
-  assign b__h27968 = streamEngine_pipeline_rowsStored + 6'd1 ;
-  assign b__h42302 =
+  assign b__h1934 = streamEngine_queue_written + 6'd1 ;
+  assign b__h19847 = streamEngine_ball_nextRow + 6'd1 ;
+  assign b__h21134 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
+  assign b__h2135 = streamEngine_queue_read + 6'd1 ;
+  assign b__h25979 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
+  assign b__h27339 = streamEngine_pipeline_wordsFed + 7'd1 ;
+  assign b__h27543 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h27749 = streamEngine_pipeline_rowsIssued + 6'd1 ;
+  assign b__h27953 = streamEngine_pipeline_rowsGathered + 6'd1 ;
+  assign b__h28157 = streamEngine_pipeline_rowsStored + 6'd1 ;
+  assign b__h42518 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__330_PLUS_1___d1342 ;
-  assign b__h42656 =
+	       streamEngine_encoder_chunkNumber_read__331_PLUS_1___d1343 ;
+  assign b__h42872 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h4484 =
+  assign b__h4466 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[51:38] ;
-  assign b__h4685 =
+  assign b__h4667 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[37:24] ;
-  assign b__h48276 =
+  assign b__h48497 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
-  assign b__h4889 =
+  assign b__h4871 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[92:78] ;
-  assign b__h6704 =
+  assign b__h6686 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h7589 =
+  assign b__h7571 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
 	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 -
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
-  assign delivery_mask__h10182 = x__h10205 & y__h10206 ;
-  assign streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 =
+  assign delivery_mask__h10167 = x__h10190 & y__h10191 ;
+  assign streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638 =
+  assign streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__70_EQ_0_71_AND_s_ETC___d654 =
+  assign streamEngine_ball_phase_read__71_EQ_0_72_AND_s_ETC___d655 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d650) ;
-  assign streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 =
+	      streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d651) ;
+  assign streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d650 =
+  assign streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d651 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 ||
+	     streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 6'd63 ;
-  assign streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 =
+  assign streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594 =
+  assign streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 ||
+	     (streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_list_read__543_PLUS_0_CON_ETC___d1556 =
+  assign streamEngine_decoder_list_read__544_PLUS_0_CON_ETC___d1557 =
 	     streamEngine_decoder_list +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__531_EQ_1_5_ETC___d1554 } ;
-  assign streamEngine_decoder_position_read__552_EQ_str_ETC___d1587 =
+	       IF_streamEngine_decoder_phase_read__532_EQ_1_5_ETC___d1555 } ;
+  assign streamEngine_decoder_position_read__553_EQ_str_ETC___d1588 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__575_BITS_7_TO_ETC___d1591 =
+  assign streamEngine_decoder_value_read__576_BITS_7_TO_ETC___d1592 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1377 =
+  assign streamEngine_encoder_chunkNumber_read__331_BIT_ETC___d1378 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__330_BIT_ETC___d1463 =
+  assign streamEngine_encoder_chunkNumber_read__331_BIT_ETC___d1464 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__330_PLUS_1___d1342 =
+  assign streamEngine_encoder_chunkNumber_read__331_PLUS_1___d1343 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_list_read__419_PLUS_0_CON_ETC___d1426 =
+  assign streamEngine_encoder_list_read__420_PLUS_0_CON_ETC___d1427 =
 	     streamEngine_encoder_list +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__318_EQ_4_3_ETC___d1424 } ;
-  assign streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 =
+	       IF_streamEngine_encoder_phase_read__319_EQ_4_3_ETC___d1425 } ;
+  assign streamEngine_encoder_listed_read__346_EQ_strea_ETC___d1349 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__318_EQ_0_319__ETC___d1374 =
+  assign streamEngine_encoder_phase_read__319_EQ_0_320__ETC___d1375 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__318_EQ_3_327__ETC___d1370) ;
-  assign streamEngine_encoder_phase_read__318_EQ_3_327__ETC___d1370 =
+	      streamEngine_encoder_phase_read__319_EQ_3_328__ETC___d1371) ;
+  assign streamEngine_encoder_phase_read__319_EQ_3_328__ETC___d1371 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__345_EQ_strea_ETC___d1348 ;
-  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1816 =
+	     streamEngine_encoder_listed_read__346_EQ_strea_ETC___d1349 ;
+  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1821 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_hasHead &&
@@ -3485,79 +3509,55 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 &&
 	     streamEngine_mover_pads ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1650 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd0 ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1680 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd1 ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1696 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd2 ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1712 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd3 ;
   assign streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1823 =
+  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1828 =
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_sink == 3'd1 &&
 	     !sponge$in_canAbsorb ||
 	     streamEngine_mover_phase != 2'd0 &&
 	     streamEngine_mover_source == 2'd1 &&
 	     !sponge$out_ready ;
-  assign streamEngine_pipeline_gathering_read__090_AND__ETC___d1096 =
+  assign streamEngine_pipeline_gathering_read__091_AND__ETC___d1097 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 6'd63 ;
-  assign streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 =
+  assign streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1174 =
+  assign streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1175 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__151_EQ_st_ETC___d1153 &&
+	     !streamEngine_pipeline_wordsFed_read__152_EQ_st_ETC___d1154 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[42] &&
 	     streamEngine_pipeline_job[91:87] != 5'd11 &&
 	     streamEngine_pipeline_job[91:87] != 5'd12 &&
 	     streamEngine_pipeline_job[91:87] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1156 =
+  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1157 =
 	     streamEngine_pipeline_issuing &&
 	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__151_EQ_st_ETC___d1153) ;
-  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1162 =
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1156 &&
+	      !streamEngine_pipeline_wordsFed_read__152_EQ_st_ETC___d1154) ;
+  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1163 =
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1157 &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1192 =
+  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1193 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1638 =
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1156 ||
+  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1639 =
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1157 ||
 	     streamEngine_pipeline_wordOnItsWay ||
 	     streamEngine_pipeline_job[36:32] != 5'd0 ||
 	     streamEngine_pipeline_checks ||
@@ -3565,146 +3565,146 @@ module mkEngines_4lanes_1round_q23(CLK,
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     streamEngine_pipeline_gathering ;
-  assign streamEngine_pipeline_wordsFed_read__151_EQ_st_ETC___d1153 =
+  assign streamEngine_pipeline_wordsFed_read__152_EQ_st_ETC___d1154 =
 	     streamEngine_pipeline_wordsFed ==
 	     streamEngine_pipeline_wordsWanted ;
   assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q1 =
 	     streamEngine_queue_items$read_data[31:0] ;
   assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1837 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1842 =
 	     streamEngine_queue_read - streamEngine_queue_written ;
   assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
 	     2'd0 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
 	     2'd1 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
 	     2'd2 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
 	     2'd3 ;
-  assign x2__h1709 = EN_stream_wipe || streamEngine_queue_entering$whas ;
-  assign x__h10205 =
+  assign x2__h1694 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h10190 =
 	     8'd255 <<
 	     IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
-  assign x__h10235 =
+  assign x__h10220 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ;
-  assign x__h10560 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
-  assign x__h10568 =
+  assign x__h10549 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h10557 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394 } ;
-  assign x__h13133 =
+  assign x__h13122 =
 	     streamEngine_mover_fetchedFromMemory ?
 	       bytes$ports_0_response :
 	       streamEngine_mover_fetchedWord ;
-  assign x__h21720 =
+  assign x__h21893 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_ball_nextRow - 6'd1 ;
-  assign x__h2648 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
-  assign x__h31809 =
+  assign x__h2633 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h31998 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		 2'd0) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 ;
-  assign x__h32571 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971 ;
+  assign x__h32760 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		 2'd1) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003 ;
-  assign x__h33021 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004 ;
+  assign x__h33210 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		 2'd2) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037 ;
-  assign x__h33471 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038 ;
+  assign x__h33660 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		 2'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070 ;
-  assign x__h43327 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071 ;
+  assign x__h43546 =
 	     streamEngine_encoder_pending &
 	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h49991 = streamEngine_decoder_chunk | y__h50008 ;
-  assign x__h50080 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x_wget__h1421 = EN_stream_wipe ? x__h2648 : streamEngine_queue_read ;
-  assign x_wget__h1480 =
+  assign x__h50215 = streamEngine_decoder_chunk | y__h50232 ;
+  assign x__h50308 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x_wget__h1406 = EN_stream_wipe ? x__h2633 : streamEngine_queue_read ;
+  assign x_wget__h1465 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_queue_written ;
-  assign x_wget__h15827 =
+  assign x_wget__h15996 =
 	     EN_stream_wipe ?
 	       { stream_wipe_step[5:1], ~stream_wipe_step[0] } :
 	       ((streamEngine_ball_phase == 3'd5) ?
 		  streamEngine_ball_nextRow :
 		  streamEngine_ball_drawn[7:2]) ;
-  assign x_wget__h15886 =
+  assign x_wget__h16055 =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       x__h21720 :
-	       IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[7:2] ;
-  assign x_wget__h16328 = x_wget__h15827 ;
-  assign x_wget__h16387 = x_wget__h15886 ;
-  assign x_wget__h16823 = x_wget__h15827 ;
-  assign x_wget__h16882 = x_wget__h15886 ;
-  assign x_wget__h17318 = x_wget__h15827 ;
-  assign x_wget__h17377 = x_wget__h15886 ;
-  assign x_wget__h30209 =
+	       x__h21893 :
+	       IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[7:2] ;
+  assign x_wget__h16497 = x_wget__h15996 ;
+  assign x_wget__h16556 = x_wget__h16055 ;
+  assign x_wget__h16992 = x_wget__h15996 ;
+  assign x_wget__h17051 = x_wget__h16055 ;
+  assign x_wget__h17487 = x_wget__h15996 ;
+  assign x_wget__h17546 = x_wget__h16055 ;
+  assign x_wget__h30398 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd0) ?
-	       arriving__h30777 :
+	       arriving__h30966 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h30352 =
+  assign x_wget__h30541 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 2'd1) ?
-	       arriving__h32223 :
+	       arriving__h32412 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h30495 =
+  assign x_wget__h30684 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd3) ?
 	       streamEngine_pipeline_gatherer_held_2 :
-	       arriving__h32673 ;
-  assign x_wget__h30638 = x_wget__h29708 ;
-  assign x_wget__h42434 =
+	       arriving__h32862 ;
+  assign x_wget__h30827 = x_wget__h29897 ;
+  assign x_wget__h42650 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h43094 :
+	       x__h43313 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h43566 :
-		  x__h43327) ;
-  assign x_wget__h48408 =
+		  x__h43785 :
+		  x__h43546) ;
+  assign x_wget__h48629 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign x_wget__h8074 =
+  assign x_wget__h8056 =
 	     { streamEngine_mover_fetched[10] ?
 		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[63:56] :
 		 8'd0,
@@ -3732,42 +3732,42 @@ module mkEngines_4lanes_1round_q23(CLK,
 	     ((streamEngine_mover_fetched[0] && streamEngine_mover_combines) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign y__h10206 = ~x__h10235 ;
-  assign y__h50008 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h50597 = 16'd65535 << streamEngine_decoder_value[3:0] ;
+  assign y__h10191 = ~x__h10220 ;
+  assign y__h50232 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h50825 = 16'd65535 << streamEngine_decoder_value[3:0] ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h43094 = bytes$ports_2_response[15:0];
-      2'd1: x__h43094 = bytes$ports_2_response[31:16];
-      2'd2: x__h43094 = bytes$ports_2_response[47:32];
-      2'd3: x__h43094 = bytes$ports_2_response[63:48];
+      2'd0: x__h43313 = bytes$ports_2_response[15:0];
+      2'd1: x__h43313 = bytes$ports_2_response[31:16];
+      2'd2: x__h43313 = bytes$ports_2_response[47:32];
+      2'd3: x__h43313 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h48075 = bytes$ports_3_response[7:0];
-      3'd1: b__h48075 = bytes$ports_3_response[15:8];
-      3'd2: b__h48075 = bytes$ports_3_response[23:16];
-      3'd3: b__h48075 = bytes$ports_3_response[31:24];
-      3'd4: b__h48075 = bytes$ports_3_response[39:32];
-      3'd5: b__h48075 = bytes$ports_3_response[47:40];
-      3'd6: b__h48075 = bytes$ports_3_response[55:48];
-      3'd7: b__h48075 = bytes$ports_3_response[63:56];
+      3'd0: b__h48296 = bytes$ports_3_response[7:0];
+      3'd1: b__h48296 = bytes$ports_3_response[15:8];
+      3'd2: b__h48296 = bytes$ports_3_response[23:16];
+      3'd3: b__h48296 = bytes$ports_3_response[31:24];
+      3'd4: b__h48296 = bytes$ports_3_response[39:32];
+      3'd5: b__h48296 = bytes$ports_3_response[47:40];
+      3'd6: b__h48296 = bytes$ports_3_response[55:48];
+      3'd7: b__h48296 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h20299 = sponge$out_word[7:0];
-      3'd1: b__h20299 = sponge$out_word[15:8];
-      3'd2: b__h20299 = sponge$out_word[23:16];
-      3'd3: b__h20299 = sponge$out_word[31:24];
-      3'd4: b__h20299 = sponge$out_word[39:32];
-      3'd5: b__h20299 = sponge$out_word[47:40];
-      3'd6: b__h20299 = sponge$out_word[55:48];
-      3'd7: b__h20299 = sponge$out_word[63:56];
+      3'd0: b__h20472 = sponge$out_word[7:0];
+      3'd1: b__h20472 = sponge$out_word[15:8];
+      3'd2: b__h20472 = sponge$out_word[23:16];
+      3'd3: b__h20472 = sponge$out_word[31:24];
+      3'd4: b__h20472 = sponge$out_word[39:32];
+      3'd5: b__h20472 = sponge$out_word[47:40];
+      3'd6: b__h20472 = sponge$out_word[55:48];
+      3'd7: b__h20472 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
@@ -3782,29 +3782,29 @@ module mkEngines_4lanes_1round_q23(CLK,
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 or
+	  streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__090_AND__ETC___d1096)
+	  streamEngine_pipeline_gathering_read__091_AND__ETC___d1097)
   begin
     case (streamEngine_pipeline_job[91:87])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1110 =
-	      streamEngine_pipeline_gathering_read__090_AND__ETC___d1096;
-      default: IF_streamEngine_pipeline_job_read__083_BITS_91_ETC___d1110 =
-		   streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	  IF_streamEngine_pipeline_job_read__084_BITS_91_ETC___d1111 =
+	      streamEngine_pipeline_gathering_read__091_AND__ETC___d1097;
+      default: IF_streamEngine_pipeline_job_read__084_BITS_91_ETC___d1111 =
+		   streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 6'd63;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__330_PLUS_1___d1342 or
+  always@(streamEngine_encoder_chunkNumber_read__331_PLUS_1___d1343 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__330_PLUS_1___d1342[1:0])
-      2'd0: x__h43566 = bytes$ports_2_response[15:0];
-      2'd1: x__h43566 = bytes$ports_2_response[31:16];
-      2'd2: x__h43566 = bytes$ports_2_response[47:32];
-      2'd3: x__h43566 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__331_PLUS_1___d1343[1:0])
+      2'd0: x__h43785 = bytes$ports_2_response[15:0];
+      2'd1: x__h43785 = bytes$ports_2_response[31:16];
+      2'd2: x__h43785 = bytes$ports_2_response[47:32];
+      2'd3: x__h43785 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_ball_j or
@@ -3815,26 +3815,26 @@ module mkEngines_4lanes_1round_q23(CLK,
   begin
     case (streamEngine_ball_j[1:0])
       2'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
 	      streamEngine_ball_columns_0$read_data;
       2'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
 	      streamEngine_ball_columns_1$read_data;
       2'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
 	      streamEngine_ball_columns_2$read_data;
       2'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
 	      streamEngine_ball_columns_3$read_data;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h10568 or sponge$out_word or x__h10560)
+	  x__h10557 or sponge$out_word or x__h10549)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h7201 = sponge$out_word;
-      2'd2: x_wget__h7201 = x__h10560;
-      default: x_wget__h7201 = x__h10568;
+      2'd1: x_wget__h7183 = sponge$out_word;
+      2'd2: x_wget__h7183 = x__h10549;
+      default: x_wget__h7183 = x__h10557;
     endcase
   end
   always@(stream_start_job or
@@ -3844,69 +3844,69 @@ module mkEngines_4lanes_1round_q23(CLK,
   begin
     case (stream_start_job[103:102])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767 =
+	  SEL_ARR_streamEngine_flagSet_0_read__767_strea_ETC___d1772 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767 =
+	  SEL_ARR_streamEngine_flagSet_0_read__767_strea_ETC___d1772 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767 =
+	  SEL_ARR_streamEngine_flagSet_0_read__767_strea_ETC___d1772 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__762_strea_ETC___d1767 =
+	  SEL_ARR_streamEngine_flagSet_0_read__767_strea_ETC___d1772 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h32571 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h32760 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h32571)
+    case (x__h32760)
       2'd0:
-	  x_wget__h29422 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29611 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h29422 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29611 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h29422 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29611 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h29422 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29611 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h31809 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h31998 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h31809)
+    case (x__h31998)
       2'd0:
-	  x_wget__h29277 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29466 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h29277 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29466 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h29277 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29466 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h29277 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29466 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h33021 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h33210 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h33021)
+    case (x__h33210)
       2'd0:
-	  x_wget__h29565 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29754 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h29565 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29754 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h29565 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29754 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h29565 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29754 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h33471 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h33660 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h33471)
+    case (x__h33660)
       2'd0:
-	  x_wget__h29708 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29897 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h29708 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29897 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h29708 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29897 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h29708 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29897 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
@@ -3916,11 +3916,11 @@ module mkEngines_4lanes_1round_q23(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h48630 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h48851 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h48630 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h48630 = 8'd0;
-      default: b__h48630 = 8'b0 /* unspecified value */ ;
+	  b__h48851 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h48851 = 8'd0;
+      default: b__h48851 = 8'b0 /* unspecified value */ ;
     endcase
   end
 

@@ -943,173 +943,173 @@ module mkEngines_4lanes_1round_q25(CLK,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h7201;
+  reg [63 : 0] x_wget__h7183;
   reg [24 : 0] CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q4;
-  reg [23 : 0] x_wget__h29283, x_wget__h29428, x_wget__h29571, x_wget__h29714;
-  reg [15 : 0] x__h43161, x__h43633;
+  reg [23 : 0] x_wget__h29472, x_wget__h29617, x_wget__h29760, x_wget__h29903;
+  reg [15 : 0] x__h43381, x__h43853;
   reg [7 : 0] IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385,
-	      b__h20299,
-	      b__h48142,
-	      b__h48697;
-  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698;
-  reg IF_streamEngine_pipeline_job_read__083_BITS_92_ETC___d1110,
-      SEL_ARR_streamEngine_flagSet_0_read__765_strea_ETC___d1770;
+	      b__h20472,
+	      b__h48364,
+	      b__h48919;
+  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699;
+  reg IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1111,
+      SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775;
   wire [63 : 0] IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424,
 		IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420,
 		IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416,
-		x__h10560,
-		x__h10568,
-		x__h13133,
-		x_wget__h8074;
+		x__h10549,
+		x__h10557,
+		x__h13122,
+		x_wget__h8056;
   wire [31 : 0] streamEngine_queue_itemsread_data_BITS_31_TO_0__q1;
-  wire [23 : 0] arriving__h30783,
-		arriving__h32229,
-		arriving__h32679,
-		x_wget__h30215,
-		x_wget__h30358,
-		x_wget__h30501,
-		x_wget__h30644;
-  wire [15 : 0] x__h43394,
-		x__h50058,
-		x_wget__h42501,
-		x_wget__h48475,
-		y__h50075,
-		y__h50664;
+  wire [23 : 0] arriving__h30972,
+		arriving__h32418,
+		arriving__h32868,
+		x_wget__h30404,
+		x_wget__h30547,
+		x_wget__h30690,
+		x_wget__h30833;
+  wire [15 : 0] x__h43614,
+		x__h50283,
+		x_wget__h42717,
+		x_wget__h48697,
+		y__h50300,
+		y__h50893;
   wire [14 : 0] IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296,
-		b__h4889;
+		b__h4871;
   wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3,
-		b__h4484,
-		b__h4685,
-		streamEngine_decoder_list_read__546_PLUS_0_CON_ETC___d1559,
-		streamEngine_encoder_list_read__422_PLUS_0_CON_ETC___d1429;
+		b__h4466,
+		b__h4667,
+		streamEngine_decoder_list_read__547_PLUS_0_CON_ETC___d1560,
+		streamEngine_encoder_list_read__423_PLUS_0_CON_ETC___d1430;
   wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__534_EQ_1_5_ETC___d1557,
-	       IF_streamEngine_encoder_phase_read__321_EQ_4_3_ETC___d1427;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682,
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__535_EQ_1_5_ETC___d1558,
+	       IF_streamEngine_encoder_phase_read__322_EQ_4_3_ETC___d1428;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394,
-	       b__h18799,
-	       b__h19000,
-	       b__h20961,
-	       b__h42369,
-	       b__h42723,
-	       b__h48343,
-	       delivery_mask__h10182,
-	       streamEngine_encoder_chunkNumber_read__333_BIT_ETC___d1466,
-	       streamEngine_encoder_chunkNumber_read__333_PLUS_1___d1345,
-	       x__h10205,
-	       x__h10235,
-	       y__h10206;
-  wire [6 : 0] b__h25796, b__h27156, b__h27360;
-  wire [5 : 0] b__h18226,
-	       b__h1949,
-	       b__h19673,
-	       b__h2150,
-	       b__h27566,
-	       b__h27770,
-	       b__h27974,
-	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1840,
-	       x__h21720,
-	       x__h2648,
-	       x_wget__h1421,
-	       x_wget__h1480,
-	       x_wget__h15827,
-	       x_wget__h15886,
-	       x_wget__h16328,
-	       x_wget__h16387,
-	       x_wget__h16823,
-	       x_wget__h16882,
-	       x_wget__h17318,
-	       x_wget__h17377;
+	       b__h18973,
+	       b__h19174,
+	       b__h21134,
+	       b__h42585,
+	       b__h42939,
+	       b__h48565,
+	       delivery_mask__h10167,
+	       streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1467,
+	       streamEngine_encoder_chunkNumber_read__334_PLUS_1___d1346,
+	       x__h10190,
+	       x__h10220,
+	       y__h10191;
+  wire [6 : 0] b__h25985, b__h27345, b__h27549;
+  wire [5 : 0] b__h18400,
+	       b__h1934,
+	       b__h19847,
+	       b__h2135,
+	       b__h27755,
+	       b__h27959,
+	       b__h28163,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1845,
+	       x__h21893,
+	       x__h2633,
+	       x_wget__h1406,
+	       x_wget__h1465,
+	       x_wget__h15996,
+	       x_wget__h16055,
+	       x_wget__h16497,
+	       x_wget__h16556,
+	       x_wget__h16992,
+	       x_wget__h17051,
+	       x_wget__h17487,
+	       x_wget__h17546;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2;
   wire [3 : 0] IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312,
-	       IF_streamEngine_pipeline_job_read__083_BITS_92_ETC___d1250,
-	       IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1236,
+	       IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1251,
+	       IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237,
 	       _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350,
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__578_ULT_st_ETC___d1585,
+  wire [2 : 0] IF_streamEngine_decoder_value_read__579_ULT_st_ETC___d1586,
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302,
 	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935,
-	       b__h18430,
-	       b__h6704,
-	       b__h7589,
-	       x__h50147;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d702,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936,
+	       b__h18604,
+	       b__h6686,
+	       b__h7571,
+	       x__h50376;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d703,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971,
 	       streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330,
-	       x__h31815,
-	       x__h32577,
-	       x__h33027,
-	       x__h33477;
-  wire IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1672,
-       IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1692,
-       IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1708,
-       IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1724,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986,
-       IF_streamEngine_pipeline_job_read__083_BITS_92_ETC___d1831,
-       IF_streamEngine_pipeline_sharesBank_read__098__ETC___d1203,
-       IF_streamEngine_starting_wget__634_EQ_1_635_TH_ETC___d1643,
-       IF_stream_canStart_format_EQ_1_735_THEN_NOT_st_ETC___d1747,
-       NOT_streamEngine_ball_phase_read__70_EQ_5_74_0_ETC___d615,
-       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1632,
+	       x__h32004,
+	       x__h32766,
+	       x__h33216,
+	       x__h33666;
+  wire IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1675,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1696,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1713,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1730,
+       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1674,
+       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1695,
+       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1712,
+       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1729,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987,
+       IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1836,
+       IF_streamEngine_pipeline_sharesBank_read__099__ETC___d1204,
+       IF_streamEngine_starting_wget__635_EQ_1_636_TH_ETC___d1644,
+       IF_stream_canStart_format_EQ_1_740_THEN_NOT_st_ETC___d1752,
+       NOT_streamEngine_ball_phase_read__71_EQ_5_75_1_ETC___d616,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1633,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345,
-       NOT_streamEngine_pipeline_issuing_read__097_73_ETC___d1742,
+       NOT_streamEngine_pipeline_issuing_read__098_74_ETC___d1747,
        NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639,
-       streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638,
-       streamEngine_ball_phase_read__70_EQ_0_71_AND_s_ETC___d654,
-       streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589,
-       streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d650,
-       streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664,
-       streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594,
-       streamEngine_decoder_position_read__555_EQ_str_ETC___d1590,
-       streamEngine_decoder_value_read__578_BITS_7_TO_ETC___d1594,
-       streamEngine_encoder_chunkNumber_read__333_BIT_ETC___d1380,
-       streamEngine_encoder_listed_read__348_EQ_strea_ETC___d1351,
-       streamEngine_encoder_phase_read__321_EQ_0_322__ETC___d1377,
-       streamEngine_encoder_phase_read__321_EQ_3_330__ETC___d1373,
-       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1819,
+       streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640,
+       streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639,
+       streamEngine_ball_phase_read__71_EQ_0_72_AND_s_ETC___d655,
+       streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590,
+       streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d651,
+       streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665,
+       streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595,
+       streamEngine_decoder_position_read__556_EQ_str_ETC___d1591,
+       streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595,
+       streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1381,
+       streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352,
+       streamEngine_encoder_phase_read__322_EQ_0_323__ETC___d1378,
+       streamEngine_encoder_phase_read__322_EQ_3_331__ETC___d1374,
+       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1824,
        streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1653,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1683,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1699,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1715,
-       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1826,
-       streamEngine_pipeline_gathering_read__090_AND__ETC___d1096,
-       streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104,
-       streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1177,
-       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1159,
-       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1165,
-       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1195,
-       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1641,
-       streamEngine_pipeline_wordsFed_read__154_EQ_st_ETC___d1156,
+       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1831,
+       streamEngine_pipeline_gathering_read__091_AND__ETC___d1097,
+       streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105,
+       streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1178,
+       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1160,
+       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1166,
+       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1196,
+       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1642,
+       streamEngine_pipeline_wordsFed_read__155_EQ_st_ETC___d1157,
        streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
        streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724,
-       x2__h1709;
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725,
+       x2__h1694;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1118,30 +1118,30 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_735_THEN_NOT_st_ETC___d1747 ;
+	     IF_stream_canStart_format_EQ_1_740_THEN_NOT_st_ETC___d1752 ;
 
   // value method stream_busy
   assign stream_busy =
-	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1632 ||
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1633 ||
 	     streamEngine_decoder_phase != 3'd0 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1819 &&
+	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1824 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
 
   // value method stream_awaitsSponge
   assign stream_awaitsSponge =
-	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1826 ||
+	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1831 ||
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[92:88] == 5'd11 ||
 	      streamEngine_pipeline_job[92:88] == 5'd12 ||
 	      streamEngine_pipeline_job[92:88] == 5'd13) &&
 	     !sponge$bursts_ready &&
-	     IF_streamEngine_pipeline_job_read__083_BITS_92_ETC___d1831 ;
+	     IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1836 ;
 
   // value method stream_footprint
   assign stream_footprint =
@@ -1172,7 +1172,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1840 -
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1845 -
 	     6'd1 ;
 
   // value method stream_message_overflowed
@@ -1387,9 +1387,9 @@ module mkEngines_4lanes_1round_q25(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_report =
 	     EN_stream_start && !EN_stream_wipe &&
-	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1632 ||
+	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1633 ||
 	      streamEngine_decoder_phase != 3'd0 ||
-	      IF_streamEngine_starting_wget__634_EQ_1_635_TH_ETC___d1643) ;
+	      IF_streamEngine_starting_wget__635_EQ_1_636_TH_ETC___d1644) ;
 
   // rule RL_streamEngine_mover_report
   //   verilator timing_off
@@ -1415,8 +1415,8 @@ module mkEngines_4lanes_1round_q25(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_queue_items_report =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
-	     x2__h1709 &&
-	     x_wget__h1421 == x_wget__h1480 ;
+	     x2__h1694 &&
+	     x_wget__h1406 == x_wget__h1465 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
@@ -1433,29 +1433,29 @@ module mkEngines_4lanes_1round_q25(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
 	     streamEngine_ball_columns_0_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686 &&
-	     x_wget__h15827 == x_wget__h15886 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687 &&
+	     x_wget__h15996 == x_wget__h16055 ;
 
   // rule RL_streamEngine_ball_columns_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
 	     streamEngine_ball_columns_1_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710 &&
-	     x_wget__h16328 == x_wget__h16387 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711 &&
+	     x_wget__h16497 == x_wget__h16556 ;
 
   // rule RL_streamEngine_ball_columns_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
 	     streamEngine_ball_columns_2_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717 &&
-	     x_wget__h16823 == x_wget__h16882 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718 &&
+	     x_wget__h16992 == x_wget__h17051 ;
 
   // rule RL_streamEngine_ball_columns_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
 	     streamEngine_ball_columns_3_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724 &&
-	     x_wget__h17318 == x_wget__h17377 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725 &&
+	     x_wget__h17487 == x_wget__h17546 ;
 
   // rule RL_streamEngine_pipeline_report
   //   verilator timing_off
@@ -1519,12 +1519,12 @@ module mkEngines_4lanes_1round_q25(CLK,
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__555_EQ_str_ETC___d1590 ||
-	      !streamEngine_decoder_value_read__578_BITS_7_TO_ETC___d1594) ;
+	     (streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 ||
+	      !streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__555_EQ_str_ETC___d1590 &&
-	      streamEngine_decoder_value_read__578_BITS_7_TO_ETC___d1594 ||
+	     (!streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 &&
+	      streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -1533,8 +1533,8 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__555_EQ_str_ETC___d1590 &&
-	     streamEngine_decoder_value_read__578_BITS_7_TO_ETC___d1594 ;
+	     !streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 &&
+	     streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 3'd2 &&
@@ -1558,24 +1558,24 @@ module mkEngines_4lanes_1round_q25(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__555_EQ_str_ETC___d1590 &&
-	      streamEngine_decoder_value_read__578_BITS_7_TO_ETC___d1594) ?
-	       x__h50058 :
+	     (!streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 &&
+	      streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595) ?
+	       x__h50283 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__555_EQ_str_ETC___d1590 &&
-	      streamEngine_decoder_value_read__578_BITS_7_TO_ETC___d1594) ?
-	       (((streamEngine_decoder_chunk & y__h50664) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 &&
+	      streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595) ?
+	       (((streamEngine_decoder_chunk & y__h50893) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__555_EQ_str_ETC___d1590 ?
+	       (streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__578_ULT_st_ETC___d1585 ;
+	       IF_streamEngine_decoder_value_read__579_ULT_st_ETC___d1586 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -1634,7 +1634,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     { stream_assignFlag_flag, stream_assignFlag_value } ;
   assign streamEngine_queue_entering$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1840 !=
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1845 !=
 	     6'd1 ;
   assign streamEngine_queue_items_written$wget =
 	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
@@ -1646,42 +1646,34 @@ module mkEngines_4lanes_1round_q25(CLK,
 	      !streamEngine_queue_hasHead) ;
   assign streamEngine_writer_lost_next$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1840 ==
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1845 ==
 	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1653 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1672 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1675 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_0_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1653 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1672 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1675 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1683 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1692 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1696 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_1_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1683 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1692 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1696 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1699 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1708 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1713 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_2_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1699 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1708 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1713 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1715 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1724 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1730 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_3_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1715 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1724 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1730 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd3 ;
   assign streamEngine_mover_starting$wget =
@@ -1698,7 +1690,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	       stream_start_job[86:73],
 	       7'd0,
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__765_strea_ETC___d1770 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -1779,27 +1771,27 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     streamEngine_pipeline_job[92:88] == 5'd13 ;
   assign streamEngine_ball_columns_0_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
+	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
 	     streamEngine_ball_drawn[1:0] == 2'd0 ;
   assign streamEngine_ball_columns_0_written$wget =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d702 ;
+	       IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d703 ;
   assign streamEngine_ball_columns_1_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
+	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
 	     streamEngine_ball_drawn[1:0] == 2'd1 ;
   assign streamEngine_ball_columns_2_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
+	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
 	     streamEngine_ball_drawn[1:0] == 2'd2 ;
   assign streamEngine_ball_columns_3_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 &&
+	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
 	     streamEngine_ball_drawn[1:0] == 2'd3 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
@@ -1821,17 +1813,17 @@ module mkEngines_4lanes_1round_q25(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594) ;
+	      streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594 ;
+	     streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 ;
+	     streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
@@ -1876,19 +1868,19 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     streamEngine_pipeline_starting$wget[143:139] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__083_BITS_92_ETC___d1110 ;
+	     IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1111 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__090_AND__ETC___d1096 ;
+	     streamEngine_pipeline_gathering_read__091_AND__ETC___d1097 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 6'd63 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1165 &&
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1166 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1177 ;
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1178 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -1900,28 +1892,28 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__083_BITS_92_ETC___d1250 } ;
+	       IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1251 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		2'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		2'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		2'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[52:51],
 	       stream_start_job[69:59],
@@ -1937,14 +1929,14 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
 	     stream_start_job[52:51] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__333_BIT_ETC___d1380 or
+	  streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1381 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__333_BIT_ETC___d1380 ?
+	      streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1381 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -1974,9 +1966,9 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__348_EQ_strea_ETC___d1351 ||
+	     !streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__348_EQ_strea_ETC___d1351 ;
+	     !streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
 	     stream_start_job[52:51] != 2'd1 ;
@@ -2040,16 +2032,16 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__555_EQ_str_ETC___d1590 ||
-	      !streamEngine_decoder_value_read__578_BITS_7_TO_ETC___d1594) ||
+	     (streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 ||
+	      !streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__555_EQ_str_ETC___d1590 &&
-	     streamEngine_decoder_value_read__578_BITS_7_TO_ETC___d1594 ||
+	     !streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 &&
+	     streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_queue_leaving$whas =
@@ -2057,7 +2049,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h18799 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h18973 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -2071,10 +2063,10 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__70_EQ_5_74_0_ETC___d615 ;
+	     NOT_streamEngine_ball_phase_read__71_EQ_5_75_1_ETC___d616 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h19000 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h19174 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2091,12 +2083,12 @@ module mkEngines_4lanes_1round_q25(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h18430 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h18604 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h19673 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h19847 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -2105,7 +2097,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__70_EQ_0_71_AND_s_ETC___d654 ;
+	     streamEngine_ball_phase_read__71_EQ_0_72_AND_s_ETC___d655 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
@@ -2115,7 +2107,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h18226 ;
+	     EN_stream_wipe ? 6'd0 : b__h18400 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2129,13 +2121,13 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h48475 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h48697 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h48343 ;
+	     EN_stream_wipe ? 8'd0 : b__h48565 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -2165,7 +2157,7 @@ module mkEngines_4lanes_1round_q25(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_list_read__546_PLUS_0_CON_ETC___d1559[2:0] ;
+	       streamEngine_decoder_list_read__547_PLUS_0_CON_ETC___d1560[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -2177,7 +2169,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h48697 ;
+	     EN_stream_wipe ? 8'd0 : b__h48919 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -2188,7 +2180,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h48142 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h48364 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
@@ -2202,7 +2194,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h42369 ;
+	     EN_stream_wipe ? 8'd0 : b__h42585 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
@@ -2224,13 +2216,13 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h42723 ;
+	     EN_stream_wipe ? 8'd0 : b__h42939 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h42501 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h42717 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -2239,7 +2231,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__321_EQ_0_322__ETC___d1377 ;
+	     streamEngine_encoder_phase_read__322_EQ_0_323__ETC___d1378 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -2295,7 +2287,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7201 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7183 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -2326,7 +2318,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4889 ;
+	     EN_stream_wipe ? 15'd0 : b__h4871 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2336,7 +2328,7 @@ module mkEngines_4lanes_1round_q25(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7589 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7571 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -2367,13 +2359,13 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4484 ;
+	     EN_stream_wipe ? 14'd0 : b__h4466 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h6704 ;
+	     EN_stream_wipe ? 3'd0 : b__h6686 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -2385,7 +2377,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4685 ;
+	     EN_stream_wipe ? 14'd0 : b__h4667 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2398,7 +2390,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h8074 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h8056 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -2430,7 +2422,7 @@ module mkEngines_4lanes_1round_q25(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1195 ;
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1196 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2442,7 +2434,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077[2] ;
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078[2] ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2450,7 +2442,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30215 ;
+	       x_wget__h30404 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2461,7 +2453,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30358 ;
+	       x_wget__h30547 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2472,7 +2464,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30501 ;
+	       x_wget__h30690 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2483,7 +2475,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30644 ;
+	       x_wget__h30833 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2494,7 +2486,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       2'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077[1:0] ;
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078[1:0] ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2505,7 +2497,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h29283 ;
+	       x_wget__h29472 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2516,7 +2508,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h29428 ;
+	       x_wget__h29617 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2527,7 +2519,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h29571 ;
+	       x_wget__h29760 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2594,7 +2586,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h27770 ;
+	       b__h27959 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2605,7 +2597,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h27566 ;
+	       b__h27755 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2616,7 +2608,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h27974 ;
+	       b__h28163 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2653,7 +2645,7 @@ module mkEngines_4lanes_1round_q25(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1177 ;
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1178 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -2661,7 +2653,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h27156 ;
+	       b__h27345 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2672,7 +2664,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h27360 ;
+	       b__h27549 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2680,7 +2672,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_pipeline_wordsWanted
   assign streamEngine_pipeline_wordsWanted$D_IN =
-	     EN_stream_wipe ? 7'd0 : b__h25796 ;
+	     EN_stream_wipe ? 7'd0 : b__h25985 ;
   assign streamEngine_pipeline_wordsWanted$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
@@ -2694,14 +2686,14 @@ module mkEngines_4lanes_1round_q25(CLK,
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2150 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2135 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1949 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1934 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
@@ -2734,9 +2726,9 @@ module mkEngines_4lanes_1round_q25(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__098__ETC___d1203 ;
+	     IF_streamEngine_pipeline_sharesBank_read__099__ETC___d1204 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[66:65] == 2'd2 ||
 	      streamEngine_pipeline_job[66:65] == 2'd3) ;
@@ -2763,29 +2755,29 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     streamEngine_encoder_bitmap +
 	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_list_read__422_PLUS_0_CON_ETC___d1429[13:3] ;
+	     streamEngine_encoder_list_read__423_PLUS_0_CON_ETC___d1430[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__333_BIT_ETC___d1466 or
+	  streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1467 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__333_BIT_ETC___d1466}};
+	      {8{streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1467}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_list_read__422_PLUS_0_CON_ETC___d1429[2:0] ;
+	     streamEngine_encoder_list_read__423_PLUS_0_CON_ETC___d1430[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_list_read__546_PLUS_0_CON_ETC___d1559[13:3] ;
+	     streamEngine_decoder_list_read__547_PLUS_0_CON_ETC___d1560[13:3] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_bitmap +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h50147 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h50376 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
@@ -2802,17 +2794,17 @@ module mkEngines_4lanes_1round_q25(CLK,
 	      streamEngine_mover_sink == 3'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1177 ;
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1178 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__333_BIT_ETC___d1380 ;
+	     !streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1381 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__348_EQ_strea_ETC___d1351 ;
+	     !streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -2855,7 +2847,7 @@ module mkEngines_4lanes_1round_q25(CLK,
   assign packer$restart_width = streamEngine_pipeline_starting$wget[87:83] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     lanes$hasRow && streamEngine_pipeline_job[36:32] != 5'd0 ;
@@ -2874,56 +2866,56 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
 	     _dand2streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1165 &&
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1166 &&
 	     sponge$bursts_ready ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address = x_wget__h15827 ;
-  assign streamEngine_ball_columns_0$write_address = x_wget__h15886 ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h15996 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h16055 ;
   assign streamEngine_ball_columns_0$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687 ;
   assign streamEngine_ball_columns_0$read_enable =
 	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address = x_wget__h15827 ;
-  assign streamEngine_ball_columns_1$write_address = x_wget__h15886 ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h15996 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h16055 ;
   assign streamEngine_ball_columns_1$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711 ;
   assign streamEngine_ball_columns_1$read_enable =
 	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address = x_wget__h15827 ;
-  assign streamEngine_ball_columns_2$write_address = x_wget__h15886 ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h15996 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h16055 ;
   assign streamEngine_ball_columns_2$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718 ;
   assign streamEngine_ball_columns_2$read_enable =
 	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address = x_wget__h15827 ;
-  assign streamEngine_ball_columns_3$write_address = x_wget__h15886 ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h15996 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h16055 ;
   assign streamEngine_ball_columns_3$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725 ;
   assign streamEngine_ball_columns_3$read_enable =
 	     streamEngine_ball_columns_3_reading$whas ;
 
   // submodule streamEngine_queue_items
-  assign streamEngine_queue_items$read_address = x_wget__h1421 ;
-  assign streamEngine_queue_items$write_address = x_wget__h1480 ;
+  assign streamEngine_queue_items$read_address = x_wget__h1406 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1465 ;
   assign streamEngine_queue_items$write_data =
 	     streamEngine_queue_items_written$wget ;
-  assign streamEngine_queue_items$write_enable = x2__h1709 ;
+  assign streamEngine_queue_items$write_enable = x2__h1694 ;
   assign streamEngine_queue_items$read_enable =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
@@ -2937,11 +2929,11 @@ module mkEngines_4lanes_1round_q25(CLK,
   assign unpacker$restart_width = streamEngine_pipeline_starting$wget[92:88] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1165 &&
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1166 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
@@ -2953,66 +2945,98 @@ module mkEngines_4lanes_1round_q25(CLK,
 	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
 	       IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] :
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1672 =
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1675 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd0) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1674 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1696 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd1) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1695 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1713 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd2) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1712 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1730 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd3) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1729 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1674 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__348_EQ_strea_ETC___d1351 &&
+	       streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1692 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1695 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__348_EQ_strea_ETC___d1351 &&
+	       streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1708 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1712 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__348_EQ_strea_ETC___d1351 &&
+	       streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__638__ETC___d1724 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1729 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__348_EQ_strea_ETC___d1351 &&
+	       streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
 	       streamEngine_pipeline_checks ;
-  assign IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682 =
+  assign IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d702 =
+  assign IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d703 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__534_EQ_1_5_ETC___d1557 =
+  assign IF_streamEngine_decoder_phase_read__535_EQ_1_5_ETC___d1558 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__578_ULT_st_ETC___d1585 =
+  assign IF_streamEngine_decoder_value_read__579_ULT_st_ETC___d1586 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -3051,7 +3075,7 @@ module mkEngines_4lanes_1round_q25(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__321_EQ_4_3_ETC___d1427 =
+  assign IF_streamEngine_encoder_phase_read__322_EQ_4_3_ETC___d1428 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
@@ -3083,8 +3107,8 @@ module mkEngines_4lanes_1round_q25(CLK,
 	       IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 ;
   assign IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 =
 	     streamEngine_mover_rotation[2] ?
-	       { x__h13133[31:0], x__h13133[63:32] } :
-	       x__h13133 ;
+	       { x__h13122[31:0], x__h13122[63:32] } :
+	       x__h13122 ;
   assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3 =
 	     streamEngine_mover_secondFetch ?
 	       streamEngine_mover_targetAddress :
@@ -3106,105 +3130,105 @@ module mkEngines_4lanes_1round_q25(CLK,
 		    3'd4) -
 		 IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 		 2'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] :
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 		 2'd1) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1001 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 	       2'd2 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1020 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 	       2'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1018 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 		 2'd2) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 		 2'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1035 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 		 2'd3) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 		 2'd3) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1068 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 	       2'd0 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d947 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 	       2'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d945 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 		 2'd0) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 		 2'd0) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
 	       2'd1 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d986 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
 	       2'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d984 ;
-  assign IF_streamEngine_pipeline_job_read__083_BITS_92_ETC___d1250 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 ;
+  assign IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1251 =
 	     (streamEngine_pipeline_job[92:88] == 5'd11) ?
 	       ((streamEngine_pipeline_job[69:68] == 2'd1) ?
 		  { unpacker$fields[83:72] < 12'd3329,
@@ -3217,50 +3241,50 @@ module mkEngines_4lanes_1round_q25(CLK,
 		    unpacker$fields[22:0] < 23'd8380417 }) :
 	       { streamEngine_pipeline_job[92:88] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1236,
+		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237,
 		 streamEngine_pipeline_job[92:88] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1236,
+		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237,
 		 streamEngine_pipeline_job[92:88] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1236,
+		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237,
 		 streamEngine_pipeline_job[92:88] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1236 } ;
-  assign IF_streamEngine_pipeline_job_read__083_BITS_92_ETC___d1831 =
+		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237 } ;
+  assign IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1836 =
 	     (streamEngine_pipeline_job[92:88] == 5'd13) ?
 	       streamEngine_pipeline_gathering :
 	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
-  assign IF_streamEngine_pipeline_job_read__083_BIT_25__ETC___d1236 =
+  assign IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237 =
 	     streamEngine_pipeline_job[25] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__098__ETC___d1203 =
+  assign IF_streamEngine_pipeline_sharesBank_read__099__ETC___d1204 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[66:65] != 2'd0 ;
-  assign IF_streamEngine_starting_wget__634_EQ_1_635_TH_ETC___d1643 =
+  assign IF_streamEngine_starting_wget__635_EQ_1_636_TH_ETC___d1644 =
 	     (stream_start_job[58:56] == 3'd1) ?
 	       (streamEngine_pipeline_storing || packer$busy) &&
-	       streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1641 :
+	       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1642 :
 	       streamEngine_pipeline_storing || packer$busy ;
-  assign IF_stream_canStart_format_EQ_1_735_THEN_NOT_st_ETC___d1747 =
+  assign IF_stream_canStart_format_EQ_1_740_THEN_NOT_st_ETC___d1752 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__097_73_ETC___d1742 &&
+	       NOT_streamEngine_pipeline_issuing_read__098_74_ETC___d1747 &&
 	       (streamEngine_pipeline_job[92:88] != 5'd11 &&
 		streamEngine_pipeline_job[92:88] != 5'd12 &&
 		streamEngine_pipeline_job[92:88] != 5'd13 ||
 		!streamEngine_pipeline_gathering) :
 	       !streamEngine_pipeline_storing && !packer$busy ;
-  assign NOT_streamEngine_ball_phase_read__70_EQ_5_74_0_ETC___d615 =
+  assign NOT_streamEngine_ball_phase_read__71_EQ_5_75_1_ETC___d616 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 ||
+	     (streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1632 =
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1633 =
 	     streamEngine_mover_phase != 2'd0 ||
 	     streamEngine_mover_fetched[22] ||
 	     streamEngine_mover_turned[22] ||
@@ -3281,12 +3305,12 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     11'd0 &&
 	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
-  assign NOT_streamEngine_pipeline_issuing_read__097_73_ETC___d1742 =
+  assign NOT_streamEngine_pipeline_issuing_read__098_74_ETC___d1747 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[92:88] != 5'd11 &&
 	      streamEngine_pipeline_job[92:88] != 5'd12 &&
 	      streamEngine_pipeline_job[92:88] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__154_EQ_st_ETC___d1156) &&
+	      streamEngine_pipeline_wordsFed_read__155_EQ_st_ETC___d1157) &&
 	     !streamEngine_pipeline_wordOnItsWay &&
 	     streamEngine_pipeline_job[36:32] == 5'd0 &&
 	     !streamEngine_pipeline_checks ;
@@ -3299,20 +3323,20 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     { 1'd0,
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 } +
 	     IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1077 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936 +
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929 =
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930 =
 	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
 	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d929 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930 +
 	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d932 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933 +
 	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 3'd1 : 3'd0) ;
   assign _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357 =
-	     { delivery_mask__h10182,
+	     { delivery_mask__h10167,
 	       streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 ?
 		 2'd2 :
 		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ==
@@ -3339,143 +3363,143 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 ||
+	      (streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h30783 = x_wget__h29283 ;
-  assign arriving__h32229 = x_wget__h29428 ;
-  assign arriving__h32679 = x_wget__h29571 ;
-  assign b__h18226 =
+  assign arriving__h30972 = x_wget__h29472 ;
+  assign arriving__h32418 = x_wget__h29617 ;
+  assign arriving__h32868 = x_wget__h29760 ;
+  assign b__h18400 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h18430 =
+  assign b__h18604 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h18799 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h20299 ;
-  assign b__h19000 =
+  assign b__h18973 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h20472 ;
+  assign b__h19174 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h20961 :
+	       b__h21134 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h1949 = streamEngine_queue_written + 6'd1 ;
-  assign b__h19673 = streamEngine_ball_nextRow + 6'd1 ;
-  assign b__h20961 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
-  assign b__h2150 = streamEngine_queue_read + 6'd1 ;
-  assign b__h25796 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
-  assign b__h27156 = streamEngine_pipeline_wordsFed + 7'd1 ;
-  assign b__h27360 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h27566 = streamEngine_pipeline_rowsIssued + 6'd1 ;
-  assign b__h27770 = streamEngine_pipeline_rowsGathered + 6'd1 ;
-  assign b__h27974 = streamEngine_pipeline_rowsStored + 6'd1 ;
-  assign b__h42369 =
+  assign b__h1934 = streamEngine_queue_written + 6'd1 ;
+  assign b__h19847 = streamEngine_ball_nextRow + 6'd1 ;
+  assign b__h21134 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
+  assign b__h2135 = streamEngine_queue_read + 6'd1 ;
+  assign b__h25985 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
+  assign b__h27345 = streamEngine_pipeline_wordsFed + 7'd1 ;
+  assign b__h27549 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h27755 = streamEngine_pipeline_rowsIssued + 6'd1 ;
+  assign b__h27959 = streamEngine_pipeline_rowsGathered + 6'd1 ;
+  assign b__h28163 = streamEngine_pipeline_rowsStored + 6'd1 ;
+  assign b__h42585 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__333_PLUS_1___d1345 ;
-  assign b__h42723 =
+	       streamEngine_encoder_chunkNumber_read__334_PLUS_1___d1346 ;
+  assign b__h42939 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h4484 =
+  assign b__h4466 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[51:38] ;
-  assign b__h4685 =
+  assign b__h4667 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[37:24] ;
-  assign b__h48343 =
+  assign b__h48565 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
-  assign b__h4889 =
+  assign b__h4871 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[92:78] ;
-  assign b__h6704 =
+  assign b__h6686 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h7589 =
+  assign b__h7571 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
 	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 -
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
-  assign delivery_mask__h10182 = x__h10205 & y__h10206 ;
-  assign streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 =
+  assign delivery_mask__h10167 = x__h10190 & y__h10191 ;
+  assign streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638 =
+  assign streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__70_EQ_0_71_AND_s_ETC___d654 =
+  assign streamEngine_ball_phase_read__71_EQ_0_72_AND_s_ETC___d655 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d650) ;
-  assign streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 =
+	      streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d651) ;
+  assign streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d650 =
+  assign streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d651 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__90_AND_NO_ETC___d638 &&
-	     streamEngine_ball_drawn_read__85_ULE_streamEng_ETC___d639 ||
+	     streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639 &&
+	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 6'd63 ;
-  assign streamEngine_ball_phase_read__70_EQ_2_77_AND_s_ETC___d664 =
+  assign streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__70_EQ_2_77_OR_st_ETC___d594 =
+  assign streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__70_EQ_2_77_AND_N_ETC___d589 ||
+	     (streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_list_read__546_PLUS_0_CON_ETC___d1559 =
+  assign streamEngine_decoder_list_read__547_PLUS_0_CON_ETC___d1560 =
 	     streamEngine_decoder_list +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__534_EQ_1_5_ETC___d1557 } ;
-  assign streamEngine_decoder_position_read__555_EQ_str_ETC___d1590 =
+	       IF_streamEngine_decoder_phase_read__535_EQ_1_5_ETC___d1558 } ;
+  assign streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__578_BITS_7_TO_ETC___d1594 =
+  assign streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__333_BIT_ETC___d1380 =
+  assign streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1381 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__333_BIT_ETC___d1466 =
+  assign streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1467 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__333_PLUS_1___d1345 =
+  assign streamEngine_encoder_chunkNumber_read__334_PLUS_1___d1346 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_list_read__422_PLUS_0_CON_ETC___d1429 =
+  assign streamEngine_encoder_list_read__423_PLUS_0_CON_ETC___d1430 =
 	     streamEngine_encoder_list +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__321_EQ_4_3_ETC___d1427 } ;
-  assign streamEngine_encoder_listed_read__348_EQ_strea_ETC___d1351 =
+	       IF_streamEngine_encoder_phase_read__322_EQ_4_3_ETC___d1428 } ;
+  assign streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__321_EQ_0_322__ETC___d1377 =
+  assign streamEngine_encoder_phase_read__322_EQ_0_323__ETC___d1378 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__321_EQ_3_330__ETC___d1373) ;
-  assign streamEngine_encoder_phase_read__321_EQ_3_330__ETC___d1373 =
+	      streamEngine_encoder_phase_read__322_EQ_3_331__ETC___d1374) ;
+  assign streamEngine_encoder_phase_read__322_EQ_3_331__ETC___d1374 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__348_EQ_strea_ETC___d1351 ;
-  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1819 =
+	     streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 ;
+  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1824 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_hasHead &&
@@ -3488,79 +3512,55 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 &&
 	     streamEngine_mover_pads ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1653 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd0 ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1683 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd1 ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1699 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd2 ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d1715 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd3 ;
   assign streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1826 =
+  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1831 =
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_sink == 3'd1 &&
 	     !sponge$in_canAbsorb ||
 	     streamEngine_mover_phase != 2'd0 &&
 	     streamEngine_mover_source == 2'd1 &&
 	     !sponge$out_ready ;
-  assign streamEngine_pipeline_gathering_read__090_AND__ETC___d1096 =
+  assign streamEngine_pipeline_gathering_read__091_AND__ETC___d1097 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 6'd63 ;
-  assign streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 =
+  assign streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1177 =
+  assign streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1178 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__154_EQ_st_ETC___d1156 &&
+	     !streamEngine_pipeline_wordsFed_read__155_EQ_st_ETC___d1157 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[42] &&
 	     streamEngine_pipeline_job[92:88] != 5'd11 &&
 	     streamEngine_pipeline_job[92:88] != 5'd12 &&
 	     streamEngine_pipeline_job[92:88] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1159 =
+  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1160 =
 	     streamEngine_pipeline_issuing &&
 	     (streamEngine_pipeline_job[92:88] == 5'd11 ||
 	      streamEngine_pipeline_job[92:88] == 5'd12 ||
 	      streamEngine_pipeline_job[92:88] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__154_EQ_st_ETC___d1156) ;
-  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1165 =
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1159 &&
+	      !streamEngine_pipeline_wordsFed_read__155_EQ_st_ETC___d1157) ;
+  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1166 =
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1160 &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[92:88] == 5'd11 ||
 	      streamEngine_pipeline_job[92:88] == 5'd12 ||
 	      streamEngine_pipeline_job[92:88] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1195 =
+  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1196 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1641 =
-	     streamEngine_pipeline_issuing_read__097_AND_st_ETC___d1159 ||
+  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1642 =
+	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1160 ||
 	     streamEngine_pipeline_wordOnItsWay ||
 	     streamEngine_pipeline_job[36:32] != 5'd0 ||
 	     streamEngine_pipeline_checks ||
@@ -3568,146 +3568,146 @@ module mkEngines_4lanes_1round_q25(CLK,
 	      streamEngine_pipeline_job[92:88] == 5'd12 ||
 	      streamEngine_pipeline_job[92:88] == 5'd13) &&
 	     streamEngine_pipeline_gathering ;
-  assign streamEngine_pipeline_wordsFed_read__154_EQ_st_ETC___d1156 =
+  assign streamEngine_pipeline_wordsFed_read__155_EQ_st_ETC___d1157 =
 	     streamEngine_pipeline_wordsFed ==
 	     streamEngine_pipeline_wordsWanted ;
   assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q1 =
 	     streamEngine_queue_items$read_data[31:0] ;
   assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1840 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1845 =
 	     streamEngine_queue_read - streamEngine_queue_written ;
   assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d686 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
 	     2'd0 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d710 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
 	     2'd1 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d717 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
 	     2'd2 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d724 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
 	     2'd3 ;
-  assign x2__h1709 = EN_stream_wipe || streamEngine_queue_entering$whas ;
-  assign x__h10205 =
+  assign x2__h1694 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h10190 =
 	     8'd255 <<
 	     IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
-  assign x__h10235 =
+  assign x__h10220 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ;
-  assign x__h10560 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
-  assign x__h10568 =
+  assign x__h10549 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h10557 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394 } ;
-  assign x__h13133 =
+  assign x__h13122 =
 	     streamEngine_mover_fetchedFromMemory ?
 	       bytes$ports_0_response :
 	       streamEngine_mover_fetchedWord ;
-  assign x__h21720 =
+  assign x__h21893 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_ball_nextRow - 6'd1 ;
-  assign x__h2648 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
-  assign x__h31815 =
+  assign x__h2633 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h32004 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		 2'd0) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d970 ;
-  assign x__h32577 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971 ;
+  assign x__h32766 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		 2'd1) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1003 ;
-  assign x__h33027 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004 ;
+  assign x__h33216 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		 2'd2) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1037 ;
-  assign x__h33477 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038 ;
+  assign x__h33666 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
 		 2'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d935[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1070 ;
-  assign x__h43394 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071 ;
+  assign x__h43614 =
 	     streamEngine_encoder_pending &
 	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h50058 = streamEngine_decoder_chunk | y__h50075 ;
-  assign x__h50147 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x_wget__h1421 = EN_stream_wipe ? x__h2648 : streamEngine_queue_read ;
-  assign x_wget__h1480 =
+  assign x__h50283 = streamEngine_decoder_chunk | y__h50300 ;
+  assign x__h50376 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x_wget__h1406 = EN_stream_wipe ? x__h2633 : streamEngine_queue_read ;
+  assign x_wget__h1465 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_queue_written ;
-  assign x_wget__h15827 =
+  assign x_wget__h15996 =
 	     EN_stream_wipe ?
 	       { stream_wipe_step[5:1], ~stream_wipe_step[0] } :
 	       ((streamEngine_ball_phase == 3'd5) ?
 		  streamEngine_ball_nextRow :
 		  streamEngine_ball_drawn[7:2]) ;
-  assign x_wget__h15886 =
+  assign x_wget__h16055 =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       x__h21720 :
-	       IF_streamEngine_ball_moveTo_read__80_BIT_8_81__ETC___d682[7:2] ;
-  assign x_wget__h16328 = x_wget__h15827 ;
-  assign x_wget__h16387 = x_wget__h15886 ;
-  assign x_wget__h16823 = x_wget__h15827 ;
-  assign x_wget__h16882 = x_wget__h15886 ;
-  assign x_wget__h17318 = x_wget__h15827 ;
-  assign x_wget__h17377 = x_wget__h15886 ;
-  assign x_wget__h30215 =
+	       x__h21893 :
+	       IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[7:2] ;
+  assign x_wget__h16497 = x_wget__h15996 ;
+  assign x_wget__h16556 = x_wget__h16055 ;
+  assign x_wget__h16992 = x_wget__h15996 ;
+  assign x_wget__h17051 = x_wget__h16055 ;
+  assign x_wget__h17487 = x_wget__h15996 ;
+  assign x_wget__h17546 = x_wget__h16055 ;
+  assign x_wget__h30404 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd0) ?
-	       arriving__h30783 :
+	       arriving__h30972 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h30358 =
+  assign x_wget__h30547 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 2'd1) ?
-	       arriving__h32229 :
+	       arriving__h32418 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h30501 =
+  assign x_wget__h30690 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd3) ?
 	       streamEngine_pipeline_gatherer_held_2 :
-	       arriving__h32679 ;
-  assign x_wget__h30644 = x_wget__h29714 ;
-  assign x_wget__h42501 =
+	       arriving__h32868 ;
+  assign x_wget__h30833 = x_wget__h29903 ;
+  assign x_wget__h42717 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h43161 :
+	       x__h43381 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h43633 :
-		  x__h43394) ;
-  assign x_wget__h48475 =
+		  x__h43853 :
+		  x__h43614) ;
+  assign x_wget__h48697 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign x_wget__h8074 =
+  assign x_wget__h8056 =
 	     { streamEngine_mover_fetched[10] ?
 		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[63:56] :
 		 8'd0,
@@ -3735,42 +3735,42 @@ module mkEngines_4lanes_1round_q25(CLK,
 	     ((streamEngine_mover_fetched[0] && streamEngine_mover_combines) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign y__h10206 = ~x__h10235 ;
-  assign y__h50075 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h50664 = 16'd65535 << streamEngine_decoder_value[3:0] ;
+  assign y__h10191 = ~x__h10220 ;
+  assign y__h50300 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h50893 = 16'd65535 << streamEngine_decoder_value[3:0] ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h43161 = bytes$ports_2_response[15:0];
-      2'd1: x__h43161 = bytes$ports_2_response[31:16];
-      2'd2: x__h43161 = bytes$ports_2_response[47:32];
-      2'd3: x__h43161 = bytes$ports_2_response[63:48];
+      2'd0: x__h43381 = bytes$ports_2_response[15:0];
+      2'd1: x__h43381 = bytes$ports_2_response[31:16];
+      2'd2: x__h43381 = bytes$ports_2_response[47:32];
+      2'd3: x__h43381 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h48142 = bytes$ports_3_response[7:0];
-      3'd1: b__h48142 = bytes$ports_3_response[15:8];
-      3'd2: b__h48142 = bytes$ports_3_response[23:16];
-      3'd3: b__h48142 = bytes$ports_3_response[31:24];
-      3'd4: b__h48142 = bytes$ports_3_response[39:32];
-      3'd5: b__h48142 = bytes$ports_3_response[47:40];
-      3'd6: b__h48142 = bytes$ports_3_response[55:48];
-      3'd7: b__h48142 = bytes$ports_3_response[63:56];
+      3'd0: b__h48364 = bytes$ports_3_response[7:0];
+      3'd1: b__h48364 = bytes$ports_3_response[15:8];
+      3'd2: b__h48364 = bytes$ports_3_response[23:16];
+      3'd3: b__h48364 = bytes$ports_3_response[31:24];
+      3'd4: b__h48364 = bytes$ports_3_response[39:32];
+      3'd5: b__h48364 = bytes$ports_3_response[47:40];
+      3'd6: b__h48364 = bytes$ports_3_response[55:48];
+      3'd7: b__h48364 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h20299 = sponge$out_word[7:0];
-      3'd1: b__h20299 = sponge$out_word[15:8];
-      3'd2: b__h20299 = sponge$out_word[23:16];
-      3'd3: b__h20299 = sponge$out_word[31:24];
-      3'd4: b__h20299 = sponge$out_word[39:32];
-      3'd5: b__h20299 = sponge$out_word[47:40];
-      3'd6: b__h20299 = sponge$out_word[55:48];
-      3'd7: b__h20299 = sponge$out_word[63:56];
+      3'd0: b__h20472 = sponge$out_word[7:0];
+      3'd1: b__h20472 = sponge$out_word[15:8];
+      3'd2: b__h20472 = sponge$out_word[23:16];
+      3'd3: b__h20472 = sponge$out_word[31:24];
+      3'd4: b__h20472 = sponge$out_word[39:32];
+      3'd5: b__h20472 = sponge$out_word[47:40];
+      3'd6: b__h20472 = sponge$out_word[55:48];
+      3'd7: b__h20472 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
@@ -3785,29 +3785,29 @@ module mkEngines_4lanes_1round_q25(CLK,
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 or
+	  streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__090_AND__ETC___d1096)
+	  streamEngine_pipeline_gathering_read__091_AND__ETC___d1097)
   begin
     case (streamEngine_pipeline_job[92:88])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__083_BITS_92_ETC___d1110 =
-	      streamEngine_pipeline_gathering_read__090_AND__ETC___d1096;
-      default: IF_streamEngine_pipeline_job_read__083_BITS_92_ETC___d1110 =
-		   streamEngine_pipeline_issuing_read__097_AND_NO_ETC___d1104 &&
+	  IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1111 =
+	      streamEngine_pipeline_gathering_read__091_AND__ETC___d1097;
+      default: IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1111 =
+		   streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 6'd63;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__333_PLUS_1___d1345 or
+  always@(streamEngine_encoder_chunkNumber_read__334_PLUS_1___d1346 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__333_PLUS_1___d1345[1:0])
-      2'd0: x__h43633 = bytes$ports_2_response[15:0];
-      2'd1: x__h43633 = bytes$ports_2_response[31:16];
-      2'd2: x__h43633 = bytes$ports_2_response[47:32];
-      2'd3: x__h43633 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__334_PLUS_1___d1346[1:0])
+      2'd0: x__h43853 = bytes$ports_2_response[15:0];
+      2'd1: x__h43853 = bytes$ports_2_response[31:16];
+      2'd2: x__h43853 = bytes$ports_2_response[47:32];
+      2'd3: x__h43853 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_ball_j or
@@ -3818,26 +3818,26 @@ module mkEngines_4lanes_1round_q25(CLK,
   begin
     case (streamEngine_ball_j[1:0])
       2'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
 	      streamEngine_ball_columns_0$read_data;
       2'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
 	      streamEngine_ball_columns_1$read_data;
       2'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
 	      streamEngine_ball_columns_2$read_data;
       2'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d698 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
 	      streamEngine_ball_columns_3$read_data;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h10568 or sponge$out_word or x__h10560)
+	  x__h10557 or sponge$out_word or x__h10549)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h7201 = sponge$out_word;
-      2'd2: x_wget__h7201 = x__h10560;
-      default: x_wget__h7201 = x__h10568;
+      2'd1: x_wget__h7183 = sponge$out_word;
+      2'd2: x_wget__h7183 = x__h10549;
+      default: x_wget__h7183 = x__h10557;
     endcase
   end
   always@(stream_start_job or
@@ -3847,69 +3847,69 @@ module mkEngines_4lanes_1round_q25(CLK,
   begin
     case (stream_start_job[103:102])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__765_strea_ETC___d1770 =
+	  SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__765_strea_ETC___d1770 =
+	  SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__765_strea_ETC___d1770 =
+	  SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__765_strea_ETC___d1770 =
+	  SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h32577 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h32766 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h32577)
+    case (x__h32766)
       2'd0:
-	  x_wget__h29428 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29617 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h29428 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29617 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h29428 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29617 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h29428 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29617 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h31815 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h32004 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h31815)
+    case (x__h32004)
       2'd0:
-	  x_wget__h29283 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29472 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h29283 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29472 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h29283 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29472 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h29283 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29472 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h33027 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h33216 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h33027)
+    case (x__h33216)
       2'd0:
-	  x_wget__h29571 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29760 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h29571 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29760 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h29571 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29760 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h29571 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29760 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h33477 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h33666 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h33477)
+    case (x__h33666)
       2'd0:
-	  x_wget__h29714 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h29903 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h29714 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h29903 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h29714 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h29903 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h29714 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h29903 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
@@ -3919,11 +3919,11 @@ module mkEngines_4lanes_1round_q25(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h48697 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h48919 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h48697 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h48697 = 8'd0;
-      default: b__h48697 = 8'b0 /* unspecified value */ ;
+	  b__h48919 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h48919 = 8'd0;
+      default: b__h48919 = 8'b0 /* unspecified value */ ;
     endcase
   end
   always@(streamEngine_pipeline_job)

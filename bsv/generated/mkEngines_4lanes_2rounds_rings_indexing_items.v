@@ -1319,324 +1319,324 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h7253;
-  reg [31 : 0] x_wget__h83343;
-  reg [23 : 0] x_wget__h37531, x_wget__h37676, x_wget__h37819, x_wget__h37962;
-  reg [15 : 0] x__h52792, x__h53264;
+  reg [63 : 0] x_wget__h7235;
+  reg [31 : 0] x_wget__h83569;
+  reg [23 : 0] x_wget__h37719, x_wget__h37864, x_wget__h38007, x_wget__h38150;
+  reg [15 : 0] x__h53011, x__h53483;
   reg [7 : 0] IF_streamEngine_mover_hash_read__62_EQ_0_83_OR_ETC___d390,
-	      b__h20221,
-	      b__h57773,
-	      b__h58328;
+	      b__h20393,
+	      b__h57994,
+	      b__h58549;
   reg [5 : 0] CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6;
   reg [1 : 0] CASE_streamEngine_items_unit_startingwget_BIT_ETC__q4,
 	      CASE_streamEngine_items_unit_startingwget_BIT_ETC__q5,
 	      CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7,
-	      SEL_ARR_streamEngine_ball_columns_0_response___ETC___d708,
-	      x__h42226,
-	      x__h42544;
-  reg IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2701,
-      IF_streamEngine_pipeline_job_read__28_BITS_91__ETC___d1348,
-      SEL_ARR_streamEngine_flagSet_0_read__018_strea_ETC___d3023;
-  wire [127 : 0] IF_streamEngine_items_unit_reader_position_rea_ETC___d2369,
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2373,
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2377,
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2381,
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2385,
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2389,
-		 x__h82123;
-  wire [63 : 0] IF_streamEngine_items_unit_reader_position_rea_ETC___d2365,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2529,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2533,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2537,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2541,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2545,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2549,
+	      SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709,
+	      x__h42414,
+	      x__h42732;
+  reg IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702,
+      IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1349,
+      SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028;
+  wire [127 : 0] IF_streamEngine_items_unit_reader_position_rea_ETC___d2370,
+		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2374,
+		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2378,
+		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2382,
+		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2386,
+		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2390,
+		 x__h82349;
+  wire [63 : 0] IF_streamEngine_items_unit_reader_position_rea_ETC___d2366,
+		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2530,
+		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2534,
+		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2538,
+		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2542,
+		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2546,
+		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2550,
 		IF_streamEngine_mover_fetched_read__11_BIT_0_0_ETC___d465,
 		IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431,
 		IF_streamEngine_mover_rotation_read__12_BIT_1__ETC___d427,
 		IF_streamEngine_mover_rotation_read__12_BIT_2__ETC___d423,
-		data__h68942,
-		x__h10660,
-		x__h10668,
-		x__h13032,
-		x__h85579,
-		x_wget__h68031,
-		x_wget__h68176,
-		x_wget__h8126;
-  wire [39 : 0] streamEngine_pipeline_reducer_reducer_putting__ETC___d946,
-		streamEngine_pipeline_reducer_reducer_putting__ETC___d951,
-		streamEngine_pipeline_reducer_reducer_putting__ETC___d956,
-		streamEngine_pipeline_reducer_reducer_putting__ETC___d961;
-  wire [33 : 0] _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1003,
-		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1017,
-		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1031,
-		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d988;
-  wire [32 : 0] base__h33024,
-		base__h33958,
-		base__h34404,
-		base__h34846,
-		x__h88146,
-		x_wget__h62322;
-  wire [31 : 0] SEXT_IF_streamEngine_items_unit_job_read__273__ETC___d2832,
-		b__h5144,
-		b__h8749,
-		joined__h85534,
+		data__h69168,
+		x__h10648,
+		x__h10656,
+		x__h13020,
+		x__h85805,
+		x_wget__h68257,
+		x_wget__h68402,
+		x_wget__h8108;
+  wire [39 : 0] streamEngine_pipeline_reducer_reducer_putting__ETC___d947,
+		streamEngine_pipeline_reducer_reducer_putting__ETC___d952,
+		streamEngine_pipeline_reducer_reducer_putting__ETC___d957,
+		streamEngine_pipeline_reducer_reducer_putting__ETC___d962;
+  wire [33 : 0] _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1004,
+		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1018,
+		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1032,
+		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d989;
+  wire [32 : 0] base__h33212,
+		base__h34146,
+		base__h34592,
+		base__h35034,
+		x__h88379,
+		x_wget__h62548;
+  wire [31 : 0] SEXT_IF_streamEngine_items_unit_job_read__274__ETC___d2833,
+		b__h5126,
+		b__h8733,
+		joined__h85760,
 		streamEngine_queue_itemsread_data_BITS_31_TO_0__q2,
-		x__h33447,
-		x__h34017,
-		x__h34461,
-		x__h34903,
-		x__h85287,
-		x_result__h34990,
-		x_wget__h27493,
-		x_wget__h27642,
-		x_wget__h27785,
-		x_wget__h27928,
-		x_wget__h84046,
-		x_wget__h84575,
-		x_wget__h84747;
-  wire [23 : 0] arriving__h39031,
-		arriving__h40477,
-		arriving__h40927,
-		x_wget__h38463,
-		x_wget__h38606,
-		x_wget__h38749,
-		x_wget__h38892;
-  wire [18 : 0] b__h81904;
-  wire [17 : 0] IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2831;
+		x__h33635,
+		x__h34205,
+		x__h34649,
+		x__h35091,
+		x__h85513,
+		x_result__h35178,
+		x_wget__h27681,
+		x_wget__h27830,
+		x_wget__h27973,
+		x_wget__h28116,
+		x_wget__h84272,
+		x_wget__h84801,
+		x_wget__h84973;
+  wire [23 : 0] arriving__h39219,
+		arriving__h40665,
+		arriving__h41115,
+		x_wget__h38651,
+		x_wget__h38794,
+		x_wget__h38937,
+		x_wget__h39080;
+  wire [18 : 0] b__h82130;
+  wire [17 : 0] IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2832;
   wire [16 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q9,
-		_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2081,
-		b__h4536,
-		b__h4737,
-		streamEngine_decoder_list_read__856_PLUS_0_CON_ETC___d1869,
-		streamEngine_encoder_list_read__732_PLUS_0_CON_ETC___d1739,
-		streamEngine_items_unit_walk_route_read__003_B_ETC___d2704;
-  wire [15 : 0] _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2077,
-		b__h61797,
+		_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082,
+		b__h4518,
+		b__h4719,
+		streamEngine_decoder_list_read__857_PLUS_0_CON_ETC___d1870,
+		streamEngine_encoder_list_read__733_PLUS_0_CON_ETC___d1740,
+		streamEngine_items_unit_walk_route_read__004_B_ETC___d2705;
+  wire [15 : 0] _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2078,
+		b__h62023,
 		streamEngine_items_unit_field_BITS_23_TO_8__q8,
-		x__h32053,
-		x__h32181,
-		x__h32304,
-		x__h32415,
-		x__h53025,
-		x__h59689,
-		x__h83031,
-		x__h83050,
-		x_wget__h52132,
-		x_wget__h58106,
-		y__h59706,
-		y__h60295;
+		x__h32241,
+		x__h32369,
+		x__h32492,
+		x__h32603,
+		x__h53244,
+		x__h59913,
+		x__h83257,
+		x__h83276,
+		x_wget__h52347,
+		x_wget__h58327,
+		y__h59930,
+		y__h60522;
   wire [14 : 0] IF_streamEngine_mover_source_read__63_EQ_2_66__ETC___d302,
-		b__h4941,
-		b__h63495,
-		b__h63630,
-		b__h85120,
-		streamEngine_items_unit_walk_offset_read__006__ETC___d2050;
-  wire [13 : 0] b__h61593;
+		b__h4923,
+		b__h63721,
+		b__h63856,
+		b__h85346,
+		streamEngine_items_unit_walk_offset_read__007__ETC___d2051;
+  wire [13 : 0] b__h61819;
   wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__72_EQ__ETC___d363,
-		b__h77439;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__844_EQ_1_8_ETC___d1867,
-	       IF_streamEngine_encoder_phase_read__631_EQ_4_6_ETC___d1737;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__90_BIT_8_91__ETC___d692,
-	       IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2180,
+		b__h77665;
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__845_EQ_1_8_ETC___d1868,
+	       IF_streamEngine_encoder_phase_read__632_EQ_4_6_ETC___d1738;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693,
+	       IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2181,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d392,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d397,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d401,
-	       b__h18721,
-	       b__h18922,
-	       b__h20883,
-	       b__h52000,
-	       b__h52354,
-	       b__h57974,
-	       b__h68770,
-	       delivery_mask__h10250,
-	       streamEngine_encoder_chunkNumber_read__643_BIT_ETC___d1776,
-	       streamEngine_encoder_chunkNumber_read__643_PLUS_1___d1655,
-	       unary__h81954,
-	       x__h10273,
-	       x__h10303,
-	       x__h71617,
-	       x__h82791,
-	       y__h10274,
-	       y__h82117;
-  wire [6 : 0] IF_streamEngine_items_unit_reader_big_read__12_ETC___d2169,
-	       b__h25712,
-	       b__h35404,
-	       b__h35608,
-	       b__h68567,
-	       b__h71700;
-  wire [5 : 0] IF_streamEngine_items_unit_itemsLeft_read__649_ETC___d2731,
-	       IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2165,
-	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2500,
-	       _63_SRL_IF_streamEngine_pipeline_job_read__28_B_ETC___d1332,
-	       b__h18148,
-	       b__h19595,
-	       b__h2000,
-	       b__h2201,
-	       b__h35814,
-	       b__h36018,
-	       b__h36222,
-	       b__h71756,
-	       b__h84291,
-	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3116,
-	       x__h21642,
-	       x__h2699,
-	       x_wget__h1472,
-	       x_wget__h1531,
-	       x_wget__h15749,
-	       x_wget__h15808,
-	       x_wget__h16250,
-	       x_wget__h16309,
-	       x_wget__h16745,
-	       x_wget__h16804,
-	       x_wget__h17240,
-	       x_wget__h17299;
+	       b__h18894,
+	       b__h19095,
+	       b__h21055,
+	       b__h52215,
+	       b__h52569,
+	       b__h58195,
+	       b__h68996,
+	       delivery_mask__h10235,
+	       streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1777,
+	       streamEngine_encoder_chunkNumber_read__644_PLUS_1___d1656,
+	       unary__h82180,
+	       x__h10258,
+	       x__h10288,
+	       x__h71843,
+	       x__h83017,
+	       y__h10259,
+	       y__h82343;
+  wire [6 : 0] IF_streamEngine_items_unit_reader_big_read__12_ETC___d2170,
+	       b__h25900,
+	       b__h35592,
+	       b__h35796,
+	       b__h68793,
+	       b__h71926;
+  wire [5 : 0] IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732,
+	       IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2166,
+	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2501,
+	       _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333,
+	       b__h18321,
+	       b__h19768,
+	       b__h1985,
+	       b__h2186,
+	       b__h36002,
+	       b__h36206,
+	       b__h36410,
+	       b__h71982,
+	       b__h84517,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3121,
+	       x__h21814,
+	       x__h2684,
+	       x_wget__h1457,
+	       x_wget__h1516,
+	       x_wget__h15917,
+	       x_wget__h15976,
+	       x_wget__h16418,
+	       x_wget__h16477,
+	       x_wget__h16913,
+	       x_wget__h16972,
+	       x_wget__h17408,
+	       x_wget__h17467;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q3,
-	       b__h83914,
-	       x__h85494;
+	       b__h84140,
+	       x__h85720;
   wire [3 : 0] IF_IF_streamEngine_mover_source_read__63_EQ_2__ETC___d318,
 	       IF_streamEngine_items_unit_scan_negative_1_THE_ETC__q1,
-	       IF_streamEngine_pipeline_job_read__28_BITS_91__ETC___d1535,
-	       IF_streamEngine_pipeline_job_read__28_BIT_25_5_ETC___d1521,
+	       IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1536,
+	       IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522,
 	       _0_CONCAT_IF_streamEngine_mover_sink_read__72_E_ETC___d356,
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312,
-	       b__h71846,
-	       b__h81199,
-	       x__h71839,
-	       x__h85445,
-	       x__h85462,
-	       x__h85498,
-	       x_wget__h84422;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__888_ULT_st_ETC___d1895,
+	       b__h72072,
+	       b__h81425,
+	       x__h72065,
+	       x__h85671,
+	       x__h85688,
+	       x__h85724,
+	       x_wget__h84648;
+  wire [2 : 0] IF_streamEngine_decoder_value_read__889_ULT_st_ETC___d1896,
 	       IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308,
 	       IF_streamEngine_mover_source_read__63_EQ_1_64__ETC___d298,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1311,
-	       b__h18352,
-	       b__h6756,
-	       b__h7641,
-	       x__h59778,
-	       x__h80299,
-	       x__h82808;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__90_BIT_8_91__ETC___d712,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1235,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1237,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1271,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1302,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1304,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1312,
+	       b__h18525,
+	       b__h6738,
+	       b__h7623,
+	       x__h60005,
+	       x__h80525,
+	       x__h83034;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d713,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1205,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1236,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1238,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1272,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1303,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1305,
 	       streamEngine_mover_suffixLength_read__34_PLUS__ETC___d336,
-	       x__h40063,
-	       x__h40825,
-	       x__h41275,
-	       x__h41725;
-  wire IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2293,
-       IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2301,
-       IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2792,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1179,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1181,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1218,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1220,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1252,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1254,
-       IF_streamEngine_pipeline_job_read__28_BITS_91__ETC___d3098,
-       IF_streamEngine_pipeline_padding_read__356_THE_ETC___d1367,
-       IF_streamEngine_pipeline_padding_read__356_THE_ETC___d1413,
-       IF_streamEngine_pipeline_sharesBank_read__336__ETC___d1488,
-       IF_streamEngine_starting_wget__865_EQ_1_866_TH_ETC___d2875,
-       IF_stream_canStart_format_EQ_1_983_THEN_NOT_st_ETC___d3001,
-       NOT_streamEngine_ball_phase_read__80_EQ_5_84_1_ETC___d625,
-       NOT_streamEngine_items_unit_job_read__273_BITS_ETC___d2656,
-       NOT_streamEngine_items_unit_reader_spare_read__ETC___d2750,
-       NOT_streamEngine_items_unit_reading_read__641__ETC___d2847,
-       NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d2807,
+	       x__h40251,
+	       x__h41013,
+	       x__h41463,
+	       x__h41913;
+  wire IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2910,
+       IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2934,
+       IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2954,
+       IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2974,
+       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2294,
+       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2302,
+       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2793,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1180,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1182,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1219,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1221,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255,
+       IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d3103,
+       IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1368,
+       IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1414,
+       IF_streamEngine_pipeline_sharesBank_read__337__ETC___d1489,
+       IF_streamEngine_starting_wget__866_EQ_1_867_TH_ETC___d2876,
+       IF_stream_canStart_format_EQ_1_988_THEN_NOT_st_ETC___d3006,
+       NOT_streamEngine_ball_phase_read__81_EQ_5_85_2_ETC___d626,
+       NOT_streamEngine_items_unit_job_read__274_BITS_ETC___d2657,
+       NOT_streamEngine_items_unit_reader_spare_read__ETC___d2751,
+       NOT_streamEngine_items_unit_reading_read__642__ETC___d2848,
+       NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d2808,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d270,
-       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2850,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2851,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d351,
-       NOT_streamEngine_pipeline_issuing_read__335_98_ETC___d2990,
-       NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1049,
-       NOT_streamEngine_pipeline_storing_read__037_03_ETC___d3000,
-       NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1089,
+       NOT_streamEngine_pipeline_issuing_read__336_98_ETC___d2995,
+       NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050,
+       NOT_streamEngine_pipeline_storing_read__038_03_ETC___d3005,
+       NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1090,
        NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
        _dand3streamEngine_squeezed_taken$EN_wset,
-       lanes_hasRow__359_AND_streamEngine_pipeline_ro_ETC___d1405,
-       streamEngine_ball_drawn_read__95_ULE_streamEng_ETC___d649,
-       streamEngine_ball_hasCandidate_read__00_AND_NO_ETC___d648,
-       streamEngine_ball_phase_read__80_EQ_0_81_AND_s_ETC___d664,
-       streamEngine_ball_phase_read__80_EQ_2_87_AND_N_ETC___d599,
-       streamEngine_ball_phase_read__80_EQ_2_87_AND_s_ETC___d660,
-       streamEngine_ball_phase_read__80_EQ_2_87_AND_s_ETC___d674,
-       streamEngine_ball_phase_read__80_EQ_2_87_OR_st_ETC___d604,
-       streamEngine_decoder_position_read__865_EQ_str_ETC___d1900,
-       streamEngine_decoder_value_read__888_BITS_7_TO_ETC___d1904,
-       streamEngine_encoder_chunkNumber_read__643_BIT_ETC___d1690,
-       streamEngine_encoder_listed_read__658_EQ_strea_ETC___d1661,
-       streamEngine_encoder_phase_read__631_EQ_0_632__ETC___d1687,
-       streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d1683,
-       streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2906,
-       streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2929,
-       streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2948,
-       streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2967,
-       streamEngine_items_unit_bytesLeft_read__667_ULT_8___d2676,
-       streamEngine_items_unit_job_read__273_BITS_45__ETC___d2275,
-       streamEngine_items_unit_job_read__273_BITS_47__ETC___d2699,
-       streamEngine_items_unit_job_read__273_BITS_47__ETC___d2772,
-       streamEngine_items_unit_job_read__273_BITS_47__ETC___d2774,
-       streamEngine_items_unit_job_read__273_BITS_47__ETC___d2809,
-       streamEngine_items_unit_job_read__273_BITS_49__ETC___d2673,
-       streamEngine_items_unit_reader_spare_read__172_ETC___d2689,
-       streamEngine_items_unit_reader_spare_read__172_ETC___d2718,
-       streamEngine_items_unit_reading_read__641_AND__ETC___d2660,
-       streamEngine_items_unit_reading_read__641_AND__ETC___d2670,
-       streamEngine_items_unit_reading_read__641_AND__ETC___d2671,
-       streamEngine_items_unit_reading_read__641_AND__ETC___d2694,
-       streamEngine_items_unit_reading_read__641_AND__ETC___d2756,
-       streamEngine_items_unit_reading_read__641_AND__ETC___d2764,
-       streamEngine_items_unit_reading_read__641_AND__ETC___d2766,
-       streamEngine_items_unit_reading_read__641_AND__ETC___d2770,
-       streamEngine_items_unit_reading_read__641_AND__ETC___d2784,
-       streamEngine_items_unit_reading_read__641_AND__ETC___d2813,
-       streamEngine_items_unit_reading_read__641_OR_s_ETC___d2857,
-       streamEngine_items_unit_reading_read__641_OR_s_ETC___d2863,
-       streamEngine_items_unit_scan_entries_read__283_ETC___d2290,
-       streamEngine_items_unit_scan_entries_read__283_ETC___d2298,
-       streamEngine_items_unit_starting_whas__960_OR__ETC___d2779,
-       streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3086,
+       lanes_hasRow__360_AND_streamEngine_pipeline_ro_ETC___d1406,
+       streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650,
+       streamEngine_ball_hasCandidate_read__01_AND_NO_ETC___d649,
+       streamEngine_ball_phase_read__81_EQ_0_82_AND_s_ETC___d665,
+       streamEngine_ball_phase_read__81_EQ_2_88_AND_N_ETC___d600,
+       streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d661,
+       streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675,
+       streamEngine_ball_phase_read__81_EQ_2_88_OR_st_ETC___d605,
+       streamEngine_decoder_position_read__866_EQ_str_ETC___d1901,
+       streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905,
+       streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1691,
+       streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662,
+       streamEngine_encoder_phase_read__632_EQ_0_633__ETC___d1688,
+       streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d1684,
+       streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2908,
+       streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2932,
+       streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2952,
+       streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2972,
+       streamEngine_items_unit_bytesLeft_read__668_ULT_8___d2677,
+       streamEngine_items_unit_job_read__274_BITS_45__ETC___d2276,
+       streamEngine_items_unit_job_read__274_BITS_47__ETC___d2700,
+       streamEngine_items_unit_job_read__274_BITS_47__ETC___d2773,
+       streamEngine_items_unit_job_read__274_BITS_47__ETC___d2775,
+       streamEngine_items_unit_job_read__274_BITS_47__ETC___d2810,
+       streamEngine_items_unit_job_read__274_BITS_49__ETC___d2674,
+       streamEngine_items_unit_reader_spare_read__173_ETC___d2690,
+       streamEngine_items_unit_reader_spare_read__173_ETC___d2719,
+       streamEngine_items_unit_reading_read__642_AND__ETC___d2661,
+       streamEngine_items_unit_reading_read__642_AND__ETC___d2671,
+       streamEngine_items_unit_reading_read__642_AND__ETC___d2672,
+       streamEngine_items_unit_reading_read__642_AND__ETC___d2695,
+       streamEngine_items_unit_reading_read__642_AND__ETC___d2757,
+       streamEngine_items_unit_reading_read__642_AND__ETC___d2765,
+       streamEngine_items_unit_reading_read__642_AND__ETC___d2767,
+       streamEngine_items_unit_reading_read__642_AND__ETC___d2771,
+       streamEngine_items_unit_reading_read__642_AND__ETC___d2785,
+       streamEngine_items_unit_reading_read__642_AND__ETC___d2814,
+       streamEngine_items_unit_reading_read__642_OR_s_ETC___d2858,
+       streamEngine_items_unit_reading_read__642_OR_s_ETC___d2864,
+       streamEngine_items_unit_scan_entries_read__284_ETC___d2291,
+       streamEngine_items_unit_scan_entries_read__284_ETC___d2299,
+       streamEngine_items_unit_starting_whas__961_OR__ETC___d2780,
+       streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3091,
        streamEngine_mover_phase_read__08_EQ_2_86_AND__ETC___d317,
-       streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2908,
-       streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2931,
-       streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2950,
-       streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2969,
-       streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3093,
-       streamEngine_pipeline_gathering_read__322_AND__ETC___d1334,
-       streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1342,
-       streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1458,
-       streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1429,
-       streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1435,
-       streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1441,
-       streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1480,
-       streamEngine_pipeline_issuing_read__335_AND_st_ETC___d2872,
-       streamEngine_pipeline_job_read__28_BITS_91_TO__ETC___d1447,
-       streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1087,
-       streamEngine_pipeline_rowsStored_read__357_EQ__ETC___d1360,
-       streamEngine_pipeline_storing_read__037_OR_pac_ETC___d2874,
-       streamEngine_pipeline_wordsFed_read__424_EQ_st_ETC___d1426,
+       streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3098,
+       streamEngine_pipeline_gathering_read__323_AND__ETC___d1335,
+       streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343,
+       streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1459,
+       streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1430,
+       streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436,
+       streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1442,
+       streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1481,
+       streamEngine_pipeline_issuing_read__336_AND_st_ETC___d2873,
+       streamEngine_pipeline_job_read__29_BITS_91_TO__ETC___d1448,
+       streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088,
+       streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361,
+       streamEngine_pipeline_storing_read__038_OR_pac_ETC___d2875,
+       streamEngine_pipeline_wordsFed_read__425_EQ_st_ETC___d1427,
        streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
-       streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051,
+       streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052,
        streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d696,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d720,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d727,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d734,
-       x2__h1760,
-       x__h71529,
-       x_wget__h68341;
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d697,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d721,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d728,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d735,
+       x2__h1745,
+       x__h71755,
+       x_wget__h68567;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1645,37 +1645,37 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !streamEngine_mover_turned[25] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     NOT_streamEngine_items_unit_reading_read__641__ETC___d2847 &&
+	     NOT_streamEngine_items_unit_reading_read__642__ETC___d2848 &&
 	     streamEngine_items_unit_writer_filled == 5'd0 &&
 	     streamEngine_items_unit_writer_completed == 4'd0 &&
 	     streamEngine_items_unit_writer_halfMask == 4'd0 &&
-	     IF_stream_canStart_format_EQ_1_983_THEN_NOT_st_ETC___d3001 ;
+	     IF_stream_canStart_format_EQ_1_988_THEN_NOT_st_ETC___d3006 ;
 
   // value method stream_busy
   assign stream_busy =
-	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2850 ||
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2851 ||
 	     streamEngine_decoder_phase != 3'd0 ||
-	     streamEngine_items_unit_reading_read__641_OR_s_ETC___d2863 ||
+	     streamEngine_items_unit_reading_read__642_OR_s_ETC___d2864 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ||
-	     streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1087 ;
+	     streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088 ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3086 &&
+	     streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3091 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy &&
-	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1049 ;
+	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050 ;
 
   // value method stream_awaitsSponge
   assign stream_awaitsSponge =
-	     streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3093 ||
+	     streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3098 ||
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     !sponge$bursts_ready &&
-	     IF_streamEngine_pipeline_job_read__28_BITS_91__ETC___d3098 ||
+	     IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d3103 ||
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_job[49:48] == 2'd2 &&
 	     !sponge$out_ready &&
@@ -1717,7 +1717,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3116 -
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3121 -
 	     6'd1 ;
 
   // value method stream_message_overflowed
@@ -1940,10 +1940,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_report =
 	     EN_stream_start && !EN_stream_wipe &&
-	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2850 ||
+	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2851 ||
 	      streamEngine_decoder_phase != 3'd0 ||
-	      streamEngine_items_unit_reading_read__641_OR_s_ETC___d2863 ||
-	      IF_streamEngine_starting_wget__865_EQ_1_866_TH_ETC___d2875) ;
+	      streamEngine_items_unit_reading_read__642_OR_s_ETC___d2864 ||
+	      IF_streamEngine_starting_wget__866_EQ_1_867_TH_ETC___d2876) ;
 
   // rule RL_streamEngine_mover_report
   //   verilator timing_off
@@ -1969,8 +1969,8 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_queue_items_report =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
-	     x2__h1760 &&
-	     x_wget__h1472 == x_wget__h1531 ;
+	     x2__h1745 &&
+	     x_wget__h1457 == x_wget__h1516 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
@@ -1987,36 +1987,36 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
 	     streamEngine_ball_columns_0_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d696 &&
-	     x_wget__h15749 == x_wget__h15808 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d697 &&
+	     x_wget__h15917 == x_wget__h15976 ;
 
   // rule RL_streamEngine_ball_columns_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
 	     streamEngine_ball_columns_1_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d720 &&
-	     x_wget__h16250 == x_wget__h16309 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d721 &&
+	     x_wget__h16418 == x_wget__h16477 ;
 
   // rule RL_streamEngine_ball_columns_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
 	     streamEngine_ball_columns_2_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d727 &&
-	     x_wget__h16745 == x_wget__h16804 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d728 &&
+	     x_wget__h16913 == x_wget__h16972 ;
 
   // rule RL_streamEngine_ball_columns_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
 	     streamEngine_ball_columns_3_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d734 &&
-	     x_wget__h17240 == x_wget__h17299 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d735 &&
+	     x_wget__h17408 == x_wget__h17467 ;
 
   // rule RL_streamEngine_pipeline_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_pipeline_report =
 	     streamEngine_pipeline_starting$whas && !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy ||
-	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1087) ;
+	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088) ;
 
   // rule RL_streamEngine_ball_report
   //   verilator timing_off
@@ -2078,12 +2078,12 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__865_EQ_str_ETC___d1900 ||
-	      !streamEngine_decoder_value_read__888_BITS_7_TO_ETC___d1904) ;
+	     (streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 ||
+	      !streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__865_EQ_str_ETC___d1900 &&
-	      streamEngine_decoder_value_read__888_BITS_7_TO_ETC___d1904 ||
+	     (!streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 &&
+	      streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -2092,8 +2092,8 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__865_EQ_str_ETC___d1900 &&
-	     streamEngine_decoder_value_read__888_BITS_7_TO_ETC___d1904 ;
+	     !streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 &&
+	     streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 3'd2 &&
@@ -2117,24 +2117,24 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__865_EQ_str_ETC___d1900 &&
-	      streamEngine_decoder_value_read__888_BITS_7_TO_ETC___d1904) ?
-	       x__h59689 :
+	     (!streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 &&
+	      streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905) ?
+	       x__h59913 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__865_EQ_str_ETC___d1900 &&
-	      streamEngine_decoder_value_read__888_BITS_7_TO_ETC___d1904) ?
-	       (((streamEngine_decoder_chunk & y__h60295) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 &&
+	      streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905) ?
+	       (((streamEngine_decoder_chunk & y__h60522) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__865_EQ_str_ETC___d1900 ?
+	       (streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__888_ULT_st_ETC___d1895 ;
+	       IF_streamEngine_decoder_value_read__889_ULT_st_ETC___d1896 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -2192,7 +2192,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     { stream_assignFlag_flag, stream_assignFlag_value } ;
   assign streamEngine_queue_entering$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3116 !=
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3121 !=
 	     6'd1 ;
   assign streamEngine_queue_items_written$wget =
 	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
@@ -2204,34 +2204,34 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      !streamEngine_queue_hasHead) ;
   assign streamEngine_writer_lost_next$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3116 ==
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3121 ==
 	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2908 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2910 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_0_next$whas =
-	     streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2908 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2910 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2931 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2934 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_1_next$whas =
-	     streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2931 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2934 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2950 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2954 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_2_next$whas =
-	     streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2950 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2954 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2969 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2974 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_3_next$whas =
-	     streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2969 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2974 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd3 ;
   assign streamEngine_mover_starting$wget =
@@ -2245,7 +2245,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       stream_start_job[126:124],
 	       stream_start_job[142:127],
 	       stream_start_job[65:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__018_strea_ETC___d3023 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[73:71] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -2327,27 +2327,27 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_pipeline_job[91:87] == 5'd13 ;
   assign streamEngine_ball_columns_0_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__80_EQ_2_87_AND_s_ETC___d674 &&
-	     streamEngine_ball_drawn_read__95_ULE_streamEng_ETC___d649 &&
+	     streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675 &&
+	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 &&
 	     streamEngine_ball_drawn[1:0] == 2'd0 ;
   assign streamEngine_ball_columns_0_written$wget =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__90_BIT_8_91__ETC___d712 ;
+	       IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d713 ;
   assign streamEngine_ball_columns_1_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__80_EQ_2_87_AND_s_ETC___d674 &&
-	     streamEngine_ball_drawn_read__95_ULE_streamEng_ETC___d649 &&
+	     streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675 &&
+	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 &&
 	     streamEngine_ball_drawn[1:0] == 2'd1 ;
   assign streamEngine_ball_columns_2_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__80_EQ_2_87_AND_s_ETC___d674 &&
-	     streamEngine_ball_drawn_read__95_ULE_streamEng_ETC___d649 &&
+	     streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675 &&
+	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 &&
 	     streamEngine_ball_drawn[1:0] == 2'd2 ;
   assign streamEngine_ball_columns_3_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__80_EQ_2_87_AND_s_ETC___d674 &&
-	     streamEngine_ball_drawn_read__95_ULE_streamEng_ETC___d649 &&
+	     streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675 &&
+	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 &&
 	     streamEngine_ball_drawn[1:0] == 2'd3 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
@@ -2369,17 +2369,17 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__80_EQ_2_87_OR_st_ETC___d604) ;
+	      streamEngine_ball_phase_read__81_EQ_2_88_OR_st_ETC___d605) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__80_EQ_2_87_OR_st_ETC___d604 ;
+	     streamEngine_ball_phase_read__81_EQ_2_88_OR_st_ETC___d605 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__00_AND_NO_ETC___d648 &&
-	     streamEngine_ball_drawn_read__95_ULE_streamEng_ETC___d649 ;
+	     streamEngine_ball_hasCandidate_read__01_AND_NO_ETC___d649 &&
+	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
@@ -2422,17 +2422,17 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_pipeline_starting$wget[157:153] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__28_BITS_91__ETC___d1348 ;
+	     IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1349 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__322_AND__ETC___d1334 ;
+	     streamEngine_pipeline_gathering_read__323_AND__ETC___d1335 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_padding_read__356_THE_ETC___d1367 ;
+	     IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1368 ;
   assign streamEngine_pipeline_padding_next$wget =
 	     (streamEngine_pipeline_padding ||
-	      lanes_hasRow__359_AND_streamEngine_pipeline_ro_ETC___d1405) &&
-	     IF_streamEngine_pipeline_padding_read__356_THE_ETC___d1413 ;
+	      lanes_hasRow__360_AND_streamEngine_pipeline_ro_ETC___d1406) &&
+	     IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1414 ;
   assign streamEngine_pipeline_reducer_reducer_putting$whas =
 	     WILL_FIRE_RL_streamEngine_pipeline_storeRow &&
 	     (streamEngine_pipeline_job[91:87] == 5'd27 ||
@@ -2441,7 +2441,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !streamEngine_pipeline_padding ;
   assign streamEngine_pipeline_reducer_reducer_ending$wget =
 	     lanes$hasRow &&
-	     streamEngine_pipeline_rowsStored_read__357_EQ__ETC___d1360 ;
+	     streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361 ;
   always@(streamEngine_pipeline_job)
   begin
     case (streamEngine_pipeline_job[91:87])
@@ -2452,16 +2452,16 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
     endcase
   end
   assign streamEngine_pipeline_reducer_reducer_carried_0_next$whas =
-	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d988[33] &&
+	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d989[33] &&
 	     streamEngine_pipeline_reducer_reducer_reduction != 2'd2 ;
   assign streamEngine_pipeline_reducer_reducer_carried_1_next$whas =
-	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1003[33] &&
+	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1004[33] &&
 	     streamEngine_pipeline_reducer_reducer_reduction != 2'd2 ;
   assign streamEngine_pipeline_reducer_reducer_carried_2_next$whas =
-	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1017[33] &&
+	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1018[33] &&
 	     streamEngine_pipeline_reducer_reducer_reduction != 2'd2 ;
   assign streamEngine_pipeline_reducer_reducer_carried_3_next$whas =
-	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1031[33] &&
+	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1032[33] &&
 	     streamEngine_pipeline_reducer_reducer_reduction != 2'd2 ;
   assign streamEngine_pipeline_reducer_reducer_squareOverflowed_next$whas =
 	     WILL_FIRE_RL_streamEngine_pipeline_storeRow &&
@@ -2478,14 +2478,14 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_pipeline_reducer_reducer_putting$whas &&
 	     streamEngine_pipeline_reducer_reducer_ending$wget ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1435 &&
+	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1458 ;
+	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1459 ;
   assign streamEngine_pipeline_wordsStored_next$whas =
 	     packer$hasWord ||
 	     streamEngine_pipeline_reducer_reducer_endedAgo_3 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1342 &&
+	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -2497,28 +2497,28 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__28_BITS_91__ETC___d1535 } ;
+	       IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1536 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
 		2'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1181 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1181) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1182 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1182) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
 		2'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1220 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1220) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1221 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1221) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169[1:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
 		2'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1254 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1254) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[67:66],
 	       stream_start_job[84:74],
@@ -2531,14 +2531,14 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     EN_stream_start && stream_start_job[73:71] == 3'd2 &&
 	     stream_start_job[67:66] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__643_BIT_ETC___d1690 or
+	  streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1691 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__643_BIT_ETC___d1690 ?
+	      streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1691 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -2568,9 +2568,9 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__658_EQ_strea_ETC___d1661 ||
+	     !streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__658_EQ_strea_ETC___d1661 ;
+	     !streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[73:71] == 3'd2 &&
 	     stream_start_job[67:66] != 2'd1 ;
@@ -2634,16 +2634,16 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__865_EQ_str_ETC___d1900 ||
-	      !streamEngine_decoder_value_read__888_BITS_7_TO_ETC___d1904) ||
+	     (streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 ||
+	      !streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__865_EQ_str_ETC___d1900 &&
-	     streamEngine_decoder_value_read__888_BITS_7_TO_ETC___d1904 ||
+	     !streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 &&
+	     streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_items_unit_starting$wget =
@@ -2673,17 +2673,17 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_items_unit_starting$wget[113:100] != 14'd0 ;
   assign streamEngine_items_unit_reading_next$whas =
 	     streamEngine_items_unit_starting$whas ||
-	     IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2792 ;
+	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2793 ;
   assign streamEngine_items_unit_bytesLeft_next$whas =
 	     streamEngine_items_unit_starting$whas ||
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2670 ;
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2671 ;
   assign streamEngine_items_unit_field_next$whas =
 	     streamEngine_items_unit_reading &&
 	     (!streamEngine_items_unit_reader_spare[7] ||
 	      streamEngine_items_unit_job[47:46] == 2'd3 &&
 	      streamEngine_items_unit_job[49:48] == 2'd0 &&
 	      streamEngine_items_unit_bytesLeft == 16'd0 &&
-	      !streamEngine_items_unit_reader_spare_read__172_ETC___d2718) &&
+	      !streamEngine_items_unit_reader_spare_read__173_ETC___d2719) &&
 	     !streamEngine_items_unit_scan_midway ;
   assign streamEngine_items_unit_hasField_next$wget =
 	     streamEngine_items_unit_reading &&
@@ -2692,8 +2692,8 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_items_unit_job[47:46] != 2'd2 &&
 	     streamEngine_items_unit_job[47:46] != 2'd3 ;
   assign streamEngine_items_unit_failed_next$wget =
-	     streamEngine_items_unit_job_read__273_BITS_47__ETC___d2809 ||
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2813 &&
+	     streamEngine_items_unit_job_read__274_BITS_47__ETC___d2810 ||
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2814 &&
 	     !streamEngine_items_unit_hasField &&
 	     streamEngine_items_unit_itemsLeft != 14'd0 &&
 	     streamEngine_items_unit_job[47:46] != 2'd0 ;
@@ -2722,42 +2722,42 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		 3'd0 } ;
   assign streamEngine_items_unit_reader_bytesPut$whas =
 	     streamEngine_items_unit_job[49:48] != 2'd1 &&
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2671 ;
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2672 ;
   assign streamEngine_items_unit_reader_jumping$whas =
 	     streamEngine_items_unit_job[49:48] == 2'd1 &&
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_responding ;
   assign streamEngine_items_unit_reader_ring_0_next$whas =
-	     streamEngine_items_unit_job_read__273_BITS_49__ETC___d2673 &&
+	     streamEngine_items_unit_job_read__274_BITS_49__ETC___d2674 &&
 	     streamEngine_items_unit_reader_nextWord == 1'd0 ;
   assign streamEngine_items_unit_reader_ring_1_next$whas =
-	     streamEngine_items_unit_job_read__273_BITS_49__ETC___d2673 &&
+	     streamEngine_items_unit_job_read__274_BITS_49__ETC___d2674 &&
 	     streamEngine_items_unit_reader_nextWord == 1'd1 ;
   assign streamEngine_items_unit_reader_nextWord_next$whas =
 	     streamEngine_items_unit_starting$whas ||
-	     streamEngine_items_unit_job_read__273_BITS_49__ETC___d2673 ;
+	     streamEngine_items_unit_job_read__274_BITS_49__ETC___d2674 ;
   assign streamEngine_items_unit_scan_requested$whas =
-	     IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2701 &&
+	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 &&
 	     streamEngine_items_unit_job[47:46] == 2'd2 ;
   assign streamEngine_items_unit_scan_midway_next$wget =
 	     streamEngine_items_unit_scan_requested$whas &&
-	     !(!_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2081[16]) ;
+	     !(!_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082[16]) ;
   assign streamEngine_items_unit_scan_tags_0_next$wget =
 	     { streamEngine_items_unit_scan_requested$whas,
 	       streamEngine_items_unit_scan_requested$whas &&
-	       !_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2081[16] } ;
+	       !_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082[16] } ;
   assign streamEngine_items_unit_scan_drawn_next$wget =
-	     { streamEngine_items_unit_job_read__273_BITS_45__ETC___d2275 ?
+	     { streamEngine_items_unit_job_read__274_BITS_45__ETC___d2276 ?
 		 streamEngine_items_unit_field[16:1] :
 		 streamEngine_items_unit_field[32:17],
 	       streamEngine_items_unit_field[16:1] } ;
   assign streamEngine_items_unit_scan_below_next$wget =
 	     { streamEngine_items_unit_scan_entries[63:48] <
 	       streamEngine_items_unit_scan_drawn[31:16],
-	       IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2293,
+	       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2294,
 	       streamEngine_items_unit_scan_entries[31:16] <
 	       streamEngine_items_unit_scan_drawn[31:16],
-	       IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2301 } ;
+	       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2302 } ;
   assign streamEngine_items_unit_rice_negative_next$wget =
 	     streamEngine_items_unit_field_BITS_23_TO_8__q8[streamEngine_items_unit_job[43:40]] ;
   assign streamEngine_items_unit_rice_negative_next$whas =
@@ -2768,12 +2768,12 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       streamEngine_items_unit_starting$wget[93:88],
 	       streamEngine_items_unit_starting$wget[86] } ;
   assign streamEngine_items_unit_writer_putting$whas =
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2770 ||
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2771 ||
 	     streamEngine_items_unit_scan_tags_2[0] ||
 	     streamEngine_items_unit_rice_summed &&
 	     !streamEngine_items_unit_rice_continues ;
   assign streamEngine_items_unit_writer_filled_next$whas =
-	     NOT_streamEngine_items_unit_reading_read__641__ETC___d2847 ||
+	     NOT_streamEngine_items_unit_reading_read__642__ETC___d2848 ||
 	     streamEngine_items_unit_writer_putting$whas ;
   assign streamEngine_items_unit_writer_halfAddress_next$whas =
 	     streamEngine_items_unit_starting$whas ||
@@ -2783,7 +2783,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d351 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h18721 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h18894 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -2797,10 +2797,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__80_EQ_5_84_1_ETC___d625 ;
+	     NOT_streamEngine_ball_phase_read__81_EQ_5_85_2_ETC___d626 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h18922 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h19095 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2817,12 +2817,12 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h18352 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h18525 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h19595 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h19768 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -2831,7 +2831,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__80_EQ_0_81_AND_s_ETC___d664 ;
+	     streamEngine_ball_phase_read__81_EQ_0_82_AND_s_ETC___d665 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
@@ -2841,7 +2841,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h18148 ;
+	     EN_stream_wipe ? 6'd0 : b__h18321 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2855,13 +2855,13 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h58106 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h58327 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h57974 ;
+	     EN_stream_wipe ? 8'd0 : b__h58195 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -2891,7 +2891,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_list_read__856_PLUS_0_CON_ETC___d1869[2:0] ;
+	       streamEngine_decoder_list_read__857_PLUS_0_CON_ETC___d1870[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -2903,7 +2903,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h58328 ;
+	     EN_stream_wipe ? 8'd0 : b__h58549 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -2914,7 +2914,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h57773 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h57994 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
@@ -2928,7 +2928,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h52000 ;
+	     EN_stream_wipe ? 8'd0 : b__h52215 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
@@ -2950,13 +2950,13 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h52354 ;
+	     EN_stream_wipe ? 8'd0 : b__h52569 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h52132 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h52347 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -2965,7 +2965,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__631_EQ_0_632__ETC___d1687 ;
+	     streamEngine_encoder_phase_read__632_EQ_0_633__ETC___d1688 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -3001,7 +3001,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_bytesLeft
   assign streamEngine_items_unit_bytesLeft$D_IN =
-	     EN_stream_wipe ? 16'd0 : b__h61797 ;
+	     EN_stream_wipe ? 16'd0 : b__h62023 ;
   assign streamEngine_items_unit_bytesLeft$EN =
 	     EN_stream_wipe || streamEngine_items_unit_bytesLeft_next$whas ;
 
@@ -3012,7 +3012,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_field
   assign streamEngine_items_unit_field$D_IN =
-	     EN_stream_wipe ? 33'd0 : x_wget__h62322 ;
+	     EN_stream_wipe ? 33'd0 : x_wget__h62548 ;
   assign streamEngine_items_unit_field$EN =
 	     EN_stream_wipe || streamEngine_items_unit_field_next$whas ;
 
@@ -3023,10 +3023,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_itemsLeft
   assign streamEngine_items_unit_itemsLeft$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h61593 ;
+	     EN_stream_wipe ? 14'd0 : b__h61819 ;
   assign streamEngine_items_unit_itemsLeft$EN =
 	     EN_stream_wipe ||
-	     streamEngine_items_unit_starting_whas__960_OR__ETC___d2779 ;
+	     streamEngine_items_unit_starting_whas__961_OR__ETC___d2780 ;
 
   // register streamEngine_items_unit_job
   assign streamEngine_items_unit_job$D_IN =
@@ -3043,33 +3043,33 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_reader_nextWord
   assign streamEngine_items_unit_reader_nextWord$D_IN =
-	     !EN_stream_wipe && x_wget__h68341 ;
+	     !EN_stream_wipe && x_wget__h68567 ;
   assign streamEngine_items_unit_reader_nextWord$EN =
 	     EN_stream_wipe ||
 	     streamEngine_items_unit_reader_nextWord_next$whas ;
 
   // register streamEngine_items_unit_reader_position
   assign streamEngine_items_unit_reader_position$D_IN =
-	     EN_stream_wipe ? 7'd0 : b__h68567 ;
+	     EN_stream_wipe ? 7'd0 : b__h68793 ;
   assign streamEngine_items_unit_reader_position$EN = 1'b1 ;
 
   // register streamEngine_items_unit_reader_ring_0
   assign streamEngine_items_unit_reader_ring_0$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h68031 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h68257 ;
   assign streamEngine_items_unit_reader_ring_0$EN =
 	     EN_stream_wipe ||
 	     streamEngine_items_unit_reader_ring_0_next$whas ;
 
   // register streamEngine_items_unit_reader_ring_1
   assign streamEngine_items_unit_reader_ring_1$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h68176 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h68402 ;
   assign streamEngine_items_unit_reader_ring_1$EN =
 	     EN_stream_wipe ||
 	     streamEngine_items_unit_reader_ring_1_next$whas ;
 
   // register streamEngine_items_unit_reader_spare
   assign streamEngine_items_unit_reader_spare$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h68770 ;
+	     EN_stream_wipe ? 8'd0 : b__h68996 ;
   assign streamEngine_items_unit_reader_spare$EN = 1'b1 ;
 
   // register streamEngine_items_unit_reader_width
@@ -3091,16 +3091,16 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !EN_stream_wipe && !streamEngine_items_unit_starting$whas ;
   assign streamEngine_items_unit_responding$EN =
 	     EN_stream_wipe || streamEngine_items_unit_starting$whas ||
-	     IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2701 ;
+	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 ;
 
   // register streamEngine_items_unit_respondingOffset
   assign streamEngine_items_unit_respondingOffset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_items_unit_walk_route_read__003_B_ETC___d2704[2:0] ;
+	       streamEngine_items_unit_walk_route_read__004_B_ETC___d2705[2:0] ;
   assign streamEngine_items_unit_respondingOffset$EN =
 	     EN_stream_wipe ||
-	     IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2701 ;
+	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 ;
 
   // register streamEngine_items_unit_rice_continues
   assign streamEngine_items_unit_rice_continues$D_IN =
@@ -3112,7 +3112,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_rice_magnitude
   assign streamEngine_items_unit_rice_magnitude$D_IN =
-	     EN_stream_wipe ? 19'd0 : b__h81904 ;
+	     EN_stream_wipe ? 19'd0 : b__h82130 ;
   assign streamEngine_items_unit_rice_magnitude$EN =
 	     EN_stream_wipe || streamEngine_items_unit_rice_taken ;
 
@@ -3132,15 +3132,15 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   // register streamEngine_items_unit_rice_taken
   assign streamEngine_items_unit_rice_taken$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2756 ;
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2757 ;
   assign streamEngine_items_unit_rice_taken$EN = 1'b1 ;
 
   // register streamEngine_items_unit_rice_zerosTaken
   assign streamEngine_items_unit_rice_zerosTaken$D_IN =
-	     EN_stream_wipe ? 4'd0 : b__h81199 ;
+	     EN_stream_wipe ? 4'd0 : b__h81425 ;
   assign streamEngine_items_unit_rice_zerosTaken$EN =
 	     EN_stream_wipe ||
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2756 ;
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2757 ;
 
   // register streamEngine_items_unit_scan_below
   assign streamEngine_items_unit_scan_below$D_IN =
@@ -3191,7 +3191,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_items_unit_scan_sum$D_IN =
 	     (EN_stream_wipe || streamEngine_items_unit_scan_tags_2[0]) ?
 	       11'd0 :
-	       b__h77439 ;
+	       b__h77665 ;
   assign streamEngine_items_unit_scan_sum$EN =
 	     EN_stream_wipe || streamEngine_items_unit_scan_tags_2[0] ||
 	     streamEngine_items_unit_scan_tags_2[1] ;
@@ -3220,10 +3220,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_items_unit_walk_offset$D_IN =
 	     (EN_stream_wipe || streamEngine_items_unit_starting$whas) ?
 	       15'd0 :
-	       b__h63495 ;
+	       b__h63721 ;
   assign streamEngine_items_unit_walk_offset$EN =
 	     EN_stream_wipe || streamEngine_items_unit_starting$whas ||
-	     IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2701 ;
+	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 ;
 
   // register streamEngine_items_unit_walk_route
   assign streamEngine_items_unit_walk_route$D_IN =
@@ -3242,24 +3242,24 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_writer_completed
   assign streamEngine_items_unit_writer_completed$D_IN =
-	     EN_stream_wipe ? 4'd0 : x_wget__h84422 ;
+	     EN_stream_wipe ? 4'd0 : x_wget__h84648 ;
   assign streamEngine_items_unit_writer_completed$EN = 1'b1 ;
 
   // register streamEngine_items_unit_writer_filled
   assign streamEngine_items_unit_writer_filled$D_IN =
-	     EN_stream_wipe ? 5'd0 : b__h83914 ;
+	     EN_stream_wipe ? 5'd0 : b__h84140 ;
   assign streamEngine_items_unit_writer_filled$EN =
 	     EN_stream_wipe ||
 	     streamEngine_items_unit_writer_filled_next$whas ;
 
   // register streamEngine_items_unit_writer_half
   assign streamEngine_items_unit_writer_half$D_IN =
-	     EN_stream_wipe ? 32'd0 : x_wget__h84747 ;
+	     EN_stream_wipe ? 32'd0 : x_wget__h84973 ;
   assign streamEngine_items_unit_writer_half$EN = 1'b1 ;
 
   // register streamEngine_items_unit_writer_halfAddress
   assign streamEngine_items_unit_writer_halfAddress$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h85120 ;
+	     EN_stream_wipe ? 15'd0 : b__h85346 ;
   assign streamEngine_items_unit_writer_halfAddress$EN =
 	     EN_stream_wipe ||
 	     streamEngine_items_unit_writer_halfAddress_next$whas ;
@@ -3276,19 +3276,19 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_items_unit_writer_putting$whas) ?
 	       32'd0 :
-	       x_wget__h84046 ;
+	       x_wget__h84272 ;
   assign streamEngine_items_unit_writer_item$EN = 1'b1 ;
 
   // register streamEngine_items_unit_writer_pending
   assign streamEngine_items_unit_writer_pending$D_IN =
 	     (EN_stream_wipe || streamEngine_items_unit_starting$whas) ?
 	       32'd0 :
-	       x_wget__h84575 ;
+	       x_wget__h84801 ;
   assign streamEngine_items_unit_writer_pending$EN = 1'b1 ;
 
   // register streamEngine_items_unit_writer_turn
   assign streamEngine_items_unit_writer_turn$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h84291 ;
+	     EN_stream_wipe ? 6'd0 : b__h84517 ;
   assign streamEngine_items_unit_writer_turn$EN = 1'b1 ;
 
   // register streamEngine_items_unit_writer_width
@@ -3321,7 +3321,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7253 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7235 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -3352,7 +3352,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4941 ;
+	     EN_stream_wipe ? 15'd0 : b__h4923 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -3362,7 +3362,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7641 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7623 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -3393,13 +3393,13 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 17'd0 : b__h4536 ;
+	     EN_stream_wipe ? 17'd0 : b__h4518 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h6756 ;
+	     EN_stream_wipe ? 3'd0 : b__h6738 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -3411,7 +3411,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 17'd0 : b__h4737 ;
+	     EN_stream_wipe ? 17'd0 : b__h4719 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -3424,12 +3424,12 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h8126 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h8108 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
   // register streamEngine_mover_value
-  assign streamEngine_mover_value$D_IN = EN_stream_wipe ? 32'd0 : b__h5144 ;
+  assign streamEngine_mover_value$D_IN = EN_stream_wipe ? 32'd0 : b__h5126 ;
   assign streamEngine_mover_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
 
@@ -3449,11 +3449,11 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_pipeline_firstOperandRead
   assign streamEngine_pipeline_firstOperandRead$D_IN =
-	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1089 &&
+	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1090 &&
 	     streamEngine_pipeline_firstOperandRead_next$wget ;
   assign streamEngine_pipeline_firstOperandRead$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
-	     streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1480 ;
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1481 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -3462,81 +3462,81 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_pipeline_gatherer_full
   assign streamEngine_pipeline_gatherer_full$D_IN =
-	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1089 &&
+	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1090 &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1311[2] ;
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1312[2] ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
   assign streamEngine_pipeline_gatherer_gathered_0$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       24'd0 :
-	       x_wget__h38463 ;
+	       x_wget__h38651 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_issuedAgo_1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_1
   assign streamEngine_pipeline_gatherer_gathered_1$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       24'd0 :
-	       x_wget__h38606 ;
+	       x_wget__h38794 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_issuedAgo_1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_2
   assign streamEngine_pipeline_gatherer_gathered_2$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       24'd0 :
-	       x_wget__h38749 ;
+	       x_wget__h38937 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_issuedAgo_1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_3
   assign streamEngine_pipeline_gatherer_gathered_3$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       24'd0 :
-	       x_wget__h38892 ;
+	       x_wget__h39080 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_issuedAgo_1 ;
 
   // register streamEngine_pipeline_gatherer_heldCount
   assign streamEngine_pipeline_gatherer_heldCount$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       2'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1311[1:0] ;
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1312[1:0] ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_issuedAgo_1 ;
 
   // register streamEngine_pipeline_gatherer_held_0
   assign streamEngine_pipeline_gatherer_held_0$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       24'd0 :
-	       x_wget__h37531 ;
+	       x_wget__h37719 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_gatherer_held_0_next$whas ;
 
   // register streamEngine_pipeline_gatherer_held_1
   assign streamEngine_pipeline_gatherer_held_1$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       24'd0 :
-	       x_wget__h37676 ;
+	       x_wget__h37864 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_gatherer_held_1_next$whas ;
 
   // register streamEngine_pipeline_gatherer_held_2
   assign streamEngine_pipeline_gatherer_held_2$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       24'd0 :
-	       x_wget__h37819 ;
+	       x_wget__h38007 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_gatherer_held_2_next$whas ;
 
   // register streamEngine_pipeline_gathering
@@ -3655,28 +3655,28 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_pipeline_reducer_reducer_inner_0$D_IN =
 	     (EN_stream_wipe || streamEngine_pipeline_fresh) ?
 	       32'd0 :
-	       x_wget__h27493 ;
+	       x_wget__h27681 ;
   assign streamEngine_pipeline_reducer_reducer_inner_0$EN = 1'b1 ;
 
   // register streamEngine_pipeline_reducer_reducer_inner_1
   assign streamEngine_pipeline_reducer_reducer_inner_1$D_IN =
 	     (EN_stream_wipe || streamEngine_pipeline_fresh) ?
 	       32'd0 :
-	       x_wget__h27642 ;
+	       x_wget__h27830 ;
   assign streamEngine_pipeline_reducer_reducer_inner_1$EN = 1'b1 ;
 
   // register streamEngine_pipeline_reducer_reducer_inner_2
   assign streamEngine_pipeline_reducer_reducer_inner_2$D_IN =
 	     (EN_stream_wipe || streamEngine_pipeline_fresh) ?
 	       32'd0 :
-	       x_wget__h27785 ;
+	       x_wget__h27973 ;
   assign streamEngine_pipeline_reducer_reducer_inner_2$EN = 1'b1 ;
 
   // register streamEngine_pipeline_reducer_reducer_inner_3
   assign streamEngine_pipeline_reducer_reducer_inner_3$D_IN =
 	     (EN_stream_wipe || streamEngine_pipeline_fresh) ?
 	       32'd0 :
-	       x_wget__h27928 ;
+	       x_wget__h28116 ;
   assign streamEngine_pipeline_reducer_reducer_inner_3$EN = 1'b1 ;
 
   // register streamEngine_pipeline_reducer_reducer_reduction
@@ -3698,7 +3698,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_reducer_reducer_putting$whas) ?
 	       32'd0 :
-	       streamEngine_pipeline_reducer_reducer_putting__ETC___d946[31:0] ;
+	       streamEngine_pipeline_reducer_reducer_putting__ETC___d947[31:0] ;
   assign streamEngine_pipeline_reducer_reducer_terms_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_reducer_reducer_putting$whas ||
@@ -3709,7 +3709,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_reducer_reducer_putting$whas) ?
 	       32'd0 :
-	       streamEngine_pipeline_reducer_reducer_putting__ETC___d951[31:0] ;
+	       streamEngine_pipeline_reducer_reducer_putting__ETC___d952[31:0] ;
   assign streamEngine_pipeline_reducer_reducer_terms_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_reducer_reducer_putting$whas ||
@@ -3720,7 +3720,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_reducer_reducer_putting$whas) ?
 	       32'd0 :
-	       streamEngine_pipeline_reducer_reducer_putting__ETC___d956[31:0] ;
+	       streamEngine_pipeline_reducer_reducer_putting__ETC___d957[31:0] ;
   assign streamEngine_pipeline_reducer_reducer_terms_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_reducer_reducer_putting$whas ||
@@ -3731,7 +3731,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_reducer_reducer_putting$whas) ?
 	       32'd0 :
-	       streamEngine_pipeline_reducer_reducer_putting__ETC___d961[31:0] ;
+	       streamEngine_pipeline_reducer_reducer_putting__ETC___d962[31:0] ;
   assign streamEngine_pipeline_reducer_reducer_terms_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_reducer_reducer_putting$whas ||
@@ -3739,29 +3739,29 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_pipeline_rowsGathered
   assign streamEngine_pipeline_rowsGathered$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       6'd0 :
-	       b__h36018 ;
+	       b__h36206 ;
   assign streamEngine_pipeline_rowsGathered$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_rowsGathered_next$whas ;
 
   // register streamEngine_pipeline_rowsIssued
   assign streamEngine_pipeline_rowsIssued$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       6'd0 :
-	       b__h35814 ;
+	       b__h36002 ;
   assign streamEngine_pipeline_rowsIssued$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_rowsIssued_next$whas ;
 
   // register streamEngine_pipeline_rowsStored
   assign streamEngine_pipeline_rowsStored$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       6'd0 :
-	       b__h36222 ;
+	       b__h36410 ;
   assign streamEngine_pipeline_rowsStored$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     WILL_FIRE_RL_streamEngine_pipeline_storeRow ;
 
   // register streamEngine_pipeline_sharesBank
@@ -3795,30 +3795,30 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1458 ;
+	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1459 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
   assign streamEngine_pipeline_wordsFed$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       7'd0 :
-	       b__h35404 ;
+	       b__h35592 ;
   assign streamEngine_pipeline_wordsFed$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_wordsFed_next$whas ;
 
   // register streamEngine_pipeline_wordsStored
   assign streamEngine_pipeline_wordsStored$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
 	       7'd0 :
-	       b__h35608 ;
+	       b__h35796 ;
   assign streamEngine_pipeline_wordsStored$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
 	     streamEngine_pipeline_wordsStored_next$whas ;
 
   // register streamEngine_pipeline_wordsWanted
   assign streamEngine_pipeline_wordsWanted$D_IN =
-	     EN_stream_wipe ? 7'd0 : b__h25712 ;
+	     EN_stream_wipe ? 7'd0 : b__h25900 ;
   assign streamEngine_pipeline_wordsWanted$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
@@ -3832,14 +3832,14 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2201 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2186 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2000 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1985 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
@@ -3876,9 +3876,9 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__336__ETC___d1488 ;
+	     IF_streamEngine_pipeline_sharesBank_read__337__ETC___d1489 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1342 &&
+	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[66:65] == 2'd2 ||
 	      streamEngine_pipeline_job[66:65] == 2'd3) ;
@@ -3905,7 +3905,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign bytes$ports_1_write_data =
 	     { packer$word[63:32],
 	       streamEngine_pipeline_reducer_reducer_endedAgo_3 ?
-		 x_result__h34990 :
+		 x_result__h35178 :
 		 packer$word[31:0] } ;
   assign bytes$ports_1_write_mask =
 	     streamEngine_pipeline_reducer_reducer_endedAgo_3 ?
@@ -3915,35 +3915,35 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_encoder_bitmap +
 	     { 8'd0, streamEngine_encoder_chunkNumber[7:2] } ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_list_read__732_PLUS_0_CON_ETC___d1739[16:3] ;
+	     streamEngine_encoder_list_read__733_PLUS_0_CON_ETC___d1740[16:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__643_BIT_ETC___d1776 or
+	  streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1777 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__643_BIT_ETC___d1776}};
+	      {8{streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1777}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_list_read__732_PLUS_0_CON_ETC___d1739[2:0] ;
+	     streamEngine_encoder_list_read__733_PLUS_0_CON_ETC___d1740[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_list_read__856_PLUS_0_CON_ETC___d1869[16:3] ;
+	     streamEngine_decoder_list_read__857_PLUS_0_CON_ETC___d1870[16:3] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_bitmap +
 	     { 8'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h59778 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h60005 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
   assign bytes$ports_4_write_mask = stream_host_write_mask ;
   assign bytes$ports_5_request_address =
-	     streamEngine_items_unit_walk_route_read__003_B_ETC___d2704[16:3] ;
+	     streamEngine_items_unit_walk_route_read__004_B_ETC___d2705[16:3] ;
   assign bytes$ports_5_write_address =
 	     streamEngine_items_unit_writer_halfAddress[14:1] ;
   assign bytes$ports_5_write_data = {2{streamEngine_items_unit_writer_half}} ;
@@ -3963,19 +3963,19 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      streamEngine_mover_sink == 3'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1458 ;
+	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1459 ;
   assign bytes$EN_ports_1_write =
 	     packer$hasWord ||
 	     streamEngine_pipeline_reducer_reducer_endedAgo_3 ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__643_BIT_ETC___d1690 ;
+	     !streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1691 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__658_EQ_strea_ETC___d1661 ;
+	     !streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -3983,7 +3983,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign bytes$EN_ports_4_request = EN_stream_host_request ;
   assign bytes$EN_ports_4_write = EN_stream_host_write ;
   assign bytes$EN_ports_5_request =
-	     IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2701 ;
+	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 ;
   assign bytes$EN_ports_5_write =
 	     streamEngine_items_unit_writer_halfMask != 4'd0 ;
   assign bytes$EN_wipe = EN_stream_wipe ;
@@ -4019,14 +4019,14 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      streamEngine_ball_emitted) ;
   assign lanes$EN_wipe =
 	     EN_stream_wipe ||
-	     lanes_hasRow__359_AND_streamEngine_pipeline_ro_ETC___d1405 ;
+	     lanes_hasRow__360_AND_streamEngine_pipeline_ro_ETC___d1406 ;
 
   // submodule packer
   assign packer$put_fields = lanes$fields ;
   assign packer$restart_width = streamEngine_pipeline_starting$wget[102:98] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1342 &&
+	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     WILL_FIRE_RL_streamEngine_pipeline_storeRow &&
@@ -4036,8 +4036,8 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // submodule sponge
   assign sponge$bursts_next_whole =
-	     streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1441 &&
-	     streamEngine_pipeline_job_read__28_BITS_91_TO__ETC___d1447 ;
+	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1442 &&
+	     streamEngine_pipeline_job_read__29_BITS_91_TO__ETC___d1448 ;
   assign sponge$in_absorb_data = streamEngine_mover_turnedWord ;
   assign sponge$in_absorb_wordEnd = streamEngine_mover_turned[2:1] ;
   assign sponge$in_restart_hash = streamEngine_mover_hash ;
@@ -4050,64 +4050,64 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     _dand2streamEngine_squeezed_taken$EN_wset ||
 	     _dand3streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1435 &&
+	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436 &&
 	     sponge$bursts_ready ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address = x_wget__h16250 ;
-  assign streamEngine_ball_columns_0$write_address = x_wget__h15808 ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h16418 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h15976 ;
   assign streamEngine_ball_columns_0$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d696 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d697 ;
   assign streamEngine_ball_columns_0$read_enable =
 	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address = x_wget__h16250 ;
-  assign streamEngine_ball_columns_1$write_address = x_wget__h15808 ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h16418 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h15976 ;
   assign streamEngine_ball_columns_1$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d720 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d721 ;
   assign streamEngine_ball_columns_1$read_enable =
 	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address = x_wget__h16250 ;
-  assign streamEngine_ball_columns_2$write_address = x_wget__h15808 ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h16418 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h15976 ;
   assign streamEngine_ball_columns_2$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d727 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d728 ;
   assign streamEngine_ball_columns_2$read_enable =
 	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address = x_wget__h16250 ;
-  assign streamEngine_ball_columns_3$write_address = x_wget__h15808 ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h16418 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h15976 ;
   assign streamEngine_ball_columns_3$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d734 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d735 ;
   assign streamEngine_ball_columns_3$read_enable =
 	     streamEngine_ball_columns_3_reading$whas ;
 
   // submodule streamEngine_queue_items
-  assign streamEngine_queue_items$read_address = x_wget__h1472 ;
-  assign streamEngine_queue_items$write_address = x_wget__h1531 ;
+  assign streamEngine_queue_items$read_address = x_wget__h1457 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1516 ;
   assign streamEngine_queue_items$write_data =
 	     streamEngine_queue_items_written$wget ;
-  assign streamEngine_queue_items$write_enable = x2__h1760 ;
+  assign streamEngine_queue_items$write_enable = x2__h1745 ;
   assign streamEngine_queue_items$read_enable =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
   // submodule unpacker
   assign unpacker$hasRoom_oneOnItsWay = streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$put_whole =
-	     streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1441 &&
-	     streamEngine_pipeline_job_read__28_BITS_91_TO__ETC___d1447 ;
+	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1442 &&
+	     streamEngine_pipeline_job_read__29_BITS_91_TO__ETC___d1448 ;
   assign unpacker$put_words =
 	     { sponge$bursts_words[127:64],
 	       streamEngine_pipeline_wordOnItsWay ?
@@ -4117,11 +4117,11 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_pipeline_starting$wget[107:103] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1435 &&
+	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1342 &&
+	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
@@ -4133,22 +4133,70 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312) ?
 	       IF_streamEngine_mover_source_read__63_EQ_2_66__ETC___d302[3:0] :
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312 ;
-  assign IF_streamEngine_ball_moveTo_read__90_BIT_8_91__ETC___d692 =
+  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2910 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[25] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd0) ?
+	       ((!streamEngine_pipeline_checks || !lanes$hasRow ||
+		 !lanes$tooLarge ||
+		 streamEngine_pipeline_job[31:30] != 2'd0) ?
+		  streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2908 :
+		  streamEngine_pipeline_checks) :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2934 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[25] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd1) ?
+	       ((!streamEngine_pipeline_checks || !lanes$hasRow ||
+		 !lanes$tooLarge ||
+		 streamEngine_pipeline_job[31:30] != 2'd1) ?
+		  streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2932 :
+		  streamEngine_pipeline_checks) :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2954 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[25] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd2) ?
+	       ((!streamEngine_pipeline_checks || !lanes$hasRow ||
+		 !lanes$tooLarge ||
+		 streamEngine_pipeline_job[31:30] != 2'd2) ?
+		  streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2952 :
+		  streamEngine_pipeline_checks) :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2974 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[25] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd3) ?
+	       ((!streamEngine_pipeline_checks || !lanes$hasRow ||
+		 !lanes$tooLarge ||
+		 streamEngine_pipeline_job[31:30] != 2'd3) ?
+		  streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2972 :
+		  streamEngine_pipeline_checks) :
+	       streamEngine_mover_turned[0] ;
+  assign IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__90_BIT_8_91__ETC___d712 =
+  assign IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d713 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d708 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__844_EQ_1_8_ETC___d1867 =
+  assign IF_streamEngine_decoder_phase_read__845_EQ_1_8_ETC___d1868 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__888_ULT_st_ETC___d1895 =
+  assign IF_streamEngine_decoder_value_read__889_ULT_st_ETC___d1896 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -4187,135 +4235,135 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__631_EQ_4_6_ETC___d1737 =
+  assign IF_streamEngine_encoder_phase_read__632_EQ_4_6_ETC___d1738 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_encoder_listed } ;
-  assign IF_streamEngine_items_unit_itemsLeft_read__649_ETC___d2731 =
+  assign IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 =
 	     (streamEngine_items_unit_itemsLeft == 14'd1) ?
 	       6'd0 :
 	       { 2'd0, streamEngine_items_unit_job[43:40] } + 6'd1 ;
-  assign IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2293 =
-	     streamEngine_items_unit_job_read__273_BITS_45__ETC___d2275 ?
-	       streamEngine_items_unit_scan_entries_read__283_ETC___d2290 :
-	       streamEngine_items_unit_scan_entries_read__283_ETC___d2290 &&
+  assign IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2294 =
+	     streamEngine_items_unit_job_read__274_BITS_45__ETC___d2276 ?
+	       streamEngine_items_unit_scan_entries_read__284_ETC___d2291 :
+	       streamEngine_items_unit_scan_entries_read__284_ETC___d2291 &&
 	       streamEngine_items_unit_scan_entries[63:48] ==
 	       streamEngine_items_unit_scan_drawn[31:16] ;
-  assign IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2301 =
-	     streamEngine_items_unit_job_read__273_BITS_45__ETC___d2275 ?
-	       streamEngine_items_unit_scan_entries_read__283_ETC___d2298 :
-	       streamEngine_items_unit_scan_entries_read__283_ETC___d2298 &&
+  assign IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2302 =
+	     streamEngine_items_unit_job_read__274_BITS_45__ETC___d2276 ?
+	       streamEngine_items_unit_scan_entries_read__284_ETC___d2299 :
+	       streamEngine_items_unit_scan_entries_read__284_ETC___d2299 &&
 	       streamEngine_items_unit_scan_entries[31:16] ==
 	       streamEngine_items_unit_scan_drawn[31:16] ;
-  assign IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2792 =
+  assign IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2793 =
 	     (streamEngine_items_unit_job[47:46] == 2'd3) ?
-	       streamEngine_items_unit_reading_read__641_AND__ETC___d2784 &&
+	       streamEngine_items_unit_reading_read__642_AND__ETC___d2785 &&
 	       !streamEngine_items_unit_hasField ||
 	       streamEngine_items_unit_reading &&
-	       NOT_streamEngine_items_unit_reader_spare_read__ETC___d2750 &&
+	       NOT_streamEngine_items_unit_reader_spare_read__ETC___d2751 &&
 	       !streamEngine_items_unit_scan_midway &&
-	       unary__h81954 != 8'd0 &&
+	       unary__h82180 != 8'd0 &&
 	       streamEngine_items_unit_itemsLeft == 14'd0 :
-	       (streamEngine_items_unit_reading_read__641_AND__ETC___d2764 ||
-		streamEngine_items_unit_reading_read__641_AND__ETC___d2766 &&
+	       (streamEngine_items_unit_reading_read__642_AND__ETC___d2765 ||
+		streamEngine_items_unit_reading_read__642_AND__ETC___d2767 &&
 		!streamEngine_items_unit_hasField ||
-		streamEngine_items_unit_job_read__273_BITS_47__ETC___d2772) &&
+		streamEngine_items_unit_job_read__274_BITS_47__ETC___d2773) &&
 	       streamEngine_items_unit_itemsLeft == 14'd1 ;
-  assign IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2831 =
+  assign IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2832 =
 	     (streamEngine_items_unit_job[47:46] == 2'd2) ?
-	       { {7{b__h77439[10]}}, b__h77439 } :
+	       { {7{b__h77665[10]}}, b__h77665 } :
 	       (streamEngine_items_unit_rice_negative ?
 		  -streamEngine_items_unit_rice_magnitude[17:0] :
 		  streamEngine_items_unit_rice_magnitude[17:0]) ;
-  assign IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2165 =
-	     streamEngine_items_unit_field_next$whas ? b__h71756 : 6'd0 ;
-  assign IF_streamEngine_items_unit_reader_big_read__12_ETC___d2169 =
+  assign IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2166 =
+	     streamEngine_items_unit_field_next$whas ? b__h71982 : 6'd0 ;
+  assign IF_streamEngine_items_unit_reader_big_read__12_ETC___d2170 =
 	     streamEngine_items_unit_reader_big ?
 	       streamEngine_items_unit_reader_position -
 	       { 1'd0,
-		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2165 } :
+		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2166 } :
 	       streamEngine_items_unit_reader_position +
 	       { 1'd0,
-		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2165 } ;
-  assign IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2180 =
+		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2166 } ;
+  assign IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2181 =
 	     streamEngine_items_unit_reader_jumping$whas ?
 	       8'd0 :
 	       streamEngine_items_unit_reader_spare +
-	       { 1'd0, x__h71839, 3'd0 } -
+	       { 1'd0, x__h72065, 3'd0 } -
 	       { 2'd0,
-		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2165 } ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2365 =
+		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2166 } ;
+  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2366 =
 	     streamEngine_items_unit_reader_position[6] ?
 	       streamEngine_items_unit_reader_ring_1 :
 	       streamEngine_items_unit_reader_ring_0 ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2369 =
-	     { IF_streamEngine_items_unit_reader_position_rea_ETC___d2365[31:0],
+  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2370 =
+	     { IF_streamEngine_items_unit_reader_position_rea_ETC___d2366[31:0],
 	       streamEngine_items_unit_reader_position[6] ?
 		 streamEngine_items_unit_reader_ring_0 :
 		 streamEngine_items_unit_reader_ring_1,
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2365[63:32] } ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2373 =
+	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2366[63:32] } ;
+  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2374 =
 	     streamEngine_items_unit_reader_position[5] ?
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2369 :
+	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2370 :
 	       (streamEngine_items_unit_reader_position[6] ?
 		  { streamEngine_items_unit_reader_ring_0,
 		    streamEngine_items_unit_reader_ring_1 } :
 		  { streamEngine_items_unit_reader_ring_1,
 		    streamEngine_items_unit_reader_ring_0 }) ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2377 =
+  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2378 =
 	     streamEngine_items_unit_reader_position[4] ?
-	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2373[15:0],
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2373[127:16] } :
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2373 ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2381 =
+	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2374[15:0],
+		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2374[127:16] } :
+	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2374 ;
+  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2382 =
 	     streamEngine_items_unit_reader_position[3] ?
-	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2377[7:0],
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2377[127:8] } :
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2377 ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2385 =
+	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2378[7:0],
+		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2378[127:8] } :
+	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2378 ;
+  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2386 =
 	     streamEngine_items_unit_reader_position[2] ?
-	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2381[3:0],
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2381[127:4] } :
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2381 ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2389 =
+	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2382[3:0],
+		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2382[127:4] } :
+	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2382 ;
+  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2390 =
 	     streamEngine_items_unit_reader_position[1] ?
-	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2385[1:0],
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2385[127:2] } :
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2385 ;
+	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2386[1:0],
+		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2386[127:2] } :
+	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2386 ;
   assign IF_streamEngine_items_unit_scan_negative_1_THE_ETC__q1 =
 	     streamEngine_items_unit_scan_negative_1 ?
-	       -{ 1'd0, x__h80299 } :
-	       { 1'd0, x__h80299 } ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2529 =
+	       -{ 1'd0, x__h80525 } :
+	       { 1'd0, x__h80525 } ;
+  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2530 =
 	     streamEngine_items_unit_writer_turn[0] ?
 	       { 31'd0, streamEngine_items_unit_writer_item, 1'd0 } :
-	       x__h85579 ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2533 =
+	       x__h85805 ;
+  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2534 =
 	     streamEngine_items_unit_writer_turn[1] ?
-	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2529[61:0],
-		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2529[63:62] } :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2529 ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2537 =
+	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2530[61:0],
+		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2530[63:62] } :
+	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2530 ;
+  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2538 =
 	     streamEngine_items_unit_writer_turn[2] ?
-	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2533[59:0],
-		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2533[63:60] } :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2533 ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2541 =
+	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2534[59:0],
+		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2534[63:60] } :
+	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2534 ;
+  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2542 =
 	     streamEngine_items_unit_writer_turn[3] ?
-	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2537[55:0],
-		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2537[63:56] } :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2537 ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2545 =
+	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2538[55:0],
+		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2538[63:56] } :
+	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2538 ;
+  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2546 =
 	     streamEngine_items_unit_writer_turn[4] ?
-	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2541[47:0],
-		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2541[63:48] } :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2541 ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2549 =
+	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2542[47:0],
+		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2542[63:48] } :
+	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2542 ;
+  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2550 =
 	     streamEngine_items_unit_writer_turn[5] ?
-	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2545[31:0],
-		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2545[63:32] } :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2545 ;
+	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2546[31:0],
+		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2546[63:32] } :
+	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2546 ;
   assign IF_streamEngine_mover_fetched_read__11_BIT_0_0_ETC___d465 =
 	     (streamEngine_mover_fetched[0] && streamEngine_mover_combines ||
 	      streamEngine_mover_sink == 3'd4 &&
@@ -4349,8 +4397,8 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       IF_streamEngine_mover_rotation_read__12_BIT_2__ETC___d423 ;
   assign IF_streamEngine_mover_rotation_read__12_BIT_2__ETC___d423 =
 	     streamEngine_mover_rotation[2] ?
-	       { x__h13032[31:0], x__h13032[63:32] } :
-	       x__h13032 ;
+	       { x__h13020[31:0], x__h13020[63:32] } :
+	       x__h13020 ;
   assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q9 =
 	     streamEngine_mover_secondFetch ?
 	       streamEngine_mover_targetAddress :
@@ -4372,105 +4420,105 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		    3'd4) -
 		 IF_streamEngine_mover_source_read__63_EQ_1_64__ETC___d298 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1179 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1180 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
 	       2'd0 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1181 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1182 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
 	       2'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1179 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1179 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1180 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1180 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
 		 2'd0) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1205 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
 		 2'd0) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1218 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1219 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
 	       2'd1 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1220 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1221 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
 	       2'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1218 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1218 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1235 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1219 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1219 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1236 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
 		 2'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163[1:0] :
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1237 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1238 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
 		 2'd1) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1235) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1235 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1252 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1236) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1236 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
 	       2'd2 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 2'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1254 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166[1:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
 	       2'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1252 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1252 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
 		 2'd2) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1271 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1272 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
 		 2'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1302 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1303 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
 		 2'd3) ?
 		  2'd1 :
 		  2'd0) :
 	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1304 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1305 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
 		 2'd3) ?
 		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1302) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1302 ;
-  assign IF_streamEngine_pipeline_job_read__28_BITS_91__ETC___d1535 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1303) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1303 ;
+  assign IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1536 =
 	     (streamEngine_pipeline_job[91:87] == 5'd11) ?
 	       (streamEngine_pipeline_job[68] ?
 		  { unpacker$fields[83:72] < 12'd3329,
@@ -4483,72 +4531,72 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		    unpacker$fields[22:0] < 23'd8380417 }) :
 	       { streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__28_BIT_25_5_ETC___d1521,
+		 IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__28_BIT_25_5_ETC___d1521,
+		 IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__28_BIT_25_5_ETC___d1521,
+		 IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__28_BIT_25_5_ETC___d1521 } ;
-  assign IF_streamEngine_pipeline_job_read__28_BITS_91__ETC___d3098 =
+		 IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522 } ;
+  assign IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d3103 =
 	     (streamEngine_pipeline_job[91:87] == 5'd13) ?
 	       streamEngine_pipeline_gathering :
 	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
-  assign IF_streamEngine_pipeline_job_read__28_BIT_25_5_ETC___d1521 =
+  assign IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522 =
 	     streamEngine_pipeline_job[25] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_padding_read__356_THE_ETC___d1367 =
+  assign IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1368 =
 	     streamEngine_pipeline_padding ?
 	       streamEngine_pipeline_rowsStored == 6'd63 :
 	       lanes$hasRow &&
-	       streamEngine_pipeline_rowsStored_read__357_EQ__ETC___d1360 &&
+	       streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361 &&
 	       (!streamEngine_pipeline_job[67] ||
-		_63_SRL_IF_streamEngine_pipeline_job_read__28_B_ETC___d1332 ==
+		_63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 ==
 		6'd63) ;
-  assign IF_streamEngine_pipeline_padding_read__356_THE_ETC___d1413 =
+  assign IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1414 =
 	     streamEngine_pipeline_padding ?
 	       streamEngine_pipeline_rowsStored != 6'd63 :
 	       !lanes$hasRow ||
-	       !streamEngine_pipeline_rowsStored_read__357_EQ__ETC___d1360 ||
+	       !streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361 ||
 	       streamEngine_pipeline_job[67] &&
-	       _63_SRL_IF_streamEngine_pipeline_job_read__28_B_ETC___d1332 !=
+	       _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 !=
 	       6'd63 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__336__ETC___d1488 =
+  assign IF_streamEngine_pipeline_sharesBank_read__337__ETC___d1489 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[66:65] != 2'd0 ;
-  assign IF_streamEngine_starting_wget__865_EQ_1_866_TH_ETC___d2875 =
+  assign IF_streamEngine_starting_wget__866_EQ_1_867_TH_ETC___d2876 =
 	     (stream_start_job[73:71] == 3'd1) ?
-	       streamEngine_pipeline_storing_read__037_OR_pac_ETC___d2874 :
+	       streamEngine_pipeline_storing_read__038_OR_pac_ETC___d2875 :
 	       streamEngine_pipeline_storing || packer$busy ||
-	       streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1087 ;
-  assign IF_stream_canStart_format_EQ_1_983_THEN_NOT_st_ETC___d3001 =
+	       streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088 ;
+  assign IF_stream_canStart_format_EQ_1_988_THEN_NOT_st_ETC___d3006 =
 	     (stream_canStart_format == 3'd1) ?
-	       NOT_streamEngine_pipeline_storing_read__037_03_ETC___d3000 :
+	       NOT_streamEngine_pipeline_storing_read__038_03_ETC___d3005 :
 	       !streamEngine_pipeline_storing && !packer$busy &&
-	       NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1049 ;
-  assign NOT_streamEngine_ball_phase_read__80_EQ_5_84_1_ETC___d625 =
+	       NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050 ;
+  assign NOT_streamEngine_ball_phase_read__81_EQ_5_85_2_ETC___d626 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__80_EQ_2_87_AND_N_ETC___d599 ||
+	     (streamEngine_ball_phase_read__81_EQ_2_88_AND_N_ETC___d600 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_items_unit_job_read__273_BITS_ETC___d2656 =
+  assign NOT_streamEngine_items_unit_job_read__274_BITS_ETC___d2657 =
 	     (streamEngine_items_unit_job[47:46] != 2'd2 ||
 	      streamEngine_items_unit_itemsLeft != 14'd1) &&
 	     (streamEngine_items_unit_reader_spare ^ 8'h80) <
 	     ({ 2'd0, streamEngine_items_unit_reader_width } ^ 8'h80) ;
-  assign NOT_streamEngine_items_unit_reader_spare_read__ETC___d2750 =
+  assign NOT_streamEngine_items_unit_reader_spare_read__ETC___d2751 =
 	     !streamEngine_items_unit_reader_spare[7] ||
 	     streamEngine_items_unit_job[49:48] == 2'd0 &&
 	     streamEngine_items_unit_bytesLeft == 16'd0 &&
-	     !streamEngine_items_unit_reader_spare_read__172_ETC___d2718 ;
-  assign NOT_streamEngine_items_unit_reading_read__641__ETC___d2847 =
+	     !streamEngine_items_unit_reader_spare_read__173_ETC___d2719 ;
+  assign NOT_streamEngine_items_unit_reading_read__642__ETC___d2848 =
 	     !streamEngine_items_unit_reading &&
 	     !streamEngine_items_unit_scan_tags_0[1] &&
 	     !streamEngine_items_unit_scan_tags_1[1] &&
@@ -4556,7 +4604,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !streamEngine_items_unit_rice_taken &&
 	     !streamEngine_items_unit_rice_summed &&
 	     !streamEngine_items_unit_failed ;
-  assign NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d2807 =
+  assign NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d2808 =
 	     streamEngine_items_unit_rice_magnitude >=
 	     { 2'd0, streamEngine_items_unit_job[18:2] } ||
 	     !streamEngine_items_unit_rice_continues &&
@@ -4568,7 +4616,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		sponge$out_ready :
 		streamEngine_mover_source != 2'd2 ||
 		streamEngine_queue_hasHead) ;
-  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2850 =
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2851 =
 	     streamEngine_mover_phase != 2'd0 ||
 	     streamEngine_mover_fetched[25] ||
 	     streamEngine_mover_turned[25] ||
@@ -4583,24 +4631,24 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     11'd0 &&
 	     IF_streamEngine_mover_source_read__63_EQ_2_66__ETC___d302[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312 ;
-  assign NOT_streamEngine_pipeline_issuing_read__335_98_ETC___d2990 =
+  assign NOT_streamEngine_pipeline_issuing_read__336_98_ETC___d2995 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[91:87] != 5'd11 &&
 	      streamEngine_pipeline_job[91:87] != 5'd12 &&
 	      streamEngine_pipeline_job[91:87] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__424_EQ_st_ETC___d1426) &&
+	      streamEngine_pipeline_wordsFed_read__425_EQ_st_ETC___d1427) &&
 	     !streamEngine_pipeline_wordOnItsWay &&
 	     streamEngine_pipeline_job[36:32] == 5'd0 &&
 	     !streamEngine_pipeline_checks ;
-  assign NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1049 =
+  assign NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050 =
 	     !streamEngine_pipeline_reducer_reducer_endedAgo_0 &&
 	     !streamEngine_pipeline_reducer_reducer_endedAgo_1 &&
 	     !streamEngine_pipeline_reducer_reducer_endedAgo_2 &&
 	     !streamEngine_pipeline_reducer_reducer_endedAgo_3 ;
-  assign NOT_streamEngine_pipeline_storing_read__037_03_ETC___d3000 =
+  assign NOT_streamEngine_pipeline_storing_read__038_03_ETC___d3005 =
 	     !streamEngine_pipeline_storing && !packer$busy &&
-	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1049 ||
-	     NOT_streamEngine_pipeline_issuing_read__335_98_ETC___d2990 &&
+	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050 ||
+	     NOT_streamEngine_pipeline_issuing_read__336_98_ETC___d2995 &&
 	     (streamEngine_pipeline_job[91:87] != 5'd11 &&
 	      streamEngine_pipeline_job[91:87] != 5'd12 &&
 	      streamEngine_pipeline_job[91:87] != 5'd13 ||
@@ -4608,54 +4656,54 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_pipeline_job[91:87] != 5'd27 &&
 	     streamEngine_pipeline_job[91:87] != 5'd28 &&
 	     streamEngine_pipeline_job[91:87] != 5'd29 ;
-  assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1089 =
+  assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1090 =
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy ||
-	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1087) ;
+	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088) ;
   assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 =
 	     !EN_stream_wipe &&
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign SEXT_IF_streamEngine_items_unit_job_read__273__ETC___d2832 =
-	     { {14{IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2831[17]}},
-	       IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2831 } ;
-  assign _0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2081 =
+  assign SEXT_IF_streamEngine_items_unit_job_read__274__ETC___d2833 =
+	     { {14{IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2832[17]}},
+	       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2832 } ;
+  assign _0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082 =
 	     { 1'd0,
-	       _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2077 } -
+	       _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2078 } -
 	     { 2'd0, streamEngine_items_unit_walk_route[29:15] } ;
   assign _0_CONCAT_IF_streamEngine_mover_sink_read__72_E_ETC___d356 =
 	     { 1'd0,
 	       IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308 } +
 	     IF_IF_streamEngine_mover_source_read__63_EQ_2__ETC___d318 ;
-  assign _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2077 =
+  assign _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2078 =
 	     { 1'd0, streamEngine_items_unit_walk_offset } +
 	     { 1'd0, streamEngine_items_unit_walk_route[14:0] } ;
-  assign _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2500 =
+  assign _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2501 =
 	     { 1'd0, streamEngine_items_unit_writer_filled } +
 	     streamEngine_items_unit_writer_width ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163 =
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164 =
 	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
 	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1163 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164 +
 	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1166 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167 +
 	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1311 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1312 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170 +
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1003 =
-	     { base__h33958, 1'd0 } - { 1'd1, ~x__h34017, 1'b1 } ;
-  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1017 =
-	     { base__h34404, 1'd0 } - { 1'd1, ~x__h34461, 1'b1 } ;
-  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1031 =
-	     { base__h34846, 1'd0 } - { 1'd1, ~x__h34903, 1'b1 } ;
-  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d988 =
-	     { base__h33024, 1'd0 } - { 1'd1, ~x__h33447, 1'b1 } ;
+  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1004 =
+	     { base__h34146, 1'd0 } - { 1'd1, ~x__h34205, 1'b1 } ;
+  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1018 =
+	     { base__h34592, 1'd0 } - { 1'd1, ~x__h34649, 1'b1 } ;
+  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1032 =
+	     { base__h35034, 1'd0 } - { 1'd1, ~x__h35091, 1'b1 } ;
+  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d989 =
+	     { base__h33212, 1'd0 } - { 1'd1, ~x__h33635, 1'b1 } ;
   assign _255_SL_IF_streamEngine_mover_sink_read__72_EQ__ETC___d363 =
-	     { delivery_mask__h10250,
+	     { delivery_mask__h10235,
 	       streamEngine_mover_phase_read__08_EQ_2_86_AND__ETC___d317 ?
 		 2'd2 :
 		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__72_E_ETC___d356 ==
@@ -4663,8 +4711,8 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		    2'd1 :
 		    2'd0),
 	       streamEngine_mover_secondFetch } ;
-  assign _63_SRL_IF_streamEngine_pipeline_job_read__28_B_ETC___d1332 =
-	     6'd63 >> x__h42226 ;
+  assign _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 =
+	     6'd63 >> x__h42414 ;
   assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312 =
 	     4'd8 -
 	     { 1'd0,
@@ -4673,7 +4721,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		 IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308 :
 		 IF_streamEngine_mover_source_read__63_EQ_1_64__ETC___d298 } ;
   assign _dand1streamEngine_squeezed_taken$EN_wset =
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2660 &&
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2661 &&
 	     streamEngine_items_unit_job[49:48] == 2'd2 &&
 	     sponge$out_ready ;
   assign _dand2streamEngine_squeezed_taken$EN_wset =
@@ -4688,434 +4736,434 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__80_EQ_2_87_AND_N_ETC___d599 ||
+	      (streamEngine_ball_phase_read__81_EQ_2_88_AND_N_ETC___d600 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h39031 = x_wget__h37531 ;
-  assign arriving__h40477 = x_wget__h37676 ;
-  assign arriving__h40927 = x_wget__h37819 ;
-  assign b__h18148 =
+  assign arriving__h39219 = x_wget__h37719 ;
+  assign arriving__h40665 = x_wget__h37864 ;
+  assign arriving__h41115 = x_wget__h38007 ;
+  assign b__h18321 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h18352 =
+  assign b__h18525 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h18721 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h20221 ;
-  assign b__h18922 =
+  assign b__h18894 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h20393 ;
+  assign b__h19095 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h20883 :
+	       b__h21055 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h19595 = streamEngine_ball_nextRow + 6'd1 ;
-  assign b__h2000 = streamEngine_queue_written + 6'd1 ;
-  assign b__h20883 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
-  assign b__h2201 = streamEngine_queue_read + 6'd1 ;
-  assign b__h25712 =
+  assign b__h19768 = streamEngine_ball_nextRow + 6'd1 ;
+  assign b__h1985 = streamEngine_queue_written + 6'd1 ;
+  assign b__h21055 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
+  assign b__h2186 = streamEngine_queue_read + 6'd1 ;
+  assign b__h25900 =
 	     { streamEngine_pipeline_starting$wget[107:103], 2'd0 } >>
-	     x__h42544 ;
-  assign b__h35404 =
+	     x__h42732 ;
+  assign b__h35592 =
 	     streamEngine_pipeline_wordsFed +
-	     ((streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1441 &&
-	       streamEngine_pipeline_job_read__28_BITS_91_TO__ETC___d1447) ?
+	     ((streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1442 &&
+	       streamEngine_pipeline_job_read__29_BITS_91_TO__ETC___d1448) ?
 		7'd2 :
 		7'd1) ;
-  assign b__h35608 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h35814 = streamEngine_pipeline_rowsIssued + 6'd1 ;
-  assign b__h36018 = streamEngine_pipeline_rowsGathered + 6'd1 ;
-  assign b__h36222 = streamEngine_pipeline_rowsStored + 6'd1 ;
-  assign b__h4536 =
+  assign b__h35796 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h36002 = streamEngine_pipeline_rowsIssued + 6'd1 ;
+  assign b__h36206 = streamEngine_pipeline_rowsGathered + 6'd1 ;
+  assign b__h36410 = streamEngine_pipeline_rowsStored + 6'd1 ;
+  assign b__h4518 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[66:50] ;
-  assign b__h4737 =
+  assign b__h4719 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[49:33] ;
-  assign b__h4941 =
+  assign b__h4923 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[107:93] ;
-  assign b__h5144 =
+  assign b__h5126 =
 	     (streamEngine_mover_starting$wget[139:136] == 4'd13) ?
 	       streamEngine_mover_starting$wget[32:1] :
-	       b__h8749 ;
-  assign b__h52000 =
+	       b__h8733 ;
+  assign b__h52215 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__643_PLUS_1___d1655 ;
-  assign b__h52354 =
+	       streamEngine_encoder_chunkNumber_read__644_PLUS_1___d1656 ;
+  assign b__h52569 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h57974 =
+  assign b__h58195 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
-  assign b__h61593 =
+  assign b__h61819 =
 	     streamEngine_items_unit_starting$whas ?
 	       streamEngine_items_unit_starting$wget[113:100] :
 	       streamEngine_items_unit_itemsLeft - 14'd1 ;
-  assign b__h61797 =
+  assign b__h62023 =
 	     streamEngine_items_unit_starting$whas ?
 	       { 1'd0, streamEngine_items_unit_starting$wget[128:114] } +
 	       { 13'd0, streamEngine_items_unit_starting$wget[51:49] } :
-	       (streamEngine_items_unit_bytesLeft_read__667_ULT_8___d2676 ?
+	       (streamEngine_items_unit_bytesLeft_read__668_ULT_8___d2677 ?
 		  16'd0 :
 		  streamEngine_items_unit_bytesLeft - 16'd8) ;
-  assign b__h63495 =
+  assign b__h63721 =
 	     (streamEngine_items_unit_walk_route[48:47] == 2'd2) ?
-	       b__h63630 :
+	       b__h63856 :
 	       ((streamEngine_items_unit_walk_route[48:47] == 2'd1 &&
-		 !_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2081[16]) ?
-		  _0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2081[14:0] :
-		  _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2077[14:0]) ;
-  assign b__h63630 =
-	     { streamEngine_items_unit_walk_offset_read__006__ETC___d2050[0],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[1],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[2],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[3],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[4],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[5],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[6],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[7],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[8],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[9],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[10],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[11],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[12],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[13],
-	       streamEngine_items_unit_walk_offset_read__006__ETC___d2050[14] } ;
-  assign b__h6756 =
+		 !_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082[16]) ?
+		  _0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082[14:0] :
+		  _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2078[14:0]) ;
+  assign b__h63856 =
+	     { streamEngine_items_unit_walk_offset_read__007__ETC___d2051[0],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[1],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[2],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[3],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[4],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[5],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[6],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[7],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[8],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[9],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[10],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[11],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[12],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[13],
+	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[14] } ;
+  assign b__h6738 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h68567 =
+  assign b__h68793 =
 	     streamEngine_items_unit_starting$whas ?
 	       (streamEngine_items_unit_reader_restarting$wget[3] ?
-		  x__h71617[6:0] :
+		  x__h71843[6:0] :
 		  { 1'd0,
 		    streamEngine_items_unit_reader_restarting$wget[2:0],
 		    3'd0 }) :
 	       (streamEngine_items_unit_reader_jumping$whas ?
-		  b__h71700 :
-		  IF_streamEngine_items_unit_reader_big_read__12_ETC___d2169) ;
-  assign b__h68770 =
+		  b__h71926 :
+		  IF_streamEngine_items_unit_reader_big_read__12_ETC___d2170) ;
+  assign b__h68996 =
 	     streamEngine_items_unit_starting$whas ?
-	       x__h71617 :
-	       IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2180 ;
-  assign b__h71700 =
+	       x__h71843 :
+	       IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2181 ;
+  assign b__h71926 =
 	     { streamEngine_items_unit_reader_nextWord,
 	       streamEngine_items_unit_respondingOffset,
 	       3'b0 } ;
-  assign b__h71756 =
+  assign b__h71982 =
 	     (streamEngine_items_unit_job[47:46] == 2'd3) ?
-	       (unary__h81954[7] ?
-		  IF_streamEngine_items_unit_itemsLeft_read__649_ETC___d2731 +
+	       (unary__h82180[7] ?
+		  IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
 		  6'd1 :
-		  (unary__h81954[6] ?
-		     IF_streamEngine_items_unit_itemsLeft_read__649_ETC___d2731 +
+		  (unary__h82180[6] ?
+		     IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
 		     6'd2 :
-		     (unary__h81954[5] ?
-			IF_streamEngine_items_unit_itemsLeft_read__649_ETC___d2731 +
+		     (unary__h82180[5] ?
+			IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
 			6'd3 :
-			(unary__h81954[4] ?
-			   IF_streamEngine_items_unit_itemsLeft_read__649_ETC___d2731 +
+			(unary__h82180[4] ?
+			   IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
 			   6'd4 :
-			   (unary__h81954[3] ?
-			      IF_streamEngine_items_unit_itemsLeft_read__649_ETC___d2731 +
+			   (unary__h82180[3] ?
+			      IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
 			      6'd5 :
-			      (unary__h81954[2] ?
-				 IF_streamEngine_items_unit_itemsLeft_read__649_ETC___d2731 +
+			      (unary__h82180[2] ?
+				 IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
 				 6'd6 :
-				 (unary__h81954[1] ?
-				    IF_streamEngine_items_unit_itemsLeft_read__649_ETC___d2731 +
+				 (unary__h82180[1] ?
+				    IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
 				    6'd7 :
-				    (unary__h81954[0] ?
-				       IF_streamEngine_items_unit_itemsLeft_read__649_ETC___d2731 +
+				    (unary__h82180[0] ?
+				       IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
 				       6'd8 :
 				       6'd8)))))))) :
 	       streamEngine_items_unit_job[45:40] ;
-  assign b__h71846 =
-	     (streamEngine_items_unit_reading_read__641_AND__ETC___d2660 &&
+  assign b__h72072 =
+	     (streamEngine_items_unit_reading_read__642_AND__ETC___d2661 &&
 	      streamEngine_items_unit_job[49:48] == 2'd2 &&
 	      sponge$out_ready ||
-	      !streamEngine_items_unit_bytesLeft_read__667_ULT_8___d2676) ?
+	      !streamEngine_items_unit_bytesLeft_read__668_ULT_8___d2677) ?
 	       4'd8 :
 	       streamEngine_items_unit_bytesLeft[3:0] ;
-  assign b__h7641 =
+  assign b__h7623 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
 	       IF_streamEngine_mover_source_read__63_EQ_1_64__ETC___d298 -
 	       IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308 ;
-  assign b__h77439 =
+  assign b__h77665 =
 	     streamEngine_items_unit_scan_sum +
 	     { {7{IF_streamEngine_items_unit_scan_negative_1_THE_ETC__q1[3]}},
 	       IF_streamEngine_items_unit_scan_negative_1_THE_ETC__q1 } ;
-  assign b__h81199 =
-	     unary__h81954[7] ?
+  assign b__h81425 =
+	     unary__h82180[7] ?
 	       4'd0 :
-	       (unary__h81954[6] ?
+	       (unary__h82180[6] ?
 		  4'd1 :
-		  (unary__h81954[5] ?
+		  (unary__h82180[5] ?
 		     4'd2 :
-		     (unary__h81954[4] ?
+		     (unary__h82180[4] ?
 			4'd3 :
-			(unary__h81954[3] ?
+			(unary__h82180[3] ?
 			   4'd4 :
-			   (unary__h81954[2] ?
+			   (unary__h82180[2] ?
 			      4'd5 :
-			      (unary__h81954[1] ?
+			      (unary__h82180[1] ?
 				 4'd6 :
-				 (unary__h81954[0] ? 4'd7 : 4'd8))))))) ;
-  assign b__h81904 =
+				 (unary__h82180[0] ? 4'd7 : 4'd8))))))) ;
+  assign b__h82130 =
 	     (streamEngine_items_unit_rice_continues ?
 		streamEngine_items_unit_rice_magnitude :
-		{ 3'd0, x__h83031 }) +
+		{ 3'd0, x__h83257 }) +
 	     ({ 15'd0, streamEngine_items_unit_rice_zerosTaken } <<
 	      streamEngine_items_unit_job[43:40]) ;
-  assign b__h83914 =
-	     NOT_streamEngine_items_unit_reading_read__641__ETC___d2847 ?
+  assign b__h84140 =
+	     NOT_streamEngine_items_unit_reading_read__642__ETC___d2848 ?
 	       5'd0 :
-	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2500[4:0] ;
-  assign b__h84291 =
+	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2501[4:0] ;
+  assign b__h84517 =
 	     streamEngine_items_unit_writer_big ?
 	       6'd32 -
-	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2500 :
+	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2501 :
 	       { 1'd0, streamEngine_items_unit_writer_filled } ;
-  assign b__h85120 =
+  assign b__h85346 =
 	     streamEngine_items_unit_starting$whas ?
 	       { streamEngine_items_unit_writer_restarting$wget[20:7],
 		 1'd0 } :
 	       streamEngine_items_unit_writer_halfAddress + 15'd1 ;
-  assign b__h8749 = {2{streamEngine_mover_starting$wget[16:1]}} ;
-  assign base__h33024 =
+  assign b__h8733 = {2{streamEngine_mover_starting$wget[16:1]}} ;
+  assign base__h33212 =
 	     { 1'd0, streamEngine_pipeline_reducer_reducer_inner_0 } ;
-  assign base__h33958 =
+  assign base__h34146 =
 	     { 1'd0, streamEngine_pipeline_reducer_reducer_inner_2 } ;
-  assign base__h34404 =
+  assign base__h34592 =
 	     { 1'd0, streamEngine_pipeline_reducer_reducer_terms_0 } ;
-  assign base__h34846 =
+  assign base__h35034 =
 	     { 1'd0, streamEngine_pipeline_reducer_reducer_terms_2 } ;
-  assign data__h68942 =
+  assign data__h69168 =
 	     (streamEngine_items_unit_job[49:48] == 2'd2) ?
 	       sponge$out_word :
 	       bytes$ports_5_response ;
-  assign delivery_mask__h10250 = x__h10273 & y__h10274 ;
-  assign joined__h85534 =
+  assign delivery_mask__h10235 = x__h10258 & y__h10259 ;
+  assign joined__h85760 =
 	     streamEngine_items_unit_writer_pending |
-	     IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2549[31:0] ;
-  assign lanes_hasRow__359_AND_streamEngine_pipeline_ro_ETC___d1405 =
+	     IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2550[31:0] ;
+  assign lanes_hasRow__360_AND_streamEngine_pipeline_ro_ETC___d1406 =
 	     lanes$hasRow &&
-	     streamEngine_pipeline_rowsStored_read__357_EQ__ETC___d1360 &&
+	     streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361 &&
 	     streamEngine_pipeline_job[67] &&
-	     _63_SRL_IF_streamEngine_pipeline_job_read__28_B_ETC___d1332 !=
+	     _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 !=
 	     6'd63 ;
-  assign streamEngine_ball_drawn_read__95_ULE_streamEng_ETC___d649 =
+  assign streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__00_AND_NO_ETC___d648 =
+  assign streamEngine_ball_hasCandidate_read__01_AND_NO_ETC___d649 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__80_EQ_0_81_AND_s_ETC___d664 =
+  assign streamEngine_ball_phase_read__81_EQ_0_82_AND_s_ETC___d665 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__80_EQ_2_87_AND_s_ETC___d660) ;
-  assign streamEngine_ball_phase_read__80_EQ_2_87_AND_N_ETC___d599 =
+	      streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d661) ;
+  assign streamEngine_ball_phase_read__81_EQ_2_88_AND_N_ETC___d600 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__80_EQ_2_87_AND_s_ETC___d660 =
+  assign streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d661 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__00_AND_NO_ETC___d648 &&
-	     streamEngine_ball_drawn_read__95_ULE_streamEng_ETC___d649 ||
+	     streamEngine_ball_hasCandidate_read__01_AND_NO_ETC___d649 &&
+	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 6'd63 ;
-  assign streamEngine_ball_phase_read__80_EQ_2_87_AND_s_ETC___d674 =
+  assign streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__80_EQ_2_87_OR_st_ETC___d604 =
+  assign streamEngine_ball_phase_read__81_EQ_2_88_OR_st_ETC___d605 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__80_EQ_2_87_AND_N_ETC___d599 ||
+	     (streamEngine_ball_phase_read__81_EQ_2_88_AND_N_ETC___d600 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_list_read__856_PLUS_0_CON_ETC___d1869 =
+  assign streamEngine_decoder_list_read__857_PLUS_0_CON_ETC___d1870 =
 	     streamEngine_decoder_list +
 	     { 8'd0,
-	       IF_streamEngine_decoder_phase_read__844_EQ_1_8_ETC___d1867 } ;
-  assign streamEngine_decoder_position_read__865_EQ_str_ETC___d1900 =
+	       IF_streamEngine_decoder_phase_read__845_EQ_1_8_ETC___d1868 } ;
+  assign streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__888_BITS_7_TO_ETC___d1904 =
+  assign streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__643_BIT_ETC___d1690 =
+  assign streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1691 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__643_BIT_ETC___d1776 =
+  assign streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1777 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q3[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__643_PLUS_1___d1655 =
+  assign streamEngine_encoder_chunkNumber_read__644_PLUS_1___d1656 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_list_read__732_PLUS_0_CON_ETC___d1739 =
+  assign streamEngine_encoder_list_read__733_PLUS_0_CON_ETC___d1740 =
 	     streamEngine_encoder_list +
 	     { 8'd0,
-	       IF_streamEngine_encoder_phase_read__631_EQ_4_6_ETC___d1737 } ;
-  assign streamEngine_encoder_listed_read__658_EQ_strea_ETC___d1661 =
+	       IF_streamEngine_encoder_phase_read__632_EQ_4_6_ETC___d1738 } ;
+  assign streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__631_EQ_0_632__ETC___d1687 =
+  assign streamEngine_encoder_phase_read__632_EQ_0_633__ETC___d1688 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d1683) ;
-  assign streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d1683 =
+	      streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d1684) ;
+  assign streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d1684 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__658_EQ_strea_ETC___d1661 ;
-  assign streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2906 =
+	     streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 ;
+  assign streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2908 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     streamEngine_encoder_listed_read__658_EQ_strea_ETC___d1661 &&
+	     streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 &&
 	     streamEngine_encoder_job[1:0] == 2'd0 ||
 	     streamEngine_decoder_phase == 3'd4 &&
 	     streamEngine_decoder_job[1:0] == 2'd0 ||
 	     streamEngine_items_unit_failed &&
 	     streamEngine_items_unit_job[1:0] == 2'd0 ;
-  assign streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2929 =
+  assign streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2932 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     streamEngine_encoder_listed_read__658_EQ_strea_ETC___d1661 &&
+	     streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 &&
 	     streamEngine_encoder_job[1:0] == 2'd1 ||
 	     streamEngine_decoder_phase == 3'd4 &&
 	     streamEngine_decoder_job[1:0] == 2'd1 ||
 	     streamEngine_items_unit_failed &&
 	     streamEngine_items_unit_job[1:0] == 2'd1 ;
-  assign streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2948 =
+  assign streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2952 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     streamEngine_encoder_listed_read__658_EQ_strea_ETC___d1661 &&
+	     streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 &&
 	     streamEngine_encoder_job[1:0] == 2'd2 ||
 	     streamEngine_decoder_phase == 3'd4 &&
 	     streamEngine_decoder_job[1:0] == 2'd2 ||
 	     streamEngine_items_unit_failed &&
 	     streamEngine_items_unit_job[1:0] == 2'd2 ;
-  assign streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2967 =
+  assign streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2972 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     streamEngine_encoder_listed_read__658_EQ_strea_ETC___d1661 &&
+	     streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 &&
 	     streamEngine_encoder_job[1:0] == 2'd3 ||
 	     streamEngine_decoder_phase == 3'd4 &&
 	     streamEngine_decoder_job[1:0] == 2'd3 ||
 	     streamEngine_items_unit_failed &&
 	     streamEngine_items_unit_job[1:0] == 2'd3 ;
-  assign streamEngine_items_unit_bytesLeft_read__667_ULT_8___d2676 =
+  assign streamEngine_items_unit_bytesLeft_read__668_ULT_8___d2677 =
 	     streamEngine_items_unit_bytesLeft < 16'd8 ;
   assign streamEngine_items_unit_field_BITS_23_TO_8__q8 =
 	     streamEngine_items_unit_field[23:8] ;
-  assign streamEngine_items_unit_job_read__273_BITS_45__ETC___d2275 =
+  assign streamEngine_items_unit_job_read__274_BITS_45__ETC___d2276 =
 	     streamEngine_items_unit_job[45:40] <= 6'd17 ;
-  assign streamEngine_items_unit_job_read__273_BITS_47__ETC___d2699 =
+  assign streamEngine_items_unit_job_read__274_BITS_47__ETC___d2700 =
 	     streamEngine_items_unit_job[47:46] == 2'd2 &&
 	     (streamEngine_items_unit_reading &&
 	      !streamEngine_items_unit_reader_spare[7] ||
 	      streamEngine_items_unit_scan_midway) ;
-  assign streamEngine_items_unit_job_read__273_BITS_47__ETC___d2772 =
+  assign streamEngine_items_unit_job_read__274_BITS_47__ETC___d2773 =
 	     streamEngine_items_unit_job[47:46] == 2'd2 &&
 	     streamEngine_items_unit_reading &&
 	     !streamEngine_items_unit_reader_spare[7] &&
 	     !streamEngine_items_unit_scan_midway ;
-  assign streamEngine_items_unit_job_read__273_BITS_47__ETC___d2774 =
+  assign streamEngine_items_unit_job_read__274_BITS_47__ETC___d2775 =
 	     streamEngine_items_unit_job[47:46] == 2'd3 &&
 	     streamEngine_items_unit_reading &&
-	     NOT_streamEngine_items_unit_reader_spare_read__ETC___d2750 &&
+	     NOT_streamEngine_items_unit_reader_spare_read__ETC___d2751 &&
 	     !streamEngine_items_unit_scan_midway ;
-  assign streamEngine_items_unit_job_read__273_BITS_47__ETC___d2809 =
-	     streamEngine_items_unit_job_read__273_BITS_47__ETC___d2774 &&
-	     unary__h81954 != 8'd0 &&
+  assign streamEngine_items_unit_job_read__274_BITS_47__ETC___d2810 =
+	     streamEngine_items_unit_job_read__274_BITS_47__ETC___d2775 &&
+	     unary__h82180 != 8'd0 &&
 	     streamEngine_items_unit_itemsLeft == 14'd0 ||
 	     streamEngine_items_unit_rice_summed &&
-	     NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d2807 ;
-  assign streamEngine_items_unit_job_read__273_BITS_49__ETC___d2673 =
+	     NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d2808 ;
+  assign streamEngine_items_unit_job_read__274_BITS_49__ETC___d2674 =
 	     streamEngine_items_unit_job[49:48] == 2'd1 &&
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_responding ||
 	     streamEngine_items_unit_job[49:48] != 2'd1 &&
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2671 ;
-  assign streamEngine_items_unit_reader_spare_read__172_ETC___d2689 =
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2672 ;
+  assign streamEngine_items_unit_reader_spare_read__173_ETC___d2690 =
 	     (streamEngine_items_unit_reader_spare[7] ||
-	      NOT_streamEngine_items_unit_job_read__273_BITS_ETC___d2656 &&
+	      NOT_streamEngine_items_unit_job_read__274_BITS_ETC___d2657 &&
 	      (streamEngine_items_unit_reader_spare ^ 8'h80) < 8'd160) &&
 	     streamEngine_items_unit_bytesLeft != 16'd0 ;
-  assign streamEngine_items_unit_reader_spare_read__172_ETC___d2718 =
+  assign streamEngine_items_unit_reader_spare_read__173_ETC___d2719 =
 	     (streamEngine_items_unit_reader_spare ^ 8'h80) <= 8'd120 ;
-  assign streamEngine_items_unit_reading_read__641_AND__ETC___d2660 =
+  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2661 =
 	     streamEngine_items_unit_reading &&
 	     (streamEngine_items_unit_reader_spare[7] ||
-	      NOT_streamEngine_items_unit_job_read__273_BITS_ETC___d2656 &&
+	      NOT_streamEngine_items_unit_job_read__274_BITS_ETC___d2657 &&
 	      (streamEngine_items_unit_reader_spare ^ 8'h80) < 8'd160) ;
-  assign streamEngine_items_unit_reading_read__641_AND__ETC___d2670 =
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2660 &&
+  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2671 =
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2661 &&
 	     streamEngine_items_unit_job[49:48] == 2'd0 &&
 	     streamEngine_items_unit_responding &&
 	     streamEngine_items_unit_bytesLeft != 16'd0 ;
-  assign streamEngine_items_unit_reading_read__641_AND__ETC___d2671 =
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2660 &&
+  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2672 =
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2661 &&
 	     streamEngine_items_unit_job[49:48] == 2'd2 &&
 	     sponge$out_ready ||
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2670 ;
-  assign streamEngine_items_unit_reading_read__641_AND__ETC___d2694 =
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2671 ;
+  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2695 =
 	     streamEngine_items_unit_reading &&
 	     (!streamEngine_items_unit_responding ||
-	      streamEngine_items_unit_reader_spare_read__172_ETC___d2689 &&
+	      streamEngine_items_unit_reader_spare_read__173_ETC___d2690 &&
 	      streamEngine_items_unit_bytesLeft > 16'd8) ;
-  assign streamEngine_items_unit_reading_read__641_AND__ETC___d2756 =
+  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2757 =
 	     streamEngine_items_unit_reading &&
-	     NOT_streamEngine_items_unit_reader_spare_read__ETC___d2750 &&
+	     NOT_streamEngine_items_unit_reader_spare_read__ETC___d2751 &&
 	     !streamEngine_items_unit_scan_midway &&
 	     streamEngine_items_unit_job[47:46] == 2'd3 &&
 	     streamEngine_items_unit_itemsLeft != 14'd0 ;
-  assign streamEngine_items_unit_reading_read__641_AND__ETC___d2764 =
+  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2765 =
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_hasField &&
 	     (streamEngine_items_unit_job[47:46] == 2'd0 ||
 	      streamEngine_items_unit_field[31:0] <
 	      streamEngine_items_unit_job[33:2]) ;
-  assign streamEngine_items_unit_reading_read__641_AND__ETC___d2766 =
+  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2767 =
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_job[49:48] == 2'd0 &&
 	     streamEngine_items_unit_bytesLeft == 16'd0 &&
 	     streamEngine_items_unit_reader_spare[7] ;
-  assign streamEngine_items_unit_reading_read__641_AND__ETC___d2770 =
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2764 ||
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2766 &&
+  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2771 =
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2765 ||
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2767 &&
 	     !streamEngine_items_unit_hasField &&
 	     streamEngine_items_unit_job[47:46] != 2'd3 ;
-  assign streamEngine_items_unit_reading_read__641_AND__ETC___d2784 =
+  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2785 =
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_job[49:48] == 2'd0 &&
 	     streamEngine_items_unit_bytesLeft == 16'd0 &&
 	     streamEngine_items_unit_reader_spare[7] &&
-	     streamEngine_items_unit_reader_spare_read__172_ETC___d2718 ;
-  assign streamEngine_items_unit_reading_read__641_AND__ETC___d2813 =
+	     streamEngine_items_unit_reader_spare_read__173_ETC___d2719 ;
+  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2814 =
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_job[49:48] == 2'd0 &&
 	     streamEngine_items_unit_bytesLeft == 16'd0 &&
 	     streamEngine_items_unit_reader_spare[7] &&
 	     (streamEngine_items_unit_job[47:46] != 2'd3 ||
-	      streamEngine_items_unit_reader_spare_read__172_ETC___d2718) ;
-  assign streamEngine_items_unit_reading_read__641_OR_s_ETC___d2857 =
+	      streamEngine_items_unit_reader_spare_read__173_ETC___d2719) ;
+  assign streamEngine_items_unit_reading_read__642_OR_s_ETC___d2858 =
 	     streamEngine_items_unit_reading ||
 	     streamEngine_items_unit_scan_tags_0[1] ||
 	     streamEngine_items_unit_scan_tags_1[1] ||
@@ -5123,24 +5171,24 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_items_unit_rice_taken ||
 	     streamEngine_items_unit_rice_summed ||
 	     streamEngine_items_unit_failed ;
-  assign streamEngine_items_unit_reading_read__641_OR_s_ETC___d2863 =
-	     streamEngine_items_unit_reading_read__641_OR_s_ETC___d2857 ||
+  assign streamEngine_items_unit_reading_read__642_OR_s_ETC___d2864 =
+	     streamEngine_items_unit_reading_read__642_OR_s_ETC___d2858 ||
 	     streamEngine_items_unit_writer_filled != 5'd0 ||
 	     streamEngine_items_unit_writer_completed != 4'd0 ||
 	     streamEngine_items_unit_writer_halfMask != 4'd0 ;
-  assign streamEngine_items_unit_scan_entries_read__283_ETC___d2290 =
+  assign streamEngine_items_unit_scan_entries_read__284_ETC___d2291 =
 	     streamEngine_items_unit_scan_entries[47:32] <
 	     streamEngine_items_unit_scan_drawn[15:0] ;
-  assign streamEngine_items_unit_scan_entries_read__283_ETC___d2298 =
+  assign streamEngine_items_unit_scan_entries_read__284_ETC___d2299 =
 	     streamEngine_items_unit_scan_entries[15:0] <
 	     streamEngine_items_unit_scan_drawn[15:0] ;
-  assign streamEngine_items_unit_starting_whas__960_OR__ETC___d2779 =
+  assign streamEngine_items_unit_starting_whas__961_OR__ETC___d2780 =
 	     streamEngine_items_unit_starting$whas ||
-	     streamEngine_items_unit_reading_read__641_AND__ETC___d2770 ||
-	     streamEngine_items_unit_job_read__273_BITS_47__ETC___d2772 ||
-	     streamEngine_items_unit_job_read__273_BITS_47__ETC___d2774 &&
-	     unary__h81954 != 8'd0 ;
-  assign streamEngine_items_unit_walk_offset_read__006__ETC___d2050 =
+	     streamEngine_items_unit_reading_read__642_AND__ETC___d2771 ||
+	     streamEngine_items_unit_job_read__274_BITS_47__ETC___d2773 ||
+	     streamEngine_items_unit_job_read__274_BITS_47__ETC___d2775 &&
+	     unary__h82180 != 8'd0 ;
+  assign streamEngine_items_unit_walk_offset_read__007__ETC___d2051 =
 	     { streamEngine_items_unit_walk_offset[0],
 	       streamEngine_items_unit_walk_offset[1],
 	       streamEngine_items_unit_walk_offset[2],
@@ -5171,10 +5219,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       streamEngine_items_unit_walk_route[28],
 	       streamEngine_items_unit_walk_route[29],
 	       1'd0 } ;
-  assign streamEngine_items_unit_walk_route_read__003_B_ETC___d2704 =
+  assign streamEngine_items_unit_walk_route_read__004_B_ETC___d2705 =
 	     streamEngine_items_unit_walk_route[46:30] +
 	     { 2'd0, streamEngine_items_unit_walk_offset } ;
-  assign streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3086 =
+  assign streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3091 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_hasHead &&
@@ -5187,105 +5235,61 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     IF_streamEngine_mover_source_read__63_EQ_2_66__ETC___d302[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312 &&
 	     streamEngine_mover_pads ;
-  assign streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2908 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[25] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd0 ||
-	     ((!streamEngine_pipeline_checks || !lanes$hasRow ||
-	       !lanes$tooLarge ||
-	       streamEngine_pipeline_job[31:30] != 2'd0) ?
-		streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2906 :
-		streamEngine_pipeline_checks) ;
-  assign streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2931 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[25] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd1 ||
-	     ((!streamEngine_pipeline_checks || !lanes$hasRow ||
-	       !lanes$tooLarge ||
-	       streamEngine_pipeline_job[31:30] != 2'd1) ?
-		streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2929 :
-		streamEngine_pipeline_checks) ;
-  assign streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2950 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[25] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd2 ||
-	     ((!streamEngine_pipeline_checks || !lanes$hasRow ||
-	       !lanes$tooLarge ||
-	       streamEngine_pipeline_job[31:30] != 2'd2) ?
-		streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2948 :
-		streamEngine_pipeline_checks) ;
-  assign streamEngine_mover_sink_read__72_EQ_2_79_AND_s_ETC___d2969 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[25] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd3 ||
-	     ((!streamEngine_pipeline_checks || !lanes$hasRow ||
-	       !lanes$tooLarge ||
-	       streamEngine_pipeline_job[31:30] != 2'd3) ?
-		streamEngine_encoder_phase_read__631_EQ_3_640__ETC___d2967 :
-		streamEngine_pipeline_checks) ;
   assign streamEngine_mover_suffixLength_read__34_PLUS__ETC___d336 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3093 =
+  assign streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3098 =
 	     streamEngine_mover_turned[25] &&
 	     streamEngine_mover_sink == 3'd1 &&
 	     !sponge$in_canAbsorb ||
 	     streamEngine_mover_phase != 2'd0 &&
 	     streamEngine_mover_source == 2'd1 &&
 	     !sponge$out_ready ;
-  assign streamEngine_pipeline_gathering_read__322_AND__ETC___d1334 =
+  assign streamEngine_pipeline_gathering_read__323_AND__ETC___d1335 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered ==
-	     _63_SRL_IF_streamEngine_pipeline_job_read__28_B_ETC___d1332 ;
-  assign streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1342 =
+	     _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 ;
+  assign streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1458 =
+  assign streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1459 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__424_EQ_st_ETC___d1426 &&
+	     !streamEngine_pipeline_wordsFed_read__425_EQ_st_ETC___d1427 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[42] &&
 	     streamEngine_pipeline_job[91:87] != 5'd11 &&
 	     streamEngine_pipeline_job[91:87] != 5'd12 &&
 	     streamEngine_pipeline_job[91:87] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1429 =
+  assign streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1430 =
 	     streamEngine_pipeline_issuing &&
 	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__424_EQ_st_ETC___d1426) ;
-  assign streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1435 =
-	     streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1429 &&
+	      !streamEngine_pipeline_wordsFed_read__425_EQ_st_ETC___d1427) ;
+  assign streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436 =
+	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1430 &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1441 =
-	     streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1435 &&
+  assign streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1442 =
+	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436 &&
 	     sponge$bursts_ready &&
 	     sponge$bursts_isWhole &&
 	     unpacker$takesBurst ;
-  assign streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1480 =
+  assign streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1481 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1342 &&
+	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_issuing_read__335_AND_st_ETC___d2872 =
-	     streamEngine_pipeline_issuing_read__335_AND_st_ETC___d1429 ||
+  assign streamEngine_pipeline_issuing_read__336_AND_st_ETC___d2873 =
+	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1430 ||
 	     streamEngine_pipeline_wordOnItsWay ||
 	     streamEngine_pipeline_job[36:32] != 5'd0 ||
 	     streamEngine_pipeline_checks ||
@@ -5293,203 +5297,203 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     streamEngine_pipeline_gathering ;
-  assign streamEngine_pipeline_job_read__28_BITS_91_TO__ETC___d1447 =
+  assign streamEngine_pipeline_job_read__29_BITS_91_TO__ETC___d1448 =
 	     streamEngine_pipeline_job[91:87] == 5'd11 ||
 	     streamEngine_pipeline_job[91:87] == 5'd12 ||
 	     streamEngine_pipeline_job[91:87] == 5'd13 ||
 	     streamEngine_pipeline_wordsFed <=
 	     streamEngine_pipeline_wordsWanted - 7'd2 &&
 	     streamEngine_pipeline_wordsWanted >= 7'd2 ;
-  assign streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1087 =
+  assign streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088 =
 	     streamEngine_pipeline_reducer_reducer_endedAgo_0 ||
 	     streamEngine_pipeline_reducer_reducer_endedAgo_1 ||
 	     streamEngine_pipeline_reducer_reducer_endedAgo_2 ||
 	     streamEngine_pipeline_reducer_reducer_endedAgo_3 ;
-  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d946 =
-	     lanes$coefficients[23:0] * x__h32053 ;
-  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d951 =
-	     lanes$coefficients[47:24] * x__h32181 ;
-  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d956 =
-	     lanes$coefficients[71:48] * x__h32304 ;
-  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d961 =
-	     lanes$coefficients[95:72] * x__h32415 ;
-  assign streamEngine_pipeline_rowsStored_read__357_EQ__ETC___d1360 =
+  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d947 =
+	     lanes$coefficients[23:0] * x__h32241 ;
+  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d952 =
+	     lanes$coefficients[47:24] * x__h32369 ;
+  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d957 =
+	     lanes$coefficients[71:48] * x__h32492 ;
+  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d962 =
+	     lanes$coefficients[95:72] * x__h32603 ;
+  assign streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361 =
 	     streamEngine_pipeline_rowsStored ==
-	     _63_SRL_IF_streamEngine_pipeline_job_read__28_B_ETC___d1332 ;
-  assign streamEngine_pipeline_storing_read__037_OR_pac_ETC___d2874 =
+	     _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 ;
+  assign streamEngine_pipeline_storing_read__038_OR_pac_ETC___d2875 =
 	     (streamEngine_pipeline_storing || packer$busy ||
-	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1087) &&
-	     (streamEngine_pipeline_issuing_read__335_AND_st_ETC___d2872 ||
+	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088) &&
+	     (streamEngine_pipeline_issuing_read__336_AND_st_ETC___d2873 ||
 	      streamEngine_pipeline_job[91:87] == 5'd27 ||
 	      streamEngine_pipeline_job[91:87] == 5'd28 ||
 	      streamEngine_pipeline_job[91:87] == 5'd29) ;
-  assign streamEngine_pipeline_wordsFed_read__424_EQ_st_ETC___d1426 =
+  assign streamEngine_pipeline_wordsFed_read__425_EQ_st_ETC___d1427 =
 	     streamEngine_pipeline_wordsFed ==
 	     streamEngine_pipeline_wordsWanted ;
   assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q2 =
 	     streamEngine_queue_items$read_data[31:0] ;
   assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3116 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3121 =
 	     streamEngine_queue_read - streamEngine_queue_written ;
-  assign streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1051 =
+  assign streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy &&
-	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1049 ;
+	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050 ;
   assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d696 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d697 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__90_BIT_8_91__ETC___d692[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693[1:0] ==
 	     2'd0 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d720 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d721 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__90_BIT_8_91__ETC___d692[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693[1:0] ==
 	     2'd1 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d727 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d728 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__90_BIT_8_91__ETC___d692[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693[1:0] ==
 	     2'd2 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d734 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d735 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__90_BIT_8_91__ETC___d692[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693[1:0] ==
 	     2'd3 ;
-  assign unary__h81954 = x__h82123[7:0] & y__h82117 ;
-  assign x2__h1760 = EN_stream_wipe || streamEngine_queue_entering$whas ;
-  assign x__h10273 =
+  assign unary__h82180 = x__h82349[7:0] & y__h82343 ;
+  assign x2__h1745 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h10258 =
 	     8'd255 <<
 	     IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308 ;
-  assign x__h10303 =
+  assign x__h10288 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_sink_read__72_E_ETC___d356 ;
-  assign x__h10660 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
-  assign x__h10668 =
+  assign x__h10648 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h10656 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value[31:24],
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d392,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d397,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d401 } ;
-  assign x__h13032 =
+  assign x__h13020 =
 	     streamEngine_mover_fetchedFromMemory ?
 	       bytes$ports_0_response :
 	       streamEngine_mover_fetchedWord ;
-  assign x__h21642 =
+  assign x__h21814 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_ball_nextRow - 6'd1 ;
-  assign x__h2699 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
-  assign x__h32053 =
+  assign x__h2684 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h32241 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd1) ?
 	       lanes$coefficients[15:0] :
 	       16'd1 ;
-  assign x__h32181 =
+  assign x__h32369 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd1) ?
 	       lanes$coefficients[39:24] :
 	       16'd1 ;
-  assign x__h32304 =
+  assign x__h32492 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd1) ?
 	       lanes$coefficients[63:48] :
 	       16'd1 ;
-  assign x__h32415 =
+  assign x__h32603 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd1) ?
 	       lanes$coefficients[87:72] :
 	       16'd1 ;
-  assign x__h33447 =
+  assign x__h33635 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
 	       ~streamEngine_pipeline_reducer_reducer_inner_1 :
 	       streamEngine_pipeline_reducer_reducer_inner_1 ;
-  assign x__h34017 =
+  assign x__h34205 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
 	       ~streamEngine_pipeline_reducer_reducer_inner_3 :
 	       streamEngine_pipeline_reducer_reducer_inner_3 ;
-  assign x__h34461 =
+  assign x__h34649 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
 	       ~streamEngine_pipeline_reducer_reducer_terms_1 :
 	       streamEngine_pipeline_reducer_reducer_terms_1 ;
-  assign x__h34903 =
+  assign x__h35091 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
 	       ~streamEngine_pipeline_reducer_reducer_terms_3 :
 	       streamEngine_pipeline_reducer_reducer_terms_3 ;
-  assign x__h40063 =
+  assign x__h40251 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
 		 2'd0) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204 ;
-  assign x__h40825 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1205) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1205 ;
+  assign x__h41013 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
 		 2'd1) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1237) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1237 ;
-  assign x__h41275 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1238) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1238 ;
+  assign x__h41463 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
 		 2'd2) ?
 		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1271) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1271 ;
-  assign x__h41725 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1272) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1272 ;
+  assign x__h41913 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169[1:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
 		 2'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1169[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1304) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1304 ;
-  assign x__h53025 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1305) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1305 ;
+  assign x__h53244 =
 	     streamEngine_encoder_pending &
 	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h59689 = streamEngine_decoder_chunk | y__h59706 ;
-  assign x__h59778 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x__h71529 = ~streamEngine_items_unit_reader_nextWord ;
-  assign x__h71617 =
+  assign x__h59913 = streamEngine_decoder_chunk | y__h59930 ;
+  assign x__h60005 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x__h71755 = ~streamEngine_items_unit_reader_nextWord ;
+  assign x__h71843 =
 	     -{ 2'd0,
 		streamEngine_items_unit_reader_restarting$wget[2:0],
 		3'd0 } -
 	     { 2'd0, streamEngine_items_unit_reader_restarting$wget[9:4] } ;
-  assign x__h71839 =
-	     streamEngine_items_unit_reader_bytesPut$whas ? b__h71846 : 4'd0 ;
-  assign x__h80299 =
+  assign x__h72065 =
+	     streamEngine_items_unit_reader_bytesPut$whas ? b__h72072 : 4'd0 ;
+  assign x__h80525 =
 	     (streamEngine_items_unit_scan_below[0] ? 3'd1 : 3'd0) +
 	     (streamEngine_items_unit_scan_below[1] ? 3'd1 : 3'd0) +
 	     (streamEngine_items_unit_scan_below[2] ? 3'd1 : 3'd0) +
 	     (streamEngine_items_unit_scan_below[3] ? 3'd1 : 3'd0) ;
-  assign x__h82123 =
+  assign x__h82349 =
 	     streamEngine_items_unit_reader_position[0] ?
-	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2389[0],
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2389[127:1] } :
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2389 ;
-  assign x__h82791 = -streamEngine_items_unit_reader_spare ;
-  assign x__h82808 =
-	     streamEngine_items_unit_reader_spare[7] ? x__h82791[2:0] : 3'd0 ;
-  assign x__h83031 = streamEngine_items_unit_field[23:8] & ~x__h83050 ;
-  assign x__h83050 = 16'd65535 << streamEngine_items_unit_job[43:40] ;
-  assign x__h85287 = 32'hFFFFFFFF << streamEngine_items_unit_writer_width ;
-  assign x__h85445 = ~x__h85462 ;
-  assign x__h85462 = 4'd15 << x__h85494 ;
-  assign x__h85494 = { 3'd0, streamEngine_items_unit_writer_filled[4:3] } ;
-  assign x__h85498 =
+	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2390[0],
+		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2390[127:1] } :
+	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2390 ;
+  assign x__h83017 = -streamEngine_items_unit_reader_spare ;
+  assign x__h83034 =
+	     streamEngine_items_unit_reader_spare[7] ? x__h83017[2:0] : 3'd0 ;
+  assign x__h83257 = streamEngine_items_unit_field[23:8] & ~x__h83276 ;
+  assign x__h83276 = 16'd65535 << streamEngine_items_unit_job[43:40] ;
+  assign x__h85513 = 32'hFFFFFFFF << streamEngine_items_unit_writer_width ;
+  assign x__h85671 = ~x__h85688 ;
+  assign x__h85688 = 4'd15 << x__h85720 ;
+  assign x__h85720 = { 3'd0, streamEngine_items_unit_writer_filled[4:3] } ;
+  assign x__h85724 =
 	     (streamEngine_items_unit_writer_putting$whas &&
-	      _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2500 >=
+	      _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2501 >=
 	      6'd32) ?
 	       4'd15 :
 	       4'd0 ;
-  assign x__h85579 = { 32'd0, streamEngine_items_unit_writer_item } ;
-  assign x__h88146 = 33'h1FFFFFFFF << streamEngine_items_unit_job[39:34] ;
-  assign x_result__h34990 =
+  assign x__h85805 = { 32'd0, streamEngine_items_unit_writer_item } ;
+  assign x__h88379 = 33'h1FFFFFFFF << streamEngine_items_unit_job[39:34] ;
+  assign x_result__h35178 =
 	     (streamEngine_pipeline_reducer_reducer_squareOverflowed ||
 	      streamEngine_pipeline_reducer_reducer_carried_0 ||
 	      streamEngine_pipeline_reducer_reducer_carried_1 ||
@@ -5497,92 +5501,92 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      streamEngine_pipeline_reducer_reducer_carried_3) ?
 	       32'hFFFFFFFF :
 	       streamEngine_pipeline_reducer_reducer_inner_0 ;
-  assign x_wget__h1472 = EN_stream_wipe ? x__h2699 : streamEngine_queue_read ;
-  assign x_wget__h1531 =
+  assign x_wget__h1457 = EN_stream_wipe ? x__h2684 : streamEngine_queue_read ;
+  assign x_wget__h1516 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_queue_written ;
-  assign x_wget__h15749 = x_wget__h16250 ;
-  assign x_wget__h15808 =
+  assign x_wget__h15917 = x_wget__h16418 ;
+  assign x_wget__h15976 =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       x__h21642 :
-	       IF_streamEngine_ball_moveTo_read__90_BIT_8_91__ETC___d692[7:2] ;
-  assign x_wget__h16250 =
+	       x__h21814 :
+	       IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693[7:2] ;
+  assign x_wget__h16418 =
 	     EN_stream_wipe ?
 	       { stream_wipe_step[5:1], ~stream_wipe_step[0] } :
 	       ((streamEngine_ball_phase == 3'd5) ?
 		  streamEngine_ball_nextRow :
 		  streamEngine_ball_drawn[7:2]) ;
-  assign x_wget__h16309 = x_wget__h15808 ;
-  assign x_wget__h16745 = x_wget__h16250 ;
-  assign x_wget__h16804 = x_wget__h15808 ;
-  assign x_wget__h17240 = x_wget__h16250 ;
-  assign x_wget__h17299 = x_wget__h15808 ;
-  assign x_wget__h27493 =
+  assign x_wget__h16477 = x_wget__h15976 ;
+  assign x_wget__h16913 = x_wget__h16418 ;
+  assign x_wget__h16972 = x_wget__h15976 ;
+  assign x_wget__h17408 = x_wget__h16418 ;
+  assign x_wget__h17467 = x_wget__h15976 ;
+  assign x_wget__h27681 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
-	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d988[33] ?
+	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d989[33] ?
 		  streamEngine_pipeline_reducer_reducer_inner_0 :
 		  streamEngine_pipeline_reducer_reducer_inner_1) :
-	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d988[32:1] ;
-  assign x_wget__h27642 =
+	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d989[32:1] ;
+  assign x_wget__h27830 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
-	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1003[33] ?
+	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1004[33] ?
 		  streamEngine_pipeline_reducer_reducer_inner_2 :
 		  streamEngine_pipeline_reducer_reducer_inner_3) :
-	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1003[32:1] ;
-  assign x_wget__h27785 =
+	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1004[32:1] ;
+  assign x_wget__h27973 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
-	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1017[33] ?
+	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1018[33] ?
 		  streamEngine_pipeline_reducer_reducer_terms_0 :
 		  streamEngine_pipeline_reducer_reducer_terms_1) :
-	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1017[32:1] ;
-  assign x_wget__h27928 =
+	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1018[32:1] ;
+  assign x_wget__h28116 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
-	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1031[33] ?
+	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1032[33] ?
 		  streamEngine_pipeline_reducer_reducer_terms_2 :
 		  streamEngine_pipeline_reducer_reducer_terms_3) :
-	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1031[32:1] ;
-  assign x_wget__h38463 =
+	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1032[32:1] ;
+  assign x_wget__h38651 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd0) ?
-	       arriving__h39031 :
+	       arriving__h39219 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h38606 =
+  assign x_wget__h38794 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 2'd1) ?
-	       arriving__h40477 :
+	       arriving__h40665 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h38749 =
+  assign x_wget__h38937 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd3) ?
 	       streamEngine_pipeline_gatherer_held_2 :
-	       arriving__h40927 ;
-  assign x_wget__h38892 = x_wget__h37962 ;
-  assign x_wget__h52132 =
+	       arriving__h41115 ;
+  assign x_wget__h39080 = x_wget__h38150 ;
+  assign x_wget__h52347 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h52792 :
+	       x__h53011 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h53264 :
-		  x__h53025) ;
-  assign x_wget__h58106 =
+		  x__h53483 :
+		  x__h53244) ;
+  assign x_wget__h58327 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign x_wget__h62322 = x__h82123[32:0] & ~x__h88146 ;
-  assign x_wget__h68031 =
+  assign x_wget__h62548 = x__h82349[32:0] & ~x__h88379 ;
+  assign x_wget__h68257 =
 	     streamEngine_items_unit_reader_big ?
-	       { data__h68942[7:0],
-		 data__h68942[15:8],
-		 data__h68942[23:16],
-		 data__h68942[31:24],
-		 data__h68942[39:32],
-		 data__h68942[47:40],
-		 data__h68942[55:48],
-		 data__h68942[63:56] } :
-	       data__h68942 ;
-  assign x_wget__h68176 = x_wget__h68031 ;
-  assign x_wget__h68341 =
+	       { data__h69168[7:0],
+		 data__h69168[15:8],
+		 data__h69168[23:16],
+		 data__h69168[31:24],
+		 data__h69168[39:32],
+		 data__h69168[47:40],
+		 data__h69168[55:48],
+		 data__h69168[63:56] } :
+	       data__h69168 ;
+  assign x_wget__h68402 = x_wget__h68257 ;
+  assign x_wget__h68567 =
 	     streamEngine_items_unit_starting$whas ?
 	       streamEngine_items_unit_reader_restarting$wget[3] :
-	       x__h71529 ;
-  assign x_wget__h8126 =
+	       x__h71755 ;
+  assign x_wget__h8108 =
 	     { streamEngine_mover_fetched[10] ?
 		 IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431[63:56] :
 		 8'd0,
@@ -5608,67 +5612,67 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		 IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431[7:0] :
 		 8'd0 } ^
 	     IF_streamEngine_mover_fetched_read__11_BIT_0_0_ETC___d465 ;
-  assign x_wget__h84046 = x_wget__h83343 & ~x__h85287 ;
-  assign x_wget__h84422 =
-	     NOT_streamEngine_items_unit_reading_read__641__ETC___d2847 ?
-	       x__h85445 :
-	       x__h85498 ;
-  assign x_wget__h84575 =
+  assign x_wget__h84272 = x_wget__h83569 & ~x__h85513 ;
+  assign x_wget__h84648 =
+	     NOT_streamEngine_items_unit_reading_read__642__ETC___d2848 ?
+	       x__h85671 :
+	       x__h85724 ;
+  assign x_wget__h84801 =
 	     (streamEngine_items_unit_writer_completed == 4'd0) ?
-	       joined__h85534 :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2549[63:32] ;
-  assign x_wget__h84747 =
+	       joined__h85760 :
+	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2550[63:32] ;
+  assign x_wget__h84973 =
 	     streamEngine_items_unit_writer_big ?
-	       { joined__h85534[7:0],
-		 joined__h85534[15:8],
-		 joined__h85534[23:16],
-		 joined__h85534[31:24] } :
-	       joined__h85534 ;
-  assign y__h10274 = ~x__h10303 ;
-  assign y__h59706 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h60295 = 16'd65535 << streamEngine_decoder_value[3:0] ;
-  assign y__h82117 = 8'd255 << x__h82808 ;
+	       { joined__h85760[7:0],
+		 joined__h85760[15:8],
+		 joined__h85760[23:16],
+		 joined__h85760[31:24] } :
+	       joined__h85760 ;
+  assign y__h10259 = ~x__h10288 ;
+  assign y__h59930 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h60522 = 16'd65535 << streamEngine_decoder_value[3:0] ;
+  assign y__h82343 = 8'd255 << x__h83034 ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h52792 = bytes$ports_2_response[15:0];
-      2'd1: x__h52792 = bytes$ports_2_response[31:16];
-      2'd2: x__h52792 = bytes$ports_2_response[47:32];
-      2'd3: x__h52792 = bytes$ports_2_response[63:48];
+      2'd0: x__h53011 = bytes$ports_2_response[15:0];
+      2'd1: x__h53011 = bytes$ports_2_response[31:16];
+      2'd2: x__h53011 = bytes$ports_2_response[47:32];
+      2'd3: x__h53011 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h57773 = bytes$ports_3_response[7:0];
-      3'd1: b__h57773 = bytes$ports_3_response[15:8];
-      3'd2: b__h57773 = bytes$ports_3_response[23:16];
-      3'd3: b__h57773 = bytes$ports_3_response[31:24];
-      3'd4: b__h57773 = bytes$ports_3_response[39:32];
-      3'd5: b__h57773 = bytes$ports_3_response[47:40];
-      3'd6: b__h57773 = bytes$ports_3_response[55:48];
-      3'd7: b__h57773 = bytes$ports_3_response[63:56];
+      3'd0: b__h57994 = bytes$ports_3_response[7:0];
+      3'd1: b__h57994 = bytes$ports_3_response[15:8];
+      3'd2: b__h57994 = bytes$ports_3_response[23:16];
+      3'd3: b__h57994 = bytes$ports_3_response[31:24];
+      3'd4: b__h57994 = bytes$ports_3_response[39:32];
+      3'd5: b__h57994 = bytes$ports_3_response[47:40];
+      3'd6: b__h57994 = bytes$ports_3_response[55:48];
+      3'd7: b__h57994 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_pipeline_job)
   begin
     case (streamEngine_pipeline_job[1:0])
-      2'd2: x__h42226 = 2'd1;
-      2'd3: x__h42226 = 2'd2;
-      default: x__h42226 = 2'd0;
+      2'd2: x__h42414 = 2'd1;
+      2'd3: x__h42414 = 2'd2;
+      default: x__h42414 = 2'd0;
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h20221 = sponge$out_word[7:0];
-      3'd1: b__h20221 = sponge$out_word[15:8];
-      3'd2: b__h20221 = sponge$out_word[23:16];
-      3'd3: b__h20221 = sponge$out_word[31:24];
-      3'd4: b__h20221 = sponge$out_word[39:32];
-      3'd5: b__h20221 = sponge$out_word[47:40];
-      3'd6: b__h20221 = sponge$out_word[55:48];
-      3'd7: b__h20221 = sponge$out_word[63:56];
+      3'd0: b__h20393 = sponge$out_word[7:0];
+      3'd1: b__h20393 = sponge$out_word[15:8];
+      3'd2: b__h20393 = sponge$out_word[23:16];
+      3'd3: b__h20393 = sponge$out_word[31:24];
+      3'd4: b__h20393 = sponge$out_word[39:32];
+      3'd5: b__h20393 = sponge$out_word[47:40];
+      3'd6: b__h20393 = sponge$out_word[55:48];
+      3'd7: b__h20393 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
@@ -5683,71 +5687,71 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1342 or
+	  streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  _63_SRL_IF_streamEngine_pipeline_job_read__28_B_ETC___d1332 or
-	  streamEngine_pipeline_gathering_read__322_AND__ETC___d1334)
+	  _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 or
+	  streamEngine_pipeline_gathering_read__323_AND__ETC___d1335)
   begin
     case (streamEngine_pipeline_job[91:87])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__28_BITS_91__ETC___d1348 =
-	      streamEngine_pipeline_gathering_read__322_AND__ETC___d1334;
-      default: IF_streamEngine_pipeline_job_read__28_BITS_91__ETC___d1348 =
-		   streamEngine_pipeline_issuing_read__335_AND_NO_ETC___d1342 &&
+	  IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1349 =
+	      streamEngine_pipeline_gathering_read__323_AND__ETC___d1335;
+      default: IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1349 =
+		   streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued ==
-		   _63_SRL_IF_streamEngine_pipeline_job_read__28_B_ETC___d1332;
+		   _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__643_PLUS_1___d1655 or
+  always@(streamEngine_encoder_chunkNumber_read__644_PLUS_1___d1656 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__643_PLUS_1___d1655[1:0])
-      2'd0: x__h53264 = bytes$ports_2_response[15:0];
-      2'd1: x__h53264 = bytes$ports_2_response[31:16];
-      2'd2: x__h53264 = bytes$ports_2_response[47:32];
-      2'd3: x__h53264 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__644_PLUS_1___d1656[1:0])
+      2'd0: x__h53483 = bytes$ports_2_response[15:0];
+      2'd1: x__h53483 = bytes$ports_2_response[31:16];
+      2'd2: x__h53483 = bytes$ports_2_response[47:32];
+      2'd3: x__h53483 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_items_unit_job or
-	  streamEngine_items_unit_job_read__273_BITS_47__ETC___d2699 or
-	  streamEngine_items_unit_reading_read__641_AND__ETC___d2694 or
+	  streamEngine_items_unit_job_read__274_BITS_47__ETC___d2700 or
+	  streamEngine_items_unit_reading_read__642_AND__ETC___d2695 or
 	  streamEngine_items_unit_reading)
   begin
     case (streamEngine_items_unit_job[49:48])
       2'd0:
-	  IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2701 =
-	      streamEngine_items_unit_reading_read__641_AND__ETC___d2694;
+	  IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 =
+	      streamEngine_items_unit_reading_read__642_AND__ETC___d2695;
       2'd1:
-	  IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2701 =
+	  IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 =
 	      streamEngine_items_unit_reading;
-      default: IF_streamEngine_items_unit_job_read__273_BITS__ETC___d2701 =
-		   streamEngine_items_unit_job_read__273_BITS_47__ETC___d2699;
+      default: IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 =
+		   streamEngine_items_unit_job_read__274_BITS_47__ETC___d2700;
     endcase
   end
   always@(streamEngine_items_unit_job or
 	  streamEngine_items_unit_hasField or
 	  streamEngine_items_unit_field or
-	  SEXT_IF_streamEngine_items_unit_job_read__273__ETC___d2832)
+	  SEXT_IF_streamEngine_items_unit_job_read__274__ETC___d2833)
   begin
     case (streamEngine_items_unit_job[47:46])
       2'd2, 2'd3:
-	  x_wget__h83343 =
-	      SEXT_IF_streamEngine_items_unit_job_read__273__ETC___d2832;
-      default: x_wget__h83343 =
+	  x_wget__h83569 =
+	      SEXT_IF_streamEngine_items_unit_job_read__274__ETC___d2833;
+      default: x_wget__h83569 =
 		   streamEngine_items_unit_hasField ?
 		     streamEngine_items_unit_field[31:0] :
 		     32'd0;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h10668 or sponge$out_word or x__h10660)
+	  x__h10656 or sponge$out_word or x__h10648)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h7253 = sponge$out_word;
-      2'd2: x_wget__h7253 = x__h10660;
-      default: x_wget__h7253 = x__h10668;
+      2'd1: x_wget__h7235 = sponge$out_word;
+      2'd2: x_wget__h7235 = x__h10648;
+      default: x_wget__h7235 = x__h10656;
     endcase
   end
   always@(streamEngine_ball_j or
@@ -5758,16 +5762,16 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   begin
     case (streamEngine_ball_j[1:0])
       2'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d708 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709 =
 	      streamEngine_ball_columns_0$read_data;
       2'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d708 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709 =
 	      streamEngine_ball_columns_1$read_data;
       2'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d708 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709 =
 	      streamEngine_ball_columns_2$read_data;
       2'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d708 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709 =
 	      streamEngine_ball_columns_3$read_data;
     endcase
   end
@@ -5778,77 +5782,77 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   begin
     case (stream_start_job[118:117])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__018_strea_ETC___d3023 =
+	  SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__018_strea_ETC___d3023 =
+	  SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__018_strea_ETC___d3023 =
+	  SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__018_strea_ETC___d3023 =
+	  SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028 =
 	      streamEngine_flagSet_3;
     endcase
   end
   always@(streamEngine_pipeline_starting$wget)
   begin
     case (streamEngine_pipeline_starting$wget[67:66])
-      2'd2: x__h42544 = 2'd1;
-      2'd3: x__h42544 = 2'd2;
-      default: x__h42544 = 2'd0;
+      2'd2: x__h42732 = 2'd1;
+      2'd3: x__h42732 = 2'd2;
+      default: x__h42732 = 2'd0;
     endcase
   end
-  always@(x__h40825 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h41013 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h40825)
+    case (x__h41013)
       2'd0:
-	  x_wget__h37676 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h37864 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h37676 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h37864 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h37676 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h37864 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h37676 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h37864 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h40063 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h40251 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h40063)
+    case (x__h40251)
       2'd0:
-	  x_wget__h37531 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h37719 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h37531 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h37719 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h37531 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h37719 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h37531 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h37719 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h41275 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h41463 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h41275)
+    case (x__h41463)
       2'd0:
-	  x_wget__h37819 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h38007 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h37819 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h38007 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h37819 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h38007 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h37819 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h38007 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
-  always@(x__h41725 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h41913 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h41725)
+    case (x__h41913)
       2'd0:
-	  x_wget__h37962 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  x_wget__h38150 = streamEngine_pipeline_gatherer_putting$wget[27:4];
       2'd1:
-	  x_wget__h37962 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  x_wget__h38150 = streamEngine_pipeline_gatherer_putting$wget[51:28];
       2'd2:
-	  x_wget__h37962 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  x_wget__h38150 = streamEngine_pipeline_gatherer_putting$wget[75:52];
       2'd3:
-	  x_wget__h37962 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  x_wget__h38150 = streamEngine_pipeline_gatherer_putting$wget[99:76];
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
@@ -5858,11 +5862,11 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h58328 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h58549 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h58328 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h58328 = 8'd0;
-      default: b__h58328 = 8'b0 /* unspecified value */ ;
+	  b__h58549 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h58549 = 8'd0;
+      default: b__h58549 = 8'b0 /* unspecified value */ ;
     endcase
   end
   always@(streamEngine_items_unit_starting$wget)

@@ -1015,7 +1015,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   wire [13 : 0] MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1,
 		MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1;
   wire [7 : 0] MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1,
-	       MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	       MUX_streamEngine_decoder_position_next$wset_1__VAL_2;
   wire [2 : 0] MUX_streamEngine_decoder_phase_next$wset_1__VAL_1,
 	       MUX_streamEngine_decoder_phase_next$wset_1__VAL_2,
 	       MUX_streamEngine_decoder_phase_next$wset_1__VAL_3,
@@ -1030,284 +1030,284 @@ module mkEngines_8lanes_2rounds_q23(CLK,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h7201;
-  reg [23 : 0] x_wget__h33621,
-	       x_wget__h33766,
-	       x_wget__h33909,
-	       x_wget__h34052,
-	       x_wget__h34195,
-	       x_wget__h34338,
-	       x_wget__h34481,
-	       x_wget__h34624;
-  reg [15 : 0] x__h86303, x__h86775;
+  reg [63 : 0] x_wget__h7183;
+  reg [23 : 0] x_wget__h33810,
+	       x_wget__h33955,
+	       x_wget__h34098,
+	       x_wget__h34241,
+	       x_wget__h34384,
+	       x_wget__h34527,
+	       x_wget__h34670,
+	       x_wget__h34813;
+  reg [15 : 0] x__h86522, x__h86994;
   reg [7 : 0] IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385,
-	      b__h22395,
-	      b__h91284,
-	      b__h91839;
-  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746;
-  reg IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1638,
-      SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355;
+	      b__h22568,
+	      b__h91505,
+	      b__h92060;
+  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747;
+  reg IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1639,
+      SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360;
   wire [63 : 0] IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424,
 		IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420,
 		IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416,
-		x__h10560,
-		x__h10568,
-		x__h13133,
-		x_wget__h8074;
+		x__h10549,
+		x__h10557,
+		x__h13122,
+		x_wget__h8056;
   wire [31 : 0] streamEngine_queue_itemsread_data_BITS_31_TO_0__q1;
-  wire [23 : 0] arriving__h36393,
-		arriving__h42583,
-		arriving__h46873,
-		arriving__h51163,
-		arriving__h55453,
-		arriving__h59743,
-		arriving__h64033,
-		x_wget__h35241,
-		x_wget__h35384,
-		x_wget__h35527,
-		x_wget__h35670,
-		x_wget__h35813,
-		x_wget__h35956,
-		x_wget__h36099,
-		x_wget__h36242;
-  wire [15 : 0] x__h86536,
-		x__h93200,
-		x_wget__h85643,
-		x_wget__h91617,
-		y__h93217,
-		y__h93806;
+  wire [23 : 0] arriving__h36582,
+		arriving__h42772,
+		arriving__h47062,
+		arriving__h51352,
+		arriving__h55642,
+		arriving__h59932,
+		arriving__h64222,
+		x_wget__h35430,
+		x_wget__h35573,
+		x_wget__h35716,
+		x_wget__h35859,
+		x_wget__h36002,
+		x_wget__h36145,
+		x_wget__h36288,
+		x_wget__h36431;
+  wire [15 : 0] x__h86755,
+		x__h93424,
+		x_wget__h85859,
+		x_wget__h91838,
+		y__h93441,
+		y__h94034;
   wire [14 : 0] IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296,
-		b__h4889;
+		b__h4871;
   wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3,
-		b__h4484,
-		b__h4685,
-		streamEngine_decoder_list_read__131_PLUS_0_CON_ETC___d2144,
-		streamEngine_encoder_list_read__007_PLUS_0_CON_ETC___d2014;
+		b__h4466,
+		b__h4667,
+		streamEngine_decoder_list_read__132_PLUS_0_CON_ETC___d2145,
+		streamEngine_encoder_list_read__008_PLUS_0_CON_ETC___d2015;
   wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__119_EQ_1_1_ETC___d2142,
-	       IF_streamEngine_encoder_phase_read__906_EQ_4_9_ETC___d2012;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726,
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__120_EQ_1_1_ETC___d2143,
+	       IF_streamEngine_encoder_phase_read__907_EQ_4_9_ETC___d2013;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394,
-	       IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1821,
-	       b__h20895,
-	       b__h21096,
-	       b__h23057,
-	       b__h85511,
-	       b__h85865,
-	       b__h91485,
-	       delivery_mask__h10182,
-	       streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d2051,
-	       streamEngine_encoder_chunkNumber_read__918_PLUS_1___d1930,
-	       x__h10205,
-	       x__h10235,
-	       y__h10206;
-  wire [6 : 0] b__h30030, b__h31390, b__h31594;
-  wire [5 : 0] b__h1949,
-	       b__h20322,
-	       b__h2150,
-	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2425,
-	       x__h2648,
-	       x_wget__h1421,
-	       x_wget__h1480;
+	       IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1822,
+	       b__h21069,
+	       b__h21270,
+	       b__h23230,
+	       b__h85727,
+	       b__h86081,
+	       b__h91706,
+	       delivery_mask__h10167,
+	       streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d2052,
+	       streamEngine_encoder_chunkNumber_read__919_PLUS_1___d1931,
+	       x__h10190,
+	       x__h10220,
+	       y__h10191;
+  wire [6 : 0] b__h30219, b__h31579, b__h31783;
+  wire [5 : 0] b__h1934,
+	       b__h20496,
+	       b__h2135,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2430,
+	       x__h2633,
+	       x_wget__h1406,
+	       x_wget__h1465;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2,
-	       b__h21769,
-	       b__h31800,
-	       b__h32004,
-	       b__h32208,
-	       x__h23924,
-	       x_wget__h15931,
-	       x_wget__h15990,
-	       x_wget__h16432,
-	       x_wget__h16491,
-	       x_wget__h16927,
-	       x_wget__h16986,
-	       x_wget__h17422,
-	       x_wget__h17481,
-	       x_wget__h17917,
-	       x_wget__h17976,
-	       x_wget__h18412,
-	       x_wget__h18471,
-	       x_wget__h18907,
-	       x_wget__h18966,
-	       x_wget__h19402,
-	       x_wget__h19461;
+	       b__h21943,
+	       b__h31989,
+	       b__h32193,
+	       b__h32397,
+	       x__h24097,
+	       x_wget__h16100,
+	       x_wget__h16159,
+	       x_wget__h16601,
+	       x_wget__h16660,
+	       x_wget__h17096,
+	       x_wget__h17155,
+	       x_wget__h17591,
+	       x_wget__h17650,
+	       x_wget__h18086,
+	       x_wget__h18145,
+	       x_wget__h18581,
+	       x_wget__h18640,
+	       x_wget__h19076,
+	       x_wget__h19135,
+	       x_wget__h19571,
+	       x_wget__h19630;
   wire [3 : 0] IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312,
-	       IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+	       IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
 	       _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1605,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064,
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1606,
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__163_ULT_st_ETC___d2170,
+  wire [2 : 0] IF_streamEngine_decoder_value_read__164_ULT_st_ETC___d2171,
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302,
 	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1132,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1134,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1136,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1138,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1199,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1201,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1265,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1267,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1331,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1333,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1335,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1397,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1399,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1401,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1463,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1465,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1467,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1523,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1525,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1527,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1529,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1531,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1533,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1588,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1590,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1592,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1594,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1596,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1598,
-	       b__h20526,
-	       b__h6704,
-	       b__h7589,
-	       x__h41409,
-	       x__h46287,
-	       x__h50577,
-	       x__h54867,
-	       x__h59157,
-	       x__h63447,
-	       x__h67737,
-	       x__h72027,
-	       x__h93289;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d750,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1133,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1135,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1137,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1139,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1194,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1198,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1200,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1260,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1262,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1264,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1266,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1268,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1326,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1328,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1330,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1332,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1334,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1336,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1392,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1394,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1396,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1398,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1400,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1402,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1458,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1460,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1462,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1464,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1466,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1468,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1524,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1526,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1528,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1530,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1532,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1534,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1589,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1591,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1593,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1595,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1597,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1599,
+	       b__h20700,
+	       b__h6686,
+	       b__h7571,
+	       x__h41598,
+	       x__h46476,
+	       x__h50766,
+	       x__h55056,
+	       x__h59346,
+	       x__h63636,
+	       x__h67926,
+	       x__h72216,
+	       x__h93517;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d751,
 	       streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330;
-  wire IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2257,
-       IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2277,
-       IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2293,
-       IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2309,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1081,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1083,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1087,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1089,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1420,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1486,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496,
-       IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d2416,
-       IF_streamEngine_pipeline_sharesBank_read__626__ETC___d1740,
-       IF_streamEngine_starting_wget__219_EQ_1_220_TH_ETC___d2228,
-       IF_stream_canStart_format_EQ_1_320_THEN_NOT_st_ETC___d2332,
-       NOT_streamEngine_ball_phase_read__14_EQ_5_18_5_ETC___d659,
-       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2217,
+  wire IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2260,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2281,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2298,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2315,
+       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2259,
+       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2280,
+       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2297,
+       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2314,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1092,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1157,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1159,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1161,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1163,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1165,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1167,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1223,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1225,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1227,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1229,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1231,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1233,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1289,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1291,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1293,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1295,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1297,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1299,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1355,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1357,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1359,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1361,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1363,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1365,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1421,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1423,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1425,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1427,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1429,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1431,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1487,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1489,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1491,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1493,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1495,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1497,
+       IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d2421,
+       IF_streamEngine_pipeline_sharesBank_read__627__ETC___d1741,
+       IF_streamEngine_starting_wget__220_EQ_1_221_TH_ETC___d2229,
+       IF_stream_canStart_format_EQ_1_325_THEN_NOT_st_ETC___d2337,
+       NOT_streamEngine_ball_phase_read__15_EQ_5_19_5_ETC___d660,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2218,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345,
-       NOT_streamEngine_pipeline_issuing_read__625_32_ETC___d2327,
+       NOT_streamEngine_pipeline_issuing_read__626_32_ETC___d2332,
        NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683,
-       streamEngine_ball_hasCandidate_read__34_AND_NO_ETC___d682,
-       streamEngine_ball_phase_read__14_EQ_0_15_AND_s_ETC___d698,
-       streamEngine_ball_phase_read__14_EQ_2_21_AND_N_ETC___d633,
-       streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d694,
-       streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708,
-       streamEngine_ball_phase_read__14_EQ_2_21_OR_st_ETC___d638,
-       streamEngine_decoder_position_read__140_EQ_str_ETC___d2175,
-       streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179,
-       streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d1965,
-       streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936,
-       streamEngine_encoder_phase_read__906_EQ_0_907__ETC___d1962,
-       streamEngine_encoder_phase_read__906_EQ_3_915__ETC___d1958,
-       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2404,
+       streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684,
+       streamEngine_ball_hasCandidate_read__35_AND_NO_ETC___d683,
+       streamEngine_ball_phase_read__15_EQ_0_16_AND_s_ETC___d699,
+       streamEngine_ball_phase_read__15_EQ_2_22_AND_N_ETC___d634,
+       streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d695,
+       streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709,
+       streamEngine_ball_phase_read__15_EQ_2_22_OR_st_ETC___d639,
+       streamEngine_decoder_position_read__141_EQ_str_ETC___d2176,
+       streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180,
+       streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d1966,
+       streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937,
+       streamEngine_encoder_phase_read__907_EQ_0_908__ETC___d1963,
+       streamEngine_encoder_phase_read__907_EQ_3_916__ETC___d1959,
+       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2409,
        streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2238,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2268,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2284,
-       streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2300,
-       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2411,
-       streamEngine_pipeline_gathering_read__618_AND__ETC___d1624,
-       streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632,
-       streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1710,
-       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1684,
-       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690,
-       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1700,
-       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1732,
-       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d2226,
-       streamEngine_pipeline_wordsFed_read__679_EQ_st_ETC___d1681,
+       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2416,
+       streamEngine_pipeline_gathering_read__619_AND__ETC___d1625,
+       streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633,
+       streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1711,
+       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1685,
+       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691,
+       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1701,
+       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1733,
+       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d2227,
+       streamEngine_pipeline_wordsFed_read__680_EQ_st_ETC___d1682,
        streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
        streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d730,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d758,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d765,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d772,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d779,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d786,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d793,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d800,
-       x2__h1709;
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d731,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d759,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d766,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d773,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d780,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d787,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d794,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d801,
+       x2__h1694;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1316,30 +1316,30 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_320_THEN_NOT_st_ETC___d2332 ;
+	     IF_stream_canStart_format_EQ_1_325_THEN_NOT_st_ETC___d2337 ;
 
   // value method stream_busy
   assign stream_busy =
-	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2217 ||
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2218 ||
 	     streamEngine_decoder_phase != 3'd0 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2404 &&
+	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2409 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
 
   // value method stream_awaitsSponge
   assign stream_awaitsSponge =
-	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2411 ||
+	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2416 ||
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     !sponge$bursts_ready &&
-	     IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d2416 ;
+	     IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d2421 ;
 
   // value method stream_footprint
   assign stream_footprint =
@@ -1370,7 +1370,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2425 -
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2430 -
 	     6'd1 ;
 
   // value method stream_message_overflowed
@@ -1629,9 +1629,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_report =
 	     EN_stream_start && !EN_stream_wipe &&
-	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2217 ||
+	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2218 ||
 	      streamEngine_decoder_phase != 3'd0 ||
-	      IF_streamEngine_starting_wget__219_EQ_1_220_TH_ETC___d2228) ;
+	      IF_streamEngine_starting_wget__220_EQ_1_221_TH_ETC___d2229) ;
 
   // rule RL_streamEngine_mover_report
   //   verilator timing_off
@@ -1657,8 +1657,8 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_queue_items_report =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
-	     x2__h1709 &&
-	     x_wget__h1421 == x_wget__h1480 ;
+	     x2__h1694 &&
+	     x_wget__h1406 == x_wget__h1465 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
@@ -1675,57 +1675,57 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
 	     streamEngine_ball_columns_0_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d730 &&
-	     x_wget__h15931 == x_wget__h15990 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d731 &&
+	     x_wget__h16100 == x_wget__h16159 ;
 
   // rule RL_streamEngine_ball_columns_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
 	     streamEngine_ball_columns_1_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d758 &&
-	     x_wget__h16432 == x_wget__h16491 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d759 &&
+	     x_wget__h16601 == x_wget__h16660 ;
 
   // rule RL_streamEngine_ball_columns_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
 	     streamEngine_ball_columns_2_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d765 &&
-	     x_wget__h16927 == x_wget__h16986 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d766 &&
+	     x_wget__h17096 == x_wget__h17155 ;
 
   // rule RL_streamEngine_ball_columns_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
 	     streamEngine_ball_columns_3_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d772 &&
-	     x_wget__h17422 == x_wget__h17481 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d773 &&
+	     x_wget__h17591 == x_wget__h17650 ;
 
   // rule RL_streamEngine_ball_columns_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_4_report =
 	     streamEngine_ball_columns_4_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d779 &&
-	     x_wget__h17917 == x_wget__h17976 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d780 &&
+	     x_wget__h18086 == x_wget__h18145 ;
 
   // rule RL_streamEngine_ball_columns_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_5_report =
 	     streamEngine_ball_columns_5_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d786 &&
-	     x_wget__h18412 == x_wget__h18471 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d787 &&
+	     x_wget__h18581 == x_wget__h18640 ;
 
   // rule RL_streamEngine_ball_columns_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_6_report =
 	     streamEngine_ball_columns_6_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d793 &&
-	     x_wget__h18907 == x_wget__h18966 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d794 &&
+	     x_wget__h19076 == x_wget__h19135 ;
 
   // rule RL_streamEngine_ball_columns_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_7_report =
 	     streamEngine_ball_columns_7_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d800 &&
-	     x_wget__h19402 == x_wget__h19461 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d801 &&
+	     x_wget__h19571 == x_wget__h19630 ;
 
   // rule RL_streamEngine_pipeline_report
   //   verilator timing_off
@@ -1789,12 +1789,12 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 ||
-	      !streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179) ;
+	     (streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 ||
+	      !streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 &&
-	      streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179 ||
+	     (!streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 &&
+	      streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
   assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
@@ -1803,8 +1803,8 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 &&
-	     streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179 ;
+	     !streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 &&
+	     streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 3'd2 &&
@@ -1828,30 +1828,30 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 &&
-	      streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179) ?
-	       x__h93200 :
+	     (!streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 &&
+	      streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180) ?
+	       x__h93424 :
 	       16'd0 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 &&
-	      streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179) ?
-	       (((streamEngine_decoder_chunk & y__h93806) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 &&
+	      streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180) ?
+	       (((streamEngine_decoder_chunk & y__h94034) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 ?
+	       (streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__163_ULT_st_ETC___d2170 ;
+	       IF_streamEngine_decoder_value_read__164_ULT_st_ETC___d2171 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
 	       3'd0 :
 	       ((streamEngine_decoder_value == 8'd0) ? 3'd3 : 3'd4) ;
-  assign MUX_streamEngine_decoder_position_next$wset_1__VAL_1 =
+  assign MUX_streamEngine_decoder_position_next$wset_1__VAL_2 =
 	     streamEngine_decoder_position + 8'd1 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__VAL_1 =
 	     (streamEngine_mover_phase == 2'd1 &&
@@ -1904,7 +1904,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     { stream_assignFlag_flag, stream_assignFlag_value } ;
   assign streamEngine_queue_entering$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2425 !=
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2430 !=
 	     6'd1 ;
   assign streamEngine_queue_items_written$wget =
 	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
@@ -1916,42 +1916,34 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      !streamEngine_queue_hasHead) ;
   assign streamEngine_writer_lost_next$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2425 ==
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2430 ==
 	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2238 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2257 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2260 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_0_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2238 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2257 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2260 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2268 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2277 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2281 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_1_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2268 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2277 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2281 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2284 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2293 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2298 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_2_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2284 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2293 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2298 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2300 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2309 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2315 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_3_next$whas =
-	     streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2300 ||
-	     IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2309 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2315 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd3 ;
   assign streamEngine_mover_starting$wget =
@@ -1968,7 +1960,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	       stream_start_job[86:73],
 	       7'd0,
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -2049,47 +2041,47 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_pipeline_job[91:87] == 5'd13 ;
   assign streamEngine_ball_columns_0_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
-	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
+	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
+	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
 	     streamEngine_ball_drawn[2:0] == 3'd0 ;
   assign streamEngine_ball_columns_0_written$wget =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d750 ;
+	       IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d751 ;
   assign streamEngine_ball_columns_1_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
-	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
+	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
+	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
 	     streamEngine_ball_drawn[2:0] == 3'd1 ;
   assign streamEngine_ball_columns_2_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
-	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
+	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
+	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
 	     streamEngine_ball_drawn[2:0] == 3'd2 ;
   assign streamEngine_ball_columns_3_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
-	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
+	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
+	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
 	     streamEngine_ball_drawn[2:0] == 3'd3 ;
   assign streamEngine_ball_columns_4_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
-	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
+	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
+	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
 	     streamEngine_ball_drawn[2:0] == 3'd4 ;
   assign streamEngine_ball_columns_5_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
-	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
+	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
+	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
 	     streamEngine_ball_drawn[2:0] == 3'd5 ;
   assign streamEngine_ball_columns_6_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
-	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
+	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
+	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
 	     streamEngine_ball_drawn[2:0] == 3'd6 ;
   assign streamEngine_ball_columns_7_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 &&
-	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 &&
+	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
+	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
 	     streamEngine_ball_drawn[2:0] == 3'd7 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
@@ -2111,17 +2103,17 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__14_EQ_2_21_OR_st_ETC___d638) ;
+	      streamEngine_ball_phase_read__15_EQ_2_22_OR_st_ETC___d639) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__14_EQ_2_21_OR_st_ETC___d638 ;
+	     streamEngine_ball_phase_read__15_EQ_2_22_OR_st_ETC___d639 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__34_AND_NO_ETC___d682 &&
-	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 ;
+	     streamEngine_ball_hasCandidate_read__35_AND_NO_ETC___d683 &&
+	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
@@ -2166,19 +2158,19 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_pipeline_starting$wget[142:138] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1638 ;
+	     IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1639 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__618_AND__ETC___d1624 ;
+	     streamEngine_pipeline_gathering_read__619_AND__ETC___d1625 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 5'd31 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690 &&
+	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1710 ;
+	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1711 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
+	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -2190,56 +2182,56 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !streamEngine_pipeline_firstOperandRead ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1821 } ;
+	       IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1822 } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		3'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1092 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1092) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		3'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1167 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1167) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		3'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1233 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1233) ;
   assign streamEngine_pipeline_gatherer_held_3_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		3'd3 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1299 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1299) ;
   assign streamEngine_pipeline_gatherer_held_4_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		3'd4 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1365 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1365) ;
   assign streamEngine_pipeline_gatherer_held_5_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		3'd5 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1431 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1431) ;
   assign streamEngine_pipeline_gatherer_held_6_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		3'd6 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496) ;
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1497 :
+		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1497) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[52:51],
 	       stream_start_job[69:59],
@@ -2255,14 +2247,14 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
 	     stream_start_job[52:51] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d1965 or
+	  streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d1966 or
 	  streamEngine_encoder_chunkNumber)
   begin
     case (streamEngine_encoder_phase)
       3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d1965 ?
+	      streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d1966 ?
 		3'd5 :
 		3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
@@ -2292,9 +2284,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 ||
+	     !streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 ;
+	     !streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
 	     stream_start_job[52:51] != 2'd1 ;
@@ -2358,16 +2350,16 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     WILL_FIRE_RL_streamEngine_decoder_load ;
   assign streamEngine_decoder_chunkNumber_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 ||
-	      !streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179) ||
+	     (streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 ||
+	      !streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 &&
-	     streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179 ||
+	     !streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 &&
+	     streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_queue_leaving$whas =
@@ -2375,7 +2367,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h20895 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h21069 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -2389,10 +2381,10 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__14_EQ_5_18_5_ETC___d659 ;
+	     NOT_streamEngine_ball_phase_read__15_EQ_5_19_5_ETC___d660 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h21096 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h21270 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2409,12 +2401,12 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h20526 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h20700 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 5'd0 : b__h21769 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 5'd0 : b__h21943 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -2423,7 +2415,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__14_EQ_0_15_AND_s_ETC___d698 ;
+	     streamEngine_ball_phase_read__15_EQ_0_16_AND_s_ETC___d699 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
@@ -2433,7 +2425,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h20322 ;
+	     EN_stream_wipe ? 6'd0 : b__h20496 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2447,13 +2439,13 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h91617 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h91838 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h91485 ;
+	     EN_stream_wipe ? 8'd0 : b__h91706 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -2483,7 +2475,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_list_read__131_PLUS_0_CON_ETC___d2144[2:0] ;
+	       streamEngine_decoder_list_read__132_PLUS_0_CON_ETC___d2145[2:0] ;
   assign streamEngine_decoder_offset$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
 
@@ -2495,7 +2487,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h91839 ;
+	     EN_stream_wipe ? 8'd0 : b__h92060 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -2506,7 +2498,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h91284 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h91505 ;
   assign streamEngine_decoder_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
 
@@ -2520,7 +2512,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h85511 ;
+	     EN_stream_wipe ? 8'd0 : b__h85727 ;
   assign streamEngine_encoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
 
@@ -2542,13 +2534,13 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h85865 ;
+	     EN_stream_wipe ? 8'd0 : b__h86081 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h85643 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h85859 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -2557,7 +2549,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__906_EQ_0_907__ETC___d1962 ;
+	     streamEngine_encoder_phase_read__907_EQ_0_908__ETC___d1963 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -2613,7 +2605,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7201 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7183 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -2644,7 +2636,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4889 ;
+	     EN_stream_wipe ? 15'd0 : b__h4871 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2654,7 +2646,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7589 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7571 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -2685,13 +2677,13 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4484 ;
+	     EN_stream_wipe ? 14'd0 : b__h4466 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h6704 ;
+	     EN_stream_wipe ? 3'd0 : b__h6686 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -2703,7 +2695,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4685 ;
+	     EN_stream_wipe ? 14'd0 : b__h4667 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2716,7 +2708,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h8074 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h8056 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -2748,7 +2740,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1732 ;
+	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1733 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2760,7 +2752,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1605[3] ;
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1606[3] ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2768,7 +2760,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h35241 ;
+	       x_wget__h35430 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2779,7 +2771,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h35384 ;
+	       x_wget__h35573 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2790,7 +2782,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h35527 ;
+	       x_wget__h35716 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2801,7 +2793,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h35670 ;
+	       x_wget__h35859 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2812,7 +2804,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h35813 ;
+	       x_wget__h36002 ;
   assign streamEngine_pipeline_gatherer_gathered_4$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2823,7 +2815,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h35956 ;
+	       x_wget__h36145 ;
   assign streamEngine_pipeline_gatherer_gathered_5$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2834,7 +2826,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h36099 ;
+	       x_wget__h36288 ;
   assign streamEngine_pipeline_gatherer_gathered_6$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2845,7 +2837,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h36242 ;
+	       x_wget__h36431 ;
   assign streamEngine_pipeline_gatherer_gathered_7$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2856,7 +2848,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       3'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1605[2:0] ;
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1606[2:0] ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2867,7 +2859,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h33621 ;
+	       x_wget__h33810 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2878,7 +2870,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h33766 ;
+	       x_wget__h33955 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2889,7 +2881,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h33909 ;
+	       x_wget__h34098 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2900,7 +2892,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34052 ;
+	       x_wget__h34241 ;
   assign streamEngine_pipeline_gatherer_held_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2911,7 +2903,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34195 ;
+	       x_wget__h34384 ;
   assign streamEngine_pipeline_gatherer_held_4$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2922,7 +2914,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34338 ;
+	       x_wget__h34527 ;
   assign streamEngine_pipeline_gatherer_held_5$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2933,7 +2925,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34481 ;
+	       x_wget__h34670 ;
   assign streamEngine_pipeline_gatherer_held_6$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2998,7 +2990,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h32004 ;
+	       b__h32193 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -3009,7 +3001,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h31800 ;
+	       b__h31989 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -3020,7 +3012,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h32208 ;
+	       b__h32397 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -3057,7 +3049,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1710 ;
+	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1711 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -3065,7 +3057,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h31390 ;
+	       b__h31579 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -3076,7 +3068,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h31594 ;
+	       b__h31783 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -3084,7 +3076,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_pipeline_wordsWanted
   assign streamEngine_pipeline_wordsWanted$D_IN =
-	     EN_stream_wipe ? 7'd0 : b__h30030 ;
+	     EN_stream_wipe ? 7'd0 : b__h30219 ;
   assign streamEngine_pipeline_wordsWanted$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
@@ -3098,14 +3090,14 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2150 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2135 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1949 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1934 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
@@ -3138,9 +3130,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__626__ETC___d1740 ;
+	     IF_streamEngine_pipeline_sharesBank_read__627__ETC___d1741 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
+	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[66:65] == 2'd2 ||
 	      streamEngine_pipeline_job[66:65] == 2'd3) ;
@@ -3167,29 +3159,29 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_encoder_bitmap +
 	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_list_read__007_PLUS_0_CON_ETC___d2014[13:3] ;
+	     streamEngine_encoder_list_read__008_PLUS_0_CON_ETC___d2015[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d2051 or
+	  streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d2052 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d2051}};
+	      {8{streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d2052}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_list_read__007_PLUS_0_CON_ETC___d2014[2:0] ;
+	     streamEngine_encoder_list_read__008_PLUS_0_CON_ETC___d2015[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_list_read__131_PLUS_0_CON_ETC___d2144[13:3] ;
+	     streamEngine_decoder_list_read__132_PLUS_0_CON_ETC___d2145[13:3] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_bitmap +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h93289 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h93517 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
@@ -3206,17 +3198,17 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      streamEngine_mover_sink == 3'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1710 ;
+	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1711 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
 	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d1965 ;
+	     !streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d1966 ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 ;
+	     !streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 ;
   assign bytes$EN_ports_3_request =
 	     WILL_FIRE_RL_streamEngine_decoder_request ;
   assign bytes$EN_ports_3_write =
@@ -3271,7 +3263,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign packer$restart_width = streamEngine_pipeline_starting$wget[87:83] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
+	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     lanes$hasRow && streamEngine_pipeline_job[36:32] != 5'd0 ;
@@ -3279,7 +3271,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // submodule sponge
   assign sponge$bursts_next_whole =
-	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1700 ;
+	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1701 ;
   assign sponge$in_absorb_data = streamEngine_mover_turnedWord ;
   assign sponge$in_absorb_wordEnd = streamEngine_mover_turned[2:1] ;
   assign sponge$in_restart_hash = streamEngine_mover_hash ;
@@ -3291,103 +3283,103 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
 	     _dand2streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690 &&
+	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691 &&
 	     sponge$bursts_ready ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address = x_wget__h16432 ;
-  assign streamEngine_ball_columns_0$write_address = x_wget__h15990 ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h16601 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h16159 ;
   assign streamEngine_ball_columns_0$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d730 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d731 ;
   assign streamEngine_ball_columns_0$read_enable =
 	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address = x_wget__h16432 ;
-  assign streamEngine_ball_columns_1$write_address = x_wget__h15990 ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h16601 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h16159 ;
   assign streamEngine_ball_columns_1$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d758 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d759 ;
   assign streamEngine_ball_columns_1$read_enable =
 	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address = x_wget__h16432 ;
-  assign streamEngine_ball_columns_2$write_address = x_wget__h15990 ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h16601 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h16159 ;
   assign streamEngine_ball_columns_2$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d765 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d766 ;
   assign streamEngine_ball_columns_2$read_enable =
 	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address = x_wget__h16432 ;
-  assign streamEngine_ball_columns_3$write_address = x_wget__h15990 ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h16601 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h16159 ;
   assign streamEngine_ball_columns_3$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d772 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d773 ;
   assign streamEngine_ball_columns_3$read_enable =
 	     streamEngine_ball_columns_3_reading$whas ;
 
   // submodule streamEngine_ball_columns_4
-  assign streamEngine_ball_columns_4$read_address = x_wget__h16432 ;
-  assign streamEngine_ball_columns_4$write_address = x_wget__h15990 ;
+  assign streamEngine_ball_columns_4$read_address = x_wget__h16601 ;
+  assign streamEngine_ball_columns_4$write_address = x_wget__h16159 ;
   assign streamEngine_ball_columns_4$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_4$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d779 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d780 ;
   assign streamEngine_ball_columns_4$read_enable =
 	     streamEngine_ball_columns_4_reading$whas ;
 
   // submodule streamEngine_ball_columns_5
-  assign streamEngine_ball_columns_5$read_address = x_wget__h16432 ;
-  assign streamEngine_ball_columns_5$write_address = x_wget__h15990 ;
+  assign streamEngine_ball_columns_5$read_address = x_wget__h16601 ;
+  assign streamEngine_ball_columns_5$write_address = x_wget__h16159 ;
   assign streamEngine_ball_columns_5$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_5$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d786 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d787 ;
   assign streamEngine_ball_columns_5$read_enable =
 	     streamEngine_ball_columns_5_reading$whas ;
 
   // submodule streamEngine_ball_columns_6
-  assign streamEngine_ball_columns_6$read_address = x_wget__h16432 ;
-  assign streamEngine_ball_columns_6$write_address = x_wget__h15990 ;
+  assign streamEngine_ball_columns_6$read_address = x_wget__h16601 ;
+  assign streamEngine_ball_columns_6$write_address = x_wget__h16159 ;
   assign streamEngine_ball_columns_6$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_6$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d793 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d794 ;
   assign streamEngine_ball_columns_6$read_enable =
 	     streamEngine_ball_columns_6_reading$whas ;
 
   // submodule streamEngine_ball_columns_7
-  assign streamEngine_ball_columns_7$read_address = x_wget__h16432 ;
-  assign streamEngine_ball_columns_7$write_address = x_wget__h15990 ;
+  assign streamEngine_ball_columns_7$read_address = x_wget__h16601 ;
+  assign streamEngine_ball_columns_7$write_address = x_wget__h16159 ;
   assign streamEngine_ball_columns_7$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_7$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d800 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d801 ;
   assign streamEngine_ball_columns_7$read_enable =
 	     streamEngine_ball_columns_7_reading$whas ;
 
   // submodule streamEngine_queue_items
-  assign streamEngine_queue_items$read_address = x_wget__h1421 ;
-  assign streamEngine_queue_items$write_address = x_wget__h1480 ;
+  assign streamEngine_queue_items$read_address = x_wget__h1406 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1465 ;
   assign streamEngine_queue_items$write_data =
 	     streamEngine_queue_items_written$wget ;
-  assign streamEngine_queue_items$write_enable = x2__h1709 ;
+  assign streamEngine_queue_items$write_enable = x2__h1694 ;
   assign streamEngine_queue_items$read_enable =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
   // submodule unpacker
   assign unpacker$hasRoom_oneOnItsWay = streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$put_whole =
-	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1700 ;
+	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1701 ;
   assign unpacker$put_words =
 	     { sponge$bursts_words[127:64],
 	       streamEngine_pipeline_wordOnItsWay ?
@@ -3396,11 +3388,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign unpacker$restart_width = streamEngine_pipeline_starting$wget[92:88] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690 &&
+	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
+	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
@@ -3412,66 +3404,98 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
 	       IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] :
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2257 =
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2260 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd0) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2259 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2281 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd1) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2280 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2298 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd2) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2297 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2315 =
+	     (streamEngine_mover_sink != 3'd2 ||
+	      !streamEngine_mover_turned[22] ||
+	      !streamEngine_mover_turned[0] ||
+	      streamEngine_mover_turnedWord == 64'd0 ||
+	      streamEngine_mover_flag != 2'd3) ?
+	       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2314 :
+	       streamEngine_mover_turned[0] ;
+  assign IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2259 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 &&
+	       streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2277 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2280 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 &&
+	       streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2293 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2297 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 &&
+	       streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__223__ETC___d2309 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2314 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 &&
+	       streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
 	       streamEngine_pipeline_checks ;
-  assign IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726 =
+  assign IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d750 =
+  assign IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d751 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__119_EQ_1_1_ETC___d2142 =
+  assign IF_streamEngine_decoder_phase_read__120_EQ_1_1_ETC___d2143 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__163_ULT_st_ETC___d2170 =
+  assign IF_streamEngine_decoder_value_read__164_ULT_st_ETC___d2171 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -3510,7 +3534,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__906_EQ_4_9_ETC___d2012 =
+  assign IF_streamEngine_encoder_phase_read__907_EQ_4_9_ETC___d2013 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
@@ -3542,8 +3566,8 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	       IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 ;
   assign IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 =
 	     streamEngine_mover_rotation[2] ?
-	       { x__h13133[31:0], x__h13133[63:32] } :
-	       x__h13133 ;
+	       { x__h13122[31:0], x__h13122[63:32] } :
+	       x__h13122 ;
   assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3 =
 	     streamEngine_mover_secondFetch ?
 	       streamEngine_mover_targetAddress :
@@ -3565,609 +3589,609 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 		    3'd4) -
 		 IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1081 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 	       3'd0 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd0 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1083 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1081 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1081 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1083 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1083 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1087 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1089 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1087 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1087 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1092 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1089 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1089 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 		 3'd0) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 		 3'd0) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1132 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1133 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 		 3'd0) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1134 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1135 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 		 3'd0) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1132) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1132 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1136 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1133) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1133 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1137 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 		 3'd0) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1134) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1134 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1138 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1135) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1135 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1139 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 		 3'd0) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1136) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1136 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1137) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1137 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1157 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 	       3'd1 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd1 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1159 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1156 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1157 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1157 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1161 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1158 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1159 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1159 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1163 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1160 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1161 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1161 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1165 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1162 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1166 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1163 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1163 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1167 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1164 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1165 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1165 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1194 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 		 3'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] :
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 		 3'd1) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1194) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1194 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1198 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 		 3'd1) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1195 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1199 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1200 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 		 3'd1) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1197 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1201 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1198) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1198 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 		 3'd1) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1199) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1199 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1200) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1200 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 		 3'd1) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1201) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1201 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1223 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 	       3'd2 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd2 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1225 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1222 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1223 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1223 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1227 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1224 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1225 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1225 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1229 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1226 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1227 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1227 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1231 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1228 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1232 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1229 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1229 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1233 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1230 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1231 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1231 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1260 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 		 3'd2) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1262 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 		 3'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1259 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1260) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1260 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1264 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 		 3'd2) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1261 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1265 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1262) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1262 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1266 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 		 3'd2) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1263 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1267 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1264) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1264 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1268 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 		 3'd2) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1265) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1265 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1266) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1266 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 		 3'd2) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1267) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1267 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1268) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1268 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1289 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 	       3'd3 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd3 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd3 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1291 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1288 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1289 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1289 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1293 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1290 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1291 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1291 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1295 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1292 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1293 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1293 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1297 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1294 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1298 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1295 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1295 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1299 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1296 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1297 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1297 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1326 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 		 3'd3) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1328 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 		 3'd3) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1325 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1326) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1326 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1330 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 		 3'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1327 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1331 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1328) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1328 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1332 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 		 3'd3) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1329 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1333 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1330) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1330 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1334 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 		 3'd3) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1331) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1331 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1335 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1332) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1332 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1336 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 		 3'd3) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1333) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1333 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1334) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1334 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1355 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 	       3'd4 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd4 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd4 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1357 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1354 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1355 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1355 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1359 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1356 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1357 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1357 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1361 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1358 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1359 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1359 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1363 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1360 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1364 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1361 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1361 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1365 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1362 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1363 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1363 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1392 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 		 3'd4) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1394 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 		 3'd4) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1391 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1392) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1392 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1396 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 		 3'd4) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1393 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1397 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1394) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1394 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1398 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 		 3'd4) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1395 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1399 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1396) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1396 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1400 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 		 3'd4) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1397) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1397 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1401 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1398) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1398 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1402 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 		 3'd4) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1399) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1399 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1420 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1400) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1400 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1421 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 	       3'd5 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd5 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd5 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1423 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1420 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1420 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1421 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1421 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1425 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1422 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1423 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1423 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1427 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1424 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1425 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1425 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1429 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1426 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1430 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1427 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1427 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1431 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1428 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1429 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1429 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1458 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 		 3'd5) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1460 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 		 3'd5) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1457 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1458) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1458 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1462 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 		 3'd5) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1459 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1463 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1460) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1460 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1464 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 		 3'd5) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1461 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1465 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1462) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1462 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1466 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 		 3'd5) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1463) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1463 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1467 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1464) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1464 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1468 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 		 3'd5) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1465) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1465 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1486 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1466) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1466 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1487 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 	       3'd6 ||
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd6 :
 	       streamEngine_pipeline_gatherer_putting$wget[0] &&
 	       streamEngine_pipeline_gatherer_heldCount == 3'd6 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1489 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1486 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1486 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1487 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1487 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1491 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1488 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1489 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1489 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1493 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1490 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1491 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1491 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1495 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1492 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1496 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1493 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1493 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1497 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1494 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1523 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1495 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1495 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1524 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 		 3'd6) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1525 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1526 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 		 3'd6) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1523) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1523 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1527 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1524) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1524 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1528 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 		 3'd6) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1525) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1525 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1529 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1526) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1526 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1530 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 		 3'd6) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1527) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1527 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1531 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1528) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1528 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1532 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 		 3'd6) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1529) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1529 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1533 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1530) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1530 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1534 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 		 3'd6) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1531) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1531 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1588 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1532) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1532 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1589 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
 		 3'd7) ?
 		  3'd1 :
 		  3'd0) :
 	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1590 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1591 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
 		 3'd7) ?
 		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1588) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1588 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1592 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1589) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1589 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1593 =
 	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
 		 3'd7) ?
 		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1590) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1590 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1594 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1591) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1591 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1595 =
 	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
 		 3'd7) ?
 		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1592) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1592 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1596 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1593) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1593 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1597 =
 	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
 		 3'd7) ?
 		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1594) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1594 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1598 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1595) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1595 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1599 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
 		 3'd7) ?
 		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1596) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1596 ;
-  assign IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1821 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1597) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1597 ;
+  assign IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1822 =
 	     (streamEngine_pipeline_job[91:87] == 5'd11) ?
 	       (streamEngine_pipeline_job[68] ?
 		  { unpacker$fields[179:168] < 12'd3329,
@@ -4188,62 +4212,62 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 		    unpacker$fields[22:0] < 23'd8380417 }) :
 	       { streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[171:168] <
-		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[147:144] <
-		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[123:120] <
-		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[99:96] <
-		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793,
+		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
 		 streamEngine_pipeline_job[91:87] != 5'd12 ||
 		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793 } ;
-  assign IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d2416 =
+		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794 } ;
+  assign IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d2421 =
 	     (streamEngine_pipeline_job[91:87] == 5'd13) ?
 	       streamEngine_pipeline_gathering :
 	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
-  assign IF_streamEngine_pipeline_job_read__611_BIT_25__ETC___d1793 =
+  assign IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794 =
 	     streamEngine_pipeline_job[25] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__626__ETC___d1740 =
+  assign IF_streamEngine_pipeline_sharesBank_read__627__ETC___d1741 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[66:65] != 2'd0 ;
-  assign IF_streamEngine_starting_wget__219_EQ_1_220_TH_ETC___d2228 =
+  assign IF_streamEngine_starting_wget__220_EQ_1_221_TH_ETC___d2229 =
 	     (stream_start_job[58:56] == 3'd1) ?
 	       (streamEngine_pipeline_storing || packer$busy) &&
-	       streamEngine_pipeline_issuing_read__625_AND_st_ETC___d2226 :
+	       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d2227 :
 	       streamEngine_pipeline_storing || packer$busy ;
-  assign IF_stream_canStart_format_EQ_1_320_THEN_NOT_st_ETC___d2332 =
+  assign IF_stream_canStart_format_EQ_1_325_THEN_NOT_st_ETC___d2337 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__625_32_ETC___d2327 &&
+	       NOT_streamEngine_pipeline_issuing_read__626_32_ETC___d2332 &&
 	       (streamEngine_pipeline_job[91:87] != 5'd11 &&
 		streamEngine_pipeline_job[91:87] != 5'd12 &&
 		streamEngine_pipeline_job[91:87] != 5'd13 ||
 		!streamEngine_pipeline_gathering) :
 	       !streamEngine_pipeline_storing && !packer$busy ;
-  assign NOT_streamEngine_ball_phase_read__14_EQ_5_18_5_ETC___d659 =
+  assign NOT_streamEngine_ball_phase_read__15_EQ_5_19_5_ETC___d660 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__14_EQ_2_21_AND_N_ETC___d633 ||
+	     (streamEngine_ball_phase_read__15_EQ_2_22_AND_N_ETC___d634 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2217 =
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2218 =
 	     streamEngine_mover_phase != 2'd0 ||
 	     streamEngine_mover_fetched[22] ||
 	     streamEngine_mover_turned[22] ||
@@ -4264,12 +4288,12 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     11'd0 &&
 	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
-  assign NOT_streamEngine_pipeline_issuing_read__625_32_ETC___d2327 =
+  assign NOT_streamEngine_pipeline_issuing_read__626_32_ETC___d2332 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[91:87] != 5'd11 &&
 	      streamEngine_pipeline_job[91:87] != 5'd12 &&
 	      streamEngine_pipeline_job[91:87] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__679_EQ_st_ETC___d1681) &&
+	      streamEngine_pipeline_wordsFed_read__680_EQ_st_ETC___d1682) &&
 	     !streamEngine_pipeline_wordOnItsWay &&
 	     streamEngine_pipeline_job[36:32] == 5'd0 &&
 	     !streamEngine_pipeline_checks ;
@@ -4282,32 +4306,32 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     { 1'd0,
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 } +
 	     IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045 =
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046 =
 	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
 	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1045 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046 +
 	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1048 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049 +
 	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1051 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052 +
 	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1054 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055 +
 	     (streamEngine_pipeline_gatherer_putting$wget[4] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1057 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058 +
 	     (streamEngine_pipeline_gatherer_putting$wget[5] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1060 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061 +
 	     (streamEngine_pipeline_gatherer_putting$wget[6] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1605 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063 +
+  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1606 =
+	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064 +
 	     (streamEngine_pipeline_gatherer_putting$wget[7] ? 4'd1 : 4'd0) ;
   assign _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357 =
-	     { delivery_mask__h10182,
+	     { delivery_mask__h10167,
 	       streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 ?
 		 2'd2 :
 		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ==
@@ -4334,151 +4358,151 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__14_EQ_2_21_AND_N_ETC___d633 ||
+	      (streamEngine_ball_phase_read__15_EQ_2_22_AND_N_ETC___d634 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h36393 = x_wget__h33621 ;
-  assign arriving__h42583 = x_wget__h33766 ;
-  assign arriving__h46873 = x_wget__h33909 ;
-  assign arriving__h51163 = x_wget__h34052 ;
-  assign arriving__h55453 = x_wget__h34195 ;
-  assign arriving__h59743 = x_wget__h34338 ;
-  assign arriving__h64033 = x_wget__h34481 ;
-  assign b__h1949 = streamEngine_queue_written + 6'd1 ;
-  assign b__h20322 =
+  assign arriving__h36582 = x_wget__h33810 ;
+  assign arriving__h42772 = x_wget__h33955 ;
+  assign arriving__h47062 = x_wget__h34098 ;
+  assign arriving__h51352 = x_wget__h34241 ;
+  assign arriving__h55642 = x_wget__h34384 ;
+  assign arriving__h59932 = x_wget__h34527 ;
+  assign arriving__h64222 = x_wget__h34670 ;
+  assign b__h1934 = streamEngine_queue_written + 6'd1 ;
+  assign b__h20496 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h20526 =
+  assign b__h20700 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h20895 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h22395 ;
-  assign b__h21096 =
+  assign b__h21069 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h22568 ;
+  assign b__h21270 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h23057 :
+	       b__h23230 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h2150 = streamEngine_queue_read + 6'd1 ;
-  assign b__h21769 = streamEngine_ball_nextRow + 5'd1 ;
-  assign b__h23057 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
-  assign b__h30030 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
-  assign b__h31390 =
+  assign b__h2135 = streamEngine_queue_read + 6'd1 ;
+  assign b__h21943 = streamEngine_ball_nextRow + 5'd1 ;
+  assign b__h23230 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
+  assign b__h30219 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
+  assign b__h31579 =
 	     streamEngine_pipeline_wordsFed +
-	     (streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1700 ?
+	     (streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1701 ?
 		7'd2 :
 		7'd1) ;
-  assign b__h31594 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h31800 = streamEngine_pipeline_rowsIssued + 5'd1 ;
-  assign b__h32004 = streamEngine_pipeline_rowsGathered + 5'd1 ;
-  assign b__h32208 = streamEngine_pipeline_rowsStored + 5'd1 ;
-  assign b__h4484 =
+  assign b__h31783 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h31989 = streamEngine_pipeline_rowsIssued + 5'd1 ;
+  assign b__h32193 = streamEngine_pipeline_rowsGathered + 5'd1 ;
+  assign b__h32397 = streamEngine_pipeline_rowsStored + 5'd1 ;
+  assign b__h4466 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[51:38] ;
-  assign b__h4685 =
+  assign b__h4667 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[37:24] ;
-  assign b__h4889 =
+  assign b__h4871 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[92:78] ;
-  assign b__h6704 =
+  assign b__h6686 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h7589 =
+  assign b__h7571 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
 	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 -
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
-  assign b__h85511 =
+  assign b__h85727 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__918_PLUS_1___d1930 ;
-  assign b__h85865 =
+	       streamEngine_encoder_chunkNumber_read__919_PLUS_1___d1931 ;
+  assign b__h86081 =
 	     (streamEngine_encoder_phase == 3'd0) ?
 	       8'd0 :
 	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h91485 =
+  assign b__h91706 =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
 	       8'd0 ;
-  assign delivery_mask__h10182 = x__h10205 & y__h10206 ;
-  assign streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 =
+  assign delivery_mask__h10167 = x__h10190 & y__h10191 ;
+  assign streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__34_AND_NO_ETC___d682 =
+  assign streamEngine_ball_hasCandidate_read__35_AND_NO_ETC___d683 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__14_EQ_0_15_AND_s_ETC___d698 =
+  assign streamEngine_ball_phase_read__15_EQ_0_16_AND_s_ETC___d699 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d694) ;
-  assign streamEngine_ball_phase_read__14_EQ_2_21_AND_N_ETC___d633 =
+	      streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d695) ;
+  assign streamEngine_ball_phase_read__15_EQ_2_22_AND_N_ETC___d634 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d694 =
+  assign streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d695 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__34_AND_NO_ETC___d682 &&
-	     streamEngine_ball_drawn_read__29_ULE_streamEng_ETC___d683 ||
+	     streamEngine_ball_hasCandidate_read__35_AND_NO_ETC___d683 &&
+	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 5'd31 ;
-  assign streamEngine_ball_phase_read__14_EQ_2_21_AND_s_ETC___d708 =
+  assign streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__14_EQ_2_21_OR_st_ETC___d638 =
+  assign streamEngine_ball_phase_read__15_EQ_2_22_OR_st_ETC___d639 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__14_EQ_2_21_AND_N_ETC___d633 ||
+	     (streamEngine_ball_phase_read__15_EQ_2_22_AND_N_ETC___d634 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_list_read__131_PLUS_0_CON_ETC___d2144 =
+  assign streamEngine_decoder_list_read__132_PLUS_0_CON_ETC___d2145 =
 	     streamEngine_decoder_list +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__119_EQ_1_1_ETC___d2142 } ;
-  assign streamEngine_decoder_position_read__140_EQ_str_ETC___d2175 =
+	       IF_streamEngine_decoder_phase_read__120_EQ_1_1_ETC___d2143 } ;
+  assign streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__163_BITS_7_TO_ETC___d2179 =
+  assign streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d1965 =
+  assign streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d1966 =
 	     streamEngine_encoder_chunkNumber[7:4] ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__918_BIT_ETC___d2051 =
+  assign streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d2052 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__918_PLUS_1___d1930 =
+  assign streamEngine_encoder_chunkNumber_read__919_PLUS_1___d1931 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_list_read__007_PLUS_0_CON_ETC___d2014 =
+  assign streamEngine_encoder_list_read__008_PLUS_0_CON_ETC___d2015 =
 	     streamEngine_encoder_list +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__906_EQ_4_9_ETC___d2012 } ;
-  assign streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 =
+	       IF_streamEngine_encoder_phase_read__907_EQ_4_9_ETC___d2013 } ;
+  assign streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__906_EQ_0_907__ETC___d1962 =
+  assign streamEngine_encoder_phase_read__907_EQ_0_908__ETC___d1963 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__906_EQ_3_915__ETC___d1958) ;
-  assign streamEngine_encoder_phase_read__906_EQ_3_915__ETC___d1958 =
+	      streamEngine_encoder_phase_read__907_EQ_3_916__ETC___d1959) ;
+  assign streamEngine_encoder_phase_read__907_EQ_3_916__ETC___d1959 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending == 16'd0 &&
 	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__933_EQ_strea_ETC___d1936 ;
-  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2404 =
+	     streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 ;
+  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2409 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_hasHead &&
@@ -4491,73 +4515,49 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 &&
 	     streamEngine_mover_pads ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2238 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd0 ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2268 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd1 ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2284 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd2 ;
-  assign streamEngine_mover_sink_read__66_EQ_2_73_AND_s_ETC___d2300 =
-	     streamEngine_mover_sink == 3'd2 &&
-	     streamEngine_mover_turned[22] &&
-	     streamEngine_mover_turned[0] &&
-	     streamEngine_mover_turnedWord != 64'd0 &&
-	     streamEngine_mover_flag == 2'd3 ;
   assign streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2411 =
+  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2416 =
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_sink == 3'd1 &&
 	     !sponge$in_canAbsorb ||
 	     streamEngine_mover_phase != 2'd0 &&
 	     streamEngine_mover_source == 2'd1 &&
 	     !sponge$out_ready ;
-  assign streamEngine_pipeline_gathering_read__618_AND__ETC___d1624 =
+  assign streamEngine_pipeline_gathering_read__619_AND__ETC___d1625 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 5'd31 ;
-  assign streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 =
+  assign streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1710 =
+  assign streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1711 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__679_EQ_st_ETC___d1681 &&
+	     !streamEngine_pipeline_wordsFed_read__680_EQ_st_ETC___d1682 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[42] &&
 	     streamEngine_pipeline_job[91:87] != 5'd11 &&
 	     streamEngine_pipeline_job[91:87] != 5'd12 &&
 	     streamEngine_pipeline_job[91:87] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1684 =
+  assign streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1685 =
 	     streamEngine_pipeline_issuing &&
 	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__679_EQ_st_ETC___d1681) ;
-  assign streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690 =
-	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1684 &&
+	      !streamEngine_pipeline_wordsFed_read__680_EQ_st_ETC___d1682) ;
+  assign streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691 =
+	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1685 &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1700 =
-	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1690 &&
+  assign streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1701 =
+	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691 &&
 	     sponge$bursts_ready &&
 	     sponge$bursts_isWhole &&
 	     unpacker$takesBurst &&
@@ -4566,14 +4566,14 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      streamEngine_pipeline_job[91:87] == 5'd13 ||
 	      streamEngine_pipeline_wordsFed <=
 	      streamEngine_pipeline_wordsWanted - 7'd2) ;
-  assign streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1732 =
+  assign streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1733 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
+	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_issuing_read__625_AND_st_ETC___d2226 =
-	     streamEngine_pipeline_issuing_read__625_AND_st_ETC___d1684 ||
+  assign streamEngine_pipeline_issuing_read__626_AND_st_ETC___d2227 =
+	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1685 ||
 	     streamEngine_pipeline_wordOnItsWay ||
 	     streamEngine_pipeline_job[36:32] != 5'd0 ||
 	     streamEngine_pipeline_checks ||
@@ -4581,212 +4581,212 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     streamEngine_pipeline_gathering ;
-  assign streamEngine_pipeline_wordsFed_read__679_EQ_st_ETC___d1681 =
+  assign streamEngine_pipeline_wordsFed_read__680_EQ_st_ETC___d1682 =
 	     streamEngine_pipeline_wordsFed ==
 	     streamEngine_pipeline_wordsWanted ;
   assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q1 =
 	     streamEngine_queue_items$read_data[31:0] ;
   assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2425 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2430 =
 	     streamEngine_queue_read - streamEngine_queue_written ;
   assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d730 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d731 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
 	     3'd0 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d758 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d759 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
 	     3'd1 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d765 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d766 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
 	     3'd2 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d772 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d773 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
 	     3'd3 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d779 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d780 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
 	     3'd4 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d786 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d787 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
 	     3'd5 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d793 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d794 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
 	     3'd6 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d800 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d801 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
 	     3'd7 ;
-  assign x2__h1709 = EN_stream_wipe || streamEngine_queue_entering$whas ;
-  assign x__h10205 =
+  assign x2__h1694 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h10190 =
 	     8'd255 <<
 	     IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
-  assign x__h10235 =
+  assign x__h10220 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ;
-  assign x__h10560 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
-  assign x__h10568 =
+  assign x__h10549 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h10557 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394 } ;
-  assign x__h13133 =
+  assign x__h13122 =
 	     streamEngine_mover_fetchedFromMemory ?
 	       bytes$ports_0_response :
 	       streamEngine_mover_fetchedWord ;
-  assign x__h23924 =
+  assign x__h24097 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[4:0] :
 	       streamEngine_ball_nextRow - 5'd1 ;
-  assign x__h2648 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
-  assign x__h41409 =
+  assign x__h2633 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h41598 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		 3'd0) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1138) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1138 ;
-  assign x__h46287 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1139) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1139 ;
+  assign x__h46476 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		 3'd1) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203 ;
-  assign x__h50577 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204 ;
+  assign x__h50766 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		 3'd2) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1269 ;
-  assign x__h54867 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270 ;
+  assign x__h55056 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		 3'd3) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1335) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1335 ;
-  assign x__h59157 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1336) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1336 ;
+  assign x__h59346 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		 3'd4) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1401) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1401 ;
-  assign x__h63447 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1402) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1402 ;
+  assign x__h63636 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		 3'd5) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1467) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1467 ;
-  assign x__h67737 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1468) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1468 ;
+  assign x__h67926 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		 3'd6) ?
 		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1533) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1533 ;
-  assign x__h72027 =
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1534) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1534 ;
+  assign x__h72216 =
 	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] ==
+	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
 		 3'd7) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1063[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1598) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1598 ;
-  assign x__h86536 =
+		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] :
+		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1599) :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1599 ;
+  assign x__h86755 =
 	     streamEngine_encoder_pending &
 	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h93200 = streamEngine_decoder_chunk | y__h93217 ;
-  assign x__h93289 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x_wget__h1421 = EN_stream_wipe ? x__h2648 : streamEngine_queue_read ;
-  assign x_wget__h1480 =
+  assign x__h93424 = streamEngine_decoder_chunk | y__h93441 ;
+  assign x__h93517 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x_wget__h1406 = EN_stream_wipe ? x__h2633 : streamEngine_queue_read ;
+  assign x_wget__h1465 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_queue_written ;
-  assign x_wget__h15931 = x_wget__h16432 ;
-  assign x_wget__h15990 =
+  assign x_wget__h16100 = x_wget__h16601 ;
+  assign x_wget__h16159 =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       x__h23924 :
-	       IF_streamEngine_ball_moveTo_read__24_BIT_8_25__ETC___d726[7:3] ;
-  assign x_wget__h16432 =
+	       x__h24097 :
+	       IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[7:3] ;
+  assign x_wget__h16601 =
 	     EN_stream_wipe ?
 	       { stream_wipe_step[4:1], ~stream_wipe_step[0] } :
 	       ((streamEngine_ball_phase == 3'd5) ?
 		  streamEngine_ball_nextRow :
 		  streamEngine_ball_drawn[7:3]) ;
-  assign x_wget__h16491 = x_wget__h15990 ;
-  assign x_wget__h16927 = x_wget__h16432 ;
-  assign x_wget__h16986 = x_wget__h15990 ;
-  assign x_wget__h17422 = x_wget__h16432 ;
-  assign x_wget__h17481 = x_wget__h15990 ;
-  assign x_wget__h17917 = x_wget__h16432 ;
-  assign x_wget__h17976 = x_wget__h15990 ;
-  assign x_wget__h18412 = x_wget__h16432 ;
-  assign x_wget__h18471 = x_wget__h15990 ;
-  assign x_wget__h18907 = x_wget__h16432 ;
-  assign x_wget__h18966 = x_wget__h15990 ;
-  assign x_wget__h19402 = x_wget__h16432 ;
-  assign x_wget__h19461 = x_wget__h15990 ;
-  assign x_wget__h35241 =
+  assign x_wget__h16660 = x_wget__h16159 ;
+  assign x_wget__h17096 = x_wget__h16601 ;
+  assign x_wget__h17155 = x_wget__h16159 ;
+  assign x_wget__h17591 = x_wget__h16601 ;
+  assign x_wget__h17650 = x_wget__h16159 ;
+  assign x_wget__h18086 = x_wget__h16601 ;
+  assign x_wget__h18145 = x_wget__h16159 ;
+  assign x_wget__h18581 = x_wget__h16601 ;
+  assign x_wget__h18640 = x_wget__h16159 ;
+  assign x_wget__h19076 = x_wget__h16601 ;
+  assign x_wget__h19135 = x_wget__h16159 ;
+  assign x_wget__h19571 = x_wget__h16601 ;
+  assign x_wget__h19630 = x_wget__h16159 ;
+  assign x_wget__h35430 =
 	     (streamEngine_pipeline_gatherer_heldCount == 3'd0) ?
-	       arriving__h36393 :
+	       arriving__h36582 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h35384 =
+  assign x_wget__h35573 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd1) ?
-	       arriving__h42583 :
+	       arriving__h42772 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h35527 =
+  assign x_wget__h35716 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd2) ?
-	       arriving__h46873 :
+	       arriving__h47062 :
 	       streamEngine_pipeline_gatherer_held_2 ;
-  assign x_wget__h35670 =
+  assign x_wget__h35859 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd3) ?
-	       arriving__h51163 :
+	       arriving__h51352 :
 	       streamEngine_pipeline_gatherer_held_3 ;
-  assign x_wget__h35813 =
+  assign x_wget__h36002 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd4) ?
-	       arriving__h55453 :
+	       arriving__h55642 :
 	       streamEngine_pipeline_gatherer_held_4 ;
-  assign x_wget__h35956 =
+  assign x_wget__h36145 =
 	     (streamEngine_pipeline_gatherer_heldCount <= 3'd5) ?
-	       arriving__h59743 :
+	       arriving__h59932 :
 	       streamEngine_pipeline_gatherer_held_5 ;
-  assign x_wget__h36099 =
+  assign x_wget__h36288 =
 	     (streamEngine_pipeline_gatherer_heldCount == 3'd7) ?
 	       streamEngine_pipeline_gatherer_held_6 :
-	       arriving__h64033 ;
-  assign x_wget__h36242 = x_wget__h34624 ;
-  assign x_wget__h8074 =
+	       arriving__h64222 ;
+  assign x_wget__h36431 = x_wget__h34813 ;
+  assign x_wget__h8056 =
 	     { streamEngine_mover_fetched[10] ?
 		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[63:56] :
 		 8'd0,
@@ -4814,52 +4814,52 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     ((streamEngine_mover_fetched[0] && streamEngine_mover_combines) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign x_wget__h85643 =
+  assign x_wget__h85859 =
 	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h86303 :
+	       x__h86522 :
 	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h86775 :
-		  x__h86536) ;
-  assign x_wget__h91617 =
+		  x__h86994 :
+		  x__h86755) ;
+  assign x_wget__h91838 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign y__h10206 = ~x__h10235 ;
-  assign y__h93217 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h93806 = 16'd65535 << streamEngine_decoder_value[3:0] ;
+  assign y__h10191 = ~x__h10220 ;
+  assign y__h93441 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h94034 = 16'd65535 << streamEngine_decoder_value[3:0] ;
   always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
   begin
     case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h86303 = bytes$ports_2_response[15:0];
-      2'd1: x__h86303 = bytes$ports_2_response[31:16];
-      2'd2: x__h86303 = bytes$ports_2_response[47:32];
-      2'd3: x__h86303 = bytes$ports_2_response[63:48];
+      2'd0: x__h86522 = bytes$ports_2_response[15:0];
+      2'd1: x__h86522 = bytes$ports_2_response[31:16];
+      2'd2: x__h86522 = bytes$ports_2_response[47:32];
+      2'd3: x__h86522 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h91284 = bytes$ports_3_response[7:0];
-      3'd1: b__h91284 = bytes$ports_3_response[15:8];
-      3'd2: b__h91284 = bytes$ports_3_response[23:16];
-      3'd3: b__h91284 = bytes$ports_3_response[31:24];
-      3'd4: b__h91284 = bytes$ports_3_response[39:32];
-      3'd5: b__h91284 = bytes$ports_3_response[47:40];
-      3'd6: b__h91284 = bytes$ports_3_response[55:48];
-      3'd7: b__h91284 = bytes$ports_3_response[63:56];
+      3'd0: b__h91505 = bytes$ports_3_response[7:0];
+      3'd1: b__h91505 = bytes$ports_3_response[15:8];
+      3'd2: b__h91505 = bytes$ports_3_response[23:16];
+      3'd3: b__h91505 = bytes$ports_3_response[31:24];
+      3'd4: b__h91505 = bytes$ports_3_response[39:32];
+      3'd5: b__h91505 = bytes$ports_3_response[47:40];
+      3'd6: b__h91505 = bytes$ports_3_response[55:48];
+      3'd7: b__h91505 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h22395 = sponge$out_word[7:0];
-      3'd1: b__h22395 = sponge$out_word[15:8];
-      3'd2: b__h22395 = sponge$out_word[23:16];
-      3'd3: b__h22395 = sponge$out_word[31:24];
-      3'd4: b__h22395 = sponge$out_word[39:32];
-      3'd5: b__h22395 = sponge$out_word[47:40];
-      3'd6: b__h22395 = sponge$out_word[55:48];
-      3'd7: b__h22395 = sponge$out_word[63:56];
+      3'd0: b__h22568 = sponge$out_word[7:0];
+      3'd1: b__h22568 = sponge$out_word[15:8];
+      3'd2: b__h22568 = sponge$out_word[23:16];
+      3'd3: b__h22568 = sponge$out_word[31:24];
+      3'd4: b__h22568 = sponge$out_word[39:32];
+      3'd5: b__h22568 = sponge$out_word[47:40];
+      3'd6: b__h22568 = sponge$out_word[55:48];
+      3'd7: b__h22568 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
@@ -4874,29 +4874,29 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 or
+	  streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__618_AND__ETC___d1624)
+	  streamEngine_pipeline_gathering_read__619_AND__ETC___d1625)
   begin
     case (streamEngine_pipeline_job[91:87])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1638 =
-	      streamEngine_pipeline_gathering_read__618_AND__ETC___d1624;
-      default: IF_streamEngine_pipeline_job_read__611_BITS_91_ETC___d1638 =
-		   streamEngine_pipeline_issuing_read__625_AND_NO_ETC___d1632 &&
+	  IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1639 =
+	      streamEngine_pipeline_gathering_read__619_AND__ETC___d1625;
+      default: IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1639 =
+		   streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 5'd31;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__918_PLUS_1___d1930 or
+  always@(streamEngine_encoder_chunkNumber_read__919_PLUS_1___d1931 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__918_PLUS_1___d1930[1:0])
-      2'd0: x__h86775 = bytes$ports_2_response[15:0];
-      2'd1: x__h86775 = bytes$ports_2_response[31:16];
-      2'd2: x__h86775 = bytes$ports_2_response[47:32];
-      2'd3: x__h86775 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__919_PLUS_1___d1931[1:0])
+      2'd0: x__h86994 = bytes$ports_2_response[15:0];
+      2'd1: x__h86994 = bytes$ports_2_response[31:16];
+      2'd2: x__h86994 = bytes$ports_2_response[47:32];
+      2'd3: x__h86994 = bytes$ports_2_response[63:48];
     endcase
   end
   always@(streamEngine_ball_j or
@@ -4911,38 +4911,38 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   begin
     case (streamEngine_ball_j[2:0])
       3'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
 	      streamEngine_ball_columns_0$read_data;
       3'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
 	      streamEngine_ball_columns_1$read_data;
       3'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
 	      streamEngine_ball_columns_2$read_data;
       3'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
 	      streamEngine_ball_columns_3$read_data;
       3'd4:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
 	      streamEngine_ball_columns_4$read_data;
       3'd5:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
 	      streamEngine_ball_columns_5$read_data;
       3'd6:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
 	      streamEngine_ball_columns_6$read_data;
       3'd7:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d746 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
 	      streamEngine_ball_columns_7$read_data;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h10568 or sponge$out_word or x__h10560)
+	  x__h10557 or sponge$out_word or x__h10549)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h7201 = sponge$out_word;
-      2'd2: x_wget__h7201 = x__h10560;
-      default: x_wget__h7201 = x__h10568;
+      2'd1: x_wget__h7183 = sponge$out_word;
+      2'd2: x_wget__h7183 = x__h10549;
+      default: x_wget__h7183 = x__h10557;
     endcase
   end
   always@(stream_start_job or
@@ -4952,239 +4952,239 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   begin
     case (stream_start_job[103:102])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355 =
+	  SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355 =
+	  SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355 =
+	  SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__350_strea_ETC___d2355 =
+	  SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h46287 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h46476 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h46287)
+    case (x__h46476)
       3'd0:
-	  x_wget__h33766 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h33955 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h33766 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h33955 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h33766 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h33955 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h33766 =
+	  x_wget__h33955 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h33766 =
+	  x_wget__h33955 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h33766 =
+	  x_wget__h33955 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h33766 =
+	  x_wget__h33955 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h33766 =
+	  x_wget__h33955 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h41409 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h41598 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h41409)
+    case (x__h41598)
       3'd0:
-	  x_wget__h33621 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h33810 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h33621 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h33810 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h33621 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h33810 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h33621 =
+	  x_wget__h33810 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h33621 =
+	  x_wget__h33810 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h33621 =
+	  x_wget__h33810 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h33621 =
+	  x_wget__h33810 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h33621 =
+	  x_wget__h33810 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h50577 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h50766 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h50577)
+    case (x__h50766)
       3'd0:
-	  x_wget__h33909 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34098 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h33909 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34098 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h33909 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34098 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h33909 =
+	  x_wget__h34098 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h33909 =
+	  x_wget__h34098 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h33909 =
+	  x_wget__h34098 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h33909 =
+	  x_wget__h34098 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h33909 =
+	  x_wget__h34098 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h54867 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h55056 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h54867)
+    case (x__h55056)
       3'd0:
-	  x_wget__h34052 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34241 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h34052 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34241 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h34052 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34241 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h34052 =
+	  x_wget__h34241 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h34052 =
+	  x_wget__h34241 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h34052 =
+	  x_wget__h34241 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h34052 =
+	  x_wget__h34241 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h34052 =
+	  x_wget__h34241 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h59157 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h59346 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h59157)
+    case (x__h59346)
       3'd0:
-	  x_wget__h34195 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34384 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h34195 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34384 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h34195 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34384 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h34195 =
+	  x_wget__h34384 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h34195 =
+	  x_wget__h34384 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h34195 =
+	  x_wget__h34384 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h34195 =
+	  x_wget__h34384 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h34195 =
+	  x_wget__h34384 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h63447 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h63636 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h63447)
+    case (x__h63636)
       3'd0:
-	  x_wget__h34338 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34527 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h34338 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34527 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h34338 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34527 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h34338 =
+	  x_wget__h34527 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h34338 =
+	  x_wget__h34527 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h34338 =
+	  x_wget__h34527 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h34338 =
+	  x_wget__h34527 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h34338 =
+	  x_wget__h34527 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h67737 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h67926 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h67737)
+    case (x__h67926)
       3'd0:
-	  x_wget__h34481 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34670 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h34481 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34670 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h34481 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34670 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h34481 =
+	  x_wget__h34670 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h34481 =
+	  x_wget__h34670 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h34481 =
+	  x_wget__h34670 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h34481 =
+	  x_wget__h34670 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h34481 =
+	  x_wget__h34670 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
-  always@(x__h72027 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(x__h72216 or streamEngine_pipeline_gatherer_putting$wget)
   begin
-    case (x__h72027)
+    case (x__h72216)
       3'd0:
-	  x_wget__h34624 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  x_wget__h34813 = streamEngine_pipeline_gatherer_putting$wget[31:8];
       3'd1:
-	  x_wget__h34624 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  x_wget__h34813 = streamEngine_pipeline_gatherer_putting$wget[55:32];
       3'd2:
-	  x_wget__h34624 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  x_wget__h34813 = streamEngine_pipeline_gatherer_putting$wget[79:56];
       3'd3:
-	  x_wget__h34624 =
+	  x_wget__h34813 =
 	      streamEngine_pipeline_gatherer_putting$wget[103:80];
       3'd4:
-	  x_wget__h34624 =
+	  x_wget__h34813 =
 	      streamEngine_pipeline_gatherer_putting$wget[127:104];
       3'd5:
-	  x_wget__h34624 =
+	  x_wget__h34813 =
 	      streamEngine_pipeline_gatherer_putting$wget[151:128];
       3'd6:
-	  x_wget__h34624 =
+	  x_wget__h34813 =
 	      streamEngine_pipeline_gatherer_putting$wget[175:152];
       3'd7:
-	  x_wget__h34624 =
+	  x_wget__h34813 =
 	      streamEngine_pipeline_gatherer_putting$wget[199:176];
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
-	  MUX_streamEngine_decoder_position_next$wset_1__VAL_1 or
+	  MUX_streamEngine_decoder_position_next$wset_1__VAL_2 or
 	  WILL_FIRE_RL_streamEngine_decoder_readPadding or
 	  WILL_FIRE_RL_streamEngine_decoder_accept)
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h91839 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h92060 = MUX_streamEngine_decoder_position_next$wset_1__VAL_2;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h91839 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h91839 = 8'd0;
-      default: b__h91839 = 8'b0 /* unspecified value */ ;
+	  b__h92060 = MUX_streamEngine_decoder_position_next$wset_1__VAL_2;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h92060 = 8'd0;
+      default: b__h92060 = 8'b0 /* unspecified value */ ;
     endcase
   end
 

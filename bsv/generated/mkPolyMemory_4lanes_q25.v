@@ -579,10 +579,10 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       SEL_ARR_streamPorts_1_data_data_1_read__551_st_ETC___d1560,
 	       SEL_ARR_streamPorts_1_data_data_2_read__550_st_ETC___d1557,
 	       SEL_ARR_streamPorts_1_data_data_3_read__549_st_ETC___d1555,
-	       b__h28714,
-	       b__h29342,
-	       b__h29924,
-	       b__h30690;
+	       b__h28715,
+	       b__h29343,
+	       b__h29925,
+	       b__h30691;
   wire [24 : 0] IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1025,
 		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1044,
 		IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1060,
@@ -634,70 +634,70 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484,
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547,
 	       INV_wipe_step__q1,
-	       x_wget__h10139,
-	       x_wget__h10198,
-	       x_wget__h1059,
-	       x_wget__h10661,
-	       x_wget__h10720,
-	       x_wget__h11160,
-	       x_wget__h1118,
-	       x_wget__h11219,
-	       x_wget__h11659,
-	       x_wget__h11718,
-	       x_wget__h12158,
-	       x_wget__h12217,
-	       x_wget__h12680,
-	       x_wget__h12739,
-	       x_wget__h13179,
-	       x_wget__h13238,
-	       x_wget__h13678,
-	       x_wget__h13737,
-	       x_wget__h14177,
-	       x_wget__h14236,
-	       x_wget__h14699,
-	       x_wget__h14758,
-	       x_wget__h15198,
-	       x_wget__h15257,
-	       x_wget__h1561,
-	       x_wget__h15697,
-	       x_wget__h15756,
-	       x_wget__h16196,
-	       x_wget__h1620,
-	       x_wget__h16255,
-	       x_wget__h2063,
-	       x_wget__h2122,
-	       x_wget__h2585,
-	       x_wget__h2644,
-	       x_wget__h3084,
-	       x_wget__h3143,
-	       x_wget__h3583,
-	       x_wget__h3642,
-	       x_wget__h4082,
-	       x_wget__h4141,
-	       x_wget__h4604,
-	       x_wget__h4663,
-	       x_wget__h5103,
-	       x_wget__h5162,
-	       x_wget__h544,
-	       x_wget__h5602,
-	       x_wget__h5661,
-	       x_wget__h603,
-	       x_wget__h6101,
-	       x_wget__h6160,
-	       x_wget__h6623,
-	       x_wget__h6682,
-	       x_wget__h7122,
-	       x_wget__h7181,
-	       x_wget__h7621,
-	       x_wget__h7680,
-	       x_wget__h8120,
-	       x_wget__h8179,
-	       x_wget__h8642,
-	       x_wget__h8701,
-	       x_wget__h9141,
-	       x_wget__h9200,
-	       x_wget__h9640,
-	       x_wget__h9699;
+	       x_wget__h10140,
+	       x_wget__h10199,
+	       x_wget__h1060,
+	       x_wget__h10662,
+	       x_wget__h10721,
+	       x_wget__h11161,
+	       x_wget__h1119,
+	       x_wget__h11220,
+	       x_wget__h11660,
+	       x_wget__h11719,
+	       x_wget__h12159,
+	       x_wget__h12218,
+	       x_wget__h12681,
+	       x_wget__h12740,
+	       x_wget__h13180,
+	       x_wget__h13239,
+	       x_wget__h13679,
+	       x_wget__h13738,
+	       x_wget__h14178,
+	       x_wget__h14237,
+	       x_wget__h14700,
+	       x_wget__h14759,
+	       x_wget__h15199,
+	       x_wget__h15258,
+	       x_wget__h1562,
+	       x_wget__h15698,
+	       x_wget__h15757,
+	       x_wget__h16197,
+	       x_wget__h1621,
+	       x_wget__h16256,
+	       x_wget__h2064,
+	       x_wget__h2123,
+	       x_wget__h2586,
+	       x_wget__h2645,
+	       x_wget__h3085,
+	       x_wget__h3144,
+	       x_wget__h3584,
+	       x_wget__h3643,
+	       x_wget__h4083,
+	       x_wget__h4142,
+	       x_wget__h4605,
+	       x_wget__h4664,
+	       x_wget__h5104,
+	       x_wget__h5163,
+	       x_wget__h545,
+	       x_wget__h5603,
+	       x_wget__h5662,
+	       x_wget__h604,
+	       x_wget__h6102,
+	       x_wget__h6161,
+	       x_wget__h6624,
+	       x_wget__h6683,
+	       x_wget__h7123,
+	       x_wget__h7182,
+	       x_wget__h7622,
+	       x_wget__h7681,
+	       x_wget__h8121,
+	       x_wget__h8180,
+	       x_wget__h8643,
+	       x_wget__h8702,
+	       x_wget__h9142,
+	       x_wget__h9201,
+	       x_wget__h9641,
+	       x_wget__h9700;
   wire [5 : 0] IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1092,
 	       IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1201,
 	       IF_arithmeticReadSlot_1_whas__77_AND_IF_arithm_ETC___d1310,
@@ -780,9 +780,9 @@ module mkPolyMemory_4lanes_q25(CLK,
   wire [1 : 0] IF_streamReadRow_0_wget__82_BIT_0_455_THEN_1_E_ETC___d1456,
 	       IF_streamReadRow_1_wget__86_BIT_0_493_THEN_1_E_ETC___d1494,
 	       IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569,
-	       x__h73588,
-	       x__h77958,
-	       x__h94750;
+	       x__h73589,
+	       x__h77959,
+	       x__h94751;
   wire arithmeticReadSlot_0_whas__66_AND_arithmeticRe_ETC___d442,
        arithmeticReadSlot_0_whas__66_AND_streamReadSl_ETC___d376,
        arithmeticReadSlot_1_whas__77_AND_streamReadSl_ETC___d387,
@@ -796,38 +796,38 @@ module mkPolyMemory_4lanes_q25(CLK,
        wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d750,
        wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d859,
        wipeStep_whas__53_OR_streamReadSlot_0_whas__55_ETC___d968,
-       x2__h10420,
-       x2__h10942,
-       x2__h11441,
-       x2__h11940,
-       x2__h12439,
-       x2__h12961,
-       x2__h1340,
-       x2__h13460,
-       x2__h13959,
-       x2__h14458,
-       x2__h14980,
-       x2__h15479,
-       x2__h15978,
-       x2__h16477,
-       x2__h1842,
-       x2__h2344,
-       x2__h2866,
-       x2__h3365,
-       x2__h3864,
-       x2__h4363,
-       x2__h4885,
-       x2__h5384,
-       x2__h5883,
-       x2__h6382,
-       x2__h6904,
-       x2__h7403,
-       x2__h7902,
-       x2__h832,
-       x2__h8401,
-       x2__h8923,
-       x2__h9422,
-       x2__h9921;
+       x2__h10421,
+       x2__h10943,
+       x2__h11442,
+       x2__h11941,
+       x2__h12440,
+       x2__h12962,
+       x2__h1341,
+       x2__h13461,
+       x2__h13960,
+       x2__h14459,
+       x2__h14981,
+       x2__h15480,
+       x2__h15979,
+       x2__h16478,
+       x2__h1843,
+       x2__h2345,
+       x2__h2867,
+       x2__h3366,
+       x2__h3865,
+       x2__h4364,
+       x2__h4886,
+       x2__h5385,
+       x2__h5884,
+       x2__h6383,
+       x2__h6905,
+       x2__h7404,
+       x2__h7903,
+       x2__h833,
+       x2__h8402,
+       x2__h8924,
+       x2__h9423,
+       x2__h9922;
 
   // value method stream_read_0_response
   assign stream_read_0_response =
@@ -1274,194 +1274,194 @@ module mkPolyMemory_4lanes_q25(CLK,
   // rule RL_banks_0_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_0_report =
-	     banks_0_0_reading$whas && x2__h832 &&
-	     x_wget__h544 == x_wget__h603 ;
+	     banks_0_0_reading$whas && x2__h833 &&
+	     x_wget__h545 == x_wget__h604 ;
 
   // rule RL_banks_0_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_1_report =
-	     banks_0_0_reading$whas && x2__h1340 &&
-	     x_wget__h1059 == x_wget__h1118 ;
+	     banks_0_0_reading$whas && x2__h1341 &&
+	     x_wget__h1060 == x_wget__h1119 ;
 
   // rule RL_banks_0_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_2_report =
-	     banks_0_0_reading$whas && x2__h1842 &&
-	     x_wget__h1561 == x_wget__h1620 ;
+	     banks_0_0_reading$whas && x2__h1843 &&
+	     x_wget__h1562 == x_wget__h1621 ;
 
   // rule RL_banks_0_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_3_report =
-	     banks_0_0_reading$whas && x2__h2344 &&
-	     x_wget__h2063 == x_wget__h2122 ;
+	     banks_0_0_reading$whas && x2__h2345 &&
+	     x_wget__h2064 == x_wget__h2123 ;
 
   // rule RL_banks_1_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_0_report =
-	     banks_1_0_reading$whas && x2__h2866 &&
-	     x_wget__h2585 == x_wget__h2644 ;
+	     banks_1_0_reading$whas && x2__h2867 &&
+	     x_wget__h2586 == x_wget__h2645 ;
 
   // rule RL_banks_1_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_1_report =
-	     banks_1_0_reading$whas && x2__h3365 &&
-	     x_wget__h3084 == x_wget__h3143 ;
+	     banks_1_0_reading$whas && x2__h3366 &&
+	     x_wget__h3085 == x_wget__h3144 ;
 
   // rule RL_banks_1_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_2_report =
-	     banks_1_0_reading$whas && x2__h3864 &&
-	     x_wget__h3583 == x_wget__h3642 ;
+	     banks_1_0_reading$whas && x2__h3865 &&
+	     x_wget__h3584 == x_wget__h3643 ;
 
   // rule RL_banks_1_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_3_report =
-	     banks_1_0_reading$whas && x2__h4363 &&
-	     x_wget__h4082 == x_wget__h4141 ;
+	     banks_1_0_reading$whas && x2__h4364 &&
+	     x_wget__h4083 == x_wget__h4142 ;
 
   // rule RL_banks_2_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_0_report =
-	     banks_2_0_reading$whas && x2__h4885 &&
-	     x_wget__h4604 == x_wget__h4663 ;
+	     banks_2_0_reading$whas && x2__h4886 &&
+	     x_wget__h4605 == x_wget__h4664 ;
 
   // rule RL_banks_2_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_1_report =
-	     banks_2_0_reading$whas && x2__h5384 &&
-	     x_wget__h5103 == x_wget__h5162 ;
+	     banks_2_0_reading$whas && x2__h5385 &&
+	     x_wget__h5104 == x_wget__h5163 ;
 
   // rule RL_banks_2_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_2_report =
-	     banks_2_0_reading$whas && x2__h5883 &&
-	     x_wget__h5602 == x_wget__h5661 ;
+	     banks_2_0_reading$whas && x2__h5884 &&
+	     x_wget__h5603 == x_wget__h5662 ;
 
   // rule RL_banks_2_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_3_report =
-	     banks_2_0_reading$whas && x2__h6382 &&
-	     x_wget__h6101 == x_wget__h6160 ;
+	     banks_2_0_reading$whas && x2__h6383 &&
+	     x_wget__h6102 == x_wget__h6161 ;
 
   // rule RL_banks_3_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_0_report =
-	     banks_3_0_reading$whas && x2__h6904 &&
-	     x_wget__h6623 == x_wget__h6682 ;
+	     banks_3_0_reading$whas && x2__h6905 &&
+	     x_wget__h6624 == x_wget__h6683 ;
 
   // rule RL_banks_3_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_1_report =
-	     banks_3_0_reading$whas && x2__h7403 &&
-	     x_wget__h7122 == x_wget__h7181 ;
+	     banks_3_0_reading$whas && x2__h7404 &&
+	     x_wget__h7123 == x_wget__h7182 ;
 
   // rule RL_banks_3_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_2_report =
-	     banks_3_0_reading$whas && x2__h7902 &&
-	     x_wget__h7621 == x_wget__h7680 ;
+	     banks_3_0_reading$whas && x2__h7903 &&
+	     x_wget__h7622 == x_wget__h7681 ;
 
   // rule RL_banks_3_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_3_report =
-	     banks_3_0_reading$whas && x2__h8401 &&
-	     x_wget__h8120 == x_wget__h8179 ;
+	     banks_3_0_reading$whas && x2__h8402 &&
+	     x_wget__h8121 == x_wget__h8180 ;
 
   // rule RL_banks_4_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_0_report =
-	     banks_4_0_reading$whas && x2__h8923 &&
-	     x_wget__h8642 == x_wget__h8701 ;
+	     banks_4_0_reading$whas && x2__h8924 &&
+	     x_wget__h8643 == x_wget__h8702 ;
 
   // rule RL_banks_4_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_1_report =
-	     banks_4_0_reading$whas && x2__h9422 &&
-	     x_wget__h9141 == x_wget__h9200 ;
+	     banks_4_0_reading$whas && x2__h9423 &&
+	     x_wget__h9142 == x_wget__h9201 ;
 
   // rule RL_banks_4_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_2_report =
-	     banks_4_0_reading$whas && x2__h9921 &&
-	     x_wget__h9640 == x_wget__h9699 ;
+	     banks_4_0_reading$whas && x2__h9922 &&
+	     x_wget__h9641 == x_wget__h9700 ;
 
   // rule RL_banks_4_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_3_report =
-	     banks_4_0_reading$whas && x2__h10420 &&
-	     x_wget__h10139 == x_wget__h10198 ;
+	     banks_4_0_reading$whas && x2__h10421 &&
+	     x_wget__h10140 == x_wget__h10199 ;
 
   // rule RL_banks_5_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_0_report =
-	     banks_5_0_reading$whas && x2__h10942 &&
-	     x_wget__h10661 == x_wget__h10720 ;
+	     banks_5_0_reading$whas && x2__h10943 &&
+	     x_wget__h10662 == x_wget__h10721 ;
 
   // rule RL_banks_5_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_1_report =
-	     banks_5_0_reading$whas && x2__h11441 &&
-	     x_wget__h11160 == x_wget__h11219 ;
+	     banks_5_0_reading$whas && x2__h11442 &&
+	     x_wget__h11161 == x_wget__h11220 ;
 
   // rule RL_banks_5_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_2_report =
-	     banks_5_0_reading$whas && x2__h11940 &&
-	     x_wget__h11659 == x_wget__h11718 ;
+	     banks_5_0_reading$whas && x2__h11941 &&
+	     x_wget__h11660 == x_wget__h11719 ;
 
   // rule RL_banks_5_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_3_report =
-	     banks_5_0_reading$whas && x2__h12439 &&
-	     x_wget__h12158 == x_wget__h12217 ;
+	     banks_5_0_reading$whas && x2__h12440 &&
+	     x_wget__h12159 == x_wget__h12218 ;
 
   // rule RL_banks_6_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_0_report =
-	     banks_6_0_reading$whas && x2__h12961 &&
-	     x_wget__h12680 == x_wget__h12739 ;
+	     banks_6_0_reading$whas && x2__h12962 &&
+	     x_wget__h12681 == x_wget__h12740 ;
 
   // rule RL_banks_6_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_1_report =
-	     banks_6_0_reading$whas && x2__h13460 &&
-	     x_wget__h13179 == x_wget__h13238 ;
+	     banks_6_0_reading$whas && x2__h13461 &&
+	     x_wget__h13180 == x_wget__h13239 ;
 
   // rule RL_banks_6_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_2_report =
-	     banks_6_0_reading$whas && x2__h13959 &&
-	     x_wget__h13678 == x_wget__h13737 ;
+	     banks_6_0_reading$whas && x2__h13960 &&
+	     x_wget__h13679 == x_wget__h13738 ;
 
   // rule RL_banks_6_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_3_report =
-	     banks_6_0_reading$whas && x2__h14458 &&
-	     x_wget__h14177 == x_wget__h14236 ;
+	     banks_6_0_reading$whas && x2__h14459 &&
+	     x_wget__h14178 == x_wget__h14237 ;
 
   // rule RL_banks_7_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_0_report =
-	     banks_7_0_reading$whas && x2__h14980 &&
-	     x_wget__h14699 == x_wget__h14758 ;
+	     banks_7_0_reading$whas && x2__h14981 &&
+	     x_wget__h14700 == x_wget__h14759 ;
 
   // rule RL_banks_7_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_1_report =
-	     banks_7_0_reading$whas && x2__h15479 &&
-	     x_wget__h15198 == x_wget__h15257 ;
+	     banks_7_0_reading$whas && x2__h15480 &&
+	     x_wget__h15199 == x_wget__h15258 ;
 
   // rule RL_banks_7_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_2_report =
-	     banks_7_0_reading$whas && x2__h15978 &&
-	     x_wget__h15697 == x_wget__h15756 ;
+	     banks_7_0_reading$whas && x2__h15979 &&
+	     x_wget__h15698 == x_wget__h15757 ;
 
   // rule RL_banks_7_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_3_report =
-	     banks_7_0_reading$whas && x2__h16477 &&
-	     x_wget__h16196 == x_wget__h16255 ;
+	     banks_7_0_reading$whas && x2__h16478 &&
+	     x_wget__h16197 == x_wget__h16256 ;
 
   // inlined wires
   assign banks_0_0_reading$whas =
@@ -1982,13 +1982,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign operands_2_source$EN = 1'd1 ;
 
   // register streamPorts_0_data_data_0
-  always@(x__h73588 or
+  always@(x__h73589 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442)
   begin
-    case (x__h73588)
+    case (x__h73589)
       2'd0:
 	  streamPorts_0_data_data_0$D_IN =
 	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412;
@@ -2006,13 +2006,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_0_data_data_0$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_1
-  always@(x__h73588 or
+  always@(x__h73589 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432)
   begin
-    case (x__h73588)
+    case (x__h73589)
       2'd0:
 	  streamPorts_0_data_data_1$D_IN =
 	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422;
@@ -2030,13 +2030,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_0_data_data_1$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_2
-  always@(x__h73588 or
+  always@(x__h73589 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422)
   begin
-    case (x__h73588)
+    case (x__h73589)
       2'd0:
 	  streamPorts_0_data_data_2$D_IN =
 	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432;
@@ -2054,13 +2054,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_0_data_data_2$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_3
-  always@(x__h73588 or
+  always@(x__h73589 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1432 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1422 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1412)
   begin
-    case (x__h73588)
+    case (x__h73589)
       2'd0:
 	  streamPorts_0_data_data_3$D_IN =
 	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1442;
@@ -2106,13 +2106,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_0_responseSkew$EN = 1'd1 ;
 
   // register streamPorts_1_data_data_0
-  always@(x__h77958 or
+  always@(x__h77959 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480)
   begin
-    case (x__h77958)
+    case (x__h77959)
       2'd0:
 	  streamPorts_1_data_data_0$D_IN =
 	      SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477;
@@ -2130,13 +2130,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_1_data_data_0$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_1
-  always@(x__h77958 or
+  always@(x__h77959 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479)
   begin
-    case (x__h77958)
+    case (x__h77959)
       2'd0:
 	  streamPorts_1_data_data_1$D_IN =
 	      SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478;
@@ -2154,13 +2154,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_1_data_data_1$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_2
-  always@(x__h77958 or
+  always@(x__h77959 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478)
   begin
-    case (x__h77958)
+    case (x__h77959)
       2'd0:
 	  streamPorts_1_data_data_2$D_IN =
 	      SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479;
@@ -2178,13 +2178,13 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_1_data_data_2$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_3
-  always@(x__h77958 or
+  always@(x__h77959 or
 	  SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480 or
 	  SEL_ARR_banks_0_2_response__423_banks_1_2_resp_ETC___d1479 or
 	  SEL_ARR_banks_0_1_response__413_banks_1_1_resp_ETC___d1478 or
 	  SEL_ARR_banks_0_0_response__402_banks_1_0_resp_ETC___d1477)
   begin
-    case (x__h77958)
+    case (x__h77959)
       2'd0:
 	  streamPorts_1_data_data_3$D_IN =
 	      SEL_ARR_banks_0_3_response__433_banks_1_3_resp_ETC___d1480;
@@ -2230,227 +2230,227 @@ module mkPolyMemory_4lanes_q25(CLK,
   assign streamPorts_1_responseSkew$EN = 1'd1 ;
 
   // submodule banks_0_0
-  assign banks_0_0$read_address = x_wget__h544 ;
-  assign banks_0_0$write_address = x_wget__h603 ;
+  assign banks_0_0$read_address = x_wget__h545 ;
+  assign banks_0_0$write_address = x_wget__h604 ;
   assign banks_0_0$write_data = banks_0_0_written$wget ;
-  assign banks_0_0$write_enable = x2__h832 ;
+  assign banks_0_0$write_enable = x2__h833 ;
   assign banks_0_0$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_1
-  assign banks_0_1$read_address = x_wget__h1059 ;
-  assign banks_0_1$write_address = x_wget__h1118 ;
+  assign banks_0_1$read_address = x_wget__h1060 ;
+  assign banks_0_1$write_address = x_wget__h1119 ;
   assign banks_0_1$write_data = banks_0_1_written$wget ;
-  assign banks_0_1$write_enable = x2__h1340 ;
+  assign banks_0_1$write_enable = x2__h1341 ;
   assign banks_0_1$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_2
-  assign banks_0_2$read_address = x_wget__h1561 ;
-  assign banks_0_2$write_address = x_wget__h1620 ;
+  assign banks_0_2$read_address = x_wget__h1562 ;
+  assign banks_0_2$write_address = x_wget__h1621 ;
   assign banks_0_2$write_data = banks_0_2_written$wget ;
-  assign banks_0_2$write_enable = x2__h1842 ;
+  assign banks_0_2$write_enable = x2__h1843 ;
   assign banks_0_2$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_3
-  assign banks_0_3$read_address = x_wget__h2063 ;
-  assign banks_0_3$write_address = x_wget__h2122 ;
+  assign banks_0_3$read_address = x_wget__h2064 ;
+  assign banks_0_3$write_address = x_wget__h2123 ;
   assign banks_0_3$write_data = banks_0_3_written$wget ;
-  assign banks_0_3$write_enable = x2__h2344 ;
+  assign banks_0_3$write_enable = x2__h2345 ;
   assign banks_0_3$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_1_0
-  assign banks_1_0$read_address = x_wget__h2585 ;
-  assign banks_1_0$write_address = x_wget__h2644 ;
+  assign banks_1_0$read_address = x_wget__h2586 ;
+  assign banks_1_0$write_address = x_wget__h2645 ;
   assign banks_1_0$write_data = banks_1_0_written$wget ;
-  assign banks_1_0$write_enable = x2__h2866 ;
+  assign banks_1_0$write_enable = x2__h2867 ;
   assign banks_1_0$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_1
-  assign banks_1_1$read_address = x_wget__h3084 ;
-  assign banks_1_1$write_address = x_wget__h3143 ;
+  assign banks_1_1$read_address = x_wget__h3085 ;
+  assign banks_1_1$write_address = x_wget__h3144 ;
   assign banks_1_1$write_data = banks_1_1_written$wget ;
-  assign banks_1_1$write_enable = x2__h3365 ;
+  assign banks_1_1$write_enable = x2__h3366 ;
   assign banks_1_1$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_2
-  assign banks_1_2$read_address = x_wget__h3583 ;
-  assign banks_1_2$write_address = x_wget__h3642 ;
+  assign banks_1_2$read_address = x_wget__h3584 ;
+  assign banks_1_2$write_address = x_wget__h3643 ;
   assign banks_1_2$write_data = banks_1_2_written$wget ;
-  assign banks_1_2$write_enable = x2__h3864 ;
+  assign banks_1_2$write_enable = x2__h3865 ;
   assign banks_1_2$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_3
-  assign banks_1_3$read_address = x_wget__h4082 ;
-  assign banks_1_3$write_address = x_wget__h4141 ;
+  assign banks_1_3$read_address = x_wget__h4083 ;
+  assign banks_1_3$write_address = x_wget__h4142 ;
   assign banks_1_3$write_data = banks_1_3_written$wget ;
-  assign banks_1_3$write_enable = x2__h4363 ;
+  assign banks_1_3$write_enable = x2__h4364 ;
   assign banks_1_3$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_2_0
-  assign banks_2_0$read_address = x_wget__h4604 ;
-  assign banks_2_0$write_address = x_wget__h4663 ;
+  assign banks_2_0$read_address = x_wget__h4605 ;
+  assign banks_2_0$write_address = x_wget__h4664 ;
   assign banks_2_0$write_data = banks_2_0_written$wget ;
-  assign banks_2_0$write_enable = x2__h4885 ;
+  assign banks_2_0$write_enable = x2__h4886 ;
   assign banks_2_0$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_1
-  assign banks_2_1$read_address = x_wget__h5103 ;
-  assign banks_2_1$write_address = x_wget__h5162 ;
+  assign banks_2_1$read_address = x_wget__h5104 ;
+  assign banks_2_1$write_address = x_wget__h5163 ;
   assign banks_2_1$write_data = banks_2_1_written$wget ;
-  assign banks_2_1$write_enable = x2__h5384 ;
+  assign banks_2_1$write_enable = x2__h5385 ;
   assign banks_2_1$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_2
-  assign banks_2_2$read_address = x_wget__h5602 ;
-  assign banks_2_2$write_address = x_wget__h5661 ;
+  assign banks_2_2$read_address = x_wget__h5603 ;
+  assign banks_2_2$write_address = x_wget__h5662 ;
   assign banks_2_2$write_data = banks_2_2_written$wget ;
-  assign banks_2_2$write_enable = x2__h5883 ;
+  assign banks_2_2$write_enable = x2__h5884 ;
   assign banks_2_2$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_3
-  assign banks_2_3$read_address = x_wget__h6101 ;
-  assign banks_2_3$write_address = x_wget__h6160 ;
+  assign banks_2_3$read_address = x_wget__h6102 ;
+  assign banks_2_3$write_address = x_wget__h6161 ;
   assign banks_2_3$write_data = banks_2_3_written$wget ;
-  assign banks_2_3$write_enable = x2__h6382 ;
+  assign banks_2_3$write_enable = x2__h6383 ;
   assign banks_2_3$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_3_0
-  assign banks_3_0$read_address = x_wget__h6623 ;
-  assign banks_3_0$write_address = x_wget__h6682 ;
+  assign banks_3_0$read_address = x_wget__h6624 ;
+  assign banks_3_0$write_address = x_wget__h6683 ;
   assign banks_3_0$write_data = banks_3_0_written$wget ;
-  assign banks_3_0$write_enable = x2__h6904 ;
+  assign banks_3_0$write_enable = x2__h6905 ;
   assign banks_3_0$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_1
-  assign banks_3_1$read_address = x_wget__h7122 ;
-  assign banks_3_1$write_address = x_wget__h7181 ;
+  assign banks_3_1$read_address = x_wget__h7123 ;
+  assign banks_3_1$write_address = x_wget__h7182 ;
   assign banks_3_1$write_data = banks_3_1_written$wget ;
-  assign banks_3_1$write_enable = x2__h7403 ;
+  assign banks_3_1$write_enable = x2__h7404 ;
   assign banks_3_1$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_2
-  assign banks_3_2$read_address = x_wget__h7621 ;
-  assign banks_3_2$write_address = x_wget__h7680 ;
+  assign banks_3_2$read_address = x_wget__h7622 ;
+  assign banks_3_2$write_address = x_wget__h7681 ;
   assign banks_3_2$write_data = banks_3_2_written$wget ;
-  assign banks_3_2$write_enable = x2__h7902 ;
+  assign banks_3_2$write_enable = x2__h7903 ;
   assign banks_3_2$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_3
-  assign banks_3_3$read_address = x_wget__h8120 ;
-  assign banks_3_3$write_address = x_wget__h8179 ;
+  assign banks_3_3$read_address = x_wget__h8121 ;
+  assign banks_3_3$write_address = x_wget__h8180 ;
   assign banks_3_3$write_data = banks_3_3_written$wget ;
-  assign banks_3_3$write_enable = x2__h8401 ;
+  assign banks_3_3$write_enable = x2__h8402 ;
   assign banks_3_3$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_4_0
-  assign banks_4_0$read_address = x_wget__h8642 ;
-  assign banks_4_0$write_address = x_wget__h8701 ;
+  assign banks_4_0$read_address = x_wget__h8643 ;
+  assign banks_4_0$write_address = x_wget__h8702 ;
   assign banks_4_0$write_data = banks_4_0_written$wget ;
-  assign banks_4_0$write_enable = x2__h8923 ;
+  assign banks_4_0$write_enable = x2__h8924 ;
   assign banks_4_0$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_1
-  assign banks_4_1$read_address = x_wget__h9141 ;
-  assign banks_4_1$write_address = x_wget__h9200 ;
+  assign banks_4_1$read_address = x_wget__h9142 ;
+  assign banks_4_1$write_address = x_wget__h9201 ;
   assign banks_4_1$write_data = banks_4_1_written$wget ;
-  assign banks_4_1$write_enable = x2__h9422 ;
+  assign banks_4_1$write_enable = x2__h9423 ;
   assign banks_4_1$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_2
-  assign banks_4_2$read_address = x_wget__h9640 ;
-  assign banks_4_2$write_address = x_wget__h9699 ;
+  assign banks_4_2$read_address = x_wget__h9641 ;
+  assign banks_4_2$write_address = x_wget__h9700 ;
   assign banks_4_2$write_data = banks_4_2_written$wget ;
-  assign banks_4_2$write_enable = x2__h9921 ;
+  assign banks_4_2$write_enable = x2__h9922 ;
   assign banks_4_2$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_3
-  assign banks_4_3$read_address = x_wget__h10139 ;
-  assign banks_4_3$write_address = x_wget__h10198 ;
+  assign banks_4_3$read_address = x_wget__h10140 ;
+  assign banks_4_3$write_address = x_wget__h10199 ;
   assign banks_4_3$write_data = banks_4_3_written$wget ;
-  assign banks_4_3$write_enable = x2__h10420 ;
+  assign banks_4_3$write_enable = x2__h10421 ;
   assign banks_4_3$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_5_0
-  assign banks_5_0$read_address = x_wget__h10661 ;
-  assign banks_5_0$write_address = x_wget__h10720 ;
+  assign banks_5_0$read_address = x_wget__h10662 ;
+  assign banks_5_0$write_address = x_wget__h10721 ;
   assign banks_5_0$write_data = banks_5_0_written$wget ;
-  assign banks_5_0$write_enable = x2__h10942 ;
+  assign banks_5_0$write_enable = x2__h10943 ;
   assign banks_5_0$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_1
-  assign banks_5_1$read_address = x_wget__h11160 ;
-  assign banks_5_1$write_address = x_wget__h11219 ;
+  assign banks_5_1$read_address = x_wget__h11161 ;
+  assign banks_5_1$write_address = x_wget__h11220 ;
   assign banks_5_1$write_data = banks_5_1_written$wget ;
-  assign banks_5_1$write_enable = x2__h11441 ;
+  assign banks_5_1$write_enable = x2__h11442 ;
   assign banks_5_1$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_2
-  assign banks_5_2$read_address = x_wget__h11659 ;
-  assign banks_5_2$write_address = x_wget__h11718 ;
+  assign banks_5_2$read_address = x_wget__h11660 ;
+  assign banks_5_2$write_address = x_wget__h11719 ;
   assign banks_5_2$write_data = banks_5_2_written$wget ;
-  assign banks_5_2$write_enable = x2__h11940 ;
+  assign banks_5_2$write_enable = x2__h11941 ;
   assign banks_5_2$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_3
-  assign banks_5_3$read_address = x_wget__h12158 ;
-  assign banks_5_3$write_address = x_wget__h12217 ;
+  assign banks_5_3$read_address = x_wget__h12159 ;
+  assign banks_5_3$write_address = x_wget__h12218 ;
   assign banks_5_3$write_data = banks_5_3_written$wget ;
-  assign banks_5_3$write_enable = x2__h12439 ;
+  assign banks_5_3$write_enable = x2__h12440 ;
   assign banks_5_3$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_6_0
-  assign banks_6_0$read_address = x_wget__h12680 ;
-  assign banks_6_0$write_address = x_wget__h12739 ;
+  assign banks_6_0$read_address = x_wget__h12681 ;
+  assign banks_6_0$write_address = x_wget__h12740 ;
   assign banks_6_0$write_data = banks_6_0_written$wget ;
-  assign banks_6_0$write_enable = x2__h12961 ;
+  assign banks_6_0$write_enable = x2__h12962 ;
   assign banks_6_0$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_1
-  assign banks_6_1$read_address = x_wget__h13179 ;
-  assign banks_6_1$write_address = x_wget__h13238 ;
+  assign banks_6_1$read_address = x_wget__h13180 ;
+  assign banks_6_1$write_address = x_wget__h13239 ;
   assign banks_6_1$write_data = banks_6_1_written$wget ;
-  assign banks_6_1$write_enable = x2__h13460 ;
+  assign banks_6_1$write_enable = x2__h13461 ;
   assign banks_6_1$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_2
-  assign banks_6_2$read_address = x_wget__h13678 ;
-  assign banks_6_2$write_address = x_wget__h13737 ;
+  assign banks_6_2$read_address = x_wget__h13679 ;
+  assign banks_6_2$write_address = x_wget__h13738 ;
   assign banks_6_2$write_data = banks_6_2_written$wget ;
-  assign banks_6_2$write_enable = x2__h13959 ;
+  assign banks_6_2$write_enable = x2__h13960 ;
   assign banks_6_2$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_3
-  assign banks_6_3$read_address = x_wget__h14177 ;
-  assign banks_6_3$write_address = x_wget__h14236 ;
+  assign banks_6_3$read_address = x_wget__h14178 ;
+  assign banks_6_3$write_address = x_wget__h14237 ;
   assign banks_6_3$write_data = banks_6_3_written$wget ;
-  assign banks_6_3$write_enable = x2__h14458 ;
+  assign banks_6_3$write_enable = x2__h14459 ;
   assign banks_6_3$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_7_0
-  assign banks_7_0$read_address = x_wget__h14699 ;
-  assign banks_7_0$write_address = x_wget__h14758 ;
+  assign banks_7_0$read_address = x_wget__h14700 ;
+  assign banks_7_0$write_address = x_wget__h14759 ;
   assign banks_7_0$write_data = banks_7_0_written$wget ;
-  assign banks_7_0$write_enable = x2__h14980 ;
+  assign banks_7_0$write_enable = x2__h14981 ;
   assign banks_7_0$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_1
-  assign banks_7_1$read_address = x_wget__h15198 ;
-  assign banks_7_1$write_address = x_wget__h15257 ;
+  assign banks_7_1$read_address = x_wget__h15199 ;
+  assign banks_7_1$write_address = x_wget__h15258 ;
   assign banks_7_1$write_data = banks_7_1_written$wget ;
-  assign banks_7_1$write_enable = x2__h15479 ;
+  assign banks_7_1$write_enable = x2__h15480 ;
   assign banks_7_1$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_2
-  assign banks_7_2$read_address = x_wget__h15697 ;
-  assign banks_7_2$write_address = x_wget__h15756 ;
+  assign banks_7_2$read_address = x_wget__h15698 ;
+  assign banks_7_2$write_address = x_wget__h15757 ;
   assign banks_7_2$write_data = banks_7_2_written$wget ;
-  assign banks_7_2$write_enable = x2__h15978 ;
+  assign banks_7_2$write_enable = x2__h15979 ;
   assign banks_7_2$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_3
-  assign banks_7_3$read_address = x_wget__h16196 ;
-  assign banks_7_3$write_address = x_wget__h16255 ;
+  assign banks_7_3$read_address = x_wget__h16197 ;
+  assign banks_7_3$write_address = x_wget__h16256 ;
   assign banks_7_3$write_data = banks_7_3_written$wget ;
-  assign banks_7_3$write_enable = x2__h16477 ;
+  assign banks_7_3$write_enable = x2__h16478 ;
   assign banks_7_3$read_enable = banks_7_0_reading$whas ;
 
   // remaining internal signals
@@ -2716,131 +2716,131 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       arithmetic_request_rows[5:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1025 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h28714 :
+	       b__h28715 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1044 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h29342 :
+	       b__h29343 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1060 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h29924 :
+	       b__h29925 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1068 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h30690 :
+	       b__h30691 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1134 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h28714 :
+	       b__h28715 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1153 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h29342 :
+	       b__h29343 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1169 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h29924 :
+	       b__h29925 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1177 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h30690 :
+	       b__h30691 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1243 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h28714 :
+	       b__h28715 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1262 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h29342 :
+	       b__h29343 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1278 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h29924 :
+	       b__h29925 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1286 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h30690 :
+	       b__h30691 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1352 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h28714 :
+	       b__h28715 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1371 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h29342 :
+	       b__h29343 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1387 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h29924 :
+	       b__h29925 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d1395 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h30690 :
+	       b__h30691 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d560 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h28714 :
+	       b__h28715 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d595 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h29342 :
+	       b__h29343 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d617 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h29924 :
+	       b__h29925 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d632 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h30690 :
+	       b__h30691 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d698 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h28714 :
+	       b__h28715 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d717 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h29342 :
+	       b__h29343 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d733 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h29924 :
+	       b__h29925 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d741 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h30690 :
+	       b__h30691 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d807 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h28714 :
+	       b__h28715 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d826 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h29342 :
+	       b__h29343 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d842 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h29924 :
+	       b__h29925 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d850 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h30690 :
+	       b__h30691 :
 	       arithmetic_write_data[102:78] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d916 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h28714 :
+	       b__h28715 :
 	       arithmetic_write_data[24:0] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d935 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h29342 :
+	       b__h29343 :
 	       arithmetic_write_data[50:26] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d951 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h29924 :
+	       b__h29925 :
 	       arithmetic_write_data[76:52] ;
   assign IF_streamWriteSlot_whas__45_AND_IF_streamWrite_ETC___d959 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h30690 :
+	       b__h30691 :
 	       arithmetic_write_data[102:78] ;
   assign IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569 =
 	     stream_write_write_row[0] ? 2'd1 : 2'd0 ;
@@ -3253,169 +3253,169 @@ module mkPolyMemory_4lanes_q25(CLK,
 	     stream_read_0_request_slot[2:0] == 3'd4 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd4 ;
-  assign x2__h10420 =
+  assign x2__h10421 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h10942 =
+  assign x2__h10943 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h11441 =
+  assign x2__h11442 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h11940 =
+  assign x2__h11941 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h12439 =
+  assign x2__h12440 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h12961 =
+  assign x2__h12962 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h1340 =
+  assign x2__h1341 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h13460 =
+  assign x2__h13461 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h13959 =
+  assign x2__h13960 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h14458 =
+  assign x2__h14459 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h14980 =
+  assign x2__h14981 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h15479 =
+  assign x2__h15480 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h15978 =
+  assign x2__h15979 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h16477 =
+  assign x2__h16478 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h1842 =
+  assign x2__h1843 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h2344 =
+  assign x2__h2345 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h2866 =
+  assign x2__h2867 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h3365 =
+  assign x2__h3366 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h3864 =
+  assign x2__h3865 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h4363 =
+  assign x2__h4364 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h4885 =
+  assign x2__h4886 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h5384 =
+  assign x2__h5385 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h5883 =
+  assign x2__h5884 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h6382 =
+  assign x2__h6383 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h6904 =
+  assign x2__h6905 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h7403 =
+  assign x2__h7404 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h7902 =
+  assign x2__h7903 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h832 =
+  assign x2__h833 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h8401 =
+  assign x2__h8402 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h8923 =
+  assign x2__h8924 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h9422 =
+  assign x2__h9423 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h9921 =
+  assign x2__h9922 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x__h73588 = streamPorts_0_requestedSkew[0] ? 2'd1 : 2'd0 ;
-  assign x__h77958 = streamPorts_1_requestedSkew[0] ? 2'd1 : 2'd0 ;
-  assign x__h94750 =
+  assign x__h73589 = streamPorts_0_requestedSkew[0] ? 2'd1 : 2'd0 ;
+  assign x__h77959 = streamPorts_1_requestedSkew[0] ? 2'd1 : 2'd0 ;
+  assign x__h94751 =
 	     { IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569[1] ^
 	       stream_write_write_row[1] ^
 	       stream_write_write_row[3] ^
@@ -3423,18 +3423,18 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_stream_write_write_row_BIT_0_568_THEN_1_ELSE_0___d1569[0] ^
 	       stream_write_write_row[2] ^
 	       stream_write_write_row[4] } ;
-  assign x_wget__h10139 =
+  assign x_wget__h10140 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1013 ;
-  assign x_wget__h10198 =
+  assign x_wget__h10199 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h1059 =
+  assign x_wget__h1060 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d500,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[4],
@@ -3442,18 +3442,18 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[0] } ;
-  assign x_wget__h10661 =
+  assign x_wget__h10662 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1095 ;
-  assign x_wget__h10720 =
+  assign x_wget__h10721 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h11160 =
+  assign x_wget__h11161 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1098,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[4],
@@ -3461,7 +3461,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[0] } ;
-  assign x_wget__h1118 =
+  assign x_wget__h1119 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d568,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[4],
@@ -3469,7 +3469,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[0] } ;
-  assign x_wget__h11219 =
+  assign x_wget__h11220 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1139,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[4],
@@ -3477,7 +3477,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[0] } ;
-  assign x_wget__h11659 =
+  assign x_wget__h11660 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1098,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[4],
@@ -3485,7 +3485,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1103[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1100[0] } ;
-  assign x_wget__h11718 =
+  assign x_wget__h11719 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1139,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[4],
@@ -3493,29 +3493,29 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1142[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1140[0] } ;
-  assign x_wget__h12158 =
+  assign x_wget__h12159 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1122 ;
-  assign x_wget__h12217 =
+  assign x_wget__h12218 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h12680 =
+  assign x_wget__h12681 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1204 ;
-  assign x_wget__h12739 =
+  assign x_wget__h12740 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h13179 =
+  assign x_wget__h13180 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1207,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[4],
@@ -3523,7 +3523,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[0] } ;
-  assign x_wget__h13238 =
+  assign x_wget__h13239 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1248,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[4],
@@ -3531,7 +3531,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[0] } ;
-  assign x_wget__h13678 =
+  assign x_wget__h13679 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1207,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[4],
@@ -3539,7 +3539,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1212[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1209[0] } ;
-  assign x_wget__h13737 =
+  assign x_wget__h13738 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1248,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[4],
@@ -3547,29 +3547,29 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1251[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1249[0] } ;
-  assign x_wget__h14177 =
+  assign x_wget__h14178 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1231 ;
-  assign x_wget__h14236 =
+  assign x_wget__h14237 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h14699 =
+  assign x_wget__h14700 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1313 ;
-  assign x_wget__h14758 =
+  assign x_wget__h14759 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h15198 =
+  assign x_wget__h15199 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1316,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[4],
@@ -3577,7 +3577,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[0] } ;
-  assign x_wget__h15257 =
+  assign x_wget__h15258 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1357,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[4],
@@ -3585,7 +3585,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[0] } ;
-  assign x_wget__h1561 =
+  assign x_wget__h1562 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d500,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[4],
@@ -3593,7 +3593,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d515[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d510[0] } ;
-  assign x_wget__h15697 =
+  assign x_wget__h15698 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1316,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[4],
@@ -3601,7 +3601,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1321[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d1318[0] } ;
-  assign x_wget__h15756 =
+  assign x_wget__h15757 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1357,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[4],
@@ -3609,13 +3609,13 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1360[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1358[0] } ;
-  assign x_wget__h16196 =
+  assign x_wget__h16197 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d1340 ;
-  assign x_wget__h1620 =
+  assign x_wget__h1621 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d568,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[4],
@@ -3623,34 +3623,34 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d579[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d575[0] } ;
-  assign x_wget__h16255 =
+  assign x_wget__h16256 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h2063 =
+  assign x_wget__h2064 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d534 ;
-  assign x_wget__h2122 =
+  assign x_wget__h2123 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h2585 =
+  assign x_wget__h2586 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d659 ;
-  assign x_wget__h2644 =
+  assign x_wget__h2645 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h3084 =
+  assign x_wget__h3085 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d662,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[4],
@@ -3658,7 +3658,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[0] } ;
-  assign x_wget__h3143 =
+  assign x_wget__h3144 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d703,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[4],
@@ -3666,7 +3666,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[0] } ;
-  assign x_wget__h3583 =
+  assign x_wget__h3584 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d662,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[4],
@@ -3674,7 +3674,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d667[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d664[0] } ;
-  assign x_wget__h3642 =
+  assign x_wget__h3643 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d703,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[4],
@@ -3682,29 +3682,29 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d706[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d704[0] } ;
-  assign x_wget__h4082 =
+  assign x_wget__h4083 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d686 ;
-  assign x_wget__h4141 =
+  assign x_wget__h4142 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h4604 =
+  assign x_wget__h4605 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d768 ;
-  assign x_wget__h4663 =
+  assign x_wget__h4664 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h5103 =
+  assign x_wget__h5104 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d771,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[4],
@@ -3712,7 +3712,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[0] } ;
-  assign x_wget__h5162 =
+  assign x_wget__h5163 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d812,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[4],
@@ -3720,13 +3720,13 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[0] } ;
-  assign x_wget__h544 =
+  assign x_wget__h545 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d496 ;
-  assign x_wget__h5602 =
+  assign x_wget__h5603 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d771,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[4],
@@ -3734,7 +3734,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d776[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d773[0] } ;
-  assign x_wget__h5661 =
+  assign x_wget__h5662 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d812,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[4],
@@ -3742,34 +3742,34 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d815[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d813[0] } ;
-  assign x_wget__h603 =
+  assign x_wget__h604 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h6101 =
+  assign x_wget__h6102 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d795 ;
-  assign x_wget__h6160 =
+  assign x_wget__h6161 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h6623 =
+  assign x_wget__h6624 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d877 ;
-  assign x_wget__h6682 =
+  assign x_wget__h6683 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h7122 =
+  assign x_wget__h7123 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d880,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[4],
@@ -3777,7 +3777,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[0] } ;
-  assign x_wget__h7181 =
+  assign x_wget__h7182 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d921,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[4],
@@ -3785,7 +3785,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[0] } ;
-  assign x_wget__h7621 =
+  assign x_wget__h7622 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d880,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[4],
@@ -3793,7 +3793,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d885[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d882[0] } ;
-  assign x_wget__h7680 =
+  assign x_wget__h7681 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d921,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[4],
@@ -3801,29 +3801,29 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d924[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d922[0] } ;
-  assign x_wget__h8120 =
+  assign x_wget__h8121 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d904 ;
-  assign x_wget__h8179 =
+  assign x_wget__h8180 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h8642 =
+  assign x_wget__h8643 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__53_THEN_0_CONCAT_INV_IF_wipe_ETC___d484 :
 	       IF_streamReadSlot_1_whas__56_AND_IF_streamRead_ETC___d986 ;
-  assign x_wget__h8701 =
+  assign x_wget__h8702 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__53_THEN_IF_wipeStep_whas__53_ETC___d547 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h9141 =
+  assign x_wget__h9142 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d989,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[4],
@@ -3831,7 +3831,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[0] } ;
-  assign x_wget__h9200 =
+  assign x_wget__h9201 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1030,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033[4],
@@ -3839,7 +3839,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033[2],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031[1],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033[0] } ;
-  assign x_wget__h9640 =
+  assign x_wget__h9641 =
 	     { IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d989,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[5],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[4],
@@ -3847,7 +3847,7 @@ module mkPolyMemory_4lanes_q25(CLK,
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[2],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d994[1],
 	       IF_wipeStep_whas__53_OR_streamReadSlot_0_whas__ETC___d991[0] } ;
-  assign x_wget__h9699 =
+  assign x_wget__h9700 =
 	     { IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1030,
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1033[5],
 	       IF_wipeStep_whas__53_OR_streamWriteSlot_whas___ETC___d1031[4],
@@ -4195,40 +4195,40 @@ module mkPolyMemory_4lanes_q25(CLK,
 	      streamPorts_1_data_data_1;
     endcase
   end
-  always@(x__h94750 or stream_write_write_data)
+  always@(x__h94751 or stream_write_write_data)
   begin
-    case (x__h94750)
-      2'd0: b__h28714 = stream_write_write_data[24:0];
-      2'd1: b__h28714 = stream_write_write_data[49:25];
-      2'd2: b__h28714 = stream_write_write_data[74:50];
-      2'd3: b__h28714 = stream_write_write_data[99:75];
+    case (x__h94751)
+      2'd0: b__h28715 = stream_write_write_data[24:0];
+      2'd1: b__h28715 = stream_write_write_data[49:25];
+      2'd2: b__h28715 = stream_write_write_data[74:50];
+      2'd3: b__h28715 = stream_write_write_data[99:75];
     endcase
   end
-  always@(x__h94750 or stream_write_write_data)
+  always@(x__h94751 or stream_write_write_data)
   begin
-    case (x__h94750)
-      2'd0: b__h29342 = stream_write_write_data[49:25];
-      2'd1: b__h29342 = stream_write_write_data[24:0];
-      2'd2: b__h29342 = stream_write_write_data[99:75];
-      2'd3: b__h29342 = stream_write_write_data[74:50];
+    case (x__h94751)
+      2'd0: b__h29343 = stream_write_write_data[49:25];
+      2'd1: b__h29343 = stream_write_write_data[24:0];
+      2'd2: b__h29343 = stream_write_write_data[99:75];
+      2'd3: b__h29343 = stream_write_write_data[74:50];
     endcase
   end
-  always@(x__h94750 or stream_write_write_data)
+  always@(x__h94751 or stream_write_write_data)
   begin
-    case (x__h94750)
-      2'd0: b__h30690 = stream_write_write_data[99:75];
-      2'd1: b__h30690 = stream_write_write_data[74:50];
-      2'd2: b__h30690 = stream_write_write_data[49:25];
-      2'd3: b__h30690 = stream_write_write_data[24:0];
+    case (x__h94751)
+      2'd0: b__h30691 = stream_write_write_data[99:75];
+      2'd1: b__h30691 = stream_write_write_data[74:50];
+      2'd2: b__h30691 = stream_write_write_data[49:25];
+      2'd3: b__h30691 = stream_write_write_data[24:0];
     endcase
   end
-  always@(x__h94750 or stream_write_write_data)
+  always@(x__h94751 or stream_write_write_data)
   begin
-    case (x__h94750)
-      2'd0: b__h29924 = stream_write_write_data[74:50];
-      2'd1: b__h29924 = stream_write_write_data[99:75];
-      2'd2: b__h29924 = stream_write_write_data[24:0];
-      2'd3: b__h29924 = stream_write_write_data[49:25];
+    case (x__h94751)
+      2'd0: b__h29925 = stream_write_write_data[74:50];
+      2'd1: b__h29925 = stream_write_write_data[99:75];
+      2'd2: b__h29925 = stream_write_write_data[24:0];
+      2'd3: b__h29925 = stream_write_write_data[49:25];
     endcase
   end
   always@(streamPorts_0_responseSkew or

@@ -613,12 +613,12 @@ module mkPolyMemory_4lanes_rings(CLK,
 
   // remaining internal signals
   reg [23 : 0] CASE_tables_0_requested_BITS_1_TO_0_0_tables_0_ETC__q1,
-	       CASE_tables_0_requested_BIT_6_0_CASE_x08024_0__ETC__q4,
-	       CASE_tables_0_requested_BIT_6_0_CASE_x08515_0__ETC__q7,
-	       CASE_x08024_0_tables_0_children_0read_data_BI_ETC__q2,
-	       CASE_x08024_0_tables_0_children_1read_data_BI_ETC__q3,
-	       CASE_x08515_0_tables_0_children_0read_data_BI_ETC__q5,
-	       CASE_x08515_0_tables_0_children_1read_data_BI_ETC__q6,
+	       CASE_tables_0_requested_BIT_6_0_CASE_x08025_0__ETC__q4,
+	       CASE_tables_0_requested_BIT_6_0_CASE_x08516_0__ETC__q7,
+	       CASE_x08025_0_tables_0_children_0read_data_BI_ETC__q2,
+	       CASE_x08025_0_tables_0_children_1read_data_BI_ETC__q3,
+	       CASE_x08516_0_tables_0_children_0read_data_BI_ETC__q5,
+	       CASE_x08516_0_tables_0_children_1read_data_BI_ETC__q6,
 	       SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1468,
 	       SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1533,
 	       SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1478,
@@ -635,10 +635,10 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       SEL_ARR_streamPorts_1_data_data_1_read__607_st_ETC___d1616,
 	       SEL_ARR_streamPorts_1_data_data_2_read__606_st_ETC___d1613,
 	       SEL_ARR_streamPorts_1_data_data_3_read__605_st_ETC___d1611,
-	       b__h36932,
-	       b__h37560,
-	       b__h38142,
-	       b__h38908;
+	       b__h36933,
+	       b__h37561,
+	       b__h38143,
+	       b__h38909;
   wire [23 : 0] IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1007,
 		IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1015,
 		IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1081,
@@ -690,76 +690,76 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540,
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603,
 	       INV_wipe_step__q8,
-	       x_wget__h10139,
-	       x_wget__h10198,
-	       x_wget__h1059,
-	       x_wget__h10661,
-	       x_wget__h10720,
-	       x_wget__h11160,
-	       x_wget__h1118,
-	       x_wget__h11219,
-	       x_wget__h11659,
-	       x_wget__h11718,
-	       x_wget__h12158,
-	       x_wget__h12217,
-	       x_wget__h12680,
-	       x_wget__h12739,
-	       x_wget__h13179,
-	       x_wget__h13238,
-	       x_wget__h13678,
-	       x_wget__h13737,
-	       x_wget__h14177,
-	       x_wget__h14236,
-	       x_wget__h14699,
-	       x_wget__h14758,
-	       x_wget__h15198,
-	       x_wget__h15257,
-	       x_wget__h1561,
-	       x_wget__h15697,
-	       x_wget__h15756,
-	       x_wget__h16196,
-	       x_wget__h1620,
-	       x_wget__h16255,
-	       x_wget__h18637,
-	       x_wget__h18696,
-	       x_wget__h20290,
-	       x_wget__h20349,
-	       x_wget__h2063,
-	       x_wget__h2122,
-	       x_wget__h21824,
-	       x_wget__h21883,
-	       x_wget__h2585,
-	       x_wget__h2644,
-	       x_wget__h3084,
-	       x_wget__h3143,
-	       x_wget__h3583,
-	       x_wget__h3642,
-	       x_wget__h4082,
-	       x_wget__h4141,
-	       x_wget__h4604,
-	       x_wget__h4663,
-	       x_wget__h5103,
-	       x_wget__h5162,
-	       x_wget__h544,
-	       x_wget__h5602,
-	       x_wget__h5661,
-	       x_wget__h603,
-	       x_wget__h6101,
-	       x_wget__h6160,
-	       x_wget__h6623,
-	       x_wget__h6682,
-	       x_wget__h7122,
-	       x_wget__h7181,
-	       x_wget__h7621,
-	       x_wget__h7680,
-	       x_wget__h8120,
-	       x_wget__h8179,
-	       x_wget__h8642,
-	       x_wget__h8701,
-	       x_wget__h9141,
-	       x_wget__h9200,
-	       x_wget__h9640,
-	       x_wget__h9699;
+	       x_wget__h10140,
+	       x_wget__h10199,
+	       x_wget__h1060,
+	       x_wget__h10662,
+	       x_wget__h10721,
+	       x_wget__h11161,
+	       x_wget__h1119,
+	       x_wget__h11220,
+	       x_wget__h11660,
+	       x_wget__h11719,
+	       x_wget__h12159,
+	       x_wget__h12218,
+	       x_wget__h12681,
+	       x_wget__h12740,
+	       x_wget__h13180,
+	       x_wget__h13239,
+	       x_wget__h13679,
+	       x_wget__h13738,
+	       x_wget__h14178,
+	       x_wget__h14237,
+	       x_wget__h14700,
+	       x_wget__h14759,
+	       x_wget__h15199,
+	       x_wget__h15258,
+	       x_wget__h1562,
+	       x_wget__h15698,
+	       x_wget__h15757,
+	       x_wget__h16197,
+	       x_wget__h1621,
+	       x_wget__h16256,
+	       x_wget__h18638,
+	       x_wget__h18697,
+	       x_wget__h20291,
+	       x_wget__h20350,
+	       x_wget__h2064,
+	       x_wget__h2123,
+	       x_wget__h21825,
+	       x_wget__h21884,
+	       x_wget__h2586,
+	       x_wget__h2645,
+	       x_wget__h3085,
+	       x_wget__h3144,
+	       x_wget__h3584,
+	       x_wget__h3643,
+	       x_wget__h4083,
+	       x_wget__h4142,
+	       x_wget__h4605,
+	       x_wget__h4664,
+	       x_wget__h5104,
+	       x_wget__h5163,
+	       x_wget__h545,
+	       x_wget__h5603,
+	       x_wget__h5662,
+	       x_wget__h604,
+	       x_wget__h6102,
+	       x_wget__h6161,
+	       x_wget__h6624,
+	       x_wget__h6683,
+	       x_wget__h7123,
+	       x_wget__h7182,
+	       x_wget__h7622,
+	       x_wget__h7681,
+	       x_wget__h8121,
+	       x_wget__h8180,
+	       x_wget__h8643,
+	       x_wget__h8702,
+	       x_wget__h9142,
+	       x_wget__h9201,
+	       x_wget__h9641,
+	       x_wget__h9700;
   wire [6 : 0] tables_0_readingwget_BITS_6_TO_0__q11;
   wire [5 : 0] IF_arithmeticReadSlot_1_whas__38_AND_IF_arithm_ETC___d1039,
 	       IF_arithmeticReadSlot_1_whas__38_AND_IF_arithm_ETC___d1148,
@@ -843,11 +843,11 @@ module mkPolyMemory_4lanes_rings(CLK,
   wire [1 : 0] IF_streamReadRow_0_wget__38_BIT_0_511_THEN_1_E_ETC___d1512,
 	       IF_streamReadRow_1_wget__42_BIT_0_549_THEN_1_E_ETC___d1550,
 	       IF_stream_write_write_row_BIT_0_624_THEN_1_ELSE_0___d1625,
-	       x__h102970,
-	       x__h108024,
-	       x__h108515,
-	       x__h81806,
-	       x__h86176;
+	       x__h102971,
+	       x__h108025,
+	       x__h108516,
+	       x__h81807,
+	       x__h86177;
   wire arithmeticReadSlot_0_whas__27_AND_arithmeticRe_ETC___d503,
        arithmeticReadSlot_0_whas__27_AND_streamReadSl_ETC___d437,
        arithmeticReadSlot_1_whas__38_AND_streamReadSl_ETC___d448,
@@ -861,41 +861,41 @@ module mkPolyMemory_4lanes_rings(CLK,
        wipeStep_whas__80_OR_streamReadSlot_0_whas__16_ETC___d697,
        wipeStep_whas__80_OR_streamReadSlot_0_whas__16_ETC___d806,
        wipeStep_whas__80_OR_streamReadSlot_0_whas__16_ETC___d915,
-       x2__h10420,
-       x2__h10942,
-       x2__h11441,
-       x2__h11940,
-       x2__h12439,
-       x2__h12961,
-       x2__h1340,
-       x2__h13460,
-       x2__h13959,
-       x2__h14458,
-       x2__h14980,
-       x2__h15479,
-       x2__h15978,
-       x2__h16477,
-       x2__h1842,
-       x2__h18920,
-       x2__h20573,
-       x2__h22105,
-       x2__h2344,
-       x2__h2866,
-       x2__h3365,
-       x2__h3864,
-       x2__h4363,
-       x2__h4885,
-       x2__h5384,
-       x2__h5883,
-       x2__h6382,
-       x2__h6904,
-       x2__h7403,
-       x2__h7902,
-       x2__h832,
-       x2__h8401,
-       x2__h8923,
-       x2__h9422,
-       x2__h9921;
+       x2__h10421,
+       x2__h10943,
+       x2__h11442,
+       x2__h11941,
+       x2__h12440,
+       x2__h12962,
+       x2__h1341,
+       x2__h13461,
+       x2__h13960,
+       x2__h14459,
+       x2__h14981,
+       x2__h15480,
+       x2__h15979,
+       x2__h16478,
+       x2__h1843,
+       x2__h18921,
+       x2__h20574,
+       x2__h22106,
+       x2__h2345,
+       x2__h2867,
+       x2__h3366,
+       x2__h3865,
+       x2__h4364,
+       x2__h4886,
+       x2__h5385,
+       x2__h5884,
+       x2__h6383,
+       x2__h6905,
+       x2__h7404,
+       x2__h7903,
+       x2__h833,
+       x2__h8402,
+       x2__h8924,
+       x2__h9423,
+       x2__h9922;
 
   // value method stream_read_0_response
   assign stream_read_0_response =
@@ -929,8 +929,8 @@ module mkPolyMemory_4lanes_rings(CLK,
   // value method arithmetic_twiddles_0_response
   assign arithmetic_twiddles_0_response =
 	     { CASE_tables_0_requested_BITS_1_TO_0_0_tables_0_ETC__q1,
-	       CASE_tables_0_requested_BIT_6_0_CASE_x08024_0__ETC__q4,
-	       CASE_tables_0_requested_BIT_6_0_CASE_x08515_0__ETC__q7 } ;
+	       CASE_tables_0_requested_BIT_6_0_CASE_x08025_0__ETC__q4,
+	       CASE_tables_0_requested_BIT_6_0_CASE_x08516_0__ETC__q7 } ;
 
   // submodule banks_0_0
   sabrium_ram #(.ADDRESS_BITS(32'd9),
@@ -1381,194 +1381,194 @@ module mkPolyMemory_4lanes_rings(CLK,
   // rule RL_banks_0_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_0_report =
-	     banks_0_0_reading$whas && x2__h832 &&
-	     x_wget__h544 == x_wget__h603 ;
+	     banks_0_0_reading$whas && x2__h833 &&
+	     x_wget__h545 == x_wget__h604 ;
 
   // rule RL_banks_0_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_1_report =
-	     banks_0_0_reading$whas && x2__h1340 &&
-	     x_wget__h1059 == x_wget__h1118 ;
+	     banks_0_0_reading$whas && x2__h1341 &&
+	     x_wget__h1060 == x_wget__h1119 ;
 
   // rule RL_banks_0_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_2_report =
-	     banks_0_0_reading$whas && x2__h1842 &&
-	     x_wget__h1561 == x_wget__h1620 ;
+	     banks_0_0_reading$whas && x2__h1843 &&
+	     x_wget__h1562 == x_wget__h1621 ;
 
   // rule RL_banks_0_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_3_report =
-	     banks_0_0_reading$whas && x2__h2344 &&
-	     x_wget__h2063 == x_wget__h2122 ;
+	     banks_0_0_reading$whas && x2__h2345 &&
+	     x_wget__h2064 == x_wget__h2123 ;
 
   // rule RL_banks_1_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_0_report =
-	     banks_1_0_reading$whas && x2__h2866 &&
-	     x_wget__h2585 == x_wget__h2644 ;
+	     banks_1_0_reading$whas && x2__h2867 &&
+	     x_wget__h2586 == x_wget__h2645 ;
 
   // rule RL_banks_1_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_1_report =
-	     banks_1_0_reading$whas && x2__h3365 &&
-	     x_wget__h3084 == x_wget__h3143 ;
+	     banks_1_0_reading$whas && x2__h3366 &&
+	     x_wget__h3085 == x_wget__h3144 ;
 
   // rule RL_banks_1_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_2_report =
-	     banks_1_0_reading$whas && x2__h3864 &&
-	     x_wget__h3583 == x_wget__h3642 ;
+	     banks_1_0_reading$whas && x2__h3865 &&
+	     x_wget__h3584 == x_wget__h3643 ;
 
   // rule RL_banks_1_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_3_report =
-	     banks_1_0_reading$whas && x2__h4363 &&
-	     x_wget__h4082 == x_wget__h4141 ;
+	     banks_1_0_reading$whas && x2__h4364 &&
+	     x_wget__h4083 == x_wget__h4142 ;
 
   // rule RL_banks_2_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_0_report =
-	     banks_2_0_reading$whas && x2__h4885 &&
-	     x_wget__h4604 == x_wget__h4663 ;
+	     banks_2_0_reading$whas && x2__h4886 &&
+	     x_wget__h4605 == x_wget__h4664 ;
 
   // rule RL_banks_2_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_1_report =
-	     banks_2_0_reading$whas && x2__h5384 &&
-	     x_wget__h5103 == x_wget__h5162 ;
+	     banks_2_0_reading$whas && x2__h5385 &&
+	     x_wget__h5104 == x_wget__h5163 ;
 
   // rule RL_banks_2_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_2_report =
-	     banks_2_0_reading$whas && x2__h5883 &&
-	     x_wget__h5602 == x_wget__h5661 ;
+	     banks_2_0_reading$whas && x2__h5884 &&
+	     x_wget__h5603 == x_wget__h5662 ;
 
   // rule RL_banks_2_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_3_report =
-	     banks_2_0_reading$whas && x2__h6382 &&
-	     x_wget__h6101 == x_wget__h6160 ;
+	     banks_2_0_reading$whas && x2__h6383 &&
+	     x_wget__h6102 == x_wget__h6161 ;
 
   // rule RL_banks_3_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_0_report =
-	     banks_3_0_reading$whas && x2__h6904 &&
-	     x_wget__h6623 == x_wget__h6682 ;
+	     banks_3_0_reading$whas && x2__h6905 &&
+	     x_wget__h6624 == x_wget__h6683 ;
 
   // rule RL_banks_3_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_1_report =
-	     banks_3_0_reading$whas && x2__h7403 &&
-	     x_wget__h7122 == x_wget__h7181 ;
+	     banks_3_0_reading$whas && x2__h7404 &&
+	     x_wget__h7123 == x_wget__h7182 ;
 
   // rule RL_banks_3_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_2_report =
-	     banks_3_0_reading$whas && x2__h7902 &&
-	     x_wget__h7621 == x_wget__h7680 ;
+	     banks_3_0_reading$whas && x2__h7903 &&
+	     x_wget__h7622 == x_wget__h7681 ;
 
   // rule RL_banks_3_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_3_report =
-	     banks_3_0_reading$whas && x2__h8401 &&
-	     x_wget__h8120 == x_wget__h8179 ;
+	     banks_3_0_reading$whas && x2__h8402 &&
+	     x_wget__h8121 == x_wget__h8180 ;
 
   // rule RL_banks_4_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_0_report =
-	     banks_4_0_reading$whas && x2__h8923 &&
-	     x_wget__h8642 == x_wget__h8701 ;
+	     banks_4_0_reading$whas && x2__h8924 &&
+	     x_wget__h8643 == x_wget__h8702 ;
 
   // rule RL_banks_4_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_1_report =
-	     banks_4_0_reading$whas && x2__h9422 &&
-	     x_wget__h9141 == x_wget__h9200 ;
+	     banks_4_0_reading$whas && x2__h9423 &&
+	     x_wget__h9142 == x_wget__h9201 ;
 
   // rule RL_banks_4_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_2_report =
-	     banks_4_0_reading$whas && x2__h9921 &&
-	     x_wget__h9640 == x_wget__h9699 ;
+	     banks_4_0_reading$whas && x2__h9922 &&
+	     x_wget__h9641 == x_wget__h9700 ;
 
   // rule RL_banks_4_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_3_report =
-	     banks_4_0_reading$whas && x2__h10420 &&
-	     x_wget__h10139 == x_wget__h10198 ;
+	     banks_4_0_reading$whas && x2__h10421 &&
+	     x_wget__h10140 == x_wget__h10199 ;
 
   // rule RL_banks_5_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_0_report =
-	     banks_5_0_reading$whas && x2__h10942 &&
-	     x_wget__h10661 == x_wget__h10720 ;
+	     banks_5_0_reading$whas && x2__h10943 &&
+	     x_wget__h10662 == x_wget__h10721 ;
 
   // rule RL_banks_5_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_1_report =
-	     banks_5_0_reading$whas && x2__h11441 &&
-	     x_wget__h11160 == x_wget__h11219 ;
+	     banks_5_0_reading$whas && x2__h11442 &&
+	     x_wget__h11161 == x_wget__h11220 ;
 
   // rule RL_banks_5_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_2_report =
-	     banks_5_0_reading$whas && x2__h11940 &&
-	     x_wget__h11659 == x_wget__h11718 ;
+	     banks_5_0_reading$whas && x2__h11941 &&
+	     x_wget__h11660 == x_wget__h11719 ;
 
   // rule RL_banks_5_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_3_report =
-	     banks_5_0_reading$whas && x2__h12439 &&
-	     x_wget__h12158 == x_wget__h12217 ;
+	     banks_5_0_reading$whas && x2__h12440 &&
+	     x_wget__h12159 == x_wget__h12218 ;
 
   // rule RL_banks_6_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_0_report =
-	     banks_6_0_reading$whas && x2__h12961 &&
-	     x_wget__h12680 == x_wget__h12739 ;
+	     banks_6_0_reading$whas && x2__h12962 &&
+	     x_wget__h12681 == x_wget__h12740 ;
 
   // rule RL_banks_6_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_1_report =
-	     banks_6_0_reading$whas && x2__h13460 &&
-	     x_wget__h13179 == x_wget__h13238 ;
+	     banks_6_0_reading$whas && x2__h13461 &&
+	     x_wget__h13180 == x_wget__h13239 ;
 
   // rule RL_banks_6_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_2_report =
-	     banks_6_0_reading$whas && x2__h13959 &&
-	     x_wget__h13678 == x_wget__h13737 ;
+	     banks_6_0_reading$whas && x2__h13960 &&
+	     x_wget__h13679 == x_wget__h13738 ;
 
   // rule RL_banks_6_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_3_report =
-	     banks_6_0_reading$whas && x2__h14458 &&
-	     x_wget__h14177 == x_wget__h14236 ;
+	     banks_6_0_reading$whas && x2__h14459 &&
+	     x_wget__h14178 == x_wget__h14237 ;
 
   // rule RL_banks_7_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_0_report =
-	     banks_7_0_reading$whas && x2__h14980 &&
-	     x_wget__h14699 == x_wget__h14758 ;
+	     banks_7_0_reading$whas && x2__h14981 &&
+	     x_wget__h14700 == x_wget__h14759 ;
 
   // rule RL_banks_7_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_1_report =
-	     banks_7_0_reading$whas && x2__h15479 &&
-	     x_wget__h15198 == x_wget__h15257 ;
+	     banks_7_0_reading$whas && x2__h15480 &&
+	     x_wget__h15199 == x_wget__h15258 ;
 
   // rule RL_banks_7_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_2_report =
-	     banks_7_0_reading$whas && x2__h15978 &&
-	     x_wget__h15697 == x_wget__h15756 ;
+	     banks_7_0_reading$whas && x2__h15979 &&
+	     x_wget__h15698 == x_wget__h15757 ;
 
   // rule RL_banks_7_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_3_report =
-	     banks_7_0_reading$whas && x2__h16477 &&
-	     x_wget__h16196 == x_wget__h16255 ;
+	     banks_7_0_reading$whas && x2__h16478 &&
+	     x_wget__h16197 == x_wget__h16256 ;
 
   // rule RL_tables_0_store
   assign WILL_FIRE_RL_tables_0_store = EN_wipe || EN_stream_writeTwiddles ;
@@ -1576,20 +1576,20 @@ module mkPolyMemory_4lanes_rings(CLK,
   // rule RL_tables_0_nodes_report
   //   verilator timing_off
   assign WILL_FIRE_RL_tables_0_nodes_report =
-	     tables_0_children_0_reading$whas && x2__h18920 &&
-	     x_wget__h18637 == x_wget__h18696 ;
+	     tables_0_children_0_reading$whas && x2__h18921 &&
+	     x_wget__h18638 == x_wget__h18697 ;
 
   // rule RL_tables_0_children_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_tables_0_children_0_report =
-	     tables_0_children_0_reading$whas && x2__h20573 &&
-	     x_wget__h20290 == x_wget__h20349 ;
+	     tables_0_children_0_reading$whas && x2__h20574 &&
+	     x_wget__h20291 == x_wget__h20350 ;
 
   // rule RL_tables_0_children_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_tables_0_children_1_report =
-	     tables_0_children_0_reading$whas && x2__h22105 &&
-	     x_wget__h21824 == x_wget__h21883 ;
+	     tables_0_children_0_reading$whas && x2__h22106 &&
+	     x_wget__h21825 == x_wget__h21884 ;
 
   // inlined wires
   assign banks_0_0_reading$whas =
@@ -2121,13 +2121,13 @@ module mkPolyMemory_4lanes_rings(CLK,
   assign operands_2_source$EN = 1'd1 ;
 
   // register streamPorts_0_data_data_0
-  always@(x__h81806 or
+  always@(x__h81807 or
 	  SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1468 or
 	  SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1478 or
 	  SEL_ARR_banks_0_2_response__479_banks_1_2_resp_ETC___d1488 or
 	  SEL_ARR_banks_0_3_response__489_banks_1_3_resp_ETC___d1498)
   begin
-    case (x__h81806)
+    case (x__h81807)
       2'd0:
 	  streamPorts_0_data_data_0$D_IN =
 	      SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1468;
@@ -2145,13 +2145,13 @@ module mkPolyMemory_4lanes_rings(CLK,
   assign streamPorts_0_data_data_0$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_1
-  always@(x__h81806 or
+  always@(x__h81807 or
 	  SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1478 or
 	  SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1468 or
 	  SEL_ARR_banks_0_3_response__489_banks_1_3_resp_ETC___d1498 or
 	  SEL_ARR_banks_0_2_response__479_banks_1_2_resp_ETC___d1488)
   begin
-    case (x__h81806)
+    case (x__h81807)
       2'd0:
 	  streamPorts_0_data_data_1$D_IN =
 	      SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1478;
@@ -2169,13 +2169,13 @@ module mkPolyMemory_4lanes_rings(CLK,
   assign streamPorts_0_data_data_1$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_2
-  always@(x__h81806 or
+  always@(x__h81807 or
 	  SEL_ARR_banks_0_2_response__479_banks_1_2_resp_ETC___d1488 or
 	  SEL_ARR_banks_0_3_response__489_banks_1_3_resp_ETC___d1498 or
 	  SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1468 or
 	  SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1478)
   begin
-    case (x__h81806)
+    case (x__h81807)
       2'd0:
 	  streamPorts_0_data_data_2$D_IN =
 	      SEL_ARR_banks_0_2_response__479_banks_1_2_resp_ETC___d1488;
@@ -2193,13 +2193,13 @@ module mkPolyMemory_4lanes_rings(CLK,
   assign streamPorts_0_data_data_2$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_3
-  always@(x__h81806 or
+  always@(x__h81807 or
 	  SEL_ARR_banks_0_3_response__489_banks_1_3_resp_ETC___d1498 or
 	  SEL_ARR_banks_0_2_response__479_banks_1_2_resp_ETC___d1488 or
 	  SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1478 or
 	  SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1468)
   begin
-    case (x__h81806)
+    case (x__h81807)
       2'd0:
 	  streamPorts_0_data_data_3$D_IN =
 	      SEL_ARR_banks_0_3_response__489_banks_1_3_resp_ETC___d1498;
@@ -2245,13 +2245,13 @@ module mkPolyMemory_4lanes_rings(CLK,
   assign streamPorts_0_responseSkew$EN = 1'd1 ;
 
   // register streamPorts_1_data_data_0
-  always@(x__h86176 or
+  always@(x__h86177 or
 	  SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1533 or
 	  SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1534 or
 	  SEL_ARR_banks_0_2_response__479_banks_1_2_resp_ETC___d1535 or
 	  SEL_ARR_banks_0_3_response__489_banks_1_3_resp_ETC___d1536)
   begin
-    case (x__h86176)
+    case (x__h86177)
       2'd0:
 	  streamPorts_1_data_data_0$D_IN =
 	      SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1533;
@@ -2269,13 +2269,13 @@ module mkPolyMemory_4lanes_rings(CLK,
   assign streamPorts_1_data_data_0$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_1
-  always@(x__h86176 or
+  always@(x__h86177 or
 	  SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1534 or
 	  SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1533 or
 	  SEL_ARR_banks_0_3_response__489_banks_1_3_resp_ETC___d1536 or
 	  SEL_ARR_banks_0_2_response__479_banks_1_2_resp_ETC___d1535)
   begin
-    case (x__h86176)
+    case (x__h86177)
       2'd0:
 	  streamPorts_1_data_data_1$D_IN =
 	      SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1534;
@@ -2293,13 +2293,13 @@ module mkPolyMemory_4lanes_rings(CLK,
   assign streamPorts_1_data_data_1$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_2
-  always@(x__h86176 or
+  always@(x__h86177 or
 	  SEL_ARR_banks_0_2_response__479_banks_1_2_resp_ETC___d1535 or
 	  SEL_ARR_banks_0_3_response__489_banks_1_3_resp_ETC___d1536 or
 	  SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1533 or
 	  SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1534)
   begin
-    case (x__h86176)
+    case (x__h86177)
       2'd0:
 	  streamPorts_1_data_data_2$D_IN =
 	      SEL_ARR_banks_0_2_response__479_banks_1_2_resp_ETC___d1535;
@@ -2317,13 +2317,13 @@ module mkPolyMemory_4lanes_rings(CLK,
   assign streamPorts_1_data_data_2$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_3
-  always@(x__h86176 or
+  always@(x__h86177 or
 	  SEL_ARR_banks_0_3_response__489_banks_1_3_resp_ETC___d1536 or
 	  SEL_ARR_banks_0_2_response__479_banks_1_2_resp_ETC___d1535 or
 	  SEL_ARR_banks_0_1_response__469_banks_1_1_resp_ETC___d1534 or
 	  SEL_ARR_banks_0_0_response__458_banks_1_0_resp_ETC___d1533)
   begin
-    case (x__h86176)
+    case (x__h86177)
       2'd0:
 	  streamPorts_1_data_data_3$D_IN =
 	      SEL_ARR_banks_0_3_response__489_banks_1_3_resp_ETC___d1536;
@@ -2374,248 +2374,248 @@ module mkPolyMemory_4lanes_rings(CLK,
   assign tables_0_requested$EN = tables_0_children_0_reading$whas ;
 
   // submodule banks_0_0
-  assign banks_0_0$read_address = x_wget__h544 ;
-  assign banks_0_0$write_address = x_wget__h603 ;
+  assign banks_0_0$read_address = x_wget__h545 ;
+  assign banks_0_0$write_address = x_wget__h604 ;
   assign banks_0_0$write_data = banks_0_0_written$wget ;
-  assign banks_0_0$write_enable = x2__h832 ;
+  assign banks_0_0$write_enable = x2__h833 ;
   assign banks_0_0$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_1
-  assign banks_0_1$read_address = x_wget__h1059 ;
-  assign banks_0_1$write_address = x_wget__h1118 ;
+  assign banks_0_1$read_address = x_wget__h1060 ;
+  assign banks_0_1$write_address = x_wget__h1119 ;
   assign banks_0_1$write_data = banks_0_1_written$wget ;
-  assign banks_0_1$write_enable = x2__h1340 ;
+  assign banks_0_1$write_enable = x2__h1341 ;
   assign banks_0_1$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_2
-  assign banks_0_2$read_address = x_wget__h1561 ;
-  assign banks_0_2$write_address = x_wget__h1620 ;
+  assign banks_0_2$read_address = x_wget__h1562 ;
+  assign banks_0_2$write_address = x_wget__h1621 ;
   assign banks_0_2$write_data = banks_0_2_written$wget ;
-  assign banks_0_2$write_enable = x2__h1842 ;
+  assign banks_0_2$write_enable = x2__h1843 ;
   assign banks_0_2$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_3
-  assign banks_0_3$read_address = x_wget__h2063 ;
-  assign banks_0_3$write_address = x_wget__h2122 ;
+  assign banks_0_3$read_address = x_wget__h2064 ;
+  assign banks_0_3$write_address = x_wget__h2123 ;
   assign banks_0_3$write_data = banks_0_3_written$wget ;
-  assign banks_0_3$write_enable = x2__h2344 ;
+  assign banks_0_3$write_enable = x2__h2345 ;
   assign banks_0_3$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_1_0
-  assign banks_1_0$read_address = x_wget__h2585 ;
-  assign banks_1_0$write_address = x_wget__h2644 ;
+  assign banks_1_0$read_address = x_wget__h2586 ;
+  assign banks_1_0$write_address = x_wget__h2645 ;
   assign banks_1_0$write_data = banks_1_0_written$wget ;
-  assign banks_1_0$write_enable = x2__h2866 ;
+  assign banks_1_0$write_enable = x2__h2867 ;
   assign banks_1_0$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_1
-  assign banks_1_1$read_address = x_wget__h3084 ;
-  assign banks_1_1$write_address = x_wget__h3143 ;
+  assign banks_1_1$read_address = x_wget__h3085 ;
+  assign banks_1_1$write_address = x_wget__h3144 ;
   assign banks_1_1$write_data = banks_1_1_written$wget ;
-  assign banks_1_1$write_enable = x2__h3365 ;
+  assign banks_1_1$write_enable = x2__h3366 ;
   assign banks_1_1$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_2
-  assign banks_1_2$read_address = x_wget__h3583 ;
-  assign banks_1_2$write_address = x_wget__h3642 ;
+  assign banks_1_2$read_address = x_wget__h3584 ;
+  assign banks_1_2$write_address = x_wget__h3643 ;
   assign banks_1_2$write_data = banks_1_2_written$wget ;
-  assign banks_1_2$write_enable = x2__h3864 ;
+  assign banks_1_2$write_enable = x2__h3865 ;
   assign banks_1_2$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_3
-  assign banks_1_3$read_address = x_wget__h4082 ;
-  assign banks_1_3$write_address = x_wget__h4141 ;
+  assign banks_1_3$read_address = x_wget__h4083 ;
+  assign banks_1_3$write_address = x_wget__h4142 ;
   assign banks_1_3$write_data = banks_1_3_written$wget ;
-  assign banks_1_3$write_enable = x2__h4363 ;
+  assign banks_1_3$write_enable = x2__h4364 ;
   assign banks_1_3$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_2_0
-  assign banks_2_0$read_address = x_wget__h4604 ;
-  assign banks_2_0$write_address = x_wget__h4663 ;
+  assign banks_2_0$read_address = x_wget__h4605 ;
+  assign banks_2_0$write_address = x_wget__h4664 ;
   assign banks_2_0$write_data = banks_2_0_written$wget ;
-  assign banks_2_0$write_enable = x2__h4885 ;
+  assign banks_2_0$write_enable = x2__h4886 ;
   assign banks_2_0$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_1
-  assign banks_2_1$read_address = x_wget__h5103 ;
-  assign banks_2_1$write_address = x_wget__h5162 ;
+  assign banks_2_1$read_address = x_wget__h5104 ;
+  assign banks_2_1$write_address = x_wget__h5163 ;
   assign banks_2_1$write_data = banks_2_1_written$wget ;
-  assign banks_2_1$write_enable = x2__h5384 ;
+  assign banks_2_1$write_enable = x2__h5385 ;
   assign banks_2_1$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_2
-  assign banks_2_2$read_address = x_wget__h5602 ;
-  assign banks_2_2$write_address = x_wget__h5661 ;
+  assign banks_2_2$read_address = x_wget__h5603 ;
+  assign banks_2_2$write_address = x_wget__h5662 ;
   assign banks_2_2$write_data = banks_2_2_written$wget ;
-  assign banks_2_2$write_enable = x2__h5883 ;
+  assign banks_2_2$write_enable = x2__h5884 ;
   assign banks_2_2$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_3
-  assign banks_2_3$read_address = x_wget__h6101 ;
-  assign banks_2_3$write_address = x_wget__h6160 ;
+  assign banks_2_3$read_address = x_wget__h6102 ;
+  assign banks_2_3$write_address = x_wget__h6161 ;
   assign banks_2_3$write_data = banks_2_3_written$wget ;
-  assign banks_2_3$write_enable = x2__h6382 ;
+  assign banks_2_3$write_enable = x2__h6383 ;
   assign banks_2_3$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_3_0
-  assign banks_3_0$read_address = x_wget__h6623 ;
-  assign banks_3_0$write_address = x_wget__h6682 ;
+  assign banks_3_0$read_address = x_wget__h6624 ;
+  assign banks_3_0$write_address = x_wget__h6683 ;
   assign banks_3_0$write_data = banks_3_0_written$wget ;
-  assign banks_3_0$write_enable = x2__h6904 ;
+  assign banks_3_0$write_enable = x2__h6905 ;
   assign banks_3_0$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_1
-  assign banks_3_1$read_address = x_wget__h7122 ;
-  assign banks_3_1$write_address = x_wget__h7181 ;
+  assign banks_3_1$read_address = x_wget__h7123 ;
+  assign banks_3_1$write_address = x_wget__h7182 ;
   assign banks_3_1$write_data = banks_3_1_written$wget ;
-  assign banks_3_1$write_enable = x2__h7403 ;
+  assign banks_3_1$write_enable = x2__h7404 ;
   assign banks_3_1$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_2
-  assign banks_3_2$read_address = x_wget__h7621 ;
-  assign banks_3_2$write_address = x_wget__h7680 ;
+  assign banks_3_2$read_address = x_wget__h7622 ;
+  assign banks_3_2$write_address = x_wget__h7681 ;
   assign banks_3_2$write_data = banks_3_2_written$wget ;
-  assign banks_3_2$write_enable = x2__h7902 ;
+  assign banks_3_2$write_enable = x2__h7903 ;
   assign banks_3_2$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_3
-  assign banks_3_3$read_address = x_wget__h8120 ;
-  assign banks_3_3$write_address = x_wget__h8179 ;
+  assign banks_3_3$read_address = x_wget__h8121 ;
+  assign banks_3_3$write_address = x_wget__h8180 ;
   assign banks_3_3$write_data = banks_3_3_written$wget ;
-  assign banks_3_3$write_enable = x2__h8401 ;
+  assign banks_3_3$write_enable = x2__h8402 ;
   assign banks_3_3$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_4_0
-  assign banks_4_0$read_address = x_wget__h8642 ;
-  assign banks_4_0$write_address = x_wget__h8701 ;
+  assign banks_4_0$read_address = x_wget__h8643 ;
+  assign banks_4_0$write_address = x_wget__h8702 ;
   assign banks_4_0$write_data = banks_4_0_written$wget ;
-  assign banks_4_0$write_enable = x2__h8923 ;
+  assign banks_4_0$write_enable = x2__h8924 ;
   assign banks_4_0$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_1
-  assign banks_4_1$read_address = x_wget__h9141 ;
-  assign banks_4_1$write_address = x_wget__h9200 ;
+  assign banks_4_1$read_address = x_wget__h9142 ;
+  assign banks_4_1$write_address = x_wget__h9201 ;
   assign banks_4_1$write_data = banks_4_1_written$wget ;
-  assign banks_4_1$write_enable = x2__h9422 ;
+  assign banks_4_1$write_enable = x2__h9423 ;
   assign banks_4_1$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_2
-  assign banks_4_2$read_address = x_wget__h9640 ;
-  assign banks_4_2$write_address = x_wget__h9699 ;
+  assign banks_4_2$read_address = x_wget__h9641 ;
+  assign banks_4_2$write_address = x_wget__h9700 ;
   assign banks_4_2$write_data = banks_4_2_written$wget ;
-  assign banks_4_2$write_enable = x2__h9921 ;
+  assign banks_4_2$write_enable = x2__h9922 ;
   assign banks_4_2$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_3
-  assign banks_4_3$read_address = x_wget__h10139 ;
-  assign banks_4_3$write_address = x_wget__h10198 ;
+  assign banks_4_3$read_address = x_wget__h10140 ;
+  assign banks_4_3$write_address = x_wget__h10199 ;
   assign banks_4_3$write_data = banks_4_3_written$wget ;
-  assign banks_4_3$write_enable = x2__h10420 ;
+  assign banks_4_3$write_enable = x2__h10421 ;
   assign banks_4_3$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_5_0
-  assign banks_5_0$read_address = x_wget__h10661 ;
-  assign banks_5_0$write_address = x_wget__h10720 ;
+  assign banks_5_0$read_address = x_wget__h10662 ;
+  assign banks_5_0$write_address = x_wget__h10721 ;
   assign banks_5_0$write_data = banks_5_0_written$wget ;
-  assign banks_5_0$write_enable = x2__h10942 ;
+  assign banks_5_0$write_enable = x2__h10943 ;
   assign banks_5_0$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_1
-  assign banks_5_1$read_address = x_wget__h11160 ;
-  assign banks_5_1$write_address = x_wget__h11219 ;
+  assign banks_5_1$read_address = x_wget__h11161 ;
+  assign banks_5_1$write_address = x_wget__h11220 ;
   assign banks_5_1$write_data = banks_5_1_written$wget ;
-  assign banks_5_1$write_enable = x2__h11441 ;
+  assign banks_5_1$write_enable = x2__h11442 ;
   assign banks_5_1$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_2
-  assign banks_5_2$read_address = x_wget__h11659 ;
-  assign banks_5_2$write_address = x_wget__h11718 ;
+  assign banks_5_2$read_address = x_wget__h11660 ;
+  assign banks_5_2$write_address = x_wget__h11719 ;
   assign banks_5_2$write_data = banks_5_2_written$wget ;
-  assign banks_5_2$write_enable = x2__h11940 ;
+  assign banks_5_2$write_enable = x2__h11941 ;
   assign banks_5_2$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_3
-  assign banks_5_3$read_address = x_wget__h12158 ;
-  assign banks_5_3$write_address = x_wget__h12217 ;
+  assign banks_5_3$read_address = x_wget__h12159 ;
+  assign banks_5_3$write_address = x_wget__h12218 ;
   assign banks_5_3$write_data = banks_5_3_written$wget ;
-  assign banks_5_3$write_enable = x2__h12439 ;
+  assign banks_5_3$write_enable = x2__h12440 ;
   assign banks_5_3$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_6_0
-  assign banks_6_0$read_address = x_wget__h12680 ;
-  assign banks_6_0$write_address = x_wget__h12739 ;
+  assign banks_6_0$read_address = x_wget__h12681 ;
+  assign banks_6_0$write_address = x_wget__h12740 ;
   assign banks_6_0$write_data = banks_6_0_written$wget ;
-  assign banks_6_0$write_enable = x2__h12961 ;
+  assign banks_6_0$write_enable = x2__h12962 ;
   assign banks_6_0$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_1
-  assign banks_6_1$read_address = x_wget__h13179 ;
-  assign banks_6_1$write_address = x_wget__h13238 ;
+  assign banks_6_1$read_address = x_wget__h13180 ;
+  assign banks_6_1$write_address = x_wget__h13239 ;
   assign banks_6_1$write_data = banks_6_1_written$wget ;
-  assign banks_6_1$write_enable = x2__h13460 ;
+  assign banks_6_1$write_enable = x2__h13461 ;
   assign banks_6_1$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_2
-  assign banks_6_2$read_address = x_wget__h13678 ;
-  assign banks_6_2$write_address = x_wget__h13737 ;
+  assign banks_6_2$read_address = x_wget__h13679 ;
+  assign banks_6_2$write_address = x_wget__h13738 ;
   assign banks_6_2$write_data = banks_6_2_written$wget ;
-  assign banks_6_2$write_enable = x2__h13959 ;
+  assign banks_6_2$write_enable = x2__h13960 ;
   assign banks_6_2$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_3
-  assign banks_6_3$read_address = x_wget__h14177 ;
-  assign banks_6_3$write_address = x_wget__h14236 ;
+  assign banks_6_3$read_address = x_wget__h14178 ;
+  assign banks_6_3$write_address = x_wget__h14237 ;
   assign banks_6_3$write_data = banks_6_3_written$wget ;
-  assign banks_6_3$write_enable = x2__h14458 ;
+  assign banks_6_3$write_enable = x2__h14459 ;
   assign banks_6_3$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_7_0
-  assign banks_7_0$read_address = x_wget__h14699 ;
-  assign banks_7_0$write_address = x_wget__h14758 ;
+  assign banks_7_0$read_address = x_wget__h14700 ;
+  assign banks_7_0$write_address = x_wget__h14759 ;
   assign banks_7_0$write_data = banks_7_0_written$wget ;
-  assign banks_7_0$write_enable = x2__h14980 ;
+  assign banks_7_0$write_enable = x2__h14981 ;
   assign banks_7_0$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_1
-  assign banks_7_1$read_address = x_wget__h15198 ;
-  assign banks_7_1$write_address = x_wget__h15257 ;
+  assign banks_7_1$read_address = x_wget__h15199 ;
+  assign banks_7_1$write_address = x_wget__h15258 ;
   assign banks_7_1$write_data = banks_7_1_written$wget ;
-  assign banks_7_1$write_enable = x2__h15479 ;
+  assign banks_7_1$write_enable = x2__h15480 ;
   assign banks_7_1$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_2
-  assign banks_7_2$read_address = x_wget__h15697 ;
-  assign banks_7_2$write_address = x_wget__h15756 ;
+  assign banks_7_2$read_address = x_wget__h15698 ;
+  assign banks_7_2$write_address = x_wget__h15757 ;
   assign banks_7_2$write_data = banks_7_2_written$wget ;
-  assign banks_7_2$write_enable = x2__h15978 ;
+  assign banks_7_2$write_enable = x2__h15979 ;
   assign banks_7_2$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_3
-  assign banks_7_3$read_address = x_wget__h16196 ;
-  assign banks_7_3$write_address = x_wget__h16255 ;
+  assign banks_7_3$read_address = x_wget__h16197 ;
+  assign banks_7_3$write_address = x_wget__h16256 ;
   assign banks_7_3$write_data = banks_7_3_written$wget ;
-  assign banks_7_3$write_enable = x2__h16477 ;
+  assign banks_7_3$write_enable = x2__h16478 ;
   assign banks_7_3$read_enable = banks_7_0_reading$whas ;
 
   // submodule tables_0_children_0
-  assign tables_0_children_0$read_address = x_wget__h20290 ;
-  assign tables_0_children_0$write_address = x_wget__h18696 ;
+  assign tables_0_children_0$read_address = x_wget__h20291 ;
+  assign tables_0_children_0$write_address = x_wget__h18697 ;
   assign tables_0_children_0$write_data = tables_0_nodes_written$wget ;
-  assign tables_0_children_0$write_enable = x2__h18920 ;
+  assign tables_0_children_0$write_enable = x2__h18921 ;
   assign tables_0_children_0$read_enable = tables_0_children_0_reading$whas ;
 
   // submodule tables_0_children_1
-  assign tables_0_children_1$read_address = x_wget__h20290 ;
-  assign tables_0_children_1$write_address = x_wget__h18696 ;
+  assign tables_0_children_1$read_address = x_wget__h20291 ;
+  assign tables_0_children_1$write_address = x_wget__h18697 ;
   assign tables_0_children_1$write_data = tables_0_nodes_written$wget ;
-  assign tables_0_children_1$write_enable = x2__h22105 ;
+  assign tables_0_children_1$write_enable = x2__h22106 ;
   assign tables_0_children_1$read_enable = tables_0_children_0_reading$whas ;
 
   // submodule tables_0_nodes
-  assign tables_0_nodes$read_address = x_wget__h18637 ;
-  assign tables_0_nodes$write_address = x_wget__h18696 ;
+  assign tables_0_nodes$read_address = x_wget__h18638 ;
+  assign tables_0_nodes$write_address = x_wget__h18697 ;
   assign tables_0_nodes$write_data = tables_0_nodes_written$wget ;
-  assign tables_0_nodes$write_enable = x2__h18920 ;
+  assign tables_0_nodes$write_enable = x2__h18921 ;
   assign tables_0_nodes$read_enable = tables_0_children_0_reading$whas ;
 
   // remaining internal signals
@@ -2881,131 +2881,131 @@ module mkPolyMemory_4lanes_rings(CLK,
 		 arithmetic_request_rows[5:0] } ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1007 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h38142 :
+	       b__h38143 :
 	       arithmetic_write_data[73:50] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1015 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h38908 :
+	       b__h38909 :
 	       arithmetic_write_data[98:75] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1081 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h36932 :
+	       b__h36933 :
 	       arithmetic_write_data[23:0] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1100 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h37560 :
+	       b__h37561 :
 	       arithmetic_write_data[48:25] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1116 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h38142 :
+	       b__h38143 :
 	       arithmetic_write_data[73:50] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1124 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h38908 :
+	       b__h38909 :
 	       arithmetic_write_data[98:75] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1190 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h36932 :
+	       b__h36933 :
 	       arithmetic_write_data[23:0] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1209 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h37560 :
+	       b__h37561 :
 	       arithmetic_write_data[48:25] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1225 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h38142 :
+	       b__h38143 :
 	       arithmetic_write_data[73:50] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1233 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h38908 :
+	       b__h38909 :
 	       arithmetic_write_data[98:75] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1299 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h36932 :
+	       b__h36933 :
 	       arithmetic_write_data[23:0] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1318 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h37560 :
+	       b__h37561 :
 	       arithmetic_write_data[48:25] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1334 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h38142 :
+	       b__h38143 :
 	       arithmetic_write_data[73:50] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1342 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h38908 :
+	       b__h38909 :
 	       arithmetic_write_data[98:75] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1408 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h36932 :
+	       b__h36933 :
 	       arithmetic_write_data[23:0] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1427 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h37560 :
+	       b__h37561 :
 	       arithmetic_write_data[48:25] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1443 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h38142 :
+	       b__h38143 :
 	       arithmetic_write_data[73:50] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d1451 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h38908 :
+	       b__h38909 :
 	       arithmetic_write_data[98:75] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d616 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h36932 :
+	       b__h36933 :
 	       arithmetic_write_data[23:0] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d651 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h37560 :
+	       b__h37561 :
 	       arithmetic_write_data[48:25] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d673 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h38142 :
+	       b__h38143 :
 	       arithmetic_write_data[73:50] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d688 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h38908 :
+	       b__h38909 :
 	       arithmetic_write_data[98:75] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d754 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h36932 :
+	       b__h36933 :
 	       arithmetic_write_data[23:0] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d773 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h37560 :
+	       b__h37561 :
 	       arithmetic_write_data[48:25] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d789 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h38142 :
+	       b__h38143 :
 	       arithmetic_write_data[73:50] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d797 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h38908 :
+	       b__h38909 :
 	       arithmetic_write_data[98:75] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d863 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h36932 :
+	       b__h36933 :
 	       arithmetic_write_data[23:0] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d882 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h37560 :
+	       b__h37561 :
 	       arithmetic_write_data[48:25] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d898 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h38142 :
+	       b__h38143 :
 	       arithmetic_write_data[73:50] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d906 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h38908 :
+	       b__h38909 :
 	       arithmetic_write_data[98:75] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d972 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h36932 :
+	       b__h36933 :
 	       arithmetic_write_data[23:0] ;
   assign IF_streamWriteSlot_whas__06_AND_IF_streamWrite_ETC___d991 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h37560 :
+	       b__h37561 :
 	       arithmetic_write_data[48:25] ;
   assign IF_stream_write_write_row_BIT_0_624_THEN_1_ELSE_0___d1625 =
 	     stream_write_write_row[0] ? 2'd1 : 2'd0 ;
@@ -3419,174 +3419,174 @@ module mkPolyMemory_4lanes_rings(CLK,
 	     stream_read_0_request_slot[2:0] == 3'd3 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd3 ;
-  assign x2__h10420 =
+  assign x2__h10421 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h10942 =
+  assign x2__h10943 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h11441 =
+  assign x2__h11442 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h11940 =
+  assign x2__h11941 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h12439 =
+  assign x2__h12440 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h12961 =
+  assign x2__h12962 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h1340 =
+  assign x2__h1341 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h13460 =
+  assign x2__h13461 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h13959 =
+  assign x2__h13960 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h14458 =
+  assign x2__h14459 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h14980 =
+  assign x2__h14981 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h15479 =
+  assign x2__h15480 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h15978 =
+  assign x2__h15979 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h16477 =
+  assign x2__h16478 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h1842 =
+  assign x2__h1843 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h18920 =
+  assign x2__h18921 =
 	     WILL_FIRE_RL_tables_0_store &&
 	     (EN_wipe || !tables_0_writingwget_BITS_101_TO_96__q12[5]) ;
-  assign x2__h20573 = x2__h18920 ;
-  assign x2__h22105 =
+  assign x2__h20574 = x2__h18921 ;
+  assign x2__h22106 =
 	     WILL_FIRE_RL_tables_0_store &&
 	     (EN_wipe || tables_0_writingwget_BITS_101_TO_96__q12[5]) ;
-  assign x2__h2344 =
+  assign x2__h2345 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h2866 =
+  assign x2__h2867 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h3365 =
+  assign x2__h3366 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h3864 =
+  assign x2__h3865 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h4363 =
+  assign x2__h4364 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h4885 =
+  assign x2__h4886 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h5384 =
+  assign x2__h5385 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h5883 =
+  assign x2__h5884 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h6382 =
+  assign x2__h6383 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h6904 =
+  assign x2__h6905 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h7403 =
+  assign x2__h7404 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h7902 =
+  assign x2__h7903 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h832 =
+  assign x2__h833 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h8401 =
+  assign x2__h8402 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h8923 =
+  assign x2__h8924 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h9422 =
+  assign x2__h9423 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h9921 =
+  assign x2__h9922 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x__h102970 =
+  assign x__h102971 =
 	     { IF_stream_write_write_row_BIT_0_624_THEN_1_ELSE_0___d1625[1] ^
 	       stream_write_write_row[1] ^
 	       stream_write_write_row[3] ^
@@ -3594,22 +3594,22 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_stream_write_write_row_BIT_0_624_THEN_1_ELSE_0___d1625[0] ^
 	       stream_write_write_row[2] ^
 	       stream_write_write_row[4] } ;
-  assign x__h108024 = { tables_0_requested[0], 1'd0 } ;
-  assign x__h108515 = { tables_0_requested[0], 1'd1 } ;
-  assign x__h81806 = streamPorts_0_requestedSkew[0] ? 2'd1 : 2'd0 ;
-  assign x__h86176 = streamPorts_1_requestedSkew[0] ? 2'd1 : 2'd0 ;
-  assign x_wget__h10139 =
+  assign x__h108025 = { tables_0_requested[0], 1'd0 } ;
+  assign x__h108516 = { tables_0_requested[0], 1'd1 } ;
+  assign x__h81807 = streamPorts_0_requestedSkew[0] ? 2'd1 : 2'd0 ;
+  assign x__h86177 = streamPorts_1_requestedSkew[0] ? 2'd1 : 2'd0 ;
+  assign x_wget__h10140 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d1069 ;
-  assign x_wget__h10198 =
+  assign x_wget__h10199 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h1059 =
+  assign x_wget__h1060 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d556,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d566[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d571[4],
@@ -3617,18 +3617,18 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d571[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d566[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d571[0] } ;
-  assign x_wget__h10661 =
+  assign x_wget__h10662 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d1151 ;
-  assign x_wget__h10720 =
+  assign x_wget__h10721 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h11160 =
+  assign x_wget__h11161 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1154,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1156[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1159[4],
@@ -3636,7 +3636,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1159[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1156[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1159[0] } ;
-  assign x_wget__h1118 =
+  assign x_wget__h1119 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d624,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d631[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d635[4],
@@ -3644,7 +3644,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d635[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d631[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d635[0] } ;
-  assign x_wget__h11219 =
+  assign x_wget__h11220 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1195,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1196[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1198[4],
@@ -3652,7 +3652,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1198[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1196[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1198[0] } ;
-  assign x_wget__h11659 =
+  assign x_wget__h11660 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1154,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1159[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1156[4],
@@ -3660,7 +3660,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1156[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1159[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1156[0] } ;
-  assign x_wget__h11718 =
+  assign x_wget__h11719 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1195,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1198[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1196[4],
@@ -3668,29 +3668,29 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1196[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1198[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1196[0] } ;
-  assign x_wget__h12158 =
+  assign x_wget__h12159 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d1178 ;
-  assign x_wget__h12217 =
+  assign x_wget__h12218 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h12680 =
+  assign x_wget__h12681 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d1260 ;
-  assign x_wget__h12739 =
+  assign x_wget__h12740 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h13179 =
+  assign x_wget__h13180 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1263,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1265[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1268[4],
@@ -3698,7 +3698,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1268[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1265[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1268[0] } ;
-  assign x_wget__h13238 =
+  assign x_wget__h13239 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1304,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1305[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1307[4],
@@ -3706,7 +3706,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1307[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1305[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1307[0] } ;
-  assign x_wget__h13678 =
+  assign x_wget__h13679 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1263,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1268[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1265[4],
@@ -3714,7 +3714,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1265[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1268[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1265[0] } ;
-  assign x_wget__h13737 =
+  assign x_wget__h13738 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1304,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1307[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1305[4],
@@ -3722,29 +3722,29 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1305[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1307[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1305[0] } ;
-  assign x_wget__h14177 =
+  assign x_wget__h14178 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d1287 ;
-  assign x_wget__h14236 =
+  assign x_wget__h14237 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h14699 =
+  assign x_wget__h14700 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d1369 ;
-  assign x_wget__h14758 =
+  assign x_wget__h14759 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h15198 =
+  assign x_wget__h15199 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1372,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1374[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1377[4],
@@ -3752,7 +3752,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1377[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1374[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1377[0] } ;
-  assign x_wget__h15257 =
+  assign x_wget__h15258 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1413,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1414[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1416[4],
@@ -3760,7 +3760,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1416[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1414[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1416[0] } ;
-  assign x_wget__h1561 =
+  assign x_wget__h1562 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d556,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d571[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d566[4],
@@ -3768,7 +3768,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d566[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d571[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d566[0] } ;
-  assign x_wget__h15697 =
+  assign x_wget__h15698 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1372,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1377[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1374[4],
@@ -3776,7 +3776,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1374[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1377[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1374[0] } ;
-  assign x_wget__h15756 =
+  assign x_wget__h15757 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1413,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1416[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1414[4],
@@ -3784,13 +3784,13 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1414[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1416[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1414[0] } ;
-  assign x_wget__h16196 =
+  assign x_wget__h16197 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d1396 ;
-  assign x_wget__h1620 =
+  assign x_wget__h1621 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d624,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d635[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d631[4],
@@ -3798,52 +3798,52 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d631[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d635[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d631[0] } ;
-  assign x_wget__h16255 =
+  assign x_wget__h16256 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h18637 =
+  assign x_wget__h18638 =
 	     EN_wipe ?
 	       { 8'd0, INV_wipe_step__q8[0] } :
 	       { tables_0_reading$wget[10:7],
 		 tables_0_readingwget_BITS_6_TO_0__q11[6:2] } ;
-  assign x_wget__h18696 =
+  assign x_wget__h18697 =
 	     EN_wipe ?
 	       wipe_step :
 	       { tables_0_writing$wget[105:102],
 		 tables_0_writingwget_BITS_101_TO_96__q12[4:0] } ;
-  assign x_wget__h20290 =
+  assign x_wget__h20291 =
 	     EN_wipe ?
 	       { 8'd0, INV_wipe_step__q8[0] } :
 	       { tables_0_reading$wget[10:7],
 		 tables_0_readingwget_BITS_6_TO_0__q11[5:1] } ;
-  assign x_wget__h20349 = x_wget__h18696 ;
-  assign x_wget__h2063 =
+  assign x_wget__h20350 = x_wget__h18697 ;
+  assign x_wget__h2064 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d590 ;
-  assign x_wget__h2122 =
+  assign x_wget__h2123 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h21824 = x_wget__h20290 ;
-  assign x_wget__h21883 = x_wget__h18696 ;
-  assign x_wget__h2585 =
+  assign x_wget__h21825 = x_wget__h20291 ;
+  assign x_wget__h21884 = x_wget__h18697 ;
+  assign x_wget__h2586 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d715 ;
-  assign x_wget__h2644 =
+  assign x_wget__h2645 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h3084 =
+  assign x_wget__h3085 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d718,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d720[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d723[4],
@@ -3851,7 +3851,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d723[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d720[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d723[0] } ;
-  assign x_wget__h3143 =
+  assign x_wget__h3144 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d759,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d760[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d762[4],
@@ -3859,7 +3859,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d762[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d760[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d762[0] } ;
-  assign x_wget__h3583 =
+  assign x_wget__h3584 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d718,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d723[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d720[4],
@@ -3867,7 +3867,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d720[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d723[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d720[0] } ;
-  assign x_wget__h3642 =
+  assign x_wget__h3643 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d759,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d762[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d760[4],
@@ -3875,29 +3875,29 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d760[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d762[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d760[0] } ;
-  assign x_wget__h4082 =
+  assign x_wget__h4083 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d742 ;
-  assign x_wget__h4141 =
+  assign x_wget__h4142 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h4604 =
+  assign x_wget__h4605 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d824 ;
-  assign x_wget__h4663 =
+  assign x_wget__h4664 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h5103 =
+  assign x_wget__h5104 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d827,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d829[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d832[4],
@@ -3905,7 +3905,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d832[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d829[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d832[0] } ;
-  assign x_wget__h5162 =
+  assign x_wget__h5163 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d868,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d869[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d871[4],
@@ -3913,13 +3913,13 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d871[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d869[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d871[0] } ;
-  assign x_wget__h544 =
+  assign x_wget__h545 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d552 ;
-  assign x_wget__h5602 =
+  assign x_wget__h5603 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d827,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d832[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d829[4],
@@ -3927,7 +3927,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d829[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d832[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d829[0] } ;
-  assign x_wget__h5661 =
+  assign x_wget__h5662 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d868,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d871[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d869[4],
@@ -3935,34 +3935,34 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d869[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d871[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d869[0] } ;
-  assign x_wget__h603 =
+  assign x_wget__h604 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h6101 =
+  assign x_wget__h6102 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d851 ;
-  assign x_wget__h6160 =
+  assign x_wget__h6161 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h6623 =
+  assign x_wget__h6624 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d933 ;
-  assign x_wget__h6682 =
+  assign x_wget__h6683 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h7122 =
+  assign x_wget__h7123 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d936,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d938[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d941[4],
@@ -3970,7 +3970,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d941[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d938[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d941[0] } ;
-  assign x_wget__h7181 =
+  assign x_wget__h7182 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d977,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d978[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d980[4],
@@ -3978,7 +3978,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d980[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d978[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d980[0] } ;
-  assign x_wget__h7621 =
+  assign x_wget__h7622 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d936,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d941[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d938[4],
@@ -3986,7 +3986,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d938[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d941[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d938[0] } ;
-  assign x_wget__h7680 =
+  assign x_wget__h7681 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d977,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d980[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d978[4],
@@ -3994,29 +3994,29 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d978[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d980[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d978[0] } ;
-  assign x_wget__h8120 =
+  assign x_wget__h8121 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d960 ;
-  assign x_wget__h8179 =
+  assign x_wget__h8180 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[5:0] } ;
-  assign x_wget__h8642 =
+  assign x_wget__h8643 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__80_THEN_0_CONCAT_INV_IF_wipe_ETC___d540 :
 	       IF_streamReadSlot_1_whas__17_AND_IF_streamRead_ETC___d1042 ;
-  assign x_wget__h8701 =
+  assign x_wget__h8702 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__80_THEN_IF_wipeStep_whas__80_ETC___d603 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[11:6] } ;
-  assign x_wget__h9141 =
+  assign x_wget__h9142 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1045,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1047[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1050[4],
@@ -4024,7 +4024,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1050[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1047[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1050[0] } ;
-  assign x_wget__h9200 =
+  assign x_wget__h9201 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1086,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1087[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1089[4],
@@ -4032,7 +4032,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1089[2],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1087[1],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1089[0] } ;
-  assign x_wget__h9640 =
+  assign x_wget__h9641 =
 	     { IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1045,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1050[5],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1047[4],
@@ -4040,7 +4040,7 @@ module mkPolyMemory_4lanes_rings(CLK,
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1047[2],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1050[1],
 	       IF_wipeStep_whas__80_OR_streamReadSlot_0_whas__ETC___d1047[0] } ;
-  assign x_wget__h9699 =
+  assign x_wget__h9700 =
 	     { IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1086,
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1089[5],
 	       IF_wipeStep_whas__80_OR_streamWriteSlot_whas___ETC___d1087[4],
@@ -4065,98 +4065,98 @@ module mkPolyMemory_4lanes_rings(CLK,
 	      tables_0_nodes$read_data[95:72];
     endcase
   end
-  always@(x__h108024 or tables_0_children_0$read_data)
+  always@(x__h108025 or tables_0_children_0$read_data)
   begin
-    case (x__h108024)
+    case (x__h108025)
       2'd0:
-	  CASE_x08024_0_tables_0_children_0read_data_BI_ETC__q2 =
+	  CASE_x08025_0_tables_0_children_0read_data_BI_ETC__q2 =
 	      tables_0_children_0$read_data[23:0];
       2'd1:
-	  CASE_x08024_0_tables_0_children_0read_data_BI_ETC__q2 =
+	  CASE_x08025_0_tables_0_children_0read_data_BI_ETC__q2 =
 	      tables_0_children_0$read_data[47:24];
       2'd2:
-	  CASE_x08024_0_tables_0_children_0read_data_BI_ETC__q2 =
+	  CASE_x08025_0_tables_0_children_0read_data_BI_ETC__q2 =
 	      tables_0_children_0$read_data[71:48];
       2'd3:
-	  CASE_x08024_0_tables_0_children_0read_data_BI_ETC__q2 =
+	  CASE_x08025_0_tables_0_children_0read_data_BI_ETC__q2 =
 	      tables_0_children_0$read_data[95:72];
     endcase
   end
-  always@(x__h108024 or tables_0_children_1$read_data)
+  always@(x__h108025 or tables_0_children_1$read_data)
   begin
-    case (x__h108024)
+    case (x__h108025)
       2'd0:
-	  CASE_x08024_0_tables_0_children_1read_data_BI_ETC__q3 =
+	  CASE_x08025_0_tables_0_children_1read_data_BI_ETC__q3 =
 	      tables_0_children_1$read_data[23:0];
       2'd1:
-	  CASE_x08024_0_tables_0_children_1read_data_BI_ETC__q3 =
+	  CASE_x08025_0_tables_0_children_1read_data_BI_ETC__q3 =
 	      tables_0_children_1$read_data[47:24];
       2'd2:
-	  CASE_x08024_0_tables_0_children_1read_data_BI_ETC__q3 =
+	  CASE_x08025_0_tables_0_children_1read_data_BI_ETC__q3 =
 	      tables_0_children_1$read_data[71:48];
       2'd3:
-	  CASE_x08024_0_tables_0_children_1read_data_BI_ETC__q3 =
+	  CASE_x08025_0_tables_0_children_1read_data_BI_ETC__q3 =
 	      tables_0_children_1$read_data[95:72];
     endcase
   end
   always@(tables_0_requested or
-	  CASE_x08024_0_tables_0_children_0read_data_BI_ETC__q2 or
-	  CASE_x08024_0_tables_0_children_1read_data_BI_ETC__q3)
+	  CASE_x08025_0_tables_0_children_0read_data_BI_ETC__q2 or
+	  CASE_x08025_0_tables_0_children_1read_data_BI_ETC__q3)
   begin
     case (tables_0_requested[6])
       1'd0:
-	  CASE_tables_0_requested_BIT_6_0_CASE_x08024_0__ETC__q4 =
-	      CASE_x08024_0_tables_0_children_0read_data_BI_ETC__q2;
+	  CASE_tables_0_requested_BIT_6_0_CASE_x08025_0__ETC__q4 =
+	      CASE_x08025_0_tables_0_children_0read_data_BI_ETC__q2;
       1'd1:
-	  CASE_tables_0_requested_BIT_6_0_CASE_x08024_0__ETC__q4 =
-	      CASE_x08024_0_tables_0_children_1read_data_BI_ETC__q3;
+	  CASE_tables_0_requested_BIT_6_0_CASE_x08025_0__ETC__q4 =
+	      CASE_x08025_0_tables_0_children_1read_data_BI_ETC__q3;
     endcase
   end
-  always@(x__h108515 or tables_0_children_0$read_data)
+  always@(x__h108516 or tables_0_children_0$read_data)
   begin
-    case (x__h108515)
+    case (x__h108516)
       2'd0:
-	  CASE_x08515_0_tables_0_children_0read_data_BI_ETC__q5 =
+	  CASE_x08516_0_tables_0_children_0read_data_BI_ETC__q5 =
 	      tables_0_children_0$read_data[23:0];
       2'd1:
-	  CASE_x08515_0_tables_0_children_0read_data_BI_ETC__q5 =
+	  CASE_x08516_0_tables_0_children_0read_data_BI_ETC__q5 =
 	      tables_0_children_0$read_data[47:24];
       2'd2:
-	  CASE_x08515_0_tables_0_children_0read_data_BI_ETC__q5 =
+	  CASE_x08516_0_tables_0_children_0read_data_BI_ETC__q5 =
 	      tables_0_children_0$read_data[71:48];
       2'd3:
-	  CASE_x08515_0_tables_0_children_0read_data_BI_ETC__q5 =
+	  CASE_x08516_0_tables_0_children_0read_data_BI_ETC__q5 =
 	      tables_0_children_0$read_data[95:72];
     endcase
   end
-  always@(x__h108515 or tables_0_children_1$read_data)
+  always@(x__h108516 or tables_0_children_1$read_data)
   begin
-    case (x__h108515)
+    case (x__h108516)
       2'd0:
-	  CASE_x08515_0_tables_0_children_1read_data_BI_ETC__q6 =
+	  CASE_x08516_0_tables_0_children_1read_data_BI_ETC__q6 =
 	      tables_0_children_1$read_data[23:0];
       2'd1:
-	  CASE_x08515_0_tables_0_children_1read_data_BI_ETC__q6 =
+	  CASE_x08516_0_tables_0_children_1read_data_BI_ETC__q6 =
 	      tables_0_children_1$read_data[47:24];
       2'd2:
-	  CASE_x08515_0_tables_0_children_1read_data_BI_ETC__q6 =
+	  CASE_x08516_0_tables_0_children_1read_data_BI_ETC__q6 =
 	      tables_0_children_1$read_data[71:48];
       2'd3:
-	  CASE_x08515_0_tables_0_children_1read_data_BI_ETC__q6 =
+	  CASE_x08516_0_tables_0_children_1read_data_BI_ETC__q6 =
 	      tables_0_children_1$read_data[95:72];
     endcase
   end
   always@(tables_0_requested or
-	  CASE_x08515_0_tables_0_children_0read_data_BI_ETC__q5 or
-	  CASE_x08515_0_tables_0_children_1read_data_BI_ETC__q6)
+	  CASE_x08516_0_tables_0_children_0read_data_BI_ETC__q5 or
+	  CASE_x08516_0_tables_0_children_1read_data_BI_ETC__q6)
   begin
     case (tables_0_requested[6])
       1'd0:
-	  CASE_tables_0_requested_BIT_6_0_CASE_x08515_0__ETC__q7 =
-	      CASE_x08515_0_tables_0_children_0read_data_BI_ETC__q5;
+	  CASE_tables_0_requested_BIT_6_0_CASE_x08516_0__ETC__q7 =
+	      CASE_x08516_0_tables_0_children_0read_data_BI_ETC__q5;
       1'd1:
-	  CASE_tables_0_requested_BIT_6_0_CASE_x08515_0__ETC__q7 =
-	      CASE_x08515_0_tables_0_children_1read_data_BI_ETC__q6;
+	  CASE_tables_0_requested_BIT_6_0_CASE_x08516_0__ETC__q7 =
+	      CASE_x08516_0_tables_0_children_1read_data_BI_ETC__q6;
     endcase
   end
   always@(streamPorts_0_data_source or
@@ -4479,40 +4479,40 @@ module mkPolyMemory_4lanes_rings(CLK,
 	      streamPorts_0_data_data_0;
     endcase
   end
-  always@(x__h102970 or stream_write_write_data)
+  always@(x__h102971 or stream_write_write_data)
   begin
-    case (x__h102970)
-      2'd0: b__h36932 = stream_write_write_data[23:0];
-      2'd1: b__h36932 = stream_write_write_data[47:24];
-      2'd2: b__h36932 = stream_write_write_data[71:48];
-      2'd3: b__h36932 = stream_write_write_data[95:72];
+    case (x__h102971)
+      2'd0: b__h36933 = stream_write_write_data[23:0];
+      2'd1: b__h36933 = stream_write_write_data[47:24];
+      2'd2: b__h36933 = stream_write_write_data[71:48];
+      2'd3: b__h36933 = stream_write_write_data[95:72];
     endcase
   end
-  always@(x__h102970 or stream_write_write_data)
+  always@(x__h102971 or stream_write_write_data)
   begin
-    case (x__h102970)
-      2'd0: b__h37560 = stream_write_write_data[47:24];
-      2'd1: b__h37560 = stream_write_write_data[23:0];
-      2'd2: b__h37560 = stream_write_write_data[95:72];
-      2'd3: b__h37560 = stream_write_write_data[71:48];
+    case (x__h102971)
+      2'd0: b__h37561 = stream_write_write_data[47:24];
+      2'd1: b__h37561 = stream_write_write_data[23:0];
+      2'd2: b__h37561 = stream_write_write_data[95:72];
+      2'd3: b__h37561 = stream_write_write_data[71:48];
     endcase
   end
-  always@(x__h102970 or stream_write_write_data)
+  always@(x__h102971 or stream_write_write_data)
   begin
-    case (x__h102970)
-      2'd0: b__h38142 = stream_write_write_data[71:48];
-      2'd1: b__h38142 = stream_write_write_data[95:72];
-      2'd2: b__h38142 = stream_write_write_data[23:0];
-      2'd3: b__h38142 = stream_write_write_data[47:24];
+    case (x__h102971)
+      2'd0: b__h38143 = stream_write_write_data[71:48];
+      2'd1: b__h38143 = stream_write_write_data[95:72];
+      2'd2: b__h38143 = stream_write_write_data[23:0];
+      2'd3: b__h38143 = stream_write_write_data[47:24];
     endcase
   end
-  always@(x__h102970 or stream_write_write_data)
+  always@(x__h102971 or stream_write_write_data)
   begin
-    case (x__h102970)
-      2'd0: b__h38908 = stream_write_write_data[95:72];
-      2'd1: b__h38908 = stream_write_write_data[71:48];
-      2'd2: b__h38908 = stream_write_write_data[47:24];
-      2'd3: b__h38908 = stream_write_write_data[23:0];
+    case (x__h102971)
+      2'd0: b__h38909 = stream_write_write_data[95:72];
+      2'd1: b__h38909 = stream_write_write_data[71:48];
+      2'd2: b__h38909 = stream_write_write_data[47:24];
+      2'd3: b__h38909 = stream_write_write_data[23:0];
     endcase
   end
   always@(streamPorts_1_responseSkew or

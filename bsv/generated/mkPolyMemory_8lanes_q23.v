@@ -923,14 +923,14 @@ module mkPolyMemory_8lanes_q23(CLK,
 	       SEL_ARR_streamPorts_1_data_data_5_read__412_st_ETC___d2425,
 	       SEL_ARR_streamPorts_1_data_data_6_read__411_st_ETC___d2422,
 	       SEL_ARR_streamPorts_1_data_data_7_read__410_st_ETC___d2420,
-	       b__h47043,
-	       b__h47582,
-	       b__h48075,
-	       b__h48690,
-	       b__h49122,
-	       b__h49677,
-	       b__h50232,
-	       b__h50909;
+	       b__h47044,
+	       b__h47583,
+	       b__h48076,
+	       b__h48691,
+	       b__h49123,
+	       b__h49678,
+	       b__h50233,
+	       b__h50910;
   wire [22 : 0] IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1012,
 		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1028,
 		IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1044,
@@ -1014,134 +1014,134 @@ module mkPolyMemory_8lanes_q23(CLK,
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d897,
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836,
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911,
-	       x_wget__h10233,
-	       x_wget__h10292,
-	       x_wget__h10732,
-	       x_wget__h10791,
-	       x_wget__h11231,
-	       x_wget__h11290,
-	       x_wget__h1163,
-	       x_wget__h11730,
-	       x_wget__h11789,
-	       x_wget__h1222,
-	       x_wget__h12229,
-	       x_wget__h12288,
-	       x_wget__h12763,
-	       x_wget__h12822,
-	       x_wget__h13262,
-	       x_wget__h13321,
-	       x_wget__h13761,
-	       x_wget__h13820,
-	       x_wget__h14260,
-	       x_wget__h14319,
-	       x_wget__h14759,
-	       x_wget__h14818,
-	       x_wget__h15258,
-	       x_wget__h15317,
-	       x_wget__h15757,
-	       x_wget__h15816,
-	       x_wget__h16256,
-	       x_wget__h16315,
-	       x_wget__h1665,
-	       x_wget__h16790,
-	       x_wget__h16849,
-	       x_wget__h1724,
-	       x_wget__h17289,
-	       x_wget__h17348,
-	       x_wget__h17788,
-	       x_wget__h17847,
-	       x_wget__h18287,
-	       x_wget__h18346,
-	       x_wget__h18786,
-	       x_wget__h18845,
-	       x_wget__h19285,
-	       x_wget__h19344,
-	       x_wget__h19784,
-	       x_wget__h19843,
-	       x_wget__h20283,
-	       x_wget__h20342,
-	       x_wget__h20817,
-	       x_wget__h20876,
-	       x_wget__h21316,
-	       x_wget__h21375,
-	       x_wget__h2167,
-	       x_wget__h21815,
-	       x_wget__h21874,
-	       x_wget__h2226,
-	       x_wget__h22314,
-	       x_wget__h22373,
-	       x_wget__h22813,
-	       x_wget__h22872,
-	       x_wget__h23312,
-	       x_wget__h23371,
-	       x_wget__h23811,
-	       x_wget__h23870,
-	       x_wget__h24310,
-	       x_wget__h24369,
-	       x_wget__h24844,
-	       x_wget__h24903,
-	       x_wget__h25343,
-	       x_wget__h25402,
-	       x_wget__h25842,
-	       x_wget__h25901,
-	       x_wget__h26341,
-	       x_wget__h26400,
-	       x_wget__h2669,
-	       x_wget__h26840,
-	       x_wget__h26899,
-	       x_wget__h2728,
-	       x_wget__h27339,
-	       x_wget__h27398,
-	       x_wget__h27838,
-	       x_wget__h27897,
-	       x_wget__h28337,
-	       x_wget__h28396,
-	       x_wget__h28871,
-	       x_wget__h28930,
-	       x_wget__h29370,
-	       x_wget__h29429,
-	       x_wget__h29869,
-	       x_wget__h29928,
-	       x_wget__h30368,
-	       x_wget__h30427,
-	       x_wget__h30867,
-	       x_wget__h30926,
-	       x_wget__h31366,
-	       x_wget__h31425,
-	       x_wget__h3171,
-	       x_wget__h31865,
-	       x_wget__h31924,
-	       x_wget__h3230,
-	       x_wget__h32364,
-	       x_wget__h32423,
-	       x_wget__h3673,
-	       x_wget__h3732,
-	       x_wget__h4175,
-	       x_wget__h4234,
-	       x_wget__h4709,
-	       x_wget__h4768,
-	       x_wget__h5208,
-	       x_wget__h5267,
-	       x_wget__h5707,
-	       x_wget__h5766,
-	       x_wget__h6206,
-	       x_wget__h6265,
-	       x_wget__h648,
-	       x_wget__h6705,
-	       x_wget__h6764,
-	       x_wget__h707,
-	       x_wget__h7204,
-	       x_wget__h7263,
-	       x_wget__h7703,
-	       x_wget__h7762,
-	       x_wget__h8202,
-	       x_wget__h8261,
-	       x_wget__h8736,
-	       x_wget__h8795,
-	       x_wget__h9235,
-	       x_wget__h9294,
-	       x_wget__h9734,
-	       x_wget__h9793;
+	       x_wget__h10234,
+	       x_wget__h10293,
+	       x_wget__h10733,
+	       x_wget__h10792,
+	       x_wget__h11232,
+	       x_wget__h11291,
+	       x_wget__h1164,
+	       x_wget__h11731,
+	       x_wget__h11790,
+	       x_wget__h1223,
+	       x_wget__h12230,
+	       x_wget__h12289,
+	       x_wget__h12764,
+	       x_wget__h12823,
+	       x_wget__h13263,
+	       x_wget__h13322,
+	       x_wget__h13762,
+	       x_wget__h13821,
+	       x_wget__h14261,
+	       x_wget__h14320,
+	       x_wget__h14760,
+	       x_wget__h14819,
+	       x_wget__h15259,
+	       x_wget__h15318,
+	       x_wget__h15758,
+	       x_wget__h15817,
+	       x_wget__h16257,
+	       x_wget__h16316,
+	       x_wget__h1666,
+	       x_wget__h16791,
+	       x_wget__h16850,
+	       x_wget__h1725,
+	       x_wget__h17290,
+	       x_wget__h17349,
+	       x_wget__h17789,
+	       x_wget__h17848,
+	       x_wget__h18288,
+	       x_wget__h18347,
+	       x_wget__h18787,
+	       x_wget__h18846,
+	       x_wget__h19286,
+	       x_wget__h19345,
+	       x_wget__h19785,
+	       x_wget__h19844,
+	       x_wget__h20284,
+	       x_wget__h20343,
+	       x_wget__h20818,
+	       x_wget__h20877,
+	       x_wget__h21317,
+	       x_wget__h21376,
+	       x_wget__h2168,
+	       x_wget__h21816,
+	       x_wget__h21875,
+	       x_wget__h2227,
+	       x_wget__h22315,
+	       x_wget__h22374,
+	       x_wget__h22814,
+	       x_wget__h22873,
+	       x_wget__h23313,
+	       x_wget__h23372,
+	       x_wget__h23812,
+	       x_wget__h23871,
+	       x_wget__h24311,
+	       x_wget__h24370,
+	       x_wget__h24845,
+	       x_wget__h24904,
+	       x_wget__h25344,
+	       x_wget__h25403,
+	       x_wget__h25843,
+	       x_wget__h25902,
+	       x_wget__h26342,
+	       x_wget__h26401,
+	       x_wget__h2670,
+	       x_wget__h26841,
+	       x_wget__h26900,
+	       x_wget__h2729,
+	       x_wget__h27340,
+	       x_wget__h27399,
+	       x_wget__h27839,
+	       x_wget__h27898,
+	       x_wget__h28338,
+	       x_wget__h28397,
+	       x_wget__h28872,
+	       x_wget__h28931,
+	       x_wget__h29371,
+	       x_wget__h29430,
+	       x_wget__h29870,
+	       x_wget__h29929,
+	       x_wget__h30369,
+	       x_wget__h30428,
+	       x_wget__h30868,
+	       x_wget__h30927,
+	       x_wget__h31367,
+	       x_wget__h31426,
+	       x_wget__h3172,
+	       x_wget__h31866,
+	       x_wget__h31925,
+	       x_wget__h3231,
+	       x_wget__h32365,
+	       x_wget__h32424,
+	       x_wget__h3674,
+	       x_wget__h3733,
+	       x_wget__h4176,
+	       x_wget__h4235,
+	       x_wget__h4710,
+	       x_wget__h4769,
+	       x_wget__h5209,
+	       x_wget__h5268,
+	       x_wget__h5708,
+	       x_wget__h5767,
+	       x_wget__h6207,
+	       x_wget__h6266,
+	       x_wget__h649,
+	       x_wget__h6706,
+	       x_wget__h6765,
+	       x_wget__h708,
+	       x_wget__h7205,
+	       x_wget__h7264,
+	       x_wget__h7704,
+	       x_wget__h7763,
+	       x_wget__h8203,
+	       x_wget__h8262,
+	       x_wget__h8737,
+	       x_wget__h8796,
+	       x_wget__h9236,
+	       x_wget__h9295,
+	       x_wget__h9735,
+	       x_wget__h9794;
   wire [5 : 0] IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1083,
 	       IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1242,
 	       IF_arithmeticReadSlot_1_whas__29_AND_IF_arithm_ETC___d1401,
@@ -1223,9 +1223,9 @@ module mkPolyMemory_8lanes_q23(CLK,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
 	       IF_wipeStep_whas__05_THEN_0_ELSE_IF_streamRead_ETC___d850,
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d931,
-	       x__h116305,
-	       x__h125356,
-	       x__h162489;
+	       x__h116306,
+	       x__h125357,
+	       x__h162490;
   wire arithmeticReadSlot_0_whas__18_AND_arithmeticRe_ETC___d794,
        arithmeticReadSlot_0_whas__18_AND_streamReadSl_ETC___d728,
        arithmeticReadSlot_1_whas__29_AND_streamReadSl_ETC___d739,
@@ -1239,70 +1239,70 @@ module mkPolyMemory_8lanes_q23(CLK,
        wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d1863,
        wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d2022,
        wipeStep_whas__05_OR_streamReadSlot_0_whas__07_ETC___d814,
-       x2__h10015,
-       x2__h10514,
-       x2__h11013,
-       x2__h11512,
-       x2__h12011,
-       x2__h12510,
-       x2__h13044,
-       x2__h13543,
-       x2__h14042,
-       x2__h1444,
-       x2__h14541,
-       x2__h15040,
-       x2__h15539,
-       x2__h16038,
-       x2__h16537,
-       x2__h17071,
-       x2__h17570,
-       x2__h18069,
-       x2__h18568,
-       x2__h19067,
-       x2__h1946,
-       x2__h19566,
-       x2__h20065,
-       x2__h20564,
-       x2__h21098,
-       x2__h21597,
-       x2__h22096,
-       x2__h22595,
-       x2__h23094,
-       x2__h23593,
-       x2__h24092,
-       x2__h2448,
-       x2__h24591,
-       x2__h25125,
-       x2__h25624,
-       x2__h26123,
-       x2__h26622,
-       x2__h27121,
-       x2__h27620,
-       x2__h28119,
-       x2__h28618,
-       x2__h29152,
-       x2__h2950,
-       x2__h29651,
-       x2__h30150,
-       x2__h30649,
-       x2__h31148,
-       x2__h31647,
-       x2__h32146,
-       x2__h32645,
-       x2__h3452,
-       x2__h3954,
-       x2__h4456,
-       x2__h4990,
-       x2__h5489,
-       x2__h5988,
-       x2__h6487,
-       x2__h6986,
-       x2__h7485,
-       x2__h7984,
-       x2__h8483,
-       x2__h9017,
-       x2__h936,
-       x2__h9516;
+       x2__h10016,
+       x2__h10515,
+       x2__h11014,
+       x2__h11513,
+       x2__h12012,
+       x2__h12511,
+       x2__h13045,
+       x2__h13544,
+       x2__h14043,
+       x2__h1445,
+       x2__h14542,
+       x2__h15041,
+       x2__h15540,
+       x2__h16039,
+       x2__h16538,
+       x2__h17072,
+       x2__h17571,
+       x2__h18070,
+       x2__h18569,
+       x2__h19068,
+       x2__h1947,
+       x2__h19567,
+       x2__h20066,
+       x2__h20565,
+       x2__h21099,
+       x2__h21598,
+       x2__h22097,
+       x2__h22596,
+       x2__h23095,
+       x2__h23594,
+       x2__h24093,
+       x2__h2449,
+       x2__h24592,
+       x2__h25126,
+       x2__h25625,
+       x2__h26124,
+       x2__h26623,
+       x2__h27122,
+       x2__h27621,
+       x2__h28120,
+       x2__h28619,
+       x2__h29153,
+       x2__h2951,
+       x2__h29652,
+       x2__h30151,
+       x2__h30650,
+       x2__h31149,
+       x2__h31648,
+       x2__h32147,
+       x2__h32646,
+       x2__h3453,
+       x2__h3955,
+       x2__h4457,
+       x2__h4991,
+       x2__h5490,
+       x2__h5989,
+       x2__h6488,
+       x2__h6987,
+       x2__h7486,
+       x2__h7985,
+       x2__h8484,
+       x2__h9018,
+       x2__h937,
+       x2__h9517;
 
   // value method stream_read_0_response
   assign stream_read_0_response =
@@ -2121,386 +2121,386 @@ module mkPolyMemory_8lanes_q23(CLK,
   // rule RL_banks_0_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_0_report =
-	     banks_0_0_reading$whas && x2__h936 &&
-	     x_wget__h648 == x_wget__h707 ;
+	     banks_0_0_reading$whas && x2__h937 &&
+	     x_wget__h649 == x_wget__h708 ;
 
   // rule RL_banks_0_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_1_report =
-	     banks_0_0_reading$whas && x2__h1444 &&
-	     x_wget__h1163 == x_wget__h1222 ;
+	     banks_0_0_reading$whas && x2__h1445 &&
+	     x_wget__h1164 == x_wget__h1223 ;
 
   // rule RL_banks_0_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_2_report =
-	     banks_0_0_reading$whas && x2__h1946 &&
-	     x_wget__h1665 == x_wget__h1724 ;
+	     banks_0_0_reading$whas && x2__h1947 &&
+	     x_wget__h1666 == x_wget__h1725 ;
 
   // rule RL_banks_0_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_3_report =
-	     banks_0_0_reading$whas && x2__h2448 &&
-	     x_wget__h2167 == x_wget__h2226 ;
+	     banks_0_0_reading$whas && x2__h2449 &&
+	     x_wget__h2168 == x_wget__h2227 ;
 
   // rule RL_banks_0_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_4_report =
-	     banks_0_0_reading$whas && x2__h2950 &&
-	     x_wget__h2669 == x_wget__h2728 ;
+	     banks_0_0_reading$whas && x2__h2951 &&
+	     x_wget__h2670 == x_wget__h2729 ;
 
   // rule RL_banks_0_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_5_report =
-	     banks_0_0_reading$whas && x2__h3452 &&
-	     x_wget__h3171 == x_wget__h3230 ;
+	     banks_0_0_reading$whas && x2__h3453 &&
+	     x_wget__h3172 == x_wget__h3231 ;
 
   // rule RL_banks_0_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_6_report =
-	     banks_0_0_reading$whas && x2__h3954 &&
-	     x_wget__h3673 == x_wget__h3732 ;
+	     banks_0_0_reading$whas && x2__h3955 &&
+	     x_wget__h3674 == x_wget__h3733 ;
 
   // rule RL_banks_0_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_0_7_report =
-	     banks_0_0_reading$whas && x2__h4456 &&
-	     x_wget__h4175 == x_wget__h4234 ;
+	     banks_0_0_reading$whas && x2__h4457 &&
+	     x_wget__h4176 == x_wget__h4235 ;
 
   // rule RL_banks_1_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_0_report =
-	     banks_1_0_reading$whas && x2__h4990 &&
-	     x_wget__h4709 == x_wget__h4768 ;
+	     banks_1_0_reading$whas && x2__h4991 &&
+	     x_wget__h4710 == x_wget__h4769 ;
 
   // rule RL_banks_1_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_1_report =
-	     banks_1_0_reading$whas && x2__h5489 &&
-	     x_wget__h5208 == x_wget__h5267 ;
+	     banks_1_0_reading$whas && x2__h5490 &&
+	     x_wget__h5209 == x_wget__h5268 ;
 
   // rule RL_banks_1_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_2_report =
-	     banks_1_0_reading$whas && x2__h5988 &&
-	     x_wget__h5707 == x_wget__h5766 ;
+	     banks_1_0_reading$whas && x2__h5989 &&
+	     x_wget__h5708 == x_wget__h5767 ;
 
   // rule RL_banks_1_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_3_report =
-	     banks_1_0_reading$whas && x2__h6487 &&
-	     x_wget__h6206 == x_wget__h6265 ;
+	     banks_1_0_reading$whas && x2__h6488 &&
+	     x_wget__h6207 == x_wget__h6266 ;
 
   // rule RL_banks_1_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_4_report =
-	     banks_1_0_reading$whas && x2__h6986 &&
-	     x_wget__h6705 == x_wget__h6764 ;
+	     banks_1_0_reading$whas && x2__h6987 &&
+	     x_wget__h6706 == x_wget__h6765 ;
 
   // rule RL_banks_1_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_5_report =
-	     banks_1_0_reading$whas && x2__h7485 &&
-	     x_wget__h7204 == x_wget__h7263 ;
+	     banks_1_0_reading$whas && x2__h7486 &&
+	     x_wget__h7205 == x_wget__h7264 ;
 
   // rule RL_banks_1_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_6_report =
-	     banks_1_0_reading$whas && x2__h7984 &&
-	     x_wget__h7703 == x_wget__h7762 ;
+	     banks_1_0_reading$whas && x2__h7985 &&
+	     x_wget__h7704 == x_wget__h7763 ;
 
   // rule RL_banks_1_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_1_7_report =
-	     banks_1_0_reading$whas && x2__h8483 &&
-	     x_wget__h8202 == x_wget__h8261 ;
+	     banks_1_0_reading$whas && x2__h8484 &&
+	     x_wget__h8203 == x_wget__h8262 ;
 
   // rule RL_banks_2_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_0_report =
-	     banks_2_0_reading$whas && x2__h9017 &&
-	     x_wget__h8736 == x_wget__h8795 ;
+	     banks_2_0_reading$whas && x2__h9018 &&
+	     x_wget__h8737 == x_wget__h8796 ;
 
   // rule RL_banks_2_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_1_report =
-	     banks_2_0_reading$whas && x2__h9516 &&
-	     x_wget__h9235 == x_wget__h9294 ;
+	     banks_2_0_reading$whas && x2__h9517 &&
+	     x_wget__h9236 == x_wget__h9295 ;
 
   // rule RL_banks_2_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_2_report =
-	     banks_2_0_reading$whas && x2__h10015 &&
-	     x_wget__h9734 == x_wget__h9793 ;
+	     banks_2_0_reading$whas && x2__h10016 &&
+	     x_wget__h9735 == x_wget__h9794 ;
 
   // rule RL_banks_2_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_3_report =
-	     banks_2_0_reading$whas && x2__h10514 &&
-	     x_wget__h10233 == x_wget__h10292 ;
+	     banks_2_0_reading$whas && x2__h10515 &&
+	     x_wget__h10234 == x_wget__h10293 ;
 
   // rule RL_banks_2_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_4_report =
-	     banks_2_0_reading$whas && x2__h11013 &&
-	     x_wget__h10732 == x_wget__h10791 ;
+	     banks_2_0_reading$whas && x2__h11014 &&
+	     x_wget__h10733 == x_wget__h10792 ;
 
   // rule RL_banks_2_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_5_report =
-	     banks_2_0_reading$whas && x2__h11512 &&
-	     x_wget__h11231 == x_wget__h11290 ;
+	     banks_2_0_reading$whas && x2__h11513 &&
+	     x_wget__h11232 == x_wget__h11291 ;
 
   // rule RL_banks_2_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_6_report =
-	     banks_2_0_reading$whas && x2__h12011 &&
-	     x_wget__h11730 == x_wget__h11789 ;
+	     banks_2_0_reading$whas && x2__h12012 &&
+	     x_wget__h11731 == x_wget__h11790 ;
 
   // rule RL_banks_2_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_2_7_report =
-	     banks_2_0_reading$whas && x2__h12510 &&
-	     x_wget__h12229 == x_wget__h12288 ;
+	     banks_2_0_reading$whas && x2__h12511 &&
+	     x_wget__h12230 == x_wget__h12289 ;
 
   // rule RL_banks_3_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_0_report =
-	     banks_3_0_reading$whas && x2__h13044 &&
-	     x_wget__h12763 == x_wget__h12822 ;
+	     banks_3_0_reading$whas && x2__h13045 &&
+	     x_wget__h12764 == x_wget__h12823 ;
 
   // rule RL_banks_3_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_1_report =
-	     banks_3_0_reading$whas && x2__h13543 &&
-	     x_wget__h13262 == x_wget__h13321 ;
+	     banks_3_0_reading$whas && x2__h13544 &&
+	     x_wget__h13263 == x_wget__h13322 ;
 
   // rule RL_banks_3_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_2_report =
-	     banks_3_0_reading$whas && x2__h14042 &&
-	     x_wget__h13761 == x_wget__h13820 ;
+	     banks_3_0_reading$whas && x2__h14043 &&
+	     x_wget__h13762 == x_wget__h13821 ;
 
   // rule RL_banks_3_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_3_report =
-	     banks_3_0_reading$whas && x2__h14541 &&
-	     x_wget__h14260 == x_wget__h14319 ;
+	     banks_3_0_reading$whas && x2__h14542 &&
+	     x_wget__h14261 == x_wget__h14320 ;
 
   // rule RL_banks_3_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_4_report =
-	     banks_3_0_reading$whas && x2__h15040 &&
-	     x_wget__h14759 == x_wget__h14818 ;
+	     banks_3_0_reading$whas && x2__h15041 &&
+	     x_wget__h14760 == x_wget__h14819 ;
 
   // rule RL_banks_3_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_5_report =
-	     banks_3_0_reading$whas && x2__h15539 &&
-	     x_wget__h15258 == x_wget__h15317 ;
+	     banks_3_0_reading$whas && x2__h15540 &&
+	     x_wget__h15259 == x_wget__h15318 ;
 
   // rule RL_banks_3_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_6_report =
-	     banks_3_0_reading$whas && x2__h16038 &&
-	     x_wget__h15757 == x_wget__h15816 ;
+	     banks_3_0_reading$whas && x2__h16039 &&
+	     x_wget__h15758 == x_wget__h15817 ;
 
   // rule RL_banks_3_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_3_7_report =
-	     banks_3_0_reading$whas && x2__h16537 &&
-	     x_wget__h16256 == x_wget__h16315 ;
+	     banks_3_0_reading$whas && x2__h16538 &&
+	     x_wget__h16257 == x_wget__h16316 ;
 
   // rule RL_banks_4_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_0_report =
-	     banks_4_0_reading$whas && x2__h17071 &&
-	     x_wget__h16790 == x_wget__h16849 ;
+	     banks_4_0_reading$whas && x2__h17072 &&
+	     x_wget__h16791 == x_wget__h16850 ;
 
   // rule RL_banks_4_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_1_report =
-	     banks_4_0_reading$whas && x2__h17570 &&
-	     x_wget__h17289 == x_wget__h17348 ;
+	     banks_4_0_reading$whas && x2__h17571 &&
+	     x_wget__h17290 == x_wget__h17349 ;
 
   // rule RL_banks_4_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_2_report =
-	     banks_4_0_reading$whas && x2__h18069 &&
-	     x_wget__h17788 == x_wget__h17847 ;
+	     banks_4_0_reading$whas && x2__h18070 &&
+	     x_wget__h17789 == x_wget__h17848 ;
 
   // rule RL_banks_4_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_3_report =
-	     banks_4_0_reading$whas && x2__h18568 &&
-	     x_wget__h18287 == x_wget__h18346 ;
+	     banks_4_0_reading$whas && x2__h18569 &&
+	     x_wget__h18288 == x_wget__h18347 ;
 
   // rule RL_banks_4_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_4_report =
-	     banks_4_0_reading$whas && x2__h19067 &&
-	     x_wget__h18786 == x_wget__h18845 ;
+	     banks_4_0_reading$whas && x2__h19068 &&
+	     x_wget__h18787 == x_wget__h18846 ;
 
   // rule RL_banks_4_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_5_report =
-	     banks_4_0_reading$whas && x2__h19566 &&
-	     x_wget__h19285 == x_wget__h19344 ;
+	     banks_4_0_reading$whas && x2__h19567 &&
+	     x_wget__h19286 == x_wget__h19345 ;
 
   // rule RL_banks_4_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_6_report =
-	     banks_4_0_reading$whas && x2__h20065 &&
-	     x_wget__h19784 == x_wget__h19843 ;
+	     banks_4_0_reading$whas && x2__h20066 &&
+	     x_wget__h19785 == x_wget__h19844 ;
 
   // rule RL_banks_4_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_4_7_report =
-	     banks_4_0_reading$whas && x2__h20564 &&
-	     x_wget__h20283 == x_wget__h20342 ;
+	     banks_4_0_reading$whas && x2__h20565 &&
+	     x_wget__h20284 == x_wget__h20343 ;
 
   // rule RL_banks_5_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_0_report =
-	     banks_5_0_reading$whas && x2__h21098 &&
-	     x_wget__h20817 == x_wget__h20876 ;
+	     banks_5_0_reading$whas && x2__h21099 &&
+	     x_wget__h20818 == x_wget__h20877 ;
 
   // rule RL_banks_5_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_1_report =
-	     banks_5_0_reading$whas && x2__h21597 &&
-	     x_wget__h21316 == x_wget__h21375 ;
+	     banks_5_0_reading$whas && x2__h21598 &&
+	     x_wget__h21317 == x_wget__h21376 ;
 
   // rule RL_banks_5_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_2_report =
-	     banks_5_0_reading$whas && x2__h22096 &&
-	     x_wget__h21815 == x_wget__h21874 ;
+	     banks_5_0_reading$whas && x2__h22097 &&
+	     x_wget__h21816 == x_wget__h21875 ;
 
   // rule RL_banks_5_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_3_report =
-	     banks_5_0_reading$whas && x2__h22595 &&
-	     x_wget__h22314 == x_wget__h22373 ;
+	     banks_5_0_reading$whas && x2__h22596 &&
+	     x_wget__h22315 == x_wget__h22374 ;
 
   // rule RL_banks_5_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_4_report =
-	     banks_5_0_reading$whas && x2__h23094 &&
-	     x_wget__h22813 == x_wget__h22872 ;
+	     banks_5_0_reading$whas && x2__h23095 &&
+	     x_wget__h22814 == x_wget__h22873 ;
 
   // rule RL_banks_5_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_5_report =
-	     banks_5_0_reading$whas && x2__h23593 &&
-	     x_wget__h23312 == x_wget__h23371 ;
+	     banks_5_0_reading$whas && x2__h23594 &&
+	     x_wget__h23313 == x_wget__h23372 ;
 
   // rule RL_banks_5_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_6_report =
-	     banks_5_0_reading$whas && x2__h24092 &&
-	     x_wget__h23811 == x_wget__h23870 ;
+	     banks_5_0_reading$whas && x2__h24093 &&
+	     x_wget__h23812 == x_wget__h23871 ;
 
   // rule RL_banks_5_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_5_7_report =
-	     banks_5_0_reading$whas && x2__h24591 &&
-	     x_wget__h24310 == x_wget__h24369 ;
+	     banks_5_0_reading$whas && x2__h24592 &&
+	     x_wget__h24311 == x_wget__h24370 ;
 
   // rule RL_banks_6_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_0_report =
-	     banks_6_0_reading$whas && x2__h25125 &&
-	     x_wget__h24844 == x_wget__h24903 ;
+	     banks_6_0_reading$whas && x2__h25126 &&
+	     x_wget__h24845 == x_wget__h24904 ;
 
   // rule RL_banks_6_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_1_report =
-	     banks_6_0_reading$whas && x2__h25624 &&
-	     x_wget__h25343 == x_wget__h25402 ;
+	     banks_6_0_reading$whas && x2__h25625 &&
+	     x_wget__h25344 == x_wget__h25403 ;
 
   // rule RL_banks_6_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_2_report =
-	     banks_6_0_reading$whas && x2__h26123 &&
-	     x_wget__h25842 == x_wget__h25901 ;
+	     banks_6_0_reading$whas && x2__h26124 &&
+	     x_wget__h25843 == x_wget__h25902 ;
 
   // rule RL_banks_6_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_3_report =
-	     banks_6_0_reading$whas && x2__h26622 &&
-	     x_wget__h26341 == x_wget__h26400 ;
+	     banks_6_0_reading$whas && x2__h26623 &&
+	     x_wget__h26342 == x_wget__h26401 ;
 
   // rule RL_banks_6_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_4_report =
-	     banks_6_0_reading$whas && x2__h27121 &&
-	     x_wget__h26840 == x_wget__h26899 ;
+	     banks_6_0_reading$whas && x2__h27122 &&
+	     x_wget__h26841 == x_wget__h26900 ;
 
   // rule RL_banks_6_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_5_report =
-	     banks_6_0_reading$whas && x2__h27620 &&
-	     x_wget__h27339 == x_wget__h27398 ;
+	     banks_6_0_reading$whas && x2__h27621 &&
+	     x_wget__h27340 == x_wget__h27399 ;
 
   // rule RL_banks_6_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_6_report =
-	     banks_6_0_reading$whas && x2__h28119 &&
-	     x_wget__h27838 == x_wget__h27897 ;
+	     banks_6_0_reading$whas && x2__h28120 &&
+	     x_wget__h27839 == x_wget__h27898 ;
 
   // rule RL_banks_6_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_6_7_report =
-	     banks_6_0_reading$whas && x2__h28618 &&
-	     x_wget__h28337 == x_wget__h28396 ;
+	     banks_6_0_reading$whas && x2__h28619 &&
+	     x_wget__h28338 == x_wget__h28397 ;
 
   // rule RL_banks_7_0_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_0_report =
-	     banks_7_0_reading$whas && x2__h29152 &&
-	     x_wget__h28871 == x_wget__h28930 ;
+	     banks_7_0_reading$whas && x2__h29153 &&
+	     x_wget__h28872 == x_wget__h28931 ;
 
   // rule RL_banks_7_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_1_report =
-	     banks_7_0_reading$whas && x2__h29651 &&
-	     x_wget__h29370 == x_wget__h29429 ;
+	     banks_7_0_reading$whas && x2__h29652 &&
+	     x_wget__h29371 == x_wget__h29430 ;
 
   // rule RL_banks_7_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_2_report =
-	     banks_7_0_reading$whas && x2__h30150 &&
-	     x_wget__h29869 == x_wget__h29928 ;
+	     banks_7_0_reading$whas && x2__h30151 &&
+	     x_wget__h29870 == x_wget__h29929 ;
 
   // rule RL_banks_7_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_3_report =
-	     banks_7_0_reading$whas && x2__h30649 &&
-	     x_wget__h30368 == x_wget__h30427 ;
+	     banks_7_0_reading$whas && x2__h30650 &&
+	     x_wget__h30369 == x_wget__h30428 ;
 
   // rule RL_banks_7_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_4_report =
-	     banks_7_0_reading$whas && x2__h31148 &&
-	     x_wget__h30867 == x_wget__h30926 ;
+	     banks_7_0_reading$whas && x2__h31149 &&
+	     x_wget__h30868 == x_wget__h30927 ;
 
   // rule RL_banks_7_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_5_report =
-	     banks_7_0_reading$whas && x2__h31647 &&
-	     x_wget__h31366 == x_wget__h31425 ;
+	     banks_7_0_reading$whas && x2__h31648 &&
+	     x_wget__h31367 == x_wget__h31426 ;
 
   // rule RL_banks_7_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_6_report =
-	     banks_7_0_reading$whas && x2__h32146 &&
-	     x_wget__h31865 == x_wget__h31924 ;
+	     banks_7_0_reading$whas && x2__h32147 &&
+	     x_wget__h31866 == x_wget__h31925 ;
 
   // rule RL_banks_7_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_banks_7_7_report =
-	     banks_7_0_reading$whas && x2__h32645 &&
-	     x_wget__h32364 == x_wget__h32423 ;
+	     banks_7_0_reading$whas && x2__h32646 &&
+	     x_wget__h32365 == x_wget__h32424 ;
 
   // inlined wires
   assign banks_0_0_reading$whas =
@@ -3421,7 +3421,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign operands_2_source$EN = 1'd1 ;
 
   // register streamPorts_0_data_data_0
-  always@(x__h116305 or
+  always@(x__h116306 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
@@ -3431,7 +3431,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259)
   begin
-    case (x__h116305)
+    case (x__h116306)
       3'd0:
 	  streamPorts_0_data_data_0$D_IN =
 	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189;
@@ -3461,7 +3461,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_0$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_1
-  always@(x__h116305 or
+  always@(x__h116306 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
@@ -3471,7 +3471,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249)
   begin
-    case (x__h116305)
+    case (x__h116306)
       3'd0:
 	  streamPorts_0_data_data_1$D_IN =
 	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199;
@@ -3501,7 +3501,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_1$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_2
-  always@(x__h116305 or
+  always@(x__h116306 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
@@ -3511,7 +3511,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239)
   begin
-    case (x__h116305)
+    case (x__h116306)
       3'd0:
 	  streamPorts_0_data_data_2$D_IN =
 	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209;
@@ -3541,7 +3541,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_2$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_3
-  always@(x__h116305 or
+  always@(x__h116306 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
@@ -3551,7 +3551,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229)
   begin
-    case (x__h116305)
+    case (x__h116306)
       3'd0:
 	  streamPorts_0_data_data_3$D_IN =
 	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219;
@@ -3581,7 +3581,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_3$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_4
-  always@(x__h116305 or
+  always@(x__h116306 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
@@ -3591,7 +3591,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219)
   begin
-    case (x__h116305)
+    case (x__h116306)
       3'd0:
 	  streamPorts_0_data_data_4$D_IN =
 	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229;
@@ -3621,7 +3621,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_4$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_5
-  always@(x__h116305 or
+  always@(x__h116306 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
@@ -3631,7 +3631,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2219 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2209)
   begin
-    case (x__h116305)
+    case (x__h116306)
       3'd0:
 	  streamPorts_0_data_data_5$D_IN =
 	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239;
@@ -3661,7 +3661,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_5$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_6
-  always@(x__h116305 or
+  always@(x__h116306 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2229 or
@@ -3671,7 +3671,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199)
   begin
-    case (x__h116305)
+    case (x__h116306)
       3'd0:
 	  streamPorts_0_data_data_6$D_IN =
 	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249;
@@ -3701,7 +3701,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_data_data_6$EN = streamPorts_0_data_due ;
 
   // register streamPorts_0_data_data_7
-  always@(x__h116305 or
+  always@(x__h116306 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2249 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2239 or
@@ -3711,7 +3711,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2199 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2189)
   begin
-    case (x__h116305)
+    case (x__h116306)
       3'd0:
 	  streamPorts_0_data_data_7$D_IN =
 	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2259;
@@ -3769,7 +3769,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_0_responseSkew$EN = 1'd1 ;
 
   // register streamPorts_1_data_data_0
-  always@(x__h125356 or
+  always@(x__h125357 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
@@ -3779,7 +3779,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308)
   begin
-    case (x__h125356)
+    case (x__h125357)
       3'd0:
 	  streamPorts_1_data_data_0$D_IN =
 	      SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301;
@@ -3809,7 +3809,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_0$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_1
-  always@(x__h125356 or
+  always@(x__h125357 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
@@ -3819,7 +3819,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307)
   begin
-    case (x__h125356)
+    case (x__h125357)
       3'd0:
 	  streamPorts_1_data_data_1$D_IN =
 	      SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302;
@@ -3849,7 +3849,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_1$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_2
-  always@(x__h125356 or
+  always@(x__h125357 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
@@ -3859,7 +3859,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306)
   begin
-    case (x__h125356)
+    case (x__h125357)
       3'd0:
 	  streamPorts_1_data_data_2$D_IN =
 	      SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303;
@@ -3889,7 +3889,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_2$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_3
-  always@(x__h125356 or
+  always@(x__h125357 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
@@ -3899,7 +3899,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305)
   begin
-    case (x__h125356)
+    case (x__h125357)
       3'd0:
 	  streamPorts_1_data_data_3$D_IN =
 	      SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304;
@@ -3929,7 +3929,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_3$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_4
-  always@(x__h125356 or
+  always@(x__h125357 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
@@ -3939,7 +3939,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303 or
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304)
   begin
-    case (x__h125356)
+    case (x__h125357)
       3'd0:
 	  streamPorts_1_data_data_4$D_IN =
 	      SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305;
@@ -3969,7 +3969,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_4$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_5
-  always@(x__h125356 or
+  always@(x__h125357 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
@@ -3979,7 +3979,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_3_response__210_banks_1_3_resp_ETC___d2304 or
 	  SEL_ARR_banks_0_2_response__200_banks_1_2_resp_ETC___d2303)
   begin
-    case (x__h125356)
+    case (x__h125357)
       3'd0:
 	  streamPorts_1_data_data_5$D_IN =
 	      SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306;
@@ -4009,7 +4009,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_5$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_6
-  always@(x__h125356 or
+  always@(x__h125357 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
 	  SEL_ARR_banks_0_4_response__220_banks_1_4_resp_ETC___d2305 or
@@ -4019,7 +4019,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301 or
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302)
   begin
-    case (x__h125356)
+    case (x__h125357)
       3'd0:
 	  streamPorts_1_data_data_6$D_IN =
 	      SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307;
@@ -4049,7 +4049,7 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_data_data_6$EN = streamPorts_1_data_due ;
 
   // register streamPorts_1_data_data_7
-  always@(x__h125356 or
+  always@(x__h125357 or
 	  SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308 or
 	  SEL_ARR_banks_0_6_response__240_banks_1_6_resp_ETC___d2307 or
 	  SEL_ARR_banks_0_5_response__230_banks_1_5_resp_ETC___d2306 or
@@ -4059,7 +4059,7 @@ module mkPolyMemory_8lanes_q23(CLK,
 	  SEL_ARR_banks_0_1_response__190_banks_1_1_resp_ETC___d2302 or
 	  SEL_ARR_banks_0_0_response__179_banks_1_0_resp_ETC___d2301)
   begin
-    case (x__h125356)
+    case (x__h125357)
       3'd0:
 	  streamPorts_1_data_data_7$D_IN =
 	      SEL_ARR_banks_0_7_response__250_banks_1_7_resp_ETC___d2308;
@@ -4117,451 +4117,451 @@ module mkPolyMemory_8lanes_q23(CLK,
   assign streamPorts_1_responseSkew$EN = 1'd1 ;
 
   // submodule banks_0_0
-  assign banks_0_0$read_address = x_wget__h648 ;
-  assign banks_0_0$write_address = x_wget__h707 ;
+  assign banks_0_0$read_address = x_wget__h649 ;
+  assign banks_0_0$write_address = x_wget__h708 ;
   assign banks_0_0$write_data = banks_0_0_written$wget ;
-  assign banks_0_0$write_enable = x2__h936 ;
+  assign banks_0_0$write_enable = x2__h937 ;
   assign banks_0_0$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_1
-  assign banks_0_1$read_address = x_wget__h1163 ;
-  assign banks_0_1$write_address = x_wget__h1222 ;
+  assign banks_0_1$read_address = x_wget__h1164 ;
+  assign banks_0_1$write_address = x_wget__h1223 ;
   assign banks_0_1$write_data = banks_0_1_written$wget ;
-  assign banks_0_1$write_enable = x2__h1444 ;
+  assign banks_0_1$write_enable = x2__h1445 ;
   assign banks_0_1$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_2
-  assign banks_0_2$read_address = x_wget__h1665 ;
-  assign banks_0_2$write_address = x_wget__h1724 ;
+  assign banks_0_2$read_address = x_wget__h1666 ;
+  assign banks_0_2$write_address = x_wget__h1725 ;
   assign banks_0_2$write_data = banks_0_2_written$wget ;
-  assign banks_0_2$write_enable = x2__h1946 ;
+  assign banks_0_2$write_enable = x2__h1947 ;
   assign banks_0_2$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_3
-  assign banks_0_3$read_address = x_wget__h2167 ;
-  assign banks_0_3$write_address = x_wget__h2226 ;
+  assign banks_0_3$read_address = x_wget__h2168 ;
+  assign banks_0_3$write_address = x_wget__h2227 ;
   assign banks_0_3$write_data = banks_0_3_written$wget ;
-  assign banks_0_3$write_enable = x2__h2448 ;
+  assign banks_0_3$write_enable = x2__h2449 ;
   assign banks_0_3$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_4
-  assign banks_0_4$read_address = x_wget__h2669 ;
-  assign banks_0_4$write_address = x_wget__h2728 ;
+  assign banks_0_4$read_address = x_wget__h2670 ;
+  assign banks_0_4$write_address = x_wget__h2729 ;
   assign banks_0_4$write_data = banks_0_4_written$wget ;
-  assign banks_0_4$write_enable = x2__h2950 ;
+  assign banks_0_4$write_enable = x2__h2951 ;
   assign banks_0_4$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_5
-  assign banks_0_5$read_address = x_wget__h3171 ;
-  assign banks_0_5$write_address = x_wget__h3230 ;
+  assign banks_0_5$read_address = x_wget__h3172 ;
+  assign banks_0_5$write_address = x_wget__h3231 ;
   assign banks_0_5$write_data = banks_0_5_written$wget ;
-  assign banks_0_5$write_enable = x2__h3452 ;
+  assign banks_0_5$write_enable = x2__h3453 ;
   assign banks_0_5$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_6
-  assign banks_0_6$read_address = x_wget__h3673 ;
-  assign banks_0_6$write_address = x_wget__h3732 ;
+  assign banks_0_6$read_address = x_wget__h3674 ;
+  assign banks_0_6$write_address = x_wget__h3733 ;
   assign banks_0_6$write_data = banks_0_6_written$wget ;
-  assign banks_0_6$write_enable = x2__h3954 ;
+  assign banks_0_6$write_enable = x2__h3955 ;
   assign banks_0_6$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_0_7
-  assign banks_0_7$read_address = x_wget__h4175 ;
-  assign banks_0_7$write_address = x_wget__h4234 ;
+  assign banks_0_7$read_address = x_wget__h4176 ;
+  assign banks_0_7$write_address = x_wget__h4235 ;
   assign banks_0_7$write_data = banks_0_7_written$wget ;
-  assign banks_0_7$write_enable = x2__h4456 ;
+  assign banks_0_7$write_enable = x2__h4457 ;
   assign banks_0_7$read_enable = banks_0_0_reading$whas ;
 
   // submodule banks_1_0
-  assign banks_1_0$read_address = x_wget__h4709 ;
-  assign banks_1_0$write_address = x_wget__h4768 ;
+  assign banks_1_0$read_address = x_wget__h4710 ;
+  assign banks_1_0$write_address = x_wget__h4769 ;
   assign banks_1_0$write_data = banks_1_0_written$wget ;
-  assign banks_1_0$write_enable = x2__h4990 ;
+  assign banks_1_0$write_enable = x2__h4991 ;
   assign banks_1_0$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_1
-  assign banks_1_1$read_address = x_wget__h5208 ;
-  assign banks_1_1$write_address = x_wget__h5267 ;
+  assign banks_1_1$read_address = x_wget__h5209 ;
+  assign banks_1_1$write_address = x_wget__h5268 ;
   assign banks_1_1$write_data = banks_1_1_written$wget ;
-  assign banks_1_1$write_enable = x2__h5489 ;
+  assign banks_1_1$write_enable = x2__h5490 ;
   assign banks_1_1$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_2
-  assign banks_1_2$read_address = x_wget__h5707 ;
-  assign banks_1_2$write_address = x_wget__h5766 ;
+  assign banks_1_2$read_address = x_wget__h5708 ;
+  assign banks_1_2$write_address = x_wget__h5767 ;
   assign banks_1_2$write_data = banks_1_2_written$wget ;
-  assign banks_1_2$write_enable = x2__h5988 ;
+  assign banks_1_2$write_enable = x2__h5989 ;
   assign banks_1_2$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_3
-  assign banks_1_3$read_address = x_wget__h6206 ;
-  assign banks_1_3$write_address = x_wget__h6265 ;
+  assign banks_1_3$read_address = x_wget__h6207 ;
+  assign banks_1_3$write_address = x_wget__h6266 ;
   assign banks_1_3$write_data = banks_1_3_written$wget ;
-  assign banks_1_3$write_enable = x2__h6487 ;
+  assign banks_1_3$write_enable = x2__h6488 ;
   assign banks_1_3$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_4
-  assign banks_1_4$read_address = x_wget__h6705 ;
-  assign banks_1_4$write_address = x_wget__h6764 ;
+  assign banks_1_4$read_address = x_wget__h6706 ;
+  assign banks_1_4$write_address = x_wget__h6765 ;
   assign banks_1_4$write_data = banks_1_4_written$wget ;
-  assign banks_1_4$write_enable = x2__h6986 ;
+  assign banks_1_4$write_enable = x2__h6987 ;
   assign banks_1_4$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_5
-  assign banks_1_5$read_address = x_wget__h7204 ;
-  assign banks_1_5$write_address = x_wget__h7263 ;
+  assign banks_1_5$read_address = x_wget__h7205 ;
+  assign banks_1_5$write_address = x_wget__h7264 ;
   assign banks_1_5$write_data = banks_1_5_written$wget ;
-  assign banks_1_5$write_enable = x2__h7485 ;
+  assign banks_1_5$write_enable = x2__h7486 ;
   assign banks_1_5$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_6
-  assign banks_1_6$read_address = x_wget__h7703 ;
-  assign banks_1_6$write_address = x_wget__h7762 ;
+  assign banks_1_6$read_address = x_wget__h7704 ;
+  assign banks_1_6$write_address = x_wget__h7763 ;
   assign banks_1_6$write_data = banks_1_6_written$wget ;
-  assign banks_1_6$write_enable = x2__h7984 ;
+  assign banks_1_6$write_enable = x2__h7985 ;
   assign banks_1_6$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_1_7
-  assign banks_1_7$read_address = x_wget__h8202 ;
-  assign banks_1_7$write_address = x_wget__h8261 ;
+  assign banks_1_7$read_address = x_wget__h8203 ;
+  assign banks_1_7$write_address = x_wget__h8262 ;
   assign banks_1_7$write_data = banks_1_7_written$wget ;
-  assign banks_1_7$write_enable = x2__h8483 ;
+  assign banks_1_7$write_enable = x2__h8484 ;
   assign banks_1_7$read_enable = banks_1_0_reading$whas ;
 
   // submodule banks_2_0
-  assign banks_2_0$read_address = x_wget__h8736 ;
-  assign banks_2_0$write_address = x_wget__h8795 ;
+  assign banks_2_0$read_address = x_wget__h8737 ;
+  assign banks_2_0$write_address = x_wget__h8796 ;
   assign banks_2_0$write_data = banks_2_0_written$wget ;
-  assign banks_2_0$write_enable = x2__h9017 ;
+  assign banks_2_0$write_enable = x2__h9018 ;
   assign banks_2_0$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_1
-  assign banks_2_1$read_address = x_wget__h9235 ;
-  assign banks_2_1$write_address = x_wget__h9294 ;
+  assign banks_2_1$read_address = x_wget__h9236 ;
+  assign banks_2_1$write_address = x_wget__h9295 ;
   assign banks_2_1$write_data = banks_2_1_written$wget ;
-  assign banks_2_1$write_enable = x2__h9516 ;
+  assign banks_2_1$write_enable = x2__h9517 ;
   assign banks_2_1$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_2
-  assign banks_2_2$read_address = x_wget__h9734 ;
-  assign banks_2_2$write_address = x_wget__h9793 ;
+  assign banks_2_2$read_address = x_wget__h9735 ;
+  assign banks_2_2$write_address = x_wget__h9794 ;
   assign banks_2_2$write_data = banks_2_2_written$wget ;
-  assign banks_2_2$write_enable = x2__h10015 ;
+  assign banks_2_2$write_enable = x2__h10016 ;
   assign banks_2_2$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_3
-  assign banks_2_3$read_address = x_wget__h10233 ;
-  assign banks_2_3$write_address = x_wget__h10292 ;
+  assign banks_2_3$read_address = x_wget__h10234 ;
+  assign banks_2_3$write_address = x_wget__h10293 ;
   assign banks_2_3$write_data = banks_2_3_written$wget ;
-  assign banks_2_3$write_enable = x2__h10514 ;
+  assign banks_2_3$write_enable = x2__h10515 ;
   assign banks_2_3$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_4
-  assign banks_2_4$read_address = x_wget__h10732 ;
-  assign banks_2_4$write_address = x_wget__h10791 ;
+  assign banks_2_4$read_address = x_wget__h10733 ;
+  assign banks_2_4$write_address = x_wget__h10792 ;
   assign banks_2_4$write_data = banks_2_4_written$wget ;
-  assign banks_2_4$write_enable = x2__h11013 ;
+  assign banks_2_4$write_enable = x2__h11014 ;
   assign banks_2_4$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_5
-  assign banks_2_5$read_address = x_wget__h11231 ;
-  assign banks_2_5$write_address = x_wget__h11290 ;
+  assign banks_2_5$read_address = x_wget__h11232 ;
+  assign banks_2_5$write_address = x_wget__h11291 ;
   assign banks_2_5$write_data = banks_2_5_written$wget ;
-  assign banks_2_5$write_enable = x2__h11512 ;
+  assign banks_2_5$write_enable = x2__h11513 ;
   assign banks_2_5$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_6
-  assign banks_2_6$read_address = x_wget__h11730 ;
-  assign banks_2_6$write_address = x_wget__h11789 ;
+  assign banks_2_6$read_address = x_wget__h11731 ;
+  assign banks_2_6$write_address = x_wget__h11790 ;
   assign banks_2_6$write_data = banks_2_6_written$wget ;
-  assign banks_2_6$write_enable = x2__h12011 ;
+  assign banks_2_6$write_enable = x2__h12012 ;
   assign banks_2_6$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_2_7
-  assign banks_2_7$read_address = x_wget__h12229 ;
-  assign banks_2_7$write_address = x_wget__h12288 ;
+  assign banks_2_7$read_address = x_wget__h12230 ;
+  assign banks_2_7$write_address = x_wget__h12289 ;
   assign banks_2_7$write_data = banks_2_7_written$wget ;
-  assign banks_2_7$write_enable = x2__h12510 ;
+  assign banks_2_7$write_enable = x2__h12511 ;
   assign banks_2_7$read_enable = banks_2_0_reading$whas ;
 
   // submodule banks_3_0
-  assign banks_3_0$read_address = x_wget__h12763 ;
-  assign banks_3_0$write_address = x_wget__h12822 ;
+  assign banks_3_0$read_address = x_wget__h12764 ;
+  assign banks_3_0$write_address = x_wget__h12823 ;
   assign banks_3_0$write_data = banks_3_0_written$wget ;
-  assign banks_3_0$write_enable = x2__h13044 ;
+  assign banks_3_0$write_enable = x2__h13045 ;
   assign banks_3_0$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_1
-  assign banks_3_1$read_address = x_wget__h13262 ;
-  assign banks_3_1$write_address = x_wget__h13321 ;
+  assign banks_3_1$read_address = x_wget__h13263 ;
+  assign banks_3_1$write_address = x_wget__h13322 ;
   assign banks_3_1$write_data = banks_3_1_written$wget ;
-  assign banks_3_1$write_enable = x2__h13543 ;
+  assign banks_3_1$write_enable = x2__h13544 ;
   assign banks_3_1$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_2
-  assign banks_3_2$read_address = x_wget__h13761 ;
-  assign banks_3_2$write_address = x_wget__h13820 ;
+  assign banks_3_2$read_address = x_wget__h13762 ;
+  assign banks_3_2$write_address = x_wget__h13821 ;
   assign banks_3_2$write_data = banks_3_2_written$wget ;
-  assign banks_3_2$write_enable = x2__h14042 ;
+  assign banks_3_2$write_enable = x2__h14043 ;
   assign banks_3_2$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_3
-  assign banks_3_3$read_address = x_wget__h14260 ;
-  assign banks_3_3$write_address = x_wget__h14319 ;
+  assign banks_3_3$read_address = x_wget__h14261 ;
+  assign banks_3_3$write_address = x_wget__h14320 ;
   assign banks_3_3$write_data = banks_3_3_written$wget ;
-  assign banks_3_3$write_enable = x2__h14541 ;
+  assign banks_3_3$write_enable = x2__h14542 ;
   assign banks_3_3$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_4
-  assign banks_3_4$read_address = x_wget__h14759 ;
-  assign banks_3_4$write_address = x_wget__h14818 ;
+  assign banks_3_4$read_address = x_wget__h14760 ;
+  assign banks_3_4$write_address = x_wget__h14819 ;
   assign banks_3_4$write_data = banks_3_4_written$wget ;
-  assign banks_3_4$write_enable = x2__h15040 ;
+  assign banks_3_4$write_enable = x2__h15041 ;
   assign banks_3_4$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_5
-  assign banks_3_5$read_address = x_wget__h15258 ;
-  assign banks_3_5$write_address = x_wget__h15317 ;
+  assign banks_3_5$read_address = x_wget__h15259 ;
+  assign banks_3_5$write_address = x_wget__h15318 ;
   assign banks_3_5$write_data = banks_3_5_written$wget ;
-  assign banks_3_5$write_enable = x2__h15539 ;
+  assign banks_3_5$write_enable = x2__h15540 ;
   assign banks_3_5$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_6
-  assign banks_3_6$read_address = x_wget__h15757 ;
-  assign banks_3_6$write_address = x_wget__h15816 ;
+  assign banks_3_6$read_address = x_wget__h15758 ;
+  assign banks_3_6$write_address = x_wget__h15817 ;
   assign banks_3_6$write_data = banks_3_6_written$wget ;
-  assign banks_3_6$write_enable = x2__h16038 ;
+  assign banks_3_6$write_enable = x2__h16039 ;
   assign banks_3_6$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_3_7
-  assign banks_3_7$read_address = x_wget__h16256 ;
-  assign banks_3_7$write_address = x_wget__h16315 ;
+  assign banks_3_7$read_address = x_wget__h16257 ;
+  assign banks_3_7$write_address = x_wget__h16316 ;
   assign banks_3_7$write_data = banks_3_7_written$wget ;
-  assign banks_3_7$write_enable = x2__h16537 ;
+  assign banks_3_7$write_enable = x2__h16538 ;
   assign banks_3_7$read_enable = banks_3_0_reading$whas ;
 
   // submodule banks_4_0
-  assign banks_4_0$read_address = x_wget__h16790 ;
-  assign banks_4_0$write_address = x_wget__h16849 ;
+  assign banks_4_0$read_address = x_wget__h16791 ;
+  assign banks_4_0$write_address = x_wget__h16850 ;
   assign banks_4_0$write_data = banks_4_0_written$wget ;
-  assign banks_4_0$write_enable = x2__h17071 ;
+  assign banks_4_0$write_enable = x2__h17072 ;
   assign banks_4_0$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_1
-  assign banks_4_1$read_address = x_wget__h17289 ;
-  assign banks_4_1$write_address = x_wget__h17348 ;
+  assign banks_4_1$read_address = x_wget__h17290 ;
+  assign banks_4_1$write_address = x_wget__h17349 ;
   assign banks_4_1$write_data = banks_4_1_written$wget ;
-  assign banks_4_1$write_enable = x2__h17570 ;
+  assign banks_4_1$write_enable = x2__h17571 ;
   assign banks_4_1$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_2
-  assign banks_4_2$read_address = x_wget__h17788 ;
-  assign banks_4_2$write_address = x_wget__h17847 ;
+  assign banks_4_2$read_address = x_wget__h17789 ;
+  assign banks_4_2$write_address = x_wget__h17848 ;
   assign banks_4_2$write_data = banks_4_2_written$wget ;
-  assign banks_4_2$write_enable = x2__h18069 ;
+  assign banks_4_2$write_enable = x2__h18070 ;
   assign banks_4_2$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_3
-  assign banks_4_3$read_address = x_wget__h18287 ;
-  assign banks_4_3$write_address = x_wget__h18346 ;
+  assign banks_4_3$read_address = x_wget__h18288 ;
+  assign banks_4_3$write_address = x_wget__h18347 ;
   assign banks_4_3$write_data = banks_4_3_written$wget ;
-  assign banks_4_3$write_enable = x2__h18568 ;
+  assign banks_4_3$write_enable = x2__h18569 ;
   assign banks_4_3$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_4
-  assign banks_4_4$read_address = x_wget__h18786 ;
-  assign banks_4_4$write_address = x_wget__h18845 ;
+  assign banks_4_4$read_address = x_wget__h18787 ;
+  assign banks_4_4$write_address = x_wget__h18846 ;
   assign banks_4_4$write_data = banks_4_4_written$wget ;
-  assign banks_4_4$write_enable = x2__h19067 ;
+  assign banks_4_4$write_enable = x2__h19068 ;
   assign banks_4_4$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_5
-  assign banks_4_5$read_address = x_wget__h19285 ;
-  assign banks_4_5$write_address = x_wget__h19344 ;
+  assign banks_4_5$read_address = x_wget__h19286 ;
+  assign banks_4_5$write_address = x_wget__h19345 ;
   assign banks_4_5$write_data = banks_4_5_written$wget ;
-  assign banks_4_5$write_enable = x2__h19566 ;
+  assign banks_4_5$write_enable = x2__h19567 ;
   assign banks_4_5$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_6
-  assign banks_4_6$read_address = x_wget__h19784 ;
-  assign banks_4_6$write_address = x_wget__h19843 ;
+  assign banks_4_6$read_address = x_wget__h19785 ;
+  assign banks_4_6$write_address = x_wget__h19844 ;
   assign banks_4_6$write_data = banks_4_6_written$wget ;
-  assign banks_4_6$write_enable = x2__h20065 ;
+  assign banks_4_6$write_enable = x2__h20066 ;
   assign banks_4_6$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_4_7
-  assign banks_4_7$read_address = x_wget__h20283 ;
-  assign banks_4_7$write_address = x_wget__h20342 ;
+  assign banks_4_7$read_address = x_wget__h20284 ;
+  assign banks_4_7$write_address = x_wget__h20343 ;
   assign banks_4_7$write_data = banks_4_7_written$wget ;
-  assign banks_4_7$write_enable = x2__h20564 ;
+  assign banks_4_7$write_enable = x2__h20565 ;
   assign banks_4_7$read_enable = banks_4_0_reading$whas ;
 
   // submodule banks_5_0
-  assign banks_5_0$read_address = x_wget__h20817 ;
-  assign banks_5_0$write_address = x_wget__h20876 ;
+  assign banks_5_0$read_address = x_wget__h20818 ;
+  assign banks_5_0$write_address = x_wget__h20877 ;
   assign banks_5_0$write_data = banks_5_0_written$wget ;
-  assign banks_5_0$write_enable = x2__h21098 ;
+  assign banks_5_0$write_enable = x2__h21099 ;
   assign banks_5_0$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_1
-  assign banks_5_1$read_address = x_wget__h21316 ;
-  assign banks_5_1$write_address = x_wget__h21375 ;
+  assign banks_5_1$read_address = x_wget__h21317 ;
+  assign banks_5_1$write_address = x_wget__h21376 ;
   assign banks_5_1$write_data = banks_5_1_written$wget ;
-  assign banks_5_1$write_enable = x2__h21597 ;
+  assign banks_5_1$write_enable = x2__h21598 ;
   assign banks_5_1$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_2
-  assign banks_5_2$read_address = x_wget__h21815 ;
-  assign banks_5_2$write_address = x_wget__h21874 ;
+  assign banks_5_2$read_address = x_wget__h21816 ;
+  assign banks_5_2$write_address = x_wget__h21875 ;
   assign banks_5_2$write_data = banks_5_2_written$wget ;
-  assign banks_5_2$write_enable = x2__h22096 ;
+  assign banks_5_2$write_enable = x2__h22097 ;
   assign banks_5_2$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_3
-  assign banks_5_3$read_address = x_wget__h22314 ;
-  assign banks_5_3$write_address = x_wget__h22373 ;
+  assign banks_5_3$read_address = x_wget__h22315 ;
+  assign banks_5_3$write_address = x_wget__h22374 ;
   assign banks_5_3$write_data = banks_5_3_written$wget ;
-  assign banks_5_3$write_enable = x2__h22595 ;
+  assign banks_5_3$write_enable = x2__h22596 ;
   assign banks_5_3$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_4
-  assign banks_5_4$read_address = x_wget__h22813 ;
-  assign banks_5_4$write_address = x_wget__h22872 ;
+  assign banks_5_4$read_address = x_wget__h22814 ;
+  assign banks_5_4$write_address = x_wget__h22873 ;
   assign banks_5_4$write_data = banks_5_4_written$wget ;
-  assign banks_5_4$write_enable = x2__h23094 ;
+  assign banks_5_4$write_enable = x2__h23095 ;
   assign banks_5_4$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_5
-  assign banks_5_5$read_address = x_wget__h23312 ;
-  assign banks_5_5$write_address = x_wget__h23371 ;
+  assign banks_5_5$read_address = x_wget__h23313 ;
+  assign banks_5_5$write_address = x_wget__h23372 ;
   assign banks_5_5$write_data = banks_5_5_written$wget ;
-  assign banks_5_5$write_enable = x2__h23593 ;
+  assign banks_5_5$write_enable = x2__h23594 ;
   assign banks_5_5$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_6
-  assign banks_5_6$read_address = x_wget__h23811 ;
-  assign banks_5_6$write_address = x_wget__h23870 ;
+  assign banks_5_6$read_address = x_wget__h23812 ;
+  assign banks_5_6$write_address = x_wget__h23871 ;
   assign banks_5_6$write_data = banks_5_6_written$wget ;
-  assign banks_5_6$write_enable = x2__h24092 ;
+  assign banks_5_6$write_enable = x2__h24093 ;
   assign banks_5_6$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_5_7
-  assign banks_5_7$read_address = x_wget__h24310 ;
-  assign banks_5_7$write_address = x_wget__h24369 ;
+  assign banks_5_7$read_address = x_wget__h24311 ;
+  assign banks_5_7$write_address = x_wget__h24370 ;
   assign banks_5_7$write_data = banks_5_7_written$wget ;
-  assign banks_5_7$write_enable = x2__h24591 ;
+  assign banks_5_7$write_enable = x2__h24592 ;
   assign banks_5_7$read_enable = banks_5_0_reading$whas ;
 
   // submodule banks_6_0
-  assign banks_6_0$read_address = x_wget__h24844 ;
-  assign banks_6_0$write_address = x_wget__h24903 ;
+  assign banks_6_0$read_address = x_wget__h24845 ;
+  assign banks_6_0$write_address = x_wget__h24904 ;
   assign banks_6_0$write_data = banks_6_0_written$wget ;
-  assign banks_6_0$write_enable = x2__h25125 ;
+  assign banks_6_0$write_enable = x2__h25126 ;
   assign banks_6_0$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_1
-  assign banks_6_1$read_address = x_wget__h25343 ;
-  assign banks_6_1$write_address = x_wget__h25402 ;
+  assign banks_6_1$read_address = x_wget__h25344 ;
+  assign banks_6_1$write_address = x_wget__h25403 ;
   assign banks_6_1$write_data = banks_6_1_written$wget ;
-  assign banks_6_1$write_enable = x2__h25624 ;
+  assign banks_6_1$write_enable = x2__h25625 ;
   assign banks_6_1$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_2
-  assign banks_6_2$read_address = x_wget__h25842 ;
-  assign banks_6_2$write_address = x_wget__h25901 ;
+  assign banks_6_2$read_address = x_wget__h25843 ;
+  assign banks_6_2$write_address = x_wget__h25902 ;
   assign banks_6_2$write_data = banks_6_2_written$wget ;
-  assign banks_6_2$write_enable = x2__h26123 ;
+  assign banks_6_2$write_enable = x2__h26124 ;
   assign banks_6_2$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_3
-  assign banks_6_3$read_address = x_wget__h26341 ;
-  assign banks_6_3$write_address = x_wget__h26400 ;
+  assign banks_6_3$read_address = x_wget__h26342 ;
+  assign banks_6_3$write_address = x_wget__h26401 ;
   assign banks_6_3$write_data = banks_6_3_written$wget ;
-  assign banks_6_3$write_enable = x2__h26622 ;
+  assign banks_6_3$write_enable = x2__h26623 ;
   assign banks_6_3$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_4
-  assign banks_6_4$read_address = x_wget__h26840 ;
-  assign banks_6_4$write_address = x_wget__h26899 ;
+  assign banks_6_4$read_address = x_wget__h26841 ;
+  assign banks_6_4$write_address = x_wget__h26900 ;
   assign banks_6_4$write_data = banks_6_4_written$wget ;
-  assign banks_6_4$write_enable = x2__h27121 ;
+  assign banks_6_4$write_enable = x2__h27122 ;
   assign banks_6_4$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_5
-  assign banks_6_5$read_address = x_wget__h27339 ;
-  assign banks_6_5$write_address = x_wget__h27398 ;
+  assign banks_6_5$read_address = x_wget__h27340 ;
+  assign banks_6_5$write_address = x_wget__h27399 ;
   assign banks_6_5$write_data = banks_6_5_written$wget ;
-  assign banks_6_5$write_enable = x2__h27620 ;
+  assign banks_6_5$write_enable = x2__h27621 ;
   assign banks_6_5$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_6
-  assign banks_6_6$read_address = x_wget__h27838 ;
-  assign banks_6_6$write_address = x_wget__h27897 ;
+  assign banks_6_6$read_address = x_wget__h27839 ;
+  assign banks_6_6$write_address = x_wget__h27898 ;
   assign banks_6_6$write_data = banks_6_6_written$wget ;
-  assign banks_6_6$write_enable = x2__h28119 ;
+  assign banks_6_6$write_enable = x2__h28120 ;
   assign banks_6_6$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_6_7
-  assign banks_6_7$read_address = x_wget__h28337 ;
-  assign banks_6_7$write_address = x_wget__h28396 ;
+  assign banks_6_7$read_address = x_wget__h28338 ;
+  assign banks_6_7$write_address = x_wget__h28397 ;
   assign banks_6_7$write_data = banks_6_7_written$wget ;
-  assign banks_6_7$write_enable = x2__h28618 ;
+  assign banks_6_7$write_enable = x2__h28619 ;
   assign banks_6_7$read_enable = banks_6_0_reading$whas ;
 
   // submodule banks_7_0
-  assign banks_7_0$read_address = x_wget__h28871 ;
-  assign banks_7_0$write_address = x_wget__h28930 ;
+  assign banks_7_0$read_address = x_wget__h28872 ;
+  assign banks_7_0$write_address = x_wget__h28931 ;
   assign banks_7_0$write_data = banks_7_0_written$wget ;
-  assign banks_7_0$write_enable = x2__h29152 ;
+  assign banks_7_0$write_enable = x2__h29153 ;
   assign banks_7_0$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_1
-  assign banks_7_1$read_address = x_wget__h29370 ;
-  assign banks_7_1$write_address = x_wget__h29429 ;
+  assign banks_7_1$read_address = x_wget__h29371 ;
+  assign banks_7_1$write_address = x_wget__h29430 ;
   assign banks_7_1$write_data = banks_7_1_written$wget ;
-  assign banks_7_1$write_enable = x2__h29651 ;
+  assign banks_7_1$write_enable = x2__h29652 ;
   assign banks_7_1$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_2
-  assign banks_7_2$read_address = x_wget__h29869 ;
-  assign banks_7_2$write_address = x_wget__h29928 ;
+  assign banks_7_2$read_address = x_wget__h29870 ;
+  assign banks_7_2$write_address = x_wget__h29929 ;
   assign banks_7_2$write_data = banks_7_2_written$wget ;
-  assign banks_7_2$write_enable = x2__h30150 ;
+  assign banks_7_2$write_enable = x2__h30151 ;
   assign banks_7_2$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_3
-  assign banks_7_3$read_address = x_wget__h30368 ;
-  assign banks_7_3$write_address = x_wget__h30427 ;
+  assign banks_7_3$read_address = x_wget__h30369 ;
+  assign banks_7_3$write_address = x_wget__h30428 ;
   assign banks_7_3$write_data = banks_7_3_written$wget ;
-  assign banks_7_3$write_enable = x2__h30649 ;
+  assign banks_7_3$write_enable = x2__h30650 ;
   assign banks_7_3$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_4
-  assign banks_7_4$read_address = x_wget__h30867 ;
-  assign banks_7_4$write_address = x_wget__h30926 ;
+  assign banks_7_4$read_address = x_wget__h30868 ;
+  assign banks_7_4$write_address = x_wget__h30927 ;
   assign banks_7_4$write_data = banks_7_4_written$wget ;
-  assign banks_7_4$write_enable = x2__h31148 ;
+  assign banks_7_4$write_enable = x2__h31149 ;
   assign banks_7_4$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_5
-  assign banks_7_5$read_address = x_wget__h31366 ;
-  assign banks_7_5$write_address = x_wget__h31425 ;
+  assign banks_7_5$read_address = x_wget__h31367 ;
+  assign banks_7_5$write_address = x_wget__h31426 ;
   assign banks_7_5$write_data = banks_7_5_written$wget ;
-  assign banks_7_5$write_enable = x2__h31647 ;
+  assign banks_7_5$write_enable = x2__h31648 ;
   assign banks_7_5$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_6
-  assign banks_7_6$read_address = x_wget__h31865 ;
-  assign banks_7_6$write_address = x_wget__h31924 ;
+  assign banks_7_6$read_address = x_wget__h31866 ;
+  assign banks_7_6$write_address = x_wget__h31925 ;
   assign banks_7_6$write_data = banks_7_6_written$wget ;
-  assign banks_7_6$write_enable = x2__h32146 ;
+  assign banks_7_6$write_enable = x2__h32147 ;
   assign banks_7_6$read_enable = banks_7_0_reading$whas ;
 
   // submodule banks_7_7
-  assign banks_7_7$read_address = x_wget__h32364 ;
-  assign banks_7_7$write_address = x_wget__h32423 ;
+  assign banks_7_7$read_address = x_wget__h32365 ;
+  assign banks_7_7$write_address = x_wget__h32424 ;
   assign banks_7_7$write_data = banks_7_7_written$wget ;
-  assign banks_7_7$write_enable = x2__h32645 ;
+  assign banks_7_7$write_enable = x2__h32646 ;
   assign banks_7_7$read_enable = banks_7_0_reading$whas ;
 
   // remaining internal signals
@@ -4827,259 +4827,259 @@ module mkPolyMemory_8lanes_q23(CLK,
 		 arithmetic_request_rows[4:0] } ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1012 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h49122 :
+	       b__h49123 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1028 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h49677 :
+	       b__h49678 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1044 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h50232 :
+	       b__h50233 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1059 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h50909 :
+	       b__h50910 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1136 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h47043 :
+	       b__h47044 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1153 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h47582 :
+	       b__h47583 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1166 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h48075 :
+	       b__h48076 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1178 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h48690 :
+	       b__h48691 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1190 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h49122 :
+	       b__h49123 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1200 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h49677 :
+	       b__h49678 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1210 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h50232 :
+	       b__h50233 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1218 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
-	       b__h50909 :
+	       b__h50910 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1295 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h47043 :
+	       b__h47044 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1312 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h47582 :
+	       b__h47583 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1325 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h48075 :
+	       b__h48076 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1337 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h48690 :
+	       b__h48691 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1349 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h49122 :
+	       b__h49123 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1359 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h49677 :
+	       b__h49678 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1369 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h50232 :
+	       b__h50233 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1377 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
-	       b__h50909 :
+	       b__h50910 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1454 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h47043 :
+	       b__h47044 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1471 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h47582 :
+	       b__h47583 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1484 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h48075 :
+	       b__h48076 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1496 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h48690 :
+	       b__h48691 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1508 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h49122 :
+	       b__h49123 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1518 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h49677 :
+	       b__h49678 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1528 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h50232 :
+	       b__h50233 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1536 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
-	       b__h50909 :
+	       b__h50910 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1613 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h47043 :
+	       b__h47044 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1630 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h47582 :
+	       b__h47583 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1643 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h48075 :
+	       b__h48076 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1655 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h48690 :
+	       b__h48691 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1667 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h49122 :
+	       b__h49123 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1677 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h49677 :
+	       b__h49678 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1687 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h50232 :
+	       b__h50233 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1695 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
-	       b__h50909 :
+	       b__h50910 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1772 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h47043 :
+	       b__h47044 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1789 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h47582 :
+	       b__h47583 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1802 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h48075 :
+	       b__h48076 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1814 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h48690 :
+	       b__h48691 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1826 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h49122 :
+	       b__h49123 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1836 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h49677 :
+	       b__h49678 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1846 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h50232 :
+	       b__h50233 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1854 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
-	       b__h50909 :
+	       b__h50910 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1931 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h47043 :
+	       b__h47044 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1948 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h47582 :
+	       b__h47583 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1961 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h48075 :
+	       b__h48076 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1973 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h48690 :
+	       b__h48691 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1985 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h49122 :
+	       b__h49123 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d1995 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h49677 :
+	       b__h49678 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2005 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h50232 :
+	       b__h50233 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2013 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
-	       b__h50909 :
+	       b__h50910 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2090 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h47043 :
+	       b__h47044 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2107 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h47582 :
+	       b__h47583 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2120 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h48075 :
+	       b__h48076 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2132 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h48690 :
+	       b__h48691 :
 	       arithmetic_write_data[94:72] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2144 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h49122 :
+	       b__h49123 :
 	       arithmetic_write_data[118:96] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2154 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h49677 :
+	       b__h49678 :
 	       arithmetic_write_data[142:120] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2164 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h50232 :
+	       b__h50233 :
 	       arithmetic_write_data[166:144] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d2172 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
-	       b__h50909 :
+	       b__h50910 :
 	       arithmetic_write_data[190:168] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d924 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h47043 :
+	       b__h47044 :
 	       arithmetic_write_data[22:0] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d957 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h47582 :
+	       b__h47583 :
 	       arithmetic_write_data[46:24] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d976 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h48075 :
+	       b__h48076 :
 	       arithmetic_write_data[70:48] ;
   assign IF_streamWriteSlot_whas__97_AND_IF_streamWrite_ETC___d994 =
 	     (EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
-	       b__h48690 :
+	       b__h48691 :
 	       arithmetic_write_data[94:72] ;
   assign IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448 =
 	     stream_write_write_row[0] ? 3'd1 : 3'd0 ;
@@ -5490,329 +5490,329 @@ module mkPolyMemory_8lanes_q23(CLK,
 	     stream_read_0_request_slot[2:0] == 3'd0 ||
 	     EN_stream_read_1_request &&
 	     stream_read_1_request_slot[2:0] == 3'd0 ;
-  assign x2__h10015 =
+  assign x2__h10016 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h10514 =
+  assign x2__h10515 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h11013 =
+  assign x2__h11014 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_4$whas) ;
-  assign x2__h11512 =
+  assign x2__h11513 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_5$whas) ;
-  assign x2__h12011 =
+  assign x2__h12012 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_6$whas) ;
-  assign x2__h12510 =
+  assign x2__h12511 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_7$whas) ;
-  assign x2__h13044 =
+  assign x2__h13045 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h13543 =
+  assign x2__h13544 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h14042 =
+  assign x2__h14043 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h1444 =
+  assign x2__h1445 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h14541 =
+  assign x2__h14542 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h15040 =
+  assign x2__h15041 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_4$whas) ;
-  assign x2__h15539 =
+  assign x2__h15540 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_5$whas) ;
-  assign x2__h16038 =
+  assign x2__h16039 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_6$whas) ;
-  assign x2__h16537 =
+  assign x2__h16538 =
 	     WILL_FIRE_RL_writeBank_3 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3 ||
 	      arithmeticWriteData_7$whas) ;
-  assign x2__h17071 =
+  assign x2__h17072 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h17570 =
+  assign x2__h17571 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h18069 =
+  assign x2__h18070 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h18568 =
+  assign x2__h18569 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h19067 =
+  assign x2__h19068 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_4$whas) ;
-  assign x2__h1946 =
+  assign x2__h1947 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h19566 =
+  assign x2__h19567 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_5$whas) ;
-  assign x2__h20065 =
+  assign x2__h20066 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_6$whas) ;
-  assign x2__h20564 =
+  assign x2__h20565 =
 	     WILL_FIRE_RL_writeBank_4 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4 ||
 	      arithmeticWriteData_7$whas) ;
-  assign x2__h21098 =
+  assign x2__h21099 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h21597 =
+  assign x2__h21598 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h22096 =
+  assign x2__h22097 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h22595 =
+  assign x2__h22596 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h23094 =
+  assign x2__h23095 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_4$whas) ;
-  assign x2__h23593 =
+  assign x2__h23594 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_5$whas) ;
-  assign x2__h24092 =
+  assign x2__h24093 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_6$whas) ;
-  assign x2__h2448 =
+  assign x2__h2449 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h24591 =
+  assign x2__h24592 =
 	     WILL_FIRE_RL_writeBank_5 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5 ||
 	      arithmeticWriteData_7$whas) ;
-  assign x2__h25125 =
+  assign x2__h25126 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h25624 =
+  assign x2__h25625 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h26123 =
+  assign x2__h26124 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h26622 =
+  assign x2__h26623 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h27121 =
+  assign x2__h27122 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_4$whas) ;
-  assign x2__h27620 =
+  assign x2__h27621 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_5$whas) ;
-  assign x2__h28119 =
+  assign x2__h28120 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_6$whas) ;
-  assign x2__h28618 =
+  assign x2__h28619 =
 	     WILL_FIRE_RL_writeBank_6 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6 ||
 	      arithmeticWriteData_7$whas) ;
-  assign x2__h29152 =
+  assign x2__h29153 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h2950 =
+  assign x2__h2951 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_4$whas) ;
-  assign x2__h29651 =
+  assign x2__h29652 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h30150 =
+  assign x2__h30151 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h30649 =
+  assign x2__h30650 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h31148 =
+  assign x2__h31149 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_4$whas) ;
-  assign x2__h31647 =
+  assign x2__h31648 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_5$whas) ;
-  assign x2__h32146 =
+  assign x2__h32147 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_6$whas) ;
-  assign x2__h32645 =
+  assign x2__h32646 =
 	     WILL_FIRE_RL_writeBank_7 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7 ||
 	      arithmeticWriteData_7$whas) ;
-  assign x2__h3452 =
+  assign x2__h3453 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_5$whas) ;
-  assign x2__h3954 =
+  assign x2__h3955 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_6$whas) ;
-  assign x2__h4456 =
+  assign x2__h4457 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_7$whas) ;
-  assign x2__h4990 =
+  assign x2__h4991 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h5489 =
+  assign x2__h5490 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x2__h5988 =
+  assign x2__h5989 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_2$whas) ;
-  assign x2__h6487 =
+  assign x2__h6488 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_3$whas) ;
-  assign x2__h6986 =
+  assign x2__h6987 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_4$whas) ;
-  assign x2__h7485 =
+  assign x2__h7486 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_5$whas) ;
-  assign x2__h7984 =
+  assign x2__h7985 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_6$whas) ;
-  assign x2__h8483 =
+  assign x2__h8484 =
 	     WILL_FIRE_RL_writeBank_1 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1 ||
 	      arithmeticWriteData_7$whas) ;
-  assign x2__h9017 =
+  assign x2__h9018 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h936 =
+  assign x2__h937 =
 	     WILL_FIRE_RL_writeBank &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0 ||
 	      arithmeticWriteData_0$whas) ;
-  assign x2__h9516 =
+  assign x2__h9517 =
 	     WILL_FIRE_RL_writeBank_2 &&
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2 ||
 	      arithmeticWriteData_1$whas) ;
-  assign x__h116305 = streamPorts_0_requestedSkew[0] ? 3'd1 : 3'd0 ;
-  assign x__h125356 = streamPorts_1_requestedSkew[0] ? 3'd1 : 3'd0 ;
-  assign x__h162489 =
+  assign x__h116306 = streamPorts_0_requestedSkew[0] ? 3'd1 : 3'd0 ;
+  assign x__h125357 = streamPorts_1_requestedSkew[0] ? 3'd1 : 3'd0 ;
+  assign x__h162490 =
 	     { IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448[2] ^
 	       stream_write_write_row[2],
 	       IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448[1] ^
@@ -5820,721 +5820,721 @@ module mkPolyMemory_8lanes_q23(CLK,
 	       stream_write_write_row[4],
 	       IF_stream_write_write_row_BIT_0_447_THEN_1_ELSE_0___d2448[0] ^
 	       stream_write_write_row[3] } ;
-  assign x_wget__h10233 =
+  assign x_wget__h10234 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[1:0] } ;
-  assign x_wget__h10292 =
+  assign x_wget__h10293 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[1:0] } ;
-  assign x_wget__h10732 =
+  assign x_wget__h10733 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[1:0] } ;
-  assign x_wget__h10791 =
+  assign x_wget__h10792 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[1:0] } ;
-  assign x_wget__h11231 =
+  assign x_wget__h11232 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[0] } ;
-  assign x_wget__h11290 =
+  assign x_wget__h11291 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[0] } ;
-  assign x_wget__h1163 =
+  assign x_wget__h1164 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[0] } ;
-  assign x_wget__h11730 =
+  assign x_wget__h11731 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[0] } ;
-  assign x_wget__h11789 =
+  assign x_wget__h11790 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[0] } ;
-  assign x_wget__h1222 =
+  assign x_wget__h1223 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[0] } ;
-  assign x_wget__h12229 =
+  assign x_wget__h12230 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1283 ;
-  assign x_wget__h12288 =
+  assign x_wget__h12289 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign x_wget__h12763 =
+  assign x_wget__h12764 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1404 ;
-  assign x_wget__h12822 =
+  assign x_wget__h12823 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign x_wget__h13262 =
+  assign x_wget__h13263 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[0] } ;
-  assign x_wget__h13321 =
+  assign x_wget__h13322 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[0] } ;
-  assign x_wget__h13761 =
+  assign x_wget__h13762 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[0] } ;
-  assign x_wget__h13820 =
+  assign x_wget__h13821 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[0] } ;
-  assign x_wget__h14260 =
+  assign x_wget__h14261 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[1:0] } ;
-  assign x_wget__h14319 =
+  assign x_wget__h14320 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[1:0] } ;
-  assign x_wget__h14759 =
+  assign x_wget__h14760 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[1:0] } ;
-  assign x_wget__h14818 =
+  assign x_wget__h14819 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[1:0] } ;
-  assign x_wget__h15258 =
+  assign x_wget__h15259 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[0] } ;
-  assign x_wget__h15317 =
+  assign x_wget__h15318 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[0] } ;
-  assign x_wget__h15757 =
+  assign x_wget__h15758 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1407,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1412[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1409[0] } ;
-  assign x_wget__h15816 =
+  assign x_wget__h15817 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1459,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1462[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1460[0] } ;
-  assign x_wget__h16256 =
+  assign x_wget__h16257 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1442 ;
-  assign x_wget__h16315 =
+  assign x_wget__h16316 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd3) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign x_wget__h1665 =
+  assign x_wget__h1666 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[0] } ;
-  assign x_wget__h16790 =
+  assign x_wget__h16791 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1563 ;
-  assign x_wget__h16849 =
+  assign x_wget__h16850 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign x_wget__h1724 =
+  assign x_wget__h1725 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[0] } ;
-  assign x_wget__h17289 =
+  assign x_wget__h17290 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[0] } ;
-  assign x_wget__h17348 =
+  assign x_wget__h17349 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[0] } ;
-  assign x_wget__h17788 =
+  assign x_wget__h17789 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[0] } ;
-  assign x_wget__h17847 =
+  assign x_wget__h17848 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[0] } ;
-  assign x_wget__h18287 =
+  assign x_wget__h18288 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[1:0] } ;
-  assign x_wget__h18346 =
+  assign x_wget__h18347 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[1:0] } ;
-  assign x_wget__h18786 =
+  assign x_wget__h18787 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[1:0] } ;
-  assign x_wget__h18845 =
+  assign x_wget__h18846 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[1:0] } ;
-  assign x_wget__h19285 =
+  assign x_wget__h19286 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[0] } ;
-  assign x_wget__h19344 =
+  assign x_wget__h19345 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[0] } ;
-  assign x_wget__h19784 =
+  assign x_wget__h19785 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1566,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1571[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1568[0] } ;
-  assign x_wget__h19843 =
+  assign x_wget__h19844 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1618,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1621[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1619[0] } ;
-  assign x_wget__h20283 =
+  assign x_wget__h20284 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1601 ;
-  assign x_wget__h20342 =
+  assign x_wget__h20343 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd4) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign x_wget__h20817 =
+  assign x_wget__h20818 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1722 ;
-  assign x_wget__h20876 =
+  assign x_wget__h20877 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign x_wget__h21316 =
+  assign x_wget__h21317 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[0] } ;
-  assign x_wget__h21375 =
+  assign x_wget__h21376 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[0] } ;
-  assign x_wget__h2167 =
+  assign x_wget__h2168 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[1:0] } ;
-  assign x_wget__h21815 =
+  assign x_wget__h21816 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[0] } ;
-  assign x_wget__h21874 =
+  assign x_wget__h21875 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[0] } ;
-  assign x_wget__h2226 =
+  assign x_wget__h2227 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[1:0] } ;
-  assign x_wget__h22314 =
+  assign x_wget__h22315 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[1:0] } ;
-  assign x_wget__h22373 =
+  assign x_wget__h22374 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[1:0] } ;
-  assign x_wget__h22813 =
+  assign x_wget__h22814 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[1:0] } ;
-  assign x_wget__h22872 =
+  assign x_wget__h22873 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[1:0] } ;
-  assign x_wget__h23312 =
+  assign x_wget__h23313 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[0] } ;
-  assign x_wget__h23371 =
+  assign x_wget__h23372 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[0] } ;
-  assign x_wget__h23811 =
+  assign x_wget__h23812 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1725,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1730[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1727[0] } ;
-  assign x_wget__h23870 =
+  assign x_wget__h23871 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1777,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1780[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1778[0] } ;
-  assign x_wget__h24310 =
+  assign x_wget__h24311 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1760 ;
-  assign x_wget__h24369 =
+  assign x_wget__h24370 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd5) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign x_wget__h24844 =
+  assign x_wget__h24845 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1881 ;
-  assign x_wget__h24903 =
+  assign x_wget__h24904 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign x_wget__h25343 =
+  assign x_wget__h25344 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[0] } ;
-  assign x_wget__h25402 =
+  assign x_wget__h25403 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[0] } ;
-  assign x_wget__h25842 =
+  assign x_wget__h25843 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[0] } ;
-  assign x_wget__h25901 =
+  assign x_wget__h25902 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[0] } ;
-  assign x_wget__h26341 =
+  assign x_wget__h26342 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[1:0] } ;
-  assign x_wget__h26400 =
+  assign x_wget__h26401 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[1:0] } ;
-  assign x_wget__h2669 =
+  assign x_wget__h2670 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[1:0] } ;
-  assign x_wget__h26840 =
+  assign x_wget__h26841 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[1:0] } ;
-  assign x_wget__h26899 =
+  assign x_wget__h26900 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[1:0] } ;
-  assign x_wget__h2728 =
+  assign x_wget__h2729 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[1:0] } ;
-  assign x_wget__h27339 =
+  assign x_wget__h27340 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[0] } ;
-  assign x_wget__h27398 =
+  assign x_wget__h27399 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[0] } ;
-  assign x_wget__h27838 =
+  assign x_wget__h27839 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1884,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1889[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1886[0] } ;
-  assign x_wget__h27897 =
+  assign x_wget__h27898 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1936,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1939[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1937[0] } ;
-  assign x_wget__h28337 =
+  assign x_wget__h28338 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1919 ;
-  assign x_wget__h28396 =
+  assign x_wget__h28397 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd6) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign x_wget__h28871 =
+  assign x_wget__h28872 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2040 ;
-  assign x_wget__h28930 =
+  assign x_wget__h28931 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign x_wget__h29370 =
+  assign x_wget__h29371 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[0] } ;
-  assign x_wget__h29429 =
+  assign x_wget__h29430 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[0] } ;
-  assign x_wget__h29869 =
+  assign x_wget__h29870 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[0] } ;
-  assign x_wget__h29928 =
+  assign x_wget__h29929 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[0] } ;
-  assign x_wget__h30368 =
+  assign x_wget__h30369 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[1:0] } ;
-  assign x_wget__h30427 =
+  assign x_wget__h30428 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[1:0] } ;
-  assign x_wget__h30867 =
+  assign x_wget__h30868 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[1:0] } ;
-  assign x_wget__h30926 =
+  assign x_wget__h30927 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[1:0] } ;
-  assign x_wget__h31366 =
+  assign x_wget__h31367 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[0] } ;
-  assign x_wget__h31425 =
+  assign x_wget__h31426 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[0] } ;
-  assign x_wget__h3171 =
+  assign x_wget__h3172 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[0] } ;
-  assign x_wget__h31865 =
+  assign x_wget__h31866 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2043,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2048[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d2045[0] } ;
-  assign x_wget__h31924 =
+  assign x_wget__h31925 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2095,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2098[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d2096[0] } ;
-  assign x_wget__h3230 =
+  assign x_wget__h3231 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[0] } ;
-  assign x_wget__h32364 =
+  assign x_wget__h32365 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d2078 ;
-  assign x_wget__h32423 =
+  assign x_wget__h32424 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd7) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign x_wget__h3673 =
+  assign x_wget__h3674 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d852,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d867[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d862[0] } ;
-  assign x_wget__h3732 =
+  assign x_wget__h3733 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d932,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d943[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d939[0] } ;
-  assign x_wget__h4175 =
+  assign x_wget__h4176 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d897 ;
-  assign x_wget__h4234 =
+  assign x_wget__h4235 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign x_wget__h4709 =
+  assign x_wget__h4710 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1086 ;
-  assign x_wget__h4768 =
+  assign x_wget__h4769 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign x_wget__h5208 =
+  assign x_wget__h5209 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[0] } ;
-  assign x_wget__h5267 =
+  assign x_wget__h5268 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[0] } ;
-  assign x_wget__h5707 =
+  assign x_wget__h5708 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[0] } ;
-  assign x_wget__h5766 =
+  assign x_wget__h5767 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[0] } ;
-  assign x_wget__h6206 =
+  assign x_wget__h6207 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[1:0] } ;
-  assign x_wget__h6265 =
+  assign x_wget__h6266 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[1:0] } ;
-  assign x_wget__h648 =
+  assign x_wget__h649 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d848 ;
-  assign x_wget__h6705 =
+  assign x_wget__h6706 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[4:3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[1:0] } ;
-  assign x_wget__h6764 =
+  assign x_wget__h6765 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[4:3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[1:0] } ;
-  assign x_wget__h707 =
+  assign x_wget__h708 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd0) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign x_wget__h7204 =
+  assign x_wget__h7205 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[0] } ;
-  assign x_wget__h7263 =
+  assign x_wget__h7264 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[3:2],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[0] } ;
-  assign x_wget__h7703 =
+  assign x_wget__h7704 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1089,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1094[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1091[0] } ;
-  assign x_wget__h7762 =
+  assign x_wget__h7763 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1141,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1144[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1142[0] } ;
-  assign x_wget__h8202 =
+  assign x_wget__h8203 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1124 ;
-  assign x_wget__h8261 =
+  assign x_wget__h8262 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd1) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[4:0] } ;
-  assign x_wget__h8736 =
+  assign x_wget__h8737 =
 	     (EN_wipe ||
 	      EN_stream_read_0_request &&
 	      stream_read_0_request_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__05_THEN_0_CONCAT_INV_IF_wipe_ETC___d836 :
 	       IF_streamReadSlot_1_whas__08_AND_IF_streamRead_ETC___d1245 ;
-  assign x_wget__h8795 =
+  assign x_wget__h8796 =
 	     (EN_wipe ||
 	      EN_stream_write_write && stream_write_write_slot[2:0] == 3'd2) ?
 	       IF_wipeStep_whas__05_THEN_IF_wipeStep_whas__05_ETC___d911 :
 	       { arithmetic_write_slot[5:3], arithmetic_write_rows[9:5] } ;
-  assign x_wget__h9235 =
+  assign x_wget__h9236 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[3],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[2:1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[0] } ;
-  assign x_wget__h9294 =
+  assign x_wget__h9295 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[3],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[2:1],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[0] } ;
-  assign x_wget__h9734 =
+  assign x_wget__h9735 =
 	     { IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1248,
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[4],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[3:2],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1253[1],
 	       IF_wipeStep_whas__05_OR_streamReadSlot_0_whas__ETC___d1250[0] } ;
-  assign x_wget__h9793 =
+  assign x_wget__h9794 =
 	     { IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1300,
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1303[4],
 	       IF_wipeStep_whas__05_OR_streamWriteSlot_whas___ETC___d1301[3:2],
@@ -7388,108 +7388,108 @@ module mkPolyMemory_8lanes_q23(CLK,
 	      streamPorts_0_data_data_3;
     endcase
   end
-  always@(x__h162489 or stream_write_write_data)
+  always@(x__h162490 or stream_write_write_data)
   begin
-    case (x__h162489)
-      3'd0: b__h48690 = stream_write_write_data[91:69];
-      3'd1: b__h48690 = stream_write_write_data[68:46];
-      3'd2: b__h48690 = stream_write_write_data[45:23];
-      3'd3: b__h48690 = stream_write_write_data[22:0];
-      3'd4: b__h48690 = stream_write_write_data[183:161];
-      3'd5: b__h48690 = stream_write_write_data[160:138];
-      3'd6: b__h48690 = stream_write_write_data[137:115];
-      3'd7: b__h48690 = stream_write_write_data[114:92];
+    case (x__h162490)
+      3'd0: b__h47044 = stream_write_write_data[22:0];
+      3'd1: b__h47044 = stream_write_write_data[45:23];
+      3'd2: b__h47044 = stream_write_write_data[68:46];
+      3'd3: b__h47044 = stream_write_write_data[91:69];
+      3'd4: b__h47044 = stream_write_write_data[114:92];
+      3'd5: b__h47044 = stream_write_write_data[137:115];
+      3'd6: b__h47044 = stream_write_write_data[160:138];
+      3'd7: b__h47044 = stream_write_write_data[183:161];
     endcase
   end
-  always@(x__h162489 or stream_write_write_data)
+  always@(x__h162490 or stream_write_write_data)
   begin
-    case (x__h162489)
-      3'd0: b__h47043 = stream_write_write_data[22:0];
-      3'd1: b__h47043 = stream_write_write_data[45:23];
-      3'd2: b__h47043 = stream_write_write_data[68:46];
-      3'd3: b__h47043 = stream_write_write_data[91:69];
-      3'd4: b__h47043 = stream_write_write_data[114:92];
-      3'd5: b__h47043 = stream_write_write_data[137:115];
-      3'd6: b__h47043 = stream_write_write_data[160:138];
-      3'd7: b__h47043 = stream_write_write_data[183:161];
+    case (x__h162490)
+      3'd0: b__h47583 = stream_write_write_data[45:23];
+      3'd1: b__h47583 = stream_write_write_data[22:0];
+      3'd2: b__h47583 = stream_write_write_data[91:69];
+      3'd3: b__h47583 = stream_write_write_data[68:46];
+      3'd4: b__h47583 = stream_write_write_data[137:115];
+      3'd5: b__h47583 = stream_write_write_data[114:92];
+      3'd6: b__h47583 = stream_write_write_data[183:161];
+      3'd7: b__h47583 = stream_write_write_data[160:138];
     endcase
   end
-  always@(x__h162489 or stream_write_write_data)
+  always@(x__h162490 or stream_write_write_data)
   begin
-    case (x__h162489)
-      3'd0: b__h47582 = stream_write_write_data[45:23];
-      3'd1: b__h47582 = stream_write_write_data[22:0];
-      3'd2: b__h47582 = stream_write_write_data[91:69];
-      3'd3: b__h47582 = stream_write_write_data[68:46];
-      3'd4: b__h47582 = stream_write_write_data[137:115];
-      3'd5: b__h47582 = stream_write_write_data[114:92];
-      3'd6: b__h47582 = stream_write_write_data[183:161];
-      3'd7: b__h47582 = stream_write_write_data[160:138];
+    case (x__h162490)
+      3'd0: b__h48076 = stream_write_write_data[68:46];
+      3'd1: b__h48076 = stream_write_write_data[91:69];
+      3'd2: b__h48076 = stream_write_write_data[22:0];
+      3'd3: b__h48076 = stream_write_write_data[45:23];
+      3'd4: b__h48076 = stream_write_write_data[160:138];
+      3'd5: b__h48076 = stream_write_write_data[183:161];
+      3'd6: b__h48076 = stream_write_write_data[114:92];
+      3'd7: b__h48076 = stream_write_write_data[137:115];
     endcase
   end
-  always@(x__h162489 or stream_write_write_data)
+  always@(x__h162490 or stream_write_write_data)
   begin
-    case (x__h162489)
-      3'd0: b__h48075 = stream_write_write_data[68:46];
-      3'd1: b__h48075 = stream_write_write_data[91:69];
-      3'd2: b__h48075 = stream_write_write_data[22:0];
-      3'd3: b__h48075 = stream_write_write_data[45:23];
-      3'd4: b__h48075 = stream_write_write_data[160:138];
-      3'd5: b__h48075 = stream_write_write_data[183:161];
-      3'd6: b__h48075 = stream_write_write_data[114:92];
-      3'd7: b__h48075 = stream_write_write_data[137:115];
+    case (x__h162490)
+      3'd0: b__h48691 = stream_write_write_data[91:69];
+      3'd1: b__h48691 = stream_write_write_data[68:46];
+      3'd2: b__h48691 = stream_write_write_data[45:23];
+      3'd3: b__h48691 = stream_write_write_data[22:0];
+      3'd4: b__h48691 = stream_write_write_data[183:161];
+      3'd5: b__h48691 = stream_write_write_data[160:138];
+      3'd6: b__h48691 = stream_write_write_data[137:115];
+      3'd7: b__h48691 = stream_write_write_data[114:92];
     endcase
   end
-  always@(x__h162489 or stream_write_write_data)
+  always@(x__h162490 or stream_write_write_data)
   begin
-    case (x__h162489)
-      3'd0: b__h49122 = stream_write_write_data[114:92];
-      3'd1: b__h49122 = stream_write_write_data[137:115];
-      3'd2: b__h49122 = stream_write_write_data[160:138];
-      3'd3: b__h49122 = stream_write_write_data[183:161];
-      3'd4: b__h49122 = stream_write_write_data[22:0];
-      3'd5: b__h49122 = stream_write_write_data[45:23];
-      3'd6: b__h49122 = stream_write_write_data[68:46];
-      3'd7: b__h49122 = stream_write_write_data[91:69];
+    case (x__h162490)
+      3'd0: b__h49123 = stream_write_write_data[114:92];
+      3'd1: b__h49123 = stream_write_write_data[137:115];
+      3'd2: b__h49123 = stream_write_write_data[160:138];
+      3'd3: b__h49123 = stream_write_write_data[183:161];
+      3'd4: b__h49123 = stream_write_write_data[22:0];
+      3'd5: b__h49123 = stream_write_write_data[45:23];
+      3'd6: b__h49123 = stream_write_write_data[68:46];
+      3'd7: b__h49123 = stream_write_write_data[91:69];
     endcase
   end
-  always@(x__h162489 or stream_write_write_data)
+  always@(x__h162490 or stream_write_write_data)
   begin
-    case (x__h162489)
-      3'd0: b__h50232 = stream_write_write_data[160:138];
-      3'd1: b__h50232 = stream_write_write_data[183:161];
-      3'd2: b__h50232 = stream_write_write_data[114:92];
-      3'd3: b__h50232 = stream_write_write_data[137:115];
-      3'd4: b__h50232 = stream_write_write_data[68:46];
-      3'd5: b__h50232 = stream_write_write_data[91:69];
-      3'd6: b__h50232 = stream_write_write_data[22:0];
-      3'd7: b__h50232 = stream_write_write_data[45:23];
+    case (x__h162490)
+      3'd0: b__h50233 = stream_write_write_data[160:138];
+      3'd1: b__h50233 = stream_write_write_data[183:161];
+      3'd2: b__h50233 = stream_write_write_data[114:92];
+      3'd3: b__h50233 = stream_write_write_data[137:115];
+      3'd4: b__h50233 = stream_write_write_data[68:46];
+      3'd5: b__h50233 = stream_write_write_data[91:69];
+      3'd6: b__h50233 = stream_write_write_data[22:0];
+      3'd7: b__h50233 = stream_write_write_data[45:23];
     endcase
   end
-  always@(x__h162489 or stream_write_write_data)
+  always@(x__h162490 or stream_write_write_data)
   begin
-    case (x__h162489)
-      3'd0: b__h49677 = stream_write_write_data[137:115];
-      3'd1: b__h49677 = stream_write_write_data[114:92];
-      3'd2: b__h49677 = stream_write_write_data[183:161];
-      3'd3: b__h49677 = stream_write_write_data[160:138];
-      3'd4: b__h49677 = stream_write_write_data[45:23];
-      3'd5: b__h49677 = stream_write_write_data[22:0];
-      3'd6: b__h49677 = stream_write_write_data[91:69];
-      3'd7: b__h49677 = stream_write_write_data[68:46];
+    case (x__h162490)
+      3'd0: b__h49678 = stream_write_write_data[137:115];
+      3'd1: b__h49678 = stream_write_write_data[114:92];
+      3'd2: b__h49678 = stream_write_write_data[183:161];
+      3'd3: b__h49678 = stream_write_write_data[160:138];
+      3'd4: b__h49678 = stream_write_write_data[45:23];
+      3'd5: b__h49678 = stream_write_write_data[22:0];
+      3'd6: b__h49678 = stream_write_write_data[91:69];
+      3'd7: b__h49678 = stream_write_write_data[68:46];
     endcase
   end
-  always@(x__h162489 or stream_write_write_data)
+  always@(x__h162490 or stream_write_write_data)
   begin
-    case (x__h162489)
-      3'd0: b__h50909 = stream_write_write_data[183:161];
-      3'd1: b__h50909 = stream_write_write_data[160:138];
-      3'd2: b__h50909 = stream_write_write_data[137:115];
-      3'd3: b__h50909 = stream_write_write_data[114:92];
-      3'd4: b__h50909 = stream_write_write_data[91:69];
-      3'd5: b__h50909 = stream_write_write_data[68:46];
-      3'd6: b__h50909 = stream_write_write_data[45:23];
-      3'd7: b__h50909 = stream_write_write_data[22:0];
+    case (x__h162490)
+      3'd0: b__h50910 = stream_write_write_data[183:161];
+      3'd1: b__h50910 = stream_write_write_data[160:138];
+      3'd2: b__h50910 = stream_write_write_data[137:115];
+      3'd3: b__h50910 = stream_write_write_data[114:92];
+      3'd4: b__h50910 = stream_write_write_data[91:69];
+      3'd5: b__h50910 = stream_write_write_data[68:46];
+      3'd6: b__h50910 = stream_write_write_data[45:23];
+      3'd7: b__h50910 = stream_write_write_data[22:0];
     endcase
   end
   always@(streamPorts_1_responseSkew or

@@ -245,32 +245,32 @@ module mkSharedByteMemory(CLK,
 
   // remaining internal signals
   wire [82 : 0] IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118,
-		x__h5765,
-		x__h5821,
-		x__h5867,
-		x__h5913,
-		y__h5766,
-		y__h5822,
-		y__h5868,
-		y__h5914;
+		x__h5667,
+		x__h5723,
+		x__h5769,
+		x__h5815,
+		y__h5668,
+		y__h5724,
+		y__h5770,
+		y__h5816;
   wire [11 : 0] wipedwget_BITS_11_TO_0__q1;
   wire [10 : 0] IF_reads_0_whas__0_THEN_reads_0_wget__1_BITS_1_ETC___d85,
 		IF_reads_1_whas__6_THEN_reads_1_wget__7_BITS_1_ETC___d84,
 		IF_reads_3_whas_THEN_reads_3_wget_BITS_10_TO_0_ETC___d82;
   wire [8 : 0] wipedwget_BITS_20_TO_12__q2;
-  wire [7 : 0] x2__h5260,
-	       x2__h5464,
-	       x2__h6076,
-	       x2__h6107,
-	       x2__h6184,
-	       x2__h6215,
-	       x2__h6292,
-	       x2__h6321,
-	       x__read_mask__h3329,
-	       x__read_mask__h3399,
-	       x__read_mask__h3467,
-	       x__read_mask__h3535,
-	       x__read_mask__h3603;
+  wire [7 : 0] x2__h5261,
+	       x2__h5366,
+	       x2__h5978,
+	       x2__h6009,
+	       x2__h6086,
+	       x2__h6117,
+	       x2__h6194,
+	       x2__h6223,
+	       x__read_mask__h3330,
+	       x__read_mask__h3400,
+	       x__read_mask__h3468,
+	       x__read_mask__h3536,
+	       x__read_mask__h3604;
   wire [4 : 0] NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d62,
 	       NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d63,
 	       reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d25,
@@ -412,7 +412,7 @@ module mkSharedByteMemory(CLK,
 	     EN_wipe ?
 	       64'd0 :
 	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[63:0] ;
-  assign columns_0$write_enable = EN_wipe ? x2__h5260 : x2__h5464 ;
+  assign columns_0$write_enable = EN_wipe ? x2__h5261 : x2__h5366 ;
   assign columns_0$read_enable =
 	     EN_wipe ||
 	     (EN_wipe ||
@@ -424,7 +424,7 @@ module mkSharedByteMemory(CLK,
   assign columns_1$read_address = columns_0$read_address ;
   assign columns_1$write_address = columns_0$write_address ;
   assign columns_1$write_data = columns_0$write_data ;
-  assign columns_1$write_enable = EN_wipe ? x2__h6076 : x2__h6107 ;
+  assign columns_1$write_enable = EN_wipe ? x2__h5978 : x2__h6009 ;
   assign columns_1$read_enable =
 	     EN_wipe ||
 	     (EN_wipe ||
@@ -436,7 +436,7 @@ module mkSharedByteMemory(CLK,
   assign columns_2$read_address = columns_0$read_address ;
   assign columns_2$write_address = columns_0$write_address ;
   assign columns_2$write_data = columns_0$write_data ;
-  assign columns_2$write_enable = EN_wipe ? x2__h6184 : x2__h6215 ;
+  assign columns_2$write_enable = EN_wipe ? x2__h6086 : x2__h6117 ;
   assign columns_2$read_enable =
 	     EN_wipe ||
 	     (EN_wipe ||
@@ -448,7 +448,7 @@ module mkSharedByteMemory(CLK,
   assign columns_3$read_address = columns_0$read_address ;
   assign columns_3$write_address = columns_0$write_address ;
   assign columns_3$write_data = columns_0$write_data ;
-  assign columns_3$write_enable = EN_wipe ? x2__h6292 : x2__h6321 ;
+  assign columns_3$write_enable = EN_wipe ? x2__h6194 : x2__h6223 ;
   assign columns_3$read_enable =
 	     EN_wipe ||
 	     (EN_wipe ||
@@ -474,20 +474,20 @@ module mkSharedByteMemory(CLK,
   assign IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d127 =
 	     wiped$wget[20:12] == wipedwget_BITS_11_TO_0__q1[10:2] ;
   assign IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118 =
-	     x__h5765 | y__h5766 ;
+	     x__h5667 | y__h5668 ;
   assign NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d62 =
-	     { x__read_mask__h3329 != 8'd0,
-	       x__read_mask__h3399 != 8'd0,
-	       x__read_mask__h3467 != 8'd0,
-	       x__read_mask__h3535 != 8'd0,
-	       x__read_mask__h3603 != 8'd0 } -
+	     { x__read_mask__h3330 != 8'd0,
+	       x__read_mask__h3400 != 8'd0,
+	       x__read_mask__h3468 != 8'd0,
+	       x__read_mask__h3536 != 8'd0,
+	       x__read_mask__h3604 != 8'd0 } -
 	     5'd1 ;
   assign NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d63 =
-	     { x__read_mask__h3329 != 8'd0,
-	       x__read_mask__h3399 != 8'd0,
-	       x__read_mask__h3467 != 8'd0,
-	       x__read_mask__h3535 != 8'd0,
-	       x__read_mask__h3603 != 8'd0 } &
+	     { x__read_mask__h3330 != 8'd0,
+	       x__read_mask__h3400 != 8'd0,
+	       x__read_mask__h3468 != 8'd0,
+	       x__read_mask__h3536 != 8'd0,
+	       x__read_mask__h3604 != 8'd0 } &
 	     NOT_IF_writes_4_whas__0_THEN_writes_4_wget__1__ETC___d62 ;
   assign reads_0_whas__0_AND_reads_0_wget__1_BIT_11_2_3_ETC___d70 =
 	     (EN_ports_0_request && reads_0$wget[11]) |
@@ -513,70 +513,70 @@ module mkSharedByteMemory(CLK,
 	     reads_4_whas_AND_reads_4_wget_BIT_11_CONCAT_re_ETC___d25 ;
   assign wipedwget_BITS_11_TO_0__q1 = wiped$wget[11:0] ;
   assign wipedwget_BITS_20_TO_12__q2 = wiped$wget[20:12] ;
-  assign x2__h5260 =
+  assign x2__h5261 =
 	     (wipedwget_BITS_11_TO_0__q1[11] ||
 	      wiped$wget[20:12] < wipedwget_BITS_11_TO_0__q1[10:2] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d127 &&
 	      wipedwget_BITS_11_TO_0__q1[1:0] != 2'd0) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h5464 =
+  assign x2__h5366 =
 	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
 	      2'd0) ?
 	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
 	       8'd0 ;
-  assign x2__h6076 =
+  assign x2__h5978 =
 	     (wipedwget_BITS_11_TO_0__q1[11] ||
 	      wiped$wget[20:12] < wipedwget_BITS_11_TO_0__q1[10:2] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d127 &&
 	      wipedwget_BITS_11_TO_0__q1[1:0] > 2'd1) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h6107 =
+  assign x2__h6009 =
 	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
 	      2'd1) ?
 	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
 	       8'd0 ;
-  assign x2__h6184 =
+  assign x2__h6086 =
 	     (wipedwget_BITS_11_TO_0__q1[11] ||
 	      wiped$wget[20:12] < wipedwget_BITS_11_TO_0__q1[10:2] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d127 &&
 	      wipedwget_BITS_11_TO_0__q1[1:0] == 2'd3) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h6215 =
+  assign x2__h6117 =
 	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
 	      2'd2) ?
 	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
 	       8'd0 ;
-  assign x2__h6292 =
+  assign x2__h6194 =
 	     (wipedwget_BITS_11_TO_0__q1[11] ||
 	      wiped$wget[20:12] < wipedwget_BITS_11_TO_0__q1[10:2]) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h6321 =
+  assign x2__h6223 =
 	     (IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[65:64] ==
 	      2'd3) ?
 	       IF_writes_0_whas__5_THEN_writes_0_wget__6_ELSE_ETC___d118[82:75] :
 	       8'd0 ;
-  assign x__h5765 = EN_ports_0_write ? writes_0$wget : 83'd0 ;
-  assign x__h5821 = EN_ports_1_write ? writes_1$wget : 83'd0 ;
-  assign x__h5867 = EN_ports_2_write ? writes_2$wget : 83'd0 ;
-  assign x__h5913 = EN_ports_3_write ? writes_3$wget : 83'd0 ;
-  assign x__read_mask__h3329 =
+  assign x__h5667 = EN_ports_0_write ? writes_0$wget : 83'd0 ;
+  assign x__h5723 = EN_ports_1_write ? writes_1$wget : 83'd0 ;
+  assign x__h5769 = EN_ports_2_write ? writes_2$wget : 83'd0 ;
+  assign x__h5815 = EN_ports_3_write ? writes_3$wget : 83'd0 ;
+  assign x__read_mask__h3330 =
 	     EN_ports_4_write ? writes_4$wget[82:75] : 8'd0 ;
-  assign x__read_mask__h3399 =
+  assign x__read_mask__h3400 =
 	     EN_ports_3_write ? writes_3$wget[82:75] : 8'd0 ;
-  assign x__read_mask__h3467 =
+  assign x__read_mask__h3468 =
 	     EN_ports_2_write ? writes_2$wget[82:75] : 8'd0 ;
-  assign x__read_mask__h3535 =
+  assign x__read_mask__h3536 =
 	     EN_ports_1_write ? writes_1$wget[82:75] : 8'd0 ;
-  assign x__read_mask__h3603 =
+  assign x__read_mask__h3604 =
 	     EN_ports_0_write ? writes_0$wget[82:75] : 8'd0 ;
-  assign y__h5766 = x__h5821 | y__h5822 ;
-  assign y__h5822 = x__h5867 | y__h5868 ;
-  assign y__h5868 = x__h5913 | y__h5914 ;
-  assign y__h5914 = EN_ports_4_write ? writes_4$wget : 83'd0 ;
+  assign y__h5668 = x__h5723 | y__h5724 ;
+  assign y__h5724 = x__h5769 | y__h5770 ;
+  assign y__h5770 = x__h5815 | y__h5816 ;
+  assign y__h5816 = EN_ports_4_write ? writes_4$wget : 83'd0 ;
 
   // handling of inlined registers
 

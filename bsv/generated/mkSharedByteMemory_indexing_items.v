@@ -446,91 +446,91 @@ module mkSharedByteMemory_indexing_items(CLK,
 
   // remaining internal signals
   wire [85 : 0] IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220,
-		x__h11218,
-		x__h11274,
-		x__h11320,
-		x__h11366,
-		x__h11412,
-		y__h11219,
-		y__h11275,
-		y__h11321,
-		y__h11367,
-		y__h11413;
+		x__h11099,
+		x__h11155,
+		x__h11201,
+		x__h11247,
+		x__h11293,
+		y__h11100,
+		y__h11156,
+		y__h11202,
+		y__h11248,
+		y__h11294;
   wire [14 : 0] wipedwget_BITS_14_TO_0__q1;
   wire [13 : 0] IF_reads_0_whas__5_THEN_reads_0_wget__6_BITS_1_ETC___d101,
 		IF_reads_2_whas__6_THEN_reads_2_wget__7_BITS_1_ETC___d99,
 		IF_reads_4_whas_THEN_reads_4_wget_BITS_13_TO_0_ETC___d97;
   wire [8 : 0] wipedwget_BITS_23_TO_15__q2;
-  wire [7 : 0] x2__h10646,
-	       x2__h10871,
-	       x2__h11575,
-	       x2__h11606,
-	       x2__h11683,
-	       x2__h11714,
-	       x2__h11791,
-	       x2__h11822,
-	       x2__h11899,
-	       x2__h11930,
-	       x2__h12007,
-	       x2__h12038,
-	       x2__h12115,
-	       x2__h12146,
-	       x2__h12223,
-	       x2__h12254,
-	       x2__h12331,
-	       x2__h12362,
-	       x2__h12439,
-	       x2__h12470,
-	       x2__h12547,
-	       x2__h12578,
-	       x2__h12655,
-	       x2__h12686,
-	       x2__h12763,
-	       x2__h12794,
-	       x2__h12871,
-	       x2__h12902,
-	       x2__h12979,
-	       x2__h13010,
-	       x2__h13087,
-	       x2__h13118,
-	       x2__h13195,
-	       x2__h13226,
-	       x2__h13303,
-	       x2__h13334,
-	       x2__h13411,
-	       x2__h13442,
-	       x2__h13519,
-	       x2__h13550,
-	       x2__h13627,
-	       x2__h13658,
-	       x2__h13735,
-	       x2__h13766,
-	       x2__h13843,
-	       x2__h13874,
-	       x2__h13951,
-	       x2__h13982,
-	       x2__h14059,
-	       x2__h14090,
-	       x2__h14167,
-	       x2__h14198,
-	       x2__h14275,
-	       x2__h14306,
-	       x2__h14383,
-	       x2__h14414,
-	       x2__h14491,
-	       x2__h14522,
-	       x2__h14599,
-	       x2__h14630,
-	       x2__h14707,
-	       x2__h14738,
-	       x2__h14815,
-	       x2__h14844,
-	       x__read_mask__h6100,
-	       x__read_mask__h6170,
-	       x__read_mask__h6238,
-	       x__read_mask__h6306,
-	       x__read_mask__h6374,
-	       x__read_mask__h6442;
+  wire [7 : 0] x2__h10647,
+	       x2__h10752,
+	       x2__h11456,
+	       x2__h11487,
+	       x2__h11564,
+	       x2__h11595,
+	       x2__h11672,
+	       x2__h11703,
+	       x2__h11780,
+	       x2__h11811,
+	       x2__h11888,
+	       x2__h11919,
+	       x2__h11996,
+	       x2__h12027,
+	       x2__h12104,
+	       x2__h12135,
+	       x2__h12212,
+	       x2__h12243,
+	       x2__h12320,
+	       x2__h12351,
+	       x2__h12428,
+	       x2__h12459,
+	       x2__h12536,
+	       x2__h12567,
+	       x2__h12644,
+	       x2__h12675,
+	       x2__h12752,
+	       x2__h12783,
+	       x2__h12860,
+	       x2__h12891,
+	       x2__h12968,
+	       x2__h12999,
+	       x2__h13076,
+	       x2__h13107,
+	       x2__h13184,
+	       x2__h13215,
+	       x2__h13292,
+	       x2__h13323,
+	       x2__h13400,
+	       x2__h13431,
+	       x2__h13508,
+	       x2__h13539,
+	       x2__h13616,
+	       x2__h13647,
+	       x2__h13724,
+	       x2__h13755,
+	       x2__h13832,
+	       x2__h13863,
+	       x2__h13940,
+	       x2__h13971,
+	       x2__h14048,
+	       x2__h14079,
+	       x2__h14156,
+	       x2__h14187,
+	       x2__h14264,
+	       x2__h14295,
+	       x2__h14372,
+	       x2__h14403,
+	       x2__h14480,
+	       x2__h14511,
+	       x2__h14588,
+	       x2__h14619,
+	       x2__h14696,
+	       x2__h14725,
+	       x__read_mask__h6101,
+	       x__read_mask__h6171,
+	       x__read_mask__h6239,
+	       x__read_mask__h6307,
+	       x__read_mask__h6375,
+	       x__read_mask__h6443;
   wire [5 : 0] NOT_IF_writes_5_whas__5_THEN_writes_5_wget__6__ETC___d74,
 	       NOT_IF_writes_5_whas__5_THEN_writes_5_wget__6__ETC___d75,
 	       reads_5_whas_AND_reads_5_wget_BIT_14_CONCAT_re_ETC___d30,
@@ -1045,7 +1045,7 @@ module mkSharedByteMemory_indexing_items(CLK,
 	     EN_wipe ?
 	       64'd0 :
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[63:0] ;
-  assign columns_0$write_enable = EN_wipe ? x2__h10646 : x2__h10871 ;
+  assign columns_0$write_enable = EN_wipe ? x2__h10647 : x2__h10752 ;
   assign columns_0$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1056,7 +1056,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_1$read_address = columns_0$read_address ;
   assign columns_1$write_address = columns_0$write_address ;
   assign columns_1$write_data = columns_0$write_data ;
-  assign columns_1$write_enable = EN_wipe ? x2__h11575 : x2__h11606 ;
+  assign columns_1$write_enable = EN_wipe ? x2__h11456 : x2__h11487 ;
   assign columns_1$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1067,7 +1067,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_10$read_address = columns_0$read_address ;
   assign columns_10$write_address = columns_0$write_address ;
   assign columns_10$write_data = columns_0$write_data ;
-  assign columns_10$write_enable = EN_wipe ? x2__h12547 : x2__h12578 ;
+  assign columns_10$write_enable = EN_wipe ? x2__h12428 : x2__h12459 ;
   assign columns_10$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1078,7 +1078,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_11$read_address = columns_0$read_address ;
   assign columns_11$write_address = columns_0$write_address ;
   assign columns_11$write_data = columns_0$write_data ;
-  assign columns_11$write_enable = EN_wipe ? x2__h12655 : x2__h12686 ;
+  assign columns_11$write_enable = EN_wipe ? x2__h12536 : x2__h12567 ;
   assign columns_11$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1089,7 +1089,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_12$read_address = columns_0$read_address ;
   assign columns_12$write_address = columns_0$write_address ;
   assign columns_12$write_data = columns_0$write_data ;
-  assign columns_12$write_enable = EN_wipe ? x2__h12763 : x2__h12794 ;
+  assign columns_12$write_enable = EN_wipe ? x2__h12644 : x2__h12675 ;
   assign columns_12$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1100,7 +1100,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_13$read_address = columns_0$read_address ;
   assign columns_13$write_address = columns_0$write_address ;
   assign columns_13$write_data = columns_0$write_data ;
-  assign columns_13$write_enable = EN_wipe ? x2__h12871 : x2__h12902 ;
+  assign columns_13$write_enable = EN_wipe ? x2__h12752 : x2__h12783 ;
   assign columns_13$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1111,7 +1111,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_14$read_address = columns_0$read_address ;
   assign columns_14$write_address = columns_0$write_address ;
   assign columns_14$write_data = columns_0$write_data ;
-  assign columns_14$write_enable = EN_wipe ? x2__h12979 : x2__h13010 ;
+  assign columns_14$write_enable = EN_wipe ? x2__h12860 : x2__h12891 ;
   assign columns_14$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1122,7 +1122,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_15$read_address = columns_0$read_address ;
   assign columns_15$write_address = columns_0$write_address ;
   assign columns_15$write_data = columns_0$write_data ;
-  assign columns_15$write_enable = EN_wipe ? x2__h13087 : x2__h13118 ;
+  assign columns_15$write_enable = EN_wipe ? x2__h12968 : x2__h12999 ;
   assign columns_15$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1133,7 +1133,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_16$read_address = columns_0$read_address ;
   assign columns_16$write_address = columns_0$write_address ;
   assign columns_16$write_data = columns_0$write_data ;
-  assign columns_16$write_enable = EN_wipe ? x2__h13195 : x2__h13226 ;
+  assign columns_16$write_enable = EN_wipe ? x2__h13076 : x2__h13107 ;
   assign columns_16$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1144,7 +1144,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_17$read_address = columns_0$read_address ;
   assign columns_17$write_address = columns_0$write_address ;
   assign columns_17$write_data = columns_0$write_data ;
-  assign columns_17$write_enable = EN_wipe ? x2__h13303 : x2__h13334 ;
+  assign columns_17$write_enable = EN_wipe ? x2__h13184 : x2__h13215 ;
   assign columns_17$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1155,7 +1155,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_18$read_address = columns_0$read_address ;
   assign columns_18$write_address = columns_0$write_address ;
   assign columns_18$write_data = columns_0$write_data ;
-  assign columns_18$write_enable = EN_wipe ? x2__h13411 : x2__h13442 ;
+  assign columns_18$write_enable = EN_wipe ? x2__h13292 : x2__h13323 ;
   assign columns_18$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1166,7 +1166,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_19$read_address = columns_0$read_address ;
   assign columns_19$write_address = columns_0$write_address ;
   assign columns_19$write_data = columns_0$write_data ;
-  assign columns_19$write_enable = EN_wipe ? x2__h13519 : x2__h13550 ;
+  assign columns_19$write_enable = EN_wipe ? x2__h13400 : x2__h13431 ;
   assign columns_19$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1177,7 +1177,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_2$read_address = columns_0$read_address ;
   assign columns_2$write_address = columns_0$write_address ;
   assign columns_2$write_data = columns_0$write_data ;
-  assign columns_2$write_enable = EN_wipe ? x2__h11683 : x2__h11714 ;
+  assign columns_2$write_enable = EN_wipe ? x2__h11564 : x2__h11595 ;
   assign columns_2$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1188,7 +1188,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_20$read_address = columns_0$read_address ;
   assign columns_20$write_address = columns_0$write_address ;
   assign columns_20$write_data = columns_0$write_data ;
-  assign columns_20$write_enable = EN_wipe ? x2__h13627 : x2__h13658 ;
+  assign columns_20$write_enable = EN_wipe ? x2__h13508 : x2__h13539 ;
   assign columns_20$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1199,7 +1199,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_21$read_address = columns_0$read_address ;
   assign columns_21$write_address = columns_0$write_address ;
   assign columns_21$write_data = columns_0$write_data ;
-  assign columns_21$write_enable = EN_wipe ? x2__h13735 : x2__h13766 ;
+  assign columns_21$write_enable = EN_wipe ? x2__h13616 : x2__h13647 ;
   assign columns_21$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1210,7 +1210,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_22$read_address = columns_0$read_address ;
   assign columns_22$write_address = columns_0$write_address ;
   assign columns_22$write_data = columns_0$write_data ;
-  assign columns_22$write_enable = EN_wipe ? x2__h13843 : x2__h13874 ;
+  assign columns_22$write_enable = EN_wipe ? x2__h13724 : x2__h13755 ;
   assign columns_22$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1221,7 +1221,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_23$read_address = columns_0$read_address ;
   assign columns_23$write_address = columns_0$write_address ;
   assign columns_23$write_data = columns_0$write_data ;
-  assign columns_23$write_enable = EN_wipe ? x2__h13951 : x2__h13982 ;
+  assign columns_23$write_enable = EN_wipe ? x2__h13832 : x2__h13863 ;
   assign columns_23$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1232,7 +1232,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_24$read_address = columns_0$read_address ;
   assign columns_24$write_address = columns_0$write_address ;
   assign columns_24$write_data = columns_0$write_data ;
-  assign columns_24$write_enable = EN_wipe ? x2__h14059 : x2__h14090 ;
+  assign columns_24$write_enable = EN_wipe ? x2__h13940 : x2__h13971 ;
   assign columns_24$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1243,7 +1243,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_25$read_address = columns_0$read_address ;
   assign columns_25$write_address = columns_0$write_address ;
   assign columns_25$write_data = columns_0$write_data ;
-  assign columns_25$write_enable = EN_wipe ? x2__h14167 : x2__h14198 ;
+  assign columns_25$write_enable = EN_wipe ? x2__h14048 : x2__h14079 ;
   assign columns_25$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1254,7 +1254,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_26$read_address = columns_0$read_address ;
   assign columns_26$write_address = columns_0$write_address ;
   assign columns_26$write_data = columns_0$write_data ;
-  assign columns_26$write_enable = EN_wipe ? x2__h14275 : x2__h14306 ;
+  assign columns_26$write_enable = EN_wipe ? x2__h14156 : x2__h14187 ;
   assign columns_26$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1265,7 +1265,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_27$read_address = columns_0$read_address ;
   assign columns_27$write_address = columns_0$write_address ;
   assign columns_27$write_data = columns_0$write_data ;
-  assign columns_27$write_enable = EN_wipe ? x2__h14383 : x2__h14414 ;
+  assign columns_27$write_enable = EN_wipe ? x2__h14264 : x2__h14295 ;
   assign columns_27$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1276,7 +1276,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_28$read_address = columns_0$read_address ;
   assign columns_28$write_address = columns_0$write_address ;
   assign columns_28$write_data = columns_0$write_data ;
-  assign columns_28$write_enable = EN_wipe ? x2__h14491 : x2__h14522 ;
+  assign columns_28$write_enable = EN_wipe ? x2__h14372 : x2__h14403 ;
   assign columns_28$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1287,7 +1287,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_29$read_address = columns_0$read_address ;
   assign columns_29$write_address = columns_0$write_address ;
   assign columns_29$write_data = columns_0$write_data ;
-  assign columns_29$write_enable = EN_wipe ? x2__h14599 : x2__h14630 ;
+  assign columns_29$write_enable = EN_wipe ? x2__h14480 : x2__h14511 ;
   assign columns_29$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1298,7 +1298,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_3$read_address = columns_0$read_address ;
   assign columns_3$write_address = columns_0$write_address ;
   assign columns_3$write_data = columns_0$write_data ;
-  assign columns_3$write_enable = EN_wipe ? x2__h11791 : x2__h11822 ;
+  assign columns_3$write_enable = EN_wipe ? x2__h11672 : x2__h11703 ;
   assign columns_3$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1309,7 +1309,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_30$read_address = columns_0$read_address ;
   assign columns_30$write_address = columns_0$write_address ;
   assign columns_30$write_data = columns_0$write_data ;
-  assign columns_30$write_enable = EN_wipe ? x2__h14707 : x2__h14738 ;
+  assign columns_30$write_enable = EN_wipe ? x2__h14588 : x2__h14619 ;
   assign columns_30$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1320,7 +1320,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_31$read_address = columns_0$read_address ;
   assign columns_31$write_address = columns_0$write_address ;
   assign columns_31$write_data = columns_0$write_data ;
-  assign columns_31$write_enable = EN_wipe ? x2__h14815 : x2__h14844 ;
+  assign columns_31$write_enable = EN_wipe ? x2__h14696 : x2__h14725 ;
   assign columns_31$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1331,7 +1331,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_4$read_address = columns_0$read_address ;
   assign columns_4$write_address = columns_0$write_address ;
   assign columns_4$write_data = columns_0$write_data ;
-  assign columns_4$write_enable = EN_wipe ? x2__h11899 : x2__h11930 ;
+  assign columns_4$write_enable = EN_wipe ? x2__h11780 : x2__h11811 ;
   assign columns_4$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1342,7 +1342,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_5$read_address = columns_0$read_address ;
   assign columns_5$write_address = columns_0$write_address ;
   assign columns_5$write_data = columns_0$write_data ;
-  assign columns_5$write_enable = EN_wipe ? x2__h12007 : x2__h12038 ;
+  assign columns_5$write_enable = EN_wipe ? x2__h11888 : x2__h11919 ;
   assign columns_5$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1353,7 +1353,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_6$read_address = columns_0$read_address ;
   assign columns_6$write_address = columns_0$write_address ;
   assign columns_6$write_data = columns_0$write_data ;
-  assign columns_6$write_enable = EN_wipe ? x2__h12115 : x2__h12146 ;
+  assign columns_6$write_enable = EN_wipe ? x2__h11996 : x2__h12027 ;
   assign columns_6$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1364,7 +1364,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_7$read_address = columns_0$read_address ;
   assign columns_7$write_address = columns_0$write_address ;
   assign columns_7$write_data = columns_0$write_data ;
-  assign columns_7$write_enable = EN_wipe ? x2__h12223 : x2__h12254 ;
+  assign columns_7$write_enable = EN_wipe ? x2__h12104 : x2__h12135 ;
   assign columns_7$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1375,7 +1375,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_8$read_address = columns_0$read_address ;
   assign columns_8$write_address = columns_0$write_address ;
   assign columns_8$write_data = columns_0$write_data ;
-  assign columns_8$write_enable = EN_wipe ? x2__h12331 : x2__h12362 ;
+  assign columns_8$write_enable = EN_wipe ? x2__h12212 : x2__h12243 ;
   assign columns_8$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1386,7 +1386,7 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign columns_9$read_address = columns_0$read_address ;
   assign columns_9$write_address = columns_0$write_address ;
   assign columns_9$write_data = columns_0$write_data ;
-  assign columns_9$write_enable = EN_wipe ? x2__h12439 : x2__h12470 ;
+  assign columns_9$write_enable = EN_wipe ? x2__h12320 : x2__h12351 ;
   assign columns_9$read_enable =
 	     EN_wipe ||
 	     wiped_whas_OR_reads_0_whas__5_AND_reads_0_wget_ETC___d84 &&
@@ -1412,22 +1412,22 @@ module mkSharedByteMemory_indexing_items(CLK,
   assign IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 =
 	     wiped$wget[23:15] == wipedwget_BITS_14_TO_0__q1[13:5] ;
   assign IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220 =
-	     x__h11218 | y__h11219 ;
+	     x__h11099 | y__h11100 ;
   assign NOT_IF_writes_5_whas__5_THEN_writes_5_wget__6__ETC___d74 =
-	     { x__read_mask__h6100 != 8'd0,
-	       x__read_mask__h6170 != 8'd0,
-	       x__read_mask__h6238 != 8'd0,
-	       x__read_mask__h6306 != 8'd0,
-	       x__read_mask__h6374 != 8'd0,
-	       x__read_mask__h6442 != 8'd0 } -
+	     { x__read_mask__h6101 != 8'd0,
+	       x__read_mask__h6171 != 8'd0,
+	       x__read_mask__h6239 != 8'd0,
+	       x__read_mask__h6307 != 8'd0,
+	       x__read_mask__h6375 != 8'd0,
+	       x__read_mask__h6443 != 8'd0 } -
 	     6'd1 ;
   assign NOT_IF_writes_5_whas__5_THEN_writes_5_wget__6__ETC___d75 =
-	     { x__read_mask__h6100 != 8'd0,
-	       x__read_mask__h6170 != 8'd0,
-	       x__read_mask__h6238 != 8'd0,
-	       x__read_mask__h6306 != 8'd0,
-	       x__read_mask__h6374 != 8'd0,
-	       x__read_mask__h6442 != 8'd0 } &
+	     { x__read_mask__h6101 != 8'd0,
+	       x__read_mask__h6171 != 8'd0,
+	       x__read_mask__h6239 != 8'd0,
+	       x__read_mask__h6307 != 8'd0,
+	       x__read_mask__h6375 != 8'd0,
+	       x__read_mask__h6443 != 8'd0 } &
 	     NOT_IF_writes_5_whas__5_THEN_writes_5_wget__6__ETC___d74 ;
   assign reads_1_whas__1_AND_reads_1_wget__2_BIT_14_3_4_ETC___d82 =
 	     (EN_ports_1_request && reads_1$wget[14]) |
@@ -1459,410 +1459,410 @@ module mkSharedByteMemory_indexing_items(CLK,
 	     reads_1_whas__1_AND_reads_1_wget__2_BIT_14_3_4_ETC___d82 ;
   assign wipedwget_BITS_14_TO_0__q1 = wiped$wget[14:0] ;
   assign wipedwget_BITS_23_TO_15__q2 = wiped$wget[23:15] ;
-  assign x2__h10646 =
+  assign x2__h10647 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] != 5'd0) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h10871 =
+  assign x2__h10752 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd0) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h11575 =
+  assign x2__h11456 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd1) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h11606 =
+  assign x2__h11487 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd1) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h11683 =
+  assign x2__h11564 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd2) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h11714 =
+  assign x2__h11595 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd2) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h11791 =
+  assign x2__h11672 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd3) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h11822 =
+  assign x2__h11703 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd3) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h11899 =
+  assign x2__h11780 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd4) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h11930 =
+  assign x2__h11811 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd4) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h12007 =
+  assign x2__h11888 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd5) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h12038 =
+  assign x2__h11919 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd5) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h12115 =
+  assign x2__h11996 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd6) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h12146 =
+  assign x2__h12027 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd6) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h12223 =
+  assign x2__h12104 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd7) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h12254 =
+  assign x2__h12135 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd7) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h12331 =
+  assign x2__h12212 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd8) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h12362 =
+  assign x2__h12243 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd8) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h12439 =
+  assign x2__h12320 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd9) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h12470 =
+  assign x2__h12351 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd9) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h12547 =
+  assign x2__h12428 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd10) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h12578 =
+  assign x2__h12459 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd10) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h12655 =
+  assign x2__h12536 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd11) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h12686 =
+  assign x2__h12567 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd11) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h12763 =
+  assign x2__h12644 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd12) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h12794 =
+  assign x2__h12675 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd12) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h12871 =
+  assign x2__h12752 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd13) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h12902 =
+  assign x2__h12783 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd13) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h12979 =
+  assign x2__h12860 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd14) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h13010 =
+  assign x2__h12891 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd14) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h13087 =
+  assign x2__h12968 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd15) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h13118 =
+  assign x2__h12999 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd15) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h13195 =
+  assign x2__h13076 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd16) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h13226 =
+  assign x2__h13107 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd16) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h13303 =
+  assign x2__h13184 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd17) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h13334 =
+  assign x2__h13215 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd17) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h13411 =
+  assign x2__h13292 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd18) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h13442 =
+  assign x2__h13323 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd18) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h13519 =
+  assign x2__h13400 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd19) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h13550 =
+  assign x2__h13431 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd19) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h13627 =
+  assign x2__h13508 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd20) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h13658 =
+  assign x2__h13539 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd20) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h13735 =
+  assign x2__h13616 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd21) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h13766 =
+  assign x2__h13647 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd21) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h13843 =
+  assign x2__h13724 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd22) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h13874 =
+  assign x2__h13755 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd22) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h13951 =
+  assign x2__h13832 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd23) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h13982 =
+  assign x2__h13863 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd23) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h14059 =
+  assign x2__h13940 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd24) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h14090 =
+  assign x2__h13971 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd24) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h14167 =
+  assign x2__h14048 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd25) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h14198 =
+  assign x2__h14079 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd25) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h14275 =
+  assign x2__h14156 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd26) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h14306 =
+  assign x2__h14187 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd26) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h14383 =
+  assign x2__h14264 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd27) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h14414 =
+  assign x2__h14295 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd27) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h14491 =
+  assign x2__h14372 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd28) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h14522 =
+  assign x2__h14403 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd28) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h14599 =
+  assign x2__h14480 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] > 5'd29) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h14630 =
+  assign x2__h14511 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd29) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h14707 =
+  assign x2__h14588 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5] ||
 	      IF_wiped_whas_THEN_IF_wiped_whas_THEN_wiped_wg_ETC___d229 &&
 	      wipedwget_BITS_14_TO_0__q1[4:0] == 5'd31) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h14738 =
+  assign x2__h14619 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd30) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x2__h14815 =
+  assign x2__h14696 =
 	     (wipedwget_BITS_14_TO_0__q1[14] ||
 	      wiped$wget[23:15] < wipedwget_BITS_14_TO_0__q1[13:5]) ?
 	       8'd0 :
 	       8'd255 ;
-  assign x2__h14844 =
+  assign x2__h14725 =
 	     (IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[68:64] ==
 	      5'd31) ?
 	       IF_writes_0_whas__7_THEN_writes_0_wget__8_ELSE_ETC___d220[85:78] :
 	       8'd0 ;
-  assign x__h11218 = EN_ports_0_write ? writes_0$wget : 86'd0 ;
-  assign x__h11274 = EN_ports_1_write ? writes_1$wget : 86'd0 ;
-  assign x__h11320 = EN_ports_2_write ? writes_2$wget : 86'd0 ;
-  assign x__h11366 = EN_ports_3_write ? writes_3$wget : 86'd0 ;
-  assign x__h11412 = EN_ports_4_write ? writes_4$wget : 86'd0 ;
-  assign x__read_mask__h6100 =
+  assign x__h11099 = EN_ports_0_write ? writes_0$wget : 86'd0 ;
+  assign x__h11155 = EN_ports_1_write ? writes_1$wget : 86'd0 ;
+  assign x__h11201 = EN_ports_2_write ? writes_2$wget : 86'd0 ;
+  assign x__h11247 = EN_ports_3_write ? writes_3$wget : 86'd0 ;
+  assign x__h11293 = EN_ports_4_write ? writes_4$wget : 86'd0 ;
+  assign x__read_mask__h6101 =
 	     EN_ports_5_write ? writes_5$wget[85:78] : 8'd0 ;
-  assign x__read_mask__h6170 =
+  assign x__read_mask__h6171 =
 	     EN_ports_4_write ? writes_4$wget[85:78] : 8'd0 ;
-  assign x__read_mask__h6238 =
+  assign x__read_mask__h6239 =
 	     EN_ports_3_write ? writes_3$wget[85:78] : 8'd0 ;
-  assign x__read_mask__h6306 =
+  assign x__read_mask__h6307 =
 	     EN_ports_2_write ? writes_2$wget[85:78] : 8'd0 ;
-  assign x__read_mask__h6374 =
+  assign x__read_mask__h6375 =
 	     EN_ports_1_write ? writes_1$wget[85:78] : 8'd0 ;
-  assign x__read_mask__h6442 =
+  assign x__read_mask__h6443 =
 	     EN_ports_0_write ? writes_0$wget[85:78] : 8'd0 ;
-  assign y__h11219 = x__h11274 | y__h11275 ;
-  assign y__h11275 = x__h11320 | y__h11321 ;
-  assign y__h11321 = x__h11366 | y__h11367 ;
-  assign y__h11367 = x__h11412 | y__h11413 ;
-  assign y__h11413 = EN_ports_5_write ? writes_5$wget : 86'd0 ;
+  assign y__h11100 = x__h11155 | y__h11156 ;
+  assign y__h11156 = x__h11201 | y__h11202 ;
+  assign y__h11202 = x__h11247 | y__h11248 ;
+  assign y__h11248 = x__h11293 | y__h11294 ;
+  assign y__h11294 = EN_ports_5_write ? writes_5$wget : 86'd0 ;
 
   // handling of inlined registers
 

@@ -390,29 +390,29 @@ module mkSponge_1round(CLK,
   wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  reg [63 : 0] roundConstant__h11398;
+  reg [63 : 0] roundConstant__h11411;
   reg [4 : 0] IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724;
-  wire [63 : 0] absorbed___1__h58788,
-		absorbed___1__h71566,
-		absorbed___1__h77930,
-		absorbed__h46297,
-		absorbed__h47900,
-		absorbed__h49503,
-		absorbed__h50920,
-		absorbed__h52335,
-		absorbed__h54310,
-		absorbed__h55913,
-		absorbed__h58843,
-		absorbed__h60260,
-		absorbed__h62235,
-		absorbed__h63838,
-		absorbed__h65441,
-		absorbed__h66858,
-		absorbed__h68275,
-		absorbed__h71621,
-		absorbed__h73224,
-		absorbed__h74641,
-		absorbed__h9972,
+  wire [63 : 0] absorbed___1__h58801,
+		absorbed___1__h71579,
+		absorbed___1__h77943,
+		absorbed__h46310,
+		absorbed__h47913,
+		absorbed__h49516,
+		absorbed__h50933,
+		absorbed__h52348,
+		absorbed__h54323,
+		absorbed__h55926,
+		absorbed__h58856,
+		absorbed__h60273,
+		absorbed__h62248,
+		absorbed__h63851,
+		absorbed__h65454,
+		absorbed__h66871,
+		absorbed__h68288,
+		absorbed__h71634,
+		absorbed__h73237,
+		absorbed__h74654,
+		absorbed__h9985,
 		state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441,
 		state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591,
 		state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358,
@@ -437,146 +437,146 @@ module mkSponge_1round(CLK,
 		state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515,
 		state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671,
 		state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435,
-		x__h15321,
-		x__h47005,
-		x__h47015,
-		x__h48608,
-		x__h48618,
-		x__h50211,
-		x__h50221,
-		x__h51628,
-		x__h51638,
-		x__h53239,
-		x__h55018,
-		x__h55028,
-		x__h56621,
-		x__h56631,
-		x__h58195,
-		x__h58205,
-		x__h58800,
-		x__h59551,
-		x__h59561,
-		x__h61164,
-		x__h62943,
-		x__h62953,
-		x__h64546,
-		x__h64556,
-		x__h66149,
-		x__h66159,
-		x__h67566,
-		x__h67576,
-		x__h69179,
-		x__h70836,
-		x__h70846,
-		x__h71578,
-		x__h72329,
-		x__h72339,
-		x__h73932,
-		x__h73942,
-		x__h75349,
-		x__h75359,
-		x__h76783,
-		x__h76932,
-		x__h76983,
-		x__h77182,
-		x__h77185,
-		x__h77187,
-		x__h77189,
-		x__h77942,
-		x__h78672,
-		x__h78682,
-		x__h78746,
-		x__h78749,
-		x__h78751,
-		x__h78753,
-		x__h78817,
-		x__h78819,
-		x__h78821,
-		x__h79613,
-		x__h79623,
-		x__h79687,
-		x__h79690,
-		x__h79692,
-		x__h79694,
-		x__h79758,
-		x__h79760,
-		x__h79762,
-		x__h80554,
-		x__h80564,
-		x__h81309,
-		x__h81319,
-		x_wget__h1315,
-		x_wget__h1482,
-		x_wget__h1625,
-		x_wget__h1768,
-		x_wget__h1911,
-		x_wget__h2054,
-		x_wget__h2197,
-		x_wget__h2340,
-		x_wget__h2483,
-		x_wget__h2626,
-		x_wget__h2769,
-		x_wget__h2912,
-		x_wget__h3055,
-		x_wget__h3198,
-		x_wget__h3341,
-		x_wget__h3484,
-		x_wget__h3627,
-		x_wget__h3770,
-		x_wget__h3913,
-		x_wget__h4056,
-		x_wget__h4199,
-		x_wget__h4342,
-		x_wget__h4485,
-		x_wget__h4628,
-		x_wget__h4771,
-		y__h11951,
-		y__h47006,
-		y__h48609,
-		y__h50212,
-		y__h50222,
-		y__h51629,
-		y__h53044,
-		y__h55019,
-		y__h56622,
-		y__h58196,
-		y__h58206,
-		y__h58801,
-		y__h58803,
-		y__h59552,
-		y__h60969,
-		y__h62944,
-		y__h64547,
-		y__h66150,
-		y__h66160,
-		y__h67567,
-		y__h68984,
-		y__h70837,
-		y__h71579,
-		y__h71581,
-		y__h72330,
-		y__h73933,
-		y__h73943,
-		y__h75350,
-		y__h76737,
-		y__h76774,
-		y__h76784,
-		y__h76974,
-		y__h76984,
-		y__h77173,
-		y__h77183,
-		y__h77943,
-		y__h77945,
-		y__h78673,
-		y__h78737,
-		y__h78747,
-		y__h79614,
-		y__h79678,
-		y__h79688,
-		y__h80555,
-		y__h80565,
-		y__h81310;
-  wire [4 : 0] b__h5077, b__h5612, b__h9644;
+		x__h15334,
+		x__h47018,
+		x__h47028,
+		x__h48621,
+		x__h48631,
+		x__h50224,
+		x__h50234,
+		x__h51641,
+		x__h51651,
+		x__h53252,
+		x__h55031,
+		x__h55041,
+		x__h56634,
+		x__h56644,
+		x__h58208,
+		x__h58218,
+		x__h58813,
+		x__h59564,
+		x__h59574,
+		x__h61177,
+		x__h62956,
+		x__h62966,
+		x__h64559,
+		x__h64569,
+		x__h66162,
+		x__h66172,
+		x__h67579,
+		x__h67589,
+		x__h69192,
+		x__h70849,
+		x__h70859,
+		x__h71591,
+		x__h72342,
+		x__h72352,
+		x__h73945,
+		x__h73955,
+		x__h75362,
+		x__h75372,
+		x__h76796,
+		x__h76945,
+		x__h76996,
+		x__h77195,
+		x__h77198,
+		x__h77200,
+		x__h77202,
+		x__h77955,
+		x__h78685,
+		x__h78695,
+		x__h78759,
+		x__h78762,
+		x__h78764,
+		x__h78766,
+		x__h78830,
+		x__h78832,
+		x__h78834,
+		x__h79626,
+		x__h79636,
+		x__h79700,
+		x__h79703,
+		x__h79705,
+		x__h79707,
+		x__h79771,
+		x__h79773,
+		x__h79775,
+		x__h80567,
+		x__h80577,
+		x__h81322,
+		x__h81332,
+		x_wget__h1323,
+		x_wget__h1490,
+		x_wget__h1633,
+		x_wget__h1776,
+		x_wget__h1919,
+		x_wget__h2062,
+		x_wget__h2205,
+		x_wget__h2348,
+		x_wget__h2491,
+		x_wget__h2634,
+		x_wget__h2777,
+		x_wget__h2920,
+		x_wget__h3063,
+		x_wget__h3206,
+		x_wget__h3349,
+		x_wget__h3492,
+		x_wget__h3635,
+		x_wget__h3778,
+		x_wget__h3921,
+		x_wget__h4064,
+		x_wget__h4207,
+		x_wget__h4350,
+		x_wget__h4493,
+		x_wget__h4636,
+		x_wget__h4779,
+		y__h11964,
+		y__h47019,
+		y__h48622,
+		y__h50225,
+		y__h50235,
+		y__h51642,
+		y__h53057,
+		y__h55032,
+		y__h56635,
+		y__h58209,
+		y__h58219,
+		y__h58814,
+		y__h58816,
+		y__h59565,
+		y__h60982,
+		y__h62957,
+		y__h64560,
+		y__h66163,
+		y__h66173,
+		y__h67580,
+		y__h68997,
+		y__h70850,
+		y__h71592,
+		y__h71594,
+		y__h72343,
+		y__h73946,
+		y__h73956,
+		y__h75363,
+		y__h76750,
+		y__h76787,
+		y__h76797,
+		y__h76987,
+		y__h76997,
+		y__h77186,
+		y__h77196,
+		y__h77956,
+		y__h77958,
+		y__h78686,
+		y__h78750,
+		y__h78760,
+		y__h79627,
+		y__h79691,
+		y__h79701,
+		y__h80568,
+		y__h80578,
+		y__h81323;
+  wire [4 : 0] b__h5085, b__h5620, b__h9656;
   wire NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734,
        NOT_squeezing_read__75_31_OR_running_read__74__ETC___d746,
        outputWord_read__40_EQ_IF_hash_read__84_EQ_1_8_ETC___d741,
@@ -787,7 +787,7 @@ module mkSponge_1round(CLK,
   assign block_9$EN = EN_wipe || block_0_next$whas ;
 
   // register cycle
-  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5077 ;
+  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5085 ;
   assign cycle$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register hash
@@ -795,13 +795,13 @@ module mkSponge_1round(CLK,
   assign hash$EN = EN_wipe || EN_in_restart ;
 
   // register inputWord
-  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5612 ;
+  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5620 ;
   assign inputWord$EN =
 	     EN_wipe || EN_in_restart ||
 	     NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734 ;
 
   // register outputWord
-  assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9644 ;
+  assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9656 ;
   assign outputWord$EN =
 	     EN_wipe || EN_in_restart ||
 	     NOT_squeezing_read__75_31_OR_running_read__74__ETC___d746 ;
@@ -820,143 +820,143 @@ module mkSponge_1round(CLK,
 	     NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734 ;
 
   // register state_0
-  assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1315 ;
+  assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1323 ;
   assign state_0$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d293 ;
 
   // register state_1
-  assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1482 ;
+  assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1490 ;
   assign state_1$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d375 ;
 
   // register state_10
-  assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2769 ;
+  assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2777 ;
   assign state_10$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d510 ;
 
   // register state_11
-  assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2912 ;
+  assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2920 ;
   assign state_11$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d531 ;
 
   // register state_12
-  assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3055 ;
+  assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3063 ;
   assign state_12$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d546 ;
 
   // register state_13
-  assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3198 ;
+  assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3206 ;
   assign state_13$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d560 ;
 
   // register state_14
-  assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3341 ;
+  assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3349 ;
   assign state_14$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d570 ;
 
   // register state_15
-  assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3484 ;
+  assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3492 ;
   assign state_15$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d580 ;
 
   // register state_16
-  assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3627 ;
+  assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3635 ;
   assign state_16$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d610 ;
 
   // register state_17
-  assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3770 ;
+  assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3778 ;
   assign state_17$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d628 ;
 
   // register state_18
-  assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3913 ;
+  assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3921 ;
   assign state_18$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d642 ;
 
   // register state_19
-  assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4056 ;
+  assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4064 ;
   assign state_19$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d652 ;
 
   // register state_2
-  assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1625 ;
+  assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1633 ;
   assign state_2$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d394 ;
 
   // register state_20
-  assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4199 ;
+  assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4207 ;
   assign state_20$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d666 ;
 
   // register state_21
-  assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4342 ;
+  assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4350 ;
   assign state_21$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_22
-  assign state_22$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4485 ;
+  assign state_22$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4493 ;
   assign state_22$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_23
-  assign state_23$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4628 ;
+  assign state_23$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4636 ;
   assign state_23$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_24
-  assign state_24$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4771 ;
+  assign state_24$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4779 ;
   assign state_24$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_3
-  assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1768 ;
+  assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1776 ;
   assign state_3$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d412 ;
 
   // register state_4
-  assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1911 ;
+  assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1919 ;
   assign state_4$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d422 ;
 
   // register state_5
-  assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2054 ;
+  assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2062 ;
   assign state_5$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d430 ;
 
   // register state_6
-  assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2197 ;
+  assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2205 ;
   assign state_6$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d451 ;
 
   // register state_7
-  assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2340 ;
+  assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2348 ;
   assign state_7$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d466 ;
 
   // register state_8
-  assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2483 ;
+  assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2491 ;
   assign state_8$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d487 ;
 
   // register state_9
-  assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2626 ;
+  assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2634 ;
   assign state_9$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d500 ;
@@ -968,35 +968,35 @@ module mkSponge_1round(CLK,
   assign NOT_squeezing_read__75_31_OR_running_read__74__ETC___d746 =
 	     (!squeezing || running || blockFull) &&
 	     (EN_out_next || EN_bursts_next) ;
-  assign absorbed___1__h58788 = x__h58800 ^ y__h58801 ;
-  assign absorbed___1__h71566 = x__h71578 ^ y__h71579 ;
-  assign absorbed___1__h77930 = x__h77942 ^ y__h77943 ;
-  assign absorbed__h46297 = state_1 ^ in_absorb_data ;
-  assign absorbed__h47900 = state_2 ^ in_absorb_data ;
-  assign absorbed__h49503 = state_3 ^ in_absorb_data ;
-  assign absorbed__h50920 = state_4 ^ in_absorb_data ;
-  assign absorbed__h52335 = state_5 ^ in_absorb_data ;
-  assign absorbed__h54310 = state_6 ^ in_absorb_data ;
-  assign absorbed__h55913 = state_7 ^ in_absorb_data ;
-  assign absorbed__h58843 = state_9 ^ in_absorb_data ;
-  assign absorbed__h60260 = state_10 ^ in_absorb_data ;
-  assign absorbed__h62235 = state_11 ^ in_absorb_data ;
-  assign absorbed__h63838 = state_12 ^ in_absorb_data ;
-  assign absorbed__h65441 = state_13 ^ in_absorb_data ;
-  assign absorbed__h66858 = state_14 ^ in_absorb_data ;
-  assign absorbed__h68275 = state_15 ^ in_absorb_data ;
-  assign absorbed__h71621 = state_17 ^ in_absorb_data ;
-  assign absorbed__h73224 = state_18 ^ in_absorb_data ;
-  assign absorbed__h74641 = state_19 ^ in_absorb_data ;
-  assign absorbed__h9972 = state_0 ^ in_absorb_data ;
-  assign b__h5077 = (cycle == 5'd23) ? 5'd0 : cycle + 5'd1 ;
-  assign b__h5612 =
+  assign absorbed___1__h58801 = x__h58813 ^ y__h58814 ;
+  assign absorbed___1__h71579 = x__h71591 ^ y__h71592 ;
+  assign absorbed___1__h77943 = x__h77955 ^ y__h77956 ;
+  assign absorbed__h46310 = state_1 ^ in_absorb_data ;
+  assign absorbed__h47913 = state_2 ^ in_absorb_data ;
+  assign absorbed__h49516 = state_3 ^ in_absorb_data ;
+  assign absorbed__h50933 = state_4 ^ in_absorb_data ;
+  assign absorbed__h52348 = state_5 ^ in_absorb_data ;
+  assign absorbed__h54323 = state_6 ^ in_absorb_data ;
+  assign absorbed__h55926 = state_7 ^ in_absorb_data ;
+  assign absorbed__h58856 = state_9 ^ in_absorb_data ;
+  assign absorbed__h60273 = state_10 ^ in_absorb_data ;
+  assign absorbed__h62248 = state_11 ^ in_absorb_data ;
+  assign absorbed__h63851 = state_12 ^ in_absorb_data ;
+  assign absorbed__h65454 = state_13 ^ in_absorb_data ;
+  assign absorbed__h66871 = state_14 ^ in_absorb_data ;
+  assign absorbed__h68288 = state_15 ^ in_absorb_data ;
+  assign absorbed__h71634 = state_17 ^ in_absorb_data ;
+  assign absorbed__h73237 = state_18 ^ in_absorb_data ;
+  assign absorbed__h74654 = state_19 ^ in_absorb_data ;
+  assign absorbed__h9985 = state_0 ^ in_absorb_data ;
+  assign b__h5085 = (cycle == 5'd23) ? 5'd0 : cycle + 5'd1 ;
+  assign b__h5620 =
 	     (in_absorb_wordEnd == 2'd2 ||
 	      inputWord ==
 	      IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724) ?
 	       5'd0 :
 	       inputWord + 5'd1 ;
-  assign b__h9644 =
+  assign b__h9656 =
 	     outputWord_read__40_EQ_IF_hash_read__84_EQ_1_8_ETC___d741 ?
 	       5'd0 :
 	       outputWord + 5'd1 ;
@@ -1085,389 +1085,389 @@ module mkSponge_1round(CLK,
 	     squeezing && !running && !blockFull || EN_out_next ||
 	     EN_bursts_next ;
   assign state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441 =
-	     state_10 ^ y__h78737 ;
+	     state_10 ^ y__h78750 ;
   assign state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591 =
-	     state_11 ^ y__h79678 ;
+	     state_11 ^ y__h79691 ;
   assign state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358 =
-	     state_12 ^ y__h76774 ;
+	     state_12 ^ y__h76787 ;
   assign state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521 =
-	     state_13 ^ y__h76974 ;
+	     state_13 ^ y__h76987 ;
   assign state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677 =
-	     state_14 ^ y__h77173 ;
+	     state_14 ^ y__h77186 ;
   assign state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692 =
-	     state_15 ^ y__h78737 ;
+	     state_15 ^ y__h78750 ;
   assign state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456 =
-	     state_16 ^ y__h79678 ;
+	     state_16 ^ y__h79691 ;
   assign state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615 =
-	     state_17 ^ y__h76774 ;
+	     state_17 ^ y__h76787 ;
   assign state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384 =
-	     state_18 ^ y__h76974 ;
+	     state_18 ^ y__h76987 ;
   assign state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536 =
-	     state_19 ^ y__h77173 ;
+	     state_19 ^ y__h77186 ;
   assign state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511 =
-	     state_1 ^ y__h79678 ;
+	     state_1 ^ y__h79691 ;
   assign state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550 =
-	     state_20 ^ y__h78737 ;
+	     state_20 ^ y__h78750 ;
   assign state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701 =
-	     state_21 ^ y__h79678 ;
+	     state_21 ^ y__h79691 ;
   assign state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470 =
-	     state_22 ^ y__h76774 ;
+	     state_22 ^ y__h76787 ;
   assign state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632 =
-	     state_23 ^ y__h76974 ;
+	     state_23 ^ y__h76987 ;
   assign state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402 =
-	     state_24 ^ y__h77173 ;
+	     state_24 ^ y__h77186 ;
   assign state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667 =
-	     state_2 ^ y__h76774 ;
+	     state_2 ^ y__h76787 ;
   assign state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431 =
-	     state_3 ^ y__h76974 ;
+	     state_3 ^ y__h76987 ;
   assign state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581 =
-	     state_4 ^ y__h77173 ;
+	     state_4 ^ y__h77186 ;
   assign state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585 =
-	     state_5 ^ y__h78737 ;
+	     state_5 ^ y__h78750 ;
   assign state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339 =
-	     state_6 ^ y__h79678 ;
+	     state_6 ^ y__h79691 ;
   assign state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515 =
-	     state_7 ^ y__h76774 ;
+	     state_7 ^ y__h76787 ;
   assign state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671 =
-	     state_8 ^ y__h76974 ;
+	     state_8 ^ y__h76987 ;
   assign state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435 =
-	     state_9 ^ y__h77173 ;
-  assign x__h15321 =
+	     state_9 ^ y__h77186 ;
+  assign x__h15334 =
 	     { ~state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[19:0],
 	       ~state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[63:20] } ;
-  assign x__h47005 =
+  assign x__h47018 =
 	     { state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[19:0],
 	       state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[63:20] } ;
-  assign x__h47015 =
+  assign x__h47028 =
 	     { ~state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[20:0],
 	       ~state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[63:21] } ;
-  assign x__h48608 =
+  assign x__h48621 =
 	     { state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[20:0],
 	       state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[63:21] } ;
-  assign x__h48618 =
+  assign x__h48631 =
 	     { ~state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[42:0],
 	       ~state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[63:43] } ;
-  assign x__h50211 =
+  assign x__h50224 =
 	     { state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[42:0],
 	       state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[63:43] } ;
-  assign x__h50221 =
+  assign x__h50234 =
 	     { ~state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[49:0],
 	       ~state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[63:50] } ;
-  assign x__h51628 =
+  assign x__h51641 =
 	     { state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[49:0],
 	       state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[63:50] } ;
-  assign x__h51638 = ~y__h50222 ;
-  assign x__h53239 =
+  assign x__h51651 = ~y__h50235 ;
+  assign x__h53252 =
 	     { ~state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[43:0],
 	       ~state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[63:44] } ;
-  assign x__h55018 =
+  assign x__h55031 =
 	     { state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[43:0],
 	       state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[63:44] } ;
-  assign x__h55028 =
+  assign x__h55041 =
 	     { ~state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[60:0],
 	       ~state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[63:61] } ;
-  assign x__h56621 =
+  assign x__h56634 =
 	     { state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[60:0],
 	       state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[63:61] } ;
-  assign x__h56631 =
+  assign x__h56644 =
 	     { ~state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[18:0],
 	       ~state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[63:19] } ;
-  assign x__h58195 =
+  assign x__h58208 =
 	     { state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[18:0],
 	       state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[63:19] } ;
-  assign x__h58205 =
+  assign x__h58218 =
 	     { ~state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[2:0],
 	       ~state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[63:3] } ;
-  assign x__h58800 = state_8 ^ y__h58803 ;
-  assign x__h59551 =
+  assign x__h58813 = state_8 ^ y__h58816 ;
+  assign x__h59564 =
 	     { state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[2:0],
 	       state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[63:3] } ;
-  assign x__h59561 =
+  assign x__h59574 =
 	     { ~state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[35:0],
 	       ~state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[63:36] } ;
-  assign x__h61164 =
+  assign x__h61177 =
 	     { ~state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[57:0],
 	       ~state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[63:58] } ;
-  assign x__h62943 =
+  assign x__h62956 =
 	     { state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[57:0],
 	       state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[63:58] } ;
-  assign x__h62953 =
+  assign x__h62966 =
 	     { ~state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[38:0],
 	       ~state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[63:39] } ;
-  assign x__h64546 =
+  assign x__h64559 =
 	     { state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[38:0],
 	       state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[63:39] } ;
-  assign x__h64556 =
+  assign x__h64569 =
 	     { ~state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[55:0],
 	       ~state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[63:56] } ;
-  assign x__h66149 =
+  assign x__h66162 =
 	     { state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[55:0],
 	       state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[63:56] } ;
-  assign x__h66159 =
+  assign x__h66172 =
 	     { ~state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[45:0],
 	       ~state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[63:46] } ;
-  assign x__h67566 =
+  assign x__h67579 =
 	     { state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[45:0],
 	       state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[63:46] } ;
-  assign x__h67576 =
+  assign x__h67589 =
 	     { ~state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[62:0],
 	       ~state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[63] } ;
-  assign x__h69179 =
+  assign x__h69192 =
 	     { ~state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[27:0],
 	       ~state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[63:28] } ;
-  assign x__h70836 =
+  assign x__h70849 =
 	     { state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[27:0],
 	       state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[63:28] } ;
-  assign x__h70846 =
+  assign x__h70859 =
 	     { ~state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[53:0],
 	       ~state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[63:54] } ;
-  assign x__h71578 = state_16 ^ y__h71581 ;
-  assign x__h72329 =
+  assign x__h71591 = state_16 ^ y__h71594 ;
+  assign x__h72342 =
 	     { state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[53:0],
 	       state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[63:54] } ;
-  assign x__h72339 =
+  assign x__h72352 =
 	     { ~state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[48:0],
 	       ~state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[63:49] } ;
-  assign x__h73932 =
+  assign x__h73945 =
 	     { state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[48:0],
 	       state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[63:49] } ;
-  assign x__h73942 =
+  assign x__h73955 =
 	     { ~state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[7:0],
 	       ~state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[63:8] } ;
-  assign x__h75349 =
+  assign x__h75362 =
 	     { state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[7:0],
 	       state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[63:8] } ;
-  assign x__h75359 =
+  assign x__h75372 =
 	     { ~state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[36:0],
 	       ~state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[63:37] } ;
-  assign x__h76783 = x__h78817 ^ state_21 ;
-  assign x__h76932 =
+  assign x__h76796 = x__h78830 ^ state_21 ;
+  assign x__h76945 =
 	     { ~state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[8:0],
 	       ~state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[63:9] } ;
-  assign x__h76983 = x__h79758 ^ state_22 ;
-  assign x__h77182 = x__h77185 ^ state_23 ;
-  assign x__h77185 = x__h77187 ^ state_18 ;
-  assign x__h77187 = x__h77189 ^ state_13 ;
-  assign x__h77189 = state_3 ^ state_8 ;
-  assign x__h77942 = state_20 ^ y__h77945 ;
-  assign x__h78672 =
+  assign x__h76996 = x__h79771 ^ state_22 ;
+  assign x__h77195 = x__h77198 ^ state_23 ;
+  assign x__h77198 = x__h77200 ^ state_18 ;
+  assign x__h77200 = x__h77202 ^ state_13 ;
+  assign x__h77202 = state_3 ^ state_8 ;
+  assign x__h77955 = state_20 ^ y__h77958 ;
+  assign x__h78685 =
 	     { state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[8:0],
 	       state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[63:9] } ;
-  assign x__h78682 =
+  assign x__h78695 =
 	     { ~state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[24:0],
 	       ~state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[63:25] } ;
-  assign x__h78746 = x__h78749 ^ state_24 ;
-  assign x__h78749 = x__h78751 ^ state_19 ;
-  assign x__h78751 = x__h78753 ^ state_14 ;
-  assign x__h78753 = state_4 ^ state_9 ;
-  assign x__h78817 = x__h78819 ^ state_16 ;
-  assign x__h78819 = x__h78821 ^ state_11 ;
-  assign x__h78821 = state_1 ^ state_6 ;
-  assign x__h79613 =
+  assign x__h78759 = x__h78762 ^ state_24 ;
+  assign x__h78762 = x__h78764 ^ state_19 ;
+  assign x__h78764 = x__h78766 ^ state_14 ;
+  assign x__h78766 = state_4 ^ state_9 ;
+  assign x__h78830 = x__h78832 ^ state_16 ;
+  assign x__h78832 = x__h78834 ^ state_11 ;
+  assign x__h78834 = state_1 ^ state_6 ;
+  assign x__h79626 =
 	     { state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[24:0],
 	       state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[63:25] } ;
-  assign x__h79623 =
+  assign x__h79636 =
 	     { ~state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[22:0],
 	       ~state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[63:23] } ;
-  assign x__h79687 = x__h79690 ^ state_20 ;
-  assign x__h79690 = x__h79692 ^ state_15 ;
-  assign x__h79692 = x__h79694 ^ state_10 ;
-  assign x__h79694 = state_0 ^ state_5 ;
-  assign x__h79758 = x__h79760 ^ state_17 ;
-  assign x__h79760 = x__h79762 ^ state_12 ;
-  assign x__h79762 = state_2 ^ state_7 ;
-  assign x__h80554 =
+  assign x__h79700 = x__h79703 ^ state_20 ;
+  assign x__h79703 = x__h79705 ^ state_15 ;
+  assign x__h79705 = x__h79707 ^ state_10 ;
+  assign x__h79707 = state_0 ^ state_5 ;
+  assign x__h79771 = x__h79773 ^ state_17 ;
+  assign x__h79773 = x__h79775 ^ state_12 ;
+  assign x__h79775 = state_2 ^ state_7 ;
+  assign x__h80567 =
 	     { state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[22:0],
 	       state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[63:23] } ;
-  assign x__h80564 =
+  assign x__h80577 =
 	     { ~state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[61:0],
 	       ~state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[63:62] } ;
-  assign x__h81309 =
+  assign x__h81322 =
 	     { state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[61:0],
 	       state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[63:62] } ;
-  assign x__h81319 =
+  assign x__h81332 =
 	     { ~state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[1:0],
 	       ~state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[63:2] } ;
-  assign x_wget__h1315 =
+  assign x_wget__h1323 =
 	     (running || squeezing) ?
-	       y__h50222 ^ y__h11951 ^ roundConstant__h11398 :
-	       absorbed__h9972 ;
-  assign x_wget__h1482 =
+	       y__h50235 ^ y__h11964 ^ roundConstant__h11411 :
+	       absorbed__h9985 ;
+  assign x_wget__h1490 =
 	     (running || squeezing) ?
-	       x__h47005 ^ y__h47006 :
-	       absorbed__h46297 ;
-  assign x_wget__h1625 =
+	       x__h47018 ^ y__h47019 :
+	       absorbed__h46310 ;
+  assign x_wget__h1633 =
 	     (running || squeezing) ?
-	       x__h48608 ^ y__h48609 :
-	       absorbed__h47900 ;
-  assign x_wget__h1768 =
+	       x__h48621 ^ y__h48622 :
+	       absorbed__h47913 ;
+  assign x_wget__h1776 =
 	     (running || squeezing) ?
-	       x__h50211 ^ y__h50212 :
-	       absorbed__h49503 ;
-  assign x_wget__h1911 =
+	       x__h50224 ^ y__h50225 :
+	       absorbed__h49516 ;
+  assign x_wget__h1919 =
 	     (running || squeezing) ?
-	       x__h51628 ^ y__h51629 :
-	       absorbed__h50920 ;
-  assign x_wget__h2054 =
+	       x__h51641 ^ y__h51642 :
+	       absorbed__h50933 ;
+  assign x_wget__h2062 =
 	     (running || squeezing) ?
-	       y__h58206 ^ y__h53044 :
-	       absorbed__h52335 ;
-  assign x_wget__h2197 =
+	       y__h58219 ^ y__h53057 :
+	       absorbed__h52348 ;
+  assign x_wget__h2205 =
 	     (running || squeezing) ?
-	       x__h55018 ^ y__h55019 :
-	       absorbed__h54310 ;
-  assign x_wget__h2340 =
+	       x__h55031 ^ y__h55032 :
+	       absorbed__h54323 ;
+  assign x_wget__h2348 =
 	     (running || squeezing) ?
-	       x__h56621 ^ y__h56622 :
-	       absorbed__h55913 ;
-  assign x_wget__h2483 =
+	       x__h56634 ^ y__h56635 :
+	       absorbed__h55926 ;
+  assign x_wget__h2491 =
 	     (running || squeezing) ?
-	       x__h58195 ^ y__h58196 :
-	       absorbed___1__h58788 ;
-  assign x_wget__h2626 =
+	       x__h58208 ^ y__h58209 :
+	       absorbed___1__h58801 ;
+  assign x_wget__h2634 =
 	     (running || squeezing) ?
-	       x__h59551 ^ y__h59552 :
-	       absorbed__h58843 ;
-  assign x_wget__h2769 =
+	       x__h59564 ^ y__h59565 :
+	       absorbed__h58856 ;
+  assign x_wget__h2777 =
 	     (running || squeezing) ?
-	       y__h66160 ^ y__h60969 :
-	       absorbed__h60260 ;
-  assign x_wget__h2912 =
+	       y__h66173 ^ y__h60982 :
+	       absorbed__h60273 ;
+  assign x_wget__h2920 =
 	     (running || squeezing) ?
-	       x__h62943 ^ y__h62944 :
-	       absorbed__h62235 ;
-  assign x_wget__h3055 =
+	       x__h62956 ^ y__h62957 :
+	       absorbed__h62248 ;
+  assign x_wget__h3063 =
 	     (running || squeezing) ?
-	       x__h64546 ^ y__h64547 :
-	       absorbed__h63838 ;
-  assign x_wget__h3198 =
+	       x__h64559 ^ y__h64560 :
+	       absorbed__h63851 ;
+  assign x_wget__h3206 =
 	     (running || squeezing) ?
-	       x__h66149 ^ y__h66150 :
-	       absorbed__h65441 ;
-  assign x_wget__h3341 =
+	       x__h66162 ^ y__h66163 :
+	       absorbed__h65454 ;
+  assign x_wget__h3349 =
 	     (running || squeezing) ?
-	       x__h67566 ^ y__h67567 :
-	       absorbed__h66858 ;
-  assign x_wget__h3484 =
+	       x__h67579 ^ y__h67580 :
+	       absorbed__h66871 ;
+  assign x_wget__h3492 =
 	     (running || squeezing) ?
-	       y__h73943 ^ y__h68984 :
-	       absorbed__h68275 ;
-  assign x_wget__h3627 =
+	       y__h73956 ^ y__h68997 :
+	       absorbed__h68288 ;
+  assign x_wget__h3635 =
 	     (running || squeezing) ?
-	       x__h70836 ^ y__h70837 :
-	       absorbed___1__h71566 ;
-  assign x_wget__h3770 =
+	       x__h70849 ^ y__h70850 :
+	       absorbed___1__h71579 ;
+  assign x_wget__h3778 =
 	     (running || squeezing) ?
-	       x__h72329 ^ y__h72330 :
-	       absorbed__h71621 ;
-  assign x_wget__h3913 =
+	       x__h72342 ^ y__h72343 :
+	       absorbed__h71634 ;
+  assign x_wget__h3921 =
 	     (running || squeezing) ?
-	       x__h73932 ^ y__h73933 :
-	       absorbed__h73224 ;
-  assign x_wget__h4056 =
+	       x__h73945 ^ y__h73946 :
+	       absorbed__h73237 ;
+  assign x_wget__h4064 =
 	     (running || squeezing) ?
-	       x__h75349 ^ y__h75350 :
-	       absorbed__h74641 ;
-  assign x_wget__h4199 =
+	       x__h75362 ^ y__h75363 :
+	       absorbed__h74654 ;
+  assign x_wget__h4207 =
 	     (running || squeezing) ?
-	       y__h80565 ^ y__h76737 :
-	       absorbed___1__h77930 ;
-  assign x_wget__h4342 = x__h78672 ^ y__h78673 ;
-  assign x_wget__h4485 = x__h79613 ^ y__h79614 ;
-  assign x_wget__h4628 = x__h80554 ^ y__h80555 ;
-  assign x_wget__h4771 = x__h81309 ^ y__h81310 ;
-  assign y__h11951 = x__h15321 & x__h48608 ;
-  assign y__h47006 = x__h47015 & x__h50211 ;
-  assign y__h48609 = x__h48618 & x__h51628 ;
-  assign y__h50212 = x__h50221 & y__h50222 ;
-  assign y__h50222 = state_0 ^ y__h78737 ;
-  assign y__h51629 = x__h51638 & x__h47005 ;
-  assign y__h53044 = x__h53239 & x__h56621 ;
-  assign y__h55019 = x__h55028 & x__h58195 ;
-  assign y__h56622 = x__h56631 & x__h59551 ;
-  assign y__h58196 = x__h58205 & y__h58206 ;
-  assign y__h58206 =
+	       y__h80578 ^ y__h76750 :
+	       absorbed___1__h77943 ;
+  assign x_wget__h4350 = x__h78685 ^ y__h78686 ;
+  assign x_wget__h4493 = x__h79626 ^ y__h79627 ;
+  assign x_wget__h4636 = x__h80567 ^ y__h80568 ;
+  assign x_wget__h4779 = x__h81322 ^ y__h81323 ;
+  assign y__h11964 = x__h15334 & x__h48621 ;
+  assign y__h47019 = x__h47028 & x__h50224 ;
+  assign y__h48622 = x__h48631 & x__h51641 ;
+  assign y__h50225 = x__h50234 & y__h50235 ;
+  assign y__h50235 = state_0 ^ y__h78750 ;
+  assign y__h51642 = x__h51651 & x__h47018 ;
+  assign y__h53057 = x__h53252 & x__h56634 ;
+  assign y__h55032 = x__h55041 & x__h58208 ;
+  assign y__h56635 = x__h56644 & x__h59564 ;
+  assign y__h58209 = x__h58218 & y__h58219 ;
+  assign y__h58219 =
 	     { state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[35:0],
 	       state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[63:36] } ;
-  assign y__h58801 =
+  assign y__h58814 =
 	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1,
 	       63'b0 } ;
-  assign y__h58803 =
+  assign y__h58816 =
 	     (EN_in_absorb && inputWord == 5'd8) ? in_absorb_data : 64'd0 ;
-  assign y__h59552 = x__h59561 & x__h55018 ;
-  assign y__h60969 = x__h61164 & x__h64546 ;
-  assign y__h62944 = x__h62953 & x__h66149 ;
-  assign y__h64547 = x__h64556 & x__h67566 ;
-  assign y__h66150 = x__h66159 & y__h66160 ;
-  assign y__h66160 =
+  assign y__h59565 = x__h59574 & x__h55031 ;
+  assign y__h60982 = x__h61177 & x__h64559 ;
+  assign y__h62957 = x__h62966 & x__h66162 ;
+  assign y__h64560 = x__h64569 & x__h67579 ;
+  assign y__h66163 = x__h66172 & y__h66173 ;
+  assign y__h66173 =
 	     { state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[62:0],
 	       state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[63] } ;
-  assign y__h67567 = x__h67576 & x__h62943 ;
-  assign y__h68984 = x__h69179 & x__h72329 ;
-  assign y__h70837 = x__h70846 & x__h73932 ;
-  assign y__h71579 =
+  assign y__h67580 = x__h67589 & x__h62956 ;
+  assign y__h68997 = x__h69192 & x__h72342 ;
+  assign y__h70850 = x__h70859 & x__h73945 ;
+  assign y__h71592 =
 	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
 	       hash != 3'd2 &&
 	       hash != 3'd4,
 	       63'b0 } ;
-  assign y__h71581 =
+  assign y__h71594 =
 	     (EN_in_absorb && inputWord == 5'd16) ? in_absorb_data : 64'd0 ;
-  assign y__h72330 = x__h72339 & x__h75349 ;
-  assign y__h73933 = x__h73942 & y__h73943 ;
-  assign y__h73943 =
+  assign y__h72343 = x__h72352 & x__h75362 ;
+  assign y__h73946 = x__h73955 & y__h73956 ;
+  assign y__h73956 =
 	     { state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[36:0],
 	       state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[63:37] } ;
-  assign y__h75350 = x__h75359 & x__h70836 ;
-  assign y__h76737 = x__h76932 & x__h79613 ;
-  assign y__h76774 = x__h76783 ^ y__h76784 ;
-  assign y__h76784 = { x__h77182[62:0], x__h77182[63] } ;
-  assign y__h76974 = x__h76983 ^ y__h76984 ;
-  assign y__h76984 = { x__h78746[62:0], x__h78746[63] } ;
-  assign y__h77173 = x__h77182 ^ y__h77183 ;
-  assign y__h77183 = { x__h79687[62:0], x__h79687[63] } ;
-  assign y__h77943 =
+  assign y__h75363 = x__h75372 & x__h70849 ;
+  assign y__h76750 = x__h76945 & x__h79626 ;
+  assign y__h76787 = x__h76796 ^ y__h76797 ;
+  assign y__h76797 = { x__h77195[62:0], x__h77195[63] } ;
+  assign y__h76987 = x__h76996 ^ y__h76997 ;
+  assign y__h76997 = { x__h78759[62:0], x__h78759[63] } ;
+  assign y__h77186 = x__h77195 ^ y__h77196 ;
+  assign y__h77196 = { x__h79700[62:0], x__h79700[63] } ;
+  assign y__h77956 =
 	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
 	       (hash == 3'd2 || hash == 3'd4),
 	       63'b0 } ;
-  assign y__h77945 =
+  assign y__h77958 =
 	     (EN_in_absorb && inputWord == 5'd20) ? in_absorb_data : 64'd0 ;
-  assign y__h78673 = x__h78682 & x__h80554 ;
-  assign y__h78737 = x__h78746 ^ y__h78747 ;
-  assign y__h78747 = { x__h76783[62:0], x__h76783[63] } ;
-  assign y__h79614 = x__h79623 & x__h81309 ;
-  assign y__h79678 = x__h79687 ^ y__h79688 ;
-  assign y__h79688 = { x__h76983[62:0], x__h76983[63] } ;
-  assign y__h80555 = x__h80564 & y__h80565 ;
-  assign y__h80565 =
+  assign y__h78686 = x__h78695 & x__h80567 ;
+  assign y__h78750 = x__h78759 ^ y__h78760 ;
+  assign y__h78760 = { x__h76796[62:0], x__h76796[63] } ;
+  assign y__h79627 = x__h79636 & x__h81322 ;
+  assign y__h79691 = x__h79700 ^ y__h79701 ;
+  assign y__h79701 = { x__h76996[62:0], x__h76996[63] } ;
+  assign y__h80568 = x__h80577 & y__h80578 ;
+  assign y__h80578 =
 	     { state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[1:0],
 	       state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[63:2] } ;
-  assign y__h81310 = x__h81319 & x__h78672 ;
+  assign y__h81323 = x__h81332 & x__h78685 ;
   always@(cycle)
   begin
     case (cycle)
-      5'd0: roundConstant__h11398 = 64'd1;
-      5'd1: roundConstant__h11398 = 64'd32898;
-      5'd2: roundConstant__h11398 = 64'h800000000000808A;
-      5'd3: roundConstant__h11398 = 64'h8000000080008000;
-      5'd4: roundConstant__h11398 = 64'd32907;
-      5'd5, 5'd22: roundConstant__h11398 = 64'h0000000080000001;
-      5'd6, 5'd20: roundConstant__h11398 = 64'h8000000080008081;
-      5'd7: roundConstant__h11398 = 64'h8000000000008009;
-      5'd8: roundConstant__h11398 = 64'd138;
-      5'd9: roundConstant__h11398 = 64'd136;
-      5'd10: roundConstant__h11398 = 64'h0000000080008009;
-      5'd11: roundConstant__h11398 = 64'h000000008000000A;
-      5'd12: roundConstant__h11398 = 64'h000000008000808B;
-      5'd13: roundConstant__h11398 = 64'h800000000000008B;
-      5'd14: roundConstant__h11398 = 64'h8000000000008089;
-      5'd15: roundConstant__h11398 = 64'h8000000000008003;
-      5'd16: roundConstant__h11398 = 64'h8000000000008002;
-      5'd17: roundConstant__h11398 = 64'h8000000000000080;
-      5'd18: roundConstant__h11398 = 64'd32778;
-      5'd19: roundConstant__h11398 = 64'h800000008000000A;
-      5'd21: roundConstant__h11398 = 64'h8000000000008080;
-      5'd23: roundConstant__h11398 = 64'h8000000080008008;
-      default: roundConstant__h11398 = 64'b0 /* unspecified value */ ;
+      5'd0: roundConstant__h11411 = 64'd1;
+      5'd1: roundConstant__h11411 = 64'd32898;
+      5'd2: roundConstant__h11411 = 64'h800000000000808A;
+      5'd3: roundConstant__h11411 = 64'h8000000080008000;
+      5'd4: roundConstant__h11411 = 64'd32907;
+      5'd5, 5'd22: roundConstant__h11411 = 64'h0000000080000001;
+      5'd6, 5'd20: roundConstant__h11411 = 64'h8000000080008081;
+      5'd7: roundConstant__h11411 = 64'h8000000000008009;
+      5'd8: roundConstant__h11411 = 64'd138;
+      5'd9: roundConstant__h11411 = 64'd136;
+      5'd10: roundConstant__h11411 = 64'h0000000080008009;
+      5'd11: roundConstant__h11411 = 64'h000000008000000A;
+      5'd12: roundConstant__h11411 = 64'h000000008000808B;
+      5'd13: roundConstant__h11411 = 64'h800000000000008B;
+      5'd14: roundConstant__h11411 = 64'h8000000000008089;
+      5'd15: roundConstant__h11411 = 64'h8000000000008003;
+      5'd16: roundConstant__h11411 = 64'h8000000000008002;
+      5'd17: roundConstant__h11411 = 64'h8000000000000080;
+      5'd18: roundConstant__h11411 = 64'd32778;
+      5'd19: roundConstant__h11411 = 64'h800000008000000A;
+      5'd21: roundConstant__h11411 = 64'h8000000000008080;
+      5'd23: roundConstant__h11411 = 64'h8000000080008008;
+      default: roundConstant__h11411 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(hash)

@@ -391,30 +391,30 @@ module mkSponge_2rounds(CLK,
 
   // remaining internal signals
   reg [63 : 0] SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049,
-	       roundConstant__h11458,
-	       roundConstant__h13236;
+	       roundConstant__h11471,
+	       roundConstant__h13249;
   reg [4 : 0] IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293;
-  wire [63 : 0] absorbed___1__h66316,
-		absorbed___1__h79094,
-		absorbed___1__h85458,
-		absorbed__h10028,
-		absorbed__h53850,
-		absorbed__h55453,
-		absorbed__h57056,
-		absorbed__h58473,
-		absorbed__h59888,
-		absorbed__h61863,
-		absorbed__h63466,
-		absorbed__h66371,
-		absorbed__h67788,
-		absorbed__h69763,
-		absorbed__h71366,
-		absorbed__h72969,
-		absorbed__h74386,
-		absorbed__h75803,
-		absorbed__h79149,
-		absorbed__h80752,
-		absorbed__h82169,
+  wire [63 : 0] absorbed___1__h66329,
+		absorbed___1__h79107,
+		absorbed___1__h85471,
+		absorbed__h10041,
+		absorbed__h53863,
+		absorbed__h55466,
+		absorbed__h57069,
+		absorbed__h58486,
+		absorbed__h59901,
+		absorbed__h61876,
+		absorbed__h63479,
+		absorbed__h66384,
+		absorbed__h67801,
+		absorbed__h69776,
+		absorbed__h71379,
+		absorbed__h72982,
+		absorbed__h74399,
+		absorbed__h75816,
+		absorbed__h79162,
+		absorbed__h80765,
+		absorbed__h82182,
 		state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476,
 		state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791,
 		state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502,
@@ -463,279 +463,279 @@ module mkSponge_2rounds(CLK,
 		state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974,
 		state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409,
 		state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598,
-		x__h17157,
-		x__h45263,
-		x__h45278,
-		x__h45280,
-		x__h45282,
-		x__h45284,
-		x__h45493,
-		x__h45495,
-		x__h45724,
-		x__h46329,
-		x__h46934,
-		x__h47539,
-		x__h47953,
-		x__h47955,
-		x__h47957,
-		x__h47959,
-		x__h47981,
-		x__h48204,
-		x__h48214,
-		x__h48623,
-		x__h48633,
-		x__h48684,
-		x__h49042,
-		x__h49052,
-		x__h49103,
-		x__h49174,
-		x__h49176,
-		x__h49178,
-		x__h49302,
-		x__h49461,
-		x__h49471,
-		x__h49522,
-		x__h49525,
-		x__h49527,
-		x__h49529,
-		x__h49593,
-		x__h49595,
-		x__h49597,
-		x__h49721,
-		x__h49724,
-		x__h49726,
-		x__h49728,
-		x__h49792,
-		x__h49794,
-		x__h49796,
-		x__h49893,
-		x__h49944,
-		x__h49947,
-		x__h49949,
-		x__h49951,
-		x__h49953,
-		x__h49974,
-		x__h49984,
-		x__h50021,
-		x__h50031,
-		x__h50068,
-		x__h50078,
-		x__h50115,
-		x__h50125,
-		x__h50167,
-		x__h50169,
-		x__h50171,
-		x__h50173,
-		x__h50185,
-		x__h50195,
-		x__h50242,
-		x__h50289,
-		x__h50336,
-		x__h50383,
-		x__h50485,
-		x__h50556,
-		x__h50558,
-		x__h50560,
-		x__h50562,
-		x__h50574,
-		x__h50584,
-		x__h50621,
-		x__h50631,
-		x__h50668,
-		x__h50678,
-		x__h50715,
-		x__h50725,
-		x__h50762,
-		x__h50772,
-		x__h54558,
-		x__h54568,
-		x__h54632,
-		x__h56171,
-		x__h56235,
-		x__h57774,
-		x__h59191,
-		x__h60596,
-		x__h60792,
-		x__h62571,
-		x__h62581,
-		x__h64184,
-		x__h65733,
-		x__h66328,
-		x__h67089,
-		x__h68496,
-		x__h68692,
-		x__h70471,
-		x__h70481,
-		x__h72084,
-		x__h73687,
-		x__h75104,
-		x__h76511,
-		x__h76707,
-		x__h78364,
-		x__h78374,
-		x__h79106,
-		x__h79867,
-		x__h81470,
-		x__h82887,
-		x__h84264,
-		x__h84460,
-		x__h85470,
-		x__h86200,
-		x__h86210,
-		x__h87151,
-		x__h88092,
-		x__h88847,
-		x_wget__h1315,
-		x_wget__h1482,
-		x_wget__h1625,
-		x_wget__h1768,
-		x_wget__h1911,
-		x_wget__h2054,
-		x_wget__h2197,
-		x_wget__h2340,
-		x_wget__h2483,
-		x_wget__h2626,
-		x_wget__h2769,
-		x_wget__h2912,
-		x_wget__h3055,
-		x_wget__h3198,
-		x_wget__h3341,
-		x_wget__h3484,
-		x_wget__h3627,
-		x_wget__h3770,
-		x_wget__h3913,
-		x_wget__h4056,
-		x_wget__h4199,
-		x_wget__h4342,
-		x_wget__h4485,
-		x_wget__h4628,
-		x_wget__h4771,
-		y__h12011,
-		y__h13789,
-		y__h45264,
-		y__h45298,
-		y__h45494,
-		y__h45529,
-		y__h46134,
-		y__h46739,
-		y__h47344,
-		y__h47954,
-		y__h47956,
-		y__h47958,
-		y__h47960,
-		y__h47972,
-		y__h48205,
-		y__h48624,
-		y__h48675,
-		y__h48685,
-		y__h49043,
-		y__h49094,
-		y__h49104,
-		y__h49293,
-		y__h49303,
-		y__h49462,
-		y__h49513,
-		y__h49523,
-		y__h49712,
-		y__h49722,
-		y__h49894,
-		y__h49935,
-		y__h49945,
+		x__h17170,
+		x__h45276,
+		x__h45291,
+		x__h45293,
+		x__h45295,
+		x__h45297,
+		x__h45506,
+		x__h45508,
+		x__h45737,
+		x__h46342,
+		x__h46947,
+		x__h47552,
+		x__h47966,
+		x__h47968,
+		x__h47970,
+		x__h47972,
+		x__h47994,
+		x__h48217,
+		x__h48227,
+		x__h48636,
+		x__h48646,
+		x__h48697,
+		x__h49055,
+		x__h49065,
+		x__h49116,
+		x__h49187,
+		x__h49189,
+		x__h49191,
+		x__h49315,
+		x__h49474,
+		x__h49484,
+		x__h49535,
+		x__h49538,
+		x__h49540,
+		x__h49542,
+		x__h49606,
+		x__h49608,
+		x__h49610,
+		x__h49734,
+		x__h49737,
+		x__h49739,
+		x__h49741,
+		x__h49805,
+		x__h49807,
+		x__h49809,
+		x__h49906,
+		x__h49957,
+		x__h49960,
+		x__h49962,
+		x__h49964,
+		x__h49966,
+		x__h49987,
+		x__h49997,
+		x__h50034,
+		x__h50044,
+		x__h50081,
+		x__h50091,
+		x__h50128,
+		x__h50138,
+		x__h50180,
+		x__h50182,
+		x__h50184,
+		x__h50186,
+		x__h50198,
+		x__h50208,
+		x__h50255,
+		x__h50302,
+		x__h50349,
+		x__h50396,
+		x__h50498,
+		x__h50569,
+		x__h50571,
+		x__h50573,
+		x__h50575,
+		x__h50587,
+		x__h50597,
+		x__h50634,
+		x__h50644,
+		x__h50681,
+		x__h50691,
+		x__h50728,
+		x__h50738,
+		x__h50775,
+		x__h50785,
+		x__h54571,
+		x__h54581,
+		x__h54645,
+		x__h56184,
+		x__h56248,
+		x__h57787,
+		x__h59204,
+		x__h60609,
+		x__h60805,
+		x__h62584,
+		x__h62594,
+		x__h64197,
+		x__h65746,
+		x__h66341,
+		x__h67102,
+		x__h68509,
+		x__h68705,
+		x__h70484,
+		x__h70494,
+		x__h72097,
+		x__h73700,
+		x__h75117,
+		x__h76524,
+		x__h76720,
+		x__h78377,
+		x__h78387,
+		x__h79119,
+		x__h79880,
+		x__h81483,
+		x__h82900,
+		x__h84277,
+		x__h84473,
+		x__h85483,
+		x__h86213,
+		x__h86223,
+		x__h87164,
+		x__h88105,
+		x__h88860,
+		x_wget__h1323,
+		x_wget__h1490,
+		x_wget__h1633,
+		x_wget__h1776,
+		x_wget__h1919,
+		x_wget__h2062,
+		x_wget__h2205,
+		x_wget__h2348,
+		x_wget__h2491,
+		x_wget__h2634,
+		x_wget__h2777,
+		x_wget__h2920,
+		x_wget__h3063,
+		x_wget__h3206,
+		x_wget__h3349,
+		x_wget__h3492,
+		x_wget__h3635,
+		x_wget__h3778,
+		x_wget__h3921,
+		x_wget__h4064,
+		x_wget__h4207,
+		x_wget__h4350,
+		x_wget__h4493,
+		x_wget__h4636,
+		x_wget__h4779,
+		y__h12024,
+		y__h13802,
+		y__h45277,
+		y__h45311,
+		y__h45507,
+		y__h45542,
+		y__h46147,
+		y__h46752,
+		y__h47357,
+		y__h47967,
+		y__h47969,
+		y__h47971,
+		y__h47973,
+		y__h47985,
+		y__h48218,
+		y__h48637,
+		y__h48688,
+		y__h48698,
+		y__h49056,
+		y__h49107,
+		y__h49117,
+		y__h49306,
+		y__h49316,
+		y__h49475,
+		y__h49526,
+		y__h49536,
+		y__h49725,
+		y__h49735,
+		y__h49907,
 		y__h49948,
-		y__h49950,
-		y__h49952,
-		y__h49954,
-		y__h49975,
-		y__h49985,
-		y__h50022,
-		y__h50032,
-		y__h50069,
-		y__h50079,
-		y__h50116,
-		y__h50126,
-		y__h50168,
-		y__h50170,
-		y__h50172,
-		y__h50174,
-		y__h50186,
-		y__h50196,
-		y__h50233,
-		y__h50243,
-		y__h50280,
-		y__h50290,
-		y__h50327,
-		y__h50337,
-		y__h50374,
-		y__h50384,
-		y__h50476,
-		y__h50486,
-		y__h50557,
-		y__h50559,
-		y__h50561,
-		y__h50563,
-		y__h50575,
-		y__h50622,
-		y__h50669,
-		y__h50716,
-		y__h50763,
-		y__h54559,
-		y__h54569,
-		y__h54623,
-		y__h54633,
-		y__h54704,
-		y__h54706,
-		y__h54708,
-		y__h54710,
-		y__h56162,
-		y__h56172,
-		y__h56226,
-		y__h56236,
-		y__h57765,
-		y__h57775,
-		y__h59182,
-		y__h60597,
-		y__h60793,
-		y__h61033,
-		y__h62572,
-		y__h62582,
-		y__h64175,
-		y__h64185,
-		y__h65724,
-		y__h66329,
-		y__h66331,
-		y__h67080,
-		y__h68497,
-		y__h68693,
-		y__h70472,
-		y__h70482,
-		y__h72075,
-		y__h72085,
-		y__h73678,
-		y__h75095,
-		y__h76512,
-		y__h76708,
-		y__h78365,
-		y__h78375,
-		y__h79107,
-		y__h79109,
-		y__h79858,
-		y__h79868,
-		y__h81461,
-		y__h82878,
-		y__h84265,
-		y__h84461,
-		y__h85471,
-		y__h85473,
-		y__h86201,
-		y__h86211,
-		y__h87142,
-		y__h87152,
-		y__h88083,
-		y__h88838;
+		y__h49958,
+		y__h49961,
+		y__h49963,
+		y__h49965,
+		y__h49967,
+		y__h49988,
+		y__h49998,
+		y__h50035,
+		y__h50045,
+		y__h50082,
+		y__h50092,
+		y__h50129,
+		y__h50139,
+		y__h50181,
+		y__h50183,
+		y__h50185,
+		y__h50187,
+		y__h50199,
+		y__h50209,
+		y__h50246,
+		y__h50256,
+		y__h50293,
+		y__h50303,
+		y__h50340,
+		y__h50350,
+		y__h50387,
+		y__h50397,
+		y__h50489,
+		y__h50499,
+		y__h50570,
+		y__h50572,
+		y__h50574,
+		y__h50576,
+		y__h50588,
+		y__h50635,
+		y__h50682,
+		y__h50729,
+		y__h50776,
+		y__h54572,
+		y__h54582,
+		y__h54636,
+		y__h54646,
+		y__h54717,
+		y__h54719,
+		y__h54721,
+		y__h54723,
+		y__h56175,
+		y__h56185,
+		y__h56239,
+		y__h56249,
+		y__h57778,
+		y__h57788,
+		y__h59195,
+		y__h60610,
+		y__h60806,
+		y__h61046,
+		y__h62585,
+		y__h62595,
+		y__h64188,
+		y__h64198,
+		y__h65737,
+		y__h66342,
+		y__h66344,
+		y__h67093,
+		y__h68510,
+		y__h68706,
+		y__h70485,
+		y__h70495,
+		y__h72088,
+		y__h72098,
+		y__h73691,
+		y__h75108,
+		y__h76525,
+		y__h76721,
+		y__h78378,
+		y__h78388,
+		y__h79120,
+		y__h79122,
+		y__h79871,
+		y__h79881,
+		y__h81474,
+		y__h82891,
+		y__h84278,
+		y__h84474,
+		y__h85484,
+		y__h85486,
+		y__h86214,
+		y__h86224,
+		y__h87155,
+		y__h87165,
+		y__h88096,
+		y__h88851;
   wire [4 : 0] IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294,
-	       b__h5612,
-	       b__h9644;
-  wire [3 : 0] b__h5077;
+	       b__h5620,
+	       b__h9656;
+  wire [3 : 0] b__h5085;
   wire IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1015,
        IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1020,
        NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d300,
@@ -954,7 +954,7 @@ module mkSponge_2rounds(CLK,
   assign block_9$EN = EN_wipe || block_0_next$whas ;
 
   // register cycle
-  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 4'd0 : b__h5077 ;
+  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 4'd0 : b__h5085 ;
   assign cycle$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register hash
@@ -962,13 +962,13 @@ module mkSponge_2rounds(CLK,
   assign hash$EN = EN_wipe || EN_in_restart ;
 
   // register inputWord
-  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5612 ;
+  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5620 ;
   assign inputWord$EN =
 	     EN_wipe || EN_in_restart ||
 	     NOT_running_read__74_001_AND_NOT_squeezing_rea_ETC___d1005 ;
 
   // register outputWord
-  assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9644 ;
+  assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9656 ;
   assign outputWord$EN =
 	     EN_wipe || EN_in_restart ||
 	     NOT_squeezing_read__75_002_OR_running_read__74_ETC___d1019 ;
@@ -987,143 +987,143 @@ module mkSponge_2rounds(CLK,
 	     NOT_running_read__74_001_AND_NOT_squeezing_rea_ETC___d1005 ;
 
   // register state_0
-  assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1315 ;
+  assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1323 ;
   assign state_0$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d308 ;
 
   // register state_1
-  assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1482 ;
+  assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1490 ;
   assign state_1$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d653 ;
 
   // register state_10
-  assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2769 ;
+  assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2777 ;
   assign state_10$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d786 ;
 
   // register state_11
-  assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2912 ;
+  assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2920 ;
   assign state_11$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d807 ;
 
   // register state_12
-  assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3055 ;
+  assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3063 ;
   assign state_12$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d822 ;
 
   // register state_13
-  assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3198 ;
+  assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3206 ;
   assign state_13$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d836 ;
 
   // register state_14
-  assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3341 ;
+  assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3349 ;
   assign state_14$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d846 ;
 
   // register state_15
-  assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3484 ;
+  assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3492 ;
   assign state_15$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d856 ;
 
   // register state_16
-  assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3627 ;
+  assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3635 ;
   assign state_16$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d884 ;
 
   // register state_17
-  assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3770 ;
+  assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3778 ;
   assign state_17$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d902 ;
 
   // register state_18
-  assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3913 ;
+  assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3921 ;
   assign state_18$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d916 ;
 
   // register state_19
-  assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4056 ;
+  assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4064 ;
   assign state_19$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d926 ;
 
   // register state_2
-  assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1625 ;
+  assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1633 ;
   assign state_2$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d672 ;
 
   // register state_20
-  assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4199 ;
+  assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4207 ;
   assign state_20$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d939 ;
 
   // register state_21
-  assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4342 ;
+  assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4350 ;
   assign state_21$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_22
-  assign state_22$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4485 ;
+  assign state_22$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4493 ;
   assign state_22$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_23
-  assign state_23$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4628 ;
+  assign state_23$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4636 ;
   assign state_23$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_24
-  assign state_24$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4771 ;
+  assign state_24$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4779 ;
   assign state_24$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
 
   // register state_3
-  assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1768 ;
+  assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1776 ;
   assign state_3$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d690 ;
 
   // register state_4
-  assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1911 ;
+  assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1919 ;
   assign state_4$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d700 ;
 
   // register state_5
-  assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2054 ;
+  assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2062 ;
   assign state_5$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d708 ;
 
   // register state_6
-  assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2197 ;
+  assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2205 ;
   assign state_6$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d729 ;
 
   // register state_7
-  assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2340 ;
+  assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2348 ;
   assign state_7$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d744 ;
 
   // register state_8
-  assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2483 ;
+  assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2491 ;
   assign state_8$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d763 ;
 
   // register state_9
-  assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2626 ;
+  assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2634 ;
   assign state_9$EN =
 	     EN_wipe || EN_in_restart ||
 	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d776 ;
@@ -1152,35 +1152,35 @@ module mkSponge_2rounds(CLK,
   assign NOT_squeezing_read__75_002_OR_running_read__74_ETC___d1019 =
 	     (!squeezing || running || blockFull) &&
 	     (EN_out_next || EN_bursts_next) ;
-  assign absorbed___1__h66316 = x__h66328 ^ y__h66329 ;
-  assign absorbed___1__h79094 = x__h79106 ^ y__h79107 ;
-  assign absorbed___1__h85458 = x__h85470 ^ y__h85471 ;
-  assign absorbed__h10028 = state_0 ^ in_absorb_data ;
-  assign absorbed__h53850 = state_1 ^ in_absorb_data ;
-  assign absorbed__h55453 = state_2 ^ in_absorb_data ;
-  assign absorbed__h57056 = state_3 ^ in_absorb_data ;
-  assign absorbed__h58473 = state_4 ^ in_absorb_data ;
-  assign absorbed__h59888 = state_5 ^ in_absorb_data ;
-  assign absorbed__h61863 = state_6 ^ in_absorb_data ;
-  assign absorbed__h63466 = state_7 ^ in_absorb_data ;
-  assign absorbed__h66371 = state_9 ^ in_absorb_data ;
-  assign absorbed__h67788 = state_10 ^ in_absorb_data ;
-  assign absorbed__h69763 = state_11 ^ in_absorb_data ;
-  assign absorbed__h71366 = state_12 ^ in_absorb_data ;
-  assign absorbed__h72969 = state_13 ^ in_absorb_data ;
-  assign absorbed__h74386 = state_14 ^ in_absorb_data ;
-  assign absorbed__h75803 = state_15 ^ in_absorb_data ;
-  assign absorbed__h79149 = state_17 ^ in_absorb_data ;
-  assign absorbed__h80752 = state_18 ^ in_absorb_data ;
-  assign absorbed__h82169 = state_19 ^ in_absorb_data ;
-  assign b__h5077 = (cycle == 4'd11) ? 4'd0 : cycle + 4'd1 ;
-  assign b__h5612 =
+  assign absorbed___1__h66329 = x__h66341 ^ y__h66342 ;
+  assign absorbed___1__h79107 = x__h79119 ^ y__h79120 ;
+  assign absorbed___1__h85471 = x__h85483 ^ y__h85484 ;
+  assign absorbed__h10041 = state_0 ^ in_absorb_data ;
+  assign absorbed__h53863 = state_1 ^ in_absorb_data ;
+  assign absorbed__h55466 = state_2 ^ in_absorb_data ;
+  assign absorbed__h57069 = state_3 ^ in_absorb_data ;
+  assign absorbed__h58486 = state_4 ^ in_absorb_data ;
+  assign absorbed__h59901 = state_5 ^ in_absorb_data ;
+  assign absorbed__h61876 = state_6 ^ in_absorb_data ;
+  assign absorbed__h63479 = state_7 ^ in_absorb_data ;
+  assign absorbed__h66384 = state_9 ^ in_absorb_data ;
+  assign absorbed__h67801 = state_10 ^ in_absorb_data ;
+  assign absorbed__h69776 = state_11 ^ in_absorb_data ;
+  assign absorbed__h71379 = state_12 ^ in_absorb_data ;
+  assign absorbed__h72982 = state_13 ^ in_absorb_data ;
+  assign absorbed__h74399 = state_14 ^ in_absorb_data ;
+  assign absorbed__h75816 = state_15 ^ in_absorb_data ;
+  assign absorbed__h79162 = state_17 ^ in_absorb_data ;
+  assign absorbed__h80765 = state_18 ^ in_absorb_data ;
+  assign absorbed__h82182 = state_19 ^ in_absorb_data ;
+  assign b__h5085 = (cycle == 4'd11) ? 4'd0 : cycle + 4'd1 ;
+  assign b__h5620 =
 	     (in_absorb_wordEnd == 2'd2 ||
 	      inputWord ==
 	      IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293) ?
 	       5'd0 :
 	       inputWord + 5'd1 ;
-  assign b__h9644 =
+  assign b__h9656 =
 	     IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1020 ?
 	       5'd0 :
 	       ((EN_bursts_next && bursts_next_whole) ?
@@ -1274,670 +1274,670 @@ module mkSponge_2rounds(CLK,
 	     squeezing && !running && !blockFull || EN_out_next ||
 	     EN_bursts_next ;
   assign state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476 =
-	     state_10 ^ y__h49712 ;
+	     state_10 ^ y__h49725 ;
   assign state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791 =
-	     y__h50174 ^ y__h50476 ;
+	     y__h50187 ^ y__h50489 ;
   assign state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502 =
-	     state_11 ^ y__h49094 ;
+	     state_11 ^ y__h49107 ;
   assign state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889 =
-	     y__h50170 ^ y__h50476 ;
+	     y__h50183 ^ y__h50489 ;
   assign state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373 =
-	     state_12 ^ y__h49293 ;
+	     state_12 ^ y__h49306 ;
   assign state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940 =
-	     x__h50173 ^ y__h50476 ;
+	     x__h50186 ^ y__h50489 ;
   assign state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489 =
-	     state_13 ^ y__h48675 ;
+	     state_13 ^ y__h48688 ;
   assign state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637 =
-	     y__h50172 ^ y__h50476 ;
+	     y__h50185 ^ y__h50489 ;
   assign state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515 =
-	     state_14 ^ y__h49513 ;
+	     state_14 ^ y__h49526 ;
   assign state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748 =
-	     y__h50168 ^ y__h50476 ;
+	     y__h50181 ^ y__h50489 ;
   assign state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521 =
-	     state_15 ^ y__h49712 ;
+	     state_15 ^ y__h49725 ;
   assign state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906 =
-	     y__h50557 ^ y__h54623 ;
+	     y__h50570 ^ y__h54636 ;
   assign state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482 =
-	     state_16 ^ y__h49094 ;
+	     state_16 ^ y__h49107 ;
   assign state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944 =
-	     y__h50563 ^ y__h54623 ;
+	     y__h50576 ^ y__h54636 ;
   assign state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508 =
-	     state_17 ^ y__h49293 ;
+	     state_17 ^ y__h49306 ;
   assign state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662 =
-	     y__h50559 ^ y__h54623 ;
+	     y__h50572 ^ y__h54636 ;
   assign state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470 =
-	     state_18 ^ y__h48675 ;
+	     state_18 ^ y__h48688 ;
   assign state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709 =
-	     x__h50562 ^ y__h54623 ;
+	     x__h50575 ^ y__h54636 ;
   assign state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495 =
-	     state_19 ^ y__h49513 ;
+	     state_19 ^ y__h49526 ;
   assign state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797 =
-	     y__h50561 ^ y__h54623 ;
+	     y__h50574 ^ y__h54636 ;
   assign state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420 =
-	     state_1 ^ y__h49094 ;
+	     state_1 ^ y__h49107 ;
   assign state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719 =
-	     y__h49952 ^ y__h61033 ;
+	     y__h49965 ^ y__h61046 ;
   assign state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416 =
-	     state_20 ^ y__h49712 ;
+	     state_20 ^ y__h49725 ;
   assign state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950 =
-	     y__h54708 ^ y__h56226 ;
+	     y__h54721 ^ y__h56239 ;
   assign state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450 =
-	     state_21 ^ y__h49094 ;
+	     state_21 ^ y__h49107 ;
   assign state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680 =
-	     y__h54704 ^ y__h56226 ;
+	     y__h54717 ^ y__h56239 ;
   assign state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395 =
-	     state_22 ^ y__h49293 ;
+	     state_22 ^ y__h49306 ;
   assign state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713 =
-	     y__h54710 ^ y__h56226 ;
+	     y__h54723 ^ y__h56239 ;
   assign state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433 =
-	     state_23 ^ y__h48675 ;
+	     state_23 ^ y__h48688 ;
   assign state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812 =
-	     y__h54706 ^ y__h56226 ;
+	     y__h54719 ^ y__h56239 ;
   assign state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387 =
-	     state_24 ^ y__h49513 ;
+	     state_24 ^ y__h49526 ;
   assign state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857 =
-	     x__h45284 ^ y__h56226 ;
+	     x__h45297 ^ y__h56239 ;
   assign state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454 =
-	     state_2 ^ y__h49293 ;
+	     state_2 ^ y__h49306 ;
   assign state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826 =
-	     y__h49948 ^ y__h61033 ;
+	     y__h49961 ^ y__h61046 ;
   assign state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403 =
-	     state_3 ^ y__h48675 ;
+	     state_3 ^ y__h48688 ;
   assign state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861 =
-	     y__h49954 ^ y__h61033 ;
+	     y__h49967 ^ y__h61046 ;
   assign state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437 =
-	     state_4 ^ y__h49513 ;
+	     state_4 ^ y__h49526 ;
   assign state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965 =
-	     y__h49950 ^ y__h61033 ;
+	     y__h49963 ^ y__h61046 ;
   assign state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443 =
-	     state_5 ^ y__h49712 ;
+	     state_5 ^ y__h49725 ;
   assign state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734 =
-	     y__h47956 ^ y__h49935 ;
+	     y__h47969 ^ y__h49948 ;
   assign state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354 =
-	     state_6 ^ y__h49094 ;
+	     state_6 ^ y__h49107 ;
   assign state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787 =
-	     x__h47959 ^ y__h49935 ;
+	     x__h47972 ^ y__h49948 ;
   assign state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426 =
-	     state_7 ^ y__h49293 ;
+	     state_7 ^ y__h49306 ;
   assign state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867 =
-	     y__h47958 ^ y__h49935 ;
+	     y__h47971 ^ y__h49948 ;
   assign state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460 =
-	     state_8 ^ y__h48675 ;
+	     state_8 ^ y__h48688 ;
   assign state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974 =
-	     y__h47954 ^ y__h49935 ;
+	     y__h47967 ^ y__h49948 ;
   assign state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409 =
-	     state_9 ^ y__h49513 ;
+	     state_9 ^ y__h49526 ;
   assign state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598 =
-	     y__h47960 ^ y__h49935 ;
-  assign x__h17157 =
+	     y__h47973 ^ y__h49948 ;
+  assign x__h17170 =
 	     { ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[19:0],
 	       ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[63:20] } ;
-  assign x__h45263 = x__h45278 ^ y__h54704 ;
-  assign x__h45278 = x__h45280 ^ y__h54706 ;
-  assign x__h45280 = x__h45282 ^ y__h54708 ;
-  assign x__h45282 = x__h45284 ^ y__h54710 ;
-  assign x__h45284 = y__h50196 ^ y__h45298 ;
-  assign x__h45493 = ~x__h45495 ;
-  assign x__h45495 = state_0 ^ y__h49712 ;
-  assign x__h45724 =
+  assign x__h45276 = x__h45291 ^ y__h54717 ;
+  assign x__h45291 = x__h45293 ^ y__h54719 ;
+  assign x__h45293 = x__h45295 ^ y__h54721 ;
+  assign x__h45295 = x__h45297 ^ y__h54723 ;
+  assign x__h45297 = y__h50209 ^ y__h45311 ;
+  assign x__h45506 = ~x__h45508 ;
+  assign x__h45508 = state_0 ^ y__h49725 ;
+  assign x__h45737 =
 	     { ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[35:0],
 	       ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[63:36] } ;
-  assign x__h46329 =
+  assign x__h46342 =
 	     { ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[62:0],
 	       ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[63] } ;
-  assign x__h46934 =
+  assign x__h46947 =
 	     { ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[36:0],
 	       ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[63:37] } ;
-  assign x__h47539 =
+  assign x__h47552 =
 	     { ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[1:0],
 	       ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[63:2] } ;
-  assign x__h47953 = x__h47955 ^ y__h47956 ;
-  assign x__h47955 = x__h47957 ^ y__h47958 ;
-  assign x__h47957 = x__h47959 ^ y__h47960 ;
-  assign x__h47959 = y__h45494 ^ y__h47972 ;
-  assign x__h47981 =
+  assign x__h47966 = x__h47968 ^ y__h47969 ;
+  assign x__h47968 = x__h47970 ^ y__h47971 ;
+  assign x__h47970 = x__h47972 ^ y__h47973 ;
+  assign x__h47972 = y__h45507 ^ y__h47985 ;
+  assign x__h47994 =
 	     { ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[20:0],
 	       ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[63:21] } ;
-  assign x__h48204 =
+  assign x__h48217 =
 	     { state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[43:0],
 	       state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[63:44] } ;
-  assign x__h48214 =
+  assign x__h48227 =
 	     { ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[60:0],
 	       ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[63:61] } ;
-  assign x__h48623 =
+  assign x__h48636 =
 	     { state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[57:0],
 	       state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[63:58] } ;
-  assign x__h48633 =
+  assign x__h48646 =
 	     { ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[38:0],
 	       ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[63:39] } ;
-  assign x__h48684 = x__h49174 ^ state_22 ;
-  assign x__h49042 =
+  assign x__h48697 = x__h49187 ^ state_22 ;
+  assign x__h49055 =
 	     { state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[27:0],
 	       state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[63:28] } ;
-  assign x__h49052 =
+  assign x__h49065 =
 	     { ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[53:0],
 	       ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[63:54] } ;
-  assign x__h49103 = x__h49593 ^ state_20 ;
-  assign x__h49174 = x__h49176 ^ state_17 ;
-  assign x__h49176 = x__h49178 ^ state_12 ;
-  assign x__h49178 = state_2 ^ state_7 ;
-  assign x__h49302 = x__h49792 ^ state_21 ;
-  assign x__h49461 =
+  assign x__h49116 = x__h49606 ^ state_20 ;
+  assign x__h49187 = x__h49189 ^ state_17 ;
+  assign x__h49189 = x__h49191 ^ state_12 ;
+  assign x__h49191 = state_2 ^ state_7 ;
+  assign x__h49315 = x__h49805 ^ state_21 ;
+  assign x__h49474 =
 	     { state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[8:0],
 	       state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[63:9] } ;
-  assign x__h49471 =
+  assign x__h49484 =
 	     { ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[24:0],
 	       ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[63:25] } ;
-  assign x__h49522 = x__h49525 ^ state_23 ;
-  assign x__h49525 = x__h49527 ^ state_18 ;
-  assign x__h49527 = x__h49529 ^ state_13 ;
-  assign x__h49529 = state_3 ^ state_8 ;
-  assign x__h49593 = x__h49595 ^ state_15 ;
-  assign x__h49595 = x__h49597 ^ state_10 ;
-  assign x__h49597 = state_0 ^ state_5 ;
-  assign x__h49721 = x__h49724 ^ state_24 ;
-  assign x__h49724 = x__h49726 ^ state_19 ;
-  assign x__h49726 = x__h49728 ^ state_14 ;
-  assign x__h49728 = state_4 ^ state_9 ;
-  assign x__h49792 = x__h49794 ^ state_16 ;
-  assign x__h49794 = x__h49796 ^ state_11 ;
-  assign x__h49796 = state_1 ^ state_6 ;
-  assign x__h49893 =
+  assign x__h49535 = x__h49538 ^ state_23 ;
+  assign x__h49538 = x__h49540 ^ state_18 ;
+  assign x__h49540 = x__h49542 ^ state_13 ;
+  assign x__h49542 = state_3 ^ state_8 ;
+  assign x__h49606 = x__h49608 ^ state_15 ;
+  assign x__h49608 = x__h49610 ^ state_10 ;
+  assign x__h49610 = state_0 ^ state_5 ;
+  assign x__h49734 = x__h49737 ^ state_24 ;
+  assign x__h49737 = x__h49739 ^ state_19 ;
+  assign x__h49739 = x__h49741 ^ state_14 ;
+  assign x__h49741 = state_4 ^ state_9 ;
+  assign x__h49805 = x__h49807 ^ state_16 ;
+  assign x__h49807 = x__h49809 ^ state_11 ;
+  assign x__h49809 = state_1 ^ state_6 ;
+  assign x__h49906 =
 	     { ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[19:0],
 	       ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[63:20] } ;
-  assign x__h49944 = x__h49947 ^ y__h49948 ;
-  assign x__h49947 = x__h49949 ^ y__h49950 ;
-  assign x__h49949 = x__h49951 ^ y__h49952 ;
-  assign x__h49951 = x__h49953 ^ y__h49954 ;
-  assign x__h49953 = x__h45495 ^ y__h13789 ^ roundConstant__h13236 ;
-  assign x__h49974 =
+  assign x__h49957 = x__h49960 ^ y__h49961 ;
+  assign x__h49960 = x__h49962 ^ y__h49963 ;
+  assign x__h49962 = x__h49964 ^ y__h49965 ;
+  assign x__h49964 = x__h49966 ^ y__h49967 ;
+  assign x__h49966 = x__h45508 ^ y__h13802 ^ roundConstant__h13249 ;
+  assign x__h49987 =
 	     { state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[35:0],
 	       state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[63:36] } ;
-  assign x__h49984 =
+  assign x__h49997 =
 	     { ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[43:0],
 	       ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[63:44] } ;
-  assign x__h50021 =
+  assign x__h50034 =
 	     { state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[62:0],
 	       state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[63] } ;
-  assign x__h50031 =
+  assign x__h50044 =
 	     { ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[57:0],
 	       ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[63:58] } ;
-  assign x__h50068 =
+  assign x__h50081 =
 	     { state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[36:0],
 	       state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[63:37] } ;
-  assign x__h50078 =
+  assign x__h50091 =
 	     { ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[27:0],
 	       ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[63:28] } ;
-  assign x__h50115 =
+  assign x__h50128 =
 	     { state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[1:0],
 	       state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[63:2] } ;
-  assign x__h50125 =
+  assign x__h50138 =
 	     { ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[8:0],
 	       ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[63:9] } ;
-  assign x__h50167 = x__h50169 ^ y__h50170 ;
-  assign x__h50169 = x__h50171 ^ y__h50172 ;
-  assign x__h50171 = x__h50173 ^ y__h50174 ;
-  assign x__h50173 = x__h50185 ^ y__h50186 ;
-  assign x__h50185 =
+  assign x__h50180 = x__h50182 ^ y__h50183 ;
+  assign x__h50182 = x__h50184 ^ y__h50185 ;
+  assign x__h50184 = x__h50186 ^ y__h50187 ;
+  assign x__h50186 = x__h50198 ^ y__h50199 ;
+  assign x__h50198 =
 	     { state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[20:0],
 	       state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[63:21] } ;
-  assign x__h50195 =
+  assign x__h50208 =
 	     { ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[42:0],
 	       ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[63:43] } ;
-  assign x__h50242 =
+  assign x__h50255 =
 	     { ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[18:0],
 	       ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[63:19] } ;
-  assign x__h50289 =
+  assign x__h50302 =
 	     { ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[55:0],
 	       ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[63:56] } ;
-  assign x__h50336 =
+  assign x__h50349 =
 	     { ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[48:0],
 	       ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[63:49] } ;
-  assign x__h50383 =
+  assign x__h50396 =
 	     { ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[22:0],
 	       ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[63:23] } ;
-  assign x__h50485 = x__h47953 ^ y__h47954 ;
-  assign x__h50556 = x__h50558 ^ y__h50559 ;
-  assign x__h50558 = x__h50560 ^ y__h50561 ;
-  assign x__h50560 = x__h50562 ^ y__h50563 ;
-  assign x__h50562 = x__h50574 ^ y__h50575 ;
-  assign x__h50574 =
+  assign x__h50498 = x__h47966 ^ y__h47967 ;
+  assign x__h50569 = x__h50571 ^ y__h50572 ;
+  assign x__h50571 = x__h50573 ^ y__h50574 ;
+  assign x__h50573 = x__h50575 ^ y__h50576 ;
+  assign x__h50575 = x__h50587 ^ y__h50588 ;
+  assign x__h50587 =
 	     { state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[42:0],
 	       state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[63:43] } ;
-  assign x__h50584 =
+  assign x__h50597 =
 	     { ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[49:0],
 	       ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[63:50] } ;
-  assign x__h50621 =
+  assign x__h50634 =
 	     { state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[18:0],
 	       state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[63:19] } ;
-  assign x__h50631 =
+  assign x__h50644 =
 	     { ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[2:0],
 	       ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[63:3] } ;
-  assign x__h50668 =
+  assign x__h50681 =
 	     { state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[55:0],
 	       state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[63:56] } ;
-  assign x__h50678 =
+  assign x__h50691 =
 	     { ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[45:0],
 	       ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[63:46] } ;
-  assign x__h50715 =
+  assign x__h50728 =
 	     { state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[48:0],
 	       state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[63:49] } ;
-  assign x__h50725 =
+  assign x__h50738 =
 	     { ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[7:0],
 	       ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[63:8] } ;
-  assign x__h50762 =
+  assign x__h50775 =
 	     { state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[22:0],
 	       state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[63:23] } ;
-  assign x__h50772 =
+  assign x__h50785 =
 	     { ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[61:0],
 	       ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[63:62] } ;
-  assign x__h54558 =
+  assign x__h54571 =
 	     { state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[19:0],
 	       state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[63:20] } ;
-  assign x__h54568 =
+  assign x__h54581 =
 	     { ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[20:0],
 	       ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[63:21] } ;
-  assign x__h54632 = x__h50167 ^ y__h50168 ;
-  assign x__h56171 =
+  assign x__h54645 = x__h50180 ^ y__h50181 ;
+  assign x__h56184 =
 	     { ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[42:0],
 	       ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[63:43] } ;
-  assign x__h56235 = x__h50556 ^ y__h50557 ;
-  assign x__h57774 =
+  assign x__h56248 = x__h50569 ^ y__h50570 ;
+  assign x__h57787 =
 	     { ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[49:0],
 	       ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[63:50] } ;
-  assign x__h59191 = ~y__h57775 ;
-  assign x__h60596 =
+  assign x__h59204 = ~y__h57788 ;
+  assign x__h60609 =
 	     { state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[35:0],
 	       state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[63:36] } ;
-  assign x__h60792 =
+  assign x__h60805 =
 	     { ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[43:0],
 	       ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[63:44] } ;
-  assign x__h62571 =
+  assign x__h62584 =
 	     { state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[43:0],
 	       state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[63:44] } ;
-  assign x__h62581 =
+  assign x__h62594 =
 	     { ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[60:0],
 	       ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[63:61] } ;
-  assign x__h64184 =
+  assign x__h64197 =
 	     { ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[18:0],
 	       ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[63:19] } ;
-  assign x__h65733 =
+  assign x__h65746 =
 	     { ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[2:0],
 	       ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[63:3] } ;
-  assign x__h66328 = state_8 ^ y__h66331 ;
-  assign x__h67089 =
+  assign x__h66341 = state_8 ^ y__h66344 ;
+  assign x__h67102 =
 	     { ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[35:0],
 	       ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[63:36] } ;
-  assign x__h68496 =
+  assign x__h68509 =
 	     { state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[62:0],
 	       state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[63] } ;
-  assign x__h68692 =
+  assign x__h68705 =
 	     { ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[57:0],
 	       ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[63:58] } ;
-  assign x__h70471 =
+  assign x__h70484 =
 	     { state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[57:0],
 	       state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[63:58] } ;
-  assign x__h70481 =
+  assign x__h70494 =
 	     { ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[38:0],
 	       ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[63:39] } ;
-  assign x__h72084 =
+  assign x__h72097 =
 	     { ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[55:0],
 	       ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[63:56] } ;
-  assign x__h73687 =
+  assign x__h73700 =
 	     { ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[45:0],
 	       ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[63:46] } ;
-  assign x__h75104 =
+  assign x__h75117 =
 	     { ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[62:0],
 	       ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[63] } ;
-  assign x__h76511 =
+  assign x__h76524 =
 	     { state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[36:0],
 	       state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[63:37] } ;
-  assign x__h76707 =
+  assign x__h76720 =
 	     { ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[27:0],
 	       ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[63:28] } ;
-  assign x__h78364 =
+  assign x__h78377 =
 	     { state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[27:0],
 	       state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[63:28] } ;
-  assign x__h78374 =
+  assign x__h78387 =
 	     { ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[53:0],
 	       ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[63:54] } ;
-  assign x__h79106 = state_16 ^ y__h79109 ;
-  assign x__h79867 =
+  assign x__h79119 = state_16 ^ y__h79122 ;
+  assign x__h79880 =
 	     { ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[48:0],
 	       ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[63:49] } ;
-  assign x__h81470 =
+  assign x__h81483 =
 	     { ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[7:0],
 	       ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[63:8] } ;
-  assign x__h82887 =
+  assign x__h82900 =
 	     { ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[36:0],
 	       ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[63:37] } ;
-  assign x__h84264 =
+  assign x__h84277 =
 	     { state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[1:0],
 	       state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[63:2] } ;
-  assign x__h84460 =
+  assign x__h84473 =
 	     { ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[8:0],
 	       ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[63:9] } ;
-  assign x__h85470 = state_20 ^ y__h85473 ;
-  assign x__h86200 =
+  assign x__h85483 = state_20 ^ y__h85486 ;
+  assign x__h86213 =
 	     { state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[8:0],
 	       state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[63:9] } ;
-  assign x__h86210 =
+  assign x__h86223 =
 	     { ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[24:0],
 	       ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[63:25] } ;
-  assign x__h87151 =
+  assign x__h87164 =
 	     { ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[22:0],
 	       ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[63:23] } ;
-  assign x__h88092 =
+  assign x__h88105 =
 	     { ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[61:0],
 	       ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[63:62] } ;
-  assign x__h88847 =
+  assign x__h88860 =
 	     { ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[1:0],
 	       ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[63:2] } ;
-  assign x_wget__h1315 =
+  assign x_wget__h1323 =
 	     (running || squeezing) ?
-	       y__h57775 ^ y__h12011 ^ roundConstant__h11458 :
-	       absorbed__h10028 ;
-  assign x_wget__h1482 =
+	       y__h57788 ^ y__h12024 ^ roundConstant__h11471 :
+	       absorbed__h10041 ;
+  assign x_wget__h1490 =
 	     (running || squeezing) ?
-	       x__h54558 ^ y__h54559 :
-	       absorbed__h53850 ;
-  assign x_wget__h1625 =
+	       x__h54571 ^ y__h54572 :
+	       absorbed__h53863 ;
+  assign x_wget__h1633 =
 	     (running || squeezing) ?
-	       y__h49894 ^ y__h56162 :
-	       absorbed__h55453 ;
-  assign x_wget__h1768 =
+	       y__h49907 ^ y__h56175 :
+	       absorbed__h55466 ;
+  assign x_wget__h1776 =
 	     (running || squeezing) ?
-	       y__h54569 ^ y__h57765 :
-	       absorbed__h57056 ;
-  assign x_wget__h1911 =
+	       y__h54582 ^ y__h57778 :
+	       absorbed__h57069 ;
+  assign x_wget__h1919 =
 	     (running || squeezing) ?
-	       y__h56172 ^ y__h59182 :
-	       absorbed__h58473 ;
-  assign x_wget__h2054 =
+	       y__h56185 ^ y__h59195 :
+	       absorbed__h58486 ;
+  assign x_wget__h2062 =
 	     (running || squeezing) ?
-	       x__h60596 ^ y__h60597 :
-	       absorbed__h59888 ;
-  assign x_wget__h2197 =
+	       x__h60609 ^ y__h60610 :
+	       absorbed__h59901 ;
+  assign x_wget__h2205 =
 	     (running || squeezing) ?
-	       x__h62571 ^ y__h62572 :
-	       absorbed__h61863 ;
-  assign x_wget__h2340 =
+	       x__h62584 ^ y__h62585 :
+	       absorbed__h61876 ;
+  assign x_wget__h2348 =
 	     (running || squeezing) ?
-	       y__h60793 ^ y__h64175 :
-	       absorbed__h63466 ;
-  assign x_wget__h2483 =
+	       y__h60806 ^ y__h64188 :
+	       absorbed__h63479 ;
+  assign x_wget__h2491 =
 	     (running || squeezing) ?
-	       y__h62582 ^ y__h65724 :
-	       absorbed___1__h66316 ;
-  assign x_wget__h2626 =
+	       y__h62595 ^ y__h65737 :
+	       absorbed___1__h66329 ;
+  assign x_wget__h2634 =
 	     (running || squeezing) ?
-	       y__h64185 ^ y__h67080 :
-	       absorbed__h66371 ;
-  assign x_wget__h2769 =
+	       y__h64198 ^ y__h67093 :
+	       absorbed__h66384 ;
+  assign x_wget__h2777 =
 	     (running || squeezing) ?
-	       x__h68496 ^ y__h68497 :
-	       absorbed__h67788 ;
-  assign x_wget__h2912 =
+	       x__h68509 ^ y__h68510 :
+	       absorbed__h67801 ;
+  assign x_wget__h2920 =
 	     (running || squeezing) ?
-	       x__h70471 ^ y__h70472 :
-	       absorbed__h69763 ;
-  assign x_wget__h3055 =
+	       x__h70484 ^ y__h70485 :
+	       absorbed__h69776 ;
+  assign x_wget__h3063 =
 	     (running || squeezing) ?
-	       y__h68693 ^ y__h72075 :
-	       absorbed__h71366 ;
-  assign x_wget__h3198 =
+	       y__h68706 ^ y__h72088 :
+	       absorbed__h71379 ;
+  assign x_wget__h3206 =
 	     (running || squeezing) ?
-	       y__h70482 ^ y__h73678 :
-	       absorbed__h72969 ;
-  assign x_wget__h3341 =
+	       y__h70495 ^ y__h73691 :
+	       absorbed__h72982 ;
+  assign x_wget__h3349 =
 	     (running || squeezing) ?
-	       y__h72085 ^ y__h75095 :
-	       absorbed__h74386 ;
-  assign x_wget__h3484 =
+	       y__h72098 ^ y__h75108 :
+	       absorbed__h74399 ;
+  assign x_wget__h3492 =
 	     (running || squeezing) ?
-	       x__h76511 ^ y__h76512 :
-	       absorbed__h75803 ;
-  assign x_wget__h3627 =
+	       x__h76524 ^ y__h76525 :
+	       absorbed__h75816 ;
+  assign x_wget__h3635 =
 	     (running || squeezing) ?
-	       x__h78364 ^ y__h78365 :
-	       absorbed___1__h79094 ;
-  assign x_wget__h3770 =
+	       x__h78377 ^ y__h78378 :
+	       absorbed___1__h79107 ;
+  assign x_wget__h3778 =
 	     (running || squeezing) ?
-	       y__h76708 ^ y__h79858 :
-	       absorbed__h79149 ;
-  assign x_wget__h3913 =
+	       y__h76721 ^ y__h79871 :
+	       absorbed__h79162 ;
+  assign x_wget__h3921 =
 	     (running || squeezing) ?
-	       y__h78375 ^ y__h81461 :
-	       absorbed__h80752 ;
-  assign x_wget__h4056 =
+	       y__h78388 ^ y__h81474 :
+	       absorbed__h80765 ;
+  assign x_wget__h4064 =
 	     (running || squeezing) ?
-	       y__h79868 ^ y__h82878 :
-	       absorbed__h82169 ;
-  assign x_wget__h4199 =
+	       y__h79881 ^ y__h82891 :
+	       absorbed__h82182 ;
+  assign x_wget__h4207 =
 	     (running || squeezing) ?
-	       x__h84264 ^ y__h84265 :
-	       absorbed___1__h85458 ;
-  assign x_wget__h4342 = x__h86200 ^ y__h86201 ;
-  assign x_wget__h4485 = y__h84461 ^ y__h87142 ;
-  assign x_wget__h4628 = y__h86211 ^ y__h88083 ;
-  assign x_wget__h4771 = y__h87152 ^ y__h88838 ;
-  assign y__h12011 = x__h49893 & y__h49894 ;
-  assign y__h13789 = x__h17157 & x__h50185 ;
-  assign y__h45264 = { x__h50485[62:0], x__h50485[63] } ;
-  assign y__h45298 = x__h45493 & y__h45494 ;
-  assign y__h45494 =
+	       x__h84277 ^ y__h84278 :
+	       absorbed___1__h85471 ;
+  assign x_wget__h4350 = x__h86213 ^ y__h86214 ;
+  assign x_wget__h4493 = y__h84474 ^ y__h87155 ;
+  assign x_wget__h4636 = y__h86224 ^ y__h88096 ;
+  assign x_wget__h4779 = y__h87165 ^ y__h88851 ;
+  assign y__h12024 = x__h49906 & y__h49907 ;
+  assign y__h13802 = x__h17170 & x__h50198 ;
+  assign y__h45277 = { x__h50498[62:0], x__h50498[63] } ;
+  assign y__h45311 = x__h45506 & y__h45507 ;
+  assign y__h45507 =
 	     { state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[19:0],
 	       state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[63:20] } ;
-  assign y__h45529 = x__h45724 & x__h48204 ;
-  assign y__h46134 = x__h46329 & x__h48623 ;
-  assign y__h46739 = x__h46934 & x__h49042 ;
-  assign y__h47344 = x__h47539 & x__h49461 ;
-  assign y__h47954 = x__h49461 ^ y__h49462 ;
-  assign y__h47956 = x__h49042 ^ y__h49043 ;
-  assign y__h47958 = x__h48623 ^ y__h48624 ;
-  assign y__h47960 = x__h48204 ^ y__h48205 ;
-  assign y__h47972 = x__h47981 & x__h50574 ;
-  assign y__h48205 = x__h48214 & x__h50621 ;
-  assign y__h48624 = x__h48633 & x__h50668 ;
-  assign y__h48675 = x__h48684 ^ y__h48685 ;
-  assign y__h48685 = { x__h49721[62:0], x__h49721[63] } ;
-  assign y__h49043 = x__h49052 & x__h50715 ;
-  assign y__h49094 = x__h49103 ^ y__h49104 ;
-  assign y__h49104 = { x__h48684[62:0], x__h48684[63] } ;
-  assign y__h49293 = x__h49302 ^ y__h49303 ;
-  assign y__h49303 = { x__h49522[62:0], x__h49522[63] } ;
-  assign y__h49462 = x__h49471 & x__h50762 ;
-  assign y__h49513 = x__h49522 ^ y__h49523 ;
-  assign y__h49523 = { x__h49103[62:0], x__h49103[63] } ;
-  assign y__h49712 = x__h49721 ^ y__h49722 ;
-  assign y__h49722 = { x__h49302[62:0], x__h49302[63] } ;
-  assign y__h49894 =
+  assign y__h45542 = x__h45737 & x__h48217 ;
+  assign y__h46147 = x__h46342 & x__h48636 ;
+  assign y__h46752 = x__h46947 & x__h49055 ;
+  assign y__h47357 = x__h47552 & x__h49474 ;
+  assign y__h47967 = x__h49474 ^ y__h49475 ;
+  assign y__h47969 = x__h49055 ^ y__h49056 ;
+  assign y__h47971 = x__h48636 ^ y__h48637 ;
+  assign y__h47973 = x__h48217 ^ y__h48218 ;
+  assign y__h47985 = x__h47994 & x__h50587 ;
+  assign y__h48218 = x__h48227 & x__h50634 ;
+  assign y__h48637 = x__h48646 & x__h50681 ;
+  assign y__h48688 = x__h48697 ^ y__h48698 ;
+  assign y__h48698 = { x__h49734[62:0], x__h49734[63] } ;
+  assign y__h49056 = x__h49065 & x__h50728 ;
+  assign y__h49107 = x__h49116 ^ y__h49117 ;
+  assign y__h49117 = { x__h48697[62:0], x__h48697[63] } ;
+  assign y__h49306 = x__h49315 ^ y__h49316 ;
+  assign y__h49316 = { x__h49535[62:0], x__h49535[63] } ;
+  assign y__h49475 = x__h49484 & x__h50775 ;
+  assign y__h49526 = x__h49535 ^ y__h49536 ;
+  assign y__h49536 = { x__h49116[62:0], x__h49116[63] } ;
+  assign y__h49725 = x__h49734 ^ y__h49735 ;
+  assign y__h49735 = { x__h49315[62:0], x__h49315[63] } ;
+  assign y__h49907 =
 	     { state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[20:0],
 	       state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[63:21] } ;
-  assign y__h49935 = x__h49944 ^ y__h49945 ;
-  assign y__h49945 = { x__h54632[62:0], x__h54632[63] } ;
-  assign y__h49948 = x__h50115 ^ y__h50116 ;
-  assign y__h49950 = x__h50068 ^ y__h50069 ;
-  assign y__h49952 = x__h50021 ^ y__h50022 ;
-  assign y__h49954 = x__h49974 ^ y__h49975 ;
-  assign y__h49975 = x__h49984 & y__h49985 ;
-  assign y__h49985 =
+  assign y__h49948 = x__h49957 ^ y__h49958 ;
+  assign y__h49958 = { x__h54645[62:0], x__h54645[63] } ;
+  assign y__h49961 = x__h50128 ^ y__h50129 ;
+  assign y__h49963 = x__h50081 ^ y__h50082 ;
+  assign y__h49965 = x__h50034 ^ y__h50035 ;
+  assign y__h49967 = x__h49987 ^ y__h49988 ;
+  assign y__h49988 = x__h49997 & y__h49998 ;
+  assign y__h49998 =
 	     { state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[60:0],
 	       state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[63:61] } ;
-  assign y__h50022 = x__h50031 & y__h50032 ;
-  assign y__h50032 =
+  assign y__h50035 = x__h50044 & y__h50045 ;
+  assign y__h50045 =
 	     { state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[38:0],
 	       state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[63:39] } ;
-  assign y__h50069 = x__h50078 & y__h50079 ;
-  assign y__h50079 =
+  assign y__h50082 = x__h50091 & y__h50092 ;
+  assign y__h50092 =
 	     { state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[53:0],
 	       state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[63:54] } ;
-  assign y__h50116 = x__h50125 & y__h50126 ;
-  assign y__h50126 =
+  assign y__h50129 = x__h50138 & y__h50139 ;
+  assign y__h50139 =
 	     { state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[24:0],
 	       state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[63:25] } ;
-  assign y__h50168 = y__h50126 ^ y__h50374 ;
-  assign y__h50170 = y__h50079 ^ y__h50327 ;
-  assign y__h50172 = y__h50032 ^ y__h50280 ;
-  assign y__h50174 = y__h49985 ^ y__h50233 ;
-  assign y__h50186 = x__h50195 & y__h50196 ;
-  assign y__h50196 =
+  assign y__h50181 = y__h50139 ^ y__h50387 ;
+  assign y__h50183 = y__h50092 ^ y__h50340 ;
+  assign y__h50185 = y__h50045 ^ y__h50293 ;
+  assign y__h50187 = y__h49998 ^ y__h50246 ;
+  assign y__h50199 = x__h50208 & y__h50209 ;
+  assign y__h50209 =
 	     { state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[49:0],
 	       state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[63:50] } ;
-  assign y__h50233 = x__h50242 & y__h50243 ;
-  assign y__h50243 =
+  assign y__h50246 = x__h50255 & y__h50256 ;
+  assign y__h50256 =
 	     { state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[2:0],
 	       state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[63:3] } ;
-  assign y__h50280 = x__h50289 & y__h50290 ;
-  assign y__h50290 =
+  assign y__h50293 = x__h50302 & y__h50303 ;
+  assign y__h50303 =
 	     { state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[45:0],
 	       state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[63:46] } ;
-  assign y__h50327 = x__h50336 & y__h50337 ;
-  assign y__h50337 =
+  assign y__h50340 = x__h50349 & y__h50350 ;
+  assign y__h50350 =
 	     { state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[7:0],
 	       state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[63:8] } ;
-  assign y__h50374 = x__h50383 & y__h50384 ;
-  assign y__h50384 =
+  assign y__h50387 = x__h50396 & y__h50397 ;
+  assign y__h50397 =
 	     { state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[61:0],
 	       state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[63:62] } ;
-  assign y__h50476 = x__h50485 ^ y__h50486 ;
-  assign y__h50486 = { x__h56235[62:0], x__h56235[63] } ;
-  assign y__h50557 = x__h50762 ^ y__h50763 ;
-  assign y__h50559 = x__h50715 ^ y__h50716 ;
-  assign y__h50561 = x__h50668 ^ y__h50669 ;
-  assign y__h50563 = x__h50621 ^ y__h50622 ;
-  assign y__h50575 = x__h50584 & x__h45495 ;
-  assign y__h50622 = x__h50631 & x__h49974 ;
-  assign y__h50669 = x__h50678 & x__h50021 ;
-  assign y__h50716 = x__h50725 & x__h50068 ;
-  assign y__h50763 = x__h50772 & x__h50115 ;
-  assign y__h54559 = x__h54568 & y__h54569 ;
-  assign y__h54569 =
+  assign y__h50489 = x__h50498 ^ y__h50499 ;
+  assign y__h50499 = { x__h56248[62:0], x__h56248[63] } ;
+  assign y__h50570 = x__h50775 ^ y__h50776 ;
+  assign y__h50572 = x__h50728 ^ y__h50729 ;
+  assign y__h50574 = x__h50681 ^ y__h50682 ;
+  assign y__h50576 = x__h50634 ^ y__h50635 ;
+  assign y__h50588 = x__h50597 & x__h45508 ;
+  assign y__h50635 = x__h50644 & x__h49987 ;
+  assign y__h50682 = x__h50691 & x__h50034 ;
+  assign y__h50729 = x__h50738 & x__h50081 ;
+  assign y__h50776 = x__h50785 & x__h50128 ;
+  assign y__h54572 = x__h54581 & y__h54582 ;
+  assign y__h54582 =
 	     { state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[42:0],
 	       state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[63:43] } ;
-  assign y__h54623 = x__h54632 ^ y__h54633 ;
-  assign y__h54633 = { x__h45263[62:0], x__h45263[63] } ;
-  assign y__h54704 = y__h50384 ^ y__h47344 ;
-  assign y__h54706 = y__h50337 ^ y__h46739 ;
-  assign y__h54708 = y__h50290 ^ y__h46134 ;
-  assign y__h54710 = y__h50243 ^ y__h45529 ;
-  assign y__h56162 = x__h56171 & y__h56172 ;
-  assign y__h56172 =
+  assign y__h54636 = x__h54645 ^ y__h54646 ;
+  assign y__h54646 = { x__h45276[62:0], x__h45276[63] } ;
+  assign y__h54717 = y__h50397 ^ y__h47357 ;
+  assign y__h54719 = y__h50350 ^ y__h46752 ;
+  assign y__h54721 = y__h50303 ^ y__h46147 ;
+  assign y__h54723 = y__h50256 ^ y__h45542 ;
+  assign y__h56175 = x__h56184 & y__h56185 ;
+  assign y__h56185 =
 	     { state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[49:0],
 	       state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[63:50] } ;
-  assign y__h56226 = x__h56235 ^ y__h56236 ;
-  assign y__h56236 = { x__h49944[62:0], x__h49944[63] } ;
-  assign y__h57765 = x__h57774 & y__h57775 ;
-  assign y__h57775 = x__h49953 ^ y__h61033 ;
-  assign y__h59182 = x__h59191 & x__h54558 ;
-  assign y__h60597 = x__h60792 & y__h60793 ;
-  assign y__h60793 =
+  assign y__h56239 = x__h56248 ^ y__h56249 ;
+  assign y__h56249 = { x__h49957[62:0], x__h49957[63] } ;
+  assign y__h57778 = x__h57787 & y__h57788 ;
+  assign y__h57788 = x__h49966 ^ y__h61046 ;
+  assign y__h59195 = x__h59204 & x__h54571 ;
+  assign y__h60610 = x__h60805 & y__h60806 ;
+  assign y__h60806 =
 	     { state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[60:0],
 	       state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[63:61] } ;
-  assign y__h61033 = x__h45263 ^ y__h45264 ;
-  assign y__h62572 = x__h62581 & y__h62582 ;
-  assign y__h62582 =
+  assign y__h61046 = x__h45276 ^ y__h45277 ;
+  assign y__h62585 = x__h62594 & y__h62595 ;
+  assign y__h62595 =
 	     { state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[18:0],
 	       state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[63:19] } ;
-  assign y__h64175 = x__h64184 & y__h64185 ;
-  assign y__h64185 =
+  assign y__h64188 = x__h64197 & y__h64198 ;
+  assign y__h64198 =
 	     { state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[2:0],
 	       state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[63:3] } ;
-  assign y__h65724 = x__h65733 & x__h60596 ;
-  assign y__h66329 =
+  assign y__h65737 = x__h65746 & x__h60609 ;
+  assign y__h66342 =
 	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1,
 	       63'b0 } ;
-  assign y__h66331 =
+  assign y__h66344 =
 	     (EN_in_absorb && inputWord == 5'd8) ? in_absorb_data : 64'd0 ;
-  assign y__h67080 = x__h67089 & x__h62571 ;
-  assign y__h68497 = x__h68692 & y__h68693 ;
-  assign y__h68693 =
+  assign y__h67093 = x__h67102 & x__h62584 ;
+  assign y__h68510 = x__h68705 & y__h68706 ;
+  assign y__h68706 =
 	     { state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[38:0],
 	       state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[63:39] } ;
-  assign y__h70472 = x__h70481 & y__h70482 ;
-  assign y__h70482 =
+  assign y__h70485 = x__h70494 & y__h70495 ;
+  assign y__h70495 =
 	     { state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[55:0],
 	       state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[63:56] } ;
-  assign y__h72075 = x__h72084 & y__h72085 ;
-  assign y__h72085 =
+  assign y__h72088 = x__h72097 & y__h72098 ;
+  assign y__h72098 =
 	     { state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[45:0],
 	       state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[63:46] } ;
-  assign y__h73678 = x__h73687 & x__h68496 ;
-  assign y__h75095 = x__h75104 & x__h70471 ;
-  assign y__h76512 = x__h76707 & y__h76708 ;
-  assign y__h76708 =
+  assign y__h73691 = x__h73700 & x__h68509 ;
+  assign y__h75108 = x__h75117 & x__h70484 ;
+  assign y__h76525 = x__h76720 & y__h76721 ;
+  assign y__h76721 =
 	     { state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[53:0],
 	       state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[63:54] } ;
-  assign y__h78365 = x__h78374 & y__h78375 ;
-  assign y__h78375 =
+  assign y__h78378 = x__h78387 & y__h78388 ;
+  assign y__h78388 =
 	     { state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[48:0],
 	       state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[63:49] } ;
-  assign y__h79107 =
+  assign y__h79120 =
 	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
 	       hash != 3'd2 &&
 	       hash != 3'd4,
 	       63'b0 } ;
-  assign y__h79109 =
+  assign y__h79122 =
 	     (EN_in_absorb && inputWord == 5'd16) ? in_absorb_data : 64'd0 ;
-  assign y__h79858 = x__h79867 & y__h79868 ;
-  assign y__h79868 =
+  assign y__h79871 = x__h79880 & y__h79881 ;
+  assign y__h79881 =
 	     { state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[7:0],
 	       state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[63:8] } ;
-  assign y__h81461 = x__h81470 & x__h76511 ;
-  assign y__h82878 = x__h82887 & x__h78364 ;
-  assign y__h84265 = x__h84460 & y__h84461 ;
-  assign y__h84461 =
+  assign y__h81474 = x__h81483 & x__h76524 ;
+  assign y__h82891 = x__h82900 & x__h78377 ;
+  assign y__h84278 = x__h84473 & y__h84474 ;
+  assign y__h84474 =
 	     { state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[24:0],
 	       state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[63:25] } ;
-  assign y__h85471 =
+  assign y__h85484 =
 	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
 	       (hash == 3'd2 || hash == 3'd4),
 	       63'b0 } ;
-  assign y__h85473 =
+  assign y__h85486 =
 	     (EN_in_absorb && inputWord == 5'd20) ? in_absorb_data : 64'd0 ;
-  assign y__h86201 = x__h86210 & y__h86211 ;
-  assign y__h86211 =
+  assign y__h86214 = x__h86223 & y__h86224 ;
+  assign y__h86224 =
 	     { state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[22:0],
 	       state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[63:23] } ;
-  assign y__h87142 = x__h87151 & y__h87152 ;
-  assign y__h87152 =
+  assign y__h87155 = x__h87164 & y__h87165 ;
+  assign y__h87165 =
 	     { state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[61:0],
 	       state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[63:62] } ;
-  assign y__h88083 = x__h88092 & x__h84264 ;
-  assign y__h88838 = x__h88847 & x__h86200 ;
+  assign y__h88096 = x__h88105 & x__h84277 ;
+  assign y__h88851 = x__h88860 & x__h86213 ;
   always@(cycle)
   begin
     case (cycle)
-      4'd0: roundConstant__h11458 = 64'd32898;
-      4'd1: roundConstant__h11458 = 64'h8000000080008000;
-      4'd2: roundConstant__h11458 = 64'h0000000080000001;
-      4'd3: roundConstant__h11458 = 64'h8000000000008009;
-      4'd4: roundConstant__h11458 = 64'd136;
-      4'd5: roundConstant__h11458 = 64'h000000008000000A;
-      4'd6: roundConstant__h11458 = 64'h800000000000008B;
-      4'd7: roundConstant__h11458 = 64'h8000000000008003;
-      4'd8: roundConstant__h11458 = 64'h8000000000000080;
-      4'd9: roundConstant__h11458 = 64'h800000008000000A;
-      4'd10: roundConstant__h11458 = 64'h8000000000008080;
-      4'd11: roundConstant__h11458 = 64'h8000000080008008;
-      default: roundConstant__h11458 = 64'b0 /* unspecified value */ ;
+      4'd0: roundConstant__h11471 = 64'd32898;
+      4'd1: roundConstant__h11471 = 64'h8000000080008000;
+      4'd2: roundConstant__h11471 = 64'h0000000080000001;
+      4'd3: roundConstant__h11471 = 64'h8000000000008009;
+      4'd4: roundConstant__h11471 = 64'd136;
+      4'd5: roundConstant__h11471 = 64'h000000008000000A;
+      4'd6: roundConstant__h11471 = 64'h800000000000008B;
+      4'd7: roundConstant__h11471 = 64'h8000000000008003;
+      4'd8: roundConstant__h11471 = 64'h8000000000000080;
+      4'd9: roundConstant__h11471 = 64'h800000008000000A;
+      4'd10: roundConstant__h11471 = 64'h8000000000008080;
+      4'd11: roundConstant__h11471 = 64'h8000000080008008;
+      default: roundConstant__h11471 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(cycle)
   begin
     case (cycle)
-      4'd0: roundConstant__h13236 = 64'd1;
-      4'd1: roundConstant__h13236 = 64'h800000000000808A;
-      4'd2: roundConstant__h13236 = 64'd32907;
-      4'd3, 4'd10: roundConstant__h13236 = 64'h8000000080008081;
-      4'd4: roundConstant__h13236 = 64'd138;
-      4'd5: roundConstant__h13236 = 64'h0000000080008009;
-      4'd6: roundConstant__h13236 = 64'h000000008000808B;
-      4'd7: roundConstant__h13236 = 64'h8000000000008089;
-      4'd8: roundConstant__h13236 = 64'h8000000000008002;
-      4'd9: roundConstant__h13236 = 64'd32778;
-      4'd11: roundConstant__h13236 = 64'h0000000080000001;
-      default: roundConstant__h13236 = 64'b0 /* unspecified value */ ;
+      4'd0: roundConstant__h13249 = 64'd1;
+      4'd1: roundConstant__h13249 = 64'h800000000000808A;
+      4'd2: roundConstant__h13249 = 64'd32907;
+      4'd3, 4'd10: roundConstant__h13249 = 64'h8000000080008081;
+      4'd4: roundConstant__h13249 = 64'd138;
+      4'd5: roundConstant__h13249 = 64'h0000000080008009;
+      4'd6: roundConstant__h13249 = 64'h000000008000808B;
+      4'd7: roundConstant__h13249 = 64'h8000000000008089;
+      4'd8: roundConstant__h13249 = 64'h8000000000008002;
+      4'd9: roundConstant__h13249 = 64'd32778;
+      4'd11: roundConstant__h13249 = 64'h0000000080000001;
+      default: roundConstant__h13249 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(hash)

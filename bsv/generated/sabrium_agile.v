@@ -278,8 +278,8 @@ module sabrium_agile(CLK,
   reg [31 : 0] IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d371,
 	       x_wget__h2857;
   wire [35 : 0] x_wget__h1757;
-  wire [31 : 0] value__h4619;
-  wire [17 : 0] x__h5453;
+  wire [31 : 0] value__h4635;
+  wire [17 : 0] x__h5493;
   wire IF_slave_ar_full_read__4_THEN_slave_ar_leaving_ETC___d70,
        IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d178,
        IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d182,
@@ -673,8 +673,8 @@ module sabrium_agile(CLK,
 	       !slave_w_entering$whas ;
   assign slave_w_held_read__36_BITS_35_TO_4_37_ULE_4___d139 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign value__h4619 = { 29'd0, registers_page } ;
-  assign x__h5453 = { registers_keptWords, 3'b0 } ;
+  assign value__h4635 = { 29'd0, registers_page } ;
+  assign x__h5493 = { registers_keptWords, 3'b0 } ;
   assign x_wget__h1757 = { s_axi_wdata, s_axi_wstrb } ;
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
@@ -693,9 +693,9 @@ module sabrium_agile(CLK,
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h5453 or
+	  x__h5493 or
 	  registers_enabled or
-	  controller$fault or controller$message_room or value__h4619)
+	  controller$fault or controller$message_room or value__h4635)
   begin
     case (slave_ar_held)
       14'd0:
@@ -730,7 +730,7 @@ module sabrium_agile(CLK,
 	      registers_cycleLimit;
       14'd8:
 	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d371 =
-	      { 14'd0, x__h5453 };
+	      { 14'd0, x__h5493 };
       14'd9:
 	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d371 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
@@ -745,7 +745,7 @@ module sabrium_agile(CLK,
 	      { 26'd0, controller$message_room };
       14'd15:
 	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d371 =
-	      value__h4619;
+	      value__h4635;
       14'd16:
 	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d371 =
 	      controller$totals[191:160];

@@ -273,7 +273,7 @@ module sabrium_q25(CLK,
   reg [31 : 0] IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361,
 	       x_wget__h2834;
   wire [35 : 0] x_wget__h1734;
-  wire [14 : 0] x__h5423;
+  wire [14 : 0] x__h5462;
   wire IF_slave_ar_full_read__4_THEN_slave_ar_leaving_ETC___d70,
        IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d175,
        IF_slave_aw_full_read__6_THEN_slave_aw_held_re_ETC___d179,
@@ -656,7 +656,7 @@ module sabrium_q25(CLK,
 	       !slave_w_entering$whas ;
   assign slave_w_held_read__36_BITS_35_TO_4_37_ULE_4___d139 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign x__h5423 = { registers_keptWords, 3'b0 } ;
+  assign x__h5462 = { registers_keptWords, 3'b0 } ;
   assign x_wget__h1734 = { s_axi_wdata, s_axi_wstrb } ;
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
@@ -675,7 +675,7 @@ module sabrium_q25(CLK,
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h5423 or
+	  x__h5462 or
 	  registers_enabled or controller$fault or controller$message_room)
   begin
     case (slave_ar_held)
@@ -711,7 +711,7 @@ module sabrium_q25(CLK,
 	      registers_cycleLimit;
       14'd8:
 	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
-	      { 17'd0, x__h5423 };
+	      { 17'd0, x__h5462 };
       14'd9:
 	  IF_IF_slave_ar_full_read__4_THEN_slave_ar_held_ETC___d361 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };

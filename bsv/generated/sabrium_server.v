@@ -1477,7 +1477,7 @@ module sabrium_server(CLK,
        MUX_shared_pieces_sides_1$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] beat_data__h23233, value__h39352;
+  reg [63 : 0] beat_data__h23240, value__h39360;
   reg [31 : 0] CASE_NOT_queue_mode_EQ_0_0_shared_pieces_sides_ETC__q35,
 	       CASE_NOT_queue_mode_EQ_0_0_shared_settings_0w_ETC__q32,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12,
@@ -1488,7 +1488,7 @@ module sabrium_server(CLK,
 	       CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17,
 	       IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733,
 	       IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862,
-	       def__h70514;
+	       def__h70565;
   reg [28 : 0] CASE_manager_workers_0_loader_nextTransfer_0_m_ETC__q24,
 	       CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
 	       CASE_manager_workers_1_loader_nextTransfer_0_m_ETC__q26,
@@ -1534,55 +1534,55 @@ module sabrium_server(CLK,
       SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437,
       SEL_ARR_manager_reader_gate_requests_0_full_re_ETC___d292,
       SEL_ARR_manager_writer_gate_requests_0_full_re_ETC___d723;
-  wire [72 : 0] x_wget__h17197, x_wget__h7924;
-  wire [69 : 0] x_wget__h10074, x_wget__h9706;
+  wire [72 : 0] x_wget__h17204, x_wget__h7931;
+  wire [69 : 0] x_wget__h10081, x_wget__h9713;
   wire [64 : 0] IF_manager_writer_senders_0_granted_read__59_T_ETC___d991,
 		IF_manager_writer_senders_1_granted_read__06_T_ETC___d992,
-		x_wget__h18802,
-		x_wget__h19170;
-  wire [63 : 0] next_address__h18334,
-		next_address__h9235,
-		value__h40963,
-		value__h49637,
-		value__h51225,
-		x__h30153,
-		x__h30587,
-		x__h30808,
-		x__h30944,
-		x__h31175,
-		x__h32006,
-		x__h32221,
-		x__h32436,
-		x__h32651,
-		x__h33126,
-		x__h33341,
-		x__h33556,
-		x__h67369;
-  wire [46 : 0] x_wget__h16725, x_wget__h7451;
-  wire [40 : 0] x_wget__h15570,
-		x_wget__h15938,
-		x_wget__h16306,
-		x_wget__h5553,
-		x_wget__h5921,
-		x_wget__h6289,
-		x_wget__h6657,
-		x_wget__h7025;
+		x_wget__h18809,
+		x_wget__h19177;
+  wire [63 : 0] next_address__h18341,
+		next_address__h9242,
+		value__h40971,
+		value__h49645,
+		value__h51236,
+		x__h30160,
+		x__h30594,
+		x__h30815,
+		x__h30951,
+		x__h31182,
+		x__h32013,
+		x__h32228,
+		x__h32443,
+		x__h32658,
+		x__h33133,
+		x__h33348,
+		x__h33563,
+		x__h67390;
+  wire [46 : 0] x_wget__h16732, x_wget__h7458;
+  wire [40 : 0] x_wget__h15577,
+		x_wget__h15945,
+		x_wget__h16313,
+		x_wget__h5560,
+		x_wget__h5928,
+		x_wget__h6296,
+		x_wget__h6664,
+		x_wget__h7032;
   wire [39 : 0] SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2265;
-  wire [35 : 0] x_wget__h65003;
-  wire [31 : 0] half__h41212,
-		half__h51466,
-		piece_data__h51484,
-		value__h39350,
-		x_data__h41230,
-		x_wget__h66103;
+  wire [35 : 0] x_wget__h65018;
+  wire [31 : 0] half__h41220,
+		half__h51477,
+		piece_data__h51495,
+		value__h39358,
+		x_data__h41238,
+		x_wget__h66118;
   wire [15 : 0] IF_NOT_manager_workers_0_feeder_phase_read__47_ETC___d2900,
 		manager_reporter_count_read__193_MINUS_queue_c_ETC___d2194,
 		queue_mask_read__016_PLUS_1___d2223,
 		slave_w_held_read__475_BITS_19_TO_4_493_MINUS__ETC___d2495,
-		spliced_bits__h68408,
-		spliced_bits__h68568,
-		x__h67309;
-  wire [14 : 0] x__h70044;
+		spliced_bits__h68429,
+		spliced_bits__h68589,
+		x__h67330;
+  wire [14 : 0] x__h70095;
   wire [12 : 0] _0_CONCAT_manager_workers_0_job_BITS_672_TO_662_ETC__q23,
 		_0_CONCAT_manager_workers_1_job_BITS_672_TO_662_ETC__q25;
   wire [11 : 0] IF_manager_reader_gate_checked_full_read__57_A_ETC___d455,
@@ -1594,15 +1594,15 @@ module sabrium_server(CLK,
 		IF_manager_workers_1_feeder_bytesLeft_read__93_ETC___d1969,
 		_0_CONCAT_manager_workers_0_feeder_bytesLeft_BI_ETC__q2,
 		_0_CONCAT_manager_workers_1_feeder_bytesLeft_BI_ETC__q4;
-  wire [10 : 0] b__h4006;
-  wire [9 : 0] spliced_bits__h70150;
-  wire [7 : 0] spliced_bits__h69504, x__h67341;
+  wire [10 : 0] b__h4010;
+  wire [9 : 0] spliced_bits__h70201;
+  wire [7 : 0] spliced_bits__h69555, x__h67362;
   wire [4 : 0] IF_manager_reader_gate_requests_0_full_read__7_ETC___d291,
 	       IF_manager_writer_gate_requests_0_full_read__4_ETC___d722,
-	       x_wget__h38197,
-	       x_wget__h38256,
-	       x_wget__h48499,
-	       x_wget__h48558;
+	       x_wget__h38205,
+	       x_wget__h38264,
+	       x_wget__h48507,
+	       x_wget__h48566;
   wire [3 : 0] IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1051,
 	       IF_manager_dispatcher_trouble_read__032_BIT_4__ETC___d1289,
 	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d1685,
@@ -1611,8 +1611,8 @@ module sabrium_server(CLK,
 	       IF_manager_workers_1_trouble_read__868_BIT_4_8_ETC___d2126,
 	       IF_manager_writer_gate_checked_full_read__88_A_ETC___d1683,
 	       IF_manager_writer_gate_checked_full_read__88_A_ETC___d2122,
-	       x__h70223;
-  wire [1 : 0] x__h66532;
+	       x__h70274;
+  wire [1 : 0] x__h66547;
   wire IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d449,
        IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d489,
        IF_SEL_ARR_NOT_manager_reader_beats_halves_0_f_ETC___d526,
@@ -1743,13 +1743,13 @@ module sabrium_server(CLK,
        slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_5_ETC___d2563,
        slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_C_ETC___d2484,
        slave_w_held_read__475_BITS_35_TO_4_481_ULE_4___d2554,
-       spliced_bits__h68094,
-       spliced_bits__h69560,
-       spliced_bits__h69616,
-       spliced_bits__h69644,
-       spliced_bits__h69700,
-       x2__h38482,
-       x2__h48782;
+       spliced_bits__h68115,
+       spliced_bits__h69611,
+       spliced_bits__h69667,
+       spliced_bits__h69695,
+       spliced_bits__h69751,
+       x2__h38490,
+       x2__h48790;
 
   // value method host_s_axi_awready
   assign s_axi_awready = !slave_aw_full ;
@@ -2119,8 +2119,8 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_0_loader_tags_report
   //   verilator timing_off
   assign WILL_FIRE_RL_manager_workers_0_loader_tags_report =
-	     manager_workers_0_loader_tags_reading$whas && x2__h38482 &&
-	     x_wget__h38197 == x_wget__h38256 ;
+	     manager_workers_0_loader_tags_reading$whas && x2__h38490 &&
+	     x_wget__h38205 == x_wget__h38264 ;
 
   // rule RL_manager_workers_0_feeder_abandon
   assign WILL_FIRE_RL_manager_workers_0_feeder_abandon =
@@ -2236,8 +2236,8 @@ module sabrium_server(CLK,
   // rule RL_manager_workers_1_loader_tags_report
   //   verilator timing_off
   assign WILL_FIRE_RL_manager_workers_1_loader_tags_report =
-	     manager_workers_1_loader_tags_reading$whas && x2__h48782 &&
-	     x_wget__h48499 == x_wget__h48558 ;
+	     manager_workers_1_loader_tags_reading$whas && x2__h48790 &&
+	     x_wget__h48507 == x_wget__h48566 ;
 
   // rule RL_manager_workers_1_feeder_abandon
   assign WILL_FIRE_RL_manager_workers_1_feeder_abandon =
@@ -2801,12 +2801,12 @@ module sabrium_server(CLK,
   end
   assign MUX_others_0$message_put_1__VAL_2 =
 	     { manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1976,
-	       piece_data__h51484 } ;
+	       piece_data__h51495 } ;
   assign MUX_registers_misuse$write_1__VAL_1 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd4 ;
   assign MUX_shared_pieces_sides_1$wset_1__VAL_2 =
 	     { manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1527,
-	       x_data__h41230 } ;
+	       x_data__h41238 } ;
   always@(manager_workers_0_storer_nextTransfer or manager_workers_0_job)
   begin
     case (manager_workers_0_storer_nextTransfer)
@@ -2828,7 +2828,7 @@ module sabrium_server(CLK,
   end
 
   // inlined wires
-  assign queue_written$wget = { x__h67309, slave_w_held[35:4] } ;
+  assign queue_written$wget = { x__h67330, slave_w_held[35:4] } ;
   assign queue_written$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     IF_IF_slave_aw_full_read__378_THEN_slave_aw_he_ETC___d2513 ;
@@ -2863,7 +2863,7 @@ module sabrium_server(CLK,
   assign shared_instructions_sides_1$wget =
 	     { manager_workers_0_loader_instruction,
 	       manager_workers_0_loader_part,
-	       value__h39350 } ;
+	       value__h39358 } ;
   assign shared_reads_sides_0$whas =
 	     WILL_FIRE_RL_slave_request && slave_ar_held[13:12] == 2'd2 &&
 	     queue_mode == 3'd0 &&
@@ -2877,12 +2877,12 @@ module sabrium_server(CLK,
 	     12'd0 ||
 	     WILL_FIRE_RL_manager_workers_0_storer_store ;
   assign shared_writes_sides_0$wget =
-	     { slave_aw_held[11:1], x__h67341, x__h67369 } ;
+	     { slave_aw_held[11:1], x__h67362, x__h67390 } ;
   assign shared_writes_sides_0$whas =
 	     WILL_FIRE_RL_slave_write &&
 	     NOT_slave_w_held_read__475_BITS_3_TO_0_476_EQ__ETC___d2611 ;
   assign shared_writes_sides_1$wget =
-	     { manager_workers_0_loader_address, 8'd255, value__h39352 } ;
+	     { manager_workers_0_loader_address, 8'd255, value__h39360 } ;
   assign shared_writes_sides_1$whas =
 	     WILL_FIRE_RL_manager_workers_0_loader_loadBytes &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d505 &&
@@ -3328,7 +3328,7 @@ module sabrium_server(CLK,
 
   // register manager_dispatcher_words
   assign manager_dispatcher_words$D_IN =
-	     { value__h39352, manager_dispatcher_words[1023:64] } ;
+	     { value__h39360, manager_dispatcher_words[1023:64] } ;
   assign manager_dispatcher_words$EN =
 	     WILL_FIRE_RL_manager_dispatcher_receive &&
 	     SEL_ARR_manager_reader_beats_halves_0_full_rea_ETC___d437 &&
@@ -3348,7 +3348,7 @@ module sabrium_server(CLK,
   assign manager_reader_beats_halves_0_held$D_IN =
 	     IF_manager_reader_beats_halves_0_full_read__79_ETC___d385 ?
 	       70'd0 :
-	       x_wget__h9706 ;
+	       x_wget__h9713 ;
   assign manager_reader_beats_halves_0_held$EN =
 	     IF_manager_reader_beats_halves_0_full_read__79_ETC___d385 ||
 	     manager_reader_beats_halves_0_entering$whas ;
@@ -3364,7 +3364,7 @@ module sabrium_server(CLK,
   assign manager_reader_beats_halves_1_held$D_IN =
 	     IF_manager_reader_beats_halves_1_full_read__95_ETC___d401 ?
 	       70'd0 :
-	       x_wget__h10074 ;
+	       x_wget__h10081 ;
   assign manager_reader_beats_halves_1_held$EN =
 	     IF_manager_reader_beats_halves_1_full_read__95_ETC___d401 ||
 	     manager_reader_beats_halves_1_entering$whas ;
@@ -3390,7 +3390,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_bursts_held$D_IN =
 	     IF_manager_reader_gate_bursts_full_read__73_TH_ETC___d279 ?
 	       73'd0 :
-	       x_wget__h7924 ;
+	       x_wget__h7931 ;
   assign manager_reader_gate_bursts_held$EN =
 	     IF_manager_reader_gate_bursts_full_read__73_TH_ETC___d279 ||
 	     WILL_FIRE_RL_manager_reader_gate_cut ;
@@ -3406,7 +3406,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_checked_held$D_IN =
 	     IF_manager_reader_gate_checked_full_read__57_T_ETC___d263 ?
 	       47'd0 :
-	       x_wget__h7451 ;
+	       x_wget__h7458 ;
   assign manager_reader_gate_checked_held$EN =
 	     IF_manager_reader_gate_checked_full_read__57_T_ETC___d263 ||
 	     manager_reader_gate_checked_entering$whas ;
@@ -3445,7 +3445,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_0_held$D_IN =
 	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d183 ?
 	       41'd0 :
-	       x_wget__h5553 ;
+	       x_wget__h5560 ;
   assign manager_reader_gate_requests_0_held$EN =
 	     IF_manager_reader_gate_requests_0_full_read__7_ETC___d183 ||
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ;
@@ -3461,7 +3461,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_1_held$D_IN =
 	     IF_manager_reader_gate_requests_1_full_read__9_ETC___d199 ?
 	       41'd0 :
-	       x_wget__h5921 ;
+	       x_wget__h5928 ;
   assign manager_reader_gate_requests_1_held$EN =
 	     IF_manager_reader_gate_requests_1_full_read__9_ETC___d199 ||
 	     manager_reader_gate_requests_1_held_next$whas ;
@@ -3477,7 +3477,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_2_held$D_IN =
 	     IF_manager_reader_gate_requests_2_full_read__0_ETC___d215 ?
 	       41'd0 :
-	       x_wget__h6289 ;
+	       x_wget__h6296 ;
   assign manager_reader_gate_requests_2_held$EN =
 	     IF_manager_reader_gate_requests_2_full_read__0_ETC___d215 ||
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ;
@@ -3493,7 +3493,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_3_held$D_IN =
 	     IF_manager_reader_gate_requests_3_full_read__2_ETC___d231 ?
 	       41'd0 :
-	       x_wget__h6657 ;
+	       x_wget__h6664 ;
   assign manager_reader_gate_requests_3_held$EN =
 	     IF_manager_reader_gate_requests_3_full_read__2_ETC___d231 ||
 	     manager_reader_gate_requests_3_held_next$whas ;
@@ -3509,7 +3509,7 @@ module sabrium_server(CLK,
   assign manager_reader_gate_requests_4_held$D_IN =
 	     IF_manager_reader_gate_requests_4_full_read__4_ETC___d247 ?
 	       41'd0 :
-	       x_wget__h7025 ;
+	       x_wget__h7032 ;
   assign manager_reader_gate_requests_4_held$EN =
 	     IF_manager_reader_gate_requests_4_full_read__4_ETC___d247 ||
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ;
@@ -3540,7 +3540,7 @@ module sabrium_server(CLK,
   // register manager_reader_readers_0_left
   assign manager_reader_readers_0_left$D_IN =
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ?
-	       x_wget__h5553[11:0] :
+	       x_wget__h5560[11:0] :
 	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d455 ;
   assign manager_reader_readers_0_left$EN =
 	     MUX_manager_dispatcher_phase$write_1__SEL_1 ||
@@ -3592,7 +3592,7 @@ module sabrium_server(CLK,
   // register manager_reader_readers_2_left
   assign manager_reader_readers_2_left$D_IN =
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ?
-	       x_wget__h6289[11:0] :
+	       x_wget__h6296[11:0] :
 	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d532 ;
   assign manager_reader_readers_2_left$EN =
 	     MUX_manager_workers_0_feeder_offset$write_1__SEL_2 ||
@@ -3644,7 +3644,7 @@ module sabrium_server(CLK,
   // register manager_reader_readers_4_left
   assign manager_reader_readers_4_left$D_IN =
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ?
-	       x_wget__h7025[11:0] :
+	       x_wget__h7032[11:0] :
 	       IF_manager_reader_gate_checked_full_read__57_A_ETC___d606 ;
   assign manager_reader_readers_4_left$EN =
 	     MUX_manager_workers_1_feeder_offset$write_1__SEL_2 ||
@@ -4505,7 +4505,7 @@ module sabrium_server(CLK,
   assign manager_writer_beats_halves_0_held$D_IN =
 	     IF_manager_writer_beats_halves_0_full_read__98_ETC___d804 ?
 	       65'd0 :
-	       x_wget__h18802 ;
+	       x_wget__h18809 ;
   assign manager_writer_beats_halves_0_held$EN =
 	     IF_manager_writer_beats_halves_0_full_read__98_ETC___d804 ||
 	     manager_writer_beats_halves_0_entering$whas ;
@@ -4521,7 +4521,7 @@ module sabrium_server(CLK,
   assign manager_writer_beats_halves_1_held$D_IN =
 	     IF_manager_writer_beats_halves_1_full_read__14_ETC___d820 ?
 	       65'd0 :
-	       x_wget__h19170 ;
+	       x_wget__h19177 ;
   assign manager_writer_beats_halves_1_held$EN =
 	     IF_manager_writer_beats_halves_1_full_read__14_ETC___d820 ||
 	     manager_writer_beats_halves_1_entering$whas ;
@@ -4546,7 +4546,7 @@ module sabrium_server(CLK,
   assign manager_writer_gate_bursts_held$D_IN =
 	     IF_manager_writer_gate_bursts_full_read__04_TH_ETC___d710 ?
 	       73'd0 :
-	       x_wget__h17197 ;
+	       x_wget__h17204 ;
   assign manager_writer_gate_bursts_held$EN =
 	     IF_manager_writer_gate_bursts_full_read__04_TH_ETC___d710 ||
 	     WILL_FIRE_RL_manager_writer_gate_cut ;
@@ -4562,7 +4562,7 @@ module sabrium_server(CLK,
   assign manager_writer_gate_checked_held$D_IN =
 	     IF_manager_writer_gate_checked_full_read__88_T_ETC___d694 ?
 	       47'd0 :
-	       x_wget__h16725 ;
+	       x_wget__h16732 ;
   assign manager_writer_gate_checked_held$EN =
 	     IF_manager_writer_gate_checked_full_read__88_T_ETC___d694 ||
 	     manager_writer_gate_checked_entering$whas ;
@@ -4601,7 +4601,7 @@ module sabrium_server(CLK,
   assign manager_writer_gate_requests_0_held$D_IN =
 	     IF_manager_writer_gate_requests_0_full_read__4_ETC___d646 ?
 	       41'd0 :
-	       x_wget__h15570 ;
+	       x_wget__h15577 ;
   assign manager_writer_gate_requests_0_held$EN =
 	     IF_manager_writer_gate_requests_0_full_read__4_ETC___d646 ||
 	     MUX_manager_reporter_failed$write_1__SEL_1 ;
@@ -4617,7 +4617,7 @@ module sabrium_server(CLK,
   assign manager_writer_gate_requests_1_held$D_IN =
 	     IF_manager_writer_gate_requests_1_full_read__5_ETC___d662 ?
 	       41'd0 :
-	       x_wget__h15938 ;
+	       x_wget__h15945 ;
   assign manager_writer_gate_requests_1_held$EN =
 	     IF_manager_writer_gate_requests_1_full_read__5_ETC___d662 ||
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ;
@@ -4633,7 +4633,7 @@ module sabrium_server(CLK,
   assign manager_writer_gate_requests_2_held$D_IN =
 	     IF_manager_writer_gate_requests_2_full_read__7_ETC___d678 ?
 	       41'd0 :
-	       x_wget__h16306 ;
+	       x_wget__h16313 ;
   assign manager_writer_gate_requests_2_held$EN =
 	     IF_manager_writer_gate_requests_2_full_read__7_ETC___d678 ||
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ;
@@ -4665,7 +4665,7 @@ module sabrium_server(CLK,
   // register manager_writer_senders_0_left
   assign manager_writer_senders_0_left$D_IN =
 	     MUX_manager_reporter_failed$write_1__SEL_1 ?
-	       x_wget__h15570[11:0] :
+	       x_wget__h15577[11:0] :
 	       ((manager_writer_gate_checked_full_read__88_AND__ETC___d834 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  12'd0 :
@@ -4679,7 +4679,7 @@ module sabrium_server(CLK,
   // register manager_writer_senders_0_place
   assign manager_writer_senders_0_place$D_IN =
 	     MUX_manager_reporter_failed$write_1__SEL_1 ?
-	       x_wget__h15570[15:12] :
+	       x_wget__h15577[15:12] :
 	       manager_writer_senders_0_place + 4'd1 ;
   assign manager_writer_senders_0_place$EN =
 	     manager_writer_senders_0_started_whas__30_OR_N_ETC___d853 ;
@@ -4707,7 +4707,7 @@ module sabrium_server(CLK,
   // register manager_writer_senders_1_left
   assign manager_writer_senders_1_left$D_IN =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
-	       x_wget__h15938[11:0] :
+	       x_wget__h15945[11:0] :
 	       ((manager_writer_gate_checked_full_read__88_AND__ETC___d885 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  12'd0 :
@@ -4721,7 +4721,7 @@ module sabrium_server(CLK,
   // register manager_writer_senders_1_place
   assign manager_writer_senders_1_place$D_IN =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
-	       x_wget__h15938[15:12] :
+	       x_wget__h15945[15:12] :
 	       manager_writer_senders_1_place + 4'd1 ;
   assign manager_writer_senders_1_place$EN =
 	     manager_writer_senders_1_started_whas__83_OR_N_ETC___d900 ;
@@ -4749,7 +4749,7 @@ module sabrium_server(CLK,
   // register manager_writer_senders_2_left
   assign manager_writer_senders_2_left$D_IN =
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ?
-	       x_wget__h16306[11:0] :
+	       x_wget__h16313[11:0] :
 	       ((manager_writer_gate_checked_full_read__88_AND__ETC___d928 &&
 		 !manager_writer_gate_checked_held[0]) ?
 		  12'd0 :
@@ -4763,7 +4763,7 @@ module sabrium_server(CLK,
   // register manager_writer_senders_2_place
   assign manager_writer_senders_2_place$D_IN =
 	     MUX_manager_workers_1_storer_address$write_1__SEL_1 ?
-	       x_wget__h16306[15:12] :
+	       x_wget__h16313[15:12] :
 	       manager_writer_senders_2_place + 4'd1 ;
   assign manager_writer_senders_2_place$EN =
 	     manager_writer_senders_2_started_whas__26_OR_N_ETC___d943 ;
@@ -4935,7 +4935,7 @@ module sabrium_server(CLK,
 	     queue_mode == 3'd0 &&
 	     (shared_stopped || controller$status[13]) &&
 	     registers_enabled[1] ||
-	     spliced_bits__h69560 && registers_enabled[0] ;
+	     spliced_bits__h69611 && registers_enabled[0] ;
   assign registers_interrupting$EN = 1'd1 ;
 
   // register registers_keptWords
@@ -5054,7 +5054,7 @@ module sabrium_server(CLK,
   assign slave_r_held$D_IN =
 	     IF_slave_r_full_read__442_THEN_slave_r_leaving_ETC___d2448 ?
 	       32'd0 :
-	       x_wget__h66103 ;
+	       x_wget__h66118 ;
   assign slave_r_held$EN =
 	     IF_slave_r_full_read__442_THEN_slave_r_leaving_ETC___d2448 ||
 	     slave_r_entering$whas ;
@@ -5074,17 +5074,17 @@ module sabrium_server(CLK,
   assign slave_w_held$D_IN =
 	     IF_slave_w_full_read__394_THEN_slave_w_leaving_ETC___d2400 ?
 	       36'd0 :
-	       x_wget__h65003 ;
+	       x_wget__h65018 ;
   assign slave_w_held$EN =
 	     IF_slave_w_full_read__394_THEN_slave_w_leaving_ETC___d2400 ||
 	     slave_w_entering$whas ;
 
   // submodule controller
-  always@(queue_mode or slave_ar_held or b__h4006)
+  always@(queue_mode or slave_ar_held or b__h4010)
   begin
     case (queue_mode != 3'd0)
       1'd0: controller$bytes_request_address = slave_ar_held[11:1];
-      1'd1: controller$bytes_request_address = b__h4006;
+      1'd1: controller$bytes_request_address = b__h4010;
     endcase
   end
   always@(queue_mode or
@@ -5217,10 +5217,10 @@ module sabrium_server(CLK,
 	     MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_0_job[682:678] :
 	       MUX_manager_workers_0_loader_tags$request_1__VAL_2 ;
-  assign manager_workers_0_loader_tags$write_address = x_wget__h38256 ;
+  assign manager_workers_0_loader_tags$write_address = x_wget__h38264 ;
   assign manager_workers_0_loader_tags$write_data =
 	     manager_workers_0_loader_tags_written$wget ;
-  assign manager_workers_0_loader_tags$write_enable = x2__h38482 ;
+  assign manager_workers_0_loader_tags$write_enable = x2__h38490 ;
   assign manager_workers_0_loader_tags$read_enable =
 	     manager_workers_0_loader_tags_reading$whas ;
 
@@ -5229,10 +5229,10 @@ module sabrium_server(CLK,
 	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_1_job[682:678] :
 	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
-  assign manager_workers_1_loader_tags$write_address = x_wget__h48558 ;
+  assign manager_workers_1_loader_tags$write_address = x_wget__h48566 ;
   assign manager_workers_1_loader_tags$write_data =
 	     manager_workers_1_loader_tags_written$wget ;
-  assign manager_workers_1_loader_tags$write_enable = x2__h48782 ;
+  assign manager_workers_1_loader_tags$write_enable = x2__h48790 ;
   assign manager_workers_1_loader_tags$read_enable =
 	     manager_workers_1_loader_tags_reading$whas ;
 
@@ -5242,7 +5242,7 @@ module sabrium_server(CLK,
 	       MUX_others_0$bytes_request_1__VAL_1 :
 	       manager_workers_1_storer_address ;
   assign others_0$bytes_write_address = manager_workers_1_loader_address ;
-  assign others_0$bytes_write_data = value__h39352 ;
+  assign others_0$bytes_write_data = value__h39360 ;
   assign others_0$bytes_write_mask = 8'd255 ;
   assign others_0$command_command =
 	     (manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5263,8 +5263,8 @@ module sabrium_server(CLK,
 	     manager_workers_1_loader_instruction ;
   assign others_0$writeProgram_data =
 	     manager_workers_1_loader_halves_high ?
-	       value__h49637[63:32] :
-	       value__h49637[31:0] ;
+	       value__h49645[63:32] :
+	       value__h49645[31:0] ;
   assign others_0$writeProgram_part = manager_workers_1_loader_part ;
   assign others_0$EN_command =
 	     manager_workers_1_operator_waiting[3] && !others_0$status[15] &&
@@ -5591,7 +5591,7 @@ module sabrium_server(CLK,
 	       manager_writer_gate_requests_2_leaving$whas :
 	       !MUX_manager_workers_1_storer_address$write_1__SEL_1 ;
   assign IF_manager_writer_senders_0_granted_read__59_T_ETC___d991 =
-	     { manager_writer_senders_0_granted ? beat_data__h23233 : 64'd0,
+	     { manager_writer_senders_0_granted ? beat_data__h23240 : 64'd0,
 	       manager_writer_senders_0_granted &&
 	       (manager_writer_senders_0_left == 12'd1 ||
 		manager_writer_senders_0_place == 4'd15) } ;
@@ -5647,23 +5647,23 @@ module sabrium_server(CLK,
 	       WILL_FIRE_RL_slave_write :
 	       !slave_w_entering$whas ;
   assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1063 =
-	     x__h30153 != manager_dispatcher_words[63:0] ;
+	     x__h30160 != manager_dispatcher_words[63:0] ;
   assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165 =
-	     x__h32436 != manager_dispatcher_words[767:704] ||
-	     x__h32651 != manager_dispatcher_words[831:768] ||
-	     x__h33126 != manager_dispatcher_words[895:832] ||
-	     x__h33341 != manager_dispatcher_words[959:896] ||
-	     x__h33556 != manager_dispatcher_words[1023:960] ;
+	     x__h32443 != manager_dispatcher_words[767:704] ||
+	     x__h32658 != manager_dispatcher_words[831:768] ||
+	     x__h33133 != manager_dispatcher_words[895:832] ||
+	     x__h33348 != manager_dispatcher_words[959:896] ||
+	     x__h33563 != manager_dispatcher_words[1023:960] ;
   assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1170 =
-	     x__h30944 != manager_dispatcher_words[383:320] ||
+	     x__h30951 != manager_dispatcher_words[383:320] ||
 	     manager_dispatcher_words[511:448] != 64'd0 ||
-	     x__h31175 != manager_dispatcher_words[575:512] ||
-	     x__h32006 != manager_dispatcher_words[639:576] ||
-	     x__h32221 != manager_dispatcher_words[703:640] ||
+	     x__h31182 != manager_dispatcher_words[575:512] ||
+	     x__h32013 != manager_dispatcher_words[639:576] ||
+	     x__h32228 != manager_dispatcher_words[703:640] ||
 	     NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1165 ;
   assign NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1172 =
-	     x__h30587 != manager_dispatcher_words[191:128] ||
-	     x__h30808 != manager_dispatcher_words[319:256] ||
+	     x__h30594 != manager_dispatcher_words[191:128] ||
+	     x__h30815 != manager_dispatcher_words[319:256] ||
 	     NOT_0_CONCAT_manager_dispatcher_words_read__02_ETC___d1170 ;
   assign NOT_IF_slave_ar_full_read__426_THEN_slave_ar_h_ETC___d2868 =
 	     (slave_ar_held[13:12] != 2'd2 || queue_mode != 3'd0 ||
@@ -5690,7 +5690,7 @@ module sabrium_server(CLK,
   assign NOT_IF_slave_aw_full_read__378_THEN_slave_aw_h_ETC___d2598 =
 	     slave_aw_held[13:12] != 2'd1 &&
 	     ((slave_aw_held == 14'd12 || slave_aw_held == 14'd13) &&
-	      spliced_bits__h69700 ||
+	      spliced_bits__h69751 ||
 	      slave_aw_held != 14'd12 && slave_aw_held != 14'd13 &&
 	      IF_slave_aw_full_read__378_THEN_slave_aw_held__ETC___d2595) ;
   assign NOT_IF_slave_aw_full_read__378_THEN_slave_aw_h_ETC___d2601 =
@@ -5904,20 +5904,20 @@ module sabrium_server(CLK,
 	      manager_reader_gate_left != 12'd0 ||
 	      manager_reader_gate_checked_held[46:42] != 5'd0 ||
 	      manager_reader_gate_checked_held[0]) ;
-  assign b__h4006 =
+  assign b__h4010 =
 	     MUX_manager_workers_0_storer_address$write_1__SEL_1 ?
 	       MUX_shared_reads_sides_1$wset_1__VAL_1 :
 	       manager_workers_0_storer_address ;
   assign controller_message_room__489_ULT_24___d1490 =
 	     controller$message_room < 6'd24 ;
-  assign half__h41212 =
+  assign half__h41220 =
 	     manager_workers_0_feeder_halves_high ?
-	       value__h40963[63:32] :
-	       value__h40963[31:0] ;
-  assign half__h51466 =
+	       value__h40971[63:32] :
+	       value__h40971[31:0] ;
+  assign half__h51477 =
 	     manager_workers_1_feeder_halves_high ?
-	       value__h51225[63:32] :
-	       value__h51225[31:0] ;
+	       value__h51236[63:32] :
+	       value__h51236[31:0] ;
   assign manager_dispatcher_count_read__005_EQ_queue_su_ETC___d1006 =
 	     manager_dispatcher_count == queue_submitted ;
   assign manager_dispatcher_trouble_read__032_BIT_4_033_ETC___d1041 =
@@ -6244,22 +6244,22 @@ module sabrium_server(CLK,
 	     (NOT_manager_writer_gate_checked_full_read__88__ETC___d940 ||
 	      manager_writer_gate_checked_held[0]) &&
 	     WILL_FIRE_RL_manager_workers_1_storer_store ;
-  assign next_address__h18334 =
+  assign next_address__h18341 =
 	     { { queue_baseHigh, queue_baseLow, 9'd0 } +
 	       { 32'd0, manager_writer_gate_offset },
 	       3'b0 } ;
-  assign next_address__h9235 =
+  assign next_address__h9242 =
 	     { { queue_baseHigh, queue_baseLow, 9'd0 } +
 	       { 32'd0, manager_reader_gate_offset },
 	       3'b0 } ;
   assign others_0_message_room__938_ULT_24___d1939 =
 	     others_0$message_room < 6'd24 ;
-  assign piece_data__h51484 =
+  assign piece_data__h51495 =
 	     manager_workers_1_feeder_bytesLeft_read__936_U_ETC___d1976 ?
 	       { 6'b0,
 		 manager_workers_1_feeder_bytesLeft[1:0],
-		 half__h51466[23:0] } :
-	       half__h51466 ;
+		 half__h51477[23:0] } :
+	       half__h51477 ;
   assign queue_mask_read__016_PLUS_1___d2223 = queue_mask + 16'd1 ;
   assign queue_mode_read__7_EQ_0_0_AND_queue_written_wh_ETC___d70 =
 	     queue_mode == 3'd0 && queue_written$whas &&
@@ -6290,47 +6290,47 @@ module sabrium_server(CLK,
 		!controller$takes :
 		slave_w_held[6:4] != 3'd2) ;
   assign slave_w_held_read__475_BITS_35_TO_4_481_EQ_0_C_ETC___d2484 =
-	     slave_w_held[35:4] == { 30'd0, x__h66532 } ;
+	     slave_w_held[35:4] == { 30'd0, x__h66547 } ;
   assign slave_w_held_read__475_BITS_35_TO_4_481_ULE_4___d2554 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign spliced_bits__h68094 =
+  assign spliced_bits__h68115 =
 	     queue_mode != 3'd0 &&
 	     (queue_mode != 3'd2 || !queue_progress$wget[0] ||
 	      queue_progress$wget[66:51] != queue_submitted) ;
-  assign spliced_bits__h68408 =
+  assign spliced_bits__h68429 =
 	     queue_progress$wget[17] ? queue_progress$wget[16:1] : 16'd0 ;
-  assign spliced_bits__h68568 =
+  assign spliced_bits__h68589 =
 	     queue_progress$wget[34] ? queue_progress$wget[33:18] : 16'd0 ;
-  assign spliced_bits__h69504 =
+  assign spliced_bits__h69555 =
 	     (queue_mode == 3'd0) ? controller$status[7:0] : 8'd0 ;
-  assign spliced_bits__h69560 = queue_mode == 3'd0 && controller$status[9] ;
-  assign spliced_bits__h69616 = queue_mode == 3'd0 && controller$status[11] ;
-  assign spliced_bits__h69644 = queue_mode == 3'd0 && controller$status[12] ;
-  assign spliced_bits__h69700 = queue_mode == 3'd0 && controller$status[14] ;
-  assign spliced_bits__h70150 =
+  assign spliced_bits__h69611 = queue_mode == 3'd0 && controller$status[9] ;
+  assign spliced_bits__h69667 = queue_mode == 3'd0 && controller$status[11] ;
+  assign spliced_bits__h69695 = queue_mode == 3'd0 && controller$status[12] ;
+  assign spliced_bits__h69751 = queue_mode == 3'd0 && controller$status[14] ;
+  assign spliced_bits__h70201 =
 	     (queue_mode == 3'd0) ? controller$fault[9:0] : 10'd0 ;
-  assign value__h39350 =
+  assign value__h39358 =
 	     manager_workers_0_loader_halves_high ?
-	       value__h39352[63:32] :
-	       value__h39352[31:0] ;
-  assign value__h40963 = value__h39352 ;
-  assign value__h49637 = value__h39352 ;
-  assign value__h51225 = value__h39352 ;
-  assign x2__h38482 =
+	       value__h39360[63:32] :
+	       value__h39360[31:0] ;
+  assign value__h40971 = value__h39360 ;
+  assign value__h49645 = value__h39360 ;
+  assign value__h51236 = value__h39360 ;
+  assign x2__h38490 =
 	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ||
 	     manager_workers_0_loader_phase == 3'd0 ;
-  assign x2__h48782 =
+  assign x2__h48790 =
 	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ||
 	     manager_workers_1_loader_phase == 3'd0 ;
-  assign x__h30153 = { 44'd0, manager_dispatcher_words[19:0] } ;
-  assign x__h30587 =
+  assign x__h30160 = { 44'd0, manager_dispatcher_words[19:0] } ;
+  assign x__h30594 =
 	     { 5'd0,
 	       manager_dispatcher_words[186:176],
 	       6'd0,
 	       manager_dispatcher_words[169:131],
 	       3'd0 } ;
-  assign x__h30808 = { manager_dispatcher_words[319:259], 3'd0 } ;
-  assign x__h30944 =
+  assign x__h30815 = { manager_dispatcher_words[319:259], 3'd0 } ;
+  assign x__h30951 =
 	     { 4'd0,
 	       manager_dispatcher_words[379:368],
 	       2'd0,
@@ -6338,7 +6338,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[351:323],
 	       3'd0 } ;
-  assign x__h31175 =
+  assign x__h31182 =
 	     { 4'd0,
 	       manager_dispatcher_words[571:560],
 	       2'd0,
@@ -6346,7 +6346,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[543:515],
 	       3'd0 } ;
-  assign x__h32006 =
+  assign x__h32013 =
 	     { 4'd0,
 	       manager_dispatcher_words[635:624],
 	       2'd0,
@@ -6354,7 +6354,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[607:579],
 	       3'd0 } ;
-  assign x__h32221 =
+  assign x__h32228 =
 	     { 4'd0,
 	       manager_dispatcher_words[699:688],
 	       2'd0,
@@ -6362,7 +6362,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[671:643],
 	       3'd0 } ;
-  assign x__h32436 =
+  assign x__h32443 =
 	     { 4'd0,
 	       manager_dispatcher_words[763:752],
 	       2'd0,
@@ -6370,7 +6370,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[735:707],
 	       3'd0 } ;
-  assign x__h32651 =
+  assign x__h32658 =
 	     { 4'd0,
 	       manager_dispatcher_words[827:816],
 	       2'd0,
@@ -6378,7 +6378,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[799:771],
 	       3'd0 } ;
-  assign x__h33126 =
+  assign x__h33133 =
 	     { 4'd0,
 	       manager_dispatcher_words[891:880],
 	       2'd0,
@@ -6386,7 +6386,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[863:835],
 	       3'd0 } ;
-  assign x__h33341 =
+  assign x__h33348 =
 	     { 4'd0,
 	       manager_dispatcher_words[955:944],
 	       2'd0,
@@ -6394,7 +6394,7 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[927:899],
 	       3'd0 } ;
-  assign x__h33556 =
+  assign x__h33563 =
 	     { 4'd0,
 	       manager_dispatcher_words[1019:1008],
 	       2'd0,
@@ -6402,33 +6402,33 @@ module sabrium_server(CLK,
 	       3'd0,
 	       manager_dispatcher_words[991:963],
 	       3'd0 } ;
-  assign x__h66532 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
-  assign x__h67309 = { slave_aw_held, 2'b0 } ;
-  assign x__h67341 =
+  assign x__h66547 = (queue_mode == 3'd0) ? 2'd1 : 2'd2 ;
+  assign x__h67330 = { slave_aw_held, 2'b0 } ;
+  assign x__h67362 =
 	     slave_aw_held[0] ?
 	       { slave_w_held[3:0], 4'b0 } :
 	       { 4'b0, slave_w_held[3:0] } ;
-  assign x__h67369 = {2{slave_w_held[35:4]}} ;
-  assign x__h70044 = { registers_keptWords, 3'b0 } ;
-  assign x__h70223 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
-  assign x_data__h41230 =
+  assign x__h67390 = {2{slave_w_held[35:4]}} ;
+  assign x__h70095 = { registers_keptWords, 3'b0 } ;
+  assign x__h70274 = (queue_mode == 3'd0) ? controller$fault[13:10] : 4'd0 ;
+  assign x_data__h41238 =
 	     manager_workers_0_feeder_bytesLeft_read__487_U_ETC___d1527 ?
 	       { 6'b0,
 		 manager_workers_0_feeder_bytesLeft[1:0],
-		 half__h41212[23:0] } :
-	       half__h41212 ;
-  assign x_wget__h10074 = x_wget__h9706 ;
-  assign x_wget__h15570 =
+		 half__h41220[23:0] } :
+	       half__h41220 ;
+  assign x_wget__h10081 = x_wget__h9713 ;
+  assign x_wget__h15577 =
 	     { { 9'd0, queue_mask_read__016_PLUS_1___d2223, 4'd0 } +
 	       { 11'd0, manager_reporter_count & queue_mask, 2'd0 },
 	       12'd4 } ;
-  assign x_wget__h15938 =
+  assign x_wget__h15945 =
 	     { CASE_manager_workers_0_storer_nextTransfer_0_m_ETC__q3,
 	       SEL_ARR_manager_workers_0_job_read__296_BITS_1_ETC___d1581 } ;
-  assign x_wget__h16306 =
+  assign x_wget__h16313 =
 	     { CASE_manager_workers_1_storer_nextTransfer_0_m_ETC__q5,
 	       SEL_ARR_manager_workers_1_job_read__751_BITS_1_ETC___d2026 } ;
-  assign x_wget__h16725 =
+  assign x_wget__h16732 =
 	     { IF_manager_writer_gate_requests_0_full_read__4_ETC___d722,
 	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d742,
 	       SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d747,
@@ -6437,61 +6437,61 @@ module sabrium_server(CLK,
 	       { 18'd0,
 		 SEL_ARR_manager_writer_gate_requests_0_held_re_ETC___d747 } <=
 	       { 1'd0, queue_words } } ;
-  assign x_wget__h17197 =
+  assign x_wget__h17204 =
 	     { manager_writer_gate_id,
-	       next_address__h18334,
+	       next_address__h18341,
 	       manager_writer_gate_left_read__64_ULE_0_CONCAT_ETC___d787 ?
 		 manager_writer_gate_left[3:0] - 4'd1 :
 		 ~manager_writer_gate_offset[3:0] } ;
-  assign x_wget__h18802 =
+  assign x_wget__h18809 =
 	     manager_writer_senders_2_granted ?
 	       { others_0$bytes_response,
 		 manager_writer_senders_2_left == 12'd1 ||
 		 manager_writer_senders_2_place == 4'd15 } :
 	       IF_manager_writer_senders_1_granted_read__06_T_ETC___d992 ;
-  assign x_wget__h19170 = x_wget__h18802 ;
-  assign x_wget__h38197 =
+  assign x_wget__h19177 = x_wget__h18809 ;
+  assign x_wget__h38205 =
 	     MUX_manager_workers_0_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_0_job[682:678] :
 	       MUX_manager_workers_0_loader_tags$request_1__VAL_2 ;
-  assign x_wget__h38256 =
+  assign x_wget__h38264 =
 	     MUX_manager_workers_0_loader_phase$write_1__SEL_1 ?
 	       manager_workers_0_job[682:678] :
 	       manager_workers_0_loader_swept ;
-  assign x_wget__h48499 =
+  assign x_wget__h48507 =
 	     MUX_manager_workers_1_loader_nextTransfer$write_1__SEL_2 ?
 	       manager_workers_1_job[682:678] :
 	       MUX_manager_workers_1_loader_tags$request_1__VAL_2 ;
-  assign x_wget__h48558 =
+  assign x_wget__h48566 =
 	     MUX_manager_workers_1_loader_phase$write_1__SEL_1 ?
 	       manager_workers_1_job[682:678] :
 	       manager_workers_1_loader_swept ;
-  assign x_wget__h5553 =
+  assign x_wget__h5560 =
 	     { 9'd0, manager_dispatcher_count & queue_mask, 16'd16 } ;
-  assign x_wget__h5921 =
+  assign x_wget__h5928 =
 	     MUX_manager_reader_gate_requests_1_held_next$wset_1__SEL_1 ?
 	       MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_1 :
 	       MUX_manager_reader_gate_requests_1_held_next$wset_1__VAL_2 ;
-  assign x_wget__h6289 =
+  assign x_wget__h6296 =
 	     { manager_workers_0_feeder_offset,
 	       ({ 7'd0, controller$message_room[5:1] } <=
 		IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1520) ?
 		 { 7'd0, controller$message_room[5:1] } :
 		 IF_manager_workers_0_feeder_bytesLeft_read__48_ETC___d1520 } ;
-  assign x_wget__h65003 = { s_axi_wdata, s_axi_wstrb } ;
-  assign x_wget__h66103 =
-	     queue_answer[32] ? queue_answer[31:0] : def__h70514 ;
-  assign x_wget__h6657 =
+  assign x_wget__h65018 = { s_axi_wdata, s_axi_wstrb } ;
+  assign x_wget__h66118 =
+	     queue_answer[32] ? queue_answer[31:0] : def__h70565 ;
+  assign x_wget__h6664 =
 	     MUX_manager_reader_gate_requests_3_held_next$wset_1__SEL_1 ?
 	       MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_1 :
 	       MUX_manager_reader_gate_requests_3_held_next$wset_1__VAL_2 ;
-  assign x_wget__h7025 =
+  assign x_wget__h7032 =
 	     { manager_workers_1_feeder_offset,
 	       ({ 7'd0, others_0$message_room[5:1] } <=
 		IF_manager_workers_1_feeder_bytesLeft_read__93_ETC___d1969) ?
 		 { 7'd0, others_0$message_room[5:1] } :
 		 IF_manager_workers_1_feeder_bytesLeft_read__93_ETC___d1969 } ;
-  assign x_wget__h7451 =
+  assign x_wget__h7458 =
 	     { IF_manager_reader_gate_requests_0_full_read__7_ETC___d291,
 	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d314,
 	       SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321,
@@ -6500,29 +6500,29 @@ module sabrium_server(CLK,
 	       { 18'd0,
 		 SEL_ARR_manager_reader_gate_requests_0_held_re_ETC___d321 } <=
 	       { 1'd0, queue_words } } ;
-  assign x_wget__h7924 =
+  assign x_wget__h7931 =
 	     { manager_reader_gate_id,
-	       next_address__h9235,
+	       next_address__h9242,
 	       manager_reader_gate_left_read__44_ULE_0_CONCAT_ETC___d368 ?
 		 manager_reader_gate_left[3:0] - 4'd1 :
 		 ~manager_reader_gate_offset[3:0] } ;
-  assign x_wget__h9706 = { m_axi_rid, m_axi_rdata, m_axi_rresp[1] } ;
+  assign x_wget__h9713 = { m_axi_rid, m_axi_rdata, m_axi_rresp[1] } ;
   always@(manager_reader_beats_read or
 	  manager_reader_beats_halves_0_held or
 	  manager_reader_beats_halves_1_held)
   begin
     case (manager_reader_beats_read)
-      1'd0: value__h39352 = manager_reader_beats_halves_0_held[64:1];
-      1'd1: value__h39352 = manager_reader_beats_halves_1_held[64:1];
+      1'd0: value__h39360 = manager_reader_beats_halves_0_held[64:1];
+      1'd1: value__h39360 = manager_reader_beats_halves_1_held[64:1];
     endcase
   end
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: def__h70514 = controller$bytes_response[31:0];
-      2'd1: def__h70514 = controller$bytes_response[63:32];
-      default: def__h70514 = registers_registerValue;
+      2'd0: def__h70565 = controller$bytes_response[31:0];
+      2'd1: def__h70565 = controller$bytes_response[63:32];
+      default: def__h70565 = registers_registerValue;
     endcase
   end
   always@(IF_manager_reader_gate_requests_0_full_read__7_ETC___d291 or
@@ -6916,22 +6916,22 @@ module sabrium_server(CLK,
   end
   always@(slave_ar_held or
 	  controller$totals or
-	  spliced_bits__h69504 or
+	  spliced_bits__h69555 or
 	  registers_wasReset or
-	  spliced_bits__h69560 or
+	  spliced_bits__h69611 or
 	  registers_misuse or
-	  spliced_bits__h69616 or
-	  spliced_bits__h69644 or
+	  spliced_bits__h69667 or
+	  spliced_bits__h69695 or
 	  queue_mode or
 	  shared_stopped or
 	  controller$status or
-	  spliced_bits__h69700 or
+	  spliced_bits__h69751 or
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h70044 or
+	  x__h70095 or
 	  registers_enabled or
-	  spliced_bits__h70150 or x__h70223 or controller$message_room)
+	  spliced_bits__h70201 or x__h70274 or controller$message_room)
   begin
     case (slave_ar_held)
       14'd0:
@@ -6946,15 +6946,15 @@ module sabrium_server(CLK,
       14'd4:
 	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      { 16'd0,
-		spliced_bits__h69504,
+		spliced_bits__h69555,
 		registers_wasReset,
-		spliced_bits__h69560,
+		spliced_bits__h69611,
 		registers_misuse,
-		spliced_bits__h69616,
-		spliced_bits__h69644,
+		spliced_bits__h69667,
+		spliced_bits__h69695,
 		queue_mode == 3'd0 &&
 		(shared_stopped || controller$status[13]),
-		spliced_bits__h69700,
+		spliced_bits__h69751,
 		queue_mode != 3'd0 || controller$status[15] };
       14'd5:
 	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
@@ -6967,13 +6967,13 @@ module sabrium_server(CLK,
 	      registers_cycleLimit;
       14'd8:
 	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
-	      { 17'd0, x__h70044 };
+	      { 17'd0, x__h70095 };
       14'd9:
 	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       14'd10:
 	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
-	      { 6'd0, spliced_bits__h70150, 12'd0, x__h70223 };
+	      { 6'd0, spliced_bits__h70201, 12'd0, x__h70274 };
       14'd11:
 	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2862 =
 	      32'b00000000000000000000000000001001;
@@ -7157,21 +7157,21 @@ module sabrium_server(CLK,
   begin
     case (manager_reporter_word)
       2'd0:
-	  beat_data__h23233 =
+	  beat_data__h23240 =
 	      { 6'd0,
 		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q10,
 		CASE_manager_reporter_turn_0_0_1_1_DONTCARE__q11,
 		SEL_ARR_0_CONCAT_manager_workers_0_fault_read__ETC___d2265 };
       2'd1:
-	  beat_data__h23233 =
+	  beat_data__h23240 =
 	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q12,
 		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q13 };
       2'd2:
-	  beat_data__h23233 =
+	  beat_data__h23240 =
 	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q14,
 		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q15 };
       2'd3:
-	  beat_data__h23233 =
+	  beat_data__h23240 =
 	      { CASE_manager_reporter_turn_0_manager_workers_0_ETC__q16,
 		CASE_manager_reporter_turn_0_manager_workers_0_ETC__q17 };
     endcase
@@ -7380,13 +7380,13 @@ module sabrium_server(CLK,
   always@(slave_ar_held or
 	  queue_collected or
 	  queue_progress$wget or
-	  spliced_bits__h68094 or
+	  spliced_bits__h68115 or
 	  queue_mode or
 	  queue_baseLow or
 	  queue_baseHigh or
 	  queue_words or
 	  queue_setup or
-	  queue_submitted or spliced_bits__h68408 or spliced_bits__h68568)
+	  queue_submitted or spliced_bits__h68429 or spliced_bits__h68589)
   begin
     case (slave_ar_held)
       14'd64:
@@ -7397,7 +7397,7 @@ module sabrium_server(CLK,
 	      { 12'd0,
 		queue_progress$wget[17],
 		queue_progress$wget[34],
-		spliced_bits__h68094,
+		spliced_bits__h68115,
 		queue_mode != 3'd0,
 		queue_progress$wget[50:35] };
       14'd68:
@@ -7425,10 +7425,10 @@ module sabrium_server(CLK,
 	      { 16'd0, queue_progress$wget[66:51] };
       14'd77:
 	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
-	      { 15'd0, queue_progress$wget[17], spliced_bits__h68408 };
+	      { 15'd0, queue_progress$wget[17], spliced_bits__h68429 };
       14'd78:
 	  IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
-	      { 15'd0, queue_progress$wget[34], spliced_bits__h68568 };
+	      { 15'd0, queue_progress$wget[34], spliced_bits__h68589 };
       default: IF_IF_slave_ar_full_read__426_THEN_slave_ar_he_ETC___d2733 =
 		   { 16'd0, queue_collected };
     endcase

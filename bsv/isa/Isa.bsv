@@ -7,6 +7,7 @@ import Config :: *;
 typedef 64 SlotCount;
 typedef 8 BankCount;
 typedef 16384 PageBytes;
+typedef 8 SmallSlotCount;
 typedef 16 TableCount;
 typedef 1024 ProgramLength;
 typedef 4 FlagCount;
@@ -35,6 +36,7 @@ Bool hasStrings = features[3] == 1;
 Bool hasIndexing = features[4] == 1;
 Bool hasRings = features[5] == 1;
 Bool hasItems = features[6] == 1;
+Bool hasConvolution = features[7] == 1;
 
 typedef enum {
     Sha3_256 = 0,
@@ -209,20 +211,20 @@ typedef struct {
 
 function CoefficientInstruction asCoefficient(InstructionWord word) = CoefficientInstruction {
     op: unpack(word[4:0]),
-    d: unpack(word[13:8]),
-    a: unpack(word[19:14]),
-    b: unpack(word[25:20]),
-    modulus: asModulus(word[27:26]),
+    d: unpack(hasBase ? word[13:8] : word[13:8] & 7),
+    a: unpack(hasBase ? word[19:14] : word[19:14] & 7),
+    b: unpack(hasBase ? word[25:20] : word[25:20] & 7),
+    modulus: asModulus(hasBase ? word[27:26] : word[27:26] & 0),
     store: unpack(word[28:28]),
-    combine: unpack(word[30:29]),
+    combine: unpack(hasBase ? word[30:29] : word[30:29] & 1),
     source: unpack(word[41:31]),
     target: unpack(word[52:42]),
     sponge: unpack(word[53:53]),
-    inBits: unpack(word[58:54]),
-    outBits: unpack(word[63:59]),
+    inBits: unpack(hasBase ? word[58:54] : word[58:54] & 15),
+    outBits: unpack(hasBase ? word[63:59] : word[63:59] & 15),
     flag: unpack(word[65:64]),
     shift: unpack(word[70:66]),
-    constant: unpack(word[93:71]),
+    constant: unpack(hasBase ? word[93:71] : word[93:71] & 8191),
     ring: unpack(hasRings ? word[95:94] : word[95:94] & 0)
 };
 
@@ -235,7 +237,10 @@ typedef enum {
     Add = 6,
     Sub = 7,
     Scale = 8,
-    ScaleAdd = 9
+    ScaleAdd = 9,
+    Convolve = 10,
+    ConvolveAdd = 11,
+    Interpolate = 12
 } ArithmeticOp deriving (Bits, Eq, FShow);
 
 typedef struct {
@@ -252,12 +257,12 @@ typedef struct {
 
 function ArithmeticInstruction asArithmetic(InstructionWord word) = ArithmeticInstruction {
     op: unpack(word[3:0]),
-    d: unpack(word[13:8]),
-    a: unpack(word[19:14]),
-    b: unpack(word[25:20]),
-    c: unpack(word[31:26]),
-    modulus: asModulus(word[33:32]),
-    constant: unpack(word[58:34]),
+    d: unpack(hasBase ? word[13:8] : word[13:8] & 7),
+    a: unpack(hasBase ? word[19:14] : word[19:14] & 7),
+    b: unpack(hasBase ? word[25:20] : word[25:20] & 7),
+    c: unpack(hasBase ? word[31:26] : word[31:26] & 7),
+    modulus: asModulus(hasBase ? word[33:32] : word[33:32] & 0),
+    constant: unpack(hasBase ? word[58:34] : word[58:34] & 8191),
     ring: unpack(hasRings ? word[60:59] : word[60:59] & 0),
     twiddleTable: unpack(hasRings ? word[64:61] : word[64:61] & 0)
 };
@@ -304,7 +309,7 @@ function ScalarInstruction asScalar(InstructionWord word) = ScalarInstruction {
     left: unpack(word[15:13]),
     value: unpack(word[31:16]),
     right: unpack(word[34:32]),
-    constant: unpack(word[66:35]),
+    constant: unpack(hasBase ? word[66:35] : word[66:35] & 8191),
     factor: unpack(word[92:67]),
     page: unpack(word[95:93])
 };
@@ -339,16 +344,15 @@ function ItemsInstruction asItems(InstructionWord word) = ItemsInstruction {
     target: unpack(word[32:22]),
     length: unpack(word[47:33]),
     count: unpack(word[61:48]),
-    inBits: unpack(word[67:62]),
-    outBits: unpack(word[73:68]),
+    inBits: unpack(hasBase ? word[67:62] : word[67:62] & 15),
+    outBits: unpack(hasBase ? word[73:68] : word[73:68] & 15),
     bigIn: unpack(word[74:74]),
     bigOut: unpack(word[75:75]),
     flag: unpack(word[77:76]),
-    constant: unpack(word[95:78])
+    constant: unpack(hasBase ? word[95:78] : word[95:78] & 8191)
 };
 
-// The other functions mean something only for a legal word.
-function Bool isLegal(InstructionWord word);
+function Bool isLegalWithBase(InstructionWord word);
     Bit#(5) op = word[4:0];
     Bit#(3) format = word[7:5];
     return op != 0 && (case (format)
@@ -362,9 +366,6 @@ function Bool isLegal(InstructionWord word);
         2: (op <= (hasBase ? 2 : 0)
             && word[95:47] == 49'd0);
         3: (op <= (hasRings ? 29 : (hasBase ? 20 : 0))
-            && word[58:54] <= 5'd24
-            && word[63:59] <= 5'd24
-            && word[95:94] <= (hasRings ? 2'd3 : 0)
             && (!hasRings || word[95:94] == 0
                 || (word[27:26] == 0 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20))
             && (word[27:26] != 2'd0 || (hasRings && !(word[95:94] == 0))
@@ -374,20 +375,23 @@ function Bool isLegal(InstructionWord word);
             && (word[27:26] != 2'd2 || (hasRings && !(word[95:94] == 0))
                 || (hasQ24 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20 && op != 21))
             && (word[27:26] != 2'd3 || (hasRings && !(word[95:94] == 0))
-                || (hasQ25 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20 && op != 21)));
-        4: (op <= (hasBase ? 9 : 0)
-            && word[60:59] <= (hasRings ? 2'd3 : 0)
-            && word[64:61] <= (hasRings ? 4'd15 : 0)
+                || (hasQ25 && op != 11 && op != 12 && op != 13 && op != 15 && op != 16 && op != 17 && op != 18 && op != 19 && op != 20 && op != 21))
+            && word[58:54] <= 5'd24
+            && word[63:59] <= 5'd24
+            && word[95:94] <= (hasRings ? 2'd3 : 0));
+        4: (op <= (hasConvolution ? 12 : (hasBase ? 9 : 0))
             && (!hasRings || word[60:59] == 0
-                || (word[33:32] == 0 && word[58:34] < 25'd16777216))
+                || (word[33:32] == 0 && op != 10 && op != 11 && op != 12 && word[58:34] < 25'd16777216))
             && (word[33:32] != 2'd0 || (hasRings && !(word[60:59] == 0))
                 || (word[58:34] < 25'd8380417))
             && (word[33:32] != 2'd1 || (hasRings && !(word[60:59] == 0))
-                || (word[58:34] < 25'd3329))
+                || (op != 10 && op != 11 && op != 12 && word[58:34] < 25'd3329))
             && (word[33:32] != 2'd2 || (hasRings && !(word[60:59] == 0))
-                || (hasQ24 && word[58:34] < 25'd16760833))
+                || (hasQ24 && op != 10 && op != 11 && op != 12 && word[58:34] < 25'd16760833))
             && (word[33:32] != 2'd3 || (hasRings && !(word[60:59] == 0))
-                || (hasQ25 && word[58:34] < 25'd33538049))
+                || (hasQ25 && op != 10 && op != 11 && op != 12 && word[58:34] < 25'd33538049))
+            && word[60:59] <= (hasRings ? 2'd3 : 0)
+            && word[64:61] <= (hasRings ? 4'd15 : 0)
             && word[95:65] == 31'd0);
         5: (op <= (hasRings ? 20 : (hasIndexing ? 19 : 0))
             && (hasIndexing || !(hasRings) || op < 1 || op > 19));
@@ -397,5 +401,50 @@ function Bool isLegal(InstructionWord word);
         default: False;
     endcase);
 endfunction
+
+function Bool isLegalWithout(InstructionWord word);
+    Bit#(5) op = word[4:0];
+    Bit#(3) format = word[7:5];
+    return op != 0 && (case (format)
+        0: ((op == 1 || op == 2 || op == 3 || op == 4 || op == 5 || op == 6 || op == 7 || op == 8 || op == 9 || op == 10 || op == 11)
+            && word[95:32] == 64'd0);
+        1: ((op == 1 || op == 2 || op == 3 || op == 4 || op == 5 || op == 6 || op == 7 || op == 8 || op == 9 || op == 10 || (hasStrings && (op == 11)) || (hasIndexing && (op == 12 || op == 13)))
+            && word[55:53] <= (hasStrings ? 3'd5 : 3)
+            && word[57:56] <= 2'd2
+            && word[95:77] == 19'd0);
+        2: (False
+            && word[95:47] == 49'd0);
+        3: ((op == 1 || op == 2 || op == 3 || op == 5 || op == 8 || op == 10 || op == 14)
+            && word[13:8] <= 6'd7
+            && word[19:14] <= 6'd7
+            && word[25:20] <= 6'd7
+            && word[27:26] <= 2'd0
+            && word[30:29] <= 2'd1
+            && word[58:54] <= 5'd13
+            && word[63:59] <= 5'd13
+            && word[93:71] <= 23'd8191
+            && word[58:54] <= 5'd24
+            && word[63:59] <= 5'd24
+            && word[95:94] <= (hasRings ? 2'd3 : 0));
+        4: (((hasConvolution && (op == 10 || op == 11 || op == 12)))
+            && word[13:8] <= 6'd7
+            && word[19:14] <= 6'd7
+            && word[25:20] <= 6'd7
+            && word[31:26] <= 6'd7
+            && word[33:32] <= 2'd0
+            && word[58:34] <= 25'd8191
+            && word[60:59] <= (hasRings ? 2'd3 : 0)
+            && word[64:61] <= (hasRings ? 4'd15 : 0)
+            && word[95:65] == 31'd0);
+        5: (False);
+        6: (False
+            && word[67:62] <= 6'd33
+            && word[73:68] <= 6'd32);
+        default: False;
+    endcase);
+endfunction
+
+// The other functions mean something only for a legal word.
+function Bool isLegal(InstructionWord word) = hasBase ? isLegalWithBase(word) : isLegalWithout(word);
 
 endpackage

@@ -1,13 +1,14 @@
 // The Keccak sponge behind SHA3-256, SHA3-512, SHAKE and cSHAKE.
 //
-// Output leaves from a copy of the block, so the next block permutes while this one drains.
+// Output leaves from a copy of the block, so the next block permutes while this one drains. An unbuffered sponge spares
+// the copy, and permutes once the block has drained.
 //
 // Scheduling: all methods are always ready, and values come from registers. `restart` and `wipe` win over everything
 // else in their cycle.
 package Sponge;
 
 export Sponge(..), SpongeInput(..), SpongeOutput(..), SpongeBursts(..), WordEnd(..);
-export mkSponge, mkSharedOutput, paddingByte;
+export mkSponge, mkUnbufferedSponge, mkSharedOutput, paddingByte;
 
 import BuildVector :: *;
 import Vector :: *;
@@ -75,7 +76,8 @@ function Bool endsSomeRate(Integer word);
    return any(ends, vec(Sha3_256, Sha3_512, Shake128, Shake256));
 endfunction
 
-module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPerPermutation, RoundCount));
+module mkEitherSponge#(Bool buffered)(Sponge#(roundsPerCycle))
+   provisos (Mul#(roundsPerCycle, cyclesPerPermutation, RoundCount));
    PulseWire wiping <- mkPulseWire;
    RWire#(HashFunction) restarting <- mkRWire;
    Wire#(KeccakWord) absorbedData <- mkDWire(?);
@@ -91,13 +93,15 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
    Reg#(Bool) squeezing <- mkClearedReg(clear);
    Reg#(WordIndex) inputWord <- mkClearedReg(clear);
 
-   Vector#(LargestRate, Reg#(KeccakWord)) block <- replicateM(mkClearedReg(wiping));
+   Vector#(LargestRate, Reg#(KeccakWord)) block = take(state);
+   if (buffered) block <- replicateM(mkClearedReg(wiping));
    Reg#(Bool) blockFull <- mkClearedReg(clear);
    Reg#(WordIndex) outputWord <- mkClearedReg(clear);
 
    WordIndex lastWord = lastWordOfRate(hash);
    WordIndex lastOfBurst = fromInteger(valueOf(roundsPerCycle) - 1);
    Bool refill = squeezing && !running && !blockFull;
+   Bool endsPermutation = cycle == fromInteger(valueOf(cyclesPerPermutation) - 1);
    Bool hasBurst = lastOfBurst == 0 || outputWord <= lastWord - lastOfBurst;
 
    mkAssertion("the sponge absorbs only when it can", isValid(absorbing.wget) && !clear, !running && !squeezing);
@@ -137,9 +141,8 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
    (* fire_when_enabled, no_implicit_conditions *)
    rule sequencePermutations;
       if (running || refill) begin
-         Bool last = cycle == fromInteger(valueOf(cyclesPerPermutation) - 1);
-         cycle <= last ? 0 : cycle + 1;
-         running <= !last;
+         cycle <= endsPermutation ? 0 : cycle + 1;
+         running <= !endsPermutation;
       end
       else if (absorbing.wget matches tagged Valid .wordEnd &&& wordEnd != SameWord) begin
          Bool blockEnds = wordEnd == EndOfInput || inputWord == lastWord;
@@ -151,8 +154,9 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule giveOutput;
-      if (refill) begin
-         writeVReg(block, take(readVReg(state)));
+      Bool fills = buffered ? refill : squeezing && endsPermutation;
+      if (fills) begin
+         if (buffered) writeVReg(block, take(readVReg(state)));
          blockFull <= True;
       end
       else if (wordTaken || isValid(burstTaken.wget)) begin
@@ -194,6 +198,18 @@ module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPe
 
    method Bool permuting = running;
    method Action wipe = wiping.send;
+endmodule
+
+module mkSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPerPermutation, RoundCount));
+   (* hide *)
+   let _sponge <- mkEitherSponge(True);
+   return _sponge;
+endmodule
+
+module mkUnbufferedSponge(Sponge#(roundsPerCycle)) provisos (Mul#(roundsPerCycle, cyclesPerPermutation, RoundCount));
+   (* hide *)
+   let _sponge <- mkEitherSponge(False);
+   return _sponge;
 endmodule
 
 // Copies of one output, for readers that take turns.

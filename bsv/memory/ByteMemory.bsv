@@ -1,4 +1,5 @@
-// The byte memory: 64-bit words, with one read and one write a cycle. A write changes any set of a word's bytes.
+// The byte memory: 64-bit words, with one read and one write a cycle, or with `singlePortRams` one of the two.
+// A write changes any set of a word's bytes.
 //
 // Scheduling: all methods are always ready. Its users take turns.
 package ByteMemory;
@@ -16,8 +17,9 @@ import Ram :: *;
 import Wipe :: *;
 
 typedef Bit#(64) Word;
-typedef UInt#(TLog#(ByteCount)) ByteAddress;
-typedef UInt#(TLog#(TDiv#(ByteCount, 8))) WordAddress;
+// Instructions and the host can name a whole page, even where the memory is smaller.
+typedef UInt#(TLog#(TMax#(ByteCount, PageBytes))) ByteAddress;
+typedef UInt#(TSub#(SizeOf#(ByteAddress), 3)) WordAddress;
 typedef UInt#(3) ByteOffset;
 typedef Bit#(8) ByteMask;
 // From none to all.
@@ -84,7 +86,7 @@ typedef struct {
 function t merged(Vector#(n, Wire#(t)) wires) provisos (Bits#(t, size)) =
    unpack(foldr(\| , 0, map(pack, readVReg(wires))));
 
-function Place placeOf(WordAddress address) = unpack(pack(address));
+function Place placeOf(WordAddress address) = unpack(truncate(pack(address)));
 
 module mkByteMemory(ByteMemory#(users));
    Vector#(Columns, MaskedRam#(WipeStep, 8, Word)) columns <- replicateM(mkMaskedRam);
@@ -113,7 +115,7 @@ module mkByteMemory(ByteMemory#(users));
    rule store;
       Write write = merged(writes);
       Place firstWiped = placeOf(truncate(keep));
-      Bool sparesRow = msb(keep) == 1 || step < firstWiped.row;
+      Bool sparesRow = keep >> valueOf(SizeOf#(Place)) != 0 || step < firstWiped.row;
       for (Integer i = 0; i < valueOf(Columns); i = i + 1) begin
          Bool spared = sparesRow || (step == firstWiped.row && fromInteger(i) < firstWiped.column);
          if (wiping) columns[i].write(step, spared ? 0 : '1, 0);

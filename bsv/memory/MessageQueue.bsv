@@ -4,6 +4,7 @@ package MessageQueue;
 export MessageQueue, MessageWriter(..), MessagePiece(..), mkMessageWriter, bytesIn;
 
 import ClearedReg :: *;
+import Config :: *;
 import Fifo :: *;
 
 // Four bytes or, if it is the last, up to three with their count in the top byte.
@@ -14,11 +15,11 @@ typedef struct {
 
 function UInt#(3) bytesIn(MessagePiece piece) = piece.last ? unpack({1'b0, piece.data[25:24]}) : 4;
 
-typedef Fifo#(63, MessagePiece) MessageQueue;
+typedef Fifo#(MessageCapacity, MessagePiece) MessageQueue;
 
 // The host's end. It cannot hold the host back, so it is always ready.
 interface MessageWriter;
-   method Room#(63) room;
+   method Room#(MessageCapacity) room;
    method Action put(MessagePiece piece);
    // A piece has found no room since the last wipe.
    method Bool overflowed;

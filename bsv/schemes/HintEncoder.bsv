@@ -3,7 +3,7 @@
 // Scheduling: all methods are always ready, and values come from registers.
 package HintEncoder;
 
-export HintUnit(..), Chunk, ChunkAddress(..), chunkAt, chunkMask, mkHintEncoder;
+export HintUnit(..), Chunk, ChunkAddress(..), chunkAt, chunkMask, mkHintEncoder, mkNoHintUnit;
 
 import Vector :: *;
 
@@ -18,6 +18,12 @@ interface HintUnit;
    method Bool busy;
    method Maybe#(Flag) raised;
 endinterface
+
+module mkNoHintUnit(HintUnit);
+   method Action start(HintsInstruction instruction, StreamOperands operands) = noAction;
+   method Bool busy = False;
+   method Maybe#(Flag) raised = tagged Invalid;
+endmodule
 
 // The bitmap is handled 16 hints at a time.
 typedef Bit#(16) Chunk;

@@ -1,4 +1,4 @@
-// Connects a core's AXI4-Lite port to the C master that also drives Verilator (host/backends/bluesim.c).
+// Connects a core's AXI4-Lite port to the C master that also drives Verilator (host/backends/axi_master.c).
 package HostPort;
 
 export mkHostPort;

@@ -15,6 +15,7 @@ import Vector :: *;
 import Assertion :: *;
 import ByteMemory :: *;
 import ClearedReg :: *;
+import Config :: *;
 import Fifo :: *;
 import Isa :: *;
 import Maybes :: *;
@@ -113,7 +114,9 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
          FromMessage: isValid(ports.message.head);
          default: True;
       endcase;
-   Bool fetches = phase != Idle && sourceReady && !stalled;
+   Bool stores = isValid(turned) && (sink == ToMemory || (sink == ToSelection && validValue(turned).secondFetch));
+   Bool portIsTaken = singlePortRams && source == FromMemory && stores;
+   Bool fetches = phase != Idle && sourceReady && !stalled && !portIsTaken;
    Bool loads = hasIndexing && sink == ToScalar;
    Bool fetchesTwice = sink == ToComparison || sink == ToSelection;
 
@@ -219,8 +222,7 @@ module mkByteMover#(MoverPorts ports, Bool wiping)(ByteMover);
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule deliver (!stalled &&& turned matches tagged Valid .delivery);
-      if (sink == ToMemory || (sink == ToSelection && delivery.secondFetch))
-         ports.memory.write(delivery.address, delivery.mask, turnedWord);
+      if (stores) ports.memory.write(delivery.address, delivery.mask, turnedWord);
       if (sink == ToSponge) ports.spongeIn.absorb(turnedWord, delivery.wordEnd);
    endrule
 

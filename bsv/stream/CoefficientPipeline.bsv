@@ -10,7 +10,8 @@
 // Scheduling: all methods are always ready, and values come from registers.
 package CoefficientPipeline;
 
-export CoefficientPipeline(..), PipelineParts(..), PipelinePorts(..), coefficientFootprint, mkCoefficientPipeline;
+export CoefficientPipeline(..), PipelineInputs(..), PipelineParts(..), PipelinePorts(..);
+export coefficientFootprint, mkCoefficientPipeline, mkPipelineWithBall;
 
 import Vector :: *;
 
@@ -35,6 +36,7 @@ import Sponge :: *;
 import SpongeUse :: *;
 import StreamOperands :: *;
 import Unpacker :: *;
+import Wipe :: *;
 
 interface CoefficientPipeline;
    method Action start(CoefficientInstruction instruction, StreamOperands operands);
@@ -45,6 +47,15 @@ interface CoefficientPipeline;
    method Footprint footprint;
    method Maybe#(Flag) raised;
 endinterface
+
+// What the stream engine gives whichever pipeline a build has.
+typedef struct {
+   BytePort bytes;
+   SpongeOutput words;
+   SpongeBursts#(burst) bursts;
+   ProgramRing ring;
+   Maybe#(WipeStep) wipeStep;
+} PipelineInputs#(numeric type burst);
 
 // The parts that a build synthesises on their own.
 typedef struct {
@@ -236,6 +247,14 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
    endmethod
 
    method Maybe#(Flag) raised = checks && lanes.hasRow && lanes.tooLarge ? tagged Valid job.flag : tagged Invalid;
+endmodule
+
+module mkPipelineWithBall#(PipelineParts#(lanes, burst) parts, StreamPorts#(lanes) polynomials,
+                           PipelineInputs#(burst) inputs)(CoefficientPipeline);
+   BallSampler#(lanes) ball <- mkBallSampler(inputs.words, inputs.wipeStep);
+   let ports = PipelinePorts {polynomials: polynomials, bytes: inputs.bytes, sponge: inputs.bursts, ball: ball};
+   CoefficientPipeline pipeline <- mkCoefficientPipeline(parts, ports, inputs.ring, isValid(inputs.wipeStep));
+   return pipeline;
 endmodule
 
 endpackage

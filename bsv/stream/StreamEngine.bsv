@@ -7,13 +7,12 @@
 // Scheduling: all methods are always ready, and values come from registers.
 package StreamEngine;
 
-export StreamEngine(..), StreamJob(..), StreamParts(..), ByteUsers, streamFootprint, mkStreamEngine;
+export StreamEngine(..), StreamJob(..), ByteUsers, streamFootprint, mkStreamEngine;
 
 import BuildVector :: *;
 import Vector :: *;
 
 import Assertion :: *;
-import BallSampler :: *;
 import ByteMemory :: *;
 import ByteMover :: *;
 import ClearedReg :: *;
@@ -26,7 +25,6 @@ import HintEncoder :: *;
 import Isa :: *;
 import ItemUnit :: *;
 import MessageQueue :: *;
-import PolyMemory :: *;
 import ProgramRing :: *;
 import Sponge :: *;
 import StreamOperands :: *;
@@ -65,17 +63,12 @@ endinterface
 
 typedef TAdd#(5, WithItems) ByteUsers;
 
-// The parts that a build synthesises on their own.
-typedef struct {
-   Sponge#(roundsPerCycle) sponge;
-   ByteMemory#(ByteUsers) bytes;
-   PipelineParts#(lanes, roundsPerCycle) pipeline;
-} StreamParts#(numeric type lanes, numeric type roundsPerCycle);
-
 function Footprint streamFootprint(InstructionWord word) =
    formatOf(word) == Coefficient ? coefficientFootprint(asCoefficient(word)) : noFootprint;
 
-module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(lanes) polynomials)(StreamEngine);
+module [Module] mkStreamEngine#(Sponge#(rounds) sponge, ByteMemory#(ByteUsers) memory,
+                                function Module#(CoefficientPipeline) mkPipeline(PipelineInputs#(rounds) inputs))
+                               (StreamEngine);
    RWire#(WipeStep) wipeStep <- mkRWire;
    Wire#(ProgramRing) ring <- mkBypassWire;
    RWire#(Tuple2#(Flag, Bool)) assigning <- mkRWire;
@@ -83,8 +76,7 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
    PulseWire ending <- mkPulseWire;
    Bool wiping = isValid(wipeStep.wget);
 
-   let sponge = parts.sponge;
-   let bytes = parts.bytes.ports;
+   let bytes = memory.ports;
    Vector#(3, SpongeOutput) squeezed <- mkSharedOutput(sponge.out);
    MessageQueue queue <- mkFifo(wipeStep.wget);
    MessageWriter writer <- mkMessageWriter(queue, wiping);
@@ -92,12 +84,12 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
 
    ByteMover mover <- mkByteMover(
       MoverPorts {memory: bytes[0], spongeIn: sponge.in, spongeOut: squeezed[0], message: queue}, wiping);
-   BallSampler#(lanes) ball <- mkBallSampler(squeezed[1], wipeStep.wget);
-   CoefficientPipeline pipeline <- mkCoefficientPipeline(
-      parts.pipeline, PipelinePorts {polynomials: polynomials, bytes: bytes[1], sponge: sponge.bursts, ball: ball},
-      ring, wiping);
-   HintUnit encoder <- mkHintEncoder(bytes[2], wiping);
-   HintUnit decoder <- mkHintDecoder(bytes[3], wiping);
+   (* hide *)
+   CoefficientPipeline _pipeline <- mkPipeline(
+      PipelineInputs {bytes: bytes[1], words: squeezed[1], bursts: sponge.bursts, ring: ring, wipeStep: wipeStep.wget});
+   let pipeline = _pipeline;
+   HintUnit encoder <- hasBase ? mkHintEncoder(bytes[2], wiping) : mkNoHintUnit;
+   HintUnit decoder <- hasBase ? mkHintDecoder(bytes[3], wiping) : mkNoHintUnit;
    ItemUnit items <- mkItemUnit(hasItems ? bytes[5] : ?, squeezed[2], wiping);
 
    Bool byteUnitBusy = mover.busy || encoder.busy || decoder.busy || items.busy;
@@ -156,7 +148,7 @@ module mkStreamEngine#(StreamParts#(lanes, roundsPerCycle) parts, StreamPorts#(l
    method Action wipe(WipeStep step, KeptWords keep);
       wipeStep.wset(step);
       sponge.wipe;
-      parts.bytes.wipe(step, keep);
+      memory.wipe(step, keep);
    endmethod
 endmodule
 

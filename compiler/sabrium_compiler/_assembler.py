@@ -18,8 +18,8 @@ from ._language.parser import parse
 from ._linking import Word, link
 from ._optimiser.driver import optimise
 from ._program import Instruction, Place, Program
-from .isa._encoding import needed_features
-from .isa._tables import BASE, FEATURES, INDEXING, MACHINE, OPERATIONS
+from .isa._encoding import beyond_small, needed_features
+from .isa._tables import BASE, FEATURES, INDEXING, MACHINE, OPERATIONS, SMALL, foundation
 from .target import Target
 
 
@@ -66,12 +66,20 @@ def _assemble(
     target: Target | str | None,
 ) -> Image:
     chosen = None if target is None else Target.named(target)
-    emitter = Emitter(chosen)
-    image = build_image(expand(Expander(emitter, defines or {})), schedule, chosen)
+    program = expand(Expander(Emitter(chosen), defines or {}))
+    if chosen is None and (chosen := _small_target(program)):
+        program = expand(Expander(Emitter(chosen), defines or {}))
+    image = build_image(program, schedule, chosen)
     if strict and image.warnings:
         first = image.warnings[0]
         raise AssemblyError(first.location, first.cause, first.expansions)
     return image
+
+
+def _small_target(program: Program) -> Target | None:
+    """A program with an instruction that only the small machine has must fit that machine."""
+    needs_it = any(each.operation.feature.name == SMALL.feature for each in program.instructions)
+    return next(iter(Target.serving({SMALL.feature})), None) if needs_it else None
 
 
 def assemble_in_order(text: str, emitter: Emitter | None = None) -> Image:
@@ -80,7 +88,7 @@ def assemble_in_order(text: str, emitter: Emitter | None = None) -> Image:
 
 
 def build_image(program: Program, schedule: bool, target: Target | None = None) -> Image:
-    warnings = list(program.warnings)
+    warnings, target = list(program.warnings), target or _small_target(program)
     if program.literal:
         order, slots = program.instructions, {slot: slot for slot in range(MACHINE.slots)}
     else:
@@ -99,7 +107,8 @@ def linked_image(
     target: Target | None,
 ) -> Image:
     linked, reasons = link(order, slots, program.literal)
-    features = BASE.union(*(_features(word, target) for word in linked), _memory_features(program, order[0], target))
+    least = foundation(target.features) if target else BASE
+    features = least.union(*(_features(word, target) for word in linked), _memory_features(program, order[0], target))
     words = tuple(program.words.get(address, word.encoded) for address, word in enumerate(linked))
     return Image(
         words,
@@ -124,7 +133,10 @@ def _once_each(warnings: Iterable[AssemblyWarning]) -> tuple[AssemblyWarning, ..
 
 def _features(word: Word, target: Target | None) -> set[str]:
     subject = f"this {word.instruction.mnemonic}" + "'s operand" * word.operation.prefix
-    return _required(needed_features(word.operation, word.fields), subject, word.instruction, target)
+    offered = target.features if target else BASE
+    if SMALL.feature in offered and SMALL.has(word.operation) and (excess := beyond_small(word.operation, word.fields)):
+        subject += f", with {excess},"
+    return _required(needed_features(word.operation, word.fields, offered), subject, word.instruction, target)
 
 
 def _memory_features(program: Program, first: Instruction, target: Target | None) -> set[str]:

@@ -7,9 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from ._errors import TargetError
-from .isa._tables import BASE, FEATURES, INDEXING
+from .isa._tables import BASE, FEATURES, INDEXING, SMALL
 
 AREA_FIGURES = ("luts", "flip_flops", "dsps", "brams", "depth_ns")
+AXI, SPI = PORTS = ("axi", "spi")
+NTT, *SPLITTINGS = MULTIPLIERS = ("ntt", "toom-cook", "karatsuba", "schoolbook")
+
+_RAM_TEMPLATES = ("ram", "single_port_ram")  # each is a module sabrium_<name>
+_WITH_SMALL = {SMALL.feature, "strings"}
 
 _Keys = dict[str, Any]
 
@@ -32,7 +37,10 @@ def _figures(names: tuple[str, ...]) -> tuple[Callable[[Any], bool], str]:
 
 
 def _are_features(value: Any) -> bool:
-    return isinstance(value, list) and BASE <= set(map(str, value)) <= FEATURES.keys()
+    if not isinstance(value, list):
+        return False
+    names = set(map(str, value))
+    return names <= _WITH_SMALL if SMALL.feature in names else BASE <= names <= FEATURES.keys()
 
 
 _REQUIRED = ("lanes", "keccak_rounds", "features")
@@ -42,9 +50,16 @@ _KEYS: Mapping[str, tuple[Callable[[Any], bool], str]] = {
     "lanes": _one_of(4, 8),
     "keccak_rounds": _one_of(1, 2),
     "queued_cores": (lambda value: type(value) is int and 0 <= value <= 8, "0 for no job queue, or 1 to 8"),
-    "features": (_are_features, f"a list of {', '.join(BASE)} and any of {', '.join(sorted(FEATURES.keys() - BASE))}"),
+    "port": (lambda value: value in PORTS, " or ".join(map(repr, PORTS))),
+    "multiplier": (lambda value: value in MULTIPLIERS, " or ".join(map(repr, MULTIPLIERS))),
+    "features": (
+        _are_features,
+        f"a list of {', '.join(BASE)} and any of {', '.join(sorted(FEATURES.keys() - BASE - {SMALL.feature}))}, "
+        f"or of {SMALL.feature} and perhaps {', '.join(sorted(_WITH_SMALL - {SMALL.feature}))}",
+    ),
     "area_limits": _figures(AREA_FIGURES),
     "area_goals": _figures(AREA_FIGURES),
+    "gate_limits": _figures(("kge", "data_bytes")),
     "caller_goals": _figures(("end_to_end_ratio", "sustained_ratio", "handshake_cycles")),
     "cycle_goals": (
         lambda value: _is_table(value, lambda row: _is_table(row, _is_number)),
@@ -69,8 +84,9 @@ def read_builds(path: Path) -> dict[str, _Keys]:
 def _build(name: str, table: Any, earlier: Mapping[str, _Keys]) -> _Keys:
     if not isinstance(table, dict):
         raise ValueError(f"{name} stands outside any build")
-    if not re.fullmatch("[a-z][a-z0-9_]*", name) or name == "ram":  # sabrium_ram is the RAM template
-        raise ValueError(f"{name!r} cannot name a module: use a to z, then also 0 to 9 and _, and not 'ram'")
+    if not re.fullmatch("[a-z][a-z0-9_]*", name) or name in _RAM_TEMPLATES:
+        taken = " or ".join(map(repr, _RAM_TEMPLATES))
+        raise ValueError(f"{name!r} cannot name a module: use a to z, then also 0 to 9 and _, and not {taken}")
     like = table.pop("like", None)
     if like not in (None, *earlier):
         raise ValueError(f"[{name}] is like {like!r}, which is no build above it")
@@ -89,4 +105,11 @@ def _build(name: str, table: Any, earlier: Mapping[str, _Keys]) -> _Keys:
             raise ValueError(f"[{name}] has the feature {feature}, which needs {lacking[0]}")
     if keys.get("queued_cores") and INDEXING in keys["features"]:
         raise ValueError(f"[{name}] has a job queue, whose descriptors do not reach the memory of {INDEXING}")
+    if keys.get("queued_cores") and keys.get("port", AXI) != AXI:
+        raise ValueError(f"[{name}] has a job queue, which needs the port {AXI!r}")
+    is_small = SMALL.feature in keys["features"]
+    if is_small != (keys.get("multiplier", NTT) in SPLITTINGS):
+        raise ValueError(f"[{name}] needs both or neither of the feature {SMALL.feature} and a multiplier but {NTT!r}")
+    if is_small and (keys["lanes"] != 4 or keys.get("queued_cores")):
+        raise ValueError(f"[{name}] has the feature {SMALL.feature}, which needs 4 lanes and no job queue")
     return keys | {"features": frozenset(keys["features"])}

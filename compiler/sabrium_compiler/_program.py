@@ -39,6 +39,7 @@ SPONGE = Register("sponge")
 MESSAGE_QUEUE = Register("message")
 ATTEMPTS = Register("attempts")
 RING_REGISTER = Register("ring")
+ACCUMULATOR = Register("accumulator")
 
 Place = range | Register | int  # byte addresses, a register, or the number of a polynomial's name
 

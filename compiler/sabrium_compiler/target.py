@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
 
-from ._builds import read_builds
+from ._builds import AXI, NTT, read_builds
 from ._errors import MissingFeature, TargetError
 from ._shipped import ROOT
 from .isa._description import Modulus
-from .isa._tables import MODULI_BY_CODE, byte_count
+from .isa._tables import BASE, MODULI_BY_CODE, SMALL, byte_count, slot_count
 
 __all__ = ["Target"]
 
@@ -30,6 +30,9 @@ class Target:
     area_goals: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     cycle_goals: Mapping[str, Mapping[str, int]] = field(default_factory=dict, compare=False, repr=False)
     caller_goals: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    port: str = AXI  # how the host reaches it: "axi" or "spi"
+    multiplier: str = NTT  # or, with the feature `convolution`, "toom-cook", "karatsuba" or "schoolbook"
+    gate_limits: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
 
     @staticmethod
     @functools.cache
@@ -62,12 +65,17 @@ class Target:
         return byte_count(self.features)
 
     @property
+    def slot_count(self) -> int:
+        return slot_count(self.features)
+
+    @property
     def moduli(self) -> tuple[int, ...]:
-        return tuple(modulus.q for modulus in self._moduli)
+        moduli = tuple(modulus.q for modulus in self._moduli)
+        return moduli[: SMALL.most["modulus"] + 1] if SMALL.feature in self.features else moduli
 
     @property
     def _moduli(self) -> list[Modulus]:
-        return [modulus for modulus in MODULI_BY_CODE if modulus.feature.name in self.features]
+        return [modulus for modulus in MODULI_BY_CODE if modulus.feature.name in self.features | BASE]
 
     def require(self, features: Iterable[str], subject: str = "the image") -> None:
         """Raises MissingFeature, which names the builds that would serve, unless this one has all of these."""

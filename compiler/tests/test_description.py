@@ -127,7 +127,7 @@ def test_a_mistake_in_another_table_is_named(edit, cause):
 # Words that are mnemonics, and that these files use in another sense: a field, a register, a domain, an operator.
 HOMONYMS = {
     "hash": {"checks.py", "timing.py", "statements.py"},
-    "ntt": {"domains.py", "manual.py", "timing.py", "ring_steps.py"},
+    "ntt": {"domains.py", "manual.py", "timing.py", "ring_steps.py", "_builds.py"},
     "write": {"_listing.py"},
     "call": {"expressions.py"},
     "loop": {"lines.py"},

@@ -14,10 +14,12 @@ FILES = {
     "whole ml-kem": ("ml-kem/kem",),
     "whole saber": ("saber/kem",),
     "whole dilithium": ("dilithium/dsa",),
+    "small saber": ("saber/kem",),
 }
 # These have tests of their own: test_ring_library.py, and in verif/tests those named after them.
 TESTED_APART = {"ring", "kmac", "ring-lwe", "qtesla", "newhope", "falcon", "slh-dsa", "frodokem"}
 KEYS = "t_hat[K]: 384, rho: 32"
+CIPHERTEXT, REENCRYPT = "b[L]: 320, c_m: 32 * EPS_T", "Reencrypt f, w, x, y, v, z"
 # A call, and its bytes, which all start with random content. It needs those that are marked with ! to be public.
 CALLS = {
     "ml-kem": {
@@ -52,7 +54,18 @@ CALLS = {
         "HashMessage x": {"x": "32"},
     },
     "whole ml-kem": {"KeyGen x, y, z": {"x": "64", "y": "size(PublicKey)", "z": "size(SecretKey)"}},
-    "whole saber": {"Encaps w, x, y, z": {"w": "size(PublicKey)", "x": "32", "y": "size(Ciphertext)", "z": "32"}},
+    "whole saber": {
+        "Encaps w, x, y, z": {"w": "size(PublicKey)", "x": "32", "y": "size(Ciphertext)", "z": "32"},
+        REENCRYPT: {"w": CIPHERTEXT, **dict.fromkeys("xyz", "32")},
+    },
+    "small saber": {
+        "LoadVector v, x": {"x": "[L]: 320"},
+        "CompletePublicKey x, y, v": {"x": "b[L]: 320, seed_A: 32", "y": "32"},
+        "Encrypt u, w, x, y, v, z": {"u": "[L]: 320", "w": "32 * EPS_T", **dict.fromkeys("xyz", "32")},
+        ".poly s[L] | BeginEncryption s, w, x, y, v, z": {"w": "32 * EPS_T", **dict.fromkeys("xyz", "32")},
+        "RoundedProduct x, v, 2": {"x": "320"},
+        REENCRYPT: {"w": CIPHERTEXT, **dict.fromkeys("xyz", "32")},
+    },
     "whole dilithium": {
         "ComputeMu x, y, z[:0], z": {"x": "64", "y": "32", "z": "32"},
         "StreamMu x, y": {"x": "64", "y": "32"},
@@ -73,24 +86,26 @@ def declared(name, shape, kind, sliced):
 
 def program(scheme, call, shapes, directive, secret, sliced):
     lines = [f".include <{file}.sasm>" for file in FILES[scheme]]
-    lines += [f".input {secret} noise: 32", ".output secret digest: 32", ".poly p, v[8]", ".flag f", "zero p"]
-    lines += [".buffer shown: 736", "hash shake128, noise", ".for i in 0..8", "unpack v[i], sponge, 4", ".end"]
+    count, sign, bits = (3, ".signed", 13) if scheme.startswith("small") else (8, "", 23)
+    lines += [f".input {secret} noise: 32", ".output secret digest: 32", f".poly p, v[{count}]", ".flag f", "zero p"]
+    lines += [f".buffer shown: {32 * bits}", "hash shake128, noise"]
+    lines += [f"unpack{sign} v[{i}], sponge, 4" for i in range(count)]
     names = [marked.rstrip("!") for marked in shapes]
     for name, (marked, shape) in zip(names, shapes.items(), strict=True):
         lines += [*declared(name, shape, f"{directive} {secret}", sliced), f"squeeze {name}"]
         lines += [f'.declassify {name}, "it is a seed"'] * bool(secret and marked != name)
     lines += [*call.split(" | "), "begin sha3_256", *(f"absorb {name}" for name in names)]
-    lines += ["pack shown, p, 23", "absorb shown", "pack shown, v[0], 23", "absorb shown", "finish", "squeeze digest"]
-    return "\n".join([*lines, "halt"])
+    lines += [line for name in ("p", "v[0]") for line in (f"pack{sign} shown, {name}, {bits}", "absorb shown")]
+    return "\n".join([*lines, "finish", "squeeze digest", "halt"])
 
 
 @pytest.mark.parametrize(("scheme", "call"), [(scheme, call) for scheme in CALLS for call in CALLS[scheme]])
 def test_a_macro_takes_every_kind_of_bytes(build, scheme, call):
-    results = set()
+    results, target = set(), "tiny" if scheme.startswith("small") else None
     for directive in (".input", ".output", ".buffer"):
         for secret in ("", "secret"):
             for sliced in (False, True):
-                image = build(program(scheme, call, CALLS[scheme][call], directive, secret, sliced))
+                image = build(program(scheme, call, CALLS[scheme][call], directive, secret, sliced), target=target)
                 given = [buffer for buffer in image.buffers if buffer.direction is Direction.INPUT]
                 outcome = model.run(image, {b.name: random.Random(b.name).randbytes(b.length) for b in given})
                 results.add(outcome.outputs["digest"])
@@ -102,7 +117,7 @@ def test_every_macro_that_can_be_included_is_tried():
     libraries = [path for path in libraries if TESTED_APART.isdisjoint((path.parent.name, path.stem))]
     macros = {name for path in libraries for name in re.findall(r"^\.macro (\w+)", path.read_text(), re.M)}
     tried = {call.split(" | ")[-1].split()[0] for calls in CALLS.values() for call in calls}
-    on_polynomials = {"Accumulate", "InnerProduct"}
+    on_polynomials = {"Accumulate", "AddProduct", "InnerProduct", "Transform", "SkipEntries"}
     # Random bytes are no valid key, so test_protocols.py tries these.
     on_keys = {verb + form for verb in ("Sign", "Verify") for form in ("", "WithContext", "Mu", "Stream", "Internal")}
     assert macros - tried == {*on_polynomials, *on_keys, "Decaps"}

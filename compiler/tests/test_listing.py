@@ -1,6 +1,7 @@
 """The listing of slots, banks and expected times."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from sabrium_compiler import Image, Target, isa, listing
@@ -49,7 +50,9 @@ def test_an_image_without_source_is_listed_whatever_its_words():
     needs = {"compress": {"modulus": 1}, "decompress": {"modulus": 1}, "twiddles": {"ring": 1}}
     words = (0, *(isa.encode(mnemonic, **needs.get(mnemonic, {})) for mnemonic in isa.MNEMONICS))
     image = Image(words, features=Target.named("agile").features)
-    assert [row[4] for row in rows(listing(image))] == ["illegal", *isa.MNEMONICS]
+    small = replace(image, features=Target.named("tiny").features)
+    by_build = zip(*([row[4] for row in rows(listing(each))] for each in (image, small)), strict=True)
+    assert [first if second == "illegal" else second for first, second in by_build] == ["illegal", *isa.MNEMONICS]
 
 
 def test_a_step_of_a_whole_operation_shows_where_the_operation_calls_it(build):

@@ -35,7 +35,7 @@ from sabrium_compiler.generate import generated_files
 from test_new_instruction import Case, test_the_model_writes_what_each_entry_says_and_nothing_else as model_test
 
 hardware, _, manual, _ = generated_files().values()
-assert "Invert = " in hardware and "op <= (hasQ24 ? 10 : (hasBase ? 9 : 0))" in hardware
+assert "Invert = " in hardware and "op <= (hasQ24 ? 13 : (hasConvolution ? 12 : (hasBase ? 9 : 0)))" in hardware
 assert "| `invert D, A` | Euclid's algorithm. Its time depends on A. | A | D |" in manual
 for name, is_drawn in (("q24", True), ("compact", False)):
     cases = [Case(0, number, target=Target.named(name)) for number in range(6)]
@@ -56,7 +56,7 @@ def test_a_new_instruction_reaches_every_tool_and_is_missed_in_the_model():
 
 
 def parts(state):
-    names = ("memory", "slots", "flags", "scalars", "attempts", "ring", "twiddles")
+    names = ("memory", "slots", "flags", "scalars", "attempts", "ring", "twiddles", "accumulator")
     shallow = {name: copy.copy(getattr(state, name)) for name in names}
     sponge = {name: digest(part) if hasattr(part, "digest") else part for name, part in vars(state.sponge).items()}
     return shallow | {"sponge": sponge}
@@ -78,7 +78,7 @@ def restore_what_it_writes(after, before, operation, fields):
             part, span = "memory", addresses(operand, fields)
             where = slice(span.start, span.stop)
         after[part][where] = before[part][where]
-    for part in ("sponge", "attempts", "ring"):
+    for part in ("sponge", "attempts", "ring", "accumulator"):
         if part in operation.accesses or (part == "sponge" and fields.get(part)):
             after[part] = before[part]
 
@@ -86,7 +86,8 @@ def restore_what_it_writes(after, before, operation, fields):
 def test_the_model_writes_what_each_entry_says_and_nothing_else(programs=24):
     idle = {name for name, op in OPERATIONS.items() if set(op.accesses.values()) - {Access.READS}}
     idle -= {name for name, op in OPERATIONS.items() if op.reads_message}
-    for case in (Case(0, n, target=Target.named(build)) for n in range(programs) for build in ("compact", "agile")):
+    builds = ("compact", "agile", "tiny")
+    for case in (Case(0, n, target=Target.named(build)) for n in range(programs) for build in builds):
         image = literal(case)
         machine, outcome = model.Machine(image, case.inputs(), b""), None
         while not outcome:

@@ -56,6 +56,8 @@ def test_a_build_takes_the_keys_of_the_one_that_it_is_like(tmp_path, saving):
         (FIRST.replace('"base"', '"base", "q26"'), "features must be"),
         (FIRST + "area_limits = { lut = 1 }", "area_limits must be a table of numbers for some of luts"),
         (FIRST + "cycle_goals = { saber = 1 }", "cycle_goals must be a table of cycles by scheme and operation"),
+        (FIRST + 'port = "i2c"', "port must be 'axi' or 'spi', not 'i2c'"),
+        (FIRST + 'port = "spi"\nqueued_cores = 1', "has a job queue, which needs the port 'axi'"),
     ],
 )
 def test_a_mistake_in_the_builds_is_named(tmp_path, text, cause):
@@ -68,7 +70,7 @@ def test_an_unknown_target_is_refused():
         assemble(PROGRAMS_FOLDER / "saber/keygen.sasm", target="Fast")
 
 
-@pytest.mark.parametrize("target", Target.all().values(), ids=Target.all())
+@pytest.mark.parametrize("target", Target.serving({"base"}), ids=lambda target: target.name)
 def test_saber_takes_the_targets_largest_modulus_and_the_others_keep_their_own(target):
     def moduli(image):
         return {isa.decode(word, image.features).fields.get("modulus") for word in image.words} - {None}

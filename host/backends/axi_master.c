@@ -15,8 +15,8 @@ typedef struct transfer {
     uint32_t value; /* the data to write, or the cycles to wait */
 } transfer;
 
-struct axi_master {
-    axi_simulator simulator;
+struct bus_master {
+    bus_simulator simulator;
     transfer queue[QUEUE_LENGTH];
     unsigned current, count;
     uint32_t age; /* cycles spent on the current transfer */
@@ -26,20 +26,20 @@ struct axi_master {
     bool dead;
 };
 
-void *axi_master_simulator(const axi_master *master)
+void *bus_master_simulator(const bus_master *master)
 {
     return master->simulator.context;
 }
 
-bool axi_master_busy(const axi_master *master)
+bool bus_master_busy(const bus_master *master)
 {
     return master->current < master->count && !master->dead;
 }
 
-axi_to_core axi_master_cycle(axi_master *master, axi_from_core core)
+axi_to_core axi_master_cycle(bus_master *master, axi_from_core core)
 {
     axi_to_core drive = {0};
-    if (!axi_master_busy(master))
+    if (!bus_master_busy(master))
         return drive;
 
     transfer *now = &master->queue[master->current];
@@ -78,18 +78,34 @@ axi_to_core axi_master_cycle(axi_master *master, axi_from_core core)
     return drive;
 }
 
-static void flush(axi_master *master)
+uint64_t bus_master_cycle(bus_master *master, uint64_t outputs)
 {
-    if (axi_master_busy(master))
+    const axi_from_core core = {
+        .rdata = (uint32_t)outputs,
+        .irq = outputs >> 32 & 1,
+        .rvalid = outputs >> 33 & 1,
+        .arready = outputs >> 34 & 1,
+        .bvalid = outputs >> 35 & 1,
+        .wready = outputs >> 36 & 1,
+        .awready = outputs >> 37 & 1,
+    };
+    const axi_to_core drive = axi_master_cycle(master, core);
+    const uint64_t valids = (unsigned)(drive.awvalid << 2 | drive.wvalid << 1 | drive.arvalid);
+    return (valids << 16 | drive.address) << 32 | drive.wdata;
+}
+
+static void flush(bus_master *master)
+{
+    if (bus_master_busy(master))
         master->simulator.run(master->simulator.context, master);
-    if (axi_master_busy(master)) /* the simulation has ended, as on $finish */
+    if (bus_master_busy(master)) /* the simulation has ended, as on $finish */
         master->dead = true;
     while (master->current < master->count)
         master->queue[master->current++].value = 0;
     master->current = master->count = 0;
 }
 
-static void submit(axi_master *master, transfer next)
+static void submit(bus_master *master, transfer next)
 {
     master->queue[master->count++] = next;
     if (next.kind != WRITE || master->count == QUEUE_LENGTH)
@@ -98,7 +114,7 @@ static void submit(axi_master *master, transfer next)
 
 static uint32_t read32(void *context, uint32_t address)
 {
-    axi_master *master = context;
+    bus_master *master = context;
     submit(master, (transfer){READ, (uint16_t)address, 0});
     return master->dead ? UINT32_MAX : master->read_data;
 }
@@ -115,26 +131,27 @@ static void wait_for_interrupt(void *context, uint32_t cycles)
 
 static uint64_t read_clock(void *context)
 {
-    axi_master *master = context;
+    bus_master *master = context;
     flush(master);
     return master->clock;
 }
 
 static void detach(void *context)
 {
-    axi_master *master = context;
+    bus_master *master = context;
     master->simulator.destroy(master->simulator.context);
     free(master);
 }
 
-bool axi_master_attach(sabrium_backend *backend, axi_simulator simulator)
+bool bus_master_attach(sabrium_backend *backend, bus_simulator simulator)
 {
-    axi_master *master = calloc(1, sizeof *master);
+    bus_master *master = calloc(1, sizeof *master);
     if (!master) {
         simulator.destroy(simulator.context);
         return false;
     }
     master->simulator = simulator;
-    *backend = (sabrium_backend){master, read32, write32, wait_for_interrupt, read_clock, detach, simulator.memory};
+    *backend = (sabrium_backend){.context = master, .read32 = read32, .write32 = write32, .wait = wait_for_interrupt,
+                                 .clock = read_clock, .close = detach, .memory = simulator.memory};
     return true;
 }

@@ -1,8 +1,8 @@
-/* The AXI4-Lite master through which both simulators are driven, so that both see the same bus in every cycle. */
+/* The simulators' AXI4-Lite master. */
 #ifndef SABRIUM_BACKENDS_AXI_MASTER_H
 #define SABRIUM_BACKENDS_AXI_MASTER_H
 
-#include "sabrium.h"
+#include "bus_master.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -20,24 +20,7 @@ typedef struct axi_to_core {
     uint32_t wdata;
 } axi_to_core;
 
-typedef struct axi_master axi_master;
-
-typedef struct axi_simulator {
-    void *context;
-    /* Runs clock cycles, calling axi_master_cycle before each rising edge, until axi_master_busy is false. */
-    void (*run)(void *context, axi_master *master);
-    void (*destroy)(void *context);
-    sabrium_memory memory; /* zero unless the core has a master of its own */
-} axi_simulator;
-
-/* The back end takes over the simulator. Returns false, having destroyed it, if memory is short. */
-bool axi_master_attach(sabrium_backend *backend, axi_simulator simulator);
-
-/* The context of the simulator that was attached. */
-void *axi_master_simulator(const axi_master *master);
-
-axi_to_core axi_master_cycle(axi_master *master, axi_from_core core);
-bool axi_master_busy(const axi_master *master);
+axi_to_core axi_master_cycle(bus_master *master, axi_from_core core);
 
 #ifdef __cplusplus
 }

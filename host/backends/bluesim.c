@@ -7,16 +7,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "axi_master.h"
 #include "axi_memory.h"
 #include "bluesim_kernel_api.h"
+#include "bus_master.h"
 #include "simulator.h"
 
 tModel SABRIUM_NEW_MODEL(void);
 
 typedef struct simulation {
     tSimStateHdl kernel;
-    axi_master *master;
+    bus_master *master;
     axi_memory *memory;
     uint64_t rdata;
     pid_t process; /* the kernel runs in a thread, which a forked child does not have */
@@ -26,23 +26,13 @@ typedef struct simulation {
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static simulation *current;
 
-/* HostPort.bsv calls this in every cycle after reset. The bits are those of its structs FromCore and ToCore. */
+/* The harness calls this in every cycle after reset. */
 unsigned long long sabrium_bus_cycle(unsigned long long outputs)
 {
-    const axi_from_core core = {
-        .rdata = (uint32_t)outputs,
-        .irq = outputs >> 32 & 1,
-        .rvalid = outputs >> 33 & 1,
-        .arready = outputs >> 34 & 1,
-        .bvalid = outputs >> 35 & 1,
-        .wready = outputs >> 36 & 1,
-        .awready = outputs >> 37 & 1,
-    };
-    const axi_to_core drive = axi_master_cycle(current->master, core);
-    if (!axi_master_busy(current->master))
+    const uint64_t inputs = bus_master_cycle(current->master, outputs);
+    if (!bus_master_busy(current->master))
         bk_stop_now(current->kernel, 0);
-    const unsigned long long valids = (unsigned)(drive.awvalid << 2 | drive.wvalid << 1 | drive.arvalid);
-    return (valids << 16 | drive.address) << 32 | drive.wdata;
+    return inputs;
 }
 
 /* QueuedHarness.bsv calls these two likewise, with its structs ToMemory and FromMemory. */
@@ -68,7 +58,7 @@ unsigned long long sabrium_memory_rdata(void)
     return current->rdata;
 }
 
-static void run(void *context, axi_master *master)
+static void run(void *context, bus_master *master)
 {
     simulation *self = context;
     if (self->process != getpid() || bk_finished(self->kernel))
@@ -128,5 +118,5 @@ bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
         return false;
     }
     const sabrium_memory window = self->memory ? axi_memory_window(self->memory) : (sabrium_memory){0};
-    return axi_master_attach(backend, (axi_simulator){self, run, destroy, window});
+    return bus_master_attach(backend, (bus_simulator){self, run, destroy, window});
 }

@@ -1,4 +1,4 @@
-/* What uio_device.c offers to uio_open.c and to the OpenSSL provider. */
+/* What uio_device.c offers to uio_open.c, to spidev.c and to the OpenSSL provider. */
 #ifndef SABRIUM_BACKENDS_UIO_H
 #define SABRIUM_BACKENDS_UIO_H
 

@@ -238,7 +238,8 @@ const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const 
     *device = (uio_device){.descriptor = descriptor, .file = file, .opener = getpid()};
     device->mapping = mmap(NULL, UIO_SPAN, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
 
-    sabrium_backend attached = {device, read32, write32, wait_for_interrupt, read_clock, detach, {0}};
+    sabrium_backend attached = {.context = device, .read32 = read32, .write32 = write32, .wait = wait_for_interrupt,
+                                .clock = read_clock, .close = detach};
     const char *cause = check(&attached, path);
     if (!cause)
         cause = map_memory(device, path, memory);

@@ -7,7 +7,7 @@
 
 #include "Vsabrium.h"
 #include "Vsabrium__Syms.h"
-#include "axi_master.h"
+#include "host_port.h"
 #include "memory_port.h"
 #include "probe.h"
 #include "simulator.h"
@@ -37,10 +37,6 @@ class Simulation {
         context.randSeed(static_cast<int>(seed % INT32_MAX) + 1); // Verilator takes 0 to mean any seed
         context.traceEverOn(VM_TRACE);
         top = std::make_unique<Vsabrium>(&context);
-
-        top->s_axi_awprot = top->s_axi_arprot = 0;
-        top->s_axi_wstrb = 0xF;
-        top->s_axi_bready = top->s_axi_rready = 1;
         reset(RESET_CYCLES);
     }
 
@@ -53,22 +49,24 @@ class Simulation {
         top->final();
     }
 
-    void run(axi_master *master)
+    void run(bus_master *master)
     {
         Verilated::threadContextp(&context);
         Probe probe(context);
-        while (axi_master_busy(master) && !context.gotFinish()) {
+        while (bus_master_busy(master) && !context.gotFinish()) {
             probe.sample();
-            cycle(axi_master_cycle(master, outputs()));
+            HostPort<Vsabrium>::cycle(*top, master);
+            cycle();
         }
     }
 
     void reset(int cycles)
     {
         Verilated::threadContextp(&context);
+        HostPort<Vsabrium>::rest(*top);
         top->RST_N = 0;
         for (int i = 0; i < cycles; i++)
-            cycle({});
+            cycle();
         top->RST_N = 1;
     }
 
@@ -92,12 +90,6 @@ class Simulation {
     VerilatedContext context;
     std::unique_ptr<Vsabrium> top;
 
-    axi_from_core outputs() const
-    {
-        return {top->s_axi_awready != 0, top->s_axi_wready != 0, top->s_axi_bvalid != 0, top->s_axi_arready != 0,
-                top->s_axi_rvalid != 0,  top->irq != 0,          top->s_axi_rdata};
-    }
-
     bool traced_edge()
     {
 #if VM_TRACE
@@ -107,13 +99,8 @@ class Simulation {
 #endif
     }
 
-    void cycle(const axi_to_core &drive)
+    void cycle()
     {
-        top->s_axi_awvalid = drive.awvalid;
-        top->s_axi_wvalid = drive.wvalid;
-        top->s_axi_arvalid = drive.arvalid;
-        top->s_axi_awaddr = top->s_axi_araddr = drive.address;
-        top->s_axi_wdata = drive.wdata;
         memory.cycle(*top);
         top->CLK = 0;
         top->eval();
@@ -124,7 +111,7 @@ class Simulation {
     }
 };
 
-void run(void *simulation, axi_master *master)
+void run(void *simulation, bus_master *master)
 {
     static_cast<Simulation *>(simulation)->run(master);
 }
@@ -145,7 +132,7 @@ try {
 
 Simulation &behind(void *master)
 {
-    return *static_cast<Simulation *>(axi_master_simulator(static_cast<axi_master *>(master)));
+    return *static_cast<Simulation *>(bus_master_simulator(static_cast<bus_master *>(master)));
 }
 
 } // namespace
@@ -183,5 +170,5 @@ int sabrium_waveform_flush(void *context)
 bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
 {
     Simulation *simulation = create(seed);
-    return simulation && axi_master_attach(backend, {simulation, run, destroy, simulation->memory.window()});
+    return simulation && bus_master_attach(backend, {simulation, run, destroy, simulation->memory.window()});
 }

@@ -7,4 +7,5 @@
     X("q24", 0xBu) \
     X("q25", 0xDu) \
     X("server", 0x9u) \
-    X("agile", 0x79u)
+    X("agile", 0x79u) \
+    X("tiny", 0x88u)

@@ -63,7 +63,7 @@ static sabrium_result stop(sabrium_core *core)
     return status & SABRIUM_STATUS_WIPING ? settle(core, 0, 0) : SABRIUM_OK;
 }
 
-sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
+static sabrium_result stop_and_wipe(sabrium_core *core, uint32_t wipe_command)
 {
     core->running = false;
     erase(core->feed.chunk, sizeof core->feed.chunk);
@@ -85,6 +85,19 @@ sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
     if (wipe_command == SABRIUM_COMMAND_WIPE_ALL || result != SABRIUM_OK)
         forget_contents(core);
     return result;
+}
+
+/* Every failure leads here, so this is where a lost access is named. It may have kept the wipe from the core. */
+sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command)
+{
+    const sabrium_result result = stop_and_wipe(core, wipe_command);
+    const sabrium_result lost = core->backend.recover ? core->backend.recover(core->backend.context) : SABRIUM_OK;
+    if (lost == SABRIUM_OK)
+        return result;
+    forget_contents(core);
+    stop_and_wipe(core, wipe_command);
+    core->needs_wipe |= core->backend.recover(core->backend.context) != SABRIUM_OK;
+    return lost;
 }
 
 sabrium_result sabrium_finish_(sabrium_core *core, sabrium_result result)

@@ -13,6 +13,8 @@ enum { PAGE_COUNT = 8 };       /* of byte memory, with the feature `indexing`; e
 
 static inline uint32_t byte_memory_size(uint32_t features)
 {
+    if (features & SABRIUM_FEATURE_CONVOLUTION)
+        return SABRIUM_SMALL_BYTES_;
     return (uint32_t)SABRIUM_WINDOW_BYTES_SIZE * (features & SABRIUM_FEATURE_INDEXING ? PAGE_COUNT : 1);
 }
 

@@ -49,8 +49,9 @@ sabrium_result sabrium_load_key(sabrium_core *core, const sabrium_input *key)
 
     sabrium_send_key_(core, key);
     result = sabrium_check_accesses_(core);
-    if (result != SABRIUM_OK) /* part of the key may be missing */
-        sabrium_evict_other_key_(core, NULL);
+    /* Part of the key may be missing. */
+    if (result != SABRIUM_OK && sabrium_evict_other_key_(core, NULL) == SABRIUM_CORE_GARBLED)
+        return SABRIUM_CORE_GARBLED;
     return result;
 }
 

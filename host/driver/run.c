@@ -121,6 +121,8 @@ static sabrium_result time_out(sabrium_core *core)
     const sabrium_result result = sabrium_finish_(core, SABRIUM_RUN_TIMEOUT);
     if (result == SABRIUM_RUN_TIMEOUT) {
         const uint32_t fault = bus_read(core, SABRIUM_REG_FAULT);
+        if (fault == UINT32_MAX)
+            return sabrium_finish_(core, SABRIUM_CORE_SILENT);
         if (FIELD(fault, FAULT_CODE) == SABRIUM_FAULT_CODE_ABORTED)
             report_fault(core, fault);
     }

@@ -37,6 +37,7 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_CORE_MISUSED: return "the core ignored an access: something else may be using it";
     case SABRIUM_CORE_RESET: return "the core was reset during the operation";
     case SABRIUM_CORE_BAD_MEMORY: return "the back end's memory is too small, misaligned, or without a job queue";
+    case SABRIUM_CORE_GARBLED: return "a frame between the host and the core was cut or garbled";
     }
     return "unknown result";
 }

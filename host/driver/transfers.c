@@ -25,8 +25,13 @@ void sabrium_write_bytes_(const sabrium_core *core, uint32_t address, const uint
 
 void sabrium_read_bytes_(const sabrium_core *core, uint32_t address, uint8_t *bytes, size_t count)
 {
-    uint32_t page = 0, word = 0;
-    for (uint32_t offset = 0; offset < count; offset++) {
+    uint32_t page = 0, word = 0, offset = 0;
+    for (uint32_t length; core->backend.read_bytes && offset < count; offset += length) {
+        const uint32_t in_page = SABRIUM_WINDOW_BYTES_SIZE - (address + offset) % SABRIUM_WINDOW_BYTES_SIZE;
+        length = count - offset < in_page ? (uint32_t)count - offset : in_page;
+        core->backend.read_bytes(core->backend.context, show(core, &page, address + offset), bytes + offset, length);
+    }
+    for (; offset < count; offset++) {
         word = offset % 4 ? word >> 8 : bus_read(core, show(core, &page, address + offset));
         bytes[offset] = (uint8_t)word;
     }

@@ -51,13 +51,17 @@ def _struct(name: str, register: RegNode) -> Iterator[str]:
     yield "    return value;\nendfunction\n"
 
 
+def _enums(*tops: AddrmapNode) -> Iterator[str]:
+    for codes in encodings(*tops):
+        members = ",\n".join(f"    {_pascal(code.name)} = {code.value}" for code in codes)
+        yield f"typedef enum {{\n{members}\n}} {_pascal(codes.type_name)} deriving (Bits, Eq, FShow);\n"
+
+
 def _registers(top: AddrmapNode, records: Sequence[AddrmapNode] = ()) -> Iterator[str]:
     for place in (*top.registers(), *windows(top)):
         yield f"Bit#(16) {_camel(place.inst_name)}Address = 16'h{place.absolute_address:04X};"
     yield ""
-    for codes in encodings(top, *records):
-        members = ",\n".join(f"    {_pascal(code.name)} = {code.value}" for code in codes)
-        yield f"typedef enum {{\n{members}\n}} {_pascal(codes.type_name)} deriving (Bits, Eq, FShow);\n"
+    yield from _enums(top, *records)
     for register in top.registers():
         if named_fields(register):
             yield from _struct(f"{_pascal(register.inst_name)}Register", register)
@@ -101,4 +105,16 @@ def queue_package(notice: str, top: AddrmapNode, records: Sequence[AddrmapNode])
     yield from _registers(top, records)
     for record in records:
         yield from _record(record)
+    yield "endpackage"
+
+
+def spi_package(notice: str, top: AddrmapNode) -> Iterator[str]:
+    header, check, _ = top.registers()
+    yield f"// {notice}\npackage SpiFormat;\n"
+    yield f"UInt#(4) spiFormat = {reset_value(header.get_child_by_name('format'))};"
+    for field in check.fields():
+        yield f"Bit#({field.width}) spiCheck{_pascal(field.inst_name)} = 'h{reset_value(field):04X};"
+    yield ""
+    yield from _enums(top)
+    yield from _struct(_pascal(header.inst_name), header)
     yield "endpackage"

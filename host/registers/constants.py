@@ -72,6 +72,13 @@ def queue_groups(top: AddrmapNode, records: Iterable[AddrmapNode]) -> Groups:
     return [version, list(_registers(top)), *(list(_record(record)) for record in records)]
 
 
+def spi_groups(top: AddrmapNode) -> Groups:
+    header, check, _ = top.registers()
+    numbers = [("SPI_FORMAT", f"{reset_value(header.get_child_by_name('format'))}ul")]
+    numbers += [(f"SPI_CHECK_{field.inst_name.upper()}", f"0x{reset_value(field):04X}u") for field in check.fields()]
+    return [numbers, list(_fields(header.inst_name, header))]
+
+
 def _defines(constants: Iterable[Constant]) -> str:
     return "\n" + "\n".join(f"#define SABRIUM_{name} {value}" for name, value in constants)
 

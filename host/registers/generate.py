@@ -1,4 +1,4 @@
-"""Writes the BSV packages, the C headers, the Python modules and the reference pages from the two descriptions."""
+"""Writes the BSV packages, the C headers, the Python modules and the reference pages from the descriptions."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,8 +36,18 @@ def _queue_files() -> dict[str, Iterator[str]]:
     }
 
 
+def _spi_files() -> dict[str, Iterator[str]]:
+    notice, header = _NOTICE.format("spi.rdl"), "sabrium_spi_format.h"
+    (top,) = address_maps("spi.rdl", "spi")
+    return {
+        "bsv/isa/SpiFormat.bsv": bluespec.spi_package(notice, top),
+        f"host/driver/include/{header}": constants.c_header(notice, header, constants.spi_groups(top), encodings(top)),
+    }
+
+
 def generated_files() -> dict[Path, str]:
-    return {ROOT / name: "\n".join(lines) + "\n" for name, lines in (_register_files() | _queue_files()).items()}
+    files = _register_files() | _queue_files() | _spi_files()
+    return {ROOT / name: "\n".join(lines) + "\n" for name, lines in files.items()}
 
 
 if __name__ == "__main__":

@@ -5,9 +5,10 @@ import pytest
 
 import sabrium
 from host.provider.openssl import find_openssl
+from sabrium._backends import BOARDS
 
 
-@pytest.fixture(scope="session", params=[name for name in sabrium.BACKENDS if name != "uio"])
+@pytest.fixture(scope="session", params=[name for name in sabrium.BACKENDS if name not in BOARDS])
 def backend(request):
     if request.param == "bluesim" and shutil.which("bsc") is None:
         pytest.skip("bsc is not on the PATH, so nothing runs on Bluesim")

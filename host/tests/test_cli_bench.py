@@ -72,7 +72,7 @@ def test_a_case_draws_from_shake256_of_its_number(scheme, key_seed, signing_seed
     assert case.signing_seed() == stream[key_seed:-32]
 
 
-@pytest.mark.parametrize("target", [each for each in Target.all().values() if each.cycle_goals], ids=attrgetter("name"))
+@pytest.mark.parametrize("target", Target.serving({"base"}), ids=attrgetter("name"))
 def test_every_operation_has_a_goal_above_its_floor(target):
     """Signing has no products of its own for s1, so each of its polynomials saves two transforms and a product."""
     columns = {2: 4, 3: 5, 5: 7}

@@ -16,7 +16,7 @@ from host_images import ENDLESS, HALT, HASH_MESSAGE, assert_usable, constant, di
 import sabrium
 from sabrium._backends import power_up
 from sabrium._backends.driver import Driver
-from sabrium_compiler import Image
+from sabrium_compiler import Image, Target
 from sabrium_compiler.isa import encode
 
 
@@ -207,8 +207,9 @@ def test_counters_are_the_same_on_every_simulator(backend):
     assert measured.wipe_cycles > 512
 
 
-@pytest.mark.parametrize("build", sabrium.BUILDS)
+@pytest.mark.parametrize("build", [name for name, target in Target.all().items() if target.port == "axi"])
 def test_a_wipe_takes_little_more_than_its_sweep(build):
+    """Over SPI, the command and one look at STATUS take longer than the sweep."""
     with sabrium.Core(Driver(power_up("verilator", build)), "verilator", build, dual_issue=True) as core:
         core.run(HASH_MESSAGE, {}, b"")
         assert 512 < core.last_run.wipe_cycles <= 560

@@ -10,8 +10,8 @@ from sabrium._schemes.programs import shipped_program
 from sabrium_compiler import Target
 
 
-@pytest.mark.parametrize("build", sabrium.BUILDS)
-def test_every_build_runs_the_twelve(build):
+@pytest.mark.parametrize("build", [target.name for target in Target.serving({"base"})])
+def test_every_build_with_base_runs_the_twelve(build):
     with sabrium.open("model", build) as core:
         assert core.target is Target.named(build)
         assert core.schemes == (ALL_SCHEMES if build == "agile" else sabrium.SCHEMES)

@@ -144,7 +144,7 @@ def test_results_keep_their_numbers() -> None:
         "JOB_BAD_KEY JOB_MISSING_FEATURE",
         0x30: "IMAGE_FOREIGN IMAGE_OTHER_FORMAT IMAGE_OTHER_ISA IMAGE_WRONG_SIZE IMAGE_BAD_CHECKSUM IMAGE_BAD_HEADER "
         "IMAGE_BAD_BUFFER IMAGE_BAD_REASON",
-        0x40: "CORE_FOREIGN CORE_OTHER_VERSION CORE_SILENT CORE_MISUSED CORE_RESET CORE_BAD_MEMORY",
+        0x40: "CORE_FOREIGN CORE_OTHER_VERSION CORE_SILENT CORE_MISUSED CORE_RESET CORE_BAD_MEMORY CORE_GARBLED",
     }
     released = {n: f"SABRIUM_{name}" for first, names in groups.items() for n, name in enumerate(names.split(), first)}
     assert ffi.typeof("sabrium_result").elements == released

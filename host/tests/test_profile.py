@@ -12,7 +12,7 @@ from sabrium._schemes.programs import shipped_source
 from sabrium._sources import ROOT
 from sabrium._tools.profile.causes import WITHIN_INSTRUCTIONS, Cause
 from sabrium._tools.profile.measurement import measure
-from sabrium_compiler import Image, assemble
+from sabrium_compiler import Image, Target, assemble
 from sabrium_compiler.isa import encode
 
 HALT = encode("halt")
@@ -108,7 +108,7 @@ CASES = [
 ]
 
 
-@pytest.fixture(scope="module", params=sabrium.BUILDS)
+@pytest.fixture(scope="module", params=[target.name for target in Target.serving({"base"})])
 def either_build(request):
     with sabrium.open(build=request.param) as core:
         yield core

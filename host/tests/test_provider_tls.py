@@ -67,8 +67,8 @@ def test_the_provider_is_installed_with_the_chosen_build(tmp_path: Path) -> None
     with sabrium.open(build="fast") as core:
         core.kem("ml-kem-512").keygen(bytes(64))
         assert installed.take_log() == [f"ML-KEM-512 keygen {core.last_run.cycles} cycles"]
-    with pytest.raises(Error, match="no build named 'tiny'; choose from compact, fast"):
-        install.install(tmp_path, backend="uio", build="tiny")
+    with pytest.raises(Error, match="no build named 'huge'; choose from compact, fast"):
+        install.install(tmp_path, backend="uio", build="huge")
 
 
 @pytest.mark.parametrize(("kem", "signer"), [("ML-KEM-512", "ML-DSA-44"), ("ML-KEM-1024", "ML-DSA-87")])

@@ -13,6 +13,7 @@ import ByteMemory :: *;
 import ByteMover :: *;
 import CoefficientPipeline :: *;
 import Controller :: *;
+import Convolver :: *;
 import HintDecoder :: *;
 import HintEncoder :: *;
 import Isa :: *;
@@ -24,6 +25,9 @@ import ProgramMemory :: *;
 import ProgramRing :: *;
 import Ram :: *;
 import RegisterMap :: *;
+import SerialPipeline :: *;
+import SlotMemory :: *;
+import Splittings :: *;
 import Sponge :: *;
 import Stimulus :: *;
 import StreamEngine :: *;
@@ -45,7 +49,7 @@ module mkCase#(Bool wiping, String name, Action misuse)(Empty);
    endrule
 endmodule
 
-module mkMisuse(Empty);
+module [Module] mkMisuse(Empty);
    Maybe#(WipeStep) wipeStep <- mkStartingWipe;
    Bool wiping = isValid(wipeStep);
    Bit#(64) random <- mkNoise;
@@ -53,6 +57,17 @@ module mkMisuse(Empty);
 
    Ram#(Bit#(4), Bit#(4)) ram <- mkRam;
    mkCaseOf("ram", action ram.request(1); ram.write(1, 0); endaction);
+
+   MaskedRam#(Bit#(4), 1, Bit#(4)) onePort <- mkSinglePortRam;
+   PulseWire collides <- mkPulseWire;
+   mkCaseOf("one-port", collides.send);
+   rule useOnePort;
+      onePort.request(1);
+      onePort.write(2, pack(collides), 3);
+   endrule
+
+   SlotMemory slots <- mkSlotMemory;
+   mkCaseOf("slot", action slots.a.request(1, 0); slots.x.request(1, 2); endaction);
 
    ByteMemory#(4) bytes <- mkByteMemory;
    mkCaseOf("bytes-read", action bytes.ports[0].request(0); bytes.ports[1].request(1); endaction);
@@ -97,10 +112,16 @@ module mkMisuse(Empty);
    BallSampler#(4) ball <- mkBallSampler(?, wipeStep);
    HintUnit encoder <- mkHintEncoder(?, wiping);
    HintUnit decoder <- mkHintDecoder(?, wiping);
-   StreamEngine stream <- mkStreamEngine(StreamParts#(4, 1)'(?), ?);
+   StreamEngine stream <- mkStreamEngine(Sponge#(1)'(?), ?, mkSerialPipeline(?));
+   CoefficientPipeline serial <- mkSerialPipeline(
+      ?, PipelineInputs {bytes: ?, words: ?, bursts: SpongeBursts#(1)'(?), ring: ?, wipeStep: wipeStep});
+   Splitting#(1, 13) onePoint = Splitting {wide: vec(replicate(1)), narrow: vec(replicate(1)), interpolated: ?};
+   Convolver convolver <- mkConvolver(onePoint, ?);
    ArithmeticEngine arithmetic <- mkArithmeticEngine(ArithmeticParts#(4)'(?), ?);
    mkCaseOf("mover", mover.start(unpack(0), unpack(0), False));
    mkCaseOf("pipeline", pipeline.start(unpack(0), unpack(0)));
+   mkCaseOf("serial", serial.start(unpack(0), unpack(0)));
+   mkCaseOf("convolver", convolver.engine.start(unpack(0)));
    mkCaseOf("ball", ball.start(1));
    mkCaseOf("encoder", encoder.start(unpack(0), unpack(0)));
    mkCaseOf("decoder", decoder.start(unpack(0), unpack(0)));
@@ -133,6 +154,7 @@ module mkMisuse(Empty);
       controller.configure(unpack(0));
       running.configure(unpack(0));
       arithmetic.configure(unpack(0));
+      convolver.engine.configure(unpack(0));
    endrule
 
    rule wipe (wipeStep matches tagged Valid .step);
@@ -140,6 +162,7 @@ module mkMisuse(Empty);
       bursting.wipe;
       stream.wipe(step, 0);
       arithmetic.wipe;
+      convolver.wipeMemory(step);
       if (step == maxBound) begin
          unpacker.restart(24);
          packer.restart(24);

@@ -7,6 +7,7 @@ import StmtFSM :: *;
 import Vector :: *;
 
 import ByteMemory :: *;
+import CoefficientPipeline :: *;
 import Footprint :: *;
 import Isa :: *;
 import Maybes :: *;
@@ -41,19 +42,19 @@ module mkEngineSponge(Sponge#(1));
    return _sponge;
 endmodule
 
-module mkStreamEngineBench(Empty);
+module [Module] mkStreamEngineBench(Empty);
    let sponge <- mkEngineSponge;
    let bytes <- mkByteMemory;
    let pipeline <- mkStandInParts;
    Reg#(UInt#(8)) rowsStored <- mkConfigReg(0);
-   StreamEngine engine <- mkStreamEngine(StreamParts {sponge: sponge, bytes: bytes, pipeline: pipeline},
+   StreamEngine engine <- mkStreamEngine(sponge, bytes, mkPipelineWithBall(pipeline,
       interface StreamPorts;
          interface read = ?;
          interface PolyWritePort write;
             method Action write(slot, row, data) = rowsStored._write(rowsStored + 1);
          endinterface
          method Action writeTwiddles(number, row, factors) = noAction;
-      endinterface);
+      endinterface));
    Reg#(Maybe#(WipeStep)) wipeStep <- mkConfigReg(tagged Valid 0);
    Reg#(KeptWords) keep <- mkConfigReg(0);
 

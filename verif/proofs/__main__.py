@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from sabrium_compiler import Target
+from sabrium_compiler.isa._tables import BASE
 from vivado.yosys import YosysError
 
 from .catalogue import Proof, proofs_of
@@ -34,11 +35,12 @@ def _holds(proof: Proof) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m verif.proofs", description=__doc__)
     parser.add_argument("only", nargs="*", metavar="NAME", help="only the proofs with these names or methods")
-    parser.add_argument("--build", choices=list(Target.all()), default=Target.default().name)
+    reducing = [target.name for target in Target.serving(BASE)]  # the others have no prime to reduce by
+    parser.add_argument("--build", choices=reducing, default=Target.default().name)
     parser.add_argument("--every-build", action="store_true", help="prove each module of each build, once")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        builds = Target.all() if options.every_build else [options.build]
+        builds = reducing if options.every_build else [options.build]
         every = proofs_of(builds, lambda: Path(tempfile.mkdtemp(dir=folder)))
         known = {word for proof in every for word in (proof.name, proof.method)}
         if unknown := set(options.only) - known:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 import sabrium
 from sabrium_compiler import Image, Target, assemble_text, model
 from sabrium_compiler._rings import DEGREES
-from sabrium_compiler.isa._tables import INDEXING
+from sabrium_compiler.isa._tables import INDEXING, SMALL
 
 from ..operations import difference
 from .crowding import crowded
 from .indexed_sources import IndexedSource
+from .small_sources import SmallSource
 from .sources import INPUT_BYTES, KEM_Q, Q, RandomSource
 
 _NAME = "random.sasm"
@@ -32,6 +33,8 @@ class Case:
         if INDEXING in self.target.features:
             q, degree = (Q, KEM_Q)[self.number % 2], _DEGREES[self.number % len(_DEGREES)]
             return IndexedSource(f"{self.seed} {self.number}", q, degree, 2 * _LENGTH, self.target.features).text()
+        if SMALL.feature in self.target.features:
+            return SmallSource(f"{self.seed} {self.number}", _LENGTH, self.target.features).text()
         further = tuple(q for q in self.target.moduli if q not in (Q, KEM_Q))
         moduli = ((Q, KEM_Q), (Q,), (KEM_Q,))[self.number % 3] + further
         names = max((4, 6, 8, 12)[self.number % 4], len(moduli))
@@ -60,7 +63,7 @@ def layouts(case: Case) -> dict[str, Image]:
 def literal(case: Case) -> Image:
     if INDEXING in case.target.features:
         return crowded(case.source(), _NAME, case.target)
-    return assemble_text(f".literal\n{case.source()}", name="literal.sasm")
+    return assemble_text(f".literal\n{case.source()}", name="literal.sasm", target=case.target)
 
 
 def judge(core: sabrium.Core, case: Case) -> Verdict:

@@ -41,10 +41,10 @@ def even_odds(q: int) -> int:
 
 
 class Shapes:
-    """For one instruction under one modulus."""
+    """For one instruction under one modulus. `most` has the limits of a machine that has its own, by field."""
 
-    def __init__(self, random: Random, operation: Operation, modulus: Modulus) -> None:
-        self._random, self._operation = random, operation
+    def __init__(self, random: Random, operation: Operation, modulus: Modulus, most: Mapping[str, int]) -> None:
+        self._random, self._operation, self._most = random, operation, most
         self._ring = as_ring(modulus)
         self._variant = operation.under.get(name_of(modulus))
         self._counts_items = operation.format.field("count") is not None
@@ -68,6 +68,7 @@ class Shapes:
         bounds = self._variant.ranges.get(operand.name, operand.range) if self._variant else operand.range
         assert bounds
         low, high = bounds
+        high = min(high, self._most.get(operand.fields[0], high))
         if operand.name == "BOUND":
             return min(self._bound(numbers), high)
         if operand.kind == "power":
@@ -98,6 +99,7 @@ class Shapes:
                 case str(giver):
                     bits = next(o for o in operation.operands if o.name == giver).widths[numbers[giver]]
                 case (int(low), int(high)):
+                    high = min(high, self._most.get(f"{name.lower()}_bits", high))
                     bits = self._random.randint(low, min(high, numbers.get(operation.widest or "", high)))
                 case _:
                     bits = numbers.get(f"{name}_BITS") or operation.implies.get(f"{name.lower()}_bits", 0)

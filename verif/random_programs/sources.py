@@ -28,6 +28,9 @@ class RandomSource:
 
     SCALARS: tuple[str, ...] = ("nonce",)
     ENGINE_WEIGHTS = (15, 4, 1)
+    SLOTS = MACHINE.slots
+    WIDEST_FIELD = FIELD_BITS
+    PACKING = "pack"
 
     def __init__(
         self,
@@ -41,7 +44,8 @@ class RandomSource:
         self._length = length
         self._labels = 0
         wanted = names + _TEMPORARIES
-        slots = self._random.sample(CROWDED_SLOTS if wanted <= len(CROWDED_SLOTS) else range(MACHINE.slots), wanted)
+        crowded = [slot for slot in CROWDED_SLOTS if slot < self.SLOTS]
+        slots = self._random.sample(crowded if wanted <= len(crowded) else range(self.SLOTS), wanted)
         chosen = [f"p[{slot}]" for slot in slots]
         self._fixed, kept = moduli, chosen[_TEMPORARIES:]
         self._temporaries: dict[Modulus, list[str]] = dict.fromkeys(moduli, chosen[:_TEMPORARIES])
@@ -63,13 +67,13 @@ class RandomSource:
             f".output kept: {INPUT_BYTES}",
             ".output digest: 32",
             f".buffer scratch: {INPUT_BYTES}",
-            f".poly p[{MACHINE.slots}]",
+            f".poly p[{self.SLOTS}]",
             f".flag {', '.join(_FLAGS)}, fatal",
             f".scalar {', '.join(self.SCALARS)}, inner, outer",
             *("copy kept, given", "hash shake128, given[:8]", "squeeze scratch"),
         ]
         for q in self._fixed:
-            names, bits = self._names[q], min(q.bit_length(), FIELD_BITS)
+            names, bits = self._names[q], min(q.bit_length(), self.WIDEST_FIELD)
             lines.append(f".modulus {q}")
             lines += [f"unpack.signed {n}, scratch[{8 * (i % 36)}:][:{32 * bits}], {bits}" for i, n in enumerate(names)]
         return lines
@@ -78,12 +82,12 @@ class RandomSource:
         """The digest leaves out some names, and often the scratch bytes, so that some writes are dead."""
         lines = ["absorb scratch"] if self._random.random() < 0.5 else []
         for q in self._fixed:
-            names, bits = self._names[q], min(q.bit_length(), FIELD_BITS)
+            names, bits = self._names[q], min(q.bit_length(), self.WIDEST_FIELD)
             shown = self._random.sample(names, min(len(names), 4 // len(self._fixed)))
             lines.append(f".modulus {q}")
             lines += [f"add {shown[0]}, {shown[0]}, {name}" for name in names if len(names) > 32]
             for name in shown:
-                lines += [f"pack scratch[:{32 * bits}], {name}, {bits}", f"absorb scratch[:{32 * bits}]"]
+                lines += [f"{self.PACKING} scratch[:{32 * bits}], {name}, {bits}", f"absorb scratch[:{32 * bits}]"]
         return lines
 
     def _block(self, length: int, counters: Sequence[str], callees: Sequence[str]) -> list[str]:

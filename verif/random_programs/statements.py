@@ -7,7 +7,7 @@ from random import Random
 from sabrium_compiler._rings import Ring
 from sabrium_compiler.isa import ENUMS
 from sabrium_compiler.isa._description import Access, Control, Cost, Engine, Operand, Operation
-from sabrium_compiler.isa._tables import BASE, INDEXING, OPERATIONS, ROLES
+from sabrium_compiler.isa._tables import BASE, INDEXING, OPERATIONS, ROLES, SMALL, offers
 
 from .moduli import Modulus, any_width, as_ring, directive, name_of
 from .shapes import Extent, Shape, Shapes
@@ -37,9 +37,10 @@ class Statements:
         self.modulus = next(iter(places.polynomials))
         self._random = random
         self._places = places
+        self._most = SMALL.most if SMALL.feature in places.features else {}
 
     def operations(self, control: Control = Control.CONTINUES) -> list[Operation]:
-        present = (op for op in OPERATIONS.values() if op.feature.name in self._places.features)
+        present = (op for op in OPERATIONS.values() if offers(self._places.features, op))
         return [operation for operation in present if operation.control is control and self._can_stand(operation)]
 
     def _can_stand(self, operation: Operation) -> bool:
@@ -140,7 +141,7 @@ class Statements:
         self, operation: Operation, given: Mapping[str, str], literals: bool = True
     ) -> tuple[dict[str, str], Shape]:
         chosen = self._present(operation, given)
-        shape = Shapes(self._random, operation, self.modulus).draw(chosen)
+        shape = Shapes(self._random, operation, self.modulus, self._most).draw(chosen)
         extents = {name: extent for name, extent in shape.extents.items() if name not in given}
         texts = {name: str(number) for name, number in shape.numbers.items()}
         texts |= zip(extents, self._places.ranges(list(extents.values())), strict=True)
@@ -181,7 +182,7 @@ class Statements:
             constant = any_width(self._random, 0, field.most)
         by_kind = {
             "polynomial": [first],
-            "combination": [first, f"{first} + {second}", f"{first} - {second}"],
+            "combination": [first, f"{first} + {second}", f"{first} - {second}"][: self._most.get("combine")],
             "flag": self._places.flags,
             "scalar": scalars,
             "offset": [str(constant), *scalars, *(f"{scalar} + {constant}" for scalar in scalars)],

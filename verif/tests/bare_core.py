@@ -28,19 +28,19 @@ def _state_probe(build):
 
 
 @functools.cache
-def _rams(module, *instances):
-    """Every RAM below a module of the generated Verilog."""
-    if module == "sabrium_ram":
-        return [".".join(instances)]
+def _ram_ports(module, *instances):
+    """Those of every RAM below a module of the generated Verilog."""
+    if module in RAM_PORTS:
+        return [Signal(".".join(instances), port) for port in RAM_PORTS[module]]
     text = (_sources.ROOT / f"bsv/generated/{module}.v").read_text()
-    children = re.findall(r"(?m)^  (mk\w+|sabrium_ram) (?:#\([^;]*?\)\) )?(\w+)\(", text)
-    return [ram for child, name in children for ram in _rams(child, *instances, name)]
+    children = re.findall(r"(?m)^  (mk\w+|sabrium_\w*ram) (?:#\([^;]*?\)\) )?(\w+)\(", text)
+    return [port for child, name in children for port in _ram_ports(child, *instances, name)]
 
 
 @contextmanager
 def ram_accesses(build):
     """Gives a list, which afterwards holds what was on the ports of all RAMs in each cycle of the block's run."""
-    signals = [traced("running"), *(Signal(ram, port) for ram in _rams(f"sabrium_{build}") for port in RAM_PORTS)]
+    signals = [traced("running"), *_ram_ports(f"sabrium_{build}")]
     probe, width, cycles = Probe(build), 1 + len(signals), []
     rows = probe.ffi.new("uint32_t[]", _LOGGED_CYCLES * width)
     with probe.attached(signals, rows=rows, capacity=_LOGGED_CYCLES) as log:

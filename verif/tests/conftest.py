@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import sabrium
+from sabrium._schemes.catalogue import known_scheme, schemes_of
 from sabrium_compiler import Target
 
 
@@ -21,8 +22,23 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "each_build: also runs on the other builds, but not under Bluesim")
+    config.addinivalue_line(
+        "markers", "without_base: also runs on the builds that lack `base`, if they have its scheme"
+    )
     config.addinivalue_line("markers", "needs(feature): runs on the builds that have it, and on no other")
     config.addinivalue_line("markers", "long_on_bluesim: runs only on Verilator, unless --all-on-bluesim is given")
+
+
+def scheme_of(parameters):
+    return known_scheme(parameters.get("scheme") or getattr(parameters.get("case"), "scheme", None))
+
+
+def suits(item, parameters, target, needed):
+    """A build without `base` runs only the tests that say so, and those on its own schemes."""
+    if "base" in target.features:
+        return True
+    scheme = scheme_of(parameters)
+    return (needed or item.get_closest_marker("without_base")) and (not scheme or scheme.name in schemes_of(target))
 
 
 def pytest_collection_modifyitems(config, items):
@@ -37,9 +53,13 @@ def pytest_collection_modifyitems(config, items):
         needed = {mark.args[0] for mark in item.iter_markers("needs")}
         if "build" in parameters and needed - Target.named(build).features:
             return True
+        if "build" in parameters and not suits(item, parameters, Target.named(build), needed):
+            return True
         if build != chosen:  # it also runs the tests of any modulus or feature that the chosen build lacks
             needs_this_build = (q and q not in Target.named(chosen).moduli) or needed - Target.named(chosen).features
-            return on_bluesim or not (item.get_closest_marker("each_build") or needs_this_build)
+            is_own = "base" not in Target.named(build).features and scheme_of(parameters)
+            is_shared = is_own or item.get_closest_marker("each_build")
+            return on_bluesim or not (is_shared or needs_this_build)
         return on_bluesim and item.get_closest_marker("long_on_bluesim") and not all_on_bluesim
 
     ours = [item for item in items if item.path.is_relative_to(Path(__file__).parent)]

@@ -3,8 +3,6 @@
 import re
 import subprocess
 
-import pytest
-
 from bsv.generate import verilog
 from bsv.generate.configuration import module_name
 from sabrium_compiler import Target
@@ -41,11 +39,9 @@ def test_verilator_stops_at_a_broken_precondition(tmp_path):
     assert b"the unpacker has the row that is taken" in misused.stderr
 
 
-@pytest.mark.each_build
-def test_each_assertion_is_in_the_verilog_but_hidden_from_synthesis(build):
-    folder = verilog.BSV / "generated"
-    text = "".join((folder / name).read_text() for name in (folder / f"{build}.f").read_text().split())
-    source = "".join(verilog.inputs(verilog.BSV, Target.named(build)).values())
+def test_each_assertion_is_in_some_builds_verilog_but_hidden_from_synthesis():
+    text = "".join(path.read_text() for path in (verilog.BSV / "generated").glob("*.v"))
+    source = "".join(text for each in Target.all().values() for text in verilog.inputs(verilog.BSV, each).values())
     claims = set(re.findall(r'mkAssertion\("(.+?)"', source))
     assert claims == set(re.findall(r'"assertion failed in %m: (.+?)"', text)) != set()
     assert not re.search(r"\$f(display|inish)", re.sub(r"(?s)synopsys translate_off.*?synopsys translate_on", "", text))

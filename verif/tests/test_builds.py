@@ -48,7 +48,7 @@ def test_the_core_itself_faults_on_a_modulus_that_it_lacks(verilator, mnemonic, 
 
 
 @pytest.mark.each_build
-@pytest.mark.parametrize("mnemonic", ["xor", "store", "set.long", "ring", "total", "repack"])
+@pytest.mark.parametrize("mnemonic", ["xor", "store", "set.long", "ring", "total", "repack", "convolve"])
 def test_the_core_itself_faults_on_an_instruction_that_it_lacks(verilator, mnemonic):
     fields = {"repack": {"source": 8, "length": 1, "count": 1, "in_bits": 8, "out_bits": 8}}.get(mnemonic, {})
     image = Image((isa.encode(mnemonic, **fields), HALT))
@@ -62,7 +62,8 @@ def test_the_core_itself_faults_on_an_instruction_that_it_lacks(verilator, mnemo
 @pytest.mark.each_build
 def test_an_image_that_was_ordered_for_another_build_is_as_right(verilator):
     seed = bytes(range(64))
-    images = {assemble(PROGRAMS_FOLDER / "ml-kem/keygen.sasm", {"LEVEL": 3}, target=each) for each in sabrium.BUILDS}
+    targets = Target.serving({"base"})
+    images = {assemble(PROGRAMS_FOLDER / "ml-kem/keygen.sasm", {"LEVEL": 3}, target=each) for each in targets}
     assert len(images) > 1
     for image in images:
         keys = verilator.run(image, {"seed": seed})
@@ -83,6 +84,7 @@ def test_no_two_modules_are_the_same():
     assert [pair for pair in combinations(modules, 2) if modules[pair[0]] == modules[pair[1]]] == []
 
 
+@pytest.mark.without_base
 @pytest.mark.each_build
 def test_a_simulator_is_made_from_its_own_build_alone(build):
     made_from = {ROOT / name for name in simulators.verilator(build).sources if name.startswith("bsv/")}

@@ -79,11 +79,13 @@ def observed_keygens(core, scheme, folder):
     return [observed(core, keygen, seed) for seed in seeds(scheme.keygen_seed_size)]
 
 
+@pytest.mark.without_base
 @each_scheme("saber", "ml-kem", "dilithium", "ml-dsa")
 def test_key_generation(verilator, scheme, tmp_path):
     assert_alike(observed_keygens(verilator, scheme, tmp_path))
 
 
+@pytest.mark.without_base
 @each_scheme("saber", "ml-kem")
 def test_encapsulation(verilator, scheme):
     kem = verilator.kem(scheme.name)
@@ -91,6 +93,7 @@ def test_encapsulation(verilator, scheme):
     assert_alike([observed(verilator, kem.encaps, pk, seed) for seed in seeds(32)])
 
 
+@pytest.mark.without_base
 @each_scheme("saber", "ml-kem")
 def test_decapsulation_valid_or_not(verilator, scheme, tmp_path):
     kem, runs = verilator.kem(scheme.name), []

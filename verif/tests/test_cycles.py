@@ -17,6 +17,7 @@ def cost(core, case):
     return core.last_run
 
 
+@pytest.mark.without_base
 @pytest.mark.each_build
 @each_operation
 def test_an_operation_takes_its_pinned_cycles(verilator, scheme, operation):
@@ -26,6 +27,7 @@ def test_an_operation_takes_its_pinned_cycles(verilator, scheme, operation):
     assert run.cycles == pinned, "if this change is meant, run `python -m verif.cycles` and commit verif/cycles.toml"
 
 
+@pytest.mark.without_base
 @pytest.mark.each_build
 @each_operation
 def test_the_pinned_cycles_are_within_the_goal(build, scheme, operation):
@@ -43,6 +45,7 @@ def assert_equal_on_both(verilator, bluesim, case):
     assert first == second, "Bluesim runs the BSV and Verilator the generated Verilog: is `make rtl` due?"
 
 
+@pytest.mark.without_base
 @each_operation
 def test_both_simulators_equal_pqclean_in_the_same_cycles(verilator, bluesim, scheme, operation):
     assert_equal_on_both(verilator, bluesim, cycles.pinned_case(verilator.build, scheme, operation))

@@ -8,7 +8,7 @@ from edited_programs import RETRIED, edited, signing_inputs
 
 import sabrium
 from sabrium._schemes.programs import shipped_source
-from sabrium_compiler import Direction, assemble
+from sabrium_compiler import Direction, Target, assemble
 from verif import cycles, pqclean
 from verif.operations import Case, on_core
 
@@ -80,6 +80,27 @@ def test_a_signing_that_is_aborted_shows_no_byte_at_any_time(bare):
     assert bare.read_bytes(0, MEMORY) == bytes(MEMORY)
 
 
+@pytest.mark.needs("convolution")
+def test_a_decapsulation_that_is_stopped_gives_out_nothing(bare):
+    scheme, size = sabrium.SCHEMES["lightsaber"], Target.named(bare.build).byte_count
+    image = assemble(*shipped_source(scheme, "decaps"), target=bare.build)
+    bare.load_program(image)
+    bare.write("CYCLE_LIMIT", cycles.pinned(bare.build, scheme.name)["decaps"] - 1)
+    bare.start(image, cycles.pinned_case(bare.build, scheme.name, "decaps").inputs)
+    assert (bare.read_bytes(0, 16), bare.status()) == (bytes(16), {"RUNNING"})
+    assert bare.settle() == {"DONE", "FAULT"}
+    assert bare.read_bytes(0, size) == bytes(size)
+
+
+@pytest.mark.needs("convolution")
+def test_the_window_shows_nothing_past_a_small_memory(bare):
+    size = Target.named(bare.build).byte_count
+    bare.write_bytes(0, b"kept")
+    bare.write_bytes(size, b"lost")
+    assert bare.read("STATUS") & MAP["STATUS_MISUSE"]
+    assert bare.read_bytes(0, 4) + bare.read_bytes(size, 4) == b"kept" + bytes(4)
+
+
 def test_a_rejected_attempt_leaves_no_byte_behind(bare, tmp_path):
     """Byte memory ends as it does if signing starts at the second attempt."""
     skipping = edited(SCHEME, "sign", tmp_path, {"retry:\n": "set next_kappa, L\nretry:\n"})
@@ -109,15 +130,16 @@ def test_a_challenge_that_is_wrong_in_one_byte_does_not_verify(verilator, tmp_pa
     assert not verilator.signer(name).verify(pk, b"", signature)
 
 
-@pytest.mark.parametrize("name", ["lightsaber", "ml-kem-512"])
-def test_each_piece_of_a_ciphertext_is_compared_to_both_its_ends(verilator, name):
+@pytest.mark.without_base
+@pytest.mark.parametrize("scheme", ["lightsaber", "ml-kem-512"])
+def test_each_piece_of_a_ciphertext_is_compared_to_both_its_ends(verilator, scheme):
     """Such small changes leave the decrypted message as it was, so only the comparison can notice them."""
-    inputs = cycles.pinned_case(verilator.build, name, "decaps").inputs
+    inputs = cycles.pinned_case(verilator.build, scheme, "decaps").inputs
     starts = (0, 320, 640)  # two rows of ten bits, then the rest
     for at in {*starts, *(start - 1 for start in starts)}:
         for bit in (0, 5):
             ct = bytearray(inputs["ct"])
             ct[at] ^= 1 << bit
             forged = {"sk": inputs["sk"], "ct": bytes(ct)}
-            case = Case(name, "decaps", f"byte {at}", forged, pqclean.perform(name, "decaps", forged))
+            case = Case(scheme, "decaps", f"byte {at}", forged, pqclean.perform(scheme, "decaps", forged))
             assert case.mismatches(on_core(verilator)) == [], case

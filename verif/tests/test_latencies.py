@@ -5,8 +5,7 @@ from random import Random
 
 import pytest
 
-from sabrium_compiler import listing
-from sabrium_compiler._assembler import assemble_in_order
+from sabrium_compiler import assemble_text, listing
 from sabrium_compiler.isa._description import Cost
 from sabrium_compiler.isa._encoding import decode
 from sabrium_compiler.isa._tables import FEATURES, OPERATIONS
@@ -57,6 +56,20 @@ RINGS = [
     *((RING.format(128), turn) for turn in ("move b, a", "maximum out[:4], a", "pack out[:208], a, 13")),
     *((RING.format(64), turn) for turn in ("check a, below=5, flag=f", "unpack a, given[:96], 12")),
 ]
+SMALL_EXACT = [
+    *("convolve a, b", "convolve.add a, a", "interpolate c", "convolve a, b / interpolate c"),
+    *("unpack.signed a, given[:416], 13", "pack.signed out[:128], a, 4", "compare out[:256], given[:256], f"),
+]
+SMALL_CLOSE = [
+    *(
+        (SQUEEZING, turn)
+        for turn in ("unpack.signed a, sponge, 13", "sample.binomial a, sponge, 8", "squeeze out[:416]")
+    ),
+    *(
+        ("", turn)
+        for turn in ("copy out[:256], given[:256]", "round out[:128], a, 4, from=10, add=4, minus=given[:32]")
+    ),
+]
 # These hand over between engines or columns, wait for the sponge, or depend on their data.
 CLOSE = [
     *(("", turn) for turn in ("ntt b, a / mul d, c, c", "ntt a / mul a, a, b", "intt a / add a, a, b")),
@@ -73,14 +86,14 @@ CLOSE = [
 ]
 
 
-def program(first, turn, count):
+def program(first, turn, count, target=None):
     turns = [turn.format(number).replace("/", "\n") for number in range(count)]
-    return assemble_in_order("\n".join([DECLARATIONS, first, *turns, "halt"]))
+    return assemble_text("\n".join([DECLARATIONS, first, *turns, "halt"]), target=target)
 
 
 def estimated_and_measured(core, first, turn):
     def cycles(count):
-        image = program(first, turn, count)
+        image = program(first, turn, count, core.target)
         core.run(image, {"given": Random(1).randbytes(2048)})
         expected = re.search(r"Expected: ([\d,]+)", listing(image, core.target))[1]
         return int(expected.replace(",", "")), core.last_run.cycles
@@ -123,7 +136,14 @@ def test_an_estimate_is_within_a_tenth(verilator, first, turn):
     assert estimated == pytest.approx(measured, rel=0.1)
 
 
+@pytest.mark.needs("convolution")
+@pytest.mark.parametrize(("first", "turn"), [*(("", turn) for turn in SMALL_EXACT), *SMALL_CLOSE])
+def test_an_estimate_on_the_small_machine(verilator, first, turn):
+    estimated, measured = estimated_and_measured(verilator, first, turn)
+    assert estimated == pytest.approx(measured, rel=0 if turn in SMALL_EXACT else 0.1)
+
+
 def test_every_kind_of_cost_is_compared():
-    cases = (*EXACT, *CLOSE, *ITEMS, *((SCALARS, turn) for turn in INDEXED))
+    cases = (*EXACT, *CLOSE, *ITEMS, *((SCALARS, turn) for turn in (*INDEXED, *SMALL_EXACT)))
     words = [word for case in cases for word in program(*case, 1).words]
     assert {OPERATIONS[decode(word, FEATURES).mnemonic].cost for word in words} == set(Cost)

@@ -45,8 +45,9 @@ def test_a_prime_of_another_form_has_no_proof():
 
 
 def test_every_modulus_of_every_build_has_its_reduction_proved_once():
-    found = [(proof.module, proof.name) for proof in proofs_of(Target.all(), None) if proof.method == BY_SAT]
-    for build, target in Target.all().items():
+    targets = {target.name: target for target in Target.serving({"base"})}
+    found = [(proof.module, proof.name) for proof in proofs_of(targets, None) if proof.method == BY_SAT]
+    for build, target in targets.items():
         design, files = Design.of(build), (GENERATED / f"{build}.f").read_text()
         assert f"{design.butterfly}.v" in files
         assert f"{design.lanes}.v" in files

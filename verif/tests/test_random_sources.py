@@ -12,8 +12,10 @@ from sabrium_compiler.model._ring import Ring
 from verif.random_programs.__main__ import main
 from verif.random_programs.comparison import Case, judge, literal
 
+SHARED = [pytest.mark.each_build, pytest.mark.without_base]
 
-@pytest.mark.parametrize("number", [pytest.param(n, marks=[pytest.mark.each_build] * (n < 3)) for n in range(12)])
+
+@pytest.mark.parametrize("number", [pytest.param(n, marks=SHARED * (n < 3)) for n in range(12)])
 def test_a_program_means_the_same_scheduled_or_not_with_dual_issue_on_or_off(verilator, number):
     verdict = judge(verilator, Case(0, number, target=verilator.target))
     assert verdict.mismatches == []
@@ -82,7 +84,7 @@ def test_a_wrong_model_is_reported_with_a_command_that_replays_it(monkeypatch, c
 
 @pytest.mark.parametrize("quick", [False, True])
 def test_a_wrong_scheduler_is_reported(verilator, monkeypatch, quick):
-    def unpacking_first(block, timings):
+    def unpacking_first(block, timings, slots):
         return sorted(block.instructions, key=lambda instruction: instruction.mnemonic != "unpack.signed")
 
     monkeypatch.setattr(driver, "schedule", unpacking_first)

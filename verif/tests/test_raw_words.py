@@ -10,7 +10,7 @@ import sabrium
 from sabrium_compiler import Image, ImageError, isa, model
 from sabrium_compiler.isa._description import WORD_BITS
 from sabrium_compiler.isa._encoding import reciprocal
-from sabrium_compiler.isa._tables import MODULI_BY_CODE, OPERATIONS
+from sabrium_compiler.isa._tables import MODULI_BY_CODE, OPERATIONS, SMALL, offers
 
 pytestmark = pytest.mark.long_on_bluesim
 
@@ -110,21 +110,23 @@ def tamed(random, operation, fields):
 
 def random_word(random, modulus, features):
     lacking = random.random() < 0.05
-    operation = random.choice([each for each in DRAWN if lacking or each.feature.name in features])
+    operation = random.choice([each for each in DRAWN if lacking or offers(features, each)])
     fields = {field: random_field(random, field, operation) for field in operation.format.fields}
     if operation.feature.version > 1 and random.random() < 0.9:
         fields = tamed(random, operation, fields)
     fields |= {field: modulus.code for field in fields if field.name == "modulus" and random.random() < 0.95}
+    if SMALL.feature in features and random.random() < 0.9:
+        fields |= {field: fields[field] % (most + 1) for field, most in SMALL.limits(operation.format).items()}
     word = operation.opcode | sum(value << field.offset for field, value in fields.items())
     return word ^ (random.random() < 0.03) << random.randrange(WORD_BITS)
 
 
 def random_trial(seed, target):
-    trial = Trial(seed)
+    trial, slots = Trial(seed, features=target.features), sorted({slot % target.slot_count for slot in SLOTS})
     modulus = trial.random.choice([each for each in MODULI_BY_CODE if each.q in target.moduli])
     trial.q, trial.message = modulus.q, trial.random.randbytes(trial.random.randrange(12))
-    trial.space("the operands", ROOM)
-    for slot in SLOTS:
+    trial.space("the operands", min(ROOM, target.byte_count // 4))
+    for slot in slots:
         trial.load(slot, trial.polynomial())
     if "rings" in target.features:
         q = trial.random.choice([trial.q, 2**23, 2**24 - 3])
@@ -134,7 +136,7 @@ def random_trial(seed, target):
     trial.emit(trial.random.choice(["hash", "hash", "begin"]), hash=trial.random.choice([2, 3]))
     raw = [random_word(trial.random, modulus, target.features) for _ in range(trial.random.randrange(1, 4))]
     trial.words += [*raw, *[isa.encode("attempt")] * 3]
-    for slot in SLOTS:
+    for slot in slots:
         trial.show_slot(slot)
     for flag in range(isa.MACHINE.flags):
         trial.show_flag(flag)
@@ -153,11 +155,21 @@ def compare(core, seed):
     return True
 
 
+def assert_most_are_defined_and_agree(core, seed, programs=PROGRAMS):
+    defined = Counter(compare(core, f"{core.build} {seed} {number}") for number in range(programs))
+    assert defined[True] >= 0.8 * programs
+
+
 @pytest.mark.each_build
 @pytest.mark.parametrize("seed", range(4))
 def test_random_words_mean_the_same(crowded, seed):
-    defined = Counter(compare(crowded, f"{crowded.build} {seed} {number}") for number in range(PROGRAMS))
-    assert defined[True] >= 0.8 * PROGRAMS
+    assert_most_are_defined_and_agree(crowded, seed)
+
+
+@pytest.mark.needs("convolution")
+def test_random_words_mean_the_same_on_the_small_machine(core, request):
+    """Each takes a second through an SPI port, so all of them run only under `make test BUILD=...`."""
+    assert_most_are_defined_and_agree(core, 0, PROGRAMS if request.config.getoption("--build") == core.build else 10)
 
 
 def test_a_word_without_a_defined_result_is_named(open_core, build):

@@ -65,12 +65,14 @@ def test_the_files_that_list_the_builds_are_current():
     BSC != PINNED_BSC,
     reason=f"bsc {PINNED_BSC} is not on the PATH, so the Verilog is not regenerated",
 )
+@pytest.mark.without_base
 def test_regenerating_elsewhere_gives_the_same_files(checkout, build):
     fresh, committed = verilog.generate(checkout, [Target.named(build)]), verilog.committed()
     assert f"{build}.sha256" in fresh  # which, with the test above, leaves no other committed file to this build
     assert [name for name in fresh if fresh[name] != committed.get(name)] == []
 
 
+@pytest.mark.without_base
 @pytest.mark.each_build
 def test_file_list_holds_just_the_modules_of_the_top(build):
     folder = verilog.BSV / "generated"

@@ -17,11 +17,13 @@ def corner(case):
     return pytest.param(case, id=str(case), marks=pytest.mark.each_build if is_short else LONG)
 
 
+@pytest.mark.without_base
 @pytest.mark.parametrize("scheme", pqclean.SCHEMES)
 def test_known_answers(core, scheme):
     assert kat.digest(scheme, on_core(core)) == kat.DIGESTS[scheme]
 
 
+@pytest.mark.without_base
 @pytest.mark.parametrize("case", [corner(case) for case in corners.load(pqclean.SCHEMES)])
 def test_corner(core, case):
     assert case.mismatches(on_core(core)) == []
@@ -32,6 +34,7 @@ def test_corner(core, case):
 
 
 @LONG
+@pytest.mark.without_base
 @pytest.mark.parametrize(("scheme", "operation"), OPERATIONS)
 def test_single_issue_equals_pqclean(core, scheme, operation):
     core.dual_issue = False

@@ -5,6 +5,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from host_ports import builds_with_port
 from vivado_support import ROOT, Workstation, listed_sources, option
 
 DELIVERABLES = {"sabrium.bit", "sabrium.bit.bin", "sabrium.xsa", "sabrium.hwh", "sabrium.dtbo", "load.sh"}
@@ -128,7 +129,8 @@ def test_synthesis_is_out_of_context_at_200_mhz(station):
 
 
 @pytest.mark.each_build
-def test_both_flows_take_each_build(station: Workstation, build: str) -> None:
+@pytest.mark.parametrize("build", builds_with_port("axi"))
+def test_the_bitstream_takes_each_axi_build(station: Workstation, build: str) -> None:
     expected = [*map(Path.read_bytes, listed_sources(build))]
     assert station.flow("bitstream", build).returncode == 0
     *sources, wrapper = (
@@ -137,6 +139,21 @@ def test_both_flows_take_each_build(station: Workstation, build: str) -> None:
     assert [*map(Path.read_bytes, sources)] == expected
     assert f" sabrium_{build} core (" in wrapper.read_text()
 
+
+@pytest.mark.each_build
+@pytest.mark.without_base
+@pytest.mark.parametrize("build", builds_with_port("spi"))
+def test_the_bitstream_refuses_an_spi_build(station: Workstation, build: str) -> None:
+    refused = station.flow("bitstream", build)
+    assert refused.returncode == 1
+    assert f"the {build} build has an SPI port, and the ZCU102's design reaches the core over AXI" in refused.stderr
+    assert not (station.checkout / "build").exists()
+
+
+@pytest.mark.each_build
+@pytest.mark.without_base
+def test_synthesis_takes_each_build(station: Workstation, build: str) -> None:
+    expected = [*map(Path.read_bytes, listed_sources(build))]
     assert station.flow("synthesis", build).returncode == 0
     sources = [station.results("synthesis", build) / name for name in station.calls("read_verilog")[0][-1].split()]
     assert [*map(Path.read_bytes, sources)] == expected

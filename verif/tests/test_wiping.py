@@ -9,13 +9,22 @@ from bare_core import MAP, BareCore
 
 import sabrium
 from sabrium._backends.driver import Driver
-from sabrium_compiler import assemble, model
+from sabrium_compiler import Target, assemble, model
 from verif.bus.register_map import WIPE_CYCLES
 from verif.operations import OPERATIONS, on_core
 from verif.random_cases import random_case
 
 EVERY_UNIT = assemble(Path(__file__).with_name("every_unit.sasm"))
 EVERY_AGILE_UNIT = assemble(Path(__file__).with_name("every_agile_unit.sasm"), target="agile")
+EVERY_SMALL_UNIT = assemble(Path(__file__).with_name("every_small_unit.sasm"))
+
+
+def is_small(core):
+    return "base" not in Target.named(core.build).features
+
+
+def every_unit(core):
+    return EVERY_SMALL_UNIT if is_small(core) else EVERY_UNIT
 
 
 @pytest.fixture
@@ -28,20 +37,22 @@ def pair(build):
 def loaded_pair(pair):
     for core in pair:
         core.settle()
-        core.load_program(EVERY_UNIT)
+        core.load_program(every_unit(core))
     return pair
 
 
 @pytest.fixture
-def stride(request):
-    return 1 if request.config.getoption("--every-cycle", default=False) else 7
+def stride(request, build):
+    """Each try takes many times as long through an SPI port."""
+    usual = 7 if Target.named(build).port == "axi" else 37
+    return 1 if request.config.getoption("--every-cycle", default=False) else usual
 
 
 def start_on_secret(core, seed):
     """Returns the key and the message."""
     random = Random(seed)
-    key, message = random.randbytes(32), random.randbytes(200)
-    core.start(EVERY_UNIT, {"key": key}, message)
+    key, message = random.randbytes(32), random.randbytes(3 if is_small(core) else 200)
+    core.start(every_unit(core), {"key": key}, message)
     return key, message
 
 
@@ -49,21 +60,24 @@ def run_and_check(core):
     """Returns the cycles of a whole run."""
     key, message = start_on_secret(core, "whole")
     assert core.settle() == {"DONE", "PASS"}
-    hints = next(buffer for buffer in EVERY_UNIT.buffers if buffer.name == "hints")
-    assert core.read_bytes(hints.address, hints.length) == model.run(EVERY_UNIT, {"key": key}, message).outputs["hints"]
+    _, output = every_unit(core).buffers
+    expected = model.run(every_unit(core), {"key": key}, message).outputs[output.name]
+    assert core.read_bytes(output.address, output.length) == expected
     return core.read("CYCLES")
 
 
 @pytest.mark.each_build
+@pytest.mark.without_base
 def test_reset_leaves_nothing_of_the_power_up_state(pair):
     first, second = pair
-    assert first.differences(second) > 100_000
+    assert first.differences(second) > (50_000 if is_small(first) else 100_000)
     assert first.settle() == second.settle() == set()
     assert first.differences(second) == 0
 
 
 @pytest.mark.parametrize("wipe", ["WIPE_WORK", "WIPE_ALL"])
 @pytest.mark.each_build
+@pytest.mark.without_base
 def test_a_commanded_wipe_leaves_nothing_of_a_run(loaded_pair, wipe):
     first, second = loaded_pair
     for seed, core in enumerate(loaded_pair):
@@ -79,10 +93,11 @@ def test_a_commanded_wipe_leaves_nothing_of_a_run(loaded_pair, wipe):
 
 @pytest.mark.parametrize(("wipe", "spares"), [("WIPE_WORK", True), ("WIPE_ALL", False)])
 @pytest.mark.each_build
+@pytest.mark.without_base
 def test_only_wipe_work_spares_programs_and_a_kept_key(pair, wipe, spares):
     first, second = pair
     assert first.settle() == second.settle()
-    first.load_program(EVERY_UNIT)
+    first.load_program(every_unit(first))
     key, _ = start_on_secret(first, 0)
     first.settle()
     for core in pair:
@@ -111,13 +126,13 @@ def test_keep_reaches_every_page(build, keep):
             assert core.read_bytes(address % 0x4000, 8) == (b"survivor" if is_kept else bytes(8))
 
 
-def assert_fault_leaves_nothing(first, second, code, image=EVERY_UNIT):
+def assert_fault_leaves_nothing(first, second, code, image=None):
     assert first.settle() == second.settle() == {"DONE", "FAULT"}
     faults = {core.read("FAULT") for core in (first, second)}
     assert {fault & MAP["FAULT_CODE_MASK"] for fault in faults} == {MAP[f"FAULT_CODE_{code}"]}
     if len(faults) > 1:  # a sampler's time has put them at different instructions; only a new run clears FAULT
         for core in (first, second):
-            core.write("ENTRY", len(image.words) - 1)
+            core.write("ENTRY", len((image or every_unit(core)).words) - 1)
             core.command("START")
             core.settle()
             core.write("ENTRY", 0)
@@ -125,6 +140,7 @@ def assert_fault_leaves_nothing(first, second, code, image=EVERY_UNIT):
 
 
 @pytest.mark.each_build
+@pytest.mark.without_base
 def test_a_fault_in_any_cycle_wipes_without_the_hosts_help(loaded_pair, stride):
     first, second = loaded_pair
     cycles = []
@@ -161,6 +177,7 @@ def test_a_fault_in_any_cycle_wipes_what_instruction_set_2_adds(pair, stride):
 
 
 @pytest.mark.each_build
+@pytest.mark.without_base
 def test_an_abort_wipes_without_the_hosts_help(loaded_pair):
     for seed, core in enumerate(loaded_pair):
         start_on_secret(core, seed)
@@ -170,6 +187,7 @@ def test_an_abort_wipes_without_the_hosts_help(loaded_pair):
 
 
 @pytest.mark.each_build
+@pytest.mark.without_base
 def test_a_reset_in_any_cycle_gives_a_core_as_new(loaded_pair, stride):
     core, fresh = loaded_pair
     cycles = run_and_check(core)
@@ -181,12 +199,13 @@ def test_a_reset_in_any_cycle_gives_a_core_as_new(loaded_pair, stride):
         core.reset()
         assert core.settle() == set()
         assert core.differences(fresh) == 0, f"after a reset in cycle {cycle}"
-        core.load_program(EVERY_UNIT)
+        core.load_program(every_unit(core))
     run_and_check(core)
 
 
 @pytest.mark.parametrize("cycle", [1, WIPE_CYCLES // 2, WIPE_CYCLES - 3, WIPE_CYCLES - 2, WIPE_CYCLES - 1])
 @pytest.mark.each_build
+@pytest.mark.without_base
 def test_a_reset_during_wipe_work_still_wipes_all(loaded_pair, cycle):
     core, fresh = loaded_pair
     run_and_check(core)
@@ -207,6 +226,7 @@ def driven_pair(build):
         yield bare, (first, second)
 
 
+@pytest.mark.without_base
 @pytest.mark.parametrize(("scheme", "operation"), OPERATIONS)
 def test_the_driver_leaves_nothing_of_an_operation(driven_pair, scheme, operation):
     (first, second), cores = driven_pair

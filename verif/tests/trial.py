@@ -10,7 +10,8 @@ import pytest
 
 import sabrium
 from sabrium_compiler import Buffer, Direction, EncodingError, Image, isa, model
-from sabrium_compiler.isa._tables import BASE, FEATURES, MODULI_BY_CODE, OPERATIONS
+from sabrium_compiler.isa._encoding import needed_features
+from sabrium_compiler.isa._tables import BASE, FEATURES, MODULI_BY_CODE, OPERATIONS, SMALL, foundation
 from sabrium_compiler.model._ring import pack_fields, unpack_fields
 from verif.operations import difference
 
@@ -27,7 +28,7 @@ under_each_modulus = pytest.mark.parametrize("q", [pytest.param(each.q, id=each.
 UNPACKS = {each.q: {"unpack": 22, "unpack.signed": 23, "unpack.offset": 22} for each in MODULI_BY_CODE}
 UNPACKS[KEM_Q] = {"unpack": 12, "unpack.signed": 12, "unpack.offset": 11}
 
-_FIELD_BITS = 23
+_FIELD_BITS, _SMALL_BITS = 23, 13
 _MODULI = {modulus.q: modulus for modulus in MODULI_BY_CODE}
 _SPARE_SLOT = 61  # for a modulus whose coefficients are wider than a field
 _GUARD_BYTES = 8
@@ -63,12 +64,13 @@ class Trial:
     `q` is the modulus of the instructions that follow, and may be changed at any point.
     """
 
-    def __init__(self, seed=0, q=Q):
+    def __init__(self, seed=0, q=Q, features=BASE):
         self.q = q
         self.random = Random(str(seed))
         self.words = []
         self.message = None
-        self._features = BASE
+        self._features = foundation(features)
+        self._is_small = SMALL.feature in features
         self._memory = bytearray(self.random.randbytes(_GUARD_BYTES))
         self._regions = []
         self._unspecified = []
@@ -78,9 +80,7 @@ class Trial:
         """Append an instruction and return its address."""
         if has_modulus(mnemonic):
             fields = {"modulus": _MODULI[self.q].code, **fields}
-            self._features |= {_MODULI[self.q].feature.name}
-        feature = OPERATIONS[mnemonic].feature
-        self._features |= {feature.name, *feature.needs}
+        self._features |= needed_features(OPERATIONS[mnemonic], fields, self._features)
         self.words.append(isa.encode(mnemonic, **fields))
         return len(self.words) - 1
 
@@ -113,12 +113,14 @@ class Trial:
     def polynomial(self, edges=None, low=0, high=None):
         """256 values: as many of the edges as fit, and random ones, in a random order."""
         edges = edges_of(self.q) if edges is None else edges
+        if self._is_small and high is None:
+            low, high = -(2 ** (_SMALL_BITS - 1)), 2 ** (_SMALL_BITS - 1)
         values = [*edges, *(self.random.randrange(low, high or self.q) for _ in range(256))][:256]
         self.random.shuffle(values)
         return values
 
     def load(self, slot, coefficients):
-        half, bits = self.q // 2, self.q.bit_length()
+        half, bits = self.q // 2, _SMALL_BITS if self._is_small else self.q.bit_length()
         centred = [(value + half) % self.q - half for value in coefficients]
         if bits <= _FIELD_BITS:
             self._unpack(slot, centred, bits)
@@ -133,8 +135,9 @@ class Trial:
 
     def show_slot(self, slot, name=""):
         """Store all bits of a slot, not centred, so that a coefficient which is not fully reduced shows."""
-        target = self.packed_space(f"slot {slot} {name}".strip(), _FIELD_BITS)
-        self.emit("pack", a=slot, combine=SINGLE, target=target, out_bits=_FIELD_BITS)
+        mnemonic, bits = ("pack.signed", _SMALL_BITS) if self._is_small else ("pack", _FIELD_BITS)
+        target = self.packed_space(f"slot {slot} {name}".strip(), bits)
+        self.emit(mnemonic, a=slot, combine=SINGLE, target=target, out_bits=bits)
         if self.q.bit_length() > _FIELD_BITS:  # the higher bits show in the low ones of a multiple
             self.emit("scale", d=_SPARE_SLOT, a=slot, constant=4)
             high = self.packed_space(f"four times slot {slot} {name}".strip(), 2)

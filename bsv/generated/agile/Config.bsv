@@ -10,11 +10,13 @@ typedef 2 KeccakRounds;
 typedef 24 CoeffBits;
 typedef 131072 ByteCount;
 typedef 32 ScalarBits;
+typedef 63 MessageCapacity;
 // 1 or 0, to size what only a feature needs.
 typedef 1 WithIndexing;
 typedef 1 WithRings;
 typedef 1 WithItems;
 
+Bool singlePortRams = False;
 Integer isaVersion = 2;
 Bit#(32) features = 'b1111001;
 

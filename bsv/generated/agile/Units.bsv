@@ -83,16 +83,19 @@ module mkArithmetic_4lanes_rings_indexing_items(ArithmeticUnit#(LaneCount));
 endmodule
 
 (* synthesize, always_ready *)
-module mkEngines_4lanes_2rounds_rings_indexing_items(Engines);
+module [Module] mkEngines_4lanes_2rounds_rings_indexing_items(Engines);
    let arithmeticUnit <- mkArithmetic_4lanes_rings_indexing_items;
    let sponge <- mkSponge_2rounds;
    let bytes <- mkSharedByteMemory_indexing_items;
    let unpacker <- mkUnpacker_4lanes_2rounds;
    let lanes <- mkLanes_4lanes_rings_indexing_items;
    let packer <- mkPacker_4lanes;
-   let pipeline = PipelineParts {unpacker: unpacker, lanes: lanes, packer: packer};
-   let _engines <- mkEngines(arithmeticUnit, StreamParts {sponge: sponge, bytes: bytes, pipeline: pipeline});
-   return _engines;
+   let parts = PipelineParts {unpacker: unpacker, lanes: lanes, packer: packer};
+   let streamEngine <- mkStreamEngine(sponge, bytes, mkPipelineWithBall(parts, arithmeticUnit.streamPorts));
+
+   interface stream = streamEngine;
+   interface arithmetic = arithmeticUnit.engine;
+   method wipePolynomials = arithmeticUnit.wipeMemory;
 endmodule
 
 (* synthesize, always_ready *)

@@ -10,11 +10,13 @@ typedef 1 KeccakRounds;
 typedef 23 CoeffBits;
 typedef 16384 ByteCount;
 typedef 16 ScalarBits;
+typedef 63 MessageCapacity;
 // 1 or 0, to size what only a feature needs.
 typedef 0 WithIndexing;
 typedef 0 WithRings;
 typedef 0 WithItems;
 
+Bool singlePortRams = False;
 Integer isaVersion = 1;
 Bit#(32) features = 'b1001;
 

@@ -83,16 +83,19 @@ module mkArithmetic_8lanes_q23(ArithmeticUnit#(LaneCount));
 endmodule
 
 (* synthesize, always_ready *)
-module mkEngines_8lanes_2rounds_q23(Engines);
+module [Module] mkEngines_8lanes_2rounds_q23(Engines);
    let arithmeticUnit <- mkArithmetic_8lanes_q23;
    let sponge <- mkSponge_2rounds;
    let bytes <- mkSharedByteMemory;
    let unpacker <- mkUnpacker_8lanes_2rounds;
    let lanes <- mkLanes_8lanes_q23;
    let packer <- mkPacker_8lanes;
-   let pipeline = PipelineParts {unpacker: unpacker, lanes: lanes, packer: packer};
-   let _engines <- mkEngines(arithmeticUnit, StreamParts {sponge: sponge, bytes: bytes, pipeline: pipeline});
-   return _engines;
+   let parts = PipelineParts {unpacker: unpacker, lanes: lanes, packer: packer};
+   let streamEngine <- mkStreamEngine(sponge, bytes, mkPipelineWithBall(parts, arithmeticUnit.streamPorts));
+
+   interface stream = streamEngine;
+   interface arithmetic = arithmeticUnit.engine;
+   method wipePolynomials = arithmeticUnit.wipeMemory;
 endmodule
 
 (* synthesize, always_ready *)

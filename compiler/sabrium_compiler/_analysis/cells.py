@@ -1,10 +1,11 @@
 """A set of cells is a bit mask: registers, then polynomials, then bytes."""
 
-from .._program import SPONGE, Place, Register
+from .._program import ACCUMULATOR, SPONGE, Place, Register
 from ..isa._tables import MACHINE
 
 _REGISTERS = [
     SPONGE,
+    ACCUMULATOR,
     *(Register("flag", number) for number in range(MACHINE.flags)),
     *(Register("scalar", number) for number in range(MACHINE.scalars)),
     *(Register("twiddles", number) for number in range(MACHINE.twiddle_tables)),

@@ -6,7 +6,17 @@ from dataclasses import replace
 
 from .._errors import AssemblyError
 from .._image import MAX_REASON_BYTES
-from .._program import ATTEMPTS, MESSAGE_QUEUE, RING_REGISTER, SPONGE, Instruction, Mention, Place, Register
+from .._program import (
+    ACCUMULATOR,
+    ATTEMPTS,
+    MESSAGE_QUEUE,
+    RING_REGISTER,
+    SPONGE,
+    Instruction,
+    Mention,
+    Place,
+    Register,
+)
 from .._rings import OwnTwiddles, Ring
 from ..isa._description import RING, Access, Engine, Modulus
 from ..isa._tables import ENUMS, MODULI_BY_CODE
@@ -57,7 +67,7 @@ class Lowering:
         lengths.derive(instruction, {a.operand.name: (value, a.location) for a, value in self._bytes}, arguments)
         if not storage.literal:
             check_requirements(instruction, arguments)
-        for register in (SPONGE, MESSAGE_QUEUE, ATTEMPTS, RING_REGISTER):
+        for register in (SPONGE, MESSAGE_QUEUE, ATTEMPTS, RING_REGISTER, ACCUMULATOR):
             if access := operation.accesses.get(register.kind):
                 self._use(register.kind, register, access)
 

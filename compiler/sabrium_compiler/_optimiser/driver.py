@@ -26,11 +26,11 @@ def optimise(program: Program, flow: Flow, reorder: bool, target: Target) -> tup
     if reorder:
         order = list(source_order)
         for block in superblocks(source_order, program.buffers, timings):
-            order[block.start : block.start + len(block.instructions)] = schedule(block, timings)
+            order[block.start : block.start + len(block.instructions)] = schedule(block, timings, target.slot_count)
         # With nearly every slot in use, values that live across branches may fit only in the source order.
         with suppress(SlotsExhausted):
-            return order, place(order, timings)
-    return source_order, place(source_order, timings)
+            return order, place(order, timings, target.slot_count)
+    return source_order, place(source_order, timings, target.slot_count)
 
 
 def _reachable(instructions: list[Instruction], flow: Flow) -> list[Instruction]:

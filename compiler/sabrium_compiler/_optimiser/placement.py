@@ -32,14 +32,14 @@ class SlotsExhausted(AssemblyError):
     pass
 
 
-def place(order: Sequence[Instruction], timings: Mapping[Instruction, Timing]) -> dict[int, int]:
+def place(order: Sequence[Instruction], timings: Mapping[Instruction, Timing], slot_count: int) -> dict[int, int]:
     """The slot of each value."""
     rivals = _interference(order)
-    placer = _Placer(rivals, *_sharing_costs(order, timings))
+    placer = _Placer(slot_count, rivals, *_sharing_costs(order, timings))
     # Cheap choices spread values over all slots, which can leave none for a subroutine with several callers.
     if placer.fill(cheapest=True) is not None and (unplaced := placer.fill(cheapest=False)) is not None:
         writer = next(instruction for instruction in order if instruction.result == unplaced)
-        cause = f"polynomial slots are exhausted: none of the {MACHINE.slots} is free for as long as this result lives"
+        cause = f"polynomial slots are exhausted: none of the {slot_count} is free for as long as this result lives"
         raise SlotsExhausted(writer.source.location, cause, writer.source.expansions)
     for _ in range(_ROUNDS):
         if not placer.improve():
@@ -107,8 +107,9 @@ def _sharing_costs(order: Sequence[Instruction], timings: Mapping[Instruction, T
 
 
 class _Placer:
-    def __init__(self, rivals: dict[int, set[int]], bank_costs: _Costs, slot_costs: _Costs) -> None:
+    def __init__(self, slot_count: int, rivals: dict[int, set[int]], bank_costs: _Costs, slot_costs: _Costs) -> None:
         self.slots: dict[int, int] = {}
+        self._choices = range(slot_count)
         self._rivals = rivals
         self._bank_costs = bank_costs
         self._slot_costs = slot_costs
@@ -128,10 +129,10 @@ class _Placer:
         moved = False
         for value in nlargest(_MOVES_PER_ROUND, self.slots, key=lambda value: self._cost({value: self.slots[value]})):
             if self._cost({value: self.slots[value]}) > _NEGLIGIBLE:
-                tenants: list[set[int]] = [set() for _ in range(MACHINE.slots)]
+                tenants: list[set[int]] = [set() for _ in self._choices]
                 for tenant, slot in self.slots.items():
                     tenants[slot].add(tenant)
-                best = max((self._exchange(value, slot, tenants) for slot in range(MACHINE.slots)), key=self._saving)
+                best = max((self._exchange(value, slot, tenants) for slot in self._choices), key=self._saving)
                 if self._saving(best) > _NEGLIGIBLE:
                     self.slots.update(best)
                     moved = True
@@ -172,7 +173,7 @@ class _Placer:
         for other, cycles in self._bank_costs[value].items():
             if other in slots:
                 by_bank[slots[other] % MACHINE.banks] += cycles
-        prices = {slot: by_bank[slot % MACHINE.banks] for slot in range(MACHINE.slots) if slot not in taken}
+        prices = {slot: by_bank[slot % MACHINE.banks] for slot in self._choices if slot not in taken}
         for other, cycles in self._slot_costs[value].items():
             if slots.get(other) in prices:
                 prices[slots[other]] += cycles

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from itertools import accumulate
 
-from ..isa._tables import MACHINE
 from .dependences import Superblock
 
-# Unless the source order needs them, this many slots stay free, so that placement has a choice of banks.
+# Unless the source order needs them, this many slots, or a quarter, stay free, so that placement has a choice of banks.
 _SPARE_SLOTS = 6
 _ADDING = {change: bytes((byte + change) % 256 for byte in range(256)) for change in (-1, 1)}
 
@@ -20,7 +19,7 @@ class Pressure:
     go next, and scheduling never gets stuck.
     """
 
-    def __init__(self, block: Superblock) -> None:
+    def __init__(self, block: Superblock, slots: int) -> None:
         length = len(block.instructions)
         writes = Counter([*block.values_in, *(i.result for i in block.instructions if i.result is not None)])
         # A value with several writes counts as live throughout.
@@ -39,7 +38,7 @@ class Pressure:
             changes[birth] += 1
             changes[length if lasts else self._readers.get(value, [min(birth + 1, length)])[-1]] -= 1
         live = list(accumulate(changes))
-        limit = max(*live, MACHINE.slots - _SPARE_SLOTS)
+        limit = max(*live, slots - min(_SPARE_SLOTS, slots // 4))
         # As bytes, so that changing and searching a long stretch takes no step of Python for each position.
         self._room = bytearray([*((limit - count) % 256 for count in live[:length]), 0])
         self._taken = [False] * (length + 1)

@@ -46,7 +46,7 @@ class _Graph:
         return _Graph(self.engines, self.busy, self.reading, [0] * len(self.busy), self.sources, successors)
 
 
-def schedule(block: Superblock, timings: Mapping[Instruction, Timing]) -> list[Instruction]:
+def schedule(block: Superblock, timings: Mapping[Instruction, Timing], slots: int) -> list[Instruction]:
     """The instructions in order of expected start, which is an order that one-entry queues never hold up."""
     instructions = block.instructions
     if len(instructions) < 2:
@@ -57,11 +57,11 @@ def schedule(block: Superblock, timings: Mapping[Instruction, Timing]) -> list[I
     results = []
     for first_guess in _first_urgencies(graph, branches):
         for price in _IDLE_PRICES:
-            starts = _list_schedule(graph, first_guess, price, Pressure(block))
+            starts = _list_schedule(graph, first_guess, price, Pressure(block, slots))
             results.append(starts)
             for _ in range(_REFINEMENTS):
                 mirrored_starts = _list_schedule(backwards, _ends(graph, starts), price, None)
-                starts = _list_schedule(graph, _ends(graph, mirrored_starts), price, Pressure(block))
+                starts = _list_schedule(graph, _ends(graph, mirrored_starts), price, Pressure(block, slots))
                 results.append(starts)
     best = min(results, key=lambda starts: _expected_cycles(graph, starts, branches))
     return [instructions[position] for position in best]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from math import ceil
 
 from .._program import Instruction
-from ..isa._description import Cost, Engine
+from ..isa._description import Access, Cost, Engine
 from ..isa._encoding import coefficient_count, sponge_bytes
-from ..isa._tables import ENUMS, MACHINE, MODULI_BY_CODE, RINGS
+from ..isa._tables import ENUMS, MACHINE, MODULI_BY_CODE, RINGS, SMALL
 from ..target import Target
 
 # These are the cycles that one more of an instruction adds to a run, and test_latencies.py holds them to the RTL's.
@@ -30,6 +30,9 @@ CONTROL = 1
 SCALAR_READ, PRODUCT_DIGIT_BITS = 1, 4
 REDUCTION = 4
 ITEMS_OVERHEAD = {Cost.ITEMS: 6, Cost.SIFTED_ITEMS: 6, Cost.TABLE_ITEMS: 7, Cost.CODED_ITEMS: 7}
+# On the small machine. A product takes its steps twice if both operands are one slot.
+PRODUCT_STEPS, PRODUCT_EXCHANGES, INTERPOLATION = 1024, 139, 67
+SERIAL_OVERHEAD = 3
 
 _KECCAK_ROUNDS = 24
 _SCALAR_BITS = 32
@@ -71,7 +74,15 @@ def _rows(target: Target) -> int:
     return MACHINE.coefficients // target.lanes
 
 
+def _convolver_timing(instruction: Instruction) -> Timing:
+    rounds = 2 if len(set(instruction.sources.values())) == 1 else 1
+    busy = PRODUCT_EXCHANGES + rounds * PRODUCT_STEPS if instruction.sources else INTERPOLATION
+    return Timing(busy, busy, busy, 0)
+
+
 def _arithmetic_timing(instruction: Instruction, target: Target) -> Timing:
+    if instruction.operation.cost in (Cost.CONVOLUTION, Cost.INTERPOLATION):
+        return _convolver_timing(instruction)
     rows, long_path = _rows(target), _takes_long_path(instruction)
     butterfly = BARRETT_BUTTERFLY if RINGS in target.features else BUTTERFLY
     latency = OPERAND_READ + butterfly * (2 if long_path else 1)
@@ -111,8 +122,8 @@ def estimate(instructions: Sequence[Instruction], target: Target) -> dict[Instru
             busy += SPONGE_RESTART
         if instruction.uses_sponge:
             blocks, fill = divmod(fill + sponge_bytes(fields), rate)
-            # Absorbing waits for each permutation. Squeezing drains one block while the next permutes.
-            if operation.absorbs and operation.has_operand("bytes"):
+            # Absorbing waits for each permutation. A buffered sponge drains one block while the next permutes.
+            if (operation.absorbs and operation.has_operand("bytes")) or SMALL.feature in target.features:
                 busy += blocks * permutation
             else:
                 busy = max(busy, blocks * (permutation + 1) + PASS_OVERHEAD)
@@ -140,7 +151,10 @@ def _stream_cycles(instruction: Instruction, target: Target) -> int:
         case Cost.BYTES | Cost.BYTE_PAIRS:
             misaligned = fields.get("source", 0) % _WORD_BYTES or fields.get("target", 0) % _WORD_BYTES
             words = ceil(fields.get("length", 0) / _WORD_BYTES)
-            return BYTES_OVERHEAD + words * (2 if misaligned or cost is Cost.BYTE_PAIRS else 1)
+            pieces = words * (2 if misaligned or cost is Cost.BYTE_PAIRS else 1)
+            accesses = instruction.operation.accesses
+            shares_port = "SOURCE" in accesses and accesses.get("TARGET", Access.READS) is not Access.READS
+            return BYTES_OVERHEAD + pieces + words * (shares_port and SMALL.feature in target.features)
         case Cost.UNIFORM:  # it waits for the sponge as much as for the lanes
             if fields.get("in_bits", 0) > 12:
                 return PASS_OVERHEAD + max(UNIFORM[24] // target.keccak_rounds, _rows(target))
@@ -155,6 +169,8 @@ def _stream_cycles(instruction: Instruction, target: Target) -> int:
 
 def _pass_cycles(instruction: Instruction, target: Target) -> int:
     fields, count = instruction.fields, coefficient_count(instruction.fields)
+    if SMALL.feature in target.features:
+        return count + SERIAL_OVERHEAD
     # Memory moves a word a cycle, and the sponge gives one for each of its rounds.
     pace = {"in_bits": target.keccak_rounds if fields.get("sponge") else 1, "out_bits": 1}
     flows = [fields[name] * count // (8 * _WORD_BYTES * pace[name]) for name in pace if name in fields]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
@@ -59,6 +59,8 @@ class Cost(Enum):
     TRANSFORM = "transform"  # its later passes read its own result
     PRODUCT = "product"  # of pairs of coefficients, under ML-KEM's modulus
     POINTWISE = "pointwise"
+    CONVOLUTION = "convolution"
+    INTERPOLATION = "interpolation"
     SCALAR = "scalar"
     SCALAR_PRODUCT = "scalar product"
     INDEX = "index"
@@ -81,6 +83,23 @@ class Machine:
     flags: int
     scalars: int
     call_depth: int
+
+
+@dataclass(frozen=True)
+class SmallMachine:
+    """The part of `base` that a core with this feature has."""
+
+    feature: str
+    slots: int
+    bytes: int
+    formats: Sequence[str]
+    most: Mapping[str, int]  # by field
+
+    def has(self, operation: Operation) -> bool:
+        return operation.small or operation.format.name in self.formats or operation.feature.name == self.feature
+
+    def limits(self, format: Format) -> dict[Field, int]:
+        return {field: self.most[field.name] for field in format.fields if field.name in self.most}
 
 
 @dataclass(frozen=True)
@@ -187,6 +206,7 @@ class Operation:
     unreduced: bool
     whole_words: bool
     prefix: bool
+    small: bool
     domain: tuple[str, str]
     sponge: tuple[str, str] | None
     text: str

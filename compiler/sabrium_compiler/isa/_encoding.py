@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from .._errors import EncodingError
 from ._description import FORMAT_BITS, OPERATION_BITS, RING, RING_BITS, Operand, Operation
-from ._tables import BASE, MACHINE, MODULI_BY_CODE, OPERATIONS
+from ._tables import BASE, MACHINE, MODULI_BY_CODE, OPERATIONS, SMALL, foundation
 
 MNEMONICS = tuple(OPERATIONS)
 
@@ -47,17 +47,28 @@ def decode(word: int, features: Collection[str] = BASE) -> Decoded:
         raise EncodingError(f"{operation.mnemonic} has bits set above its last field")
     fields = {field.name: word >> field.offset & (1 << field.bits) - 1 for field in operation.format.fields}
     _check(operation, fields)
-    for feature in needed_features(operation, fields):
+    for feature in needed_features(operation, fields, features):
         if feature not in features:
             raise EncodingError(f"this {operation.mnemonic} needs the feature {feature}")
     return Decoded(operation.mnemonic, fields)
 
 
-def needed_features(operation: Operation, fields: Mapping[str, int]) -> set[str]:
+def needed_features(operation: Operation, fields: Mapping[str, int], offered: Collection[str] = BASE) -> set[str]:
+    """Where the small machine's feature is `offered`, it stands in for `base` as far as it goes."""
     needers = (operation, MODULI_BY_CODE[fields["modulus"]]) if operation.under else (operation,)
     features = [each.feature for each in needers]
     features += [f.feature for f in operation.format.fields if f.feature and fields.get(f.name, 0) > f.base_most]
-    return {name for feature in features for name in (feature.name, *feature.needs)}
+    needed = {name for feature in features for name in (feature.name, *feature.needs)}
+    if SMALL.has(operation) and needed & BASE and not beyond_small(operation, fields):
+        return needed - BASE | (set() if SMALL.feature in needed else foundation(offered))
+    return needed
+
+
+def beyond_small(operation: Operation, fields: Mapping[str, int]) -> str | None:
+    """Says which field the small machine cannot take."""
+    limits = SMALL.limits(operation.format).items()
+    excesses = (f"`{field.name}` above {most}" for field, most in limits if fields.get(field.name, 0) > most)
+    return next(excesses, None)
 
 
 def reciprocal(q: int) -> int:

@@ -32,7 +32,7 @@ _Table = Mapping[str, Any]
 _REQUIRED = {"syntax", "code", "feature", "control", "timing", "cost", "reads", "writes", "text"}
 _OPTIONAL = {"sets", "unspecified", "bytewise", "sponge", "implies", "ranges", "even", "widths", "widest"}
 _OPTIONAL |= {"acts_if", "defaults", "only", "under", "domain", "fits_any_modulus"}
-_OPTIONAL |= {"fits_larger_modulus", "unreduced", "whole_words", "prefix", "requires"}
+_OPTIONAL |= {"fits_larger_modulus", "unreduced", "whole_words", "prefix", "requires", "small"}
 
 
 class Reader:
@@ -140,6 +140,7 @@ class Reader:
                 unreduced=table.get("unreduced", False),
                 whole_words=table.get("whole_words", False),
                 prefix=table.get("prefix", False),
+                small=table.get("small", False),
                 domain=(needs, gives),
                 sponge=(table["sponge"][0], table["sponge"][1]) if "sponge" in table else None,
                 text=table["text"],

@@ -3,7 +3,7 @@
 from ._description import Access, Control, Engine, Operation
 
 _STATE_KINDS = ("polynomial", "combination", "bytes", "words", "input", "flag", "scalar", "offset", "residue")
-_OTHER_STATE = ("sponge", "message", "attempts", "ring")
+_OTHER_STATE = ("sponge", "message", "attempts", "ring", "accumulator")
 _GOES_TO_A_LABEL = (Control.JUMPS, Control.CALLS, Control.BRANCHES, Control.LOOPS)
 
 

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from importlib import resources
 
-from ._description import Format, Machine, Operation
+from ._description import Format, Machine, Operation, SmallMachine
 from ._reading import Reader
 
 _TABLES = tomllib.loads(resources.files("sabrium_compiler").joinpath("instruction_set.toml").read_text("utf-8"))
@@ -12,6 +12,7 @@ _READER = Reader(_TABLES)
 
 VERSION: int = _TABLES["version"]
 MACHINE = Machine(**_TABLES["machine"])
+SMALL = SmallMachine(**_TABLES["small"])
 FEATURES = _READER.features
 BASE = frozenset({"base"})  # what an image of version 1 needs
 INDEXING, RINGS, ITEMS = "indexing", "rings", "items"
@@ -32,7 +33,24 @@ def version_of(features: Iterable[str]) -> int:
 
 
 def byte_count(features: Collection[str]) -> int:
+    if SMALL.feature in features:
+        return SMALL.bytes
     return MACHINE.indexed_bytes if INDEXING in features else MACHINE.bytes
+
+
+def slot_count(features: Collection[str]) -> int:
+    return SMALL.slots if SMALL.feature in features else MACHINE.slots
+
+
+def foundation(features: Collection[str]) -> frozenset[str]:
+    """Every core and every image has either `base` or the small machine's feature."""
+    return frozenset({SMALL.feature}) if SMALL.feature in features else BASE
+
+
+def offers(features: Collection[str], operation: Operation) -> bool:
+    if operation.feature.name in BASE and SMALL.feature in features:
+        return SMALL.has(operation)
+    return operation.feature.name in features
 
 
 def feature_bits(features: Iterable[str]) -> int:

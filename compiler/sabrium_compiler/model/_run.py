@@ -9,10 +9,10 @@ from .._image import Direction, Image
 from ..isa._description import Control
 from ..isa._tables import OPERATIONS, byte_count
 from ..target import Target
-from . import _arithmetic, _bytes, _coefficients, _hints, _items, _scalars
+from . import _arithmetic, _bytes, _coefficients, _convolution, _hints, _items, _scalars
 from ._state import FaultCode, Fields, State, Trap, UndefinedError, Unspecified
 
-_UNITS = (_arithmetic, _bytes, _coefficients, _hints, _items, _scalars)
+_UNITS = (_arithmetic, _bytes, _coefficients, _convolution, _hints, _items, _scalars)
 _ENGINES = {name: unit.execute for unit in _UNITS for name in unit.MNEMONICS}
 
 Watcher = Callable[[State, int], None]  # is given the state and the address before each instruction

@@ -141,11 +141,12 @@ class State:
     attempts: int = 0
     ring: int = 0  # its modulus, once the run has set one
     twiddles: list[Polynomial] = field(default_factory=lambda: [[0] * N] * MACHINE.twiddle_tables)
+    accumulator: list[int] = field(default_factory=lambda: [0] * N)  # signed
     prefixes: Prefixes | None = None
 
     def operands(self, *extents: tuple[int, int]) -> list[range]:
         """The bytes at each address and length. The core checks all of a format's, even those that go unused."""
-        reach = len(self.memory) if self.prefixes and self.prefixes.offsets else MACHINE.bytes
+        reach = len(self.memory) if self.prefixes and self.prefixes.offsets else min(len(self.memory), MACHINE.bytes)
         if any(address + length > reach for address, length in extents):
             raise Trap(FaultCode.OUT_OF_RANGE)
         return [range(address, address + length) for address, length in extents]

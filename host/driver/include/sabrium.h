@@ -72,7 +72,8 @@ typedef enum sabrium_result {
     SABRIUM_CORE_SILENT,  /* it does not answer, or is closed */
     SABRIUM_CORE_MISUSED, /* it ignored an access */
     SABRIUM_CORE_RESET,   /* it was reset during the run */
-    SABRIUM_CORE_BAD_MEMORY /* see sabrium_memory */
+    SABRIUM_CORE_BAD_MEMORY, /* see sabrium_memory */
+    SABRIUM_CORE_GARBLED     /* a frame to or from it was cut or garbled */
 } sabrium_result;
 
 const char *sabrium_result_text(sabrium_result result);
@@ -105,6 +106,12 @@ typedef struct sabrium_backend {
     uint64_t (*clock)(void *context);             /* optional: core cycles so far, to count bus and wipe time */
     void (*close)(void *context);                 /* optional */
     sabrium_memory memory;                        /* optional: lets sabrium_submit use the core's job queue */
+
+    /* Optional: does what read32 would for each word from this address on, and stores `count` bytes, low ones first. */
+    void (*read_bytes)(void *context, uint32_t address, uint8_t *bytes, size_t count);
+    /* Optional, for a link that can lose an access. From then on, reads must give all ones and writes do nothing, until
+     * this is called. It returns the cause, or SABRIUM_OK if every access since its last call has arrived. */
+    sabrium_result (*recover)(void *context);
 } sabrium_backend;
 
 /* A checked view of an image's bytes, which must outlive it. Only sabrium_image_parse may fill one in. */

@@ -10,10 +10,13 @@
 #define SABRIUM_FEATURE_INDEXING 0x10u /* Scalars of 32 bits, indices, 128 KiB of bytes, and constants in the image */
 #define SABRIUM_FEATURE_RINGS 0x20u /* A modulus and a degree that the program sets */
 #define SABRIUM_FEATURE_ITEMS 0x40u /* Samplers and conversions for any number of fields */
+#define SABRIUM_FEATURE_CONVOLUTION 0x80u /* Products modulo 2^13, on a small machine that has only a part of `base` */
 
 /* The driver's own: the first bytes of the instructions that have a target, and the bytes that hold it. */
 #define SABRIUM_BRANCH_OPCODES_ 0x03, 0x04, 0x05, 0x06, 0x08, 0xAC, 0xAD, 0xAE, 0xAF
 #define SABRIUM_BRANCH_TARGET_OFFSET_ 2
 #define SABRIUM_BRANCH_TARGET_SIZE_ 2
+
+#define SABRIUM_SMALL_BYTES_ 4096u /* of byte memory, with the feature `convolution` */
 
 #endif

@@ -9,12 +9,13 @@ from sabrium import _queue_map, _registers
 from sabrium._errors import BackendError, InvalidInput
 from sabrium._native import ffi, lib
 from sabrium_compiler import Target, TargetError
+from sabrium_compiler._builds import AXI, SPI
 from sabrium_compiler.isa._tables import BASE, features_in
 
 from . import simulators
 from .driver import Driver
 from .model import Model
-from .native import text
+from .native import result_text, text
 from .protocol import Backend
 from .queue import QueueDriver
 from .simulator_cache import built_library
@@ -23,8 +24,10 @@ _SIMULATORS = {"verilator": simulators.verilator, "bluesim": simulators.bluesim}
 
 MODEL = "model"
 UIO = "uio"
+SPIDEV = "spidev"
+BOARDS = {UIO: AXI, SPIDEV: SPI}  # the back ends of real cores, and the port that each reaches
 DEFAULT_BACKEND = "verilator"
-BACKENDS = (*_SIMULATORS, MODEL, UIO)
+BACKENDS = (*_SIMULATORS, MODEL, *BOARDS)
 BUILDS = tuple(Target.all())
 DEFAULT_BUILD = Target.default().name
 
@@ -49,15 +52,22 @@ def start(backend: str, build: str) -> Backend:
     check_names(backend, build)
     if backend == MODEL:
         return Model(Target.named(build))
-    native = _open_board(Target.named(build)) if backend == UIO else power_up(backend, build)
+    native = _open_board(backend, Target.named(build)) if backend in BOARDS else power_up(backend, build)
     return QueueDriver(native) if Target.named(build).queued_cores else Driver(native)
 
 
-def _open_board(target: Target) -> Any:
+def _open_board(backend: str, target: Target) -> Any:
     """A sabrium_backend on the board's core, which must have this build's width and at least its features and cores."""
+    if target.port != BOARDS[backend]:
+        suited = [each.name for each in Target.all().values() if each.port == BOARDS[backend]]
+        raise InvalidInput(
+            f"the {backend} back end cannot reach the {target.name} build, whose port is {target.port.upper()}; "
+            f"the builds that it reaches are: {', '.join(suited) or 'none'}"
+        )
     native = ffi.new("sabrium_backend *")
-    if cause := lib.sabrium_open_uio(native, ffi.NULL):
-        raise BackendError(f"the uio back end cannot start: {text(cause)}")
+    cause = lib.sabrium_open_uio(native, ffi.NULL) if backend == UIO else lib.sabrium_open_spidev(native, ffi.NULL, 0)
+    if cause:
+        raise BackendError(f"the {backend} back end cannot start: {text(cause)}")
     if complaint := _unsuited(native, target):
         native.close(native.context)
         raise BackendError(complaint)
@@ -71,7 +81,10 @@ def _unsuited(native: Any, target: Target) -> str | None:
     features |= {"strings"}
     queue = native.read32(native.context, _queue_map.REG_QUEUE_VERSION)
     cores = (queue & _queue_map.QUEUE_VERSION_CORES_MASK) >> _queue_map.QUEUE_VERSION_CORES_SHIFT
-    alike = [each for each in Target.all().values() if (each.lanes, each.keccak_rounds) == (lanes, rounds)]
+    if native.recover and (lost := native.recover(native.context)):
+        return result_text(lost)
+    shape = (lanes, rounds, target.port)
+    alike = [each for each in Target.all().values() if (each.lanes, each.keccak_rounds, each.port) == shape]
     named = {(each.features, each.queued_cores): each.name for each in reversed(alike)}
     if target not in alike or not target.features <= features or target.queued_cores > cores:
         found = f"the {named[features, cores]} build" if (features, cores) in named else "another build"

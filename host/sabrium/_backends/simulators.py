@@ -10,14 +10,17 @@ from pathlib import Path
 from sabrium import _bsc, _sources
 from sabrium._errors import BackendError
 from sabrium_compiler import Target
+from sabrium_compiler._builds import AXI, SPI
 
 from .trace import verilator_config
 
 LIBRARY = "simulator.so"
 JOBS = "{jobs}"  # stands for the number of processors, which must not change a recipe's digest
 
-_BUS_MODELS = ("host/backends/axi_master.c", "host/backends/axi_memory.c")
-_BUS_SOURCES = ("host/backends/axi_*.[ch]", "host/backends/simulator.h", "host/driver/include/sabrium.h")
+_MASTERS = {AXI: ("axi_master.c",), SPI: ("spi_master.c", "spi.c")}
+_HARNESSES = {AXI: "Harness", SPI: "SpiHarness"}
+_BUS_HEADERS = ("host/backends/*_master.h", "host/backends/axi_memory.h", "host/backends/simulator.h")
+_DRIVER_HEADERS = {AXI: "host/driver/include/sabrium.h", SPI: "host/driver/include/*.h"}
 # Without expansion, an operation on a wide value stays one call, which leaves far less C++ to compile.
 _TRACING = ["--trace", "-fno-expand", "--no-trace-params", "--timescale", "1ns/1ns", "waveform.vlt"]
 # bsc's temporaries, and the inputs of registers, would only multiply the size of a waveform.
@@ -74,6 +77,14 @@ def _tool_version(backend: str, tool: str, option: str) -> str:
     return " ".join([banner, platform.machine(), *platform.libc_ver()])
 
 
+def _bus_models(build: str) -> list[str]:
+    return [f"host/backends/{name}" for name in (*_MASTERS[Target.named(build).port], "axi_memory.c")]
+
+
+def _bus_sources(build: str) -> dict[str, bytes]:
+    return _sources.read(*_bus_models(build), *_BUS_HEADERS, _DRIVER_HEADERS[Target.named(build).port])
+
+
 def verilator(build: str) -> Recipe:
     return _verilator(build, traced=False)
 
@@ -95,8 +106,9 @@ def _verilator(build: str, traced: bool) -> Recipe:
     translate += ["-CFLAGS", " ".join(["-fPIC", "-fvisibility=hidden", "-DVL_USER_FINISH", *includes])]
     translate += ["-LDFLAGS", "-shared"]
     translate += ["--top-module", f"sabrium_{build}", "probe.vlt", "-F", f"bsv/generated/{build}.f"]
-    translate += ["host/backends/verilator.cpp", "host/backends/probe.cpp", "axi_master.o", "axi_memory.o"]
-    models = ["cc", "-c", "-O2", "-fPIC", "-fvisibility=hidden", *includes, *_BUS_MODELS]
+    translate += ["host/backends/verilator.cpp", "host/backends/probe.cpp"]
+    translate += [f"{Path(source).stem}.o" for source in _bus_models(build)]
+    models = ["cc", "-c", "-O2", "-fPIC", "-fvisibility=hidden", *includes, *_bus_models(build)]
     make = ["make", "-j", JOBS, "-f", "Vsabrium.mk", "OBJCACHE=", "OPT_SLOW=-O0"]
     # One file of C++ spares reading Verilator's headers many times over.
     make += ["OPT_FAST=-O0", "OPT_GLOBAL=-O0", "VM_PARALLEL_BUILDS=0"] if traced else ["OPT_FAST=-O2", "OPT_GLOBAL=-O1"]
@@ -105,8 +117,8 @@ def _verilator(build: str, traced: bool) -> Recipe:
         Step("translating the Verilog", translate),
         Step("compiling the C++", make),
     ]
-    sources = _sources.verilog(build) | _sources.read("host/backends/verilator.cpp", *_BUS_SOURCES)
-    sources |= _sources.read("host/backends/memory_port.h", "host/backends/probe*") | {"probe.vlt": verilator_config()}
+    sources = _sources.verilog(build) | _bus_sources(build) | _sources.read("host/backends/verilator.cpp")
+    sources |= _sources.read("host/backends/*_port.h", "host/backends/probe*") | {"probe.vlt": verilator_config()}
     if traced:
         sources |= _sources.read("host/backends/waveform.h") | {"waveform.vlt": _UNTRACED}
     return Recipe("traced-verilator" if traced else "verilator", build, version, ("cc", "g++", "make"), sources, steps)
@@ -120,14 +132,16 @@ def bluesim(build: str) -> Recipe:
 
     _sources.verilog(build)  # `make rtl` writes the build's packages along with it
     is_queued = Target.named(build).queued_cores > 0
+    harness = "QueuedHarness" if is_queued else _HARNESSES[Target.named(build).port]
     bsc = [*_bsc.command(_sources.ROOT / "bsv", Path(".."), [Path("generated", build)]), "-sim"]
     link = [*bsc, "-e", "mkHarness", "-o", f"../{Path(LIBRARY).stem}", "-parallel-sim-link", JOBS, "-Xc++", "-O1"]
     link += ["-Xc", "-DSABRIUM_NEW_MODEL=new_MODEL_mkHarness", "-Xc", f"-DSABRIUM_HAS_MASTER={is_queued:d}"]
     link += ["-I", "../host/driver/include", "-I", f"{installed[1]}/Bluesim"]
-    link += [f"../{source}" for source in (*_BUS_MODELS, "host/backends/bluesim.c")]
+    link += [f"../{source}" for source in (*_bus_models(build), "host/backends/bluesim.c")]
     steps = [
-        Step("compiling the BSV", [*bsc, "-u", "sim/QueuedHarness.bsv" if is_queued else "sim/Harness.bsv"], "bsv"),
+        Step("compiling the BSV", [*bsc, "-u", f"sim/{harness}.bsv"], "bsv"),
         Step("generating and compiling the C++", link, "bsv"),
     ]
-    sources = _sources.read("bsv/*/*.bsv", f"bsv/generated/{build}/*.bsv", "host/backends/bluesim.c", *_BUS_SOURCES)
+    sources = _sources.read("bsv/*/*.bsv", f"bsv/generated/{build}/*.bsv", "host/backends/bluesim.c")
+    sources |= _bus_sources(build)
     return Recipe("bluesim", build, version, ("cc", "c++", "make", "strip"), sources, steps)

@@ -1,4 +1,4 @@
-"""What the probe may read: the methods of the interface in bsv/control/Trace.bsv, and the RAM template."""
+"""What the probe may read: the methods of the interface in bsv/control/Trace.bsv, and the RAM templates."""
 
 from typing import NamedTuple
 
@@ -48,13 +48,18 @@ SIGNALS = tuple(map(traced, Sample._fields[1:]))
 # Lockstep compares what the RAMs hold.
 BYTE_COLUMN = Signal("controller.engines.bytes.columns_{}", "words")
 BANK_LANE = Signal("controller.engines.arithmeticUnit.memory.banks_{}_{}", "words")
+SMALL_SLOT = Signal("controller.engines.convolver.memory.slots_{}", "words")
 
-# The constant-time tests log these of every RAM.
-RAM_PORTS = ("read_enable", "read_address", "write_enable", "write_address")
+# The constant-time tests log these of every RAM, by its template.
+RAM_PORTS = {
+    "sabrium_ram": ("read_enable", "read_address", "write_enable", "write_address"),
+    "sabrium_single_port_ram": ("read_enable", "write_enable", "address"),
+}
 
 
 def verilator_config() -> bytes:
     """A .vlt file that lets the probe read the signals, and nothing write them."""
-    readable = [("mkController_*", "trace_*"), *(("sabrium_ram", name) for name in ("words", *RAM_PORTS))]
+    readable = [("mkController_*", "trace_*")]
+    readable += [(template, name) for template, ports in RAM_PORTS.items() for name in ("words", *ports)]
     lines = [f'public_flat_rd -module "{module}" -var "{name}"\n' for module, name in readable]
     return "".join(["`verilator_config\n", *lines]).encode()

@@ -1,12 +1,13 @@
 """Choose the benchmark's cases, and reduce their samples to figures."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, geometric_mean, median_high
 
 import sabrium
 from sabrium._schemes.catalogue import ALL_SCHEMES
 from sabrium_compiler import Target
+from sabrium_compiler.isa._tables import SMALL
 
 from . import figures
 from .cases import RECORDED_CASES, Case, Samples
@@ -171,7 +172,7 @@ class SchemeBench:
         median_case = sorted(cases, key=lambda each: each[operation].cycles)[len(cases) // 2]
         self._median_cases[operation] = self._done.index(median_case)
         end_to_end = median_high(sample.end_to_end_cycles for sample in samples) or None
-        return Row(
+        row = Row(
             scheme,
             operation,
             cycles=median_case[operation].cycles,
@@ -188,6 +189,10 @@ class SchemeBench:
             other_cycles=figures.other_cycles(scheme, operation),
             cases=len(cases),
         )
+        # The paper and the floor are of cores with butterflies.
+        if SMALL.feature in self._target.features:
+            return replace(row, paper_cycles=None, paper_saving_percent=None, floor_cycles=None)
+        return row
 
     def signing_mean(self, signatures: int, advance: Callable[[int], None]) -> SigningMean:
         """The mean of the first `signatures` cases, however many attempts they take."""

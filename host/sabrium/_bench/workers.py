@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 import sabrium
-from sabrium._backends import UIO
+from sabrium._backends import BOARDS
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -51,7 +51,7 @@ def on_cores(
     """
     # Opening a core here first builds the simulator once, where the user sees it.
     with sabrium.open(backend, build) as core:
-        if processes == 1 or backend == UIO:
+        if processes == 1 or backend in BOARDS:
             yield lambda items: (work(core, item) for item in items)
             return
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)

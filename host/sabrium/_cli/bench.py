@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 
 from sabrium import SCHEMES
-from sabrium._backends import UIO
+from sabrium._backends import SPIDEV, UIO
 from sabrium._bench.cases import LONGEST_REPEATED, MESSAGE_SIZE, run_case
 from sabrium._bench.figures import OTHER_DESIGNS
 from sabrium._bench.measure import (
@@ -26,7 +26,7 @@ from sabrium._bench.measure import (
 )
 from sabrium._bench.sustained import HANDSHAKE_KEM, HANDSHAKE_SIGNER, JOBS, Handshakes, Repeats, run_load
 from sabrium._bench.workers import on_cores
-from sabrium._schemes.catalogue import any_scheme, schemes_of
+from sabrium._schemes.catalogue import any_scheme, require_scheme, schemes_of
 from sabrium._tools.shell.options import (
     DEFAULT_BACKEND,
     DEFAULT_BUILD,
@@ -94,7 +94,8 @@ def _print_rows(out: Console, rows: Sequence[Row], cases: int, build: str) -> No
     if further := [row for row in rows if row.scheme not in SCHEMES]:
         _print_beside_others(out, further, build)
     headings = ["operation", "core", "bus", "wipe", "key sent", "key loaded", "sustained"]
-    _print_table(out, "End-to-end cycles over AXI, with the program loaded", headings, map(_bus_cells, rows))
+    title = f"End-to-end cycles over {Target.named(build).port.upper()}, with the program loaded"
+    _print_table(out, title, headings, map(_bus_cells, rows))
     out.print(f"\nsustained: for each of {JOBS} jobs that are given at once, with their wipes.")
 
 
@@ -156,7 +157,7 @@ def bench(
     target = Target.named(build)
     names = [any_scheme(name).name for name in scheme or schemes_of(target)]
     for name in names:
-        target.require(any_scheme(name).features, name)
+        require_scheme(target, any_scheme(name))
     rows, means = [], []
     with on_cores(run_case, backend, build, jobs) as run_cases:
         benches = {name: SchemeBench(name, build, run_cases) for name in names}
@@ -178,6 +179,8 @@ def bench(
     _print_rows(out, rows, cases or CASES, build)
     if backend == UIO:
         out.print("bus, wipe: the time that the host took, in cycles of 200 MHz.")
+    if backend == SPIDEV:
+        out.print("bus, wipe: not counted, since this back end does not know the core's clock.")
     if means:
         _print_means(out, means)
     for_caller = caller_figures(rows, handshake)

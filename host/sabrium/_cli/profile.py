@@ -13,7 +13,7 @@ import sabrium
 from sabrium import InvalidInput
 from sabrium._backends.probe import require_probe
 from sabrium._bench.cases import Case
-from sabrium._schemes.catalogue import any_scheme, known_scheme
+from sabrium._schemes.catalogue import any_scheme, known_scheme, require_scheme
 from sabrium._schemes.programs import shipped_source
 from sabrium._tools.profile.instructions import instructions_of
 from sabrium._tools.profile.measurement import measure
@@ -91,7 +91,7 @@ def _shipped_operation(name: str, operation: str, number: int, build: str) -> _S
     scheme = any_scheme(name)
     if operation not in (choices := _operations(scheme)):
         raise InvalidInput(f"{scheme.name} has no operation {operation!r}; choose from {', '.join(choices)}")
-    Target.named(build).require(scheme.features, scheme.name)
+    require_scheme(Target.named(build), scheme)
     case, image = Case(scheme.name, number), assemble(*shipped_source(scheme, operation), target=build)
     return _Subject(
         f"{scheme.name} {operation}, case {number}",

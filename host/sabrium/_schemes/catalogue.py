@@ -8,7 +8,7 @@ from typing import Literal
 from sabrium._arguments import bare_name, quoted
 from sabrium._errors import InvalidInput
 from sabrium_compiler import Target
-from sabrium_compiler.isa._tables import BASE
+from sabrium_compiler.isa._tables import BASE, foundation
 
 from .families import FAMILIES, Family, Traits
 
@@ -22,7 +22,8 @@ _ANY_RING = _INDEXED | {"rings", "items"}
 class Scheme:
     """A parameter set. `level` is its NIST security category. Sizes are in bytes, and 0 where they do not apply.
 
-    `features` are the least that a core needs to run it, and `defines` are its programs' -D options.
+    `features` are the least that a core needs to run it, though the small machine also runs LightSaber and Saber.
+    `defines` are its programs' -D options.
     Falcon's signatures vary in length, up to `signature_size`.
     """
 
@@ -42,6 +43,7 @@ class Scheme:
     defines: tuple[tuple[str, int], ...] = ()
     # For a scheme without pubkey.sasm: where its secret key holds the public key.
     _public_key_offset: int | None = field(default=None, repr=False)
+    _fits_small_machine: bool = field(default=False, repr=False)
 
     @property
     def operations(self) -> tuple[str, ...]:
@@ -51,6 +53,9 @@ class Scheme:
     @property
     def _traits(self) -> Traits:
         return FAMILIES[self.family]
+
+    def _features_on(self, target: Target) -> frozenset[str]:
+        return foundation(target.features) if self._fits_small_machine else self.features
 
 
 def _kem(name: str, family: Family, level: int, pk: int, sk: int, ct: int, seed: int) -> Scheme:
@@ -94,10 +99,10 @@ def _by_name(*schemes: Scheme) -> Mapping[str, Scheme]:
     return MappingProxyType({scheme.name: scheme for scheme in schemes})
 
 
-# Those that every build runs.
+# Those that every build with `base` runs.
 SCHEMES = _by_name(
-    _kem("lightsaber", "saber", 1, pk=672, sk=1568, ct=736, seed=96),
-    _kem("saber", "saber", 3, pk=992, sk=2304, ct=1088, seed=96),
+    replace(_kem("lightsaber", "saber", 1, pk=672, sk=1568, ct=736, seed=96), _fits_small_machine=True),
+    replace(_kem("saber", "saber", 3, pk=992, sk=2304, ct=1088, seed=96), _fits_small_machine=True),
     _kem("firesaber", "saber", 5, pk=1312, sk=3040, ct=1472, seed=96),
     _dilithium("dilithium2", 2, pk=1312, sk=2528, signature=2420),
     _dilithium("dilithium3", 3, pk=1952, sk=4000, signature=3293),
@@ -131,7 +136,12 @@ _NOUNS = {"kem": "KEM", "signature": "signature scheme"}
 
 
 def schemes_of(target: Target) -> Mapping[str, Scheme]:
-    return _by_name(*(scheme for scheme in ALL_SCHEMES.values() if scheme.features <= target.features))
+    return _by_name(*(scheme for scheme in ALL_SCHEMES.values() if scheme._features_on(target) <= target.features))
+
+
+def require_scheme(target: Target, scheme: Scheme) -> None:
+    """Raises MissingFeature, which names a build that would serve."""
+    target.require(scheme._features_on(target), scheme.name)
 
 
 def known_scheme(name: object) -> Scheme | None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sabrium._session import Session
 
-from .catalogue import Kind, Scheme, find_scheme, schemes_of
+from .catalogue import Kind, Scheme, find_scheme, require_scheme, schemes_of
 from .kem import Kem
 from .signer import Signer
 
@@ -23,5 +23,5 @@ class SchemeSession(Session):
 
     def _runnable(self, name: Scheme | str, kind: Kind) -> Scheme:
         scheme = find_scheme(name, kind)
-        self.target.require(scheme.features, scheme.name)
+        require_scheme(self.target, scheme)
         return scheme

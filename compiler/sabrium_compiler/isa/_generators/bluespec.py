@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from .._description import FORMAT_BITS, OPERATION_BITS, RING, RING_BITS, WORD_BITS, Feature, Field, Format
-from .._tables import BASE, ENUMS, FEATURES, FORMATS, MACHINE, MODULI_BY_CODE, operations_of
+from .._tables import BASE, ENUMS, FEATURES, FORMATS, MACHINE, MODULI_BY_CODE, SMALL, operations_of
 
 _RESERVED = {"table": "twiddle_table"}  # fields whose names are keywords of BSV
 _DERIVING = "deriving (Bits, Eq, FShow)"
@@ -29,7 +29,10 @@ def render() -> str:
         _modulus_decoder(),
         f"function Format formatOf(InstructionWord word) = unpack({_FORMAT});",
         *(part for format in FORMATS for part in (_operations(format), _struct(format), _decoder(format))),
-        _legality(),
+        _legality("isLegalWithBase", _base_terms),
+        _legality("isLegalWithout", _small_terms),
+        "// The other functions mean something only for a legal word.\n"
+        "function Bool isLegal(InstructionWord word) = hasBase ? isLegalWithBase(word) : isLegalWithout(word);",
         "endpackage",
     ]
     return "\n\n".join(parts) + "\n"
@@ -40,6 +43,7 @@ def _machine() -> str:
         "SlotCount": MACHINE.slots,
         "BankCount": MACHINE.banks,
         "PageBytes": MACHINE.bytes,
+        "SmallSlotCount": SMALL.slots,
         "TableCount": MACHINE.twiddle_tables,
         "ProgramLength": MACHINE.program_length,
         "FlagCount": MACHINE.flags,
@@ -96,13 +100,14 @@ def _slice(offset: int, bits: int) -> str:
 
 
 def _decoded(field: Field) -> str:
-    if field.type == "Modulus":
-        return f"asModulus({_slice(field.offset, field.bits)})"
-    bits = field.most.bit_length() if field.type in ENUMS else field.bits
+    """Bits that a build cannot have set are constant there."""
+    bits = field.most.bit_length() if field.type in _OWN_ENUMS else field.bits
     value = _slice(field.offset, bits)
-    if field.feature:  # what a build cannot have is constant there
+    if field.feature:
         value = f"{_has(field.feature)} ? {value} : {value} & {(1 << field.base_most.bit_length()) - 1}"
-    return f"unpack({value})"
+    elif field.name in SMALL.most:
+        value = f"hasBase ? {value} : {value} & {(1 << SMALL.most[field.name].bit_length()) - 1}"
+    return f"asModulus({value})" if field.type == "Modulus" else f"unpack({value})"
 
 
 def _decoder(format: Format) -> str:
@@ -145,23 +150,36 @@ def _operation_terms(format: Format) -> list[str]:
     return [f"op <= {last}", *holes]
 
 
-def _legality() -> str:
+def _small_terms(format: Format) -> list[str]:
+    """The operations that the small machine has, and its limits on their fields."""
+    present = [op for op in operations_of(format) if SMALL.has(op)]
+    codes = []
+    for feature, run in groupby(present, lambda op: None if op.feature.name in BASE else op.feature):
+        choice = " || ".join(f"op == {op.code}" for op in run)
+        codes.append(f"({_has(feature)} && ({choice}))" if feature else choice)
+    limits = [f"{_slice(f.offset, f.bits)} <= {f.bits}'d{most}" for f, most in SMALL.limits(format).items()]
+    return [f"({' || '.join(codes)})", *limits] if present else ["False"]
+
+
+def _base_terms(format: Format) -> list[str]:
+    return _operation_terms(format) + _modulus_terms(format)
+
+
+def _legality(name: str, own_terms: Callable[[Format], list[str]]) -> str:
     lines = [
-        "// The other functions mean something only for a legal word.",
-        "function Bool isLegal(InstructionWord word);",
+        f"function Bool {name}(InstructionWord word);",
         f"    Bit#({OPERATION_BITS}) op = {_OPERATION};",
         f"    Bit#({FORMAT_BITS}) format = {_FORMAT};",
         "    return op != 0 && (case (format)",
     ]
     for format in FORMATS:
-        terms = _operation_terms(format)
+        terms = own_terms(format)
         for field in format.fields:
             most = f"{field.bits}'d{field.most}"
             if field.feature:
                 most = f"({_has(field.feature)} ? {most} : {field.base_most})"
             if field.base_most < (1 << field.bits) - 1:
                 terms.append(f"{_slice(field.offset, field.bits)} <= {most}")
-        terms += _modulus_terms(format)
         if spare := WORD_BITS - format.bits:
             terms.append(f"{_slice(format.bits, spare)} == {spare}'d0")
         lines.append(f"        {format.code}: ({_AND.join(terms)});")

@@ -1,7 +1,7 @@
 """Writes sabrium_isa.h: what C needs to know of the instruction set."""
 
 from .._description import Operation
-from .._tables import FEATURES, OPERATIONS
+from .._tables import FEATURES, OPERATIONS, SMALL
 
 
 def _branch_target(operation: Operation) -> tuple[int, int] | None:
@@ -22,6 +22,7 @@ def render() -> str:
         f"#define SABRIUM_BRANCH_OPCODES_ {', '.join(f'0x{opcode:02X}' for opcode in branches)}",
         f"#define SABRIUM_BRANCH_TARGET_OFFSET_ {offset // 8}",
         f"#define SABRIUM_BRANCH_TARGET_SIZE_ {bits // 8}",
+        f"\n#define SABRIUM_SMALL_BYTES_ {SMALL.bytes}u /* of byte memory, with the feature `{SMALL.feature}` */",
         "\n#endif",
     ]
     return "\n".join(lines) + "\n"

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib import resources
 
 from .._description import RING, WORD_BITS, Access, Engine, Field, Format, Operation
-from .._tables import ENUMS, FEATURES, FORMATS, MACHINE, MODULI_BY_CODE, VERSION, operations_of
+from .._tables import ENUMS, FEATURES, FORMATS, MACHINE, MODULI_BY_CODE, OPERATIONS, SMALL, VERSION, operations_of
 
 _DOMAINS = {"normal": "normal", "ntt": "NTT"}
 _ENGINES = {
@@ -36,6 +36,7 @@ A slot's bank is its number mod {MACHINE.banks} |
 | Call stack | {MACHINE.call_depth} addresses |
 | Sponge | One Keccak state |
 | Ring | With `rings`: a modulus, and {MACHINE.twiddle_tables} tables of {MACHINE.coefficients} twiddles |
+| Accumulator | With `{SMALL.feature}`: one polynomial modulo 2^13 |
 
 A run starts with flags and scalars zero and the sponge closed. Each instruction on polynomials names its
 [modulus](#features) q, or takes the [ring's](rings.md). Using a polynomial under another modulus has an unspecified
@@ -77,6 +78,7 @@ def render() -> str:
         "reports those that it has.",
         _table(("Feature", "Bit", "For"), [(f"`{f.name}`", f.bit, f.text) for f in FEATURES.values()]),
         _table(("Modulus", "Code", "Root", "Layers", "Feature"), moduli),
+        _small_machine(),
         *(_section(format) for format in FORMATS),
         "## Counterparts of the paper's instructions",
         "These are the entries of Table 2 of Aikata et al., who divide them into two sets. The stream engine has the\n"
@@ -84,6 +86,19 @@ def render() -> str:
         _table(("In the paper", "Its set", "Here"), [(name, *row) for name, row in paper.items()]),
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def _small_machine() -> str:
+    limits = ", ".join(f"`{name}` {most}" for name, most in SMALL.most.items())
+    rows = [
+        ("Slots", SMALL.slots),
+        ("Byte memory", f"{SMALL.bytes:,} bytes"),
+        ("Whole formats", " and ".join(SMALL.formats)),
+        ("Further instructions", ", ".join(f"`{name}`" for name, each in OPERATIONS.items() if each.small)),
+        ("The most that a field holds", limits),
+    ]
+    text = f"A core with `{SMALL.feature}` lacks `base`, but has this much of it, with the same words and meanings."
+    return "\n\n".join(["## The small machine", text, _table(("Part", "It has"), rows)])
 
 
 def _section(format: Format) -> str:

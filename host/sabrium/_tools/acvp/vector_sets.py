@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from sabrium._errors import InvalidInput
-from sabrium._schemes.catalogue import any_scheme
+from sabrium._schemes.catalogue import any_scheme, require_scheme
 from sabrium_compiler import MissingFeature, Target
 
 from . import ml_kem, signatures
@@ -122,7 +122,7 @@ def _group(number: int, group: Fields, document: Fields, expected: _Expected | N
         try:
             task = _task_maker(document, group)(fields.within(group))
             scheme = any_scheme(fields.within(group).get("parameterSet", str))
-            target.require(scheme.features, scheme.name)
+            require_scheme(target, scheme)
         except (Unsupported, MissingFeature) as reason:
             unsupported[case_number] = str(reason)
         else:

@@ -102,7 +102,7 @@ class Observer:
         self.pending.append(execution)
         if execution.instruction.engine is Engine.STREAM:
             self._stream_queue.append(execution)
-        elif execution.instruction.engine is Engine.ARITHMETIC:
+        elif execution.instruction.engine is Engine.ARITHMETIC and execution.instruction.footprint.writes:
             self._arithmetic_queue.append(execution)
 
 

@@ -85,7 +85,8 @@ def _decoded(address: int, word: int, line: Line | None) -> Instruction:
 def _slots(operation: Operation, fields: Mapping[str, int]) -> tuple[frozenset[int], Footprint]:
     if operation.format.engine is Engine.ARITHMETIC:
         read = [each for each in operation.operands if each.kind == "polynomial" and each.access is Access.READS]
-        operands, result = frozenset(fields[each.fields[0]] for each in read), frozenset({fields["d"]})
+        operands = frozenset(fields[each.fields[0]] for each in read)
+        result = frozenset({fields["d"]} if "D" in operation.accesses else ())
         # A transform reads its own result in its later passes.
         if operation.cost is Cost.TRANSFORM:
             return operands, Footprint(

@@ -1,0 +1,8 @@
+../verilog/sabrium_single_port_ram.v
+mkController_4lanes_1round_q23_convolution_toom_cook.v
+mkConvolver_toom_cook.v
+mkEngines_4lanes_1round_q23_convolution_toom_cook.v
+mkSharedByteMemory_convolution.v
+mkSlots.v
+mkUnbufferedSponge_1round.v
+sabrium_tiny.v
