@@ -1,4 +1,4 @@
-# Builds the C driver and, under pip, the Python binding. Simulators are built later, on first use.
+# Builds the C library or, under pip, the Python binding of its driver. Simulators are built later, on first use.
 cmake_minimum_required(VERSION 3.20)
 project(sabrium LANGUAGES C)
 
@@ -7,9 +7,11 @@ add_library(sabrium STATIC
     host/driver/buffers.c
     host/driver/completions.c
     host/driver/device.c
+    host/driver/digest.c
     host/driver/handover.c
     host/driver/image.c
     host/driver/keys.c
+    host/driver/mapped.c
     host/driver/message.c
     host/driver/queue.c
     host/driver/residents.c
@@ -18,9 +20,14 @@ add_library(sabrium STATIC
     host/driver/text.c
     host/driver/transfers.c
     host/driver/window.c)
+add_library(sabrium::sabrium ALIAS sabrium)
 set_target_properties(sabrium PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
-target_include_directories(sabrium PUBLIC host/driver/include)
-target_compile_options(sabrium PRIVATE -Wall -Wextra)
+target_include_directories(sabrium PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/host/driver/include>")
+# With a section for each, --gc-sections can drop single calls and their images.
+target_compile_options(sabrium PRIVATE -Wall -Wextra -ffunction-sections -fdata-sections)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+    target_compile_options(sabrium PRIVATE -O2) # CMake's default, -O0, takes half as much stack again
+endif()
 
 # The other back ends need an operating system. For bare metal, CMAKE_SYSTEM_NAME is Generic.
 set(headers sabrium.h sabrium_isa.h sabrium_queue_map.h sabrium_registers.h sabrium_spi.h sabrium_spi_format.h)
@@ -38,18 +45,7 @@ else()
 endif()
 
 if(NOT SKBUILD)
-    include(GNUInstallDirs)
-    file(STRINGS host/sabrium/__init__.py version_line REGEX "^__version__")
-    string(REGEX MATCH "[0-9][^\"]*" SABRIUM_VERSION "${version_line}")
-    # The pkg-config file has only relative paths, so the prefix can be chosen when installing, or moved afterwards.
-    file(RELATIVE_PATH PREFIX_FROM_PKGCONFIG "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_PREFIX}")
-    file(RELATIVE_PATH INCLUDE_FROM_PREFIX "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-    file(RELATIVE_PATH LIB_FROM_PREFIX "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-    configure_file(host/driver/sabrium.pc.in sabrium.pc @ONLY)
-
-    install(TARGETS sabrium)
-    install(FILES ${headers} TYPE INCLUDE)
-    install(FILES "${PROJECT_BINARY_DIR}/sabrium.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+    include(host/library/library.cmake)
     return()
 endif()
 
@@ -63,11 +59,13 @@ Python_add_library(_native MODULE WITH_SOABI "${PROJECT_BINARY_DIR}/_native.c")
 target_link_libraries(_native PRIVATE sabrium)
 install(TARGETS _native DESTINATION sabrium)
 
-# A wheel carries what programs and simulators are built from. An editable install reads it from the checkout.
+# A wheel carries what programs, simulators and the provider are built from. An editable install reads the checkout's.
 if(NOT SKBUILD_STATE STREQUAL "editable")
     install(DIRECTORY bsv programs DESTINATION sabrium/_data
         FILES_MATCHING REGEX "\\.(bsv|v|f|flags|sasm)$" PATTERN "__pycache__" EXCLUDE)
     install(FILES builds.toml DESTINATION sabrium/_data)
     install(DIRECTORY host/backends DESTINATION sabrium/_data/host)
-    install(DIRECTORY host/driver/include DESTINATION sabrium/_data/host/driver)
+    install(DIRECTORY host/driver host/library DESTINATION sabrium/_data/host
+        FILES_MATCHING REGEX "\\.[ch]$" PATTERN "generated" EXCLUDE PATTERN "__pycache__" EXCLUDE)
+    install(DIRECTORY host/provider/module DESTINATION sabrium/_data/host/provider)
 endif()

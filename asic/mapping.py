@@ -77,8 +77,12 @@ def map_design(yosys: Yosys, design: Design, flow: Flow, folder: Path) -> None:
         "write_verilog -noattr netlist.v",
         "write_json netlist.json",
         "tee -o report stat -liberty cells.lib",
+        # A template's own pins have the widths of its default parameters, so each shape needs a black box of its own.
+        *(f"read_verilog -overwrite {name}" for name in design.templates),
+        f"hierarchy -top {design.top}",
+        *(f"blackbox A:src={name}:*" for name in design.templates),
         "flatten -noscopeinfo",
-        *(f"expose -evert t:{module}" for module in design.ram_modules),
+        "expose -evert t:$paramod*",
         "splitnets",
         "opt_clean -purge",
         "write_verilog -noattr -simple-lhs logic.v",

@@ -1,11 +1,11 @@
 #!/bin/sh
 # Installs whatever the Makefile's targets need and this machine lacks. Does nothing when all is there.
 #
-#     host/setup.sh [simulate] [oracle] [develop] [asic] [check]
+#     host/setup.sh [simulate] [oracle] [develop] [asic] [icarus] [check] [soc]
 #
 # Always: Python, a C compiler, and .venv with Sabrium in it. simulate adds Verilator, oracle adds cargo (which
-# fetches PQClean), develop adds the Python tools for tests and generators, asic adds OpenSTA, and check adds the programs
-# that the tests of the bus, the board and the standard-cell flow call.
+# fetches PQClean), develop adds the Python tools for tests and generators, asic adds OpenSTA, icarus adds Icarus, and soc
+# adds LiteX and a RISC-V compiler. check adds the programs that the tests of the bus, the board and the flows call.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -29,14 +29,15 @@ find_missing_packages() {
     { have cc && have g++; } || missing="$missing build-essential"
     ! needed simulate || have verilator || missing="$missing verilator"
     if needed asic || needed check; then have sta || missing="$missing opensta"; fi
+    if needed icarus || needed check; then have iverilog || missing="$missing iverilog"; fi
     if needed check; then
-        have iverilog || missing="$missing iverilog"
         have tclsh || missing="$missing tcl"
         have dtc || missing="$missing device-tree-compiler"
         have pkg-config || missing="$missing pkgconf"
         echo '#include <stdio.h>' | aarch64-linux-gnu-gcc -E - >/dev/null 2>&1 ||
             missing="$missing gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
     fi
+    ! needed soc || have riscv64-unknown-elf-gcc || missing="$missing gcc-riscv64-unknown-elf"
     ! needed oracle || have cargo || missing="$missing cargo"
 }
 
@@ -74,9 +75,14 @@ install_sabrium() {
         find compiler/sabrium_compiler host/sabrium -name '*.py' | sort
     } | cksum)
     installed=$(cat .venv/sabrium-installed 2>/dev/null || true)
-    extra=""
-    if needed develop; then extra="[dev]"; fi
-    if [ "$installed" != "${inputs}[dev]" ] && [ "$installed" != "$inputs$extra" ]; then
+    # The extras stay in the record, so that targets which need different ones do not install in turn.
+    extras=""
+    for pair in develop:dev soc:soc; do
+        case $installed in "${inputs}["*"${pair#*:}"*) true ;; *) needed "${pair%:*}" ;; esac || continue
+        extras="${extras:+$extras,}${pair#*:}"
+    done
+    extra=${extras:+[$extras]}
+    if [ "$installed" != "$inputs$extra" ]; then
         echo "Installing Sabrium$extra and its Python dependencies into .venv"
         .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable ".$extra"
         echo "$inputs$extra" >.venv/sabrium-installed

@@ -24,7 +24,9 @@ from asic.simulation import Shell, read_netlist
 from sabrium._backends.simulator_cache import built_library
 from vivado.yosys import YosysError, find_yosys
 
+from . import corners
 from .netlist import add_scheme_option, chosen_operations, netlist_recipe, open_netlist, passes
+from .operations import Case, on_core
 from .pqclean import OracleError
 
 Operation = tuple[str, str]
@@ -42,19 +44,28 @@ def _simulator(options: argparse.Namespace, is_gated: bool) -> tuple[Circuit, Pa
     return circuit, built_library(netlist_recipe(options.build, {name: text.encode() for name, text in files.items()}))
 
 
-def _run(options: argparse.Namespace, is_gated: bool, chosen: Sequence[Operation]) -> dict[Operation, Toggles]:
+def _run(build: str, circuit: Circuit, library: Path, chosen: Sequence[Operation]) -> dict[Operation, Toggles]:
     """The toggles of each operation that passes."""
-    circuit, library = _simulator(options, is_gated)
     ffi = cffi.FFI()
     ffi.cdef("const uint64_t *sabrium_cells_toggles(void);")
     counters: Any = ffi.dlopen(str(library))
     counted = {}
-    with open_netlist(options.build, library) as core:
+    with open_netlist(build, library) as core:
         for operation in chosen:
             before = circuit.toggles(counters.sabrium_cells_toggles())
             if passes(core, *operation):
                 counted[operation] = circuit.toggles(counters.sabrium_cells_toggles()) - before
     return counted
+
+
+def _corners_passed(build: str, library: Path, cases: Sequence[Case]) -> int:
+    passed = 0
+    with open_netlist(build, library) as core:
+        for case in cases:
+            problems = case.mismatches(on_core(core))
+            print(f"{case}: {'; '.join(problems) or 'as expected'}", flush=True)
+            passed += not problems
+    return passed
 
 
 def _show(gated: Mapping[Operation, Toggles], ungated: Mapping[Operation, Toggles]) -> None:
@@ -73,19 +84,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     add_options(parser)
     parser.add_argument("--macro-model", action="append", default=[], type=Path, metavar="FILE.v", help="of the macros")
     parser.add_argument("--gated-only", action="store_true", help="leave out the netlist without gating")
+    parser.add_argument("--corners", action="store_true", help="also run the schemes' corner cases, with gating")
     add_scheme_option(parser)
     options = parser.parse_args(arguments)
     if options.macro_liberty and not options.macro_model:
         parser.error("to simulate macros, name their Verilog with --macro-model")
     try:
         chosen = chosen_operations(options.build, options.scheme)
-        runs = [_run(options, is_gated, chosen) for is_gated in ([True] if options.gated_only else [True, False])]
+        simulators = [_simulator(options, is_gated) for is_gated in ([True] if options.gated_only else [True, False])]
+        runs = [_run(options.build, circuit, library, chosen) for circuit, library in simulators]
+        cases = corners.load({scheme for scheme, _ in chosen}) if options.corners else []
+        corners_passed = _corners_passed(options.build, simulators[0][1], cases)
     except (FlowError, YosysError, OracleError, OSError, sabrium.Error) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     if not options.gated_only:
         _show(*runs)
-    passed, total = sum(map(len, runs)), len(chosen) * len(runs)
+    passed, total = sum(map(len, runs)) + corners_passed, len(chosen) * len(runs) + len(cases)
     print(f"{passed} of {total} runs pass on the standard cells")
     return 0 if passed == total else 1
 

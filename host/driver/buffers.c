@@ -1,6 +1,4 @@
 /* A job's named inputs and outputs: checking them against the image, and moving them over the bus. */
-#include <string.h>
-
 #include "internal.h"
 
 static bool find_buffer(const sabrium_image *image, const char *name, bool is_output, sabrium_buffer *found)

@@ -1,6 +1,4 @@
 /* Opening, stopping, wiping and closing a core. */
-#include <string.h>
-
 #include "internal.h"
 
 enum {
@@ -66,7 +64,8 @@ static sabrium_result stop(sabrium_core *core)
 static sabrium_result stop_and_wipe(sabrium_core *core, uint32_t wipe_command)
 {
     core->running = false;
-    erase(core->feed.chunk, sizeof core->feed.chunk);
+    if (core->job.read_message)
+        erase(core->feed.chunk, sizeof core->feed.chunk);
 
     sabrium_result result = stop(core);
     if (result == SABRIUM_OK) {

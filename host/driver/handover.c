@@ -6,8 +6,6 @@
  *
  * An active job queue locks byte memory, so its mark lies in the descriptor that the next job will overwrite. Whoever
  * opens the core stops the queue, as a reset does, and whoever starts it again erases the ring first. */
-#include <string.h>
-
 #include "queue.h"
 
 enum {

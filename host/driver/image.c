@@ -1,6 +1,4 @@
 /* Reads program images. docs/program/assembly.md gives the layout. */
-#include <string.h>
-
 #include "internal.h"
 
 static const char MAGIC[8] = "SABRIUM";
@@ -163,6 +161,8 @@ sabrium_result sabrium_image_parse(sabrium_image *image, const uint8_t *bytes, s
         if (!is_padded_text(bytes + reason_offset(&parsed, i), REASON_SIZE))
             return SABRIUM_IMAGE_BAD_REASON;
     *image = parsed;
+    sabrium_digest_(bytes + HEADER_SIZE, (size_t)parsed.instruction_count * SABRIUM_INSTRUCTION_SIZE,
+                    image->code_digest_);
     return SABRIUM_OK;
 }
 

@@ -6,9 +6,16 @@
 #include "sabrium_isa.h"
 #include "sabrium_registers.h"
 
+/* All that is needed of a C library. A freestanding compiler need not have <string.h>. */
+int (memcmp)(const void *, const void *, size_t);
+void *(memcpy)(void *, const void *, size_t);
+void *(memset)(void *, int, size_t);
+int (strcmp)(const char *, const char *);
+
 enum { BUFFER_ALIGNMENT = 8 }; /* of buffers in byte memory, and of KEEP */
 enum { PAGE_COUNT = 8 };       /* of byte memory, with the feature `indexing`; each fills the window */
 
+#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define FIELD(word, name) (((word) & SABRIUM_##name##_MASK) >> SABRIUM_##name##_SHIFT)
 
 static inline uint32_t byte_memory_size(uint32_t features)
@@ -41,10 +48,14 @@ static inline uint64_t bus_clock(const sabrium_core *core)
 /* Up to four bytes, the first in the low bits. */
 static inline uint32_t little_endian(const uint8_t *bytes, size_t count)
 {
-    uint32_t word = 0;
-    for (size_t i = 0; i < count && i < 4; i++)
-        word |= (uint32_t)bytes[i] << 8 * i;
-    return word;
+    return (count > 0 ? bytes[0] : 0u) | (count > 1 ? (uint32_t)bytes[1] << 8 : 0) |
+           (count > 2 ? (uint32_t)bytes[2] << 16 : 0) | (count > 3 ? (uint32_t)bytes[3] << 24 : 0);
+}
+
+static inline void store_little_endian(uint8_t *bytes, size_t count, uint32_t word)
+{
+    for (size_t i = 0; i < count && i < 4; i++, word >>= 8)
+        bytes[i] = (uint8_t)word;
 }
 
 /* The stores are volatile, so that the compiler keeps them even if nothing reads the bytes again. */
@@ -66,6 +77,9 @@ struct sabrium_queue_calls {
     sabrium_result (*leave)(sabrium_core *core, bool waits);
     sabrium_result (*forget_keys)(sabrium_core *core);
 };
+
+/* digest.c */
+void sabrium_digest_(const uint8_t *bytes, size_t count, uint32_t digest[4]);
 
 /* image.c */
 typedef struct image_constants {
@@ -107,9 +121,15 @@ sabrium_result sabrium_hand_over_(sabrium_core *core, uint64_t user);
 typedef struct placement {
     unsigned entry, length; /* with the illegal instructions that follow the program */
     uint64_t tag;           /* not 0, and another once the program has been overwritten */
+    unsigned record;        /* its index among the residents */
     bool is_new;
 } placement;
-/* Finds the program in the copy of program memory, or puts it there. */
+/* How many instructions can still be loaded before this entry is overwritten. */
+static inline unsigned life_left(const struct sabrium_residents *residents, unsigned entry)
+{
+    return (entry - residents->next) % SABRIUM_PROGRAM_LENGTH;
+}
+/* Finds the program among the residents, or gives it a place. */
 placement sabrium_place_program_(struct sabrium_residents *residents, const sabrium_image *image);
 /* Also sends it to the core. Returns its entry. */
 unsigned sabrium_load_program_(sabrium_core *core, const sabrium_image *image);

@@ -1,6 +1,4 @@
 /* A key that stays at the start of byte memory between runs. */
-#include <string.h>
-
 #include "internal.h"
 
 const sabrium_input *sabrium_job_key_(const sabrium_job *job)

@@ -25,6 +25,12 @@ static bool refill(sabrium_core *core)
 /* Takes the next four bytes, or fewer at the end. Returns how many, or -1 if the reader failed. */
 static int take_word(sabrium_core *core, uint32_t *word)
 {
+    if (core->feed.left >= 4) {
+        *word = little_endian(core->feed.next, 4);
+        core->feed.next += 4;
+        core->feed.left -= 4;
+        return 4;
+    }
     int count = 0;
     for (*word = 0; count < 4; count++) {
         if (!refill(core))

@@ -1,8 +1,6 @@
 /* Starting and stopping the job queue, submitting to it, and waiting on it. */
 #include "queue.h"
 
-#include <string.h>
-
 enum {
     PAGE_SIZE = 4096,
     CACHED_AND_SNOOPED = 0xF, /* AXI's codes */

@@ -1,6 +1,4 @@
 /* The course of one run: load, start, feed and wait, collect, wipe. */
-#include <string.h>
-
 #include "internal.h"
 
 /* The longest wait in one poll, in cycles. Short enough that a simulator soon notices Ctrl-C. */

@@ -1,6 +1,4 @@
 /* A queued job's place in the window, and the descriptor that points there. */
-#include <string.h>
-
 #include "queue.h"
 
 /* A bit for each word of byte memory. */
@@ -94,19 +92,28 @@ static void stage_outputs(sabrium_ticket *ticket)
     cover(ticket, &words, &ticket->descriptor[SABRIUM_DESCRIPTOR_OUTPUTS], SABRIUM_DESCRIPTOR_OUTPUTS_COUNT);
 }
 
-/* One that holds this code already, if there is one. */
-static unsigned free_slot(const struct sabrium_queue *queue, uint64_t code_tag)
+/* A slot notes its code by the resident's record plus one, and none by zero. */
+static unsigned worth(const sabrium_core *core, unsigned slot)
 {
+    const unsigned code = core->queue.code_in_slot[slot];
+    const struct sabrium_resident *resident = code ? &core->residents.programs[code - 1] : NULL;
+    return resident && resident->length ? 1 + life_left(&core->residents, resident->entry) : 0;
+}
+
+/* One that holds the code of this record already, if there is one. */
+static unsigned free_slot(const sabrium_core *core, unsigned record)
+{
+    const struct sabrium_queue *queue = &core->queue;
     uint64_t in_use = 0;
     for (const sabrium_ticket *each = queue->tickets; each; each = each->next)
         in_use |= (uint64_t)1 << each->slot;
     unsigned oldest = SABRIUM_QUEUE_DEPTH;
-    for (unsigned slot = 0; slot < queue->slot_count; slot++) {
-        if (in_use >> slot & 1)
+    for (unsigned slot = 0; slot < queue->slot_count; slot++, in_use >>= 1) {
+        if (in_use & 1)
             continue;
-        if (queue->code_tags[slot] == code_tag)
+        if (queue->code_in_slot[slot] == record + 1)
             return slot;
-        if (oldest == SABRIUM_QUEUE_DEPTH || queue->code_tags[slot] < queue->code_tags[oldest])
+        if (oldest == SABRIUM_QUEUE_DEPTH || worth(core, slot) < worth(core, oldest))
             oldest = slot;
     }
     return oldest;
@@ -114,12 +121,21 @@ static unsigned free_slot(const struct sabrium_queue *queue, uint64_t code_tag)
 
 static void stage_code(sabrium_core *core, sabrium_ticket *ticket)
 {
-    const placement code = sabrium_place_program_(&core->residents, ticket->job.image);
-    ticket->slot = free_slot(&core->queue, code.tag);
-    const uint8_t *words = (const uint8_t *)&core->residents.code + code.entry * SABRIUM_INSTRUCTION_SIZE;
-    if (core->queue.code_tags[ticket->slot] != code.tag)
-        sabrium_put_bytes_(core, code_of(ticket), words, code.length * SABRIUM_INSTRUCTION_SIZE);
-    core->queue.code_tags[ticket->slot] = code.tag;
+    const sabrium_image *image = ticket->job.image;
+    const placement code = sabrium_place_program_(&core->residents, image);
+    uint8_t *code_in_slot = core->queue.code_in_slot;
+    for (unsigned slot = 0; code.is_new && slot < SABRIUM_QUEUE_DEPTH; slot++)
+        if (code_in_slot[slot] == code.record + 1)
+            code_in_slot[slot] = 0;
+
+    ticket->slot = free_slot(core, code.record);
+    if (code_in_slot[ticket->slot] != code.record + 1) {
+        const size_t size = image->instruction_count * SABRIUM_INSTRUCTION_SIZE;
+        const uint32_t words = words_for(size), guarded_words = words_for(code.length * SABRIUM_INSTRUCTION_SIZE);
+        sabrium_put_bytes_(core, code_of(ticket), sabrium_image_code_(image), size);
+        sabrium_erase_words_(core, code_of(ticket) + words, guarded_words - words);
+        code_in_slot[ticket->slot] = (uint8_t)(code.record + 1);
+    }
     ticket->descriptor[SABRIUM_DESCRIPTOR_CODE] =
         PLACE(code_of(ticket), CODE_OFFSET) | PLACE(code.entry, CODE_ENTRY) | PLACE(code.length, CODE_LENGTH);
     ticket->descriptor[SABRIUM_DESCRIPTOR_CODE_TAG] = code.tag;

@@ -23,6 +23,8 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_JOB_UNREAD_MESSAGE: return "the program reads no message, but one was given";
     case SABRIUM_JOB_BAD_KEY: return "a loaded key needs a tag, and a place of its own at the start of byte memory";
     case SABRIUM_JOB_MISSING_FEATURE: return "the image needs a feature that this build of the core lacks";
+    case SABRIUM_JOB_BAD_CONTEXT: return "the context is longer than this scheme or interface allows";
+    case SABRIUM_JOB_NO_RANDOMNESS: return "there is no source of randomness, or it failed";
     case SABRIUM_IMAGE_FOREIGN: return "this is not a Sabrium image";
     case SABRIUM_IMAGE_OTHER_FORMAT: return "the image has a format version that this driver does not know";
     case SABRIUM_IMAGE_OTHER_ISA: return "the image is for an instruction set version that this driver does not know";

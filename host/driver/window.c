@@ -1,6 +1,4 @@
 /* The driver's accesses to the memory that it shares with the job queue. */
-#include <string.h>
-
 #include "queue.h"
 
 static volatile uint64_t *word_at(const sabrium_core *core, uint32_t place)

@@ -1,6 +1,5 @@
-/* An ML-KEM-768 key exchange on the core, from C.
+/* An ML-KEM-768 key exchange on the core, with the ciphertext signed by ML-DSA-65.
  *
- *     for step in keygen encaps decaps; do sabrium asm programs/ml-kem/$step.sasm -D LEVEL=3 -o $step.img; done
  *     cc key_exchange.c $(pkg-config --cflags --libs sabrium) -o key_exchange
  *     ./key_exchange [SIMULATOR]
  *
@@ -10,58 +9,59 @@
 #include <string.h>
 #include <sys/random.h>
 
+#include <sabrium_schemes.h>
 #include <sabrium_simulator.h>
 #include <sabrium_uio.h>
 
 static sabrium_core core;
 
-static void require(bool holds, const char *subject, const char *cause)
+static void fail(const char *step, const char *cause)
 {
-    if (!holds) {
-        fprintf(stderr, "error: %s: %s\n", subject, cause);
-        sabrium_close(&core);
-        exit(EXIT_FAILURE);
-    }
+    fprintf(stderr, "error: %s: %s\n", step, cause);
+    sabrium_close(&core);
+    exit(EXIT_FAILURE);
 }
 
-static void run(const char *path, const sabrium_input *inputs, size_t input_count, const sabrium_output *outputs,
-                size_t output_count)
+static void check(const char *step, sabrium_result result)
 {
-    static uint8_t bytes[32768];
-    FILE *file = fopen(path, "rb");
-    require(file, path, "cannot open it; make it with `sabrium asm`");
-    const size_t size = fread(bytes, 1, sizeof bytes, file);
-    fclose(file);
+    if (result != SABRIUM_OK)
+        fail(step, sabrium_result_text(result));
+    printf("%s: %lu cycles\n", step, (unsigned long)sabrium_last_run(&core)->counters.cycles);
+}
 
-    sabrium_image image;
-    const sabrium_job job = {.image = &image, .inputs = inputs, .input_count = input_count,
-                             .outputs = outputs, .output_count = output_count};
-    sabrium_result result = sabrium_image_parse(&image, bytes, size);
-    if (result == SABRIUM_OK)
-        result = sabrium_run(&core, &job);
-    require(result == SABRIUM_OK, path, sabrium_result_text(result));
-    printf("%s: %lu cycles\n", path, (unsigned long)sabrium_last_run(&core)->counters.cycles);
+static int draw(void *context, uint8_t *bytes, size_t count)
+{
+    (void)context;
+    return getentropy(bytes, count);
 }
 
 int main(int argc, char **argv)
 {
     sabrium_backend backend;
     const char *cause = argc > 1 ? sabrium_open_simulator(&backend, argv[1], 0) : sabrium_open_uio(&backend, NULL);
-    require(!cause, "the back end", cause);
+    if (cause)
+        fail("the back end", cause);
     const sabrium_result opened = sabrium_open(&core, &backend);
-    require(opened == SABRIUM_OK, "the core", sabrium_result_text(opened));
+    if (opened != SABRIUM_OK)
+        fail("the core", sabrium_result_text(opened));
+    sabrium_set_randomness(&core, draw, NULL);
 
-    uint8_t seeds[64 + 32], pk[1184], sk[2400], ct[1088], sent[32], received[32];
-    require(getentropy(seeds, sizeof seeds) == 0, "the seeds", "the system gives no randomness");
+    static const uint8_t context[] = "example";
+    uint8_t ek[SABRIUM_ML_KEM_768_PUBLIC_KEY_BYTES], dk[SABRIUM_ML_KEM_768_SECRET_KEY_BYTES];
+    uint8_t pk[SABRIUM_ML_DSA_65_PUBLIC_KEY_BYTES], sk[SABRIUM_ML_DSA_65_SECRET_KEY_BYTES];
+    uint8_t ct[SABRIUM_ML_KEM_768_CIPHERTEXT_BYTES], sig[SABRIUM_ML_DSA_65_SIGNATURE_BYTES];
+    uint8_t sent[SABRIUM_ML_KEM_768_SHARED_SECRET_BYTES], received[sizeof sent];
+    size_t siglen;
 
-    run("keygen.img", (sabrium_input[]){{"seed", seeds, 64, 0}}, 1,
-        (sabrium_output[]){{"pk", pk, sizeof pk}, {"sk", sk, sizeof sk}}, 2);
-    run("encaps.img", (sabrium_input[]){{"pk", pk, sizeof pk, 0}, {"seed", seeds + 64, 32, 0}}, 2,
-        (sabrium_output[]){{"ct", ct, sizeof ct}, {"ss", sent, sizeof sent}}, 2);
-    run("decaps.img", (sabrium_input[]){{"sk", sk, sizeof sk, 0}, {"ct", ct, sizeof ct, 0}}, 2,
-        (sabrium_output[]){{"ss", received, sizeof received}}, 1);
+    check("identity", sabrium_ml_dsa_65_keypair(&core, pk, sk));
+    check("keypair", sabrium_ml_kem_768_keypair(&core, ek, dk));
+    check("enc", sabrium_ml_kem_768_enc(&core, ct, sent, ek));
+    check("signature", sabrium_ml_dsa_65_signature_ctx(&core, sig, &siglen, ct, sizeof ct, context, 7, sk));
+    check("verify", sabrium_ml_dsa_65_verify_ctx(&core, sig, siglen, ct, sizeof ct, context, 7, pk));
+    check("dec", sabrium_ml_kem_768_dec(&core, received, ct, dk));
 
-    require(memcmp(sent, received, sizeof sent) == 0, "the shared secrets", "they differ");
+    if (memcmp(sent, received, sizeof sent) != 0)
+        fail("the shared secrets", "they differ");
     puts("Both sides hold the same secret.");
     return sabrium_close(&core) == SABRIUM_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,1 +1,1 @@
-"""The OpenSSL provider, and the commands that install it, demonstrate it and soak it."""
+"""The OpenSSL provider's C, and the commands that install, demonstrate and soak it from a checkout."""

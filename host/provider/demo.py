@@ -9,14 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from sabrium import Error
+from sabrium._tools.provider.build import built_module, built_program
+from sabrium._tools.provider.configuration import Backend, backend_setting
+from sabrium._tools.provider.openssl import find_openssl
+from sabrium._tools.shell.command import run
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
 from sabrium._tools.shell.terminal import console, printable
 from sabrium_compiler import Target
 
-from .build import built_module, built_program
-from .command import Backend, run
-from .configuration import backend_setting
-from .openssl import find_openssl
 from .peers import PATIENCE, Certificate, Peer
 from .queue_log import busy_cycles, queued_runs
 

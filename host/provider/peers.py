@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import Self
 
 from sabrium import Error
-
-from .configuration import configuration
-from .openssl import OpenSsl
+from sabrium._tools.provider.configuration import configuration
+from sabrium._tools.provider.openssl import OpenSsl
 
 PATIENCE = 600  # seconds for any one step, since a simulator on a busy machine is slow
 LOOPBACK = "127.0.0.1"

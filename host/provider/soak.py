@@ -12,13 +12,13 @@ from typing import Annotated
 import typer
 
 from sabrium import Error
+from sabrium._tools.provider.build import built_module, built_program
+from sabrium._tools.provider.configuration import Backend, backend_setting
+from sabrium._tools.provider.openssl import find_openssl
+from sabrium._tools.shell.command import run
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
 
-from .build import built_module, built_program
-from .command import Backend, run
-from .configuration import backend_setting
 from .demo import KEM, SIGNER
-from .openssl import find_openssl
 from .peers import PATIENCE, Certificate, Peer, Server
 
 _GROUP = "X25519MLKEM768"

@@ -2,10 +2,11 @@ import os
 import shutil
 
 import pytest
+from c_support import install
 
 import sabrium
-from host.provider.openssl import find_openssl
 from sabrium._backends import BOARDS
+from sabrium._tools.provider.openssl import find_openssl
 
 
 @pytest.fixture(scope="session", params=[name for name in sabrium.BACKENDS if name not in BOARDS])
@@ -20,6 +21,12 @@ def core():
     """Shared by all tests, which shows that none of their errors harms it."""
     with sabrium.open() as core:
         yield core
+
+
+@pytest.fixture(scope="session")
+def c_prefix(tmp_path_factory):
+    """Where the C library is installed."""
+    return install(tmp_path_factory.mktemp("native"))
 
 
 @pytest.fixture(scope="session")

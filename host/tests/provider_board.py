@@ -15,11 +15,11 @@ from typing import NamedTuple
 from provider_support import on_core, openssl
 from uio_support import INCLUDE, MEMORY_SIZE, ROOT, MockBoard, simulator_library
 
-from host.provider.build import built_program
 from host.provider.peers import Peer
 from sabrium import _queue_map as queue_map
 from sabrium import _registers as registers
 from sabrium._native import ffi, lib
+from sabrium._tools.provider.build import built_program
 
 READ, WRITE, WAIT, CLOCK, LOAD, STORE = range(6)
 STATUS_HUNG_UP = 71

@@ -5,11 +5,11 @@ import os
 
 import pytest
 
-from host.provider.build import built_module
-from host.provider.conda import from_conda_forge
-from host.provider.configuration import backend_setting
-from host.provider.openssl import find_openssl
 from host.provider.peers import Peer
+from sabrium._tools.provider.build import built_module
+from sabrium._tools.provider.conda import from_conda_forge
+from sabrium._tools.provider.configuration import backend_setting
+from sabrium._tools.provider.openssl import find_openssl
 
 openssl = functools.cache(find_openssl)
 

@@ -1,65 +1,45 @@
 """The C library as an integrator meets it: installed, cross-compiled, and with no operating system."""
 
-import os
 import re
-import shlex
-import subprocess
-import sysconfig
-from pathlib import Path
 
 import pytest
+from c_support import CMAKE, install, link, pkg_config, run
 from call_graph import lowest_first
-from host_images import HASH_MESSAGE, digest_of
 from uio_support import ROOT, MockBoard, simulator_library
 
 import sabrium
+from host.library.calls import calls_of
 from sabrium._schemes.programs import shipped_program
 from sabrium_compiler import Target
+from verif import pqclean
 
-CMAKE = Path(sysconfig.get_path("scripts"), "cmake")
 EXAMPLES = ROOT / "host/examples"
-WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wpedantic", "-Wshadow", "-Wconversion"]
+STORY = r"(\w+: [1-9]\d+ cycles\n){6}Both sides hold the same secret\.\n"
 CROSS = "aarch64-linux-gnu-"  # Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross
 AARCH64 = 183  # in an ELF header
 
 
-def run(*command, **options):
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **options).stdout
-
-
-def install(folder, *settings):
-    """Returns the prefix."""
-    build, prefix = folder / "build", folder / "my prefix"
-    run(
-        CMAKE, "-S", ROOT, "-B", build, "-DCMAKE_INSTALL_LIBDIR=lib", f"-DCMAKE_C_FLAGS={' '.join(WARNINGS)}", *settings
-    )
-    run(CMAKE, "--build", build, "--target", "sabrium")
-    run(CMAKE, "--install", build, "--prefix", prefix)
-    return prefix
-
-
-def install_for_aarch64(folder, system):
+def install_for_aarch64(folder, system, *settings):
     compiler = [f"-DCMAKE_C_COMPILER={CROSS}gcc", "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"]
-    return install(folder, f"-DCMAKE_SYSTEM_NAME={system}", "-DCMAKE_SYSTEM_PROCESSOR=aarch64", *compiler)
-
-
-def pkg_config(prefix, *options):
-    environment = os.environ | {"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")}
-    return shlex.split(run("pkg-config", *options, "sabrium", env=environment))
-
-
-def link(compiler, source, prefix, output, *options):
-    run(compiler, "-std=c99", *WARNINGS, *options, source, *pkg_config(prefix, "--cflags", "--libs"), "-o", output)
-    return output
+    return install(folder, f"-DCMAKE_SYSTEM_NAME={system}", "-DCMAKE_SYSTEM_PROCESSOR=aarch64", *compiler, *settings)
 
 
 def machine(program):
     return int.from_bytes(program.read_bytes()[18:20], "little")
 
 
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    return install(tmp_path_factory.mktemp("native"))
+def embedded_in(program):
+    """The shipped programs whose images it holds."""
+    content, target = program.read_bytes(), Target.default()
+    operations = {(scheme, call.operation) for scheme in sabrium.SCHEMES.values() for call in calls_of(scheme)}
+    return {
+        (scheme.name, each) for scheme, each in operations if shipped_program(scheme, each, target).image in content
+    }
+
+
+@pytest.fixture
+def prefix(c_prefix):
+    return c_prefix
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +48,7 @@ def board(tmp_path_factory):
 
 
 def test_the_installed_library_has_its_headers_and_the_packages_version(prefix):
-    headers = {path.name for path in ROOT.glob("host/driver/include/*")}
+    headers = {path.name for path in ROOT.glob("host/*/include/*")} | {"sabrium_schemes.h"}
     assert {path.name for path in prefix.glob("include/*")} == headers
     assert pkg_config(prefix, "--modversion") == [sabrium.__version__]
 
@@ -80,26 +60,53 @@ def test_calls_between_the_librarys_files_run_one_way(prefix, tmp_path):
 
 def test_the_example_runs_on_the_simulator_and_on_the_mock_board(prefix, board, tmp_path):
     example = link("cc", EXAMPLES / "key_exchange.c", prefix, tmp_path / "key_exchange")
-    assert "keygen.img: cannot open it" in board.run(example, folder=tmp_path, statuses=(1,))
-    for step in ("keygen", "encaps", "decaps"):
-        (tmp_path / f"{step}.img").write_bytes(
-            shipped_program(sabrium.SCHEMES["ml-kem-768"], step, Target.default()).image
-        )
+    assert re.fullmatch(STORY, run(example, simulator_library()))
+    assert re.fullmatch(STORY, board.run(example))
+    assert board.polls["interrupt"] >= 6
 
-    story = r"(\w+\.img: [1-9]\d+ cycles\n){3}Both sides hold the same secret\.\n"
-    assert re.fullmatch(story, run(example, simulator_library(), cwd=tmp_path))
-    assert re.fullmatch(story, board.run(example, folder=tmp_path))
-    assert board.polls == {"interrupt": 3}
+
+def test_the_example_builds_with_the_cmake_package(prefix, tmp_path):
+    run(CMAKE, "-S", EXAMPLES, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run(CMAKE, "--build", tmp_path)
+    assert re.fullmatch(STORY, run(tmp_path / "key_exchange", simulator_library()))
+
+
+def test_the_linker_drops_the_images_that_are_not_used(prefix, tmp_path):
+    source = ROOT / "host/tests/bare_metal_main.c"
+    assert {scheme for scheme, _ in embedded_in(link("cc", source, prefix, tmp_path / "plain"))} == {"ml-dsa-44"}
+    assert embedded_in(link("cc", source, prefix, tmp_path / "least", "-Wl,--gc-sections")) == {("ml-dsa-44", "verify")}
+
+
+def test_a_core_needs_under_2_kb_of_state_and_stack(prefix, tmp_path):
+    # Binding a symbol lazily would take kilobytes of the stack.
+    program = link("cc", ROOT / "host/tests/ram_use.c", prefix, tmp_path / "ram_use", "-Wl,-z,now")
+    state, stack = map(int, run(program).split())
+    print(f"{state} bytes of state and {stack} of stack")
+    assert 0 < stack < 2048 - state
+
+
+def test_the_library_has_no_variables_of_its_own(prefix):
+    """Only the back ends that need an operating system have any."""
+    sections = run("size", "-A", prefix / "lib/libsabrium.a").split("\n\n\n")
+    writable = {each.split()[0] for each in sections if re.search(r"(?m)^\.t?(data|bss)(?!\.rel\.ro)\S* +[1-9]", each)}
+    assert writable <= {f"{path.name}.o" for path in ROOT.glob("host/backends/*.c")}
+    assert writable
 
 
 def test_the_library_and_the_example_cross_compile_for_the_board(tmp_path):
-    prefix = install_for_aarch64(tmp_path, "Linux")
+    prefix = install_for_aarch64(tmp_path, "Linux", "-DCMAKE_BUILD_TYPE=Debug")
     example = link(f"{CROSS}gcc", EXAMPLES / "key_exchange.c", prefix, tmp_path / "key_exchange")
     assert machine(example) == AARCH64
 
 
-def test_on_bare_metal_the_library_needs_only_four_string_functions(tmp_path):
-    prefix = install_for_aarch64(tmp_path, "Generic")
+def test_on_bare_metal_the_library_needs_no_header_and_only_four_functions_of_a_c_library(tmp_path):
+    own_headers = run(f"{CROSS}gcc", "-print-file-name=include").strip()
+    prefix = install_for_aarch64(
+        tmp_path,
+        "Generic",
+        f"-DCMAKE_C_FLAGS_MINSIZEREL=-nostdinc -isystem {own_headers}",
+        "-DCMAKE_BUILD_TYPE=MinSizeRel",
+    )
     whole = ["-ffreestanding", "-fno-stack-protector", "-nostdlib", "-r", "-Wl,--whole-archive"]
     firmware = link(f"{CROSS}gcc", EXAMPLES / "bare_metal.c", prefix, tmp_path / "firmware.o", *whole)
     assert machine(firmware) == AARCH64
@@ -112,7 +119,10 @@ def test_on_bare_metal_the_library_needs_only_four_string_functions(tmp_path):
     }
 
 
-def test_the_bare_metal_callbacks_drive_a_core(prefix, board, tmp_path):
-    program = link("cc", ROOT / "host/tests/bare_metal_main.c", prefix, tmp_path / "bare_metal")
-    (tmp_path / "hash.img").write_bytes(HASH_MESSAGE.to_bytes())
-    assert board.run(program, board.device, tmp_path / "hash.img") == digest_of(bytes(1000))["digest"].hex()
+def test_the_bare_metal_example_checks_a_firmware_through_the_mapped_back_end(prefix, board, tmp_path):
+    program, file = link("cc", ROOT / "host/tests/bare_metal_main.c", prefix, tmp_path / "bare_metal"), tmp_path / "all"
+    keys = pqclean.outputs("ml-dsa-44", "keygen", seed=bytes(32))
+    signed = pqclean.outputs("ml-dsa-44", "sign", sk=keys["sk"], message=bytes(1000), seed=bytes(32))
+    for size, offset, verdict in (1000, "0", "signed"), (1000, "1", "signed"), (999, "0", "refused"):
+        file.write_bytes(keys["pk"] + signed["signature"] + bytes(size))
+        assert board.run(program, board.device, file, offset) == f"{verdict}\n"

@@ -10,10 +10,10 @@ from provider_applications import PAGE, WORKER, Applications
 from provider_support import conda_prefix, stock
 from uio_support import MockBoard
 
-from host.provider.build import built_module
-from host.provider.configuration import backend_setting
-from host.provider.openssl import installed_at
 from host.provider.peers import Peer
+from sabrium._tools.provider.build import built_module
+from sabrium._tools.provider.configuration import backend_setting
+from sabrium._tools.provider.openssl import installed_at
 
 pytestmark = pytest.mark.usefixtures("new_openssl")
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give nginx's workers another user")

@@ -2,9 +2,9 @@
 
 import pytest
 
-from host.provider.configuration import backend_setting
-from host.provider.openssl import find_openssl
 from sabrium import Error
+from sabrium._tools.provider.configuration import backend_setting
+from sabrium._tools.provider.openssl import find_openssl
 
 
 @pytest.fixture(autouse=True)

@@ -5,12 +5,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from c_support import WARNINGS
 from call_graph import lowest_first
 from provider_support import on_core, openssl, stock
 from uio_support import INCLUDE, ROOT
 
-from host.provider.build import built_program
 from sabrium import Error
+from sabrium._tools.provider.build import built_program
 
 pytestmark = pytest.mark.usefixtures("new_openssl")
 
@@ -108,7 +109,8 @@ def test_a_bad_setting_is_an_error_and_not_software(tmp_path, monkeypatch, setti
         on_core(tmp_path, **settings).run("genpkey", "-algorithm", "ML-KEM-512")
 
 
-def test_calls_between_the_modules_files_run_one_way(tmp_path):
+def test_the_modules_files_compile_without_a_warning_and_their_calls_run_one_way(tmp_path):
     sources = ROOT.glob("host/provider/module/*.c")
-    subprocess.run(["cc", "-c", INCLUDE, f"-I{openssl().prefix / 'include'}", *sources], cwd=tmp_path, check=True)
+    options = ["-std=c99", "-O2", *WARNINGS, INCLUDE, "-isystem", openssl().prefix / "include"]
+    subprocess.run(["cc", "-c", *options, *sources], cwd=tmp_path, check=True)
     assert lowest_first(list(tmp_path.iterdir()))[-1] == "provider.o"

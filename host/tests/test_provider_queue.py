@@ -24,9 +24,9 @@ from provider_board import (
 from provider_support import on_core, stock
 
 from host.provider import demo
-from host.provider.configuration import backend_setting
 from host.provider.queue_log import QueuedRun, busy_cycles, queued_runs
 from sabrium import Error
+from sabrium._tools.provider.configuration import backend_setting
 
 pytestmark = pytest.mark.usefixtures("new_openssl")
 

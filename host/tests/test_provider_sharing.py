@@ -9,7 +9,7 @@ from provider_board import READ, STATUS_HUNG_UP, WRITE, BoardPeer, Cost, Worker,
 from provider_support import on_core, stock
 from uio_support import MockBoard, add_device
 
-from host.provider.configuration import backend_setting
+from sabrium._tools.provider.configuration import backend_setting
 
 pytestmark = pytest.mark.usefixtures("new_openssl")
 

@@ -6,10 +6,10 @@ import pytest
 from cryptography import x509
 from provider_support import conda_prefix
 
-from host.provider.build import built_module
-from host.provider.configuration import backend_setting
-from host.provider.openssl import installed_at
 from host.provider.peers import Certificate, Peer
+from sabrium._tools.provider.build import built_module
+from sabrium._tools.provider.configuration import backend_setting
+from sabrium._tools.provider.openssl import installed_at
 
 NEW_KEY = ["-newkey", "ML-DSA-44", "-noenc"]
 KEY_IDENTIFIERS = {x509.SubjectKeyIdentifier, x509.AuthorityKeyIdentifier}

@@ -57,6 +57,8 @@ def test_work_is_done_once(machine):
     assert machine.set_up("simulate") == []
     assert machine.set_up("develop") == ["pip .[dev]"]
     assert machine.set_up("simulate") == []
+    assert machine.set_up("soc")[-1] == "pip .[dev,soc]"
+    assert machine.set_up("develop") == []
     assert (machine.outcome.returncode, machine.outcome.stdout) == (0, "")
     (machine.checkout / "host/driver/run.c").write_text("changed")
     assert machine.set_up() == ["pip ."]
@@ -67,6 +69,7 @@ def test_only_what_is_needed_and_missing_is_installed(machine):
     assert not any("apt-get" in call for call in machine.set_up())
     assert machine.set_up("simulate")[-1].endswith("--no-install-recommends verilator")
     assert "apt-get: verilator" in machine.outcome.stdout
+    assert machine.set_up("soc")[-2].endswith("--no-install-recommends gcc-riscv64-unknown-elf")
     assert machine.set_up("oracle")[-1].endswith((" cargo", " cargo-web"))
 
 

@@ -11,12 +11,16 @@ import sabrium
 from sabrium._schemes.catalogue import known_scheme, schemes_of
 from sabrium_compiler import Target
 
+# The cores behind a job queue are another build's, which runs these files itself.
+OF_A_CORE_ALONE = ("test_instructions", "test_random", "test_raw", "test_latencies", "test_constant", "test_saber")
+
 
 def pytest_addoption(parser):
     parser.addoption(
         "--build", choices=sabrium.BUILDS, default=sabrium.BUILDS[0], help="the build that runs every test"
     )
     parser.addoption("--all-on-bluesim", action="store_true", help="also run the tests marked long_on_bluesim there")
+    parser.addoption("--long", action="store_true", help="also run the tests marked long or long_elsewhere")
     parser.addoption("--every-cycle", action="store_true", help="reset and fault the core in each cycle, not in a few")
 
 
@@ -26,6 +30,8 @@ def pytest_configure(config):
         "markers", "without_base: also runs on the builds that lack `base`, if they have its scheme"
     )
     config.addinivalue_line("markers", "needs(feature): runs on the builds that have it, and on no other")
+    config.addinivalue_line("markers", "long: runs only with --long")
+    config.addinivalue_line("markers", "long_elsewhere: runs on the other builds only with --long")
     config.addinivalue_line("markers", "long_on_bluesim: runs only on Verilator, unless --all-on-bluesim is given")
 
 
@@ -44,10 +50,18 @@ def suits(item, parameters, target, needed):
 def pytest_collection_modifyitems(config, items):
     chosen, all_on_bluesim = config.getoption("--build", sabrium.BUILDS[0]), config.getoption("--all-on-bluesim", False)
 
+    def is_too_long(item, build):
+        if Target.named(build).queued_cores and item.path.name.startswith(OF_A_CORE_ALONE):
+            item.add_marker("long_elsewhere")
+        is_long = item.get_closest_marker("long") or (build != chosen and item.get_closest_marker("long_elsewhere"))
+        return is_long and not config.getoption("--long", False)
+
     def is_left_out(item):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         on_bluesim = parameters.get("core") == "bluesim" or "bluesim" in item.fixturenames
         build, q = parameters.get("build", chosen), parameters.get("q")
+        if is_too_long(item, build):
+            return True
         if q and "build" in parameters and q not in Target.named(build).moduli:
             return True
         needed = {mark.args[0] for mark in item.iter_markers("needs")}

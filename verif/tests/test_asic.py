@@ -66,6 +66,12 @@ def test_each_ram_has_its_shape_and_ports(run):
     assert (report["ram_bits"], report["data_bytes"]) == (352, 12)
 
 
+def test_every_bit_of_a_ram_is_timed(run):
+    timed = Path(json.loads(run("--json")[1])["netlist"]).with_name("logic.v").read_text()
+    assert r"input [15:0] \programs_0.read_data " in timed
+    assert r"output [15:0] \programs_0.write_data " in timed
+
+
 def test_it_fails_over_either_limit(run):
     status, output, _ = run(kge=1, data_bytes=12)
     assert status == 0

@@ -13,7 +13,8 @@ from sabrium_compiler import Target
 BSV = Path(__file__).resolve().parents[2] / "bsv"
 BENCHES = BSV.parent / "verif/benches"
 
-SLOW = ("ItemUnitBench", "RingLanesBench")  # to compile; the tests of their instructions run on Verilator
+# To compile. The tests of their instructions run on Verilator.
+SLOW = ("ArithmeticBench", "CoefficientPipelineBench", "ItemUnitBench", "RingBench", "RingLanesBench")
 UNUSED_RULES = ("-suppress-warnings", "G0023")  # which a unit has when its parts are left undefined
 
 pytestmark = pytest.mark.skipif(shutil.which("bsc") is None, reason="bsc is not on the PATH, so the benches do not run")
@@ -56,19 +57,20 @@ def benches():
         for path in sorted(BENCHES.glob("*Bench.bsv")):
             marks = [pytest.mark.each_build] * (path.stem in ("ButterflyBench", "RingBench"))
             marks += [pytest.mark.needs("rings")] * (path.stem == "RingLanesBench")
+            marks += [pytest.mark.long] * (path.stem in SLOW)
+            marks += [pytest.mark.long_elsewhere] * (target.lanes != Target.default().lanes)
             if path.stem != unfit:
                 yield pytest.param(path, target.name, id=f"{target.name}-{path.stem}", marks=marks)
 
 
 @pytest.mark.parametrize(("source", "build"), list(benches()))
-def test_unit(source, build_folder, build, request):
-    if source.stem in SLOW and not request.config.getoption("--all-on-bluesim", default=False):
-        pytest.skip("this bench runs only with --all-on-bluesim")
+def test_unit(source, build_folder, build):
     output = run(compiled(source, build_folder, build))
     if not passed(output):
         pytest.fail(f"{source.name} printed no PASS line:\n{output}", pytrace=False)
 
 
+@pytest.mark.long
 def test_every_assertion_can_fire(build_folder, build):
     source = BENCHES / "Misuse.bsv"
     program = compiled(source, build_folder, build, *UNUSED_RULES)

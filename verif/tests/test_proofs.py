@@ -14,6 +14,7 @@ from verif.proofs.design import GENERATED, Design, Fault, ProofError, Verdict, v
 
 # One test, since under xdist each process that took a part of it would compile the harness again.
 @pytest.mark.each_build
+@pytest.mark.long_elsewhere
 def test_every_input_gives_the_standards_result_until_a_fault_is_planted(build, tmp_path):
     design = Design.of(build)
     harness, cases = exhaustion.Harness(design, tmp_path), exhaustion.cases(design)

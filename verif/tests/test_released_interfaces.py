@@ -48,6 +48,7 @@ def test_the_c_program_runs(release, build, c_flags, tmp_path):
     assert output_of(tmp_path / "program", simulator, release / "images/own-literal.img") == "passed\n"
 
 
+@pytest.mark.long_elsewhere
 def test_the_shell_script_runs(release, build, tmp_path):
     assert output_of("sh", release / "commands.sh", build, folder=tmp_path).endswith("\npassed\n")
 

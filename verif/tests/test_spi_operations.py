@@ -13,7 +13,7 @@ from sabrium._backends.driver import Driver
 from sabrium._backends.native import Program
 from sabrium._backends.protocol import Request
 from sabrium._native import ffi, lib
-from sabrium_compiler import Image, assemble, isa
+from sabrium_compiler import Image, Target, assemble, isa
 from verif.operations import on_core
 from verif.random_cases import random_case
 
@@ -66,9 +66,10 @@ def spoil_each_frame(wire, call):
 
 
 def test_any_frame_of_a_run_can_fail(wire, hashes):
+    """The driver aborts a run that still awaits its message, and FAULT outlasts the wipe."""
     with wire.open() as core:
         for _ in spoil_each_frame(wire, lambda: hashes(core)):
-            assert (wire.bare.status(), wire.bare.read_bytes(0, 16)) == (set(), bytes(16))
+            assert (wire.bare.status() - {"FAULT"}, wire.bare.read_bytes(0, 16)) == (set(), bytes(16))
             hashes(core)
 
 
@@ -77,8 +78,9 @@ def test_any_frame_of_a_run_can_fail(wire, hashes):
     [(0, sabrium.Fault, "ILLEGAL_INSTRUCTION"), (isa.encode("jump", value=0), sabrium.Timeout, "did not end in time")],
     ids=["fault", "timeout"],
 )
-def test_any_frame_of_a_run_that_ends_badly_can_fail(wire, instruction, ending, words):
-    request = Request(Program(Image((instruction,)).to_bytes()), {}, timeout=1)
+def test_any_frame_of_a_run_that_ends_badly_can_fail(wire, build, instruction, ending, words):
+    image = Image((instruction,), features=Target.named(build).features)
+    request = Request(Program(image.to_bytes()), {}, timeout=1)
 
     def ends_badly():
         with pytest.raises(ending, match=words):

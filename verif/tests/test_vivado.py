@@ -161,11 +161,11 @@ def test_synthesis_takes_each_build(station: Workstation, build: str) -> None:
 
 
 def test_a_build_is_whatever_has_a_list_of_files(station):
-    (station.checkout / "bsv/generated/tiny.f").write_text("sabrium_tiny.v\n")
-    (station.checkout / "bsv/generated/sabrium_tiny.v").touch()
-    assert station.flow("bitstream", "tiny").returncode == 0
-    assert station.calls("add_files")[0][-1] == "sources/sabrium_tiny.v sources/sabrium_ports.v"
-    assert "sabrium_tiny core" in (station.results("bitstream", "tiny") / "sources/sabrium_ports.v").read_text()
+    (station.checkout / "bsv/generated/own.f").write_text("sabrium_own.v\n")
+    (station.checkout / "bsv/generated/sabrium_own.v").touch()
+    assert station.flow("bitstream", "own").returncode == 0
+    assert station.calls("add_files")[0][-1] == "sources/sabrium_own.v sources/sabrium_ports.v"
+    assert "sabrium_own core" in (station.results("bitstream", "own") / "sources/sabrium_ports.v").read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,14 @@
 /* The Sabrium driver: runs program images on a core that it reaches through three callbacks.
  *
- * It is C99, allocates nothing and calls no operating system. Use one core from one thread at a time, and not from
- * its own callbacks.
+ * It is freestanding C99, and allocates nothing. Use one core from one thread at a time, and not from its own
+ * callbacks. sabrium_schemes.h has a call for each operation of the shipped schemes.
  *
  * Later releases only add, so your source keeps working if it follows these rules:
  * - Compile with the headers of the library that you link. The sizes of structs may change.
  * - Start a sabrium_backend or sabrium_job from zero, and set its members by name. Zero will be the default of new
  *   ones. sabrium_input and sabrium_output will not grow.
  * - Take a result that you do not know for a failure. Those below keep their numbers.
- * - Leave alone the members of sabrium_core, and the library's symbols that end in an underscore. */
+ * - Leave alone the members of sabrium_core, and all names that end in an underscore. */
 #ifndef SABRIUM_H
 #define SABRIUM_H
 
@@ -55,6 +55,8 @@ typedef enum sabrium_result {
     SABRIUM_JOB_UNREAD_MESSAGE,
     SABRIUM_JOB_BAD_KEY,
     SABRIUM_JOB_MISSING_FEATURE, /* see sabrium_report.serving_build */
+    SABRIUM_JOB_BAD_CONTEXT,
+    SABRIUM_JOB_NO_RANDOMNESS, /* see sabrium_set_randomness */
 
     /* From sabrium_image_parse. */
     SABRIUM_IMAGE_FOREIGN = 0x30,
@@ -107,12 +109,18 @@ typedef struct sabrium_backend {
     void (*close)(void *context);                 /* optional */
     sabrium_memory memory;                        /* optional: lets sabrium_submit use the core's job queue */
 
-    /* Optional: does what read32 would for each word from this address on, and stores `count` bytes, low ones first. */
+    /* Optional: the same as read32 or write32 on successive words, but faster. The first byte lies in a word's low
+     * bits, and a write fills its last word with zeros. The bytes may have any alignment. */
     void (*read_bytes)(void *context, uint32_t address, uint8_t *bytes, size_t count);
+    void (*write_bytes)(void *context, uint32_t address, const uint8_t *bytes, size_t count);
     /* Optional, for a link that can lose an access. From then on, reads must give all ones and writes do nothing, until
      * this is called. It returns the cause, or SABRIUM_OK if every access since its last call has arrived. */
     sabrium_result (*recover)(void *context);
 } sabrium_backend;
+
+/* The back end for a core on this processor's own bus, mapped as device memory. The base becomes its context.
+ * Its wait polls the core, so it needs neither a timer nor the interrupt. Replace that to sleep instead. */
+void sabrium_open_mapped(sabrium_backend *backend, void *base);
 
 /* A checked view of an image's bytes, which must outlive it. Only sabrium_image_parse may fill one in. */
 typedef struct sabrium_image {
@@ -120,6 +128,7 @@ typedef struct sabrium_image {
     unsigned instruction_count, buffer_count, reason_count;
     bool reads_message;
     uint32_t features; /* those that a core needs to run it; sabrium_isa.h names the bits */
+    uint32_t code_digest_[4];
 } sabrium_image;
 
 typedef struct sabrium_buffer {
@@ -218,24 +227,32 @@ typedef struct sabrium_core {
         size_t length;
     } key;
     struct sabrium_feed {
-        uint8_t chunk[1024];
+        uint8_t chunk[128];
         const uint8_t *next;
         size_t left;
         bool ended;
     } feed;
     struct sabrium_residents {
-        uint8_t code[SABRIUM_PROGRAM_LENGTH][SABRIUM_INSTRUCTION_SIZE];
-        uint16_t length_at[SABRIUM_PROGRAM_LENGTH];
+        struct sabrium_resident {
+            uint32_t digest[4];
+            uint16_t entry, length;
+        } programs[16];
         unsigned next;
         uint64_t laps;
     } residents;
     struct sabrium_queue {
         const struct sabrium_queue_calls *calls;
         sabrium_ticket *tickets;
-        uint64_t code_tags[SABRIUM_QUEUE_DEPTH], cycles_waited;
+        uint64_t cycles_waited;
         unsigned slot_count;
         uint16_t submitted, collected;
+        uint8_t code_in_slot[SABRIUM_QUEUE_DEPTH];
     } queue;
+    struct sabrium_library {
+        int (*draw)(void *context, uint8_t *bytes, size_t count);
+        void *draw_context;
+        sabrium_input kept;
+    } library;
 } sabrium_core;
 
 /* Checks the core's identity, and that its versions are no older than the driver needs. Stops what it was doing, and

@@ -7,6 +7,10 @@
 
 #include "provider.h"
 
+static const char *const NAMES[] = {[KEYGEN] = "keygen", [PUBKEY] = "pubkey", [ENCAPS] = "encaps",
+                                    [DECAPS] = "decaps", [SIGN] = "sign",     [SIGN_MU] = "sign-mu",
+                                    [VERIFY] = "verify", [VERIFY_MU] = "verify-mu"};
+
 static void describe_queuing(char *text, size_t size, const outcome *run)
 {
     const sabrium_counters *counted = &run->report.counters;
@@ -24,7 +28,7 @@ static bool log_run(const provider *self, const scheme *of, operation which, con
         describe_queuing(queuing, sizeof queuing, run);
     FILE *log = fopen(self->log, "ae");
     if (log) {
-        const int printed = fprintf(log, "%s %s %" PRIu32 " cycles%s%s%s\n", of->name, of->programs[which].name,
+        const int printed = fprintf(log, "%s %s %" PRIu32 " cycles%s%s%s\n", of->name, NAMES[which],
                                     run->report.counters.cycles, queuing, caveat, run->report.reason ? " refused" : "");
         if (fclose(log) == 0 && printed > 0)
             return true;
@@ -39,7 +43,7 @@ static bool judge(const provider *self, const scheme *of, operation which, const
     const sabrium_result result = run->result;
     const sabrium_report *report = &run->report;
     if (result != SABRIUM_OK && result != SABRIUM_RUN_REFUSED)
-        return FAIL(self, CORE_FAILED, "%s %s: %s", of->name, of->programs[which].name,
+        return FAIL(self, CORE_FAILED, "%s %s: %s", of->name, NAMES[which],
                     result == SABRIUM_RUN_FAULT ? sabrium_fault_text(report->fault) : sabrium_result_text(result));
     if (self->log && !log_run(self, of, which, run))
         return false;
@@ -59,22 +63,22 @@ static bool run_in_turn(provider *self, const scheme *of, operation which, const
     return judge(self, of, which, &run);
 }
 
-bool run_on_core(provider *self, const scheme *of, operation which, sabrium_job job)
+bool run_on_core(provider *self, const scheme *of, operation which, operands given)
 {
-    const program *chosen = &of->programs[which];
-    sabrium_image image;
-    const sabrium_result parsed = sabrium_image_parse(&image, chosen->image, chosen->size);
-    if (parsed != SABRIUM_OK)
-        return FAIL(self, CORE_FAILED, "%s: %s", of->name, sabrium_result_text(parsed));
-    job.image = &image;
+    call prepared;
+    sabrium_report report;
+    const sabrium_result result = sabrium_prepare_call_(&prepared, of->programs[which], &given, &report);
+    if (result != SABRIUM_OK) /* it refuses only a signature of the wrong length */
+        return result != SABRIUM_RUN_REFUSED &&
+               FAIL(self, BAD_ARGUMENT, "%s %s: %s", of->name, NAMES[which], sabrium_result_text(result));
 
     int cancellation; /* a thread that went now would leave its turn unended, and its job's ticket with the driver */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     begin_turn(&self->turns);
-    const bool passed = run_in_turn(self, of, which, &job);
+    const bool passed = run_in_turn(self, of, which, &prepared.job);
     end_turn(&self->turns);
     pthread_setcancelstate(cancellation, &cancellation);
-    for (size_t i = 0; !passed && i < job.output_count; i++)
-        OPENSSL_cleanse(job.outputs[i].data, job.outputs[i].length);
+    for (size_t i = 0; !passed && i < prepared.job.output_count; i++)
+        OPENSSL_cleanse(prepared.outputs[i].data, prepared.outputs[i].length);
     return passed;
 }

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "../../backends/uio.h"
-#include "../../driver/internal.h"
 #include "provider.h"
 #include "sabrium_simulator.h"
 #include "sabrium_uio.h"

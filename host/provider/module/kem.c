@@ -75,16 +75,10 @@ static int encapsulate(kem *self, uint8_t *ciphertext, size_t *ciphertext_length
     if (!secret)
         return FAIL(self->provider, BAD_ARGUMENT, "there is no buffer for the shared secret");
 
-    const sabrium_input inputs[] = {
-        {"pk", public_key_of(self->key), of->public_key_size, 0},
-        {"seed", self->seed, sizeof self->seed, 0},
-    };
-    const sabrium_output outputs[] = {{"ct", ciphertext, of->result_size}, {"ss", secret, SHARED_SECRET_SIZE}};
-    const sabrium_job job = {
-        .inputs = inputs, .input_count = COUNT(inputs), .outputs = outputs, .output_count = COUNT(outputs)};
-    const bool done = inputs[0].data &&
-                      (self->seed_given || draw_random(self->provider, self->seed, sizeof self->seed)) &&
-                      run_on_core(self->provider, of, ENCAPS, job);
+    const operands given = {
+        .pk = public_key_of(self->key), .seed = self->seed, .out = {.ct = ciphertext, .ss = secret}};
+    const bool done = given.pk && (self->seed_given || draw_random(self->provider, self->seed, sizeof self->seed)) &&
+                      run_on_core(self->provider, of, ENCAPS, given);
     forget_seed(self);
     return done;
 }
@@ -100,13 +94,8 @@ static int decapsulate(kem *self, uint8_t *secret, size_t *secret_length, const 
         return FAIL(self->provider, BAD_ARGUMENT, "an %s ciphertext has %zu bytes, not %zu", of->name, of->result_size,
                     length);
 
-    const sabrium_input inputs[] = {
-        {"sk", secret_key_of(self->key), of->secret_key_size, 0},
-        {"ct", ciphertext, length, 0},
-    };
-    const sabrium_output output = {"ss", secret, SHARED_SECRET_SIZE};
-    const sabrium_job job = {.inputs = inputs, .input_count = COUNT(inputs), .outputs = &output, .output_count = 1};
-    return inputs[0].data && run_on_core(self->provider, of, DECAPS, job);
+    const operands given = {.sk = secret_key_of(self->key), .ct = ciphertext, .out.ss = secret};
+    return given.sk && run_on_core(self->provider, of, DECAPS, given);
 }
 
 const OSSL_DISPATCH KEM_FUNCTIONS[] = {

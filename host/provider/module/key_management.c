@@ -84,12 +84,8 @@ static bool public_key_is_valid(key *self)
     if (!public_key_of(self))
         return false;
     const uint8_t seed[OPERATION_SEED_SIZE] = {0};
-    const sabrium_input inputs[] = {
-        {"pk", self->parts.public_key, self->scheme->public_key_size, 0},
-        {"seed", seed, sizeof seed, 0},
-    };
-    const sabrium_job job = {.inputs = inputs, .input_count = COUNT(inputs)};
-    return !self->scheme->is_kem || run_on_core(self->provider, self->scheme, ENCAPS, job);
+    const operands given = {.pk = self->parts.public_key, .seed = seed};
+    return !self->scheme->is_kem || run_on_core(self->provider, self->scheme, ENCAPS, given);
 }
 
 static int validate(key *self, int selection, int thoroughness)

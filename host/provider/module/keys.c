@@ -29,26 +29,16 @@ void free_key(key *self)
 
 static bool expand_seed(const key *self, uint8_t *public_key, uint8_t *secret_key)
 {
-    const scheme *of = self->scheme;
-    const sabrium_input seed = {"seed", self->parts.seed, of->seed_size, 0};
-    const sabrium_output outputs[] = {{"pk", public_key, of->public_key_size}, {"sk", secret_key, of->secret_key_size}};
-    const sabrium_job job = {.inputs = &seed, .input_count = 1, .outputs = outputs, .output_count = COUNT(outputs)};
-    return run_on_core(self->provider, of, KEYGEN, job);
+    const operands given = {.seed = self->parts.seed, .out = {.pk = public_key, .sk = secret_key}};
+    return run_on_core(self->provider, self->scheme, KEYGEN, given);
 }
 
 static bool derive_public_key(const key *self, uint8_t *public_key)
 {
-    const scheme *of = self->scheme;
     uint8_t trial[OPERATION_SEED_SIZE]; /* ML-KEM's check is a trial encapsulation */
-    const sabrium_input inputs[] = {
-        {"sk", self->parts.secret_key, of->secret_key_size, 0},
-        {"seed", trial, sizeof trial, 0},
-    };
-    const sabrium_output output = {"pk", public_key, of->public_key_size};
-    const sabrium_job job = {
-        .inputs = inputs, .input_count = of->is_kem ? 2 : 1, .outputs = &output, .output_count = 1};
+    const operands given = {.sk = self->parts.secret_key, .seed = trial, .out.pk = public_key};
     const bool derived =
-        draw_random(self->provider, trial, sizeof trial) && run_on_core(self->provider, of, PUBKEY, job);
+        draw_random(self->provider, trial, sizeof trial) && run_on_core(self->provider, self->scheme, PUBKEY, given);
     OPENSSL_cleanse(trial, sizeof trial);
     return derived;
 }

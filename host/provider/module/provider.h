@@ -9,9 +9,8 @@
 #include <pthread.h>
 #include <sys/types.h>
 
-#include "sabrium.h"
+#include "../../library/call.h"
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define DISPATCH(id, function) {OSSL_FUNC_##id, (void (*)(void))(function)}
 
 enum {
@@ -22,15 +21,9 @@ enum {
     SHARED_SECRET_SIZE = 32
 };
 
-/* schemes.c, which ../build.py writes from the Python package's table and the assembler's images */
+/* schemes.c, which sabrium._tools.provider.build writes from the Python package's table and the assembler's images */
 
 typedef enum operation { KEYGEN, PUBKEY, ENCAPS, DECAPS, SIGN, SIGN_MU, VERIFY, VERIFY_MU, OPERATION_COUNT } operation;
-
-typedef struct program {
-    const char *name;
-    const uint8_t *image;
-    size_t size;
-} program;
 
 typedef struct scheme {
     const char *name;
@@ -40,7 +33,7 @@ typedef struct scheme {
     size_t result_size; /* of a ciphertext or a signature */
     const uint8_t *algorithm_id;
     size_t algorithm_id_size;
-    program programs[OPERATION_COUNT];
+    const program *programs[OPERATION_COUNT];
 } scheme;
 
 extern const scheme ML_KEM_512, ML_KEM_768, ML_KEM_1024, ML_DSA_44, ML_DSA_65, ML_DSA_87;
@@ -138,9 +131,9 @@ void stop_watching_forks(provider *self);
 
 /* core.c */
 
-/* Runs one of a scheme's programs, which it fills in as the job's image. Every failure raises an error, and a
- * refusal is blamed on the key, except that the refusal of a signature is only an answer. */
-bool run_on_core(provider *self, const scheme *of, operation which, sabrium_job job);
+/* Runs one of a scheme's programs. Every failure raises an error, and a refusal is blamed on the key, except that the
+ * refusal of a signature is only an answer. */
+bool run_on_core(provider *self, const scheme *of, operation which, operands given);
 
 /* keys.c */
 

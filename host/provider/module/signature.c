@@ -3,12 +3,11 @@
 
 #include "provider.h"
 
-enum { MAX_CONTEXT_SIZE = 255, HEADER_SIZE = 2, MU_SIZE = 64 };
-
 typedef struct signer {
     provider *provider;
     key *key;
-    uint8_t prefix[HEADER_SIZE + MAX_CONTEXT_SIZE]; /* of FIPS 204's M': 0, the context's length, and the context */
+    uint8_t context[SABRIUM_MAX_CONTEXT_BYTES];
+    size_t context_length;
     int adds_prefix, takes_mu, is_deterministic;
     bool seed_given;
     uint8_t seed[OPERATION_SEED_SIZE];
@@ -43,11 +42,11 @@ static int set_parameters(signer *self, const OSSL_PARAM parameters[])
 {
     const OSSL_PARAM *context = OSSL_PARAM_locate_const(parameters, OSSL_SIGNATURE_PARAM_CONTEXT_STRING);
     if (context) {
-        if (context->data_type != OSSL_PARAM_OCTET_STRING || context->data_size > MAX_CONTEXT_SIZE)
-            return FAIL(self->provider, BAD_ARGUMENT, "the context must be at most %d bytes", MAX_CONTEXT_SIZE);
-        self->prefix[1] = context->data ? (uint8_t)context->data_size : 0;
+        if (context->data_type != OSSL_PARAM_OCTET_STRING || context->data_size > sizeof self->context)
+            return FAIL(self->provider, BAD_ARGUMENT, "the context must be at most %zu bytes", sizeof self->context);
+        self->context_length = context->data ? context->data_size : 0;
         if (context->data)
-            memcpy(self->prefix + HEADER_SIZE, context->data, context->data_size);
+            memcpy(self->context, context->data, context->data_size);
     }
     return take_flag(parameters, OSSL_SIGNATURE_PARAM_MESSAGE_ENCODING, &self->adds_prefix) &&
            take_flag(parameters, OSSL_SIGNATURE_PARAM_MU, &self->takes_mu) &&
@@ -103,39 +102,21 @@ static int begin_with_digest(signer *self, const char *digest, key *chosen, cons
     return begin(self, chosen, parameters);
 }
 
-typedef struct unread {
-    const uint8_t *bytes;
-    size_t length;
-} unread;
-
-static ptrdiff_t read_message(void *context, uint8_t *data, size_t capacity)
+/* Adds the message, or mu, to the operands of signing or verification. */
+static bool run(const signer *self, operands given, const uint8_t *message, size_t length)
 {
-    unread *rest = context;
-    const size_t count = rest->length < capacity ? rest->length : capacity;
-    if (count) {
-        memcpy(data, rest->bytes, count);
-        *rest = (unread){rest->bytes + count, rest->length - count};
-    }
-    return (ptrdiff_t)count;
-}
-
-/* Signs if there is an output, and else verifies. The inputs are the key and the seed or the signature. */
-static bool run(const signer *self, sabrium_input first, sabrium_input second, const sabrium_output *output,
-                unread message)
-{
-    const sabrium_input inputs[] = {first, second, {"mu", message.bytes, message.length, 0}};
-    sabrium_job job = {.inputs = inputs, .input_count = 2, .outputs = output, .output_count = output ? 1 : 0};
+    const bool signs = given.sk;
     if (self->takes_mu) {
-        if (message.length != MU_SIZE)
-            return FAIL(self->provider, BAD_ARGUMENT, "mu must be %d bytes, not %zu", MU_SIZE, message.length);
-        job.input_count++;
-        return run_on_core(self->provider, self->key->scheme, output ? SIGN_MU : VERIFY_MU, job);
+        if (length != SABRIUM_MU_BYTES)
+            return FAIL(self->provider, BAD_ARGUMENT, "mu must be %d bytes, not %zu", SABRIUM_MU_BYTES, length);
+        given.mu = message;
+        return run_on_core(self->provider, self->key->scheme, signs ? SIGN_MU : VERIFY_MU, given);
     }
-    job.message = self->prefix;
-    job.message_length = self->adds_prefix ? HEADER_SIZE + (size_t)self->prefix[1] : 0;
-    job.read_message = read_message;
-    job.message_context = &message;
-    return run_on_core(self->provider, self->key->scheme, output ? SIGN : VERIFY, job);
+    /* As in OpenSSL's own, the internal interface ignores a context. */
+    given.message = &(sabrium_message){.data = message, .length = length, .is_internal = !self->adds_prefix,
+                                       .context = self->context,
+                                       .context_length = self->adds_prefix ? self->context_length : 0};
+    return run_on_core(self->provider, self->key->scheme, signs ? SIGN : VERIFY, given);
 }
 
 static int sign(signer *self, uint8_t *signature, size_t *length, size_t capacity, const uint8_t *message,
@@ -150,23 +131,19 @@ static int sign(signer *self, uint8_t *signature, size_t *length, size_t capacit
         return FAIL(self->provider, BAD_ARGUMENT, "the signature needs %zu bytes, not %zu", of->result_size, capacity);
 
     uint8_t drawn[OPERATION_SEED_SIZE] = {0};
-    const sabrium_input secret_key = {"sk", secret_key_of(self->key), of->secret_key_size, 0};
-    const sabrium_input seed = {"seed", self->seed_given ? self->seed : drawn, sizeof drawn, 0};
-    const sabrium_output output = {"signature", signature, of->result_size};
+    const operands given = {
+        .sk = secret_key_of(self->key), .seed = self->seed_given ? self->seed : drawn, .out.signature = signature};
     const bool is_hedged = !self->seed_given && !self->is_deterministic;
-    const bool done = secret_key.data && (!is_hedged || draw_random(self->provider, drawn, sizeof drawn)) &&
-                      run(self, secret_key, seed, &output, (unread){message, message_length});
+    const bool done = given.sk && (!is_hedged || draw_random(self->provider, drawn, sizeof drawn)) &&
+                      run(self, given, message, message_length);
     OPENSSL_cleanse(drawn, sizeof drawn);
     return done;
 }
 
 static int verify(signer *self, const uint8_t *signature, size_t length, const uint8_t *message, size_t message_length)
 {
-    const scheme *of = self->key->scheme;
-    const sabrium_input public_key = {"pk", public_key_of(self->key), of->public_key_size, 0};
-    const sabrium_input claimed = {"signature", signature, length, 0};
-    return public_key.data && length == of->result_size &&
-           run(self, public_key, claimed, NULL, (unread){message, message_length});
+    const operands given = {.pk = public_key_of(self->key), .signature = signature, .signature_length = length};
+    return given.pk && run(self, given, message, message_length);
 }
 
 const OSSL_DISPATCH SIGNATURE_FUNCTIONS[] = {

@@ -18,8 +18,14 @@ class _MessageFile:
     """What the driver's callback reads from. An exception cannot cross C, so it waits here."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self.file = file
+        self._file, self._unread = file, memoryview(b"")
         self.error: BaseException | None = None
+
+    def take(self, limit: int) -> memoryview:
+        """The driver has room for less than the 1 KiB in which a file is read."""
+        unread = self._unread or memoryview(bytes(read_chunk(self._file, 1024)))
+        self._unread = unread[limit:]
+        return unread[:limit]
 
 
 def _hold_error(_: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
@@ -28,7 +34,7 @@ def _hold_error(_: type[BaseException], error: BaseException, traceback: Traceba
 
 
 def read_python_message(context: Any, target: Any, capacity: int) -> int:
-    chunk = read_chunk(ffi.from_handle(context).file, capacity)
+    chunk = ffi.from_handle(context).take(capacity)
     ffi.memmove(target, chunk, len(chunk))
     return len(chunk)
 

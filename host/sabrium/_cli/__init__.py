@@ -19,6 +19,7 @@ from . import (
     kem_commands,
     key_commands,
     profile,
+    provider,
     run,
     shipped,
     signature_commands,
@@ -49,6 +50,7 @@ for _command in (
 ):
     _app.command()(_command)
 _app.add_typer(tls.app, name="tls")
+_app.add_typer(provider.app, name="provider")
 
 
 def _show_version(asked: bool) -> None:

@@ -2,12 +2,16 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
 
-from sabrium import InvalidInput
+import typer
+
 from sabrium._backends import _SIMULATORS, UIO, check_names, simulator_library
+from sabrium._errors import InvalidInput
 from sabrium._tools.shell.options import DEFAULT_BUILD
 
 BACKENDS = (*_SIMULATORS, UIO)
+Backend = Annotated[str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKENDS)}.")]
 
 _TEMPLATE = """\
 openssl_conf = openssl_init

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import filelock
 
-from sabrium import Error
 from sabrium._cache import cache_folder
+from sabrium_compiler import Error
 
 
 def _install(prefix: Path, packages: tuple[str, ...]) -> None:

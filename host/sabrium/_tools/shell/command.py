@@ -1,17 +1,13 @@
-"""What the provider's commands share."""
+"""For the modules of a checkout that run as commands of their own."""
 
 import sys
 from collections.abc import Callable
-from typing import Annotated
 
 import typer
 
-import sabrium
-from sabrium._tools.shell.terminal import printable
+from sabrium_compiler import Error
 
-from .configuration import BACKENDS
-
-Backend = Annotated[str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKENDS)}.")]
+from .terminal import printable
 
 
 def run(command: Callable[..., None]) -> None:
@@ -20,6 +16,6 @@ def run(command: Callable[..., None]) -> None:
     app.command(context_settings={"help_option_names": ["-h", "--help"]})(command)
     try:
         app()
-    except (sabrium.Error, OSError) as error:
+    except (Error, OSError) as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from sabrium import Error
+from sabrium_compiler import Error
 
 from .conda import from_conda_forge
 

@@ -7,22 +7,25 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 from asn1crypto import algos
 
-import sabrium
-from sabrium import SCHEMES, Error, Scheme, _cache, _sources
+from sabrium import _cache, _sources
 from sabrium._backends import DEFAULT_BUILD
-from sabrium._schemes.programs import shipped_program
+from sabrium._schemes.catalogue import SCHEMES, Scheme
+from sabrium._tools.embedding import embedded_program, identifier
 from sabrium.keyfiles._der import OBJECT_IDENTIFIERS
-from sabrium_compiler import Target
+from sabrium_compiler import Error, Target
 
 from .openssl import OpenSsl
 
-_FLAGS = ("-std=c99", "-O2", "-g", "-Wall", "-Wextra", "-Werror", "-Wpedantic", "-Wshadow", "-Wconversion")
+_FLAGS = ("-std=c99", "-O2", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion")
 _MODULE_SOURCES = (
     "host/provider/module/*.[ch]",
+    "host/library/call.[ch]",
+    "host/library/include/sabrium_library.h",
     "host/driver/*.[ch]",
     "host/driver/include/*.h",
     "host/backends/*simulator.[ch]",
@@ -34,24 +37,13 @@ _OPERATIONS = {
 }
 
 
-def _identifier(name: str) -> str:
-    return name.upper().replace("-", "_")
-
-
-def _array(data: bytes) -> str:
-    """C for a pointer to these bytes, and their number."""
-    return f"(const uint8_t[]){{{','.join(map(str, data))}}}, {len(data)}"
-
-
 def _definition(scheme: Scheme, target: Target) -> str:
-    is_kem = scheme.kind == "kem"
+    is_kem, name = scheme.kind == "kem", identifier(scheme.name).upper()
     algorithm_id = algos.AlgorithmIdentifier({"algorithm": OBJECT_IDENTIFIERS[scheme.name]}).dump()
-    programs = ",\n".join(
-        f'[{_identifier(name)}] = {{"{name}", {_array(shipped_program(scheme, name, target).image)}}}'
-        for name in _OPERATIONS[scheme.kind]
-    )
-    return f"""
-const scheme {_identifier(scheme.name)} = {{
+    operations = {identifier(operation).upper(): operation for operation in _OPERATIONS[scheme.kind]}
+    programs = (embedded_program(f"{name}_{code}", scheme, each, target) for code, each in operations.items())
+    return f"""{"".join(programs)}
+const scheme {name} = {{
     .name = "{scheme.name.upper()}",
     .is_kem = {int(is_kem)},
     .bits = {scheme.name.removeprefix("ml-kem-") if is_kem else 8 * scheme.public_key_size},
@@ -60,14 +52,16 @@ const scheme {_identifier(scheme.name)} = {{
     .secret_key_size = {scheme.secret_key_size},
     .seed_size = {scheme.keygen_seed_size},
     .result_size = {scheme.ciphertext_size or scheme.signature_size},
-    .algorithm_id = {_array(algorithm_id)},
-    .programs = {{{programs}}},
+    .algorithm_id = (const uint8_t[]){{{", ".join(map(str, algorithm_id))}}},
+    .algorithm_id_size = {len(algorithm_id)},
+    .programs = {{{", ".join(f"[{code}] = &{name}_{code}" for code in operations)}}},
 }};
 """
 
 
 def _schemes_source(target: Target) -> bytes:
-    opening = f'#include "provider.h"\nconst char PROVIDER_VERSION[] = "{sabrium.__version__}";\n'
+    release = version("sabrium")
+    opening = f'#include "provider.h"\nconst char PROVIDER_VERSION[] = "{release}";\n'
     return "".join([opening, *(_definition(SCHEMES[name], target) for name in OBJECT_IDENTIFIERS)]).encode()
 
 
@@ -95,7 +89,8 @@ def _compiled(name: str, sources: dict[str, bytes], openssl: OpenSsl, options: S
 def built_module(openssl: OpenSsl, options: Sequence[str] = (), build: str = DEFAULT_BUILD) -> Path:
     """The provider, with programs ordered for the build.
 
-    It has no run path, since it must use the libcrypto of the program that loads it.
+    It has no run path, since it must use the libcrypto of the program that loads it. A warning is no error,
+    since a user's compiler or OpenSSL may be newer than ours.
     """
     sources = _sources.read(*_MODULE_SOURCES) | {"host/provider/module/schemes.c": _schemes_source(Target.named(build))}
     shared = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,--no-undefined", "-ldl", "-pthread"]
@@ -105,4 +100,6 @@ def built_module(openssl: OpenSsl, options: Sequence[str] = (), build: str = DEF
 def built_program(source: str, openssl: OpenSsl, options: Sequence[str] = ()) -> Path:
     """A program of one C file, named from the checkout's root, that uses OpenSSL."""
     run_paths = [f"-Wl,-rpath,{folder}" for folder in openssl.library_folders]
-    return _compiled(Path(source).stem, _sources.read(source), openssl, [*run_paths, "-pthread", "-lssl", *options])
+    return _compiled(
+        Path(source).stem, _sources.read(source), openssl, ["-Werror", *run_paths, "-pthread", "-lssl", *options]
+    )

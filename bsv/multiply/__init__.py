@@ -1,0 +1,1 @@
+"""Generates, checks and measures the multipliers of bsv/multipliers (`make multiplier`)."""

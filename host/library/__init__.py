@@ -1,0 +1,1 @@
+"""The C library of the shipped schemes, and the generator of its calls."""

@@ -1,0 +1,1 @@
+"""Building the OpenSSL provider, and writing its configuration."""

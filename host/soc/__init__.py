@@ -1,0 +1,1 @@
+"""A simulated RISC-V system, on which firmware runs the C library beside PQClean."""

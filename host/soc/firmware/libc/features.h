@@ -1,0 +1,2 @@
+/* PQClean includes this to ask for the version of GCC. */
+#define __GNUC_PREREQ(major, minor) (__GNUC__ * 100 + __GNUC_MINOR__ >= (major) * 100 + (minor))

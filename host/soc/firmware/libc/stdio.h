@@ -1,0 +1,1 @@
+/* PQClean includes this, and uses nothing of it. */

@@ -1,0 +1,2 @@
+/* PQClean includes this for size_t. */
+#include <stddef.h>
