@@ -4,12 +4,15 @@ project(sabrium LANGUAGES C)
 
 add_library(sabrium STATIC
     host/backends/spi.c
+    host/driver/approvals.c
     host/driver/buffers.c
     host/driver/completions.c
     host/driver/device.c
     host/driver/digest.c
+    host/driver/enclosure.c
     host/driver/handover.c
     host/driver/image.c
+    host/driver/key_slots.c
     host/driver/keys.c
     host/driver/mapped.c
     host/driver/message.c
@@ -30,7 +33,8 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS 
 endif()
 
 # The other back ends need an operating system. For bare metal, CMAKE_SYSTEM_NAME is Generic.
-set(headers sabrium.h sabrium_isa.h sabrium_queue_map.h sabrium_registers.h sabrium_spi.h sabrium_spi_format.h)
+set(headers sabrium.h sabrium_isa.h sabrium_queue_map.h sabrium_registers.h sabrium_spi.h sabrium_spi_format.h
+    sabrium_vault.h sabrium_vault_map.h)
 list(TRANSFORM headers PREPEND host/driver/include/)
 if(UNIX)
     target_sources(sabrium PRIVATE host/backends/open_simulator.c host/backends/uio_device.c host/backends/uio_open.c)

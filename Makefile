@@ -58,13 +58,13 @@ WARNINGS := -Wall -Wextra -Werror -Wpedantic -Wshadow -Wconversion
 CHECK := -O2 -c -o /dev/null $(WARNINGS) -Ihost/driver/include -Ihost/library/include -Ihost/library/generated
 CHECK_HARNESS = $(CXX) $(CHECK) -DVM_TRACE=0 -isystem "$$(verilator --getenv VERILATOR_ROOT)/include"
 
-# Between them, these two builds have every kind of port.
+# Between them, these three builds have every kind of port.
 lint-c: lint-verilog
 	for file in host/driver/*.c host/library/*.c host/backends/axi_*.c host/backends/open_simulator.c \
-	    host/backends/spi*.c host/backends/uio*.c host/examples/*.c; do \
+	    host/backends/spi*.c host/backends/uio*.c host/backends/vault_pins.c host/examples/*.c; do \
 	    $(CC) -std=c99 $(CHECK) $$file || exit; done
 	for file in host/backends/*.cpp asic/*.cpp; do $(CHECK_HARNESS) -isystem build/lint/server $$file || exit; done
-	$(CHECK_HARNESS) -isystem build/lint/tiny host/backends/verilator.cpp
+	for build in tiny secure; do $(CHECK_HARNESS) -isystem build/lint/$$build host/backends/verilator.cpp || exit; done
 ifdef HAVE_BSC
 	$(CC) -std=c99 $(CHECK) -isystem "$$(bsc -help | sed -n 's/^Bluespec directory: //p')/Bluesim" \
 	    -DSABRIUM_NEW_MODEL=new_model -DSABRIUM_HAS_MASTER=1 host/backends/bluesim.c

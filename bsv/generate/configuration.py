@@ -6,7 +6,7 @@ from string import Template
 from sabrium_compiler import Target
 from sabrium_compiler._builds import AXI, NTT, SPI
 from sabrium_compiler.isa._description import RING_BITS
-from sabrium_compiler.isa._tables import BASE, INDEXING, ITEMS, RINGS, SMALL, feature_bits, version_of
+from sabrium_compiler.isa._tables import BASE, INDEXING, ITEMS, RINGS, SMALL, VAULT, feature_bits, version_of
 
 _STRINGS = "strings"
 _TOPS = {AXI: "top/Top.bsv.in", SPI: "top/SpiTop.bsv.in"}
@@ -14,6 +14,7 @@ _TOPS = {AXI: "top/Top.bsv.in", SPI: "top/SpiTop.bsv.in"}
 
 def _templates(target: Target) -> dict[str, str]:
     top = "top/QueuedTop.bsv.in" if target.queued_cores else _TOPS[target.port]
+    top = "top/VaultedTop.bsv.in" if VAULT in target.features else top
     units = "top/SmallUnits.bsv.in" if SMALL.feature in target.features else "top/Units.bsv.in"
     return {"Config": "config/Config.bsv.in", "Units": units, "Top": top}
 
@@ -27,7 +28,7 @@ def _suffixes(target: Target) -> dict[str, str]:
         "_lanes": f"_{target.lanes}lanes",
         "_rounds": f"_{target.keccak_rounds}round{'s' * (target.keccak_rounds > 1)}",
         "_moduli": f"_{'_'.join(further) or 'q23'}",
-        "_features": "".join(f"_{name}" for name in sorted(target.features - moduli - BASE - {_STRINGS})),
+        "_features": "".join(f"_{name}" for name in sorted(target.features - moduli - BASE - {_STRINGS, VAULT})),
         "_multiplier": f"_{target.multiplier.replace('-', '_')}" * (target.multiplier != NTT),
     }
     # Only the engines and the controller depend on this one, and it is its lack that is unusual.

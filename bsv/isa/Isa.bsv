@@ -37,6 +37,7 @@ Bool hasIndexing = features[4] == 1;
 Bool hasRings = features[5] == 1;
 Bool hasItems = features[6] == 1;
 Bool hasConvolution = features[7] == 1;
+Bool hasVault = features[8] == 1;
 
 typedef enum {
     Sha3_256 = 0,
@@ -351,6 +352,30 @@ function ItemsInstruction asItems(InstructionWord word) = ItemsInstruction {
     flag: unpack(word[77:76]),
     constant: unpack(hasBase ? word[95:78] : word[95:78] & 8191)
 };
+
+function InstructionWord controlWord(ControlInstruction instruction);
+    InstructionWord word = extend(pack(instruction.op));
+    word[7:5] = pack(Format'(Control));
+    word[9:8] = pack(instruction.flag);
+    word[12:10] = pack(instruction.scalar);
+    word[15:13] = pack(instruction.base);
+    word[31:16] = pack(instruction.value);
+    return word;
+endfunction
+
+function InstructionWord bytesWord(BytesInstruction instruction);
+    InstructionWord word = extend(pack(instruction.op));
+    word[7:5] = pack(Format'(Bytes));
+    word[21:8] = pack(instruction.source);
+    word[35:22] = pack(instruction.target);
+    word[50:36] = pack(instruction.length);
+    word[52:51] = pack(instruction.flag);
+    word[55:53] = pack(instruction.hash);
+    word[57:56] = pack(instruction.suffix);
+    word[60:58] = pack(instruction.scalar);
+    word[76:61] = pack(instruction.value);
+    return word;
+endfunction
 
 function Bool isLegalWithBase(InstructionWord word);
     Bit#(5) op = word[4:0];

@@ -45,7 +45,11 @@ typedef enum {
     SpongeOrder = 5,
     CycleLimit = 6,
     Aborted = 7,
-    MessageOverflow = 8
+    MessageOverflow = 8,
+    NotApproved = 9,
+    NoDeviceSecret = 10,
+    NoEntropy = 11,
+    NoKey = 12
 } FaultCode deriving (Bits, Eq, FShow);
 
 typedef struct {

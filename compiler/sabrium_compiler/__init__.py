@@ -14,7 +14,7 @@ from ._errors import (
     MissingFeature,
     TargetError,
 )
-from ._image import Buffer, Constants, Direction, Image, SourceLine
+from ._image import Buffer, Constants, Direction, Image, Peer, SourceLine
 from ._listing import listing
 from ._shipped import PROGRAMS_FOLDER
 from .target import Target
@@ -33,6 +33,7 @@ __all__ = [
     "ImageError",
     "Location",
     "MissingFeature",
+    "Peer",
     "SourceLine",
     "Target",
     "TargetError",

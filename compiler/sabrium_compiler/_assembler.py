@@ -11,7 +11,7 @@ from ._analysis.checks import check_paths
 from ._analysis.flow import Flow
 from ._analysis.warnings import warnings_along_paths
 from ._errors import AssemblyError, AssemblyWarning, EncodingError, Location, MissingFeature
-from ._image import Constants, Image
+from ._image import Constants, Image, Peer
 from ._language.emitter import Emitter
 from ._language.expander import Expander
 from ._language.parser import parse
@@ -19,7 +19,7 @@ from ._linking import Word, link
 from ._optimiser.driver import optimise
 from ._program import Instruction, Place, Program
 from .isa._encoding import beyond_small, needed_features
-from .isa._tables import BASE, FEATURES, INDEXING, MACHINE, OPERATIONS, SMALL, foundation
+from .isa._tables import BASE, FEATURES, INDEXING, MACHINE, OPERATIONS, SMALL, VAULT, foundation
 from .target import Target
 
 
@@ -109,6 +109,7 @@ def linked_image(
     linked, reasons = link(order, slots, program.literal)
     least = foundation(target.features) if target else BASE
     features = least.union(*(_features(word, target) for word in linked), _memory_features(program, order[0], target))
+    features |= {VAULT for buffer in program.buffers if buffer.peer is not Peer.HOST}
     words = tuple(program.words.get(address, word.encoded) for address, word in enumerate(linked))
     return Image(
         words,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ._errors import TargetError
-from .isa._tables import BASE, FEATURES, INDEXING, SMALL
+from .isa._tables import BASE, FEATURES, INDEXING, SMALL, VAULT
 
 AREA_FIGURES = ("luts", "flip_flops", "dsps", "brams", "depth_ns")
 AXI, SPI = PORTS = ("axi", "spi")
@@ -107,6 +107,10 @@ def _build(name: str, table: Any, earlier: Mapping[str, _Keys]) -> _Keys:
         raise ValueError(f"[{name}] has a job queue, whose descriptors do not reach the memory of {INDEXING}")
     if keys.get("queued_cores") and keys.get("port", AXI) != AXI:
         raise ValueError(f"[{name}] has a job queue, which needs the port {AXI!r}")
+    if VAULT in keys["features"] and (
+        keys.get("queued_cores") or keys.get("port", AXI) != AXI or INDEXING in keys["features"]
+    ):
+        raise ValueError(f"[{name}] has a {VAULT}, which needs the port {AXI!r}, no job queue and no {INDEXING}")
     is_small = SMALL.feature in keys["features"]
     if is_small != (keys.get("multiplier", NTT) in SPLITTINGS):
         raise ValueError(f"[{name}] needs both or neither of the feature {SMALL.feature} and a multiplier but {NTT!r}")

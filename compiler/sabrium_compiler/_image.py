@@ -10,7 +10,18 @@ from pathlib import Path
 
 from ._errors import IN_MACRO, AssemblyWarning, Expansion, ImageError, Location
 from .isa._description import WORD_BITS
-from .isa._tables import BASE, FEATURES, INDEXING, MACHINE, VERSION, byte_count, feature_bits, features_in, version_of
+from .isa._tables import (
+    BASE,
+    FEATURES,
+    INDEXING,
+    MACHINE,
+    VAULT,
+    VERSION,
+    byte_count,
+    feature_bits,
+    features_in,
+    version_of,
+)
 
 FORMAT_VERSION = 2  # the newest. Version 1 has no word for features, and is written wherever it will do
 MAX_NAME_BYTES = 31
@@ -32,15 +43,28 @@ class Direction(IntEnum):
     OUTPUT = 2
 
 
+class Peer(IntEnum):
+    """Who fills an input or takes an output: the host, or else the vault, from or to one of these."""
+
+    HOST = 0
+    KEY = 1
+    ENTROPY = 2
+    DEVICE_SECRET = 3
+
+
+VAULT_ROLES = (*((Direction.INPUT, peer) for peer in Peer if peer is not Peer.HOST), (Direction.OUTPUT, Peer.KEY))
+
+
 @dataclass(frozen=True)
 class Buffer:
-    """A range of byte memory that the host fills before a run or reads after it."""
+    """A range of byte memory that its peer fills before a run or reads after it."""
 
     name: str
     address: int
     length: int
     direction: Direction
     secret: bool
+    peer: Peer = Peer.HOST
 
     def __post_init__(self) -> None:
         _check_text("a buffer's name", self.name, MAX_NAME_BYTES)
@@ -102,12 +126,20 @@ class Image:
             _check_text("a reason", reason, MAX_REASON_BYTES)
         for buffer in self.buffers:
             _check_place(f"buffer {buffer.name!r}", buffer.address, buffer.length, byte_count(self.features))
+        self._check_vault_buffers()
         if constants := self.constants:
             if INDEXING not in self.features or not constants.data or constants.address % 8:
                 raise ImageError(
                     f"an image's constants need the feature {INDEXING}, some bytes, and an aligned address"
                 )
             _check_place("the block of constants", constants.address, len(constants.data), MACHINE.indexed_bytes)
+
+    def _check_vault_buffers(self) -> None:
+        roles = [(buffer.direction, buffer.peer) for buffer in self.buffers if buffer.peer is not Peer.HOST]
+        if roles and VAULT not in self.features:
+            raise ImageError(f"a buffer of the vault needs the feature {VAULT}")
+        if len(set(roles)) < len(roles) or not set(roles) <= set(VAULT_ROLES):
+            raise ImageError("the vault gives a key, entropy and the device secret, and takes a key, each at most once")
 
     def to_bytes(self) -> bytes:
         flags = _READS_MESSAGE * self.reads_message | _HAS_CONSTANTS * bool(self.constants)
@@ -177,17 +209,18 @@ def _check_place(what: str, address: int, length: int, memory: int) -> None:
 
 def _buffer_entry(buffer: Buffer) -> bytes:
     (high_address, address), (high_length, length) = divmod(buffer.address, 1 << 16), divmod(buffer.length, 1 << 16)
-    name = buffer.name.encode()
-    return _BUFFER.pack(name, address, length, buffer.direction, buffer.secret, high_address, high_length)
+    name, attributes = buffer.name.encode(), buffer.peer << 1 | buffer.secret
+    return _BUFFER.pack(name, address, length, buffer.direction, attributes, high_address, high_length)
 
 
 def _buffer(
-    padded_name: bytes, address: int, length: int, direction: int, secret: int, high_address: int, high_length: int
+    padded_name: bytes, address: int, length: int, direction: int, flags: int, high_address: int, high_length: int
 ) -> Buffer:
-    name = _text("a buffer's name", padded_name)
-    if direction not in tuple(Direction) or secret > 1:
+    name, (peer, secret) = _text("a buffer's name", padded_name), divmod(flags, 2)
+    if direction not in tuple(Direction) or peer not in tuple(Peer):
         raise ImageError(f"buffer {name!r} has an unknown direction or attribute")
-    return Buffer(name, high_address << 16 | address, high_length << 16 | length, Direction(direction), bool(secret))
+    place = high_address << 16 | address, high_length << 16 | length
+    return Buffer(name, *place, Direction(direction), bool(secret), Peer(peer))
 
 
 def _text(what: str, padded: bytes) -> str:

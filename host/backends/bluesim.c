@@ -11,6 +11,7 @@
 #include "bluesim_kernel_api.h"
 #include "bus_master.h"
 #include "simulator.h"
+#include "vault_pins.h"
 
 tModel SABRIUM_NEW_MODEL(void);
 
@@ -19,6 +20,7 @@ typedef struct simulation {
     bus_master *master;
     axi_memory *memory;
     uint64_t rdata;
+    const sabrium_system *system;
     pid_t process; /* the kernel runs in a thread, which a forked child does not have */
 } simulation;
 
@@ -56,6 +58,20 @@ unsigned sabrium_memory_cycle(unsigned outputs, unsigned long long araddr, unsig
 unsigned long long sabrium_memory_rdata(void)
 {
     return current->rdata;
+}
+
+/* And VaultedHarness.bsv these, with its struct ToVault. */
+unsigned long long sabrium_vault_cycle(unsigned char entropy_is_wanted)
+{
+    const to_vault drive = vault_pins_cycle(current->system, entropy_is_wanted);
+    const unsigned flags = (unsigned)(drive.zeroize << 2 | drive.secret_is_valid << 1 | drive.entropy_is_valid);
+    return (uint64_t)flags << 32 | drive.entropy;
+}
+
+void sabrium_vault_secret(unsigned *words)
+{
+    for (unsigned i = 0; i < sizeof current->system->device_secret / 4; i++)
+        words[i] = vault_secret_word(current->system, i);
 }
 
 static void run(void *context, bus_master *master)
@@ -101,13 +117,14 @@ static tSimStateHdl start_kernel(void)
     return kernel;
 }
 
-bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
+bool sabrium_power_up(sabrium_backend *backend, uint32_t seed, const sabrium_system *system)
 {
     (void)seed; /* Bluesim powers up with a fixed pattern */
     simulation *self = calloc(1, sizeof *self);
     if (!self)
         return false;
     self->process = getpid();
+    self->system = system;
     self->memory = SABRIUM_HAS_MASTER ? axi_memory_create() : NULL;
     pthread_mutex_lock(&turn);
     self->kernel = SABRIUM_HAS_MASTER && !self->memory ? NULL : start_kernel();

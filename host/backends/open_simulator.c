@@ -34,6 +34,13 @@ static bool is_on_noexec_mount(const char *library)
 
 const char *sabrium_open_simulator(sabrium_backend *backend, const char *library, uint32_t seed)
 {
+    static const sabrium_system PLAIN;
+    return sabrium_open_simulator_in(backend, library, seed, &PLAIN);
+}
+
+const char *sabrium_open_simulator_in(sabrium_backend *backend, const char *library, uint32_t seed,
+                                      const sabrium_system *system)
+{
     if (is_on_noexec_mount(library))
         return "the library is on a file system that is mounted noexec";
     if (is_truncated(library))
@@ -49,5 +56,5 @@ const char *sabrium_open_simulator(sabrium_backend *backend, const char *library
 
     sabrium_power_up_function *power_up;
     memcpy(&power_up, &symbol, sizeof power_up); /* ISO C has no cast from an object pointer to a function pointer */
-    return power_up(backend, seed) ? NULL : "the simulator could not be started";
+    return power_up(backend, seed, system) ? NULL : "the simulator could not be started";
 }

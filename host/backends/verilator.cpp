@@ -11,6 +11,7 @@
 #include "memory_port.h"
 #include "probe.h"
 #include "simulator.h"
+#include "vault_port.h"
 #if VM_TRACE
 #include "waveform.h"
 #endif
@@ -30,7 +31,7 @@ std::mutex lifetime_lock;
 
 class Simulation {
   public:
-    explicit Simulation(uint32_t seed)
+    Simulation(uint32_t seed, const sabrium_system *surroundings) : system(surroundings)
     {
         context.threads(1);
         context.randReset(2);
@@ -87,6 +88,7 @@ class Simulation {
 #endif
 
   private:
+    const sabrium_system *system;
     VerilatedContext context;
     std::unique_ptr<Vsabrium> top;
 
@@ -102,6 +104,7 @@ class Simulation {
     void cycle()
     {
         memory.cycle(*top);
+        VaultPort<Vsabrium>::cycle(*top, system);
         top->CLK = 0;
         top->eval();
         if (!traced_edge()) {
@@ -122,10 +125,10 @@ void destroy(void *simulation)
     delete static_cast<Simulation *>(simulation);
 }
 
-Simulation *create(uint32_t seed)
+Simulation *create(uint32_t seed, const sabrium_system *system)
 try {
     const std::lock_guard<std::mutex> guard(lifetime_lock);
-    return new Simulation(seed);
+    return new Simulation(seed, system);
 } catch (const std::exception &) {
     return nullptr;
 }
@@ -167,8 +170,8 @@ int sabrium_waveform_flush(void *context)
 }
 #endif
 
-bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
+bool sabrium_power_up(sabrium_backend *backend, uint32_t seed, const sabrium_system *system)
 {
-    Simulation *simulation = create(seed);
+    Simulation *simulation = create(seed, system);
     return simulation && bus_master_attach(backend, {simulation, run, destroy, simulation->memory.window()});
 }

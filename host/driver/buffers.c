@@ -5,7 +5,7 @@ static bool find_buffer(const sabrium_image *image, const char *name, bool is_ou
 {
     for (unsigned i = 0; i < image->buffer_count; i++) {
         *found = sabrium_image_buffer(image, i);
-        if (found->is_output == is_output && strcmp(found->name, name) == 0)
+        if (found->peer == SABRIUM_PEER_HOST && found->is_output == is_output && strcmp(found->name, name) == 0)
             return true;
     }
     return false;
@@ -27,7 +27,7 @@ static size_t inputs_named(const sabrium_job *job, const char *name)
     return count;
 }
 
-/* Whether an input lies at address 0, with no other buffer and no constants over it. */
+/* Whether an input lies at address 0, with no other buffer and no constants over it. A vault would wipe it. */
 static bool can_stay_loaded(const sabrium_image *image, const sabrium_input *key)
 {
     for (unsigned i = 0; i < image->buffer_count; i++) {
@@ -36,7 +36,7 @@ static bool can_stay_loaded(const sabrium_image *image, const sabrium_input *key
             return false;
     }
     const image_constants constants = sabrium_image_constants_(image);
-    return key->length > 0 && (!constants.length || constants.address >= key->length);
+    return key->length > 0 && !needs_vault(image) && (!constants.length || constants.address >= key->length);
 }
 
 static sabrium_result check_against_image(const sabrium_job *job, const char **culprit)
@@ -58,7 +58,7 @@ static sabrium_result check_against_image(const sabrium_job *job, const char **c
         const sabrium_buffer buffer = sabrium_image_buffer(image, i);
         const size_t given = inputs_named(job, buffer.name);
         *culprit = buffer.name;
-        if (!buffer.is_output && given != 1)
+        if (buffer.peer == SABRIUM_PEER_HOST && !buffer.is_output && given != 1)
             result = given ? SABRIUM_JOB_REPEATED_BUFFER : SABRIUM_JOB_MISSING_BUFFER;
     }
     if (result != SABRIUM_OK)
@@ -72,8 +72,10 @@ static sabrium_result check_against_image(const sabrium_job *job, const char **c
 sabrium_result sabrium_check_job_(const sabrium_core *core, const sabrium_job *job, sabrium_report *report)
 {
     const sabrium_result result = check_against_image(job, &report->buffer);
-    if (result != SABRIUM_OK || !(job->image->features & ~core->features))
+    if (result != SABRIUM_OK)
         return result;
+    if (!(job->image->features & ~core->features))
+        return needs_vault(job->image) && !core->vault ? SABRIUM_JOB_NO_VAULT : SABRIUM_OK;
     report->serving_build = sabrium_serving_build_(job->image->features);
     return SABRIUM_JOB_MISSING_FEATURE;
 }

@@ -8,4 +8,5 @@
     X("q25", 0xDu) \
     X("server", 0x9u) \
     X("agile", 0x79u) \
-    X("tiny", 0x88u)
+    X("tiny", 0x88u) \
+    X("secure", 0x109u)

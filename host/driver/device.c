@@ -22,9 +22,7 @@ sabrium_result sabrium_check_accesses_(const sabrium_core *core)
     return status & (SABRIUM_STATUS_MISUSE | SABRIUM_STATUS_WIPING) ? SABRIUM_CORE_MISUSED : SABRIUM_OK;
 }
 
-/* Waits until the core neither runs nor wipes, and shows the bits in `required`. A bit in `forbidden` then means that
- * it did not take the last command. */
-static sabrium_result settle(const sabrium_core *core, uint32_t required, uint32_t forbidden)
+sabrium_result sabrium_settle_(const sabrium_core *core, uint32_t required, uint32_t forbidden)
 {
     for (uint32_t waited = 0; waited < SETTLE_LIMIT; waited += SETTLE_STEP) {
         uint32_t status;
@@ -43,6 +41,8 @@ static void forget_contents(sabrium_core *core)
 {
     memset(&core->residents, 0, sizeof core->residents);
     memset(&core->key, 0, sizeof core->key);
+    if (core->vault)
+        memset(core->vault->keys, 0, sizeof core->vault->keys);
 }
 
 static sabrium_result stop(sabrium_core *core)
@@ -56,9 +56,9 @@ static sabrium_result stop(sabrium_core *core)
     }
     if (status & SABRIUM_STATUS_RUNNING) {
         bus_write(core, SABRIUM_REG_COMMAND, SABRIUM_COMMAND_ABORT);
-        return settle(core, SABRIUM_STATUS_DONE, 0);
+        return sabrium_settle_(core, SABRIUM_STATUS_DONE, 0);
     }
-    return status & SABRIUM_STATUS_WIPING ? settle(core, 0, 0) : SABRIUM_OK;
+    return status & SABRIUM_STATUS_WIPING ? sabrium_settle_(core, 0, 0) : SABRIUM_OK;
 }
 
 static sabrium_result stop_and_wipe(sabrium_core *core, uint32_t wipe_command)
@@ -73,7 +73,7 @@ static sabrium_result stop_and_wipe(sabrium_core *core, uint32_t wipe_command)
         bus_write(core, SABRIUM_REG_KEEP, (uint32_t)spared);
         bus_write(core, SABRIUM_REG_COMMAND, wipe_command);
         /* A wipe clears DONE. If it stayed, the next run could end at once with this one's PASS. */
-        result = settle(core, 0, SABRIUM_STATUS_DONE);
+        result = sabrium_settle_(core, 0, SABRIUM_STATUS_DONE);
         if (core->features & SABRIUM_FEATURE_INDEXING) /* a user that died in a transfer has left it set */
             bus_write(core, SABRIUM_REG_PAGE, 0);
         /* An abort or a message word can arrive just after the run has ended, and is then ignored. */

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cffi
 
-HEADERS = ("sabrium.h", "sabrium_simulator.h", "sabrium_spi.h", "sabrium_spidev.h", "sabrium_uio.h")
+HEADERS = ("sabrium.h", "sabrium_simulator.h", "sabrium_spi.h", "sabrium_spidev.h", "sabrium_uio.h", "sabrium_vault.h")
 
 
 def declarations(header: str) -> str:

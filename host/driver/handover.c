@@ -43,13 +43,15 @@ static sabrium_result take_over_registers(sabrium_core *core, uint64_t user)
 {
     const bool is_marked = bus_read(core, SABRIUM_REG_STATUS) == 0 && bus_read(core, SABRIUM_REG_KEEP) == MARK_KEEP &&
                            read_pair(core, MARK_ADDRESS) == LEFT_WIPED;
-    if (!is_marked || read_pair(core, MARK_ADDRESS + 8) != user) {
+    const bool was_ours = is_marked && read_pair(core, MARK_ADDRESS + 8) == user;
+    if (!was_ours) {
         memset(&core->residents, 0, sizeof core->residents);
         const sabrium_result result = sabrium_learn_features_(core);
         if (result != SABRIUM_OK)
             return result;
     }
-    if (is_marked) {
+    /* Another user's keys may be open in a vault. */
+    if (was_ours || (is_marked && !(core->features & SABRIUM_FEATURE_VAULT))) {
         write_mark(core, 0, 0, 0);
         if (sabrium_check_accesses_(core) == SABRIUM_OK)
             return SABRIUM_OK;

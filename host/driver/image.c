@@ -21,7 +21,7 @@ enum buffer_offset {
     ADDRESS = NAME_SIZE,
     LENGTH = 34,
     DIRECTION = 36,
-    SECRET = 37,
+    ATTRIBUTES = 37, /* twice the peer, and 1 for a secret */
     ADDRESS_HIGH = 38,
     LENGTH_HIGH = 39,
     BUFFER_SIZE = 40
@@ -126,16 +126,33 @@ static bool is_valid_header(const sabrium_image *image, size_t size)
            (u32(image->bytes + FEATURES) == 0) == (u16(image->bytes + FORMAT_VERSION) == 1);
 }
 
+static unsigned peer_of(const uint8_t *entry)
+{
+    return entry[ATTRIBUTES] >> 1;
+}
+
+static bool is_valid_peer(const sabrium_image *image, const uint8_t *entry)
+{
+    const unsigned last = entry[DIRECTION] == INPUT ? SABRIUM_PEER_DEVICE_SECRET : SABRIUM_PEER_KEY;
+    return peer_of(entry) <= (needs_vault(image) ? last : SABRIUM_PEER_HOST);
+}
+
+static bool clash(const uint8_t *entry, const uint8_t *other)
+{
+    const bool same_role = peer_of(entry) == peer_of(other) && entry[DIRECTION] == other[DIRECTION];
+    return memcmp(entry, other, NAME_SIZE) == 0 || (same_role && peer_of(entry) != SABRIUM_PEER_HOST);
+}
+
 static bool is_valid_buffer(const sabrium_image *image, unsigned index)
 {
     const uint8_t *entry = image->bytes + buffer_offset(image, index);
     for (unsigned earlier = 0; earlier < index; earlier++)
-        if (memcmp(entry, image->bytes + buffer_offset(image, earlier), NAME_SIZE) == 0)
+        if (clash(entry, image->bytes + buffer_offset(image, earlier)))
             return false;
     const uint32_t address = u24(entry, ADDRESS, ADDRESS_HIGH), length = u24(entry, LENGTH, LENGTH_HIGH);
     return is_padded_text(entry, NAME_SIZE) && is_valid_place(image, address, length) &&
            (unsigned)(address | length) == (address | length) && /* an int may have 16 bits */
-           (entry[DIRECTION] == INPUT || entry[DIRECTION] == OUTPUT) && entry[SECRET] <= 1;
+           (entry[DIRECTION] == INPUT || entry[DIRECTION] == OUTPUT) && is_valid_peer(image, entry);
 }
 
 sabrium_result sabrium_image_parse(sabrium_image *image, const uint8_t *bytes, size_t size)
@@ -161,8 +178,9 @@ sabrium_result sabrium_image_parse(sabrium_image *image, const uint8_t *bytes, s
         if (!is_padded_text(bytes + reason_offset(&parsed, i), REASON_SIZE))
             return SABRIUM_IMAGE_BAD_REASON;
     *image = parsed;
-    sabrium_digest_(bytes + HEADER_SIZE, (size_t)parsed.instruction_count * SABRIUM_INSTRUCTION_SIZE,
-                    image->code_digest_);
+    /* To the vault, the same instructions with other buffers are another program. */
+    const size_t code_end = buffer_offset(image, needs_vault(image) ? image->buffer_count : 0);
+    sabrium_digest_(bytes + HEADER_SIZE, code_end - HEADER_SIZE, image->code_digest_);
     return SABRIUM_OK;
 }
 
@@ -174,7 +192,8 @@ sabrium_buffer sabrium_image_buffer(const sabrium_image *image, unsigned index)
         .address = (unsigned)u24(entry, ADDRESS, ADDRESS_HIGH),
         .length = (unsigned)u24(entry, LENGTH, LENGTH_HIGH),
         .is_output = entry[DIRECTION] == OUTPUT,
-        .is_secret = entry[SECRET],
+        .is_secret = entry[ATTRIBUTES] & 1,
+        .peer = (sabrium_peer)peer_of(entry),
     };
 }
 

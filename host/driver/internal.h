@@ -5,6 +5,7 @@
 #include "sabrium.h"
 #include "sabrium_isa.h"
 #include "sabrium_registers.h"
+#include "sabrium_vault.h"
 
 /* All that is needed of a C library. A freestanding compiler need not have <string.h>. */
 int (memcmp)(const void *, const void *, size_t);
@@ -78,6 +79,19 @@ struct sabrium_queue_calls {
     sabrium_result (*forget_keys)(sabrium_core *core);
 };
 
+/* Likewise for a vault, once sabrium_use_vault has been called. */
+struct sabrium_vault_calls {
+    /* In place of loading the job's program. */
+    sabrium_result (*enclose)(sabrium_core *core);
+    /* After a run that has passed. */
+    void (*note_new_key)(sabrium_core *core);
+};
+
+static inline bool needs_vault(const sabrium_image *image)
+{
+    return image->features & SABRIUM_FEATURE_VAULT;
+}
+
 /* digest.c */
 void sabrium_digest_(const uint8_t *bytes, size_t count, uint32_t digest[4]);
 
@@ -103,6 +117,9 @@ void sabrium_release_(sabrium_core *core);
 sabrium_result sabrium_read_status_(const sabrium_core *core, uint32_t *status);
 /* Checks that the core is still there, was not reset, and took every access since MISUSE was last cleared. */
 sabrium_result sabrium_check_accesses_(const sabrium_core *core);
+/* Waits until the core neither runs nor wipes, and shows the bits in `required`. A bit in `forbidden` then means that
+ * it did not take the last command. */
+sabrium_result sabrium_settle_(const sabrium_core *core, uint32_t required, uint32_t forbidden);
 /* Wipe-work spares the loaded key. */
 sabrium_result sabrium_stop_and_wipe_(sabrium_core *core, uint32_t wipe_command);
 /* Ends the run with this result, unless the core then fails to wipe. */

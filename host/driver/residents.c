@@ -5,6 +5,7 @@
 #include "internal.h"
 
 enum { INSTRUCTION_STRIDE = SABRIUM_WINDOW_PROGRAM_SIZE / SABRIUM_PROGRAM_LENGTH };
+enum { HASHER_LENGTH = 3 }; /* instructions that the vault runs at a program's entry, to admit it */
 
 typedef struct sabrium_resident resident; /* an unused record has the length 0 */
 
@@ -64,7 +65,9 @@ placement sabrium_place_program_(struct sabrium_residents *residents, const sabr
     if (is_new) {
         /* One that can stray gets all of the memory, as on the model. The next program overwrites its start. */
         const bool strays = can_stray(sabrium_image_code_(image), image->instruction_count);
-        record = claim(residents, strays ? SABRIUM_PROGRAM_LENGTH : guarded(image->instruction_count));
+        const unsigned length = image->instruction_count;
+        const unsigned least = needs_vault(image) && length < HASHER_LENGTH ? HASHER_LENGTH : length;
+        record = claim(residents, strays ? SABRIUM_PROGRAM_LENGTH : guarded(least));
         memcpy(record->digest, image->code_digest_, sizeof record->digest);
     }
     /* A lap of the ring puts at most one program at an entry. Those that it has yet to reach are of the lap before. */

@@ -12,7 +12,13 @@ static void enable_interrupts(const sabrium_core *core)
 
 static sabrium_result prepare(sabrium_core *core)
 {
-    core->entry = sabrium_load_program_(core, core->job.image);
+    if (needs_vault(core->job.image)) {
+        const sabrium_result enclosed = core->vault->calls->enclose(core);
+        if (enclosed != SABRIUM_OK)
+            return enclosed;
+    } else {
+        core->entry = sabrium_load_program_(core, core->job.image);
+    }
     sabrium_send_key_(core, sabrium_job_key_(&core->job));
     sabrium_write_inputs_(core);
     sabrium_begin_message_(core);
@@ -100,6 +106,8 @@ static sabrium_result collect(sabrium_core *core, uint32_t status)
     sabrium_result result = read_verdict(core, status);
     const bool passed = result == SABRIUM_OK;
     if (passed) {
+        if (needs_vault(core->job.image))
+            core->vault->calls->note_new_key(core);
         bus_write(core, SABRIUM_REG_STATUS, SABRIUM_STATUS_MISUSE);
         sabrium_read_outputs_(core);
         result = sabrium_check_accesses_(core);

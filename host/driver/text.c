@@ -25,6 +25,9 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_JOB_MISSING_FEATURE: return "the image needs a feature that this build of the core lacks";
     case SABRIUM_JOB_BAD_CONTEXT: return "the context is longer than this scheme or interface allows";
     case SABRIUM_JOB_NO_RANDOMNESS: return "there is no source of randomness, or it failed";
+    case SABRIUM_JOB_NO_VAULT: return "the image needs the vault, and sabrium_use_vault has not been called";
+    case SABRIUM_JOB_NO_SLOT_TAG: return "the program takes or makes a key in the vault, and the job names none";
+    case SABRIUM_JOB_KEY_NOT_OPEN: return "the key is not open in the vault";
     case SABRIUM_IMAGE_FOREIGN: return "this is not a Sabrium image";
     case SABRIUM_IMAGE_OTHER_FORMAT: return "the image has a format version that this driver does not know";
     case SABRIUM_IMAGE_OTHER_ISA: return "the image is for an instruction set version that this driver does not know";
@@ -40,6 +43,8 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_CORE_RESET: return "the core was reset during the operation";
     case SABRIUM_CORE_BAD_MEMORY: return "the back end's memory is too small, misaligned, or without a job queue";
     case SABRIUM_CORE_GARBLED: return "a frame between the host and the core was cut or garbled";
+    case SABRIUM_VAULT_LOCKED: return "the list of approved programs is locked until the core is reset";
+    case SABRIUM_VAULT_LIST_FULL: return "the list of approved programs has no room for so many";
     }
     return "unknown result";
 }

@@ -12,6 +12,7 @@ from .description import (
     layouts,
     named_fields,
     reset_value,
+    vault_numbers,
     windows,
     word_count,
     word_index,
@@ -105,6 +106,17 @@ def queue_package(notice: str, top: AddrmapNode, records: Sequence[AddrmapNode])
     yield from _registers(top, records)
     for record in records:
         yield from _record(record)
+    yield "endpackage"
+
+
+def vault_package(notice: str, top: AddrmapNode, manifest: AddrmapNode) -> Iterator[str]:
+    numbers = vault_numbers(top)
+    yield f"// {notice}\npackage VaultMap;\n\nimport Vector :: *;\n"
+    yield f"UInt#(16) vaultFormat = {numbers['format']};"
+    yield f"typedef {numbers['slots']} VaultSlots;\ntypedef {numbers['approvals']} VaultApprovals;"
+    yield f"typedef {numbers['slot_size'] // WORD_SIZE} VaultSlotWords;\n"
+    yield from _registers(top)
+    yield from _record(manifest)
     yield "endpackage"
 
 

@@ -11,6 +11,7 @@ from .description import (
     layouts,
     named_fields,
     reset_value,
+    vault_numbers,
     windows,
     word_count,
     word_index,
@@ -70,6 +71,11 @@ def register_groups(top: AddrmapNode) -> Groups:
 def queue_groups(top: AddrmapNode, records: Iterable[AddrmapNode]) -> Groups:
     version = [("QUEUE_FORMAT", f"{reset_value(top.find_by_path('queue_version.format'))}u")]
     return [version, list(_registers(top)), *(list(_record(record)) for record in records)]
+
+
+def vault_groups(top: AddrmapNode, manifest: AddrmapNode) -> Groups:
+    numbers = [(f"VAULT_{name.upper()}", f"{value}u") for name, value in vault_numbers(top).items()]
+    return [numbers, list(_registers(top)), list(_record(manifest))]
 
 
 def spi_groups(top: AddrmapNode) -> Groups:

@@ -45,6 +45,13 @@ def reset_value(field: Node | None) -> int | None:
     return value if isinstance(value, int) else None
 
 
+def vault_numbers(top: AddrmapNode) -> dict[str, int]:
+    """Its format and its sizes, which its first two registers report."""
+    version, slot_size, *_ = top.registers()
+    fields = {field.inst_name: field for field in version.fields()} | {"slot_size": slot_size.fields()[0]}
+    return {name: reset_value(field) or 0 for name, field in fields.items()}
+
+
 def word_index(word: RegNode) -> int:
     return word.raw_address_offset // WORD_SIZE
 

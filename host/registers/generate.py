@@ -32,7 +32,20 @@ def _queue_files() -> dict[str, Iterator[str]]:
         "bsv/isa/QueueMap.bsv": bluespec.queue_package(notice, top, records),
         f"host/driver/include/{header}": constants.c_header(notice, header, *names),
         "host/sabrium/_queue_map.py": constants.python_module(notice, summary, *names),
-        "docs/hardware/queue-formats.md": reference.queue_page(notice, top, records),
+        "docs/hardware/queue-formats.md": reference.formats_page(notice, "job queue", top, records),
+    }
+
+
+def _vault_files() -> dict[str, Iterator[str]]:
+    notice, header = _NOTICE.format("vault.rdl"), "sabrium_vault_map.h"
+    top, manifest = address_maps("vault.rdl", "vault", "manifest")
+    names = constants.vault_groups(top, manifest), encodings(top)
+    summary = f"The vault's registers and manifest, in the names of {header}."
+    return {
+        "bsv/isa/VaultMap.bsv": bluespec.vault_package(notice, top, manifest),
+        f"host/driver/include/{header}": constants.c_header(notice, header, *names),
+        "host/sabrium/_vault_map.py": constants.python_module(notice, summary, *names),
+        "docs/hardware/vault-formats.md": reference.formats_page(notice, "vault", top, [manifest]),
     }
 
 
@@ -46,7 +59,7 @@ def _spi_files() -> dict[str, Iterator[str]]:
 
 
 def generated_files() -> dict[Path, str]:
-    files = _register_files() | _queue_files() | _spi_files()
+    files = _register_files() | _queue_files() | _vault_files() | _spi_files()
     return {ROOT / name: "\n".join(lines) + "\n" for name, lines in files.items()}
 
 

@@ -68,8 +68,9 @@ def register_page(notice: str, top: AddrmapNode) -> Iterator[str]:
     yield from _registers(top, "#")
 
 
-def queue_page(notice: str, top: AddrmapNode, records: Iterable[AddrmapNode]) -> Iterator[str]:
-    yield f"<!-- {notice} -->\n# The job queue's formats\n\n[The job queue](job-queue.md) explains how they are used.\n"
+def formats_page(notice: str, unit: str, top: AddrmapNode, records: Iterable[AddrmapNode]) -> Iterator[str]:
+    yield f"<!-- {notice} -->\n# The {unit}'s formats\n"
+    yield f"[The {unit}]({unit.replace(' ', '-')}.md) explains how they are used.\n"
     yield from _registers(top, "##")
     for record in records:
         yield from _record(record)

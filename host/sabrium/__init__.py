@@ -16,6 +16,7 @@ from ._keys.mu import MLDSAMuHasher, compute_mu
 from ._keys.private_key import PrivateKey
 from ._keys.public_key import PublicKey
 from ._keys.streams import SigningStream, VerifyingStream
+from ._schemes.approvals import program_digest
 from ._schemes.catalogue import SCHEMES, Scheme
 from ._schemes.kem import Kem
 from ._schemes.loaded_key import LoadedKey
@@ -53,4 +54,5 @@ __all__ = [
     "VerifyingStream",
     "compute_mu",
     "open",
+    "program_digest",
 ]

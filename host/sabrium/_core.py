@@ -1,20 +1,23 @@
 """The core that users open: a session, with the schemes, their keys and the tools that watch a run."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from typing import BinaryIO
 
-from sabrium_compiler import Image
+from sabrium_compiler import Image, Target
 from sabrium_compiler.debugger import Debugger
+from sabrium_compiler.isa._tables import VAULT
 
 from ._arguments import Bytes, Message, reads_message
-from ._backends import DEFAULT_BACKEND, DEFAULT_BUILD, start
+from ._backends import DEFAULT_BACKEND, DEFAULT_BUILD, check_names, start
 from ._backends.driver import Driver
 from ._backends.model import Model
 from ._backends.probe import require_probe
 from ._backends.protocol import Request
 from ._errors import BackendError, InvalidInput
 from ._keys.session import KeySession
+from ._schemes.approvals import boot, own_digests
 from ._tools.lockstep import Lockstep
 from ._tools.waveform import TracingDriver, check_traceable
 
@@ -62,12 +65,26 @@ def open(
     *,
     dual_issue: bool = True,
     waveform: BinaryIO | None = None,
+    device_secret: Bytes | None = None,
+    approved: Sequence[Image | Bytes] = (),
 ) -> Core:
     """Opens a core, first building its simulator if the cache does not hold it. The model needs none.
 
     With `waveform`, a file open for writing, Verilator writes a VCD of every run there, secrets and all.
+
+    On a build with a vault, this stands in for boot firmware unless that has run: it approves the shipped programs and
+    the `approved` images, and locks the list. `device_secret` is a simulated core's 32 bytes.
     """
-    if waveform is None:
-        return Core(start(backend, build), backend, build, dual_issue)
-    check_traceable(backend)
-    return Core(TracingDriver(build, waveform), backend, build, dual_issue)
+    check_names(backend, build)
+    own = own_digests(approved)
+    if own or device_secret is not None:
+        Target.named(build).require({VAULT}, "approving a program" if own else "a device secret")
+    if waveform is not None:
+        check_traceable(backend)
+    device = start(backend, build, device_secret) if waveform is None else TracingDriver(build, waveform, device_secret)
+    with ExitStack() as failing:
+        core = failing.enter_context(Core(device, backend, build, dual_issue))
+        if VAULT in core.target.features:
+            boot(core, own)
+        failing.pop_all()
+    return core

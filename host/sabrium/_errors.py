@@ -13,6 +13,10 @@ class WrongType(InvalidInput, TypeError):
     """Where pyca/cryptography raises a TypeError."""
 
 
+class KeyNotOpen(InvalidInput):
+    """A key has lost its slot in the vault, and nothing ran. The session opens it again."""
+
+
 class UnsupportedScheme(MissingFeature, exceptions.UnsupportedAlgorithm):
     """Where pyca/cryptography finds that its back end lacks an algorithm."""
 

@@ -73,8 +73,9 @@ uint64_t access_remote_memory(bool is_store, uint32_t offset, uint64_t value)
     return call(is_store ? STORE : LOAD, offset, is_store ? value : 0);
 }
 
-bool sabrium_power_up(sabrium_backend *backend, uint32_t seed)
+bool sabrium_power_up(sabrium_backend *backend, uint32_t seed, const sabrium_system *system)
 {
+    (void)system;
     (void)seed;
     *backend = (sabrium_backend){NULL, read32, write32, wait_for_interrupt, read_clock, NULL};
     return true;

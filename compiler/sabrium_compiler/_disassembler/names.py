@@ -7,8 +7,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._image import Buffer, Constants, Direction
+from .._image import Buffer, Constants
 from .._language import limits
+from .._language.roles import VAULT_DIRECTIVES, directive_for, leading_directives, vault_lengths
 from .._language.storage import aligned
 from ..isa._tables import MACHINE
 
@@ -25,19 +26,21 @@ class _Area(NamedTuple):
 
 
 def is_declarable(buffers: Sequence[Buffer]) -> bool:
-    """Whether declarations can give these names and addresses: inputs from address 0, then outputs in order."""
+    """Whether declarations can give these names and addresses, in this order."""
     if len(buffers) > _MOST_DECLARATIONS:
         return False
-    free, outputs_begun = 0, False
-    for buffer in buffers:
-        if buffer.direction is Direction.INPUT:
-            in_place = buffer.address == free and not outputs_begun
-        else:
-            in_place, outputs_begun = buffer.address == aligned(buffer.address) >= free, True
+    directives = [directive_for(buffer.direction, buffer.peer) for buffer in buffers]
+    leading = leading_directives(directives)
+    ranks = [(*leading, directive).index(directive) for directive in directives]
+    free = 0
+    for buffer, directive in zip(buffers, directives, strict=True):
+        in_place = buffer.address == (free if directive in leading else max(free, aligned(buffer.address)))
+        if directive in VAULT_DIRECTIVES and buffer.length not in vault_lengths(directive):
+            return False
         if not in_place or not re.fullmatch(r"[^\W\d]\w*", buffer.name):
             return False
         free = aligned(buffer.address + buffer.length)
-    return True
+    return ranks == sorted(ranks)
 
 
 class Names:
@@ -51,7 +54,7 @@ class Names:
         self._areas: list[_Area] = []
         for buffer in buffers:
             self._work_up_to(buffer.address)
-            directive = f".{buffer.direction.name.lower()}{' secret' * buffer.secret}"
+            directive = directive_for(buffer.direction, buffer.peer) + " secret" * buffer.secret
             self._declare(directive, _Area(buffer.name, buffer.address, buffer.length))
         self._work_up_to(constants.address if constants else memory)
         if constants:

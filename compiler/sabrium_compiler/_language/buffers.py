@@ -58,7 +58,7 @@ class Allocation:
 
     def is_public_input(self, offsets: range) -> bool:
         """Whether the host gives any of these bytes, and they are not declared secret."""
-        if self.directive != ".input" or self.declaration.secret:
+        if not self.directive.startswith(".input") or self.declaration.secret:
             return False
         public = (part for part in self.parts if not part.secret)
         return any(max(part.offset, offsets.start) < min(part.offset + part.length, offsets.stop) for part in public)

@@ -7,9 +7,11 @@ from dataclasses import replace
 from math import prod
 
 from .._errors import AssemblyError, AssemblyWarning, Expansion, Location
+from .._image import Peer
 from . import limits
 from .buffers import Bytes, Field, Layout, Part
 from .emitter import Emitter
+from .roles import ROLES, VAULT_DIRECTIVES, check_vault_length
 from .syntax import Declaration, Expression, Statement
 from .values import Scope, Value, literal_bytes, mismatch
 
@@ -19,9 +21,9 @@ _CHARACTERS_PER_STEP = 64  # of a part's name, which grows as layouts nest
 
 
 class Declarer:
-    """A statement of kind `.x` is run by the method `x`."""
+    """A statement of kind `.x` is run by the method `x`, and so is one of kind `.x.y`."""
 
-    KINDS = (".input", ".output", ".buffer", ".layout", ".poly", ".flag", ".scalar")
+    KINDS = (*ROLES, ".buffer", ".layout", ".poly", ".flag", ".scalar")
 
     def __init__(self, emitter: Emitter) -> None:
         self._emitter = emitter
@@ -57,6 +59,12 @@ class Declarer:
         else:
             field = self._field(whole, 0, scope)
             parts = self._parts(whole, field)
+        if statement.kind in VAULT_DIRECTIVES:
+            check_vault_length(statement.kind, whole, field.length)
+            # Only a key has public parts, and only where its layout tells them from secret ones.
+            if ROLES[statement.kind][1] is not Peer.KEY or not any(part.secret for part in parts):
+                allocation.declaration = replace(whole, secret=True)
+                parts = tuple(replace(part, secret=True) for part in parts)
         for part in parts:
             self._evaluator.step(part.location)
             self._storage.extend(part)

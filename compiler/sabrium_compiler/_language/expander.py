@@ -93,7 +93,7 @@ class Expander:
         self._expansions = outer
 
     def _run(self, statement: Statement, scope: Scope) -> Declassification | None:
-        name = statement.kind.removeprefix(".")
+        name = statement.kind.split(".")[statement.kind.startswith(".")]
         if statement.kind in Declarer.KINDS:
             getattr(self._declarer, name)(statement, scope, self._expansions)
             return None

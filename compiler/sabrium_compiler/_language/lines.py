@@ -11,6 +11,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from .._errors import AssemblyError, Location
 from . import limits
+from .roles import VAULT_DIRECTIVES
 from .syntax import Declaration, Expression, Operand, Statement
 
 # For each kind of statement, its rule in the grammar and its form as errors show it.
@@ -27,6 +28,7 @@ FORMS = {
     ".macro": ("signature", ".macro NAME PARAMETER, [secret] PARAMETER: SIZE, ..."),
     ".input": ("storage", ".input [secret] NAME: SIZE"),
     ".output": ("storage", ".output [secret] NAME: SIZE"),
+    **{directive: ("storage", f"{directive} NAME: SIZE") for directive in VAULT_DIRECTIVES},
     ".buffer": ("storage", ".buffer [secret] NAME: SIZE"),
     ".layout": ("name", ".layout NAME"),
     ".poly": ("declarations", ".poly NAME, NAME[COUNT], ..."),

@@ -6,19 +6,18 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from math import prod
 
-from .._errors import AssemblyError, Location
-from .._image import MAX_NAME_BYTES, Buffer, Constants, Direction
+from .._errors import AssemblyError, Location, MissingFeature
+from .._image import MAX_NAME_BYTES, Buffer, Constants
 from .._program import ByteField, Tenancy
 from .._room import largest
-from ..isa._tables import INDEXING, MACHINE
+from ..isa._tables import INDEXING, MACHINE, VAULT
 from ..target import Target
 from .buffers import Allocation, Bytes, Part
+from .roles import ROLES, VAULT_DIRECTIVES, leading_directives
 from .syntax import Declaration
 from .values import Polynomial, PolynomialArray
 
 ALIGNMENT = 8
-
-_DIRECTIONS = {".input": Direction.INPUT, ".output": Direction.OUTPUT}
 
 
 def aligned(length: int) -> int:
@@ -53,6 +52,7 @@ class Storage:
         self._stack_heights: list[int] = []  # at the start of each open expansion
         self._lasting_bytes = 0
         self._host_names: dict[str, Location] = {}
+        self._vault_roles: dict[str, Location] = {}
         self._serials = 0
         self._used: dict[int, int] = {}
 
@@ -87,19 +87,31 @@ class Storage:
     def allocate(self, directive: str, declaration: Declaration, address: int) -> Allocation:
         """Opens an empty buffer, for `extend` to fill."""
         name, location = declaration.name, declaration.location
-        if directive in _DIRECTIONS:
+        if directive in ROLES:
             if len(name.encode()) > MAX_NAME_BYTES:
                 raise AssemblyError(location, f"the name of an input or output has at most {MAX_NAME_BYTES} bytes")
             if name in self._host_names:
                 raise AssemblyError(location, f"'{name}' is already an input or output, at {self._host_names[name]}")
             self._host_names[name] = location
+        if directive in VAULT_DIRECTIVES:
+            self._claim_vault_role(directive, location)
         allocation = Allocation(directive, declaration)
         self._allocations.append(allocation)
-        if self._stack_heights and directive not in _DIRECTIONS:
+        if self._stack_heights and directive not in ROLES:
             below = self._stack[-1] if self._stack else None
             self._locals[allocation] = _Local(allocation, below, below.end if below else 0, address)
             self._stack.append(self._locals[allocation])
         return allocation
+
+    def _claim_vault_role(self, directive: str, location: Location) -> None:
+        if directive in self._vault_roles:
+            raise AssemblyError(location, f"a program has one {directive}, and it is at {self._vault_roles[directive]}")
+        self._vault_roles[directive] = location
+        try:
+            if self._target:
+                self._target.require({VAULT}, directive)
+        except MissingFeature as error:
+            raise AssemblyError(location, str(error)) from None
 
     def extend(self, part: Part) -> None:
         """Adds to the newest buffer."""
@@ -149,9 +161,10 @@ class Storage:
         return Constants(start, block) if block else None
 
     def place_buffers(self) -> tuple[Buffer, ...]:
-        """Gives every buffer its address, inputs first, and returns those that the host sees."""
+        """Gives every buffer its address, the host's inputs first, and returns the inputs and outputs."""
         stacked = self._locals if self._is_short else {}
-        ordered = sorted(self._allocations, key=lambda allocation: allocation.directive != ".input")
+        leading = leading_directives(self._vault_roles)
+        ordered = sorted(self._allocations, key=lambda each: (*leading, each.directive).index(each.directive))
         address = 0
         for allocation in ordered:
             if allocation in stacked:
@@ -160,9 +173,9 @@ class Storage:
                 allocation.address = address
                 address += aligned(allocation.length)
         return tuple(
-            Buffer(a.declaration.name, a.address, a.length, _DIRECTIONS[a.directive], a.secret)
+            Buffer(a.declaration.name, a.address, a.length, ROLES[a.directive][0], a.secret, ROLES[a.directive][1])
             for a in ordered
-            if a.directive in _DIRECTIONS
+            if a.directive in ROLES
         )
 
     def fields(self) -> tuple[ByteField, ...]:
@@ -173,7 +186,7 @@ class Storage:
                 part.location,
                 range(allocation.address + part.offset, allocation.address + part.offset + part.length),
                 secret=part.secret or allocation.declaration.secret,
-                is_output=allocation.directive == ".output",
+                is_output=allocation.directive.startswith(".output"),
             )
             for allocation in self._allocations
             for part in allocation.parts

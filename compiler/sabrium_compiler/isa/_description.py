@@ -83,6 +83,8 @@ class Machine:
     flags: int
     scalars: int
     call_depth: int
+    device_secret_bytes: int  # with the feature `vault`, as is the next
+    key_slot_bytes: int
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,9 @@ typedef enum sabrium_result {
     SABRIUM_JOB_MISSING_FEATURE, /* see sabrium_report.serving_build */
     SABRIUM_JOB_BAD_CONTEXT,
     SABRIUM_JOB_NO_RANDOMNESS, /* see sabrium_set_randomness */
+    SABRIUM_JOB_NO_VAULT,      /* see sabrium_use_vault, for these three */
+    SABRIUM_JOB_NO_SLOT_TAG,
+    SABRIUM_JOB_KEY_NOT_OPEN,
 
     /* From sabrium_image_parse. */
     SABRIUM_IMAGE_FOREIGN = 0x30,
@@ -75,7 +78,11 @@ typedef enum sabrium_result {
     SABRIUM_CORE_MISUSED, /* it ignored an access */
     SABRIUM_CORE_RESET,   /* it was reset during the run */
     SABRIUM_CORE_BAD_MEMORY, /* see sabrium_memory */
-    SABRIUM_CORE_GARBLED     /* a frame to or from it was cut or garbled */
+    SABRIUM_CORE_GARBLED,    /* a frame to or from it was cut or garbled */
+
+    /* From sabrium_approve. Nothing was approved. */
+    SABRIUM_VAULT_LOCKED = 0x50,
+    SABRIUM_VAULT_LIST_FULL
 } sabrium_result;
 
 const char *sabrium_result_text(sabrium_result result);
@@ -131,10 +138,19 @@ typedef struct sabrium_image {
     uint32_t code_digest_[4];
 } sabrium_image;
 
+/* Who fills an input or takes an output. A job gives only the host's: the others are the vault's. */
+typedef enum sabrium_peer {
+    SABRIUM_PEER_HOST,
+    SABRIUM_PEER_KEY,
+    SABRIUM_PEER_ENTROPY,
+    SABRIUM_PEER_DEVICE_SECRET
+} sabrium_peer;
+
 typedef struct sabrium_buffer {
     const char *name;
     unsigned address, length;
     bool is_output, is_secret;
+    sabrium_peer peer;
 } sabrium_buffer;
 
 sabrium_result sabrium_image_parse(sabrium_image *image, const uint8_t *bytes, size_t size);
@@ -177,6 +193,7 @@ typedef struct sabrium_job {
     uint32_t cycle_limit; /* the core faults when it reaches this; 0 for none */
     uint32_t timeout;     /* cycles to wait on a core that takes no message bytes and does not end;
                            * 0 for SABRIUM_DEFAULT_TIMEOUT beyond the cycle limit */
+    uint64_t slot_tag;    /* see sabrium_use_vault */
 } sabrium_job;
 
 typedef struct sabrium_counters {
@@ -253,6 +270,7 @@ typedef struct sabrium_core {
         void *draw_context;
         sabrium_input kept;
     } library;
+    struct sabrium_vault *vault;
 } sabrium_core;
 
 /* Checks the core's identity, and that its versions are no older than the driver needs. Stops what it was doing, and

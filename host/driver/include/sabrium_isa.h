@@ -11,6 +11,7 @@
 #define SABRIUM_FEATURE_RINGS 0x20u /* A modulus and a degree that the program sets */
 #define SABRIUM_FEATURE_ITEMS 0x40u /* Samplers and conversions for any number of fields */
 #define SABRIUM_FEATURE_CONVOLUTION 0x80u /* Products modulo 2^13, on a small machine that has only a part of `base` */
+#define SABRIUM_FEATURE_VAULT 0x100u /* A vault, which gives approved programs keys, entropy and the device secret */
 
 /* The driver's own: the first bytes of the instructions that have a target, and the bytes that hold it. */
 #define SABRIUM_BRANCH_OPCODES_ 0x03, 0x04, 0x05, 0x06, 0x08, 0xAC, 0xAD, 0xAE, 0xAF

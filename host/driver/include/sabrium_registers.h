@@ -84,6 +84,10 @@
 #define SABRIUM_FAULT_CODE_CYCLE_LIMIT 6u
 #define SABRIUM_FAULT_CODE_ABORTED 7u
 #define SABRIUM_FAULT_CODE_MESSAGE_OVERFLOW 8u
+#define SABRIUM_FAULT_CODE_NOT_APPROVED 9u
+#define SABRIUM_FAULT_CODE_NO_DEVICE_SECRET 10u
+#define SABRIUM_FAULT_CODE_NO_ENTROPY 11u
+#define SABRIUM_FAULT_CODE_NO_KEY 12u
 /* Applies X(name, description) to each of the above. */
 #define SABRIUM_FAULT_CODE_LIST(X) \
     X(NO_FAULT, "no fault") \
@@ -94,6 +98,10 @@
     X(SPONGE_ORDER, "the sponge was in the wrong state for the instruction") \
     X(CYCLE_LIMIT, "the program reached its cycle limit") \
     X(ABORTED, "the host aborted the run") \
-    X(MESSAGE_OVERFLOW, "the host wrote to a full message queue")
+    X(MESSAGE_OVERFLOW, "the host wrote to a full message queue") \
+    X(NOT_APPROVED, "the program is not on the vault's list, or that is not locked") \
+    X(NO_DEVICE_SECRET, "the vault has no device secret: it was zeroized, or reset outside a boot") \
+    X(NO_ENTROPY, "the entropy port gave nothing for 65,536 cycles") \
+    X(NO_KEY, "the vault's slot holds no key of the length that the program takes")
 
 #endif

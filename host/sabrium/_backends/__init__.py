@@ -4,8 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from sabrium import _queue_map, _registers
+from sabrium._arguments import Bytes
 from sabrium._errors import BackendError, InvalidInput
 from sabrium._native import ffi, lib
 from sabrium_compiler import Target, TargetError
@@ -19,6 +21,7 @@ from .native import result_text, text
 from .protocol import Backend
 from .queue import QueueDriver
 from .simulator_cache import built_library
+from .vault import simulated_secret
 
 _SIMULATORS = {"verilator": simulators.verilator, "bluesim": simulators.bluesim}
 
@@ -30,6 +33,7 @@ DEFAULT_BACKEND = "verilator"
 BACKENDS = (*_SIMULATORS, MODEL, *BOARDS)
 BUILDS = tuple(Target.all())
 DEFAULT_BUILD = Target.default().name
+SYSTEMS: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()  # around each simulated core, for as long as its back end
 
 
 def _power_up_seed() -> int:
@@ -48,12 +52,15 @@ def check_names(backend: str, build: str) -> None:
         raise InvalidInput(str(error)) from None
 
 
-def start(backend: str, build: str) -> Backend:
+def start(backend: str, build: str, device_secret: Bytes | None = None) -> Backend:
     check_names(backend, build)
+    target = Target.named(build)
     if backend == MODEL:
-        return Model(Target.named(build))
-    native = _open_board(backend, Target.named(build)) if backend in BOARDS else power_up(backend, build)
-    return QueueDriver(native) if Target.named(build).queued_cores else Driver(native)
+        return Model(target, device_secret)
+    if backend in BOARDS and device_secret is not None:
+        raise InvalidInput(f"a board has its own device secret, so the {backend} back end takes none")
+    native = _open_board(backend, target) if backend in BOARDS else power_up(backend, build, device_secret)
+    return QueueDriver(native) if target.queued_cores else Driver(native)
 
 
 def _open_board(backend: str, target: Target) -> Any:
@@ -106,13 +113,14 @@ def simulator_library(backend: str, build: str) -> Path:
     return built_library(_SIMULATORS[backend](build))
 
 
-def power_up(backend: str, build: str, *, traced: bool = False) -> Any:
+def power_up(backend: str, build: str, device_secret: Bytes | None = None, *, traced: bool = False) -> Any:
     """A sabrium_backend on a new simulated core. The traced simulator is Verilator's, and can write a waveform."""
-    seed = _power_up_seed()
+    seed, system = _power_up_seed(), ffi.new("sabrium_system *", [list(simulated_secret(device_secret))])
     library = built_library(simulators.traced_verilator(build)) if traced else simulator_library(backend, build)
     native = ffi.new("sabrium_backend *")
-    if cause := lib.sabrium_open_simulator(native, os.fsencode(library), seed):
+    if cause := lib.sabrium_open_simulator_in(native, os.fsencode(library), seed, system):
         raise BackendError(f"cannot load the {backend} simulator: {text(cause)}; {_remedy(library)}")
+    SYSTEMS[native] = system
     return native
 
 

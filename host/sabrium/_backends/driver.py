@@ -5,10 +5,12 @@ from typing import Any, ClassVar
 
 from sabrium._errors import BackendError
 from sabrium._native import ffi, lib
+from sabrium_compiler.isa._tables import VAULT, features_in
 
 from .job import Job, counters_in
 from .native import Buffer, result_text
 from .protocol import Counters, Request
+from .vault import DriverVault
 
 
 class Driver:
@@ -18,8 +20,10 @@ class Driver:
 
     def __init__(self, backend: Any) -> None:
         self._core = ffi.new("sabrium_core *")
+        self._backend = backend  # a simulator's keeps its system alive
         if result := lib.sabrium_open(self._core, backend):
             raise BackendError(result_text(result))
+        self.vault = DriverVault(self._core) if VAULT in features_in(lib.sabrium_features(self._core)) else None
 
     def close(self) -> None:
         # A core that cannot be wiped has already failed a run, and raising again would hide that error.

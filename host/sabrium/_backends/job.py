@@ -6,7 +6,7 @@ from types import TracebackType
 from typing import Any, BinaryIO
 
 from sabrium._arguments import read_chunk
-from sabrium._errors import BackendError, InvalidInput, Refused, Timeout
+from sabrium._errors import BackendError, InvalidInput, KeyNotOpen, Refused, Timeout
 from sabrium._native import ffi, lib
 from sabrium_compiler import Error, MissingFeature
 
@@ -59,6 +59,7 @@ class Job:
             job.inputs[index].key_tag = each.key_tag
         job.message, job.message_length = self._keep(ffi.new("uint8_t[]", prefix)), len(prefix)
         job.cycle_limit, job.timeout, job.single_issue = request.cycle_limit, request.timeout, not request.dual_issue
+        job.slot_tag = request.slot_tag
         if self._file:
             job.read_message, job.message_context = lib.read_python_message, self._keep(ffi.new_handle(self._file))
 
@@ -104,6 +105,10 @@ def _error(result: int, report: Any) -> Error:
     if result == lib.SABRIUM_RUN_TRANSFER_FAILED:
         name, cause = lib.sabrium_job_code_name(report.job_code), lib.sabrium_job_code_text(report.job_code)
         return BackendError(f"{result_text(result)} ({text(name)}): {text(cause)}")
+    if result == lib.SABRIUM_JOB_KEY_NOT_OPEN:
+        return KeyNotOpen(result_text(result))
+    if result == lib.SABRIUM_JOB_NO_SLOT_TAG:
+        return InvalidInput(result_text(result))
     if report.buffer:
         return InvalidInput(f"{result_text(result)}: {text(report.buffer)}")
     return BackendError(result_text(result))

@@ -1,5 +1,6 @@
 """The C driver's texts, images and buffers, which every back end uses."""
 
+import hashlib
 from typing import Any
 
 from sabrium._arguments import Bytes
@@ -32,8 +33,17 @@ class Program:
         self.decoded = Image.from_bytes(image)
         self.reads_message: bool = self.parsed.reads_message
         buffers = [lib.sabrium_image_buffer(self.parsed, index) for index in range(self.parsed.buffer_count)]
+        buffers = [each for each in buffers if each.peer == lib.SABRIUM_PEER_HOST]
         self.input_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if not each.is_output}
         self.output_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if each.is_output}
+
+    @property
+    def digest(self) -> bytes:
+        """What a vault knows it by."""
+        manifest = ffi.new("uint8_t[]", lib.SABRIUM_MANIFEST_SIZE)
+        lib.sabrium_image_manifest(self.parsed, manifest)
+        code = (word.to_bytes(lib.SABRIUM_INSTRUCTION_SIZE, "little") for word in self.decoded.words)
+        return hashlib.sha3_256(b"".join([bytes(manifest), *code])).digest()
 
 
 class Buffer:

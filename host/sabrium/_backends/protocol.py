@@ -46,10 +46,22 @@ class Request:
     cycle_limit: int = 0  # 0 is none
     timeout: int = 0  # cycles that the run may go without taking message bytes; 0 is the back end's default
     dual_issue: bool = True
+    slot_tag: int = 0  # names the key that the program takes from the vault or gives it
 
     def input_bytes(self) -> dict[str, bytes]:
         """Copies that cannot be wiped, for the model."""
         return {name: bytes(each) for name, each in self.inputs.items()}
+
+
+class Vault(Protocol):
+    @property
+    def is_locked(self) -> bool: ...
+
+    def boot(self, digests: Sequence[bytes]) -> None:
+        """Approves these programs, and locks the list."""
+
+    def close_key(self, slot_tag: int) -> None:
+        """Erases the key, if a slot still holds it."""
 
 
 class Backend(Protocol):
@@ -57,8 +69,11 @@ class Backend(Protocol):
 
     NO_RUN: ClassVar[Counters]
 
+    @property
+    def vault(self) -> Vault | None: ...
+
     def run(self, request: Request) -> dict[str, bytes]:
-        """Gives the outputs, or raises Refused, Fault or Timeout. Nothing but a loaded key stays behind."""
+        """Gives the outputs, or raises Refused, Fault or Timeout. Nothing but loaded and open keys stays."""
 
     def counters(self) -> Counters:
         """Those of the latest run, however it ended."""

@@ -11,6 +11,7 @@ from sabrium import _bsc, _sources
 from sabrium._errors import BackendError
 from sabrium_compiler import Target
 from sabrium_compiler._builds import AXI, SPI
+from sabrium_compiler.isa._tables import VAULT
 
 from .trace import verilator_config
 
@@ -19,7 +20,10 @@ JOBS = "{jobs}"  # stands for the number of processors, which must not change a 
 
 _MASTERS = {AXI: ("axi_master.c",), SPI: ("spi_master.c", "spi.c")}
 _HARNESSES = {AXI: "Harness", SPI: "SpiHarness"}
-_BUS_HEADERS = ("host/backends/*_master.h", "host/backends/axi_memory.h", "host/backends/simulator.h")
+_BUS_HEADERS = (
+    *(f"host/backends/{name}.h" for name in ("*_master", "axi_memory", "simulator", "vault_pins")),
+    "host/driver/include/sabrium_simulator.h",
+)
 _DRIVER_HEADERS = {AXI: "host/driver/include/sabrium.h", SPI: "host/driver/include/*.h"}
 # Without expansion, an operation on a wide value stays one call, which leaves far less C++ to compile.
 _TRACING = ["--trace", "-fno-expand", "--no-trace-params", "--timescale", "1ns/1ns", "waveform.vlt"]
@@ -78,7 +82,7 @@ def _tool_version(backend: str, tool: str, option: str) -> str:
 
 
 def _bus_models(build: str) -> list[str]:
-    return [f"host/backends/{name}" for name in (*_MASTERS[Target.named(build).port], "axi_memory.c")]
+    return [f"host/backends/{name}" for name in (*_MASTERS[Target.named(build).port], "axi_memory.c", "vault_pins.c")]
 
 
 def _bus_sources(build: str) -> dict[str, bytes]:
@@ -133,6 +137,7 @@ def bluesim(build: str) -> Recipe:
     _sources.verilog(build)  # `make rtl` writes the build's packages along with it
     is_queued = Target.named(build).queued_cores > 0
     harness = "QueuedHarness" if is_queued else _HARNESSES[Target.named(build).port]
+    harness = "VaultedHarness" if VAULT in Target.named(build).features else harness
     bsc = [*_bsc.command(_sources.ROOT / "bsv", Path(".."), [Path("generated", build)]), "-sim"]
     link = [*bsc, "-e", "mkHarness", "-o", f"../{Path(LIBRARY).stem}", "-parallel-sim-link", JOBS, "-Xc++", "-O1"]
     link += ["-Xc", "-DSABRIUM_NEW_MODEL=new_MODEL_mkHarness", "-Xc", f"-DSABRIUM_HAS_MASTER={is_queued:d}"]

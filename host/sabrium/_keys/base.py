@@ -7,8 +7,8 @@ from sabrium._arguments import Bytes
 from sabrium._errors import InvalidInput, InvalidSignature
 from sabrium._schemes.catalogue import Scheme
 from sabrium._schemes.kem import Kem
+from sabrium._schemes.loaded_key import LoadedKey
 from sabrium._schemes.prehash import are_the_same
-from sabrium._schemes.reused_key import ReusedKey
 from sabrium._schemes.signer import Signer
 
 from .discretion import Unpicklable
@@ -27,7 +27,7 @@ def require_valid(is_valid: bool) -> None:
 
 
 class KeyObject(Unpicklable):
-    def __init__(self, public: keyfiles.PublicKey, handle: ReusedKey) -> None:
+    def __init__(self, public: keyfiles.PublicKey, handle: LoadedKey) -> None:
         self._public, self._handle = public, handle
 
     @property

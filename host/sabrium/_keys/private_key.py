@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Self
 
 from sabrium import keyfiles
 from sabrium._arguments import Bytes, Message
+from sabrium._backends.protocol import Counters
 from sabrium._errors import InvalidInput
+from sabrium._schemes.open_key import OpenKey
 from sabrium._schemes.reused_key import ReusedKey
-from sabrium._session import Session
 from sabrium.keyfiles._der import has_seed_form
 
 from .base import KeyObject, framing
@@ -25,11 +26,31 @@ class PrivateKey(KeyObject):
     Closing or deleting it wipes it from the core and from this object.
     """
 
-    def __init__(self, core: Session, pair: keyfiles.KeyPair) -> None:
-        public = keyfiles.PublicKey(pair.scheme, pair.public_key, prehash=pair.prehash)
-        seed = pair.seed if pair.seed and has_seed_form(pair.scheme) else b""
-        super().__init__(public, ReusedKey(core, pair.scheme, "secret key", pair.secret_key, seed))
-        self._public_key = class_for(PublicKey, pair.scheme, pair.prehash)(core, public)
+    _handle: ReusedKey | OpenKey
+
+    def __init__(self, public: keyfiles.PublicKey, handle: ReusedKey | OpenKey) -> None:
+        super().__init__(public, handle)
+        self._public_key = class_for(PublicKey, public.scheme, public.prehash)(handle._core, public)
+
+    @property
+    def is_sealed(self) -> bool:
+        """Whether only the core can read it."""
+        return isinstance(self._handle, OpenKey)
+
+    def sealed_bytes(self, format: keyfiles.Format = keyfiles.Format.RAW) -> bytes:
+        """What `Core.load_key` opens again, on this device alone. `format` may be raw, pem or hex."""
+        return keyfiles.SealedKey(self.scheme, self._sealed().sealed).encode(format)
+
+    def _sealed(self) -> OpenKey:
+        if not isinstance(self._handle, OpenKey):
+            raise InvalidInput("this key is not sealed; generate or load it with sealed=True")
+        return self._handle
+
+    def _slot_tag(self, session: object) -> int:
+        return self._sealed()._slot_tag(session)
+
+    def _reopen(self, tally: list[Counters]) -> None:
+        self._sealed()._reopen(tally)
 
     def public_key(self) -> PublicKey:
         return self._public_key
@@ -87,6 +108,8 @@ class PrivateKey(KeyObject):
 
     def _pair(self) -> keyfiles.KeyPair:
         """The one way by which the secret leaves this object."""
+        if isinstance(self._handle, OpenKey):
+            raise self._handle.unreadable()
         secret, seed = self._handle.key_and_seed()
         return keyfiles.KeyPair(self.scheme, self._public.public_key, secret, seed or None, prehash=self.prehash)
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 from sabrium._arguments import Bytes, Message, reads_message
 from sabrium._schemes.framing import message_prefix
 from sabrium._schemes.loaded_key import Key
+from sabrium._schemes.open_key import OpenKey, check_hedged
 from sabrium._schemes.prehash import Prehash
 
 from .base import KeyObject, framing, require_valid
@@ -19,7 +20,7 @@ class _Stream(InPieces[Mu | Prehash | Spool]):
     def __init__(self, key: KeyObject, context: Bytes | None, prehash: str | None) -> None:
         self._key, self._signer = key, key._signer()
         # A long message should not be taken in vain.
-        key._handle._buffer()
+        key._handle._require_usable()
         key._handle._core._require_open()
         context, prehash = framing(key._public, context, prehash)
         self._prefix = message_prefix(key.scheme, context, prehash)
@@ -50,6 +51,8 @@ class SigningStream(_Stream):
     """A signature in the making, from `PrivateKey.signer`."""
 
     def __init__(self, key: KeyObject, context: Bytes | None, prehash: str | None, deterministic: bool) -> None:
+        if isinstance(key._handle, OpenKey):
+            check_hedged(deterministic)
         super().__init__(key, context, prehash)
         self._deterministic = deterministic
 

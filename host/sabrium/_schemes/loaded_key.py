@@ -42,6 +42,9 @@ class LoadedKey:
             raise InvalidInput(f"this {self.scheme.name} {self.kind} is no longer loaded")
         return self._copy
 
+    def _require_usable(self) -> None:
+        self._buffer()
+
     def _input(self, ran_last: bool) -> Bytes | Buffer:
         return self._buffer()
 

@@ -12,6 +12,7 @@ from sabrium._session import Session
 
 from .catalogue import Scheme
 from .loaded_key import Key, KeyKind, LoadedKey, view_of
+from .open_key import OpenKey
 from .programs import shipped_program
 
 
@@ -55,6 +56,8 @@ class SchemeOnCore(ABC):
         prefix: bytes = b"",
         tally: list[Counters] | None = None,
     ) -> dict[str, bytes]:
+        if isinstance(key := inputs.get("sk"), OpenKey):
+            return key.run(operation, {name: each for name, each in inputs.items() if name != "sk"}, message, prefix)
         program = shipped_program(self.scheme, operation, self._core.target)
         timeout = self.scheme._traits.timeouts.get(operation, 0)
         return self._core._run(program, inputs, message, prefix=prefix, timeout=timeout, tally=tally)

@@ -23,8 +23,13 @@ def _toolchain_digest() -> str:
 
 
 def shipped_source(scheme: Scheme, operation: str) -> tuple[Path, dict[str, int]]:
-    """An operation's source file, and the constants to assemble it with. sign-mu and verify-mu take an external mu."""
+    """An operation's source file, and the constants to assemble it with.
+
+    One that ends in -mu takes an external mu, and one that starts with sealed- is for a sealed key.
+    """
     folder, defines = scheme._traits.folder, dict(scheme.defines)
+    if operation.startswith("sealed-"):
+        folder, _, operation = operation.partition("-")
     if operation.endswith("-mu"):
         defines["EXTERNAL_MU"] = 1
     return sabrium_compiler.PROGRAMS_FOLDER / folder / f"{operation.removesuffix('-mu')}.sasm", defines

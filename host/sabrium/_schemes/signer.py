@@ -6,6 +6,7 @@ from sabrium._errors import InvalidInput, Refused
 
 from .framing import MU_SIZE, message_prefix, require_interface
 from .loaded_key import Key, view_of
+from .open_key import OpenKey, check_hedged
 from .operations import SchemeOnCore
 from .prehash import prehashed
 
@@ -85,7 +86,9 @@ class Signer(SchemeOnCore):
     def _signing_inputs(self, sk: Key, seed: Bytes | None, deterministic: bool) -> dict[str, Key]:
         self._require_operation("sign")
         inputs = {"sk": self._key("secret key", sk)}
-        if self.scheme.sign_seed_size:
+        if isinstance(sk, OpenKey):
+            check_hedged(deterministic)
+        elif self.scheme.sign_seed_size:
             if deterministic and seed is not None:
                 raise InvalidInput("deterministic signing takes no seed")
             seed = self._default_seed(inputs["sk"]) if deterministic else seed

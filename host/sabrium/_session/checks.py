@@ -6,7 +6,9 @@ from typing import BinaryIO
 from sabrium._arguments import Bytes, Message, checked_bytes, checked_message, is_buffer
 from sabrium._backends.native import Program
 from sabrium._errors import InvalidInput
-from sabrium_compiler import Image
+from sabrium_compiler import Direction, Image, Peer
+
+from .slots import NamedKey, SlotKey
 
 
 def checked_program(image: Image | Bytes) -> Program:
@@ -25,6 +27,15 @@ def message_for(program: Program, message: Message | None) -> BinaryIO | None:
 def check_cycle_limit(cycle_limit: int) -> None:
     if not isinstance(cycle_limit, int) or not 0 <= cycle_limit < 2**32:
         raise InvalidInput(f"the cycle limit must be from 0 (none) to {2**32 - 1}, not {cycle_limit!r}")
+
+
+def check_key_use(program: Program, key: SlotKey | None) -> None:
+    uses = {buffer.direction for buffer in program.decoded.buffers if buffer.peer is Peer.KEY}
+    if bool(uses) != (key is not None):
+        problem = "a key in the vault, but none" if uses else "no key in the vault, but one"
+        raise InvalidInput(f"the program takes or makes {problem} was given")
+    if Direction.OUTPUT in uses and not isinstance(key, NamedKey):
+        raise InvalidInput("the program makes a key, which would replace the sealed one; give it a name instead")
 
 
 def checked_inputs(program: Program, inputs: Mapping[str, Bytes]) -> dict[str, memoryview]:

@@ -3,15 +3,18 @@
 import weakref
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Protocol, Self, TypeAlias, runtime_checkable
 
 from sabrium._arguments import Bytes, Message, reads_message
 from sabrium._backends.native import Buffer, Program
-from sabrium._backends.protocol import Backend, Counters, QueueBackend, QueuedRun, Request, total
-from sabrium._errors import BackendError
+from sabrium._backends.protocol import Backend, Counters, QueueBackend, QueuedRun, Request, Vault, total
+from sabrium._errors import BackendError, InvalidInput, KeyNotOpen
 from sabrium_compiler import Image, Target
+from sabrium_compiler.isa._tables import VAULT
 
-from .checks import check_cycle_limit, checked_inputs, checked_program, message_for
+from .checks import check_cycle_limit, check_key_use, checked_inputs, checked_program, message_for
+from .slots import NamedKey, SlotKey, slot_key
 from .turns import Turns
 
 Runner: TypeAlias = Callable[[Request], dict[str, bytes]]
@@ -46,14 +49,21 @@ class Session:
 
     @reads_message
     def run(
-        self, image: Image | Bytes, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0
+        self,
+        image: Image | Bytes,
+        inputs: Mapping[str, Bytes],
+        message: Message | None = None,
+        *,
+        cycle_limit: int = 0,
+        key: str | SlotKey | None = None,
     ) -> dict[str, bytes]:
         """Runs an image, or an image file's bytes, and returns its outputs by name.
 
         Raises Refused if the program refuses its input, and Fault if the core stops it, as at `cycle_limit`.
-        On the model, that limit counts instructions.
+        On the model, that limit counts instructions. For an approved program, `key` is the one that it takes from the
+        vault or gives it: a sealed PrivateKey, or any name for a key of your own.
         """
-        return self._run_image(image, inputs, message, cycle_limit)
+        return self._run_image(image, inputs, message, cycle_limit, slot=slot_key(key))
 
     def _run_image(
         self,
@@ -62,10 +72,13 @@ class Session:
         message: Message | None,
         cycle_limit: int,
         runner: Runner | None = None,
+        slot: SlotKey | None = None,
     ) -> dict[str, bytes]:
         program = checked_program(image)
         check_cycle_limit(cycle_limit)
-        return self._run(program, checked_inputs(program, inputs), message, cycle_limit=cycle_limit, runner=runner)
+        check_key_use(program, slot)
+        given = checked_inputs(program, inputs)
+        return self._run(program, given, message, cycle_limit=cycle_limit, runner=runner, slot=slot)
 
     def _run(
         self,
@@ -78,6 +91,7 @@ class Session:
         timeout: int = 0,
         runner: Runner | None = None,
         tally: list[Counters] | None = None,
+        slot: SlotKey | None = None,
     ) -> dict[str, bytes]:
         """A tool that watches the run gives a `runner`, which calls the back end in the session's place.
 
@@ -85,11 +99,27 @@ class Session:
         """
         self.target.require(program.decoded.features)
         file = message_for(program, message)
+        request = Request(program, {}, file, prefix, cycle_limit, self._timeout or timeout, self.dual_issue)
+        while True:
+            try:
+                return self._take_turn(request, inputs, runner, tally, slot)
+            except KeyNotOpen:
+                assert slot, "a run without a key has no tag"
+            slot._reopen(tally := [] if tally is None else tally)
+
+    def _take_turn(
+        self,
+        request: Request,
+        inputs: Mapping[str, Bytes | KeptKey],
+        runner: Runner | None,
+        tally: list[Counters] | None,
+        slot: SlotKey | None,
+    ) -> dict[str, bytes]:
         with self._turns.take():
             self._require_open()
-            # Only under the lock is it sure that no other thread unloads a key meanwhile.
-            buffers = self._with_key_bytes(inputs)
-            request = Request(program, buffers, file, prefix, cycle_limit, self._timeout or timeout, self.dual_issue)
+            # Only under the lock is it sure that no other thread unloads or closes a key meanwhile.
+            slot_tag = slot._slot_tag(self) if slot else 0
+            request = replace(request, inputs=self._with_key_bytes(inputs), slot_tag=slot_tag)
             if runner or not self._queue:
                 try:
                     return (runner or self._device.run)(request)
@@ -148,6 +178,24 @@ class Session:
         """The caller holds the turn."""
         if self._close.alive:
             self._device.unload_key(key)
+
+    def close_key(self, name: str) -> None:
+        """Erases a key that one of your programs has given the vault under this name, if it is still open."""
+        if not isinstance(name, str):
+            raise InvalidInput(f"the key's name must be a str, not {type(name).__name__}")
+        with self._turns.take():
+            self._close_slot(NamedKey(name)._slot_tag(self))
+
+    def _close_slot(self, tag: int) -> None:
+        """The caller holds the turn."""
+        if self._close.alive:
+            self._require_vault().close_key(tag)
+
+    def _require_vault(self) -> Vault:
+        self.target.require({VAULT}, "a key in a slot")
+        self._require_open()
+        assert self._device.vault, "a back end has its build's features"
+        return self._device.vault
 
     def _require_open(self) -> None:
         if not self._close.alive:

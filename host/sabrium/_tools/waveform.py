@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from typing import BinaryIO
 
+from sabrium._arguments import Bytes
 from sabrium._backends import check_names, power_up
 from sabrium._backends.driver import Driver
 from sabrium._backends.probe import Probe, missing_signal
@@ -23,7 +24,7 @@ def check_traceable(backend: str) -> None:
 class TracingDriver(Driver):
     """After each run, the file is a whole VCD of all runs so far."""
 
-    def __init__(self, build: str, file: BinaryIO) -> None:
+    def __init__(self, build: str, file: BinaryIO, device_secret: Bytes | None = None) -> None:
         check_names("verilator", build)
         try:
             file.flush()
@@ -32,8 +33,7 @@ class TracingDriver(Driver):
             descriptor = None
         if descriptor is None:
             raise InvalidInput("the waveform needs a file of the operating system that is open for writing, with 'wb'")
-        self._backend = power_up("verilator", build, traced=True)
-        super().__init__(self._backend)
+        super().__init__(power_up("verilator", build, device_secret, traced=True))
         self._probe = Probe(build, traced=True)
         self._descriptor = os.dup(descriptor)  # the caller may close theirs first
         trigger = self._probe.native([_TRIGGER])

@@ -8,12 +8,14 @@ with sabrium.open() as core:
 
 from ._keys import Format, KeyPair, PublicKey, SecretForm, SecretKey
 from ._reading import AmbiguousScheme, parse_public_key, parse_secret_key, read_public_key, read_secret_key
+from ._sealed import SealedKey
 
 __all__ = [
     "AmbiguousScheme",
     "Format",
     "KeyPair",
     "PublicKey",
+    "SealedKey",
     "SecretForm",
     "SecretKey",
     "parse_public_key",

@@ -1,4 +1,4 @@
-"""Reading a key that may be public, secret or encrypted, and may be given by its file's bytes, text or path."""
+"""Reading a key that may be public, secret, sealed or encrypted, and may be given by its file's bytes, text or path."""
 
 import os
 from collections.abc import Sequence
@@ -10,11 +10,13 @@ from sabrium._schemes.catalogue import Scheme
 
 from . import _der, _openings, _reading, _text
 from ._keys import PublicKey, SecretKey
+from ._sealed import SealedKey, is_sealed, sealed_key_in
 
 KeyFile: TypeAlias = Bytes | str | os.PathLike[str]
+AnyKey: TypeAlias = PublicKey | SecretKey | SealedKey
 
 
-def any_key(file: KeyFile, candidates: Sequence[Scheme], password: Bytes | None = None) -> PublicKey | SecretKey:
+def any_key(file: KeyFile, candidates: Sequence[Scheme], password: Bytes | None = None) -> AnyKey:
     if isinstance(file, os.PathLike):
         path = _reading.file_path(file, "key")
         with _reading.naming(path, "key"):
@@ -32,7 +34,7 @@ def any_key(file: KeyFile, candidates: Sequence[Scheme], password: Bytes | None 
     return _key_in(binary, candidates, password)
 
 
-def _key_in(binary: bytes, candidates: Sequence[Scheme], password: Bytes | None) -> PublicKey | SecretKey:
+def _key_in(binary: bytes, candidates: Sequence[Scheme], password: Bytes | None) -> AnyKey:
     if _openings.ENCRYPTED_KEY.match(binary):
         from ._encryption import decrypted  # it is slow to import, and seldom needed
 
@@ -41,5 +43,7 @@ def _key_in(binary: bytes, candidates: Sequence[Scheme], password: Bytes | None)
         binary = decrypted(_der.whole(binary), bytes(password))
     elif password is not None:
         raise WrongType("a password was given, but the key is not encrypted with PKCS#8")
+    if is_sealed(binary):
+        return sealed_key_in(binary, candidates)
     contents = _reading.contents_of(binary, None, candidates)
     return _reading.secret_key_in(contents) if contents.is_secret else _reading.public_key_in(contents)

@@ -12,6 +12,7 @@ from sabrium._schemes.catalogue import ALL_SCHEMES, SCHEMES, Kind, Scheme, any_s
 from . import _der, _openings, _text
 from ._keys import PublicKey, SecretKey
 from ._lengths import KEY_PARTS, Part, either_of, no_key_length, sizes, wrong_length
+from ._sealed import PEM_LABEL, is_sealed
 
 _SIZE_LIMIT = 1_000_000
 _PURPOSES = {"kem": "key exchange", "signature": "signatures"}
@@ -66,7 +67,7 @@ def _refuse_container(der: bytes, form: str) -> None:
 def _from_pem(text: str, secret: bool | None) -> bytes:
     """The DER of the wanted key. Of a chain of certificates, the first is the subject's own."""
     blocks = list(_text.pem_blocks(text))
-    secrets = [block for block in blocks if block[0].endswith("PRIVATE KEY")]
+    secrets = [block for block in blocks if block[0].endswith(("PRIVATE KEY", PEM_LABEL))]
     others = [block for block in blocks if block[0].endswith(_KEY_LABELS[:2])]
     fitting = {True: secrets, False: others, None: secrets or others}[secret]
     if any(label != "CERTIFICATE" for label, _ in fitting[1:]):
@@ -74,6 +75,10 @@ def _from_pem(text: str, secret: bool | None) -> bytes:
     label, body = (fitting or blocks)[0]
     if "Proc-Type:" in body:
         raise InvalidInput(_der.ENCRYPTED)
+    if label == PEM_LABEL:
+        if not is_sealed(sealed := _text.from_base64(body)):
+            raise InvalidInput("the sealed key is damaged: it has lost its opening bytes")
+        return sealed
     if label in _KEY_LABELS + _CONTAINER_LABELS:
         der = _text.from_base64(body)
         _refuse_container(der, "PEM")  # whatever its label: Windows calls a PKCS#7 file a certificate
@@ -142,7 +147,7 @@ def _from_secret_text(data: bytes, text: str, candidates: Sequence[Scheme]) -> b
 
 def binary(data: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> bytes:
     """DER, or a raw key."""
-    text = None if _openings.is_der(_within_limit(data)) else _text.as_text(data)
+    text = None if _openings.is_der(_within_limit(data)) or is_sealed(data) else _text.as_text(data)
     if text is not None and _text.is_pem(text):
         return _from_pem(text, secret)
     if text is not None:
@@ -152,6 +157,8 @@ def binary(data: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> by
 
 def contents_of(data: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> _der.Contents:
     _refuse_container(data, "DER")
+    if is_sealed(data):
+        raise InvalidInput("it is a sealed key, which only the core that sealed it can open, as with Core.load_key")
     return (_standard_contents if _openings.is_key(data) else _plain_contents)(data, secret, candidates)
 
 

@@ -9,6 +9,7 @@ from .._description import FORMAT_BITS, OPERATION_BITS, RING, RING_BITS, WORD_BI
 from .._tables import BASE, ENUMS, FEATURES, FORMATS, MACHINE, MODULI_BY_CODE, SMALL, operations_of
 
 _RESERVED = {"table": "twiddle_table"}  # fields whose names are keywords of BSV
+_ENCODED = ("Control", "Bytes")  # the formats of the instructions that the hardware writes itself
 _DERIVING = "deriving (Bits, Eq, FShow)"
 _AND = "\n            && "
 _OPERATION = f"word[{OPERATION_BITS - 1}:0]"
@@ -29,6 +30,7 @@ def render() -> str:
         _modulus_decoder(),
         f"function Format formatOf(InstructionWord word) = unpack({_FORMAT});",
         *(part for format in FORMATS for part in (_operations(format), _struct(format), _decoder(format))),
+        *(_encoder(format) for format in FORMATS if format.name in _ENCODED),
         _legality("isLegalWithBase", _base_terms),
         _legality("isLegalWithout", _small_terms),
         "// The other functions mean something only for a legal word.\n"
@@ -97,6 +99,16 @@ def _struct(format: Format) -> str:
 
 def _slice(offset: int, bits: int) -> str:
     return f"word[{offset + bits - 1}:{offset}]"
+
+
+def _encoder(format: Format) -> str:
+    lines = [
+        f"function InstructionWord {format.name.lower()}Word({format.name}Instruction instruction);",
+        "    InstructionWord word = extend(pack(instruction.op));",
+        f"    {_FORMAT} = pack(Format'({format.name}));",
+        *(f"    {_slice(f.offset, f.bits)} = pack(instruction.{_member(f)});" for f in format.fields),
+    ]
+    return "\n".join([*lines, "    return word;", "endfunction"])
 
 
 def _decoded(field: Field) -> str:

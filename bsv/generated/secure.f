@@ -1,0 +1,13 @@
+../verilog/sabrium_ram.v
+mkArithmetic_4lanes_q23.v
+mkButterfly_q23.v
+mkController_4lanes_1round_q23.v
+mkEngines_4lanes_1round_q23.v
+mkLanes_4lanes_q23.v
+mkPacker_4lanes.v
+mkPolyMemory_4lanes_q23.v
+mkSharedByteMemory.v
+mkSponge_1round.v
+mkTwiddles_q23.v
+mkUnpacker_4lanes_1round.v
+sabrium_secure.v
