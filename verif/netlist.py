@@ -17,6 +17,7 @@ from sabrium._backends.native import text
 from sabrium._backends.queue import QueueDriver
 from sabrium._backends.simulator_cache import built_library
 from sabrium._native import ffi, lib
+from sabrium._schemes.approvals import boot
 from sabrium_compiler import Target
 from vivado.area import Hierarchy
 from vivado.yosys import YosysError, find_yosys
@@ -24,6 +25,7 @@ from vivado.yosys import YosysError, find_yosys
 from . import cycles
 from .operations import on_core, operations_of
 from .pqclean import OracleError
+from .sealed_cases import sealed_mismatches
 
 _WORK = Path(__file__).resolve().parents[1] / "build/netlist"
 
@@ -56,11 +58,15 @@ def open_netlist(build: str, library: Path) -> sabrium.Core:
     if cause := lib.sabrium_open_simulator(backend, bytes(library), 0):
         raise sabrium.BackendError(f"cannot load the netlist's simulator: {text(cause)}")
     driver = QueueDriver(backend) if Target.named(build).queued_cores else Driver(backend)
-    return sabrium.Core(driver, "netlist", build, dual_issue=True)
+    core = sabrium.Core(driver, "netlist", build, dual_issue=True)
+    if driver.vault:
+        boot(core, [])
+    return core
 
 
 def passes(core: sabrium.Core, scheme: str, operation: str) -> bool:
-    problems = cycles.pinned_case(core.build, scheme, operation).mismatches(on_core(core))
+    case = cycles.pinned_case(core.build, scheme, operation)
+    problems = [*sealed_mismatches(core, case), *case.mismatches(on_core(core))]
     if core.last_run.cycles != (pinned := cycles.pinned(core.build, scheme)[operation]):
         problems.append(f"took {core.last_run.cycles} cycles, not {pinned}")
     print(f"{scheme} {operation}: {'; '.join(problems) or f'equals PQClean, in its {pinned:,} cycles'}", flush=True)

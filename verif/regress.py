@@ -20,6 +20,7 @@ from sabrium_compiler import Target
 from . import pqclean
 from .operations import OPERATIONS, on_core, operations_of
 from .random_cases import damages_of, random_case
+from .sealed_cases import sealed_mismatches
 
 _MISMATCHES_SHOWN = 3  # for each operation
 _CASES = 10
@@ -60,7 +61,7 @@ class Verdict:
 def _judge(core: sabrium.Core, job: Job) -> Verdict:
     case = random_case(job.scheme, job.operation, job.seed, job.number)
     try:
-        mismatches = case.mismatches(on_core(core))
+        mismatches = [*sealed_mismatches(core, case), *case.mismatches(on_core(core))]
     except sabrium.Error as error:
         return Verdict(job, [f"{type(error).__name__}: {error}"])
     return Verdict(job, mismatches, None if mismatches else core.last_run.cycles)

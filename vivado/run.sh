@@ -15,10 +15,11 @@ fail() {
 
 have() { command -v "$1" >/dev/null 2>&1; }
 
-has_spi_port() {
-    [ -f "$1" ] && while read -r line; do
-        case $line in input*spi_sck*) return 0 ;; esac
-    done <"$1"
+has_input() {
+    top=$root/bsv/generated/sabrium_$build.v
+    [ -f "$top" ] && while read -r line; do
+        case $line in input*" $1;") return 0 ;; esac
+    done <"$top"
     return 1
 }
 
@@ -34,8 +35,12 @@ known=false
 for name in $builds; do [ "$name" != "$build" ] || known=true; done
 $known || fail "there is no build named '$build'; choose from$builds"
 
-if [ "$flow" = bitstream ] && has_spi_port "$root/bsv/generated/sabrium_$build.v"; then
+if [ "$flow" = bitstream ] && has_input spi_sck; then
     fail "the $build build has an SPI port, and the ZCU102's design reaches the core over AXI." \
+        "'make synthesis BUILD=$build' synthesises the core alone."
+fi
+if [ "$flow" = bitstream ] && has_input device_secret; then
+    fail "the $build build needs a device secret and entropy, which the ZCU102's design has no source for." \
         "'make synthesis BUILD=$build' synthesises the core alone."
 fi
 

@@ -13,11 +13,13 @@ from ._arguments import Bytes, Message, reads_message
 from ._backends import DEFAULT_BACKEND, DEFAULT_BUILD, check_names, start
 from ._backends.driver import Driver
 from ._backends.model import Model
-from ._backends.probe import require_probe
+from ._backends.probe import require_probe, require_watchable
 from ._backends.protocol import Request
 from ._errors import BackendError, InvalidInput
 from ._keys.session import KeySession
 from ._schemes.approvals import boot, own_digests
+from ._session.checks import checked_program
+from ._session.slots import SlotKey, slot_key
 from ._tools.lockstep import Lockstep
 from ._tools.waveform import TracingDriver, check_traceable
 
@@ -38,6 +40,7 @@ class Core(KeySession):
         Raises Divergence at the first instruction that differs.
         """
         require_probe(self.backend, "lockstep")
+        require_watchable(checked_program(image).decoded, "lockstep")
 
         def compare(request: Request) -> dict[str, bytes]:
             assert isinstance(self._device, Driver), "Verilator is driven over its bus"
@@ -48,7 +51,13 @@ class Core(KeySession):
 
     @reads_message
     def debug(
-        self, debugger: Debugger, inputs: Mapping[str, Bytes], message: Message | None = None, *, cycle_limit: int = 0
+        self,
+        debugger: Debugger,
+        inputs: Mapping[str, Bytes],
+        message: Message | None = None,
+        *,
+        cycle_limit: int = 0,
+        key: str | SlotKey | None = None,
     ) -> dict[str, bytes]:
         """Like `run`, for a debugger's program. The debugger reports as the run goes. Only the model can do this."""
         if not isinstance(debugger, Debugger):
@@ -56,7 +65,7 @@ class Core(KeySession):
         if not isinstance(self._device, Model):
             raise BackendError(f"only the model back end can trace and dump, not {self.backend!r}")
         watched = functools.partial(self._device.run, watcher=debugger._watcher())
-        return self._run_image(debugger.image, inputs, message, cycle_limit, watched)
+        return self._run_image(debugger.image, inputs, message, cycle_limit, watched, slot_key(key))
 
 
 def open(

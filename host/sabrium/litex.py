@@ -6,9 +6,10 @@ from litex.gen import LiteXModule
 from litex.soc.integration.soc import SoCRegion
 from litex.soc.interconnect.axi import AXILiteInterface
 from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourceLevel
-from migen import ClockSignal, Instance, ResetSignal
+from migen import ClockSignal, Instance, ResetSignal, Signal
 
 from sabrium_compiler import Target
+from sabrium_compiler.isa._tables import VAULT
 
 from . import _sources
 from ._backends import DEFAULT_BUILD
@@ -20,6 +21,8 @@ _ADDRESS_BITS = 16
 _INPUTS = {"aw": ("valid", "addr", "prot"), "w": ("valid", "data", "strb"), "b": ("ready",)}
 _INPUTS |= {"ar": _INPUTS["aw"], "r": ("ready",)}
 _OUTPUTS = {"aw": ("ready",), "w": ("ready",), "b": ("valid", "resp"), "ar": ("ready",), "r": ("valid", "data", "resp")}
+_VAULT_PORTS = {"i_device_secret": 256, "i_device_secret_valid": 1, "i_zeroize": 1}
+_VAULT_PORTS |= {"i_entropy": 32, "i_entropy_valid": 1, "o_entropy_ready": 1}
 
 
 def _ports(bus: Any, direction: str, channels: dict[str, tuple[str, ...]]) -> dict[str, Any]:
@@ -35,6 +38,7 @@ class Sabrium(LiteXModule):  # type: ignore[misc]
     """The core in the `sys` domain. `bus` is its AXI4-Lite port, and `ev.irq` its interrupt.
 
     `clock` can be a gated copy of that domain's clock. It must run during reset and every access.
+    A build with a vault also has a signal for each of the vault's ports, by its name, for the system to drive.
     """
 
     def __init__(self, platform: Any, build: str = DEFAULT_BUILD, clock: Any = None) -> None:
@@ -51,6 +55,10 @@ class Sabrium(LiteXModule):  # type: ignore[misc]
         self.ev = EventManager()
         self.ev.core = EventSourceLevel(name="core", description="The bits of STATUS that INTERRUPT_ENABLE chooses.")
         self.ev.finalize()
+        vault = {}
+        for port, bits in _VAULT_PORTS.items() if VAULT in Target.named(build).features else ():
+            vault[port] = Signal(bits, name=port[2:])
+            setattr(self, port[2:], vault[port])
         self.specials += Instance(
             top,
             i_CLK=ClockSignal() if clock is None else clock,
@@ -58,6 +66,7 @@ class Sabrium(LiteXModule):  # type: ignore[misc]
             o_irq=self.ev.core.trigger,
             **_ports(self.bus, "i", _INPUTS),
             **_ports(self.bus, "o", _OUTPUTS),
+            **vault,
         )
 
 

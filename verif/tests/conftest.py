@@ -11,7 +11,7 @@ import sabrium
 from sabrium._schemes.catalogue import known_scheme, schemes_of
 from sabrium_compiler import Target
 
-# The cores behind a job queue are another build's, which runs these files itself.
+# The cores behind a job queue or a vault are another build's, which runs these files itself.
 OF_A_CORE_ALONE = ("test_instructions", "test_random", "test_raw", "test_latencies", "test_constant", "test_saber")
 
 
@@ -51,7 +51,8 @@ def pytest_collection_modifyitems(config, items):
     chosen, all_on_bluesim = config.getoption("--build", sabrium.BUILDS[0]), config.getoption("--all-on-bluesim", False)
 
     def is_too_long(item, build):
-        if Target.named(build).queued_cores and item.path.name.startswith(OF_A_CORE_ALONE):
+        is_behind = Target.named(build).queued_cores or "vault" in Target.named(build).features
+        if is_behind and item.path.name.startswith(OF_A_CORE_ALONE):
             item.add_marker("long_elsewhere")
         is_long = item.get_closest_marker("long") or (build != chosen and item.get_closest_marker("long_elsewhere"))
         return is_long and not config.getoption("--long", False)

@@ -5,7 +5,7 @@ import subprocess
 from functools import partial
 
 import pytest
-from host_ports import builds_with_port
+from host_ports import builds_for_the_board
 from vivado_support import ROOT, ZCU102, Workstation, option, tool
 
 from sabrium import _registers
@@ -63,7 +63,7 @@ def range_of(assignment):
 
 
 @pytest.mark.each_build
-@pytest.mark.parametrize("build", builds_with_port("axi"))
+@pytest.mark.parametrize("build", builds_for_the_board())
 def test_the_wrapper_passes_on_every_port_of_the_core_and_does_nothing_else(tmp_path, build):
     wrapper = without_comments(built(tmp_path, build)[1] / "sources/sabrium_ports.v")
     shape = re.fullmatch(rf"\s*module \w+ \([^;]*\);\s*sabrium_{build} core \(([^;]*)\);\s*endmodule\s*", wrapper)
@@ -104,7 +104,7 @@ def test_the_block_design_the_overlay_and_the_driver_agree(tmp_path):
 
 
 @pytest.mark.each_build
-@pytest.mark.parametrize("build", builds_with_port("axi"))
+@pytest.mark.parametrize("build", builds_for_the_board())
 def test_just_the_builds_with_a_job_queue_get_a_port_and_memory(tmp_path, build):
     station, results = built(tmp_path, build)
     signs = [

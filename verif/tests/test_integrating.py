@@ -15,7 +15,8 @@ from host.soc.results import faults_in, results_in
 from sabrium import _sources
 from sabrium.litex import Sabrium, add_sabrium
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs/hardware/integrating.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).resolve().parents[2] / "docs/hardware"
+PAGE = (DOCS / "integrating.md").read_text(encoding="utf-8")
 TIMES = " \N{MULTIPLICATION SIGN} "
 RAM_ROWS = dict(re.findall(rf"(?m)^\| `(\w+)` \|(.*{TIMES}.*)\|$", PAGE))
 CONSOLE = "".join(
@@ -42,7 +43,8 @@ def rams_in(module, modules):
 @pytest.mark.parametrize("name", RAM_ROWS)
 def test_the_table_of_rams_is_the_verilogs(name):
     shapes = [tuple(map(int, each)) for each in re.findall(TIMES.join([r"(\d+)"] * 3), RAM_ROWS[name])]
-    assert {(words, bits): count for count, words, bits in shapes} == rams_in(f"sabrium_{name}", modules_of(name))
+    listed = Counter((words, bits) for count, words, bits in shapes for _ in range(count))
+    assert listed == rams_in(f"sabrium_{name}", modules_of(name))
     assert RAM_ROWS[name].endswith(f"| {sum(count * words * bits for count, words, bits in shapes):,} ")
 
 
@@ -50,13 +52,20 @@ def test_the_table_of_ports_is_the_verilogs():
     rows = re.findall(r"(?m)^\| (`.*`) \| (In|Out) \| (\d+) \|", PAGE)
     listed = {name: (way.lower(), int(bits)) for names, way, bits in rows for name in re.findall(r"\w+", names)}
     assert listed == ports_of("compact")
-    assert len(RAM_ROWS) >= 7
+    assert list(RAM_ROWS) == list(sabrium.BUILDS)
 
 
-def test_two_builds_join_a_litex_system_with_every_port_connected():
+def test_the_vaults_table_of_ports_is_the_verilogs():
+    rows = re.findall(r"(?m)^\| `(\w+)` \| (In|Out) \| (\d+) \|", (DOCS / "vault.md").read_text(encoding="utf-8"))
+    assert ports_of("compact") | {name: (way.lower(), int(bits)) for name, way, bits in rows} == ports_of("secure")
+
+
+def test_builds_join_a_litex_system_with_every_port_connected():
     platform = SimPlatform("SIM", [("clock", 0, Pins(1))])
     soc = SoCCore(platform, 10**8, cpu_type=None, with_uart=False)
     cores = {"compact": add_sabrium(soc), "agile": add_sabrium(soc, "second", "agile", origin=0x9000_0000)}
+    cores["secure"] = add_sabrium(soc, "third", "secure", origin=0xA000_0000)
+    assert len(cores["secure"].device_secret) == 256
     assert (soc.bus.regions["second"].origin, soc.bus.regions["sabrium"].size) == (0x9000_0000, 0x10000)
     for build, core in cores.items():
         (instance,) = core._fragment.specials

@@ -5,7 +5,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from host_ports import builds_with_port
+from host_ports import builds_for_the_board, builds_with_port
 from vivado_support import ROOT, Workstation, listed_sources, option
 
 DELIVERABLES = {"sabrium.bit", "sabrium.bit.bin", "sabrium.xsa", "sabrium.hwh", "sabrium.dtbo", "load.sh"}
@@ -129,7 +129,7 @@ def test_synthesis_is_out_of_context_at_200_mhz(station):
 
 
 @pytest.mark.each_build
-@pytest.mark.parametrize("build", builds_with_port("axi"))
+@pytest.mark.parametrize("build", builds_for_the_board())
 def test_the_bitstream_takes_each_axi_build(station: Workstation, build: str) -> None:
     expected = [*map(Path.read_bytes, listed_sources(build))]
     assert station.flow("bitstream", build).returncode == 0
@@ -147,6 +147,14 @@ def test_the_bitstream_refuses_an_spi_build(station: Workstation, build: str) ->
     refused = station.flow("bitstream", build)
     assert refused.returncode == 1
     assert f"the {build} build has an SPI port, and the ZCU102's design reaches the core over AXI" in refused.stderr
+    assert not (station.checkout / "build").exists()
+
+
+@pytest.mark.needs("vault")
+def test_the_bitstream_refuses_a_build_with_a_vault(station: Workstation, build: str) -> None:
+    refused = station.flow("bitstream", build)
+    assert refused.returncode == 1
+    assert f"the {build} build needs a device secret and entropy" in refused.stderr
     assert not (station.checkout / "build").exists()
 
 

@@ -10,7 +10,9 @@ from typing import Any
 import cffi
 
 from sabrium import _sources
-from sabrium._errors import BackendError
+from sabrium._errors import BackendError, InvalidInput
+from sabrium_compiler import Image
+from sabrium_compiler.isa._tables import VAULT
 
 from . import simulators
 from .simulator_cache import built_library
@@ -33,6 +35,14 @@ class Recording:
 def require_probe(backend: str, purpose: str = "a profile") -> None:
     if backend != "verilator":
         raise BackendError(f"only the verilator back end has the probe that {purpose} needs, not {backend!r}")
+
+
+def require_watchable(image: Image, purpose: str) -> None:
+    if VAULT in image.features:
+        raise InvalidInput(
+            f"{purpose} cannot follow a program that uses the vault; "
+            "try it with .input secret and .output secret in place of the vault's buffers"
+        )
 
 
 def missing_signal(scope: str, name: str) -> BackendError:

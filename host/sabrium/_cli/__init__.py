@@ -16,6 +16,7 @@ from . import (
     assembly_commands,
     bench,
     demo,
+    digest,
     kem_commands,
     key_commands,
     profile,
@@ -34,6 +35,7 @@ _app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions
 for _command in (
     demo.demo,
     key_commands.keygen,
+    key_commands.seal,
     key_commands.pubkey,
     kem_commands.encaps,
     kem_commands.decaps,
@@ -41,6 +43,7 @@ for _command in (
     signature_commands.verify,
     assembly_commands.asm,
     assembly_commands.disasm,
+    digest.digest,
     run.run,
     profile.profile,
     shipped.programs,

@@ -24,9 +24,11 @@ from sabrium._bench.measure import (
     case_count,
     verdicts,
 )
+from sabrium._bench.sealed import SealedRow, sealed_row, sealed_verdict
 from sabrium._bench.sustained import HANDSHAKE_KEM, HANDSHAKE_SIGNER, JOBS, Handshakes, Repeats, run_load
 from sabrium._bench.workers import on_cores
 from sabrium._schemes.catalogue import any_scheme, require_scheme, schemes_of
+from sabrium._schemes.sealing import CODES
 from sabrium._tools.shell.options import (
     DEFAULT_BACKEND,
     DEFAULT_BUILD,
@@ -38,6 +40,7 @@ from sabrium._tools.shell.options import (
 )
 from sabrium._tools.shell.terminal import console, counted, progress
 from sabrium_compiler import Target
+from sabrium_compiler.isa._tables import VAULT
 
 
 def _print_table(out: Console, title: str, headings: Sequence[str], rows: Iterable[Sequence[str | int | None]]) -> None:
@@ -121,6 +124,21 @@ def _print_means(out: Console, means: Sequence[SigningMean]) -> None:
     _print_table(out, title, ["scheme", "cycles", "attempts", "goal"], rows)
 
 
+def _measure_sealed(names: Sequence[str], backend: str, build: str, jobs: int) -> list[SealedRow]:
+    with on_cores(sealed_row, backend, build, jobs) as run_schemes:
+        return list(run_schemes(name for name in names if any_scheme(name) in CODES))
+
+
+def _print_sealed(out: Console, rows: Sequence[SealedRow]) -> None:
+    def cells(row: SealedRow) -> list[str]:
+        costs = row.generating, row.opening, row.sealed, row.plain
+        figures = (f"{cost.cycles:,} ({cost.end_to_end_cycles:,})" for cost in costs)
+        return [f"{row.scheme} {row.operation}", *figures, f"{row.ratio:.3f}"]
+
+    headings = ["operation", "generate", "open", "sealed key", "plain key", "ratio"]
+    _print_table(out, "Cycles with sealed keys, and end to end in brackets", headings, map(cells, rows))
+
+
 def _answer(verdict: Verdict) -> str:
     if failing := [name for name, holds in verdict.results.items() if not holds]:
         return f"NO ({', '.join(failing)})"
@@ -183,11 +201,15 @@ def bench(
         out.print("bus, wipe: not counted, since this back end does not know the core's clock.")
     if means:
         _print_means(out, means)
+    if sealed := _measure_sealed(names, backend, build, jobs) if VAULT in target.features else []:
+        _print_sealed(out, sealed)
     for_caller = caller_figures(rows, handshake)
     _print_caller_figures(out, for_caller, target.caller_goals)
     out.print()
     judged = verdicts(rows, means)
-    if target.caller_goals:
+    if goal := target.caller_goals.get("sealed_ratio"):
+        judged["sealed_goal_met"] = sealed_verdict(sealed, goal)
+    if target.caller_goals.keys() - {"sealed_ratio"}:
         judged["caller_goals_met"] = caller_verdict(for_caller, target.caller_goals, len(rows), signatures)
     for verdict in judged.values():
         out.print(f"{verdict.claim}: {_answer(verdict)}", soft_wrap=True)
@@ -200,6 +222,7 @@ def bench(
                 asdict(row) | {"saving_percent": row.saving_percent and round(row.saving_percent, 2)} for row in rows
             ],
             "signing_means": [asdict(mean) for mean in means],
+            "sealed_keys": [asdict(row) for row in sealed],
             "caller": for_caller,
             "verdicts": {name: verdict.holds for name, verdict in judged.items()},
         }

@@ -10,8 +10,8 @@ from sabrium._tools.shell.inputs import file_path
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from sabrium._tools.shell.outputs import Outputs
 from sabrium._tools.shell.terminal import cost
-from sabrium.keyfiles import read_public_key, read_secret_key
-from sabrium.keyfiles._reading import naming
+from sabrium.keyfiles import read_public_key
+from sabrium.keyfiles._reading import naming, read_private_key
 
 from .keys import (
     Hex,
@@ -70,11 +70,12 @@ def decaps(
     By design, a changed ciphertext or another's key gives a different secret and no error.
     """
     with suggesting_scheme_option():
-        key = read_secret_key(secret_key, scheme, "kem")
+        key = read_private_key(secret_key, scheme, "kem")
     ct = require_length(read_plain(ciphertext, "ciphertext"), ciphertext, "ciphertext", key.scheme)
     file = plain_output(shared_secret, "shared secret", as_hex)
     outputs = Outputs(file, inputs=[secret_key, ciphertext], force=force)
     with sabrium.open(backend, build) as core:
-        ss = core.kem(key.scheme).decaps(checked(key, secret_key, core).secret_key, ct)
+        kem, (_, sk) = core.kem(key.scheme), checked(key, secret_key, core)
+        ss = kem.decaps(sk, ct)
     outputs.say(cost(key.scheme, "decaps", core.last_run))
     outputs.write(encoded(file, ss))

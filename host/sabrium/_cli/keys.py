@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from sabrium import InvalidInput, Scheme
+from sabrium import Core, InvalidInput, Scheme
 from sabrium._arguments import bare_name
 from sabrium._schemes.catalogue import ALL_SCHEMES, Kind
-from sabrium._schemes.session import SchemeSession
+from sabrium._schemes.loaded_key import Key
 from sabrium._tools.shell.inputs import file_path, read_file
 from sabrium._tools.shell.outputs import Output
-from sabrium.keyfiles import AmbiguousScheme, Format, KeyPair, PublicKey, SecretKey
+from sabrium.keyfiles import AmbiguousScheme, Format, PublicKey, SealedKey, SecretKey
 from sabrium.keyfiles._keys import choose_format, encode_plain
 from sabrium.keyfiles._lengths import Part, sizes, wrong_length
 from sabrium.keyfiles._reading import naming
@@ -58,12 +58,17 @@ def suggesting_scheme_option() -> Iterator[None]:
         raise InvalidInput(f"{error} with --scheme") from None
 
 
-def checked(key: SecretKey, path: Path, core: SchemeSession) -> KeyPair:
+def checked(key: SecretKey | SealedKey, path: Path, core: Core) -> tuple[PublicKey, Key]:
+    """Its public key, and what stands for it in `Kem` and `Signer`."""
     with naming(path, "secret key"):
-        return key.check(core)
+        if isinstance(key, SealedKey):
+            opened = core._opened(key)
+            return opened._public, opened._handle
+        pair = key.check(core)
+    return PublicKey(pair.scheme, pair.public_key, prehash=pair.prehash), pair.secret_key
 
 
-def require_prehash(key: PublicKey | SecretKey, path: Path, prehash: str | None) -> None:
+def require_prehash(key: PublicKey | SecretKey | SealedKey, path: Path, prehash: str | None) -> None:
     """A key that is marked for a pre-hash serves for nothing else. SHA2-512 is also spelt SHA-512."""
     if key.prehash and bare_name(prehash or "") not in map(bare_name, (key.prehash, key.prehash.replace("2-", ""))):
         raise InvalidInput(f"the key in {path} is only for Hash{key.scheme._traits.title} with --prehash {key.prehash}")

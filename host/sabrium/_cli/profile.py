@@ -11,7 +11,7 @@ import typer
 
 import sabrium
 from sabrium import InvalidInput
-from sabrium._backends.probe import require_probe
+from sabrium._backends.probe import require_probe, require_watchable
 from sabrium._bench.cases import Case
 from sabrium._schemes.catalogue import any_scheme, known_scheme, require_scheme
 from sabrium._schemes.programs import shipped_source
@@ -69,6 +69,7 @@ def _user_program(
     if (scheme := known_scheme(str(path))) and not path.is_file():
         raise InvalidInput(f"name an operation of {scheme.name}: {', '.join(_operations(scheme))}")
     image = load_program(path, parse_defines(defines), build)
+    require_watchable(image, "a profile")
     files = assigned_files(image, Direction.INPUT, input_files)
     inputs = read_inputs(image, files)
     check_message(image, message)

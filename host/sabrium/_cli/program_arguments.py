@@ -13,7 +13,7 @@ from sabrium._tools.shell.inputs import file_path, is_hex, is_source, read_file
 from sabrium._tools.shell.terminal import counted
 from sabrium.keyfiles._reading import naming
 from sabrium.keyfiles._text import plain_bytes
-from sabrium_compiler import Buffer, Direction, Image, ImageError, assemble
+from sabrium_compiler import Buffer, Direction, Image, ImageError, Peer, assemble
 
 IMAGE_START = b"SABRIUM\0"
 _HEX_TEXT = re.compile(rb"[0-9a-fA-F]{2}[0-9a-fA-F\s]*")
@@ -91,7 +91,8 @@ def files_read(program: Path, image: Image, inputs: Mapping[Buffer, Path], messa
 
 
 def declared_buffers(image: Image, direction: Direction) -> dict[str, Buffer]:
-    return {buffer.name: buffer for buffer in image.buffers if buffer.direction == direction}
+    """The host's, not the vault's."""
+    return {each.name: each for each in image.buffers if (each.direction, each.peer) == (direction, Peer.HOST)}
 
 
 def assigned_files(image: Image, direction: Direction, texts: Sequence[str] | None) -> dict[Buffer, Path]:

@@ -15,6 +15,7 @@ from sabrium._tools.shell.terminal import UNTIMED, message_wait
 from sabrium_compiler import Buffer, Direction, Image
 from sabrium_compiler.debugger import Debugger
 
+from .approved_run import SealedKeyFile, key_for, to_approve
 from .debugging import Dumps, Lockstep, Trace, Transcript, WaveformFile, check_backend, place_of
 from .keys import encoded
 from .limits import CycleLimit, limit_runs, still_running
@@ -66,6 +67,7 @@ def run(
         ),
     ] = None,
     message: MessageFile = None,
+    secret_key: SealedKeyFile = None,
     dual_issue: DualIssue = True,
     cycle_limit: CycleLimit = None,
     trace: Trace = False,
@@ -97,21 +99,25 @@ def run(
     outputs = Outputs(
         *files.values(),
         *draft.outputs,
-        inputs=files_read(program, image, sources, message),
+        inputs=[*files_read(program, image, sources, message), *filter(None, [secret_key])],
         force=force,
     )
+    approved = to_approve(image, backend)
     try:
         with (
             transcript.spoken_by(outputs, debugger),
             open_message(message) if message else nullcontext() as stream,
             draft.recording() as file,
-            sabrium.open(backend, build, dual_issue=dual_issue, waveform=file) as core,
+            sabrium.open(backend, build, dual_issue=dual_issue, waveform=file, approved=approved) as core,
         ):
+            key = key_for(image, secret_key, core)
             cycle_limit = limit_runs(core, cycle_limit, message, waveform=bool(waveform))
             if debugger:
-                results = core.debug(debugger, inputs, stream, cycle_limit=cycle_limit)
+                results = core.debug(debugger, inputs, stream, cycle_limit=cycle_limit, key=key)
+            elif lockstep:
+                results = core.lockstep(image, inputs, stream, cycle_limit=cycle_limit)
             else:
-                results = (core.lockstep if lockstep else core.run)(image, inputs, stream, cycle_limit=cycle_limit)
+                results = core.run(image, inputs, stream, cycle_limit=cycle_limit, key=key)
     except sabrium.Divergence as divergence:
         outputs.say(*str(divergence).split("\n"))
         raise typer.Exit(1) from None

@@ -12,7 +12,8 @@ from sabrium._tools.shell.inputs import STANDARD_STREAM, file_path, open_message
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from sabrium._tools.shell.outputs import Outputs
 from sabrium._tools.shell.terminal import cost, one_line
-from sabrium.keyfiles import AmbiguousScheme, PublicKey, read_public_key, read_secret_key
+from sabrium.keyfiles import AmbiguousScheme, PublicKey, read_public_key
+from sabrium.keyfiles._reading import read_private_key
 
 from .keys import (
     Hex,
@@ -84,7 +85,7 @@ def sign(
 ) -> None:
     """Write the signature of a message."""
     with suggesting_scheme_option():
-        key = read_secret_key(secret_key, scheme, "signature")
+        key = read_private_key(secret_key, scheme, "signature")
     context_bytes = _context(context, context_hex)
     mu = _read_mu(message, context_bytes, prehash) if external_mu else None
     if mu is None:
@@ -92,7 +93,7 @@ def sign(
     file = plain_output(signature, "signature", as_hex)
     outputs = Outputs(file, inputs=[secret_key, message], force=force)
     with open_message(None if external_mu else message) as stream, sabrium.open(backend, build) as core:
-        signer, sk = core.signer(key.scheme), checked(key, secret_key, core).secret_key
+        signer, (_, sk) = core.signer(key.scheme), checked(key, secret_key, core)
         if mu is None:
             signed = signer.sign(sk, stream, context_bytes, prehash=prehash, deterministic=deterministic)
         else:

@@ -20,8 +20,9 @@ from sabrium._tools.tls.channel import Message
 from sabrium._tools.tls.endpoints import Server, address_text, converse, listen
 from sabrium._tools.tls.handshake import OpenCore
 from sabrium.keyfiles import AmbiguousScheme, KeyPair, PublicKey, read_public_key, read_secret_key
+from sabrium.keyfiles._reading import naming
 
-from .keys import checked, key_output, require_prehash, scheme_names, suggesting_scheme_option
+from .keys import key_output, require_prehash, scheme_names, suggesting_scheme_option
 
 _NOTICE = "This is a demonstration in the style of TLS. It is not TLS: do not protect real data with it."
 _LOOPBACK = "127.0.0.1"
@@ -79,8 +80,8 @@ def _stored_identity(path: Path, scheme: str | None, open_core: OpenCore) -> Key
         key = read_secret_key(path, scheme, "signature")
     find_scheme(key.scheme, "signature", SCHEMES)
     require_prehash(key, path, None)
-    with open_core() as core:
-        return checked(key, path, core)
+    with open_core() as core, naming(path, "secret key"):
+        return key.check(core)
 
 
 def _new_identity(path: Path, scheme: Scheme, force: bool, open_core: OpenCore) -> KeyPair:

@@ -48,7 +48,7 @@ class KeySession(SchemeSession):
         key = any_key(data, candidates_for(scheme, None), password)
         self._supported(key.scheme)
         if isinstance(key, keyfiles.SealedKey):
-            return self._sealed_key(key.scheme, "open", {"sealed": key.sealed_bytes})
+            return self._opened(key)
         if sealed:
             return self._imported(key)
         if isinstance(key, keyfiles.SecretKey):
@@ -61,6 +61,9 @@ class KeySession(SchemeSession):
         seed = pair.seed if pair.seed and has_seed_form(pair.scheme) else b""
         handle = ReusedKey(self, pair.scheme, "secret key", pair.secret_key, seed)
         return class_for(PrivateKey, pair.scheme, pair.prehash)(public, handle)
+
+    def _opened(self, key: keyfiles.SealedKey) -> PrivateKey:
+        return self._sealed_key(key.scheme, "open", {"sealed": key.sealed_bytes})
 
     def _imported(self, key: keyfiles.PublicKey | keyfiles.SecretKey) -> PrivateKey:
         if isinstance(key, keyfiles.PublicKey):

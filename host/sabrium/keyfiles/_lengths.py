@@ -10,8 +10,14 @@ from ._der import has_seed_form
 
 Part = Literal["public key", "secret key", "seed", "ciphertext", "signature"]
 
+PURPOSES = {"kem": "key exchange", "signature": "signatures"}
 KEY_PARTS: tuple[Part, ...] = ("public key", "secret key", "seed")
 _LONGEST_COMMON = 128  # seeds, secrets and digests are this short too, so the length suggests nothing
+
+
+def purpose_of(candidates: Sequence[Scheme]) -> str:
+    """They are one scheme, or all of one kind."""
+    return candidates[0].name if len(candidates) == 1 else PURPOSES[candidates[0].kind]
 
 
 def sizes(scheme: Scheme) -> dict[Part, int]:

@@ -11,11 +11,10 @@ from sabrium._schemes.catalogue import ALL_SCHEMES, SCHEMES, Kind, Scheme, any_s
 
 from . import _der, _openings, _text
 from ._keys import PublicKey, SecretKey
-from ._lengths import KEY_PARTS, Part, either_of, no_key_length, sizes, wrong_length
-from ._sealed import PEM_LABEL, is_sealed
+from ._lengths import KEY_PARTS, PURPOSES, Part, either_of, no_key_length, purpose_of, sizes, wrong_length
+from ._sealed import PEM_LABEL, SealedKey, is_sealed, sealed_key_in
 
 _SIZE_LIMIT = 1_000_000
-_PURPOSES = {"kem": "key exchange", "signature": "signatures"}
 _KEY_LABELS = ("PUBLIC KEY", "CERTIFICATE", "PRIVATE KEY", "ENCRYPTED PRIVATE KEY")
 _CONTAINER_LABELS = ("CERTIFICATE REQUEST", "NEW CERTIFICATE REQUEST", "PKCS7", "PKCS #7 SIGNED DATA", "CMS", "PKCS12")
 
@@ -51,8 +50,8 @@ def naming(path: Path, what: str) -> Iterator[None]:
 
 
 def candidates_for(name: Scheme | str | None, kind: Kind | None) -> list[Scheme]:
-    if kind not in (None, *_PURPOSES):
-        raise InvalidInput(f"there is no kind of scheme named {quoted(kind)}; choose from {', '.join(_PURPOSES)}")
+    if kind not in (None, *PURPOSES):
+        raise InvalidInput(f"there is no kind of scheme named {quoted(kind)}; choose from {', '.join(PURPOSES)}")
     if name is not None:
         return [find_scheme(name, kind) if kind else any_scheme(name)]
     return [scheme for scheme in ALL_SCHEMES.values() if kind in (None, scheme.kind)]
@@ -95,8 +94,7 @@ def _standard_contents(der: bytes, secret: bool | None, candidates: Sequence[Sch
         other = "a public key" if secret else "a secret key (`sabrium pubkey` derives its public key)"
         raise InvalidInput(f"it holds {other}")
     if scheme not in candidates:
-        wanted = candidates[0].name if len(candidates) == 1 else _PURPOSES[candidates[0].kind]
-        raise InvalidInput(f"it is a key for {scheme.name}, not for {wanted}")
+        raise InvalidInput(f"it is a key for {scheme.name}, not for {purpose_of(candidates)}")
     parts: dict[Part, bytes | None] = {
         "public key": contents.public_key,
         "seed": contents.seed,
@@ -158,7 +156,7 @@ def binary(data: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> by
 def contents_of(data: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> _der.Contents:
     _refuse_container(data, "DER")
     if is_sealed(data):
-        raise InvalidInput("it is a sealed key, which only the core that sealed it can open, as with Core.load_key")
+        raise InvalidInput("it is a sealed key, whose secret cannot be read; only the core that sealed it can use it")
     return (_standard_contents if _openings.is_key(data) else _plain_contents)(data, secret, candidates)
 
 
@@ -203,6 +201,15 @@ def read_public_key(
     file = file_path(path, "public key")
     with naming(file, "public key"):
         return parse_public_key(read_small_file(file), scheme, kind)
+
+
+def read_private_key(path: Path, scheme: str | None, kind: Kind | None = None) -> SecretKey | SealedKey:
+    candidates = candidates_for(scheme, kind)
+    with naming(file_path(path, "secret key"), "secret key"):
+        data = binary(read_small_file(path), True, candidates)
+        if is_sealed(data):
+            return sealed_key_in(data, candidates)
+        return secret_key_in(contents_of(data, True, candidates))
 
 
 def read_secret_key(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from asn1crypto import pem
 
@@ -10,6 +11,7 @@ from sabrium._schemes import sealing
 from sabrium._schemes.catalogue import Scheme
 
 from ._keys import Format, choose_format, encode_plain
+from ._lengths import purpose_of
 
 PEM_LABEL = "SABRIUM SEALED KEY"
 
@@ -22,6 +24,7 @@ class SealedKey:
 
     scheme: Scheme
     sealed_bytes: bytes
+    prehash: ClassVar[None] = None  # it is never marked for one
 
     def encode(self, format: Format | None = None) -> bytes:
         """The key's file: PEM by default, raw or hex."""
@@ -48,6 +51,5 @@ def sealed_key_in(data: bytes, candidates: Sequence[Scheme]) -> SealedKey:
         fault = "is truncated" if len(data) < size else "has bytes after its end"
         raise InvalidInput(f"the sealed key {fault}: it has {len(data):,} bytes, and one of {scheme.name} has {size}")
     if scheme not in candidates:
-        wanted = candidates[0].name if len(candidates) == 1 else "this use"
-        raise InvalidInput(f"it is a sealed key for {scheme.name}, not for {wanted}")
+        raise InvalidInput(f"it is a sealed key for {scheme.name}, not for {purpose_of(candidates)}")
     return SealedKey(scheme, data)
