@@ -17,7 +17,7 @@ FILES = {
     "small saber": ("saber/kem",),
 }
 # These have tests of their own: test_ring_library.py, and in verif/tests those named after them.
-TESTED_APART = {"ring", "kmac", "ring-lwe", "qtesla", "newhope", "falcon", "slh-dsa", "frodokem"}
+TESTED_APART = {"ring", "kmac", "sealed", "ring-lwe", "qtesla", "newhope", "falcon", "slh-dsa", "frodokem"}
 KEYS = "t_hat[K]: 384, rho: 32"
 CIPHERTEXT, REENCRYPT = "b[L]: 320, c_m: 32 * EPS_T", "Reencrypt f, w, x, y, v, z"
 # A call, and its bytes, which all start with random content. It needs those that are marked with ! to be public.
