@@ -10,6 +10,7 @@ from sabrium_compiler import Direction, Peer
 
 from .native import fault_error, result_text
 from .protocol import Request
+from .vault import key_uses
 
 
 def _words(length: int) -> int:
@@ -32,8 +33,8 @@ class ModelVault:
     def supply(self, request: Request) -> dict[str, bytes]:
         """The inputs that the vault gives this run."""
         buffers = [buffer for buffer in request.program.decoded.buffers if buffer.peer is not Peer.HOST]
-        if keys := {buffer.direction for buffer in buffers if buffer.peer is Peer.KEY}:
-            self._choose_slot(request.slot_tag, takes_key=Direction.INPUT in keys)
+        if uses := key_uses(request.program.decoded):
+            self._choose_slot(request.slot_tag, takes_key=Direction.INPUT in uses)
         if request.program.digest not in self._approved:
             raise fault_error(_registers.FAULT_CODE_NOT_APPROVED, 0)
         inputs = (buffer for buffer in buffers if buffer.direction is Direction.INPUT)

@@ -7,6 +7,7 @@ from typing import Any
 from sabrium._arguments import Bytes, checked_bytes
 from sabrium._errors import BackendError, InvalidInput
 from sabrium._native import ffi, lib
+from sabrium_compiler import Direction, Image, Peer
 from sabrium_compiler.isa._tables import MACHINE
 
 from .native import result_text
@@ -24,6 +25,11 @@ def simulated_secret(given: Bytes | None) -> bytes:
     if len(secret) != size:
         raise InvalidInput(f"SABRIUM_DEVICE_SECRET must be {2 * size} hexadecimal digits")
     return secret
+
+
+def key_uses(image: Image) -> set[Direction]:
+    """INPUT if the program takes a key from a slot, and OUTPUT if it puts one there."""
+    return {buffer.direction for buffer in image.buffers if buffer.peer is Peer.KEY}
 
 
 def _require(result: int) -> None:

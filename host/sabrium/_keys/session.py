@@ -9,9 +9,9 @@ from sabrium._schemes.reused_key import ReusedKey
 from sabrium._schemes.sealing import require_sealable
 from sabrium._schemes.session import SchemeSession
 from sabrium.keyfiles._any_key import KeyFile, any_key
+from sabrium.keyfiles._contents import candidates_for
 from sabrium.keyfiles._der import has_seed_form
 from sabrium.keyfiles._keys import on_core
-from sabrium.keyfiles._reading import candidates_for
 from sabrium_compiler import MissingFeature
 from sabrium_compiler.isa._tables import VAULT
 

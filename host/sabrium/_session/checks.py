@@ -5,8 +5,9 @@ from typing import BinaryIO
 
 from sabrium._arguments import Bytes, Message, checked_bytes, checked_message, is_buffer
 from sabrium._backends.native import Program
+from sabrium._backends.vault import key_uses
 from sabrium._errors import InvalidInput
-from sabrium_compiler import Direction, Image, Peer
+from sabrium_compiler import Direction, Image
 
 from .slots import NamedKey, SlotKey
 
@@ -30,7 +31,7 @@ def check_cycle_limit(cycle_limit: int) -> None:
 
 
 def check_key_use(program: Program, key: SlotKey | None) -> None:
-    uses = {buffer.direction for buffer in program.decoded.buffers if buffer.peer is Peer.KEY}
+    uses = key_uses(program.decoded)
     if bool(uses) != (key is not None):
         problem = "a key in the vault, but none" if uses else "no key in the vault, but one"
         raise InvalidInput(f"the program takes or makes {problem} was given")

@@ -6,8 +6,9 @@ with sabrium.open() as core:
     pem = pair.encode_public_key()
 """
 
+from ._contents import AmbiguousScheme
 from ._keys import Format, KeyPair, PublicKey, SecretForm, SecretKey
-from ._reading import AmbiguousScheme, parse_public_key, parse_secret_key, read_public_key, read_secret_key
+from ._reading import parse_public_key, parse_secret_key, read_public_key, read_secret_key
 from ._sealed import SealedKey
 
 __all__ = [

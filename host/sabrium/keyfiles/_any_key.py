@@ -8,7 +8,7 @@ from sabrium._arguments import Bytes, checked_bytes
 from sabrium._errors import InvalidInput, WrongType
 from sabrium._schemes.catalogue import Scheme
 
-from . import _der, _openings, _reading, _text
+from . import _contents, _der, _openings, _reading, _text
 from ._keys import PublicKey, SecretKey
 from ._sealed import SealedKey, is_sealed, sealed_key_in
 
@@ -22,13 +22,13 @@ def any_key(file: KeyFile, candidates: Sequence[Scheme], password: Bytes | None 
         with _reading.naming(path, "key"):
             return any_key(_reading.read_small_file(path), candidates, password)
     if not isinstance(file, str) or _text.is_pem(file):
-        return _key_in(_reading.binary(_reading.file_bytes(file), None, candidates), candidates, password)
+        return _key_in(_contents.binary(_reading.file_bytes(file), None, candidates), candidates, password)
     try:
         # No candidates, for text is never a raw seed: a path of 32 characters would become a key that others can guess.
         data = _reading.file_bytes(file)
         if data and _text.as_text(data) is None:
             raise InvalidInput("it is text, but not PEM, hex or base64")
-        binary = _reading.binary(data, None, [])
+        binary = _contents.binary(data, None, [])
     except InvalidInput as error:
         raise InvalidInput(f"{error}; to name a file, give a pathlib.Path") from None
     return _key_in(binary, candidates, password)
@@ -45,5 +45,5 @@ def _key_in(binary: bytes, candidates: Sequence[Scheme], password: Bytes | None)
         raise WrongType("a password was given, but the key is not encrypted with PKCS#8")
     if is_sealed(binary):
         return sealed_key_in(binary, candidates)
-    contents = _reading.contents_of(binary, None, candidates)
-    return _reading.secret_key_in(contents) if contents.is_secret else _reading.public_key_in(contents)
+    contents = _contents.contents_of(binary, None, candidates)
+    return _contents.secret_key_in(contents) if contents.is_secret else _contents.public_key_in(contents)
