@@ -19,7 +19,7 @@ from sabrium._backends.simulator_cache import built_library
 from sabrium._native import ffi, lib
 from sabrium._schemes.approvals import boot
 from sabrium_compiler import Target
-from vivado.area import Hierarchy
+from vivado.hierarchy import Hierarchy
 from vivado.yosys import YosysError, find_yosys
 
 from . import cycles

@@ -6,7 +6,6 @@ Exits with 1 if the whole core is over a limit, and with 2 if it could not be me
 import argparse
 import json
 import sys
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
@@ -17,9 +16,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from bsv.generate.hierarchy import instantiated_modules, reachable
 from bsv.generate.verilog import BSV, discrepancies
 from sabrium_compiler import Target
+from vivado.hierarchy import Hierarchy
 from vivado.yosys import Yosys, YosysError, find_yosys
 
 _ROOT = Path(__file__).resolve().parents[1]
@@ -31,50 +30,20 @@ _HEADINGS = _AREAS | {"depth_ns": "depth (ns)"}
 Measurement = dict[str, Any]
 
 
-class Hierarchy:
-    """The modules in a folder of bsc's Verilog. The RAM templates count as part of the unit that holds them."""
+def unit_rows(hierarchy: Hierarchy, top: str) -> Iterator[tuple[str, str]]:
+    """The name and indented label of each unit that is synthesised."""
+    yield top, top
+    for part, count in hierarchy.parts(top)[0].items():
+        yield part, _label(part, 1, count)
+        for leaf, instances in hierarchy.children(part).items():
+            yield leaf, _label(leaf, 2, instances)
 
-    def __init__(self, folder: Path) -> None:
-        self.units = {path.stem: path for path in sorted(folder.glob("*.v"))}
-        self._files = {path.stem: path for path in BSV.glob("verilog/*.v")} | self.units
 
-    def _instances(self, module: str) -> Counter[str]:
-        if module not in self._files:
-            raise YosysError(f"there is no Verilog for the module {module}")
-        return instantiated_modules(self._files[module].read_text(encoding="utf-8"))
-
-    def sources(self, module: str) -> list[Path]:
-        return [self._files[name] for name in reachable(module, self._instances)]
-
-    def children(self, module: str) -> dict[str, int]:
-        return {name: count for name, count in sorted(self._instances(module).items()) if name in self.units}
-
-    def is_small(self, module: str) -> bool:
-        """Whether a unit holds nothing but leaves. One that holds more takes about as long as the whole core."""
-        return not any(self.children(child) for child in self.children(module))
-
-    def parts(self, module: str) -> tuple[Counter[str], list[str]]:
-        """The largest small units within a module, with their numbers, and the modules that join them."""
-        small, joining = Counter[str](), [module]
-        for child, instances in self.children(module).items():
-            inner, more = (Counter([child]), []) if self.is_small(child) else self.parts(child)
-            small.update({name: count * instances for name, count in inner.items()})
-            joining += more
-        return small, joining
-
-    def rows(self, top: str) -> Iterator[tuple[str, str]]:
-        """The name and indented label of each unit that is synthesised."""
-        yield top, top
-        for part, count in self.parts(top)[0].items():
-            yield part, _label(part, 1, count)
-            for leaf, instances in self.children(part).items():
-                yield leaf, _label(leaf, 2, instances)
-
-    def rest(self, top: str, units: Mapping[str, Measurement]) -> Measurement:
-        """What the whole has beyond its parts."""
-        parts, joining = self.parts(top)
-        areas = {name: units[top][name] - sum(n * units[part][name] for part, n in parts.items()) for name in _AREAS}
-        return areas | {"modules": joining}
+def remainder(hierarchy: Hierarchy, top: str, units: Mapping[str, Measurement]) -> Measurement:
+    """What the whole has beyond its parts."""
+    parts, joining = hierarchy.parts(top)
+    areas = {name: units[top][name] - sum(n * units[part][name] for part, n in parts.items()) for name in _AREAS}
+    return areas | {"modules": joining}
 
 
 def _label(module: str, level: int, count: int) -> str:
@@ -183,14 +152,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     top = f"sabrium_{options.build}"
     only = top if options.whole else options.module
     try:
-        rows = [(only, only)] if only else list(hierarchy.rows(top))
+        rows = [(only, only)] if only else list(unit_rows(hierarchy, top))
         yosys = find_yosys()
         units = _measure(yosys, hierarchy, list(dict(rows)))
     except YosysError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     whole = compare(units[top], options.build) if top in units else {}
-    rest = None if only else hierarchy.rest(top, units)
+    rest = None if only else remainder(hierarchy, top, units)
     if options.json:
         comparisons = {name: asdict(row) for name, row in whole.items()}
         print(

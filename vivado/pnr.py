@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from bsv.generate.verilog import BSV
-from vivado.area import Hierarchy
+from vivado.hierarchy import Hierarchy
 from vivado.yosys import YosysError, find_yosys
 
 _WORK = Path(__file__).resolve().parents[1] / "build/pnr"

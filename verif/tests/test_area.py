@@ -5,6 +5,7 @@ import json
 import pytest
 
 from vivado import area, yosys
+from vivado.hierarchy import Hierarchy
 
 TIMING = r"""
 9. Executing STA pass (static timing analysis).
@@ -96,11 +97,11 @@ def test_joining_modules_are_given_by_difference(tmp_path):
     holds = {"top": ["pair", "pair"], "pair": ["unit", "leaf"], "unit": ["leaf", "leaf", "leaf"], "leaf": []}
     for module, children in holds.items():
         (tmp_path / f"{module}.v").write_text("".join(f"{child} u(.CLK(CLK));\n" for child in children))
-    hierarchy = area.Hierarchy(tmp_path)
-    assert [label for _, label in hierarchy.rows("top")] == ["top", "  leaf x2", "  unit x2", "    leaf x3"]
+    hierarchy = Hierarchy(tmp_path)
+    assert [label for _, label in area.unit_rows(hierarchy, "top")] == ["top", "  leaf x2", "  unit x2", "    leaf x3"]
     sizes = {"top": 1000, "unit": 100, "leaf": 10}
     units = {name: dict.fromkeys(["luts", "flip_flops", "dsps", "brams"], size) for name, size in sizes.items()}
-    rest = hierarchy.rest("top", units)
+    rest = area.remainder(hierarchy, "top", units)
     assert (rest["luts"], rest["modules"]) == (780, ["top", "pair"])
 
 
