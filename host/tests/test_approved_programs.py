@@ -29,12 +29,25 @@ RefuseOtherScheme key
 copy rho, key.sk.rho
 halt
 """)
+RATCHET = assemble_text("""
+.input.key old: 32
+.input veto: 2
+.output.key new: 32
+.buffer none: 2
+.flag vetoed
+hash shake256, old
+squeeze new
+write none, 0
+compare none, veto, vetoed
+refuse vetoed, "vetoed"
+halt
+""")
 DATA = {"data": bytes(range(64))}
 
 
 @pytest.fixture(scope="module", params=["model", "verilator"])
 def core(request):
-    approved = [MAKE, USE.to_bytes(), STORE, STORE_LONGER, assemble_text(SHOW_SECRET), ONLY_HALTS, SHOW_RHO]
+    approved = [MAKE, USE.to_bytes(), STORE, STORE_LONGER, assemble_text(SHOW_SECRET), ONLY_HALTS, SHOW_RHO, RATCHET]
     with secure(request.param, approved=approved) as core:
         yield core
 
@@ -70,6 +83,15 @@ def test_a_key_of_another_length_is_a_named_fault(core):
     core.run(STORE_LONGER, {}, key="long")
     with pytest.raises(sabrium.Fault, match="NO_KEY"):
         core.run(USE, DATA, key="long")
+
+
+def test_a_key_is_replaced_only_by_a_run_that_passes(core):
+    core.run(STORE, {"given": bytes(32)}, key="ratchet")
+    with pytest.raises(sabrium.Refused):
+        core.run(RATCHET, {"veto": b"\1\1"}, key="ratchet")
+    core.run(RATCHET, {"veto": bytes(2)}, key="ratchet")
+    stepped_once = hashlib.shake_256(bytes(32)).digest(32)
+    assert core.run(USE, DATA, key="ratchet") == {"tag": kmac(stepped_once, DATA["data"], 32, b"example")}
 
 
 def test_admitting_a_short_program_spares_the_next_one(core):

@@ -22,7 +22,8 @@ def cli(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", ["key", "key.hex", "key.bin"])
 def test_a_sealed_key_signs_and_gives_its_public_key(cli, name):
-    cli.succeeds(f"keygen {SECURE} --sealed --scheme ml-dsa-44 -k {name} -p public")
+    said = cli.succeeds(f"keygen {SECURE} --sealed --scheme ml-dsa-44 -k {name} -p public").out
+    assert f"Wrote the sealed key to {name}" in said and "this seal protects nothing" in said
     assert (cli / name).stat().st_mode & 0o077 == 0
     cli.succeeds(f"sign {SECURE} -k {name} -s signature --context c message")
     cli.succeeds("verify --backend model -p public -s signature --context c message")
@@ -32,7 +33,7 @@ def test_a_sealed_key_signs_and_gives_its_public_key(cli, name):
 
 def test_a_key_is_sealed_and_decapsulates_by_command_and_by_run(cli):
     (cli / "plain.hex").write_text(seed_of("ml-kem-768").hex())
-    cli.succeeds(f"seal {SECURE} --scheme ml-kem-768 -k plain.hex -o key.bin")
+    assert "protects nothing" in cli.succeeds(f"seal {SECURE} --scheme ml-kem-768 -k plain.hex -o key.bin").out
     assert (cli / "key.bin").read_bytes() == sealed_by_the_manual("ml-kem-768", seed_of("ml-kem-768"))
     cli.succeeds(f"pubkey {SECURE} -k key.bin -p public")
     cli.succeeds("encaps --backend model -p public -c ct -s sent")
@@ -46,6 +47,7 @@ def test_a_key_is_sealed_and_decapsulates_by_command_and_by_run(cli):
     [
         ("keygen --backend model --sealed --scheme ml-dsa-44 -k new -p public", "use the secure build"),
         (f"keygen {SECURE} --sealed --scheme saber -k new -p public", "a saber key cannot be sealed"),
+        (f"keygen {SECURE} --sealed --scheme saber -k new.pem -p public.pem", "a saber key cannot be sealed"),
         (f"keygen {SECURE} --sealed --scheme ml-dsa-44 -k new.der -p public", "a sealed key has no DER"),
         (f"keygen {SECURE} --sealed --scheme ml-dsa-44 -k new -p public --secret-form seed", "has one form"),
         ("sign --backend model -k signer -s new message", "use the secure build"),
@@ -53,7 +55,7 @@ def test_a_key_is_sealed_and_decapsulates_by_command_and_by_run(cli):
         (f"sign {SECURE} -k foreign -s new message", "foreign: this sealed ml-dsa-44 key does not open"),
         (f"decaps {SECURE} -k signer -c ct -s new", "a sealed key for ml-dsa-44, not for key exchange"),
         (f"seal {SECURE} -k signer -o new", "it is a sealed key"),
-        (f"verify {SECURE} -p signer -s ct message", "it is a sealed key"),
+        (f"verify {SECURE} -p signer -s ct message", "sealed key, whose secret cannot be read; `sabrium pubkey`"),
         (f"run {SECURE} {DECAPS} -i ct=ct", "needs --secret-key FILE"),
         (f"run {SECURE} {DECAPS} -i ct=ct -k signer", "fault NO_KEY"),
         (f"run {DECAPS} -i ct=ct", "use the secure build"),
@@ -61,7 +63,7 @@ def test_a_key_is_sealed_and_decapsulates_by_command_and_by_run(cli):
         (f"digest {PROGRAMS_FOLDER / 'saber/keygen.sasm'}", "needs no approval"),
         ("digest -D LEVEL=1", "none is given"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_mistake_is_named_and_writes_nothing(cli, line, cause):
     (cli / "signer").write_bytes(sealed_by_the_manual("ml-dsa-44", seed_of("ml-dsa-44")))
@@ -70,6 +72,11 @@ def test_a_mistake_is_named_and_writes_nothing(cli, line, cause):
     outcome, before = cli(line), {"message", "signer", "foreign", "ct"}
     assert (outcome.status, set(cli.files())) == (2, before)
     assert cause in outcome.err
+
+
+def test_run_refuses_a_program_that_replaces_its_key(cli):
+    (cli / "ratchet.sasm").write_text(".input.key old: 32\n.output.key new: 32\nhash shake256, old\nsqueeze new\nhalt")
+    assert "run it from Python, on a named key" in cli.refuses(f"run {SECURE} ratchet.sasm")
 
 
 def test_digest_prints_what_firmware_approves(cli):

@@ -116,6 +116,10 @@ def test_no_call_gives_the_secret():
             call()
     with pytest.raises(sabrium.InvalidInput, match="it is a sealed key"):
         keyfiles.parse_secret_key(key.sealed_bytes("pem"))
+    with pytest.raises(sabrium.InvalidInput, match="not a sealed key"):
+        sabrium.compute_mu(key.sealed_bytes(), b"")
+    with pytest.raises(sabrium.InvalidInput, match=r"a key object has close\(\)"):
+        shared().close_key(key)
     with pytest.raises(sabrium.InvalidInput, match="is not sealed"):
         shared().generate_key(SIGNER).sealed_bytes()
 
@@ -192,6 +196,14 @@ def test_more_keys_than_slots_all_work_and_each_is_erased(engine):
         del keys, key
         gc.collect()
         assert open_keys(core) == 0
+
+
+@on_both
+def test_a_key_that_has_lost_its_slot_signs_the_whole_of_a_file(engine):
+    core, message = shared(engine), bytes(range(256)) * 8
+    key, *others = imported(core, SIGNER), *(imported(core, KEM, number) for number in range(lib.SABRIUM_KEY_SLOTS))
+    assert open_keys(core) == len(others)
+    key.public_key().verify(key.sign(io.BytesIO(message)), message)
 
 
 def test_threads_share_more_keys_than_slots():

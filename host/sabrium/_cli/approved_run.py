@@ -9,8 +9,8 @@ from sabrium import Core, InvalidInput, PrivateKey
 from sabrium._backends import BOARDS
 from sabrium._backends.vault import key_uses
 from sabrium._tools.shell.inputs import file_path
-from sabrium.keyfiles import SealedKey
 from sabrium.keyfiles._reading import naming, read_private_key
+from sabrium.keyfiles._sealed import SealedKey
 from sabrium_compiler import Direction, Image
 from sabrium_compiler.isa._tables import VAULT
 
@@ -28,6 +28,8 @@ def to_approve(image: Image, backend: str) -> list[Image]:
 def key_for(image: Image, path: Path | None, core: Core) -> PrivateKey | str | None:
     """A key that the program makes ends with the command."""
     uses = key_uses(image)
+    if uses == set(Direction):
+        raise InvalidInput("the program replaces the key that it takes, so run it from Python, on a named key")
     if (Direction.INPUT in uses) != (path is not None):
         raise InvalidInput("the program takes no key" if path else "the program needs --secret-key FILE, a sealed key")
     if path is None:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import sabrium
+from sabrium._backends import BOARDS
 from sabrium._schemes.catalogue import any_scheme
 from sabrium._tools.shell.inputs import file_path
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
@@ -22,8 +23,13 @@ from .keys import (
     checked,
     key_output,
     scheme_names,
+    sealed_output,
     suggesting_scheme_option,
 )
+
+
+def _caution(backend: str) -> list[str]:
+    return [] if backend in BOARDS else ["A simulated core's device secret is no secret, so this seal protects nothing"]
 
 
 def keygen(
@@ -49,7 +55,10 @@ def keygen(
     if sealed and secret_form:
         raise sabrium.InvalidInput("a sealed key has one form, so --sealed takes no --secret-form")
     chosen = any_scheme(scheme)
-    secret_file, secret_format = key_output(secret_key, "secret key", chosen, format)
+    if sealed:
+        secret_file, secret_format = sealed_output(secret_key, chosen, format)
+    else:
+        secret_file, secret_format = key_output(secret_key, "secret key", chosen, format)
     public_file, public_format = key_output(public_key, "public key", chosen, format)
     outputs = Outputs(secret_file, public_file, force=force)
     with sabrium.open(backend, build) as core:
@@ -60,7 +69,7 @@ def keygen(
             pair = KeyPair.generate(core, chosen)
             files = pair.encode_secret_key(secret_format, secret_form), pair.encode_public_key(public_format)
     outputs.say(cost(chosen, "keygen", core.last_run))
-    outputs.write(*files)
+    outputs.write(*files, then=_caution(backend) if sealed else ())
 
 
 def seal(
@@ -80,12 +89,12 @@ def seal(
     """
     with suggesting_scheme_option():
         key = read_secret_key(secret_key, scheme)
-    file, sealed_format = key_output(output, "secret key", key.scheme, format)
+    file, sealed_format = sealed_output(output, key.scheme, format)
     outputs = Outputs(file, inputs=[secret_key], force=force)
     with sabrium.open(backend, build) as core:
         sealed = core._imported(key).sealed_bytes(sealed_format)
     outputs.say(cost(key.scheme, "seal", core.last_run))
-    outputs.write(sealed)
+    outputs.write(sealed, then=_caution(backend))
 
 
 def pubkey(

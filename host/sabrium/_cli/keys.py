@@ -8,15 +8,16 @@ from typing import Annotated
 import typer
 
 from sabrium import Core, InvalidInput, Scheme
-from sabrium._arguments import bare_name
 from sabrium._schemes.catalogue import ALL_SCHEMES, Kind
 from sabrium._schemes.loaded_key import Key
+from sabrium._schemes.prehash import are_the_same
 from sabrium._tools.shell.inputs import file_path, read_file
 from sabrium._tools.shell.outputs import Output
-from sabrium.keyfiles import AmbiguousScheme, Format, PublicKey, SealedKey, SecretKey
+from sabrium.keyfiles import AmbiguousScheme, Format, PublicKey, SecretKey
 from sabrium.keyfiles._keys import choose_format, encode_plain
 from sabrium.keyfiles._lengths import Part, sizes, wrong_length
 from sabrium.keyfiles._reading import naming
+from sabrium.keyfiles._sealed import SealedKey, sealed_format
 from sabrium.keyfiles._text import plain_bytes
 
 SchemeOfKey = Annotated[
@@ -69,8 +70,8 @@ def checked(key: SecretKey | SealedKey, path: Path, core: Core) -> tuple[PublicK
 
 
 def require_prehash(key: PublicKey | SecretKey | SealedKey, path: Path, prehash: str | None) -> None:
-    """A key that is marked for a pre-hash serves for nothing else. SHA2-512 is also spelt SHA-512."""
-    if key.prehash and bare_name(prehash or "") not in map(bare_name, (key.prehash, key.prehash.replace("2-", ""))):
+    """A key that is marked for a pre-hash serves for nothing else."""
+    if key.prehash and not (prehash and are_the_same(prehash, key.prehash)):
         raise InvalidInput(f"the key in {path} is only for Hash{key.scheme._traits.title} with --prehash {key.prehash}")
 
 
@@ -96,6 +97,11 @@ def require_length(data: bytes, path: Path, part: Part, scheme: Scheme) -> bytes
 def key_output(path: Path, part: Part, scheme: Scheme, asked: Format | None) -> tuple[Output, Format]:
     format = choose_format(scheme, asked or _SUFFIXES.get(path.suffix.lower()))
     return Output(path, part, secret=part == "secret key", text=format in (Format.PEM, Format.HEX)), format
+
+
+def sealed_output(path: Path, scheme: Scheme, asked: Format | None) -> tuple[Output, Format]:
+    format = sealed_format(scheme, asked or _SUFFIXES.get(path.suffix.lower()))
+    return Output(path, "sealed key", secret=True, text=format != Format.RAW), format
 
 
 def plain_output(path: Path, what: str, as_hex: bool) -> Output:

@@ -10,6 +10,7 @@ from sabrium._schemes.catalogue import SCHEMES
 from sabrium._schemes.framing import message_prefix
 from sabrium._schemes.prehash import CHUNK_SIZE
 from sabrium.keyfiles._any_key import KeyFile, any_key
+from sabrium.keyfiles._sealed import SealedKey
 
 from .base import framing
 from .counterparts import counterpart
@@ -38,6 +39,7 @@ def _described(key: Any) -> keyfiles.PublicKey:
         if isinstance(found, counterpart(scheme, "PublicKey") or ()):
             return keyfiles.PublicKey(scheme, key.public_bytes_raw())
     what = f"one of {found.scheme.name}" if isinstance(found, keyfiles.PublicKey) else f"a {type(found).__name__}"
+    what = "a sealed key" if isinstance(found, SealedKey) else what
     raise WrongType(f"mu needs a public key of ML-DSA, not {what}")
 
 

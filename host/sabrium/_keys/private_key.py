@@ -9,6 +9,7 @@ from sabrium._errors import InvalidInput
 from sabrium._schemes.open_key import OpenKey
 from sabrium._schemes.reused_key import ReusedKey
 from sabrium.keyfiles._der import has_seed_form
+from sabrium.keyfiles._sealed import SealedKey
 
 from .base import KeyObject, framing
 from .counterparts import class_for
@@ -39,7 +40,7 @@ class PrivateKey(KeyObject):
 
     def sealed_bytes(self, format: keyfiles.Format = keyfiles.Format.RAW) -> bytes:
         """What `Core.load_key` opens again, on this device alone. `format` may be raw, pem or hex."""
-        return keyfiles.SealedKey(self.scheme, self._sealed().sealed).encode(format)
+        return SealedKey(self.scheme, self._sealed().sealed).encode(format)
 
     def _sealed(self) -> OpenKey:
         if not isinstance(self._handle, OpenKey):

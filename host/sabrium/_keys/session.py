@@ -12,6 +12,7 @@ from sabrium.keyfiles._any_key import KeyFile, any_key
 from sabrium.keyfiles._contents import candidates_for
 from sabrium.keyfiles._der import has_seed_form
 from sabrium.keyfiles._keys import on_core
+from sabrium.keyfiles._sealed import SealedKey
 from sabrium_compiler import MissingFeature
 from sabrium_compiler.isa._tables import VAULT
 
@@ -47,7 +48,7 @@ class KeySession(SchemeSession):
         """
         key = any_key(data, candidates_for(scheme, None), password)
         self._supported(key.scheme)
-        if isinstance(key, keyfiles.SealedKey):
+        if isinstance(key, SealedKey):
             return self._opened(key)
         if sealed:
             return self._imported(key)
@@ -62,7 +63,7 @@ class KeySession(SchemeSession):
         handle = ReusedKey(self, pair.scheme, "secret key", pair.secret_key, seed)
         return class_for(PrivateKey, pair.scheme, pair.prehash)(public, handle)
 
-    def _opened(self, key: keyfiles.SealedKey) -> PrivateKey:
+    def _opened(self, key: SealedKey) -> PrivateKey:
         return self._sealed_key(key.scheme, "open", {"sealed": key.sealed_bytes})
 
     def _imported(self, key: keyfiles.PublicKey | keyfiles.SecretKey) -> PrivateKey:

@@ -182,7 +182,7 @@ class Session:
     def close_key(self, name: str) -> None:
         """Erases a key that one of your programs has given the vault under this name, if it is still open."""
         if not isinstance(name, str):
-            raise InvalidInput(f"the key's name must be a str, not {type(name).__name__}")
+            raise InvalidInput(f"the key's name must be a str, not {type(name).__name__}; a key object has close()")
         with self._turns.take():
             self._close_slot(NamedKey(name)._slot_tag(self))
 

@@ -9,14 +9,12 @@ with sabrium.open() as core:
 from ._contents import AmbiguousScheme
 from ._keys import Format, KeyPair, PublicKey, SecretForm, SecretKey
 from ._reading import parse_public_key, parse_secret_key, read_public_key, read_secret_key
-from ._sealed import SealedKey
 
 __all__ = [
     "AmbiguousScheme",
     "Format",
     "KeyPair",
     "PublicKey",
-    "SealedKey",
     "SecretForm",
     "SecretKey",
     "parse_public_key",

@@ -136,7 +136,8 @@ def binary(data: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> by
 def contents_of(data: bytes, secret: bool | None, candidates: Sequence[Scheme]) -> _der.Contents:
     _refuse_container(data, "DER")
     if is_sealed(data):
-        raise InvalidInput("it is a sealed key, whose secret cannot be read; only the core that sealed it can use it")
+        advice = "only the core that sealed it can use it" if secret else "`sabrium pubkey` derives its public key"
+        raise InvalidInput(f"it is a sealed key, whose secret cannot be read; {advice}")
     return (_standard_contents if _openings.is_key(data) else _plain_contents)(data, secret, candidates)
 
 

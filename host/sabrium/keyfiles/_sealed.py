@@ -20,19 +20,22 @@ _BY_CODE = {code: scheme for scheme, code in sealing.CODES.items()}
 
 @dataclass(frozen=True)
 class SealedKey:
-    """Give `sealed_bytes`, or the file, to `Core.load_key`."""
-
     scheme: Scheme
     sealed_bytes: bytes
     prehash: ClassVar[None] = None  # it is never marked for one
 
     def encode(self, format: Format | None = None) -> bytes:
         """The key's file: PEM by default, raw or hex."""
-        format = choose_format(self.scheme, format)
-        if format == Format.DER:
-            raise InvalidInput("a sealed key has no DER; choose pem, raw or hex")
+        format = sealed_format(self.scheme, format)
         plain = format != Format.PEM
         return encode_plain(self.sealed_bytes, format) if plain else bytes(pem.armor(PEM_LABEL, self.sealed_bytes))
+
+
+def sealed_format(scheme: Scheme, asked: Format | None) -> Format:
+    sealing.require_sealable(scheme)
+    if (format := choose_format(scheme, asked)) == Format.DER:
+        raise InvalidInput("a sealed key has no DER; choose pem, raw or hex")
+    return format
 
 
 def is_sealed(data: bytes) -> bool:
