@@ -24,7 +24,7 @@ from ._schemes.prehash import PREHASHES
 from ._schemes.signer import Signer
 from ._tools.lockstep import Divergence
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BACKENDS",
