@@ -3,12 +3,25 @@
 import json
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 RELEASES = sorted(path.parent for path in ROOT.glob("verif/released/*/runs.json"))
 
 
 def frozen(release, name):
     return json.loads((release / f"{name}.json").read_text())
+
+
+def having(name):
+    """The releases that hold this file or folder. Each holds only what it added."""
+    return [release for release in RELEASES if (release / name).exists()]
+
+
+def on_its_builds(release, sample, *arguments):
+    """A test's parameters, for the builds with the features that a chain of runs or a script needs."""
+    features = frozen(release, "needs").get(sample, []) if release in having("needs.json") else []
+    return pytest.param(release, *arguments, marks=[pytest.mark.needs(feature) for feature in features])
 
 
 def name_of(value):

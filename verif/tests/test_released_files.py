@@ -1,11 +1,12 @@
-"""What users of each release stored still works on every build: images, sources and key files."""
+"""What users of each release stored still works on every build with the features: images, sources and key files."""
 
 import functools
 import hashlib
 import zipfile
+from contextlib import nullcontext
 
 import pytest
-from released import RELEASES, frozen, name_of
+from released import RELEASES, frozen, having, name_of, on_its_builds
 
 import sabrium
 from sabrium import keyfiles
@@ -13,7 +14,9 @@ from sabrium_compiler import Image, assemble, disassemble, isa
 
 pytestmark = pytest.mark.each_build
 each_release = pytest.mark.parametrize("release", RELEASES, ids=name_of)
-CHAINS = [(release, name) for release in RELEASES for name in frozen(release, "runs")]
+CHAINS = [on_its_builds(release, name, name) for release in RELEASES for name in frozen(release, "runs")]
+KEYS = [on_its_builds(release, each.name, each.name) for release in RELEASES for each in sorted(release.glob("keys/*"))]
+SEALED = [(release, each.name) for release in RELEASES for each in sorted(release.glob("sealed/*"))]
 # Assembling is slow, so shipped sources are tried in the smallest set of each family.
 SMALLEST = ["lightsaber", "dilithium2", "ml-kem-512", "ml-dsa-44", "kyber-512"]
 
@@ -33,22 +36,27 @@ def replay(core, runs, image_of):
                 core.run(*arguments)
             assert refused.value.reason == run["refusal"]
         else:
-            outputs = core.run(*arguments)
+            outputs = core.run(*arguments, key=run.get("key"))
             assert {name: digest(data) for name, data in outputs.items()} == run["outputs"], run["image"]
             known |= outputs
         assert core.last_run.attempts == run["attempts"], run["image"]
 
 
 @functools.cache
-def assembled(source, **defines):
-    return assemble(source, defines)
+def assembled(source, build=None, **defines):
+    return assemble(source, defines, target=build)
+
+
+def with_vault(release, build, approved=()):
+    secret = bytes.fromhex(frozen(release, "vault")["device_secret"])
+    return sabrium.open(build=build, device_secret=secret, approved=approved)
 
 
 @pytest.fixture(scope="module")
 def shipped_sources(tmp_path_factory):
     """For each release, the user's copies of its sources, and files that only include today's."""
     folder = tmp_path_factory.mktemp("released")
-    for release in RELEASES:
+    for release in having("programs.zip"):
         with zipfile.ZipFile(release / "programs.zip") as archive:
             archive.extractall(folder / release.name / "copied")
             for name in archive.namelist():
@@ -59,19 +67,24 @@ def shipped_sources(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("release", "chain"), CHAINS, ids=name_of)
-def test_images_and_users_sources_give_the_same_outputs(verilator, release, chain):
+def test_images_and_users_sources_give_the_same_outputs(verilator, build, release, chain):
     def stored(run):
         return (release / run["image"]).read_bytes()
 
     def afresh(run):
         is_users = run["source"].startswith("sources/")
-        return assembled(release / run["source"], **run["defines"]) if is_users else stored(run)
+        return assembled(release / run["source"], run.get("build"), **run["defines"]) if is_users else stored(run)
 
-    for image_of in (stored, afresh):
-        replay(verilator, frozen(release, "runs")[chain], image_of)
+    runs = frozen(release, "runs")[chain]
+    to_approve = [run for run in runs if "digest" in run]
+    assert [sabrium.program_digest(stored(run)).hex() for run in to_approve] == [run["digest"] for run in to_approve]
+    approved = [image_of(run) for run in to_approve for image_of in (stored, afresh)]
+    with with_vault(release, build, approved) if approved else nullcontext(verilator) as core:
+        for image_of in (stored, afresh):
+            replay(core, runs, image_of)
 
 
-@each_release
+@pytest.mark.parametrize("release", having("programs.zip"), ids=name_of)
 @pytest.mark.parametrize("how", ["copied", "included"])
 @pytest.mark.parametrize("chain", SMALLEST)
 def test_shipped_sources_give_the_same_outputs(verilator, shipped_sources, release, chain, how):
@@ -86,22 +99,28 @@ def test_every_instruction_keeps_its_encoding(release):
         for sample in samples:
             word = int(sample["word"], 16)
             assert isa.encode(mnemonic, **sample["fields"]) == word, mnemonic
-            assert isa.decode(word).mnemonic == mnemonic
-            assert isa.decode(word).fields.items() >= sample["fields"].items(), mnemonic
+            decoded = isa.decode(word, sample["features"]) if "features" in sample else isa.decode(word)
+            assert decoded.mnemonic == mnemonic
+            assert decoded.fields.items() >= sample["fields"].items(), mnemonic
 
 
 @each_release
-def test_one_image_has_every_instruction_and_survives_disassembly(release, tmp_path):
-    stored = (release / "images/own-every-instruction.img").read_bytes()
-    image = Image.from_bytes(stored)
-    assert {isa.decode(word).mnemonic for word in image.words} == frozen(release, "instructions").keys()
-    (tmp_path / "again.sasm").write_text(disassemble(image))
-    assert assemble(tmp_path / "again.sasm").to_bytes() == stored
+def test_some_images_have_every_new_instruction_and_survive_disassembly(release, tmp_path):
+    runs = [run for chain in frozen(release, "runs").values() for run in chain if "every-instruction" in run["image"]]
+    found = set()
+    for run in runs:
+        stored = (release / run["image"]).read_bytes()
+        image = Image.from_bytes(stored)
+        found |= {isa.decode(word, image.features).mnemonic for word in image.words}
+        (tmp_path / "again.sasm").write_text(disassemble(image))
+        assert assemble(tmp_path / "again.sasm", target=run.get("build")).to_bytes() == stored
+    older = {mnemonic for each in RELEASES[: RELEASES.index(release)] for mnemonic in frozen(each, "instructions")}
+    assert found - older == frozen(release, "instructions").keys() - older
 
 
-@each_release
-def test_key_files_give_the_same_keys_and_are_written_the_same(verilator, release):
-    paths = sorted(release.glob("keys/*/*"))
+@pytest.mark.parametrize(("release", "chain"), KEYS, ids=name_of)
+def test_key_files_give_the_same_keys_and_are_written_the_same(verilator, release, chain):
+    paths = sorted(release.glob(f"keys/{chain}/*"))
     assert paths
     for path in paths:
         scheme, form, format = path.parent.name, path.stem, path.suffix[1:]
@@ -115,3 +134,21 @@ def test_key_files_give_the_same_keys_and_are_written_the_same(verilator, releas
             written = key.encode_secret_key(format, form)
             assert digest(key.secret_key) == generated["sk"], path
         assert (key.scheme.name, digest(key.public_key), written) == (scheme, generated["pk"], path.read_bytes()), path
+
+
+@pytest.mark.needs("vault")
+@pytest.mark.parametrize(("release", "scheme"), SEALED, ids=name_of)
+def test_sealed_keys_open_and_are_sealed_the_same(build, release, scheme):
+    folder, seed = release / "sealed" / scheme, bytes.fromhex(frozen(release, "vault")["seeds"][scheme])
+    with with_vault(release, build) as core:
+        again = core.generate_key(scheme, seed=seed, sealed=True)
+        for format in ("pem", "hex", "raw"):
+            assert again.sealed_bytes(format) == (folder / f"sealed.{format}").read_bytes()
+            key = core.load_key(folder / f"sealed.{format}")
+            assert key.public_key().encode() == (folder / "public.pem").read_bytes()
+        public = core.load_key(folder / "public.pem")
+        if key.scheme.kind == "kem":
+            secret, ciphertext = public.encapsulate()
+            assert key.decapsulate(ciphertext) == secret
+        else:
+            public.verify(key.sign(b"a message"), b"a message")
