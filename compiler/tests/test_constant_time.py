@@ -227,6 +227,22 @@ def test_every_shipped_program_passes_with_the_declassifications_that_the_manual
     assert sorted((name, text) for name, _, text in found) == sorted(listed)
 
 
+@pytest.mark.parametrize("step", ["keygen", "import", "open", "decaps", "sign"])
+def test_a_program_for_sealed_keys_declassifies_only_what_the_manual_lists(step):
+    page = (ROOT / "docs/program/constant-time.md").read_text()
+    operation = step if step in ("decaps", "sign") else "keygen"
+
+    def listed(program):
+        rows = re.findall(rf"^\| [^|]*`{program}`[^|]* \| `(.+)` \| (.+) \|$", page, re.M)
+        return {f'.declassify {what}, "{why}"' for what, why in rows}
+
+    for is_ml_dsa in {"decaps": [0], "sign": [1]}.get(step, [0, 1]):
+        defines = {"ML_DSA": 1} if is_ml_dsa else {}
+        program = Expander(Emitter(None), defines).expand_file(ROOT / f"programs/sealed/{step}.sasm")
+        plain = f"{'dilithium' if is_ml_dsa else 'ml-kem'}/{operation}"
+        assert {each.source.text for each in program.declassifications} == listed(plain) | listed(step)
+
+
 def test_the_manuals_example_assembles(tmp_path):
     (example,) = re.findall(r"```asm\n(.*?)```", (ROOT / "docs/program/constant-time.md").read_text(), re.S)
     (tmp_path / "example.sasm").write_text(example)
