@@ -72,6 +72,7 @@ install_sabrium() {
         pwd
         cat pyproject.toml CMakeLists.txt host/driver/*.* host/driver/include/* host/backends/*simulator.* \
             host/backends/uio* host/backends/spi.c host/backends/spidev*
+        grep '^__version__' host/sabrium/__init__.py
         find compiler/sabrium_compiler host/sabrium -name '*.py' | sort
     } | cksum)
     installed=$(cat .venv/sabrium-installed 2>/dev/null || true)

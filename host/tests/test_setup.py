@@ -22,7 +22,8 @@ class Machine:
         self.bin.mkdir()
         for name in ("host/driver", "host/backends"):
             shutil.copytree(ROOT / name, self.checkout / name)
-        for name in ("host/setup.sh", "pyproject.toml", "CMakeLists.txt"):
+        (self.checkout / "host/sabrium").mkdir()
+        for name in ("host/setup.sh", "host/sabrium/__init__.py", "pyproject.toml", "CMakeLists.txt"):
             shutil.copy(ROOT / name, self.checkout / name)
         for tool in ("cat", "cksum", "cp", "dirname", "env", "grep", "mkdir", "sed"):
             (self.bin / tool).symlink_to(shutil.which(tool))
@@ -61,6 +62,8 @@ def test_work_is_done_once(machine):
     assert machine.set_up("develop") == []
     assert (machine.outcome.returncode, machine.outcome.stdout) == (0, "")
     (machine.checkout / "host/driver/run.c").write_text("changed")
+    assert machine.set_up() == ["pip ."]
+    (machine.checkout / "host/sabrium/__init__.py").write_text('__version__ = "9.0.0"')
     assert machine.set_up() == ["pip ."]
 
 
