@@ -578,25 +578,27 @@ module sabrium_secure(CLK,
        MUX_registers_misuse$write_1__VAL_1;
 
   // remaining internal signals
-  reg [95 : 0] SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d431;
-  reg [63 : 0] x__h27096, x__h27645;
-  reg [31 : 0] CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q3,
-	       CASE_x5459_0_controllerbytes_response_BITS_31_ETC__q4,
-	       IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475,
-	       IF_IF_slave_ar_full_read__68_THEN_slave_ar_hel_ETC___d1325,
-	       x_target_response__h34965;
-  reg [11 : 0] SEL_ARR_0_704_1408_2112_2816_32_vault_slot_rea_ETC___d633,
-	       SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d613;
+  reg [95 : 0] SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437;
+  reg [63 : 0] x__h27130, x__h27679;
+  reg [31 : 0] CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6,
+	       CASE_vault_admission_step_2_CASE_vault_admissi_ETC__q7,
+	       CASE_x5496_0_controllerbytes_response_BITS_31_ETC__q5,
+	       IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481,
+	       IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1331,
+	       x_target_response__h34999;
+  reg [11 : 0] SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639,
+	       SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619;
   reg [10 : 0] b__h5178;
-  reg [3 : 0] CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q6,
-	      IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798;
-  reg [2 : 0] CASE_vault_phase_2_6_4_1_5_3_7_5_0__q5,
-	      IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486,
-	      IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d717,
-	      IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d841;
-  reg IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1133,
-      IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1238,
-      IF_vault_phase_read__49_EQ_4_99_OR_vault_phase_ETC___d832;
+  reg [9 : 0] CASE_vault_admission_step_2_vault_admission_in_ETC__q4;
+  reg [3 : 0] CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q8,
+	      IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804;
+  reg [2 : 0] CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3,
+	      IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492,
+	      IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723,
+	      IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847;
+  reg IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139,
+      IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244,
+      IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838;
   wire [82 : 0] IF_vault_ports_writes_calls_0_whas__7_THEN_vau_ETC___d106,
 		x__h10297,
 		x__h10841,
@@ -609,36 +611,33 @@ module sabrium_secure(CLK,
 		IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d369,
 		IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d378,
 		x3__h11834,
-		x__h21709,
-		x__h28548,
-		x__h35671;
+		x__h21712,
+		x__h28582,
+		x__h35705;
   wire [43 : 0] IF_vault_ports_parts_calls_0_whas__0_THEN_vaul_ETC___d79,
 		x__h7217,
 		x__h7539,
 		y__h7218,
 		y__h7540;
-  wire [35 : 0] x_wget__h32787;
-  wire [31 : 0] IF_vault_admission_step_read__99_EQ_2_96_THEN__ETC___d448,
-		b__h1021,
-		def__h39785,
-		x_wget__h33887;
-  wire [15 : 0] address__h34285,
-		address__h34966,
-		address__h36549,
-		address__h38026,
-		b__h26658;
-  wire [14 : 0] spliced_bits__h24179, x__h39269;
-  wire [11 : 0] IF_vault_courier_errand_read__41_EQ_5_20_THEN__ETC___d662,
-		_0_CONCAT_vault_admission_first_read__18_62_PLU_ETC___d463,
+  wire [35 : 0] x_wget__h32821;
+  wire [31 : 0] b__h1021, def__h39819, x_wget__h33921;
+  wire [15 : 0] address__h34319,
+		address__h35000,
+		address__h36583,
+		address__h38060,
+		b__h26692;
+  wire [14 : 0] spliced_bits__h24216, x__h39303;
+  wire [11 : 0] IF_vault_courier_errand_read__47_EQ_5_26_THEN__ETC___d668,
+		_0_CONCAT_vault_admission_first_read__21_68_PLU_ETC___d469,
 		b__h13322,
 		b__h13516,
 		b__h13710,
 		b__h13904,
 		b__h14098,
 		b__h20817,
-		b__h26288,
+		b__h26322,
 		vault_admission_reads_MINUS_1__q1,
-		vault_courier_index_read__47_MINUS_1___d573;
+		vault_courier_index_read__53_MINUS_1___d579;
   wire [10 : 0] b__h21187,
 		b__h5278,
 		x__h5022,
@@ -646,86 +645,87 @@ module sabrium_secure(CLK,
 		x__h5222,
 		y__h5023,
 		y__h5123;
-  wire [9 : 0] spliced_bits__h39375,
+  wire [9 : 0] spliced_bits__h39409,
 	       vault_list_halves_BITS_10_TO_3_CONCAT_0_SRL_2__q2;
-  wire [7 : 0] spliced_bits__h38670, x__h27996, x__h35642;
-  wire [4 : 0] x__h37158;
-  wire [3 : 0] IF_controller_status_BIT_13_56_THEN_IF_control_ETC___d781,
-	       IF_vault_commanded_whas__65_AND_vault_commande_ETC___d770,
-	       IF_vault_commanded_whas__65_AND_vault_commande_ETC___d775,
-	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d752,
-	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d754,
-	       IF_vault_ownFault_read__418_EQ_0_419_THEN_IF_v_ETC___d1423;
-  wire [2 : 0] IF_NOT_vault_phase_read__49_EQ_4_99_00_AND_NOT_ETC___d710,
-	       IF_controller_status_BIT_13_56_THEN_IF_control_ETC___d471,
-	       IF_vault_admission_instruction_read__04_PLUS_1_ETC___d479,
-	       IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d477,
-	       IF_vault_commanded_whas__65_AND_vault_commande_ETC___d836,
-	       IF_vault_courier_index_read__47_ULE_704_71_THE_ETC___d711,
-	       IF_vault_hostWrites_whas__45_THEN_vault_courie_ETC___d704,
+  wire [7 : 0] spliced_bits__h38704, x__h28030, x__h35676;
+  wire [4 : 0] x__h37192;
+  wire [3 : 0] IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d787,
+	       IF_vault_commanded_whas__71_AND_vault_commande_ETC___d776,
+	       IF_vault_commanded_whas__71_AND_vault_commande_ETC___d781,
+	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d758,
+	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d760,
+	       IF_vault_ownFault_read__424_EQ_0_425_THEN_IF_v_ETC___d1429;
+  wire [2 : 0] IF_NOT_vault_phase_read__49_EQ_4_05_06_AND_NOT_ETC___d716,
+	       IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d477,
+	       IF_vault_admission_instruction_read__04_PLUS_1_ETC___d485,
+	       IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d483,
+	       IF_vault_commanded_whas__71_AND_vault_commande_ETC___d842,
+	       IF_vault_courier_index_read__53_ULE_704_77_THE_ETC___d717,
+	       IF_vault_hostWrites_whas__51_THEN_vault_courie_ETC___d710,
 	       x__h3030,
 	       y__h2958,
 	       y__h3031,
 	       y__h3104;
   wire [1 : 0] b__h21391, x2__h11833;
-  wire IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1116,
-       IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1158,
-       IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1162,
-       IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1166,
-       IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1171,
-       IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1224,
-       IF_IF_slave_ar_full_read__68_THEN_slave_ar_hel_ETC___d1354,
-       IF_IF_slave_aw_full_read__20_THEN_slave_aw_hel_ETC___d1084,
-       IF_slave_ar_full_read__68_THEN_slave_ar_held_r_ETC___d1347,
-       IF_slave_ar_full_read__68_THEN_slave_ar_leavin_ETC___d974,
-       IF_slave_aw_full_read__20_THEN_slave_aw_leavin_ETC___d926,
-       IF_slave_r_full_read__84_THEN_slave_r_leaving__ETC___d990,
-       IF_slave_w_full_read__36_THEN_slave_w_leaving__ETC___d942,
-       IF_slave_w_held_read__017_BITS_6_TO_4_024_EQ_3_ETC___d1064,
-       IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d487,
-       IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d718,
-       IF_vault_courier_errand_read__41_EQ_4_62_THEN__ETC___d725,
-       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d806,
-       IF_vault_phase_read__49_EQ_0_34_THEN_NOT_vault_ETC___d834,
-       IF_vault_phase_read__49_EQ_1_37_THEN_vault_adm_ETC___d850,
-       IF_vault_phase_read__49_EQ_5_01_THEN_vault_com_ETC___d848,
-       NOT_IF_slave_ar_full_read__68_THEN_slave_ar_he_ETC___d1482,
-       NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1198,
-       NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1199,
-       NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1228,
-       NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1244,
-       NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1252,
-       NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1284,
-       NOT_controller_status_BIT_15_58_59_AND_NOT_vau_ETC___d1201,
-       NOT_controller_status_BIT_15_58_59_AND_NOT_vau_ETC___d1215,
-       NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1066,
-       NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1174,
-       NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1182,
-       NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1184,
-       NOT_vault_courier_errand_read__41_EQ_0_42_43_A_ETC___d655,
-       NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1065,
-       NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1069,
-       SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d614,
-       _0_CONCAT_slave_w_held_read__017_BITS_14_TO_12__ETC___d1027,
-       controller_trace_running__17_AND_controller_tr_ETC___d827,
-       slave_w_held_read__017_BITS_14_TO_12_023_ULT_5___d1031,
-       slave_w_held_read__017_BITS_35_TO_4_026_ULE_4___d1122,
-       spliced_bits__h36829,
-       spliced_bits__h38782,
-       spliced_bits__h38810,
+  wire IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1122,
+       IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1164,
+       IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1168,
+       IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1172,
+       IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1177,
+       IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1230,
+       IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1360,
+       IF_IF_slave_aw_full_read__26_THEN_slave_aw_hel_ETC___d1090,
+       IF_slave_ar_full_read__74_THEN_slave_ar_held_r_ETC___d1353,
+       IF_slave_ar_full_read__74_THEN_slave_ar_leavin_ETC___d980,
+       IF_slave_aw_full_read__26_THEN_slave_aw_leavin_ETC___d932,
+       IF_slave_r_full_read__90_THEN_slave_r_leaving__ETC___d996,
+       IF_slave_w_full_read__42_THEN_slave_w_leaving__ETC___d948,
+       IF_slave_w_held_read__023_BITS_6_TO_4_030_EQ_3_ETC___d1070,
+       IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493,
+       IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d724,
+       IF_vault_courier_errand_read__47_EQ_4_68_THEN__ETC___d731,
+       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d812,
+       IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840,
+       IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856,
+       IF_vault_phase_read__49_EQ_5_07_THEN_vault_com_ETC___d854,
+       NOT_IF_slave_ar_full_read__74_THEN_slave_ar_he_ETC___d1488,
+       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204,
+       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205,
+       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1234,
+       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1250,
+       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1258,
+       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1290,
+       NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1207,
+       NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1221,
+       NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1072,
+       NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1180,
+       NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1188,
+       NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1190,
+       NOT_vault_admission_step_read__99_EQ_3_85_98_A_ETC___d418,
+       NOT_vault_courier_errand_read__47_EQ_0_48_49_A_ETC___d661,
+       NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071,
+       NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075,
+       SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d620,
+       _0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033,
+       controller_trace_running__23_AND_controller_tr_ETC___d833,
+       slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037,
+       slave_w_held_read__023_BITS_35_TO_4_032_ULE_4___d1128,
+       spliced_bits__h36863,
+       spliced_bits__h38816,
+       spliced_bits__h38844,
        vault_admission_step_read__99_EQ_6_03_AND_vaul_ETC___d312,
-       vault_commanded_whas__65_OR_vault_ordered_whas_ETC___d854,
-       vault_commanded_whas__65_OR_vault_ordered_whas_ETC___d864,
-       vault_courier_errand_read__41_EQ_1_44_AND_NOT__ETC___d630,
-       vault_courier_errand_read__41_EQ_3_55_AND_NOT__ETC___d568,
-       vault_courier_errand_read__41_EQ_3_55_AND_NOT__ETC___d651,
-       vault_courier_index_read__47_EQ_vault_admissio_ETC___d556,
-       vault_courier_index_read__47_EQ_vault_admissio_ETC___d563,
-       vault_courier_index_read__47_EQ_vault_admissio_ETC___d604,
-       vault_courier_index_read__47_ULE_704___d671,
+       vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d860,
+       vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d870,
+       vault_courier_errand_read__47_EQ_1_50_AND_NOT__ETC___d636,
+       vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d574,
+       vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d657,
+       vault_courier_index_read__53_EQ_vault_admissio_ETC___d562,
+       vault_courier_index_read__53_EQ_vault_admissio_ETC___d569,
+       vault_courier_index_read__53_EQ_vault_admissio_ETC___d610,
+       vault_courier_index_read__53_ULE_704___d677,
        vault_list_halves_read__12_ULT_1024___d113,
-       vault_phase_read__49_EQ_0_34_AND_NOT_controlle_ETC___d1040,
-       vault_phase_read__49_EQ_10_85_OR_vault_command_ETC___d886,
+       vault_phase_read__49_EQ_0_40_AND_NOT_controlle_ETC___d1046,
+       vault_phase_read__49_EQ_10_91_OR_vault_command_ETC___d892,
        x2__h15737,
        x2__h16126,
        x2__h16229,
@@ -733,7 +733,7 @@ module sabrium_secure(CLK,
        x2__h16435,
        x2__h16538,
        x2__h16641,
-       x__h25459;
+       x__h25496;
 
   // value method host_s_axi_awready
   assign s_axi_awready = !slave_aw_full ;
@@ -769,7 +769,7 @@ module sabrium_secure(CLK,
 	      vault_phase == 4'd2) &&
 	     vault_courier_lack == 4'd0 &&
 	     vault_courier_errand == 3'd4 &&
-	     !vault_courier_index_read__47_EQ_vault_admissio_ETC___d563 ;
+	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 ;
 
   // submodule controller
   mkController_4lanes_1round_q23 controller(.CLK(CLK),
@@ -911,8 +911,8 @@ module sabrium_secure(CLK,
   assign WILL_FIRE_RL_vault_carryOut =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held == 14'd131 &&
-	     _0_CONCAT_slave_w_held_read__017_BITS_14_TO_12__ETC___d1027 &&
-	     vault_phase_read__49_EQ_0_34_AND_NOT_controlle_ETC___d1040 ;
+	     _0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 &&
+	     vault_phase_read__49_EQ_0_40_AND_NOT_controlle_ETC___d1046 ;
 
   // rule RL_vault_list_report
   //   verilator timing_off
@@ -941,18 +941,18 @@ module sabrium_secure(CLK,
   // inputs to muxes for submodule ports
   assign MUX_registers_misuse$write_1__SEL_1 =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1066 &&
-	     NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1174 ;
+	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1072 &&
+	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1180 ;
   assign MUX_registers_misuse$write_1__VAL_1 =
-	     slave_w_held[3:0] != 4'd15 || address__h34966 != 16'h0010 ;
+	     slave_w_held[3:0] != 4'd15 || address__h35000 != 16'h0010 ;
 
   // inlined wires
   assign vault_commanded$whas =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_aw_held != 14'd131 ||
-	      !_0_CONCAT_slave_w_held_read__017_BITS_14_TO_12__ETC___d1027 ||
-	      NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1065) &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1244 ;
+	      !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
+	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071) &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1250 ;
   assign vault_ordered$wget = { slave_w_held[6:4], slave_w_held[14:12] } ;
   assign vault_carryingCycles_next$whas =
 	     vault_phase == 4'd5 || vault_phase == 4'd7 ;
@@ -963,7 +963,7 @@ module sabrium_secure(CLK,
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd128 &&
 	     slave_ar_held != 14'd129 &&
 	     slave_ar_held != 14'd130 &&
-	     IF_IF_slave_ar_full_read__68_THEN_slave_ar_hel_ETC___d1354 ;
+	     IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1360 ;
   assign vault_ports_reads_calls_1$whas =
 	     WILL_FIRE_RL_vault_admission_advance &&
 	     (vault_admission_step == 3'd1 || vault_admission_step == 3'd5 ||
@@ -972,51 +972,53 @@ module sabrium_secure(CLK,
 	     WILL_FIRE_RL_vault_courier_advance &&
 	     (vault_courier_errand == 3'd5 || vault_courier_errand == 3'd6) &&
 	     vault_courier_index <
-	     IF_vault_courier_errand_read__41_EQ_5_20_THEN__ETC___d662 ;
+	     IF_vault_courier_errand_read__47_EQ_5_26_THEN__ETC___d668 ;
   assign vault_ports_parts_calls_0$wget =
-	     { address__h34966[13:2], slave_w_held[35:4] } ;
+	     { address__h35000[13:2], slave_w_held[35:4] } ;
   assign vault_ports_parts_calls_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1198 &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1199 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h34966[15:14] == 2'd1 &&
-	     NOT_controller_status_BIT_15_58_59_AND_NOT_vau_ETC___d1201 ;
+	     address__h35000[15:14] == 2'd1 &&
+	     NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1207 ;
   assign vault_ports_parts_calls_1$wget =
-	     { vault_admission_first + vault_admission_instruction[9:0],
+	     { vault_admission_first +
+	       CASE_vault_admission_step_2_vault_admission_in_ETC__q4,
 	       vault_admission_part,
-	       IF_vault_admission_step_read__99_EQ_2_96_THEN__ETC___d448 } ;
+	       CASE_vault_admission_step_2_CASE_vault_admissi_ETC__q7 } ;
   assign vault_ports_parts_calls_1$whas =
 	     WILL_FIRE_RL_vault_admission_advance &&
+	     vault_admission_step != 3'd0 &&
+	     vault_admission_step != 3'd1 &&
 	     (vault_admission_step == 3'd2 ||
-	      vault_admission_step == 3'd6 &&
-	      vault_admission_reads != 12'd0) ;
+	      NOT_vault_admission_step_read__99_EQ_3_85_98_A_ETC___d418) ;
   assign vault_ports_writes_calls_0$wget =
-	     { address__h34966[13:3], x__h35642, x__h35671 } ;
+	     { address__h35000[13:3], x__h35676, x__h35705 } ;
   always@(vault_courier_errand or
 	  vault_admission_stated or
 	  vault_courier_index or
-	  x__h27996 or
+	  x__h28030 or
 	  inputs$wget or
-	  vault_courier_index_read__47_MINUS_1___d573 or
-	  x__h27096 or x__h27645)
+	  vault_courier_index_read__53_MINUS_1___d579 or
+	  x__h27130 or x__h27679)
   begin
     case (vault_courier_errand)
       3'd1:
 	  vault_ports_writes_calls_2$wget =
 	      { vault_admission_stated[45:35] +
-		vault_courier_index_read__47_MINUS_1___d573[10:0],
+		vault_courier_index_read__53_MINUS_1___d579[10:0],
 		8'd255,
-		x__h27096 };
+		x__h27130 };
       3'd3:
 	  vault_ports_writes_calls_2$wget =
 	      { vault_admission_stated[91:81] + vault_courier_index[10:0],
 		8'd255,
-		x__h27645 };
+		x__h27679 };
       default: vault_ports_writes_calls_2$wget =
 		   { vault_admission_stated[68:58] +
 		     vault_courier_index[10:0],
-		     x__h27996,
+		     x__h28030,
 		     inputs$wget[32:1],
 		     inputs$wget[32:1] };
     endcase
@@ -1027,7 +1029,7 @@ module sabrium_secure(CLK,
 	     (vault_courier_errand == 3'd1 && !vault_hostWrites$whas &&
 	      vault_courier_index != 12'd0 ||
 	      vault_courier_errand != 3'd1 && vault_courier_errand != 3'd2 &&
-	      vault_courier_errand_read__41_EQ_3_55_AND_NOT__ETC___d568) ;
+	      vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d574) ;
   assign vault_list_appending$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held == 14'd132 &&
@@ -1056,23 +1058,23 @@ module sabrium_secure(CLK,
 	     (vault_courier_errand == 3'd5 || vault_courier_errand == 3'd6) ;
   assign vault_slots_reading$wget =
 	     (vault_courier_errand == 3'd1) ?
-	       SEL_ARR_0_704_1408_2112_2816_32_vault_slot_rea_ETC___d633 +
+	       SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 +
 	       vault_courier_index :
-	       SEL_ARR_0_704_1408_2112_2816_32_vault_slot_rea_ETC___d633 +
+	       SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 +
 	       (vault_courier_index - 12'd2) ;
   assign vault_slots_reading$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
 	     vault_courier_errand != 3'd0 &&
-	     vault_courier_errand_read__41_EQ_1_44_AND_NOT__ETC___d630 ;
+	     vault_courier_errand_read__47_EQ_1_50_AND_NOT__ETC___d636 ;
   assign vault_slots_writing$wget =
-	     { SEL_ARR_0_704_1408_2112_2816_32_vault_slot_rea_ETC___d633 +
-	       vault_courier_index_read__47_MINUS_1___d573,
-	       x__h28548 } ;
+	     { SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 +
+	       vault_courier_index_read__53_MINUS_1___d579,
+	       x__h28582 } ;
   assign vault_slots_writing$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
 	     (vault_courier_errand == 3'd5 || vault_courier_errand == 3'd6) &&
 	     vault_courier_index != 12'd0 &&
-	     vault_courier_index_read__47_ULE_704___d671 ;
+	     vault_courier_index_read__53_ULE_704___d677 ;
   assign vault_admission_starting$whas =
 	     WILL_FIRE_RL_vault_carryOut && vault_ordered$wget[5:3] == 3'd2 ;
   assign vault_admission_isAdmitted_next$whas =
@@ -1084,8 +1086,8 @@ module sabrium_secure(CLK,
 	     vault_admission_step == 3'd0 &&
 	     vault_admission_starting$whas ;
   assign vault_admission_stated_next$wget =
-	     { x__h21709[15:0],
-	       x__h21709[26:16],
+	     { x__h21712[15:0],
+	       x__h21712[26:16],
 	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d335[13:3],
 	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d335[46:35],
 	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d344[13:3],
@@ -1109,28 +1111,28 @@ module sabrium_secure(CLK,
 	     controller$bytes_response == vault_list_digests$read_data ;
   assign vault_admission_instruction_next$whas =
 	     WILL_FIRE_RL_vault_admission_advance &&
-	     (!IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d487 ||
-	      vault_admission_step == 3'd2 ||
-	      vault_admission_step == 3'd6 &&
-	      vault_admission_reads != 12'd0) ;
+	     (!IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493 ||
+	      vault_admission_step != 3'd0 && vault_admission_step != 3'd1 &&
+	      (vault_admission_step == 3'd2 ||
+	       NOT_vault_admission_step_read__99_EQ_3_85_98_A_ETC___d418)) ;
   assign vault_courier_index_next$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
-	     (!IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d718 ||
+	     (!IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d724 ||
 	      vault_courier_errand == 3'd0 ||
 	      ((vault_courier_errand == 3'd1) ?
 		 !vault_hostWrites$whas :
 		 vault_courier_errand == 3'd2 ||
 		 vault_courier_errand == 3'd3 ||
-		 IF_vault_courier_errand_read__41_EQ_4_62_THEN__ETC___d725)) ;
+		 IF_vault_courier_errand_read__47_EQ_4_68_THEN__ETC___d731)) ;
   assign vault_courier_highHalf_next$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
 	     vault_courier_errand == 3'd4 &&
-	     !vault_courier_index_read__47_EQ_vault_admissio_ETC___d563 &&
+	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 &&
 	     inputs$wget[33] ;
   assign vault_courier_waited_next$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
 	     vault_courier_errand == 3'd4 &&
-	     !vault_courier_index_read__47_EQ_vault_admissio_ETC___d563 ;
+	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 ;
   always@(vault_courier_errand)
   begin
     case (vault_courier_errand)
@@ -1141,23 +1143,23 @@ module sabrium_secure(CLK,
   end
   assign vault_courier_lack_next$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
-	     NOT_vault_courier_errand_read__41_EQ_0_42_43_A_ETC___d655 ;
+	     NOT_vault_courier_errand_read__47_EQ_0_48_49_A_ETC___d661 ;
   assign vault_hostWrites$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1182 &&
-	     NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1184 &&
-	     address__h34966[15:14] == 2'd2 &&
+	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1188 &&
+	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1190 &&
+	     address__h35000[15:14] == 2'd2 &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
 	      vault_phase == 4'd9) ;
   assign vault_admission_revoking$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1198 &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1199 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h34966[15:14] == 2'd1 &&
-	     NOT_controller_status_BIT_15_58_59_AND_NOT_vau_ETC___d1215 ;
+	     address__h35000[15:14] == 2'd1 &&
+	     NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1221 ;
   assign gate_resetNoted$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held == 14'd4 &&
@@ -1190,7 +1192,7 @@ module sabrium_secure(CLK,
   assign gate_answer$D_IN =
 	     { slave_ar_held == 14'd128 || slave_ar_held == 14'd129 ||
 	       slave_ar_held == 14'd130,
-	       IF_IF_slave_ar_full_read__68_THEN_slave_ar_hel_ETC___d1325 } ;
+	       IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1331 } ;
   assign gate_answer$EN = WILL_FIRE_RL_slave_request ;
 
   // register gate_reportsReset
@@ -1200,8 +1202,8 @@ module sabrium_secure(CLK,
 
   // register registers_answer
   assign registers_answer$D_IN =
-	     IF_IF_slave_ar_full_read__68_THEN_slave_ar_hel_ETC___d1354 ?
-	       (address__h38026[2] ? 2'd1 : 2'd0) :
+	     IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1360 ?
+	       (address__h38060[2] ? 2'd1 : 2'd0) :
 	       2'd2 ;
   assign registers_answer$EN =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd128 &&
@@ -1212,12 +1214,12 @@ module sabrium_secure(CLK,
   assign registers_configuration$D_IN = slave_w_held[4] ;
   assign registers_configuration$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1198 &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1199 &&
-	     address__h34966[15:14] != 2'd2 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
+	     address__h35000[15:14] != 2'd2 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h34966[15:14] != 2'd1 &&
-	     address__h34966 == 16'h0014 &&
+	     address__h35000[15:14] != 2'd1 &&
+	     address__h35000 == 16'h0014 &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
@@ -1227,12 +1229,12 @@ module sabrium_secure(CLK,
   assign registers_cycleLimit$D_IN = slave_w_held[35:4] ;
   assign registers_cycleLimit$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1198 &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1199 &&
-	     address__h34966[15:14] != 2'd2 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
+	     address__h35000[15:14] != 2'd2 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h34966[15:14] != 2'd1 &&
-	     address__h34966 == 16'h001C &&
+	     address__h35000[15:14] != 2'd1 &&
+	     address__h35000 == 16'h001C &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
@@ -1242,18 +1244,18 @@ module sabrium_secure(CLK,
   assign registers_enabled$D_IN = { slave_w_held[4], slave_w_held[5] } ;
   assign registers_enabled$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1284 ;
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1290 ;
 
   // register registers_entry
   assign registers_entry$D_IN = slave_w_held[13:4] ;
   assign registers_entry$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1198 &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1199 &&
-	     address__h34966[15:14] != 2'd2 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
+	     address__h35000[15:14] != 2'd2 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h34966[15:14] != 2'd1 &&
-	     address__h34966 == 16'h0018 &&
+	     address__h35000[15:14] != 2'd1 &&
+	     address__h35000 == 16'h0018 &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
@@ -1272,12 +1274,12 @@ module sabrium_secure(CLK,
   assign registers_keptWords$D_IN = slave_w_held[18:7] ;
   assign registers_keptWords$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1198 &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1199 &&
-	     address__h34966[15:14] != 2'd2 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
+	     address__h35000[15:14] != 2'd2 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h34966[15:14] != 2'd1 &&
-	     address__h34966 == 16'h0020 &&
+	     address__h35000[15:14] != 2'd1 &&
+	     address__h35000 == 16'h0020 &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
@@ -1289,32 +1291,32 @@ module sabrium_secure(CLK,
 	     MUX_registers_misuse$write_1__VAL_1 ;
   assign registers_misuse$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1066 &&
-	     NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1174 ||
+	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1072 &&
+	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1180 ||
 	     WILL_FIRE_RL_slave_request &&
-	     NOT_IF_slave_ar_full_read__68_THEN_slave_ar_he_ETC___d1482 ;
+	     NOT_IF_slave_ar_full_read__74_THEN_slave_ar_he_ETC___d1488 ;
 
   // register registers_registerValue
   assign registers_registerValue$D_IN =
-	     (address__h38026 != 16'h0 && address__h38026 != 16'h0004 &&
-	      address__h38026 != 16'h0008 &&
-	      address__h38026 != 16'h0010 &&
-	      address__h38026 != 16'h0014 &&
-	      address__h38026 != 16'h0018 &&
-	      address__h38026 != 16'h001C &&
-	      address__h38026 != 16'h0020 &&
-	      address__h38026 != 16'h0024 &&
-	      address__h38026 != 16'h0028 &&
-	      address__h38026 != 16'h002C &&
-	      address__h38026 != 16'h0038 &&
-	      address__h38026 != 16'h0040 &&
-	      address__h38026 != 16'h0044 &&
-	      address__h38026 != 16'h0048 &&
-	      address__h38026 != 16'h004C &&
-	      address__h38026 != 16'h0050 &&
-	      address__h38026 != 16'h0054) ?
+	     (address__h38060 != 16'h0 && address__h38060 != 16'h0004 &&
+	      address__h38060 != 16'h0008 &&
+	      address__h38060 != 16'h0010 &&
+	      address__h38060 != 16'h0014 &&
+	      address__h38060 != 16'h0018 &&
+	      address__h38060 != 16'h001C &&
+	      address__h38060 != 16'h0020 &&
+	      address__h38060 != 16'h0024 &&
+	      address__h38060 != 16'h0028 &&
+	      address__h38060 != 16'h002C &&
+	      address__h38060 != 16'h0038 &&
+	      address__h38060 != 16'h0040 &&
+	      address__h38060 != 16'h0044 &&
+	      address__h38060 != 16'h0048 &&
+	      address__h38060 != 16'h004C &&
+	      address__h38060 != 16'h0050 &&
+	      address__h38060 != 16'h0054) ?
 	       32'd0 :
-	       IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 ;
+	       IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 ;
   assign registers_registerValue$EN =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd128 &&
 	     slave_ar_held != 14'd129 &&
@@ -1324,7 +1326,7 @@ module sabrium_secure(CLK,
   assign registers_wasReset$D_IN = 1'd0 ;
   assign registers_wasReset$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1252 ;
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1258 ;
 
   // register slave_ar_full
   assign slave_ar_full$D_IN =
@@ -1333,11 +1335,11 @@ module sabrium_secure(CLK,
 
   // register slave_ar_held
   assign slave_ar_held$D_IN =
-	     IF_slave_ar_full_read__68_THEN_slave_ar_leavin_ETC___d974 ?
+	     IF_slave_ar_full_read__74_THEN_slave_ar_leavin_ETC___d980 ?
 	       14'd0 :
 	       s_axi_araddr[15:2] ;
   assign slave_ar_held$EN =
-	     IF_slave_ar_full_read__68_THEN_slave_ar_leavin_ETC___d974 ||
+	     IF_slave_ar_full_read__74_THEN_slave_ar_leavin_ETC___d980 ||
 	     slave_ar_entering$whas ;
 
   // register slave_aw_full
@@ -1349,11 +1351,11 @@ module sabrium_secure(CLK,
 
   // register slave_aw_held
   assign slave_aw_held$D_IN =
-	     IF_slave_aw_full_read__20_THEN_slave_aw_leavin_ETC___d926 ?
+	     IF_slave_aw_full_read__26_THEN_slave_aw_leavin_ETC___d932 ?
 	       14'd0 :
 	       s_axi_awaddr[15:2] ;
   assign slave_aw_held$EN =
-	     IF_slave_aw_full_read__20_THEN_slave_aw_leavin_ETC___d926 ||
+	     IF_slave_aw_full_read__26_THEN_slave_aw_leavin_ETC___d932 ||
 	     slave_aw_entering$whas ;
 
   // register slave_b_full
@@ -1368,11 +1370,11 @@ module sabrium_secure(CLK,
 
   // register slave_r_held
   assign slave_r_held$D_IN =
-	     IF_slave_r_full_read__84_THEN_slave_r_leaving__ETC___d990 ?
+	     IF_slave_r_full_read__90_THEN_slave_r_leaving__ETC___d996 ?
 	       32'd0 :
-	       x_wget__h33887 ;
+	       x_wget__h33921 ;
   assign slave_r_held$EN =
-	     IF_slave_r_full_read__84_THEN_slave_r_leaving__ETC___d990 ||
+	     IF_slave_r_full_read__90_THEN_slave_r_leaving__ETC___d996 ||
 	     slave_r_entering$whas ;
 
   // register slave_requested
@@ -1388,11 +1390,11 @@ module sabrium_secure(CLK,
 
   // register slave_w_held
   assign slave_w_held$D_IN =
-	     IF_slave_w_full_read__36_THEN_slave_w_leaving__ETC___d942 ?
+	     IF_slave_w_full_read__42_THEN_slave_w_leaving__ETC___d948 ?
 	       36'd0 :
-	       x_wget__h32787 ;
+	       x_wget__h32821 ;
   assign slave_w_held$EN =
-	     IF_slave_w_full_read__36_THEN_slave_w_leaving__ETC___d942 ||
+	     IF_slave_w_full_read__42_THEN_slave_w_leaving__ETC___d948 ||
 	     slave_w_entering$whas ;
 
   // register vault_admission_first
@@ -1456,7 +1458,7 @@ module sabrium_secure(CLK,
   assign vault_admission_step$D_IN =
 	     (vault_sweepsSlots || vault_phase == 4'd11) ?
 	       3'd0 :
-	       IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486 ;
+	       IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 ;
   assign vault_admission_step$EN =
 	     vault_sweepsSlots || vault_phase == 4'd11 ||
 	     WILL_FIRE_RL_vault_admission_advance ;
@@ -1469,9 +1471,9 @@ module sabrium_secure(CLK,
 
   // register vault_clean
   assign vault_clean$D_IN =
-	     vault_phase_read__49_EQ_10_85_OR_vault_command_ETC___d886 ;
+	     vault_phase_read__49_EQ_10_91_OR_vault_command_ETC___d892 ;
   assign vault_clean$EN =
-	     vault_phase_read__49_EQ_10_85_OR_vault_command_ETC___d886 ||
+	     vault_phase_read__49_EQ_10_91_OR_vault_command_ETC___d892 ||
 	     vault_hostWrites$whas ||
 	     vault_commanded$whas && slave_w_held[6:4] == 3'd1 ||
 	     vault_phase != 4'd0 && vault_phase != 4'd2 ;
@@ -1482,7 +1484,7 @@ module sabrium_secure(CLK,
 	      vault_phase != 4'd7 &&
 	      vault_phase != 4'd2) ?
 	       3'd0 :
-	       IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d717 ;
+	       IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 ;
   assign vault_courier_errand$EN =
 	     vault_phase != 4'd4 && vault_phase != 4'd5 &&
 	     vault_phase != 4'd7 &&
@@ -1507,7 +1509,7 @@ module sabrium_secure(CLK,
 	      vault_phase != 4'd7 &&
 	      vault_phase != 4'd2) ?
 	       12'd0 :
-	       b__h26288 ;
+	       b__h26322 ;
   assign vault_courier_index$EN =
 	     vault_phase != 4'd4 && vault_phase != 4'd5 &&
 	     vault_phase != 4'd7 &&
@@ -1533,7 +1535,7 @@ module sabrium_secure(CLK,
 	      vault_phase != 4'd7 &&
 	      vault_phase != 4'd2) ?
 	       16'd0 :
-	       b__h26658 ;
+	       b__h26692 ;
   assign vault_courier_waited$EN =
 	     vault_phase != 4'd4 && vault_phase != 4'd5 &&
 	     vault_phase != 4'd7 &&
@@ -1543,11 +1545,11 @@ module sabrium_secure(CLK,
   // register vault_endedRun
   assign vault_endedRun$D_IN =
 	     vault_phase != 4'd0 &&
-	     IF_vault_phase_read__49_EQ_1_37_THEN_vault_adm_ETC___d850 ;
+	     IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856 ;
   assign vault_endedRun$EN =
 	     vault_phase != 4'd0 &&
-	     IF_vault_phase_read__49_EQ_1_37_THEN_vault_adm_ETC___d850 ||
-	     vault_commanded_whas__65_OR_vault_ordered_whas_ETC___d854 ;
+	     IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856 ||
+	     vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d860 ;
 
   // register vault_list_halves
   assign vault_list_halves$D_IN = vault_list_halves + 11'd1 ;
@@ -1561,19 +1563,19 @@ module sabrium_secure(CLK,
   // register vault_ownFault
   assign vault_ownFault$D_IN =
 	     (vault_phase != 4'd0 &&
-	      IF_vault_phase_read__49_EQ_1_37_THEN_vault_adm_ETC___d850) ?
-	       CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q6 :
+	      IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856) ?
+	       CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q8 :
 	       4'd0 ;
   assign vault_ownFault$EN =
 	     vault_phase != 4'd0 &&
-	     IF_vault_phase_read__49_EQ_1_37_THEN_vault_adm_ETC___d850 ||
-	     vault_commanded_whas__65_OR_vault_ordered_whas_ETC___d864 ;
+	     IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856 ||
+	     vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d870 ;
 
   // register vault_phase
   assign vault_phase$D_IN =
 	     vault_zeroizing ?
 	       4'd11 :
-	       IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 ;
+	       IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 ;
   assign vault_phase$EN = 1'd1 ;
 
   // register vault_secret_booting
@@ -1636,8 +1638,8 @@ module sabrium_secure(CLK,
 
   // register vault_sweepsSlots
   assign vault_sweepsSlots$D_IN =
-	     IF_vault_phase_read__49_EQ_0_34_THEN_NOT_vault_ETC___d834 &&
-	     IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d841 ==
+	     IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840 &&
+	     IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 ==
 	     3'd4 ||
 	     vault_sweepsSlots && vault_sweepStep != 9'd511 ;
   assign vault_sweepsSlots$EN = 1'd1 ;
@@ -1667,7 +1669,7 @@ module sabrium_secure(CLK,
 	       (vault_phase == 4'd1) ? 32'd0 : vault_asked$wget[43:12],
 	       (vault_phase == 4'd0) ? vault_asked$wget[11:0] : 12'd0 } ;
   assign controller$message_put_piece =
-	     { address__h34966 == 16'h0034, slave_w_held[35:4] } ;
+	     { address__h35000 == 16'h0034, slave_w_held[35:4] } ;
   assign controller$takes_command = slave_w_held[6:4] ;
   assign controller$writeProgram_address =
 	     IF_vault_ports_parts_calls_0_whas__0_THEN_vaul_ETC___d79[43:34] ;
@@ -1677,7 +1679,7 @@ module sabrium_secure(CLK,
 	     IF_vault_ports_parts_calls_0_whas__0_THEN_vaul_ETC___d79[33:32] ;
   assign controller$EN_command =
 	     vault_ports_commands_calls_1$whas ||
-	     IF_vault_phase_read__49_EQ_0_34_THEN_NOT_vault_ETC___d834 ;
+	     IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840 ;
   assign controller$EN_writeProgram =
 	     vault_ports_parts_calls_0$whas ||
 	     vault_ports_parts_calls_1$whas ;
@@ -1690,9 +1692,9 @@ module sabrium_secure(CLK,
   assign controller$EN_message_put =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_aw_held != 14'd131 ||
-	      !_0_CONCAT_slave_w_held_read__017_BITS_14_TO_12__ETC___d1027 ||
-	      NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1065) &&
-	     NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1228 ;
+	      !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
+	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071) &&
+	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1234 ;
 
   // submodule vault_list_digests
   assign vault_list_digests$read_address =
@@ -1805,8 +1807,8 @@ module sabrium_secure(CLK,
 	     vault_slots_reading$wget[11:9] == 3'd6 ;
 
   // remaining internal signals
-  assign IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1116 =
-	     (address__h34966 == 16'h0030 || address__h34966 == 16'h0034) &&
+  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1122 =
+	     (address__h35000 == 16'h0030 || address__h35000 == 16'h0034) &&
 	     (controller$status[14] ||
 	      vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9 &&
@@ -1814,51 +1816,51 @@ module sabrium_secure(CLK,
 	      vault_phase != 4'd5 &&
 	      vault_phase != 4'd6 &&
 	      vault_phase != 4'd7) ;
-  assign IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1158 =
-	     address__h34966 == 16'h001C &&
+  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1164 =
+	     address__h35000 == 16'h001C &&
 	     (controller$status[15] || controller$status[14] ||
 	      vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9) ||
-	     address__h34966 != 16'h001C &&
-	     (address__h34966 == 16'h0020 &&
+	     address__h35000 != 16'h001C &&
+	     (address__h35000 == 16'h0020 &&
 	      (controller$status[15] || controller$status[14] ||
 	       vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	       vault_phase != 4'd9) ||
-	      address__h34966 != 16'h0020 && address__h34966 != 16'h0024) ;
-  assign IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1162 =
-	     address__h34966 == 16'h0014 &&
+	      address__h35000 != 16'h0020 && address__h35000 != 16'h0024) ;
+  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1168 =
+	     address__h35000 == 16'h0014 &&
 	     (controller$status[15] || controller$status[14] ||
 	      vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9) ||
-	     address__h34966 != 16'h0014 &&
-	     (address__h34966 == 16'h0018 &&
+	     address__h35000 != 16'h0014 &&
+	     (address__h35000 == 16'h0018 &&
 	      (controller$status[15] || controller$status[14] ||
 	       vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	       vault_phase != 4'd9) ||
-	      address__h34966 != 16'h0018 &&
-	      IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1158) ;
-  assign IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1166 =
-	     address__h34966 == 16'h000C &&
+	      address__h35000 != 16'h0018 &&
+	      IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1164) ;
+  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1172 =
+	     address__h35000 == 16'h000C &&
 	     (slave_w_held[35:4] == 32'd0 ||
-	      !slave_w_held_read__017_BITS_35_TO_4_026_ULE_4___d1122 ||
-	      IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1133) ||
-	     address__h34966 != 16'h000C &&
-	     (address__h34966 == 16'h0010 && slave_w_held[9] ||
-	      address__h34966 != 16'h0010 &&
-	      IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1162) ;
-  assign IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1171 =
-	     address__h34966[15:14] == 2'd1 &&
+	      !slave_w_held_read__023_BITS_35_TO_4_032_ULE_4___d1128 ||
+	      IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139) ||
+	     address__h35000 != 16'h000C &&
+	     (address__h35000 == 16'h0010 && slave_w_held[9] ||
+	      address__h35000 != 16'h0010 &&
+	      IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1168) ;
+  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1177 =
+	     address__h35000[15:14] == 2'd1 &&
 	     (controller$status[15] || controller$status[14] ||
 	      vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9 ||
-	      address__h34966[3:2] == 2'd3) ||
-	     address__h34966[15:14] != 2'd1 &&
-	     (IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1116 ||
-	      address__h34966 != 16'h0030 && address__h34966 != 16'h0034 &&
-	      IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1166) ||
+	      address__h35000[3:2] == 2'd3) ||
+	     address__h35000[15:14] != 2'd1 &&
+	     (IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1122 ||
+	      address__h35000 != 16'h0030 && address__h35000 != 16'h0034 &&
+	      IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1172) ||
 	     slave_w_held[3:0] != 4'd15 ;
-  assign IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1224 =
-	     (address__h34966 == 16'h0030 || address__h34966 == 16'h0034) &&
+  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1230 =
+	     (address__h35000 == 16'h0030 || address__h35000 == 16'h0034) &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
 	      vault_phase == 4'd9 ||
@@ -1866,12 +1868,12 @@ module sabrium_secure(CLK,
 	      vault_phase == 4'd5 ||
 	      vault_phase == 4'd6 ||
 	      vault_phase == 4'd7) ;
-  assign IF_IF_slave_ar_full_read__68_THEN_slave_ar_hel_ETC___d1354 =
-	     address__h38026[15:14] == 2'd2 && !controller$status[15] &&
+  assign IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1360 =
+	     address__h38060[15:14] == 2'd2 && !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
 	      vault_phase == 4'd9) ;
-  assign IF_IF_slave_aw_full_read__20_THEN_slave_aw_hel_ETC___d1084 =
+  assign IF_IF_slave_aw_full_read__26_THEN_slave_aw_hel_ETC___d1090 =
 	     (slave_aw_held[13:12] == 2'd2) ?
 	       vault_phase != 4'd0 &&
 	       (vault_phase != 4'd4 ||
@@ -1880,58 +1882,58 @@ module sabrium_secure(CLK,
 		  slave_aw_held[11:1] - vault_admission_stated[137:127] } >=
 		vault_admission_stated[126:115]) :
 	       slave_aw_held[13:12] == 2'd1 && vault_phase != 4'd0 ;
-  assign IF_NOT_vault_phase_read__49_EQ_4_99_00_AND_NOT_ETC___d710 =
+  assign IF_NOT_vault_phase_read__49_EQ_4_05_06_AND_NOT_ETC___d716 =
 	     (vault_phase != 4'd4 && vault_phase != 4'd5 &&
 	      vault_phase != 4'd7 &&
 	      vault_phase != 4'd2 ||
 	      vault_courier_lack != 4'd0 ||
-	      vault_courier_index_read__47_EQ_vault_admissio_ETC___d563) ?
+	      vault_courier_index_read__53_EQ_vault_admissio_ETC___d569) ?
 	       3'd7 :
 	       vault_courier_errand ;
-  assign IF_controller_status_BIT_13_56_THEN_IF_control_ETC___d471 =
+  assign IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d477 =
 	     controller$status[13] ?
 	       ((controller$status[12] &&
 		 vault_admission_stated[164:149] == 16'd1 &&
 		 vault_admission_stated[148:138] != 11'd0 &&
-		 _0_CONCAT_vault_admission_first_read__18_62_PLU_ETC___d463 <=
+		 _0_CONCAT_vault_admission_first_read__21_68_PLU_ETC___d469 <=
 		 12'd1024 &&
 		 vault_admission_stated[11:0] <= 12'd704 &&
 		 vault_list_locked) ?
 		  3'd5 :
 		  3'd0) :
 	       vault_admission_step ;
-  assign IF_controller_status_BIT_13_56_THEN_IF_control_ETC___d781 =
+  assign IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d787 =
 	     controller$status[13] ?
 	       ((controller$status[12] &&
 		 vault_admission_stated[11:0] != 12'd0) ?
 		  4'd7 :
 		  4'd9) :
 	       vault_phase ;
-  assign IF_slave_ar_full_read__68_THEN_slave_ar_held_r_ETC___d1347 =
+  assign IF_slave_ar_full_read__74_THEN_slave_ar_held_r_ETC___d1353 =
 	     slave_ar_held[13:12] == 2'd2 && vault_phase != 4'd0 &&
 	     (vault_phase != 4'd9 || !controller$status[12] ||
 	      slave_ar_held[11:1] < vault_admission_stated[114:104] ||
 	      { 1'd0,
 		slave_ar_held[11:1] - vault_admission_stated[114:104] } >=
 	      vault_admission_stated[103:92]) ;
-  assign IF_slave_ar_full_read__68_THEN_slave_ar_leavin_ETC___d974 =
+  assign IF_slave_ar_full_read__74_THEN_slave_ar_leavin_ETC___d980 =
 	     slave_ar_full ? slave_ar_leaving$whas : !slave_ar_entering$whas ;
-  assign IF_slave_aw_full_read__20_THEN_slave_aw_leavin_ETC___d926 =
+  assign IF_slave_aw_full_read__26_THEN_slave_aw_leavin_ETC___d932 =
 	     slave_aw_full ?
 	       WILL_FIRE_RL_slave_write :
 	       !slave_aw_entering$whas ;
-  assign IF_slave_r_full_read__84_THEN_slave_r_leaving__ETC___d990 =
+  assign IF_slave_r_full_read__90_THEN_slave_r_leaving__ETC___d996 =
 	     slave_r_full ? slave_ar_leaving$whas : !slave_r_entering$whas ;
-  assign IF_slave_w_full_read__36_THEN_slave_w_leaving__ETC___d942 =
+  assign IF_slave_w_full_read__42_THEN_slave_w_leaving__ETC___d948 =
 	     slave_w_full ?
 	       WILL_FIRE_RL_slave_write :
 	       !slave_w_entering$whas ;
-  assign IF_slave_w_held_read__017_BITS_6_TO_4_024_EQ_3_ETC___d1064 =
+  assign IF_slave_w_held_read__023_BITS_6_TO_4_030_EQ_3_ETC___d1070 =
 	     (slave_w_held[6:4] == 3'd3) ?
 	       !vault_admission_isAdmitted :
 	       slave_w_held[6:4] != 3'd1 && slave_w_held[6:4] != 3'd2 &&
 	       slave_w_held[6:4] != 3'd4 ;
-  assign IF_vault_admission_instruction_read__04_PLUS_1_ETC___d479 =
+  assign IF_vault_admission_instruction_read__04_PLUS_1_ETC___d485 =
 	     (vault_admission_instruction + 11'd1 ==
 	      vault_admission_stated[148:138] &&
 	      vault_admission_part == 2'd2) ?
@@ -1985,305 +1987,306 @@ module sabrium_secure(CLK,
 		 21'd0,
 		 vault_admission_stated[22:12],
 		 3'd0 } ;
-  assign IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d477 =
+  assign IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d483 =
 	     (vault_admission_reads <=
 	      { 2'd0, vault_list_halves[10:3], 2'd0 }) ?
 	       vault_admission_step :
 	       3'd0 ;
-  assign IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d487 =
-	     IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486 ==
+  assign IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493 =
+	     IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 ==
 	     vault_admission_step ;
-  assign IF_vault_admission_step_read__99_EQ_2_96_THEN__ETC___d448 =
-	     (vault_admission_step == 3'd2) ?
-	       CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q3 :
-	       CASE_x5459_0_controllerbytes_response_BITS_31_ETC__q4 ;
-  assign IF_vault_commanded_whas__65_AND_vault_commande_ETC___d770 =
+  assign IF_vault_commanded_whas__71_AND_vault_commande_ETC___d776 =
 	     (vault_commanded$whas && slave_w_held[6:4] == 3'd1) ?
 	       4'd5 :
 	       (vault_commanded$whas ? 4'd10 : vault_phase) ;
-  assign IF_vault_commanded_whas__65_AND_vault_commande_ETC___d775 =
+  assign IF_vault_commanded_whas__71_AND_vault_commande_ETC___d781 =
 	     (vault_commanded$whas && slave_w_held[6:4] == 3'd2 ||
 	      vault_courier_lack != 4'd0) ?
 	       4'd8 :
 	       ((vault_courier_errand == 3'd7) ? 4'd6 : vault_phase) ;
-  assign IF_vault_commanded_whas__65_AND_vault_commande_ETC___d836 =
+  assign IF_vault_commanded_whas__71_AND_vault_commande_ETC___d842 =
 	     (vault_commanded$whas && slave_w_held[6:4] == 3'd2 ||
 	      vault_courier_lack != 4'd0) ?
 	       3'd3 :
 	       3'd1 ;
-  assign IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d718 =
-	     IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d717 ==
+  assign IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d724 =
+	     IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 ==
 	     vault_courier_errand ;
-  assign IF_vault_courier_errand_read__41_EQ_4_62_THEN__ETC___d725 =
+  assign IF_vault_courier_errand_read__47_EQ_4_68_THEN__ETC___d731 =
 	     (vault_courier_errand == 3'd4) ?
-	       vault_courier_index_read__47_EQ_vault_admissio_ETC___d563 ||
+	       vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 ||
 	       inputs$wget[33] && vault_courier_highHalf :
 	       vault_courier_errand != 3'd7 ;
-  assign IF_vault_courier_errand_read__41_EQ_5_20_THEN__ETC___d662 =
+  assign IF_vault_courier_errand_read__47_EQ_5_26_THEN__ETC___d668 =
 	     (vault_courier_errand == 3'd5) ?
 	       vault_admission_stated[11:0] :
 	       12'd0 ;
-  assign IF_vault_courier_index_read__47_ULE_704_71_THE_ETC___d711 =
-	     vault_courier_index_read__47_ULE_704___d671 ?
+  assign IF_vault_courier_index_read__53_ULE_704_77_THE_ETC___d717 =
+	     vault_courier_index_read__53_ULE_704___d677 ?
 	       vault_courier_errand :
 	       3'd7 ;
-  assign IF_vault_hostWrites_whas__45_THEN_vault_courie_ETC___d704 =
+  assign IF_vault_hostWrites_whas__51_THEN_vault_courie_ETC___d710 =
 	     vault_hostWrites$whas ?
 	       vault_courier_errand :
-	       (vault_courier_index_read__47_EQ_vault_admissio_ETC___d604 ?
+	       (vault_courier_index_read__53_EQ_vault_admissio_ETC___d610 ?
 		  3'd2 :
 		  vault_courier_errand) ;
-  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d752 =
+  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d758 =
 	     (WILL_FIRE_RL_vault_carryOut &&
 	      vault_ordered$wget[5:3] == 3'd3) ?
 	       (vault_clean ? 4'd4 : 4'd3) :
 	       vault_phase ;
-  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d754 =
+  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d760 =
 	     (WILL_FIRE_RL_vault_carryOut &&
 	      vault_ordered$wget[5:3] == 3'd2) ?
 	       4'd1 :
 	       ((WILL_FIRE_RL_vault_carryOut &&
 		 vault_ordered$wget[5:3] == 3'd4) ?
 		  4'd2 :
-		  IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d752) ;
-  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d806 =
+		  IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d758) ;
+  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d812 =
 	     (WILL_FIRE_RL_vault_carryOut &&
 	      vault_ordered$wget[5:3] == 3'd3) ?
 	       !vault_clean :
 	       vault_commanded$whas ;
-  assign IF_vault_ownFault_read__418_EQ_0_419_THEN_IF_v_ETC___d1423 =
+  assign IF_vault_ownFault_read__424_EQ_0_425_THEN_IF_v_ETC___d1429 =
 	     (vault_ownFault == 4'd0) ?
 	       ((vault_phase == 4'd5) ? 4'd0 : controller$fault[13:10]) :
 	       vault_ownFault ;
-  assign IF_vault_phase_read__49_EQ_0_34_THEN_NOT_vault_ETC___d834 =
+  assign IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840 =
 	     (vault_phase == 4'd0) ?
 	       (!WILL_FIRE_RL_vault_carryOut ||
 		vault_ordered$wget[5:3] != 3'd2) &&
 	       (!WILL_FIRE_RL_vault_carryOut ||
 		vault_ordered$wget[5:3] != 3'd4) &&
-	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d806 :
+	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d812 :
 	       vault_phase != 4'd1 && vault_phase != 4'd2 &&
 	       vault_phase != 4'd3 &&
-	       IF_vault_phase_read__49_EQ_4_99_OR_vault_phase_ETC___d832 ;
-  assign IF_vault_phase_read__49_EQ_1_37_THEN_vault_adm_ETC___d850 =
+	       IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838 ;
+  assign IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856 =
 	     (vault_phase == 4'd1) ?
 	       vault_admission_step == 3'd0 :
 	       vault_phase != 4'd2 && vault_phase != 4'd3 &&
 	       vault_phase != 4'd4 &&
 	       vault_phase != 4'd9 &&
-	       IF_vault_phase_read__49_EQ_5_01_THEN_vault_com_ETC___d848 ;
-  assign IF_vault_phase_read__49_EQ_5_01_THEN_vault_com_ETC___d848 =
+	       IF_vault_phase_read__49_EQ_5_07_THEN_vault_com_ETC___d854 ;
+  assign IF_vault_phase_read__49_EQ_5_07_THEN_vault_com_ETC___d854 =
 	     (vault_phase == 4'd5) ?
 	       vault_commanded$whas && slave_w_held[6:4] == 3'd2 ||
 	       vault_courier_lack != 4'd0 :
 	       vault_phase == 4'd6 &&
-	       controller_trace_running__17_AND_controller_tr_ETC___d827 ;
+	       controller_trace_running__23_AND_controller_tr_ETC___d833 ;
   assign IF_vault_ports_parts_calls_0_whas__0_THEN_vaul_ETC___d79 =
 	     x__h7217 | y__h7218 ;
   assign IF_vault_ports_writes_calls_0_whas__7_THEN_vau_ETC___d106 =
 	     x__h10297 | y__h10298 ;
-  assign NOT_IF_slave_ar_full_read__68_THEN_slave_ar_he_ETC___d1482 =
+  assign NOT_IF_slave_ar_full_read__74_THEN_slave_ar_he_ETC___d1488 =
 	     slave_ar_held != 14'd128 && slave_ar_held != 14'd129 &&
 	     slave_ar_held != 14'd130 &&
-	     (address__h38026[15:14] != 2'd2 || controller$status[15] ||
+	     (address__h38060[15:14] != 2'd2 || controller$status[15] ||
 	      controller$status[14] ||
 	      vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9) &&
-	     address__h38026 != 16'h0 &&
-	     address__h38026 != 16'h0004 &&
-	     address__h38026 != 16'h0008 &&
-	     address__h38026 != 16'h0010 &&
-	     address__h38026 != 16'h0014 &&
-	     address__h38026 != 16'h0018 &&
-	     address__h38026 != 16'h001C &&
-	     address__h38026 != 16'h0020 &&
-	     address__h38026 != 16'h0024 &&
-	     address__h38026 != 16'h0028 &&
-	     address__h38026 != 16'h002C &&
-	     address__h38026 != 16'h0038 &&
-	     address__h38026 != 16'h0040 &&
-	     address__h38026 != 16'h0044 &&
-	     address__h38026 != 16'h0048 &&
-	     address__h38026 != 16'h004C &&
-	     address__h38026 != 16'h0050 &&
-	     address__h38026 != 16'h0054 ;
-  assign NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1198 =
+	     address__h38060 != 16'h0 &&
+	     address__h38060 != 16'h0004 &&
+	     address__h38060 != 16'h0008 &&
+	     address__h38060 != 16'h0010 &&
+	     address__h38060 != 16'h0014 &&
+	     address__h38060 != 16'h0018 &&
+	     address__h38060 != 16'h001C &&
+	     address__h38060 != 16'h0020 &&
+	     address__h38060 != 16'h0024 &&
+	     address__h38060 != 16'h0028 &&
+	     address__h38060 != 16'h002C &&
+	     address__h38060 != 16'h0038 &&
+	     address__h38060 != 16'h0040 &&
+	     address__h38060 != 16'h0044 &&
+	     address__h38060 != 16'h0048 &&
+	     address__h38060 != 16'h004C &&
+	     address__h38060 != 16'h0050 &&
+	     address__h38060 != 16'h0054 ;
+  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 =
 	     slave_aw_held != 14'd131 ||
-	     !_0_CONCAT_slave_w_held_read__017_BITS_14_TO_12__ETC___d1027 ||
+	     !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
 	     vault_phase != 4'd0 ||
-	     !slave_w_held_read__017_BITS_14_TO_12_023_ULT_5___d1031 ||
-	     IF_slave_w_held_read__017_BITS_6_TO_4_024_EQ_3_ETC___d1064 ;
-  assign NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1199 =
+	     !slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037 ||
+	     IF_slave_w_held_read__023_BITS_6_TO_4_030_EQ_3_ETC___d1070 ;
+  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 =
 	     slave_aw_held != 14'd132 || vault_phase != 4'd0 ||
 	     vault_list_locked ||
 	     !vault_list_halves_read__12_ULT_1024___d113 ;
-  assign NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1228 =
+  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1234 =
 	     (slave_aw_held != 14'd132 ||
-	      NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1069) &&
-	     address__h34966[15:14] != 2'd2 &&
+	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075) &&
+	     address__h35000[15:14] != 2'd2 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h34966[15:14] != 2'd1 &&
-	     IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1224 ;
-  assign NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1244 =
+	     address__h35000[15:14] != 2'd1 &&
+	     IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1230 ;
+  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1250 =
 	     (slave_aw_held != 14'd132 ||
-	      NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1069) &&
+	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075) &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h34966 == 16'h000C &&
+	     address__h35000 == 16'h000C &&
 	     slave_w_held[35:4] != 32'd0 &&
-	     slave_w_held_read__017_BITS_35_TO_4_026_ULE_4___d1122 &&
-	     IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1238 ;
-  assign NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1252 =
+	     slave_w_held_read__023_BITS_35_TO_4_032_ULE_4___d1128 &&
+	     IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244 ;
+  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1258 =
 	     (slave_aw_held != 14'd131 ||
-	      !_0_CONCAT_slave_w_held_read__017_BITS_14_TO_12__ETC___d1027 ||
-	      NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1065) &&
+	      !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
+	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071) &&
 	     (slave_aw_held != 14'd132 ||
-	      NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1069) &&
+	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075) &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h34966 == 16'h0010 &&
+	     address__h35000 == 16'h0010 &&
 	     slave_w_held[11] ;
-  assign NOT_IF_slave_aw_full_read__20_THEN_slave_aw_he_ETC___d1284 =
+  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1290 =
 	     (slave_aw_held != 14'd131 ||
-	      !_0_CONCAT_slave_w_held_read__017_BITS_14_TO_12__ETC___d1027 ||
-	      NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1065) &&
+	      !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
+	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071) &&
 	     (slave_aw_held != 14'd132 ||
-	      NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1069) &&
+	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075) &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h34966 == 16'h0024 ;
-  assign NOT_controller_status_BIT_15_58_59_AND_NOT_vau_ETC___d1201 =
+	     address__h35000 == 16'h0024 ;
+  assign NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1207 =
 	     !controller$status[15] && !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
 	      vault_phase == 4'd9) &&
-	     address__h34966[3:2] != 2'd3 ;
-  assign NOT_controller_status_BIT_15_58_59_AND_NOT_vau_ETC___d1215 =
-	     NOT_controller_status_BIT_15_58_59_AND_NOT_vau_ETC___d1201 &&
-	     { 1'd0, address__h34966[13:4] } >=
+	     address__h35000[3:2] != 2'd3 ;
+  assign NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1221 =
+	     NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1207 &&
+	     { 1'd0, address__h35000[13:4] } >=
 	     { 1'd0, vault_admission_first } &&
-	     { 2'd0, address__h34966[13:4] } <
-	     _0_CONCAT_vault_admission_first_read__18_62_PLU_ETC___d463 ;
-  assign NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1066 =
+	     { 2'd0, address__h35000[13:4] } <
+	     _0_CONCAT_vault_admission_first_read__21_68_PLU_ETC___d469 ;
+  assign NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1072 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd131 ||
-	     !_0_CONCAT_slave_w_held_read__017_BITS_14_TO_12__ETC___d1027 ||
-	     NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1065 ;
-  assign NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1174 =
+	     !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
+	     NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071 ;
+  assign NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1180 =
 	     (slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd132 ||
-	      NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1069) &&
-	     (address__h34966[15:14] == 2'd2 &&
+	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075) &&
+	     (address__h35000[15:14] == 2'd2 &&
 	      (controller$status[15] || controller$status[14] ||
 	       vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	       vault_phase != 4'd9) ||
-	      address__h34966[15:14] != 2'd2 &&
-	      IF_IF_IF_slave_aw_full_read__20_THEN_slave_aw__ETC___d1171) ;
-  assign NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1182 =
+	      address__h35000[15:14] != 2'd2 &&
+	      IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1177) ;
+  assign NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1188 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd131 ||
-	     !_0_CONCAT_slave_w_held_read__017_BITS_14_TO_12__ETC___d1027 ||
+	     !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
 	     vault_phase != 4'd0 ||
-	     !slave_w_held_read__017_BITS_14_TO_12_023_ULT_5___d1031 ||
-	     IF_slave_w_held_read__017_BITS_6_TO_4_024_EQ_3_ETC___d1064 ;
-  assign NOT_slave_w_held_read__017_BITS_3_TO_0_018_EQ__ETC___d1184 =
+	     !slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037 ||
+	     IF_slave_w_held_read__023_BITS_6_TO_4_030_EQ_3_ETC___d1070 ;
+  assign NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1190 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd132 ||
 	     vault_phase != 4'd0 ||
 	     vault_list_locked ||
 	     !vault_list_halves_read__12_ULT_1024___d113 ;
-  assign NOT_vault_courier_errand_read__41_EQ_0_42_43_A_ETC___d655 =
+  assign NOT_vault_admission_step_read__99_EQ_3_85_98_A_ETC___d418 =
+	     (vault_admission_step == 3'd4) ?
+	       controller$status[13] :
+	       vault_admission_step == 3'd6 &&
+	       vault_admission_reads != 12'd0 ;
+  assign NOT_vault_courier_errand_read__47_EQ_0_48_49_A_ETC___d661 =
 	     vault_courier_errand != 3'd0 &&
 	     (vault_courier_errand == 3'd1 && !vault_hostWrites$whas &&
-	      !vault_courier_index_read__47_EQ_vault_admissio_ETC___d604 &&
-	      !SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d614 ||
+	      !vault_courier_index_read__53_EQ_vault_admissio_ETC___d610 &&
+	      !SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d620 ||
 	      vault_courier_errand != 3'd1 && vault_courier_errand != 3'd2 &&
-	      vault_courier_errand_read__41_EQ_3_55_AND_NOT__ETC___d651) ;
-  assign NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1065 =
+	      vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d657) ;
+  assign NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071 =
 	     vault_phase != 4'd0 || controller$status[15] ||
 	     controller$status[14] ||
-	     !slave_w_held_read__017_BITS_14_TO_12_023_ULT_5___d1031 ||
-	     IF_slave_w_held_read__017_BITS_6_TO_4_024_EQ_3_ETC___d1064 ;
-  assign NOT_vault_phase_read__49_EQ_0_34_42_OR_control_ETC___d1069 =
+	     !slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037 ||
+	     IF_slave_w_held_read__023_BITS_6_TO_4_030_EQ_3_ETC___d1070 ;
+  assign NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075 =
 	     vault_phase != 4'd0 || controller$status[15] ||
 	     controller$status[14] ||
 	     vault_list_locked ||
 	     !vault_list_halves_read__12_ULT_1024___d113 ;
-  assign SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d614 =
-	     SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d613 ==
+  assign SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d620 =
+	     SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 ==
 	     vault_admission_stated[34:23] ;
-  assign _0_CONCAT_slave_w_held_read__017_BITS_14_TO_12__ETC___d1027 =
+  assign _0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 =
 	     { 21'd0, slave_w_held[14:12], 5'd0, slave_w_held[6:4] } ==
 	     slave_w_held[35:4] ;
-  assign _0_CONCAT_vault_admission_first_read__18_62_PLU_ETC___d463 =
+  assign _0_CONCAT_vault_admission_first_read__21_68_PLU_ETC___d469 =
 	     { 2'd0, vault_admission_first } +
 	     { 1'd0, vault_admission_stated[148:138] } ;
-  assign address__h34285 = { slave_aw_held, 2'b0 } ;
-  assign address__h34966 =
-	     IF_IF_slave_aw_full_read__20_THEN_slave_aw_hel_ETC___d1084 ?
+  assign address__h34319 = { slave_aw_held, 2'b0 } ;
+  assign address__h35000 =
+	     IF_IF_slave_aw_full_read__26_THEN_slave_aw_hel_ETC___d1090 ?
 	       { 2'b11, slave_aw_held[11:0], 2'b0 } :
-	       address__h34285 ;
-  assign address__h36549 = { slave_ar_held, 2'b0 } ;
-  assign address__h38026 =
-	     IF_slave_ar_full_read__68_THEN_slave_ar_held_r_ETC___d1347 ?
+	       address__h34319 ;
+  assign address__h36583 = { slave_ar_held, 2'b0 } ;
+  assign address__h38060 =
+	     IF_slave_ar_full_read__74_THEN_slave_ar_held_r_ETC___d1353 ?
 	       { 2'b11, slave_ar_held[11:0], 2'b0 } :
-	       address__h36549 ;
+	       address__h36583 ;
   assign b__h1021 = vault_carryingCycles + 32'd1 ;
   assign b__h13322 =
-	     vault_courier_index_read__47_ULE_704___d671 ?
+	     vault_courier_index_read__53_ULE_704___d677 ?
 	       12'd0 :
-	       IF_vault_courier_errand_read__41_EQ_5_20_THEN__ETC___d662 ;
+	       IF_vault_courier_errand_read__47_EQ_5_26_THEN__ETC___d668 ;
   assign b__h13516 = b__h13322 ;
   assign b__h13710 = b__h13322 ;
   assign b__h13904 = b__h13322 ;
   assign b__h14098 = b__h13322 ;
   assign b__h20817 =
-	     (IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d487 &&
+	     (IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493 &&
 	      (vault_admission_step == 3'd1 || vault_admission_step == 3'd5 ||
 	       vault_admission_step == 3'd6)) ?
 	       vault_admission_reads + 12'd1 :
 	       12'd0 ;
   assign b__h21187 =
-	     IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d487 ?
+	     IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493 ?
 	       vault_admission_instruction +
 	       ((vault_admission_part == 2'd2) ? 11'd1 : 11'd0) :
 	       11'd0 ;
   assign b__h21391 =
-	     (!IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d487 ||
+	     (!IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493 ||
 	      vault_admission_part == 2'd2) ?
 	       2'd0 :
 	       vault_admission_part + 2'd1 ;
-  assign b__h26288 =
-	     IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d718 ?
+  assign b__h26322 =
+	     IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d724 ?
 	       vault_courier_index + 12'd1 :
 	       12'd0 ;
-  assign b__h26658 = inputs$wget[33] ? 16'd0 : vault_courier_waited + 16'd1 ;
+  assign b__h26692 = inputs$wget[33] ? 16'd0 : vault_courier_waited + 16'd1 ;
   assign b__h5278 =
 	     vault_admission_stated[22:12] + vault_courier_index[10:0] ;
-  assign controller_trace_running__17_AND_controller_tr_ETC___d827 =
+  assign controller_trace_running__23_AND_controller_tr_ETC___d833 =
 	     controller$trace_running && controller$trace_fetched &&
 	     (controller$trace_position < { 1'd0, vault_admission_first } ||
 	      { 1'd0, controller$trace_position } >=
-	      _0_CONCAT_vault_admission_first_read__18_62_PLU_ETC___d463) ;
-  assign def__h39785 =
-	     x_target_response__h34965 | { 24'd0, gate_addsWasReset, 7'd0 } ;
-  assign slave_w_held_read__017_BITS_14_TO_12_023_ULT_5___d1031 =
+	      _0_CONCAT_vault_admission_first_read__21_68_PLU_ETC___d469) ;
+  assign def__h39819 =
+	     x_target_response__h34999 | { 24'd0, gate_addsWasReset, 7'd0 } ;
+  assign slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037 =
 	     slave_w_held[14:12] < 3'd5 ;
-  assign slave_w_held_read__017_BITS_35_TO_4_026_ULE_4___d1122 =
+  assign slave_w_held_read__023_BITS_35_TO_4_032_ULE_4___d1128 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign spliced_bits__h24179 =
+  assign spliced_bits__h24216 =
 	     15'd56 + { 1'd0, vault_admission_stated[148:138], 3'd0 } +
 	     { 2'd0, vault_admission_stated[148:138], 2'd0 } ;
-  assign spliced_bits__h36829 =
+  assign spliced_bits__h36863 =
 	     vault_phase != 4'd0 && vault_phase != 4'd1 &&
 	     vault_phase != 4'd2 ;
-  assign spliced_bits__h38670 =
+  assign spliced_bits__h38704 =
 	     (vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9 ||
 	      vault_endedRun) ?
 	       8'd0 :
 	       controller$status[7:0] ;
-  assign spliced_bits__h38782 =
-	     IF_vault_ownFault_read__418_EQ_0_419_THEN_IF_v_ETC___d1423 !=
+  assign spliced_bits__h38816 =
+	     IF_vault_ownFault_read__424_EQ_0_425_THEN_IF_v_ETC___d1429 !=
 	     4'd0 ;
-  assign spliced_bits__h38810 =
+  assign spliced_bits__h38844 =
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
 	      vault_phase == 4'd9) &&
 	     !vault_endedRun &&
 	     controller$status[12] ;
-  assign spliced_bits__h39375 =
+  assign spliced_bits__h39409 =
 	     (vault_ownFault != 4'd0 && vault_ownFault != 4'd2) ?
 	       vault_admission_first :
 	       ((vault_phase == 4'd5) ? 10'd0 : controller$fault[9:0]) ;
@@ -2293,13 +2296,13 @@ module sabrium_secure(CLK,
 	     vault_admission_instruction + 11'd1 ==
 	     vault_admission_stated[148:138] &&
 	     vault_admission_part == 2'd2 ;
-  assign vault_commanded_whas__65_OR_vault_ordered_whas_ETC___d854 =
+  assign vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d860 =
 	     vault_commanded$whas ||
 	     WILL_FIRE_RL_vault_carryOut &&
 	     (vault_ordered$wget[5:3] == 3'd2 ||
 	      vault_ordered$wget[5:3] == 3'd3) ||
 	     vault_phase == 4'd11 ;
-  assign vault_commanded_whas__65_OR_vault_ordered_whas_ETC___d864 =
+  assign vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d870 =
 	     (vault_commanded$whas ||
 	      WILL_FIRE_RL_vault_carryOut &&
 	      vault_ordered$wget[5:3] == 3'd2 ||
@@ -2307,50 +2310,50 @@ module sabrium_secure(CLK,
 	     (!vault_commanded$whas || slave_w_held[6:4] != 3'd3) &&
 	     (!WILL_FIRE_RL_vault_carryOut ||
 	      vault_ordered$wget[5:3] != 3'd3) ;
-  assign vault_courier_errand_read__41_EQ_1_44_AND_NOT__ETC___d630 =
+  assign vault_courier_errand_read__47_EQ_1_50_AND_NOT__ETC___d636 =
 	     vault_courier_errand == 3'd1 && !vault_hostWrites$whas &&
-	     !vault_courier_index_read__47_EQ_vault_admissio_ETC___d604 &&
-	     SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d614 ||
+	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d610 &&
+	     SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d620 ||
 	     (vault_courier_errand == 3'd5 || vault_courier_errand == 3'd6) &&
 	     vault_courier_index >= 12'd2 ;
-  assign vault_courier_errand_read__41_EQ_3_55_AND_NOT__ETC___d568 =
+  assign vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d574 =
 	     vault_courier_errand == 3'd3 &&
-	     !vault_courier_index_read__47_EQ_vault_admissio_ETC___d556 &&
+	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d562 &&
 	     vault_secret_copy[256] ||
 	     vault_courier_errand == 3'd4 &&
-	     !vault_courier_index_read__47_EQ_vault_admissio_ETC___d563 &&
+	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 &&
 	     inputs$wget[33] ;
-  assign vault_courier_errand_read__41_EQ_3_55_AND_NOT__ETC___d651 =
+  assign vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d657 =
 	     vault_courier_errand == 3'd3 &&
-	     !vault_courier_index_read__47_EQ_vault_admissio_ETC___d556 &&
+	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d562 &&
 	     !vault_secret_copy[256] ||
 	     vault_courier_errand == 3'd4 &&
-	     !vault_courier_index_read__47_EQ_vault_admissio_ETC___d563 &&
+	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 &&
 	     !inputs$wget[33] &&
 	     vault_courier_waited == 16'd65535 ;
-  assign vault_courier_index_read__47_EQ_vault_admissio_ETC___d556 =
+  assign vault_courier_index_read__53_EQ_vault_admissio_ETC___d562 =
 	     vault_courier_index == vault_admission_stated[80:69] ;
-  assign vault_courier_index_read__47_EQ_vault_admissio_ETC___d563 =
+  assign vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 =
 	     vault_courier_index == vault_admission_stated[57:46] ;
-  assign vault_courier_index_read__47_EQ_vault_admissio_ETC___d604 =
+  assign vault_courier_index_read__53_EQ_vault_admissio_ETC___d610 =
 	     vault_courier_index == vault_admission_stated[34:23] ;
-  assign vault_courier_index_read__47_MINUS_1___d573 =
+  assign vault_courier_index_read__53_MINUS_1___d579 =
 	     vault_courier_index - 12'd1 ;
-  assign vault_courier_index_read__47_ULE_704___d671 =
+  assign vault_courier_index_read__53_ULE_704___d677 =
 	     vault_courier_index <= 12'd704 ;
   assign vault_list_halves_BITS_10_TO_3_CONCAT_0_SRL_2__q2 =
 	     { vault_list_halves[10:3], 2'd0 } >> 2 ;
   assign vault_list_halves_read__12_ULT_1024___d113 =
 	     vault_list_halves < 11'd1024 ;
-  assign vault_phase_read__49_EQ_0_34_AND_NOT_controlle_ETC___d1040 =
+  assign vault_phase_read__49_EQ_0_40_AND_NOT_controlle_ETC___d1046 =
 	     vault_phase == 4'd0 && !controller$status[15] &&
 	     !controller$status[14] &&
-	     slave_w_held_read__017_BITS_14_TO_12_023_ULT_5___d1031 &&
+	     slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037 &&
 	     ((slave_w_held[6:4] == 3'd3) ?
 		vault_admission_isAdmitted :
 		slave_w_held[6:4] == 3'd1 || slave_w_held[6:4] == 3'd2 ||
 		slave_w_held[6:4] == 3'd4) ;
-  assign vault_phase_read__49_EQ_10_85_OR_vault_command_ETC___d886 =
+  assign vault_phase_read__49_EQ_10_91_OR_vault_command_ETC___d892 =
 	     vault_phase == 4'd10 ||
 	     vault_commanded$whas &&
 	     (slave_w_held[6:4] == 3'd4 ||
@@ -2378,41 +2381,41 @@ module sabrium_secure(CLK,
   assign x2__h16641 =
 	     vault_slots_writing$whas &&
 	     vault_slots_writing$wget[75:73] == 3'd6 ;
-  assign x3__h11834 = x__h35671 ;
+  assign x3__h11834 = x__h35705 ;
   assign x__h10297 =
 	     vault_hostWrites$whas ? vault_ports_writes_calls_0$wget : 83'd0 ;
   assign x__h10841 =
 	     vault_ports_writes_calls_2$whas ?
 	       vault_ports_writes_calls_2$wget :
 	       83'd0 ;
-  assign x__h21709 =
+  assign x__h21712 =
 	     (vault_admission_reads_MINUS_1__q1[2:0] == 3'd0) ?
 	       controller$bytes_response :
 	       { 37'd0,
 		 vault_admission_stated[148:138],
 		 vault_admission_stated[164:149] } ;
-  assign x__h25459 = ~vault_admission_reads[0] ;
-  assign x__h27996 = vault_courier_highHalf ? 8'hF0 : 8'h0F ;
-  assign x__h28548 =
+  assign x__h25496 = ~vault_admission_reads[0] ;
+  assign x__h28030 = vault_courier_highHalf ? 8'hF0 : 8'h0F ;
+  assign x__h28582 =
 	     (vault_courier_index <=
-	      IF_vault_courier_errand_read__41_EQ_5_20_THEN__ETC___d662) ?
+	      IF_vault_courier_errand_read__47_EQ_5_26_THEN__ETC___d668) ?
 	       controller$bytes_response :
 	       64'd0 ;
   assign x__h3030 = vault_ports_commands_calls_1$whas ? 3'd1 : 3'd0 ;
-  assign x__h35642 =
-	     address__h34966[2] ?
+  assign x__h35676 =
+	     address__h35000[2] ?
 	       { slave_w_held[3:0], 4'b0 } :
 	       { 4'b0, slave_w_held[3:0] } ;
-  assign x__h35671 = {2{slave_w_held[35:4]}} ;
-  assign x__h37158 =
+  assign x__h35705 = {2{slave_w_held[35:4]}} ;
+  assign x__h37192 =
 	     { vault_slots_lengths_4 != 12'd0,
 	       vault_slots_lengths_3 != 12'd0,
 	       vault_slots_lengths_2 != 12'd0,
 	       vault_slots_lengths_1 != 12'd0,
 	       vault_slots_lengths_0 != 12'd0 } ;
-  assign x__h39269 = { registers_keptWords, 3'b0 } ;
+  assign x__h39303 = { registers_keptWords, 3'b0 } ;
   assign x__h5022 =
-	     vault_ports_reads_calls_0$whas ? address__h38026[13:3] : 11'd0 ;
+	     vault_ports_reads_calls_0$whas ? address__h38060[13:3] : 11'd0 ;
   assign x__h5122 = vault_ports_reads_calls_1$whas ? b__h5178 : 11'd0 ;
   assign x__h5222 = vault_ports_reads_calls_2$whas ? b__h5278 : 11'd0 ;
   assign x__h7217 =
@@ -2423,15 +2426,15 @@ module sabrium_secure(CLK,
 	     vault_ports_parts_calls_1$whas ?
 	       vault_ports_parts_calls_1$wget :
 	       44'd0 ;
-  assign x_wget__h32787 = { s_axi_wdata, s_axi_wstrb } ;
-  assign x_wget__h33887 = gate_answer[32] ? gate_answer[31:0] : def__h39785 ;
+  assign x_wget__h32821 = { s_axi_wdata, s_axi_wstrb } ;
+  assign x_wget__h33921 = gate_answer[32] ? gate_answer[31:0] : def__h39819 ;
   assign y__h10298 = 83'd0 | y__h10572 ;
   assign y__h10572 = x__h10841 | 83'd0 ;
   assign y__h2958 = x__h3030 | y__h3031 ;
   assign y__h3031 = 3'd0 | y__h3104 ;
   assign y__h3104 =
-	     IF_vault_phase_read__49_EQ_0_34_THEN_NOT_vault_ETC___d834 ?
-	       IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d841 :
+	     IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840 ?
+	       IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 :
 	       3'd0 ;
   assign y__h5023 = x__h5122 | y__h5123 ;
   assign y__h5123 = x__h5222 | 11'd0 ;
@@ -2446,32 +2449,32 @@ module sabrium_secure(CLK,
 	  vault_slots_columns_5$read_data or vault_slots_columns_6$read_data)
   begin
     case (vault_slots_responder)
-      3'd0: x__h27096 = vault_slots_columns_0$read_data;
-      3'd1: x__h27096 = vault_slots_columns_1$read_data;
-      3'd2: x__h27096 = vault_slots_columns_2$read_data;
-      3'd3: x__h27096 = vault_slots_columns_3$read_data;
-      3'd4: x__h27096 = vault_slots_columns_4$read_data;
-      3'd5: x__h27096 = vault_slots_columns_5$read_data;
-      3'd6: x__h27096 = vault_slots_columns_6$read_data;
-      3'd7: x__h27096 = 64'b0 /* unspecified value */ ;
+      3'd0: x__h27130 = vault_slots_columns_0$read_data;
+      3'd1: x__h27130 = vault_slots_columns_1$read_data;
+      3'd2: x__h27130 = vault_slots_columns_2$read_data;
+      3'd3: x__h27130 = vault_slots_columns_3$read_data;
+      3'd4: x__h27130 = vault_slots_columns_4$read_data;
+      3'd5: x__h27130 = vault_slots_columns_5$read_data;
+      3'd6: x__h27130 = vault_slots_columns_6$read_data;
+      3'd7: x__h27130 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(vault_courier_index or vault_secret_copy)
   begin
     case (vault_courier_index[1:0])
-      2'd0: x__h27645 = vault_secret_copy[63:0];
-      2'd1: x__h27645 = vault_secret_copy[127:64];
-      2'd2: x__h27645 = vault_secret_copy[191:128];
-      2'd3: x__h27645 = vault_secret_copy[255:192];
+      2'd0: x__h27679 = vault_secret_copy[63:0];
+      2'd1: x__h27679 = vault_secret_copy[127:64];
+      2'd2: x__h27679 = vault_secret_copy[191:128];
+      2'd3: x__h27679 = vault_secret_copy[255:192];
     endcase
   end
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: x_target_response__h34965 = controller$bytes_response[31:0];
-      2'd1: x_target_response__h34965 = controller$bytes_response[63:32];
-      default: x_target_response__h34965 = registers_registerValue;
+      2'd0: x_target_response__h34999 = controller$bytes_response[31:0];
+      2'd1: x_target_response__h34999 = controller$bytes_response[63:32];
+      default: x_target_response__h34999 = registers_registerValue;
     endcase
   end
   always@(vault_admission_step or vault_admission_reads)
@@ -2482,18 +2485,18 @@ module sabrium_secure(CLK,
       default: b__h5178 = 11'd7 + vault_admission_reads[11:1];
     endcase
   end
-  always@(vault_admission_instruction or spliced_bits__h24179)
+  always@(vault_admission_instruction or spliced_bits__h24216)
   begin
     case (vault_admission_instruction[1:0])
       2'd0:
-	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d431 =
-	      { 45'd0, spliced_bits__h24179, 36'd33 };
+	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437 =
+	      { 45'd0, spliced_bits__h24216, 36'd33 };
       2'd1:
-	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d431 =
+	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437 =
 	      96'h000000000000020FF8000026;
-      2'd2: SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d431 = 96'd1;
+      2'd2: SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437 = 96'd1;
       2'd3:
-	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d431 =
+	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437 =
 	      96'b0 /* unspecified value */ ;
     endcase
   end
@@ -2505,40 +2508,40 @@ module sabrium_secure(CLK,
   begin
     case (vault_slot)
       3'd0:
-	  SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d613 =
+	  SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
 	      vault_slots_lengths_0;
       3'd1:
-	  SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d613 =
+	  SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
 	      vault_slots_lengths_1;
       3'd2:
-	  SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d613 =
+	  SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
 	      vault_slots_lengths_2;
       3'd3:
-	  SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d613 =
+	  SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
 	      vault_slots_lengths_3;
       3'd4:
-	  SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d613 =
+	  SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
 	      vault_slots_lengths_4;
-      default: SEL_ARR_vault_slots_lengths_0_read__06_vault_s_ETC___d613 =
+      default: SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
   always@(vault_slot)
   begin
     case (vault_slot)
-      3'd0: SEL_ARR_0_704_1408_2112_2816_32_vault_slot_rea_ETC___d633 = 12'd0;
+      3'd0: SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 = 12'd0;
       3'd1:
-	  SEL_ARR_0_704_1408_2112_2816_32_vault_slot_rea_ETC___d633 = 12'd704;
+	  SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 = 12'd704;
       3'd2:
-	  SEL_ARR_0_704_1408_2112_2816_32_vault_slot_rea_ETC___d633 =
+	  SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 =
 	      12'd1408;
       3'd3:
-	  SEL_ARR_0_704_1408_2112_2816_32_vault_slot_rea_ETC___d633 =
+	  SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 =
 	      12'd2112;
       3'd4:
-	  SEL_ARR_0_704_1408_2112_2816_32_vault_slot_rea_ETC___d633 =
+	  SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 =
 	      12'd2816;
-      default: SEL_ARR_0_704_1408_2112_2816_32_vault_slot_rea_ETC___d633 =
+      default: SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -2546,15 +2549,15 @@ module sabrium_secure(CLK,
   begin
     case (vault_phase)
       4'd0, 4'd4:
-	  IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1133 =
+	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139 =
 	      !controller$takes;
       4'd5:
-	  IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1133 =
+	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139 =
 	      slave_w_held[6:4] != 3'd2;
       4'd6:
-	  IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1133 =
+	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139 =
 	      slave_w_held[6:4] != 3'd2 || !controller$takes;
-      default: IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1133 =
+      default: IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139 =
 		   vault_phase != 4'd9 ||
 		   slave_w_held[6:4] != 3'd3 && slave_w_held[6:4] != 3'd4;
     endcase
@@ -2563,57 +2566,57 @@ module sabrium_secure(CLK,
   begin
     case (vault_phase)
       4'd0, 4'd4:
-	  IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1238 =
+	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244 =
 	      controller$takes;
       4'd5:
-	  IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1238 =
+	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244 =
 	      slave_w_held[6:4] == 3'd2;
       4'd6:
-	  IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1238 =
+	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244 =
 	      slave_w_held[6:4] == 3'd2 && controller$takes;
-      default: IF_vault_phase_read__49_EQ_0_34_OR_vault_phase_ETC___d1238 =
+      default: IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244 =
 		   vault_phase == 4'd9 &&
 		   (slave_w_held[6:4] == 3'd3 || slave_w_held[6:4] == 3'd4);
     endcase
   end
-  always@(address__h38026 or
+  always@(address__h38060 or
 	  controller$totals or
-	  spliced_bits__h38670 or
+	  spliced_bits__h38704 or
 	  registers_wasReset or
 	  controller$status or
 	  registers_misuse or
-	  spliced_bits__h38782 or
-	  spliced_bits__h38810 or
+	  spliced_bits__h38816 or
+	  spliced_bits__h38844 or
 	  vault_phase or
 	  vault_endedRun or
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h39269 or
+	  x__h39303 or
 	  registers_enabled or
-	  spliced_bits__h39375 or
-	  IF_vault_ownFault_read__418_EQ_0_419_THEN_IF_v_ETC___d1423 or
+	  spliced_bits__h39409 or
+	  IF_vault_ownFault_read__424_EQ_0_425_THEN_IF_v_ETC___d1429 or
 	  controller$message_room or vault_carryingCycles)
   begin
-    case (address__h38026)
+    case (address__h38060)
       16'h0:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      32'h53414252;
       16'h0004:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      32'd65537;
       16'h0008:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      32'd66564;
       16'h0010:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      { 16'd0,
-		spliced_bits__h38670,
+		spliced_bits__h38704,
 		registers_wasReset,
 		controller$status[9],
 		registers_misuse,
-		spliced_bits__h38782,
-		spliced_bits__h38810,
+		spliced_bits__h38816,
+		spliced_bits__h38844,
 		(vault_phase == 4'd0 || vault_phase == 4'd4 ||
 		 vault_phase == 4'd9) &&
 		(controller$status[13] || vault_endedRun),
@@ -2636,105 +2639,76 @@ module sabrium_secure(CLK,
 		 vault_phase == 4'd6 ||
 		 vault_phase == 4'd7) };
       16'h0014:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      { 31'd0, registers_configuration };
       16'h0018:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      { 22'd0, registers_entry };
       16'h001C:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      registers_cycleLimit;
       16'h0020:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
-	      { 17'd0, x__h39269 };
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	      { 17'd0, x__h39303 };
       16'h0024:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       16'h0028:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      { 6'd0,
-		spliced_bits__h39375,
+		spliced_bits__h39409,
 		12'd0,
-		IF_vault_ownFault_read__418_EQ_0_419_THEN_IF_v_ETC___d1423 };
+		IF_vault_ownFault_read__424_EQ_0_425_THEN_IF_v_ETC___d1429 };
       16'h002C:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      32'b00000000000000000000000100001001;
       16'h0038:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      { 26'd0, controller$message_room };
       16'h0040:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      controller$totals[191:160] + vault_carryingCycles;
       16'h0044:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      controller$totals[159:128];
       16'h0048:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      controller$totals[127:96];
       16'h004C:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      controller$totals[95:64];
       16'h0050:
-	  IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 	      controller$totals[63:32];
-      default: IF_IF_IF_slave_ar_full_read__68_THEN_slave_ar__ETC___d1475 =
+      default: IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
 		   controller$totals[31:0];
     endcase
   end
   always@(slave_ar_held or
 	  vault_list_halves_BITS_10_TO_3_CONCAT_0_SRL_2__q2 or
-	  x__h37158 or
-	  spliced_bits__h36829 or
+	  x__h37192 or
+	  spliced_bits__h36863 or
 	  vault_admission_isAdmitted or
 	  vault_zeroized or vault_secret_copy or vault_list_locked)
   begin
     case (slave_ar_held)
       14'd128:
-	  IF_IF_slave_ar_full_read__68_THEN_slave_ar_hel_ETC___d1325 =
+	  IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1331 =
 	      32'h80050001;
       14'd129:
-	  IF_IF_slave_ar_full_read__68_THEN_slave_ar_hel_ETC___d1325 =
+	  IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1331 =
 	      32'd5632;
-      default: IF_IF_slave_ar_full_read__68_THEN_slave_ar_hel_ETC___d1325 =
+      default: IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1331 =
 		   { 8'd0,
 		     vault_list_halves_BITS_10_TO_3_CONCAT_0_SRL_2__q2[7:0],
 		     3'd0,
-		     x__h37158,
+		     x__h37192,
 		     3'd0,
-		     spliced_bits__h36829,
+		     spliced_bits__h36863,
 		     vault_admission_isAdmitted,
 		     vault_zeroized,
 		     vault_secret_copy[256],
 		     vault_list_locked };
-    endcase
-  end
-  always@(vault_admission_part or
-	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d431)
-  begin
-    case (vault_admission_part)
-      2'd0:
-	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q3 =
-	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d431[31:0];
-      2'd1:
-	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q3 =
-	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d431[63:32];
-      2'd2:
-	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q3 =
-	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d431[95:64];
-      2'd3:
-	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q3 =
-	      32'b0 /* unspecified value */ ;
-    endcase
-  end
-  always@(x__h25459 or controller$bytes_response)
-  begin
-    case (x__h25459)
-      1'd0:
-	  CASE_x5459_0_controllerbytes_response_BITS_31_ETC__q4 =
-	      controller$bytes_response[31:0];
-      1'd1:
-	  CASE_x5459_0_controllerbytes_response_BITS_31_ETC__q4 =
-	      controller$bytes_response[63:32];
     endcase
   end
   always@(vault_phase or
@@ -2743,22 +2717,22 @@ module sabrium_secure(CLK,
 	  vault_commanded$whas or
 	  vault_courier_lack or
 	  vault_courier_errand or
-	  controller_trace_running__17_AND_controller_tr_ETC___d827)
+	  controller_trace_running__23_AND_controller_tr_ETC___d833)
   begin
     case (vault_phase)
       4'd4, 4'd9:
-	  IF_vault_phase_read__49_EQ_4_99_OR_vault_phase_ETC___d832 =
+	  IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838 =
 	      slave_w_held[6:4] != 3'd1 && vault_commanded$whas;
       4'd5:
-	  IF_vault_phase_read__49_EQ_4_99_OR_vault_phase_ETC___d832 =
+	  IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838 =
 	      vault_commanded$whas && slave_w_held[6:4] == 3'd2 ||
 	      vault_courier_lack != 4'd0 ||
 	      vault_courier_errand == 3'd7;
       4'd6:
-	  IF_vault_phase_read__49_EQ_4_99_OR_vault_phase_ETC___d832 =
-	      controller_trace_running__17_AND_controller_tr_ETC___d827 ||
+	  IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838 =
+	      controller_trace_running__23_AND_controller_tr_ETC___d833 ||
 	      vault_commanded$whas && slave_w_held[6:4] == 3'd2;
-      default: IF_vault_phase_read__49_EQ_4_99_OR_vault_phase_ETC___d832 =
+      default: IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838 =
 		   vault_phase == 4'd11 && !controller$status[14];
     endcase
   end
@@ -2767,124 +2741,177 @@ module sabrium_secure(CLK,
 	  WILL_FIRE_RL_vault_carryOut or
 	  vault_ordered$wget or
 	  slave_w_held or
-	  IF_vault_commanded_whas__65_AND_vault_commande_ETC___d836)
+	  IF_vault_commanded_whas__71_AND_vault_commande_ETC___d842)
   begin
     case (vault_phase)
       4'd0:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d841 =
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 =
 	      (WILL_FIRE_RL_vault_carryOut &&
 	       vault_ordered$wget[5:3] == 3'd3) ?
 		3'd3 :
 		slave_w_held[6:4];
       4'd4, 4'd9:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d841 =
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 =
 	      slave_w_held[6:4];
       4'd5:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d841 =
-	      IF_vault_commanded_whas__65_AND_vault_commande_ETC___d836;
-      default: IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d841 =
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 =
+	      IF_vault_commanded_whas__71_AND_vault_commande_ETC___d842;
+      default: IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 =
 		   (vault_phase == 4'd6 || controller$status[15]) ?
 		     3'd2 :
 		     3'd4;
     endcase
   end
   always@(vault_phase or
-	  IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d754 or
+	  IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d760 or
 	  vault_admission_step or
 	  vault_courier_errand or
 	  controller$status or
-	  IF_vault_commanded_whas__65_AND_vault_commande_ETC___d770 or
-	  IF_vault_commanded_whas__65_AND_vault_commande_ETC___d775 or
-	  IF_controller_status_BIT_13_56_THEN_IF_control_ETC___d781)
+	  IF_vault_commanded_whas__71_AND_vault_commande_ETC___d776 or
+	  IF_vault_commanded_whas__71_AND_vault_commande_ETC___d781 or
+	  IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d787)
   begin
     case (vault_phase)
       4'd0:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
-	      IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d754;
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	      IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d760;
       4'd1:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
 	      (vault_admission_step == 3'd0) ? 4'd0 : vault_phase;
       4'd2:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
 	      (vault_courier_errand == 3'd7) ? 4'd0 : vault_phase;
       4'd3:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
 	      (!controller$status[15] && !controller$status[14]) ?
 		4'd4 :
 		vault_phase;
       4'd4, 4'd9:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
-	      IF_vault_commanded_whas__65_AND_vault_commande_ETC___d770;
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	      IF_vault_commanded_whas__71_AND_vault_commande_ETC___d776;
       4'd5:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
-	      IF_vault_commanded_whas__65_AND_vault_commande_ETC___d775;
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	      IF_vault_commanded_whas__71_AND_vault_commande_ETC___d781;
       4'd6:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
-	      IF_controller_status_BIT_13_56_THEN_IF_control_ETC___d781;
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	      IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d787;
       4'd7:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
 	      (vault_courier_errand == 3'd7) ? 4'd9 : vault_phase;
       4'd8:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
 	      (!controller$status[15] && !controller$status[14]) ?
 		4'd9 :
 		vault_phase;
       4'd10:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
 	      (!controller$status[15] && !controller$status[14]) ?
 		4'd0 :
 		vault_phase;
       4'd11:
-	  IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
+	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
 	      (!controller$status[15] && !controller$status[14]) ?
 		4'd10 :
 		vault_phase;
-      default: IF_vault_phase_read__49_EQ_0_34_THEN_IF_vault__ETC___d798 =
+      default: IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
 		   vault_phase;
     endcase
   end
   always@(vault_phase)
   begin
     case (vault_phase)
-      4'd2: CASE_vault_phase_2_6_4_1_5_3_7_5_0__q5 = 3'd6;
-      4'd4: CASE_vault_phase_2_6_4_1_5_3_7_5_0__q5 = 3'd1;
-      4'd5: CASE_vault_phase_2_6_4_1_5_3_7_5_0__q5 = 3'd3;
-      4'd7: CASE_vault_phase_2_6_4_1_5_3_7_5_0__q5 = 3'd5;
-      default: CASE_vault_phase_2_6_4_1_5_3_7_5_0__q5 = 3'd0;
+      4'd2: CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3 = 3'd6;
+      4'd4: CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3 = 3'd1;
+      4'd5: CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3 = 3'd3;
+      4'd7: CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3 = 3'd5;
+      default: CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3 = 3'd0;
     endcase
   end
   always@(vault_courier_errand or
-	  CASE_vault_phase_2_6_4_1_5_3_7_5_0__q5 or
-	  IF_vault_hostWrites_whas__45_THEN_vault_courie_ETC___d704 or
+	  CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3 or
+	  IF_vault_hostWrites_whas__51_THEN_vault_courie_ETC___d710 or
 	  vault_phase or
-	  vault_courier_index_read__47_EQ_vault_admissio_ETC___d556 or
-	  IF_NOT_vault_phase_read__49_EQ_4_99_00_AND_NOT_ETC___d710 or
-	  IF_vault_courier_index_read__47_ULE_704_71_THE_ETC___d711)
+	  vault_courier_index_read__53_EQ_vault_admissio_ETC___d562 or
+	  IF_NOT_vault_phase_read__49_EQ_4_05_06_AND_NOT_ETC___d716 or
+	  IF_vault_courier_index_read__53_ULE_704_77_THE_ETC___d717)
   begin
     case (vault_courier_errand)
       3'd0:
-	  IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d717 =
-	      CASE_vault_phase_2_6_4_1_5_3_7_5_0__q5;
+	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
+	      CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3;
       3'd1:
-	  IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d717 =
-	      IF_vault_hostWrites_whas__45_THEN_vault_courie_ETC___d704;
+	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
+	      IF_vault_hostWrites_whas__51_THEN_vault_courie_ETC___d710;
       3'd2:
-	  IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d717 =
+	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
 	      (vault_phase == 4'd5) ? 3'd3 : vault_courier_errand;
       3'd3:
-	  IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d717 =
-	      vault_courier_index_read__47_EQ_vault_admissio_ETC___d556 ?
+	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
+	      vault_courier_index_read__53_EQ_vault_admissio_ETC___d562 ?
 		3'd4 :
 		vault_courier_errand;
       3'd4:
-	  IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d717 =
-	      IF_NOT_vault_phase_read__49_EQ_4_99_00_AND_NOT_ETC___d710;
+	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
+	      IF_NOT_vault_phase_read__49_EQ_4_05_06_AND_NOT_ETC___d716;
       3'd5, 3'd6:
-	  IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d717 =
-	      IF_vault_courier_index_read__47_ULE_704_71_THE_ETC___d711;
+	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
+	      IF_vault_courier_index_read__53_ULE_704_77_THE_ETC___d717;
       3'd7:
-	  IF_vault_courier_errand_read__41_EQ_0_42_THEN__ETC___d717 =
+	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
 	      vault_courier_errand;
+    endcase
+  end
+  always@(vault_admission_step or vault_admission_instruction)
+  begin
+    case (vault_admission_step)
+      3'd2, 3'd3:
+	  CASE_vault_admission_step_2_vault_admission_in_ETC__q4 =
+	      vault_admission_instruction[9:0];
+      3'd4: CASE_vault_admission_step_2_vault_admission_in_ETC__q4 = 10'd2;
+      default: CASE_vault_admission_step_2_vault_admission_in_ETC__q4 =
+		   vault_admission_instruction[9:0];
+    endcase
+  end
+  always@(x__h25496 or controller$bytes_response)
+  begin
+    case (x__h25496)
+      1'd0:
+	  CASE_x5496_0_controllerbytes_response_BITS_31_ETC__q5 =
+	      controller$bytes_response[31:0];
+      1'd1:
+	  CASE_x5496_0_controllerbytes_response_BITS_31_ETC__q5 =
+	      controller$bytes_response[63:32];
+    endcase
+  end
+  always@(vault_admission_part or
+	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437)
+  begin
+    case (vault_admission_part)
+      2'd0:
+	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6 =
+	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437[31:0];
+      2'd1:
+	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6 =
+	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437[63:32];
+      2'd2:
+	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6 =
+	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437[95:64];
+      2'd3:
+	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6 =
+	      32'b0 /* unspecified value */ ;
+    endcase
+  end
+  always@(vault_admission_step or
+	  CASE_x5496_0_controllerbytes_response_BITS_31_ETC__q5 or
+	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6)
+  begin
+    case (vault_admission_step)
+      3'd2:
+	  CASE_vault_admission_step_2_CASE_vault_admissi_ETC__q7 =
+	      CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6;
+      3'd4: CASE_vault_admission_step_2_CASE_vault_admissi_ETC__q7 = 32'd0;
+      default: CASE_vault_admission_step_2_CASE_vault_admissi_ETC__q7 =
+		   CASE_x5496_0_controllerbytes_response_BITS_31_ETC__q5;
     endcase
   end
   always@(vault_admission_step or
@@ -2892,39 +2919,39 @@ module sabrium_secure(CLK,
 	  vault_admission_reads or
 	  vault_admission_instruction or
 	  vault_admission_part or
-	  IF_controller_status_BIT_13_56_THEN_IF_control_ETC___d471 or
+	  IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d477 or
 	  vault_admission_matching or
-	  IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d477 or
-	  IF_vault_admission_instruction_read__04_PLUS_1_ETC___d479)
+	  IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d483 or
+	  IF_vault_admission_instruction_read__04_PLUS_1_ETC___d485)
   begin
     case (vault_admission_step)
       3'd0:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486 =
+	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
 	      vault_admission_starting$whas ? 3'd1 : vault_admission_step;
       3'd1:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486 =
+	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
 	      (vault_admission_reads == 12'd7) ? 3'd2 : vault_admission_step;
       3'd2:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486 =
+	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
 	      (vault_admission_instruction == 11'd2 &&
 	       vault_admission_part == 2'd2) ?
 		3'd3 :
 		vault_admission_step;
-      3'd3: IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486 = 3'd4;
+      3'd3: IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 = 3'd4;
       3'd4:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486 =
-	      IF_controller_status_BIT_13_56_THEN_IF_control_ETC___d471;
+	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
+	      IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d477;
       3'd5:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486 =
+	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
 	      (vault_admission_reads[1:0] == 2'd1 &&
 	       vault_admission_matching) ?
 		3'd6 :
-		IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d477;
+		IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d483;
       3'd6:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486 =
-	      IF_vault_admission_instruction_read__04_PLUS_1_ETC___d479;
+	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
+	      IF_vault_admission_instruction_read__04_PLUS_1_ETC___d485;
       3'd7:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d486 =
+	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
 	      vault_admission_step;
     endcase
   end
@@ -2934,14 +2961,14 @@ module sabrium_secure(CLK,
   begin
     case (vault_phase)
       4'd1:
-	  CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q6 =
+	  CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q8 =
 	      vault_admission_isAdmitted ? 4'd0 : 4'd9;
       4'd5:
-	  CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q6 =
+	  CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q8 =
 	      (vault_commanded$whas && slave_w_held[6:4] == 3'd2) ?
 		4'd7 :
 		vault_courier_lack;
-      default: CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q6 = 4'd2;
+      default: CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q8 = 4'd2;
     endcase
   end
 
@@ -3205,11 +3232,11 @@ module sabrium_secure(CLK,
     if (RST_N != `BSV_RESET_VALUE)
       if (WILL_FIRE_RL_vault_list_report) $finish(32'd1);
     if (RST_N != `BSV_RESET_VALUE)
-      if (({ IF_vault_phase_read__49_EQ_0_34_THEN_NOT_vault_ETC___d834,
+      if (({ IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840,
 	     1'b0,
 	     vault_ports_commands_calls_1$whas,
 	     1'b0 } &
-	   { IF_vault_phase_read__49_EQ_0_34_THEN_NOT_vault_ETC___d834,
+	   { IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840,
 	     1'b0,
 	     vault_ports_commands_calls_1$whas,
 	     1'b0 } -
@@ -3218,11 +3245,11 @@ module sabrium_secure(CLK,
 	$fdisplay(32'h80000002,
 		  "assertion failed in %m: the vault's users of the core take turns");
     if (RST_N != `BSV_RESET_VALUE)
-      if (({ IF_vault_phase_read__49_EQ_0_34_THEN_NOT_vault_ETC___d834,
+      if (({ IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840,
 	     1'b0,
 	     vault_ports_commands_calls_1$whas,
 	     1'b0 } &
-	   { IF_vault_phase_read__49_EQ_0_34_THEN_NOT_vault_ETC___d834,
+	   { IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840,
 	     1'b0,
 	     vault_ports_commands_calls_1$whas,
 	     1'b0 } -

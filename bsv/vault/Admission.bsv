@@ -15,6 +15,7 @@ import ClearedReg :: *;
 import Config :: *;
 import CorePorts :: *;
 import Isa :: *;
+import Maybes :: *;
 import ProgramMemory :: *;
 import RegisterMap :: *;
 import Sequencer :: *;
@@ -37,7 +38,7 @@ Integer manifestWords = valueOf(ManifestWords);
 Integer digestBytes = 8 * valueOf(DigestWords);
 Integer digestAddress = valueOf(ByteCount) - digestBytes;
 
-// It runs where the program will lie.
+// It runs where the program will lie, and takes three places even if the program is shorter.
 function Vector#(3, InstructionWord) hasher(Position instructions);
    BytesInstruction hash = unpack(0);
    hash.op = Hash;
@@ -76,6 +77,7 @@ module mkAdmission#(CorePort core, StatusRegister status, ApprovedList list, Boo
       Step next = step;
       Maybe#(WordAddress) wanted = tagged Invalid;
       Maybe#(Bit#(32)) written = tagged Invalid;
+      ProgramAddress place = truncate(instruction);
       UInt#(2) digestWord = truncate(reads);
       case (step)
          Idle: if (starting.wget matches tagged Valid .chosen) begin
@@ -98,7 +100,12 @@ module mkAdmission#(CorePort core, StatusRegister status, ApprovedList list, Boo
             core.command(Start);
             next = Hashing;
          end
-         Hashing: if (status.done) next = status.pass && isSound && list.isLocked ? Searching : Idle;
+         // The hasher's halt becomes illegal. Where no program replaces it, it would give any run PASS.
+         Hashing: begin
+            place = 2;
+            written = validIf(status.done, 0);
+            if (status.done) next = status.pass && isSound && list.isLocked ? Searching : Idle;
+         end
          Searching: begin
             wanted = tagged Valid (fromInteger(div(digestAddress, 8)) + extend(digestWord));
             list.request(truncate(reads));
@@ -118,7 +125,7 @@ module mkAdmission#(CorePort core, StatusRegister status, ApprovedList list, Boo
       endcase
 
       if (wanted matches tagged Valid .word) core.bytes.request(word);
-      if (written matches tagged Valid .data) core.writeProgram(first + truncate(instruction), part, data);
+      if (written matches tagged Valid .data) core.writeProgram(first + place, part, data);
       step <= next;
       reads <= next == step && isValid(wanted) ? reads + 1 : 0;
       if (next != step || isValid(written)) begin
