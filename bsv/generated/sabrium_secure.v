@@ -424,9 +424,13 @@ module sabrium_secure(CLK,
   wire vault_secret_booting$D_IN, vault_secret_booting$EN;
 
   // register vault_secret_copy
-  reg [256 : 0] vault_secret_copy;
-  wire [256 : 0] vault_secret_copy$D_IN;
+  reg [255 : 0] vault_secret_copy;
+  wire [255 : 0] vault_secret_copy$D_IN;
   wire vault_secret_copy$EN;
+
+  // register vault_secret_held
+  reg vault_secret_held;
+  wire vault_secret_held$D_IN, vault_secret_held$EN;
 
   // register vault_slot
   reg [2 : 0] vault_slot;
@@ -578,154 +582,155 @@ module sabrium_secure(CLK,
        MUX_registers_misuse$write_1__VAL_1;
 
   // remaining internal signals
-  reg [95 : 0] SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437;
-  reg [63 : 0] x__h27130, x__h27679;
+  reg [95 : 0] SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d438;
+  reg [63 : 0] x__h27635, x__h28183;
   reg [31 : 0] CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6,
 	       CASE_vault_admission_step_2_CASE_vault_admissi_ETC__q7,
-	       CASE_x5496_0_controllerbytes_response_BITS_31_ETC__q5,
-	       IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481,
-	       IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1331,
-	       x_target_response__h34999;
-  reg [11 : 0] SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639,
-	       SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619;
+	       CASE_x6001_0_controllerbytes_response_BITS_31_ETC__q5,
+	       IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482,
+	       IF_IF_slave_ar_full_read__75_THEN_slave_ar_hel_ETC___d1332,
+	       x_target_response__h35507;
+  reg [11 : 0] SEL_ARR_0_704_1408_2112_2816_39_vault_slot_rea_ETC___d640,
+	       SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d620;
   reg [10 : 0] b__h5178;
   reg [9 : 0] CASE_vault_admission_step_2_vault_admission_in_ETC__q4;
   reg [3 : 0] CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q8,
-	      IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804;
+	      IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805;
   reg [2 : 0] CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3,
-	      IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492,
-	      IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723,
-	      IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847;
-  reg IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139,
-      IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244,
-      IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838;
+	      IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493,
+	      IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d724,
+	      IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d848;
+  reg IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1140,
+      IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1245,
+      IF_vault_phase_read__50_EQ_4_06_OR_vault_phase_ETC___d839;
   wire [82 : 0] IF_vault_ports_writes_calls_0_whas__7_THEN_vau_ETC___d106,
 		x__h10297,
 		x__h10841,
 		y__h10298,
 		y__h10572;
-  wire [63 : 0] IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d335,
-		IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d344,
-		IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d352,
-		IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d361,
-		IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d369,
-		IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d378,
+  wire [63 : 0] IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d336,
+		IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d345,
+		IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d353,
+		IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d362,
+		IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d370,
+		IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d379,
 		x3__h11834,
-		x__h21712,
-		x__h28582,
-		x__h35705;
+		x__h22217,
+		x__h29090,
+		x__h36213;
   wire [43 : 0] IF_vault_ports_parts_calls_0_whas__0_THEN_vaul_ETC___d79,
 		x__h7217,
 		x__h7539,
 		y__h7218,
 		y__h7540;
-  wire [35 : 0] x_wget__h32821;
-  wire [31 : 0] b__h1021, def__h39819, x_wget__h33921;
-  wire [15 : 0] address__h34319,
-		address__h35000,
-		address__h36583,
-		address__h38060,
-		b__h26692;
-  wire [14 : 0] spliced_bits__h24216, x__h39303;
-  wire [11 : 0] IF_vault_courier_errand_read__47_EQ_5_26_THEN__ETC___d668,
-		_0_CONCAT_vault_admission_first_read__21_68_PLU_ETC___d469,
+  wire [35 : 0] x_wget__h33329;
+  wire [31 : 0] b__h1021, def__h40327, x_wget__h34429;
+  wire [15 : 0] address__h34827,
+		address__h35508,
+		address__h37091,
+		address__h38568,
+		b__h27197;
+  wire [14 : 0] spliced_bits__h24721, x__h39811;
+  wire [11 : 0] IF_vault_courier_errand_read__48_EQ_5_27_THEN__ETC___d669,
+		_0_CONCAT_vault_admission_first_read__22_69_PLU_ETC___d470,
 		b__h13322,
 		b__h13516,
 		b__h13710,
 		b__h13904,
 		b__h14098,
-		b__h20817,
-		b__h26322,
+		b__h21322,
+		b__h26827,
 		vault_admission_reads_MINUS_1__q1,
-		vault_courier_index_read__53_MINUS_1___d579;
-  wire [10 : 0] b__h21187,
+		vault_courier_index_read__54_MINUS_1___d579;
+  wire [10 : 0] b__h21692,
 		b__h5278,
 		x__h5022,
 		x__h5122,
 		x__h5222,
 		y__h5023,
 		y__h5123;
-  wire [9 : 0] spliced_bits__h39409,
+  wire [9 : 0] spliced_bits__h39917,
 	       vault_list_halves_BITS_10_TO_3_CONCAT_0_SRL_2__q2;
-  wire [7 : 0] spliced_bits__h38704, x__h28030, x__h35676;
-  wire [4 : 0] x__h37192;
-  wire [3 : 0] IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d787,
-	       IF_vault_commanded_whas__71_AND_vault_commande_ETC___d776,
-	       IF_vault_commanded_whas__71_AND_vault_commande_ETC___d781,
-	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d758,
-	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d760,
-	       IF_vault_ownFault_read__424_EQ_0_425_THEN_IF_v_ETC___d1429;
-  wire [2 : 0] IF_NOT_vault_phase_read__49_EQ_4_05_06_AND_NOT_ETC___d716,
-	       IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d477,
-	       IF_vault_admission_instruction_read__04_PLUS_1_ETC___d485,
-	       IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d483,
-	       IF_vault_commanded_whas__71_AND_vault_commande_ETC___d842,
-	       IF_vault_courier_index_read__53_ULE_704_77_THE_ETC___d717,
-	       IF_vault_hostWrites_whas__51_THEN_vault_courie_ETC___d710,
+  wire [7 : 0] spliced_bits__h39212, x__h28538, x__h36184;
+  wire [4 : 0] x__h37700;
+  wire [3 : 0] IF_controller_status_BIT_13_16_THEN_IF_control_ETC___d788,
+	       IF_vault_commanded_whas__72_AND_vault_commande_ETC___d777,
+	       IF_vault_commanded_whas__72_AND_vault_commande_ETC___d782,
+	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d759,
+	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d761,
+	       IF_vault_ownFault_read__425_EQ_0_426_THEN_IF_v_ETC___d1430;
+  wire [2 : 0] IF_NOT_vault_phase_read__50_EQ_4_06_07_AND_NOT_ETC___d717,
+	       IF_controller_status_BIT_13_16_THEN_IF_control_ETC___d478,
+	       IF_vault_admission_instruction_read__05_PLUS_1_ETC___d486,
+	       IF_vault_admission_reads_read__18_ULE_0_CONCAT_ETC___d484,
+	       IF_vault_commanded_whas__72_AND_vault_commande_ETC___d843,
+	       IF_vault_courier_index_read__54_ULE_704_78_THE_ETC___d718,
+	       IF_vault_hostWrites_whas__52_THEN_vault_courie_ETC___d711,
 	       x__h3030,
 	       y__h2958,
 	       y__h3031,
 	       y__h3104;
-  wire [1 : 0] b__h21391, x2__h11833;
-  wire IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1122,
-       IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1164,
-       IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1168,
-       IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1172,
-       IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1177,
-       IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1230,
-       IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1360,
-       IF_IF_slave_aw_full_read__26_THEN_slave_aw_hel_ETC___d1090,
-       IF_slave_ar_full_read__74_THEN_slave_ar_held_r_ETC___d1353,
-       IF_slave_ar_full_read__74_THEN_slave_ar_leavin_ETC___d980,
-       IF_slave_aw_full_read__26_THEN_slave_aw_leavin_ETC___d932,
-       IF_slave_r_full_read__90_THEN_slave_r_leaving__ETC___d996,
-       IF_slave_w_full_read__42_THEN_slave_w_leaving__ETC___d948,
-       IF_slave_w_held_read__023_BITS_6_TO_4_030_EQ_3_ETC___d1070,
-       IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493,
-       IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d724,
-       IF_vault_courier_errand_read__47_EQ_4_68_THEN__ETC___d731,
-       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d812,
-       IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840,
-       IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856,
-       IF_vault_phase_read__49_EQ_5_07_THEN_vault_com_ETC___d854,
-       NOT_IF_slave_ar_full_read__74_THEN_slave_ar_he_ETC___d1488,
-       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204,
-       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205,
-       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1234,
-       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1250,
-       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1258,
-       NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1290,
-       NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1207,
-       NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1221,
-       NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1072,
-       NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1180,
-       NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1188,
-       NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1190,
-       NOT_vault_admission_step_read__99_EQ_3_85_98_A_ETC___d418,
-       NOT_vault_courier_errand_read__47_EQ_0_48_49_A_ETC___d661,
-       NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071,
-       NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075,
-       SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d620,
-       _0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033,
-       controller_trace_running__23_AND_controller_tr_ETC___d833,
-       slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037,
-       slave_w_held_read__023_BITS_35_TO_4_032_ULE_4___d1128,
-       spliced_bits__h36863,
-       spliced_bits__h38816,
-       spliced_bits__h38844,
-       vault_admission_step_read__99_EQ_6_03_AND_vaul_ETC___d312,
-       vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d860,
-       vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d870,
-       vault_courier_errand_read__47_EQ_1_50_AND_NOT__ETC___d636,
-       vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d574,
-       vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d657,
-       vault_courier_index_read__53_EQ_vault_admissio_ETC___d562,
-       vault_courier_index_read__53_EQ_vault_admissio_ETC___d569,
-       vault_courier_index_read__53_EQ_vault_admissio_ETC___d610,
-       vault_courier_index_read__53_ULE_704___d677,
+  wire [1 : 0] b__h21896, x2__h11833;
+  wire IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1123,
+       IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1165,
+       IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1169,
+       IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1173,
+       IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1178,
+       IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1231,
+       IF_IF_slave_ar_full_read__75_THEN_slave_ar_hel_ETC___d1361,
+       IF_IF_slave_aw_full_read__27_THEN_slave_aw_hel_ETC___d1091,
+       IF_slave_ar_full_read__75_THEN_slave_ar_held_r_ETC___d1354,
+       IF_slave_ar_full_read__75_THEN_slave_ar_leavin_ETC___d981,
+       IF_slave_aw_full_read__27_THEN_slave_aw_leavin_ETC___d933,
+       IF_slave_r_full_read__91_THEN_slave_r_leaving__ETC___d997,
+       IF_slave_w_full_read__43_THEN_slave_w_leaving__ETC___d949,
+       IF_slave_w_held_read__024_BITS_6_TO_4_031_EQ_3_ETC___d1071,
+       IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d494,
+       IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d725,
+       IF_vault_courier_errand_read__48_EQ_4_68_THEN__ETC___d732,
+       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d813,
+       IF_vault_phase_read__50_EQ_0_41_THEN_NOT_vault_ETC___d841,
+       IF_vault_phase_read__50_EQ_1_44_THEN_vault_adm_ETC___d857,
+       IF_vault_phase_read__50_EQ_5_08_THEN_vault_com_ETC___d855,
+       NOT_IF_slave_ar_full_read__75_THEN_slave_ar_he_ETC___d1489,
+       NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1205,
+       NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1206,
+       NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1235,
+       NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1251,
+       NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1259,
+       NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1291,
+       NOT_controller_status_BIT_15_65_66_AND_NOT_vau_ETC___d1208,
+       NOT_controller_status_BIT_15_65_66_AND_NOT_vau_ETC___d1222,
+       NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1073,
+       NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1181,
+       NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1189,
+       NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1191,
+       NOT_vault_admission_step_read__00_EQ_3_86_99_A_ETC___d419,
+       NOT_vault_courier_errand_read__48_EQ_0_49_50_A_ETC___d662,
+       NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1072,
+       NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1076,
+       SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d621,
+       _0_CONCAT_slave_w_held_read__024_BITS_14_TO_12__ETC___d1034,
+       controller_trace_running__24_AND_controller_tr_ETC___d834,
+       slave_w_held_read__024_BITS_14_TO_12_030_ULT_5___d1038,
+       slave_w_held_read__024_BITS_35_TO_4_033_ULE_4___d1129,
+       spliced_bits__h37371,
+       spliced_bits__h39324,
+       spliced_bits__h39352,
+       vault_admission_step_read__00_EQ_6_04_AND_vaul_ETC___d313,
+       vault_commanded_whas__72_OR_vault_ordered_whas_ETC___d861,
+       vault_commanded_whas__72_OR_vault_ordered_whas_ETC___d871,
+       vault_courier_errand_read__48_EQ_1_51_AND_NOT__ETC___d637,
+       vault_courier_errand_read__48_EQ_3_62_AND_NOT__ETC___d574,
+       vault_courier_errand_read__48_EQ_3_62_AND_NOT__ETC___d658,
+       vault_courier_index_read__54_EQ_vault_admissio_ETC___d563,
+       vault_courier_index_read__54_EQ_vault_admissio_ETC___d569,
+       vault_courier_index_read__54_EQ_vault_admissio_ETC___d611,
+       vault_courier_index_read__54_ULE_704___d678,
        vault_list_halves_read__12_ULT_1024___d113,
-       vault_phase_read__49_EQ_0_40_AND_NOT_controlle_ETC___d1046,
-       vault_phase_read__49_EQ_10_91_OR_vault_command_ETC___d892,
+       vault_phase_read__50_EQ_0_41_AND_NOT_controlle_ETC___d1047,
+       vault_phase_read__50_EQ_10_92_OR_vault_command_ETC___d893,
+       vault_secret_booting_read__42_AND_vault_ordere_ETC___d244,
        x2__h15737,
        x2__h16126,
        x2__h16229,
@@ -733,7 +738,7 @@ module sabrium_secure(CLK,
        x2__h16435,
        x2__h16538,
        x2__h16641,
-       x__h25496;
+       x__h26001;
 
   // value method host_s_axi_awready
   assign s_axi_awready = !slave_aw_full ;
@@ -769,7 +774,7 @@ module sabrium_secure(CLK,
 	      vault_phase == 4'd2) &&
 	     vault_courier_lack == 4'd0 &&
 	     vault_courier_errand == 3'd4 &&
-	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 ;
+	     !vault_courier_index_read__54_EQ_vault_admissio_ETC___d569 ;
 
   // submodule controller
   mkController_4lanes_1round_q23 controller(.CLK(CLK),
@@ -911,8 +916,8 @@ module sabrium_secure(CLK,
   assign WILL_FIRE_RL_vault_carryOut =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held == 14'd131 &&
-	     _0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 &&
-	     vault_phase_read__49_EQ_0_40_AND_NOT_controlle_ETC___d1046 ;
+	     _0_CONCAT_slave_w_held_read__024_BITS_14_TO_12__ETC___d1034 &&
+	     vault_phase_read__50_EQ_0_41_AND_NOT_controlle_ETC___d1047 ;
 
   // rule RL_vault_list_report
   //   verilator timing_off
@@ -941,18 +946,18 @@ module sabrium_secure(CLK,
   // inputs to muxes for submodule ports
   assign MUX_registers_misuse$write_1__SEL_1 =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1072 &&
-	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1180 ;
+	     NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1073 &&
+	     NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1181 ;
   assign MUX_registers_misuse$write_1__VAL_1 =
-	     slave_w_held[3:0] != 4'd15 || address__h35000 != 16'h0010 ;
+	     slave_w_held[3:0] != 4'd15 || address__h35508 != 16'h0010 ;
 
   // inlined wires
   assign vault_commanded$whas =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_aw_held != 14'd131 ||
-	      !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
-	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071) &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1250 ;
+	      !_0_CONCAT_slave_w_held_read__024_BITS_14_TO_12__ETC___d1034 ||
+	      NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1072) &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1251 ;
   assign vault_ordered$wget = { slave_w_held[6:4], slave_w_held[14:12] } ;
   assign vault_carryingCycles_next$whas =
 	     vault_phase == 4'd5 || vault_phase == 4'd7 ;
@@ -963,7 +968,7 @@ module sabrium_secure(CLK,
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd128 &&
 	     slave_ar_held != 14'd129 &&
 	     slave_ar_held != 14'd130 &&
-	     IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1360 ;
+	     IF_IF_slave_ar_full_read__75_THEN_slave_ar_hel_ETC___d1361 ;
   assign vault_ports_reads_calls_1$whas =
 	     WILL_FIRE_RL_vault_admission_advance &&
 	     (vault_admission_step == 3'd1 || vault_admission_step == 3'd5 ||
@@ -972,16 +977,16 @@ module sabrium_secure(CLK,
 	     WILL_FIRE_RL_vault_courier_advance &&
 	     (vault_courier_errand == 3'd5 || vault_courier_errand == 3'd6) &&
 	     vault_courier_index <
-	     IF_vault_courier_errand_read__47_EQ_5_26_THEN__ETC___d668 ;
+	     IF_vault_courier_errand_read__48_EQ_5_27_THEN__ETC___d669 ;
   assign vault_ports_parts_calls_0$wget =
-	     { address__h35000[13:2], slave_w_held[35:4] } ;
+	     { address__h35508[13:2], slave_w_held[35:4] } ;
   assign vault_ports_parts_calls_0$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1205 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1206 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h35000[15:14] == 2'd1 &&
-	     NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1207 ;
+	     address__h35508[15:14] == 2'd1 &&
+	     NOT_controller_status_BIT_15_65_66_AND_NOT_vau_ETC___d1208 ;
   assign vault_ports_parts_calls_1$wget =
 	     { vault_admission_first +
 	       CASE_vault_admission_step_2_vault_admission_in_ETC__q4,
@@ -992,33 +997,33 @@ module sabrium_secure(CLK,
 	     vault_admission_step != 3'd0 &&
 	     vault_admission_step != 3'd1 &&
 	     (vault_admission_step == 3'd2 ||
-	      NOT_vault_admission_step_read__99_EQ_3_85_98_A_ETC___d418) ;
+	      NOT_vault_admission_step_read__00_EQ_3_86_99_A_ETC___d419) ;
   assign vault_ports_writes_calls_0$wget =
-	     { address__h35000[13:3], x__h35676, x__h35705 } ;
+	     { address__h35508[13:3], x__h36184, x__h36213 } ;
   always@(vault_courier_errand or
 	  vault_admission_stated or
 	  vault_courier_index or
-	  x__h28030 or
+	  x__h28538 or
 	  inputs$wget or
-	  vault_courier_index_read__53_MINUS_1___d579 or
-	  x__h27130 or x__h27679)
+	  vault_courier_index_read__54_MINUS_1___d579 or
+	  x__h27635 or x__h28183)
   begin
     case (vault_courier_errand)
       3'd1:
 	  vault_ports_writes_calls_2$wget =
 	      { vault_admission_stated[45:35] +
-		vault_courier_index_read__53_MINUS_1___d579[10:0],
+		vault_courier_index_read__54_MINUS_1___d579[10:0],
 		8'd255,
-		x__h27130 };
+		x__h27635 };
       3'd3:
 	  vault_ports_writes_calls_2$wget =
 	      { vault_admission_stated[91:81] + vault_courier_index[10:0],
 		8'd255,
-		x__h27679 };
+		x__h28183 };
       default: vault_ports_writes_calls_2$wget =
 		   { vault_admission_stated[68:58] +
 		     vault_courier_index[10:0],
-		     x__h28030,
+		     x__h28538,
 		     inputs$wget[32:1],
 		     inputs$wget[32:1] };
     endcase
@@ -1029,7 +1034,7 @@ module sabrium_secure(CLK,
 	     (vault_courier_errand == 3'd1 && !vault_hostWrites$whas &&
 	      vault_courier_index != 12'd0 ||
 	      vault_courier_errand != 3'd1 && vault_courier_errand != 3'd2 &&
-	      vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d574) ;
+	      vault_courier_errand_read__48_EQ_3_62_AND_NOT__ETC___d574) ;
   assign vault_list_appending$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held == 14'd132 &&
@@ -1058,48 +1063,48 @@ module sabrium_secure(CLK,
 	     (vault_courier_errand == 3'd5 || vault_courier_errand == 3'd6) ;
   assign vault_slots_reading$wget =
 	     (vault_courier_errand == 3'd1) ?
-	       SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 +
+	       SEL_ARR_0_704_1408_2112_2816_39_vault_slot_rea_ETC___d640 +
 	       vault_courier_index :
-	       SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 +
+	       SEL_ARR_0_704_1408_2112_2816_39_vault_slot_rea_ETC___d640 +
 	       (vault_courier_index - 12'd2) ;
   assign vault_slots_reading$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
 	     vault_courier_errand != 3'd0 &&
-	     vault_courier_errand_read__47_EQ_1_50_AND_NOT__ETC___d636 ;
+	     vault_courier_errand_read__48_EQ_1_51_AND_NOT__ETC___d637 ;
   assign vault_slots_writing$wget =
-	     { SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 +
-	       vault_courier_index_read__53_MINUS_1___d579,
-	       x__h28582 } ;
+	     { SEL_ARR_0_704_1408_2112_2816_39_vault_slot_rea_ETC___d640 +
+	       vault_courier_index_read__54_MINUS_1___d579,
+	       x__h29090 } ;
   assign vault_slots_writing$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
 	     (vault_courier_errand == 3'd5 || vault_courier_errand == 3'd6) &&
 	     vault_courier_index != 12'd0 &&
-	     vault_courier_index_read__53_ULE_704___d677 ;
+	     vault_courier_index_read__54_ULE_704___d678 ;
   assign vault_admission_starting$whas =
 	     WILL_FIRE_RL_vault_carryOut && vault_ordered$wget[5:3] == 3'd2 ;
   assign vault_admission_isAdmitted_next$whas =
 	     WILL_FIRE_RL_vault_admission_advance &&
 	     (vault_admission_step == 3'd0 && vault_admission_starting$whas ||
-	      vault_admission_step_read__99_EQ_6_03_AND_vaul_ETC___d312) ;
+	      vault_admission_step_read__00_EQ_6_04_AND_vaul_ETC___d313) ;
   assign vault_admission_first_next$whas =
 	     WILL_FIRE_RL_vault_admission_advance &&
 	     vault_admission_step == 3'd0 &&
 	     vault_admission_starting$whas ;
   assign vault_admission_stated_next$wget =
-	     { x__h21712[15:0],
-	       x__h21712[26:16],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d335[13:3],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d335[46:35],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d344[13:3],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d344[46:35],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d352[13:3],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d352[46:35],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d361[13:3],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d361[46:35],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d369[13:3],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d369[46:35],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d378[13:3],
-	       IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d378[46:35] } ;
+	     { x__h22217[15:0],
+	       x__h22217[26:16],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d336[13:3],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d336[46:35],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d345[13:3],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d345[46:35],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d353[13:3],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d353[46:35],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d362[13:3],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d362[46:35],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d370[13:3],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d370[46:35],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d379[13:3],
+	       IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d379[46:35] } ;
   assign vault_admission_stated_next$whas =
 	     WILL_FIRE_RL_vault_admission_advance &&
 	     vault_admission_step == 3'd1 &&
@@ -1111,28 +1116,28 @@ module sabrium_secure(CLK,
 	     controller$bytes_response == vault_list_digests$read_data ;
   assign vault_admission_instruction_next$whas =
 	     WILL_FIRE_RL_vault_admission_advance &&
-	     (!IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493 ||
+	     (!IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d494 ||
 	      vault_admission_step != 3'd0 && vault_admission_step != 3'd1 &&
 	      (vault_admission_step == 3'd2 ||
-	       NOT_vault_admission_step_read__99_EQ_3_85_98_A_ETC___d418)) ;
+	       NOT_vault_admission_step_read__00_EQ_3_86_99_A_ETC___d419)) ;
   assign vault_courier_index_next$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
-	     (!IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d724 ||
+	     (!IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d725 ||
 	      vault_courier_errand == 3'd0 ||
 	      ((vault_courier_errand == 3'd1) ?
 		 !vault_hostWrites$whas :
 		 vault_courier_errand == 3'd2 ||
 		 vault_courier_errand == 3'd3 ||
-		 IF_vault_courier_errand_read__47_EQ_4_68_THEN__ETC___d731)) ;
+		 IF_vault_courier_errand_read__48_EQ_4_68_THEN__ETC___d732)) ;
   assign vault_courier_highHalf_next$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
 	     vault_courier_errand == 3'd4 &&
-	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 &&
+	     !vault_courier_index_read__54_EQ_vault_admissio_ETC___d569 &&
 	     inputs$wget[33] ;
   assign vault_courier_waited_next$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
 	     vault_courier_errand == 3'd4 &&
-	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 ;
+	     !vault_courier_index_read__54_EQ_vault_admissio_ETC___d569 ;
   always@(vault_courier_errand)
   begin
     case (vault_courier_errand)
@@ -1143,23 +1148,23 @@ module sabrium_secure(CLK,
   end
   assign vault_courier_lack_next$whas =
 	     WILL_FIRE_RL_vault_courier_advance &&
-	     NOT_vault_courier_errand_read__47_EQ_0_48_49_A_ETC___d661 ;
+	     NOT_vault_courier_errand_read__48_EQ_0_49_50_A_ETC___d662 ;
   assign vault_hostWrites$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1188 &&
-	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1190 &&
-	     address__h35000[15:14] == 2'd2 &&
+	     NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1189 &&
+	     NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1191 &&
+	     address__h35508[15:14] == 2'd2 &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
 	      vault_phase == 4'd9) ;
   assign vault_admission_revoking$whas =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1205 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1206 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h35000[15:14] == 2'd1 &&
-	     NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1221 ;
+	     address__h35508[15:14] == 2'd1 &&
+	     NOT_controller_status_BIT_15_65_66_AND_NOT_vau_ETC___d1222 ;
   assign gate_resetNoted$whas =
 	     WILL_FIRE_RL_slave_write && slave_w_held[3:0] == 4'd15 &&
 	     slave_aw_held == 14'd4 &&
@@ -1192,7 +1197,7 @@ module sabrium_secure(CLK,
   assign gate_answer$D_IN =
 	     { slave_ar_held == 14'd128 || slave_ar_held == 14'd129 ||
 	       slave_ar_held == 14'd130,
-	       IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1331 } ;
+	       IF_IF_slave_ar_full_read__75_THEN_slave_ar_hel_ETC___d1332 } ;
   assign gate_answer$EN = WILL_FIRE_RL_slave_request ;
 
   // register gate_reportsReset
@@ -1202,8 +1207,8 @@ module sabrium_secure(CLK,
 
   // register registers_answer
   assign registers_answer$D_IN =
-	     IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1360 ?
-	       (address__h38060[2] ? 2'd1 : 2'd0) :
+	     IF_IF_slave_ar_full_read__75_THEN_slave_ar_hel_ETC___d1361 ?
+	       (address__h38568[2] ? 2'd1 : 2'd0) :
 	       2'd2 ;
   assign registers_answer$EN =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd128 &&
@@ -1214,12 +1219,12 @@ module sabrium_secure(CLK,
   assign registers_configuration$D_IN = slave_w_held[4] ;
   assign registers_configuration$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
-	     address__h35000[15:14] != 2'd2 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1205 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1206 &&
+	     address__h35508[15:14] != 2'd2 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h35000[15:14] != 2'd1 &&
-	     address__h35000 == 16'h0014 &&
+	     address__h35508[15:14] != 2'd1 &&
+	     address__h35508 == 16'h0014 &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
@@ -1229,12 +1234,12 @@ module sabrium_secure(CLK,
   assign registers_cycleLimit$D_IN = slave_w_held[35:4] ;
   assign registers_cycleLimit$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
-	     address__h35000[15:14] != 2'd2 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1205 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1206 &&
+	     address__h35508[15:14] != 2'd2 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h35000[15:14] != 2'd1 &&
-	     address__h35000 == 16'h001C &&
+	     address__h35508[15:14] != 2'd1 &&
+	     address__h35508 == 16'h001C &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
@@ -1244,18 +1249,18 @@ module sabrium_secure(CLK,
   assign registers_enabled$D_IN = { slave_w_held[4], slave_w_held[5] } ;
   assign registers_enabled$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1290 ;
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1291 ;
 
   // register registers_entry
   assign registers_entry$D_IN = slave_w_held[13:4] ;
   assign registers_entry$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
-	     address__h35000[15:14] != 2'd2 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1205 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1206 &&
+	     address__h35508[15:14] != 2'd2 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h35000[15:14] != 2'd1 &&
-	     address__h35000 == 16'h0018 &&
+	     address__h35508[15:14] != 2'd1 &&
+	     address__h35508 == 16'h0018 &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
@@ -1274,12 +1279,12 @@ module sabrium_secure(CLK,
   assign registers_keptWords$D_IN = slave_w_held[18:7] ;
   assign registers_keptWords$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 &&
-	     address__h35000[15:14] != 2'd2 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1205 &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1206 &&
+	     address__h35508[15:14] != 2'd2 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h35000[15:14] != 2'd1 &&
-	     address__h35000 == 16'h0020 &&
+	     address__h35508[15:14] != 2'd1 &&
+	     address__h35508 == 16'h0020 &&
 	     !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
@@ -1291,32 +1296,32 @@ module sabrium_secure(CLK,
 	     MUX_registers_misuse$write_1__VAL_1 ;
   assign registers_misuse$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1072 &&
-	     NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1180 ||
+	     NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1073 &&
+	     NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1181 ||
 	     WILL_FIRE_RL_slave_request &&
-	     NOT_IF_slave_ar_full_read__74_THEN_slave_ar_he_ETC___d1488 ;
+	     NOT_IF_slave_ar_full_read__75_THEN_slave_ar_he_ETC___d1489 ;
 
   // register registers_registerValue
   assign registers_registerValue$D_IN =
-	     (address__h38060 != 16'h0 && address__h38060 != 16'h0004 &&
-	      address__h38060 != 16'h0008 &&
-	      address__h38060 != 16'h0010 &&
-	      address__h38060 != 16'h0014 &&
-	      address__h38060 != 16'h0018 &&
-	      address__h38060 != 16'h001C &&
-	      address__h38060 != 16'h0020 &&
-	      address__h38060 != 16'h0024 &&
-	      address__h38060 != 16'h0028 &&
-	      address__h38060 != 16'h002C &&
-	      address__h38060 != 16'h0038 &&
-	      address__h38060 != 16'h0040 &&
-	      address__h38060 != 16'h0044 &&
-	      address__h38060 != 16'h0048 &&
-	      address__h38060 != 16'h004C &&
-	      address__h38060 != 16'h0050 &&
-	      address__h38060 != 16'h0054) ?
+	     (address__h38568 != 16'h0 && address__h38568 != 16'h0004 &&
+	      address__h38568 != 16'h0008 &&
+	      address__h38568 != 16'h0010 &&
+	      address__h38568 != 16'h0014 &&
+	      address__h38568 != 16'h0018 &&
+	      address__h38568 != 16'h001C &&
+	      address__h38568 != 16'h0020 &&
+	      address__h38568 != 16'h0024 &&
+	      address__h38568 != 16'h0028 &&
+	      address__h38568 != 16'h002C &&
+	      address__h38568 != 16'h0038 &&
+	      address__h38568 != 16'h0040 &&
+	      address__h38568 != 16'h0044 &&
+	      address__h38568 != 16'h0048 &&
+	      address__h38568 != 16'h004C &&
+	      address__h38568 != 16'h0050 &&
+	      address__h38568 != 16'h0054) ?
 	       32'd0 :
-	       IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 ;
+	       IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 ;
   assign registers_registerValue$EN =
 	     WILL_FIRE_RL_slave_request && slave_ar_held != 14'd128 &&
 	     slave_ar_held != 14'd129 &&
@@ -1326,7 +1331,7 @@ module sabrium_secure(CLK,
   assign registers_wasReset$D_IN = 1'd0 ;
   assign registers_wasReset$EN =
 	     WILL_FIRE_RL_slave_write &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1258 ;
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1259 ;
 
   // register slave_ar_full
   assign slave_ar_full$D_IN =
@@ -1335,11 +1340,11 @@ module sabrium_secure(CLK,
 
   // register slave_ar_held
   assign slave_ar_held$D_IN =
-	     IF_slave_ar_full_read__74_THEN_slave_ar_leavin_ETC___d980 ?
+	     IF_slave_ar_full_read__75_THEN_slave_ar_leavin_ETC___d981 ?
 	       14'd0 :
 	       s_axi_araddr[15:2] ;
   assign slave_ar_held$EN =
-	     IF_slave_ar_full_read__74_THEN_slave_ar_leavin_ETC___d980 ||
+	     IF_slave_ar_full_read__75_THEN_slave_ar_leavin_ETC___d981 ||
 	     slave_ar_entering$whas ;
 
   // register slave_aw_full
@@ -1351,11 +1356,11 @@ module sabrium_secure(CLK,
 
   // register slave_aw_held
   assign slave_aw_held$D_IN =
-	     IF_slave_aw_full_read__26_THEN_slave_aw_leavin_ETC___d932 ?
+	     IF_slave_aw_full_read__27_THEN_slave_aw_leavin_ETC___d933 ?
 	       14'd0 :
 	       s_axi_awaddr[15:2] ;
   assign slave_aw_held$EN =
-	     IF_slave_aw_full_read__26_THEN_slave_aw_leavin_ETC___d932 ||
+	     IF_slave_aw_full_read__27_THEN_slave_aw_leavin_ETC___d933 ||
 	     slave_aw_entering$whas ;
 
   // register slave_b_full
@@ -1370,11 +1375,11 @@ module sabrium_secure(CLK,
 
   // register slave_r_held
   assign slave_r_held$D_IN =
-	     IF_slave_r_full_read__90_THEN_slave_r_leaving__ETC___d996 ?
+	     IF_slave_r_full_read__91_THEN_slave_r_leaving__ETC___d997 ?
 	       32'd0 :
-	       x_wget__h33921 ;
+	       x_wget__h34429 ;
   assign slave_r_held$EN =
-	     IF_slave_r_full_read__90_THEN_slave_r_leaving__ETC___d996 ||
+	     IF_slave_r_full_read__91_THEN_slave_r_leaving__ETC___d997 ||
 	     slave_r_entering$whas ;
 
   // register slave_requested
@@ -1390,11 +1395,11 @@ module sabrium_secure(CLK,
 
   // register slave_w_held
   assign slave_w_held$D_IN =
-	     IF_slave_w_full_read__42_THEN_slave_w_leaving__ETC___d948 ?
+	     IF_slave_w_full_read__43_THEN_slave_w_leaving__ETC___d949 ?
 	       36'd0 :
-	       x_wget__h32821 ;
+	       x_wget__h33329 ;
   assign slave_w_held$EN =
-	     IF_slave_w_full_read__42_THEN_slave_w_leaving__ETC___d948 ||
+	     IF_slave_w_full_read__43_THEN_slave_w_leaving__ETC___d949 ||
 	     slave_w_entering$whas ;
 
   // register vault_admission_first
@@ -1408,7 +1413,7 @@ module sabrium_secure(CLK,
 
   // register vault_admission_instruction
   assign vault_admission_instruction$D_IN =
-	     (vault_sweepsSlots || vault_phase == 4'd11) ? 11'd0 : b__h21187 ;
+	     (vault_sweepsSlots || vault_phase == 4'd11) ? 11'd0 : b__h21692 ;
   assign vault_admission_instruction$EN =
 	     vault_sweepsSlots || vault_phase == 4'd11 ||
 	     vault_admission_instruction_next$whas ;
@@ -1433,14 +1438,14 @@ module sabrium_secure(CLK,
 
   // register vault_admission_part
   assign vault_admission_part$D_IN =
-	     (vault_sweepsSlots || vault_phase == 4'd11) ? 2'd0 : b__h21391 ;
+	     (vault_sweepsSlots || vault_phase == 4'd11) ? 2'd0 : b__h21896 ;
   assign vault_admission_part$EN =
 	     vault_sweepsSlots || vault_phase == 4'd11 ||
 	     vault_admission_instruction_next$whas ;
 
   // register vault_admission_reads
   assign vault_admission_reads$D_IN =
-	     (vault_sweepsSlots || vault_phase == 4'd11) ? 12'd0 : b__h20817 ;
+	     (vault_sweepsSlots || vault_phase == 4'd11) ? 12'd0 : b__h21322 ;
   assign vault_admission_reads$EN =
 	     vault_sweepsSlots || vault_phase == 4'd11 ||
 	     WILL_FIRE_RL_vault_admission_advance ;
@@ -1458,7 +1463,7 @@ module sabrium_secure(CLK,
   assign vault_admission_step$D_IN =
 	     (vault_sweepsSlots || vault_phase == 4'd11) ?
 	       3'd0 :
-	       IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 ;
+	       IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493 ;
   assign vault_admission_step$EN =
 	     vault_sweepsSlots || vault_phase == 4'd11 ||
 	     WILL_FIRE_RL_vault_admission_advance ;
@@ -1471,9 +1476,9 @@ module sabrium_secure(CLK,
 
   // register vault_clean
   assign vault_clean$D_IN =
-	     vault_phase_read__49_EQ_10_91_OR_vault_command_ETC___d892 ;
+	     vault_phase_read__50_EQ_10_92_OR_vault_command_ETC___d893 ;
   assign vault_clean$EN =
-	     vault_phase_read__49_EQ_10_91_OR_vault_command_ETC___d892 ||
+	     vault_phase_read__50_EQ_10_92_OR_vault_command_ETC___d893 ||
 	     vault_hostWrites$whas ||
 	     vault_commanded$whas && slave_w_held[6:4] == 3'd1 ||
 	     vault_phase != 4'd0 && vault_phase != 4'd2 ;
@@ -1484,7 +1489,7 @@ module sabrium_secure(CLK,
 	      vault_phase != 4'd7 &&
 	      vault_phase != 4'd2) ?
 	       3'd0 :
-	       IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 ;
+	       IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d724 ;
   assign vault_courier_errand$EN =
 	     vault_phase != 4'd4 && vault_phase != 4'd5 &&
 	     vault_phase != 4'd7 &&
@@ -1509,7 +1514,7 @@ module sabrium_secure(CLK,
 	      vault_phase != 4'd7 &&
 	      vault_phase != 4'd2) ?
 	       12'd0 :
-	       b__h26322 ;
+	       b__h26827 ;
   assign vault_courier_index$EN =
 	     vault_phase != 4'd4 && vault_phase != 4'd5 &&
 	     vault_phase != 4'd7 &&
@@ -1535,7 +1540,7 @@ module sabrium_secure(CLK,
 	      vault_phase != 4'd7 &&
 	      vault_phase != 4'd2) ?
 	       16'd0 :
-	       b__h26692 ;
+	       b__h27197 ;
   assign vault_courier_waited$EN =
 	     vault_phase != 4'd4 && vault_phase != 4'd5 &&
 	     vault_phase != 4'd7 &&
@@ -1545,11 +1550,11 @@ module sabrium_secure(CLK,
   // register vault_endedRun
   assign vault_endedRun$D_IN =
 	     vault_phase != 4'd0 &&
-	     IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856 ;
+	     IF_vault_phase_read__50_EQ_1_44_THEN_vault_adm_ETC___d857 ;
   assign vault_endedRun$EN =
 	     vault_phase != 4'd0 &&
-	     IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856 ||
-	     vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d860 ;
+	     IF_vault_phase_read__50_EQ_1_44_THEN_vault_adm_ETC___d857 ||
+	     vault_commanded_whas__72_OR_vault_ordered_whas_ETC___d861 ;
 
   // register vault_list_halves
   assign vault_list_halves$D_IN = vault_list_halves + 11'd1 ;
@@ -1563,19 +1568,19 @@ module sabrium_secure(CLK,
   // register vault_ownFault
   assign vault_ownFault$D_IN =
 	     (vault_phase != 4'd0 &&
-	      IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856) ?
+	      IF_vault_phase_read__50_EQ_1_44_THEN_vault_adm_ETC___d857) ?
 	       CASE_vault_phase_1_IF_vault_admission_isAdmitt_ETC__q8 :
 	       4'd0 ;
   assign vault_ownFault$EN =
 	     vault_phase != 4'd0 &&
-	     IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856 ||
-	     vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d870 ;
+	     IF_vault_phase_read__50_EQ_1_44_THEN_vault_adm_ETC___d857 ||
+	     vault_commanded_whas__72_OR_vault_ordered_whas_ETC___d871 ;
 
   // register vault_phase
   assign vault_phase$D_IN =
 	     vault_zeroizing ?
 	       4'd11 :
-	       IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 ;
+	       IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 ;
   assign vault_phase$EN = 1'd1 ;
 
   // register vault_secret_booting
@@ -1586,12 +1591,17 @@ module sabrium_secure(CLK,
 	     vault_zeroizing ;
 
   // register vault_secret_copy
-  assign vault_secret_copy$D_IN = { !vault_zeroizing, inputs$wget[289:34] } ;
+  assign vault_secret_copy$D_IN =
+	     vault_zeroizing ? 256'd0 : inputs$wget[289:34] ;
   assign vault_secret_copy$EN =
 	     vault_zeroizing ||
-	     vault_secret_booting && WILL_FIRE_RL_vault_carryOut &&
-	     vault_ordered$wget[5:3] == 3'd1 &&
-	     inputs$wget[290] ;
+	     vault_secret_booting_read__42_AND_vault_ordere_ETC___d244 ;
+
+  // register vault_secret_held
+  assign vault_secret_held$D_IN = !vault_zeroizing ;
+  assign vault_secret_held$EN =
+	     vault_zeroizing ||
+	     vault_secret_booting_read__42_AND_vault_ordere_ETC___d244 ;
 
   // register vault_slot
   assign vault_slot$D_IN = vault_ordered$wget[2:0] ;
@@ -1638,8 +1648,8 @@ module sabrium_secure(CLK,
 
   // register vault_sweepsSlots
   assign vault_sweepsSlots$D_IN =
-	     IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840 &&
-	     IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 ==
+	     IF_vault_phase_read__50_EQ_0_41_THEN_NOT_vault_ETC___d841 &&
+	     IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d848 ==
 	     3'd4 ||
 	     vault_sweepsSlots && vault_sweepStep != 9'd511 ;
   assign vault_sweepsSlots$EN = 1'd1 ;
@@ -1669,7 +1679,7 @@ module sabrium_secure(CLK,
 	       (vault_phase == 4'd1) ? 32'd0 : vault_asked$wget[43:12],
 	       (vault_phase == 4'd0) ? vault_asked$wget[11:0] : 12'd0 } ;
   assign controller$message_put_piece =
-	     { address__h35000 == 16'h0034, slave_w_held[35:4] } ;
+	     { address__h35508 == 16'h0034, slave_w_held[35:4] } ;
   assign controller$takes_command = slave_w_held[6:4] ;
   assign controller$writeProgram_address =
 	     IF_vault_ports_parts_calls_0_whas__0_THEN_vaul_ETC___d79[43:34] ;
@@ -1679,7 +1689,7 @@ module sabrium_secure(CLK,
 	     IF_vault_ports_parts_calls_0_whas__0_THEN_vaul_ETC___d79[33:32] ;
   assign controller$EN_command =
 	     vault_ports_commands_calls_1$whas ||
-	     IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840 ;
+	     IF_vault_phase_read__50_EQ_0_41_THEN_NOT_vault_ETC___d841 ;
   assign controller$EN_writeProgram =
 	     vault_ports_parts_calls_0$whas ||
 	     vault_ports_parts_calls_1$whas ;
@@ -1692,9 +1702,9 @@ module sabrium_secure(CLK,
   assign controller$EN_message_put =
 	     WILL_FIRE_RL_slave_write &&
 	     (slave_aw_held != 14'd131 ||
-	      !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
-	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071) &&
-	     NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1234 ;
+	      !_0_CONCAT_slave_w_held_read__024_BITS_14_TO_12__ETC___d1034 ||
+	      NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1072) &&
+	     NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1235 ;
 
   // submodule vault_list_digests
   assign vault_list_digests$read_address =
@@ -1807,8 +1817,8 @@ module sabrium_secure(CLK,
 	     vault_slots_reading$wget[11:9] == 3'd6 ;
 
   // remaining internal signals
-  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1122 =
-	     (address__h35000 == 16'h0030 || address__h35000 == 16'h0034) &&
+  assign IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1123 =
+	     (address__h35508 == 16'h0030 || address__h35508 == 16'h0034) &&
 	     (controller$status[14] ||
 	      vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9 &&
@@ -1816,51 +1826,51 @@ module sabrium_secure(CLK,
 	      vault_phase != 4'd5 &&
 	      vault_phase != 4'd6 &&
 	      vault_phase != 4'd7) ;
-  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1164 =
-	     address__h35000 == 16'h001C &&
+  assign IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1165 =
+	     address__h35508 == 16'h001C &&
 	     (controller$status[15] || controller$status[14] ||
 	      vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9) ||
-	     address__h35000 != 16'h001C &&
-	     (address__h35000 == 16'h0020 &&
+	     address__h35508 != 16'h001C &&
+	     (address__h35508 == 16'h0020 &&
 	      (controller$status[15] || controller$status[14] ||
 	       vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	       vault_phase != 4'd9) ||
-	      address__h35000 != 16'h0020 && address__h35000 != 16'h0024) ;
-  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1168 =
-	     address__h35000 == 16'h0014 &&
+	      address__h35508 != 16'h0020 && address__h35508 != 16'h0024) ;
+  assign IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1169 =
+	     address__h35508 == 16'h0014 &&
 	     (controller$status[15] || controller$status[14] ||
 	      vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9) ||
-	     address__h35000 != 16'h0014 &&
-	     (address__h35000 == 16'h0018 &&
+	     address__h35508 != 16'h0014 &&
+	     (address__h35508 == 16'h0018 &&
 	      (controller$status[15] || controller$status[14] ||
 	       vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	       vault_phase != 4'd9) ||
-	      address__h35000 != 16'h0018 &&
-	      IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1164) ;
-  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1172 =
-	     address__h35000 == 16'h000C &&
+	      address__h35508 != 16'h0018 &&
+	      IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1165) ;
+  assign IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1173 =
+	     address__h35508 == 16'h000C &&
 	     (slave_w_held[35:4] == 32'd0 ||
-	      !slave_w_held_read__023_BITS_35_TO_4_032_ULE_4___d1128 ||
-	      IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139) ||
-	     address__h35000 != 16'h000C &&
-	     (address__h35000 == 16'h0010 && slave_w_held[9] ||
-	      address__h35000 != 16'h0010 &&
-	      IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1168) ;
-  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1177 =
-	     address__h35000[15:14] == 2'd1 &&
+	      !slave_w_held_read__024_BITS_35_TO_4_033_ULE_4___d1129 ||
+	      IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1140) ||
+	     address__h35508 != 16'h000C &&
+	     (address__h35508 == 16'h0010 && slave_w_held[9] ||
+	      address__h35508 != 16'h0010 &&
+	      IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1169) ;
+  assign IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1178 =
+	     address__h35508[15:14] == 2'd1 &&
 	     (controller$status[15] || controller$status[14] ||
 	      vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9 ||
-	      address__h35000[3:2] == 2'd3) ||
-	     address__h35000[15:14] != 2'd1 &&
-	     (IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1122 ||
-	      address__h35000 != 16'h0030 && address__h35000 != 16'h0034 &&
-	      IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1172) ||
+	      address__h35508[3:2] == 2'd3) ||
+	     address__h35508[15:14] != 2'd1 &&
+	     (IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1123 ||
+	      address__h35508 != 16'h0030 && address__h35508 != 16'h0034 &&
+	      IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1173) ||
 	     slave_w_held[3:0] != 4'd15 ;
-  assign IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1230 =
-	     (address__h35000 == 16'h0030 || address__h35000 == 16'h0034) &&
+  assign IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1231 =
+	     (address__h35508 == 16'h0030 || address__h35508 == 16'h0034) &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
 	      vault_phase == 4'd9 ||
@@ -1868,12 +1878,12 @@ module sabrium_secure(CLK,
 	      vault_phase == 4'd5 ||
 	      vault_phase == 4'd6 ||
 	      vault_phase == 4'd7) ;
-  assign IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1360 =
-	     address__h38060[15:14] == 2'd2 && !controller$status[15] &&
+  assign IF_IF_slave_ar_full_read__75_THEN_slave_ar_hel_ETC___d1361 =
+	     address__h38568[15:14] == 2'd2 && !controller$status[15] &&
 	     !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
 	      vault_phase == 4'd9) ;
-  assign IF_IF_slave_aw_full_read__26_THEN_slave_aw_hel_ETC___d1090 =
+  assign IF_IF_slave_aw_full_read__27_THEN_slave_aw_hel_ETC___d1091 =
 	     (slave_aw_held[13:12] == 2'd2) ?
 	       vault_phase != 4'd0 &&
 	       (vault_phase != 4'd4 ||
@@ -1882,64 +1892,64 @@ module sabrium_secure(CLK,
 		  slave_aw_held[11:1] - vault_admission_stated[137:127] } >=
 		vault_admission_stated[126:115]) :
 	       slave_aw_held[13:12] == 2'd1 && vault_phase != 4'd0 ;
-  assign IF_NOT_vault_phase_read__49_EQ_4_05_06_AND_NOT_ETC___d716 =
+  assign IF_NOT_vault_phase_read__50_EQ_4_06_07_AND_NOT_ETC___d717 =
 	     (vault_phase != 4'd4 && vault_phase != 4'd5 &&
 	      vault_phase != 4'd7 &&
 	      vault_phase != 4'd2 ||
 	      vault_courier_lack != 4'd0 ||
-	      vault_courier_index_read__53_EQ_vault_admissio_ETC___d569) ?
+	      vault_courier_index_read__54_EQ_vault_admissio_ETC___d569) ?
 	       3'd7 :
 	       vault_courier_errand ;
-  assign IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d477 =
+  assign IF_controller_status_BIT_13_16_THEN_IF_control_ETC___d478 =
 	     controller$status[13] ?
 	       ((controller$status[12] &&
 		 vault_admission_stated[164:149] == 16'd1 &&
 		 vault_admission_stated[148:138] != 11'd0 &&
-		 _0_CONCAT_vault_admission_first_read__21_68_PLU_ETC___d469 <=
+		 _0_CONCAT_vault_admission_first_read__22_69_PLU_ETC___d470 <=
 		 12'd1024 &&
 		 vault_admission_stated[11:0] <= 12'd704 &&
 		 vault_list_locked) ?
 		  3'd5 :
 		  3'd0) :
 	       vault_admission_step ;
-  assign IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d787 =
+  assign IF_controller_status_BIT_13_16_THEN_IF_control_ETC___d788 =
 	     controller$status[13] ?
 	       ((controller$status[12] &&
 		 vault_admission_stated[11:0] != 12'd0) ?
 		  4'd7 :
 		  4'd9) :
 	       vault_phase ;
-  assign IF_slave_ar_full_read__74_THEN_slave_ar_held_r_ETC___d1353 =
+  assign IF_slave_ar_full_read__75_THEN_slave_ar_held_r_ETC___d1354 =
 	     slave_ar_held[13:12] == 2'd2 && vault_phase != 4'd0 &&
 	     (vault_phase != 4'd9 || !controller$status[12] ||
 	      slave_ar_held[11:1] < vault_admission_stated[114:104] ||
 	      { 1'd0,
 		slave_ar_held[11:1] - vault_admission_stated[114:104] } >=
 	      vault_admission_stated[103:92]) ;
-  assign IF_slave_ar_full_read__74_THEN_slave_ar_leavin_ETC___d980 =
+  assign IF_slave_ar_full_read__75_THEN_slave_ar_leavin_ETC___d981 =
 	     slave_ar_full ? slave_ar_leaving$whas : !slave_ar_entering$whas ;
-  assign IF_slave_aw_full_read__26_THEN_slave_aw_leavin_ETC___d932 =
+  assign IF_slave_aw_full_read__27_THEN_slave_aw_leavin_ETC___d933 =
 	     slave_aw_full ?
 	       WILL_FIRE_RL_slave_write :
 	       !slave_aw_entering$whas ;
-  assign IF_slave_r_full_read__90_THEN_slave_r_leaving__ETC___d996 =
+  assign IF_slave_r_full_read__91_THEN_slave_r_leaving__ETC___d997 =
 	     slave_r_full ? slave_ar_leaving$whas : !slave_r_entering$whas ;
-  assign IF_slave_w_full_read__42_THEN_slave_w_leaving__ETC___d948 =
+  assign IF_slave_w_full_read__43_THEN_slave_w_leaving__ETC___d949 =
 	     slave_w_full ?
 	       WILL_FIRE_RL_slave_write :
 	       !slave_w_entering$whas ;
-  assign IF_slave_w_held_read__023_BITS_6_TO_4_030_EQ_3_ETC___d1070 =
+  assign IF_slave_w_held_read__024_BITS_6_TO_4_031_EQ_3_ETC___d1071 =
 	     (slave_w_held[6:4] == 3'd3) ?
 	       !vault_admission_isAdmitted :
 	       slave_w_held[6:4] != 3'd1 && slave_w_held[6:4] != 3'd2 &&
 	       slave_w_held[6:4] != 3'd4 ;
-  assign IF_vault_admission_instruction_read__04_PLUS_1_ETC___d485 =
+  assign IF_vault_admission_instruction_read__05_PLUS_1_ETC___d486 =
 	     (vault_admission_instruction + 11'd1 ==
 	      vault_admission_stated[148:138] &&
 	      vault_admission_part == 2'd2) ?
 	       3'd0 :
 	       vault_admission_step ;
-  assign IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d335 =
+  assign IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d336 =
 	     (vault_admission_reads_MINUS_1__q1[2:0] == 3'd1) ?
 	       controller$bytes_response :
 	       { 17'd0,
@@ -1947,7 +1957,7 @@ module sabrium_secure(CLK,
 		 21'd0,
 		 vault_admission_stated[137:127],
 		 3'd0 } ;
-  assign IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d344 =
+  assign IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d345 =
 	     (vault_admission_reads_MINUS_1__q1[2:0] == 3'd2) ?
 	       controller$bytes_response :
 	       { 17'd0,
@@ -1955,7 +1965,7 @@ module sabrium_secure(CLK,
 		 21'd0,
 		 vault_admission_stated[114:104],
 		 3'd0 } ;
-  assign IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d352 =
+  assign IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d353 =
 	     (vault_admission_reads_MINUS_1__q1[2:0] == 3'd3) ?
 	       controller$bytes_response :
 	       { 17'd0,
@@ -1963,7 +1973,7 @@ module sabrium_secure(CLK,
 		 21'd0,
 		 vault_admission_stated[91:81],
 		 3'd0 } ;
-  assign IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d361 =
+  assign IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d362 =
 	     (vault_admission_reads_MINUS_1__q1[2:0] == 3'd4) ?
 	       controller$bytes_response :
 	       { 17'd0,
@@ -1971,7 +1981,7 @@ module sabrium_secure(CLK,
 		 21'd0,
 		 vault_admission_stated[68:58],
 		 3'd0 } ;
-  assign IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d369 =
+  assign IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d370 =
 	     (vault_admission_reads_MINUS_1__q1[2:0] == 3'd5) ?
 	       controller$bytes_response :
 	       { 17'd0,
@@ -1979,7 +1989,7 @@ module sabrium_secure(CLK,
 		 21'd0,
 		 vault_admission_stated[45:35],
 		 3'd0 } ;
-  assign IF_vault_admission_reads_read__17_MINUS_1_21_B_ETC___d378 =
+  assign IF_vault_admission_reads_read__18_MINUS_1_22_B_ETC___d379 =
 	     (vault_admission_reads_MINUS_1__q1[2:0] == 3'd6) ?
 	       controller$bytes_response :
 	       { 17'd0,
@@ -1987,322 +1997,322 @@ module sabrium_secure(CLK,
 		 21'd0,
 		 vault_admission_stated[22:12],
 		 3'd0 } ;
-  assign IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d483 =
+  assign IF_vault_admission_reads_read__18_ULE_0_CONCAT_ETC___d484 =
 	     (vault_admission_reads <=
 	      { 2'd0, vault_list_halves[10:3], 2'd0 }) ?
 	       vault_admission_step :
 	       3'd0 ;
-  assign IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493 =
-	     IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 ==
+  assign IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d494 =
+	     IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493 ==
 	     vault_admission_step ;
-  assign IF_vault_commanded_whas__71_AND_vault_commande_ETC___d776 =
+  assign IF_vault_commanded_whas__72_AND_vault_commande_ETC___d777 =
 	     (vault_commanded$whas && slave_w_held[6:4] == 3'd1) ?
 	       4'd5 :
 	       (vault_commanded$whas ? 4'd10 : vault_phase) ;
-  assign IF_vault_commanded_whas__71_AND_vault_commande_ETC___d781 =
+  assign IF_vault_commanded_whas__72_AND_vault_commande_ETC___d782 =
 	     (vault_commanded$whas && slave_w_held[6:4] == 3'd2 ||
 	      vault_courier_lack != 4'd0) ?
 	       4'd8 :
 	       ((vault_courier_errand == 3'd7) ? 4'd6 : vault_phase) ;
-  assign IF_vault_commanded_whas__71_AND_vault_commande_ETC___d842 =
+  assign IF_vault_commanded_whas__72_AND_vault_commande_ETC___d843 =
 	     (vault_commanded$whas && slave_w_held[6:4] == 3'd2 ||
 	      vault_courier_lack != 4'd0) ?
 	       3'd3 :
 	       3'd1 ;
-  assign IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d724 =
-	     IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 ==
+  assign IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d725 =
+	     IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d724 ==
 	     vault_courier_errand ;
-  assign IF_vault_courier_errand_read__47_EQ_4_68_THEN__ETC___d731 =
+  assign IF_vault_courier_errand_read__48_EQ_4_68_THEN__ETC___d732 =
 	     (vault_courier_errand == 3'd4) ?
-	       vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 ||
+	       vault_courier_index_read__54_EQ_vault_admissio_ETC___d569 ||
 	       inputs$wget[33] && vault_courier_highHalf :
 	       vault_courier_errand != 3'd7 ;
-  assign IF_vault_courier_errand_read__47_EQ_5_26_THEN__ETC___d668 =
+  assign IF_vault_courier_errand_read__48_EQ_5_27_THEN__ETC___d669 =
 	     (vault_courier_errand == 3'd5) ?
 	       vault_admission_stated[11:0] :
 	       12'd0 ;
-  assign IF_vault_courier_index_read__53_ULE_704_77_THE_ETC___d717 =
-	     vault_courier_index_read__53_ULE_704___d677 ?
+  assign IF_vault_courier_index_read__54_ULE_704_78_THE_ETC___d718 =
+	     vault_courier_index_read__54_ULE_704___d678 ?
 	       vault_courier_errand :
 	       3'd7 ;
-  assign IF_vault_hostWrites_whas__51_THEN_vault_courie_ETC___d710 =
+  assign IF_vault_hostWrites_whas__52_THEN_vault_courie_ETC___d711 =
 	     vault_hostWrites$whas ?
 	       vault_courier_errand :
-	       (vault_courier_index_read__53_EQ_vault_admissio_ETC___d610 ?
+	       (vault_courier_index_read__54_EQ_vault_admissio_ETC___d611 ?
 		  3'd2 :
 		  vault_courier_errand) ;
-  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d758 =
+  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d759 =
 	     (WILL_FIRE_RL_vault_carryOut &&
 	      vault_ordered$wget[5:3] == 3'd3) ?
 	       (vault_clean ? 4'd4 : 4'd3) :
 	       vault_phase ;
-  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d760 =
+  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d761 =
 	     (WILL_FIRE_RL_vault_carryOut &&
 	      vault_ordered$wget[5:3] == 3'd2) ?
 	       4'd1 :
 	       ((WILL_FIRE_RL_vault_carryOut &&
 		 vault_ordered$wget[5:3] == 3'd4) ?
 		  4'd2 :
-		  IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d758) ;
-  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d812 =
+		  IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d759) ;
+  assign IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d813 =
 	     (WILL_FIRE_RL_vault_carryOut &&
 	      vault_ordered$wget[5:3] == 3'd3) ?
 	       !vault_clean :
 	       vault_commanded$whas ;
-  assign IF_vault_ownFault_read__424_EQ_0_425_THEN_IF_v_ETC___d1429 =
+  assign IF_vault_ownFault_read__425_EQ_0_426_THEN_IF_v_ETC___d1430 =
 	     (vault_ownFault == 4'd0) ?
 	       ((vault_phase == 4'd5) ? 4'd0 : controller$fault[13:10]) :
 	       vault_ownFault ;
-  assign IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840 =
+  assign IF_vault_phase_read__50_EQ_0_41_THEN_NOT_vault_ETC___d841 =
 	     (vault_phase == 4'd0) ?
 	       (!WILL_FIRE_RL_vault_carryOut ||
 		vault_ordered$wget[5:3] != 3'd2) &&
 	       (!WILL_FIRE_RL_vault_carryOut ||
 		vault_ordered$wget[5:3] != 3'd4) &&
-	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d812 :
+	       IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d813 :
 	       vault_phase != 4'd1 && vault_phase != 4'd2 &&
 	       vault_phase != 4'd3 &&
-	       IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838 ;
-  assign IF_vault_phase_read__49_EQ_1_43_THEN_vault_adm_ETC___d856 =
+	       IF_vault_phase_read__50_EQ_4_06_OR_vault_phase_ETC___d839 ;
+  assign IF_vault_phase_read__50_EQ_1_44_THEN_vault_adm_ETC___d857 =
 	     (vault_phase == 4'd1) ?
 	       vault_admission_step == 3'd0 :
 	       vault_phase != 4'd2 && vault_phase != 4'd3 &&
 	       vault_phase != 4'd4 &&
 	       vault_phase != 4'd9 &&
-	       IF_vault_phase_read__49_EQ_5_07_THEN_vault_com_ETC___d854 ;
-  assign IF_vault_phase_read__49_EQ_5_07_THEN_vault_com_ETC___d854 =
+	       IF_vault_phase_read__50_EQ_5_08_THEN_vault_com_ETC___d855 ;
+  assign IF_vault_phase_read__50_EQ_5_08_THEN_vault_com_ETC___d855 =
 	     (vault_phase == 4'd5) ?
 	       vault_commanded$whas && slave_w_held[6:4] == 3'd2 ||
 	       vault_courier_lack != 4'd0 :
 	       vault_phase == 4'd6 &&
-	       controller_trace_running__23_AND_controller_tr_ETC___d833 ;
+	       controller_trace_running__24_AND_controller_tr_ETC___d834 ;
   assign IF_vault_ports_parts_calls_0_whas__0_THEN_vaul_ETC___d79 =
 	     x__h7217 | y__h7218 ;
   assign IF_vault_ports_writes_calls_0_whas__7_THEN_vau_ETC___d106 =
 	     x__h10297 | y__h10298 ;
-  assign NOT_IF_slave_ar_full_read__74_THEN_slave_ar_he_ETC___d1488 =
+  assign NOT_IF_slave_ar_full_read__75_THEN_slave_ar_he_ETC___d1489 =
 	     slave_ar_held != 14'd128 && slave_ar_held != 14'd129 &&
 	     slave_ar_held != 14'd130 &&
-	     (address__h38060[15:14] != 2'd2 || controller$status[15] ||
+	     (address__h38568[15:14] != 2'd2 || controller$status[15] ||
 	      controller$status[14] ||
 	      vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9) &&
-	     address__h38060 != 16'h0 &&
-	     address__h38060 != 16'h0004 &&
-	     address__h38060 != 16'h0008 &&
-	     address__h38060 != 16'h0010 &&
-	     address__h38060 != 16'h0014 &&
-	     address__h38060 != 16'h0018 &&
-	     address__h38060 != 16'h001C &&
-	     address__h38060 != 16'h0020 &&
-	     address__h38060 != 16'h0024 &&
-	     address__h38060 != 16'h0028 &&
-	     address__h38060 != 16'h002C &&
-	     address__h38060 != 16'h0038 &&
-	     address__h38060 != 16'h0040 &&
-	     address__h38060 != 16'h0044 &&
-	     address__h38060 != 16'h0048 &&
-	     address__h38060 != 16'h004C &&
-	     address__h38060 != 16'h0050 &&
-	     address__h38060 != 16'h0054 ;
-  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1204 =
+	     address__h38568 != 16'h0 &&
+	     address__h38568 != 16'h0004 &&
+	     address__h38568 != 16'h0008 &&
+	     address__h38568 != 16'h0010 &&
+	     address__h38568 != 16'h0014 &&
+	     address__h38568 != 16'h0018 &&
+	     address__h38568 != 16'h001C &&
+	     address__h38568 != 16'h0020 &&
+	     address__h38568 != 16'h0024 &&
+	     address__h38568 != 16'h0028 &&
+	     address__h38568 != 16'h002C &&
+	     address__h38568 != 16'h0038 &&
+	     address__h38568 != 16'h0040 &&
+	     address__h38568 != 16'h0044 &&
+	     address__h38568 != 16'h0048 &&
+	     address__h38568 != 16'h004C &&
+	     address__h38568 != 16'h0050 &&
+	     address__h38568 != 16'h0054 ;
+  assign NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1205 =
 	     slave_aw_held != 14'd131 ||
-	     !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
+	     !_0_CONCAT_slave_w_held_read__024_BITS_14_TO_12__ETC___d1034 ||
 	     vault_phase != 4'd0 ||
-	     !slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037 ||
-	     IF_slave_w_held_read__023_BITS_6_TO_4_030_EQ_3_ETC___d1070 ;
-  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1205 =
+	     !slave_w_held_read__024_BITS_14_TO_12_030_ULT_5___d1038 ||
+	     IF_slave_w_held_read__024_BITS_6_TO_4_031_EQ_3_ETC___d1071 ;
+  assign NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1206 =
 	     slave_aw_held != 14'd132 || vault_phase != 4'd0 ||
 	     vault_list_locked ||
 	     !vault_list_halves_read__12_ULT_1024___d113 ;
-  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1234 =
+  assign NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1235 =
 	     (slave_aw_held != 14'd132 ||
-	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075) &&
-	     address__h35000[15:14] != 2'd2 &&
+	      NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1076) &&
+	     address__h35508[15:14] != 2'd2 &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h35000[15:14] != 2'd1 &&
-	     IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1230 ;
-  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1250 =
+	     address__h35508[15:14] != 2'd1 &&
+	     IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1231 ;
+  assign NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1251 =
 	     (slave_aw_held != 14'd132 ||
-	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075) &&
+	      NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1076) &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h35000 == 16'h000C &&
+	     address__h35508 == 16'h000C &&
 	     slave_w_held[35:4] != 32'd0 &&
-	     slave_w_held_read__023_BITS_35_TO_4_032_ULE_4___d1128 &&
-	     IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244 ;
-  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1258 =
+	     slave_w_held_read__024_BITS_35_TO_4_033_ULE_4___d1129 &&
+	     IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1245 ;
+  assign NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1259 =
 	     (slave_aw_held != 14'd131 ||
-	      !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
-	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071) &&
+	      !_0_CONCAT_slave_w_held_read__024_BITS_14_TO_12__ETC___d1034 ||
+	      NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1072) &&
 	     (slave_aw_held != 14'd132 ||
-	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075) &&
+	      NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1076) &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h35000 == 16'h0010 &&
+	     address__h35508 == 16'h0010 &&
 	     slave_w_held[11] ;
-  assign NOT_IF_slave_aw_full_read__26_THEN_slave_aw_he_ETC___d1290 =
+  assign NOT_IF_slave_aw_full_read__27_THEN_slave_aw_he_ETC___d1291 =
 	     (slave_aw_held != 14'd131 ||
-	      !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
-	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071) &&
+	      !_0_CONCAT_slave_w_held_read__024_BITS_14_TO_12__ETC___d1034 ||
+	      NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1072) &&
 	     (slave_aw_held != 14'd132 ||
-	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075) &&
+	      NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1076) &&
 	     slave_w_held[3:0] == 4'd15 &&
-	     address__h35000 == 16'h0024 ;
-  assign NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1207 =
+	     address__h35508 == 16'h0024 ;
+  assign NOT_controller_status_BIT_15_65_66_AND_NOT_vau_ETC___d1208 =
 	     !controller$status[15] && !controller$status[14] &&
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
 	      vault_phase == 4'd9) &&
-	     address__h35000[3:2] != 2'd3 ;
-  assign NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1221 =
-	     NOT_controller_status_BIT_15_64_65_AND_NOT_vau_ETC___d1207 &&
-	     { 1'd0, address__h35000[13:4] } >=
+	     address__h35508[3:2] != 2'd3 ;
+  assign NOT_controller_status_BIT_15_65_66_AND_NOT_vau_ETC___d1222 =
+	     NOT_controller_status_BIT_15_65_66_AND_NOT_vau_ETC___d1208 &&
+	     { 1'd0, address__h35508[13:4] } >=
 	     { 1'd0, vault_admission_first } &&
-	     { 2'd0, address__h35000[13:4] } <
-	     _0_CONCAT_vault_admission_first_read__21_68_PLU_ETC___d469 ;
-  assign NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1072 =
+	     { 2'd0, address__h35508[13:4] } <
+	     _0_CONCAT_vault_admission_first_read__22_69_PLU_ETC___d470 ;
+  assign NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1073 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd131 ||
-	     !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
-	     NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071 ;
-  assign NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1180 =
+	     !_0_CONCAT_slave_w_held_read__024_BITS_14_TO_12__ETC___d1034 ||
+	     NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1072 ;
+  assign NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1181 =
 	     (slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd132 ||
-	      NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075) &&
-	     (address__h35000[15:14] == 2'd2 &&
+	      NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1076) &&
+	     (address__h35508[15:14] == 2'd2 &&
 	      (controller$status[15] || controller$status[14] ||
 	       vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	       vault_phase != 4'd9) ||
-	      address__h35000[15:14] != 2'd2 &&
-	      IF_IF_IF_slave_aw_full_read__26_THEN_slave_aw__ETC___d1177) ;
-  assign NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1188 =
+	      address__h35508[15:14] != 2'd2 &&
+	      IF_IF_IF_slave_aw_full_read__27_THEN_slave_aw__ETC___d1178) ;
+  assign NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1189 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd131 ||
-	     !_0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 ||
+	     !_0_CONCAT_slave_w_held_read__024_BITS_14_TO_12__ETC___d1034 ||
 	     vault_phase != 4'd0 ||
-	     !slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037 ||
-	     IF_slave_w_held_read__023_BITS_6_TO_4_030_EQ_3_ETC___d1070 ;
-  assign NOT_slave_w_held_read__023_BITS_3_TO_0_024_EQ__ETC___d1190 =
+	     !slave_w_held_read__024_BITS_14_TO_12_030_ULT_5___d1038 ||
+	     IF_slave_w_held_read__024_BITS_6_TO_4_031_EQ_3_ETC___d1071 ;
+  assign NOT_slave_w_held_read__024_BITS_3_TO_0_025_EQ__ETC___d1191 =
 	     slave_w_held[3:0] != 4'd15 || slave_aw_held != 14'd132 ||
 	     vault_phase != 4'd0 ||
 	     vault_list_locked ||
 	     !vault_list_halves_read__12_ULT_1024___d113 ;
-  assign NOT_vault_admission_step_read__99_EQ_3_85_98_A_ETC___d418 =
+  assign NOT_vault_admission_step_read__00_EQ_3_86_99_A_ETC___d419 =
 	     (vault_admission_step == 3'd4) ?
 	       controller$status[13] :
 	       vault_admission_step == 3'd6 &&
 	       vault_admission_reads != 12'd0 ;
-  assign NOT_vault_courier_errand_read__47_EQ_0_48_49_A_ETC___d661 =
+  assign NOT_vault_courier_errand_read__48_EQ_0_49_50_A_ETC___d662 =
 	     vault_courier_errand != 3'd0 &&
 	     (vault_courier_errand == 3'd1 && !vault_hostWrites$whas &&
-	      !vault_courier_index_read__53_EQ_vault_admissio_ETC___d610 &&
-	      !SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d620 ||
+	      !vault_courier_index_read__54_EQ_vault_admissio_ETC___d611 &&
+	      !SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d621 ||
 	      vault_courier_errand != 3'd1 && vault_courier_errand != 3'd2 &&
-	      vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d657) ;
-  assign NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1071 =
+	      vault_courier_errand_read__48_EQ_3_62_AND_NOT__ETC___d658) ;
+  assign NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1072 =
 	     vault_phase != 4'd0 || controller$status[15] ||
 	     controller$status[14] ||
-	     !slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037 ||
-	     IF_slave_w_held_read__023_BITS_6_TO_4_030_EQ_3_ETC___d1070 ;
-  assign NOT_vault_phase_read__49_EQ_0_40_48_OR_control_ETC___d1075 =
+	     !slave_w_held_read__024_BITS_14_TO_12_030_ULT_5___d1038 ||
+	     IF_slave_w_held_read__024_BITS_6_TO_4_031_EQ_3_ETC___d1071 ;
+  assign NOT_vault_phase_read__50_EQ_0_41_49_OR_control_ETC___d1076 =
 	     vault_phase != 4'd0 || controller$status[15] ||
 	     controller$status[14] ||
 	     vault_list_locked ||
 	     !vault_list_halves_read__12_ULT_1024___d113 ;
-  assign SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d620 =
-	     SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 ==
+  assign SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d621 =
+	     SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d620 ==
 	     vault_admission_stated[34:23] ;
-  assign _0_CONCAT_slave_w_held_read__023_BITS_14_TO_12__ETC___d1033 =
+  assign _0_CONCAT_slave_w_held_read__024_BITS_14_TO_12__ETC___d1034 =
 	     { 21'd0, slave_w_held[14:12], 5'd0, slave_w_held[6:4] } ==
 	     slave_w_held[35:4] ;
-  assign _0_CONCAT_vault_admission_first_read__21_68_PLU_ETC___d469 =
+  assign _0_CONCAT_vault_admission_first_read__22_69_PLU_ETC___d470 =
 	     { 2'd0, vault_admission_first } +
 	     { 1'd0, vault_admission_stated[148:138] } ;
-  assign address__h34319 = { slave_aw_held, 2'b0 } ;
-  assign address__h35000 =
-	     IF_IF_slave_aw_full_read__26_THEN_slave_aw_hel_ETC___d1090 ?
+  assign address__h34827 = { slave_aw_held, 2'b0 } ;
+  assign address__h35508 =
+	     IF_IF_slave_aw_full_read__27_THEN_slave_aw_hel_ETC___d1091 ?
 	       { 2'b11, slave_aw_held[11:0], 2'b0 } :
-	       address__h34319 ;
-  assign address__h36583 = { slave_ar_held, 2'b0 } ;
-  assign address__h38060 =
-	     IF_slave_ar_full_read__74_THEN_slave_ar_held_r_ETC___d1353 ?
+	       address__h34827 ;
+  assign address__h37091 = { slave_ar_held, 2'b0 } ;
+  assign address__h38568 =
+	     IF_slave_ar_full_read__75_THEN_slave_ar_held_r_ETC___d1354 ?
 	       { 2'b11, slave_ar_held[11:0], 2'b0 } :
-	       address__h36583 ;
+	       address__h37091 ;
   assign b__h1021 = vault_carryingCycles + 32'd1 ;
   assign b__h13322 =
-	     vault_courier_index_read__53_ULE_704___d677 ?
+	     vault_courier_index_read__54_ULE_704___d678 ?
 	       12'd0 :
-	       IF_vault_courier_errand_read__47_EQ_5_26_THEN__ETC___d668 ;
+	       IF_vault_courier_errand_read__48_EQ_5_27_THEN__ETC___d669 ;
   assign b__h13516 = b__h13322 ;
   assign b__h13710 = b__h13322 ;
   assign b__h13904 = b__h13322 ;
   assign b__h14098 = b__h13322 ;
-  assign b__h20817 =
-	     (IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493 &&
+  assign b__h21322 =
+	     (IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d494 &&
 	      (vault_admission_step == 3'd1 || vault_admission_step == 3'd5 ||
 	       vault_admission_step == 3'd6)) ?
 	       vault_admission_reads + 12'd1 :
 	       12'd0 ;
-  assign b__h21187 =
-	     IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493 ?
+  assign b__h21692 =
+	     IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d494 ?
 	       vault_admission_instruction +
 	       ((vault_admission_part == 2'd2) ? 11'd1 : 11'd0) :
 	       11'd0 ;
-  assign b__h21391 =
-	     (!IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d493 ||
+  assign b__h21896 =
+	     (!IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d494 ||
 	      vault_admission_part == 2'd2) ?
 	       2'd0 :
 	       vault_admission_part + 2'd1 ;
-  assign b__h26322 =
-	     IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d724 ?
+  assign b__h26827 =
+	     IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d725 ?
 	       vault_courier_index + 12'd1 :
 	       12'd0 ;
-  assign b__h26692 = inputs$wget[33] ? 16'd0 : vault_courier_waited + 16'd1 ;
+  assign b__h27197 = inputs$wget[33] ? 16'd0 : vault_courier_waited + 16'd1 ;
   assign b__h5278 =
 	     vault_admission_stated[22:12] + vault_courier_index[10:0] ;
-  assign controller_trace_running__23_AND_controller_tr_ETC___d833 =
+  assign controller_trace_running__24_AND_controller_tr_ETC___d834 =
 	     controller$trace_running && controller$trace_fetched &&
 	     (controller$trace_position < { 1'd0, vault_admission_first } ||
 	      { 1'd0, controller$trace_position } >=
-	      _0_CONCAT_vault_admission_first_read__21_68_PLU_ETC___d469) ;
-  assign def__h39819 =
-	     x_target_response__h34999 | { 24'd0, gate_addsWasReset, 7'd0 } ;
-  assign slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037 =
+	      _0_CONCAT_vault_admission_first_read__22_69_PLU_ETC___d470) ;
+  assign def__h40327 =
+	     x_target_response__h35507 | { 24'd0, gate_addsWasReset, 7'd0 } ;
+  assign slave_w_held_read__024_BITS_14_TO_12_030_ULT_5___d1038 =
 	     slave_w_held[14:12] < 3'd5 ;
-  assign slave_w_held_read__023_BITS_35_TO_4_032_ULE_4___d1128 =
+  assign slave_w_held_read__024_BITS_35_TO_4_033_ULE_4___d1129 =
 	     slave_w_held[35:4] <= 32'd4 ;
-  assign spliced_bits__h24216 =
+  assign spliced_bits__h24721 =
 	     15'd56 + { 1'd0, vault_admission_stated[148:138], 3'd0 } +
 	     { 2'd0, vault_admission_stated[148:138], 2'd0 } ;
-  assign spliced_bits__h36863 =
+  assign spliced_bits__h37371 =
 	     vault_phase != 4'd0 && vault_phase != 4'd1 &&
 	     vault_phase != 4'd2 ;
-  assign spliced_bits__h38704 =
+  assign spliced_bits__h39212 =
 	     (vault_phase != 4'd0 && vault_phase != 4'd4 &&
 	      vault_phase != 4'd9 ||
 	      vault_endedRun) ?
 	       8'd0 :
 	       controller$status[7:0] ;
-  assign spliced_bits__h38816 =
-	     IF_vault_ownFault_read__424_EQ_0_425_THEN_IF_v_ETC___d1429 !=
+  assign spliced_bits__h39324 =
+	     IF_vault_ownFault_read__425_EQ_0_426_THEN_IF_v_ETC___d1430 !=
 	     4'd0 ;
-  assign spliced_bits__h38844 =
+  assign spliced_bits__h39352 =
 	     (vault_phase == 4'd0 || vault_phase == 4'd4 ||
 	      vault_phase == 4'd9) &&
 	     !vault_endedRun &&
 	     controller$status[12] ;
-  assign spliced_bits__h39409 =
+  assign spliced_bits__h39917 =
 	     (vault_ownFault != 4'd0 && vault_ownFault != 4'd2) ?
 	       vault_admission_first :
 	       ((vault_phase == 4'd5) ? 10'd0 : controller$fault[9:0]) ;
   assign vault_admission_reads_MINUS_1__q1 = vault_admission_reads - 12'd1 ;
-  assign vault_admission_step_read__99_EQ_6_03_AND_vaul_ETC___d312 =
+  assign vault_admission_step_read__00_EQ_6_04_AND_vaul_ETC___d313 =
 	     vault_admission_step == 3'd6 &&
 	     vault_admission_instruction + 11'd1 ==
 	     vault_admission_stated[148:138] &&
 	     vault_admission_part == 2'd2 ;
-  assign vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d860 =
+  assign vault_commanded_whas__72_OR_vault_ordered_whas_ETC___d861 =
 	     vault_commanded$whas ||
 	     WILL_FIRE_RL_vault_carryOut &&
 	     (vault_ordered$wget[5:3] == 3'd2 ||
 	      vault_ordered$wget[5:3] == 3'd3) ||
 	     vault_phase == 4'd11 ;
-  assign vault_commanded_whas__71_OR_vault_ordered_whas_ETC___d870 =
+  assign vault_commanded_whas__72_OR_vault_ordered_whas_ETC___d871 =
 	     (vault_commanded$whas ||
 	      WILL_FIRE_RL_vault_carryOut &&
 	      vault_ordered$wget[5:3] == 3'd2 ||
@@ -2310,54 +2320,58 @@ module sabrium_secure(CLK,
 	     (!vault_commanded$whas || slave_w_held[6:4] != 3'd3) &&
 	     (!WILL_FIRE_RL_vault_carryOut ||
 	      vault_ordered$wget[5:3] != 3'd3) ;
-  assign vault_courier_errand_read__47_EQ_1_50_AND_NOT__ETC___d636 =
+  assign vault_courier_errand_read__48_EQ_1_51_AND_NOT__ETC___d637 =
 	     vault_courier_errand == 3'd1 && !vault_hostWrites$whas &&
-	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d610 &&
-	     SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d620 ||
+	     !vault_courier_index_read__54_EQ_vault_admissio_ETC___d611 &&
+	     SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d621 ||
 	     (vault_courier_errand == 3'd5 || vault_courier_errand == 3'd6) &&
 	     vault_courier_index >= 12'd2 ;
-  assign vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d574 =
+  assign vault_courier_errand_read__48_EQ_3_62_AND_NOT__ETC___d574 =
 	     vault_courier_errand == 3'd3 &&
-	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d562 &&
-	     vault_secret_copy[256] ||
+	     !vault_courier_index_read__54_EQ_vault_admissio_ETC___d563 &&
+	     vault_secret_held ||
 	     vault_courier_errand == 3'd4 &&
-	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 &&
+	     !vault_courier_index_read__54_EQ_vault_admissio_ETC___d569 &&
 	     inputs$wget[33] ;
-  assign vault_courier_errand_read__47_EQ_3_61_AND_NOT__ETC___d657 =
+  assign vault_courier_errand_read__48_EQ_3_62_AND_NOT__ETC___d658 =
 	     vault_courier_errand == 3'd3 &&
-	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d562 &&
-	     !vault_secret_copy[256] ||
+	     !vault_courier_index_read__54_EQ_vault_admissio_ETC___d563 &&
+	     !vault_secret_held ||
 	     vault_courier_errand == 3'd4 &&
-	     !vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 &&
+	     !vault_courier_index_read__54_EQ_vault_admissio_ETC___d569 &&
 	     !inputs$wget[33] &&
 	     vault_courier_waited == 16'd65535 ;
-  assign vault_courier_index_read__53_EQ_vault_admissio_ETC___d562 =
+  assign vault_courier_index_read__54_EQ_vault_admissio_ETC___d563 =
 	     vault_courier_index == vault_admission_stated[80:69] ;
-  assign vault_courier_index_read__53_EQ_vault_admissio_ETC___d569 =
+  assign vault_courier_index_read__54_EQ_vault_admissio_ETC___d569 =
 	     vault_courier_index == vault_admission_stated[57:46] ;
-  assign vault_courier_index_read__53_EQ_vault_admissio_ETC___d610 =
+  assign vault_courier_index_read__54_EQ_vault_admissio_ETC___d611 =
 	     vault_courier_index == vault_admission_stated[34:23] ;
-  assign vault_courier_index_read__53_MINUS_1___d579 =
+  assign vault_courier_index_read__54_MINUS_1___d579 =
 	     vault_courier_index - 12'd1 ;
-  assign vault_courier_index_read__53_ULE_704___d677 =
+  assign vault_courier_index_read__54_ULE_704___d678 =
 	     vault_courier_index <= 12'd704 ;
   assign vault_list_halves_BITS_10_TO_3_CONCAT_0_SRL_2__q2 =
 	     { vault_list_halves[10:3], 2'd0 } >> 2 ;
   assign vault_list_halves_read__12_ULT_1024___d113 =
 	     vault_list_halves < 11'd1024 ;
-  assign vault_phase_read__49_EQ_0_40_AND_NOT_controlle_ETC___d1046 =
+  assign vault_phase_read__50_EQ_0_41_AND_NOT_controlle_ETC___d1047 =
 	     vault_phase == 4'd0 && !controller$status[15] &&
 	     !controller$status[14] &&
-	     slave_w_held_read__023_BITS_14_TO_12_029_ULT_5___d1037 &&
+	     slave_w_held_read__024_BITS_14_TO_12_030_ULT_5___d1038 &&
 	     ((slave_w_held[6:4] == 3'd3) ?
 		vault_admission_isAdmitted :
 		slave_w_held[6:4] == 3'd1 || slave_w_held[6:4] == 3'd2 ||
 		slave_w_held[6:4] == 3'd4) ;
-  assign vault_phase_read__49_EQ_10_91_OR_vault_command_ETC___d892 =
+  assign vault_phase_read__50_EQ_10_92_OR_vault_command_ETC___d893 =
 	     vault_phase == 4'd10 ||
 	     vault_commanded$whas &&
 	     (slave_w_held[6:4] == 3'd4 ||
 	      slave_w_held[6:4] == 3'd3 && vault_asked$wget[11:0] == 12'd0) ;
+  assign vault_secret_booting_read__42_AND_vault_ordere_ETC___d244 =
+	     vault_secret_booting && WILL_FIRE_RL_vault_carryOut &&
+	     vault_ordered$wget[5:3] == 3'd1 &&
+	     inputs$wget[290] ;
   assign x2__h11833 =
 	     vault_list_appending$whas ? 2'd1 << vault_list_halves[0] : 2'd0 ;
   assign x2__h15737 =
@@ -2381,41 +2395,41 @@ module sabrium_secure(CLK,
   assign x2__h16641 =
 	     vault_slots_writing$whas &&
 	     vault_slots_writing$wget[75:73] == 3'd6 ;
-  assign x3__h11834 = x__h35705 ;
+  assign x3__h11834 = x__h36213 ;
   assign x__h10297 =
 	     vault_hostWrites$whas ? vault_ports_writes_calls_0$wget : 83'd0 ;
   assign x__h10841 =
 	     vault_ports_writes_calls_2$whas ?
 	       vault_ports_writes_calls_2$wget :
 	       83'd0 ;
-  assign x__h21712 =
+  assign x__h22217 =
 	     (vault_admission_reads_MINUS_1__q1[2:0] == 3'd0) ?
 	       controller$bytes_response :
 	       { 37'd0,
 		 vault_admission_stated[148:138],
 		 vault_admission_stated[164:149] } ;
-  assign x__h25496 = ~vault_admission_reads[0] ;
-  assign x__h28030 = vault_courier_highHalf ? 8'hF0 : 8'h0F ;
-  assign x__h28582 =
+  assign x__h26001 = ~vault_admission_reads[0] ;
+  assign x__h28538 = vault_courier_highHalf ? 8'hF0 : 8'h0F ;
+  assign x__h29090 =
 	     (vault_courier_index <=
-	      IF_vault_courier_errand_read__47_EQ_5_26_THEN__ETC___d668) ?
+	      IF_vault_courier_errand_read__48_EQ_5_27_THEN__ETC___d669) ?
 	       controller$bytes_response :
 	       64'd0 ;
   assign x__h3030 = vault_ports_commands_calls_1$whas ? 3'd1 : 3'd0 ;
-  assign x__h35676 =
-	     address__h35000[2] ?
+  assign x__h36184 =
+	     address__h35508[2] ?
 	       { slave_w_held[3:0], 4'b0 } :
 	       { 4'b0, slave_w_held[3:0] } ;
-  assign x__h35705 = {2{slave_w_held[35:4]}} ;
-  assign x__h37192 =
+  assign x__h36213 = {2{slave_w_held[35:4]}} ;
+  assign x__h37700 =
 	     { vault_slots_lengths_4 != 12'd0,
 	       vault_slots_lengths_3 != 12'd0,
 	       vault_slots_lengths_2 != 12'd0,
 	       vault_slots_lengths_1 != 12'd0,
 	       vault_slots_lengths_0 != 12'd0 } ;
-  assign x__h39303 = { registers_keptWords, 3'b0 } ;
+  assign x__h39811 = { registers_keptWords, 3'b0 } ;
   assign x__h5022 =
-	     vault_ports_reads_calls_0$whas ? address__h38060[13:3] : 11'd0 ;
+	     vault_ports_reads_calls_0$whas ? address__h38568[13:3] : 11'd0 ;
   assign x__h5122 = vault_ports_reads_calls_1$whas ? b__h5178 : 11'd0 ;
   assign x__h5222 = vault_ports_reads_calls_2$whas ? b__h5278 : 11'd0 ;
   assign x__h7217 =
@@ -2426,15 +2440,15 @@ module sabrium_secure(CLK,
 	     vault_ports_parts_calls_1$whas ?
 	       vault_ports_parts_calls_1$wget :
 	       44'd0 ;
-  assign x_wget__h32821 = { s_axi_wdata, s_axi_wstrb } ;
-  assign x_wget__h33921 = gate_answer[32] ? gate_answer[31:0] : def__h39819 ;
+  assign x_wget__h33329 = { s_axi_wdata, s_axi_wstrb } ;
+  assign x_wget__h34429 = gate_answer[32] ? gate_answer[31:0] : def__h40327 ;
   assign y__h10298 = 83'd0 | y__h10572 ;
   assign y__h10572 = x__h10841 | 83'd0 ;
   assign y__h2958 = x__h3030 | y__h3031 ;
   assign y__h3031 = 3'd0 | y__h3104 ;
   assign y__h3104 =
-	     IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840 ?
-	       IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 :
+	     IF_vault_phase_read__50_EQ_0_41_THEN_NOT_vault_ETC___d841 ?
+	       IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d848 :
 	       3'd0 ;
   assign y__h5023 = x__h5122 | y__h5123 ;
   assign y__h5123 = x__h5222 | 11'd0 ;
@@ -2449,32 +2463,32 @@ module sabrium_secure(CLK,
 	  vault_slots_columns_5$read_data or vault_slots_columns_6$read_data)
   begin
     case (vault_slots_responder)
-      3'd0: x__h27130 = vault_slots_columns_0$read_data;
-      3'd1: x__h27130 = vault_slots_columns_1$read_data;
-      3'd2: x__h27130 = vault_slots_columns_2$read_data;
-      3'd3: x__h27130 = vault_slots_columns_3$read_data;
-      3'd4: x__h27130 = vault_slots_columns_4$read_data;
-      3'd5: x__h27130 = vault_slots_columns_5$read_data;
-      3'd6: x__h27130 = vault_slots_columns_6$read_data;
-      3'd7: x__h27130 = 64'b0 /* unspecified value */ ;
+      3'd0: x__h27635 = vault_slots_columns_0$read_data;
+      3'd1: x__h27635 = vault_slots_columns_1$read_data;
+      3'd2: x__h27635 = vault_slots_columns_2$read_data;
+      3'd3: x__h27635 = vault_slots_columns_3$read_data;
+      3'd4: x__h27635 = vault_slots_columns_4$read_data;
+      3'd5: x__h27635 = vault_slots_columns_5$read_data;
+      3'd6: x__h27635 = vault_slots_columns_6$read_data;
+      3'd7: x__h27635 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(vault_courier_index or vault_secret_copy)
   begin
     case (vault_courier_index[1:0])
-      2'd0: x__h27679 = vault_secret_copy[63:0];
-      2'd1: x__h27679 = vault_secret_copy[127:64];
-      2'd2: x__h27679 = vault_secret_copy[191:128];
-      2'd3: x__h27679 = vault_secret_copy[255:192];
+      2'd0: x__h28183 = vault_secret_copy[63:0];
+      2'd1: x__h28183 = vault_secret_copy[127:64];
+      2'd2: x__h28183 = vault_secret_copy[191:128];
+      2'd3: x__h28183 = vault_secret_copy[255:192];
     endcase
   end
   always@(registers_answer or
 	  registers_registerValue or controller$bytes_response)
   begin
     case (registers_answer)
-      2'd0: x_target_response__h34999 = controller$bytes_response[31:0];
-      2'd1: x_target_response__h34999 = controller$bytes_response[63:32];
-      default: x_target_response__h34999 = registers_registerValue;
+      2'd0: x_target_response__h35507 = controller$bytes_response[31:0];
+      2'd1: x_target_response__h35507 = controller$bytes_response[63:32];
+      default: x_target_response__h35507 = registers_registerValue;
     endcase
   end
   always@(vault_admission_step or vault_admission_reads)
@@ -2485,18 +2499,18 @@ module sabrium_secure(CLK,
       default: b__h5178 = 11'd7 + vault_admission_reads[11:1];
     endcase
   end
-  always@(vault_admission_instruction or spliced_bits__h24216)
+  always@(vault_admission_instruction or spliced_bits__h24721)
   begin
     case (vault_admission_instruction[1:0])
       2'd0:
-	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437 =
-	      { 45'd0, spliced_bits__h24216, 36'd33 };
+	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d438 =
+	      { 45'd0, spliced_bits__h24721, 36'd33 };
       2'd1:
-	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437 =
+	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d438 =
 	      96'h000000000000020FF8000026;
-      2'd2: SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437 = 96'd1;
+      2'd2: SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d438 = 96'd1;
       2'd3:
-	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437 =
+	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d438 =
 	      96'b0 /* unspecified value */ ;
     endcase
   end
@@ -2508,40 +2522,40 @@ module sabrium_secure(CLK,
   begin
     case (vault_slot)
       3'd0:
-	  SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
+	  SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d620 =
 	      vault_slots_lengths_0;
       3'd1:
-	  SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
+	  SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d620 =
 	      vault_slots_lengths_1;
       3'd2:
-	  SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
+	  SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d620 =
 	      vault_slots_lengths_2;
       3'd3:
-	  SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
+	  SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d620 =
 	      vault_slots_lengths_3;
       3'd4:
-	  SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
+	  SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d620 =
 	      vault_slots_lengths_4;
-      default: SEL_ARR_vault_slots_lengths_0_read__12_vault_s_ETC___d619 =
+      default: SEL_ARR_vault_slots_lengths_0_read__13_vault_s_ETC___d620 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
   always@(vault_slot)
   begin
     case (vault_slot)
-      3'd0: SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 = 12'd0;
+      3'd0: SEL_ARR_0_704_1408_2112_2816_39_vault_slot_rea_ETC___d640 = 12'd0;
       3'd1:
-	  SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 = 12'd704;
+	  SEL_ARR_0_704_1408_2112_2816_39_vault_slot_rea_ETC___d640 = 12'd704;
       3'd2:
-	  SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 =
+	  SEL_ARR_0_704_1408_2112_2816_39_vault_slot_rea_ETC___d640 =
 	      12'd1408;
       3'd3:
-	  SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 =
+	  SEL_ARR_0_704_1408_2112_2816_39_vault_slot_rea_ETC___d640 =
 	      12'd2112;
       3'd4:
-	  SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 =
+	  SEL_ARR_0_704_1408_2112_2816_39_vault_slot_rea_ETC___d640 =
 	      12'd2816;
-      default: SEL_ARR_0_704_1408_2112_2816_38_vault_slot_rea_ETC___d639 =
+      default: SEL_ARR_0_704_1408_2112_2816_39_vault_slot_rea_ETC___d640 =
 		   12'b0 /* unspecified value */ ;
     endcase
   end
@@ -2549,15 +2563,15 @@ module sabrium_secure(CLK,
   begin
     case (vault_phase)
       4'd0, 4'd4:
-	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139 =
+	  IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1140 =
 	      !controller$takes;
       4'd5:
-	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139 =
+	  IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1140 =
 	      slave_w_held[6:4] != 3'd2;
       4'd6:
-	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139 =
+	  IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1140 =
 	      slave_w_held[6:4] != 3'd2 || !controller$takes;
-      default: IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1139 =
+      default: IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1140 =
 		   vault_phase != 4'd9 ||
 		   slave_w_held[6:4] != 3'd3 && slave_w_held[6:4] != 3'd4;
     endcase
@@ -2566,57 +2580,57 @@ module sabrium_secure(CLK,
   begin
     case (vault_phase)
       4'd0, 4'd4:
-	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244 =
+	  IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1245 =
 	      controller$takes;
       4'd5:
-	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244 =
+	  IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1245 =
 	      slave_w_held[6:4] == 3'd2;
       4'd6:
-	  IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244 =
+	  IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1245 =
 	      slave_w_held[6:4] == 3'd2 && controller$takes;
-      default: IF_vault_phase_read__49_EQ_0_40_OR_vault_phase_ETC___d1244 =
+      default: IF_vault_phase_read__50_EQ_0_41_OR_vault_phase_ETC___d1245 =
 		   vault_phase == 4'd9 &&
 		   (slave_w_held[6:4] == 3'd3 || slave_w_held[6:4] == 3'd4);
     endcase
   end
-  always@(address__h38060 or
+  always@(address__h38568 or
 	  controller$totals or
-	  spliced_bits__h38704 or
+	  spliced_bits__h39212 or
 	  registers_wasReset or
 	  controller$status or
 	  registers_misuse or
-	  spliced_bits__h38816 or
-	  spliced_bits__h38844 or
+	  spliced_bits__h39324 or
+	  spliced_bits__h39352 or
 	  vault_phase or
 	  vault_endedRun or
 	  registers_configuration or
 	  registers_entry or
 	  registers_cycleLimit or
-	  x__h39303 or
+	  x__h39811 or
 	  registers_enabled or
-	  spliced_bits__h39409 or
-	  IF_vault_ownFault_read__424_EQ_0_425_THEN_IF_v_ETC___d1429 or
+	  spliced_bits__h39917 or
+	  IF_vault_ownFault_read__425_EQ_0_426_THEN_IF_v_ETC___d1430 or
 	  controller$message_room or vault_carryingCycles)
   begin
-    case (address__h38060)
+    case (address__h38568)
       16'h0:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      32'h53414252;
       16'h0004:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      32'd65537;
       16'h0008:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      32'd66564;
       16'h0010:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      { 16'd0,
-		spliced_bits__h38704,
+		spliced_bits__h39212,
 		registers_wasReset,
 		controller$status[9],
 		registers_misuse,
-		spliced_bits__h38816,
-		spliced_bits__h38844,
+		spliced_bits__h39324,
+		spliced_bits__h39352,
 		(vault_phase == 4'd0 || vault_phase == 4'd4 ||
 		 vault_phase == 4'd9) &&
 		(controller$status[13] || vault_endedRun),
@@ -2639,75 +2653,75 @@ module sabrium_secure(CLK,
 		 vault_phase == 4'd6 ||
 		 vault_phase == 4'd7) };
       16'h0014:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      { 31'd0, registers_configuration };
       16'h0018:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      { 22'd0, registers_entry };
       16'h001C:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      registers_cycleLimit;
       16'h0020:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
-	      { 17'd0, x__h39303 };
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
+	      { 17'd0, x__h39811 };
       16'h0024:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      { 30'd0, registers_enabled[0], registers_enabled[1] };
       16'h0028:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      { 6'd0,
-		spliced_bits__h39409,
+		spliced_bits__h39917,
 		12'd0,
-		IF_vault_ownFault_read__424_EQ_0_425_THEN_IF_v_ETC___d1429 };
+		IF_vault_ownFault_read__425_EQ_0_426_THEN_IF_v_ETC___d1430 };
       16'h002C:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      32'b00000000000000000000000100001001;
       16'h0038:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      { 26'd0, controller$message_room };
       16'h0040:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      controller$totals[191:160] + vault_carryingCycles;
       16'h0044:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      controller$totals[159:128];
       16'h0048:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      controller$totals[127:96];
       16'h004C:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      controller$totals[95:64];
       16'h0050:
-	  IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+	  IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 	      controller$totals[63:32];
-      default: IF_IF_IF_slave_ar_full_read__74_THEN_slave_ar__ETC___d1481 =
+      default: IF_IF_IF_slave_ar_full_read__75_THEN_slave_ar__ETC___d1482 =
 		   controller$totals[31:0];
     endcase
   end
   always@(slave_ar_held or
 	  vault_list_halves_BITS_10_TO_3_CONCAT_0_SRL_2__q2 or
-	  x__h37192 or
-	  spliced_bits__h36863 or
+	  x__h37700 or
+	  spliced_bits__h37371 or
 	  vault_admission_isAdmitted or
-	  vault_zeroized or vault_secret_copy or vault_list_locked)
+	  vault_zeroized or vault_secret_held or vault_list_locked)
   begin
     case (slave_ar_held)
       14'd128:
-	  IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1331 =
+	  IF_IF_slave_ar_full_read__75_THEN_slave_ar_hel_ETC___d1332 =
 	      32'h80050001;
       14'd129:
-	  IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1331 =
+	  IF_IF_slave_ar_full_read__75_THEN_slave_ar_hel_ETC___d1332 =
 	      32'd5632;
-      default: IF_IF_slave_ar_full_read__74_THEN_slave_ar_hel_ETC___d1331 =
+      default: IF_IF_slave_ar_full_read__75_THEN_slave_ar_hel_ETC___d1332 =
 		   { 8'd0,
 		     vault_list_halves_BITS_10_TO_3_CONCAT_0_SRL_2__q2[7:0],
 		     3'd0,
-		     x__h37192,
+		     x__h37700,
 		     3'd0,
-		     spliced_bits__h36863,
+		     spliced_bits__h37371,
 		     vault_admission_isAdmitted,
 		     vault_zeroized,
-		     vault_secret_copy[256],
+		     vault_secret_held,
 		     vault_list_locked };
     endcase
   end
@@ -2717,22 +2731,22 @@ module sabrium_secure(CLK,
 	  vault_commanded$whas or
 	  vault_courier_lack or
 	  vault_courier_errand or
-	  controller_trace_running__23_AND_controller_tr_ETC___d833)
+	  controller_trace_running__24_AND_controller_tr_ETC___d834)
   begin
     case (vault_phase)
       4'd4, 4'd9:
-	  IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838 =
+	  IF_vault_phase_read__50_EQ_4_06_OR_vault_phase_ETC___d839 =
 	      slave_w_held[6:4] != 3'd1 && vault_commanded$whas;
       4'd5:
-	  IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838 =
+	  IF_vault_phase_read__50_EQ_4_06_OR_vault_phase_ETC___d839 =
 	      vault_commanded$whas && slave_w_held[6:4] == 3'd2 ||
 	      vault_courier_lack != 4'd0 ||
 	      vault_courier_errand == 3'd7;
       4'd6:
-	  IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838 =
-	      controller_trace_running__23_AND_controller_tr_ETC___d833 ||
+	  IF_vault_phase_read__50_EQ_4_06_OR_vault_phase_ETC___d839 =
+	      controller_trace_running__24_AND_controller_tr_ETC___d834 ||
 	      vault_commanded$whas && slave_w_held[6:4] == 3'd2;
-      default: IF_vault_phase_read__49_EQ_4_05_OR_vault_phase_ETC___d838 =
+      default: IF_vault_phase_read__50_EQ_4_06_OR_vault_phase_ETC___d839 =
 		   vault_phase == 4'd11 && !controller$status[14];
     endcase
   end
@@ -2741,79 +2755,79 @@ module sabrium_secure(CLK,
 	  WILL_FIRE_RL_vault_carryOut or
 	  vault_ordered$wget or
 	  slave_w_held or
-	  IF_vault_commanded_whas__71_AND_vault_commande_ETC___d842)
+	  IF_vault_commanded_whas__72_AND_vault_commande_ETC___d843)
   begin
     case (vault_phase)
       4'd0:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 =
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d848 =
 	      (WILL_FIRE_RL_vault_carryOut &&
 	       vault_ordered$wget[5:3] == 3'd3) ?
 		3'd3 :
 		slave_w_held[6:4];
       4'd4, 4'd9:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 =
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d848 =
 	      slave_w_held[6:4];
       4'd5:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 =
-	      IF_vault_commanded_whas__71_AND_vault_commande_ETC___d842;
-      default: IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d847 =
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d848 =
+	      IF_vault_commanded_whas__72_AND_vault_commande_ETC___d843;
+      default: IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d848 =
 		   (vault_phase == 4'd6 || controller$status[15]) ?
 		     3'd2 :
 		     3'd4;
     endcase
   end
   always@(vault_phase or
-	  IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d760 or
+	  IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d761 or
 	  vault_admission_step or
 	  vault_courier_errand or
 	  controller$status or
-	  IF_vault_commanded_whas__71_AND_vault_commande_ETC___d776 or
-	  IF_vault_commanded_whas__71_AND_vault_commande_ETC___d781 or
-	  IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d787)
+	  IF_vault_commanded_whas__72_AND_vault_commande_ETC___d777 or
+	  IF_vault_commanded_whas__72_AND_vault_commande_ETC___d782 or
+	  IF_controller_status_BIT_13_16_THEN_IF_control_ETC___d788)
   begin
     case (vault_phase)
       4'd0:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
-	      IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d760;
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
+	      IF_vault_ordered_whas__33_AND_IF_vault_ordered_ETC___d761;
       4'd1:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
 	      (vault_admission_step == 3'd0) ? 4'd0 : vault_phase;
       4'd2:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
 	      (vault_courier_errand == 3'd7) ? 4'd0 : vault_phase;
       4'd3:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
 	      (!controller$status[15] && !controller$status[14]) ?
 		4'd4 :
 		vault_phase;
       4'd4, 4'd9:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
-	      IF_vault_commanded_whas__71_AND_vault_commande_ETC___d776;
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
+	      IF_vault_commanded_whas__72_AND_vault_commande_ETC___d777;
       4'd5:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
-	      IF_vault_commanded_whas__71_AND_vault_commande_ETC___d781;
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
+	      IF_vault_commanded_whas__72_AND_vault_commande_ETC___d782;
       4'd6:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
-	      IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d787;
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
+	      IF_controller_status_BIT_13_16_THEN_IF_control_ETC___d788;
       4'd7:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
 	      (vault_courier_errand == 3'd7) ? 4'd9 : vault_phase;
       4'd8:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
 	      (!controller$status[15] && !controller$status[14]) ?
 		4'd9 :
 		vault_phase;
       4'd10:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
 	      (!controller$status[15] && !controller$status[14]) ?
 		4'd0 :
 		vault_phase;
       4'd11:
-	  IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+	  IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
 	      (!controller$status[15] && !controller$status[14]) ?
 		4'd10 :
 		vault_phase;
-      default: IF_vault_phase_read__49_EQ_0_40_THEN_IF_vault__ETC___d804 =
+      default: IF_vault_phase_read__50_EQ_0_41_THEN_IF_vault__ETC___d805 =
 		   vault_phase;
     endcase
   end
@@ -2829,35 +2843,35 @@ module sabrium_secure(CLK,
   end
   always@(vault_courier_errand or
 	  CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3 or
-	  IF_vault_hostWrites_whas__51_THEN_vault_courie_ETC___d710 or
+	  IF_vault_hostWrites_whas__52_THEN_vault_courie_ETC___d711 or
 	  vault_phase or
-	  vault_courier_index_read__53_EQ_vault_admissio_ETC___d562 or
-	  IF_NOT_vault_phase_read__49_EQ_4_05_06_AND_NOT_ETC___d716 or
-	  IF_vault_courier_index_read__53_ULE_704_77_THE_ETC___d717)
+	  vault_courier_index_read__54_EQ_vault_admissio_ETC___d563 or
+	  IF_NOT_vault_phase_read__50_EQ_4_06_07_AND_NOT_ETC___d717 or
+	  IF_vault_courier_index_read__54_ULE_704_78_THE_ETC___d718)
   begin
     case (vault_courier_errand)
       3'd0:
-	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
+	  IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d724 =
 	      CASE_vault_phase_2_6_4_1_5_3_7_5_0__q3;
       3'd1:
-	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
-	      IF_vault_hostWrites_whas__51_THEN_vault_courie_ETC___d710;
+	  IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d724 =
+	      IF_vault_hostWrites_whas__52_THEN_vault_courie_ETC___d711;
       3'd2:
-	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
+	  IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d724 =
 	      (vault_phase == 4'd5) ? 3'd3 : vault_courier_errand;
       3'd3:
-	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
-	      vault_courier_index_read__53_EQ_vault_admissio_ETC___d562 ?
+	  IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d724 =
+	      vault_courier_index_read__54_EQ_vault_admissio_ETC___d563 ?
 		3'd4 :
 		vault_courier_errand;
       3'd4:
-	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
-	      IF_NOT_vault_phase_read__49_EQ_4_05_06_AND_NOT_ETC___d716;
+	  IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d724 =
+	      IF_NOT_vault_phase_read__50_EQ_4_06_07_AND_NOT_ETC___d717;
       3'd5, 3'd6:
-	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
-	      IF_vault_courier_index_read__53_ULE_704_77_THE_ETC___d717;
+	  IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d724 =
+	      IF_vault_courier_index_read__54_ULE_704_78_THE_ETC___d718;
       3'd7:
-	  IF_vault_courier_errand_read__47_EQ_0_48_THEN__ETC___d723 =
+	  IF_vault_courier_errand_read__48_EQ_0_49_THEN__ETC___d724 =
 	      vault_courier_errand;
     endcase
   end
@@ -2872,37 +2886,37 @@ module sabrium_secure(CLK,
 		   vault_admission_instruction[9:0];
     endcase
   end
-  always@(x__h25496 or controller$bytes_response)
+  always@(x__h26001 or controller$bytes_response)
   begin
-    case (x__h25496)
+    case (x__h26001)
       1'd0:
-	  CASE_x5496_0_controllerbytes_response_BITS_31_ETC__q5 =
+	  CASE_x6001_0_controllerbytes_response_BITS_31_ETC__q5 =
 	      controller$bytes_response[31:0];
       1'd1:
-	  CASE_x5496_0_controllerbytes_response_BITS_31_ETC__q5 =
+	  CASE_x6001_0_controllerbytes_response_BITS_31_ETC__q5 =
 	      controller$bytes_response[63:32];
     endcase
   end
   always@(vault_admission_part or
-	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437)
+	  SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d438)
   begin
     case (vault_admission_part)
       2'd0:
 	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6 =
-	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437[31:0];
+	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d438[31:0];
       2'd1:
 	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6 =
-	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437[63:32];
+	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d438[63:32];
       2'd2:
 	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6 =
-	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d437[95:64];
+	      SEL_ARR_0_CONCAT_56_PLUS_0_CONCAT_vault_admiss_ETC___d438[95:64];
       2'd3:
 	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6 =
 	      32'b0 /* unspecified value */ ;
     endcase
   end
   always@(vault_admission_step or
-	  CASE_x5496_0_controllerbytes_response_BITS_31_ETC__q5 or
+	  CASE_x6001_0_controllerbytes_response_BITS_31_ETC__q5 or
 	  CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6)
   begin
     case (vault_admission_step)
@@ -2911,7 +2925,7 @@ module sabrium_secure(CLK,
 	      CASE_vault_admission_part_0_SEL_ARR_0_CONCAT_5_ETC__q6;
       3'd4: CASE_vault_admission_step_2_CASE_vault_admissi_ETC__q7 = 32'd0;
       default: CASE_vault_admission_step_2_CASE_vault_admissi_ETC__q7 =
-		   CASE_x5496_0_controllerbytes_response_BITS_31_ETC__q5;
+		   CASE_x6001_0_controllerbytes_response_BITS_31_ETC__q5;
     endcase
   end
   always@(vault_admission_step or
@@ -2919,39 +2933,39 @@ module sabrium_secure(CLK,
 	  vault_admission_reads or
 	  vault_admission_instruction or
 	  vault_admission_part or
-	  IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d477 or
+	  IF_controller_status_BIT_13_16_THEN_IF_control_ETC___d478 or
 	  vault_admission_matching or
-	  IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d483 or
-	  IF_vault_admission_instruction_read__04_PLUS_1_ETC___d485)
+	  IF_vault_admission_reads_read__18_ULE_0_CONCAT_ETC___d484 or
+	  IF_vault_admission_instruction_read__05_PLUS_1_ETC___d486)
   begin
     case (vault_admission_step)
       3'd0:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
+	  IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493 =
 	      vault_admission_starting$whas ? 3'd1 : vault_admission_step;
       3'd1:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
+	  IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493 =
 	      (vault_admission_reads == 12'd7) ? 3'd2 : vault_admission_step;
       3'd2:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
+	  IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493 =
 	      (vault_admission_instruction == 11'd2 &&
 	       vault_admission_part == 2'd2) ?
 		3'd3 :
 		vault_admission_step;
-      3'd3: IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 = 3'd4;
+      3'd3: IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493 = 3'd4;
       3'd4:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
-	      IF_controller_status_BIT_13_15_THEN_IF_control_ETC___d477;
+	  IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493 =
+	      IF_controller_status_BIT_13_16_THEN_IF_control_ETC___d478;
       3'd5:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
+	  IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493 =
 	      (vault_admission_reads[1:0] == 2'd1 &&
 	       vault_admission_matching) ?
 		3'd6 :
-		IF_vault_admission_reads_read__17_ULE_0_CONCAT_ETC___d483;
+		IF_vault_admission_reads_read__18_ULE_0_CONCAT_ETC___d484;
       3'd6:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
-	      IF_vault_admission_instruction_read__04_PLUS_1_ETC___d485;
+	  IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493 =
+	      IF_vault_admission_instruction_read__05_PLUS_1_ETC___d486;
       3'd7:
-	  IF_vault_admission_step_read__99_EQ_0_00_THEN__ETC___d492 =
+	  IF_vault_admission_step_read__00_EQ_0_01_THEN__ETC___d493 =
 	      vault_admission_step;
     endcase
   end
@@ -3005,8 +3019,8 @@ module sabrium_secure(CLK,
 	vault_ownFault <= `BSV_ASSIGNMENT_DELAY 4'd0;
 	vault_phase <= `BSV_ASSIGNMENT_DELAY 4'd10;
 	vault_secret_booting <= `BSV_ASSIGNMENT_DELAY 1'd1;
-	vault_secret_copy <= `BSV_ASSIGNMENT_DELAY
-	    { 1'd0, 256'b0 /* unspecified value */  };
+	vault_secret_copy <= `BSV_ASSIGNMENT_DELAY 256'd0;
+	vault_secret_held <= `BSV_ASSIGNMENT_DELAY 1'd0;
 	vault_slot <= `BSV_ASSIGNMENT_DELAY 3'd0;
 	vault_sweepStep <= `BSV_ASSIGNMENT_DELAY 9'd0;
 	vault_sweepsList <= `BSV_ASSIGNMENT_DELAY 1'd1;
@@ -3076,6 +3090,8 @@ module sabrium_secure(CLK,
 	      vault_secret_booting$D_IN;
 	if (vault_secret_copy$EN)
 	  vault_secret_copy <= `BSV_ASSIGNMENT_DELAY vault_secret_copy$D_IN;
+	if (vault_secret_held$EN)
+	  vault_secret_held <= `BSV_ASSIGNMENT_DELAY vault_secret_held$D_IN;
 	if (vault_slot$EN)
 	  vault_slot <= `BSV_ASSIGNMENT_DELAY vault_slot$D_IN;
 	if (vault_sweepStep$EN)
@@ -3202,7 +3218,8 @@ module sabrium_secure(CLK,
     vault_phase = 4'hA;
     vault_secret_booting = 1'h0;
     vault_secret_copy =
-	257'h0AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
+	256'hAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA;
+    vault_secret_held = 1'h0;
     vault_slot = 3'h2;
     vault_slots_lengths_0 = 12'hAAA;
     vault_slots_lengths_1 = 12'hAAA;
@@ -3232,11 +3249,11 @@ module sabrium_secure(CLK,
     if (RST_N != `BSV_RESET_VALUE)
       if (WILL_FIRE_RL_vault_list_report) $finish(32'd1);
     if (RST_N != `BSV_RESET_VALUE)
-      if (({ IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840,
+      if (({ IF_vault_phase_read__50_EQ_0_41_THEN_NOT_vault_ETC___d841,
 	     1'b0,
 	     vault_ports_commands_calls_1$whas,
 	     1'b0 } &
-	   { IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840,
+	   { IF_vault_phase_read__50_EQ_0_41_THEN_NOT_vault_ETC___d841,
 	     1'b0,
 	     vault_ports_commands_calls_1$whas,
 	     1'b0 } -
@@ -3245,11 +3262,11 @@ module sabrium_secure(CLK,
 	$fdisplay(32'h80000002,
 		  "assertion failed in %m: the vault's users of the core take turns");
     if (RST_N != `BSV_RESET_VALUE)
-      if (({ IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840,
+      if (({ IF_vault_phase_read__50_EQ_0_41_THEN_NOT_vault_ETC___d841,
 	     1'b0,
 	     vault_ports_commands_calls_1$whas,
 	     1'b0 } &
-	   { IF_vault_phase_read__49_EQ_0_40_THEN_NOT_vault_ETC___d840,
+	   { IF_vault_phase_read__50_EQ_0_41_THEN_NOT_vault_ETC___d841,
 	     1'b0,
 	     vault_ports_commands_calls_1$whas,
 	     1'b0 } -

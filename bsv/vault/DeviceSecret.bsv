@@ -12,21 +12,26 @@ import ConfigReg :: *;
 import Vector :: *;
 
 import ByteMemory :: *;
+import Maybes :: *;
 
 typedef Maybe#(Vector#(4, Word)) DeviceSecret;
 
 module mkDeviceSecret#(DeviceSecret offered, Bool locking, Bool zeroizing)(DeviceSecret);
    Reg#(Bool) booting <- mkConfigReg(True);
-   Reg#(DeviceSecret) copy <- mkConfigReg(unpack(0));
+   // Not one Maybe: to bsc an Invalid's bits are free, and it would fill them from the pins instead of erasing them.
+   Reg#(Bool) held <- mkConfigReg(False);
+   Reg#(Vector#(4, Word)) copy <- mkConfigReg(replicate(0));
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule follow;
       if (!isValid(offered) || locking || zeroizing) booting <= False;
-      if (zeroizing) copy <= unpack(0);
-      else if (booting && locking && isValid(offered)) copy <= tagged Valid validValue(offered);
+      if (zeroizing || (booting && locking && isValid(offered))) begin
+         held <= !zeroizing;
+         copy <= zeroizing ? replicate(0) : validValue(offered);
+      end
    endrule
 
-   return copy;
+   return validIf(held, copy);
 endmodule
 
 endpackage
