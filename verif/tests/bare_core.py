@@ -7,14 +7,14 @@ from contextlib import closing, contextmanager
 
 import cffi
 
-from sabrium import _registers, _sources
+from sabrium import _registers, _sources, _vault_map
 from sabrium._backends import simulator_library
 from sabrium._backends.probe import Probe
 from sabrium._backends.trace import RAM_PORTS, Signal, traced
 from sabrium._native import ffi, lib
 from sabrium_compiler import Direction
 
-MAP = vars(_registers)
+MAP = vars(_registers) | vars(_vault_map)
 
 _LOGGED_CYCLES = 60_000
 _M_PERTURB = -6
@@ -69,30 +69,17 @@ def _design_mask(build):
     return int.from_bytes(mask)
 
 
-class BareCore:
-    """The seed chooses what its registers and RAMs hold before the first reset."""
-
-    def __init__(self, build, seed=0):
-        path, self._probe, self._simulator = _state_probe(build)
-        self.backend = ffi.new("sabrium_backend *")
-        with _zeroed_allocations():
-            assert not lib.sabrium_open_simulator(self.backend, bytes(path), seed)
-        self.build, self._context = build, self.backend.context
-
-    def close(self):
-        self.backend.close(self._context)
+class Host:
+    """What a host does, in terms of a subclass's `read_word`, `write_word` and `wait`."""
 
     def read(self, register):
-        return self.backend.read32(self._context, MAP[f"REG_{register}"])
+        return self.read_word(MAP[f"REG_{register}"])
 
     def write(self, register, value):
-        self.backend.write32(self._context, MAP[f"REG_{register}"], value)
+        self.write_word(MAP[f"REG_{register}"], value)
 
     def command(self, name):
         self.write("COMMAND", MAP[f"COMMAND_{name}"])
-
-    def wait(self, cycles):
-        self.backend.wait(self._context, cycles)
 
     def status(self):
         word = self.read("STATUS")
@@ -108,17 +95,17 @@ class BareCore:
 
     def read_bytes(self, address, length):
         addresses = range(MAP["WINDOW_BYTES"] + address, MAP["WINDOW_BYTES"] + address + length, 4)
-        return b"".join(self.backend.read32(self._context, each).to_bytes(4, "little") for each in addresses)[:length]
+        return b"".join(self.read_word(each).to_bytes(4, "little") for each in addresses)[:length]
 
     def write_bytes(self, address, data):
         self._write_words(MAP["WINDOW_BYTES"] + address, data)
 
     def _write_words(self, address, data):
         for offset in range(0, len(data), 4):
-            self.backend.write32(self._context, address + offset, int.from_bytes(data[offset : offset + 4], "little"))
+            self.write_word(address + offset, int.from_bytes(data[offset : offset + 4], "little"))
 
-    def load_program(self, image):
-        for index, word in enumerate(image.words):
+    def load_program(self, image, entry=0):
+        for index, word in enumerate(image.words, entry):
             self._write_words(MAP["WINDOW_PROGRAM"] + 16 * index, word.to_bytes(12, "little"))
 
     def start(self, image, inputs, message=None):
@@ -129,18 +116,48 @@ class BareCore:
         if image.constants:
             self.write_bytes(image.constants.address, image.constants.data)
         if message is not None:
-            *words, last = (int.from_bytes(message[at : at + 4], "little") for at in range(0, len(message) + 1, 4))
-            for word in words:
-                self.write("MESSAGE_DATA", word)
-            self.write("MESSAGE_END", last | len(message) % 4 << MAP["MESSAGE_END_COUNT_SHIFT"])
+            self.send(message)
         self.command("START")
 
+    def send(self, message):
+        *words, last = (int.from_bytes(message[at : at + 4], "little") for at in range(0, len(message) + 1, 4))
+        for word in words:
+            self.write("MESSAGE_DATA", word)
+        self.write("MESSAGE_END", last | len(message) % 4 << MAP["MESSAGE_END_COUNT_SHIFT"])
+
+
+class BareCore(Host):
+    """The seed chooses what its registers and RAMs hold before the first reset. The rest sets a vault's pins."""
+
+    def __init__(self, build, seed=0, **system):
+        path, self._probe, self._simulator = _state_probe(build)
+        self.backend, self._system = ffi.new("sabrium_backend *"), ffi.new("sabrium_system *", system)
+        with _zeroed_allocations():
+            assert not lib.sabrium_open_simulator_in(self.backend, bytes(path), seed, self._system)
+        self.build, self._context = build, self.backend.context
+
+    def close(self):
+        self.backend.close(self._context)
+
+    def read_word(self, address):
+        return self.backend.read32(self._context, address)
+
+    def write_word(self, address, value):
+        self.backend.write32(self._context, address, value)
+
+    def wait(self, cycles):
+        self.backend.wait(self._context, cycles)
+
+    def clock(self):
+        """Sends the writes that are queued, and returns the cycles so far."""
+        return self.backend.clock(self._context)
+
     def reset(self):
-        self.backend.clock(self._context)  # sends the writes that are queued
+        self.clock()
         self._simulator.sabrium_pulse_reset(self._context)
 
     def memory(self):
-        self.backend.clock(self._context)
+        self.clock()
         size = self._probe.new("size_t *")
         start = self._simulator.sabrium_probe_state(self._context, size)
         return self._probe.buffer(start, size[0])[:]
