@@ -1,1 +1,1 @@
-"""Proofs by induction about the server build's bus ports and job manager. The claims are in the .sv files."""
+"""Proofs by induction about the server's ports and job manager, and about the vault. The claims are in .sv files."""

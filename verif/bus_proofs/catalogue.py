@@ -1,4 +1,4 @@
-"""The proofs, each with the planted faults that it must notice."""
+"""The server's proofs, each with the planted faults that it must notice."""
 
 import re
 from dataclasses import dataclass

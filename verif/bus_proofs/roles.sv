@@ -14,3 +14,9 @@ module hypothesis (input wire CLK, input wire applies, input wire holds);
   always @(posedge CLK) held <= !applies || holds;
   always @* assume (held);
 endmodule
+
+// A claim that could apply in no state, given all the others, would say nothing.
+module witness (input wire CLK, input wire applies, input wire holds);
+  always @* if (applies) assume (holds);
+  always @* cover (applies);
+endmodule
