@@ -51,41 +51,50 @@ def mutants() -> list[Mutant]:
     return [Mutant(name, **fields) for name, fields in table.items()]
 
 
-def _copy_with(mutant: Mutant, folder: Path) -> None:
+def copy_checkout(folder: Path) -> None:
     for name in _COPIED:
         shutil.copytree(_ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "builds.toml"):
         shutil.copy(_ROOT / name, folder)
     shutil.copy(_native.__file__, folder / "host/sabrium")
-    (folder / mutant.file).write_text(mutant.planted(), encoding="utf-8")
-    if mutant.file.endswith(".bsv"):
-        verilog.install(verilog.generate(folder / "bsv", [Target.named(mutant.build)]), folder / "bsv")
+
+
+def compile_copy(folder: Path, build: str) -> None:
+    verilog.install(verilog.generate(folder / "bsv", [Target.named(build)]), folder / "bsv")
+
+
+def failure_in(folder: Path, build: str, tests: str, assertion: str = "", **variables: str) -> str | None:
+    """The first test to fail in a copy of the checkout. `tests` and `assertion` are as in the table."""
+    # Without `site` (-S), the editable install cannot lead imports back to the real checkout.
+    paths = [folder / "host", folder / "compiler", sysconfig.get_path("purelib")]
+    environment = os.environ | variables | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
+    test_file, _, keywords = tests.partition(" ")
+    left_out = ["bluesim", *(name for name in Target.all() if name != build)]
+    selection = [
+        f"verif/tests/{test_file}",
+        "-k",
+        f"not ({' or '.join(f'[{name} or -{name}' for name in left_out)}) and ({keywords or 'test'})",
+    ]
+    command = [sys.executable, "-S", "-m", "pytest", "-x", "-q", "-s", "--tb=no", "-rf", *selection]
+    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
+    if result.returncode == 0:
+        return None
+    failed = re.search(r"^FAILED \S+?::(\S+)", result.stdout, re.MULTILINE)
+    if result.returncode != _TESTS_FAILED or not failed:
+        raise MutantError(f"{tests} did not run:\n{result.stdout}{result.stderr}")
+    if assertion not in result.stderr:
+        raise MutantError(f"{failed[1]} failed, but the simulator did not say {assertion!r}")
+    return failed[1]
 
 
 def _first_failure(mutant: Mutant) -> str | None:
     with tempfile.TemporaryDirectory(prefix="sabrium-mutant-") as name:
         folder = Path(name)
-        _copy_with(mutant, folder)
-        # Without `site` (-S), the editable install cannot lead imports back to the real checkout.
-        paths = [folder / "host", folder / "compiler", sysconfig.get_path("purelib")]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
-        test_file, _, keywords = mutant.tests.partition(" ")
-        left_out = ["bluesim", *(name for name in Target.all() if name != mutant.build)]
-        selection = [
-            f"verif/tests/{test_file}",
-            "-k",
-            f"not ({' or '.join(f'[{name} or -{name}' for name in left_out)}) and ({keywords or 'test'})",
-        ]
-        command = [sys.executable, "-S", "-m", "pytest", "-x", "-q", "-s", "--tb=no", "-rf", *selection]
-        result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
-    if result.returncode == 0:
-        return None
-    failed = re.search(r"^FAILED \S+?::(\S+)", result.stdout, re.MULTILINE)
-    if result.returncode != _TESTS_FAILED or not failed:
-        raise MutantError(f"{mutant.name}: the tests did not run:\n{result.stdout}{result.stderr}")
-    if mutant.assertion not in result.stderr:
-        raise MutantError(f"{mutant.name}: {failed[1]} failed, but the simulator did not say {mutant.assertion!r}")
-    return failed[1]
+        copy_checkout(folder)
+        (folder / mutant.file).write_text(mutant.planted(), encoding="utf-8")
+        if mutant.file.endswith(".bsv"):
+            compile_copy(folder, mutant.build)
+        return failure_in(folder, mutant.build, mutant.tests, mutant.assertion)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
