@@ -7,6 +7,8 @@
 #include "sabrium.h"
 #include "sabrium_isa.h"
 #include "sabrium_registers.h"
+#include "sabrium_vault.h"
+#include "sabrium_vault_map.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : (fprintf(stderr, "violated: %s\n", #condition), abort()))
 
@@ -16,6 +18,7 @@ typedef struct mock_core {
     uint32_t features, status, page, constants_address;
     const uint8_t *constants; /* those yet to come, which are due before the inputs */
     size_t constants_length, words_due;
+    bool admits; /* until the order to enclose, byte memory takes a manifest and code */
 } mock_core;
 
 static uint64_t random_state;
@@ -83,13 +86,19 @@ static void mock_write(void *context, uint32_t address, uint32_t value)
 {
     mock_core *core = context;
     check_address(core, address);
-    if (address >= SABRIUM_WINDOW_BYTES)
+    if (address == SABRIUM_REG_VAULT_COMMAND) {
+        const uint32_t order = value & SABRIUM_VAULT_COMMAND_ORDER_MASK;
+        REQUIRE(value >> SABRIUM_VAULT_COMMAND_SLOT_SHIFT < SABRIUM_VAULT_SLOTS);
+        core->status = order == SABRIUM_VAULT_ORDER_ADMIT ? SABRIUM_STATUS_DONE : 0;
+        core->admits = order != SABRIUM_VAULT_ORDER_ENCLOSE;
+    }
+    if (address >= SABRIUM_WINDOW_BYTES && !core->admits)
         take_word(core, byte_address(core, address), value);
     if (address == SABRIUM_REG_PAGE)
         REQUIRE((core->page = value) < PAGES);
     if (address != SABRIUM_REG_COMMAND)
         return;
-    REQUIRE(value != SABRIUM_COMMAND_START || (core->words_due == 0 && core->page == 0));
+    REQUIRE(value != SABRIUM_COMMAND_START || (core->words_due == 0 && core->page == 0 && !core->admits));
     const uint32_t reason = (uint32_t)below(below(2) ? 4 : 256) << SABRIUM_STATUS_REASON_SHIFT;
     const uint32_t ending = SABRIUM_STATUS_DONE | (below(2) ? SABRIUM_STATUS_PASS : reason);
     core->status = value == SABRIUM_COMMAND_START ? ending : 0;

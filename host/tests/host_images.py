@@ -2,7 +2,7 @@
 
 import hashlib
 
-from sabrium_compiler import Buffer, Direction, Image
+from sabrium_compiler import Buffer, Direction, Image, Peer
 from sabrium_compiler.isa import encode
 
 HALT = encode("halt")
@@ -31,6 +31,18 @@ def constant(value, instructions=2):
 _HASH = (encode("begin"), encode("absorb.message"), encode("finish"), encode("squeeze", target=0, length=32), HALT)
 HASH_MESSAGE = Image(_HASH, (result("digest", 0, 32),), reads_message=True)
 ENDLESS = Image((SPIN,))
+WITH_PEERS = Image(
+    (HALT,),
+    (
+        source("a", 0, 5),
+        result("b", 8, 8),
+        Buffer("key", 16, 16, Direction.INPUT, True, Peer.KEY),
+        Buffer("entropy", 32, 8, Direction.INPUT, True, Peer.ENTROPY),
+        Buffer("device_secret", 40, 32, Direction.INPUT, True, Peer.DEVICE_SECRET),
+        Buffer("new_key", 72, 24, Direction.OUTPUT, True, Peer.KEY),
+    ),
+    features=frozenset({"base", "vault"}),
+)
 
 
 def digest_of(message):

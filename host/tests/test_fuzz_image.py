@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from host_images import HALT, HASH_MESSAGE, result, source
+from host_images import HALT, HASH_MESSAGE, WITH_PEERS, result, source
 
 from sabrium._backends.native import result_text
 from sabrium._native import lib
@@ -24,6 +24,7 @@ GCC += [f"-I{DRIVER}", f"-I{DRIVER / 'include'}"]
 SMALL = [
     Image((HALT,)),
     HASH_MESSAGE,
+    WITH_PEERS,
     Image((HALT,), (source("a", 0, 5),), features=frozenset({"base", "q24"})),
     Image((HALT,), (source("a", 0, 5), result("b" * 31, 16376, 8)), ("r" * 95, "why")),
     Image((HALT,) * 9, tuple((source, result)[i % 2](f"n{i}", 16 * i, i) for i in range(12)), ("one", "two", "three")),
@@ -67,7 +68,8 @@ def test_mutants_are_refused_or_run_cleanly(fuzzer, images, cases):
     assert counts[result_text(lib.SABRIUM_OK)] > cases // 20
     if images is SMALL:
         refusals = {result_text(getattr(lib, name)) for name in dir(lib) if name.startswith("SABRIUM_IMAGE_")}
-        assert refusals | {result_text(lib.SABRIUM_JOB_MISSING_FEATURE)} <= counts.keys()
+        unsuited = {result_text(lib.SABRIUM_JOB_MISSING_FEATURE), result_text(lib.SABRIUM_JOB_KEY_NOT_OPEN)}
+        assert refusals | unsuited <= counts.keys()
 
 
 @pytest.mark.parametrize(
@@ -75,6 +77,8 @@ def test_mutants_are_refused_or_run_cleanly(fuzzer, images, cases):
     [
         ("size < HEADER_SIZE", "size < 12", "heap-buffer-overflow"),
         ("&& !field[size - 1]", "", "violated"),
+        (" && is_valid_peer(image, entry)", "", "violated"),
+        ("(same_role && peer_of(entry) != SABRIUM_PEER_HOST)", "false", "violated"),
         ("constants.length == size - start - CONSTANTS_DATA", "true", "heap-buffer-overflow"),
     ],
 )

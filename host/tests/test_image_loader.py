@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from host_images import HALT, result, source
+from host_images import HALT, WITH_PEERS, result, source
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sabrium._backends.native import Program, text
 from sabrium._native import ffi, lib
-from sabrium_compiler import Image, ImageError, isa
+from sabrium_compiler import Image, ImageError, Peer, isa
 from sabrium_compiler._image import FORMAT_VERSION, Constants
 
 IMAGE = Image((HALT,), (source("a", 0, 5), result("b" * 31, 16376, 8)), ("r" * 95, "why"), reads_message=True)
@@ -25,6 +25,7 @@ LARGE = replace(
     constants=Constants(131_000, b"constants"),
 ).to_bytes()
 CONSTANTS = REASONS + 2 * 96
+VAULTED = WITH_PEERS.to_bytes()
 
 
 def patched(offset, data, good=GOOD):
@@ -33,6 +34,10 @@ def patched(offset, data, good=GOOD):
     image[offset : offset + len(data)] = data
     struct.pack_into("<I", image, 16, zlib.crc32(image[20:]))
     return bytes(image)
+
+
+def with_peer(index, peer, good=VAULTED):
+    return patched(BUFFERS + 40 * index + 37, bytes([2 * peer]), good)
 
 
 def test_the_driver_and_the_assembler_describe_one_machine():
@@ -59,6 +64,23 @@ def test_the_driver_reads_places_of_24_bits():
     program = Program(LARGE)
     assert program.input_sizes == {"a": 70_001}
     assert lib.sabrium_image_buffer(program.parsed, 1).address == 131_064
+
+
+def test_the_driver_reads_each_buffers_peer_and_gives_the_host_only_its_own():
+    program = Program(VAULTED)
+    buffers = [lib.sabrium_image_buffer(program.parsed, index) for index in range(len(WITH_PEERS.buffers))]
+    assert [(each.peer, each.is_secret) for each in buffers] == [
+        (getattr(lib, f"SABRIUM_PEER_{each.peer.name}"), each.peer is not Peer.HOST) for each in WITH_PEERS.buffers
+    ]
+    assert (program.input_sizes, program.output_sizes) == ({"a": 5}, {"b": 8})
+
+
+def test_the_same_instructions_with_other_buffers_are_another_program_only_to_a_vault():
+    def digest(image, buffers):
+        return list(Program(replace(image, buffers=buffers).to_bytes()).parsed.code_digest_)
+
+    assert digest(IMAGE, IMAGE.buffers) == digest(IMAGE, IMAGE.buffers[:-1])
+    assert digest(WITH_PEERS, WITH_PEERS.buffers) != digest(WITH_PEERS, WITH_PEERS.buffers[:-1])
 
 
 DAMAGE = {
@@ -88,6 +110,12 @@ DAMAGE = {
     "misaligned buffer": (patched(BUFFERS + 32, b"\4"), "input or output"),
     "buffer past memory": (patched(BUFFERS + 40 + 34, b"\x09"), "input or output"),
     "unknown direction": (patched(BUFFERS + 36, b"\3"), "input or output"),
+    "peer without the vault": (with_peer(0, lib.SABRIUM_PEER_KEY, GOOD), "input or output"),
+    "unknown peer": (with_peer(0, lib.SABRIUM_PEER_DEVICE_SECRET + 1), "input or output"),
+    "entropy as an output": (with_peer(5, lib.SABRIUM_PEER_ENTROPY), "input or output"),
+    "device secret as an output": (with_peer(5, lib.SABRIUM_PEER_DEVICE_SECRET), "input or output"),
+    "two keys taken": (with_peer(0, lib.SABRIUM_PEER_KEY), "input or output"),
+    "two keys made": (with_peer(1, lib.SABRIUM_PEER_KEY), "input or output"),
     "unterminated reason": (patched(REASONS + 95, b"r"), "reason"),
 }
 
@@ -115,3 +143,19 @@ def test_the_driver_accepts_only_what_the_assembler_would(offset, change):
     if program:
         sizes = {buffer.name: buffer.length for buffer in Image.from_bytes(image).buffers}
         assert program.input_sizes | program.output_sizes == sizes
+
+
+def test_the_driver_and_the_assembler_take_the_same_attributes():
+    def takes(read, image):
+        with suppress(ImageError):
+            return bool(read(image))
+        return False
+
+    def parse(image):
+        return lib.sabrium_image_parse(ffi.new("sabrium_image *"), image, len(image)) == lib.SABRIUM_OK
+
+    alone = [replace(WITH_PEERS, buffers=(each,)).to_bytes() for each in (source("a", 0, 32), result("b", 0, 32))]
+    images = [patched(BUFFERS + 37, bytes([value]), good) for good in (GOOD, *alone) for value in range(256)]
+    verdicts = [takes(parse, each) for each in images]
+    assert sum(verdicts) == 2 + 8 + 4
+    assert verdicts == [takes(Image.from_bytes, each) for each in images]
