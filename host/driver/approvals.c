@@ -11,6 +11,14 @@ sabrium_result sabrium_reach_vault_(sabrium_core *core)
     return result == SABRIUM_OK ? sabrium_notice_reset_(core) : result;
 }
 
+/* Only a wipe clears MISUSE, so without one every later call would fail too. */
+sabrium_result sabrium_check_orders_(sabrium_core *core)
+{
+    const sabrium_result result = sabrium_check_accesses_(core);
+    core->needs_wipe |= result != SABRIUM_OK;
+    return result;
+}
+
 sabrium_result sabrium_read_vault_status(sabrium_core *core, sabrium_vault_status *status)
 {
     const sabrium_result result = sabrium_reach_vault_(core);
@@ -23,7 +31,7 @@ sabrium_result sabrium_read_vault_status(sabrium_core *core, sabrium_vault_statu
     };
     for (uint32_t full = FIELD(word, VAULT_STATUS_FULL_SLOTS); full; full >>= 1)
         status->open_keys += full & 1;
-    return result == SABRIUM_OK ? sabrium_check_accesses_(core) : result;
+    return result == SABRIUM_OK ? sabrium_check_orders_(core) : result;
 }
 
 sabrium_result sabrium_approve(sabrium_core *core, const uint8_t *digests, size_t count)
@@ -38,7 +46,7 @@ sabrium_result sabrium_approve(sabrium_core *core, const uint8_t *digests, size_
         return SABRIUM_VAULT_LIST_FULL;
     for (size_t offset = 0; offset < count * SABRIUM_DIGEST_SIZE; offset += 4)
         bus_write(core, SABRIUM_REG_VAULT_APPROVE, little_endian(digests + offset, 4));
-    return sabrium_check_accesses_(core);
+    return sabrium_check_orders_(core);
 }
 
 /* A reset has emptied the list, and firmware must hear of that before it hands over. */
@@ -49,7 +57,7 @@ sabrium_result sabrium_lock(sabrium_core *core)
     if (result != SABRIUM_OK || was_reset)
         return result != SABRIUM_OK ? result : SABRIUM_CORE_RESET;
     give_order(core, SABRIUM_VAULT_ORDER_LOCK, 0);
-    return sabrium_check_accesses_(core);
+    return sabrium_check_orders_(core);
 }
 
 static unsigned manifest_word_of(sabrium_buffer buffer)

@@ -42,7 +42,7 @@ static void forget_contents(sabrium_core *core)
     memset(&core->residents, 0, sizeof core->residents);
     memset(&core->key, 0, sizeof core->key);
     if (core->vault)
-        memset(core->vault->keys, 0, sizeof core->vault->keys);
+        memset(core->vault->tags, 0, sizeof core->vault->tags);
 }
 
 static sabrium_result stop(sabrium_core *core)

@@ -13,7 +13,7 @@ static sabrium_result admit(sabrium_core *core)
     bus_write(core, SABRIUM_REG_ENTRY, core->entry);
     bus_write(core, SABRIUM_REG_INTERRUPT_ENABLE, 0);
     give_order(core, SABRIUM_VAULT_ORDER_ADMIT, 0);
-    core->vault->admitted_entry = core->entry;
+    core->vault->admitted_entry = (uint16_t)core->entry;
 
     sabrium_result result = sabrium_check_accesses_(core);
     if (result == SABRIUM_OK)
@@ -50,9 +50,15 @@ sabrium_result sabrium_use_vault(sabrium_core *core, sabrium_vault *vault)
 {
     static const struct sabrium_vault_calls CALLS = {enclose, sabrium_note_new_key_};
     const sabrium_result result = sabrium_reach_vault_(core);
-    if (result == SABRIUM_OK && core->vault != vault) {
+    if (result != SABRIUM_OK)
+        return result;
+    if (core->vault) {
+        *vault = *core->vault;
+    } else {
         *vault = (sabrium_vault){.calls = &CALLS, .admitted_entry = SABRIUM_PROGRAM_LENGTH};
-        core->vault = vault;
+        for (uint8_t slot = 0; slot < SABRIUM_KEY_SLOTS; slot++)
+            vault->ages[slot] = slot;
     }
-    return result;
+    core->vault = vault;
+    return SABRIUM_OK;
 }

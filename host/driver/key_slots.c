@@ -1,7 +1,5 @@
-/* Which of the vault's slots holds which key. */
+/* Which of the vault's slots holds which key. An empty slot has the tag 0. */
 #include "vault.h"
-
-typedef struct sabrium_open_key open_key; /* of an empty slot, all zero */
 
 static bool has_key_buffer(const sabrium_image *image, bool is_output)
 {
@@ -14,24 +12,32 @@ static bool has_key_buffer(const sabrium_image *image, bool is_output)
 }
 
 /* The key's slot, or else the one to give it. */
-static unsigned slot_for(const sabrium_vault *vault, uint64_t tag)
+static uint8_t slot_for(const sabrium_vault *vault, uint64_t tag)
 {
-    unsigned oldest = 0;
-    for (unsigned slot = 0; slot < SABRIUM_KEY_SLOTS; slot++) {
-        if (vault->keys[slot].tag == tag)
+    uint8_t best = 0;
+    for (uint8_t slot = 0; slot < SABRIUM_KEY_SLOTS; slot++) {
+        if (vault->tags[slot] == tag)
             return slot;
-        if (vault->keys[slot].last_use < vault->keys[oldest].last_use)
-            oldest = slot;
+        if (vault->tags[best] && (!vault->tags[slot] || vault->ages[slot] > vault->ages[best]))
+            best = slot;
     }
-    return oldest;
+    return best;
+}
+
+/* A slot's age is how many others have been used since it was. */
+static void note_use(sabrium_vault *vault)
+{
+    const uint8_t age = vault->ages[vault->slot];
+    for (unsigned slot = 0; slot < SABRIUM_KEY_SLOTS; slot++)
+        vault->ages[slot] = slot == vault->slot ? 0 : (uint8_t)(vault->ages[slot] + (vault->ages[slot] < age));
 }
 
 static sabrium_result empty(sabrium_core *core, unsigned slot)
 {
-    core->vault->keys[slot] = (open_key){0};
+    core->vault->tags[slot] = 0;
     give_order(core, SABRIUM_VAULT_ORDER_EMPTY_SLOT, slot);
     const sabrium_result result = sabrium_settle_(core, 0, 0);
-    return result == SABRIUM_OK ? sabrium_check_accesses_(core) : result;
+    return result == SABRIUM_OK ? sabrium_check_orders_(core) : result;
 }
 
 /* An evicted key is erased first. Otherwise a run that failed would leave it where no tag could reach it. */
@@ -44,25 +50,39 @@ sabrium_result sabrium_choose_slot_(sabrium_core *core)
     if (!core->job.slot_tag)
         return SABRIUM_JOB_NO_SLOT_TAG;
     vault->slot = slot_for(vault, core->job.slot_tag);
-    open_key *held = &vault->keys[vault->slot];
-    if (held->tag == core->job.slot_tag) {
-        held->last_use = ++vault->uses;
+    if (vault->tags[vault->slot] == core->job.slot_tag) {
+        note_use(vault);
         return SABRIUM_OK;
     }
-    return takes_key ? SABRIUM_JOB_KEY_NOT_OPEN : held->tag ? empty(core, vault->slot) : SABRIUM_OK;
+    return takes_key ? SABRIUM_JOB_KEY_NOT_OPEN : vault->tags[vault->slot] ? empty(core, vault->slot) : SABRIUM_OK;
 }
 
 void sabrium_note_new_key_(sabrium_core *core)
 {
-    if (has_key_buffer(core->job.image, true))
-        core->vault->keys[core->vault->slot] = (open_key){core->job.slot_tag, ++core->vault->uses};
+    if (has_key_buffer(core->job.image, true)) {
+        core->vault->tags[core->vault->slot] = core->job.slot_tag;
+        note_use(core->vault);
+    }
 }
 
+/* The key may have no tag: the vault stores it when the run passes, whether or not the driver collects that run. */
 sabrium_result sabrium_close_key(sabrium_core *core, uint64_t slot_tag)
 {
-    const sabrium_result result = sabrium_reach_vault_(core);
+    sabrium_result result = sabrium_reach_vault_(core);
     if (result != SABRIUM_OK || !core->vault || !slot_tag)
         return result;
-    const unsigned slot = slot_for(core->vault, slot_tag);
-    return core->vault->keys[slot].tag == slot_tag ? empty(core, slot) : SABRIUM_OK;
+    const uint32_t full = FIELD(bus_read(core, SABRIUM_REG_VAULT_STATUS), VAULT_STATUS_FULL_SLOTS);
+    for (unsigned slot = 0; slot < SABRIUM_KEY_SLOTS && result == SABRIUM_OK; slot++)
+        if (core->vault->tags[slot] ? core->vault->tags[slot] == slot_tag : full >> slot & 1)
+            result = empty(core, slot);
+    return result;
+}
+
+sabrium_result sabrium_retag_key_(sabrium_core *core, uint64_t old_tag, uint64_t new_tag)
+{
+    const sabrium_result result = sabrium_close_key(core, new_tag);
+    uint64_t *tag = &core->vault->tags[slot_for(core->vault, old_tag)];
+    if (result == SABRIUM_OK && *tag == old_tag)
+        *tag = new_tag;
+    return result;
 }

@@ -9,14 +9,16 @@ from uio_support import simulator_library
 
 from sabrium import _registers
 
-HEADERS = ("sabrium.h", "sabrium_simulator.h", "sabrium_library.h", "sabrium_schemes.h")
+HEADERS = ("sabrium.h", "sabrium_simulator.h", "sabrium_vault.h", "sabrium_library.h", "sabrium_schemes.h")
+HANDOVER = "".join(f"sabrium_result sabrium_{step}_over_(sabrium_core *, uint64_t);" for step in ("take", "hand"))
 
 
 class Library:
     def __init__(self, prefix, folder):
         self.ffi = cffi.FFI()
         text = "".join((prefix / "include" / header).read_text() for header in HEADERS)
-        self.ffi.cdef(re.sub(r"(?m)^#ifdef __cplusplus\n.*\n#endif$|^#(?!define \w+_BYTES).*$", "", text))
+        self.ffi.cdef(re.sub(r"(?m)^#ifdef __cplusplus\n.*\n#endif$|^#(?!define \w+_(BYTES|COUNT)).*$", "", text))
+        self.ffi.cdef(HANDOVER)
         whole = ["-Wl,--whole-archive", *pkg_config(prefix, "--libs"), "-Wl,--no-whole-archive"]
         run("cc", "-shared", *whole, "-o", folder / "sabrium.so")
         self.lib = self.ffi.dlopen(str(folder / "sabrium.so"))
@@ -25,10 +27,11 @@ class Library:
 class OpenCore:
     """`randomness` is what its callback will give, and `key_loads` counts the writes to the start of byte memory."""
 
-    def __init__(self, library, build="compact"):
+    def __init__(self, library, build="compact", device_secret=bytes(32)):
         self.ffi, self.lib = ffi, lib = library.ffi, library.lib
         self.core, backend = ffi.new("sabrium_core *"), ffi.new("sabrium_backend *")
-        assert not lib.sabrium_open_simulator(backend, bytes(simulator_library(build)), 0)
+        self.system, self.simulator = ffi.new("sabrium_system *", [list(device_secret)]), simulator_library(build)
+        assert not lib.sabrium_open_simulator_in(backend, bytes(self.simulator), 0, self.system)
         self.randomness, self.key_loads, self._write32 = b"", 0, backend.write32
         self._read32, self._context = backend.read32, backend.context
         self._callbacks = [
@@ -65,7 +68,10 @@ class OpenCore:
 
     def call(self, scheme, name, *arguments):
         """The result's name."""
-        result = getattr(self.lib, f"sabrium_{scheme.replace('-', '_')}_{name}")(self.core, *arguments)
+        return self.do(f"{scheme.replace('-', '_')}_{name}", *arguments)
+
+    def do(self, name, *arguments):
+        result = getattr(self.lib, f"sabrium_{name}")(self.core, *arguments)
         return self.ffi.typeof("sabrium_result").elements[result].removeprefix("SABRIUM_")
 
     def both_ways(self, scheme, name, seed, outputs, *inputs):

@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from c_schemes_support import Library
 from c_support import install
 
 import sabrium
@@ -27,6 +28,11 @@ def core():
 def c_prefix(tmp_path_factory):
     """Where the C library is installed."""
     return install(tmp_path_factory.mktemp("native"))
+
+
+@pytest.fixture(scope="session")
+def c_library(c_prefix, tmp_path_factory):
+    return Library(c_prefix, tmp_path_factory.mktemp("shared"))
 
 
 @pytest.fixture(scope="session")

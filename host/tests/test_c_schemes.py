@@ -19,16 +19,11 @@ KEYS, SENT, SIGNATURE = ["PUBLIC_KEY", "SECRET_KEY"], ["CIPHERTEXT", "SHARED_SEC
 KEM, DSA, SEED, TEXT = "ml-kem-512", "ml-dsa-44", bytes(range(32)), b"a message"
 
 
-@pytest.fixture(scope="module")
-def library(c_prefix, tmp_path_factory):
-    return Library(c_prefix, tmp_path_factory.mktemp("shared"))
-
-
 @pytest.fixture
-def c(library):
-    opened = OpenCore(library)
+def c(c_library):
+    opened = OpenCore(c_library)
     yield opened
-    assert library.lib.sabrium_close(opened.core) == 0
+    assert c_library.lib.sabrium_close(opened.core) == 0
 
 
 def keys_of(scheme, number=0):

@@ -1,7 +1,8 @@
 /* The vault of a build such as `secure`: approved programs, and the keys that only they can reach.
  *
  * A job whose image has the feature SABRIUM_FEATURE_VAULT runs as any other, once the core has a sabrium_vault. The
- * rules of sabrium.h hold here too. docs/hardware/vault.md says what the system around the core must do. */
+ * rules of sabrium.h hold here too. docs/hardware/vault.md says what the system around the core must do.
+ * Each call that takes a core abandons an unfinished job. */
 #ifndef SABRIUM_VAULT_H
 #define SABRIUM_VAULT_H
 
@@ -16,11 +17,9 @@ enum { SABRIUM_DIGEST_SIZE = 32, SABRIUM_MANIFEST_SIZE = 56, SABRIUM_KEY_SLOTS =
 /* What the driver knows of the vault. Declared here only so that you can allocate it. Its members are private. */
 typedef struct sabrium_vault {
     const struct sabrium_vault_calls *calls;
-    unsigned admitted_entry, slot;
-    struct sabrium_open_key {
-        uint64_t tag, last_use;
-    } keys[SABRIUM_KEY_SLOTS];
-    uint64_t uses;
+    uint64_t tags[SABRIUM_KEY_SLOTS];
+    uint8_t ages[SABRIUM_KEY_SLOTS], slot;
+    uint16_t admitted_entry;
 } sabrium_vault;
 
 typedef struct sabrium_vault_status {
@@ -35,7 +34,8 @@ typedef struct sabrium_vault_status {
  * way, or to a reset, gives SABRIUM_JOB_KEY_NOT_OPEN: open the key again, and repeat the job. */
 sabrium_result sabrium_use_vault(sabrium_core *core, sabrium_vault *vault);
 
-/* Erases a key from its slot, if it has one. It abandons an unfinished job. sabrium_close erases all. */
+/* Erases a key from its slot, if it has one, and any key that a failed or abandoned run has left without a tag.
+ * sabrium_close erases all. */
 sabrium_result sabrium_close_key(sabrium_core *core, uint64_t slot_tag);
 
 sabrium_result sabrium_read_vault_status(sabrium_core *core, sabrium_vault_status *status);
