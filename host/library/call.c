@@ -9,13 +9,13 @@ static bool is(const char *name, const char *wanted)
 static const uint8_t *input_named(const operands *given, const char *name)
 {
     return is(name, "pk") ? given->pk : is(name, "ct") ? given->ct : is(name, "mu") ? given->mu :
-           is(name, "seed") ? given->seed : is(name, "sk") ? given->sk : given->signature;
+           is(name, "seed") ? given->seed : is(name, "signature") ? given->signature : given->sk;
 }
 
 static uint8_t *output_named(const operands *given, const char *name)
 {
     return is(name, "pk") ? given->out.pk : is(name, "ct") ? given->out.ct : is(name, "ss") ? given->out.ss :
-           is(name, "sk") ? given->out.sk : given->out.signature;
+           is(name, "signature") ? given->out.signature : given->out.sk;
 }
 
 static sabrium_result bind(call *self, const operands *given, sabrium_report *report)
@@ -24,6 +24,8 @@ static sabrium_result bind(call *self, const operands *given, sabrium_report *re
     sabrium_result result = SABRIUM_OK;
     for (unsigned i = 0; i < job->image->buffer_count; i++) {
         const sabrium_buffer buffer = sabrium_image_buffer(job->image, i);
+        if (buffer.peer != SABRIUM_PEER_HOST)
+            continue;
         if (buffer.is_output) {
             uint8_t *data = output_named(given, buffer.name);
             if (data)
@@ -43,23 +45,24 @@ static sabrium_result bind(call *self, const operands *given, sabrium_report *re
     return result;
 }
 
-static ptrdiff_t take(const uint8_t **bytes, size_t *left, uint8_t *data, size_t capacity)
+static ptrdiff_t take(call *self, const uint8_t *bytes, size_t left, uint8_t *data, size_t capacity)
 {
-    const size_t count = *left < capacity ? *left : capacity;
-    memcpy(data, *bytes, count);
-    *bytes += count;
-    *left -= count;
+    const size_t count = left < capacity ? left : capacity;
+    memcpy(data, bytes, count);
+    self->taken += count;
     return (ptrdiff_t)count;
 }
 
 static ptrdiff_t read_after_header(void *context, uint8_t *data, size_t capacity)
 {
-    sabrium_message *unread = context;
-    if (unread->context_length)
-        return take(&unread->context, &unread->context_length, data, capacity);
-    if (unread->length)
-        return take(&unread->data, &unread->length, data, capacity);
-    return unread->read ? unread->read(unread->source, data, capacity) : 0;
+    call *self = context;
+    const sabrium_message *message = self->message;
+    if (self->taken < message->context_length)
+        return take(self, message->context + self->taken, message->context_length - self->taken, data, capacity);
+    const size_t offset = self->taken - message->context_length;
+    if (offset < message->length)
+        return take(self, message->data + offset, message->length - offset, data, capacity);
+    return message->read ? message->read(message->source, data, capacity) : 0;
 }
 
 /* FIPS 204's M' is a zero, the context's length, the context and the message. */
@@ -74,11 +77,12 @@ static sabrium_result frame(call *self, const program *chosen, const sabrium_mes
         return SABRIUM_JOB_BAD_CONTEXT;
     self->header[0] = 0;
     self->header[1] = (uint8_t)message->context_length;
-    self->unread = *message;
+    self->message = message;
+    self->taken = 0;
     self->job.message = self->header;
     self->job.message_length = has_header ? sizeof self->header : 0;
     self->job.read_message = read_after_header;
-    self->job.message_context = &self->unread;
+    self->job.message_context = self;
     return SABRIUM_OK;
 }
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sabrium import Scheme
 from sabrium._schemes.catalogue import schemes_of
 from sabrium_compiler import Target
+from sabrium_compiler.isa._tables import VAULT
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Call:
     name: str
     operation: str  # of sabrium._schemes.programs
     arguments: tuple[Argument, ...]
+    performer: str = "sabrium_perform_(core, &{program}, &(operands){{{operands}}})"
 
 
 def _input(name: str) -> Argument:
@@ -39,6 +41,8 @@ _WITH_CONTEXT = Argument(
     ".message = &(sabrium_message){.data = m, .length = mlen, .context = ctx, .context_length = ctxlen}",
 )
 _STREAM = Argument("const sabrium_message *message", ".message = message")
+_NEW_SEALED = Argument("uint8_t *sealed", ".out.sk = sealed")
+_SEALED = Argument("const uint8_t *sealed", ".sk = sealed")
 
 
 def _seeded(call: Call, has_seed: bool = True) -> Iterator[Call]:
@@ -50,13 +54,18 @@ def _seeded(call: Call, has_seed: bool = True) -> Iterator[Call]:
         yield call
 
 
-def _signature_calls(scheme: Scheme) -> Iterator[Call]:
+def _message_forms(scheme: Scheme) -> list[tuple[str, str, Argument]]:
+    """The suffixes of the call and of the operation, and how the message is given."""
     forms = [("", "", _MESSAGE), ("_stream", "", _STREAM)]
     if "context string" in scheme._traits.interfaces:
         forms.insert(1, ("_ctx", "", _WITH_CONTEXT))
     if "external mu" in scheme._traits.interfaces:
         forms.append(("_extmu", "-mu", _input("mu")))
-    for suffix, variant, message in forms:
+    return forms
+
+
+def _signature_calls(scheme: Scheme) -> Iterator[Call]:
+    for suffix, variant, message in _message_forms(scheme):
         signing = Call(f"signature{suffix}", f"sign{variant}", (_NEW_SIGNATURE, message, _input("sk")))
         yield from _seeded(signing, scheme.sign_seed_size > 0)
         yield Call(f"verify{suffix}", f"verify{variant}", (_SIGNATURE, message, _input("pk")))
@@ -78,6 +87,27 @@ def calls_of(scheme: Scheme) -> Iterator[Call]:
         yield Call("dec", "decaps", (_output("ss"), _input("ct"), _input("sk")))
     else:
         yield from _signature_calls(scheme)
+
+
+def sealed_calls_of(scheme: Scheme) -> Iterator[Call]:
+    makes = "sabrium_make_sealed_(core, &FORM, &{program}, &(operands){{{operands}}})"
+    uses = "sabrium_use_sealed_(core, &FORM, &{program}, &(operands){{{operands}}})"
+    yield Call("sealed_keypair", "sealed-keygen", (_output("pk"), _NEW_SEALED), makes)
+    yield Call("sealed_import", "sealed-import", (_output("pk"), _NEW_SEALED, _input("seed")), makes)
+    yield Call("sealed_open", "sealed-open", (_output("pk"), _SEALED), uses)
+    if scheme.kind == "kem":
+        yield Call("sealed_dec", "sealed-decaps", (_output("ss"), _input("ct"), _SEALED), uses)
+    else:
+        for suffix, variant, message in _message_forms(scheme):
+            yield Call(f"sealed_signature{suffix}", f"sealed-sign{variant}", (_NEW_SIGNATURE, message, _SEALED), uses)
+    yield Call("sealed_close", "sealed-open", (_SEALED,), "sabrium_close_sealed_(core, &FORM, sealed)")
+
+
+def with_vault(target: Target) -> Target | None:
+    """The build whose sealed keys this one's library serves: itself, or the same core inside a vault."""
+    wanted = target.lanes, target.keccak_rounds, target.features | {VAULT}
+    alike = (each for each in Target.all().values() if (each.lanes, each.keccak_rounds, each.features) == wanted)
+    return target if VAULT in target.features else next(alike, None)
 
 
 def sizes_of(scheme: Scheme) -> dict[str, int]:

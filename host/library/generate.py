@@ -9,14 +9,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sabrium import Error, Scheme
+from sabrium._schemes import sealing
+from sabrium._schemes.approvals import shipped_digests
 from sabrium._tools.embedding import embedded_program, identifier
 from sabrium_compiler import Target
 
-from .calls import Call, calls_of, schemes_for, sizes_of
+from .calls import Call, calls_of, schemes_for, sealed_calls_of, sizes_of, with_vault
 
 COMMITTED = Path(__file__).resolve().with_name("generated")
 _NOTICE = "/* Generated from programs/ and host/library/calls.py by `make generate`. Do not edit. */"
 _WIDTH = 120
+_DIGESTS = "sabrium_sealed_digests[SABRIUM_SEALED_PROGRAM_COUNT * SABRIUM_DIGEST_SIZE]"
+_APPROVAL = "sabrium_result sabrium_approve_sealed_programs(sabrium_core *core)"
 
 
 def _wrapped(text: str, indent: int) -> str:
@@ -35,27 +39,64 @@ def _heading(scheme: Scheme, call: Call, end: str = "") -> str:
     return _wrapped(f"sabrium_result sabrium_{identifier(scheme.name)}_{call.name}({parameters}){end}", 4)
 
 
-def _header(schemes: list[Scheme]) -> Iterator[str]:
+def _declarations(scheme: Scheme, sizes: dict[str, int], calls: Iterator[Call]) -> Iterator[str]:
+    yield ""
+    yield from (f"#define SABRIUM_{identifier(scheme.name).upper()}_{name}_BYTES {sizes[name]}" for name in sizes)
+    yield from (_heading(scheme, call, ";") for call in calls)
+
+
+def _sealed_declarations(target: Target) -> Iterator[str]:
+    for scheme in sealing.CODES:
+        yield from _declarations(scheme, {"SEALED_KEY": sealing.sealed_size(scheme)}, sealed_calls_of(scheme))
+    yield "\n/* The programs of the calls with _sealed_, for boot firmware, and sabrium_approve on all of them. */"
+    yield f"#define SABRIUM_SEALED_PROGRAM_COUNT {len(shipped_digests(target))}"
+    yield f"extern const uint8_t {_DIGESTS};\n{_APPROVAL};"
+
+
+def _header(schemes: list[Scheme], vaulted: Target | None) -> Iterator[str]:
     yield f"{_NOTICE}\n#ifndef SABRIUM_SCHEMES_H\n#define SABRIUM_SCHEMES_H\n"
     yield '#include "sabrium_library.h"\n\n#ifdef __cplusplus\nextern "C" {\n#endif'
     for scheme in schemes:
-        yield ""
-        for name, size in sizes_of(scheme).items():
-            yield f"#define SABRIUM_{identifier(scheme.name).upper()}_{name}_BYTES {size}"
-        yield from (_heading(scheme, call, ";") for call in calls_of(scheme))
+        yield from _declarations(scheme, sizes_of(scheme), calls_of(scheme))
+    if vaulted:
+        yield from _sealed_declarations(vaulted)
     yield "\n#ifdef __cplusplus\n}\n#endif\n\n#endif"
 
 
-def _source(scheme: Scheme, target: Target) -> Iterator[str]:
-    programs = {call.operation: identifier(call.operation).upper() for call in calls_of(scheme)}
-    yield f'{_NOTICE}\n#include "call.h"\n#include "sabrium_schemes.h"\n'
-    yield from (embedded_program(name, scheme, operation, target) for operation, name in programs.items())
-    for call in calls_of(scheme):
+def _program_name(operation: str) -> str:
+    return identifier(operation).upper()
+
+
+def _programs(scheme: Scheme, calls: Iterator[Call], target: Target) -> Iterator[str]:
+    for operation in dict.fromkeys(call.operation for call in calls):
+        yield embedded_program(_program_name(operation), scheme, operation, target)
+
+
+def _definitions(scheme: Scheme, calls: Iterator[Call]) -> Iterator[str]:
+    for call in calls:
         operands = ", ".join(each.operands for each in call.arguments)
-        body = _wrapped(
-            f"    return sabrium_perform_(core, &{programs[call.operation]}, &(operands){{{operands}}});", 8
-        )
-        yield f"{_heading(scheme, call)}\n{{\n{body}\n}}\n"
+        performed = call.performer.format(program=_program_name(call.operation), operands=operands)
+        yield f"{_heading(scheme, call)}\n{{\n{_wrapped(f'    return {performed};', 8)}\n}}\n"
+
+
+def _source(scheme: Scheme, target: Target) -> Iterator[str]:
+    yield f'{_NOTICE}\n#include "call.h"\n#include "sabrium_schemes.h"\n'
+    yield from _programs(scheme, calls_of(scheme), target)
+    yield from _definitions(scheme, calls_of(scheme))
+
+
+def _sealed_source(scheme: Scheme, target: Target) -> Iterator[str]:
+    yield f'{_NOTICE}\n#include "sabrium_schemes.h"\n#include "sealed.h"\n'
+    yield from _programs(scheme, sealed_calls_of(scheme), target)
+    yield f"static const sealing FORM = {{&{_program_name('sealed-open')}, {sealing.sealed_size(scheme)}}};\n"
+    yield from _definitions(scheme, sealed_calls_of(scheme))
+
+
+def _digests_source(target: Target) -> Iterator[str]:
+    yield f'{_NOTICE}\n#include "sabrium_schemes.h"\n\nconst uint8_t {_DIGESTS} = {{'
+    yield from (f"/* {name} */\n{','.join(map(str, digest))}," for name, digest in shipped_digests(target).items())
+    yield f"}};\n\n{_APPROVAL}\n{{"
+    yield "    return sabrium_approve(core, sabrium_sealed_digests, SABRIUM_SEALED_PROGRAM_COUNT);\n}"
 
 
 def _text(lines: Iterator[str]) -> str:
@@ -63,9 +104,14 @@ def _text(lines: Iterator[str]) -> str:
 
 
 def generated_files(target: Target) -> dict[str, str]:
-    schemes = schemes_for(target)
-    sources = {f"{identifier(scheme.name)}.c": _text(_source(scheme, target)) for scheme in schemes}
-    return {"sabrium_schemes.h": _text(_header(schemes))} | sources
+    """Sealed keys and their digests have files of their own, so that only their users link them."""
+    schemes, vaulted = schemes_for(target), with_vault(target)
+    files = {"sabrium_schemes.h": _header(schemes, vaulted)}
+    files |= {f"{identifier(scheme.name)}.c": _source(scheme, target) for scheme in schemes}
+    if vaulted:
+        files |= {f"sealed_{identifier(scheme.name)}.c": _sealed_source(scheme, vaulted) for scheme in sealing.CODES}
+        files["sealed_digests.c"] = _digests_source(vaulted)
+    return {name: _text(lines) for name, lines in files.items()}
 
 
 def main(build: Target | str | None = None, folder: Path | str = COMMITTED) -> None:

@@ -14,7 +14,7 @@ if(SABRIUM_BUILD)
     endif()
 endif()
 file(GLOB schemes "${generated}/*.c")
-target_sources(sabrium PRIVATE host/library/call.c host/library/perform.c ${schemes})
+target_sources(sabrium PRIVATE host/library/call.c host/library/perform.c host/library/sealed.c ${schemes})
 target_include_directories(sabrium PRIVATE host/library
     PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}/include>" "$<BUILD_INTERFACE:${generated}>")
 list(APPEND headers host/library/include/sabrium_library.h "${generated}/sabrium_schemes.h")

@@ -50,6 +50,20 @@ static sabrium_result run(sabrium_core *core, call *self, uint8_t *seed)
     return sabrium_run(core, &self->job);
 }
 
+sabrium_result sabrium_conclude_call_(sabrium_core *core, const call *self, const operands *given,
+                                      sabrium_result result)
+{
+    for (const sabrium_output *output = self->outputs; output < self->outputs + self->job.output_count; output++) {
+        if (result != SABRIUM_OK)
+            erase(output->data, output->length);
+        if (overlaps(output, &core->library.kept)) /* so the next use sends the new bytes */
+            take_new_tag(&core->library.kept);
+    }
+    if (given->out.signature_length)
+        *given->out.signature_length = result == SABRIUM_OK && given->out.signature ? self->outputs[0].length : 0;
+    return result;
+}
+
 sabrium_result sabrium_perform_(sabrium_core *core, const program *chosen, operands *given)
 {
     call self;
@@ -63,13 +77,5 @@ sabrium_result sabrium_perform_(sabrium_core *core, const program *chosen, opera
 
     if (given->draws_seed)
         erase(seed, sizeof seed);
-    for (const sabrium_output *output = self.outputs; output < self.outputs + self.job.output_count; output++) {
-        if (result != SABRIUM_OK)
-            erase(output->data, output->length);
-        if (overlaps(output, &core->library.kept)) /* so the next use sends the new bytes */
-            take_new_tag(&core->library.kept);
-    }
-    if (given->out.signature_length)
-        *given->out.signature_length = result == SABRIUM_OK && given->out.signature ? self.outputs[0].length : 0;
-    return result;
+    return sabrium_conclude_call_(core, &self, given, result);
 }

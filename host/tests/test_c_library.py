@@ -8,13 +8,16 @@ from call_graph import lowest_first
 from uio_support import ROOT, MockBoard, simulator_library
 
 import sabrium
-from host.library.calls import calls_of
+from host.library.calls import calls_of, sealed_calls_of, with_vault
+from sabrium._schemes import sealing
 from sabrium._schemes.programs import shipped_program
 from sabrium_compiler import Target
 from verif import pqclean
 
 EXAMPLES = ROOT / "host/examples"
 STORY = r"(\w+: [1-9]\d+ cycles\n){6}Both sides hold the same secret\.\n"
+SEALED_EXAMPLE = ("sealed-keygen", "sealed-open", "sealed-sign", "verify")
+VERIFIED = "Its signature is valid.\n"
 CROSS = "aarch64-linux-gnu-"  # Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross
 AARCH64 = 183  # in an ELF header
 
@@ -32,9 +35,11 @@ def embedded_in(program):
     """The shipped programs whose images it holds."""
     content, target = program.read_bytes(), Target.default()
     operations = {(scheme, call.operation) for scheme in sabrium.SCHEMES.values() for call in calls_of(scheme)}
-    return {
-        (scheme.name, each) for scheme, each in operations if shipped_program(scheme, each, target).image in content
-    }
+    images = {(scheme.name, each): shipped_program(scheme, each, target).image for scheme, each in operations}
+    for scheme in sealing.CODES:
+        for call in sealed_calls_of(scheme):
+            images[scheme.name, call.operation] = shipped_program(scheme, call.operation, with_vault(target)).image
+    return {name for name, image in images.items() if image in content}
 
 
 @pytest.fixture
@@ -77,11 +82,36 @@ def test_the_linker_drops_the_images_that_are_not_used(prefix, tmp_path):
     assert embedded_in(link("cc", source, prefix, tmp_path / "least", "-Wl,--gc-sections")) == {("ml-dsa-44", "verify")}
 
 
-def test_a_core_needs_under_2_kb_of_state_and_stack(prefix, tmp_path):
+def test_only_the_users_of_sealed_keys_link_them_and_boot_firmware_links_no_image(prefix, tmp_path):
+    def symbols(program):
+        return set(run("nm", "--defined-only", "-j", program).split())
+
+    plain = symbols(link("cc", EXAMPLES / "key_exchange.c", prefix, tmp_path / "plain"))
+    assert not [name for name in plain if re.search("sealed|vault|slot_|approve|enclose", name, re.IGNORECASE)]
+    (tmp_path / "boot.c").write_text(
+        "#include <sabrium_schemes.h>\nstatic sabrium_core core;\n"
+        "int main(void) { return sabrium_approve_sealed_programs(&core) || sabrium_lock(&core); }\n"
+    )
+    boot = link("cc", tmp_path / "boot.c", prefix, tmp_path / "boot")
+    assert ("sabrium_sealed_digests" in symbols(boot), embedded_in(boot)) == (True, set())
+    signer = link("cc", EXAMPLES / "sealed_key.c", prefix, tmp_path / "signer", "-Wl,--gc-sections")
+    assert embedded_in(signer) == {("ml-dsa-65", each) for each in SEALED_EXAMPLE}
+
+
+def test_the_sealed_example_signs_again_after_a_restart(prefix, tmp_path):
+    example, file = link("cc", EXAMPLES / "sealed_key.c", prefix, tmp_path / "sealed_key"), tmp_path / "key"
+    first, second = (run(example, file, simulator_library("secure")) for _ in range(2))
+    assert (first, second) == (f"Made {file}.\n{VERIFIED}", f"Opened {file}.\n{VERIFIED}")
+    with sabrium.open(build="secure") as core:
+        assert core.load_key(file.read_bytes()).sealed_bytes() == file.read_bytes()
+
+
+@pytest.mark.parametrize("keys", ["plain", "sealed"])
+def test_a_core_needs_under_2_kb_of_state_and_stack(prefix, tmp_path, keys):
     # Binding a symbol lazily would take kilobytes of the stack.
     program = link("cc", ROOT / "host/tests/ram_use.c", prefix, tmp_path / "ram_use", "-Wl,-z,now")
-    state, stack = map(int, run(program).split())
-    print(f"{state} bytes of state and {stack} of stack")
+    state, stack = map(int, run(program, keys).split())
+    print(f"{keys} keys: {state} bytes of state and {stack} of stack")
     assert 0 < stack < 2048 - state
 
 

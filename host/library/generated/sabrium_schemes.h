@@ -245,6 +245,75 @@ sabrium_result sabrium_ml_dsa_87_signature_extmu_derand(sabrium_core *core, uint
 sabrium_result sabrium_ml_dsa_87_verify_extmu(sabrium_core *core, const uint8_t *sig, size_t siglen, const uint8_t *mu,
     const uint8_t *pk);
 
+#define SABRIUM_ML_DSA_44_SEALED_KEY_BYTES 76
+sabrium_result sabrium_ml_dsa_44_sealed_keypair(sabrium_core *core, uint8_t *pk, uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_44_sealed_import(sabrium_core *core, uint8_t *pk, uint8_t *sealed, const uint8_t *seed);
+sabrium_result sabrium_ml_dsa_44_sealed_open(sabrium_core *core, uint8_t *pk, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_44_sealed_signature(sabrium_core *core, uint8_t *sig, size_t *siglen, const uint8_t *m,
+    size_t mlen, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_44_sealed_signature_ctx(sabrium_core *core, uint8_t *sig, size_t *siglen,
+    const uint8_t *m, size_t mlen, const uint8_t *ctx, size_t ctxlen, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_44_sealed_signature_stream(sabrium_core *core, uint8_t *sig, size_t *siglen,
+    const sabrium_message *message, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_44_sealed_signature_extmu(sabrium_core *core, uint8_t *sig, size_t *siglen,
+    const uint8_t *mu, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_44_sealed_close(sabrium_core *core, const uint8_t *sealed);
+
+#define SABRIUM_ML_DSA_65_SEALED_KEY_BYTES 76
+sabrium_result sabrium_ml_dsa_65_sealed_keypair(sabrium_core *core, uint8_t *pk, uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_65_sealed_import(sabrium_core *core, uint8_t *pk, uint8_t *sealed, const uint8_t *seed);
+sabrium_result sabrium_ml_dsa_65_sealed_open(sabrium_core *core, uint8_t *pk, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_65_sealed_signature(sabrium_core *core, uint8_t *sig, size_t *siglen, const uint8_t *m,
+    size_t mlen, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_65_sealed_signature_ctx(sabrium_core *core, uint8_t *sig, size_t *siglen,
+    const uint8_t *m, size_t mlen, const uint8_t *ctx, size_t ctxlen, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_65_sealed_signature_stream(sabrium_core *core, uint8_t *sig, size_t *siglen,
+    const sabrium_message *message, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_65_sealed_signature_extmu(sabrium_core *core, uint8_t *sig, size_t *siglen,
+    const uint8_t *mu, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_65_sealed_close(sabrium_core *core, const uint8_t *sealed);
+
+#define SABRIUM_ML_DSA_87_SEALED_KEY_BYTES 76
+sabrium_result sabrium_ml_dsa_87_sealed_keypair(sabrium_core *core, uint8_t *pk, uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_87_sealed_import(sabrium_core *core, uint8_t *pk, uint8_t *sealed, const uint8_t *seed);
+sabrium_result sabrium_ml_dsa_87_sealed_open(sabrium_core *core, uint8_t *pk, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_87_sealed_signature(sabrium_core *core, uint8_t *sig, size_t *siglen, const uint8_t *m,
+    size_t mlen, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_87_sealed_signature_ctx(sabrium_core *core, uint8_t *sig, size_t *siglen,
+    const uint8_t *m, size_t mlen, const uint8_t *ctx, size_t ctxlen, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_87_sealed_signature_stream(sabrium_core *core, uint8_t *sig, size_t *siglen,
+    const sabrium_message *message, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_87_sealed_signature_extmu(sabrium_core *core, uint8_t *sig, size_t *siglen,
+    const uint8_t *mu, const uint8_t *sealed);
+sabrium_result sabrium_ml_dsa_87_sealed_close(sabrium_core *core, const uint8_t *sealed);
+
+#define SABRIUM_ML_KEM_512_SEALED_KEY_BYTES 108
+sabrium_result sabrium_ml_kem_512_sealed_keypair(sabrium_core *core, uint8_t *pk, uint8_t *sealed);
+sabrium_result sabrium_ml_kem_512_sealed_import(sabrium_core *core, uint8_t *pk, uint8_t *sealed, const uint8_t *seed);
+sabrium_result sabrium_ml_kem_512_sealed_open(sabrium_core *core, uint8_t *pk, const uint8_t *sealed);
+sabrium_result sabrium_ml_kem_512_sealed_dec(sabrium_core *core, uint8_t *ss, const uint8_t *ct, const uint8_t *sealed);
+sabrium_result sabrium_ml_kem_512_sealed_close(sabrium_core *core, const uint8_t *sealed);
+
+#define SABRIUM_ML_KEM_768_SEALED_KEY_BYTES 108
+sabrium_result sabrium_ml_kem_768_sealed_keypair(sabrium_core *core, uint8_t *pk, uint8_t *sealed);
+sabrium_result sabrium_ml_kem_768_sealed_import(sabrium_core *core, uint8_t *pk, uint8_t *sealed, const uint8_t *seed);
+sabrium_result sabrium_ml_kem_768_sealed_open(sabrium_core *core, uint8_t *pk, const uint8_t *sealed);
+sabrium_result sabrium_ml_kem_768_sealed_dec(sabrium_core *core, uint8_t *ss, const uint8_t *ct, const uint8_t *sealed);
+sabrium_result sabrium_ml_kem_768_sealed_close(sabrium_core *core, const uint8_t *sealed);
+
+#define SABRIUM_ML_KEM_1024_SEALED_KEY_BYTES 108
+sabrium_result sabrium_ml_kem_1024_sealed_keypair(sabrium_core *core, uint8_t *pk, uint8_t *sealed);
+sabrium_result sabrium_ml_kem_1024_sealed_import(sabrium_core *core, uint8_t *pk, uint8_t *sealed, const uint8_t *seed);
+sabrium_result sabrium_ml_kem_1024_sealed_open(sabrium_core *core, uint8_t *pk, const uint8_t *sealed);
+sabrium_result sabrium_ml_kem_1024_sealed_dec(sabrium_core *core, uint8_t *ss, const uint8_t *ct,
+    const uint8_t *sealed);
+sabrium_result sabrium_ml_kem_1024_sealed_close(sabrium_core *core, const uint8_t *sealed);
+
+/* The programs of the calls with _sealed_, for boot firmware, and sabrium_approve on all of them. */
+#define SABRIUM_SEALED_PROGRAM_COUNT 27
+extern const uint8_t sabrium_sealed_digests[SABRIUM_SEALED_PROGRAM_COUNT * SABRIUM_DIGEST_SIZE];
+sabrium_result sabrium_approve_sealed_programs(sabrium_core *core);
+
 #ifdef __cplusplus
 }
 #endif

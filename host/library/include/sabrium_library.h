@@ -2,11 +2,14 @@
  *
  * Each call takes an open core, then the arguments of PQClean's call of that name. It gives SABRIUM_OK, which is 0, or
  * else fills its outputs with zeros. SABRIUM_RUN_REFUSED means an invalid signature or key, and
- * sabrium_last_run(core)->reason says why. docs/use/c-library.md is the manual. */
+ * sabrium_last_run(core)->reason says why. docs/use/c-library.md is the manual.
+ *
+ * The calls with _sealed_ need a core with a vault, and sabrium_use_vault. Keep your own slot tags below 2^63. */
 #ifndef SABRIUM_LIBRARY_H
 #define SABRIUM_LIBRARY_H
 
 #include "sabrium.h"
+#include "sabrium_vault.h"
 
 #ifdef __cplusplus
 extern "C" {
