@@ -18,8 +18,11 @@ from uio_support import INCLUDE, MEMORY_SIZE, ROOT, MockBoard, simulator_library
 from host.provider.peers import Peer
 from sabrium import _queue_map as queue_map
 from sabrium import _registers as registers
+from sabrium import _vault_map as vault_map
 from sabrium._native import ffi, lib
+from sabrium._schemes.approvals import shipped_digests
 from sabrium._tools.provider.build import built_program
+from sabrium_compiler import Target
 
 READ, WRITE, WAIT, CLOCK, LOAD, STORE = range(6)
 STATUS_HUNG_UP = 71
@@ -114,6 +117,13 @@ class SharedBoard(MockBoard):
         context = ctypes.c_void_p(int(ffi.cast("uintptr_t", self.bus.context)))
         ctypes.CDLL(simulator_library(self._build)).sabrium_pulse_reset(context)
 
+    def boot(self):
+        """What firmware does for a vault."""
+        digests = b"".join(shipped_digests(Target.named(self._build)).values())
+        for (word,) in struct.iter_unpack("<I", digests):
+            self.call(WRITE, vault_map.REG_VAULT_APPROVE, word)
+        self.call(WRITE, vault_map.REG_VAULT_COMMAND, vault_map.VAULT_ORDER_LOCK)
+
     def peer(self, **settings):
         made = on_core(self._folder / "peer", backend="uio", **settings)
         return BoardPeer(made.openssl, made.configuration, made.log, self)
@@ -165,9 +175,10 @@ def shared_board(folder, build="compact"):
 
 
 class Worker(subprocess.Popen):
-    def __init__(self, peer):
-        program = built_program("host/tests/provider_worker.c", openssl())
-        super().__init__([program], env=peer.environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    def __init__(self, peer, key="", options=()):
+        program = built_program("host/tests/provider_worker.c", openssl(), options)
+        environment = peer.environment | {"SABRIUM_TEST_KEY": str(key)}
+        super().__init__([program], env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
     def ask(self, line):
         """None if it died."""

@@ -1,6 +1,9 @@
 /* A long-lived user of the provider, which does what each line of its input says and answers with a line.
  *
  *     ML-KEM-512    the start of the public key that a fixed seed gives under this or another algorithm
+ *     key           loads the ML-KEM-512 key in the file SABRIUM_TEST_KEY. Then the others, in place of making a key,
+ *                   decapsulate zeros with it and give the start of the secret
+ *     free          frees that key
  *     fork          a child takes the next lines, until `exit`
  *     idle          forks a child that does nothing, and lives until the input is closed
  *     race          forks children that make keys, while two threads make them too
@@ -10,6 +13,7 @@
 #define _GNU_SOURCE
 #include <openssl/err.h>
 #include <openssl/evp.h>
+#include <openssl/pem.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -27,8 +31,31 @@ static void require(int holds)
     }
 }
 
+static EVP_PKEY *loaded;
+
+static void load_key(void)
+{
+    BIO *file = BIO_new_file(getenv("SABRIUM_TEST_KEY"), "r");
+    require((loaded = PEM_read_bio_PrivateKey(file, NULL, NULL, NULL)) != NULL);
+    BIO_free(file);
+}
+
+static unsigned long long decapsulate(void)
+{
+    static const unsigned char ZEROS[768];
+    unsigned long long secret[4];
+    size_t length = sizeof secret;
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(loaded, NULL);
+    require(EVP_PKEY_decapsulate_init(context, NULL) > 0 &&
+            EVP_PKEY_decapsulate(context, (unsigned char *)secret, &length, ZEROS, sizeof ZEROS) > 0);
+    EVP_PKEY_CTX_free(context);
+    return secret[0];
+}
+
 static unsigned long long generate(const char *algorithm)
 {
+    if (loaded)
+        return decapsulate();
     unsigned char seed[64] = {1}, public_key[3000];
     const OSSL_PARAM parameters[] = {OSSL_PARAM_octet_string("seed", seed, strstr(algorithm, "KEM") ? 64 : 32),
                                      OSSL_PARAM_END};
@@ -134,6 +161,11 @@ int main(void)
             const pid_t child = fork();
             if (child)
                 await(child);
+        } else if (strcmp(line, "key") == 0) {
+            load_key();
+        } else if (strcmp(line, "free") == 0) {
+            EVP_PKEY_free(loaded);
+            loaded = NULL;
         } else if (strcmp(line, "idle") == 0) {
             if (fork() == 0)
                 _exit(close(STDOUT_FILENO) || poll(&(struct pollfd){.fd = STDIN_FILENO}, 1, -1) < 0);

@@ -7,9 +7,13 @@
 
 #include "provider.h"
 
-static const char *const NAMES[] = {[KEYGEN] = "keygen", [PUBKEY] = "pubkey", [ENCAPS] = "encaps",
-                                    [DECAPS] = "decaps", [SIGN] = "sign",     [SIGN_MU] = "sign-mu",
-                                    [VERIFY] = "verify", [VERIFY_MU] = "verify-mu"};
+static const char *const NAMES[] = {
+    [KEYGEN] = "keygen",           [PUBKEY] = "pubkey",
+    [ENCAPS] = "encaps",           [DECAPS] = "decaps",
+    [SIGN] = "sign",               [SIGN_MU] = "sign-mu",
+    [VERIFY] = "verify",           [VERIFY_MU] = "verify-mu",
+    [SEALED_OPEN] = "sealed-open", [SEALED_DECAPS] = "sealed-decaps",
+    [SEALED_SIGN] = "sealed-sign", [SEALED_SIGN_MU] = "sealed-sign-mu"};
 
 static void describe_queuing(char *text, size_t size, const outcome *run)
 {
@@ -42,29 +46,52 @@ static bool judge(const provider *self, const scheme *of, operation which, const
 {
     const sabrium_result result = run->result;
     const sabrium_report *report = &run->report;
+    if (result == SABRIUM_JOB_MISSING_FEATURE && needs_vault(&of->programs[which]->image))
+        return FAIL(self, CORE_FAILED, "a sealed %s key needs a core with a vault, and this one has none", of->name);
     if (result != SABRIUM_OK && result != SABRIUM_RUN_REFUSED)
         return FAIL(self, CORE_FAILED, "%s %s: %s", of->name, NAMES[which],
                     result == SABRIUM_RUN_FAULT ? sabrium_fault_text(report->fault) : sabrium_result_text(result));
     if (self->log && !log_run(self, of, which, run))
         return false;
+    if (result == SABRIUM_RUN_REFUSED && which == SEALED_OPEN)
+        return FAIL(self, BAD_KEY, "this sealed %s key does not open: %s", of->name, report->reason);
     if (result == SABRIUM_RUN_REFUSED && which != VERIFY && which != VERIFY_MU)
         return FAIL(self, BAD_KEY, "%s: %s", of->name, report->reason);
     return result == SABRIUM_OK;
 }
 
-static bool run_in_turn(provider *self, const scheme *of, operation which, const sabrium_job *job)
+/* A core with a vault has no job queue, so no other thread comes between the opening and the job. */
+static outcome run_sealed(provider *self, const scheme *of, sabrium_job *job, const uint8_t *sealed, outcome *opening)
+{
+    job->slot_tag = slot_tag_of(&of->sealing, sealed);
+    const sabrium_result reached = reach_vault(self);
+    const outcome run = reached == SABRIUM_OK ? run_job(self, job) : (outcome){.result = reached};
+    if (run.result != SABRIUM_JOB_KEY_NOT_OPEN)
+        return run;
+    const sabrium_input input = {"sealed", sealed, of->sealing.size, 0};
+    *opening = run_job(self, &(sabrium_job){.image = &of->sealing.opener->image, .inputs = &input, .input_count = 1,
+                                            .slot_tag = job->slot_tag});
+    return opening->result == SABRIUM_OK ? run_job(self, job) : *opening;
+}
+
+static bool run_in_turn(provider *self, const scheme *of, operation which, sabrium_job *job, const uint8_t *sealed)
 {
     if (!take_core(self))
         return false;
-    outcome run = run_job(self, job);
+    outcome opening = {.result = SABRIUM_RUN_NOT_STARTED};
+    outcome run = needs_vault(job->image) ? run_sealed(self, of, job, sealed, &opening) : run_job(self, job);
     const sabrium_result left = leave_core(self, run.result == SABRIUM_OK || run.result == SABRIUM_RUN_REFUSED);
     if (left != SABRIUM_OK)
         run.result = left;
-    return judge(self, of, which, &run);
+    return (opening.result == SABRIUM_RUN_NOT_STARTED || judge(self, of, SEALED_OPEN, &opening)) &&
+           judge(self, of, which, &run);
 }
 
 bool run_on_core(provider *self, const scheme *of, operation which, operands given)
 {
+    if (!of->programs[which])
+        return FAIL(self, BAD_CONFIGURATION, "a sealed %s key needs the provider of a build with a vault; "
+                    "install it with --build %s", of->name, sabrium_serving_build_(SABRIUM_FEATURE_VAULT));
     call prepared;
     sabrium_report report;
     const sabrium_result result = sabrium_prepare_call_(&prepared, of->programs[which], &given, &report);
@@ -75,7 +102,7 @@ bool run_on_core(provider *self, const scheme *of, operation which, operands giv
     int cancellation; /* a thread that went now would leave its turn unended, and its job's ticket with the driver */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     begin_turn(&self->turns);
-    const bool passed = run_in_turn(self, of, which, &prepared.job);
+    const bool passed = run_in_turn(self, of, which, &prepared.job, given.sk);
     end_turn(&self->turns);
     pthread_setcancelstate(cancellation, &cancellation);
     for (size_t i = 0; !passed && i < prepared.job.output_count; i++)

@@ -1,6 +1,7 @@
 /* The configured core, which stays open between operations, and the turns that threads and processes take on it.
  *
- * A board's core is locked only while operations are under way. Otherwise it holds programs, and nothing secret. */
+ * A board's core is locked only while operations are under way. Otherwise it holds programs, and nothing secret
+ * outside a vault. */
 #define _POSIX_C_SOURCE 200809L
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,6 @@
 
 #include "../../backends/uio.h"
 #include "provider.h"
-#include "sabrium_simulator.h"
 #include "sabrium_uio.h"
 
 enum {
@@ -33,6 +33,8 @@ bool is_board(const provider *self)
 
 static bool open_board(const provider *self, sabrium_backend *backend)
 {
+    if (self->device_secret)
+        return FAIL(self, BAD_CONFIGURATION, "a board has its own device secret, so the backend uio takes none");
     long seconds = DEFAULT_WAIT_SECONDS;
     if (self->wait_seconds) {
         char *end;
@@ -45,7 +47,7 @@ static bool open_board(const provider *self, sabrium_backend *backend)
     return !cause || FAIL(self, NO_CORE, "%s", cause);
 }
 
-static bool open_backend(const provider *self, sabrium_backend *backend)
+static bool open_backend(provider *self, sabrium_backend *backend)
 {
     if (is_board(self))
         return open_board(self, backend);
@@ -53,7 +55,11 @@ static bool open_backend(const provider *self, sabrium_backend *backend)
     if (!self->backend || self->backend[0] != '/')
         return FAIL(self, BAD_CONFIGURATION,
                     "in the provider's section, set backend to uio or to the absolute path of a simulator");
-    const char *cause = sabrium_open_simulator(backend, self->backend, 0);
+    const size_t size = sizeof self->system.device_secret;
+    if (self->device_secret && from_hex(self->device_secret, self->system.device_secret, size) != (ptrdiff_t)size)
+        return FAIL(self, BAD_CONFIGURATION, "device_secret or SABRIUM_DEVICE_SECRET must be %zu hexadecimal digits",
+                    2 * size);
+    const char *cause = sabrium_open_simulator_in(backend, self->backend, 0, &self->system);
     return !cause || FAIL(self, NO_CORE, "%s", cause);
 }
 
@@ -128,6 +134,18 @@ bool take_core(provider *self)
         await_news(&self->turns);
     if (!self->operations && !take_for_process(self))
         return false;
+    self->operations++;
+    return true;
+}
+
+bool take_core_if_ours(provider *self)
+{
+    if (self->operations || !is_still_usable(self))
+        return false;
+    if (sabrium_take_over_(&self->core, self->user) != SABRIUM_OK) {
+        let_go_of_core(self);
+        return false;
+    }
     self->operations++;
     return true;
 }

@@ -95,7 +95,7 @@ static int decapsulate(kem *self, uint8_t *secret, size_t *secret_length, const 
                     length);
 
     const operands given = {.sk = secret_key_of(self->key), .ct = ciphertext, .out.ss = secret};
-    return given.sk && run_on_core(self->provider, of, DECAPS, given);
+    return given.sk && run_on_core(self->provider, of, self->key->parts.is_sealed ? SEALED_DECAPS : DECAPS, given);
 }
 
 const OSSL_DISPATCH KEM_FUNCTIONS[] = {

@@ -62,6 +62,15 @@ static key *generate(generator *self, OSSL_CALLBACK *progress, void *argument)
     return NULL;
 }
 
+/* The reference is a decoder's, to its pointer to the key. */
+static key *load(key **reference, size_t size)
+{
+    key *taken = size == sizeof *reference ? *reference : NULL;
+    if (taken)
+        *reference = NULL;
+    return taken;
+}
+
 static int has(const key *self, int selection)
 {
     return self && (!(selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY) || has_public(self)) &&
@@ -108,6 +117,7 @@ static int validate(key *self, int selection, int thoroughness)
     }                                                                                                                  \
     const OSSL_DISPATCH SCHEME##_KEYS[] = {                                                                            \
         DISPATCH(KEYMGMT_NEW, new_key_##SCHEME),                                                                       \
+        DISPATCH(KEYMGMT_LOAD, load),                                                                                  \
         DISPATCH(KEYMGMT_FREE, free_key),                                                                              \
         DISPATCH(KEYMGMT_DUP, copy_key),                                                                               \
         DISPATCH(KEYMGMT_HAS, has),                                                                                    \

@@ -14,6 +14,12 @@ static bool require_empty(const key *self)
     return !has_public(self) || FAIL(self->provider, BAD_ARGUMENT, "an %s key cannot be changed", self->scheme->name);
 }
 
+static bool require_readable(const key *self)
+{
+    return !self->parts.is_sealed ||
+           FAIL(self->provider, BAD_KEY, "this %s key is sealed, so it cannot leave the core", self->scheme->name);
+}
+
 static bool take_public_key(key *self, const OSSL_PARAM parameters[], const char *name)
 {
     return take_bytes(self->provider, parameters, name, self->parts.public_key, self->scheme->public_key_size,
@@ -50,7 +56,7 @@ int export_key(key *self, int selection, OSSL_CALLBACK *callback, void *argument
     if (selection & OSSL_KEYMGMT_SELECT_PUBLIC_KEY)
         *next++ = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PUB_KEY, parts->public_key, of->public_key_size);
     if (selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY && has_secret(self)) {
-        if (!secret_key_of(self))
+        if (!require_readable(self) || !secret_key_of(self))
             return 0;
         *next++ = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PRIV_KEY, parts->secret_key, of->secret_key_size);
         if (parts->seed_given)
@@ -90,7 +96,8 @@ static bool get_parameter(key *self, OSSL_PARAM *asked)
         has_public(self))
         return public_key_of(self) && OSSL_PARAM_set_octet_string(asked, parts->public_key, of->public_key_size);
     if (is_named(asked, OSSL_PKEY_PARAM_PRIV_KEY) && has_secret(self))
-        return secret_key_of(self) && OSSL_PARAM_set_octet_string(asked, parts->secret_key, of->secret_key_size);
+        return require_readable(self) && secret_key_of(self) &&
+               OSSL_PARAM_set_octet_string(asked, parts->secret_key, of->secret_key_size);
     if (is_named(asked, SEED_PARAMETER) && parts->seed_given)
         return OSSL_PARAM_set_octet_string(asked, parts->seed, of->seed_size);
     return true;

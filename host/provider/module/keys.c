@@ -22,6 +22,8 @@ key *new_key(provider *owner, const scheme *of)
 
 void free_key(key *self)
 {
+    if (self && self->parts.is_sealed && self->parts.checked) /* a copy that is still in use opens it again */
+        close_sealed_key(self->provider, self->scheme, self->parts.sealed);
     if (self)
         CRYPTO_THREAD_lock_free(self->lock);
     OPENSSL_clear_free(self, sizeof *self);
@@ -43,6 +45,12 @@ static bool derive_public_key(const key *self, uint8_t *public_key)
     return derived;
 }
 
+static bool open_sealed(const key *self, uint8_t *public_key)
+{
+    const operands given = {.sk = self->parts.sealed, .out.pk = public_key};
+    return run_on_core(self->provider, self->scheme, SEALED_OPEN, given);
+}
+
 /* A part that was given must be what the core derives. One that was not is filled in. */
 static bool settle(const key *self, uint8_t *part, bool given, const uint8_t *derived, size_t size)
 {
@@ -62,7 +70,7 @@ static bool check(key *self)
         agree = expand_seed(self, public_key, secret_key) &&
                 settle(self, parts->secret_key, parts->secret_key_given, secret_key, of->secret_key_size);
     else
-        agree = derive_public_key(self, public_key);
+        agree = parts->is_sealed ? open_sealed(self, public_key) : derive_public_key(self, public_key);
     OPENSSL_cleanse(secret_key, sizeof secret_key);
     return agree && settle(self, parts->public_key, parts->public_key_given, public_key, of->public_key_size);
 }
@@ -77,7 +85,7 @@ const uint8_t *secret_key_of(key *self)
         return NULL;
     const bool checked = self->parts.checked = self->parts.checked || check(self);
     CRYPTO_THREAD_unlock(self->lock);
-    return checked ? self->parts.secret_key : NULL;
+    return !checked ? NULL : self->parts.is_sealed ? self->parts.sealed : self->parts.secret_key;
 }
 
 const uint8_t *public_key_of(key *self)

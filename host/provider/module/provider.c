@@ -1,10 +1,14 @@
 /* The OpenSSL provider's entry point: its settings, its errors and the algorithms that it offers. */
+#include <stdlib.h>
+
 #include "provider.h"
 
-/* The names must be those of OpenSSL's default provider, whose decoders read the keys and certificates. */
+/* The names must be those of OpenSSL's default provider, whose decoders read other keys and certificates. */
 #define KEM_NAMES(size, arc) "ML-KEM-" #size ":MLKEM" #size ":id-alg-ml-kem-" #size ":2.16.840.1.101.3.4.4." #arc
 #define DSA_NAMES(size, arc) "ML-DSA-" #size ":MLDSA" #size ":id-ml-dsa-" #size ":2.16.840.1.101.3.4.3." #arc
 #define ALGORITHM(names, functions) {names, "provider=sabrium", functions, "On the Sabrium core"}
+#define DECODER(names, input, functions) {names, "provider=sabrium,input=" input, functions, "Of a sealed key"}
+#define KEY_DECODER(names, functions) DECODER(names, "der,structure=" SEALED_STRUCTURE, functions)
 
 static const OSSL_ALGORITHM KEY_MANAGERS[] = {
     ALGORITHM(KEM_NAMES(512, 1), ML_KEM_512_KEYS),
@@ -30,13 +34,28 @@ static const OSSL_ALGORITHM SIGNATURES[] = {
     {0},
 };
 
+static const OSSL_ALGORITHM DECODERS[] = {
+    DECODER("DER", "pem", FILE_DECODER),
+    KEY_DECODER(KEM_NAMES(512, 1), ML_KEM_512_DECODER),
+    KEY_DECODER(KEM_NAMES(768, 2), ML_KEM_768_DECODER),
+    KEY_DECODER(KEM_NAMES(1024, 3), ML_KEM_1024_DECODER),
+    KEY_DECODER(DSA_NAMES(44, 17), ML_DSA_44_DECODER),
+    KEY_DECODER(DSA_NAMES(65, 18), ML_DSA_65_DECODER),
+    KEY_DECODER(DSA_NAMES(87, 19), ML_DSA_87_DECODER),
+    {0},
+};
+
 static const OSSL_ALGORITHM *query_operation(void *self, int kind, int *no_store)
 {
     (void)self;
     *no_store = 0;
-    if (kind == OSSL_OP_KEYMGMT)
-        return KEY_MANAGERS;
-    return kind == OSSL_OP_KEM ? KEMS : kind == OSSL_OP_SIGNATURE ? SIGNATURES : NULL;
+    switch (kind) {
+    case OSSL_OP_KEYMGMT: return KEY_MANAGERS;
+    case OSSL_OP_KEM: return KEMS;
+    case OSSL_OP_SIGNATURE: return SIGNATURES;
+    case OSSL_OP_DECODER: return DECODERS;
+    default: return NULL;
+    }
 }
 
 static const OSSL_ITEM *get_reason_strings(void *self)
@@ -86,6 +105,7 @@ static void teardown(provider *self)
     OPENSSL_free(self->device);
     OPENSSL_free(self->wait_seconds);
     OPENSSL_free(self->log);
+    OPENSSL_free(self->device_secret);
     OPENSSL_clear_free(self, sizeof *self);
 }
 
@@ -102,6 +122,15 @@ static bool read_setting(const provider *self, const OSSL_DISPATCH *upcalls, con
     char *text = NULL;
     OSSL_PARAM request[] = {OSSL_PARAM_utf8_ptr(name, &text, 0), OSSL_PARAM_END};
     return get && get(self->handle, request) && (!text || (*value = OPENSSL_strdup(text)));
+}
+
+/* The environment is read now, since a server may clear that of its workers. */
+static bool read_device_secret(provider *self, const OSSL_DISPATCH *upcalls)
+{
+    if (!read_setting(self, upcalls, "device_secret", &self->device_secret))
+        return false;
+    const char *text = self->device_secret || is_board(self) ? NULL : getenv("SABRIUM_DEVICE_SECRET");
+    return !text || !*text || (self->device_secret = OPENSSL_strdup(text));
 }
 
 /* Neither the settings nor the core are checked here. OpenSSL can go on in software without a provider that fails to
@@ -133,7 +162,8 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
         !read_setting(self, upcalls, "backend", &self->backend) ||
         !read_setting(self, upcalls, "device", &self->device) ||
         !read_setting(self, upcalls, "wait_seconds", &self->wait_seconds) ||
-        !read_setting(self, upcalls, "log", &self->log) || !watch_forks(self)) {
+        !read_setting(self, upcalls, "log", &self->log) || !read_device_secret(self, upcalls) ||
+        !watch_forks(self)) {
         teardown(self);
         return 0;
     }

@@ -1,4 +1,5 @@
-/* What every operation asks of OpenSSL: raising an error, randomness, and reading a parameter. */
+/* What every operation asks of OpenSSL: raising an error, randomness, and reading a parameter or hex. */
+#include <ctype.h>
 #include <openssl/rand.h>
 #include <stdarg.h>
 #include <string.h>
@@ -33,4 +34,19 @@ bool take_bytes(const provider *self, const OSSL_PARAM parameters[], const char 
     memcpy(bytes, parameter->data, size);
     *found = true;
     return true;
+}
+
+ptrdiff_t from_hex(const char *text, uint8_t *bytes, size_t capacity)
+{
+    size_t digits = 0;
+    for (; *text; text++) {
+        if (isspace((unsigned char)*text))
+            continue;
+        const int value = OPENSSL_hexchar2int((unsigned char)*text);
+        if (value < 0 || digits == 2 * capacity)
+            return -1;
+        bytes[digits / 2] = (uint8_t)(digits % 2 ? bytes[digits / 2] << 4 | value : value);
+        digits++;
+    }
+    return digits % 2 ? -1 : (ptrdiff_t)(digits / 2);
 }

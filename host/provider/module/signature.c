@@ -105,18 +105,19 @@ static int begin_with_digest(signer *self, const char *digest, key *chosen, cons
 /* Adds the message, or mu, to the operands of signing or verification. */
 static bool run(const signer *self, operands given, const uint8_t *message, size_t length)
 {
-    const bool signs = given.sk;
+    const bool signs = given.sk, is_sealed = self->key->parts.is_sealed;
     if (self->takes_mu) {
         if (length != SABRIUM_MU_BYTES)
             return FAIL(self->provider, BAD_ARGUMENT, "mu must be %d bytes, not %zu", SABRIUM_MU_BYTES, length);
         given.mu = message;
-        return run_on_core(self->provider, self->key->scheme, signs ? SIGN_MU : VERIFY_MU, given);
+        const operation signing = is_sealed ? SEALED_SIGN_MU : SIGN_MU;
+        return run_on_core(self->provider, self->key->scheme, signs ? signing : VERIFY_MU, given);
     }
     /* As in OpenSSL's own, the internal interface ignores a context. */
     given.message = &(sabrium_message){.data = message, .length = length, .is_internal = !self->adds_prefix,
                                        .context = self->context,
                                        .context_length = self->adds_prefix ? self->context_length : 0};
-    return run_on_core(self->provider, self->key->scheme, signs ? SIGN : VERIFY, given);
+    return run_on_core(self->provider, self->key->scheme, !signs ? VERIFY : is_sealed ? SEALED_SIGN : SIGN, given);
 }
 
 static int sign(signer *self, uint8_t *signature, size_t *length, size_t capacity, const uint8_t *message,
@@ -130,11 +131,15 @@ static int sign(signer *self, uint8_t *signature, size_t *length, size_t capacit
     if (capacity < of->result_size)
         return FAIL(self->provider, BAD_ARGUMENT, "the signature needs %zu bytes, not %zu", of->result_size, capacity);
 
+    const bool is_sealed = self->key->parts.is_sealed, is_hedged = !self->seed_given && !self->is_deterministic;
+    if (is_sealed && !is_hedged)
+        return FAIL(self->provider, BAD_ARGUMENT,
+                    "a sealed key signs only with the core's own entropy: not deterministically, nor with yours");
+
     uint8_t drawn[OPERATION_SEED_SIZE] = {0};
     const operands given = {
         .sk = secret_key_of(self->key), .seed = self->seed_given ? self->seed : drawn, .out.signature = signature};
-    const bool is_hedged = !self->seed_given && !self->is_deterministic;
-    const bool done = given.sk && (!is_hedged || draw_random(self->provider, drawn, sizeof drawn)) &&
+    const bool done = given.sk && (!is_hedged || is_sealed || draw_random(self->provider, drawn, sizeof drawn)) &&
                       run(self, given, message, message_length);
     OPENSSL_cleanse(drawn, sizeof drawn);
     return done;

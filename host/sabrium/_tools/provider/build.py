@@ -14,10 +14,13 @@ from asn1crypto import algos
 
 from sabrium import _cache, _sources
 from sabrium._backends import DEFAULT_BUILD
+from sabrium._schemes import sealing
 from sabrium._schemes.catalogue import SCHEMES, Scheme
+from sabrium._schemes.programs import shipped_program
 from sabrium._tools.embedding import embedded_program, identifier
 from sabrium.keyfiles._der import OBJECT_IDENTIFIERS
 from sabrium_compiler import Error, Target
+from sabrium_compiler.isa._tables import VAULT
 
 from .openssl import OpenSsl
 
@@ -25,6 +28,7 @@ _FLAGS = ("-std=c99", "-O2", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wshadow",
 _MODULE_SOURCES = (
     "host/provider/module/*.[ch]",
     "host/library/call.[ch]",
+    "host/library/sealed.h",
     "host/library/include/sabrium_library.h",
     "host/driver/*.[ch]",
     "host/driver/include/*.h",
@@ -35,12 +39,32 @@ _OPERATIONS = {
     "kem": ("keygen", "pubkey", "encaps", "decaps"),
     "signature": ("keygen", "pubkey", "sign", "sign-mu", "verify", "verify-mu"),
 }
+_SEALED_OPERATIONS = {
+    "kem": ("sealed-open", "sealed-decaps"),
+    "signature": ("sealed-open", "sealed-sign", "sealed-sign-mu"),
+}
+
+
+def _listed(data: bytes) -> str:
+    return f"{{{', '.join(map(str, data))}}}"
+
+
+def _sealed_members(scheme: Scheme, name: str, operations: Sequence[str], target: Target) -> str:
+    """Without the programs it still knows a sealed key's file, and can say what is missing."""
+    header = sealing.HEADER.pack(sealing.MAGIC, sealing.VERSION, sealing.CODES[scheme])
+    members = [f".sealed_header = {_listed(header)}", f".sealing.size = {sealing.sealed_size(scheme)}"]
+    if operations:
+        digests = b"".join(shipped_program(scheme, each, target).digest for each in operations)
+        members += [f".sealing.opener = &{name}_SEALED_OPEN", f".digest_count = {len(operations)}"]
+        members.append(f".digests = (const uint8_t[]){_listed(digests)}")
+    return ", ".join(members)
 
 
 def _definition(scheme: Scheme, target: Target) -> str:
     is_kem, name = scheme.kind == "kem", identifier(scheme.name).upper()
     algorithm_id = algos.AlgorithmIdentifier({"algorithm": OBJECT_IDENTIFIERS[scheme.name]}).dump()
-    operations = {identifier(operation).upper(): operation for operation in _OPERATIONS[scheme.kind]}
+    sealed = _SEALED_OPERATIONS[scheme.kind] if VAULT in target.features else ()
+    operations = {identifier(operation).upper(): operation for operation in (*_OPERATIONS[scheme.kind], *sealed)}
     programs = (embedded_program(f"{name}_{code}", scheme, each, target) for code, each in operations.items())
     return f"""{"".join(programs)}
 const scheme {name} = {{
@@ -52,9 +76,10 @@ const scheme {name} = {{
     .secret_key_size = {scheme.secret_key_size},
     .seed_size = {scheme.keygen_seed_size},
     .result_size = {scheme.ciphertext_size or scheme.signature_size},
-    .algorithm_id = (const uint8_t[]){{{", ".join(map(str, algorithm_id))}}},
+    .algorithm_id = (const uint8_t[]){_listed(algorithm_id)},
     .algorithm_id_size = {len(algorithm_id)},
     .programs = {{{", ".join(f"[{code}] = &{name}_{code}" for code in operations)}}},
+    {_sealed_members(scheme, name, sealed, target)},
 }};
 """
 
@@ -62,6 +87,8 @@ const scheme {name} = {{
 def _schemes_source(target: Target) -> bytes:
     release = version("sabrium")
     opening = f'#include "provider.h"\nconst char PROVIDER_VERSION[] = "{release}";\n'
+    listed = "".join(f"&{identifier(name).upper()}, " for name in OBJECT_IDENTIFIERS)
+    opening += f"const scheme *const SCHEMES[] = {{{listed}NULL}};\n"
     return "".join([opening, *(_definition(SCHEMES[name], target) for name in OBJECT_IDENTIFIERS)]).encode()
 
 
@@ -97,9 +124,12 @@ def built_module(openssl: OpenSsl, options: Sequence[str] = (), build: str = DEF
     return _compiled("sabrium.so", sources, openssl, [*shared, *options])
 
 
-def built_program(source: str, openssl: OpenSsl, options: Sequence[str] = ()) -> Path:
+def built_program(source: str, openssl: OpenSsl, options: Sequence[str] = (), headers: Sequence[str] = ()) -> Path:
     """A program of one C file, named from the checkout's root, that uses OpenSSL."""
     run_paths = [f"-Wl,-rpath,{folder}" for folder in openssl.library_folders]
     return _compiled(
-        Path(source).stem, _sources.read(source), openssl, ["-Werror", *run_paths, "-pthread", "-lssl", *options]
+        Path(source).stem,
+        _sources.read(source, *headers),
+        openssl,
+        ["-Werror", *run_paths, "-pthread", "-lssl", *options],
     )
