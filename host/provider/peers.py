@@ -5,9 +5,9 @@ import re
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -19,7 +19,7 @@ PATIENCE = 600  # seconds for any one step, since a simulator on a busy machine 
 LOOPBACK = "127.0.0.1"
 
 _GREETING = "sabrium"
-_MAY_ISSUE = "basicConstraints=CA:true"
+_SUBJECT = ("-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-addext", "basicConstraints=CA:true")
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Peer:
     openssl: OpenSsl
     configuration: Path = Path(os.devnull)
     log: Path | None = None
+    variables: Mapping[str, str] = field(default_factory=dict, kw_only=True)
 
     @classmethod
     def on_core(cls, openssl: OpenSsl, folder: Path, **settings: str | Path) -> Self:
@@ -52,7 +53,7 @@ class Peer:
 
     @property
     def environment(self) -> dict[str, str]:
-        return os.environ | {"OPENSSL_CONF": str(self.configuration)}
+        return os.environ | {"OPENSSL_CONF": str(self.configuration), **self.variables}
 
     def run(self, *arguments: str | Path, stdin: str = "") -> str:
         """All that an openssl command prints. Raises Error if it fails."""
@@ -91,8 +92,13 @@ class Peer:
     def make_certificate(self, algorithm: str, folder: Path) -> Certificate:
         """A self-signed one, for localhost."""
         made = Certificate(folder / f"{algorithm}.crt", folder / f"{algorithm}.key")
-        subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost", "-addext", _MAY_ISSUE]
-        self.run("req", "-x509", "-newkey", algorithm, "-noenc", *subject, "-keyout", made.key, "-out", made.path)
+        self.run("req", "-x509", "-newkey", algorithm, "-noenc", *_SUBJECT, "-keyout", made.key, "-out", made.path)
+        return made
+
+    def certify(self, key: Path) -> Certificate:
+        """The same for a key that is there."""
+        made = Certificate(key.with_suffix(".crt"), key)
+        self.run("req", "-x509", "-key", key, *_SUBJECT, "-out", made.path)
         return made
 
     @contextmanager
