@@ -13,7 +13,8 @@ HAVE_BSC := $(shell command -v bsc)
 # $(call option,--name,VARIABLE) passes a variable on only if it is set.
 option = $(if $($(2)),$(1) $($(2)))
 
-.PHONY: help demo test test-long lint lint-python lint-verilog lint-c regress soak bench tls rtl area pnr generate
+.PHONY: help demo test test-long test-threads lint lint-python lint-verilog lint-c regress soak bench tls rtl area pnr
+.PHONY: generate
 .PHONY: soc multiplier prove-multipliers sweep-multipliers prove prove-bus test-bus mutants netlist asic asic-netlist bitstream synthesis
 .NOTPARALLEL:
 
@@ -34,6 +35,10 @@ endif
 test-long: ## Run the tests that `make test` leaves out for their time (needs bsc); ARGS goes to pytest
 	$(SETUP) simulate oracle develop check
 	$(RUN) pytest verif/tests --numprocesses auto --maxprocesses 4 --long -m "long or long_elsewhere" $(ARGS)
+
+test-threads: ## Run the provider and the queue's driver under the thread sanitizer; ARGS goes to pytest
+	$(SETUP) simulate develop
+	$(RUN) pytest host/tests/thread_sanitizer.py $(ARGS)
 
 lint: ## Check the Python, and beside it the generated Verilog and the C
 	$(SETUP) simulate develop
@@ -61,7 +66,8 @@ CHECK_HARNESS = $(CXX) $(CHECK) -DVM_TRACE=0 -isystem "$$(verilator --getenv VER
 # Between them, these three builds have every kind of port.
 lint-c: lint-verilog
 	for file in host/driver/*.c host/library/*.c host/backends/axi_*.c host/backends/open_simulator.c \
-	    host/backends/spi*.c host/backends/uio*.c host/backends/vault_pins.c host/examples/*.c; do \
+	    host/backends/spi*.c host/backends/uio*.c host/backends/vault_pins.c host/examples/*.c \
+	    host/provider/remote_core.c; do \
 	    $(CC) -std=c99 $(CHECK) $$file || exit; done
 	for file in host/backends/*.cpp asic/*.cpp; do $(CHECK_HARNESS) -isystem build/lint/server $$file || exit; done
 	for build in tiny secure; do $(CHECK_HARNESS) -isystem build/lint/$$build host/backends/verilator.cpp || exit; done

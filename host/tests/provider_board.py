@@ -175,7 +175,7 @@ def shared_board(folder, build="compact"):
 
 
 class Worker(subprocess.Popen):
-    def __init__(self, peer, key="", options=()):
+    def __init__(self, peer, key=None, options=()):
         program = built_program("host/tests/provider_worker.c", openssl(), options)
         environment = peer.environment | {"SABRIUM_TEST_KEY": str(key)}
         super().__init__([program], env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
