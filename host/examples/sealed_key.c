@@ -53,7 +53,8 @@ int main(int count, char **arguments)
         fail("start", "give the key's file, and then a simulator unless there is a board");
     const bool simulates = count == 3;
     sabrium_backend backend;
-    const char *cause = simulates ? sabrium_open_simulator(&backend, arguments[2], 0) : sabrium_open_uio(&backend, NULL);
+    const char *cause =
+        simulates ? sabrium_open_simulator(&backend, arguments[2], 0) : sabrium_open_uio(&backend, NULL);
     if (cause)
         fail("reach the core", cause);
     require("open the core", sabrium_open(&core, &backend));

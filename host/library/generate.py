@@ -94,7 +94,8 @@ def _sealed_source(scheme: Scheme, target: Target) -> Iterator[str]:
 
 def _digests_source(target: Target) -> Iterator[str]:
     yield f'{_NOTICE}\n#include "sabrium_schemes.h"\n\nconst uint8_t {_DIGESTS} = {{'
-    yield from (f"/* {name} */\n{','.join(map(str, digest))}," for name, digest in shipped_digests(target).items())
+    for name, digest in shipped_digests(target).items():
+        yield _wrapped(f"/* {name} */ {', '.join(map(str, digest))},", 4)
     yield f"}};\n\n{_APPROVAL}\n{{"
     yield "    return sabrium_approve(core, sabrium_sealed_digests, SABRIUM_SEALED_PROGRAM_COUNT);\n}"
 

@@ -20,6 +20,7 @@ from sabrium._tools.provider.openssl import OpenSsl, find_openssl
 from sabrium._tools.shell.command import run
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Build
 from sabrium._tools.shell.terminal import console, printable
+from sabrium.keyfiles import Format
 from sabrium_compiler import Target
 from sabrium_compiler.isa._tables import MACHINE, VAULT
 
@@ -116,7 +117,7 @@ def show_sealed_key(openssl: OpenSsl, backend: str, build: str, folder: Path) ->
     device_secret = None if backend == UIO else secrets.token_bytes(MACHINE.device_secret_bytes)
     file = folder / "sealed.pem"
     with sabrium.open(backend, build, device_secret=device_secret) as core:
-        file.write_bytes(core.generate_key(SIGNER.lower(), sealed=True).sealed_bytes("pem"))
+        file.write_bytes(core.generate_key(SIGNER.lower(), sealed=True).sealed_bytes(Format.PEM))
     _show(f"The core makes an {SIGNER} key, and gives out only this", file.read_text())
     if device_secret:
         print("\nThe simulated core and its device secret stay in this process. OpenSSL reaches only its bus.")

@@ -18,6 +18,7 @@ from sabrium._tools.provider.configuration import backend_setting
 pytestmark = pytest.mark.usefixtures("new_openssl")
 
 SANITIZED, KEM, STATUS_RACED = ["-fsanitize=thread"], "ML-KEM-512", 66
+TURNS = ("begin_turn", "end_turn", "await_news", "announce_news")
 
 
 def sanitized_peer(folder, build, *options):
@@ -75,7 +76,7 @@ def test_concurrent_handshakes_through_the_job_queue(tmp_path):
 
 def test_it_finds_the_races_of_threads_that_take_no_turns(tmp_path, capfd):
     nothing = "sabrium_last_run"  # it only adds to a pointer
-    unguarded = [f"-Wl,--wrap={name},--defsym=__wrap_{name}={nothing}" for name in ("begin_turn", "end_turn")]
+    unguarded = [f"-Wl,--wrap={name},--defsym=__wrap_{name}={nothing}" for name in TURNS]
     with Worker(sanitized_peer(tmp_path, "secure", *unguarded), None, SANITIZED) as worker:
         assert worker.ask(KEM)
         assert worker.ask("crowd") is None
