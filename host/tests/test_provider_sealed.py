@@ -191,6 +191,16 @@ def shared_secret():
         return worker.ask(KEM)
 
 
+@pytest.mark.parametrize("file", ["sealed.pem", "plain.pem"])
+def test_pem_read_finds_either_key_after_other_blocks(tmp_path, shared_secret, file):
+    others = f"-----BEGIN OTHER-----\nAAAA\n-----END OTHER-----\n{public_key(stock(), 'plain.pem')}"
+    Path("key").write_text(others * 2 + Path(file).read_text() + others)
+    peer = peer_in(tmp_path)
+    with Worker(peer, "key") as worker:
+        assert [worker.ask("key"), worker.ask(KEM)] == [0, shared_secret]
+    assert len(peer.take_log()) == 2
+
+
 def test_threads_share_one_opening_and_a_forked_child_opens_the_key_again(tmp_path, shared_secret):
     peer = peer_in(tmp_path)
     with Worker(peer, "sealed.pem") as worker:
