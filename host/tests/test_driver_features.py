@@ -44,7 +44,10 @@ def test_each_build_reports_its_features_and_runs_an_image_that_needs_them_all(b
     bus, features = Bus(build), Target.named(build).features
     with bus.open():
         assert features_in(lib.sabrium_features(bus.driver._core)) == features
-        assert bus.driver.run(request_for(replace(constant(7), features=features))) == {"y": b"\7\0"}
+        request = request_for(replace(constant(7), features=features))
+        if bus.driver.vault:
+            bus.driver.vault.boot([request.program.digest])
+        assert bus.driver.run(request) == {"y": b"\7\0"}
 
 
 @pytest.mark.parametrize(("features", "serving"), [(["q24"], "q24"), (["q25"], "q25"), (["q24", "q25"], None)])

@@ -1,14 +1,16 @@
 """curl, Python and nginx under the provider's configuration: on the core, or not at all."""
 
+import json
 import os
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from provider_applications import PAGE, WORKER, Applications
 from provider_support import conda_prefix, stock
-from uio_support import MockBoard
+from uio_support import ROOT, MockBoard
 
 from host.provider.peers import Peer
 from sabrium._tools.provider.build import built_module
@@ -56,10 +58,10 @@ def folder():
 def install(applications, folder):
     """Gives a peer with its own copies of the files, and the access that docs/use/tls.md asks for."""
 
-    def install(**settings):
+    def install(build="compact", **settings):
         openssl, module, simulator = installed_at(applications.prefix), folder / "sabrium.so", folder / "simulator.so"
-        shutil.copyfile(built_module(openssl), module)
-        shutil.copyfile(backend_setting("verilator"), simulator)
+        shutil.copyfile(built_module(openssl, build=build), module)
+        shutil.copyfile(backend_setting("verilator", build), simulator)
         peer = Peer.on_core(openssl, folder, **{"module": module, "backend": simulator} | settings)
         for file in module, peer.configuration:
             file.chmod(0o600)
@@ -117,6 +119,19 @@ def test_nginx_runs_on_the_core(applications, install, folder, certificate):
     with applications.nginx(peer.environment, certificate, folder / "nginx") as server:
         assert applications.fetch("curl", stock(), server.port, certificate).stdout == PAGE
     peer.require_operations(SERVER)
+
+
+def test_nginx_serves_with_a_released_sealed_key_though_it_clears_its_workers_environment(
+    applications, install, folder
+):
+    released = ROOT / "verif/released/0.2"
+    secret = json.loads((released / "vault.json").read_text())["device_secret"]
+    peer = replace(install("secure"), variables={"SABRIUM_DEVICE_SECRET": secret})
+    certificate = peer.certify(Path(shutil.copy(released / "sealed/ml-dsa-44/sealed.pem", folder)))
+    with applications.nginx(peer.environment, certificate, folder / "nginx") as server:
+        assert applications.fetch("curl", stock(), server.port, certificate).stdout == PAGE
+    # For the certificate, in the master and in the worker.
+    peer.require_operations([*["ML-DSA-44 sealed-open"] * 3, *["ML-DSA-44 sealed-sign"] * 2, "ML-KEM-768 encaps"])
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
