@@ -3,7 +3,7 @@
 
 static bool is(const char *name, const char *wanted)
 {
-    return name[0] == wanted[0] && strcmp(name, wanted) == 0;
+    return name[0] == wanted[0] && name[1] == wanted[1] && strcmp(name, wanted) == 0;
 }
 
 static const uint8_t *input_named(const operands *given, const char *name)
