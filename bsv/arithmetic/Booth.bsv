@@ -9,19 +9,14 @@ export DspBits, BoothBits, BoothDigit, BoothDigits, BoothRows, BoothProduct, hig
 
 import Vector :: *;
 
-import Adder :: *;
+import BoothArray :: *;
+import BoothRecoding :: *;
 import Isa :: *;
 import Moduli :: *;
 
 typedef 17 DspBits;
 typedef TSub#(CoeffBits, DspBits) BoothBits;
 typedef TDiv#(BoothBits, 2) BoothRows;
-
-typedef struct {
-   Bool once;
-   Bool twice;
-   Bool negative;
-} BoothDigit deriving (Bits);
 
 typedef Vector#(BoothRows, BoothDigit) BoothDigits;
 typedef Int#(TAdd#(CoeffBits, TMul#(2, BoothRows))) BoothProduct;
@@ -33,28 +28,6 @@ endfunction
 
 function UInt#(DspBits) highPart(Coeff b) = unpack(truncateLSB(pack(b))) + (msb(lowPart(b)) == 1 ? 1 : 0);
 
-function BoothDigits lowDigits(Coeff b);
-   let low = {lowPart(b), 1'b0};
-   function BoothDigit digit(Integer number);
-      Bit#(3) bits = low[2 * number + 2:2 * number];
-      return BoothDigit {once: bits[1] != bits[0], twice: bits == 3'b011 || bits == 3'b100, negative: bits[2] == 1};
-   endfunction
-   return genWith(digit);
-endfunction
-
-// a * low. Each row settles two bits, and passes the others on as a signed number.
-function BoothProduct boothRows(Coeff a, BoothDigits digits);
-   Bit#(TAdd#(CoeffBits, 2)) wide = extend(pack(a));
-   Bit#(CoeffBits) carried = 0;
-   Vector#(BoothRows, Bit#(2)) settled = newVector;
-   for (Integer i = 0; i < valueOf(BoothRows); i = i + 1) begin
-      let digit = digits[i];
-      let multiple = (digit.once ? wide : 0) | (digit.twice ? wide << 1 : 0);
-      let row = addOntoWithCarry(signExtend(carried), digit.negative ? ~multiple : multiple, digit.negative);
-      carried = truncateLSB(row);
-      settled[i] = truncate(row);
-   end
-   return unpack({carried, pack(settled)});
-endfunction
+function BoothDigits lowDigits(Coeff b) = boothDigits(lowPart(b));
 
 endpackage

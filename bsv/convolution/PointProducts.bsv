@@ -11,6 +11,7 @@ export PointProducts(..), Values, NarrowRow, plusProduct, mkPointProducts;
 import ConfigReg :: *;
 import Vector :: *;
 
+import BoothRecoding :: *;
 import SlotMemory :: *;
 import Splittings :: *;
 
@@ -35,11 +36,10 @@ function Bit#(n) plusProduct(Bit#(n) sum, Bool negated, Bit#(n) wide, Bit#(8) na
    Bit#(9) digits = {narrow, 1'b0};
    Bit#(n) carries = 0;
    for (Integer i = 0; i < width; i = i + 2) begin
-      Bit#(3) digit = digits[i + 2:i];
-      Bool subtracts = (digit[2] == 1) != negated;
-      let multiple = (digit[1] != digit[0] ? wide : 0) | (digit == 'b011 || digit == 'b100 ? wide << 1 : 0);
-      sum = sum + ((subtracts ? ~multiple : multiple) << i);
-      carries[i] = pack(subtracts);
+      BoothDigit digit = boothDigit(digits[i + 2:i]);
+      digit.negative = digit.negative != negated;
+      sum = sum + (boothRow(digit, wide, wide << 1) << i);
+      carries[i] = pack(digit.negative);
    end
    return sum + carries;
 endfunction
