@@ -13,21 +13,6 @@ typedef UInt#(12) KemCoeff;
 // Under ML-KEM the high bits of every coefficient are zero, so a choice between two needs only the low ones.
 function Coeff withLowBits(Coeff x, KemCoeff low) = (x & ~'hFFF) | extend(low);
 
-// x >= q, for x below 2q. It is spelt out from the runs of equal bits in q, to spare a carry chain.
-function Bool reaches(Integer q, Bit#(n) x);
-   function Bool isSet(Integer i) = mod(div(q, 2 ** i), 2) == 1;
-   Bool reached = True;
-   Bit#(n) run = 0;
-   for (Integer i = 0; i <= log2(q); i = i + 1) begin
-      run[i] = 1;
-      if (i == log2(q) || isSet(i + 1) != isSet(i)) begin
-         reached = isSet(i) ? (x & run) == run && reached : (x & run) != 0 || reached;
-         run = 0;
-      end
-   end
-   return reached;
-endfunction
-
 // The representative of a value in [-q, q).
 function Coeff addQIfNegative(ActiveModulus modulus, SignedCoeff x) =
    unpack(addOnto(truncate(pack(x)), msb(x) == 1 ? pack(activeQ(modulus)) : 0));

@@ -3,7 +3,7 @@
 package Moduli;
 
 export Modulus(..), Ring(..), CoeffBits, Coeff, WideCoeff, SignedCoeff;
-export rings, ringOf, among, byRing, qOf, dilithiumQ, kemQ, powerMod, unsupported;
+export rings, ringOf, among, byRing, qOf, dilithiumQ, kemQ, powerMod, reaches, unsupported;
 
 import List :: *;
 
@@ -54,6 +54,22 @@ function Ring ringOf(Modulus modulus) = byRing(modulus, id);
 function Coeff qOf(Modulus modulus);
    function Coeff q(Ring ring) = fromInteger(ring.q);
    return byRing(modulus, q);
+endfunction
+
+// x >= q, for x below 2q. It is spelt out from the runs of equal bits in q, to spare a carry chain.
+function Bool reaches(Integer q, Bit#(n) x);
+   function Bool isSet(Integer i) = mod(div(q, 2 ** i), 2) == 1;
+   Integer top = min(log2(q), valueOf(n) - 1);
+   Bool reached = True;
+   Bit#(n) run = 0;
+   for (Integer i = 0; i <= top; i = i + 1) begin
+      run[i] = 1;
+      if (i == top || isSet(i + 1) != isSet(i)) begin
+         reached = isSet(i) ? (x & run) == run && reached : (x & run) != 0 || reached;
+         run = 0;
+      end
+   end
+   return reached;
 endfunction
 
 endpackage

@@ -46,9 +46,12 @@ function Bool splitsWord(Format format, Prefixes prefixes) =
    (prefixes.offsets.source % 8 != 0 && (format == Hints || format == Coefficient))
    || (prefixes.offsets.target % 8 != 0 && (format == Items || format == Coefficient));
 
+// limit <= size, without a second carry chain behind the sum's. A size is a power of two.
+function Bool isWithin(Integer size, UInt#(19) limit) = limit >> log2(size) == 0 || limit == fromInteger(size);
+
 function Bool inBounds(Extents extents, Prefixes prefixes);
    function Bool fits(UInt#(19) limit) =
-      prefixes.indexed ? limit <= fromInteger(valueOf(ByteCount)) : limit <= fromInteger(firstPageBytes);
+      prefixes.indexed ? isWithin(valueOf(ByteCount), limit) : isWithin(firstPageBytes, limit);
    return fits(extend(extents.addresses.source) + extend(prefixes.offsets.source) + extend(extents.sourceLength))
        && fits(extend(extents.addresses.target) + extend(prefixes.offsets.target) + extend(extents.targetLength));
 endfunction

@@ -600,10 +600,10 @@ module mkArithmetic_4lanes_q23(CLK,
 		_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC__q19,
 		_0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC__q20,
 		base__h162112,
-		base__h163704,
-		base__h164982,
-		base__h165386;
-  wire [11 : 0] correction__h162085, correction__h163677, correction__h165359;
+		base__h163694,
+		base__h164962,
+		base__h165366;
+  wire [11 : 0] correction__h162085, correction__h163667, correction__h165339;
   wire [8 : 0] NOT_arithmetic_starting_wget__78_BITS_59_TO_56_ETC___d848;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3,
@@ -1897,7 +1897,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		   SEL_ARR_memory_arithmetic_responses__38_BITS_2_ETC___d577[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692 =
-	     { base__h165386, arithmetic_array_firstSetting[0] } -
+	     { base__h165366, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d580[11:0] :
@@ -1910,9 +1910,9 @@ module mkArithmetic_4lanes_q23(CLK,
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q22 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[12:1],
 	       1'd0 } -
-	     { ~correction__h165359, 1'b1 } ;
+	     { ~correction__h165339, 1'b1 } ;
   assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640 =
-	     { base__h163704, arithmetic_array_secondSetting[0] } -
+	     { base__h163694, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_0$bottom[11:0] :
@@ -1921,9 +1921,9 @@ module mkArithmetic_4lanes_q23(CLK,
   assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC__q19 =
 	     { _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[12:1],
 	       1'd0 } -
-	     { ~correction__h163677, 1'b1 } ;
+	     { ~correction__h163667, 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC___d674 =
-	     { base__h164982, 1'd1 } -
+	     { base__h164962, 1'd1 } -
 	     { 1'd0, butterflies_0$bottom[11:0], 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC__q20 =
 	     { _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_70_ETC___d674[12:1],
@@ -2007,9 +2007,9 @@ module mkArithmetic_4lanes_q23(CLK,
   assign base__h162112 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h163704 = { 1'd0, butterflies_0$top[11:0] } ;
-  assign base__h164982 = { 1'd0, butterflies_1$top[11:0] } ;
-  assign base__h165386 =
+  assign base__h163694 = { 1'd0, butterflies_0$top[11:0] } ;
+  assign base__h164962 = { 1'd0, butterflies_1$top[11:0] } ;
+  assign base__h165366 =
 	     { 1'd0,
 	       SEL_ARR_memory_arithmetic_responses__38_BITS_1_ETC___d565[11:0] } ;
   assign correction__h162085 =
@@ -2030,7 +2030,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d596[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h163677 =
+  assign correction__h163667 =
 	     arithmetic_array_secondSetting[0] ?
 	       (_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[13] ?
 		  12'd3329 :
@@ -2048,7 +2048,7 @@ module mkArithmetic_4lanes_q23(CLK,
 		   _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_29_ETC___d640[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h165359 =
+  assign correction__h165339 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d692[13] ?
 		  12'd3329 :

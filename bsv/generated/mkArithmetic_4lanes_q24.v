@@ -604,10 +604,10 @@ module mkArithmetic_4lanes_q24(CLK,
 		_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC__q19,
 		_0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC__q20,
 		base__h162118,
-		base__h163710,
-		base__h164988,
-		base__h165392;
-  wire [11 : 0] correction__h162091, correction__h163683, correction__h165365;
+		base__h163700,
+		base__h164968,
+		base__h165372;
+  wire [11 : 0] correction__h162091, correction__h163673, correction__h165345;
   wire [8 : 0] NOT_arithmetic_starting_wget__79_BITS_60_TO_57_ETC___d850;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q7,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3,
@@ -1902,7 +1902,7 @@ module mkArithmetic_4lanes_q24(CLK,
 		   SEL_ARR_memory_arithmetic_responses__39_BITS_2_ETC___d578[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693 =
-	     { base__h165392, arithmetic_array_firstSetting[0] } -
+	     { base__h165372, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d581[11:0] :
@@ -1915,9 +1915,9 @@ module mkArithmetic_4lanes_q24(CLK,
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q22 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[12:1],
 	       1'd0 } -
-	     { ~correction__h165365, 1'b1 } ;
+	     { ~correction__h165345, 1'b1 } ;
   assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641 =
-	     { base__h163710, arithmetic_array_secondSetting[0] } -
+	     { base__h163700, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_0$bottom[11:0] :
@@ -1926,9 +1926,9 @@ module mkArithmetic_4lanes_q24(CLK,
   assign _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC__q19 =
 	     { _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[12:1],
 	       1'd0 } -
-	     { ~correction__h163683, 1'b1 } ;
+	     { ~correction__h163673, 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC___d675 =
-	     { base__h164988, 1'd1 } -
+	     { base__h164968, 1'd1 } -
 	     { 1'd0, butterflies_0$bottom[11:0], 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC__q20 =
 	     { _0_CONCAT_butterflies_1_top__41_BITS_11_TO_0_71_ETC___d675[12:1],
@@ -2012,9 +2012,9 @@ module mkArithmetic_4lanes_q24(CLK,
   assign base__h162118 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h163710 = { 1'd0, butterflies_0$top[11:0] } ;
-  assign base__h164988 = { 1'd0, butterflies_1$top[11:0] } ;
-  assign base__h165392 =
+  assign base__h163700 = { 1'd0, butterflies_0$top[11:0] } ;
+  assign base__h164968 = { 1'd0, butterflies_1$top[11:0] } ;
+  assign base__h165372 =
 	     { 1'd0,
 	       SEL_ARR_memory_arithmetic_responses__39_BITS_1_ETC___d566[11:0] } ;
   assign correction__h162091 =
@@ -2035,7 +2035,7 @@ module mkArithmetic_4lanes_q24(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d597[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h163683 =
+  assign correction__h163673 =
 	     arithmetic_array_secondSetting[0] ?
 	       (_0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[13] ?
 		  12'd3329 :
@@ -2053,7 +2053,7 @@ module mkArithmetic_4lanes_q24(CLK,
 		   _0_CONCAT_butterflies_0_top__49_BITS_11_TO_0_30_ETC___d641[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h165365 =
+  assign correction__h165345 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d693[13] ?
 		  12'd3329 :

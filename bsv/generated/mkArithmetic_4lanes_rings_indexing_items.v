@@ -732,10 +732,10 @@ module mkArithmetic_4lanes_rings_indexing_items(CLK,
 		_0_CONCAT_butterflies_0_top__59_BITS_11_TO_0_80_ETC__q21,
 		_0_CONCAT_butterflies_1_top__51_BITS_11_TO_0_24_ETC__q22,
 		base__h172006,
-		base__h173829,
-		base__h175311,
-		base__h175919;
-  wire [11 : 0] correction__h171979, correction__h173802, correction__h175892;
+		base__h173819,
+		base__h175291,
+		base__h175899;
+  wire [11 : 0] correction__h171979, correction__h173792, correction__h175872;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_7_ETC__q7,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_5_TO_1_3__ETC__q3,
 	       IF_arithmetic_array_chainedTickets_read__2_BIT_ETC___d422,
@@ -2276,7 +2276,7 @@ module mkArithmetic_4lanes_rings_indexing_items(CLK,
 		   SEL_ARR_memory_arithmetic_responses__81_BITS_2_ETC___d623[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d749 =
-	     { base__h175919, arithmetic_array_firstSetting[0] } -
+	     { base__h175899, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__81_BITS_1_ETC___d628[11:0] :
@@ -2289,9 +2289,9 @@ module mkArithmetic_4lanes_rings_indexing_items(CLK,
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q24 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d749[12:1],
 	       1'd0 } -
-	     { ~correction__h175892, 1'b1 } ;
+	     { ~correction__h175872, 1'b1 } ;
   assign _0_CONCAT_butterflies_0_top__59_BITS_11_TO_0_80_ETC___d691 =
-	     { base__h173829, arithmetic_array_secondSetting[0] } -
+	     { base__h173819, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_0$bottom[11:0] :
@@ -2300,9 +2300,9 @@ module mkArithmetic_4lanes_rings_indexing_items(CLK,
   assign _0_CONCAT_butterflies_0_top__59_BITS_11_TO_0_80_ETC__q21 =
 	     { _0_CONCAT_butterflies_0_top__59_BITS_11_TO_0_80_ETC___d691[12:1],
 	       1'd0 } -
-	     { ~correction__h173802, 1'b1 } ;
+	     { ~correction__h173792, 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__51_BITS_11_TO_0_24_ETC___d728 =
-	     { base__h175311, 1'd1 } -
+	     { base__h175291, 1'd1 } -
 	     { 1'd0, butterflies_0$bottom[11:0], 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__51_BITS_11_TO_0_24_ETC__q22 =
 	     { _0_CONCAT_butterflies_1_top__51_BITS_11_TO_0_24_ETC___d728[12:1],
@@ -2398,9 +2398,9 @@ module mkArithmetic_4lanes_rings_indexing_items(CLK,
   assign base__h172006 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h173829 = { 1'd0, butterflies_0$top[11:0] } ;
-  assign base__h175311 = { 1'd0, butterflies_1$top[11:0] } ;
-  assign base__h175919 =
+  assign base__h173819 = { 1'd0, butterflies_0$top[11:0] } ;
+  assign base__h175291 = { 1'd0, butterflies_1$top[11:0] } ;
+  assign base__h175899 =
 	     { 1'd0,
 	       SEL_ARR_memory_arithmetic_responses__81_BITS_1_ETC___d611[11:0] } ;
   assign correction__h171979 =
@@ -2421,7 +2421,7 @@ module mkArithmetic_4lanes_rings_indexing_items(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d644[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h173802 =
+  assign correction__h173792 =
 	     arithmetic_array_secondSetting[0] ?
 	       (_0_CONCAT_butterflies_0_top__59_BITS_11_TO_0_80_ETC___d691[13] ?
 		  12'd3329 :
@@ -2439,7 +2439,7 @@ module mkArithmetic_4lanes_rings_indexing_items(CLK,
 		   _0_CONCAT_butterflies_0_top__59_BITS_11_TO_0_80_ETC___d691[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h175892 =
+  assign correction__h175872 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d749[13] ?
 		  12'd3329 :

@@ -846,19 +846,19 @@ module mkArithmetic_8lanes_q23(CLK,
 		_0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC__q34,
 		_0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC__q35,
 		base__h310315,
-		base__h311907,
-		base__h313185,
-		base__h313589,
-		base__h317030,
-		base__h318619,
-		base__h319881,
-		base__h320282;
+		base__h311897,
+		base__h313165,
+		base__h313569,
+		base__h317000,
+		base__h318579,
+		base__h319831,
+		base__h320232;
   wire [11 : 0] correction__h310288,
-		correction__h311880,
-		correction__h313562,
-		correction__h317003,
-		correction__h318592,
-		correction__h320255;
+		correction__h311870,
+		correction__h313542,
+		correction__h316973,
+		correction__h318552,
+		correction__h320205;
   wire [8 : 0] NOT_arithmetic_starting_wget__268_BITS_59_TO_5_ETC___d1338;
   wire [7 : 0] IF_IF_SEL_ARR_arithmetic_array_leaving_stage_4_ETC__q13,
 	       IF_IF_SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3__ETC__q5,
@@ -2966,14 +2966,14 @@ module mkArithmetic_8lanes_q23(CLK,
 	     SEL_ARR_arithmetic_step_2_BITS_4_TO_1_3_CONCAT_ETC___d78 |
 	     y__h40410 ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100 =
-	     { base__h317030, arithmetic_array_firstSetting[0] } -
+	     { base__h317000, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082[11:0] :
 		   SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1082[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192 =
-	     { base__h320282, arithmetic_array_firstSetting[0] } -
+	     { base__h320232, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1086[11:0] :
@@ -2987,7 +2987,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d884[11:0]),
 	       1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999 =
-	     { base__h313589, arithmetic_array_firstSetting[0] } -
+	     { base__h313569, arithmetic_array_firstSetting[0] } -
 	     { ~arithmetic_array_firstSetting[0],
 	       ~(arithmetic_array_firstSetting[0] ?
 		   ~SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d887[11:0] :
@@ -3000,17 +3000,17 @@ module mkArithmetic_8lanes_q23(CLK,
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q33 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[12:1],
 	       1'd0 } -
-	     { ~correction__h313562, 1'b1 } ;
+	     { ~correction__h313542, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q36 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[12:1],
 	       1'd0 } -
-	     { ~correction__h317003, 1'b1 } ;
+	     { ~correction__h316973, 1'b1 } ;
   assign _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC__q37 =
 	     { _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[12:1],
 	       1'd0 } -
-	     { ~correction__h320255, 1'b1 } ;
+	     { ~correction__h320205, 1'b1 } ;
   assign _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947 =
-	     { base__h311907, arithmetic_array_secondSetting[0] } -
+	     { base__h311897, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_0$bottom[11:0] :
@@ -3019,9 +3019,9 @@ module mkArithmetic_8lanes_q23(CLK,
   assign _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC__q30 =
 	     { _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[12:1],
 	       1'd0 } -
-	     { ~correction__h311880, 1'b1 } ;
+	     { ~correction__h311870, 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC___d981 =
-	     { base__h313185, 1'd1 } -
+	     { base__h313165, 1'd1 } -
 	     { 1'd0, butterflies_0$bottom[11:0], 1'b1 } ;
   assign _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC__q31 =
 	     { _0_CONCAT_butterflies_1_top__71_BITS_11_TO_0_77_ETC___d981[12:1],
@@ -3031,7 +3031,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		 12'd4095,
 	       1'b1 } ;
   assign _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141 =
-	     { base__h318619, arithmetic_array_secondSetting[0] } -
+	     { base__h318579, arithmetic_array_secondSetting[0] } -
 	     { ~arithmetic_array_secondSetting[0],
 	       ~(arithmetic_array_secondSetting[0] ?
 		   ~butterflies_4$bottom[11:0] :
@@ -3040,9 +3040,9 @@ module mkArithmetic_8lanes_q23(CLK,
   assign _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC__q34 =
 	     { _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[12:1],
 	       1'd0 } -
-	     { ~correction__h318592, 1'b1 } ;
+	     { ~correction__h318552, 1'b1 } ;
   assign _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC___d1175 =
-	     { base__h319881, 1'd1 } -
+	     { base__h319831, 1'd1 } -
 	     { 1'd0, butterflies_4$bottom[11:0], 1'b1 } ;
   assign _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC__q35 =
 	     { _0_CONCAT_butterflies_5_top__47_BITS_11_TO_0_17_ETC___d1175[12:1],
@@ -3150,17 +3150,17 @@ module mkArithmetic_8lanes_q23(CLK,
   assign base__h310315 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_2_0_memoryari_ETC__q1[11:0] } ;
-  assign base__h311907 = { 1'd0, butterflies_0$top[11:0] } ;
-  assign base__h313185 = { 1'd0, butterflies_1$top[11:0] } ;
-  assign base__h313589 =
+  assign base__h311897 = { 1'd0, butterflies_0$top[11:0] } ;
+  assign base__h313165 = { 1'd0, butterflies_1$top[11:0] } ;
+  assign base__h313569 =
 	     { 1'd0,
 	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d872[11:0] } ;
-  assign base__h317030 =
+  assign base__h317000 =
 	     { 1'd0,
 	       CASE_arithmetic_array_inputLane_6_0_memoryari_ETC__q2[11:0] } ;
-  assign base__h318619 = { 1'd0, butterflies_4$top[11:0] } ;
-  assign base__h319881 = { 1'd0, butterflies_5$top[11:0] } ;
-  assign base__h320282 =
+  assign base__h318579 = { 1'd0, butterflies_4$top[11:0] } ;
+  assign base__h319831 = { 1'd0, butterflies_5$top[11:0] } ;
+  assign base__h320232 =
 	     { 1'd0,
 	       SEL_ARR_memory_arithmetic_responses__33_BITS_2_ETC___d1074[11:0] } ;
   assign correction__h310288 =
@@ -3181,7 +3181,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d903[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h311880 =
+  assign correction__h311870 =
 	     arithmetic_array_secondSetting[0] ?
 	       (_0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[13] ?
 		  12'd3329 :
@@ -3199,7 +3199,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_butterflies_0_top__79_BITS_11_TO_0_36_ETC___d947[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h313562 =
+  assign correction__h313542 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[13] ?
 		  12'd3329 :
@@ -3217,7 +3217,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d999[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h317003 =
+  assign correction__h316973 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[13] ?
 		  12'd3329 :
@@ -3235,7 +3235,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1100[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h318592 =
+  assign correction__h318552 =
 	     arithmetic_array_secondSetting[0] ?
 	       (_0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[13] ?
 		  12'd3329 :
@@ -3253,7 +3253,7 @@ module mkArithmetic_8lanes_q23(CLK,
 		   _0_CONCAT_butterflies_4_top__55_BITS_11_TO_0_13_ETC___d1141[1]))) ?
 		  12'd767 :
 		  12'd0) ;
-  assign correction__h320255 =
+  assign correction__h320205 =
 	     arithmetic_array_firstSetting[0] ?
 	       (_0_CONCAT_SEL_ARR_memory_arithmetic_responses___ETC___d1192[13] ?
 		  12'd3329 :

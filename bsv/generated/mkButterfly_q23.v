@@ -164,68 +164,63 @@ module mkButterfly_q23(CLK,
   wire topResult$EN;
 
   // remaining internal signals
-  reg [15 : 0] addend__h3023;
-  reg [13 : 0] addend__h7647;
-  reg [12 : 0] addend__h5517, addend__h7598;
+  reg [15 : 0] addend__h3026;
+  reg [13 : 0] addend__h7650;
+  reg [12 : 0] addend__h5520, addend__h7601;
   wire [40 : 0] multiplier_highProduct_7_CONCAT_0_8_MINUS_INV__ETC___d104;
-  wire [39 : 0] addend__h2857;
-  wire [28 : 0] x__h2884;
+  wire [39 : 0] addend__h2860;
+  wire [28 : 0] x__h2887;
   wire [25 : 0] SEXT__0_CONCAT_multiplier_digits_8_BIT_0_9_0_M_ETC___d76,
 		_0_CONCAT_multiplier_digits_8_BIT_0_9_0_MINUS_I_ETC___d62,
-		base120_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q8,
+		base119_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q7,
 		multiplier_highProduct_7_CONCAT_0_8_MINUS_INV__ETC__q10;
   wire [24 : 0] _0_CONCAT_0_CONCAT_step_x_87_CONCAT_0_88_MINUS__ETC___d200,
 		_0_CONCAT_multiplier_reduced_20_21_CONCAT_0_31__ETC___d237,
 		_0_CONCAT_step_x_87_CONCAT_0_88_MINUS_1_CONCAT__ETC___d192,
-		addend__h2121,
-		addend__h2157,
-		addend__h2193,
-		base__h2120,
-		base__h2156,
-		multiple__h2114,
-		multiple__h2150,
-		multiple__h2186,
-		wide__h2069,
-		x__h2350,
-		x__h2420,
-		x__h2487,
-		y__h2351,
-		y__h2421,
-		y__h2488;
+		addend__h2120,
+		addend__h2155,
+		addend__h2190,
+		base__h2119,
+		base__h2154,
+		doubled__h2409,
+		multiple__h2338,
+		multiple__h2410,
+		multiple__h2479,
+		wide__h2069;
   wire [23 : 0] IF_step_modulus_THEN_multiplier_lowBits_36_MIN_ETC___d182,
 		_0_CONCAT_multiplier_reduced_20_21_CONCAT_0_31__ETC__q5,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6,
-		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q7,
-		base__h11837,
-		base__h11871,
-		base__h12777,
-		difference__h7408,
-		wide__h7407,
-		x2509_BITS_22_TO_0_CONCAT_0_MINUS_IF_x2509_BIT_ETC__q11,
-		x__h12509;
+		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q8,
+		base__h11840,
+		base__h11874,
+		base__h12780,
+		difference__h7411,
+		wide__h7410,
+		x2512_BITS_22_TO_0_CONCAT_0_MINUS_IF_x2512_BIT_ETC__q11,
+		x__h12512;
   wire [22 : 0] IF_IF_step_modulus_THEN_0_CONCAT_0_CONCAT_mult_ETC___d180,
 		IF_step_modulus_THEN_8385278_ELSE_8190___d10,
 		SEXT__0_CONCAT_multiplier_digits_8_BIT_0_9_0_M_ETC__q4,
 		_0_CONCAT_multiplier_digits_8_BIT_0_9_0_MINUS_I_ETC__q3,
-		addend__h12747,
-		base__h11545,
-		multiplier_lowProduct_BITS_28_TO_6__q1,
-		x__h11904,
+		addend__h12750,
+		base__h11548,
+		multiplier_lowProduct_BITS_28_TO_6__q2,
+		x__h11907,
 		x__h809,
-		z__h12825;
-  wire [16 : 0] base022_CONCAT_0_MINUS_INV_addend023_CONCAT_0b1__q9;
-  wire [15 : 0] base__h3022;
+		z__h12828;
+  wire [16 : 0] base025_CONCAT_0_MINUS_INV_addend026_CONCAT_0b1__q9;
+  wire [15 : 0] base__h3025;
   wire [14 : 0] _0_CONCAT_multiplier_firstFold_51_52_CONCAT_0_5_ETC___d159;
   wire [13 : 0] _0_CONCAT_0_CONCAT_multiplier_firstFold_51_52_C_ETC___d170,
-		low513_CONCAT_0_MINUS_INV_addend517_CONCAT_0b1__q6,
-		low__h7643;
-  wire [12 : 0] low__h5513, low__h7594;
+		low516_CONCAT_0_MINUS_INV_addend520_CONCAT_0b1__q6,
+		low__h7646;
+  wire [12 : 0] low__h5516, low__h7597;
   wire [11 : 0] multiplier_lowBits_36_MINUS_0_CONCAT_multiplie_ETC___d148,
-		x__h5542;
-  wire [10 : 0] addend__h7421;
-  wire [6 : 0] SEXT_step_w_BITS_5_TO_0_6___d17;
-  wire [5 : 0] step_w_BITS_5_TO_0__q2, top__h3079;
-  wire [4 : 0] high__h7595;
+		x__h5545;
+  wire [10 : 0] addend__h7424;
+  wire [6 : 0] factor__h1492;
+  wire [5 : 0] step_w_BITS_5_TO_0__q1, top__h3082;
+  wire [4 : 0] high__h7598;
 
   // value method top
   assign top = topResult ;
@@ -280,30 +275,25 @@ module mkButterfly_q23(CLK,
 
   // register multiplier_digits
   assign multiplier_digits$D_IN =
-	     { SEXT_step_w_BITS_5_TO_0_6___d17[4] !=
-	       SEXT_step_w_BITS_5_TO_0_6___d17[3],
-	       SEXT_step_w_BITS_5_TO_0_6___d17[5:3] == 3'b011 ||
-	       SEXT_step_w_BITS_5_TO_0_6___d17[5:3] == 3'b100,
-	       SEXT_step_w_BITS_5_TO_0_6___d17[5],
-	       SEXT_step_w_BITS_5_TO_0_6___d17[2] !=
-	       SEXT_step_w_BITS_5_TO_0_6___d17[1],
-	       SEXT_step_w_BITS_5_TO_0_6___d17[3:1] == 3'b011 ||
-	       SEXT_step_w_BITS_5_TO_0_6___d17[3:1] == 3'b100,
-	       SEXT_step_w_BITS_5_TO_0_6___d17[3],
-	       SEXT_step_w_BITS_5_TO_0_6___d17[0],
-	       SEXT_step_w_BITS_5_TO_0_6___d17[1:0] == 2'd2,
-	       SEXT_step_w_BITS_5_TO_0_6___d17[1] } ;
+	     { factor__h1492[4] != factor__h1492[3],
+	       factor__h1492[5:3] == 3'b011 || factor__h1492[5:3] == 3'b100,
+	       factor__h1492[5],
+	       factor__h1492[2] != factor__h1492[1],
+	       factor__h1492[3:1] == 3'b011 || factor__h1492[3:1] == 3'b100,
+	       factor__h1492[3],
+	       factor__h1492[0],
+	       factor__h1492[1:0] == 2'd2,
+	       factor__h1492[1] } ;
   assign multiplier_digits$EN = EN_step ;
 
   // register multiplier_firstFold
   assign multiplier_firstFold$D_IN =
-	     low513_CONCAT_0_MINUS_INV_addend517_CONCAT_0b1__q6[13:1] ;
+	     low516_CONCAT_0_MINUS_INV_addend520_CONCAT_0b1__q6[13:1] ;
   assign multiplier_firstFold$EN = EN_step ;
 
   // register multiplier_high
   assign multiplier_high$D_IN =
-	     step_w[22:6] +
-	     (SEXT_step_w_BITS_5_TO_0_6___d17[6] ? 17'd1 : 17'd0) ;
+	     step_w[22:6] + (factor__h1492[6] ? 17'd1 : 17'd0) ;
   assign multiplier_high$EN = EN_step ;
 
   // register multiplier_highProduct
@@ -319,14 +309,14 @@ module mkButterfly_q23(CLK,
 
   // register multiplier_lowProduct
   assign multiplier_lowProduct$D_IN =
-	     { base120_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q8[25:1],
+	     { base119_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q7[25:1],
 	       SEXT__0_CONCAT_multiplier_digits_8_BIT_0_9_0_M_ETC___d76[2:1],
 	       _0_CONCAT_multiplier_digits_8_BIT_0_9_0_MINUS_I_ETC___d62[2:1] } ;
   assign multiplier_lowProduct$EN = EN_step ;
 
   // register multiplier_multiplicand
   assign multiplier_multiplicand$D_IN =
-	     _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q7[23:1] ;
+	     _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q8[23:1] ;
   assign multiplier_multiplicand$EN = EN_step ;
 
   // register multiplier_quotient
@@ -349,7 +339,7 @@ module mkButterfly_q23(CLK,
 
   // register topResult
   assign topResult$D_IN =
-	     x2509_BITS_22_TO_0_CONCAT_0_MINUS_IF_x2509_BIT_ETC__q11[23:1] ;
+	     x2512_BITS_22_TO_0_CONCAT_0_MINUS_IF_x2512_BIT_ETC__q11[23:1] ;
   assign topResult$EN = EN_step ;
 
   // remaining internal signals
@@ -362,49 +352,47 @@ module mkButterfly_q23(CLK,
   assign IF_step_modulus_THEN_8385278_ELSE_8190___d10 =
 	     step_modulus ? 23'd8385278 : 23'd8190 ;
   assign IF_step_modulus_THEN_multiplier_lowBits_36_MIN_ETC___d182 =
-	     { base__h11545, 1'd0 } -
+	     { base__h11548, 1'd0 } -
 	     { IF_IF_step_modulus_THEN_0_CONCAT_0_CONCAT_mult_ETC___d180,
 	       1'b1 } ;
   assign SEXT__0_CONCAT_multiplier_digits_8_BIT_0_9_0_M_ETC___d76 =
-	     { base__h2156, multiplier_digits[3] } -
-	     { ~addend__h2157, 1'b1 } ;
+	     { base__h2154, multiplier_digits[3] } -
+	     { ~addend__h2155, 1'b1 } ;
   assign SEXT__0_CONCAT_multiplier_digits_8_BIT_0_9_0_M_ETC__q4 =
 	     SEXT__0_CONCAT_multiplier_digits_8_BIT_0_9_0_M_ETC___d76[25:3] ;
-  assign SEXT_step_w_BITS_5_TO_0_6___d17 =
-	     { step_w_BITS_5_TO_0__q2[5], step_w_BITS_5_TO_0__q2 } ;
   assign _0_CONCAT_0_CONCAT_multiplier_firstFold_51_52_C_ETC___d170 =
-	     { low__h7594, 1'd0 } - { ~addend__h7598, 1'b1 } ;
+	     { low__h7597, 1'd0 } - { ~addend__h7601, 1'b1 } ;
   assign _0_CONCAT_0_CONCAT_step_x_87_CONCAT_0_88_MINUS__ETC___d200 =
-	     { base__h11837, 1'd0 } -
+	     { base__h11840, 1'd0 } -
 	     { _0_CONCAT_step_x_87_CONCAT_0_88_MINUS_1_CONCAT__ETC___d192[1] ?
 		 (step_modulus ? 24'd1663 : 24'd4190207) :
 		 24'd16777215,
 	       1'b1 } ;
   assign _0_CONCAT_multiplier_digits_8_BIT_0_9_0_MINUS_I_ETC___d62 =
-	     { 25'd0, multiplier_digits[0] } - { ~addend__h2193, 1'b1 } ;
+	     { 25'd0, multiplier_digits[0] } - { ~addend__h2190, 1'b1 } ;
   assign _0_CONCAT_multiplier_digits_8_BIT_0_9_0_MINUS_I_ETC__q3 =
 	     _0_CONCAT_multiplier_digits_8_BIT_0_9_0_MINUS_I_ETC___d62[25:3] ;
   assign _0_CONCAT_multiplier_firstFold_51_52_CONCAT_0_5_ETC___d159 =
-	     { low__h7643, 1'd0 } - { ~addend__h7647, 1'b1 } ;
+	     { low__h7646, 1'd0 } - { ~addend__h7650, 1'b1 } ;
   assign _0_CONCAT_multiplier_reduced_20_21_CONCAT_0_31__ETC___d237 =
-	     { base__h12777, 1'd0 } -
+	     { base__h12780, 1'd0 } -
 	     { 1'd1, adds ? ~bypassed[22:0] : 23'd8388607, 1'b1 } ;
   assign _0_CONCAT_multiplier_reduced_20_21_CONCAT_0_31__ETC__q5 =
 	     { _0_CONCAT_multiplier_reduced_20_21_CONCAT_0_31__ETC___d237[23:1],
 	       1'd0 } -
-	     { ~addend__h12747, 1'b1 } ;
+	     { ~addend__h12750, 1'b1 } ;
   assign _0_CONCAT_step_x_87_CONCAT_0_88_MINUS_1_CONCAT__ETC___d192 =
-	     { base__h11871, 1'd0 } - { 1'd1, ~x__h11904, 1'b1 } ;
+	     { base__h11874, 1'd0 } - { 1'd1, ~x__h11907, 1'b1 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6 =
 	     { 1'd0, step_y } - { 1'd0, x__h809 } ;
-  assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q7 =
+  assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q8 =
 	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6[22:0],
 	       1'd0 } -
 	     { _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6[23] ?
 		 IF_step_modulus_THEN_8385278_ELSE_8190___d10 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign addend__h12747 =
+  assign addend__h12750 =
 	     step_modulus ?
 	       (({ 11'd0,
 		   _0_CONCAT_multiplier_reduced_20_21_CONCAT_0_31__ETC___d237[13] } !=
@@ -421,101 +409,95 @@ module mkButterfly_q23(CLK,
 		   _0_CONCAT_multiplier_reduced_20_21_CONCAT_0_31__ETC___d237[1]))) ?
 		  23'd8385279 :
 		  23'd0) :
-	       z__h12825 ;
-  assign addend__h2121 =
-	     multiplier_digits[6] ? ~multiple__h2114 : multiple__h2114 ;
-  assign addend__h2157 =
-	     multiplier_digits[3] ? ~multiple__h2150 : multiple__h2150 ;
-  assign addend__h2193 =
-	     multiplier_digits[0] ? ~multiple__h2186 : multiple__h2186 ;
-  assign addend__h2857 = { {11{x__h2884[28]}}, x__h2884 } ;
-  assign addend__h7421 =
+	       z__h12828 ;
+  assign addend__h2120 =
+	     multiplier_digits[6] ? ~multiple__h2479 : multiple__h2479 ;
+  assign addend__h2155 =
+	     multiplier_digits[3] ? ~multiple__h2410 : multiple__h2410 ;
+  assign addend__h2190 =
+	     multiplier_digits[0] ? ~multiple__h2338 : multiple__h2338 ;
+  assign addend__h2860 = { {11{x__h2887[28]}}, x__h2887 } ;
+  assign addend__h7424 =
 	     multiplier_quotient[10:0] ^ { multiplier_quotient[0], 10'd0 } ;
-  assign base022_CONCAT_0_MINUS_INV_addend023_CONCAT_0b1__q9 =
-	     { base__h3022, 1'd0 } - { ~addend__h3023, 1'b1 } ;
-  assign base120_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q8 =
-	     { base__h2120, multiplier_digits[6] } -
-	     { ~addend__h2121, 1'b1 } ;
-  assign base__h11545 =
+  assign base025_CONCAT_0_MINUS_INV_addend026_CONCAT_0b1__q9 =
+	     { base__h3025, 1'd0 } - { ~addend__h3026, 1'b1 } ;
+  assign base119_CONCAT_multiplier_digits_BIT_6_MINUS_I_ETC__q7 =
+	     { base__h2119, multiplier_digits[6] } -
+	     { ~addend__h2120, 1'b1 } ;
+  assign base__h11548 =
 	     step_modulus ?
 	       { multiplier_lowBits_36_MINUS_0_CONCAT_multiplie_ETC___d148[10:1],
-		 difference__h7408[12],
+		 difference__h7411[12],
 		 _0_CONCAT_0_CONCAT_multiplier_firstFold_51_52_C_ETC___d170[12:1] } :
 	       { multiplier_lowBits_36_MINUS_0_CONCAT_multiplie_ETC___d148[10:1],
-		 difference__h7408[12:0] } ;
-  assign base__h11837 =
+		 difference__h7411[12:0] } ;
+  assign base__h11840 =
 	     { 1'd0,
 	       _0_CONCAT_step_x_87_CONCAT_0_88_MINUS_1_CONCAT__ETC___d192[24:2] } ;
-  assign base__h11871 = { 1'd0, step_x } ;
-  assign base__h12777 = { 1'd0, multiplier_reduced } ;
-  assign base__h2120 =
+  assign base__h11874 = { 1'd0, step_x } ;
+  assign base__h12780 = { 1'd0, multiplier_reduced } ;
+  assign base__h2119 =
 	     { {2{SEXT__0_CONCAT_multiplier_digits_8_BIT_0_9_0_M_ETC__q4[22]}},
 	       SEXT__0_CONCAT_multiplier_digits_8_BIT_0_9_0_M_ETC__q4 } ;
-  assign base__h2156 =
+  assign base__h2154 =
 	     { {2{_0_CONCAT_multiplier_digits_8_BIT_0_9_0_MINUS_I_ETC__q3[22]}},
 	       _0_CONCAT_multiplier_digits_8_BIT_0_9_0_MINUS_I_ETC__q3 } ;
-  assign base__h3022 = { 1'd0, multiplier_highProduct[39:25] } ;
-  assign difference__h7408 = multiplier_lowBits - wide__h7407 ;
-  assign high__h7595 =
+  assign base__h3025 = { 1'd0, multiplier_highProduct[39:25] } ;
+  assign difference__h7411 = multiplier_lowBits - wide__h7410 ;
+  assign doubled__h2409 = { 1'd0, multiplier_multiplicand, 1'd0 } ;
+  assign factor__h1492 =
+	     { step_w_BITS_5_TO_0__q1[5], step_w_BITS_5_TO_0__q1 } ;
+  assign high__h7598 =
 	     { multiplier_lowBits[13:12],
 	       _0_CONCAT_multiplier_firstFold_51_52_CONCAT_0_5_ETC___d159[14:12] } ;
-  assign low513_CONCAT_0_MINUS_INV_addend517_CONCAT_0b1__q6 =
-	     { low__h5513, 1'd0 } - { ~addend__h5517, 1'b1 } ;
-  assign low__h5513 = { 1'd0, x__h5542 } ;
-  assign low__h7594 =
+  assign low516_CONCAT_0_MINUS_INV_addend520_CONCAT_0b1__q6 =
+	     { low__h5516, 1'd0 } - { ~addend__h5520, 1'b1 } ;
+  assign low__h5516 = { 1'd0, x__h5545 } ;
+  assign low__h7597 =
 	     { 2'd0,
 	       _0_CONCAT_multiplier_firstFold_51_52_CONCAT_0_5_ETC___d159[11:1] } ;
-  assign low__h7643 = { 1'd0, multiplier_firstFold } ;
-  assign multiple__h2114 = x__h2487 | y__h2488 ;
-  assign multiple__h2150 = x__h2420 | y__h2421 ;
-  assign multiple__h2186 = x__h2350 | y__h2351 ;
+  assign low__h7646 = { 1'd0, multiplier_firstFold } ;
+  assign multiple__h2338 =
+	     (multiplier_digits[2] ? wide__h2069 : 25'd0) |
+	     (multiplier_digits[1] ? doubled__h2409 : 25'd0) ;
+  assign multiple__h2410 =
+	     (multiplier_digits[5] ? wide__h2069 : 25'd0) |
+	     (multiplier_digits[4] ? doubled__h2409 : 25'd0) ;
+  assign multiple__h2479 =
+	     (multiplier_digits[8] ? wide__h2069 : 25'd0) |
+	     (multiplier_digits[7] ? doubled__h2409 : 25'd0) ;
   assign multiplier_highProduct_7_CONCAT_0_8_MINUS_INV__ETC___d104 =
-	     { multiplier_highProduct, 1'd0 } - { ~addend__h2857, 1'b1 } ;
+	     { multiplier_highProduct, 1'd0 } - { ~addend__h2860, 1'b1 } ;
   assign multiplier_highProduct_7_CONCAT_0_8_MINUS_INV__ETC__q10 =
 	     { multiplier_highProduct_7_CONCAT_0_8_MINUS_INV__ETC___d104[40:16],
 	       1'd0 } -
 	     { 9'd511,
-	       ~base022_CONCAT_0_MINUS_INV_addend023_CONCAT_0b1__q9[16:1],
+	       ~base025_CONCAT_0_MINUS_INV_addend026_CONCAT_0b1__q9[16:1],
 	       1'b1 } ;
   assign multiplier_lowBits_36_MINUS_0_CONCAT_multiplie_ETC___d148 =
-	     { difference__h7408[23:13], 1'd0 } - { ~addend__h7421, 1'b1 } ;
-  assign multiplier_lowProduct_BITS_28_TO_6__q1 =
+	     { difference__h7411[23:13], 1'd0 } - { ~addend__h7424, 1'b1 } ;
+  assign multiplier_lowProduct_BITS_28_TO_6__q2 =
 	     multiplier_lowProduct[28:6] ;
-  assign step_w_BITS_5_TO_0__q2 = step_w[5:0] ;
-  assign top__h3079 = { 1'd0, multiplier_highProduct[39:35] } ;
+  assign step_w_BITS_5_TO_0__q1 = step_w[5:0] ;
+  assign top__h3082 = { 1'd0, multiplier_highProduct[39:35] } ;
   assign wide__h2069 = { 2'd0, multiplier_multiplicand } ;
-  assign wide__h7407 = { 1'd0, multiplier_quotient } ;
-  assign x2509_BITS_22_TO_0_CONCAT_0_MINUS_IF_x2509_BIT_ETC__q11 =
-	     { x__h12509[22:0], 1'd0 } -
-	     { x__h12509[23] ?
+  assign wide__h7410 = { 1'd0, multiplier_quotient } ;
+  assign x2512_BITS_22_TO_0_CONCAT_0_MINUS_IF_x2512_BIT_ETC__q11 =
+	     { x__h12512[22:0], 1'd0 } -
+	     { x__h12512[23] ?
 		 IF_step_modulus_THEN_8385278_ELSE_8190___d10 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign x__h11904 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
-  assign x__h12509 = bypassed - (subtracts ? base__h12777 : 24'd0) ;
-  assign x__h2350 = multiplier_digits[2] ? wide__h2069 : 25'd0 ;
-  assign x__h2420 = multiplier_digits[5] ? wide__h2069 : 25'd0 ;
-  assign x__h2487 = multiplier_digits[8] ? wide__h2069 : 25'd0 ;
-  assign x__h2884 =
-	     { {6{multiplier_lowProduct_BITS_28_TO_6__q1[22]}},
-	       multiplier_lowProduct_BITS_28_TO_6__q1 } ;
-  assign x__h5542 =
+  assign x__h11907 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
+  assign x__h12512 = bypassed - (subtracts ? base__h12780 : 24'd0) ;
+  assign x__h2887 =
+	     { {6{multiplier_lowProduct_BITS_28_TO_6__q2[22]}},
+	       multiplier_lowProduct_BITS_28_TO_6__q2 } ;
+  assign x__h5545 =
 	     { multiplier_highProduct_7_CONCAT_0_8_MINUS_INV__ETC___d104[6:1],
 	       multiplier_lowProduct[5:0] } ;
   assign x__h809 = (step_mode[3:2] == 2'd1) ? step_x : 23'd0 ;
-  assign y__h2351 =
-	     multiplier_digits[1] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       25'd0 ;
-  assign y__h2421 =
-	     multiplier_digits[4] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       25'd0 ;
-  assign y__h2488 =
-	     multiplier_digits[7] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       25'd0 ;
-  assign z__h12825 =
+  assign z__h12828 =
 	     (_0_CONCAT_multiplier_reduced_20_21_CONCAT_0_31__ETC___d237[24] ||
 	      _0_CONCAT_multiplier_reduced_20_21_CONCAT_0_31__ETC___d237[23:14] ==
 	      10'd1023 &&
@@ -528,127 +510,127 @@ module mkButterfly_q23(CLK,
   always@(multiplier_lowBits)
   begin
     case (multiplier_lowBits[18:14])
-      5'd0: addend__h7647 = 14'd0;
-      5'd1: addend__h7647 = 14'd3068;
-      5'd2: addend__h7647 = 14'd2807;
-      5'd3: addend__h7647 = 14'd2546;
-      5'd4: addend__h7647 = 14'd2285;
-      5'd5: addend__h7647 = 14'd2024;
-      5'd6: addend__h7647 = 14'd1763;
-      5'd7: addend__h7647 = 14'd1502;
-      5'd8: addend__h7647 = 14'd1241;
-      5'd9: addend__h7647 = 14'd980;
-      5'd10: addend__h7647 = 14'd719;
-      5'd11: addend__h7647 = 14'd458;
-      5'd12: addend__h7647 = 14'd197;
-      5'd13: addend__h7647 = 14'd3265;
-      5'd14: addend__h7647 = 14'd3004;
-      5'd15: addend__h7647 = 14'd2743;
-      5'd16: addend__h7647 = 14'd2482;
-      5'd17: addend__h7647 = 14'd2221;
-      5'd18: addend__h7647 = 14'd1960;
-      5'd19: addend__h7647 = 14'd1699;
-      5'd20: addend__h7647 = 14'd1438;
-      5'd21: addend__h7647 = 14'd1177;
-      5'd22: addend__h7647 = 14'd916;
-      5'd23: addend__h7647 = 14'd655;
-      5'd24: addend__h7647 = 14'd394;
-      5'd25: addend__h7647 = 14'd133;
-      5'd26: addend__h7647 = 14'd3201;
-      5'd27: addend__h7647 = 14'd2940;
-      5'd28: addend__h7647 = 14'd2679;
-      5'd29: addend__h7647 = 14'd2418;
-      5'd30: addend__h7647 = 14'd2157;
-      5'd31: addend__h7647 = 14'd1896;
+      5'd0: addend__h7650 = 14'd0;
+      5'd1: addend__h7650 = 14'd3068;
+      5'd2: addend__h7650 = 14'd2807;
+      5'd3: addend__h7650 = 14'd2546;
+      5'd4: addend__h7650 = 14'd2285;
+      5'd5: addend__h7650 = 14'd2024;
+      5'd6: addend__h7650 = 14'd1763;
+      5'd7: addend__h7650 = 14'd1502;
+      5'd8: addend__h7650 = 14'd1241;
+      5'd9: addend__h7650 = 14'd980;
+      5'd10: addend__h7650 = 14'd719;
+      5'd11: addend__h7650 = 14'd458;
+      5'd12: addend__h7650 = 14'd197;
+      5'd13: addend__h7650 = 14'd3265;
+      5'd14: addend__h7650 = 14'd3004;
+      5'd15: addend__h7650 = 14'd2743;
+      5'd16: addend__h7650 = 14'd2482;
+      5'd17: addend__h7650 = 14'd2221;
+      5'd18: addend__h7650 = 14'd1960;
+      5'd19: addend__h7650 = 14'd1699;
+      5'd20: addend__h7650 = 14'd1438;
+      5'd21: addend__h7650 = 14'd1177;
+      5'd22: addend__h7650 = 14'd916;
+      5'd23: addend__h7650 = 14'd655;
+      5'd24: addend__h7650 = 14'd394;
+      5'd25: addend__h7650 = 14'd133;
+      5'd26: addend__h7650 = 14'd3201;
+      5'd27: addend__h7650 = 14'd2940;
+      5'd28: addend__h7650 = 14'd2679;
+      5'd29: addend__h7650 = 14'd2418;
+      5'd30: addend__h7650 = 14'd2157;
+      5'd31: addend__h7650 = 14'd1896;
     endcase
   end
-  always@(top__h3079)
+  always@(top__h3082)
   begin
-    case (top__h3079)
-      6'd0, 6'd1, 6'd32, 6'd33: addend__h3023 = 16'd3;
-      6'd2, 6'd34: addend__h3023 = 16'd4;
-      6'd3, 6'd35: addend__h3023 = 16'd5;
-      6'd4, 6'd36: addend__h3023 = 16'd6;
-      6'd5, 6'd37: addend__h3023 = 16'd7;
-      6'd6, 6'd38: addend__h3023 = 16'd8;
-      6'd7, 6'd39: addend__h3023 = 16'd9;
-      6'd8, 6'd9, 6'd40, 6'd41: addend__h3023 = 16'd10;
-      6'd10, 6'd42: addend__h3023 = 16'd11;
-      6'd11, 6'd43: addend__h3023 = 16'd12;
-      6'd12, 6'd44: addend__h3023 = 16'd13;
-      6'd13, 6'd45: addend__h3023 = 16'd14;
-      6'd14, 6'd46: addend__h3023 = 16'd15;
-      6'd15, 6'd47: addend__h3023 = 16'd16;
-      6'd16, 6'd17, 6'd48, 6'd49: addend__h3023 = 16'd17;
-      6'd18, 6'd50: addend__h3023 = 16'd18;
-      6'd19, 6'd51: addend__h3023 = 16'd19;
-      6'd20, 6'd52: addend__h3023 = 16'd20;
-      6'd21, 6'd53: addend__h3023 = 16'd21;
-      6'd22, 6'd54: addend__h3023 = 16'd22;
-      6'd23, 6'd55: addend__h3023 = 16'd23;
-      6'd24, 6'd25, 6'd56, 6'd57: addend__h3023 = 16'd24;
-      6'd26, 6'd58: addend__h3023 = 16'd25;
-      6'd27, 6'd59: addend__h3023 = 16'd26;
-      6'd28, 6'd60: addend__h3023 = 16'd27;
-      6'd29, 6'd61: addend__h3023 = 16'd28;
-      6'd30, 6'd62: addend__h3023 = 16'd29;
-      6'd31, 6'd63: addend__h3023 = 16'd30;
+    case (top__h3082)
+      6'd0, 6'd1, 6'd32, 6'd33: addend__h3026 = 16'd3;
+      6'd2, 6'd34: addend__h3026 = 16'd4;
+      6'd3, 6'd35: addend__h3026 = 16'd5;
+      6'd4, 6'd36: addend__h3026 = 16'd6;
+      6'd5, 6'd37: addend__h3026 = 16'd7;
+      6'd6, 6'd38: addend__h3026 = 16'd8;
+      6'd7, 6'd39: addend__h3026 = 16'd9;
+      6'd8, 6'd9, 6'd40, 6'd41: addend__h3026 = 16'd10;
+      6'd10, 6'd42: addend__h3026 = 16'd11;
+      6'd11, 6'd43: addend__h3026 = 16'd12;
+      6'd12, 6'd44: addend__h3026 = 16'd13;
+      6'd13, 6'd45: addend__h3026 = 16'd14;
+      6'd14, 6'd46: addend__h3026 = 16'd15;
+      6'd15, 6'd47: addend__h3026 = 16'd16;
+      6'd16, 6'd17, 6'd48, 6'd49: addend__h3026 = 16'd17;
+      6'd18, 6'd50: addend__h3026 = 16'd18;
+      6'd19, 6'd51: addend__h3026 = 16'd19;
+      6'd20, 6'd52: addend__h3026 = 16'd20;
+      6'd21, 6'd53: addend__h3026 = 16'd21;
+      6'd22, 6'd54: addend__h3026 = 16'd22;
+      6'd23, 6'd55: addend__h3026 = 16'd23;
+      6'd24, 6'd25, 6'd56, 6'd57: addend__h3026 = 16'd24;
+      6'd26, 6'd58: addend__h3026 = 16'd25;
+      6'd27, 6'd59: addend__h3026 = 16'd26;
+      6'd28, 6'd60: addend__h3026 = 16'd27;
+      6'd29, 6'd61: addend__h3026 = 16'd28;
+      6'd30, 6'd62: addend__h3026 = 16'd29;
+      6'd31, 6'd63: addend__h3026 = 16'd30;
     endcase
   end
   always@(multiplier_highProduct_7_CONCAT_0_8_MINUS_INV__ETC___d104)
   begin
     case (multiplier_highProduct_7_CONCAT_0_8_MINUS_INV__ETC___d104[18:14])
-      5'd0: addend__h5517 = 13'd0;
-      5'd1: addend__h5517 = 13'd1635;
-      5'd2: addend__h5517 = 13'd3270;
-      5'd3: addend__h5517 = 13'd1576;
-      5'd4: addend__h5517 = 13'd3211;
-      5'd5: addend__h5517 = 13'd1517;
-      5'd6: addend__h5517 = 13'd3152;
-      5'd7: addend__h5517 = 13'd1458;
-      5'd8: addend__h5517 = 13'd3093;
-      5'd9: addend__h5517 = 13'd1399;
-      5'd10: addend__h5517 = 13'd3034;
-      5'd11: addend__h5517 = 13'd1340;
-      5'd12: addend__h5517 = 13'd2975;
-      5'd13: addend__h5517 = 13'd1281;
-      5'd14: addend__h5517 = 13'd2916;
-      5'd15: addend__h5517 = 13'd1222;
-      5'd16: addend__h5517 = 13'd2857;
-      5'd17: addend__h5517 = 13'd1163;
-      5'd18: addend__h5517 = 13'd2798;
-      5'd19: addend__h5517 = 13'd1104;
-      5'd20: addend__h5517 = 13'd2739;
-      5'd21: addend__h5517 = 13'd1045;
-      5'd22: addend__h5517 = 13'd2680;
-      5'd23: addend__h5517 = 13'd986;
-      5'd24: addend__h5517 = 13'd2621;
-      5'd25: addend__h5517 = 13'd927;
-      5'd26: addend__h5517 = 13'd2562;
-      5'd27: addend__h5517 = 13'd868;
-      5'd28: addend__h5517 = 13'd2503;
-      5'd29: addend__h5517 = 13'd809;
-      5'd30: addend__h5517 = 13'd2444;
-      5'd31: addend__h5517 = 13'd750;
+      5'd0: addend__h5520 = 13'd0;
+      5'd1: addend__h5520 = 13'd1635;
+      5'd2: addend__h5520 = 13'd3270;
+      5'd3: addend__h5520 = 13'd1576;
+      5'd4: addend__h5520 = 13'd3211;
+      5'd5: addend__h5520 = 13'd1517;
+      5'd6: addend__h5520 = 13'd3152;
+      5'd7: addend__h5520 = 13'd1458;
+      5'd8: addend__h5520 = 13'd3093;
+      5'd9: addend__h5520 = 13'd1399;
+      5'd10: addend__h5520 = 13'd3034;
+      5'd11: addend__h5520 = 13'd1340;
+      5'd12: addend__h5520 = 13'd2975;
+      5'd13: addend__h5520 = 13'd1281;
+      5'd14: addend__h5520 = 13'd2916;
+      5'd15: addend__h5520 = 13'd1222;
+      5'd16: addend__h5520 = 13'd2857;
+      5'd17: addend__h5520 = 13'd1163;
+      5'd18: addend__h5520 = 13'd2798;
+      5'd19: addend__h5520 = 13'd1104;
+      5'd20: addend__h5520 = 13'd2739;
+      5'd21: addend__h5520 = 13'd1045;
+      5'd22: addend__h5520 = 13'd2680;
+      5'd23: addend__h5520 = 13'd986;
+      5'd24: addend__h5520 = 13'd2621;
+      5'd25: addend__h5520 = 13'd927;
+      5'd26: addend__h5520 = 13'd2562;
+      5'd27: addend__h5520 = 13'd868;
+      5'd28: addend__h5520 = 13'd2503;
+      5'd29: addend__h5520 = 13'd809;
+      5'd30: addend__h5520 = 13'd2444;
+      5'd31: addend__h5520 = 13'd750;
     endcase
   end
-  always@(high__h7595)
+  always@(high__h7598)
   begin
-    case (high__h7595)
-      5'd0: addend__h7598 = 13'd4863;
-      5'd1: addend__h7598 = 13'd6911;
-      5'd2, 5'd8: addend__h7598 = 13'd5630;
-      5'd3, 5'd9: addend__h7598 = 13'd7678;
-      5'd4, 5'd10, 5'd16: addend__h7598 = 13'd6397;
-      5'd5, 5'd11, 5'd17: addend__h7598 = 13'd5116;
-      5'd6, 5'd12, 5'd18, 5'd24: addend__h7598 = 13'd7164;
-      5'd7, 5'd13, 5'd19, 5'd25: addend__h7598 = 13'd5883;
-      5'd14, 5'd20, 5'd26: addend__h7598 = 13'd7931;
-      5'd15, 5'd21, 5'd27: addend__h7598 = 13'd6650;
-      5'd22, 5'd28: addend__h7598 = 13'd5369;
-      5'd23, 5'd29: addend__h7598 = 13'd7417;
-      5'd30: addend__h7598 = 13'd6136;
-      5'd31: addend__h7598 = 13'd8184;
+    case (high__h7598)
+      5'd0: addend__h7601 = 13'd4863;
+      5'd1: addend__h7601 = 13'd6911;
+      5'd2, 5'd8: addend__h7601 = 13'd5630;
+      5'd3, 5'd9: addend__h7601 = 13'd7678;
+      5'd4, 5'd10, 5'd16: addend__h7601 = 13'd6397;
+      5'd5, 5'd11, 5'd17: addend__h7601 = 13'd5116;
+      5'd6, 5'd12, 5'd18, 5'd24: addend__h7601 = 13'd7164;
+      5'd7, 5'd13, 5'd19, 5'd25: addend__h7601 = 13'd5883;
+      5'd14, 5'd20, 5'd26: addend__h7601 = 13'd7931;
+      5'd15, 5'd21, 5'd27: addend__h7601 = 13'd6650;
+      5'd22, 5'd28: addend__h7601 = 13'd5369;
+      5'd23, 5'd29: addend__h7601 = 13'd7417;
+      5'd30: addend__h7601 = 13'd6136;
+      5'd31: addend__h7601 = 13'd8184;
     endcase
   end
 

@@ -166,78 +166,71 @@ module mkButterfly_q24(CLK,
   // remaining internal signals
   reg [24 : 0] CASE_step_modulus_1_1663_2_8380415_4190207__q7;
   reg [23 : 0] IF_step_modulus_EQ_2_0_THEN_16382_ELSE_IF_step_ETC___d13,
-	       addend__h17222;
-  reg [16 : 0] c__h3509, c__h3516;
-  reg [13 : 0] addend__h11795;
-  reg [12 : 0] addend__h11746, addend__h9586;
+	       addend__h17226;
+  reg [16 : 0] c__h3513, c__h3520;
+  reg [13 : 0] addend__h11799;
+  reg [12 : 0] addend__h11750, addend__h9590;
   reg CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q6;
   wire [41 : 0] multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131;
-  wire [40 : 0] addend__h3364;
-  wire [31 : 0] x__h3391;
+  wire [40 : 0] addend__h3368;
+  wire [31 : 0] x__h3395;
   wire [26 : 0] SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC___d102,
 		SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC___d88,
 		_0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC___d74,
-		base412_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10,
-		base444_CONCAT_0_MINUS_511_CONCAT_INV_base583__ETC__q13;
+		base411_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10,
+		base448_CONCAT_0_MINUS_511_CONCAT_INV_base587__ETC__q13;
   wire [25 : 0] _0_CONCAT_0_CONCAT_step_x_34_CONCAT_0_35_MINUS__ETC___d248,
 		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285,
 		_0_CONCAT_step_x_34_CONCAT_0_35_MINUS_1_CONCAT__ETC___d239,
-		a__h3514,
-		addend__h2413,
-		addend__h2449,
-		addend__h2485,
-		addend__h2521,
-		base__h2412,
-		base__h2448,
-		base__h2484,
-		base__h3444,
-		multiple__h2406,
-		multiple__h2442,
-		multiple__h2478,
-		multiple__h2514,
-		wide__h2353,
-		x__h2699,
-		x__h2769,
-		x__h2836,
-		x__h2903,
-		y__h2700,
-		y__h2770,
-		y__h2837,
-		y__h2904;
+		a__h3518,
+		addend__h2412,
+		addend__h2447,
+		addend__h2482,
+		addend__h2517,
+		base__h2411,
+		base__h2446,
+		base__h2481,
+		base__h3448,
+		doubled__h2757,
+		multiple__h2686,
+		multiple__h2758,
+		multiple__h2827,
+		multiple__h2896,
+		wide__h2353;
   wire [24 : 0] IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d226,
 		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC__q8,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q11,
-		base__h16285,
-		base__h16319,
-		base__h17252,
-		difference__h11492,
-		multiplier_lowProduct_BITS_31_TO_7__q1,
-		wide__h11491,
-		x6966_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6966_BIT_ETC__q14,
-		x__h16966;
+		base__h16289,
+		base__h16323,
+		base__h17256,
+		difference__h11496,
+		multiplier_lowProduct_BITS_31_TO_7__q2,
+		wide__h11495,
+		x6970_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6970_BIT_ETC__q14,
+		x__h16970;
   wire [23 : 0] IF_IF_step_modulus_EQ_1_1_THEN_0_CONCAT_0_CONC_ETC___d224,
 		SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC__q5,
 		SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC__q4,
 		_0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC__q3,
-		base__h15710,
-		x__h16352,
+		base__h15714,
+		x__h16356,
 		x__h809,
-		z__h17300;
-  wire [17 : 0] base583_CONCAT_0_MINUS_INV_addend584_CONCAT_0b1__q12;
-  wire [16 : 0] addend__h3584, b__h3508, b__h3515, base__h3583;
+		z__h17304;
+  wire [17 : 0] base587_CONCAT_0_MINUS_INV_addend588_CONCAT_0b1__q12;
+  wire [16 : 0] addend__h3588, b__h3512, b__h3519, base__h3587;
   wire [14 : 0] _0_CONCAT_multiplier_firstFold_93_94_CONCAT_0_9_ETC___d201;
   wire [13 : 0] _0_CONCAT_0_CONCAT_multiplier_firstFold_93_94_C_ETC___d212,
-		low582_CONCAT_0_MINUS_INV_addend586_CONCAT_0b1__q9,
-		low__h11791;
-  wire [12 : 0] low__h11742,
-		low__h9582,
+		low586_CONCAT_0_MINUS_INV_addend590_CONCAT_0b1__q9,
+		low__h11795;
+  wire [12 : 0] low__h11746,
+		low__h9586,
 		multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190;
-  wire [11 : 0] addend__h11505, x__h9611, z__h11537;
-  wire [7 : 0] SEXT_step_w_BITS_6_TO_0_9___d20;
-  wire [6 : 0] step_w_BITS_6_TO_0__q2;
-  wire [5 : 0] top__h7148;
-  wire [4 : 0] high__h11743;
+  wire [11 : 0] addend__h11509, x__h9615, z__h11541;
+  wire [7 : 0] factor__h1606;
+  wire [6 : 0] step_w_BITS_6_TO_0__q1;
+  wire [5 : 0] top__h7152;
+  wire [4 : 0] high__h11747;
 
   // value method top
   assign top = topResult ;
@@ -292,35 +285,28 @@ module mkButterfly_q24(CLK,
 
   // register multiplier_digits
   assign multiplier_digits$D_IN =
-	     { SEXT_step_w_BITS_6_TO_0_9___d20[6] !=
-	       SEXT_step_w_BITS_6_TO_0_9___d20[5],
-	       SEXT_step_w_BITS_6_TO_0_9___d20[7:5] == 3'b011 ||
-	       SEXT_step_w_BITS_6_TO_0_9___d20[7:5] == 3'b100,
-	       SEXT_step_w_BITS_6_TO_0_9___d20[7],
-	       SEXT_step_w_BITS_6_TO_0_9___d20[4] !=
-	       SEXT_step_w_BITS_6_TO_0_9___d20[3],
-	       SEXT_step_w_BITS_6_TO_0_9___d20[5:3] == 3'b011 ||
-	       SEXT_step_w_BITS_6_TO_0_9___d20[5:3] == 3'b100,
-	       SEXT_step_w_BITS_6_TO_0_9___d20[5],
-	       SEXT_step_w_BITS_6_TO_0_9___d20[2] !=
-	       SEXT_step_w_BITS_6_TO_0_9___d20[1],
-	       SEXT_step_w_BITS_6_TO_0_9___d20[3:1] == 3'b011 ||
-	       SEXT_step_w_BITS_6_TO_0_9___d20[3:1] == 3'b100,
-	       SEXT_step_w_BITS_6_TO_0_9___d20[3],
-	       SEXT_step_w_BITS_6_TO_0_9___d20[0],
-	       SEXT_step_w_BITS_6_TO_0_9___d20[1:0] == 2'd2,
-	       SEXT_step_w_BITS_6_TO_0_9___d20[1] } ;
+	     { factor__h1606[6] != factor__h1606[5],
+	       factor__h1606[7:5] == 3'b011 || factor__h1606[7:5] == 3'b100,
+	       factor__h1606[7],
+	       factor__h1606[4] != factor__h1606[3],
+	       factor__h1606[5:3] == 3'b011 || factor__h1606[5:3] == 3'b100,
+	       factor__h1606[5],
+	       factor__h1606[2] != factor__h1606[1],
+	       factor__h1606[3:1] == 3'b011 || factor__h1606[3:1] == 3'b100,
+	       factor__h1606[3],
+	       factor__h1606[0],
+	       factor__h1606[1:0] == 2'd2,
+	       factor__h1606[1] } ;
   assign multiplier_digits$EN = EN_step ;
 
   // register multiplier_firstFold
   assign multiplier_firstFold$D_IN =
-	     low582_CONCAT_0_MINUS_INV_addend586_CONCAT_0b1__q9[13:1] ;
+	     low586_CONCAT_0_MINUS_INV_addend590_CONCAT_0b1__q9[13:1] ;
   assign multiplier_firstFold$EN = EN_step ;
 
   // register multiplier_high
   assign multiplier_high$D_IN =
-	     step_w[23:7] +
-	     (SEXT_step_w_BITS_6_TO_0_9___d20[7] ? 17'd1 : 17'd0) ;
+	     step_w[23:7] + (factor__h1606[7] ? 17'd1 : 17'd0) ;
   assign multiplier_high$EN = EN_step ;
 
   // register multiplier_highProduct
@@ -336,7 +322,7 @@ module mkButterfly_q24(CLK,
 
   // register multiplier_lowProduct
   assign multiplier_lowProduct$D_IN =
-	     { base412_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10[26:1],
+	     { base411_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10[26:1],
 	       SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC___d102[2:1],
 	       SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC___d88[2:1],
 	       _0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC___d74[2:1] } ;
@@ -349,7 +335,7 @@ module mkButterfly_q24(CLK,
 
   // register multiplier_quotient
   assign multiplier_quotient$D_IN =
-	     base444_CONCAT_0_MINUS_511_CONCAT_INV_base583__ETC__q13[26:3] ;
+	     base448_CONCAT_0_MINUS_511_CONCAT_INV_base587__ETC__q13[26:3] ;
   assign multiplier_quotient$EN = EN_step ;
 
   // register multiplier_reduced
@@ -378,7 +364,7 @@ module mkButterfly_q24(CLK,
 
   // register topResult
   assign topResult$D_IN =
-	     x6966_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6966_BIT_ETC__q14[24:1] ;
+	     x6970_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6970_BIT_ETC__q14[24:1] ;
   assign topResult$EN = EN_step ;
 
   // remaining internal signals
@@ -387,44 +373,42 @@ module mkButterfly_q24(CLK,
 	       IF_step_modulus_EQ_2_0_THEN_16382_ELSE_IF_step_ETC___d13 :
 	       24'd16777215 ;
   assign IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d226 =
-	     { base__h15710, 1'd0 } -
+	     { base__h15714, 1'd0 } -
 	     { IF_IF_step_modulus_EQ_1_1_THEN_0_CONCAT_0_CONC_ETC___d224,
 	       1'b1 } ;
   assign SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC___d102 =
-	     { base__h2448, multiplier_digits[6] } -
-	     { ~addend__h2449, 1'b1 } ;
+	     { base__h2446, multiplier_digits[6] } -
+	     { ~addend__h2447, 1'b1 } ;
   assign SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC__q5 =
 	     SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC___d102[26:3] ;
   assign SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC___d88 =
-	     { base__h2484, multiplier_digits[3] } -
-	     { ~addend__h2485, 1'b1 } ;
+	     { base__h2481, multiplier_digits[3] } -
+	     { ~addend__h2482, 1'b1 } ;
   assign SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC__q4 =
 	     SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC___d88[26:3] ;
-  assign SEXT_step_w_BITS_6_TO_0_9___d20 =
-	     { step_w_BITS_6_TO_0__q2[6], step_w_BITS_6_TO_0__q2 } ;
   assign _0_CONCAT_0_CONCAT_multiplier_firstFold_93_94_C_ETC___d212 =
-	     { low__h11742, 1'd0 } - { ~addend__h11746, 1'b1 } ;
+	     { low__h11746, 1'd0 } - { ~addend__h11750, 1'b1 } ;
   assign _0_CONCAT_0_CONCAT_step_x_34_CONCAT_0_35_MINUS__ETC___d248 =
-	     { base__h16285, 1'd0 } -
+	     { base__h16289, 1'd0 } -
 	     { _0_CONCAT_step_x_34_CONCAT_0_35_MINUS_1_CONCAT__ETC___d239[1] ?
 		 CASE_step_modulus_1_1663_2_8380415_4190207__q7 :
 		 25'd33554431,
 	       1'b1 } ;
   assign _0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC___d74 =
-	     { 26'd0, multiplier_digits[0] } - { ~addend__h2521, 1'b1 } ;
+	     { 26'd0, multiplier_digits[0] } - { ~addend__h2517, 1'b1 } ;
   assign _0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC__q3 =
 	     _0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC___d74[26:3] ;
   assign _0_CONCAT_multiplier_firstFold_93_94_CONCAT_0_9_ETC___d201 =
-	     { low__h11791, 1'd0 } - { ~addend__h11795, 1'b1 } ;
+	     { low__h11795, 1'd0 } - { ~addend__h11799, 1'b1 } ;
   assign _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285 =
-	     { base__h17252, 1'd0 } -
+	     { base__h17256, 1'd0 } -
 	     { 1'd1, adds ? ~bypassed[23:0] : 24'd16777215, 1'b1 } ;
   assign _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC__q8 =
 	     { _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[24:1],
 	       1'd0 } -
-	     { ~addend__h17222, 1'b1 } ;
+	     { ~addend__h17226, 1'b1 } ;
   assign _0_CONCAT_step_x_34_CONCAT_0_35_MINUS_1_CONCAT__ETC___d239 =
-	     { base__h16319, 1'd0 } - { 1'd1, ~x__h16352, 1'b1 } ;
+	     { base__h16323, 1'd0 } - { 1'd1, ~x__h16356, 1'b1 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6 =
 	     { 1'd0, step_y } - { 1'd0, x__h809 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q11 =
@@ -434,127 +418,118 @@ module mkButterfly_q24(CLK,
 		 IF_step_modulus_EQ_2_0_THEN_16382_ELSE_IF_step_ETC___d13 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign a__h3514 =
+  assign a__h3518 =
 	     { 1'd0,
 	       multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131[39:15] } ;
-  assign addend__h11505 =
+  assign addend__h11509 =
 	     (step_modulus == 2'd2) ?
 	       { multiplier_quotient[10:0] ^
 		 { multiplier_quotient[0], 10'd0 },
 		 1'd0 } :
-	       z__h11537 ;
-  assign addend__h2413 =
-	     multiplier_digits[9] ? ~multiple__h2406 : multiple__h2406 ;
-  assign addend__h2449 =
-	     multiplier_digits[6] ? ~multiple__h2442 : multiple__h2442 ;
-  assign addend__h2485 =
-	     multiplier_digits[3] ? ~multiple__h2478 : multiple__h2478 ;
-  assign addend__h2521 =
-	     multiplier_digits[0] ? ~multiple__h2514 : multiple__h2514 ;
-  assign addend__h3364 = { {9{x__h3391[31]}}, x__h3391 } ;
-  assign addend__h3584 = (step_modulus == 2'd2) ? c__h3509 : c__h3516 ;
-  assign b__h3508 = { 1'd0, multiplier_highProduct[40:25] } ;
-  assign b__h3515 = { 2'd0, multiplier_highProduct[38:24] } ;
-  assign base412_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10 =
-	     { base__h2412, multiplier_digits[9] } -
-	     { ~addend__h2413, 1'b1 } ;
-  assign base444_CONCAT_0_MINUS_511_CONCAT_INV_base583__ETC__q13 =
-	     { base__h3444, 1'd0 } -
+	       z__h11541 ;
+  assign addend__h2412 =
+	     multiplier_digits[9] ? ~multiple__h2896 : multiple__h2896 ;
+  assign addend__h2447 =
+	     multiplier_digits[6] ? ~multiple__h2827 : multiple__h2827 ;
+  assign addend__h2482 =
+	     multiplier_digits[3] ? ~multiple__h2758 : multiple__h2758 ;
+  assign addend__h2517 =
+	     multiplier_digits[0] ? ~multiple__h2686 : multiple__h2686 ;
+  assign addend__h3368 = { {9{x__h3395[31]}}, x__h3395 } ;
+  assign addend__h3588 = (step_modulus == 2'd2) ? c__h3513 : c__h3520 ;
+  assign b__h3512 = { 1'd0, multiplier_highProduct[40:25] } ;
+  assign b__h3519 = { 2'd0, multiplier_highProduct[38:24] } ;
+  assign base411_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10 =
+	     { base__h2411, multiplier_digits[9] } -
+	     { ~addend__h2412, 1'b1 } ;
+  assign base448_CONCAT_0_MINUS_511_CONCAT_INV_base587__ETC__q13 =
+	     { base__h3448, 1'd0 } -
 	     { 9'd511,
-	       ~base583_CONCAT_0_MINUS_INV_addend584_CONCAT_0b1__q12[17:1],
+	       ~base587_CONCAT_0_MINUS_INV_addend588_CONCAT_0b1__q12[17:1],
 	       1'b1 } ;
-  assign base583_CONCAT_0_MINUS_INV_addend584_CONCAT_0b1__q12 =
-	     { base__h3583, 1'd0 } - { ~addend__h3584, 1'b1 } ;
-  assign base__h15710 =
+  assign base587_CONCAT_0_MINUS_INV_addend588_CONCAT_0b1__q12 =
+	     { base__h3587, 1'd0 } - { ~addend__h3588, 1'b1 } ;
+  assign base__h15714 =
 	     (step_modulus == 2'd1) ?
 	       { multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190[11:1],
-		 difference__h11492[12],
+		 difference__h11496[12],
 		 _0_CONCAT_0_CONCAT_multiplier_firstFold_93_94_C_ETC___d212[12:1] } :
 	       { multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190[11:1],
-		 difference__h11492[12:0] } ;
-  assign base__h16285 =
+		 difference__h11496[12:0] } ;
+  assign base__h16289 =
 	     { 1'd0,
 	       _0_CONCAT_step_x_34_CONCAT_0_35_MINUS_1_CONCAT__ETC___d239[25:2] } ;
-  assign base__h16319 = { 1'd0, step_x } ;
-  assign base__h17252 = { 1'd0, multiplier_reduced } ;
-  assign base__h2412 =
+  assign base__h16323 = { 1'd0, step_x } ;
+  assign base__h17256 = { 1'd0, multiplier_reduced } ;
+  assign base__h2411 =
 	     { {2{SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC__q5[23]}},
 	       SEXT_SEXT__0_CONCAT_multiplier_digits_0_BIT_0__ETC__q5 } ;
-  assign base__h2448 =
+  assign base__h2446 =
 	     { {2{SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC__q4[23]}},
 	       SEXT__0_CONCAT_multiplier_digits_0_BIT_0_1_2_M_ETC__q4 } ;
-  assign base__h2484 =
+  assign base__h2481 =
 	     { {2{_0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC__q3[23]}},
 	       _0_CONCAT_multiplier_digits_0_BIT_0_1_2_MINUS_I_ETC__q3 } ;
-  assign base__h3444 =
+  assign base__h3448 =
 	     (step_modulus == 2'd2) ?
 	       multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131[41:16] :
-	       a__h3514 ;
-  assign base__h3583 = (step_modulus == 2'd2) ? b__h3508 : b__h3515 ;
-  assign difference__h11492 = multiplier_lowBits - wide__h11491 ;
-  assign high__h11743 =
+	       a__h3518 ;
+  assign base__h3587 = (step_modulus == 2'd2) ? b__h3512 : b__h3519 ;
+  assign difference__h11496 = multiplier_lowBits - wide__h11495 ;
+  assign doubled__h2757 = { 1'd0, multiplier_multiplicand, 1'd0 } ;
+  assign factor__h1606 =
+	     { step_w_BITS_6_TO_0__q1[6], step_w_BITS_6_TO_0__q1 } ;
+  assign high__h11747 =
 	     { multiplier_lowBits[13:12],
 	       _0_CONCAT_multiplier_firstFold_93_94_CONCAT_0_9_ETC___d201[14:12] } ;
-  assign low582_CONCAT_0_MINUS_INV_addend586_CONCAT_0b1__q9 =
-	     { low__h9582, 1'd0 } - { ~addend__h9586, 1'b1 } ;
-  assign low__h11742 =
+  assign low586_CONCAT_0_MINUS_INV_addend590_CONCAT_0b1__q9 =
+	     { low__h9586, 1'd0 } - { ~addend__h9590, 1'b1 } ;
+  assign low__h11746 =
 	     { 2'd0,
 	       _0_CONCAT_multiplier_firstFold_93_94_CONCAT_0_9_ETC___d201[11:1] } ;
-  assign low__h11791 = { 1'd0, multiplier_firstFold } ;
-  assign low__h9582 = { 1'd0, x__h9611 } ;
-  assign multiple__h2406 = x__h2903 | y__h2904 ;
-  assign multiple__h2442 = x__h2836 | y__h2837 ;
-  assign multiple__h2478 = x__h2769 | y__h2770 ;
-  assign multiple__h2514 = x__h2699 | y__h2700 ;
+  assign low__h11795 = { 1'd0, multiplier_firstFold } ;
+  assign low__h9586 = { 1'd0, x__h9615 } ;
+  assign multiple__h2686 =
+	     (multiplier_digits[2] ? wide__h2353 : 26'd0) |
+	     (multiplier_digits[1] ? doubled__h2757 : 26'd0) ;
+  assign multiple__h2758 =
+	     (multiplier_digits[5] ? wide__h2353 : 26'd0) |
+	     (multiplier_digits[4] ? doubled__h2757 : 26'd0) ;
+  assign multiple__h2827 =
+	     (multiplier_digits[8] ? wide__h2353 : 26'd0) |
+	     (multiplier_digits[7] ? doubled__h2757 : 26'd0) ;
+  assign multiple__h2896 =
+	     (multiplier_digits[11] ? wide__h2353 : 26'd0) |
+	     (multiplier_digits[10] ? doubled__h2757 : 26'd0) ;
   assign multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131 =
-	     { multiplier_highProduct, 1'd0 } - { ~addend__h3364, 1'b1 } ;
+	     { multiplier_highProduct, 1'd0 } - { ~addend__h3368, 1'b1 } ;
   assign multiplier_lowBits_73_MINUS_0_CONCAT_multiplie_ETC___d190 =
-	     { difference__h11492[24:13], 1'd0 } - { ~addend__h11505, 1'b1 } ;
-  assign multiplier_lowProduct_BITS_31_TO_7__q1 =
+	     { difference__h11496[24:13], 1'd0 } - { ~addend__h11509, 1'b1 } ;
+  assign multiplier_lowProduct_BITS_31_TO_7__q2 =
 	     multiplier_lowProduct[31:7] ;
-  assign step_w_BITS_6_TO_0__q2 = step_w[6:0] ;
-  assign top__h7148 = { 1'd0, multiplier_highProduct[38:34] } ;
-  assign wide__h11491 = { 1'd0, multiplier_quotient } ;
+  assign step_w_BITS_6_TO_0__q1 = step_w[6:0] ;
+  assign top__h7152 = { 1'd0, multiplier_highProduct[38:34] } ;
+  assign wide__h11495 = { 1'd0, multiplier_quotient } ;
   assign wide__h2353 = { 2'd0, multiplier_multiplicand } ;
-  assign x6966_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6966_BIT_ETC__q14 =
-	     { x__h16966[23:0], 1'd0 } -
-	     { x__h16966[24] ?
+  assign x6970_BITS_23_TO_0_CONCAT_0_MINUS_IF_x6970_BIT_ETC__q14 =
+	     { x__h16970[23:0], 1'd0 } -
+	     { x__h16970[24] ?
 		 IF_step_modulus_EQ_2_0_THEN_16382_ELSE_IF_step_ETC___d13 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign x__h16352 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
-  assign x__h16966 = bypassed - (subtracts ? base__h17252 : 25'd0) ;
-  assign x__h2699 = multiplier_digits[2] ? wide__h2353 : 26'd0 ;
-  assign x__h2769 = multiplier_digits[5] ? wide__h2353 : 26'd0 ;
-  assign x__h2836 = multiplier_digits[8] ? wide__h2353 : 26'd0 ;
-  assign x__h2903 = multiplier_digits[11] ? wide__h2353 : 26'd0 ;
-  assign x__h3391 =
-	     { {7{multiplier_lowProduct_BITS_31_TO_7__q1[24]}},
-	       multiplier_lowProduct_BITS_31_TO_7__q1 } ;
+  assign x__h16356 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
+  assign x__h16970 = bypassed - (subtracts ? base__h17256 : 25'd0) ;
+  assign x__h3395 =
+	     { {7{multiplier_lowProduct_BITS_31_TO_7__q2[24]}},
+	       multiplier_lowProduct_BITS_31_TO_7__q2 } ;
   assign x__h809 = (step_mode[3:2] == 2'd1) ? step_x : 24'd0 ;
-  assign x__h9611 =
+  assign x__h9615 =
 	     { multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131[5:1],
 	       multiplier_lowProduct[6:0] } ;
-  assign y__h2700 =
-	     multiplier_digits[1] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       26'd0 ;
-  assign y__h2770 =
-	     multiplier_digits[4] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       26'd0 ;
-  assign y__h2837 =
-	     multiplier_digits[7] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       26'd0 ;
-  assign y__h2904 =
-	     multiplier_digits[10] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       26'd0 ;
-  assign z__h11537 =
+  assign z__h11541 =
 	     multiplier_quotient[11:0] ^
 	     { 1'd0, multiplier_quotient[0], 10'd0 } ;
-  assign z__h17300 =
+  assign z__h17304 =
 	     ({ 1'd0,
 		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[24] } !=
 	      2'd0 ||
@@ -569,136 +544,136 @@ module mkButterfly_q24(CLK,
   always@(multiplier_lowBits)
   begin
     case (multiplier_lowBits[18:14])
-      5'd0: addend__h11795 = 14'd0;
-      5'd1: addend__h11795 = 14'd3068;
-      5'd2: addend__h11795 = 14'd2807;
-      5'd3: addend__h11795 = 14'd2546;
-      5'd4: addend__h11795 = 14'd2285;
-      5'd5: addend__h11795 = 14'd2024;
-      5'd6: addend__h11795 = 14'd1763;
-      5'd7: addend__h11795 = 14'd1502;
-      5'd8: addend__h11795 = 14'd1241;
-      5'd9: addend__h11795 = 14'd980;
-      5'd10: addend__h11795 = 14'd719;
-      5'd11: addend__h11795 = 14'd458;
-      5'd12: addend__h11795 = 14'd197;
-      5'd13: addend__h11795 = 14'd3265;
-      5'd14: addend__h11795 = 14'd3004;
-      5'd15: addend__h11795 = 14'd2743;
-      5'd16: addend__h11795 = 14'd2482;
-      5'd17: addend__h11795 = 14'd2221;
-      5'd18: addend__h11795 = 14'd1960;
-      5'd19: addend__h11795 = 14'd1699;
-      5'd20: addend__h11795 = 14'd1438;
-      5'd21: addend__h11795 = 14'd1177;
-      5'd22: addend__h11795 = 14'd916;
-      5'd23: addend__h11795 = 14'd655;
-      5'd24: addend__h11795 = 14'd394;
-      5'd25: addend__h11795 = 14'd133;
-      5'd26: addend__h11795 = 14'd3201;
-      5'd27: addend__h11795 = 14'd2940;
-      5'd28: addend__h11795 = 14'd2679;
-      5'd29: addend__h11795 = 14'd2418;
-      5'd30: addend__h11795 = 14'd2157;
-      5'd31: addend__h11795 = 14'd1896;
+      5'd0: addend__h11799 = 14'd0;
+      5'd1: addend__h11799 = 14'd3068;
+      5'd2: addend__h11799 = 14'd2807;
+      5'd3: addend__h11799 = 14'd2546;
+      5'd4: addend__h11799 = 14'd2285;
+      5'd5: addend__h11799 = 14'd2024;
+      5'd6: addend__h11799 = 14'd1763;
+      5'd7: addend__h11799 = 14'd1502;
+      5'd8: addend__h11799 = 14'd1241;
+      5'd9: addend__h11799 = 14'd980;
+      5'd10: addend__h11799 = 14'd719;
+      5'd11: addend__h11799 = 14'd458;
+      5'd12: addend__h11799 = 14'd197;
+      5'd13: addend__h11799 = 14'd3265;
+      5'd14: addend__h11799 = 14'd3004;
+      5'd15: addend__h11799 = 14'd2743;
+      5'd16: addend__h11799 = 14'd2482;
+      5'd17: addend__h11799 = 14'd2221;
+      5'd18: addend__h11799 = 14'd1960;
+      5'd19: addend__h11799 = 14'd1699;
+      5'd20: addend__h11799 = 14'd1438;
+      5'd21: addend__h11799 = 14'd1177;
+      5'd22: addend__h11799 = 14'd916;
+      5'd23: addend__h11799 = 14'd655;
+      5'd24: addend__h11799 = 14'd394;
+      5'd25: addend__h11799 = 14'd133;
+      5'd26: addend__h11799 = 14'd3201;
+      5'd27: addend__h11799 = 14'd2940;
+      5'd28: addend__h11799 = 14'd2679;
+      5'd29: addend__h11799 = 14'd2418;
+      5'd30: addend__h11799 = 14'd2157;
+      5'd31: addend__h11799 = 14'd1896;
     endcase
   end
   always@(multiplier_highProduct)
   begin
     case (multiplier_highProduct[40:35])
-      6'd0: c__h3509 = 17'd3;
-      6'd1: c__h3509 = 17'd4;
-      6'd2: c__h3509 = 17'd5;
-      6'd3, 6'd4: c__h3509 = 17'd6;
-      6'd5: c__h3509 = 17'd7;
-      6'd6: c__h3509 = 17'd8;
-      6'd7: c__h3509 = 17'd9;
-      6'd8: c__h3509 = 17'd10;
-      6'd9: c__h3509 = 17'd11;
-      6'd10: c__h3509 = 17'd12;
-      6'd11: c__h3509 = 17'd13;
-      6'd12: c__h3509 = 17'd14;
-      6'd13: c__h3509 = 17'd15;
-      6'd14: c__h3509 = 17'd16;
-      6'd15: c__h3509 = 17'd17;
-      6'd16: c__h3509 = 17'd18;
-      6'd17: c__h3509 = 17'd19;
-      6'd18: c__h3509 = 17'd20;
-      6'd19, 6'd20: c__h3509 = 17'd21;
-      6'd21: c__h3509 = 17'd22;
-      6'd22: c__h3509 = 17'd23;
-      6'd23: c__h3509 = 17'd24;
-      6'd24: c__h3509 = 17'd25;
-      6'd25: c__h3509 = 17'd26;
-      6'd26: c__h3509 = 17'd27;
-      6'd27: c__h3509 = 17'd28;
-      6'd28: c__h3509 = 17'd29;
-      6'd29: c__h3509 = 17'd30;
-      6'd30: c__h3509 = 17'd31;
-      6'd31: c__h3509 = 17'd32;
-      6'd32: c__h3509 = 17'd33;
-      6'd33: c__h3509 = 17'd34;
-      6'd34: c__h3509 = 17'd35;
-      6'd35, 6'd36: c__h3509 = 17'd36;
-      6'd37: c__h3509 = 17'd37;
-      6'd38: c__h3509 = 17'd38;
-      6'd39: c__h3509 = 17'd39;
-      6'd40: c__h3509 = 17'd40;
-      6'd41: c__h3509 = 17'd41;
-      6'd42: c__h3509 = 17'd42;
-      6'd43: c__h3509 = 17'd43;
-      6'd44: c__h3509 = 17'd44;
-      6'd45: c__h3509 = 17'd45;
-      6'd46: c__h3509 = 17'd46;
-      6'd47: c__h3509 = 17'd47;
-      6'd48: c__h3509 = 17'd48;
-      6'd49: c__h3509 = 17'd49;
-      6'd50: c__h3509 = 17'd50;
-      6'd51, 6'd52: c__h3509 = 17'd51;
-      6'd53: c__h3509 = 17'd52;
-      6'd54: c__h3509 = 17'd53;
-      6'd55: c__h3509 = 17'd54;
-      6'd56: c__h3509 = 17'd55;
-      6'd57: c__h3509 = 17'd56;
-      6'd58: c__h3509 = 17'd57;
-      6'd59: c__h3509 = 17'd58;
-      6'd60: c__h3509 = 17'd59;
-      6'd61: c__h3509 = 17'd60;
-      6'd62: c__h3509 = 17'd61;
-      6'd63: c__h3509 = 17'd62;
+      6'd0: c__h3513 = 17'd3;
+      6'd1: c__h3513 = 17'd4;
+      6'd2: c__h3513 = 17'd5;
+      6'd3, 6'd4: c__h3513 = 17'd6;
+      6'd5: c__h3513 = 17'd7;
+      6'd6: c__h3513 = 17'd8;
+      6'd7: c__h3513 = 17'd9;
+      6'd8: c__h3513 = 17'd10;
+      6'd9: c__h3513 = 17'd11;
+      6'd10: c__h3513 = 17'd12;
+      6'd11: c__h3513 = 17'd13;
+      6'd12: c__h3513 = 17'd14;
+      6'd13: c__h3513 = 17'd15;
+      6'd14: c__h3513 = 17'd16;
+      6'd15: c__h3513 = 17'd17;
+      6'd16: c__h3513 = 17'd18;
+      6'd17: c__h3513 = 17'd19;
+      6'd18: c__h3513 = 17'd20;
+      6'd19, 6'd20: c__h3513 = 17'd21;
+      6'd21: c__h3513 = 17'd22;
+      6'd22: c__h3513 = 17'd23;
+      6'd23: c__h3513 = 17'd24;
+      6'd24: c__h3513 = 17'd25;
+      6'd25: c__h3513 = 17'd26;
+      6'd26: c__h3513 = 17'd27;
+      6'd27: c__h3513 = 17'd28;
+      6'd28: c__h3513 = 17'd29;
+      6'd29: c__h3513 = 17'd30;
+      6'd30: c__h3513 = 17'd31;
+      6'd31: c__h3513 = 17'd32;
+      6'd32: c__h3513 = 17'd33;
+      6'd33: c__h3513 = 17'd34;
+      6'd34: c__h3513 = 17'd35;
+      6'd35, 6'd36: c__h3513 = 17'd36;
+      6'd37: c__h3513 = 17'd37;
+      6'd38: c__h3513 = 17'd38;
+      6'd39: c__h3513 = 17'd39;
+      6'd40: c__h3513 = 17'd40;
+      6'd41: c__h3513 = 17'd41;
+      6'd42: c__h3513 = 17'd42;
+      6'd43: c__h3513 = 17'd43;
+      6'd44: c__h3513 = 17'd44;
+      6'd45: c__h3513 = 17'd45;
+      6'd46: c__h3513 = 17'd46;
+      6'd47: c__h3513 = 17'd47;
+      6'd48: c__h3513 = 17'd48;
+      6'd49: c__h3513 = 17'd49;
+      6'd50: c__h3513 = 17'd50;
+      6'd51, 6'd52: c__h3513 = 17'd51;
+      6'd53: c__h3513 = 17'd52;
+      6'd54: c__h3513 = 17'd53;
+      6'd55: c__h3513 = 17'd54;
+      6'd56: c__h3513 = 17'd55;
+      6'd57: c__h3513 = 17'd56;
+      6'd58: c__h3513 = 17'd57;
+      6'd59: c__h3513 = 17'd58;
+      6'd60: c__h3513 = 17'd59;
+      6'd61: c__h3513 = 17'd60;
+      6'd62: c__h3513 = 17'd61;
+      6'd63: c__h3513 = 17'd62;
     endcase
   end
-  always@(top__h7148)
+  always@(top__h7152)
   begin
-    case (top__h7148)
-      6'd0, 6'd32: c__h3516 = 17'd3;
-      6'd1, 6'd2, 6'd33, 6'd34: c__h3516 = 17'd4;
-      6'd3, 6'd35: c__h3516 = 17'd5;
-      6'd4, 6'd36: c__h3516 = 17'd6;
-      6'd5, 6'd37: c__h3516 = 17'd7;
-      6'd6, 6'd38: c__h3516 = 17'd8;
-      6'd7, 6'd39: c__h3516 = 17'd9;
-      6'd8, 6'd40: c__h3516 = 17'd10;
-      6'd9, 6'd10, 6'd41, 6'd42: c__h3516 = 17'd11;
-      6'd11, 6'd43: c__h3516 = 17'd12;
-      6'd12, 6'd44: c__h3516 = 17'd13;
-      6'd13, 6'd45: c__h3516 = 17'd14;
-      6'd14, 6'd46: c__h3516 = 17'd15;
-      6'd15, 6'd47: c__h3516 = 17'd16;
-      6'd16, 6'd48: c__h3516 = 17'd17;
-      6'd17, 6'd18, 6'd49, 6'd50: c__h3516 = 17'd18;
-      6'd19, 6'd51: c__h3516 = 17'd19;
-      6'd20, 6'd52: c__h3516 = 17'd20;
-      6'd21, 6'd53: c__h3516 = 17'd21;
-      6'd22, 6'd54: c__h3516 = 17'd22;
-      6'd23, 6'd55: c__h3516 = 17'd23;
-      6'd24, 6'd56: c__h3516 = 17'd24;
-      6'd25, 6'd26, 6'd57, 6'd58: c__h3516 = 17'd25;
-      6'd27, 6'd59: c__h3516 = 17'd26;
-      6'd28, 6'd60: c__h3516 = 17'd27;
-      6'd29, 6'd61: c__h3516 = 17'd28;
-      6'd30, 6'd62: c__h3516 = 17'd29;
-      6'd31, 6'd63: c__h3516 = 17'd30;
+    case (top__h7152)
+      6'd0, 6'd32: c__h3520 = 17'd3;
+      6'd1, 6'd2, 6'd33, 6'd34: c__h3520 = 17'd4;
+      6'd3, 6'd35: c__h3520 = 17'd5;
+      6'd4, 6'd36: c__h3520 = 17'd6;
+      6'd5, 6'd37: c__h3520 = 17'd7;
+      6'd6, 6'd38: c__h3520 = 17'd8;
+      6'd7, 6'd39: c__h3520 = 17'd9;
+      6'd8, 6'd40: c__h3520 = 17'd10;
+      6'd9, 6'd10, 6'd41, 6'd42: c__h3520 = 17'd11;
+      6'd11, 6'd43: c__h3520 = 17'd12;
+      6'd12, 6'd44: c__h3520 = 17'd13;
+      6'd13, 6'd45: c__h3520 = 17'd14;
+      6'd14, 6'd46: c__h3520 = 17'd15;
+      6'd15, 6'd47: c__h3520 = 17'd16;
+      6'd16, 6'd48: c__h3520 = 17'd17;
+      6'd17, 6'd18, 6'd49, 6'd50: c__h3520 = 17'd18;
+      6'd19, 6'd51: c__h3520 = 17'd19;
+      6'd20, 6'd52: c__h3520 = 17'd20;
+      6'd21, 6'd53: c__h3520 = 17'd21;
+      6'd22, 6'd54: c__h3520 = 17'd22;
+      6'd23, 6'd55: c__h3520 = 17'd23;
+      6'd24, 6'd56: c__h3520 = 17'd24;
+      6'd25, 6'd26, 6'd57, 6'd58: c__h3520 = 17'd25;
+      6'd27, 6'd59: c__h3520 = 17'd26;
+      6'd28, 6'd60: c__h3520 = 17'd27;
+      6'd29, 6'd61: c__h3520 = 17'd28;
+      6'd30, 6'd62: c__h3520 = 17'd29;
+      6'd31, 6'd63: c__h3520 = 17'd30;
     endcase
   end
   always@(step_modulus)
@@ -717,57 +692,57 @@ module mkButterfly_q24(CLK,
   always@(multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131)
   begin
     case (multiplier_highProduct_24_CONCAT_0_25_MINUS_IN_ETC___d131[17:13])
-      5'd0: addend__h9586 = 13'd0;
-      5'd1: addend__h9586 = 13'd1635;
-      5'd2: addend__h9586 = 13'd3270;
-      5'd3: addend__h9586 = 13'd1576;
-      5'd4: addend__h9586 = 13'd3211;
-      5'd5: addend__h9586 = 13'd1517;
-      5'd6: addend__h9586 = 13'd3152;
-      5'd7: addend__h9586 = 13'd1458;
-      5'd8: addend__h9586 = 13'd3093;
-      5'd9: addend__h9586 = 13'd1399;
-      5'd10: addend__h9586 = 13'd3034;
-      5'd11: addend__h9586 = 13'd1340;
-      5'd12: addend__h9586 = 13'd2975;
-      5'd13: addend__h9586 = 13'd1281;
-      5'd14: addend__h9586 = 13'd2916;
-      5'd15: addend__h9586 = 13'd1222;
-      5'd16: addend__h9586 = 13'd2857;
-      5'd17: addend__h9586 = 13'd1163;
-      5'd18: addend__h9586 = 13'd2798;
-      5'd19: addend__h9586 = 13'd1104;
-      5'd20: addend__h9586 = 13'd2739;
-      5'd21: addend__h9586 = 13'd1045;
-      5'd22: addend__h9586 = 13'd2680;
-      5'd23: addend__h9586 = 13'd986;
-      5'd24: addend__h9586 = 13'd2621;
-      5'd25: addend__h9586 = 13'd927;
-      5'd26: addend__h9586 = 13'd2562;
-      5'd27: addend__h9586 = 13'd868;
-      5'd28: addend__h9586 = 13'd2503;
-      5'd29: addend__h9586 = 13'd809;
-      5'd30: addend__h9586 = 13'd2444;
-      5'd31: addend__h9586 = 13'd750;
+      5'd0: addend__h9590 = 13'd0;
+      5'd1: addend__h9590 = 13'd1635;
+      5'd2: addend__h9590 = 13'd3270;
+      5'd3: addend__h9590 = 13'd1576;
+      5'd4: addend__h9590 = 13'd3211;
+      5'd5: addend__h9590 = 13'd1517;
+      5'd6: addend__h9590 = 13'd3152;
+      5'd7: addend__h9590 = 13'd1458;
+      5'd8: addend__h9590 = 13'd3093;
+      5'd9: addend__h9590 = 13'd1399;
+      5'd10: addend__h9590 = 13'd3034;
+      5'd11: addend__h9590 = 13'd1340;
+      5'd12: addend__h9590 = 13'd2975;
+      5'd13: addend__h9590 = 13'd1281;
+      5'd14: addend__h9590 = 13'd2916;
+      5'd15: addend__h9590 = 13'd1222;
+      5'd16: addend__h9590 = 13'd2857;
+      5'd17: addend__h9590 = 13'd1163;
+      5'd18: addend__h9590 = 13'd2798;
+      5'd19: addend__h9590 = 13'd1104;
+      5'd20: addend__h9590 = 13'd2739;
+      5'd21: addend__h9590 = 13'd1045;
+      5'd22: addend__h9590 = 13'd2680;
+      5'd23: addend__h9590 = 13'd986;
+      5'd24: addend__h9590 = 13'd2621;
+      5'd25: addend__h9590 = 13'd927;
+      5'd26: addend__h9590 = 13'd2562;
+      5'd27: addend__h9590 = 13'd868;
+      5'd28: addend__h9590 = 13'd2503;
+      5'd29: addend__h9590 = 13'd809;
+      5'd30: addend__h9590 = 13'd2444;
+      5'd31: addend__h9590 = 13'd750;
     endcase
   end
-  always@(high__h11743)
+  always@(high__h11747)
   begin
-    case (high__h11743)
-      5'd0: addend__h11746 = 13'd4863;
-      5'd1: addend__h11746 = 13'd6911;
-      5'd2, 5'd8: addend__h11746 = 13'd5630;
-      5'd3, 5'd9: addend__h11746 = 13'd7678;
-      5'd4, 5'd10, 5'd16: addend__h11746 = 13'd6397;
-      5'd5, 5'd11, 5'd17: addend__h11746 = 13'd5116;
-      5'd6, 5'd12, 5'd18, 5'd24: addend__h11746 = 13'd7164;
-      5'd7, 5'd13, 5'd19, 5'd25: addend__h11746 = 13'd5883;
-      5'd14, 5'd20, 5'd26: addend__h11746 = 13'd7931;
-      5'd15, 5'd21, 5'd27: addend__h11746 = 13'd6650;
-      5'd22, 5'd28: addend__h11746 = 13'd5369;
-      5'd23, 5'd29: addend__h11746 = 13'd7417;
-      5'd30: addend__h11746 = 13'd6136;
-      5'd31: addend__h11746 = 13'd8184;
+    case (high__h11747)
+      5'd0: addend__h11750 = 13'd4863;
+      5'd1: addend__h11750 = 13'd6911;
+      5'd2, 5'd8: addend__h11750 = 13'd5630;
+      5'd3, 5'd9: addend__h11750 = 13'd7678;
+      5'd4, 5'd10, 5'd16: addend__h11750 = 13'd6397;
+      5'd5, 5'd11, 5'd17: addend__h11750 = 13'd5116;
+      5'd6, 5'd12, 5'd18, 5'd24: addend__h11750 = 13'd7164;
+      5'd7, 5'd13, 5'd19, 5'd25: addend__h11750 = 13'd5883;
+      5'd14, 5'd20, 5'd26: addend__h11750 = 13'd7931;
+      5'd15, 5'd21, 5'd27: addend__h11750 = 13'd6650;
+      5'd22, 5'd28: addend__h11750 = 13'd5369;
+      5'd23, 5'd29: addend__h11750 = 13'd7417;
+      5'd30: addend__h11750 = 13'd6136;
+      5'd31: addend__h11750 = 13'd8184;
     endcase
   end
   always@(step_modulus or
@@ -786,12 +761,12 @@ module mkButterfly_q24(CLK,
     endcase
   end
   always@(step_modulus or
-	  z__h17300 or
+	  z__h17304 or
 	  _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285)
   begin
     case (step_modulus)
       2'd1:
-	  addend__h17222 =
+	  addend__h17226 =
 	      ({ 12'd0,
 		 _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[13] } !=
 	       13'd0 ||
@@ -808,7 +783,7 @@ module mkButterfly_q24(CLK,
 		24'd16773887 :
 		24'd0;
       2'd2:
-	  addend__h17222 =
+	  addend__h17226 =
 	      (_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[25] ||
 	       _0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[24:15] ==
 	       10'd1023 &&
@@ -818,7 +793,7 @@ module mkButterfly_q24(CLK,
 		_0_CONCAT_multiplier_reduced_68_69_CONCAT_0_79__ETC___d285[1])) ?
 		24'd16383 :
 		24'd0;
-      default: addend__h17222 = z__h17300;
+      default: addend__h17226 = z__h17304;
     endcase
   end
   always@(step_modulus)

@@ -166,77 +166,70 @@ module mkButterfly_q25(CLK,
   // remaining internal signals
   reg [25 : 0] CASE_step_modulus_1_1663_3_16769023_4190207__q7;
   reg [24 : 0] IF_step_modulus_EQ_3_0_THEN_16382_ELSE_IF_step_ETC___d13,
-	       addend__h16184;
-  reg [17 : 0] c__h3523, c__h3530;
-  reg [13 : 0] addend__h10729;
-  reg [12 : 0] addend__h10680, addend__h8520;
+	       addend__h16188;
+  reg [17 : 0] c__h3527, c__h3534;
+  reg [13 : 0] addend__h10733;
+  reg [12 : 0] addend__h10684, addend__h8524;
   reg CASE_step_modulus_1_0_CONCAT_0_CONCAT_multipli_ETC__q6;
   wire [42 : 0] multiplier_highProduct_25_CONCAT_0_26_MINUS_IN_ETC___d132;
-  wire [41 : 0] addend__h3378;
-  wire [32 : 0] x__h3405;
+  wire [41 : 0] addend__h3382;
+  wire [32 : 0] x__h3409;
   wire [27 : 0] SEXT_SEXT__0_CONCAT_multiplier_digits_1_BIT_0__ETC___d103,
 		SEXT__0_CONCAT_multiplier_digits_1_BIT_0_2_3_M_ETC___d89,
 		_0_CONCAT_multiplier_digits_1_BIT_0_2_3_MINUS_I_ETC___d75,
-		base426_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10,
-		base458_CONCAT_0_MINUS_511_CONCAT_INV_base597__ETC__q13;
+		base425_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10,
+		base462_CONCAT_0_MINUS_511_CONCAT_INV_base601__ETC__q13;
   wire [26 : 0] _0_CONCAT_0_CONCAT_step_x_36_CONCAT_0_37_MINUS__ETC___d250,
 		_0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC___d287,
 		_0_CONCAT_step_x_36_CONCAT_0_37_MINUS_1_CONCAT__ETC___d241,
-		a__h3528,
-		addend__h2427,
-		addend__h2463,
-		addend__h2499,
-		addend__h2535,
-		base__h2426,
-		base__h2462,
-		base__h2498,
-		base__h3458,
-		multiple__h2420,
-		multiple__h2456,
-		multiple__h2492,
-		multiple__h2528,
-		wide__h2367,
-		x__h2713,
-		x__h2783,
-		x__h2850,
-		x__h2917,
-		y__h2714,
-		y__h2784,
-		y__h2851,
-		y__h2918;
+		a__h3532,
+		addend__h2426,
+		addend__h2461,
+		addend__h2496,
+		addend__h2531,
+		base__h2425,
+		base__h2460,
+		base__h2495,
+		base__h3462,
+		doubled__h2771,
+		multiple__h2700,
+		multiple__h2772,
+		multiple__h2841,
+		multiple__h2910,
+		wide__h2367;
   wire [25 : 0] IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d228,
 		_0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC__q8,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q11,
-		base__h15240,
-		base__h15274,
-		base__h16214,
-		difference__h10426,
-		wide__h10425,
-		x5921_BITS_24_TO_0_CONCAT_0_MINUS_IF_x5921_BIT_ETC__q14,
-		x__h15921;
+		base__h15244,
+		base__h15278,
+		base__h16218,
+		difference__h10430,
+		wide__h10429,
+		x5925_BITS_24_TO_0_CONCAT_0_MINUS_IF_x5925_BIT_ETC__q14,
+		x__h15925;
   wire [24 : 0] IF_IF_step_modulus_EQ_1_1_THEN_0_CONCAT_0_CONC_ETC___d226,
 		SEXT_SEXT__0_CONCAT_multiplier_digits_1_BIT_0__ETC__q5,
 		SEXT__0_CONCAT_multiplier_digits_1_BIT_0_2_3_M_ETC__q4,
 		_0_CONCAT_multiplier_digits_1_BIT_0_2_3_MINUS_I_ETC__q3,
-		base__h14651,
-		multiplier_lowProduct_BITS_32_TO_8__q1,
-		x__h15307,
+		base__h14655,
+		multiplier_lowProduct_BITS_32_TO_8__q2,
+		x__h15311,
 		x__h809,
-		z__h16262;
-  wire [18 : 0] base597_CONCAT_0_MINUS_INV_addend598_CONCAT_0b1__q12;
-  wire [17 : 0] addend__h3598, b__h3522, b__h3529, base__h3597;
+		z__h16266;
+  wire [18 : 0] base601_CONCAT_0_MINUS_INV_addend602_CONCAT_0b1__q12;
+  wire [17 : 0] addend__h3602, b__h3526, b__h3533, base__h3601;
   wire [14 : 0] _0_CONCAT_multiplier_firstFold_95_96_CONCAT_0_9_ETC___d203;
   wire [13 : 0] _0_CONCAT_0_CONCAT_multiplier_firstFold_95_96_C_ETC___d214,
-		low516_CONCAT_0_MINUS_INV_addend520_CONCAT_0b1__q9,
-		low__h10725,
+		low520_CONCAT_0_MINUS_INV_addend524_CONCAT_0b1__q9,
+		low__h10729,
 		multiplier_lowBits_75_MINUS_0_CONCAT_multiplie_ETC___d192;
-  wire [12 : 0] addend__h10439, low__h10676, low__h8516, z__h10471;
-  wire [11 : 0] x__h8545;
-  wire [8 : 0] SEXT_step_w_BITS_7_TO_0_9___d20;
-  wire [7 : 0] step_w_BITS_7_TO_0__q2;
-  wire [5 : 0] top__h3679, top__h6082;
-  wire [4 : 0] high__h10677;
+  wire [12 : 0] addend__h10443, low__h10680, low__h8520, z__h10475;
+  wire [11 : 0] x__h8549;
+  wire [8 : 0] factor__h1620;
+  wire [7 : 0] step_w_BITS_7_TO_0__q1;
+  wire [5 : 0] top__h3683, top__h6086;
+  wire [4 : 0] high__h10681;
 
   // value method top
   assign top = topResult ;
@@ -291,35 +284,28 @@ module mkButterfly_q25(CLK,
 
   // register multiplier_digits
   assign multiplier_digits$D_IN =
-	     { SEXT_step_w_BITS_7_TO_0_9___d20[6] !=
-	       SEXT_step_w_BITS_7_TO_0_9___d20[5],
-	       SEXT_step_w_BITS_7_TO_0_9___d20[7:5] == 3'b011 ||
-	       SEXT_step_w_BITS_7_TO_0_9___d20[7:5] == 3'b100,
-	       SEXT_step_w_BITS_7_TO_0_9___d20[7],
-	       SEXT_step_w_BITS_7_TO_0_9___d20[4] !=
-	       SEXT_step_w_BITS_7_TO_0_9___d20[3],
-	       SEXT_step_w_BITS_7_TO_0_9___d20[5:3] == 3'b011 ||
-	       SEXT_step_w_BITS_7_TO_0_9___d20[5:3] == 3'b100,
-	       SEXT_step_w_BITS_7_TO_0_9___d20[5],
-	       SEXT_step_w_BITS_7_TO_0_9___d20[2] !=
-	       SEXT_step_w_BITS_7_TO_0_9___d20[1],
-	       SEXT_step_w_BITS_7_TO_0_9___d20[3:1] == 3'b011 ||
-	       SEXT_step_w_BITS_7_TO_0_9___d20[3:1] == 3'b100,
-	       SEXT_step_w_BITS_7_TO_0_9___d20[3],
-	       SEXT_step_w_BITS_7_TO_0_9___d20[0],
-	       SEXT_step_w_BITS_7_TO_0_9___d20[1:0] == 2'd2,
-	       SEXT_step_w_BITS_7_TO_0_9___d20[1] } ;
+	     { factor__h1620[6] != factor__h1620[5],
+	       factor__h1620[7:5] == 3'b011 || factor__h1620[7:5] == 3'b100,
+	       factor__h1620[7],
+	       factor__h1620[4] != factor__h1620[3],
+	       factor__h1620[5:3] == 3'b011 || factor__h1620[5:3] == 3'b100,
+	       factor__h1620[5],
+	       factor__h1620[2] != factor__h1620[1],
+	       factor__h1620[3:1] == 3'b011 || factor__h1620[3:1] == 3'b100,
+	       factor__h1620[3],
+	       factor__h1620[0],
+	       factor__h1620[1:0] == 2'd2,
+	       factor__h1620[1] } ;
   assign multiplier_digits$EN = EN_step ;
 
   // register multiplier_firstFold
   assign multiplier_firstFold$D_IN =
-	     low516_CONCAT_0_MINUS_INV_addend520_CONCAT_0b1__q9[13:1] ;
+	     low520_CONCAT_0_MINUS_INV_addend524_CONCAT_0b1__q9[13:1] ;
   assign multiplier_firstFold$EN = EN_step ;
 
   // register multiplier_high
   assign multiplier_high$D_IN =
-	     step_w[24:8] +
-	     (SEXT_step_w_BITS_7_TO_0_9___d20[8] ? 17'd1 : 17'd0) ;
+	     step_w[24:8] + (factor__h1620[8] ? 17'd1 : 17'd0) ;
   assign multiplier_high$EN = EN_step ;
 
   // register multiplier_highProduct
@@ -335,7 +321,7 @@ module mkButterfly_q25(CLK,
 
   // register multiplier_lowProduct
   assign multiplier_lowProduct$D_IN =
-	     { base426_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10[27:1],
+	     { base425_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10[27:1],
 	       SEXT_SEXT__0_CONCAT_multiplier_digits_1_BIT_0__ETC___d103[2:1],
 	       SEXT__0_CONCAT_multiplier_digits_1_BIT_0_2_3_M_ETC___d89[2:1],
 	       _0_CONCAT_multiplier_digits_1_BIT_0_2_3_MINUS_I_ETC___d75[2:1] } ;
@@ -348,7 +334,7 @@ module mkButterfly_q25(CLK,
 
   // register multiplier_quotient
   assign multiplier_quotient$D_IN =
-	     base458_CONCAT_0_MINUS_511_CONCAT_INV_base597__ETC__q13[27:3] ;
+	     base462_CONCAT_0_MINUS_511_CONCAT_INV_base601__ETC__q13[27:3] ;
   assign multiplier_quotient$EN = EN_step ;
 
   // register multiplier_reduced
@@ -377,7 +363,7 @@ module mkButterfly_q25(CLK,
 
   // register topResult
   assign topResult$D_IN =
-	     x5921_BITS_24_TO_0_CONCAT_0_MINUS_IF_x5921_BIT_ETC__q14[25:1] ;
+	     x5925_BITS_24_TO_0_CONCAT_0_MINUS_IF_x5925_BIT_ETC__q14[25:1] ;
   assign topResult$EN = EN_step ;
 
   // remaining internal signals
@@ -386,44 +372,42 @@ module mkButterfly_q25(CLK,
 	       IF_step_modulus_EQ_3_0_THEN_16382_ELSE_IF_step_ETC___d13 :
 	       25'd33554431 ;
   assign IF_step_modulus_EQ_1_1_THEN_multiplier_lowBits_ETC___d228 =
-	     { base__h14651, 1'd0 } -
+	     { base__h14655, 1'd0 } -
 	     { IF_IF_step_modulus_EQ_1_1_THEN_0_CONCAT_0_CONC_ETC___d226,
 	       1'b1 } ;
   assign SEXT_SEXT__0_CONCAT_multiplier_digits_1_BIT_0__ETC___d103 =
-	     { base__h2462, multiplier_digits[6] } -
-	     { ~addend__h2463, 1'b1 } ;
+	     { base__h2460, multiplier_digits[6] } -
+	     { ~addend__h2461, 1'b1 } ;
   assign SEXT_SEXT__0_CONCAT_multiplier_digits_1_BIT_0__ETC__q5 =
 	     SEXT_SEXT__0_CONCAT_multiplier_digits_1_BIT_0__ETC___d103[27:3] ;
   assign SEXT__0_CONCAT_multiplier_digits_1_BIT_0_2_3_M_ETC___d89 =
-	     { base__h2498, multiplier_digits[3] } -
-	     { ~addend__h2499, 1'b1 } ;
+	     { base__h2495, multiplier_digits[3] } -
+	     { ~addend__h2496, 1'b1 } ;
   assign SEXT__0_CONCAT_multiplier_digits_1_BIT_0_2_3_M_ETC__q4 =
 	     SEXT__0_CONCAT_multiplier_digits_1_BIT_0_2_3_M_ETC___d89[27:3] ;
-  assign SEXT_step_w_BITS_7_TO_0_9___d20 =
-	     { step_w_BITS_7_TO_0__q2[7], step_w_BITS_7_TO_0__q2 } ;
   assign _0_CONCAT_0_CONCAT_multiplier_firstFold_95_96_C_ETC___d214 =
-	     { low__h10676, 1'd0 } - { ~addend__h10680, 1'b1 } ;
+	     { low__h10680, 1'd0 } - { ~addend__h10684, 1'b1 } ;
   assign _0_CONCAT_0_CONCAT_step_x_36_CONCAT_0_37_MINUS__ETC___d250 =
-	     { base__h15240, 1'd0 } -
+	     { base__h15244, 1'd0 } -
 	     { _0_CONCAT_step_x_36_CONCAT_0_37_MINUS_1_CONCAT__ETC___d241[1] ?
 		 CASE_step_modulus_1_1663_3_16769023_4190207__q7 :
 		 26'd67108863,
 	       1'b1 } ;
   assign _0_CONCAT_multiplier_digits_1_BIT_0_2_3_MINUS_I_ETC___d75 =
-	     { 27'd0, multiplier_digits[0] } - { ~addend__h2535, 1'b1 } ;
+	     { 27'd0, multiplier_digits[0] } - { ~addend__h2531, 1'b1 } ;
   assign _0_CONCAT_multiplier_digits_1_BIT_0_2_3_MINUS_I_ETC__q3 =
 	     _0_CONCAT_multiplier_digits_1_BIT_0_2_3_MINUS_I_ETC___d75[27:3] ;
   assign _0_CONCAT_multiplier_firstFold_95_96_CONCAT_0_9_ETC___d203 =
-	     { low__h10725, 1'd0 } - { ~addend__h10729, 1'b1 } ;
+	     { low__h10729, 1'd0 } - { ~addend__h10733, 1'b1 } ;
   assign _0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC___d287 =
-	     { base__h16214, 1'd0 } -
+	     { base__h16218, 1'd0 } -
 	     { 1'd1, adds ? ~bypassed[24:0] : 25'd33554431, 1'b1 } ;
   assign _0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC__q8 =
 	     { _0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC___d287[25:1],
 	       1'd0 } -
-	     { ~addend__h16184, 1'b1 } ;
+	     { ~addend__h16188, 1'b1 } ;
   assign _0_CONCAT_step_x_36_CONCAT_0_37_MINUS_1_CONCAT__ETC___d241 =
-	     { base__h15274, 1'd0 } - { 1'd1, ~x__h15307, 1'b1 } ;
+	     { base__h15278, 1'd0 } - { 1'd1, ~x__h15311, 1'b1 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6 =
 	     { 1'd0, step_y } - { 1'd0, x__h809 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q11 =
@@ -433,128 +417,119 @@ module mkButterfly_q25(CLK,
 		 IF_step_modulus_EQ_3_0_THEN_16382_ELSE_IF_step_ETC___d13 :
 		 25'd33554431,
 	       1'b1 } ;
-  assign a__h3528 =
+  assign a__h3532 =
 	     { 2'd0,
 	       multiplier_highProduct_25_CONCAT_0_26_MINUS_IN_ETC___d132[38:14] } ;
-  assign addend__h10439 =
+  assign addend__h10443 =
 	     (step_modulus == 2'd3) ?
 	       { multiplier_quotient[11:0] ^
 		 { multiplier_quotient[0], 11'd0 },
 		 1'd0 } :
-	       z__h10471 ;
-  assign addend__h2427 =
-	     multiplier_digits[9] ? ~multiple__h2420 : multiple__h2420 ;
-  assign addend__h2463 =
-	     multiplier_digits[6] ? ~multiple__h2456 : multiple__h2456 ;
-  assign addend__h2499 =
-	     multiplier_digits[3] ? ~multiple__h2492 : multiple__h2492 ;
-  assign addend__h2535 =
-	     multiplier_digits[0] ? ~multiple__h2528 : multiple__h2528 ;
-  assign addend__h3378 = { {9{x__h3405[32]}}, x__h3405 } ;
-  assign addend__h3598 = (step_modulus == 2'd3) ? c__h3523 : c__h3530 ;
-  assign b__h3522 = { 2'd0, multiplier_highProduct[41:26] } ;
-  assign b__h3529 = { 3'd0, multiplier_highProduct[37:23] } ;
-  assign base426_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10 =
-	     { base__h2426, multiplier_digits[9] } -
-	     { ~addend__h2427, 1'b1 } ;
-  assign base458_CONCAT_0_MINUS_511_CONCAT_INV_base597__ETC__q13 =
-	     { base__h3458, 1'd0 } -
+	       z__h10475 ;
+  assign addend__h2426 =
+	     multiplier_digits[9] ? ~multiple__h2910 : multiple__h2910 ;
+  assign addend__h2461 =
+	     multiplier_digits[6] ? ~multiple__h2841 : multiple__h2841 ;
+  assign addend__h2496 =
+	     multiplier_digits[3] ? ~multiple__h2772 : multiple__h2772 ;
+  assign addend__h2531 =
+	     multiplier_digits[0] ? ~multiple__h2700 : multiple__h2700 ;
+  assign addend__h3382 = { {9{x__h3409[32]}}, x__h3409 } ;
+  assign addend__h3602 = (step_modulus == 2'd3) ? c__h3527 : c__h3534 ;
+  assign b__h3526 = { 2'd0, multiplier_highProduct[41:26] } ;
+  assign b__h3533 = { 3'd0, multiplier_highProduct[37:23] } ;
+  assign base425_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q10 =
+	     { base__h2425, multiplier_digits[9] } -
+	     { ~addend__h2426, 1'b1 } ;
+  assign base462_CONCAT_0_MINUS_511_CONCAT_INV_base601__ETC__q13 =
+	     { base__h3462, 1'd0 } -
 	     { 9'd511,
-	       ~base597_CONCAT_0_MINUS_INV_addend598_CONCAT_0b1__q12[18:1],
+	       ~base601_CONCAT_0_MINUS_INV_addend602_CONCAT_0b1__q12[18:1],
 	       1'b1 } ;
-  assign base597_CONCAT_0_MINUS_INV_addend598_CONCAT_0b1__q12 =
-	     { base__h3597, 1'd0 } - { ~addend__h3598, 1'b1 } ;
-  assign base__h14651 =
+  assign base601_CONCAT_0_MINUS_INV_addend602_CONCAT_0b1__q12 =
+	     { base__h3601, 1'd0 } - { ~addend__h3602, 1'b1 } ;
+  assign base__h14655 =
 	     (step_modulus == 2'd1) ?
 	       { multiplier_lowBits_75_MINUS_0_CONCAT_multiplie_ETC___d192[12:1],
-		 difference__h10426[12],
+		 difference__h10430[12],
 		 _0_CONCAT_0_CONCAT_multiplier_firstFold_95_96_C_ETC___d214[12:1] } :
 	       { multiplier_lowBits_75_MINUS_0_CONCAT_multiplie_ETC___d192[12:1],
-		 difference__h10426[12:0] } ;
-  assign base__h15240 =
+		 difference__h10430[12:0] } ;
+  assign base__h15244 =
 	     { 1'd0,
 	       _0_CONCAT_step_x_36_CONCAT_0_37_MINUS_1_CONCAT__ETC___d241[26:2] } ;
-  assign base__h15274 = { 1'd0, step_x } ;
-  assign base__h16214 = { 1'd0, multiplier_reduced } ;
-  assign base__h2426 =
+  assign base__h15278 = { 1'd0, step_x } ;
+  assign base__h16218 = { 1'd0, multiplier_reduced } ;
+  assign base__h2425 =
 	     { {2{SEXT_SEXT__0_CONCAT_multiplier_digits_1_BIT_0__ETC__q5[24]}},
 	       SEXT_SEXT__0_CONCAT_multiplier_digits_1_BIT_0__ETC__q5 } ;
-  assign base__h2462 =
+  assign base__h2460 =
 	     { {2{SEXT__0_CONCAT_multiplier_digits_1_BIT_0_2_3_M_ETC__q4[24]}},
 	       SEXT__0_CONCAT_multiplier_digits_1_BIT_0_2_3_M_ETC__q4 } ;
-  assign base__h2498 =
+  assign base__h2495 =
 	     { {2{_0_CONCAT_multiplier_digits_1_BIT_0_2_3_MINUS_I_ETC__q3[24]}},
 	       _0_CONCAT_multiplier_digits_1_BIT_0_2_3_MINUS_I_ETC__q3 } ;
-  assign base__h3458 =
+  assign base__h3462 =
 	     (step_modulus == 2'd3) ?
 	       multiplier_highProduct_25_CONCAT_0_26_MINUS_IN_ETC___d132[42:16] :
-	       a__h3528 ;
-  assign base__h3597 = (step_modulus == 2'd3) ? b__h3522 : b__h3529 ;
-  assign difference__h10426 = multiplier_lowBits - wide__h10425 ;
-  assign high__h10677 =
+	       a__h3532 ;
+  assign base__h3601 = (step_modulus == 2'd3) ? b__h3526 : b__h3533 ;
+  assign difference__h10430 = multiplier_lowBits - wide__h10429 ;
+  assign doubled__h2771 = { 1'd0, multiplier_multiplicand, 1'd0 } ;
+  assign factor__h1620 =
+	     { step_w_BITS_7_TO_0__q1[7], step_w_BITS_7_TO_0__q1 } ;
+  assign high__h10681 =
 	     { multiplier_lowBits[13:12],
 	       _0_CONCAT_multiplier_firstFold_95_96_CONCAT_0_9_ETC___d203[14:12] } ;
-  assign low516_CONCAT_0_MINUS_INV_addend520_CONCAT_0b1__q9 =
-	     { low__h8516, 1'd0 } - { ~addend__h8520, 1'b1 } ;
-  assign low__h10676 =
+  assign low520_CONCAT_0_MINUS_INV_addend524_CONCAT_0b1__q9 =
+	     { low__h8520, 1'd0 } - { ~addend__h8524, 1'b1 } ;
+  assign low__h10680 =
 	     { 2'd0,
 	       _0_CONCAT_multiplier_firstFold_95_96_CONCAT_0_9_ETC___d203[11:1] } ;
-  assign low__h10725 = { 1'd0, multiplier_firstFold } ;
-  assign low__h8516 = { 1'd0, x__h8545 } ;
-  assign multiple__h2420 = x__h2917 | y__h2918 ;
-  assign multiple__h2456 = x__h2850 | y__h2851 ;
-  assign multiple__h2492 = x__h2783 | y__h2784 ;
-  assign multiple__h2528 = x__h2713 | y__h2714 ;
+  assign low__h10729 = { 1'd0, multiplier_firstFold } ;
+  assign low__h8520 = { 1'd0, x__h8549 } ;
+  assign multiple__h2700 =
+	     (multiplier_digits[2] ? wide__h2367 : 27'd0) |
+	     (multiplier_digits[1] ? doubled__h2771 : 27'd0) ;
+  assign multiple__h2772 =
+	     (multiplier_digits[5] ? wide__h2367 : 27'd0) |
+	     (multiplier_digits[4] ? doubled__h2771 : 27'd0) ;
+  assign multiple__h2841 =
+	     (multiplier_digits[8] ? wide__h2367 : 27'd0) |
+	     (multiplier_digits[7] ? doubled__h2771 : 27'd0) ;
+  assign multiple__h2910 =
+	     (multiplier_digits[11] ? wide__h2367 : 27'd0) |
+	     (multiplier_digits[10] ? doubled__h2771 : 27'd0) ;
   assign multiplier_highProduct_25_CONCAT_0_26_MINUS_IN_ETC___d132 =
-	     { multiplier_highProduct, 1'd0 } - { ~addend__h3378, 1'b1 } ;
+	     { multiplier_highProduct, 1'd0 } - { ~addend__h3382, 1'b1 } ;
   assign multiplier_lowBits_75_MINUS_0_CONCAT_multiplie_ETC___d192 =
-	     { difference__h10426[25:13], 1'd0 } - { ~addend__h10439, 1'b1 } ;
-  assign multiplier_lowProduct_BITS_32_TO_8__q1 =
+	     { difference__h10430[25:13], 1'd0 } - { ~addend__h10443, 1'b1 } ;
+  assign multiplier_lowProduct_BITS_32_TO_8__q2 =
 	     multiplier_lowProduct[32:8] ;
-  assign step_w_BITS_7_TO_0__q2 = step_w[7:0] ;
-  assign top__h3679 = { 1'd0, multiplier_highProduct[41:37] } ;
-  assign top__h6082 = { 1'd0, multiplier_highProduct[37:33] } ;
-  assign wide__h10425 = { 1'd0, multiplier_quotient } ;
+  assign step_w_BITS_7_TO_0__q1 = step_w[7:0] ;
+  assign top__h3683 = { 1'd0, multiplier_highProduct[41:37] } ;
+  assign top__h6086 = { 1'd0, multiplier_highProduct[37:33] } ;
+  assign wide__h10429 = { 1'd0, multiplier_quotient } ;
   assign wide__h2367 = { 2'd0, multiplier_multiplicand } ;
-  assign x5921_BITS_24_TO_0_CONCAT_0_MINUS_IF_x5921_BIT_ETC__q14 =
-	     { x__h15921[24:0], 1'd0 } -
-	     { x__h15921[25] ?
+  assign x5925_BITS_24_TO_0_CONCAT_0_MINUS_IF_x5925_BIT_ETC__q14 =
+	     { x__h15925[24:0], 1'd0 } -
+	     { x__h15925[25] ?
 		 IF_step_modulus_EQ_3_0_THEN_16382_ELSE_IF_step_ETC___d13 :
 		 25'd33554431,
 	       1'b1 } ;
-  assign x__h15307 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
-  assign x__h15921 = bypassed - (subtracts ? base__h16214 : 26'd0) ;
-  assign x__h2713 = multiplier_digits[2] ? wide__h2367 : 27'd0 ;
-  assign x__h2783 = multiplier_digits[5] ? wide__h2367 : 27'd0 ;
-  assign x__h2850 = multiplier_digits[8] ? wide__h2367 : 27'd0 ;
-  assign x__h2917 = multiplier_digits[11] ? wide__h2367 : 27'd0 ;
-  assign x__h3405 =
-	     { {8{multiplier_lowProduct_BITS_32_TO_8__q1[24]}},
-	       multiplier_lowProduct_BITS_32_TO_8__q1 } ;
+  assign x__h15311 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
+  assign x__h15925 = bypassed - (subtracts ? base__h16218 : 26'd0) ;
+  assign x__h3409 =
+	     { {8{multiplier_lowProduct_BITS_32_TO_8__q2[24]}},
+	       multiplier_lowProduct_BITS_32_TO_8__q2 } ;
   assign x__h809 = (step_mode[3:2] == 2'd1) ? step_x : 25'd0 ;
-  assign x__h8545 =
+  assign x__h8549 =
 	     { multiplier_highProduct_25_CONCAT_0_26_MINUS_IN_ETC___d132[4:1],
 	       multiplier_lowProduct[7:0] } ;
-  assign y__h2714 =
-	     multiplier_digits[1] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       27'd0 ;
-  assign y__h2784 =
-	     multiplier_digits[4] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       27'd0 ;
-  assign y__h2851 =
-	     multiplier_digits[7] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       27'd0 ;
-  assign y__h2918 =
-	     multiplier_digits[10] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       27'd0 ;
-  assign z__h10471 =
+  assign z__h10475 =
 	     multiplier_quotient[12:0] ^
 	     { 2'd0, multiplier_quotient[0], 10'd0 } ;
-  assign z__h16262 =
+  assign z__h16266 =
 	     ({ 2'd0,
 		_0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC___d287[24] } !=
 	      3'd0 ||
@@ -569,104 +544,104 @@ module mkButterfly_q25(CLK,
   always@(multiplier_lowBits)
   begin
     case (multiplier_lowBits[18:14])
-      5'd0: addend__h10729 = 14'd0;
-      5'd1: addend__h10729 = 14'd3068;
-      5'd2: addend__h10729 = 14'd2807;
-      5'd3: addend__h10729 = 14'd2546;
-      5'd4: addend__h10729 = 14'd2285;
-      5'd5: addend__h10729 = 14'd2024;
-      5'd6: addend__h10729 = 14'd1763;
-      5'd7: addend__h10729 = 14'd1502;
-      5'd8: addend__h10729 = 14'd1241;
-      5'd9: addend__h10729 = 14'd980;
-      5'd10: addend__h10729 = 14'd719;
-      5'd11: addend__h10729 = 14'd458;
-      5'd12: addend__h10729 = 14'd197;
-      5'd13: addend__h10729 = 14'd3265;
-      5'd14: addend__h10729 = 14'd3004;
-      5'd15: addend__h10729 = 14'd2743;
-      5'd16: addend__h10729 = 14'd2482;
-      5'd17: addend__h10729 = 14'd2221;
-      5'd18: addend__h10729 = 14'd1960;
-      5'd19: addend__h10729 = 14'd1699;
-      5'd20: addend__h10729 = 14'd1438;
-      5'd21: addend__h10729 = 14'd1177;
-      5'd22: addend__h10729 = 14'd916;
-      5'd23: addend__h10729 = 14'd655;
-      5'd24: addend__h10729 = 14'd394;
-      5'd25: addend__h10729 = 14'd133;
-      5'd26: addend__h10729 = 14'd3201;
-      5'd27: addend__h10729 = 14'd2940;
-      5'd28: addend__h10729 = 14'd2679;
-      5'd29: addend__h10729 = 14'd2418;
-      5'd30: addend__h10729 = 14'd2157;
-      5'd31: addend__h10729 = 14'd1896;
+      5'd0: addend__h10733 = 14'd0;
+      5'd1: addend__h10733 = 14'd3068;
+      5'd2: addend__h10733 = 14'd2807;
+      5'd3: addend__h10733 = 14'd2546;
+      5'd4: addend__h10733 = 14'd2285;
+      5'd5: addend__h10733 = 14'd2024;
+      5'd6: addend__h10733 = 14'd1763;
+      5'd7: addend__h10733 = 14'd1502;
+      5'd8: addend__h10733 = 14'd1241;
+      5'd9: addend__h10733 = 14'd980;
+      5'd10: addend__h10733 = 14'd719;
+      5'd11: addend__h10733 = 14'd458;
+      5'd12: addend__h10733 = 14'd197;
+      5'd13: addend__h10733 = 14'd3265;
+      5'd14: addend__h10733 = 14'd3004;
+      5'd15: addend__h10733 = 14'd2743;
+      5'd16: addend__h10733 = 14'd2482;
+      5'd17: addend__h10733 = 14'd2221;
+      5'd18: addend__h10733 = 14'd1960;
+      5'd19: addend__h10733 = 14'd1699;
+      5'd20: addend__h10733 = 14'd1438;
+      5'd21: addend__h10733 = 14'd1177;
+      5'd22: addend__h10733 = 14'd916;
+      5'd23: addend__h10733 = 14'd655;
+      5'd24: addend__h10733 = 14'd394;
+      5'd25: addend__h10733 = 14'd133;
+      5'd26: addend__h10733 = 14'd3201;
+      5'd27: addend__h10733 = 14'd2940;
+      5'd28: addend__h10733 = 14'd2679;
+      5'd29: addend__h10733 = 14'd2418;
+      5'd30: addend__h10733 = 14'd2157;
+      5'd31: addend__h10733 = 14'd1896;
     endcase
   end
-  always@(top__h3679)
+  always@(top__h3683)
   begin
-    case (top__h3679)
-      6'd0, 6'd32: c__h3523 = 18'd3;
-      6'd1, 6'd2, 6'd33, 6'd34: c__h3523 = 18'd4;
-      6'd3, 6'd35: c__h3523 = 18'd5;
-      6'd4, 6'd36: c__h3523 = 18'd6;
-      6'd5, 6'd37: c__h3523 = 18'd7;
-      6'd6, 6'd38: c__h3523 = 18'd8;
-      6'd7, 6'd39: c__h3523 = 18'd9;
-      6'd8, 6'd40: c__h3523 = 18'd10;
-      6'd9, 6'd10, 6'd41, 6'd42: c__h3523 = 18'd11;
-      6'd11, 6'd43: c__h3523 = 18'd12;
-      6'd12, 6'd44: c__h3523 = 18'd13;
-      6'd13, 6'd45: c__h3523 = 18'd14;
-      6'd14, 6'd46: c__h3523 = 18'd15;
-      6'd15, 6'd47: c__h3523 = 18'd16;
-      6'd16, 6'd48: c__h3523 = 18'd17;
-      6'd17, 6'd18, 6'd49, 6'd50: c__h3523 = 18'd18;
-      6'd19, 6'd51: c__h3523 = 18'd19;
-      6'd20, 6'd52: c__h3523 = 18'd20;
-      6'd21, 6'd53: c__h3523 = 18'd21;
-      6'd22, 6'd54: c__h3523 = 18'd22;
-      6'd23, 6'd55: c__h3523 = 18'd23;
-      6'd24, 6'd56: c__h3523 = 18'd24;
-      6'd25, 6'd26, 6'd57, 6'd58: c__h3523 = 18'd25;
-      6'd27, 6'd59: c__h3523 = 18'd26;
-      6'd28, 6'd60: c__h3523 = 18'd27;
-      6'd29, 6'd61: c__h3523 = 18'd28;
-      6'd30, 6'd62: c__h3523 = 18'd29;
-      6'd31, 6'd63: c__h3523 = 18'd30;
+    case (top__h3683)
+      6'd0, 6'd32: c__h3527 = 18'd3;
+      6'd1, 6'd2, 6'd33, 6'd34: c__h3527 = 18'd4;
+      6'd3, 6'd35: c__h3527 = 18'd5;
+      6'd4, 6'd36: c__h3527 = 18'd6;
+      6'd5, 6'd37: c__h3527 = 18'd7;
+      6'd6, 6'd38: c__h3527 = 18'd8;
+      6'd7, 6'd39: c__h3527 = 18'd9;
+      6'd8, 6'd40: c__h3527 = 18'd10;
+      6'd9, 6'd10, 6'd41, 6'd42: c__h3527 = 18'd11;
+      6'd11, 6'd43: c__h3527 = 18'd12;
+      6'd12, 6'd44: c__h3527 = 18'd13;
+      6'd13, 6'd45: c__h3527 = 18'd14;
+      6'd14, 6'd46: c__h3527 = 18'd15;
+      6'd15, 6'd47: c__h3527 = 18'd16;
+      6'd16, 6'd48: c__h3527 = 18'd17;
+      6'd17, 6'd18, 6'd49, 6'd50: c__h3527 = 18'd18;
+      6'd19, 6'd51: c__h3527 = 18'd19;
+      6'd20, 6'd52: c__h3527 = 18'd20;
+      6'd21, 6'd53: c__h3527 = 18'd21;
+      6'd22, 6'd54: c__h3527 = 18'd22;
+      6'd23, 6'd55: c__h3527 = 18'd23;
+      6'd24, 6'd56: c__h3527 = 18'd24;
+      6'd25, 6'd26, 6'd57, 6'd58: c__h3527 = 18'd25;
+      6'd27, 6'd59: c__h3527 = 18'd26;
+      6'd28, 6'd60: c__h3527 = 18'd27;
+      6'd29, 6'd61: c__h3527 = 18'd28;
+      6'd30, 6'd62: c__h3527 = 18'd29;
+      6'd31, 6'd63: c__h3527 = 18'd30;
     endcase
   end
-  always@(top__h6082)
+  always@(top__h6086)
   begin
-    case (top__h6082)
-      6'd0, 6'd32: c__h3530 = 18'd3;
-      6'd1, 6'd33: c__h3530 = 18'd4;
-      6'd2, 6'd34: c__h3530 = 18'd5;
-      6'd3, 6'd4, 6'd35, 6'd36: c__h3530 = 18'd6;
-      6'd5, 6'd37: c__h3530 = 18'd7;
-      6'd6, 6'd38: c__h3530 = 18'd8;
-      6'd7, 6'd39: c__h3530 = 18'd9;
-      6'd8, 6'd40: c__h3530 = 18'd10;
-      6'd9, 6'd41: c__h3530 = 18'd11;
-      6'd10, 6'd42: c__h3530 = 18'd12;
-      6'd11, 6'd12, 6'd43, 6'd44: c__h3530 = 18'd13;
-      6'd13, 6'd45: c__h3530 = 18'd14;
-      6'd14, 6'd46: c__h3530 = 18'd15;
-      6'd15, 6'd47: c__h3530 = 18'd16;
-      6'd16, 6'd48: c__h3530 = 18'd17;
-      6'd17, 6'd49: c__h3530 = 18'd18;
-      6'd18, 6'd50: c__h3530 = 18'd19;
-      6'd19, 6'd20, 6'd51, 6'd52: c__h3530 = 18'd20;
-      6'd21, 6'd53: c__h3530 = 18'd21;
-      6'd22, 6'd54: c__h3530 = 18'd22;
-      6'd23, 6'd55: c__h3530 = 18'd23;
-      6'd24, 6'd56: c__h3530 = 18'd24;
-      6'd25, 6'd57: c__h3530 = 18'd25;
-      6'd26, 6'd58: c__h3530 = 18'd26;
-      6'd27, 6'd28, 6'd59, 6'd60: c__h3530 = 18'd27;
-      6'd29, 6'd61: c__h3530 = 18'd28;
-      6'd30, 6'd62: c__h3530 = 18'd29;
-      6'd31, 6'd63: c__h3530 = 18'd30;
+    case (top__h6086)
+      6'd0, 6'd32: c__h3534 = 18'd3;
+      6'd1, 6'd33: c__h3534 = 18'd4;
+      6'd2, 6'd34: c__h3534 = 18'd5;
+      6'd3, 6'd4, 6'd35, 6'd36: c__h3534 = 18'd6;
+      6'd5, 6'd37: c__h3534 = 18'd7;
+      6'd6, 6'd38: c__h3534 = 18'd8;
+      6'd7, 6'd39: c__h3534 = 18'd9;
+      6'd8, 6'd40: c__h3534 = 18'd10;
+      6'd9, 6'd41: c__h3534 = 18'd11;
+      6'd10, 6'd42: c__h3534 = 18'd12;
+      6'd11, 6'd12, 6'd43, 6'd44: c__h3534 = 18'd13;
+      6'd13, 6'd45: c__h3534 = 18'd14;
+      6'd14, 6'd46: c__h3534 = 18'd15;
+      6'd15, 6'd47: c__h3534 = 18'd16;
+      6'd16, 6'd48: c__h3534 = 18'd17;
+      6'd17, 6'd49: c__h3534 = 18'd18;
+      6'd18, 6'd50: c__h3534 = 18'd19;
+      6'd19, 6'd20, 6'd51, 6'd52: c__h3534 = 18'd20;
+      6'd21, 6'd53: c__h3534 = 18'd21;
+      6'd22, 6'd54: c__h3534 = 18'd22;
+      6'd23, 6'd55: c__h3534 = 18'd23;
+      6'd24, 6'd56: c__h3534 = 18'd24;
+      6'd25, 6'd57: c__h3534 = 18'd25;
+      6'd26, 6'd58: c__h3534 = 18'd26;
+      6'd27, 6'd28, 6'd59, 6'd60: c__h3534 = 18'd27;
+      6'd29, 6'd61: c__h3534 = 18'd28;
+      6'd30, 6'd62: c__h3534 = 18'd29;
+      6'd31, 6'd63: c__h3534 = 18'd30;
     endcase
   end
   always@(step_modulus)
@@ -685,57 +660,57 @@ module mkButterfly_q25(CLK,
   always@(multiplier_highProduct_25_CONCAT_0_26_MINUS_IN_ETC___d132)
   begin
     case (multiplier_highProduct_25_CONCAT_0_26_MINUS_IN_ETC___d132[16:12])
-      5'd0: addend__h8520 = 13'd0;
-      5'd1: addend__h8520 = 13'd1635;
-      5'd2: addend__h8520 = 13'd3270;
-      5'd3: addend__h8520 = 13'd1576;
-      5'd4: addend__h8520 = 13'd3211;
-      5'd5: addend__h8520 = 13'd1517;
-      5'd6: addend__h8520 = 13'd3152;
-      5'd7: addend__h8520 = 13'd1458;
-      5'd8: addend__h8520 = 13'd3093;
-      5'd9: addend__h8520 = 13'd1399;
-      5'd10: addend__h8520 = 13'd3034;
-      5'd11: addend__h8520 = 13'd1340;
-      5'd12: addend__h8520 = 13'd2975;
-      5'd13: addend__h8520 = 13'd1281;
-      5'd14: addend__h8520 = 13'd2916;
-      5'd15: addend__h8520 = 13'd1222;
-      5'd16: addend__h8520 = 13'd2857;
-      5'd17: addend__h8520 = 13'd1163;
-      5'd18: addend__h8520 = 13'd2798;
-      5'd19: addend__h8520 = 13'd1104;
-      5'd20: addend__h8520 = 13'd2739;
-      5'd21: addend__h8520 = 13'd1045;
-      5'd22: addend__h8520 = 13'd2680;
-      5'd23: addend__h8520 = 13'd986;
-      5'd24: addend__h8520 = 13'd2621;
-      5'd25: addend__h8520 = 13'd927;
-      5'd26: addend__h8520 = 13'd2562;
-      5'd27: addend__h8520 = 13'd868;
-      5'd28: addend__h8520 = 13'd2503;
-      5'd29: addend__h8520 = 13'd809;
-      5'd30: addend__h8520 = 13'd2444;
-      5'd31: addend__h8520 = 13'd750;
+      5'd0: addend__h8524 = 13'd0;
+      5'd1: addend__h8524 = 13'd1635;
+      5'd2: addend__h8524 = 13'd3270;
+      5'd3: addend__h8524 = 13'd1576;
+      5'd4: addend__h8524 = 13'd3211;
+      5'd5: addend__h8524 = 13'd1517;
+      5'd6: addend__h8524 = 13'd3152;
+      5'd7: addend__h8524 = 13'd1458;
+      5'd8: addend__h8524 = 13'd3093;
+      5'd9: addend__h8524 = 13'd1399;
+      5'd10: addend__h8524 = 13'd3034;
+      5'd11: addend__h8524 = 13'd1340;
+      5'd12: addend__h8524 = 13'd2975;
+      5'd13: addend__h8524 = 13'd1281;
+      5'd14: addend__h8524 = 13'd2916;
+      5'd15: addend__h8524 = 13'd1222;
+      5'd16: addend__h8524 = 13'd2857;
+      5'd17: addend__h8524 = 13'd1163;
+      5'd18: addend__h8524 = 13'd2798;
+      5'd19: addend__h8524 = 13'd1104;
+      5'd20: addend__h8524 = 13'd2739;
+      5'd21: addend__h8524 = 13'd1045;
+      5'd22: addend__h8524 = 13'd2680;
+      5'd23: addend__h8524 = 13'd986;
+      5'd24: addend__h8524 = 13'd2621;
+      5'd25: addend__h8524 = 13'd927;
+      5'd26: addend__h8524 = 13'd2562;
+      5'd27: addend__h8524 = 13'd868;
+      5'd28: addend__h8524 = 13'd2503;
+      5'd29: addend__h8524 = 13'd809;
+      5'd30: addend__h8524 = 13'd2444;
+      5'd31: addend__h8524 = 13'd750;
     endcase
   end
-  always@(high__h10677)
+  always@(high__h10681)
   begin
-    case (high__h10677)
-      5'd0: addend__h10680 = 13'd4863;
-      5'd1: addend__h10680 = 13'd6911;
-      5'd2, 5'd8: addend__h10680 = 13'd5630;
-      5'd3, 5'd9: addend__h10680 = 13'd7678;
-      5'd4, 5'd10, 5'd16: addend__h10680 = 13'd6397;
-      5'd5, 5'd11, 5'd17: addend__h10680 = 13'd5116;
-      5'd6, 5'd12, 5'd18, 5'd24: addend__h10680 = 13'd7164;
-      5'd7, 5'd13, 5'd19, 5'd25: addend__h10680 = 13'd5883;
-      5'd14, 5'd20, 5'd26: addend__h10680 = 13'd7931;
-      5'd15, 5'd21, 5'd27: addend__h10680 = 13'd6650;
-      5'd22, 5'd28: addend__h10680 = 13'd5369;
-      5'd23, 5'd29: addend__h10680 = 13'd7417;
-      5'd30: addend__h10680 = 13'd6136;
-      5'd31: addend__h10680 = 13'd8184;
+    case (high__h10681)
+      5'd0: addend__h10684 = 13'd4863;
+      5'd1: addend__h10684 = 13'd6911;
+      5'd2, 5'd8: addend__h10684 = 13'd5630;
+      5'd3, 5'd9: addend__h10684 = 13'd7678;
+      5'd4, 5'd10, 5'd16: addend__h10684 = 13'd6397;
+      5'd5, 5'd11, 5'd17: addend__h10684 = 13'd5116;
+      5'd6, 5'd12, 5'd18, 5'd24: addend__h10684 = 13'd7164;
+      5'd7, 5'd13, 5'd19, 5'd25: addend__h10684 = 13'd5883;
+      5'd14, 5'd20, 5'd26: addend__h10684 = 13'd7931;
+      5'd15, 5'd21, 5'd27: addend__h10684 = 13'd6650;
+      5'd22, 5'd28: addend__h10684 = 13'd5369;
+      5'd23, 5'd29: addend__h10684 = 13'd7417;
+      5'd30: addend__h10684 = 13'd6136;
+      5'd31: addend__h10684 = 13'd8184;
     endcase
   end
   always@(step_modulus or
@@ -754,12 +729,12 @@ module mkButterfly_q25(CLK,
     endcase
   end
   always@(step_modulus or
-	  z__h16262 or
+	  z__h16266 or
 	  _0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC___d287)
   begin
     case (step_modulus)
       2'd1:
-	  addend__h16184 =
+	  addend__h16188 =
 	      ({ 13'd0,
 		 _0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC___d287[13] } !=
 	       14'd0 ||
@@ -776,7 +751,7 @@ module mkButterfly_q25(CLK,
 		25'd33551103 :
 		25'd0;
       2'd3:
-	  addend__h16184 =
+	  addend__h16188 =
 	      (_0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC___d287[26] ||
 	       _0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC___d287[25:15] ==
 	       11'd2047 &&
@@ -786,7 +761,7 @@ module mkButterfly_q25(CLK,
 		_0_CONCAT_multiplier_reduced_70_71_CONCAT_0_81__ETC___d287[1])) ?
 		25'd16383 :
 		25'd0;
-      default: addend__h16184 = z__h16262;
+      default: addend__h16188 = z__h16266;
     endcase
   end
   always@(step_modulus)

@@ -224,85 +224,97 @@ module mkButterfly_rings(CLK,
   wire topResult$EN;
 
   // remaining internal signals
-  reg [14 : 0] CASE_multiplier_top_BITS_1_TO_0_0_0_1_x318_2_0_ETC__q2,
-	       CASE_multiplier_top_BITS_3_TO_2_0_0_1_x318_2_0_ETC__q8,
-	       CASE_multiplier_top_BITS_5_TO_4_0_0_1_x318_2_0_ETC__q10,
-	       CASE_multiplier_top_BITS_7_TO_6_0_0_1_x318_2_0_ETC__q12,
-	       addend__h4171;
+  reg [14 : 0] CASE_multiplier_top_BITS_1_TO_0_0_0_1_x531_2_0_ETC__q2,
+	       CASE_multiplier_top_BITS_3_TO_2_0_0_1_x531_2_0_ETC__q9,
+	       CASE_multiplier_top_BITS_5_TO_4_0_0_1_x531_2_0_ETC__q8,
+	       CASE_multiplier_top_BITS_7_TO_6_0_0_1_x531_2_0_ETC__q12,
+	       addend__h5384;
   reg [7 : 0] CASE_multiplier_quotient_BITS_20_TO_19_0_0_1_s_ETC__q14,
 	      CASE_multiplier_quotient_BITS_22_TO_21_0_0_1_s_ETC__q15,
 	      CASE_multiplier_quotient_BITS_24_TO_23_0_0_1_s_ETC__q16,
-	      base__h7599;
-  wire [50 : 0] IF_step_modulus_BIT_1_19_THEN_0_CONCAT_IF_step_ETC___d146,
-		IF_step_modulus_BIT_2_20_THEN_0_CONCAT_IF_step_ETC___d143,
-		IF_step_modulus_BIT_3_21_THEN_0_CONCAT_IF_step_ETC___d140,
-		IF_step_modulus_BIT_4_22_THEN_0_CONCAT_multipl_ETC___d137,
-		x__h3633,
-		x__h3634;
-  wire [47 : 0] full__h3598;
-  wire [42 : 0] x__h4071;
-  wire [41 : 0] multiplier_highProduct_23_CONCAT_0_24_MINUS_IN_ETC___d130;
-  wire [40 : 0] addend__h3800, x__h7460;
-  wire [31 : 0] SEXT_multiplier_minuend_59_MINUS_multiplier_mu_ETC___d262,
+	      base__h8812;
+  wire [50 : 0] _1__h3686,
+		_1__h3696,
+		_1__h3755,
+		_1__h3765,
+		_1__h3775,
+		_1__h3785,
+		_1__h3871,
+		_1__h3881,
+		_1__h3891,
+		_1__h3901,
+		x__h3637,
+		x__h3725,
+		x__h3839,
+		x__h3841,
+		x__h3955,
+		x__h3957,
+		x__h4240,
+		x__h4706,
+		y__h3726,
+		y__h3840,
+		y__h3842,
+		y__h3956,
+		y__h3958,
+		y__h4241,
+		y__h4707;
+  wire [47 : 0] full__h3602;
+  wire [42 : 0] full_BITS_47_TO_5___h4138, x__h5284;
+  wire [41 : 0] multiplier_highProduct_18_CONCAT_0_19_MINUS_IN_ETC___d125;
+  wire [40 : 0] addend__h3969, x__h8673;
+  wire [31 : 0] SEXT_multiplier_minuend_98_MINUS_multiplier_mu_ETC___d301,
 		multiplier_highShare_CONCAT_0_MINUS_65535_CONC_ETC__q21,
-		x__h3827;
+		x__h3996;
   wire [26 : 0] SEXT_SEXT__0_CONCAT_multiplier_digits_4_BIT_0__ETC___d96,
 		SEXT__0_CONCAT_multiplier_digits_4_BIT_0_5_6_M_ETC___d82,
 		_0_CONCAT_multiplier_digits_4_BIT_0_5_6_MINUS_I_ETC___d68,
-		base681_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q18;
-  wire [25 : 0] _0_CONCAT_multiplier_reduced_07_08_CONCAT_0_18__ETC___d324,
-		_0_CONCAT_step_x_70_CONCAT_0_71_MINUS_1_CONCAT__ETC___d275,
-		addend__h2682,
-		addend__h2718,
-		addend__h2754,
-		addend__h2790,
-		base__h2681,
-		base__h2717,
-		base__h2753,
-		multiple__h2675,
-		multiple__h2711,
-		multiple__h2747,
-		multiple__h2783,
-		wide__h2622,
-		x__h2968,
-		x__h3038,
-		x__h3105,
-		x__h3172,
-		y__h2969,
-		y__h3039,
-		y__h3106,
-		y__h3173;
-  wire [24 : 0] SEXT_multiplier_minuend_59_MINUS_multiplier_mu_ETC__q22,
+		base680_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q18;
+  wire [25 : 0] _0_CONCAT_multiplier_reduced_46_47_CONCAT_0_57__ETC___d363,
+		_0_CONCAT_step_x_09_CONCAT_0_10_MINUS_1_CONCAT__ETC___d314,
+		addend__h2681,
+		addend__h2716,
+		addend__h2751,
+		addend__h2786,
+		base__h2680,
+		base__h2715,
+		base__h2750,
+		doubled__h3026,
+		multiple__h2955,
+		multiple__h3027,
+		multiple__h3096,
+		multiple__h3165,
+		wide__h2622;
+  wire [24 : 0] SEXT_multiplier_minuend_98_MINUS_multiplier_mu_ETC__q22,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6,
 		_0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q20,
-		base__h10369,
-		base__h11916,
-		lessQ__h11708,
+		base__h11582,
+		base__h13129,
+		lessQ__h12921,
 		multiplier_lowProduct_BITS_31_TO_7__q4,
 		multiplier_minuend_MINUS_multiplier_multiple__q17,
-		x1464_BITS_23_TO_0_CONCAT_0_MINUS_IF_x1464_BIT_ETC__q23,
-		x__h11464,
-		x__h11715;
+		x2677_BITS_23_TO_0_CONCAT_0_MINUS_IF_x2677_BIT_ETC__q23,
+		x__h12677,
+		x__h12928;
   wire [23 : 0] SEXT_SEXT__0_CONCAT_multiplier_digits_4_BIT_0__ETC__q7,
 		SEXT__0_CONCAT_multiplier_digits_4_BIT_0_5_6_M_ETC__q6,
 		_0_CONCAT_multiplier_digits_4_BIT_0_5_6_MINUS_I_ETC__q5,
-		x__h10402,
+		x__h11615,
 		x__h1182;
-  wire [15 : 0] _15_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d188,
-		_3_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus_B_ETC___d197,
-		_63_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d179,
-		base170_CONCAT_0_MINUS_INV_addend171_CONCAT_0b1__q19,
-		base207_CONCAT_0_MINUS_3_CONCAT_INV_SEL_ARR_0__ETC__q13,
-		base244_CONCAT_0_MINUS_15_CONCAT_INV_SEL_ARR_0_ETC__q11,
-		base281_CONCAT_0_MINUS_63_CONCAT_INV_SEL_ARR_0_ETC__q9,
-		x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1;
-  wire [14 : 0] base__h4170, base__h4207, base__h4244, base__h4281, x__h4318;
-  wire [8 : 0] SEL_ARR_0_step_modulus_BITS_38_TO_31_21_step_m_ETC___d238,
-	       SEL_ARR_0_step_modulus_BITS_38_TO_31_21_step_m_ETC___d246,
-	       SEL_ARR_0_step_modulus_BITS_38_TO_31_21_step_m_ETC___d254,
+  wire [15 : 0] _15_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d227,
+		_3_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus_B_ETC___d236,
+		_63_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d218,
+		base383_CONCAT_0_MINUS_INV_addend384_CONCAT_0b1__q19,
+		base420_CONCAT_0_MINUS_3_CONCAT_INV_SEL_ARR_0__ETC__q13,
+		base457_CONCAT_0_MINUS_15_CONCAT_INV_SEL_ARR_0_ETC__q11,
+		base494_CONCAT_0_MINUS_63_CONCAT_INV_SEL_ARR_0_ETC__q10,
+		x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1;
+  wire [14 : 0] base__h5383, base__h5420, base__h5457, base__h5494, x__h5531;
+  wire [8 : 0] SEL_ARR_0_step_modulus_BITS_38_TO_31_60_step_m_ETC___d277,
+	       SEL_ARR_0_step_modulus_BITS_38_TO_31_60_step_m_ETC___d285,
+	       SEL_ARR_0_step_modulus_BITS_38_TO_31_60_step_m_ETC___d293,
 	       step_modulus_BITS_38_TO_31_CONCAT_0_MINUS_INV__ETC__q3;
-  wire [7 : 0] corner__h7479;
-  wire [2 : 0] bits__h1972;
+  wire [7 : 0] corner__h8692;
+  wire [2 : 0] bits__h1973;
 
   // value method top
   assign top = topResult ;
@@ -315,14 +327,14 @@ module mkButterfly_rings(CLK,
   assign adds$EN = EN_step ;
 
   // register bottomResult
-  assign bottomResult$D_IN = x__h11715[23:0] ;
+  assign bottomResult$D_IN = x__h12928[23:0] ;
   assign bottomResult$EN = EN_step ;
 
   // register bypass_stage
   assign bypass_stage$D_IN =
 	     { 1'd0,
-	       _0_CONCAT_step_x_70_CONCAT_0_71_MINUS_1_CONCAT__ETC___d275[25:2] } -
-	     (_0_CONCAT_step_x_70_CONCAT_0_71_MINUS_1_CONCAT__ETC___d275[1] ?
+	       _0_CONCAT_step_x_09_CONCAT_0_10_MINUS_1_CONCAT__ETC___d314[25:2] } -
+	     (_0_CONCAT_step_x_09_CONCAT_0_10_MINUS_1_CONCAT__ETC___d314[1] ?
 		{ 2'd0, step_modulus[54:32] } :
 		25'd0) ;
   assign bypass_stage$EN = EN_step ;
@@ -385,7 +397,7 @@ module mkButterfly_rings(CLK,
   // register multiplier_digits
   assign multiplier_digits$D_IN =
 	     { step_w[6] != step_w[5],
-	       bits__h1972 == 3'b011 || bits__h1972 == 3'b100,
+	       bits__h1973 == 3'b011 || bits__h1973 == 3'b100,
 	       1'd0,
 	       step_w[4] != step_w[3],
 	       step_w[5:3] == 3'b011 || step_w[5:3] == 3'b100,
@@ -408,12 +420,12 @@ module mkButterfly_rings(CLK,
   assign multiplier_highProduct$EN = EN_step ;
 
   // register multiplier_highShare
-  assign multiplier_highShare$D_IN = x__h4071[42:12] ;
+  assign multiplier_highShare$D_IN = x__h5284[42:12] ;
   assign multiplier_highShare$EN = EN_step ;
 
   // register multiplier_lowBits_stage
   assign multiplier_lowBits_stage$D_IN =
-	     { multiplier_highProduct_23_CONCAT_0_24_MINUS_IN_ETC___d130[18:1],
+	     { multiplier_highProduct_18_CONCAT_0_19_MINUS_IN_ETC___d125[18:1],
 	       multiplier_lowProduct[6:0] } ;
   assign multiplier_lowBits_stage$EN = EN_step ;
 
@@ -427,7 +439,7 @@ module mkButterfly_rings(CLK,
 
   // register multiplier_lowProduct
   assign multiplier_lowProduct$D_IN =
-	     { base681_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q18[26:1],
+	     { base680_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q18[26:1],
 	       SEXT_SEXT__0_CONCAT_multiplier_digits_4_BIT_0__ETC___d96[2:1],
 	       SEXT__0_CONCAT_multiplier_digits_4_BIT_0_5_6_M_ETC___d82[2:1],
 	       _0_CONCAT_multiplier_digits_4_BIT_0_5_6_MINUS_I_ETC___d68[2:1] } ;
@@ -435,16 +447,16 @@ module mkButterfly_rings(CLK,
 
   // register multiplier_lowShare
   assign multiplier_lowShare$D_IN =
-	     base170_CONCAT_0_MINUS_INV_addend171_CONCAT_0b1__q19[15:1] ;
+	     base383_CONCAT_0_MINUS_INV_addend384_CONCAT_0b1__q19[15:1] ;
   assign multiplier_lowShare$EN = EN_step ;
 
   // register multiplier_minuend
   assign multiplier_minuend$D_IN =
-	     { corner__h7479, multiplier_lowBits_stage_2[16:0] } ;
+	     { corner__h8692, multiplier_lowBits_stage_2[16:0] } ;
   assign multiplier_minuend$EN = EN_step ;
 
   // register multiplier_multiple
-  assign multiplier_multiple$D_IN = x__h7460[24:0] ;
+  assign multiplier_multiple$D_IN = x__h8673[24:0] ;
   assign multiplier_multiple$EN = EN_step ;
 
   // register multiplier_multiplicand
@@ -459,11 +471,11 @@ module mkButterfly_rings(CLK,
 
   // register multiplier_reduced
   assign multiplier_reduced$D_IN =
-	     SEXT_multiplier_minuend_59_MINUS_multiplier_mu_ETC__q22[24:1] ;
+	     SEXT_multiplier_minuend_98_MINUS_multiplier_mu_ETC__q22[24:1] ;
   assign multiplier_reduced$EN = EN_step ;
 
   // register multiplier_top
-  assign multiplier_top$D_IN = x__h3633[26:0] ;
+  assign multiplier_top$D_IN = x__h3637[26:0] ;
   assign multiplier_top$EN = EN_step ;
 
   // register subtracts
@@ -473,73 +485,53 @@ module mkButterfly_rings(CLK,
 
   // register topResult
   assign topResult$D_IN =
-	     x1464_BITS_23_TO_0_CONCAT_0_MINUS_IF_x1464_BIT_ETC__q23[24:1] ;
+	     x2677_BITS_23_TO_0_CONCAT_0_MINUS_IF_x2677_BIT_ETC__q23[24:1] ;
   assign topResult$EN = EN_step ;
 
   // remaining internal signals
-  assign IF_step_modulus_BIT_1_19_THEN_0_CONCAT_IF_step_ETC___d146 =
-	     step_modulus[1] ?
-	       { 2'd0,
-		 IF_step_modulus_BIT_2_20_THEN_0_CONCAT_IF_step_ETC___d143[50:2] } :
-	       IF_step_modulus_BIT_2_20_THEN_0_CONCAT_IF_step_ETC___d143 ;
-  assign IF_step_modulus_BIT_2_20_THEN_0_CONCAT_IF_step_ETC___d143 =
-	     step_modulus[2] ?
-	       { 4'd0,
-		 IF_step_modulus_BIT_3_21_THEN_0_CONCAT_IF_step_ETC___d140[50:4] } :
-	       IF_step_modulus_BIT_3_21_THEN_0_CONCAT_IF_step_ETC___d140 ;
-  assign IF_step_modulus_BIT_3_21_THEN_0_CONCAT_IF_step_ETC___d140 =
-	     step_modulus[3] ?
-	       { 8'd0,
-		 IF_step_modulus_BIT_4_22_THEN_0_CONCAT_multipl_ETC___d137[50:8] } :
-	       IF_step_modulus_BIT_4_22_THEN_0_CONCAT_multipl_ETC___d137 ;
-  assign IF_step_modulus_BIT_4_22_THEN_0_CONCAT_multipl_ETC___d137 =
-	     step_modulus[4] ?
-	       { 16'd0,
-		 multiplier_highProduct_23_CONCAT_0_24_MINUS_IN_ETC___d130[41:7] } :
-	       x__h3634 ;
-  assign SEL_ARR_0_step_modulus_BITS_38_TO_31_21_step_m_ETC___d238 =
-	     { base__h7599, 1'd0 } -
+  assign SEL_ARR_0_step_modulus_BITS_38_TO_31_60_step_m_ETC___d277 =
+	     { base__h8812, 1'd0 } -
 	     { ~CASE_multiplier_quotient_BITS_20_TO_19_0_0_1_s_ETC__q14[5:0],
 	       3'd7 } ;
-  assign SEL_ARR_0_step_modulus_BITS_38_TO_31_21_step_m_ETC___d246 =
-	     { SEL_ARR_0_step_modulus_BITS_38_TO_31_21_step_m_ETC___d238[8:1],
+  assign SEL_ARR_0_step_modulus_BITS_38_TO_31_60_step_m_ETC___d285 =
+	     { SEL_ARR_0_step_modulus_BITS_38_TO_31_60_step_m_ETC___d277[8:1],
 	       1'd0 } -
 	     { ~CASE_multiplier_quotient_BITS_22_TO_21_0_0_1_s_ETC__q15[3:0],
 	       5'd31 } ;
-  assign SEL_ARR_0_step_modulus_BITS_38_TO_31_21_step_m_ETC___d254 =
-	     { SEL_ARR_0_step_modulus_BITS_38_TO_31_21_step_m_ETC___d246[8:1],
+  assign SEL_ARR_0_step_modulus_BITS_38_TO_31_60_step_m_ETC___d293 =
+	     { SEL_ARR_0_step_modulus_BITS_38_TO_31_60_step_m_ETC___d285[8:1],
 	       1'd0 } -
 	     { ~CASE_multiplier_quotient_BITS_24_TO_23_0_0_1_s_ETC__q16[1:0],
 	       7'd127 } ;
   assign SEXT_SEXT__0_CONCAT_multiplier_digits_4_BIT_0__ETC___d96 =
-	     { base__h2717, multiplier_digits[6] } -
-	     { ~addend__h2718, 1'b1 } ;
+	     { base__h2715, multiplier_digits[6] } -
+	     { ~addend__h2716, 1'b1 } ;
   assign SEXT_SEXT__0_CONCAT_multiplier_digits_4_BIT_0__ETC__q7 =
 	     SEXT_SEXT__0_CONCAT_multiplier_digits_4_BIT_0__ETC___d96[26:3] ;
   assign SEXT__0_CONCAT_multiplier_digits_4_BIT_0_5_6_M_ETC___d82 =
-	     { base__h2753, multiplier_digits[3] } -
-	     { ~addend__h2754, 1'b1 } ;
+	     { base__h2750, multiplier_digits[3] } -
+	     { ~addend__h2751, 1'b1 } ;
   assign SEXT__0_CONCAT_multiplier_digits_4_BIT_0_5_6_M_ETC__q6 =
 	     SEXT__0_CONCAT_multiplier_digits_4_BIT_0_5_6_M_ETC___d82[26:3] ;
-  assign SEXT_multiplier_minuend_59_MINUS_multiplier_mu_ETC___d262 =
+  assign SEXT_multiplier_minuend_98_MINUS_multiplier_mu_ETC___d301 =
 	     { {7{multiplier_minuend_MINUS_multiplier_multiple__q17[24]}},
 	       multiplier_minuend_MINUS_multiplier_multiple__q17 } ;
-  assign SEXT_multiplier_minuend_59_MINUS_multiplier_mu_ETC__q22 =
-	     { SEXT_multiplier_minuend_59_MINUS_multiplier_mu_ETC___d262[23:0],
+  assign SEXT_multiplier_minuend_98_MINUS_multiplier_mu_ETC__q22 =
+	     { SEXT_multiplier_minuend_98_MINUS_multiplier_mu_ETC___d301[23:0],
 	       1'd0 } -
-	     { SEXT_multiplier_minuend_59_MINUS_multiplier_mu_ETC___d262[24] ?
+	     { SEXT_multiplier_minuend_98_MINUS_multiplier_mu_ETC___d301[24] ?
 		 ~step_modulus[54:31] :
 		 24'd16777215,
 	       1'b1 } ;
   assign _0_CONCAT_multiplier_digits_4_BIT_0_5_6_MINUS_I_ETC___d68 =
-	     { 26'd0, multiplier_digits[0] } - { ~addend__h2790, 1'b1 } ;
+	     { 26'd0, multiplier_digits[0] } - { ~addend__h2786, 1'b1 } ;
   assign _0_CONCAT_multiplier_digits_4_BIT_0_5_6_MINUS_I_ETC__q5 =
 	     _0_CONCAT_multiplier_digits_4_BIT_0_5_6_MINUS_I_ETC___d68[26:3] ;
-  assign _0_CONCAT_multiplier_reduced_07_08_CONCAT_0_18__ETC___d324 =
-	     { base__h11916, 1'd0 } -
+  assign _0_CONCAT_multiplier_reduced_46_47_CONCAT_0_57__ETC___d363 =
+	     { base__h13129, 1'd0 } -
 	     { 1'd1, adds ? ~bypassed[23:0] : 24'd16777215, 1'b1 } ;
-  assign _0_CONCAT_step_x_70_CONCAT_0_71_MINUS_1_CONCAT__ETC___d275 =
-	     { base__h10369, 1'd0 } - { 1'd1, ~x__h10402, 1'b1 } ;
+  assign _0_CONCAT_step_x_09_CONCAT_0_10_MINUS_1_CONCAT__ETC___d314 =
+	     { base__h11582, 1'd0 } - { 1'd1, ~x__h11615, 1'b1 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC___d6 =
 	     { 1'd0, step_y } - { 1'd0, x__h1182 } ;
   assign _0_CONCAT_step_y_MINUS_0_CONCAT_IF_step_mode_BI_ETC__q20 =
@@ -549,80 +541,106 @@ module mkButterfly_rings(CLK,
 		 ~step_modulus[54:31] :
 		 24'd16777215,
 	       1'b1 } ;
-  assign _15_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d188 =
+  assign _15_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d227 =
 	     { 4'd15,
-	       ~CASE_multiplier_top_BITS_5_TO_4_0_0_1_x318_2_0_ETC__q10[14:4],
+	       ~CASE_multiplier_top_BITS_5_TO_4_0_0_1_x531_2_0_ETC__q8[14:4],
 	       1'b1 } ;
-  assign _3_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus_B_ETC___d197 =
+  assign _1__h3686 = x__h3839 | y__h3840 ;
+  assign _1__h3696 = { 1'd0, _1__h3686[50:1] } ;
+  assign _1__h3755 = x__h3955 | y__h3956 ;
+  assign _1__h3765 = { 2'd0, _1__h3755[50:2] } ;
+  assign _1__h3775 = { 4'd0, _1__h3755[50:4] } ;
+  assign _1__h3785 = { 6'd0, _1__h3755[50:6] } ;
+  assign _1__h3871 = { full__h3602, 3'b0 } ;
+  assign _1__h3881 = { 8'd0, full_BITS_47_TO_5___h4138 } ;
+  assign _1__h3891 =
+	     { 16'd0,
+	       multiplier_highProduct_18_CONCAT_0_19_MINUS_IN_ETC___d125[41:7] } ;
+  assign _1__h3901 =
+	     { 24'd0,
+	       multiplier_highProduct_18_CONCAT_0_19_MINUS_IN_ETC___d125[41:15] } ;
+  assign _3_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus_B_ETC___d236 =
 	     { 2'd3,
-	       ~CASE_multiplier_top_BITS_7_TO_6_0_0_1_x318_2_0_ETC__q12[14:2],
+	       ~CASE_multiplier_top_BITS_7_TO_6_0_0_1_x531_2_0_ETC__q12[14:2],
 	       1'b1 } ;
-  assign _63_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d179 =
+  assign _63_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d218 =
 	     { 6'd63,
-	       ~CASE_multiplier_top_BITS_3_TO_2_0_0_1_x318_2_0_ETC__q8[14:6],
+	       ~CASE_multiplier_top_BITS_3_TO_2_0_0_1_x531_2_0_ETC__q9[14:6],
 	       1'b1 } ;
-  assign addend__h2682 =
-	     multiplier_digits[9] ? ~multiple__h2675 : multiple__h2675 ;
-  assign addend__h2718 =
-	     multiplier_digits[6] ? ~multiple__h2711 : multiple__h2711 ;
-  assign addend__h2754 =
-	     multiplier_digits[3] ? ~multiple__h2747 : multiple__h2747 ;
-  assign addend__h2790 =
-	     multiplier_digits[0] ? ~multiple__h2783 : multiple__h2783 ;
-  assign addend__h3800 = { {9{x__h3827[31]}}, x__h3827 } ;
-  assign base170_CONCAT_0_MINUS_INV_addend171_CONCAT_0b1__q19 =
-	     { base__h4170, 1'd0 } - { ~addend__h4171, 1'b1 } ;
-  assign base207_CONCAT_0_MINUS_3_CONCAT_INV_SEL_ARR_0__ETC__q13 =
-	     { base__h4207, 1'd0 } -
-	     _3_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus_B_ETC___d197 ;
-  assign base244_CONCAT_0_MINUS_15_CONCAT_INV_SEL_ARR_0_ETC__q11 =
-	     { base__h4244, 1'd0 } -
-	     _15_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d188 ;
-  assign base281_CONCAT_0_MINUS_63_CONCAT_INV_SEL_ARR_0_ETC__q9 =
-	     { base__h4281, 1'd0 } -
-	     _63_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d179 ;
-  assign base681_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q18 =
-	     { base__h2681, multiplier_digits[9] } -
-	     { ~addend__h2682, 1'b1 } ;
-  assign base__h10369 = { 1'd0, step_x } ;
-  assign base__h11916 = { 1'd0, multiplier_reduced } ;
-  assign base__h2681 =
+  assign addend__h2681 =
+	     multiplier_digits[9] ? ~multiple__h3165 : multiple__h3165 ;
+  assign addend__h2716 =
+	     multiplier_digits[6] ? ~multiple__h3096 : multiple__h3096 ;
+  assign addend__h2751 =
+	     multiplier_digits[3] ? ~multiple__h3027 : multiple__h3027 ;
+  assign addend__h2786 =
+	     multiplier_digits[0] ? ~multiple__h2955 : multiple__h2955 ;
+  assign addend__h3969 = { {9{x__h3996[31]}}, x__h3996 } ;
+  assign base383_CONCAT_0_MINUS_INV_addend384_CONCAT_0b1__q19 =
+	     { base__h5383, 1'd0 } - { ~addend__h5384, 1'b1 } ;
+  assign base420_CONCAT_0_MINUS_3_CONCAT_INV_SEL_ARR_0__ETC__q13 =
+	     { base__h5420, 1'd0 } -
+	     _3_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus_B_ETC___d236 ;
+  assign base457_CONCAT_0_MINUS_15_CONCAT_INV_SEL_ARR_0_ETC__q11 =
+	     { base__h5457, 1'd0 } -
+	     _15_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d227 ;
+  assign base494_CONCAT_0_MINUS_63_CONCAT_INV_SEL_ARR_0_ETC__q10 =
+	     { base__h5494, 1'd0 } -
+	     _63_CONCAT_INV_SEL_ARR_0_0_CONCAT_step_modulus__ETC___d218 ;
+  assign base680_CONCAT_multiplier_digits_BIT_9_MINUS_I_ETC__q18 =
+	     { base__h2680, multiplier_digits[9] } -
+	     { ~addend__h2681, 1'b1 } ;
+  assign base__h11582 = { 1'd0, step_x } ;
+  assign base__h13129 = { 1'd0, multiplier_reduced } ;
+  assign base__h2680 =
 	     { {2{SEXT_SEXT__0_CONCAT_multiplier_digits_4_BIT_0__ETC__q7[23]}},
 	       SEXT_SEXT__0_CONCAT_multiplier_digits_4_BIT_0__ETC__q7 } ;
-  assign base__h2717 =
+  assign base__h2715 =
 	     { {2{SEXT__0_CONCAT_multiplier_digits_4_BIT_0_5_6_M_ETC__q6[23]}},
 	       SEXT__0_CONCAT_multiplier_digits_4_BIT_0_5_6_M_ETC__q6 } ;
-  assign base__h2753 =
+  assign base__h2750 =
 	     { {2{_0_CONCAT_multiplier_digits_4_BIT_0_5_6_MINUS_I_ETC__q5[23]}},
 	       _0_CONCAT_multiplier_digits_4_BIT_0_5_6_MINUS_I_ETC__q5 } ;
-  assign base__h4170 =
+  assign base__h5383 =
 	     { 2'd0,
-	       base207_CONCAT_0_MINUS_3_CONCAT_INV_SEL_ARR_0__ETC__q13[13:1] } ;
-  assign base__h4207 =
+	       base420_CONCAT_0_MINUS_3_CONCAT_INV_SEL_ARR_0__ETC__q13[13:1] } ;
+  assign base__h5420 =
 	     { 4'd0,
-	       base244_CONCAT_0_MINUS_15_CONCAT_INV_SEL_ARR_0_ETC__q11[11:1] } ;
-  assign base__h4244 =
+	       base457_CONCAT_0_MINUS_15_CONCAT_INV_SEL_ARR_0_ETC__q11[11:1] } ;
+  assign base__h5457 =
 	     { 6'd0,
-	       base281_CONCAT_0_MINUS_63_CONCAT_INV_SEL_ARR_0_ETC__q9[9:1] } ;
-  assign base__h4281 =
+	       base494_CONCAT_0_MINUS_63_CONCAT_INV_SEL_ARR_0_ETC__q10[9:1] } ;
+  assign base__h5494 =
 	     { 9'd1,
-	       CASE_multiplier_top_BITS_1_TO_0_0_0_1_x318_2_0_ETC__q2[13:8] } ;
-  assign bits__h1972 = { 1'd0, step_w[6:5] } ;
-  assign corner__h7479 =
+	       CASE_multiplier_top_BITS_1_TO_0_0_0_1_x531_2_0_ETC__q2[13:8] } ;
+  assign bits__h1973 = { 1'd0, step_w[6:5] } ;
+  assign corner__h8692 =
 	     multiplier_lowBits_stage_2[24:17] -
-	     SEL_ARR_0_step_modulus_BITS_38_TO_31_21_step_m_ETC___d254[8:1] ;
-  assign full__h3598 =
-	     { multiplier_highProduct_23_CONCAT_0_24_MINUS_IN_ETC___d130[41:1],
+	     SEL_ARR_0_step_modulus_BITS_38_TO_31_60_step_m_ETC___d293[8:1] ;
+  assign doubled__h3026 = { 1'd0, multiplier_multiplicand, 1'd0 } ;
+  assign full_BITS_47_TO_5___h4138 =
+	     { multiplier_highProduct_18_CONCAT_0_19_MINUS_IN_ETC___d125[41:1],
+	       multiplier_lowProduct[6:5] } ;
+  assign full__h3602 =
+	     { multiplier_highProduct_18_CONCAT_0_19_MINUS_IN_ETC___d125[41:1],
 	       multiplier_lowProduct[6:0] } ;
-  assign lessQ__h11708 =
-	     _0_CONCAT_multiplier_reduced_07_08_CONCAT_0_18__ETC___d324[25:1] -
+  assign lessQ__h12921 =
+	     _0_CONCAT_multiplier_reduced_46_47_CONCAT_0_57__ETC___d363[25:1] -
 	     { 1'd0, step_modulus[54:31] } ;
-  assign multiple__h2675 = x__h3172 | y__h3173 ;
-  assign multiple__h2711 = x__h3105 | y__h3106 ;
-  assign multiple__h2747 = x__h3038 | y__h3039 ;
-  assign multiple__h2783 = x__h2968 | y__h2969 ;
-  assign multiplier_highProduct_23_CONCAT_0_24_MINUS_IN_ETC___d130 =
-	     { multiplier_highProduct, 1'd0 } - { ~addend__h3800, 1'b1 } ;
+  assign multiple__h2955 =
+	     (multiplier_digits[2] ? wide__h2622 : 26'd0) |
+	     (multiplier_digits[1] ? doubled__h3026 : 26'd0) ;
+  assign multiple__h3027 =
+	     (multiplier_digits[5] ? wide__h2622 : 26'd0) |
+	     (multiplier_digits[4] ? doubled__h3026 : 26'd0) ;
+  assign multiple__h3096 =
+	     (multiplier_digits[8] ? wide__h2622 : 26'd0) |
+	     (multiplier_digits[7] ? doubled__h3026 : 26'd0) ;
+  assign multiple__h3165 =
+	     (multiplier_digits[11] ? wide__h2622 : 26'd0) |
+	     (multiplier_digits[10] ? doubled__h3026 : 26'd0) ;
+  assign multiplier_highProduct_18_CONCAT_0_19_MINUS_IN_ETC___d125 =
+	     { multiplier_highProduct, 1'd0 } - { ~addend__h3969, 1'b1 } ;
   assign multiplier_highShare_CONCAT_0_MINUS_65535_CONC_ETC__q21 =
 	     { multiplier_highShare, 1'd0 } -
 	     { 16'd65535, ~multiplier_lowShare, 1'b1 } ;
@@ -633,64 +651,87 @@ module mkButterfly_rings(CLK,
   assign step_modulus_BITS_38_TO_31_CONCAT_0_MINUS_INV__ETC__q3 =
 	     { step_modulus[38:31], 1'd0 } - { ~step_modulus[37:31], 2'd3 } ;
   assign wide__h2622 = { 2'd0, multiplier_multiplicand } ;
-  assign x1464_BITS_23_TO_0_CONCAT_0_MINUS_IF_x1464_BIT_ETC__q23 =
-	     { x__h11464[23:0], 1'd0 } -
-	     { x__h11464[24] ? ~step_modulus[54:31] : 24'd16777215, 1'b1 } ;
-  assign x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1 =
-	     { x__h4318, 1'd0 } - { 2'd3, ~step_modulus[30:19], 2'd3 } ;
-  assign x__h10402 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
-  assign x__h11464 = bypassed - (subtracts ? base__h11916 : 25'd0) ;
-  assign x__h11715 =
-	     lessQ__h11708[24] ?
-	       _0_CONCAT_multiplier_reduced_07_08_CONCAT_0_18__ETC___d324[25:1] :
-	       lessQ__h11708 ;
+  assign x2677_BITS_23_TO_0_CONCAT_0_MINUS_IF_x2677_BIT_ETC__q23 =
+	     { x__h12677[23:0], 1'd0 } -
+	     { x__h12677[24] ? ~step_modulus[54:31] : 24'd16777215, 1'b1 } ;
+  assign x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1 =
+	     { x__h5531, 1'd0 } - { 2'd3, ~step_modulus[30:19], 2'd3 } ;
+  assign x__h11615 = (step_mode[3:2] == 2'd1) ? step_y : step_x ;
   assign x__h1182 = (step_mode[3:2] == 2'd1) ? step_x : 24'd0 ;
-  assign x__h2968 = multiplier_digits[2] ? wide__h2622 : 26'd0 ;
-  assign x__h3038 = multiplier_digits[5] ? wide__h2622 : 26'd0 ;
-  assign x__h3105 = multiplier_digits[8] ? wide__h2622 : 26'd0 ;
-  assign x__h3172 = multiplier_digits[11] ? wide__h2622 : 26'd0 ;
-  assign x__h3633 =
-	     step_modulus[0] ?
-	       { 1'd0,
-		 IF_step_modulus_BIT_1_19_THEN_0_CONCAT_IF_step_ETC___d146[50:1] } :
-	       IF_step_modulus_BIT_1_19_THEN_0_CONCAT_IF_step_ETC___d146 ;
-  assign x__h3634 = { full__h3598, 3'b0 } ;
-  assign x__h3827 =
+  assign x__h12677 = bypassed - (subtracts ? base__h13129 : 25'd0) ;
+  assign x__h12928 =
+	     lessQ__h12921[24] ?
+	       _0_CONCAT_multiplier_reduced_46_47_CONCAT_0_57__ETC___d363[25:1] :
+	       lessQ__h12921 ;
+  assign x__h3637 = x__h3725 | y__h3726 ;
+  assign x__h3725 =
+	     _1__h3686 & (step_modulus[0] ? 51'd0 : 51'h7FFFFFFFFFFFF) ;
+  assign x__h3839 = x__h3841 | y__h3842 ;
+  assign x__h3841 =
+	     _1__h3755 &
+	     ((!step_modulus[1] && !step_modulus[2]) ?
+		51'h7FFFFFFFFFFFF :
+		51'd0) ;
+  assign x__h3955 = x__h3957 | y__h3958 ;
+  assign x__h3957 =
+	     _1__h3871 &
+	     ((!step_modulus[3] && !step_modulus[4]) ?
+		51'h7FFFFFFFFFFFF :
+		51'd0) ;
+  assign x__h3996 =
 	     { {7{multiplier_lowProduct_BITS_31_TO_7__q4[24]}},
 	       multiplier_lowProduct_BITS_31_TO_7__q4 } ;
-  assign x__h4071 = step_modulus[30:5] * multiplier_top[26:10] ;
-  assign x__h4318 = { 3'd0, step_modulus[30:19] } ;
-  assign x__h7460 = step_modulus[54:31] * multiplier_quotient[16:0] ;
-  assign y__h2969 =
-	     multiplier_digits[1] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       26'd0 ;
-  assign y__h3039 =
-	     multiplier_digits[4] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       26'd0 ;
-  assign y__h3106 =
-	     multiplier_digits[7] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       26'd0 ;
-  assign y__h3173 =
-	     multiplier_digits[10] ?
-	       { 1'd0, multiplier_multiplicand, 1'd0 } :
-	       26'd0 ;
+  assign x__h4240 =
+	     _1__h3891 &
+	     ((!step_modulus[3] && step_modulus[4]) ?
+		51'h7FFFFFFFFFFFF :
+		51'd0) ;
+  assign x__h4706 =
+	     _1__h3775 &
+	     ((!step_modulus[1] && step_modulus[2]) ?
+		51'h7FFFFFFFFFFFF :
+		51'd0) ;
+  assign x__h5284 = step_modulus[30:5] * multiplier_top[26:10] ;
+  assign x__h5531 = { 3'd0, step_modulus[30:19] } ;
+  assign x__h8673 = step_modulus[54:31] * multiplier_quotient[16:0] ;
+  assign y__h3726 =
+	     _1__h3696 & (step_modulus[0] ? 51'h7FFFFFFFFFFFF : 51'd0) ;
+  assign y__h3840 = x__h4706 | y__h4707 ;
+  assign y__h3842 =
+	     _1__h3765 &
+	     ((step_modulus[1] && !step_modulus[2]) ?
+		51'h7FFFFFFFFFFFF :
+		51'd0) ;
+  assign y__h3956 = x__h4240 | y__h4241 ;
+  assign y__h3958 =
+	     _1__h3881 &
+	     ((step_modulus[3] && !step_modulus[4]) ?
+		51'h7FFFFFFFFFFFF :
+		51'd0) ;
+  assign y__h4241 =
+	     _1__h3901 &
+	     ((step_modulus[3] && step_modulus[4]) ?
+		51'h7FFFFFFFFFFFF :
+		51'd0) ;
+  assign y__h4707 =
+	     _1__h3785 &
+	     ((step_modulus[1] && step_modulus[2]) ?
+		51'h7FFFFFFFFFFFF :
+		51'd0) ;
   always@(multiplier_top or
-	  x__h4318 or
+	  x__h5531 or
 	  step_modulus or
-	  x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1)
+	  x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1)
   begin
     case (multiplier_top[1:0])
-      2'd0: CASE_multiplier_top_BITS_1_TO_0_0_0_1_x318_2_0_ETC__q2 = 15'd0;
-      2'd1: CASE_multiplier_top_BITS_1_TO_0_0_0_1_x318_2_0_ETC__q2 = x__h4318;
+      2'd0: CASE_multiplier_top_BITS_1_TO_0_0_0_1_x531_2_0_ETC__q2 = 15'd0;
+      2'd1: CASE_multiplier_top_BITS_1_TO_0_0_0_1_x531_2_0_ETC__q2 = x__h5531;
       2'd2:
-	  CASE_multiplier_top_BITS_1_TO_0_0_0_1_x318_2_0_ETC__q2 =
+	  CASE_multiplier_top_BITS_1_TO_0_0_0_1_x531_2_0_ETC__q2 =
 	      { 2'd0, step_modulus[30:19], 1'd0 };
       2'd3:
-	  CASE_multiplier_top_BITS_1_TO_0_0_0_1_x318_2_0_ETC__q2 =
-	      x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1[15:1];
+	  CASE_multiplier_top_BITS_1_TO_0_0_0_1_x531_2_0_ETC__q2 =
+	      x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1[15:1];
     endcase
   end
   always@(multiplier_quotient or
@@ -698,76 +739,75 @@ module mkButterfly_rings(CLK,
 	  step_modulus_BITS_38_TO_31_CONCAT_0_MINUS_INV__ETC__q3)
   begin
     case (multiplier_quotient[18:17])
-      2'd0: base__h7599 = 8'd0;
-      2'd1: base__h7599 = step_modulus[38:31];
-      2'd2: base__h7599 = { step_modulus[37:31], 1'd0 };
+      2'd0: base__h8812 = 8'd0;
+      2'd1: base__h8812 = step_modulus[38:31];
+      2'd2: base__h8812 = { step_modulus[37:31], 1'd0 };
       2'd3:
-	  base__h7599 =
+	  base__h8812 =
 	      step_modulus_BITS_38_TO_31_CONCAT_0_MINUS_INV__ETC__q3[8:1];
     endcase
   end
   always@(multiplier_top or
-	  x__h4318 or
+	  x__h5531 or
 	  step_modulus or
-	  x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1)
+	  x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1)
   begin
     case (multiplier_top[9:8])
-      2'd0: addend__h4171 = 15'd0;
-      2'd1: addend__h4171 = x__h4318;
-      2'd2: addend__h4171 = { 2'd0, step_modulus[30:19], 1'd0 };
+      2'd0: addend__h5384 = 15'd0;
+      2'd1: addend__h5384 = x__h5531;
+      2'd2: addend__h5384 = { 2'd0, step_modulus[30:19], 1'd0 };
       2'd3:
-	  addend__h4171 =
-	      x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1[15:1];
+	  addend__h5384 =
+	      x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1[15:1];
     endcase
   end
   always@(multiplier_top or
-	  x__h4318 or
+	  x__h5531 or
 	  step_modulus or
-	  x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1)
-  begin
-    case (multiplier_top[3:2])
-      2'd0: CASE_multiplier_top_BITS_3_TO_2_0_0_1_x318_2_0_ETC__q8 = 15'd0;
-      2'd1: CASE_multiplier_top_BITS_3_TO_2_0_0_1_x318_2_0_ETC__q8 = x__h4318;
-      2'd2:
-	  CASE_multiplier_top_BITS_3_TO_2_0_0_1_x318_2_0_ETC__q8 =
-	      { 2'd0, step_modulus[30:19], 1'd0 };
-      2'd3:
-	  CASE_multiplier_top_BITS_3_TO_2_0_0_1_x318_2_0_ETC__q8 =
-	      x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1[15:1];
-    endcase
-  end
-  always@(multiplier_top or
-	  x__h4318 or
-	  step_modulus or
-	  x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1)
+	  x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1)
   begin
     case (multiplier_top[5:4])
-      2'd0: CASE_multiplier_top_BITS_5_TO_4_0_0_1_x318_2_0_ETC__q10 = 15'd0;
-      2'd1:
-	  CASE_multiplier_top_BITS_5_TO_4_0_0_1_x318_2_0_ETC__q10 = x__h4318;
+      2'd0: CASE_multiplier_top_BITS_5_TO_4_0_0_1_x531_2_0_ETC__q8 = 15'd0;
+      2'd1: CASE_multiplier_top_BITS_5_TO_4_0_0_1_x531_2_0_ETC__q8 = x__h5531;
       2'd2:
-	  CASE_multiplier_top_BITS_5_TO_4_0_0_1_x318_2_0_ETC__q10 =
+	  CASE_multiplier_top_BITS_5_TO_4_0_0_1_x531_2_0_ETC__q8 =
 	      { 2'd0, step_modulus[30:19], 1'd0 };
       2'd3:
-	  CASE_multiplier_top_BITS_5_TO_4_0_0_1_x318_2_0_ETC__q10 =
-	      x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1[15:1];
+	  CASE_multiplier_top_BITS_5_TO_4_0_0_1_x531_2_0_ETC__q8 =
+	      x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1[15:1];
     endcase
   end
   always@(multiplier_top or
-	  x__h4318 or
+	  x__h5531 or
 	  step_modulus or
-	  x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1)
+	  x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1)
   begin
-    case (multiplier_top[7:6])
-      2'd0: CASE_multiplier_top_BITS_7_TO_6_0_0_1_x318_2_0_ETC__q12 = 15'd0;
-      2'd1:
-	  CASE_multiplier_top_BITS_7_TO_6_0_0_1_x318_2_0_ETC__q12 = x__h4318;
+    case (multiplier_top[3:2])
+      2'd0: CASE_multiplier_top_BITS_3_TO_2_0_0_1_x531_2_0_ETC__q9 = 15'd0;
+      2'd1: CASE_multiplier_top_BITS_3_TO_2_0_0_1_x531_2_0_ETC__q9 = x__h5531;
       2'd2:
-	  CASE_multiplier_top_BITS_7_TO_6_0_0_1_x318_2_0_ETC__q12 =
+	  CASE_multiplier_top_BITS_3_TO_2_0_0_1_x531_2_0_ETC__q9 =
 	      { 2'd0, step_modulus[30:19], 1'd0 };
       2'd3:
-	  CASE_multiplier_top_BITS_7_TO_6_0_0_1_x318_2_0_ETC__q12 =
-	      x318_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1[15:1];
+	  CASE_multiplier_top_BITS_3_TO_2_0_0_1_x531_2_0_ETC__q9 =
+	      x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1[15:1];
+    endcase
+  end
+  always@(multiplier_top or
+	  x__h5531 or
+	  step_modulus or
+	  x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1)
+  begin
+    case (multiplier_top[7:6])
+      2'd0: CASE_multiplier_top_BITS_7_TO_6_0_0_1_x531_2_0_ETC__q12 = 15'd0;
+      2'd1:
+	  CASE_multiplier_top_BITS_7_TO_6_0_0_1_x531_2_0_ETC__q12 = x__h5531;
+      2'd2:
+	  CASE_multiplier_top_BITS_7_TO_6_0_0_1_x531_2_0_ETC__q12 =
+	      { 2'd0, step_modulus[30:19], 1'd0 };
+      2'd3:
+	  CASE_multiplier_top_BITS_7_TO_6_0_0_1_x531_2_0_ETC__q12 =
+	      x531_CONCAT_0_MINUS_3_CONCAT_INV_step_modulus__ETC__q1[15:1];
     endcase
   end
   always@(multiplier_quotient or

@@ -579,7 +579,7 @@ module mkController_4lanes_1round_q23(CLK,
   reg CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q23,
       CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q26,
       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292,
-      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431,
+      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1439,
       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764,
       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823,
       SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786,
@@ -594,6 +594,8 @@ module mkController_4lanes_1round_q23(CLK,
 		b__h31769,
 		b__h31963,
 		b__h32157;
+  wire [18 : 0] _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1310,
+		_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1331;
   wire [15 : 0] _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797,
 		b__h23393,
 		b__h23587,
@@ -641,10 +643,10 @@ module mkController_4lanes_1round_q23(CLK,
 	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8,
 	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q9;
   wire [4 : 0] IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913;
-  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1487,
-	       IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1485,
-	       IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1483,
-	       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1480;
+  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1497,
+	       IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1495,
+	       IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1493,
+	       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1490;
   wire [2 : 0] b__h22644, x__h25651;
   wire IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d530,
        IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d534,
@@ -715,9 +717,9 @@ module mkController_4lanes_1round_q23(CLK,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1150,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1154,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d142,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1336,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1436,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1476,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1344,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1446,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1486,
        IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1055,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1065,
@@ -734,7 +736,7 @@ module mkController_4lanes_1round_q23(CLK,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d437,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d453,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d460,
-       NOT_commanded_whas_369_OR_NOT_commanded_wget_E_ETC___d1450,
+       NOT_commanded_whas_377_OR_NOT_commanded_wget_E_ETC___d1460,
        NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420,
        NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d339,
        NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d496,
@@ -746,30 +748,28 @@ module mkController_4lanes_1round_q23(CLK,
        NOT_scoreboard_arithmeticQueue_full_read__55_7_ETC___d380,
        NOT_scoreboard_streamQueue_full_read__36_65_OR_ETC___d565,
        NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793,
-       NOT_sequencer_current_read__95_BIT_10_189_374__ETC___d1448,
+       NOT_sequencer_current_read__95_BIT_10_189_382__ETC___d1458,
        NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760,
        NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1250,
        NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1271,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1340,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1444,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1478,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1348,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1454,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1488,
        NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836,
        NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d843,
-       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1460,
-       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1468,
-       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1311,
-       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1328,
-       _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1337,
-       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1353,
+       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1470,
+       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1478,
+       _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1345,
+       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1361,
        counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187,
        running_read_AND_NOT_engines_stream_hungry__95_ETC___d1083,
-       running_read_AND_engines_stream_message_overfl_ETC___d1357,
-       running_read_AND_engines_stream_message_overfl_ETC___d1474,
+       running_read_AND_engines_stream_message_overfl_ETC___d1365,
+       running_read_AND_engines_stream_message_overfl_ETC___d1484,
        scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121,
        scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1073,
        scoreboard_streamQueue_full_read__36_AND_score_ETC___d1160,
-       sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1350,
-       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1456,
+       sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1358,
+       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1466,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_1__ETC___d692,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_2__ETC___d713,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_3__ETC___d715,
@@ -779,17 +779,17 @@ module mkController_4lanes_1round_q23(CLK,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_7__ETC___d723,
        sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_31_ETC___d820,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191,
-       sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1408,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1416,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209,
-       sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1419,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1427,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1255,
        sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198,
        sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1267,
        sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1259,
        sequencer_word_read__76_BITS_58_TO_54_243_ULE_24___d1244,
        sequencer_word_read__76_BITS_63_TO_59_247_ULE_24___d1248,
-       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1438,
+       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1448,
        sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779,
        sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791,
        x2__h1559,
@@ -1218,25 +1218,25 @@ module mkController_4lanes_1round_q23(CLK,
   assign done$D_IN = wiping ? doneAfterWipe : running ;
   assign done$EN =
 	     wiping && wipeStep == 9'd511 ||
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1460 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1470 ;
 
   // register doneAfterWipe
   assign doneAfterWipe$D_IN = running ;
   assign doneAfterWipe$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1357 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1365 ;
 
   // register lastFault
   assign lastFault$D_IN =
 	     running ?
 	       { engines$stream_message_overflowed ?
 		   4'd8 :
-		   IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1487,
+		   IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1497,
 		 sequencer_current[9:0] } :
 	       14'd0 ;
   assign lastFault$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1474 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1484 ;
 
   // register programs_responder
   assign programs_responder$D_IN = !wiping && sequencer_fetchAddress[0] ;
@@ -1245,7 +1245,7 @@ module mkController_4lanes_1round_q23(CLK,
   // register running
   assign running$D_IN = !running && command_command == 3'd1 ;
   assign running$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1468 ;
+	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1478 ;
 
   // register scoreboard_arithmeticQueue_full
   assign scoreboard_arithmeticQueue_full$D_IN =
@@ -1389,7 +1389,7 @@ module mkController_4lanes_1round_q23(CLK,
 		 sequencer_word[23:16] } :
 	       9'd0 ;
   assign verdict$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1460 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1470 ;
 
   // register wipeStep
   assign wipeStep$D_IN = wipeStep + 9'd1 ;
@@ -1400,7 +1400,7 @@ module mkController_4lanes_1round_q23(CLK,
   assign wiping$EN =
 	     wiping && wipeStep == 9'd511 ||
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1357 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1365 ;
 
   // register wipingAll
   assign wipingAll$D_IN = !wiping && command_command == 3'd4 ;
@@ -1675,13 +1675,13 @@ module mkController_4lanes_1round_q23(CLK,
 		  IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d509 :
 		  engines$stream_footprint[6]) :
 	       engines$stream_footprint[6] ;
-  assign IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1487 =
+  assign IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1497 =
 	     (EN_command && command_command == 3'd2) ?
 	       4'd7 :
 	       ((configure_settings[43:12] != 32'd0 &&
 		 counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187) ?
 		  4'd6 :
-		  IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1485) ;
+		  IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1495) ;
   assign IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d416 =
 	     engines$arithmetic_draining[5:0] ==
 	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[25:20] ;
@@ -1918,41 +1918,41 @@ module mkController_4lanes_1round_q23(CLK,
 		  sequencer_returns_0 :
 		  _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797[10:0]) :
 	       { 1'd0, configure_settings[53:44] } ;
-  assign IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1485 =
+  assign IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1495 =
 	     sequencer_valid ?
 	       (sequencer_current[10] ?
 		  4'd2 :
-		  IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1483) :
+		  IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1493) :
 	       4'd0 ;
   assign IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913 =
 	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q27, 3'd0 } ;
-  assign IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1483 =
+  assign IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1493 =
 	     (sequencer_word[4:0] == 5'd0 ||
 	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292) ?
 	       4'd1 :
-	       (NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1478 ?
+	       (NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1488 ?
 		  4'd2 :
 		  ((sequencer_word[7:5] == 3'd0 &&
 		    sequencer_word[3:0] == 4'd6 &&
 		    sequencer_depth == 3'd4) ?
 		     4'd3 :
-		     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1480)) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1336 =
+		     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1490)) ;
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1344 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     (sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1436 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1446 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823 ||
 	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
 	      !SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1476 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1486 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     (sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1480 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1490 =
 	     (sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0) ?
 	       4'd4 :
@@ -2162,11 +2162,11 @@ module mkController_4lanes_1round_q23(CLK,
 	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_draining[6] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d457) ;
-  assign NOT_commanded_whas_369_OR_NOT_commanded_wget_E_ETC___d1450 =
+  assign NOT_commanded_whas_377_OR_NOT_commanded_wget_E_ETC___d1460 =
 	     (!EN_command || command_command != 3'd2) &&
 	     (configure_settings[43:12] == 32'd0 ||
 	      !counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187) &&
-	     NOT_sequencer_current_read__95_BIT_10_189_374__ETC___d1448 ;
+	     NOT_sequencer_current_read__95_BIT_10_189_382__ETC___d1458 ;
   assign NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420 =
 	     (!engines$arithmetic_draining[6] ||
 	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
@@ -2257,13 +2257,13 @@ module mkController_4lanes_1round_q23(CLK,
 	     sequencer_valid &&
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791 ;
-  assign NOT_sequencer_current_read__95_BIT_10_189_374__ETC___d1448 =
+  assign NOT_sequencer_current_read__95_BIT_10_189_382__ETC___d1458 =
 	     !sequencer_current[10] && sequencer_word[4:0] != 5'd0 &&
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 &&
-	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1438 &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1439 &&
+	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1448 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd6 ||
 	      sequencer_depth != 3'd4) &&
-	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1444 ;
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1454 ;
   assign NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760 =
 	     sequencer_word[3:0] != 4'd1 &&
 	     (sequencer_word[3:0] != 4'd2 ||
@@ -2293,13 +2293,19 @@ module mkController_4lanes_1round_q23(CLK,
 	     (sequencer_word[4:0] == 5'd10 || sequencer_word[4:0] == 5'd11 ||
 	      sequencer_word[4:0] == 5'd12 ||
 	      !sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1267) ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1340 =
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1348 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
-	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1311 ||
-	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1328) ||
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1336 &&
-	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1337 ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1444 =
+	     (_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1310[18:14] !=
+	      5'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1310 !=
+	      19'd16384 ||
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1331[18:14] !=
+	      5'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1331 !=
+	      19'd16384) ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1344 &&
+	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1345 ;
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1454 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7 ||
 	      sequencer_depth != 3'd0) &&
 	     ((sequencer_word[7:5] == 3'd1) ?
@@ -2310,12 +2316,18 @@ module mkController_4lanes_1round_q23(CLK,
 		sequencer_word[4:0] != 5'd13 ||
 		sequencer_sponge[4:3] == 2'd2 &&
 		sequencer_sponge[2:0] == 3'd0) ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1478 =
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1488 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
-	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1311 ||
-	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1328) ||
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1476 &&
-	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1337 ;
+	     (_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1310[18:14] !=
+	      5'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1310 !=
+	      19'd16384 ||
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1331[18:14] !=
+	      5'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1331 !=
+	      19'd16384) ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1486 &&
+	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1345 ;
   assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 =
 	     (sequencer_word[7:5] != 3'd0 ||
 	      sequencer_word[3:0] != 4'd3 && sequencer_word[3:0] != 4'd6) &&
@@ -2329,20 +2341,20 @@ module mkController_4lanes_1round_q23(CLK,
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
 	      !SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1460 =
+  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1470 =
 	     !wiping &&
 	     (running && !engines$stream_message_overflowed &&
-	      NOT_commanded_whas_369_OR_NOT_commanded_wget_E_ETC___d1450 &&
-	      sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1456 ||
+	      NOT_commanded_whas_377_OR_NOT_commanded_wget_E_ETC___d1460 &&
+	      sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1466 ||
 	      !running && EN_command) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1468 =
+  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1478 =
 	     !wiping &&
 	     (running &&
 	      (engines$stream_message_overflowed ||
-	       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1353 ||
-	       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1456) ||
+	       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1361 ||
+	       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1466) ||
 	      !running && EN_command) ;
-  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1311 =
+  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1310 =
 	     { 5'd0,
 	       (sequencer_word[7:5] == 3'd1) ?
 		 sequencer_word[21:8] :
@@ -2356,15 +2368,13 @@ module mkController_4lanes_1round_q23(CLK,
 		 { (sequencer_word[7:5] == 3'd2) ?
 		     { 7'd0, sequencer_word[36:33] } :
 		     { 6'd0, sequencer_word[58:54] },
-		   5'd0 } } <=
-	     19'd16384 ;
-  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1328 =
+		   5'd0 } } ;
+  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1331 =
 	     { 5'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_sequencer_wo_ETC__q24 } +
 	     { 3'd0,
-	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25 } <=
-	     19'd16384 ;
-  assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1337 =
+	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25 } ;
+  assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1345 =
 	     _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797 <
 	     16'd1024 ;
   assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797 =
@@ -2414,12 +2424,12 @@ module mkController_4lanes_1round_q23(CLK,
   assign b__h31769 = counted_totals_3 + 32'd1 ;
   assign b__h31963 = counted_totals_4 + 32'd1 ;
   assign b__h32157 = counted_totals_5 + 32'd1 ;
-  assign commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1353 =
+  assign commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1361 =
 	     EN_command && command_command == 3'd2 ||
 	     configure_settings[43:12] != 32'd0 &&
 	     counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187 ||
 	     sequencer_valid &&
-	     sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1350 ;
+	     sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1358 ;
   assign counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187 =
 	     counted_totals_5 == configure_settings[43:12] ;
   assign enginesarithmetic_draining_BITS_12_TO_7__q15 =
@@ -2451,15 +2461,15 @@ module mkController_4lanes_1round_q23(CLK,
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
 	      scoreboard_arithmeticQueue_full &&
 	      NOT_scoreboard_streamQueue_full_read__36_65_OR_ETC___d565) ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1357 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1365 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1353) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1361) ||
 	     !running && EN_command ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1474 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1484 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1353) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1361) ||
 	     !running && EN_command && command_command != 3'd3 ;
   assign scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121 =
 	     scoreboard_arithmeticQueue_full &&
@@ -2499,10 +2509,10 @@ module mkController_4lanes_1round_q23(CLK,
 	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ;
   assign scoreboard_streamQueue_held_BITS_146_TO_51__q4 =
 	     scoreboard_streamQueue_held[146:51] ;
-  assign sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1350 =
+  assign sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1358 =
 	     sequencer_current[10] || sequencer_word[4:0] == 5'd0 ||
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1292 ||
-	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1340 ||
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1348 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 	     sequencer_depth == 3'd4 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
@@ -2510,7 +2520,7 @@ module mkController_4lanes_1round_q23(CLK,
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893 ;
   assign sequencer_current_read__95_PLUS_1___d809 =
 	     sequencer_current + 11'd1 ;
-  assign sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1456 =
+  assign sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1466 =
 	     sequencer_valid &&
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word[7:5] == 3'd0 &&
@@ -2566,7 +2576,7 @@ module mkController_4lanes_1round_q23(CLK,
 	     (scoreboard_arithmeticQueue_full || engines$arithmetic_busy) ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 =
 	     sequencer_word[4:0] <= 5'd11 ;
-  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1408 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1416 =
 	     sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 &&
 	     (sequencer_word[27:26] != 2'd0 ||
 	      sequencer_word[4:0] != 5'd19 && sequencer_word[4:0] != 5'd20 &&
@@ -2586,7 +2596,7 @@ module mkController_4lanes_1round_q23(CLK,
 	     sequencer_word[4:0] <= 5'd20 ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 =
 	     sequencer_word[4:0] <= 5'd2 ;
-  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1419 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1427 =
 	     sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1255 &&
 	     (sequencer_word[33:32] != 2'd0 ||
 	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1259) &&
@@ -2606,12 +2616,18 @@ module mkController_4lanes_1round_q23(CLK,
 	     sequencer_word[58:54] <= 5'd24 ;
   assign sequencer_word_read__76_BITS_63_TO_59_247_ULE_24___d1248 =
 	     sequencer_word[63:59] <= 5'd24 ;
-  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1438 =
+  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1448 =
 	     (sequencer_word[7:5] == 3'd0 || sequencer_word[7:5] == 3'd4 ||
-	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1311 &&
-	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1328) &&
-	     (IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1436 ||
-	      _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1337) ;
+	      (_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1310[18:14] ==
+	       5'd0 ||
+	       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1310 ==
+	       19'd16384) &&
+	      (_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1331[18:14] ==
+	       5'd0 ||
+	       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1331 ==
+	       19'd16384)) &&
+	     (IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1446 ||
+	      _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1345) ;
   assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 =
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd3 || sequencer_word[3:0] == 4'd6 ||
@@ -2925,34 +2941,34 @@ module mkController_4lanes_1round_q23(CLK,
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1419 or
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1427 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 or
 	  sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 or
-	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1408)
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1416)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1439 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 &&
 	      sequencer_word[95:32] == 64'd0;
       3'd1:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1439 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 &&
 	      sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 &&
 	      sequencer_word[57:56] != 2'd3 &&
 	      sequencer_word[95:77] == 19'd0;
       3'd2:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1439 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 &&
 	      sequencer_word[95:47] == 49'd0;
       3'd3:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 =
-	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1408 &&
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1439 =
+	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1416 &&
 	      sequencer_word[95:94] == 2'd0;
-      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1431 =
+      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1439 =
 		   sequencer_word[7:5] == 3'd4 &&
-		   sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1419 &&
+		   sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1427 &&
 		   sequencer_word[33:32] != 2'd2 &&
 		   sequencer_word[33:32] != 2'd3 &&
 		   sequencer_word[60:59] == 2'd0 &&

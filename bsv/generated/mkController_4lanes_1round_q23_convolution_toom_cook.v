@@ -607,7 +607,7 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
   reg CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q22,
       CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q25,
       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1262,
-      IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1392,
+      IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1400,
       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d752,
       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d811,
       SEL_ARR_NOT_engines_stream_flags__36_BIT_0_37__ETC___d774,
@@ -628,6 +628,8 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 		x_wget__h4389,
 		x_wget__h5239,
 		x_wget__h6089;
+  wire [18 : 0] _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1279,
+		_0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1301;
   wire [15 : 0] _0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d785,
 		b__h23633,
 		b__h23827,
@@ -680,10 +682,10 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	       scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6,
 	       scoreboard_arithmeticQueue_held_BITS_55_TO_50__q9;
   wire [4 : 0] IF_sequencer_word_read__64_BITS_3_TO_0_71_EQ_1_ETC___d901;
-  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_127__ETC___d1448,
-	       IF_sequencer_valid_read__17_THEN_IF_sequencer__ETC___d1446,
-	       IF_sequencer_word_read__64_BITS_4_TO_0_68_EQ_0_ETC___d1444,
-	       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1441;
+  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_127__ETC___d1458,
+	       IF_sequencer_valid_read__17_THEN_IF_sequencer__ETC___d1456,
+	       IF_sequencer_word_read__64_BITS_4_TO_0_68_EQ_0_ETC___d1454,
+	       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1451;
   wire [2 : 0] b__h22884, x__h25891;
   wire IF_IF_scoreboard_arithmeticQueue_full_read__45_ETC___d312,
        IF_IF_scoreboard_arithmeticQueue_full_read__45_ETC___d482,
@@ -735,9 +737,9 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
        IF_scoreboard_streamQueue_full_read__26_THEN_s_ETC___d1098,
        IF_scoreboard_streamQueue_full_read__26_THEN_s_ETC___d232,
        IF_scoreboard_streamQueue_full_read__26_THEN_s_ETC___d994,
-       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1306,
-       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1397,
-       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1437,
+       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1314,
+       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1407,
+       IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1447,
        IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_1_ETC___d881,
        NOT_IF_scoreboard_arithmeticQueue_full_read__4_ETC___d1025,
        NOT_IF_scoreboard_arithmeticQueue_full_read__4_ETC___d1030,
@@ -754,37 +756,35 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
        NOT_IF_scoreboard_streamQueue_full_read__26_TH_ETC___d439,
        NOT_IF_scoreboard_streamQueue_full_read__26_TH_ETC___d455,
        NOT_IF_scoreboard_streamQueue_full_read__26_TH_ETC___d463,
-       NOT_commanded_whas_339_OR_NOT_commanded_wget_E_ETC___d1411,
+       NOT_commanded_whas_347_OR_NOT_commanded_wget_E_ETC___d1421,
        NOT_engines_stream_hungry__84_043_OR_engines_a_ETC___d1116,
        NOT_scoreboard_arithmeticQueue_full_read__45_6_ETC___d403,
        NOT_scoreboard_streamQueue_full_read__26_68_OR_ETC___d553,
        NOT_sequencer_begun_read__15_16_OR_sequencer_v_ETC___d781,
-       NOT_sequencer_current_read__83_BIT_10_133_344__ETC___d1409,
+       NOT_sequencer_current_read__83_BIT_10_133_352__ETC___d1419,
        NOT_sequencer_word_read__64_BITS_3_TO_0_71_EQ__ETC___d748,
        NOT_sequencer_word_read__64_BITS_4_TO_0_68_EQ__ETC___d1194,
        NOT_sequencer_word_read__64_BITS_4_TO_0_68_EQ__ETC___d1218,
        NOT_sequencer_word_read__64_BITS_4_TO_0_68_EQ__ETC___d1241,
-       NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1310,
-       NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1390,
-       NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1406,
-       NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1439,
+       NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1318,
+       NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1398,
+       NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1416,
+       NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1449,
        NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d824,
        NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d831,
-       NOT_wiping_read_43_AND_running_read_AND_NOT_en_ETC___d1421,
-       NOT_wiping_read_43_AND_running_read_AND_engine_ETC___d1429,
-       _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1280,
-       _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1298,
-       _0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d1307,
-       commanded_whas_AND_commanded_wget_EQ_2_127_OR__ETC___d1323,
+       NOT_wiping_read_43_AND_running_read_AND_NOT_en_ETC___d1431,
+       NOT_wiping_read_43_AND_running_read_AND_engine_ETC___d1439,
+       _0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d1315,
+       commanded_whas_AND_commanded_wget_EQ_2_127_OR__ETC___d1331,
        counted_totals_5_read__121_EQ_settings_wget__6_ETC___d1131,
        running_read_AND_NOT_engines_stream_hungry__84_ETC___d1047,
-       running_read_AND_engines_stream_message_overfl_ETC___d1327,
-       running_read_AND_engines_stream_message_overfl_ETC___d1435,
+       running_read_AND_engines_stream_message_overfl_ETC___d1335,
+       running_read_AND_engines_stream_message_overfl_ETC___d1445,
        scoreboard_arithmeticQueue_full_read__45_AND_N_ETC___d1075,
        scoreboard_streamQueue_full_read__26_AND_NOT_s_ETC___d1037,
        scoreboard_streamQueue_full_read__26_AND_score_ETC___d1104,
-       sequencer_current_read__83_BIT_10_133_OR_seque_ETC___d1320,
-       sequencer_valid_read__17_AND_IF_sequencer_word_ETC___d1417,
+       sequencer_current_read__83_BIT_10_133_OR_seque_ETC___d1328,
+       sequencer_valid_read__17_AND_IF_sequencer_word_ETC___d1427,
        sequencer_word_read__64_BITS_12_TO_10_65_EQ_1__ETC___d680,
        sequencer_word_read__64_BITS_12_TO_10_65_EQ_2__ETC___d701,
        sequencer_word_read__64_BITS_12_TO_10_65_EQ_3__ETC___d703,
@@ -798,16 +798,16 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
        sequencer_word_read__64_BITS_30_TO_29_203_ULE_1___d1204,
        sequencer_word_read__64_BITS_31_TO_26_234_ULE_7___d1235,
        sequencer_word_read__64_BITS_3_TO_0_71_EQ_1_19_ETC___d808,
-       sequencer_word_read__64_BITS_4_TO_0_68_EQ_10_1_ETC___d1383,
-       sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1367,
-       sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1373,
+       sequencer_word_read__64_BITS_4_TO_0_68_EQ_10_1_ETC___d1391,
+       sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1375,
+       sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1381,
        sequencer_word_read__64_BITS_55_TO_53_169_ULE_5___d1170,
        sequencer_word_read__64_BITS_58_TO_34_242_ULE__ETC___d1243,
        sequencer_word_read__64_BITS_58_TO_54_207_ULE_13___d1208,
        sequencer_word_read__64_BITS_58_TO_54_207_ULE_24___d1219,
        sequencer_word_read__64_BITS_63_TO_59_211_ULE_13___d1212,
        sequencer_word_read__64_BITS_63_TO_59_211_ULE_24___d1222,
-       sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d1399,
+       sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d1409,
        sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d767,
        sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d779,
        sequencer_word_read__64_BITS_7_TO_5_68_EQ_2_18_ETC___d1260,
@@ -1284,25 +1284,25 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign done$D_IN = wiping ? doneAfterWipe : running ;
   assign done$EN =
 	     wiping && wipeStep == 9'd511 ||
-	     NOT_wiping_read_43_AND_running_read_AND_NOT_en_ETC___d1421 ;
+	     NOT_wiping_read_43_AND_running_read_AND_NOT_en_ETC___d1431 ;
 
   // register doneAfterWipe
   assign doneAfterWipe$D_IN = running ;
   assign doneAfterWipe$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1327 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1335 ;
 
   // register lastFault
   assign lastFault$D_IN =
 	     running ?
 	       { engines$stream_message_overflowed ?
 		   4'd8 :
-		   IF_commanded_whas_AND_commanded_wget_EQ_2_127__ETC___d1448,
+		   IF_commanded_whas_AND_commanded_wget_EQ_2_127__ETC___d1458,
 		 sequencer_current[9:0] } :
 	       14'd0 ;
   assign lastFault$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1435 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1445 ;
 
   // register programs_columns_0_0_owesRead
   assign programs_columns_0_0_owesRead$D_IN =
@@ -1353,7 +1353,7 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
   // register running
   assign running$D_IN = !running && command_command == 3'd1 ;
   assign running$EN =
-	     NOT_wiping_read_43_AND_running_read_AND_engine_ETC___d1429 ;
+	     NOT_wiping_read_43_AND_running_read_AND_engine_ETC___d1439 ;
 
   // register scoreboard_arithmeticQueue_full
   assign scoreboard_arithmeticQueue_full$D_IN =
@@ -1497,7 +1497,7 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 		 sequencer_word[23:16] } :
 	       9'd0 ;
   assign verdict$EN =
-	     NOT_wiping_read_43_AND_running_read_AND_NOT_en_ETC___d1421 ;
+	     NOT_wiping_read_43_AND_running_read_AND_NOT_en_ETC___d1431 ;
 
   // register wipeStep
   assign wipeStep$D_IN = wipeStep + 9'd1 ;
@@ -1508,7 +1508,7 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign wiping$EN =
 	     wiping && wipeStep == 9'd511 ||
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1327 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1335 ;
 
   // register wipingAll
   assign wipingAll$D_IN = !wiping && command_command == 3'd4 ;
@@ -1738,13 +1738,13 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	       IF_engines_stream_footprint__76_BIT_6_03_THEN__ETC___d511 &&
 	       engines$stream_footprint[6] :
 	       engines$stream_footprint[6] ;
-  assign IF_commanded_whas_AND_commanded_wget_EQ_2_127__ETC___d1448 =
+  assign IF_commanded_whas_AND_commanded_wget_EQ_2_127__ETC___d1458 =
 	     (EN_command && command_command == 3'd2) ?
 	       4'd7 :
 	       ((configure_settings[43:12] != 32'd0 &&
 		 counted_totals_5_read__121_EQ_settings_wget__6_ETC___d1131) ?
 		  4'd6 :
-		  IF_sequencer_valid_read__17_THEN_IF_sequencer__ETC___d1446) ;
+		  IF_sequencer_valid_read__17_THEN_IF_sequencer__ETC___d1456) ;
   assign IF_engines_arithmetic_draining__04_BIT_6_31_TH_ETC___d434 =
 	     engines$arithmetic_draining[5:0] ==
 	     { 3'd0, scoreboard_streamQueue_held_BITS_146_TO_51__q4[16:14] } ;
@@ -1902,41 +1902,41 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 		  sequencer_returns_0 :
 		  _0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d785[10:0]) :
 	       { 1'd0, configure_settings[53:44] } ;
-  assign IF_sequencer_valid_read__17_THEN_IF_sequencer__ETC___d1446 =
+  assign IF_sequencer_valid_read__17_THEN_IF_sequencer__ETC___d1456 =
 	     sequencer_valid ?
 	       (sequencer_current[10] ?
 		  4'd2 :
-		  IF_sequencer_word_read__64_BITS_4_TO_0_68_EQ_0_ETC___d1444) :
+		  IF_sequencer_word_read__64_BITS_4_TO_0_68_EQ_0_ETC___d1454) :
 	       4'd0 ;
   assign IF_sequencer_word_read__64_BITS_3_TO_0_71_EQ_1_ETC___d901 =
 	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q26, 3'd0 } ;
-  assign IF_sequencer_word_read__64_BITS_4_TO_0_68_EQ_0_ETC___d1444 =
+  assign IF_sequencer_word_read__64_BITS_4_TO_0_68_EQ_0_ETC___d1454 =
 	     (sequencer_word[4:0] == 5'd0 ||
 	      IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1262) ?
 	       4'd1 :
-	       (NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1439 ?
+	       (NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1449 ?
 		  4'd2 :
 		  ((sequencer_word[7:5] == 3'd0 &&
 		    sequencer_word[3:0] == 4'd6 &&
 		    sequencer_depth == 3'd4) ?
 		     4'd3 :
-		     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1441)) ;
-  assign IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1306 =
+		     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1451)) ;
+  assign IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1314 =
 	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d752 &&
 	     (sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d767 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__36_BIT_0_37__ETC___d774) ;
-  assign IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1397 =
+  assign IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1407 =
 	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d811 ||
 	     NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d824 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
 	      !SEL_ARR_NOT_engines_stream_flags__36_BIT_0_37__ETC___d774) ;
-  assign IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1437 =
+  assign IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1447 =
 	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d752 &&
 	     (sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d767 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__36_BIT_0_37__ETC___d774) ;
-  assign IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1441 =
+  assign IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1451 =
 	     (sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0) ?
 	       4'd4 :
@@ -2095,11 +2095,11 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_draining[6] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__26_ETC___d460) ;
-  assign NOT_commanded_whas_339_OR_NOT_commanded_wget_E_ETC___d1411 =
+  assign NOT_commanded_whas_347_OR_NOT_commanded_wget_E_ETC___d1421 =
 	     (!EN_command || command_command != 3'd2) &&
 	     (configure_settings[43:12] == 32'd0 ||
 	      !counted_totals_5_read__121_EQ_settings_wget__6_ETC___d1131) &&
-	     NOT_sequencer_current_read__83_BIT_10_133_344__ETC___d1409 ;
+	     NOT_sequencer_current_read__83_BIT_10_133_352__ETC___d1419 ;
   assign NOT_engines_stream_hungry__84_043_OR_engines_a_ETC___d1116 =
 	     !engines$stream_hungry || engines$arithmetic_busy ||
 	     scoreboard_arithmeticQueue_full &&
@@ -2127,11 +2127,11 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     sequencer_valid &&
 	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d752 &&
 	     sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d779 ;
-  assign NOT_sequencer_current_read__83_BIT_10_133_344__ETC___d1409 =
+  assign NOT_sequencer_current_read__83_BIT_10_133_352__ETC___d1419 =
 	     !sequencer_current[10] && sequencer_word[4:0] != 5'd0 &&
-	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1392 &&
-	     sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d1399 &&
-	     NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1406 ;
+	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1400 &&
+	     sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d1409 &&
+	     NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1416 ;
   assign NOT_sequencer_word_read__64_BITS_3_TO_0_71_EQ__ETC___d748 =
 	     sequencer_word[3:0] != 4'd1 &&
 	     (sequencer_word[3:0] != 4'd2 ||
@@ -2162,25 +2162,31 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     !sequencer_word_read__64_BITS_25_TO_20_195_ULE_7___d1196 ||
 	     !sequencer_word_read__64_BITS_31_TO_26_234_ULE_7___d1235 ||
 	     sequencer_word[33:32] != 2'd0 ;
-  assign NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1310 =
+  assign NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1318 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
-	     (!_0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1280 ||
-	      !_0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1298) ||
-	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1306 &&
-	     !_0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d1307 ;
-  assign NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1390 =
+	     (_0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1279[18:12] !=
+	      7'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1279 !=
+	      19'd4096 ||
+	      _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1301[18:12] !=
+	      7'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1301 !=
+	      19'd4096) ||
+	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1314 &&
+	     !_0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d1315 ;
+  assign NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1398 =
 	     (sequencer_word[7:5] == 3'd3) ?
-	       sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1373 &&
+	       sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1381 &&
 	       sequencer_word_read__64_BITS_58_TO_54_207_ULE_24___d1219 &&
 	       sequencer_word_read__64_BITS_63_TO_59_211_ULE_24___d1222 &&
 	       sequencer_word[95:94] == 2'd0 :
 	       sequencer_word[7:5] == 3'd4 &&
-	       sequencer_word_read__64_BITS_4_TO_0_68_EQ_10_1_ETC___d1383 &&
+	       sequencer_word_read__64_BITS_4_TO_0_68_EQ_10_1_ETC___d1391 &&
 	       sequencer_word_read__64_BITS_58_TO_34_242_ULE__ETC___d1243 &&
 	       sequencer_word[60:59] == 2'd0 &&
 	       sequencer_word[64:61] == 4'd0 &&
 	       sequencer_word[95:65] == 31'd0 ;
-  assign NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1406 =
+  assign NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1416 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd6 ||
 	      sequencer_depth != 3'd4) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7 ||
@@ -2193,12 +2199,18 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 		sequencer_word[4:0] != 5'd13 ||
 		sequencer_sponge[4:3] == 2'd2 &&
 		sequencer_sponge[2:0] == 3'd0) ;
-  assign NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1439 =
+  assign NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1449 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
-	     (!_0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1280 ||
-	      !_0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1298) ||
-	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1437 &&
-	     !_0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d1307 ;
+	     (_0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1279[18:12] !=
+	      7'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1279 !=
+	      19'd4096 ||
+	      _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1301[18:12] !=
+	      7'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1301 !=
+	      19'd4096) ||
+	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1447 &&
+	     !_0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d1315 ;
   assign NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d824 =
 	     (sequencer_word[7:5] != 3'd0 ||
 	      sequencer_word[3:0] != 4'd3 && sequencer_word[3:0] != 4'd6) &&
@@ -2212,20 +2224,20 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
 	      !SEL_ARR_NOT_engines_stream_flags__36_BIT_0_37__ETC___d774) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7) ;
-  assign NOT_wiping_read_43_AND_running_read_AND_NOT_en_ETC___d1421 =
+  assign NOT_wiping_read_43_AND_running_read_AND_NOT_en_ETC___d1431 =
 	     !wiping &&
 	     (running && !engines$stream_message_overflowed &&
-	      NOT_commanded_whas_339_OR_NOT_commanded_wget_E_ETC___d1411 &&
-	      sequencer_valid_read__17_AND_IF_sequencer_word_ETC___d1417 ||
+	      NOT_commanded_whas_347_OR_NOT_commanded_wget_E_ETC___d1421 &&
+	      sequencer_valid_read__17_AND_IF_sequencer_word_ETC___d1427 ||
 	      !running && EN_command) ;
-  assign NOT_wiping_read_43_AND_running_read_AND_engine_ETC___d1429 =
+  assign NOT_wiping_read_43_AND_running_read_AND_engine_ETC___d1439 =
 	     !wiping &&
 	     (running &&
 	      (engines$stream_message_overflowed ||
-	       commanded_whas_AND_commanded_wget_EQ_2_127_OR__ETC___d1323 ||
-	       sequencer_valid_read__17_AND_IF_sequencer_word_ETC___d1417) ||
+	       commanded_whas_AND_commanded_wget_EQ_2_127_OR__ETC___d1331 ||
+	       sequencer_valid_read__17_AND_IF_sequencer_word_ETC___d1427) ||
 	      !running && EN_command) ;
-  assign _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1280 =
+  assign _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1279 =
 	     { 5'd0,
 	       (sequencer_word[7:5] == 3'd1) ?
 		 sequencer_word[21:8] :
@@ -2240,19 +2252,17 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 		   (sequencer_word[7:5] == 3'd2) ?
 		     sequencer_word[36:33] :
 		     sequencer_word[57:54],
-		   5'd0 } } <=
-	     19'd4096 ;
-  assign _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1298 =
+		   5'd0 } } ;
+  assign _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1301 =
 	     { 5'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_sequencer_wo_ETC__q23 } +
 	     { 3'd0,
-	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q24 } <=
-	     19'd4096 ;
+	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q24 } ;
   assign _0_CONCAT_scoreboard_streamQueue_held_BITS_146__ETC__q5 =
 	     { 3'd0, scoreboard_streamQueue_held_BITS_146_TO_51__q4[16:14] } ;
   assign _0_CONCAT_scoreboard_streamQueue_held_BITS_146__ETC__q8 =
 	     { 3'd0, scoreboard_streamQueue_held_BITS_146_TO_51__q4[10:8] } ;
-  assign _0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d1307 =
+  assign _0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d1315 =
 	     _0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d785 <
 	     16'd1024 ;
   assign _0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d785 =
@@ -2308,12 +2318,12 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign b__h4172 = x_wget__h1693 ;
   assign b__h5022 = x_wget__h1693 ;
   assign b__h5872 = x_wget__h1693 ;
-  assign commanded_whas_AND_commanded_wget_EQ_2_127_OR__ETC___d1323 =
+  assign commanded_whas_AND_commanded_wget_EQ_2_127_OR__ETC___d1331 =
 	     EN_command && command_command == 3'd2 ||
 	     configure_settings[43:12] != 32'd0 &&
 	     counted_totals_5_read__121_EQ_settings_wget__6_ETC___d1131 ||
 	     sequencer_valid &&
-	     sequencer_current_read__83_BIT_10_133_OR_seque_ETC___d1320 ;
+	     sequencer_current_read__83_BIT_10_133_OR_seque_ETC___d1328 ;
   assign counted_totals_5_read__121_EQ_settings_wget__6_ETC___d1131 =
 	     counted_totals_5 == configure_settings[43:12] ;
   assign enginesarithmetic_draining_BITS_12_TO_7__q14 =
@@ -2345,15 +2355,15 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
 	      scoreboard_arithmeticQueue_full &&
 	      NOT_scoreboard_streamQueue_full_read__26_68_OR_ETC___d553) ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1327 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1335 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_127_OR__ETC___d1323) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_127_OR__ETC___d1331) ||
 	     !running && EN_command ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1435 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1445 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_127_OR__ETC___d1323) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_127_OR__ETC___d1331) ||
 	     !running && EN_command && command_command != 3'd3 ;
   assign scoreboard_arithmeticQueue_full_read__45_AND_N_ETC___d1075 =
 	     scoreboard_arithmeticQueue_full &&
@@ -2385,10 +2395,10 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     !engines$arithmetic_busy ;
   assign scoreboard_streamQueue_held_BITS_146_TO_51__q4 =
 	     scoreboard_streamQueue_held[146:51] ;
-  assign sequencer_current_read__83_BIT_10_133_OR_seque_ETC___d1320 =
+  assign sequencer_current_read__83_BIT_10_133_OR_seque_ETC___d1328 =
 	     sequencer_current[10] || sequencer_word[4:0] == 5'd0 ||
 	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1262 ||
-	     NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1310 ||
+	     NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1318 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 	     sequencer_depth == 3'd4 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
@@ -2396,7 +2406,7 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_1_ETC___d881 ;
   assign sequencer_current_read__83_PLUS_1___d797 =
 	     sequencer_current + 11'd1 ;
-  assign sequencer_valid_read__17_AND_IF_sequencer_word_ETC___d1417 =
+  assign sequencer_valid_read__17_AND_IF_sequencer_word_ETC___d1427 =
 	     sequencer_valid &&
 	     IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d752 &&
 	     sequencer_word[7:5] == 3'd0 &&
@@ -2460,7 +2470,7 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	      sequencer_word[3:0] == 4'd2 &&
 	      SEL_ARR_engines_stream_flags__36_BIT_0_37_engi_ETC___d743) &&
 	     (scoreboard_arithmeticQueue_full || engines$arithmetic_busy) ;
-  assign sequencer_word_read__64_BITS_4_TO_0_68_EQ_10_1_ETC___d1383 =
+  assign sequencer_word_read__64_BITS_4_TO_0_68_EQ_10_1_ETC___d1391 =
 	     (sequencer_word[4:0] == 5'd10 || sequencer_word[4:0] == 5'd11 ||
 	      sequencer_word[4:0] == 5'd12) &&
 	     sequencer_word_read__64_BITS_13_TO_8_187_ULE_7___d1188 &&
@@ -2468,7 +2478,7 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     sequencer_word_read__64_BITS_25_TO_20_195_ULE_7___d1196 &&
 	     sequencer_word_read__64_BITS_31_TO_26_234_ULE_7___d1235 &&
 	     sequencer_word[33:32] == 2'd0 ;
-  assign sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1367 =
+  assign sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1375 =
 	     (sequencer_word[4:0] == 5'd1 || sequencer_word[4:0] == 5'd2 ||
 	      sequencer_word[4:0] == 5'd3 ||
 	      sequencer_word[4:0] == 5'd5 ||
@@ -2477,8 +2487,8 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	      sequencer_word[4:0] == 5'd14) &&
 	     sequencer_word_read__64_BITS_13_TO_8_187_ULE_7___d1188 &&
 	     sequencer_word_read__64_BITS_19_TO_14_191_ULE_7___d1192 ;
-  assign sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1373 =
-	     sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1367 &&
+  assign sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1381 =
+	     sequencer_word_read__64_BITS_4_TO_0_68_EQ_1_13_ETC___d1375 &&
 	     sequencer_word_read__64_BITS_25_TO_20_195_ULE_7___d1196 &&
 	     sequencer_word[27:26] == 2'd0 &&
 	     sequencer_word_read__64_BITS_30_TO_29_203_ULE_1___d1204 &&
@@ -2497,12 +2507,18 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     sequencer_word[63:59] <= 5'd13 ;
   assign sequencer_word_read__64_BITS_63_TO_59_211_ULE_24___d1222 =
 	     sequencer_word[63:59] <= 5'd24 ;
-  assign sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d1399 =
+  assign sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d1409 =
 	     (sequencer_word[7:5] == 3'd0 || sequencer_word[7:5] == 3'd4 ||
-	      _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1280 &&
-	      _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1298) &&
-	     (IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1397 ||
-	      _0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d1307) ;
+	      (_0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1279[18:12] ==
+	       7'd0 ||
+	       _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1279 ==
+	       19'd4096) &&
+	      (_0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1301[18:12] ==
+	       7'd0 ||
+	       _0_CONCAT_IF_sequencer_word_read__64_BITS_7_TO__ETC___d1301 ==
+	       19'd4096)) &&
+	     (IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1407 ||
+	      _0_CONCAT_sequencer_current_read__83_84_PLUS_se_ETC___d1315) ;
   assign sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_69_ETC___d767 =
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd3 || sequencer_word[3:0] == 4'd6 ||
@@ -2831,12 +2847,12 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
     endcase
   end
   always@(sequencer_word or
-	  NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1390 or
+	  NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1398 or
 	  sequencer_word_read__64_BITS_55_TO_53_169_ULE_5___d1170)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1392 =
+	  IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1400 =
 	      (sequencer_word[4:0] == 5'd1 || sequencer_word[4:0] == 5'd2 ||
 	       sequencer_word[4:0] == 5'd3 ||
 	       sequencer_word[4:0] == 5'd4 ||
@@ -2849,7 +2865,7 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	       sequencer_word[4:0] == 5'd11) &&
 	      sequencer_word[95:32] == 64'd0;
       3'd1:
-	  IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1392 =
+	  IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1400 =
 	      (sequencer_word[4:0] == 5'd1 || sequencer_word[4:0] == 5'd2 ||
 	       sequencer_word[4:0] == 5'd3 ||
 	       sequencer_word[4:0] == 5'd4 ||
@@ -2863,8 +2879,8 @@ module mkController_4lanes_1round_q23_convolution_toom_cook(CLK,
 	      sequencer_word_read__64_BITS_55_TO_53_169_ULE_5___d1170 &&
 	      sequencer_word[57:56] != 2'd3 &&
 	      sequencer_word[95:77] == 19'd0;
-      default: IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1392 =
-		   NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1390;
+      default: IF_sequencer_word_read__64_BITS_7_TO_5_68_EQ_0_ETC___d1400 =
+		   NOT_sequencer_word_read__64_BITS_7_TO_5_68_EQ__ETC___d1398;
     endcase
   end
   always@(sequencer_word or sequencer_sponge)

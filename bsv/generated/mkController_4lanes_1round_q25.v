@@ -579,7 +579,7 @@ module mkController_4lanes_1round_q25(CLK,
   reg CASE_sequencer_word_BITS_3_TO_0_3_NOT_sequence_ETC__q23,
       CASE_sequencer_word_BITS_3_TO_0_3_sequencer_sp_ETC__q26,
       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303,
-      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452,
+      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1460,
       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764,
       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823,
       SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786,
@@ -594,6 +594,8 @@ module mkController_4lanes_1round_q25(CLK,
 		b__h31781,
 		b__h31975,
 		b__h32169;
+  wire [18 : 0] _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1321,
+		_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1342;
   wire [15 : 0] _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797,
 		b__h23405,
 		b__h23599,
@@ -641,10 +643,10 @@ module mkController_4lanes_1round_q25(CLK,
 	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q8,
 	       scoreboard_streamQueue_held_BITS_146_TO_51_BIT_ETC__q9;
   wire [4 : 0] IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913;
-  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1508,
-	       IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1506,
-	       IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1504,
-	       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1501;
+  wire [3 : 0] IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1518,
+	       IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1516,
+	       IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1514,
+	       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1511;
   wire [2 : 0] b__h22656, x__h25663;
   wire IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d530,
        IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d534,
@@ -715,9 +717,9 @@ module mkController_4lanes_1round_q25(CLK,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1150,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1154,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d142,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1347,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1457,
-       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1497,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1355,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1467,
+       IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1507,
        IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1055,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1065,
@@ -734,7 +736,7 @@ module mkController_4lanes_1round_q25(CLK,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d437,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d453,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d460,
-       NOT_commanded_whas_380_OR_NOT_commanded_wget_E_ETC___d1471,
+       NOT_commanded_whas_388_OR_NOT_commanded_wget_E_ETC___d1481,
        NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420,
        NOT_engines_arithmetic_issuing__00_BIT_6_27_28_ETC___d339,
        NOT_engines_stream_footprint__73_BIT_13_74_75__ETC___d496,
@@ -746,30 +748,28 @@ module mkController_4lanes_1round_q25(CLK,
        NOT_scoreboard_arithmeticQueue_full_read__55_7_ETC___d380,
        NOT_scoreboard_streamQueue_full_read__36_65_OR_ETC___d565,
        NOT_sequencer_begun_read__27_28_OR_sequencer_v_ETC___d793,
-       NOT_sequencer_current_read__95_BIT_10_189_385__ETC___d1469,
+       NOT_sequencer_current_read__95_BIT_10_189_393__ETC___d1479,
        NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760,
        NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1262,
        NOT_sequencer_word_read__76_BITS_4_TO_0_80_ULE_ETC___d1278,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1351,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1465,
-       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1499,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1359,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1475,
+       NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1509,
        NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836,
        NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d843,
-       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1481,
-       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1489,
-       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1322,
-       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1339,
-       _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1348,
-       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1364,
+       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1491,
+       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1499,
+       _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1356,
+       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1372,
        counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187,
        running_read_AND_NOT_engines_stream_hungry__95_ETC___d1083,
-       running_read_AND_engines_stream_message_overfl_ETC___d1368,
-       running_read_AND_engines_stream_message_overfl_ETC___d1495,
+       running_read_AND_engines_stream_message_overfl_ETC___d1376,
+       running_read_AND_engines_stream_message_overfl_ETC___d1505,
        scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121,
        scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1073,
        scoreboard_streamQueue_full_read__36_AND_score_ETC___d1160,
-       sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1361,
-       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1477,
+       sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1369,
+       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1487,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_1__ETC___d692,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_2__ETC___d713,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_3__ETC___d715,
@@ -779,10 +779,10 @@ module mkController_4lanes_1round_q25(CLK,
        sequencer_word_read__76_BITS_12_TO_10_77_EQ_7__ETC___d723,
        sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_31_ETC___d820,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191,
-       sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1428,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1436,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209,
-       sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1438,
+       sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1446,
        sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1263,
        sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198,
        sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1274,
@@ -790,7 +790,7 @@ module mkController_4lanes_1round_q25(CLK,
        sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1266,
        sequencer_word_read__76_BITS_58_TO_54_251_ULE_24___d1252,
        sequencer_word_read__76_BITS_63_TO_59_255_ULE_24___d1256,
-       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1459,
+       sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1469,
        sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779,
        sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791,
        x2__h1559,
@@ -1219,25 +1219,25 @@ module mkController_4lanes_1round_q25(CLK,
   assign done$D_IN = wiping ? doneAfterWipe : running ;
   assign done$EN =
 	     wiping && wipeStep == 9'd511 ||
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1481 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1491 ;
 
   // register doneAfterWipe
   assign doneAfterWipe$D_IN = running ;
   assign doneAfterWipe$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1368 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1376 ;
 
   // register lastFault
   assign lastFault$D_IN =
 	     running ?
 	       { engines$stream_message_overflowed ?
 		   4'd8 :
-		   IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1508,
+		   IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1518,
 		 sequencer_current[9:0] } :
 	       14'd0 ;
   assign lastFault$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1495 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1505 ;
 
   // register programs_responder
   assign programs_responder$D_IN = !wiping && sequencer_fetchAddress[0] ;
@@ -1246,7 +1246,7 @@ module mkController_4lanes_1round_q25(CLK,
   // register running
   assign running$D_IN = !running && command_command == 3'd1 ;
   assign running$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1489 ;
+	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1499 ;
 
   // register scoreboard_arithmeticQueue_full
   assign scoreboard_arithmeticQueue_full$D_IN =
@@ -1390,7 +1390,7 @@ module mkController_4lanes_1round_q25(CLK,
 		 sequencer_word[23:16] } :
 	       9'd0 ;
   assign verdict$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1481 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1491 ;
 
   // register wipeStep
   assign wipeStep$D_IN = wipeStep + 9'd1 ;
@@ -1401,7 +1401,7 @@ module mkController_4lanes_1round_q25(CLK,
   assign wiping$EN =
 	     wiping && wipeStep == 9'd511 ||
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d1368 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d1376 ;
 
   // register wipingAll
   assign wipingAll$D_IN = !wiping && command_command == 3'd4 ;
@@ -1676,13 +1676,13 @@ module mkController_4lanes_1round_q25(CLK,
 		  IF_engines_stream_footprint__73_BIT_6_97_THEN__ETC___d509 :
 		  engines$stream_footprint[6]) :
 	       engines$stream_footprint[6] ;
-  assign IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1508 =
+  assign IF_commanded_whas_AND_commanded_wget_EQ_2_183__ETC___d1518 =
 	     (EN_command && command_command == 3'd2) ?
 	       4'd7 :
 	       ((configure_settings[43:12] != 32'd0 &&
 		 counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187) ?
 		  4'd6 :
-		  IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1506) ;
+		  IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1516) ;
   assign IF_engines_arithmetic_draining__81_BIT_6_08_TH_ETC___d416 =
 	     engines$arithmetic_draining[5:0] ==
 	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[25:20] ;
@@ -1919,41 +1919,41 @@ module mkController_4lanes_1round_q25(CLK,
 		  sequencer_returns_0 :
 		  _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797[10:0]) :
 	       { 1'd0, configure_settings[53:44] } ;
-  assign IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1506 =
+  assign IF_sequencer_valid_read__29_THEN_IF_sequencer__ETC___d1516 =
 	     sequencer_valid ?
 	       (sequencer_current[10] ?
 		  4'd2 :
-		  IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1504) :
+		  IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1514) :
 	       4'd0 ;
   assign IF_sequencer_word_read__76_BITS_3_TO_0_83_EQ_1_ETC___d913 =
 	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q27, 3'd0 } ;
-  assign IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1504 =
+  assign IF_sequencer_word_read__76_BITS_4_TO_0_80_EQ_0_ETC___d1514 =
 	     (sequencer_word[4:0] == 5'd0 ||
 	      IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303) ?
 	       4'd1 :
-	       (NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1499 ?
+	       (NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1509 ?
 		  4'd2 :
 		  ((sequencer_word[7:5] == 3'd0 &&
 		    sequencer_word[3:0] == 4'd6 &&
 		    sequencer_depth == 3'd4) ?
 		     4'd3 :
-		     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1501)) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1347 =
+		     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1511)) ;
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1355 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     (sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1457 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1467 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d823 ||
 	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
 	      !SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1497 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1507 =
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     (sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd5 &&
 	      SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) ;
-  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1501 =
+  assign IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1511 =
 	     (sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0) ?
 	       4'd4 :
@@ -2163,11 +2163,11 @@ module mkController_4lanes_1round_q25(CLK,
 	      !scoreboard_streamQueue_held_BITS_146_TO_51__q4[28] ||
 	      !engines$arithmetic_draining[6] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d457) ;
-  assign NOT_commanded_whas_380_OR_NOT_commanded_wget_E_ETC___d1471 =
+  assign NOT_commanded_whas_388_OR_NOT_commanded_wget_E_ETC___d1481 =
 	     (!EN_command || command_command != 3'd2) &&
 	     (configure_settings[43:12] == 32'd0 ||
 	      !counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187) &&
-	     NOT_sequencer_current_read__95_BIT_10_189_385__ETC___d1469 ;
+	     NOT_sequencer_current_read__95_BIT_10_189_393__ETC___d1479 ;
   assign NOT_engines_arithmetic_draining__81_BIT_6_08_0_ETC___d420 =
 	     (!engines$arithmetic_draining[6] ||
 	      scoreboard_streamQueue_held_BITS_146_TO_51__q4[7:5] != 3'd3 ||
@@ -2258,13 +2258,13 @@ module mkController_4lanes_1round_q25(CLK,
 	     sequencer_valid &&
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d791 ;
-  assign NOT_sequencer_current_read__95_BIT_10_189_385__ETC___d1469 =
+  assign NOT_sequencer_current_read__95_BIT_10_189_393__ETC___d1479 =
 	     !sequencer_current[10] && sequencer_word[4:0] != 5'd0 &&
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 &&
-	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1459 &&
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1460 &&
+	     sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1469 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd6 ||
 	      sequencer_depth != 3'd4) &&
-	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1465 ;
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1475 ;
   assign NOT_sequencer_word_read__76_BITS_3_TO_0_83_EQ__ETC___d760 =
 	     sequencer_word[3:0] != 4'd1 &&
 	     (sequencer_word[3:0] != 4'd2 ||
@@ -2304,13 +2304,19 @@ module mkController_4lanes_1round_q25(CLK,
 	     (sequencer_word[4:0] == 5'd10 || sequencer_word[4:0] == 5'd11 ||
 	      sequencer_word[4:0] == 5'd12 ||
 	      !sequencer_word_read__76_BITS_58_TO_34_32_ULT_3329___d1274) ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1351 =
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1359 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
-	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1322 ||
-	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1339) ||
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1347 &&
-	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1348 ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1465 =
+	     (_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1321[18:14] !=
+	      5'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1321 !=
+	      19'd16384 ||
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1342[18:14] !=
+	      5'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1342 !=
+	      19'd16384) ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1355 &&
+	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1356 ;
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1475 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7 ||
 	      sequencer_depth != 3'd0) &&
 	     ((sequencer_word[7:5] == 3'd1) ?
@@ -2321,12 +2327,18 @@ module mkController_4lanes_1round_q25(CLK,
 		sequencer_word[4:0] != 5'd13 ||
 		sequencer_sponge[4:3] == 2'd2 &&
 		sequencer_sponge[2:0] == 3'd0) ;
-  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1499 =
+  assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1509 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd4 &&
-	     (!_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1322 ||
-	      !_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1339) ||
-	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1497 &&
-	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1348 ;
+	     (_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1321[18:14] !=
+	      5'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1321 !=
+	      19'd16384 ||
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1342[18:14] !=
+	      5'd0 &&
+	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1342 !=
+	      19'd16384) ||
+	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1507 &&
+	     !_0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1356 ;
   assign NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d836 =
 	     (sequencer_word[7:5] != 3'd0 ||
 	      sequencer_word[3:0] != 4'd3 && sequencer_word[3:0] != 4'd6) &&
@@ -2340,20 +2352,20 @@ module mkController_4lanes_1round_q25(CLK,
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd5 ||
 	      !SEL_ARR_NOT_engines_stream_flags__48_BIT_0_49__ETC___d786) &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1481 =
+  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d1491 =
 	     !wiping &&
 	     (running && !engines$stream_message_overflowed &&
-	      NOT_commanded_whas_380_OR_NOT_commanded_wget_E_ETC___d1471 &&
-	      sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1477 ||
+	      NOT_commanded_whas_388_OR_NOT_commanded_wget_E_ETC___d1481 &&
+	      sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1487 ||
 	      !running && EN_command) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1489 =
+  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1499 =
 	     !wiping &&
 	     (running &&
 	      (engines$stream_message_overflowed ||
-	       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1364 ||
-	       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1477) ||
+	       commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1372 ||
+	       sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1487) ||
 	      !running && EN_command) ;
-  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1322 =
+  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1321 =
 	     { 5'd0,
 	       (sequencer_word[7:5] == 3'd1) ?
 		 sequencer_word[21:8] :
@@ -2367,15 +2379,13 @@ module mkController_4lanes_1round_q25(CLK,
 		 { (sequencer_word[7:5] == 3'd2) ?
 		     { 7'd0, sequencer_word[36:33] } :
 		     { 6'd0, sequencer_word[58:54] },
-		   5'd0 } } <=
-	     19'd16384 ;
-  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1339 =
+		   5'd0 } } ;
+  assign _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1342 =
 	     { 5'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_sequencer_wo_ETC__q24 } +
 	     { 3'd0,
-	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25 } <=
-	     19'd16384 ;
-  assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1348 =
+	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q25 } ;
+  assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1356 =
 	     _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797 <
 	     16'd1024 ;
   assign _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d797 =
@@ -2425,12 +2435,12 @@ module mkController_4lanes_1round_q25(CLK,
   assign b__h31781 = counted_totals_3 + 32'd1 ;
   assign b__h31975 = counted_totals_4 + 32'd1 ;
   assign b__h32169 = counted_totals_5 + 32'd1 ;
-  assign commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1364 =
+  assign commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1372 =
 	     EN_command && command_command == 3'd2 ||
 	     configure_settings[43:12] != 32'd0 &&
 	     counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187 ||
 	     sequencer_valid &&
-	     sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1361 ;
+	     sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1369 ;
   assign counted_totals_5_read__177_EQ_settings_wget__7_ETC___d1187 =
 	     counted_totals_5 == configure_settings[43:12] ;
   assign enginesarithmetic_draining_BITS_12_TO_7__q15 =
@@ -2462,15 +2472,15 @@ module mkController_4lanes_1round_q25(CLK,
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
 	      scoreboard_arithmeticQueue_full &&
 	      NOT_scoreboard_streamQueue_full_read__36_65_OR_ETC___d565) ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1368 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1376 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1364) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1372) ||
 	     !running && EN_command ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d1495 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d1505 =
 	     running &&
 	     (engines$stream_message_overflowed ||
-	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1364) ||
+	      commanded_whas_AND_commanded_wget_EQ_2_183_OR__ETC___d1372) ||
 	     !running && EN_command && command_command != 3'd3 ;
   assign scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1121 =
 	     scoreboard_arithmeticQueue_full &&
@@ -2510,10 +2520,10 @@ module mkController_4lanes_1round_q25(CLK,
 	     scoreboard_streamQueue_held_BITS_146_TO_51__q4[13:8] ;
   assign scoreboard_streamQueue_held_BITS_146_TO_51__q4 =
 	     scoreboard_streamQueue_held[146:51] ;
-  assign sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1361 =
+  assign sequencer_current_read__95_BIT_10_189_OR_seque_ETC___d1369 =
 	     sequencer_current[10] || sequencer_word[4:0] == 5'd0 ||
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1303 ||
-	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1351 ||
+	     NOT_sequencer_word_read__76_BITS_7_TO_5_80_EQ__ETC___d1359 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 	     sequencer_depth == 3'd4 ||
 	     sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
@@ -2521,7 +2531,7 @@ module mkController_4lanes_1round_q25(CLK,
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_1_ETC___d893 ;
   assign sequencer_current_read__95_PLUS_1___d809 =
 	     sequencer_current + 11'd1 ;
-  assign sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1477 =
+  assign sequencer_valid_read__29_AND_IF_sequencer_word_ETC___d1487 =
 	     sequencer_valid &&
 	     IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d764 &&
 	     sequencer_word[7:5] == 3'd0 &&
@@ -2577,7 +2587,7 @@ module mkController_4lanes_1round_q25(CLK,
 	     (scoreboard_arithmeticQueue_full || engines$arithmetic_busy) ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 =
 	     sequencer_word[4:0] <= 5'd11 ;
-  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1428 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1436 =
 	     sequencer_word_read__76_BITS_4_TO_0_80_ULE_20___d1215 &&
 	     (sequencer_word[27:26] != 2'd0 ||
 	      sequencer_word[4:0] != 5'd19 && sequencer_word[4:0] != 5'd20 &&
@@ -2607,7 +2617,7 @@ module mkController_4lanes_1round_q25(CLK,
 	     sequencer_word[4:0] <= 5'd20 ;
   assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 =
 	     sequencer_word[4:0] <= 5'd2 ;
-  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1438 =
+  assign sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1446 =
 	     sequencer_word_read__76_BITS_4_TO_0_80_ULE_9___d1263 &&
 	     (sequencer_word[33:32] != 2'd0 ||
 	      sequencer_word_read__76_BITS_58_TO_34_32_ULT_8_ETC___d1266) &&
@@ -2629,12 +2639,18 @@ module mkController_4lanes_1round_q25(CLK,
 	     sequencer_word[58:54] <= 5'd24 ;
   assign sequencer_word_read__76_BITS_63_TO_59_255_ULE_24___d1256 =
 	     sequencer_word[63:59] <= 5'd24 ;
-  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1459 =
+  assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d1469 =
 	     (sequencer_word[7:5] == 3'd0 || sequencer_word[7:5] == 3'd4 ||
-	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1322 &&
-	      _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1339) &&
-	     (IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1457 ||
-	      _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1348) ;
+	      (_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1321[18:14] ==
+	       5'd0 ||
+	       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1321 ==
+	       19'd16384) &&
+	      (_0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1342[18:14] ==
+	       5'd0 ||
+	       _0_CONCAT_IF_sequencer_word_read__76_BITS_7_TO__ETC___d1342 ==
+	       19'd16384)) &&
+	     (IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1467 ||
+	      _0_CONCAT_sequencer_current_read__95_96_PLUS_se_ETC___d1356) ;
   assign sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_81_ETC___d779 =
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd3 || sequencer_word[3:0] == 4'd6 ||
@@ -2952,34 +2968,34 @@ module mkController_4lanes_1round_q25(CLK,
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1438 or
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1446 or
 	  sequencer_word_read__76_BITS_58_TO_34_32_ULT_3_ETC___d1282 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 or
 	  sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 or
 	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 or
-	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1428)
+	  sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1436)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1460 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 &&
 	      sequencer_word[95:32] == 64'd0;
       3'd1:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1460 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_11___d1191 &&
 	      sequencer_word_read__76_BITS_55_TO_53_197_ULE_5___d1198 &&
 	      sequencer_word[57:56] != 2'd3 &&
 	      sequencer_word[95:77] == 19'd0;
       3'd2:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1460 =
 	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_2___d1209 &&
 	      sequencer_word[95:47] == 49'd0;
       3'd3:
-	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 =
-	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1428;
-      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1452 =
+	  IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1460 =
+	      sequencer_word_read__76_BITS_4_TO_0_80_ULE_20__ETC___d1436;
+      default: IF_sequencer_word_read__76_BITS_7_TO_5_80_EQ_0_ETC___d1460 =
 		   sequencer_word[7:5] == 3'd4 &&
-		   sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1438 &&
+		   sequencer_word_read__76_BITS_4_TO_0_80_ULE_9_2_ETC___d1446 &&
 		   sequencer_word[33:32] != 2'd2 &&
 		   (sequencer_word[33:32] != 2'd3 ||
 		    sequencer_word[4:0] != 5'd10 &&

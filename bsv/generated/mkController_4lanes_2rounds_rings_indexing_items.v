@@ -623,7 +623,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       CASE_programs_responder_0_programs_columns_0_2_ETC__q1,
 	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q23,
 	       CASE_sequencer_word_BITS_7_TO_5_1_SEL_ARR_0_se_ETC__q34,
-	       IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468,
+	       IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506,
 	       SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d770,
 	       SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d863;
   reg [16 : 0] IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1296,
@@ -645,8 +645,8 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
       CASE_sequencer_word_BITS_7_TO_5_1_CASE_sequenc_ETC__q33,
       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1031,
       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1138,
-      IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865,
-      IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075,
+      IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1903,
+      IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2129,
       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_1_ETC___d1230,
       SEL_ARR_NOT_engines_stream_flags__014_BIT_0_01_ETC___d1075,
       SEL_ARR_engines_stream_flags__014_BIT_0_015_en_ETC___d1021;
@@ -658,12 +658,18 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   wire [33 : 0] IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d914;
   wire [32 : 0] _0_CONCAT_sequencer_unit_left_read__66_083_MINU_ETC___d1085;
   wire [31 : 0] IF_sequencer_unit_pending_read__77_BIT_32_18_A_ETC___d1320,
-		IF_sequencer_unit_right_read__73_BIT_1_339_THE_ETC___d1399,
-		IF_sequencer_unit_right_read__73_BIT_2_340_THE_ETC___d1396,
-		IF_sequencer_unit_right_read__73_BIT_3_341_THE_ETC___d1393,
-		IF_sequencer_unit_right_read__73_BIT_4_342_THE_ETC___d1390,
 		IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d923,
 		SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d779,
+		_1__h36567,
+		_1__h36577,
+		_1__h36636,
+		_1__h36646,
+		_1__h36656,
+		_1__h36666,
+		_1__h36752,
+		_1__h36762,
+		_1__h36772,
+		_1__h36782,
 		b__h24749,
 		b__h24943,
 		b__h25137,
@@ -675,17 +681,30 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		b__h29152,
 		b__h29353,
 		b__h36166,
-		b__h43766,
-		b__h43960,
-		b__h44154,
-		b__h44348,
-		b__h44542,
-		b__h44736,
+		b__h44975,
+		b__h45169,
+		b__h45363,
+		b__h45557,
+		b__h45751,
+		b__h45945,
 		bits__h36195,
 		sequencer_unit_product_read__87_PLUS_IF_sequen_ETC___d905,
-		x__h36520;
-  wire [18 : 0] _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1922,
-		_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1951;
+		x__h36606,
+		x__h36720,
+		x__h36722,
+		x__h36836,
+		x__h36838,
+		x__h39448,
+		x__h39914,
+		y__h36607,
+		y__h36721,
+		y__h36723,
+		y__h36837,
+		y__h36839,
+		y__h39449,
+		y__h39915;
+  wire [18 : 0] _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1960,
+		_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1997;
   wire [15 : 0] _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1104;
   wire [10 : 0] IF_sequencer_begun_read__80_THEN_IF_sequencer__ETC___d1109,
 		b__h22846,
@@ -726,12 +745,12 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       scoreboard_streamQueue_held_BITS_161_TO_66_BIT_ETC__q8,
 	       scoreboard_streamQueue_held_BITS_161_TO_66_BIT_ETC__q9;
   wire [4 : 0] IF_sequencer_word_read__26_BITS_3_TO_0_36_EQ_1_ETC___d1255;
-  wire [3 : 0] IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2149,
-	       IF_NOT_settings_wget__79_BITS_46_TO_15_729_EQ__ETC___d2155,
-	       IF_engines_stream_message_overflowed__727_THEN_ETC___d2157,
-	       IF_sequencer_current_read__102_BIT_10_734_THEN_ETC___d2153,
-	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2146,
-	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2151,
+  wire [3 : 0] IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2207,
+	       IF_NOT_settings_wget__79_BITS_46_TO_15_767_EQ__ETC___d2213,
+	       IF_engines_stream_message_overflowed__765_THEN_ETC___d2215,
+	       IF_sequencer_current_read__102_BIT_10_772_THEN_ETC___d2211,
+	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2204,
+	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2209,
 	       b__h28748;
   wire [2 : 0] IF_sequencer_registers_loading_read__24_THEN_s_ETC___d728,
 	       b__h24000;
@@ -775,15 +794,15 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
        IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d478,
        IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d487,
        IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d496,
-       IF_NOT_engines_arithmetic_draining__11_BIT_11__ETC___d1674,
-       IF_NOT_engines_arithmetic_issuing__21_BIT_11_4_ETC___d1637,
-       IF_NOT_engines_stream_footprint__12_BIT_11_36__ETC___d1583,
-       IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1579,
-       IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1604,
-       IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1606,
-       IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1611,
-       IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1578,
-       IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1603,
+       IF_NOT_engines_arithmetic_draining__11_BIT_11__ETC___d1712,
+       IF_NOT_engines_arithmetic_issuing__21_BIT_11_4_ETC___d1675,
+       IF_NOT_engines_stream_footprint__12_BIT_11_36__ETC___d1621,
+       IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1617,
+       IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1642,
+       IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1644,
+       IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1649,
+       IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1616,
+       IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1641,
        IF_engines_arithmetic_draining__11_BIT_11_38_T_ETC___d446,
        IF_engines_arithmetic_issuing__21_BIT_11_48_TH_ETC___d356,
        IF_engines_stream_footprint__12_BIT_11_36_THEN_ETC___d548,
@@ -796,31 +815,31 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
        IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d596,
        IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d600,
        IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d142,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1538,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1546,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1553,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1561,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1565,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1570,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1633,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1645,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1655,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1659,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1670,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1682,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1692,
-       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1696,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1576,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1584,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1591,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1599,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1603,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1608,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1671,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1683,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1693,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1697,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1708,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1720,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1730,
+       IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1734,
        IF_sequencer_registers_loading_read__24_THEN_e_ETC___d745,
-       IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1957,
-       IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2099,
+       IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2011,
+       IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2157,
        IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1149,
-       IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1898,
-       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2143,
+       IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1936,
+       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2201,
        IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1051,
        IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1151,
-       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1972,
-       NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1591,
-       NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1601,
+       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d2026,
+       NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1629,
+       NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1639,
        NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d611,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d230,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d252,
@@ -836,7 +855,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d467,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d483,
        NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d490,
-       NOT_commanded_whas_995_OR_NOT_commanded_wget_E_ETC___d2118,
+       NOT_commanded_whas_049_OR_NOT_commanded_wget_E_ETC___d2176,
        NOT_engines_arithmetic_draining__11_BIT_11_38__ETC___d450,
        NOT_engines_arithmetic_issuing__21_BIT_11_48_4_ETC___d360,
        NOT_engines_stream_footprint__12_BIT_11_36_37__ETC___d546,
@@ -846,73 +865,69 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
        NOT_engines_stream_footprint__12_BIT_18_13_14__ETC___d603,
        NOT_scoreboard_arithmeticQueue_full_read__55_7_ETC___d410,
        NOT_scoreboard_streamQueue_full_read__36_04_OR_ETC___d613,
-       NOT_sequencer_current_read__102_BIT_10_734_000_ETC___d2116,
+       NOT_sequencer_current_read__102_BIT_10_772_054_ETC___d2174,
        NOT_sequencer_valid_read__46_82_OR_IF_sequence_ETC___d1053,
        NOT_sequencer_valid_read__46_82_OR_IF_sequence_ETC___d1178,
-       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1804,
-       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1828,
-       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1843,
+       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1842,
+       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1866,
+       NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1881,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1013,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1028,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1050,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1163,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1166,
        NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1173,
-       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1963,
-       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2082,
-       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2109,
-       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2113,
-       NOT_settings_wget__79_BITS_46_TO_15_729_EQ_0_7_ETC___d1978,
-       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2124,
-       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1984,
-       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1923,
-       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1925,
-       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1952,
-       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1954,
-       _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1960,
-       counted_totals_5_read__722_EQ_settings_wget__7_ETC___d1732,
-       engines_stream_message_overflowed__727_OR_comm_ETC___d1980,
-       running_read_AND_NOT_engines_stream_hungry__52_ETC___d1622,
-       running_read_AND_engines_stream_message_overfl_ETC___d2131,
+       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2017,
+       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2136,
+       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2167,
+       NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2171,
+       NOT_settings_wget__79_BITS_46_TO_15_767_EQ_0_7_ETC___d2032,
+       NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2182,
+       NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d2038,
+       _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d2014,
+       counted_totals_5_read__760_EQ_settings_wget__7_ETC___d1770,
+       engines_stream_message_overflowed__765_OR_comm_ETC___d2034,
+       running_read_AND_NOT_engines_stream_hungry__56_ETC___d1660,
+       running_read_AND_engines_stream_message_overfl_ETC___d2189,
        running_read_AND_sequencer_valid_read__46_196__ETC___d1197,
-       scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1663,
-       scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1716,
-       scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1612,
-       scoreboard_streamQueue_full_read__36_AND_score_ETC___d1702,
+       scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1701,
+       scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1754,
+       scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1650,
+       scoreboard_streamQueue_full_read__36_AND_score_ETC___d1740,
        sequencer_registers_retiring_whas__32_AND_sequ_ETC___d744,
        sequencer_unit_left_read__66_EQ_sequencer_unit_ETC___d1079,
-       sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1869,
+       sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1907,
        sequencer_unit_step_read__48_ULT_3___d1033,
        sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d1055,
        sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d1099,
-       sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2120,
-       sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_73_ETC___d1975,
+       sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2178,
+       sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_77_ETC___d2029,
        sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2041,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1760,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2052,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2065,
-       sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1809,
-       sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744,
-       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1819,
-       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1825,
-       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1833,
-       sequencer_word_read__26_BITS_58_TO_54_801_ULE_24___d1802,
-       sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806,
-       sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853,
-       sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1779,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1886,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2095,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1798,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1792,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1888,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2106,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2119,
+       sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1847,
+       sequencer_word_read__26_BITS_55_TO_53_781_ULE_5___d1782,
+       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1857,
+       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1863,
+       sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1871,
+       sequencer_word_read__26_BITS_58_TO_54_839_ULE_24___d1840,
+       sequencer_word_read__26_BITS_63_TO_59_843_ULE_24___d1844,
+       sequencer_word_read__26_BITS_67_TO_62_890_ULE_33___d1891,
+       sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1894,
        sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1077,
        sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1130,
        sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1136,
-       sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2103,
-       sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1895,
+       sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2161,
+       sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1933,
        sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1094,
-       sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1876,
-       sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1888,
+       sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1914,
+       sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1926,
        x2__h1559,
        x2__h2010,
        x2__h2456,
@@ -1293,7 +1308,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign sequencer_registers_retiring$wget =
 	     { sequencer_word[7:5] == 3'd5 &&
 	       sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323,
-	       IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 } ;
+	       IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 } ;
   assign sequencer_unit_step_next$whas =
 	     sequencer_valid && !sequencer_registers_loading &&
 	     sequencer_unit_step != 4'd8 ;
@@ -1323,18 +1338,18 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_1_next$whas =
 	     running && engines$stream_hungry && !engines$arithmetic_busy &&
 	     (!scoreboard_arithmeticQueue_full ||
-	      scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1612) ;
+	      scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1650) ;
   assign counted_totals_2_next$whas =
-	     running_read_AND_NOT_engines_stream_hungry__52_ETC___d1622 &&
-	     (scoreboard_streamQueue_full_read__36_AND_score_ETC___d1702 ||
+	     running_read_AND_NOT_engines_stream_hungry__56_ETC___d1660 &&
+	     (scoreboard_streamQueue_full_read__36_AND_score_ETC___d1740 ||
 	      scoreboard_arithmeticQueue_full &&
-	      scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1612 &&
+	      scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1650 &&
 	      !engines$arithmetic_busy) ;
   assign counted_totals_3_next$whas = running && engines$arithmetic_busy ;
   assign counted_totals_4_next$whas =
 	     running &&
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
-	      scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1716) &&
+	      scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1754) &&
 	     engines$stream_busy ;
   assign hostAccesses$whas =
 	     EN_bytes_write || EN_bytes_request || EN_writeProgram ;
@@ -1347,7 +1362,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_0$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h43766 ;
+	       b__h44975 ;
   assign counted_totals_0$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_0_next$whas ;
@@ -1356,7 +1371,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_1$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h43960 ;
+	       b__h45169 ;
   assign counted_totals_1$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_1_next$whas ;
@@ -1365,7 +1380,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_2$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h44154 ;
+	       b__h45363 ;
   assign counted_totals_2$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_2_next$whas ;
@@ -1374,7 +1389,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_3$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h44348 ;
+	       b__h45557 ;
   assign counted_totals_3$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_3_next$whas ;
@@ -1383,7 +1398,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_4$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h44542 ;
+	       b__h45751 ;
   assign counted_totals_4$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
 	     counted_totals_4_next$whas ;
@@ -1392,32 +1407,32 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign counted_totals_5$D_IN =
 	     (wiping || EN_command && command_command == 3'd1) ?
 	       32'd0 :
-	       b__h44736 ;
+	       b__h45945 ;
   assign counted_totals_5$EN =
 	     wiping || EN_command && command_command == 3'd1 ||
-	     running_read_AND_NOT_engines_stream_hungry__52_ETC___d1622 ;
+	     running_read_AND_NOT_engines_stream_hungry__56_ETC___d1660 ;
 
   // register done
   assign done$D_IN = wiping ? doneAfterWipe : running ;
   assign done$EN =
 	     wiping && wipeStep == 9'd511 ||
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2124 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2182 ;
 
   // register doneAfterWipe
   assign doneAfterWipe$D_IN = running ;
   assign doneAfterWipe$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1984 ;
+	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d2038 ;
 
   // register lastFault
   assign lastFault$D_IN =
 	     running ?
-	       { IF_engines_stream_message_overflowed__727_THEN_ETC___d2157,
+	       { IF_engines_stream_message_overflowed__765_THEN_ETC___d2215,
 		 sequencer_current[9:0] } :
 	       14'd0 ;
   assign lastFault$EN =
 	     !wiping &&
 	     (running &&
-	      engines_stream_message_overflowed__727_OR_comm_ETC___d1980 ||
+	      engines_stream_message_overflowed__765_OR_comm_ETC___d2034 ||
 	      !running && EN_command && command_command != 3'd3) ;
 
   // register programs_responder
@@ -1428,7 +1443,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign running$D_IN = !running && command_command == 3'd1 ;
   assign running$EN =
 	     !wiping &&
-	     running_read_AND_engines_stream_message_overfl_ETC___d2131 ;
+	     running_read_AND_engines_stream_message_overfl_ETC___d2189 ;
 
   // register scoreboard_arithmeticQueue_full
   assign scoreboard_arithmeticQueue_full$D_IN =
@@ -1614,7 +1629,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		 sequencer_word[23:16] } :
 	       9'd0 ;
   assign verdict$EN =
-	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2124 ;
+	     NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2182 ;
 
   // register wipeStep
   assign wipeStep$D_IN = wipeStep + 9'd1 ;
@@ -1624,7 +1639,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign wiping$D_IN = !wiping && (running || command_command != 3'd1) ;
   assign wiping$EN =
 	     wiping && wipeStep == 9'd511 ||
-	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1984 ;
+	     NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d2038 ;
 
   // register wipingAll
   assign wipingAll$D_IN = !wiping && command_command == 3'd4 ;
@@ -1731,19 +1746,19 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d577 =
 	     IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d212[2:0] ==
 	     enginesstream_footprint_BITS_31_TO_26__q19[2:0] ;
-  assign IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2149 =
+  assign IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2207 =
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1151 ?
 	       4'd0 :
 	       ((sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd5 &&
 		 sequencer_word[7:5] != 3'd4 &&
-		 IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1957 ||
-		 IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2143) ?
+		 IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2011 ||
+		 IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2201) ?
 		  4'd2 :
 		  ((sequencer_word[7:5] == 3'd0 &&
 		    sequencer_word[3:0] == 4'd6 &&
 		    sequencer_depth == 3'd4) ?
 		     4'd3 :
-		     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2146)) ;
+		     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2204)) ;
   assign IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d583 =
 	     scoreboard_arithmeticQueue_held_BITS_37_TO_32__q7[2:0] ==
 	     enginesstream_footprint_BITS_17_TO_12__q20[2:0] ;
@@ -1855,7 +1870,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d496 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[11:8] ==
 	     engines$arithmetic_draining[3:0] ;
-  assign IF_NOT_engines_arithmetic_draining__11_BIT_11__ETC___d1674 =
+  assign IF_NOT_engines_arithmetic_draining__11_BIT_11__ETC___d1712 =
 	     (!engines$arithmetic_draining[11] ||
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] != 3'd3 ||
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] == 2'd0 ||
@@ -1869,7 +1884,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       IF_engines_arithmetic_draining__11_BIT_11_38_T_ETC___d446 &&
 	       engines$arithmetic_draining[11] :
 	       engines$arithmetic_draining[11] ;
-  assign IF_NOT_engines_arithmetic_issuing__21_BIT_11_4_ETC___d1637 =
+  assign IF_NOT_engines_arithmetic_issuing__21_BIT_11_4_ETC___d1675 =
 	     (!engines$arithmetic_issuing[11] ||
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] != 3'd3 ||
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] == 2'd0 ||
@@ -1883,7 +1898,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       IF_engines_arithmetic_issuing__21_BIT_11_48_TH_ETC___d356 &&
 	       engines$arithmetic_issuing[11] :
 	       engines$arithmetic_issuing[11] ;
-  assign IF_NOT_engines_stream_footprint__12_BIT_11_36__ETC___d1583 =
+  assign IF_NOT_engines_stream_footprint__12_BIT_11_36__ETC___d1621 =
 	     (!engines$stream_footprint[11] ||
 	      engines$stream_footprint[10:5] !=
 	      scoreboard_arithmeticQueue_held[49:44]) ?
@@ -1895,26 +1910,26 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		  IF_engines_stream_footprint__12_BIT_11_36_THEN_ETC___d548 :
 		  engines$stream_footprint[11]) :
 	       engines$stream_footprint[11] ;
-  assign IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1579 =
+  assign IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1617 =
 	     (!engines$stream_footprint[18] ||
 	      scoreboard_arithmeticQueue_held[55:50] !=
 	      engines$stream_footprint[17:12]) ?
-	       IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1578 :
+	       IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1616 :
 	       engines$stream_footprint[18] ;
-  assign IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1604 =
+  assign IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1642 =
 	     (!engines$stream_footprint[18] ||
 	      scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6[2:0] !=
 	      enginesstream_footprint_BITS_17_TO_12__q20[2:0]) ?
-	       IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1603 :
+	       IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1641 :
 	       engines$stream_footprint[18] ;
-  assign IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1606 =
-	     IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1579 ||
-	     IF_NOT_engines_stream_footprint__12_BIT_11_36__ETC___d1583 ||
+  assign IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1644 =
+	     IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1617 ||
+	     IF_NOT_engines_stream_footprint__12_BIT_11_36__ETC___d1621 ||
 	     (NOT_engines_stream_footprint__12_BIT_18_13_14__ETC___d567 ?
-		NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1601 :
-		IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1604) ;
-  assign IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1611 =
-	     IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1606 ||
+		NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1639 :
+		IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1642) ;
+  assign IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1649 =
+	     IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1644 ||
 	     engines$stream_footprint[11] &&
 	     IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d600 ||
 	     (scoreboard_arithmeticQueue_held[59:56] == 4'd1 ||
@@ -1922,27 +1937,27 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     scoreboard_arithmeticQueue_held[5:4] != 2'd0 &&
 	     engines$stream_footprint[4] &&
 	     IF_NOT_IF_scoreboard_arithmeticQueue_full_read_ETC___d609 ;
-  assign IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1578 =
+  assign IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1616 =
 	     (!engines$stream_footprint[25] ||
 	      scoreboard_arithmeticQueue_held[55:50] !=
 	      engines$stream_footprint[24:19]) ?
 	       engines$stream_footprint[32] &&
 	       IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d531 :
 	       engines$stream_footprint[25] ;
-  assign IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1603 =
+  assign IF_NOT_engines_stream_footprint__12_BIT_25_20__ETC___d1641 =
 	     (!engines$stream_footprint[25] ||
 	      scoreboard_arithmeticQueue_held_BITS_49_TO_44__q6[2:0] !=
 	      enginesstream_footprint_BITS_24_TO_19__q21[2:0]) ?
 	       engines$stream_footprint[32] &&
 	       IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d563 :
 	       engines$stream_footprint[25] ;
-  assign IF_NOT_settings_wget__79_BITS_46_TO_15_729_EQ__ETC___d2155 =
+  assign IF_NOT_settings_wget__79_BITS_46_TO_15_767_EQ__ETC___d2213 =
 	     (configure_settings[46:15] != 32'd0 &&
-	      counted_totals_5_read__722_EQ_settings_wget__7_ETC___d1732) ?
+	      counted_totals_5_read__760_EQ_settings_wget__7_ETC___d1770) ?
 	       4'd6 :
 	       ((!sequencer_valid || sequencer_registers_loading) ?
 		  4'd0 :
-		  IF_sequencer_current_read__102_BIT_10_734_THEN_ETC___d2153) ;
+		  IF_sequencer_current_read__102_BIT_10_772_THEN_ETC___d2211) ;
   assign IF_engines_arithmetic_draining__11_BIT_11_38_T_ETC___d446 =
 	     engines$arithmetic_draining[10:5] ==
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[25:20] ;
@@ -1952,12 +1967,12 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign IF_engines_stream_footprint__12_BIT_11_36_THEN_ETC___d548 =
 	     engines$stream_footprint[10:5] ==
 	     scoreboard_arithmeticQueue_held[37:32] ;
-  assign IF_engines_stream_message_overflowed__727_THEN_ETC___d2157 =
+  assign IF_engines_stream_message_overflowed__765_THEN_ETC___d2215 =
 	     engines$stream_message_overflowed ?
 	       4'd8 :
 	       ((EN_command && command_command == 3'd2) ?
 		  4'd7 :
-		  IF_NOT_settings_wget__79_BITS_46_TO_15_729_EQ__ETC___d2155) ;
+		  IF_NOT_settings_wget__79_BITS_46_TO_15_767_EQ__ETC___d2213) ;
   assign IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d161 =
 	     scoreboard_arithmeticQueue_full ?
 	       trace_arithmeticStarts :
@@ -2011,7 +2026,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     scoreboard_streamQueue_full ?
 	       trace_streamStarts :
 	       !scoreboard_streamQueue_entering$whas ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1538 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1576 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] &&
 	     scoreboard_arithmeticQueue_held[59:56] != 4'd8 &&
@@ -2023,7 +2038,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
 	      scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d227 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1546 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1584 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     (scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] != 2'd0 &&
 	      IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d237 ||
@@ -2032,7 +2047,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] ==
 	       2'd3) &&
 	      IF_scoreboard_arithmeticQueue_full_read__55_TH_ETC___d248) ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1553 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1591 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] != 2'd0 &&
 	     scoreboard_arithmeticQueue_held[59:56] != 4'd8 &&
@@ -2044,7 +2059,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
 	      scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d265 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1561 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1599 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     (scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] == 2'd2 ||
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] ==
@@ -2065,47 +2080,47 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
 	      scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d279 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1565 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1603 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d195 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1538 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1546 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1576 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1584 ||
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] != 2'd0 &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d255 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1553 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1561 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1591 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1599 ||
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d288 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1570 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1608 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[4:0] == 5'd21 &&
 	     (scoreboard_arithmeticQueue_held[59:56] == 4'd1 ||
 	      scoreboard_arithmeticQueue_held[59:56] == 4'd2) &&
 	     scoreboard_arithmeticQueue_held[5:4] != 2'd0 &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d309 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1633 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1671 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] &&
 	     (engines$arithmetic_issuing[25] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d335 ||
 	      engines$arithmetic_issuing[32] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d343) ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1645 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1683 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] != 2'd0 &&
 	     (engines$arithmetic_issuing[25] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d369 ||
 	      engines$arithmetic_issuing[32] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d374) ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1655 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1693 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] != 2'd0 &&
 	     engines$arithmetic_issuing[18] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d364 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1645 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1683 ||
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     (scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] == 2'd2 ||
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] ==
@@ -2124,38 +2139,38 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      2'd3) &&
 	     engines$arithmetic_issuing[32] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d388 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1659 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1697 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] &&
 	     engines$arithmetic_issuing[18] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d327 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1633 ||
-	     IF_NOT_engines_arithmetic_issuing__21_BIT_11_4_ETC___d1637 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1655 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1671 ||
+	     IF_NOT_engines_arithmetic_issuing__21_BIT_11_4_ETC___d1675 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1693 ||
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] &&
 	     engines$arithmetic_issuing[11] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d397 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1670 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1708 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] &&
 	     (engines$arithmetic_draining[25] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d425 ||
 	      engines$arithmetic_draining[32] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d433) ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1682 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1720 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] != 2'd0 &&
 	     (engines$arithmetic_draining[25] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d459 ||
 	      engines$arithmetic_draining[32] &&
 	      IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d464) ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1692 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1730 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] != 2'd0 &&
 	     engines$arithmetic_draining[18] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d454 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1682 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1720 ||
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     (scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] == 2'd2 ||
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[30:29] ==
@@ -2174,14 +2189,14 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      2'd3) &&
 	     engines$arithmetic_draining[32] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d478 ;
-  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1696 =
+  assign IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1734 =
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] &&
 	     engines$arithmetic_draining[18] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d417 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1670 ||
-	     IF_NOT_engines_arithmetic_draining__11_BIT_11__ETC___d1674 ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1692 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1708 ||
+	     IF_NOT_engines_arithmetic_draining__11_BIT_11__ETC___d1712 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1730 ||
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] &&
 	     engines$arithmetic_draining[11] &&
@@ -2192,13 +2207,13 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		  sequencer_returns_0 :
 		  _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1104[10:0]) :
 	       { 1'd0, configure_settings[56:47] } ;
-  assign IF_sequencer_current_read__102_BIT_10_734_THEN_ETC___d2153 =
+  assign IF_sequencer_current_read__102_BIT_10_772_THEN_ETC___d2211 =
 	     sequencer_current[10] ?
 	       4'd2 :
 	       ((sequencer_word[4:0] == 5'd0 ||
-		 IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865) ?
+		 IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1903) ?
 		  4'd1 :
-		  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2151) ;
+		  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2209) ;
   assign IF_sequencer_registers_loading_read__24_THEN_e_ETC___d745 =
 	     sequencer_registers_loading ?
 	       engines$stream_loaded[32] :
@@ -2213,37 +2228,42 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		  sequencer_unit_pending[31:0] :
 		  { 8'd0, sequencer_unit_pending[23:0] }) :
 	       CASE_sequencer_word_BITS_7_TO_5_1_SEL_ARR_0_se_ETC__q34 ;
-  assign IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1957 =
+  assign IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2011 =
 	     sequencer_unit_pending[33] ?
-	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1923 ||
-	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1952 :
-	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1925 ||
-	       !_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1954 ;
-  assign IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2099 =
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1960[18:17] !=
+	       2'd0 &&
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1960 !=
+	       19'd131072 ||
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1997[18:17] !=
+	       2'd0 &&
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1997 !=
+	       19'd131072 :
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1960[18:14] !=
+	       5'd0 &&
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1960 !=
+	       19'd16384 ||
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1997[18:14] !=
+	       5'd0 &&
+	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1997 !=
+	       19'd16384 ;
+  assign IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2157 =
 	     sequencer_unit_pending[33] ?
-	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1923 &&
-	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1952 :
-	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1925 &&
-	       _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1954 ;
-  assign IF_sequencer_unit_right_read__73_BIT_1_339_THE_ETC___d1399 =
-	     sequencer_unit_right[1] ?
-	       { 2'd0,
-		 IF_sequencer_unit_right_read__73_BIT_2_340_THE_ETC___d1396[31:2] } :
-	       IF_sequencer_unit_right_read__73_BIT_2_340_THE_ETC___d1396 ;
-  assign IF_sequencer_unit_right_read__73_BIT_2_340_THE_ETC___d1396 =
-	     sequencer_unit_right[2] ?
-	       { 4'd0,
-		 IF_sequencer_unit_right_read__73_BIT_3_341_THE_ETC___d1393[31:4] } :
-	       IF_sequencer_unit_right_read__73_BIT_3_341_THE_ETC___d1393 ;
-  assign IF_sequencer_unit_right_read__73_BIT_3_341_THE_ETC___d1393 =
-	     sequencer_unit_right[3] ?
-	       { 8'd0,
-		 IF_sequencer_unit_right_read__73_BIT_4_342_THE_ETC___d1390[31:8] } :
-	       IF_sequencer_unit_right_read__73_BIT_4_342_THE_ETC___d1390 ;
-  assign IF_sequencer_unit_right_read__73_BIT_4_342_THE_ETC___d1390 =
-	     sequencer_unit_right[4] ?
-	       { 16'd0, x__h36520[31:16] } :
-	       x__h36520 ;
+	       (_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1960[18:17] ==
+		2'd0 ||
+		_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1960 ==
+		19'd131072) &&
+	       (_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1997[18:17] ==
+		2'd0 ||
+		_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1997 ==
+		19'd131072) :
+	       (_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1960[18:14] ==
+		5'd0 ||
+		_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1960 ==
+		19'd16384) &&
+	       (_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1997[18:14] ==
+		5'd0 ||
+		_0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1997 ==
+		19'd16384) ;
   assign IF_sequencer_word_read__26_BITS_3_TO_0_36_EQ_1_ETC___d1255 =
 	     { CASE_sequencer_word_BITS_3_TO_0_1_2_5_2_1__q35, 3'd0 } ;
   assign IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1149 =
@@ -2253,32 +2273,32 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       (sequencer_word[4:0] == 5'd17 ||
 		sequencer_word[4:0] == 5'd18) &&
 	       sequencer_unit_left[31:4] != 28'd0 ;
-  assign IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1898 =
+  assign IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1936 =
 	     (sequencer_word[4:0] == 5'd4) ?
 	       sequencer_unit_step == 4'd8 :
 	       sequencer_unit_step != 4'd0 &&
 	       (sequencer_word[4:0] != 5'd17 &&
 		sequencer_word[4:0] != 5'd18 ||
 		sequencer_unit_left[31:4] == 28'd0) ;
-  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2143 =
+  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2201 =
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1031 &&
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1051 &&
 	     (sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1077 ||
 	      sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1094) &&
-	     !_0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1960 ;
-  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2146 =
+	     !_0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d2014 ;
+  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2204 =
 	     (sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0) ?
 	       4'd4 :
 	       (IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_1_ETC___d1230 ?
 		  4'd5 :
 		  4'd0) ;
-  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2151 =
-	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1888 ?
+  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d2209 =
+	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1926 ?
 	       4'd2 :
-	       (sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1895 ?
+	       (sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1933 ?
 		  4'd1 :
-		  IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2149) ;
+		  IF_IF_sequencer_word_read__26_BITS_7_TO_5_33_E_ETC___d2207) ;
   assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_ETC___d914 =
 	     (sequencer_word[7:5] == 3'd5 &&
 	      (sequencer_word[4:0] == 5'd17 || sequencer_word[4:0] == 5'd18 ||
@@ -2310,33 +2330,33 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       sequencer_word[4:0] != 5'd19 &&
 	       sequencer_word[4:0] != 5'd20 &&
 	       IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1149 ;
-  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1972 =
+  assign IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d2026 =
 	     ((sequencer_word[7:5] == 3'd6) ?
 		!sequencer_unit_step_read__48_ULT_3___d1033 :
 		sequencer_word[7:5] != 3'd5 || sequencer_word[4:0] == 5'd1 ||
 		sequencer_word[4:0] == 5'd16 ||
 		sequencer_word[4:0] == 5'd19 ||
 		sequencer_word[4:0] == 5'd20 ||
-		IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1898) &&
-	     (NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1963 ||
+		IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_4_ETC___d1936) &&
+	     (NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2017 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd6 &&
 	      sequencer_depth == 3'd4 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7 &&
 	      sequencer_depth == 3'd0 ||
 	      IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_1_ETC___d1230) ;
-  assign NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1591 =
+  assign NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1629 =
 	     scoreboard_arithmeticQueue_held[59:56] != 4'd8 &&
 	     scoreboard_arithmeticQueue_held[59:56] != 4'd9 &&
 	     (engines$stream_footprint[25] &&
 	      IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d573 ||
 	      engines$stream_footprint[32] &&
 	      IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d577) ;
-  assign NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1601 =
+  assign NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1639 =
 	     scoreboard_arithmeticQueue_held[59:56] != 4'd8 &&
 	     scoreboard_arithmeticQueue_held[59:56] != 4'd9 &&
 	     engines$stream_footprint[18] &&
 	     IF_IF_scoreboard_arithmeticQueue_full_read__55_ETC___d569 ||
-	     NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1591 ||
+	     NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d1629 ||
 	     (scoreboard_arithmeticQueue_held[59:56] == 4'd4 ||
 	      scoreboard_arithmeticQueue_held[59:56] == 4'd5 ||
 	      scoreboard_arithmeticQueue_held[59:56] == 4'd9) &&
@@ -2531,11 +2551,11 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      !scoreboard_streamQueue_held_BITS_161_TO_66__q4[28] ||
 	      !engines$arithmetic_draining[11] ||
 	      !IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d487) ;
-  assign NOT_commanded_whas_995_OR_NOT_commanded_wget_E_ETC___d2118 =
+  assign NOT_commanded_whas_049_OR_NOT_commanded_wget_E_ETC___d2176 =
 	     (!EN_command || command_command != 3'd2) &&
 	     (configure_settings[46:15] == 32'd0 ||
-	      !counted_totals_5_read__722_EQ_settings_wget__7_ETC___d1732) &&
-	     NOT_sequencer_current_read__102_BIT_10_734_000_ETC___d2116 ;
+	      !counted_totals_5_read__760_EQ_settings_wget__7_ETC___d1770) &&
+	     NOT_sequencer_current_read__102_BIT_10_772_054_ETC___d2174 ;
   assign NOT_engines_arithmetic_draining__11_BIT_11_38__ETC___d450 =
 	     (!engines$arithmetic_draining[11] ||
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] != 3'd3 ||
@@ -2620,15 +2640,15 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     (configure_settings[57] || !engines$stream_busy) &&
 	     NOT_engines_stream_footprint__12_BIT_18_13_14__ETC___d603 &&
 	     NOT_IF_scoreboard_arithmeticQueue_full_read__5_ETC___d611 ;
-  assign NOT_sequencer_current_read__102_BIT_10_734_000_ETC___d2116 =
+  assign NOT_sequencer_current_read__102_BIT_10_772_054_ETC___d2174 =
 	     !sequencer_current[10] && sequencer_word[4:0] != 5'd0 &&
-	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 &&
-	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2082 &&
+	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2129 &&
+	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2136 &&
 	     (sequencer_unit_pending[53:51] == 3'd0 ||
 	      sequencer_word[7:5] != 3'd2 && sequencer_word[7:5] != 3'd3) &&
 	     (sequencer_unit_pending[36:34] == 3'd0 ||
 	      sequencer_word[7:5] != 3'd6 && sequencer_word[7:5] != 3'd3) &&
-	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2113 ;
+	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2171 ;
   assign NOT_sequencer_valid_read__46_82_OR_IF_sequence_ETC___d1053 =
 	     !sequencer_valid ||
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1031 &&
@@ -2642,8 +2662,8 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1166 &&
 	     NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1173 &&
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7) ;
-  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1804 =
-	     !sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1760 ||
+  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1842 =
+	     !sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1798 ||
 	     sequencer_word[95:94] != 2'd0 &&
 	     (sequencer_word[27:26] != 2'd0 || sequencer_word[4:0] == 5'd11 ||
 	      sequencer_word[4:0] == 5'd12 ||
@@ -2667,22 +2687,22 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     (sequencer_word[27:26] == 2'd2 ||
 	      sequencer_word[27:26] == 2'd3) &&
 	     sequencer_word[95:94] == 2'd0 ||
-	     !sequencer_word_read__26_BITS_58_TO_54_801_ULE_24___d1802 ;
-  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1828 =
-	     !sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1809 ||
+	     !sequencer_word_read__26_BITS_58_TO_54_839_ULE_24___d1840 ;
+  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1866 =
+	     !sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1847 ||
 	     sequencer_word[60:59] != 2'd0 &&
 	     (sequencer_word[33:32] != 2'd0 || sequencer_word[4:0] == 5'd10 ||
 	      sequencer_word[4:0] == 5'd11 ||
 	      sequencer_word[4:0] == 5'd12 ||
-	      !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1819) ||
+	      !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1857) ||
 	     sequencer_word[33:32] == 2'd0 && sequencer_word[60:59] == 2'd0 &&
-	     !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1825 ;
-  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1843 =
-	     NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1828 ||
+	     !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1863 ;
+  assign NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1881 =
+	     NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1866 ||
 	     sequencer_word[33:32] == 2'd1 && sequencer_word[60:59] == 2'd0 &&
 	     (sequencer_word[4:0] == 5'd10 || sequencer_word[4:0] == 5'd11 ||
 	      sequencer_word[4:0] == 5'd12 ||
-	      !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1833) ||
+	      !sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1871) ||
 	     (sequencer_word[33:32] == 2'd2 ||
 	      sequencer_word[33:32] == 2'd3) &&
 	     sequencer_word[60:59] == 2'd0 ;
@@ -2728,88 +2748,120 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1173 =
 	     sequencer_word[7:5] != 3'd5 ||
 	     CASE_sequencer_word_BITS_4_TO_0_12_NOT_sequenc_ETC__q25 ;
-  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1963 =
+  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2017 =
 	     sequencer_word[7:5] != 3'd0 && sequencer_word[7:5] != 3'd5 &&
 	     sequencer_word[7:5] != 3'd4 &&
-	     IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d1957 ||
+	     IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2011 ||
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1031 &&
 	     (sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1077 ||
 	      sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1094) &&
-	     !_0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1960 ;
-  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2082 =
+	     !_0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d2014 ;
+  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2136 =
 	     sequencer_word[7:5] != 3'd5 ||
 	     sequencer_word[4:0] != 5'd17 && sequencer_word[4:0] != 5'd18 ||
 	     sequencer_unit_step == 4'd0 ||
 	     (sequencer_unit_step != 4'd1 ||
-	      sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1869) &&
+	      sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1907) &&
 	     sequencer_unit_product_read__87_PLUS_IF_sequen_ETC___d905[31:17] ==
 	     15'd0 ;
-  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2109 =
+  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2167 =
 	     (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd7 ||
 	      sequencer_depth != 3'd0) &&
 	     CASE_sequencer_word_BITS_7_TO_5_1_CASE_sequenc_ETC__q33 ;
-  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2113 =
+  assign NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2171 =
 	     ((sequencer_word[7:5] != 3'd3 ||
 	       sequencer_word[95:94] == 2'd0) &&
 	      (sequencer_word[7:5] != 3'd4 ||
 	       sequencer_word[60:59] == 2'd0) ||
 	      sequencer_unit_divisor[4:0] != 5'd0) &&
 	     (IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1151 ||
-	      sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2103 &&
+	      sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2161 &&
 	      (sequencer_word[7:5] != 3'd0 || sequencer_word[3:0] != 4'd6 ||
 	       sequencer_depth != 3'd4) &&
-	      NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2109) ;
-  assign NOT_settings_wget__79_BITS_46_TO_15_729_EQ_0_7_ETC___d1978 =
+	      NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d2167) ;
+  assign NOT_settings_wget__79_BITS_46_TO_15_767_EQ_0_7_ETC___d2032 =
 	     configure_settings[46:15] != 32'd0 &&
-	     counted_totals_5_read__722_EQ_settings_wget__7_ETC___d1732 ||
+	     counted_totals_5_read__760_EQ_settings_wget__7_ETC___d1770 ||
 	     sequencer_valid && !sequencer_registers_loading &&
 	     (sequencer_current[10] ||
-	      sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_73_ETC___d1975) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2124 =
+	      sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_77_ETC___d2029) ;
+  assign NOT_wiping_read_53_AND_running_read_AND_NOT_en_ETC___d2182 =
 	     !wiping &&
 	     (running && !engines$stream_message_overflowed &&
-	      NOT_commanded_whas_995_OR_NOT_commanded_wget_E_ETC___d2118 &&
-	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2120 ||
+	      NOT_commanded_whas_049_OR_NOT_commanded_wget_E_ETC___d2176 &&
+	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2178 ||
 	      !running && EN_command) ;
-  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d1984 =
+  assign NOT_wiping_read_53_AND_running_read_AND_engine_ETC___d2038 =
 	     !wiping &&
 	     (running &&
-	      engines_stream_message_overflowed__727_OR_comm_ETC___d1980 ||
+	      engines_stream_message_overflowed__765_OR_comm_ETC___d2034 ||
 	      !running && EN_command) ;
   assign SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d779 =
 	     SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d770 +
 	     CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q23 ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1922 =
+  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1960 =
 	     { 2'd0,
 	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1296 } +
 	     { 2'd0, sequencer_unit_pending[67:51] } +
 	     { 3'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q28 } ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1923 =
-	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1922 <=
-	     19'd131072 ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1925 =
-	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1922 <=
-	     19'd16384 ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1951 =
+  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1997 =
 	     { 2'd0,
 	       IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1308 } +
 	     { 2'd0, sequencer_unit_pending[50:34] } +
 	     { 3'd0,
 	       CASE_sequencer_word_BITS_7_TO_5_1_0_CONCAT_seq_ETC__q31 } ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1952 =
-	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1951 <=
-	     19'd131072 ;
-  assign _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1954 =
-	     _0_CONCAT_IF_sequencer_word_read__26_BITS_7_TO__ETC___d1951 <=
-	     19'd16384 ;
   assign _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1104 =
 	     { 5'd0, sequencer_current } + sequencer_word[31:16] ;
-  assign _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1960 =
+  assign _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d2014 =
 	     _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1104 <
 	     16'd1024 ;
   assign _0_CONCAT_sequencer_unit_left_read__66_083_MINU_ETC___d1085 =
 	     { 1'd0, sequencer_unit_left } - { 1'd0, sequencer_unit_right } ;
+  assign _1__h36567 = x__h36720 | y__h36721 ;
+  assign _1__h36577 = { 1'd0, _1__h36567[31:1] } ;
+  assign _1__h36636 = x__h36836 | y__h36837 ;
+  assign _1__h36646 = { 2'd0, _1__h36636[31:2] } ;
+  assign _1__h36656 = { 4'd0, _1__h36636[31:4] } ;
+  assign _1__h36666 = { 6'd0, _1__h36636[31:6] } ;
+  assign _1__h36752 =
+	     (sequencer_word[4:0] == 5'd8) ?
+	       { sequencer_unit_left[0],
+		 sequencer_unit_left[1],
+		 sequencer_unit_left[2],
+		 sequencer_unit_left[3],
+		 sequencer_unit_left[4],
+		 sequencer_unit_left[5],
+		 sequencer_unit_left[6],
+		 sequencer_unit_left[7],
+		 sequencer_unit_left[8],
+		 sequencer_unit_left[9],
+		 sequencer_unit_left[10],
+		 sequencer_unit_left[11],
+		 sequencer_unit_left[12],
+		 sequencer_unit_left[13],
+		 sequencer_unit_left[14],
+		 sequencer_unit_left[15],
+		 sequencer_unit_left[16],
+		 sequencer_unit_left[17],
+		 sequencer_unit_left[18],
+		 sequencer_unit_left[19],
+		 sequencer_unit_left[20],
+		 sequencer_unit_left[21],
+		 sequencer_unit_left[22],
+		 sequencer_unit_left[23],
+		 sequencer_unit_left[24],
+		 sequencer_unit_left[25],
+		 sequencer_unit_left[26],
+		 sequencer_unit_left[27],
+		 sequencer_unit_left[28],
+		 sequencer_unit_left[29],
+		 sequencer_unit_left[30],
+		 sequencer_unit_left[31] } :
+	       sequencer_unit_left ;
+  assign _1__h36762 = { 8'd0, _1__h36752[31:8] } ;
+  assign _1__h36772 = { 16'd0, _1__h36752[31:16] } ;
+  assign _1__h36782 = { 24'd0, _1__h36752[31:24] } ;
   assign b__h22146 =
 	     (!sequencer_begun ||
 	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d1099) ?
@@ -2917,23 +2969,19 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		 bits__h36195[30],
 		 bits__h36195[31] } :
 	       bits__h36195 ;
-  assign b__h43766 = counted_totals_0 + 32'd1 ;
-  assign b__h43960 = counted_totals_1 + 32'd1 ;
-  assign b__h44154 = counted_totals_2 + 32'd1 ;
-  assign b__h44348 = counted_totals_3 + 32'd1 ;
-  assign b__h44542 = counted_totals_4 + 32'd1 ;
-  assign b__h44736 = counted_totals_5 + 32'd1 ;
-  assign bits__h36195 =
-	     sequencer_unit_right[0] ?
-	       { 1'd0,
-		 IF_sequencer_unit_right_read__73_BIT_1_339_THE_ETC___d1399[31:1] } :
-	       IF_sequencer_unit_right_read__73_BIT_1_339_THE_ETC___d1399 ;
-  assign counted_totals_5_read__722_EQ_settings_wget__7_ETC___d1732 =
+  assign b__h44975 = counted_totals_0 + 32'd1 ;
+  assign b__h45169 = counted_totals_1 + 32'd1 ;
+  assign b__h45363 = counted_totals_2 + 32'd1 ;
+  assign b__h45557 = counted_totals_3 + 32'd1 ;
+  assign b__h45751 = counted_totals_4 + 32'd1 ;
+  assign b__h45945 = counted_totals_5 + 32'd1 ;
+  assign bits__h36195 = x__h36606 | y__h36607 ;
+  assign counted_totals_5_read__760_EQ_settings_wget__7_ETC___d1770 =
 	     counted_totals_5 == configure_settings[46:15] ;
-  assign engines_stream_message_overflowed__727_OR_comm_ETC___d1980 =
+  assign engines_stream_message_overflowed__765_OR_comm_ETC___d2034 =
 	     engines$stream_message_overflowed ||
 	     EN_command && command_command == 3'd2 ||
-	     NOT_settings_wget__79_BITS_46_TO_15_729_EQ_0_7_ETC___d1978 ;
+	     NOT_settings_wget__79_BITS_46_TO_15_767_EQ_0_7_ETC___d2032 ;
   assign enginesarithmetic_draining_BITS_10_TO_5__q18 =
 	     engines$arithmetic_draining[10:5] ;
   assign enginesarithmetic_draining_BITS_17_TO_12__q15 =
@@ -2958,34 +3006,34 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     engines$stream_footprint[24:19] ;
   assign enginesstream_footprint_BITS_31_TO_26__q19 =
 	     engines$stream_footprint[31:26] ;
-  assign running_read_AND_NOT_engines_stream_hungry__52_ETC___d1622 =
+  assign running_read_AND_NOT_engines_stream_hungry__56_ETC___d1660 =
 	     running &&
 	     (!engines$stream_hungry || engines$arithmetic_busy ||
 	      scoreboard_arithmeticQueue_full &&
 	      NOT_scoreboard_streamQueue_full_read__36_04_OR_ETC___d613) ;
-  assign running_read_AND_engines_stream_message_overfl_ETC___d2131 =
+  assign running_read_AND_engines_stream_message_overfl_ETC___d2189 =
 	     running &&
-	     (engines_stream_message_overflowed__727_OR_comm_ETC___d1980 ||
-	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2120) ||
+	     (engines_stream_message_overflowed__765_OR_comm_ETC___d2034 ||
+	      sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2178) ||
 	     !running && EN_command ;
   assign running_read_AND_sequencer_valid_read__46_196__ETC___d1197 =
 	     running && sequencer_valid &&
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1031 &&
 	     !sequencer_registers_loading &&
 	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1051 ;
-  assign scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1663 =
+  assign scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1701 =
 	     scoreboard_arithmeticQueue_full &&
 	     (!configure_settings[57] ||
-	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1565 ||
-	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1570) &&
+	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1603 ||
+	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1608) &&
 	     !scoreboard_streamIsOlder ||
 	     !configure_settings[57] && engines$arithmetic_busy ||
-	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1659 ||
+	     IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1697 ||
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	     scoreboard_streamQueue_held_BITS_161_TO_66__q4[4:0] == 5'd21 &&
 	     engines$arithmetic_issuing[4] &&
 	     IF_NOT_IF_scoreboard_streamQueue_full_read__36_ETC___d406 ;
-  assign scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1716 =
+  assign scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1754 =
 	     scoreboard_arithmeticQueue_full &&
 	     (!scoreboard_streamQueue_full ||
 	      NOT_IF_scoreboard_streamQueue_full_read__36_TH_ETC___d291 &&
@@ -3000,18 +3048,18 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     scoreboard_arithmeticQueue_held[49:44] ;
   assign scoreboard_arithmeticQueue_held_BITS_55_TO_50__q10 =
 	     scoreboard_arithmeticQueue_held[55:50] ;
-  assign scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1612 =
+  assign scoreboard_streamQueue_full_read__36_AND_NOT_s_ETC___d1650 =
 	     scoreboard_streamQueue_full &&
 	     (!configure_settings[57] ||
-	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1565 ||
-	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1570) &&
+	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1603 ||
+	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1608) &&
 	     scoreboard_streamIsOlder ||
 	     !configure_settings[57] && engines$stream_busy ||
-	     IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1611 ;
-  assign scoreboard_streamQueue_full_read__36_AND_score_ETC___d1702 =
+	     IF_NOT_engines_stream_footprint__12_BIT_18_13__ETC___d1649 ;
+  assign scoreboard_streamQueue_full_read__36_AND_score_ETC___d1740 =
 	     scoreboard_streamQueue_full &&
-	     (scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1663 ||
-	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1696 ||
+	     (scoreboard_arithmeticQueue_full_read__55_AND_N_ETC___d1701 ||
+	      IF_scoreboard_streamQueue_full_read__36_THEN_s_ETC___d1734 ||
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[7:5] == 3'd3 &&
 	      scoreboard_streamQueue_held_BITS_161_TO_66__q4[4:0] == 5'd21 &&
 	      engines$arithmetic_draining[4] &&
@@ -3046,7 +3094,7 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     (sequencer_unit_left[3] ?
 		{ sequencer_unit_right[28:0], 3'd0 } :
 		32'd0) ;
-  assign sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1869 =
+  assign sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1907 =
 	     sequencer_unit_right < { 16'd0, sequencer_word[31:16] } ;
   assign sequencer_unit_step_read__48_ULT_3___d1033 =
 	     sequencer_unit_step < 4'd3 ;
@@ -3060,26 +3108,26 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     (sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1077 ||
 	      sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1094 ||
 	      sequencer_word[7:5] == 3'd0 && sequencer_word[3:0] == 4'd7) ;
-  assign sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2120 =
+  assign sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d2178 =
 	     sequencer_valid_read__46_AND_IF_sequencer_word_ETC___d1055 &&
 	     sequencer_word[7:5] == 3'd0 &&
 	     (sequencer_word[3:0] == 4'd1 ||
 	      sequencer_word[3:0] == 4'd2 &&
 	      SEL_ARR_engines_stream_flags__014_BIT_0_015_en_ETC___d1021) ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_73_ETC___d1975 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_EQ_0_77_ETC___d2029 =
 	     sequencer_word[4:0] == 5'd0 ||
-	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 ||
-	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1888 ||
-	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1895 ||
-	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d1972 ;
+	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1903 ||
+	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1926 ||
+	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1933 ||
+	     IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_6_ETC___d2026 ;
   assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323 =
 	     sequencer_word[4:0] <= 5'd11 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1779 =
 	     sequencer_word[4:0] <= 5'd13 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1886 =
 	     sequencer_word[4:0] <= 5'd20 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2041 =
-	     sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1760 &&
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2095 =
+	     sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1798 &&
 	     (sequencer_word[95:94] == 2'd0 ||
 	      sequencer_word[27:26] == 2'd0 && sequencer_word[4:0] != 5'd11 &&
 	      sequencer_word[4:0] != 5'd12 &&
@@ -3106,51 +3154,51 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	      sequencer_word[95:94] != 2'd0) &&
 	     (sequencer_word[27:26] != 2'd3 ||
 	      sequencer_word[95:94] != 2'd0) &&
-	     sequencer_word_read__26_BITS_58_TO_54_801_ULE_24___d1802 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1760 =
+	     sequencer_word_read__26_BITS_58_TO_54_839_ULE_24___d1840 ;
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_29___d1798 =
 	     sequencer_word[4:0] <= 5'd29 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1792 =
 	     sequencer_word[4:0] <= 5'd2 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1888 =
 	     sequencer_word[4:0] <= 5'd7 ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2052 =
-	     sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1809 &&
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2106 =
+	     sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1847 &&
 	     (sequencer_word[60:59] == 2'd0 ||
 	      sequencer_word[33:32] == 2'd0 && sequencer_word[4:0] != 5'd10 &&
 	      sequencer_word[4:0] != 5'd11 &&
 	      sequencer_word[4:0] != 5'd12 &&
-	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1819) &&
+	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1857) &&
 	     (sequencer_word[33:32] != 2'd0 ||
 	      sequencer_word[60:59] != 2'd0 ||
-	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1825) ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2065 =
-	     sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2052 &&
+	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1863) ;
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2119 =
+	     sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2106 &&
 	     (sequencer_word[33:32] != 2'd1 ||
 	      sequencer_word[60:59] != 2'd0 ||
 	      sequencer_word[4:0] != 5'd10 && sequencer_word[4:0] != 5'd11 &&
 	      sequencer_word[4:0] != 5'd12 &&
-	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1833) &&
+	      sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1871) &&
 	     (sequencer_word[33:32] != 2'd2 ||
 	      sequencer_word[60:59] != 2'd0) &&
 	     (sequencer_word[33:32] != 2'd3 ||
 	      sequencer_word[60:59] != 2'd0) ;
-  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1809 =
+  assign sequencer_word_read__26_BITS_4_TO_0_56_ULE_9___d1847 =
 	     sequencer_word[4:0] <= 5'd9 ;
-  assign sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744 =
+  assign sequencer_word_read__26_BITS_55_TO_53_781_ULE_5___d1782 =
 	     sequencer_word[55:53] <= 3'd5 ;
-  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1819 =
+  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1857 =
 	     sequencer_word[58:34] < 25'd16777216 ;
-  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1825 =
+  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1863 =
 	     sequencer_word[58:34] < 25'd8380417 ;
-  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1833 =
+  assign sequencer_word_read__26_BITS_58_TO_34_280_ULT__ETC___d1871 =
 	     sequencer_word[58:34] < 25'd3329 ;
-  assign sequencer_word_read__26_BITS_58_TO_54_801_ULE_24___d1802 =
+  assign sequencer_word_read__26_BITS_58_TO_54_839_ULE_24___d1840 =
 	     sequencer_word[58:54] <= 5'd24 ;
-  assign sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806 =
+  assign sequencer_word_read__26_BITS_63_TO_59_843_ULE_24___d1844 =
 	     sequencer_word[63:59] <= 5'd24 ;
-  assign sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853 =
+  assign sequencer_word_read__26_BITS_67_TO_62_890_ULE_33___d1891 =
 	     sequencer_word[67:62] <= 6'd33 ;
-  assign sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856 =
+  assign sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1894 =
 	     sequencer_word[73:68] <= 6'd32 ;
   assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d1077 =
 	     sequencer_word[7:5] == 3'd0 &&
@@ -3179,31 +3227,31 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	       SEL_ARR_engines_stream_flags__014_BIT_0_015_en_ETC___d1021) ||
 	      sequencer_word[7:5] == 3'd5 && sequencer_word[4:0] == 5'd20) &&
 	     (scoreboard_arithmeticQueue_full || engines$arithmetic_busy) ;
-  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2103 =
+  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_34_ETC___d2161 =
 	     (sequencer_word[7:5] == 3'd0 || sequencer_word[7:5] == 3'd5 ||
 	      sequencer_word[7:5] == 3'd4 ||
-	      IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2099) &&
+	      IF_sequencer_unit_pending_read__77_BIT_33_15_T_ETC___d2157) &&
 	     (IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1138 ||
 	      NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1166 &&
 	      NOT_sequencer_word_read__26_BITS_7_TO_5_33_EQ__ETC___d1173 ||
-	      _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d1960) ;
-  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1895 =
+	      _0_CONCAT_sequencer_current_read__102_103_PLUS__ETC___d2014) ;
+  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_3_21_ETC___d1933 =
 	     (sequencer_word[7:5] == 3'd3 && sequencer_word[95:94] != 2'd0 ||
 	      sequencer_word[7:5] == 3'd4 && sequencer_word[60:59] != 2'd0) &&
 	     sequencer_unit_divisor[4:0] == 5'd0 ;
   assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1094 =
 	     sequencer_word[7:5] == 3'd5 &&
 	     CASE_sequencer_word_BITS_4_TO_0_12_sequencer_u_ETC__q24 ;
-  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1876 =
+  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1914 =
 	     sequencer_word[7:5] == 3'd5 &&
 	     (sequencer_word[4:0] == 5'd17 || sequencer_word[4:0] == 5'd18) &&
 	     sequencer_unit_step != 4'd0 &&
 	     (sequencer_unit_step == 4'd1 &&
-	      !sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1869 ||
+	      !sequencer_unit_right_read__73_ULT_0_CONCAT_seq_ETC___d1907 ||
 	      sequencer_unit_product_read__87_PLUS_IF_sequen_ETC___d905[31:17] !=
 	      15'd0) ;
-  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1888 =
-	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1876 ||
+  assign sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1926 =
+	     sequencer_word_read__26_BITS_7_TO_5_33_EQ_5_49_ETC___d1914 ||
 	     sequencer_unit_pending[53:51] != 3'd0 &&
 	     (sequencer_word[7:5] == 3'd2 || sequencer_word[7:5] == 3'd3) ||
 	     sequencer_unit_pending[36:34] != 3'd0 &&
@@ -3284,41 +3332,30 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 	     wiping && !programs_wiping$wget[0] ||
 	     !wiping && EN_writeProgram && programs_writing$wget[34] &&
 	     programs_writing$wget[33:32] == 2'd2 ;
-  assign x__h36520 =
-	     (sequencer_word[4:0] == 5'd8) ?
-	       { sequencer_unit_left[0],
-		 sequencer_unit_left[1],
-		 sequencer_unit_left[2],
-		 sequencer_unit_left[3],
-		 sequencer_unit_left[4],
-		 sequencer_unit_left[5],
-		 sequencer_unit_left[6],
-		 sequencer_unit_left[7],
-		 sequencer_unit_left[8],
-		 sequencer_unit_left[9],
-		 sequencer_unit_left[10],
-		 sequencer_unit_left[11],
-		 sequencer_unit_left[12],
-		 sequencer_unit_left[13],
-		 sequencer_unit_left[14],
-		 sequencer_unit_left[15],
-		 sequencer_unit_left[16],
-		 sequencer_unit_left[17],
-		 sequencer_unit_left[18],
-		 sequencer_unit_left[19],
-		 sequencer_unit_left[20],
-		 sequencer_unit_left[21],
-		 sequencer_unit_left[22],
-		 sequencer_unit_left[23],
-		 sequencer_unit_left[24],
-		 sequencer_unit_left[25],
-		 sequencer_unit_left[26],
-		 sequencer_unit_left[27],
-		 sequencer_unit_left[28],
-		 sequencer_unit_left[29],
-		 sequencer_unit_left[30],
-		 sequencer_unit_left[31] } :
-	       sequencer_unit_left ;
+  assign x__h36606 =
+	     _1__h36567 & (sequencer_unit_right[0] ? 32'd0 : 32'hFFFFFFFF) ;
+  assign x__h36720 = x__h36722 | y__h36723 ;
+  assign x__h36722 =
+	     _1__h36636 &
+	     ((!sequencer_unit_right[1] && !sequencer_unit_right[2]) ?
+		32'hFFFFFFFF :
+		32'd0) ;
+  assign x__h36836 = x__h36838 | y__h36839 ;
+  assign x__h36838 =
+	     _1__h36752 &
+	     ((!sequencer_unit_right[3] && !sequencer_unit_right[4]) ?
+		32'hFFFFFFFF :
+		32'd0) ;
+  assign x__h39448 =
+	     _1__h36772 &
+	     ((!sequencer_unit_right[3] && sequencer_unit_right[4]) ?
+		32'hFFFFFFFF :
+		32'd0) ;
+  assign x__h39914 =
+	     _1__h36656 &
+	     ((!sequencer_unit_right[1] && sequencer_unit_right[2]) ?
+		32'hFFFFFFFF :
+		32'd0) ;
   assign x_wget__h1276 =
 	     wiping ?
 	       { programs_wiping$wget[9:2], ~programs_wiping$wget[1] } :
@@ -3360,6 +3397,30 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
 		 sequencer_word[58:34],
 	       sequencer_word[60:59],
 	       sequencer_word[64:61] } ;
+  assign y__h36607 =
+	     _1__h36577 & (sequencer_unit_right[0] ? 32'hFFFFFFFF : 32'd0) ;
+  assign y__h36721 = x__h39914 | y__h39915 ;
+  assign y__h36723 =
+	     _1__h36646 &
+	     ((sequencer_unit_right[1] && !sequencer_unit_right[2]) ?
+		32'hFFFFFFFF :
+		32'd0) ;
+  assign y__h36837 = x__h39448 | y__h39449 ;
+  assign y__h36839 =
+	     _1__h36762 &
+	     ((sequencer_unit_right[3] && !sequencer_unit_right[4]) ?
+		32'hFFFFFFFF :
+		32'd0) ;
+  assign y__h39449 =
+	     _1__h36782 &
+	     ((sequencer_unit_right[3] && sequencer_unit_right[4]) ?
+		32'hFFFFFFFF :
+		32'd0) ;
+  assign y__h39915 =
+	     _1__h36666 &
+	     ((sequencer_unit_right[1] && sequencer_unit_right[2]) ?
+		32'hFFFFFFFF :
+		32'd0) ;
   always@(programs_responder or
 	  programs_columns_0_2$read_data or programs_columns_1_2$read_data)
   begin
@@ -3741,95 +3802,95 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850 or
-	  sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853 or
-	  sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1888 or
+	  sequencer_word_read__26_BITS_67_TO_62_890_ULE_33___d1891 or
+	  sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1894 or
 	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741 or
-	  sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754 or
-	  NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1804 or
-	  sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806 or
-	  NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1843 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848)
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1779 or
+	  sequencer_word_read__26_BITS_55_TO_53_781_ULE_5___d1782 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1792 or
+	  NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1842 or
+	  sequencer_word_read__26_BITS_63_TO_59_843_ULE_24___d1844 or
+	  NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1881 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1886)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1903 =
 	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323 ||
 	      sequencer_word[95:32] != 64'd0;
       3'd1:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
-	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741 ||
-	      !sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744 ||
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1903 =
+	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1779 ||
+	      !sequencer_word_read__26_BITS_55_TO_53_781_ULE_5___d1782 ||
 	      sequencer_word[57:56] == 2'd3 ||
 	      sequencer_word[95:77] != 19'd0;
       3'd2:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
-	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754 ||
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1903 =
+	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1792 ||
 	      sequencer_word[95:47] != 49'd0;
       3'd3:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
-	      NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1804 ||
-	      !sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806;
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1903 =
+	      NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1842 ||
+	      !sequencer_word_read__26_BITS_63_TO_59_843_ULE_24___d1844;
       3'd4:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
-	      NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1843 ||
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1903 =
+	      NOT_sequencer_word_read__26_BITS_4_TO_0_56_ULE_ETC___d1881 ||
 	      sequencer_word[95:65] != 31'd0;
       3'd5:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
-	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848;
-      default: IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1865 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1903 =
+	      !sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1886;
+      default: IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d1903 =
 		   sequencer_word[7:5] != 3'd6 ||
-		   !sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850 ||
-		   !sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853 ||
-		   !sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856;
+		   !sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1888 ||
+		   !sequencer_word_read__26_BITS_67_TO_62_890_ULE_33___d1891 ||
+		   !sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1894;
     endcase
   end
   always@(sequencer_word or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850 or
-	  sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853 or
-	  sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1888 or
+	  sequencer_word_read__26_BITS_67_TO_62_890_ULE_33___d1891 or
+	  sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1894 or
 	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741 or
-	  sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2041 or
-	  sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2065 or
-	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848)
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1779 or
+	  sequencer_word_read__26_BITS_55_TO_53_781_ULE_5___d1782 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1792 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2095 or
+	  sequencer_word_read__26_BITS_63_TO_59_843_ULE_24___d1844 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2119 or
+	  sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1886)
   begin
     case (sequencer_word[7:5])
       3'd0:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2129 =
 	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_11___d1323 &&
 	      sequencer_word[95:32] == 64'd0;
       3'd1:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
-	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1741 &&
-	      sequencer_word_read__26_BITS_55_TO_53_743_ULE_5___d1744 &&
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2129 =
+	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_13___d1779 &&
+	      sequencer_word_read__26_BITS_55_TO_53_781_ULE_5___d1782 &&
 	      sequencer_word[57:56] != 2'd3 &&
 	      sequencer_word[95:77] == 19'd0;
       3'd2:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
-	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1754 &&
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2129 =
+	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_2___d1792 &&
 	      sequencer_word[95:47] == 49'd0;
       3'd3:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
-	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2041 &&
-	      sequencer_word_read__26_BITS_63_TO_59_805_ULE_24___d1806;
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2129 =
+	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_29__ETC___d2095 &&
+	      sequencer_word_read__26_BITS_63_TO_59_843_ULE_24___d1844;
       3'd4:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
-	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2065 &&
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2129 =
+	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_9_8_ETC___d2119 &&
 	      sequencer_word[95:65] == 31'd0;
       3'd5:
-	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
-	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1848;
-      default: IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2075 =
+	  IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2129 =
+	      sequencer_word_read__26_BITS_4_TO_0_56_ULE_20___d1886;
+      default: IF_sequencer_word_read__26_BITS_7_TO_5_33_EQ_0_ETC___d2129 =
 		   sequencer_word[7:5] == 3'd6 &&
-		   sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1850 &&
-		   sequencer_word_read__26_BITS_67_TO_62_852_ULE_33___d1853 &&
-		   sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1856;
+		   sequencer_word_read__26_BITS_4_TO_0_56_ULE_7___d1888 &&
+		   sequencer_word_read__26_BITS_67_TO_62_890_ULE_33___d1891 &&
+		   sequencer_word_read__26_BITS_73_TO_68_54_ULE_32___d1894;
     endcase
   end
   always@(sequencer_word or sequencer_sponge)
@@ -3889,35 +3950,35 @@ module mkController_4lanes_2rounds_rings_indexing_items(CLK,
   begin
     case (sequencer_word[4:0])
       5'd1:
-	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
+	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 =
 	      SEL_ARR_0_sequencer_registers_registers_0_read_ETC___d779;
       5'd2:
-	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
+	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 =
 	      sequencer_unit_left + sequencer_unit_right;
       5'd3:
-	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
+	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 =
 	      _0_CONCAT_sequencer_unit_left_read__66_083_MINU_ETC___d1085[31:0];
       5'd4:
-	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
+	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 =
 	      sequencer_unit_product_read__87_PLUS_IF_sequen_ETC___d905;
       5'd5:
-	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
+	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 =
 	      sequencer_unit_left & sequencer_unit_right;
       5'd6:
-	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
+	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 =
 	      sequencer_unit_left | sequencer_unit_right;
       5'd7:
-	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
+	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 =
 	      sequencer_unit_left ^ sequencer_unit_right;
       5'd8, 5'd9:
-	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
+	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 =
 	      b__h36166;
       5'd10:
-	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
+	  IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 =
 	      _0_CONCAT_sequencer_unit_left_read__66_083_MINU_ETC___d1085[32] ?
 		32'd1 :
 		32'd0;
-      default: IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1468 =
+      default: IF_sequencer_word_read__26_BITS_4_TO_0_56_EQ_1_ETC___d1506 =
 		   { sequencer_unit_left[7:0],
 		     sequencer_unit_left[15:8],
 		     sequencer_unit_left[23:16],

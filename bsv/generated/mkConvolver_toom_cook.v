@@ -310,66 +310,66 @@ module mkConvolver_toom_cook(CLK,
        WILL_FIRE_RL_report;
 
   // remaining internal signals
-  reg [15 : 0] y__h31152,
-	       y__h32069,
-	       y__h32212,
-	       y__h32355,
-	       y__h33352,
-	       y__h33495,
-	       y__h33638,
-	       y__h34635,
-	       y__h34778,
-	       y__h34921,
-	       y__h35903,
-	       y__h36046,
-	       y__h36988,
-	       y__h37131,
-	       y__h38058,
-	       y__h39594,
-	       y__h40468,
-	       y__h40611,
-	       y__h40754,
-	       y__h41708,
-	       y__h41851,
-	       y__h41994,
-	       y__h42948,
-	       y__h43091,
-	       y__h43234,
-	       y__h44173,
-	       y__h44316,
-	       y__h45215,
-	       y__h45358,
-	       y__h46242,
-	       y__h47778,
-	       y__h48652,
-	       y__h48795,
-	       y__h48938,
-	       y__h49892,
-	       y__h50035,
-	       y__h50178,
-	       y__h51132,
-	       y__h51275,
-	       y__h51418,
-	       y__h52357,
-	       y__h52500,
-	       y__h53399,
-	       y__h53542,
-	       y__h54426,
-	       y__h56357,
-	       y__h57253,
-	       y__h57396,
-	       y__h57539,
-	       y__h58515,
-	       y__h58658,
-	       y__h58801,
-	       y__h59777,
-	       y__h59920,
-	       y__h60063,
-	       y__h61024,
-	       y__h61167,
-	       y__h62088,
-	       y__h62231,
-	       y__h63137;
+  reg [15 : 0] CASE_multipliers_narrow_0_BITS_12_TO_10_0b11_d_ETC__q51,
+	       CASE_multipliers_narrow_0_BITS_14_TO_12_0b11_d_ETC__q52,
+	       CASE_multipliers_narrow_0_BITS_20_TO_18_0b11_d_ETC__q43,
+	       CASE_multipliers_narrow_0_BITS_22_TO_20_0b11_d_ETC__q44,
+	       CASE_multipliers_narrow_0_BITS_28_TO_26_0b11_d_ETC__q31,
+	       CASE_multipliers_narrow_0_BITS_30_TO_28_0b11_d_ETC__q32,
+	       CASE_multipliers_narrow_0_BITS_32_TO_30_0b11_d_ETC__q33,
+	       CASE_multipliers_narrow_0_BITS_36_TO_34_0b11_d_ETC__q19,
+	       CASE_multipliers_narrow_0_BITS_38_TO_36_0b11_d_ETC__q20,
+	       CASE_multipliers_narrow_0_BITS_40_TO_38_0b11_d_ETC__q21,
+	       CASE_multipliers_narrow_0_BITS_44_TO_42_0b11_d_ETC__q7,
+	       CASE_multipliers_narrow_0_BITS_46_TO_44_0b11_d_ETC__q8,
+	       CASE_multipliers_narrow_0_BITS_48_TO_46_0b11_d_ETC__q9,
+	       CASE_multipliers_narrow_0_BITS_4_TO_2_0b11_dou_ETC__q59,
+	       CASE_multipliers_narrow_0_BITS_52_TO_50_0b11_d_ETC__q3,
+	       CASE_multipliers_narrow_1_BITS_12_TO_10_0b11_d_ETC__q53,
+	       CASE_multipliers_narrow_1_BITS_14_TO_12_0b11_d_ETC__q54,
+	       CASE_multipliers_narrow_1_BITS_20_TO_18_0b11_d_ETC__q45,
+	       CASE_multipliers_narrow_1_BITS_22_TO_20_0b11_d_ETC__q46,
+	       CASE_multipliers_narrow_1_BITS_28_TO_26_0b11_d_ETC__q34,
+	       CASE_multipliers_narrow_1_BITS_30_TO_28_0b11_d_ETC__q35,
+	       CASE_multipliers_narrow_1_BITS_32_TO_30_0b11_d_ETC__q36,
+	       CASE_multipliers_narrow_1_BITS_36_TO_34_0b11_d_ETC__q22,
+	       CASE_multipliers_narrow_1_BITS_38_TO_36_0b11_d_ETC__q23,
+	       CASE_multipliers_narrow_1_BITS_40_TO_38_0b11_d_ETC__q24,
+	       CASE_multipliers_narrow_1_BITS_44_TO_42_0b11_d_ETC__q10,
+	       CASE_multipliers_narrow_1_BITS_46_TO_44_0b11_d_ETC__q11,
+	       CASE_multipliers_narrow_1_BITS_48_TO_46_0b11_d_ETC__q12,
+	       CASE_multipliers_narrow_1_BITS_4_TO_2_0b11_dou_ETC__q60,
+	       CASE_multipliers_narrow_1_BITS_52_TO_50_0b11_d_ETC__q4,
+	       CASE_multipliers_narrow_2_BITS_12_TO_10_0b11_d_ETC__q55,
+	       CASE_multipliers_narrow_2_BITS_14_TO_12_0b11_d_ETC__q56,
+	       CASE_multipliers_narrow_2_BITS_20_TO_18_0b11_d_ETC__q47,
+	       CASE_multipliers_narrow_2_BITS_22_TO_20_0b11_d_ETC__q48,
+	       CASE_multipliers_narrow_2_BITS_28_TO_26_0b11_d_ETC__q37,
+	       CASE_multipliers_narrow_2_BITS_30_TO_28_0b11_d_ETC__q38,
+	       CASE_multipliers_narrow_2_BITS_32_TO_30_0b11_d_ETC__q39,
+	       CASE_multipliers_narrow_2_BITS_36_TO_34_0b11_d_ETC__q25,
+	       CASE_multipliers_narrow_2_BITS_38_TO_36_0b11_d_ETC__q26,
+	       CASE_multipliers_narrow_2_BITS_40_TO_38_0b11_d_ETC__q27,
+	       CASE_multipliers_narrow_2_BITS_44_TO_42_0b11_d_ETC__q13,
+	       CASE_multipliers_narrow_2_BITS_46_TO_44_0b11_d_ETC__q14,
+	       CASE_multipliers_narrow_2_BITS_48_TO_46_0b11_d_ETC__q15,
+	       CASE_multipliers_narrow_2_BITS_4_TO_2_0b11_dou_ETC__q61,
+	       CASE_multipliers_narrow_2_BITS_52_TO_50_0b11_d_ETC__q5,
+	       CASE_multipliers_narrow_3_BITS_12_TO_10_0b11_d_ETC__q57,
+	       CASE_multipliers_narrow_3_BITS_14_TO_12_0b11_d_ETC__q58,
+	       CASE_multipliers_narrow_3_BITS_20_TO_18_0b11_d_ETC__q49,
+	       CASE_multipliers_narrow_3_BITS_22_TO_20_0b11_d_ETC__q50,
+	       CASE_multipliers_narrow_3_BITS_28_TO_26_0b11_d_ETC__q40,
+	       CASE_multipliers_narrow_3_BITS_30_TO_28_0b11_d_ETC__q41,
+	       CASE_multipliers_narrow_3_BITS_32_TO_30_0b11_d_ETC__q42,
+	       CASE_multipliers_narrow_3_BITS_36_TO_34_0b11_d_ETC__q28,
+	       CASE_multipliers_narrow_3_BITS_38_TO_36_0b11_d_ETC__q29,
+	       CASE_multipliers_narrow_3_BITS_40_TO_38_0b11_d_ETC__q30,
+	       CASE_multipliers_narrow_3_BITS_44_TO_42_0b11_d_ETC__q16,
+	       CASE_multipliers_narrow_3_BITS_46_TO_44_0b11_d_ETC__q17,
+	       CASE_multipliers_narrow_3_BITS_48_TO_46_0b11_d_ETC__q18,
+	       CASE_multipliers_narrow_3_BITS_4_TO_2_0b11_dou_ETC__q62,
+	       CASE_multipliers_narrow_3_BITS_52_TO_50_0b11_d_ETC__q6;
   wire [111 : 0] multipliers_sums_0_read__95_BITS_111_TO_96_96__ETC___d714,
 		 multipliers_sums_1_read__15_BITS_111_TO_96_17__ETC___d1112,
 		 multipliers_sums_2_read__113_BITS_111_TO_96_11_ETC___d1510,
@@ -385,248 +385,255 @@ module mkConvolver_toom_cook(CLK,
 		multipliers_sums_3_read__511_BITS_111_TO_96_51_ETC___d1695;
   wire [31 : 0] SEXT_memory_b_response__44_BITS_42_TO_39_45_46_ETC___d273;
   wire [15 : 0] IF_multipliers_narrow_0_read__81_BIT_10_22_EQ__ETC___d668,
-		IF_multipliers_narrow_0_read__81_BIT_12_36_EQ__ETC__q19,
-		IF_multipliers_narrow_0_read__81_BIT_14_52_EQ__ETC__q20,
+		IF_multipliers_narrow_0_read__81_BIT_12_36_EQ__ETC__q79,
+		IF_multipliers_narrow_0_read__81_BIT_14_52_EQ__ETC__q80,
 		IF_multipliers_narrow_0_read__81_BIT_18_65_EQ__ETC___d611,
-		IF_multipliers_narrow_0_read__81_BIT_20_79_EQ__ETC__q17,
-		IF_multipliers_narrow_0_read__81_BIT_22_95_EQ__ETC__q18,
+		IF_multipliers_narrow_0_read__81_BIT_20_79_EQ__ETC__q77,
+		IF_multipliers_narrow_0_read__81_BIT_22_95_EQ__ETC__q78,
 		IF_multipliers_narrow_0_read__81_BIT_26_90_EQ__ETC___d552,
-		IF_multipliers_narrow_0_read__81_BIT_28_04_EQ__ETC__q14,
+		IF_multipliers_narrow_0_read__81_BIT_28_04_EQ__ETC__q74,
 		IF_multipliers_narrow_0_read__81_BIT_2_78_EQ_N_ETC___d708,
-		IF_multipliers_narrow_0_read__81_BIT_30_20_EQ__ETC__q15,
-		IF_multipliers_narrow_0_read__81_BIT_32_36_EQ__ETC__q16,
+		IF_multipliers_narrow_0_read__81_BIT_30_20_EQ__ETC__q75,
+		IF_multipliers_narrow_0_read__81_BIT_32_36_EQ__ETC__q76,
 		IF_multipliers_narrow_0_read__81_BIT_34_14_EQ__ETC___d476,
-		IF_multipliers_narrow_0_read__81_BIT_36_28_EQ__ETC__q11,
-		IF_multipliers_narrow_0_read__81_BIT_38_44_EQ__ETC__q12,
-		IF_multipliers_narrow_0_read__81_BIT_40_60_EQ__ETC__q13,
+		IF_multipliers_narrow_0_read__81_BIT_36_28_EQ__ETC__q71,
+		IF_multipliers_narrow_0_read__81_BIT_38_44_EQ__ETC__q72,
+		IF_multipliers_narrow_0_read__81_BIT_40_60_EQ__ETC__q73,
 		IF_multipliers_narrow_0_read__81_BIT_42_39_EQ__ETC___d401,
-		IF_multipliers_narrow_0_read__81_BIT_44_53_EQ__ETC__q8,
-		IF_multipliers_narrow_0_read__81_BIT_46_69_EQ__ETC__q9,
-		IF_multipliers_narrow_0_read__81_BIT_48_85_EQ__ETC__q10,
-		IF_multipliers_narrow_0_read__81_BIT_4_92_EQ_N_ETC__q21,
+		IF_multipliers_narrow_0_read__81_BIT_44_53_EQ__ETC__q68,
+		IF_multipliers_narrow_0_read__81_BIT_46_69_EQ__ETC__q69,
+		IF_multipliers_narrow_0_read__81_BIT_48_85_EQ__ETC__q70,
+		IF_multipliers_narrow_0_read__81_BIT_4_92_EQ_N_ETC__q81,
 		IF_multipliers_narrow_0_read__81_BIT_50_97_EQ__ETC___d332,
-		IF_multipliers_narrow_0_read__81_BIT_52_16_EQ__ETC__q7,
+		IF_multipliers_narrow_0_read__81_BIT_52_16_EQ__ETC__q67,
 		IF_multipliers_narrow_1_read__82_BIT_10_026_EQ_ETC___d1069,
-		IF_multipliers_narrow_1_read__82_BIT_12_037_EQ_ETC__q34,
-		IF_multipliers_narrow_1_read__82_BIT_14_053_EQ_ETC__q35,
+		IF_multipliers_narrow_1_read__82_BIT_12_037_EQ_ETC__q94,
+		IF_multipliers_narrow_1_read__82_BIT_14_053_EQ_ETC__q95,
 		IF_multipliers_narrow_1_read__82_BIT_18_72_EQ__ETC___d1015,
-		IF_multipliers_narrow_1_read__82_BIT_20_83_EQ__ETC__q32,
-		IF_multipliers_narrow_1_read__82_BIT_22_99_EQ__ETC__q33,
+		IF_multipliers_narrow_1_read__82_BIT_20_83_EQ__ETC__q92,
+		IF_multipliers_narrow_1_read__82_BIT_22_99_EQ__ETC__q93,
 		IF_multipliers_narrow_1_read__82_BIT_26_00_EQ__ETC___d959,
-		IF_multipliers_narrow_1_read__82_BIT_28_11_EQ__ETC__q29,
+		IF_multipliers_narrow_1_read__82_BIT_28_11_EQ__ETC__q89,
 		IF_multipliers_narrow_1_read__82_BIT_2_079_EQ__ETC___d1106,
-		IF_multipliers_narrow_1_read__82_BIT_30_27_EQ__ETC__q30,
-		IF_multipliers_narrow_1_read__82_BIT_32_43_EQ__ETC__q31,
+		IF_multipliers_narrow_1_read__82_BIT_30_27_EQ__ETC__q90,
+		IF_multipliers_narrow_1_read__82_BIT_32_43_EQ__ETC__q91,
 		IF_multipliers_narrow_1_read__82_BIT_34_27_EQ__ETC___d886,
-		IF_multipliers_narrow_1_read__82_BIT_36_38_EQ__ETC__q26,
-		IF_multipliers_narrow_1_read__82_BIT_38_54_EQ__ETC__q27,
-		IF_multipliers_narrow_1_read__82_BIT_40_70_EQ__ETC__q28,
+		IF_multipliers_narrow_1_read__82_BIT_36_38_EQ__ETC__q86,
+		IF_multipliers_narrow_1_read__82_BIT_38_54_EQ__ETC__q87,
+		IF_multipliers_narrow_1_read__82_BIT_40_70_EQ__ETC__q88,
 		IF_multipliers_narrow_1_read__82_BIT_42_55_EQ__ETC___d814,
-		IF_multipliers_narrow_1_read__82_BIT_44_66_EQ__ETC__q23,
-		IF_multipliers_narrow_1_read__82_BIT_46_82_EQ__ETC__q24,
-		IF_multipliers_narrow_1_read__82_BIT_48_98_EQ__ETC__q25,
-		IF_multipliers_narrow_1_read__82_BIT_4_090_EQ__ETC__q36,
+		IF_multipliers_narrow_1_read__82_BIT_44_66_EQ__ETC__q83,
+		IF_multipliers_narrow_1_read__82_BIT_46_82_EQ__ETC__q84,
+		IF_multipliers_narrow_1_read__82_BIT_48_98_EQ__ETC__q85,
+		IF_multipliers_narrow_1_read__82_BIT_4_090_EQ__ETC__q96,
 		IF_multipliers_narrow_1_read__82_BIT_50_18_EQ__ETC___d748,
-		IF_multipliers_narrow_1_read__82_BIT_52_32_EQ__ETC__q22,
+		IF_multipliers_narrow_1_read__82_BIT_52_32_EQ__ETC__q82,
 		IF_multipliers_narrow_2_read__83_BIT_10_424_EQ_ETC___d1467,
-		IF_multipliers_narrow_2_read__83_BIT_12_435_EQ_ETC__q49,
-		IF_multipliers_narrow_2_read__83_BIT_14_451_EQ_ETC__q50,
+		IF_multipliers_narrow_2_read__83_BIT_12_435_EQ_ETC__q109,
+		IF_multipliers_narrow_2_read__83_BIT_14_451_EQ_ETC__q110,
 		IF_multipliers_narrow_2_read__83_BIT_18_370_EQ_ETC___d1413,
-		IF_multipliers_narrow_2_read__83_BIT_20_381_EQ_ETC__q47,
-		IF_multipliers_narrow_2_read__83_BIT_22_397_EQ_ETC__q48,
+		IF_multipliers_narrow_2_read__83_BIT_20_381_EQ_ETC__q107,
+		IF_multipliers_narrow_2_read__83_BIT_22_397_EQ_ETC__q108,
 		IF_multipliers_narrow_2_read__83_BIT_26_298_EQ_ETC___d1357,
-		IF_multipliers_narrow_2_read__83_BIT_28_309_EQ_ETC__q44,
+		IF_multipliers_narrow_2_read__83_BIT_28_309_EQ_ETC__q104,
 		IF_multipliers_narrow_2_read__83_BIT_2_477_EQ__ETC___d1504,
-		IF_multipliers_narrow_2_read__83_BIT_30_325_EQ_ETC__q45,
-		IF_multipliers_narrow_2_read__83_BIT_32_341_EQ_ETC__q46,
+		IF_multipliers_narrow_2_read__83_BIT_30_325_EQ_ETC__q105,
+		IF_multipliers_narrow_2_read__83_BIT_32_341_EQ_ETC__q106,
 		IF_multipliers_narrow_2_read__83_BIT_34_225_EQ_ETC___d1284,
-		IF_multipliers_narrow_2_read__83_BIT_36_236_EQ_ETC__q41,
-		IF_multipliers_narrow_2_read__83_BIT_38_252_EQ_ETC__q42,
-		IF_multipliers_narrow_2_read__83_BIT_40_268_EQ_ETC__q43,
+		IF_multipliers_narrow_2_read__83_BIT_36_236_EQ_ETC__q101,
+		IF_multipliers_narrow_2_read__83_BIT_38_252_EQ_ETC__q102,
+		IF_multipliers_narrow_2_read__83_BIT_40_268_EQ_ETC__q103,
 		IF_multipliers_narrow_2_read__83_BIT_42_153_EQ_ETC___d1212,
-		IF_multipliers_narrow_2_read__83_BIT_44_164_EQ_ETC__q38,
-		IF_multipliers_narrow_2_read__83_BIT_46_180_EQ_ETC__q39,
-		IF_multipliers_narrow_2_read__83_BIT_48_196_EQ_ETC__q40,
-		IF_multipliers_narrow_2_read__83_BIT_4_488_EQ__ETC__q51,
+		IF_multipliers_narrow_2_read__83_BIT_44_164_EQ_ETC__q98,
+		IF_multipliers_narrow_2_read__83_BIT_46_180_EQ_ETC__q99,
+		IF_multipliers_narrow_2_read__83_BIT_48_196_EQ_ETC__q100,
+		IF_multipliers_narrow_2_read__83_BIT_4_488_EQ__ETC__q111,
 		IF_multipliers_narrow_2_read__83_BIT_50_116_EQ_ETC___d1146,
-		IF_multipliers_narrow_2_read__83_BIT_52_130_EQ_ETC__q37,
+		IF_multipliers_narrow_2_read__83_BIT_52_130_EQ_ETC__q97,
 		IF_multipliers_narrow_3_read__514_BIT_10_823_E_ETC___d1866,
-		IF_multipliers_narrow_3_read__514_BIT_12_834_E_ETC__q64,
-		IF_multipliers_narrow_3_read__514_BIT_14_850_E_ETC__q65,
+		IF_multipliers_narrow_3_read__514_BIT_12_834_E_ETC__q124,
+		IF_multipliers_narrow_3_read__514_BIT_14_850_E_ETC__q125,
 		IF_multipliers_narrow_3_read__514_BIT_18_769_E_ETC___d1812,
-		IF_multipliers_narrow_3_read__514_BIT_20_780_E_ETC__q62,
-		IF_multipliers_narrow_3_read__514_BIT_22_796_E_ETC__q63,
+		IF_multipliers_narrow_3_read__514_BIT_20_780_E_ETC__q122,
+		IF_multipliers_narrow_3_read__514_BIT_22_796_E_ETC__q123,
 		IF_multipliers_narrow_3_read__514_BIT_26_697_E_ETC___d1756,
-		IF_multipliers_narrow_3_read__514_BIT_28_708_E_ETC__q59,
+		IF_multipliers_narrow_3_read__514_BIT_28_708_E_ETC__q119,
 		IF_multipliers_narrow_3_read__514_BIT_2_876_EQ_ETC___d1903,
-		IF_multipliers_narrow_3_read__514_BIT_30_724_E_ETC__q60,
-		IF_multipliers_narrow_3_read__514_BIT_32_740_E_ETC__q61,
+		IF_multipliers_narrow_3_read__514_BIT_30_724_E_ETC__q120,
+		IF_multipliers_narrow_3_read__514_BIT_32_740_E_ETC__q121,
 		IF_multipliers_narrow_3_read__514_BIT_34_624_E_ETC___d1683,
-		IF_multipliers_narrow_3_read__514_BIT_36_635_E_ETC__q56,
-		IF_multipliers_narrow_3_read__514_BIT_38_651_E_ETC__q57,
-		IF_multipliers_narrow_3_read__514_BIT_40_667_E_ETC__q58,
+		IF_multipliers_narrow_3_read__514_BIT_36_635_E_ETC__q116,
+		IF_multipliers_narrow_3_read__514_BIT_38_651_E_ETC__q117,
+		IF_multipliers_narrow_3_read__514_BIT_40_667_E_ETC__q118,
 		IF_multipliers_narrow_3_read__514_BIT_42_552_E_ETC___d1611,
-		IF_multipliers_narrow_3_read__514_BIT_44_563_E_ETC__q53,
-		IF_multipliers_narrow_3_read__514_BIT_46_579_E_ETC__q54,
-		IF_multipliers_narrow_3_read__514_BIT_48_595_E_ETC__q55,
-		IF_multipliers_narrow_3_read__514_BIT_4_887_EQ_ETC__q66,
+		IF_multipliers_narrow_3_read__514_BIT_44_563_E_ETC__q113,
+		IF_multipliers_narrow_3_read__514_BIT_46_579_E_ETC__q114,
+		IF_multipliers_narrow_3_read__514_BIT_48_595_E_ETC__q115,
+		IF_multipliers_narrow_3_read__514_BIT_4_887_EQ_ETC__q126,
 		IF_multipliers_narrow_3_read__514_BIT_50_515_E_ETC___d1545,
-		IF_multipliers_narrow_3_read__514_BIT_52_529_E_ETC__q52,
+		IF_multipliers_narrow_3_read__514_BIT_52_529_E_ETC__q112,
 		_0_CONCAT_accumulator_rows_response__912_BITS_3_ETC___d2029,
 		_theResult___fst__h30146,
-		_theResult___fst__h31367,
-		_theResult___fst__h32650,
-		_theResult___fst__h33933,
-		_theResult___fst__h35216,
-		_theResult___fst__h36301,
-		_theResult___fst__h37386,
-		_theResult___fst__h38963,
-		_theResult___fst__h39809,
-		_theResult___fst__h41049,
-		_theResult___fst__h42289,
-		_theResult___fst__h43529,
-		_theResult___fst__h44571,
-		_theResult___fst__h45613,
-		_theResult___fst__h47147,
-		_theResult___fst__h47993,
-		_theResult___fst__h49233,
-		_theResult___fst__h50473,
-		_theResult___fst__h51713,
-		_theResult___fst__h52755,
-		_theResult___fst__h53797,
-		_theResult___fst__h55537,
-		_theResult___fst__h56573,
-		_theResult___fst__h57835,
-		_theResult___fst__h59097,
-		_theResult___fst__h60359,
-		_theResult___fst__h61423,
-		_theResult___fst__h62487,
+		_theResult___fst__h31363,
+		_theResult___fst__h32638,
+		_theResult___fst__h33913,
+		_theResult___fst__h35188,
+		_theResult___fst__h36267,
+		_theResult___fst__h37346,
+		_theResult___fst__h38919,
+		_theResult___fst__h39761,
+		_theResult___fst__h40993,
+		_theResult___fst__h42225,
+		_theResult___fst__h43457,
+		_theResult___fst__h44493,
+		_theResult___fst__h45529,
+		_theResult___fst__h47059,
+		_theResult___fst__h47901,
+		_theResult___fst__h49133,
+		_theResult___fst__h50365,
+		_theResult___fst__h51597,
+		_theResult___fst__h52633,
+		_theResult___fst__h53669,
+		_theResult___fst__h55405,
+		_theResult___fst__h56437,
+		_theResult___fst__h57691,
+		_theResult___fst__h58945,
+		_theResult___fst__h60199,
+		_theResult___fst__h61257,
+		_theResult___fst__h62315,
 		_theResult___snd__h30147,
-		_theResult___snd__h31368,
-		_theResult___snd__h32651,
-		_theResult___snd__h33934,
-		_theResult___snd__h35217,
-		_theResult___snd__h36302,
-		_theResult___snd__h37387,
-		_theResult___snd__h38964,
-		_theResult___snd__h39810,
-		_theResult___snd__h41050,
-		_theResult___snd__h42290,
-		_theResult___snd__h43530,
-		_theResult___snd__h44572,
-		_theResult___snd__h45614,
-		_theResult___snd__h47148,
-		_theResult___snd__h47994,
-		_theResult___snd__h49234,
-		_theResult___snd__h50474,
-		_theResult___snd__h51714,
-		_theResult___snd__h52756,
-		_theResult___snd__h53798,
-		_theResult___snd__h55538,
-		_theResult___snd__h56574,
-		_theResult___snd__h57836,
-		_theResult___snd__h59098,
-		_theResult___snd__h60360,
-		_theResult___snd__h61424,
-		_theResult___snd__h62488,
+		_theResult___snd__h31364,
+		_theResult___snd__h32639,
+		_theResult___snd__h33914,
+		_theResult___snd__h35189,
+		_theResult___snd__h36268,
+		_theResult___snd__h37347,
+		_theResult___snd__h38920,
+		_theResult___snd__h39762,
+		_theResult___snd__h40994,
+		_theResult___snd__h42226,
+		_theResult___snd__h43458,
+		_theResult___snd__h44494,
+		_theResult___snd__h45530,
+		_theResult___snd__h47060,
+		_theResult___snd__h47902,
+		_theResult___snd__h49134,
+		_theResult___snd__h50366,
+		_theResult___snd__h51598,
+		_theResult___snd__h52634,
+		_theResult___snd__h53670,
+		_theResult___snd__h55406,
+		_theResult___snd__h56438,
+		_theResult___snd__h57692,
+		_theResult___snd__h58946,
+		_theResult___snd__h60200,
+		_theResult___snd__h61258,
+		_theResult___snd__h62316,
 		accumulator_rows_response__912_BITS_31_TO_16_9_ETC___d1959,
 		accumulator_rowsread_data_BITS_63_TO_48_MINUS_ETC__q1,
-		c1__h66147,
-		c2__h66142,
-		c3__h66145,
+		c1__h65971,
+		c2__h65966,
+		c3__h65969,
+		doubled__h31084,
+		doubled__h31795,
+		doubled__h33070,
+		doubled__h34345,
+		doubled__h35606,
+		doubled__h36685,
+		doubled__h37750,
 		even__h13953,
 		even__h14754,
 		even__h16194,
-		even__h66140,
-		falling__h66141,
-		multiple__h30489,
-		multiple__h30497,
-		multiple__h31724,
-		multiple__h31732,
-		multiple__h31740,
-		multiple__h31748,
-		multiple__h33007,
-		multiple__h33015,
-		multiple__h33023,
-		multiple__h33031,
-		multiple__h34290,
-		multiple__h34298,
-		multiple__h34306,
-		multiple__h34314,
-		multiple__h35566,
-		multiple__h35574,
-		multiple__h35582,
-		multiple__h36651,
-		multiple__h36659,
-		multiple__h36667,
-		multiple__h37729,
-		multiple__h37737,
-		multiple__h39306,
-		multiple__h39314,
-		multiple__h40166,
-		multiple__h40174,
-		multiple__h40182,
-		multiple__h40190,
-		multiple__h41406,
-		multiple__h41414,
-		multiple__h41422,
-		multiple__h41430,
-		multiple__h42646,
-		multiple__h42654,
-		multiple__h42662,
-		multiple__h42670,
-		multiple__h43879,
-		multiple__h43887,
-		multiple__h43895,
-		multiple__h44921,
-		multiple__h44929,
-		multiple__h44937,
-		multiple__h45956,
-		multiple__h45964,
-		multiple__h47490,
-		multiple__h47498,
-		multiple__h48350,
-		multiple__h48358,
-		multiple__h48366,
-		multiple__h48374,
-		multiple__h49590,
-		multiple__h49598,
-		multiple__h49606,
-		multiple__h49614,
-		multiple__h50830,
-		multiple__h50838,
-		multiple__h50846,
-		multiple__h50854,
-		multiple__h52063,
-		multiple__h52071,
-		multiple__h52079,
-		multiple__h53105,
-		multiple__h53113,
-		multiple__h53121,
-		multiple__h54140,
-		multiple__h54148,
-		multiple__h55880,
-		multiple__h55888,
-		multiple__h56930,
-		multiple__h56938,
-		multiple__h56946,
-		multiple__h56954,
-		multiple__h58192,
-		multiple__h58200,
-		multiple__h58208,
-		multiple__h58216,
-		multiple__h59454,
-		multiple__h59462,
-		multiple__h59470,
-		multiple__h59478,
-		multiple__h60709,
-		multiple__h60717,
-		multiple__h60725,
-		multiple__h61773,
-		multiple__h61781,
-		multiple__h61789,
-		multiple__h62830,
-		multiple__h62838,
+		even__h65964,
+		falling__h65965,
+		multiple__h30713,
+		multiple__h31085,
+		multiple__h31796,
+		multiple__h31996,
+		multiple__h32138,
+		multiple__h32280,
+		multiple__h33071,
+		multiple__h33271,
+		multiple__h33413,
+		multiple__h33555,
+		multiple__h34346,
+		multiple__h34546,
+		multiple__h34688,
+		multiple__h34830,
+		multiple__h35607,
+		multiple__h35807,
+		multiple__h35949,
+		multiple__h36686,
+		multiple__h36886,
+		multiple__h37028,
+		multiple__h37751,
+		multiple__h37951,
+		multiple__h39303,
+		multiple__h39483,
+		multiple__h40172,
+		multiple__h40351,
+		multiple__h40493,
+		multiple__h40635,
+		multiple__h41404,
+		multiple__h41583,
+		multiple__h41725,
+		multiple__h41867,
+		multiple__h42636,
+		multiple__h42815,
+		multiple__h42957,
+		multiple__h43099,
+		multiple__h43854,
+		multiple__h44033,
+		multiple__h44175,
+		multiple__h44890,
+		multiple__h45069,
+		multiple__h45211,
+		multiple__h45912,
+		multiple__h46091,
+		multiple__h47443,
+		multiple__h47623,
+		multiple__h48312,
+		multiple__h48491,
+		multiple__h48633,
+		multiple__h48775,
+		multiple__h49544,
+		multiple__h49723,
+		multiple__h49865,
+		multiple__h50007,
+		multiple__h50776,
+		multiple__h50955,
+		multiple__h51097,
+		multiple__h51239,
+		multiple__h51994,
+		multiple__h52173,
+		multiple__h52315,
+		multiple__h53030,
+		multiple__h53209,
+		multiple__h53351,
+		multiple__h54052,
+		multiple__h54231,
+		multiple__h55789,
+		multiple__h56158,
+		multiple__h56848,
+		multiple__h57048,
+		multiple__h57190,
+		multiple__h57332,
+		multiple__h58102,
+		multiple__h58302,
+		multiple__h58444,
+		multiple__h58586,
+		multiple__h59356,
+		multiple__h59556,
+		multiple__h59698,
+		multiple__h59840,
+		multiple__h60596,
+		multiple__h60796,
+		multiple__h60938,
+		multiple__h61654,
+		multiple__h61854,
+		multiple__h61996,
+		multiple__h62698,
+		multiple__h62898,
 		multipliers_sums_0_read__95_BITS_31_TO_16_21_P_ETC___d651,
 		multipliers_sums_0_read__95_BITS_47_TO_32_64_P_ETC___d594,
 		multipliers_sums_0_read__95_BITS_63_TO_48_89_P_ETC___d519,
@@ -662,155 +669,39 @@ module mkConvolver_toom_cook(CLK,
 		odd__h13954,
 		odd__h14755,
 		odd__h16195,
-		odd__h66139,
-		outer__h66146,
-		rising__h66144,
-		x7756_MINUS_y7757__q67,
-		x7825_MINUS_accumulator_rowsread_data_BITS_11_ETC__q2,
-		x__h30821,
-		x__h31151,
-		x__h31899,
-		x__h32068,
-		x__h32211,
-		x__h32354,
-		x__h33182,
-		x__h33351,
-		x__h33494,
-		x__h33637,
-		x__h34465,
-		x__h34634,
-		x__h34777,
-		x__h34920,
-		x__h35733,
-		x__h35902,
-		x__h36045,
-		x__h36818,
-		x__h36987,
-		x__h37130,
-		x__h37888,
-		x__h38057,
-		x__h39445,
-		x__h39593,
-		x__h40319,
-		x__h40467,
-		x__h40610,
-		x__h40753,
-		x__h41559,
-		x__h41707,
-		x__h41850,
-		x__h41993,
-		x__h42799,
-		x__h42947,
-		x__h43090,
-		x__h43233,
-		x__h44024,
-		x__h44172,
-		x__h44315,
-		x__h45066,
-		x__h45214,
-		x__h45357,
-		x__h46093,
-		x__h46241,
-		x__h47629,
-		x__h47777,
-		x__h48503,
-		x__h48651,
-		x__h48794,
-		x__h48937,
-		x__h49743,
-		x__h49891,
-		x__h50034,
-		x__h50177,
-		x__h50983,
-		x__h51131,
-		x__h51274,
-		x__h51417,
-		x__h52208,
-		x__h52356,
-		x__h52499,
-		x__h53250,
-		x__h53398,
-		x__h53541,
-		x__h54277,
-		x__h54425,
-		x__h56208,
-		x__h56356,
-		x__h57104,
-		x__h57252,
-		x__h57395,
-		x__h57538,
-		x__h58366,
-		x__h58514,
-		x__h58657,
-		x__h58800,
-		x__h59628,
-		x__h59776,
-		x__h59919,
-		x__h60062,
-		x__h60875,
-		x__h61023,
-		x__h61166,
-		x__h61939,
-		x__h62087,
-		x__h62230,
-		x__h62988,
-		x__h63136,
-		x__h67624,
-		x__h67672,
-		x__h67674,
-		x__h67678,
-		x__h67700,
-		x__h67701,
-		x__h67756,
-		x__h67758,
-		x__h67760,
-		x__h67781,
-		x__h67783,
-		x__h67787,
-		x__h67791,
-		x__h67813,
-		x__h67825,
-		x__h67826,
-		x__h67863,
-		x__h67864,
-		x__h67924,
-		x__h67928,
-		x__h68011,
-		y__h30822,
-		y__h31900,
-		y__h33183,
-		y__h34466,
-		y__h35734,
-		y__h36819,
-		y__h37889,
-		y__h39446,
-		y__h40320,
-		y__h41560,
-		y__h42800,
-		y__h44025,
-		y__h45067,
-		y__h46094,
-		y__h47630,
-		y__h48504,
-		y__h49744,
-		y__h50984,
-		y__h52209,
-		y__h53251,
-		y__h54278,
-		y__h56209,
-		y__h57105,
-		y__h58367,
-		y__h59629,
-		y__h60876,
-		y__h61940,
-		y__h62989,
-		y__h67702,
-		y__h67757,
-		y__h67759,
-		y__h67761,
-		y__h67827,
-		y__h67829,
-		y__h67923;
+		odd__h65963,
+		outer__h65970,
+		rising__h65968,
+		x7580_MINUS_y7581__q127,
+		x7649_MINUS_accumulator_rowsread_data_BITS_11_ETC__q2,
+		x__h67448,
+		x__h67496,
+		x__h67498,
+		x__h67502,
+		x__h67524,
+		x__h67525,
+		x__h67580,
+		x__h67582,
+		x__h67584,
+		x__h67605,
+		x__h67607,
+		x__h67611,
+		x__h67615,
+		x__h67637,
+		x__h67649,
+		x__h67650,
+		x__h67687,
+		x__h67688,
+		x__h67748,
+		x__h67752,
+		x__h67835,
+		y__h67526,
+		y__h67581,
+		y__h67583,
+		y__h67585,
+		y__h67651,
+		y__h67653,
+		y__h67747;
   wire [7 : 0] SEXT_memory_b_response__44_BITS_16_TO_13_54___d255,
 	       SEXT_memory_b_response__44_BITS_29_TO_26_49___d250,
 	       SEXT_memory_b_response__44_BITS_3_TO_0_47___d248,
@@ -822,9 +713,9 @@ module mkConvolver_toom_cook(CLK,
 	       odd__h22149,
 	       odd__h23589;
   wire [6 : 0] _0_MINUS_convolution_block_read__59_BIT_0_81_CO_ETC___d188,
-	       b__h64252,
+	       b__h64076,
 	       convolution_block_read__59_CONCAT_0_80_PLUS_co_ETC___d183,
-	       x__h68175;
+	       x__h67999;
   wire [5 : 0] IF_convolution_issuing_read__45_AND_convolutio_ETC___d175,
 	       b__h10565,
 	       b__h2529,
@@ -833,10 +724,10 @@ module mkConvolver_toom_cook(CLK,
 	       x_wget__h3192,
 	       x_wget__h3251;
   wire [4 : 0] b__h8722;
-  wire [3 : 0] memoryb_response_BITS_16_TO_13__q3,
-	       memoryb_response_BITS_29_TO_26__q5,
-	       memoryb_response_BITS_3_TO_0__q4,
-	       memoryb_response_BITS_42_TO_39__q6;
+  wire [3 : 0] memoryb_response_BITS_16_TO_13__q63,
+	       memoryb_response_BITS_29_TO_26__q65,
+	       memoryb_response_BITS_3_TO_0__q64,
+	       memoryb_response_BITS_42_TO_39__q66;
   wire [2 : 0] IF_convolution_exchanging_read__46_THEN_IF_con_ETC___d206;
   wire NOT_multipliers_wide_read__98_BIT_0_99_EQ_mult_ETC___d1119,
        NOT_multipliers_wide_read__98_BIT_0_99_EQ_mult_ETC___d1518,
@@ -1091,11 +982,11 @@ module mkConvolver_toom_cook(CLK,
   assign interpolation_carried_next$wget =
 	     (interpolation_row == 7'd0) ?
 	       { -accumulator_rows$read_data[108:96],
-		 -x__h67624[12:0],
-		 -x__h68011[12:0] } :
+		 -x__h67448[12:0],
+		 -x__h67835[12:0] } :
 	       { accumulator_rows$read_data[108:96],
-		 x__h67624[12:0],
-		 x__h68011[12:0] } ;
+		 x__h67448[12:0],
+		 x__h67835[12:0] } ;
   assign convolution_starting$whas =
 	     EN_engine_start && engine_start_i[59:56] != 4'd12 ;
   assign interpolation_starting$whas =
@@ -1188,7 +1079,7 @@ module mkConvolver_toom_cook(CLK,
   assign interpolation_reading$EN = 1'b1 ;
 
   // register interpolation_row
-  assign interpolation_row$D_IN = EN_wipeMemory ? 7'd0 : b__h64252 ;
+  assign interpolation_row$D_IN = EN_wipeMemory ? 7'd0 : b__h64076 ;
   assign interpolation_row$EN = EN_wipeMemory || interpolation_row_next$whas ;
 
   // register job
@@ -1296,14 +1187,14 @@ module mkConvolver_toom_cook(CLK,
 	     _0_MINUS_convolution_block_read__59_BIT_0_81_CO_ETC___d188[5:0] ;
   assign memory$b_request_slot = job[43:38] ;
   assign memory$d_0_write_data =
-	     { c3__h66145[12:0],
-	       c2__h66142[12:0] + interpolation_carried[38:26],
+	     { c3__h65969[12:0],
+	       c2__h65966[12:0] + interpolation_carried[38:26],
 	       _0_CONCAT_accumulator_rows_response__912_BITS_3_ETC___d2029[13:1] +
 	       interpolation_carried[25:13],
 	       accumulator_rows$read_data[12:0] +
 	       interpolation_carried[12:0] } ;
   assign memory$d_0_write_mask = 4'd15 ;
-  assign memory$d_0_write_row = x__h68175[5:0] ;
+  assign memory$d_0_write_row = x__h67999[5:0] ;
   assign memory$d_0_write_slot = job[55:50] ;
   assign memory$d_1_write_data = streamPorts_d_write_data ;
   assign memory$d_1_write_mask = streamPorts_d_write_mask ;
@@ -1340,354 +1231,354 @@ module mkConvolver_toom_cook(CLK,
 	     multipliers_narrow_0_read__81_BIT_10_22_EQ_NOT_ETC___d623 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_12_36_EQ__ETC__q19 =
+  assign IF_multipliers_narrow_0_read__81_BIT_12_36_EQ__ETC__q79 =
 	     multipliers_narrow_0_read__81_BIT_12_36_EQ_NOT_ETC___d637 ?
-	       multiple__h36659 :
-	       ~multiple__h36659 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_14_52_EQ__ETC__q20 =
+	       multiple__h36886 :
+	       ~multiple__h36886 ;
+  assign IF_multipliers_narrow_0_read__81_BIT_14_52_EQ__ETC__q80 =
 	     multipliers_narrow_0_read__81_BIT_14_52_EQ_NOT_ETC___d653 ?
-	       multiple__h36651 :
-	       ~multiple__h36651 ;
+	       multiple__h37028 :
+	       ~multiple__h37028 ;
   assign IF_multipliers_narrow_0_read__81_BIT_18_65_EQ__ETC___d611 =
 	     multipliers_narrow_0_read__81_BIT_18_65_EQ_NOT_ETC___d566 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_20_79_EQ__ETC__q17 =
+  assign IF_multipliers_narrow_0_read__81_BIT_20_79_EQ__ETC__q77 =
 	     multipliers_narrow_0_read__81_BIT_20_79_EQ_NOT_ETC___d580 ?
-	       multiple__h35574 :
-	       ~multiple__h35574 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_22_95_EQ__ETC__q18 =
+	       multiple__h35807 :
+	       ~multiple__h35807 ;
+  assign IF_multipliers_narrow_0_read__81_BIT_22_95_EQ__ETC__q78 =
 	     multipliers_narrow_0_read__81_BIT_22_95_EQ_NOT_ETC___d596 ?
-	       multiple__h35566 :
-	       ~multiple__h35566 ;
+	       multiple__h35949 :
+	       ~multiple__h35949 ;
   assign IF_multipliers_narrow_0_read__81_BIT_26_90_EQ__ETC___d552 =
 	     multipliers_narrow_0_read__81_BIT_26_90_EQ_NOT_ETC___d491 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_28_04_EQ__ETC__q14 =
+  assign IF_multipliers_narrow_0_read__81_BIT_28_04_EQ__ETC__q74 =
 	     multipliers_narrow_0_read__81_BIT_28_04_EQ_NOT_ETC___d505 ?
-	       multiple__h34306 :
-	       ~multiple__h34306 ;
+	       multiple__h34546 :
+	       ~multiple__h34546 ;
   assign IF_multipliers_narrow_0_read__81_BIT_2_78_EQ_N_ETC___d708 =
 	     multipliers_narrow_0_read__81_BIT_2_78_EQ_NOT__ETC___d679 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_30_20_EQ__ETC__q15 =
+  assign IF_multipliers_narrow_0_read__81_BIT_30_20_EQ__ETC__q75 =
 	     multipliers_narrow_0_read__81_BIT_30_20_EQ_NOT_ETC___d521 ?
-	       multiple__h34298 :
-	       ~multiple__h34298 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_32_36_EQ__ETC__q16 =
+	       multiple__h34688 :
+	       ~multiple__h34688 ;
+  assign IF_multipliers_narrow_0_read__81_BIT_32_36_EQ__ETC__q76 =
 	     multipliers_narrow_0_read__81_BIT_32_36_EQ_NOT_ETC___d537 ?
-	       multiple__h34290 :
-	       ~multiple__h34290 ;
+	       multiple__h34830 :
+	       ~multiple__h34830 ;
   assign IF_multipliers_narrow_0_read__81_BIT_34_14_EQ__ETC___d476 =
 	     multipliers_narrow_0_read__81_BIT_34_14_EQ_NOT_ETC___d415 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_36_28_EQ__ETC__q11 =
+  assign IF_multipliers_narrow_0_read__81_BIT_36_28_EQ__ETC__q71 =
 	     multipliers_narrow_0_read__81_BIT_36_28_EQ_NOT_ETC___d429 ?
-	       multiple__h33023 :
-	       ~multiple__h33023 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_38_44_EQ__ETC__q12 =
+	       multiple__h33271 :
+	       ~multiple__h33271 ;
+  assign IF_multipliers_narrow_0_read__81_BIT_38_44_EQ__ETC__q72 =
 	     multipliers_narrow_0_read__81_BIT_38_44_EQ_NOT_ETC___d445 ?
-	       multiple__h33015 :
-	       ~multiple__h33015 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_40_60_EQ__ETC__q13 =
+	       multiple__h33413 :
+	       ~multiple__h33413 ;
+  assign IF_multipliers_narrow_0_read__81_BIT_40_60_EQ__ETC__q73 =
 	     multipliers_narrow_0_read__81_BIT_40_60_EQ_NOT_ETC___d461 ?
-	       multiple__h33007 :
-	       ~multiple__h33007 ;
+	       multiple__h33555 :
+	       ~multiple__h33555 ;
   assign IF_multipliers_narrow_0_read__81_BIT_42_39_EQ__ETC___d401 =
 	     multipliers_narrow_0_read__81_BIT_42_39_EQ_NOT_ETC___d340 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_44_53_EQ__ETC__q8 =
+  assign IF_multipliers_narrow_0_read__81_BIT_44_53_EQ__ETC__q68 =
 	     multipliers_narrow_0_read__81_BIT_44_53_EQ_NOT_ETC___d354 ?
-	       multiple__h31740 :
-	       ~multiple__h31740 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_46_69_EQ__ETC__q9 =
+	       multiple__h31996 :
+	       ~multiple__h31996 ;
+  assign IF_multipliers_narrow_0_read__81_BIT_46_69_EQ__ETC__q69 =
 	     multipliers_narrow_0_read__81_BIT_46_69_EQ_NOT_ETC___d370 ?
-	       multiple__h31732 :
-	       ~multiple__h31732 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_48_85_EQ__ETC__q10 =
+	       multiple__h32138 :
+	       ~multiple__h32138 ;
+  assign IF_multipliers_narrow_0_read__81_BIT_48_85_EQ__ETC__q70 =
 	     multipliers_narrow_0_read__81_BIT_48_85_EQ_NOT_ETC___d386 ?
-	       multiple__h31724 :
-	       ~multiple__h31724 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_4_92_EQ_N_ETC__q21 =
+	       multiple__h32280 :
+	       ~multiple__h32280 ;
+  assign IF_multipliers_narrow_0_read__81_BIT_4_92_EQ_N_ETC__q81 =
 	     multipliers_narrow_0_read__81_BIT_4_92_EQ_NOT__ETC___d693 ?
-	       multiple__h37729 :
-	       ~multiple__h37729 ;
+	       multiple__h37951 :
+	       ~multiple__h37951 ;
   assign IF_multipliers_narrow_0_read__81_BIT_50_97_EQ__ETC___d332 =
 	     multipliers_narrow_0_read__81_BIT_50_97_EQ_NOT_ETC___d303 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_0_read__81_BIT_52_16_EQ__ETC__q7 =
+  assign IF_multipliers_narrow_0_read__81_BIT_52_16_EQ__ETC__q67 =
 	     multipliers_narrow_0_read__81_BIT_52_16_EQ_NOT_ETC___d317 ?
-	       multiple__h30489 :
-	       ~multiple__h30489 ;
+	       multiple__h31085 :
+	       ~multiple__h31085 ;
   assign IF_multipliers_narrow_1_read__82_BIT_10_026_EQ_ETC___d1069 =
 	     multipliers_narrow_1_read__82_BIT_10_026_EQ_NO_ETC___d1027 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_12_037_EQ_ETC__q34 =
+  assign IF_multipliers_narrow_1_read__82_BIT_12_037_EQ_ETC__q94 =
 	     multipliers_narrow_1_read__82_BIT_12_037_EQ_NO_ETC___d1038 ?
-	       multiple__h44929 :
-	       ~multiple__h44929 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_14_053_EQ_ETC__q35 =
+	       multiple__h45069 :
+	       ~multiple__h45069 ;
+  assign IF_multipliers_narrow_1_read__82_BIT_14_053_EQ_ETC__q95 =
 	     multipliers_narrow_1_read__82_BIT_14_053_EQ_NO_ETC___d1054 ?
-	       multiple__h44921 :
-	       ~multiple__h44921 ;
+	       multiple__h45211 :
+	       ~multiple__h45211 ;
   assign IF_multipliers_narrow_1_read__82_BIT_18_72_EQ__ETC___d1015 =
 	     multipliers_narrow_1_read__82_BIT_18_72_EQ_NOT_ETC___d973 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_20_83_EQ__ETC__q32 =
+  assign IF_multipliers_narrow_1_read__82_BIT_20_83_EQ__ETC__q92 =
 	     multipliers_narrow_1_read__82_BIT_20_83_EQ_NOT_ETC___d984 ?
-	       multiple__h43887 :
-	       ~multiple__h43887 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_22_99_EQ__ETC__q33 =
+	       multiple__h44033 :
+	       ~multiple__h44033 ;
+  assign IF_multipliers_narrow_1_read__82_BIT_22_99_EQ__ETC__q93 =
 	     multipliers_narrow_1_read__82_BIT_22_99_EQ_NOT_ETC___d1000 ?
-	       multiple__h43879 :
-	       ~multiple__h43879 ;
+	       multiple__h44175 :
+	       ~multiple__h44175 ;
   assign IF_multipliers_narrow_1_read__82_BIT_26_00_EQ__ETC___d959 =
 	     multipliers_narrow_1_read__82_BIT_26_00_EQ_NOT_ETC___d901 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_28_11_EQ__ETC__q29 =
+  assign IF_multipliers_narrow_1_read__82_BIT_28_11_EQ__ETC__q89 =
 	     multipliers_narrow_1_read__82_BIT_28_11_EQ_NOT_ETC___d912 ?
-	       multiple__h42662 :
-	       ~multiple__h42662 ;
+	       multiple__h42815 :
+	       ~multiple__h42815 ;
   assign IF_multipliers_narrow_1_read__82_BIT_2_079_EQ__ETC___d1106 =
 	     multipliers_narrow_1_read__82_BIT_2_079_EQ_NOT_ETC___d1080 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_30_27_EQ__ETC__q30 =
+  assign IF_multipliers_narrow_1_read__82_BIT_30_27_EQ__ETC__q90 =
 	     multipliers_narrow_1_read__82_BIT_30_27_EQ_NOT_ETC___d928 ?
-	       multiple__h42654 :
-	       ~multiple__h42654 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_32_43_EQ__ETC__q31 =
+	       multiple__h42957 :
+	       ~multiple__h42957 ;
+  assign IF_multipliers_narrow_1_read__82_BIT_32_43_EQ__ETC__q91 =
 	     multipliers_narrow_1_read__82_BIT_32_43_EQ_NOT_ETC___d944 ?
-	       multiple__h42646 :
-	       ~multiple__h42646 ;
+	       multiple__h43099 :
+	       ~multiple__h43099 ;
   assign IF_multipliers_narrow_1_read__82_BIT_34_27_EQ__ETC___d886 =
 	     multipliers_narrow_1_read__82_BIT_34_27_EQ_NOT_ETC___d828 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_36_38_EQ__ETC__q26 =
+  assign IF_multipliers_narrow_1_read__82_BIT_36_38_EQ__ETC__q86 =
 	     multipliers_narrow_1_read__82_BIT_36_38_EQ_NOT_ETC___d839 ?
-	       multiple__h41422 :
-	       ~multiple__h41422 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_38_54_EQ__ETC__q27 =
+	       multiple__h41583 :
+	       ~multiple__h41583 ;
+  assign IF_multipliers_narrow_1_read__82_BIT_38_54_EQ__ETC__q87 =
 	     multipliers_narrow_1_read__82_BIT_38_54_EQ_NOT_ETC___d855 ?
-	       multiple__h41414 :
-	       ~multiple__h41414 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_40_70_EQ__ETC__q28 =
+	       multiple__h41725 :
+	       ~multiple__h41725 ;
+  assign IF_multipliers_narrow_1_read__82_BIT_40_70_EQ__ETC__q88 =
 	     multipliers_narrow_1_read__82_BIT_40_70_EQ_NOT_ETC___d871 ?
-	       multiple__h41406 :
-	       ~multiple__h41406 ;
+	       multiple__h41867 :
+	       ~multiple__h41867 ;
   assign IF_multipliers_narrow_1_read__82_BIT_42_55_EQ__ETC___d814 =
 	     multipliers_narrow_1_read__82_BIT_42_55_EQ_NOT_ETC___d756 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_44_66_EQ__ETC__q23 =
+  assign IF_multipliers_narrow_1_read__82_BIT_44_66_EQ__ETC__q83 =
 	     multipliers_narrow_1_read__82_BIT_44_66_EQ_NOT_ETC___d767 ?
-	       multiple__h40182 :
-	       ~multiple__h40182 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_46_82_EQ__ETC__q24 =
+	       multiple__h40351 :
+	       ~multiple__h40351 ;
+  assign IF_multipliers_narrow_1_read__82_BIT_46_82_EQ__ETC__q84 =
 	     multipliers_narrow_1_read__82_BIT_46_82_EQ_NOT_ETC___d783 ?
-	       multiple__h40174 :
-	       ~multiple__h40174 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_48_98_EQ__ETC__q25 =
+	       multiple__h40493 :
+	       ~multiple__h40493 ;
+  assign IF_multipliers_narrow_1_read__82_BIT_48_98_EQ__ETC__q85 =
 	     multipliers_narrow_1_read__82_BIT_48_98_EQ_NOT_ETC___d799 ?
-	       multiple__h40166 :
-	       ~multiple__h40166 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_4_090_EQ__ETC__q36 =
+	       multiple__h40635 :
+	       ~multiple__h40635 ;
+  assign IF_multipliers_narrow_1_read__82_BIT_4_090_EQ__ETC__q96 =
 	     multipliers_narrow_1_read__82_BIT_4_090_EQ_NOT_ETC___d1091 ?
-	       multiple__h45956 :
-	       ~multiple__h45956 ;
+	       multiple__h46091 :
+	       ~multiple__h46091 ;
   assign IF_multipliers_narrow_1_read__82_BIT_50_18_EQ__ETC___d748 =
 	     multipliers_narrow_1_read__82_BIT_50_18_EQ_NOT_ETC___d722 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_1_read__82_BIT_52_32_EQ__ETC__q22 =
+  assign IF_multipliers_narrow_1_read__82_BIT_52_32_EQ__ETC__q82 =
 	     multipliers_narrow_1_read__82_BIT_52_32_EQ_NOT_ETC___d733 ?
-	       multiple__h39306 :
-	       ~multiple__h39306 ;
+	       multiple__h39483 :
+	       ~multiple__h39483 ;
   assign IF_multipliers_narrow_2_read__83_BIT_10_424_EQ_ETC___d1467 =
 	     multipliers_narrow_2_read__83_BIT_10_424_EQ_NO_ETC___d1425 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_12_435_EQ_ETC__q49 =
+  assign IF_multipliers_narrow_2_read__83_BIT_12_435_EQ_ETC__q109 =
 	     multipliers_narrow_2_read__83_BIT_12_435_EQ_NO_ETC___d1436 ?
-	       multiple__h53113 :
-	       ~multiple__h53113 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_14_451_EQ_ETC__q50 =
+	       multiple__h53209 :
+	       ~multiple__h53209 ;
+  assign IF_multipliers_narrow_2_read__83_BIT_14_451_EQ_ETC__q110 =
 	     multipliers_narrow_2_read__83_BIT_14_451_EQ_NO_ETC___d1452 ?
-	       multiple__h53105 :
-	       ~multiple__h53105 ;
+	       multiple__h53351 :
+	       ~multiple__h53351 ;
   assign IF_multipliers_narrow_2_read__83_BIT_18_370_EQ_ETC___d1413 =
 	     multipliers_narrow_2_read__83_BIT_18_370_EQ_NO_ETC___d1371 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_20_381_EQ_ETC__q47 =
+  assign IF_multipliers_narrow_2_read__83_BIT_20_381_EQ_ETC__q107 =
 	     multipliers_narrow_2_read__83_BIT_20_381_EQ_NO_ETC___d1382 ?
-	       multiple__h52071 :
-	       ~multiple__h52071 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_22_397_EQ_ETC__q48 =
+	       multiple__h52173 :
+	       ~multiple__h52173 ;
+  assign IF_multipliers_narrow_2_read__83_BIT_22_397_EQ_ETC__q108 =
 	     multipliers_narrow_2_read__83_BIT_22_397_EQ_NO_ETC___d1398 ?
-	       multiple__h52063 :
-	       ~multiple__h52063 ;
+	       multiple__h52315 :
+	       ~multiple__h52315 ;
   assign IF_multipliers_narrow_2_read__83_BIT_26_298_EQ_ETC___d1357 =
 	     multipliers_narrow_2_read__83_BIT_26_298_EQ_NO_ETC___d1299 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_28_309_EQ_ETC__q44 =
+  assign IF_multipliers_narrow_2_read__83_BIT_28_309_EQ_ETC__q104 =
 	     multipliers_narrow_2_read__83_BIT_28_309_EQ_NO_ETC___d1310 ?
-	       multiple__h50846 :
-	       ~multiple__h50846 ;
+	       multiple__h50955 :
+	       ~multiple__h50955 ;
   assign IF_multipliers_narrow_2_read__83_BIT_2_477_EQ__ETC___d1504 =
 	     multipliers_narrow_2_read__83_BIT_2_477_EQ_NOT_ETC___d1478 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_30_325_EQ_ETC__q45 =
+  assign IF_multipliers_narrow_2_read__83_BIT_30_325_EQ_ETC__q105 =
 	     multipliers_narrow_2_read__83_BIT_30_325_EQ_NO_ETC___d1326 ?
-	       multiple__h50838 :
-	       ~multiple__h50838 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_32_341_EQ_ETC__q46 =
+	       multiple__h51097 :
+	       ~multiple__h51097 ;
+  assign IF_multipliers_narrow_2_read__83_BIT_32_341_EQ_ETC__q106 =
 	     multipliers_narrow_2_read__83_BIT_32_341_EQ_NO_ETC___d1342 ?
-	       multiple__h50830 :
-	       ~multiple__h50830 ;
+	       multiple__h51239 :
+	       ~multiple__h51239 ;
   assign IF_multipliers_narrow_2_read__83_BIT_34_225_EQ_ETC___d1284 =
 	     multipliers_narrow_2_read__83_BIT_34_225_EQ_NO_ETC___d1226 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_36_236_EQ_ETC__q41 =
+  assign IF_multipliers_narrow_2_read__83_BIT_36_236_EQ_ETC__q101 =
 	     multipliers_narrow_2_read__83_BIT_36_236_EQ_NO_ETC___d1237 ?
-	       multiple__h49606 :
-	       ~multiple__h49606 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_38_252_EQ_ETC__q42 =
+	       multiple__h49723 :
+	       ~multiple__h49723 ;
+  assign IF_multipliers_narrow_2_read__83_BIT_38_252_EQ_ETC__q102 =
 	     multipliers_narrow_2_read__83_BIT_38_252_EQ_NO_ETC___d1253 ?
-	       multiple__h49598 :
-	       ~multiple__h49598 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_40_268_EQ_ETC__q43 =
+	       multiple__h49865 :
+	       ~multiple__h49865 ;
+  assign IF_multipliers_narrow_2_read__83_BIT_40_268_EQ_ETC__q103 =
 	     multipliers_narrow_2_read__83_BIT_40_268_EQ_NO_ETC___d1269 ?
-	       multiple__h49590 :
-	       ~multiple__h49590 ;
+	       multiple__h50007 :
+	       ~multiple__h50007 ;
   assign IF_multipliers_narrow_2_read__83_BIT_42_153_EQ_ETC___d1212 =
 	     multipliers_narrow_2_read__83_BIT_42_153_EQ_NO_ETC___d1154 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_44_164_EQ_ETC__q38 =
+  assign IF_multipliers_narrow_2_read__83_BIT_44_164_EQ_ETC__q98 =
 	     multipliers_narrow_2_read__83_BIT_44_164_EQ_NO_ETC___d1165 ?
-	       multiple__h48366 :
-	       ~multiple__h48366 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_46_180_EQ_ETC__q39 =
+	       multiple__h48491 :
+	       ~multiple__h48491 ;
+  assign IF_multipliers_narrow_2_read__83_BIT_46_180_EQ_ETC__q99 =
 	     multipliers_narrow_2_read__83_BIT_46_180_EQ_NO_ETC___d1181 ?
-	       multiple__h48358 :
-	       ~multiple__h48358 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_48_196_EQ_ETC__q40 =
+	       multiple__h48633 :
+	       ~multiple__h48633 ;
+  assign IF_multipliers_narrow_2_read__83_BIT_48_196_EQ_ETC__q100 =
 	     multipliers_narrow_2_read__83_BIT_48_196_EQ_NO_ETC___d1197 ?
-	       multiple__h48350 :
-	       ~multiple__h48350 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_4_488_EQ__ETC__q51 =
+	       multiple__h48775 :
+	       ~multiple__h48775 ;
+  assign IF_multipliers_narrow_2_read__83_BIT_4_488_EQ__ETC__q111 =
 	     multipliers_narrow_2_read__83_BIT_4_488_EQ_NOT_ETC___d1489 ?
-	       multiple__h54140 :
-	       ~multiple__h54140 ;
+	       multiple__h54231 :
+	       ~multiple__h54231 ;
   assign IF_multipliers_narrow_2_read__83_BIT_50_116_EQ_ETC___d1146 =
 	     multipliers_narrow_2_read__83_BIT_50_116_EQ_NO_ETC___d1120 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_2_read__83_BIT_52_130_EQ_ETC__q37 =
+  assign IF_multipliers_narrow_2_read__83_BIT_52_130_EQ_ETC__q97 =
 	     multipliers_narrow_2_read__83_BIT_52_130_EQ_NO_ETC___d1131 ?
-	       multiple__h47490 :
-	       ~multiple__h47490 ;
+	       multiple__h47623 :
+	       ~multiple__h47623 ;
   assign IF_multipliers_narrow_3_read__514_BIT_10_823_E_ETC___d1866 =
 	     multipliers_narrow_3_read__514_BIT_10_823_EQ_N_ETC___d1824 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_12_834_E_ETC__q64 =
+  assign IF_multipliers_narrow_3_read__514_BIT_12_834_E_ETC__q124 =
 	     multipliers_narrow_3_read__514_BIT_12_834_EQ_N_ETC___d1835 ?
-	       multiple__h61781 :
-	       ~multiple__h61781 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_14_850_E_ETC__q65 =
+	       multiple__h61854 :
+	       ~multiple__h61854 ;
+  assign IF_multipliers_narrow_3_read__514_BIT_14_850_E_ETC__q125 =
 	     multipliers_narrow_3_read__514_BIT_14_850_EQ_N_ETC___d1851 ?
-	       multiple__h61773 :
-	       ~multiple__h61773 ;
+	       multiple__h61996 :
+	       ~multiple__h61996 ;
   assign IF_multipliers_narrow_3_read__514_BIT_18_769_E_ETC___d1812 =
 	     multipliers_narrow_3_read__514_BIT_18_769_EQ_N_ETC___d1770 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_20_780_E_ETC__q62 =
+  assign IF_multipliers_narrow_3_read__514_BIT_20_780_E_ETC__q122 =
 	     multipliers_narrow_3_read__514_BIT_20_780_EQ_N_ETC___d1781 ?
-	       multiple__h60717 :
-	       ~multiple__h60717 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_22_796_E_ETC__q63 =
+	       multiple__h60796 :
+	       ~multiple__h60796 ;
+  assign IF_multipliers_narrow_3_read__514_BIT_22_796_E_ETC__q123 =
 	     multipliers_narrow_3_read__514_BIT_22_796_EQ_N_ETC___d1797 ?
-	       multiple__h60709 :
-	       ~multiple__h60709 ;
+	       multiple__h60938 :
+	       ~multiple__h60938 ;
   assign IF_multipliers_narrow_3_read__514_BIT_26_697_E_ETC___d1756 =
 	     multipliers_narrow_3_read__514_BIT_26_697_EQ_N_ETC___d1698 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_28_708_E_ETC__q59 =
+  assign IF_multipliers_narrow_3_read__514_BIT_28_708_E_ETC__q119 =
 	     multipliers_narrow_3_read__514_BIT_28_708_EQ_N_ETC___d1709 ?
-	       multiple__h59470 :
-	       ~multiple__h59470 ;
+	       multiple__h59556 :
+	       ~multiple__h59556 ;
   assign IF_multipliers_narrow_3_read__514_BIT_2_876_EQ_ETC___d1903 =
 	     multipliers_narrow_3_read__514_BIT_2_876_EQ_NO_ETC___d1877 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_30_724_E_ETC__q60 =
+  assign IF_multipliers_narrow_3_read__514_BIT_30_724_E_ETC__q120 =
 	     multipliers_narrow_3_read__514_BIT_30_724_EQ_N_ETC___d1725 ?
-	       multiple__h59462 :
-	       ~multiple__h59462 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_32_740_E_ETC__q61 =
+	       multiple__h59698 :
+	       ~multiple__h59698 ;
+  assign IF_multipliers_narrow_3_read__514_BIT_32_740_E_ETC__q121 =
 	     multipliers_narrow_3_read__514_BIT_32_740_EQ_N_ETC___d1741 ?
-	       multiple__h59454 :
-	       ~multiple__h59454 ;
+	       multiple__h59840 :
+	       ~multiple__h59840 ;
   assign IF_multipliers_narrow_3_read__514_BIT_34_624_E_ETC___d1683 =
 	     multipliers_narrow_3_read__514_BIT_34_624_EQ_N_ETC___d1625 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_36_635_E_ETC__q56 =
+  assign IF_multipliers_narrow_3_read__514_BIT_36_635_E_ETC__q116 =
 	     multipliers_narrow_3_read__514_BIT_36_635_EQ_N_ETC___d1636 ?
-	       multiple__h58208 :
-	       ~multiple__h58208 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_38_651_E_ETC__q57 =
+	       multiple__h58302 :
+	       ~multiple__h58302 ;
+  assign IF_multipliers_narrow_3_read__514_BIT_38_651_E_ETC__q117 =
 	     multipliers_narrow_3_read__514_BIT_38_651_EQ_N_ETC___d1652 ?
-	       multiple__h58200 :
-	       ~multiple__h58200 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_40_667_E_ETC__q58 =
+	       multiple__h58444 :
+	       ~multiple__h58444 ;
+  assign IF_multipliers_narrow_3_read__514_BIT_40_667_E_ETC__q118 =
 	     multipliers_narrow_3_read__514_BIT_40_667_EQ_N_ETC___d1668 ?
-	       multiple__h58192 :
-	       ~multiple__h58192 ;
+	       multiple__h58586 :
+	       ~multiple__h58586 ;
   assign IF_multipliers_narrow_3_read__514_BIT_42_552_E_ETC___d1611 =
 	     multipliers_narrow_3_read__514_BIT_42_552_EQ_N_ETC___d1553 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_44_563_E_ETC__q53 =
+  assign IF_multipliers_narrow_3_read__514_BIT_44_563_E_ETC__q113 =
 	     multipliers_narrow_3_read__514_BIT_44_563_EQ_N_ETC___d1564 ?
-	       multiple__h56946 :
-	       ~multiple__h56946 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_46_579_E_ETC__q54 =
+	       multiple__h57048 :
+	       ~multiple__h57048 ;
+  assign IF_multipliers_narrow_3_read__514_BIT_46_579_E_ETC__q114 =
 	     multipliers_narrow_3_read__514_BIT_46_579_EQ_N_ETC___d1580 ?
-	       multiple__h56938 :
-	       ~multiple__h56938 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_48_595_E_ETC__q55 =
+	       multiple__h57190 :
+	       ~multiple__h57190 ;
+  assign IF_multipliers_narrow_3_read__514_BIT_48_595_E_ETC__q115 =
 	     multipliers_narrow_3_read__514_BIT_48_595_EQ_N_ETC___d1596 ?
-	       multiple__h56930 :
-	       ~multiple__h56930 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_4_887_EQ_ETC__q66 =
+	       multiple__h57332 :
+	       ~multiple__h57332 ;
+  assign IF_multipliers_narrow_3_read__514_BIT_4_887_EQ_ETC__q126 =
 	     multipliers_narrow_3_read__514_BIT_4_887_EQ_NO_ETC___d1888 ?
-	       multiple__h62830 :
-	       ~multiple__h62830 ;
+	       multiple__h62898 :
+	       ~multiple__h62898 ;
   assign IF_multipliers_narrow_3_read__514_BIT_50_515_E_ETC___d1545 =
 	     multipliers_narrow_3_read__514_BIT_50_515_EQ_N_ETC___d1519 ?
 	       16'd0 :
 	       16'd1 ;
-  assign IF_multipliers_narrow_3_read__514_BIT_52_529_E_ETC__q52 =
+  assign IF_multipliers_narrow_3_read__514_BIT_52_529_E_ETC__q112 =
 	     multipliers_narrow_3_read__514_BIT_52_529_EQ_N_ETC___d1530 ?
-	       multiple__h55880 :
-	       ~multiple__h55880 ;
+	       multiple__h56158 :
+	       ~multiple__h56158 ;
   assign NOT_multipliers_wide_read__98_BIT_0_99_EQ_mult_ETC___d1119 =
 	     multipliers_wide[0] != multipliers_narrow_2[0] ;
   assign NOT_multipliers_wide_read__98_BIT_0_99_EQ_mult_ETC___d1518 =
@@ -1697,24 +1588,24 @@ module mkConvolver_toom_cook(CLK,
   assign NOT_multipliers_wide_read__98_BIT_0_99_EQ_mult_ETC___d721 =
 	     multipliers_wide[0] != multipliers_narrow_1[0] ;
   assign SEXT_memory_b_response__44_BITS_16_TO_13_54___d255 =
-	     { {4{memoryb_response_BITS_16_TO_13__q3[3]}},
-	       memoryb_response_BITS_16_TO_13__q3 } ;
+	     { {4{memoryb_response_BITS_16_TO_13__q63[3]}},
+	       memoryb_response_BITS_16_TO_13__q63 } ;
   assign SEXT_memory_b_response__44_BITS_29_TO_26_49___d250 =
-	     { {4{memoryb_response_BITS_29_TO_26__q5[3]}},
-	       memoryb_response_BITS_29_TO_26__q5 } ;
+	     { {4{memoryb_response_BITS_29_TO_26__q65[3]}},
+	       memoryb_response_BITS_29_TO_26__q65 } ;
   assign SEXT_memory_b_response__44_BITS_3_TO_0_47___d248 =
-	     { {4{memoryb_response_BITS_3_TO_0__q4[3]}},
-	       memoryb_response_BITS_3_TO_0__q4 } ;
+	     { {4{memoryb_response_BITS_3_TO_0__q64[3]}},
+	       memoryb_response_BITS_3_TO_0__q64 } ;
   assign SEXT_memory_b_response__44_BITS_42_TO_39_45_46_ETC___d273 =
 	     { SEXT_memory_b_response__44_BITS_42_TO_39_45___d246,
 	       even__h21320 + odd__h21321,
 	       even__h22148 - odd__h22149,
 	       even__h22148 + odd__h22149 } ;
   assign SEXT_memory_b_response__44_BITS_42_TO_39_45___d246 =
-	     { {4{memoryb_response_BITS_42_TO_39__q6[3]}},
-	       memoryb_response_BITS_42_TO_39__q6 } ;
+	     { {4{memoryb_response_BITS_42_TO_39__q66[3]}},
+	       memoryb_response_BITS_42_TO_39__q66 } ;
   assign _0_CONCAT_accumulator_rows_response__912_BITS_3_ETC___d2029 =
-	     outer__h66146 + y__h67923 ;
+	     outer__h65970 + y__h67747 ;
   assign _0_CONCAT_memory_a_response__11_BITS_51_TO_39_1_ETC___d232 =
 	     { 3'd0,
 	       memory$a_response[51:39],
@@ -1726,144 +1617,144 @@ module mkConvolver_toom_cook(CLK,
   assign _theResult___fst__h30146 =
 	     multipliers_sums_0[111:96] +
 	     (multipliers_narrow_0_read__81_BIT_50_97_EQ_NOT_ETC___d303 ?
-		multiple__h30497 :
-		~multiple__h30497) +
-	     { IF_multipliers_narrow_0_read__81_BIT_52_16_EQ__ETC__q7[13:0],
+		multiple__h30713 :
+		~multiple__h30713) +
+	     { IF_multipliers_narrow_0_read__81_BIT_52_16_EQ__ETC__q67[13:0],
 	       2'd0 } ;
-  assign _theResult___fst__h31367 =
+  assign _theResult___fst__h31363 =
 	     multipliers_sums_0_read__95_BITS_95_TO_80_38_P_ETC___d384 +
-	     { IF_multipliers_narrow_0_read__81_BIT_48_85_EQ__ETC__q10[9:0],
+	     { IF_multipliers_narrow_0_read__81_BIT_48_85_EQ__ETC__q70[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h32650 =
+  assign _theResult___fst__h32638 =
 	     multipliers_sums_0_read__95_BITS_79_TO_64_13_P_ETC___d459 +
-	     { IF_multipliers_narrow_0_read__81_BIT_40_60_EQ__ETC__q13[9:0],
+	     { IF_multipliers_narrow_0_read__81_BIT_40_60_EQ__ETC__q73[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h33933 =
+  assign _theResult___fst__h33913 =
 	     multipliers_sums_0_read__95_BITS_63_TO_48_89_P_ETC___d535 +
-	     { IF_multipliers_narrow_0_read__81_BIT_32_36_EQ__ETC__q16[9:0],
+	     { IF_multipliers_narrow_0_read__81_BIT_32_36_EQ__ETC__q76[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h35216 =
+  assign _theResult___fst__h35188 =
 	     multipliers_sums_0_read__95_BITS_47_TO_32_64_P_ETC___d594 +
-	     { IF_multipliers_narrow_0_read__81_BIT_22_95_EQ__ETC__q18[11:0],
+	     { IF_multipliers_narrow_0_read__81_BIT_22_95_EQ__ETC__q78[11:0],
 	       4'd0 } ;
-  assign _theResult___fst__h36301 =
+  assign _theResult___fst__h36267 =
 	     multipliers_sums_0_read__95_BITS_31_TO_16_21_P_ETC___d651 +
-	     { IF_multipliers_narrow_0_read__81_BIT_14_52_EQ__ETC__q20[11:0],
+	     { IF_multipliers_narrow_0_read__81_BIT_14_52_EQ__ETC__q80[11:0],
 	       4'd0 } ;
-  assign _theResult___fst__h37386 =
+  assign _theResult___fst__h37346 =
 	     multipliers_sums_0[15:0] +
 	     (multipliers_narrow_0_read__81_BIT_2_78_EQ_NOT__ETC___d679 ?
-		multiple__h37737 :
-		~multiple__h37737) +
-	     { IF_multipliers_narrow_0_read__81_BIT_4_92_EQ_N_ETC__q21[13:0],
+		multiple__h37751 :
+		~multiple__h37751) +
+	     { IF_multipliers_narrow_0_read__81_BIT_4_92_EQ_N_ETC__q81[13:0],
 	       2'd0 } ;
-  assign _theResult___fst__h38963 =
+  assign _theResult___fst__h38919 =
 	     multipliers_sums_1[111:96] +
 	     (multipliers_narrow_1_read__82_BIT_50_18_EQ_NOT_ETC___d722 ?
-		multiple__h39314 :
-		~multiple__h39314) +
-	     { IF_multipliers_narrow_1_read__82_BIT_52_32_EQ__ETC__q22[13:0],
+		multiple__h39303 :
+		~multiple__h39303) +
+	     { IF_multipliers_narrow_1_read__82_BIT_52_32_EQ__ETC__q82[13:0],
 	       2'd0 } ;
-  assign _theResult___fst__h39809 =
+  assign _theResult___fst__h39761 =
 	     multipliers_sums_1_read__15_BITS_95_TO_80_54_P_ETC___d797 +
-	     { IF_multipliers_narrow_1_read__82_BIT_48_98_EQ__ETC__q25[9:0],
+	     { IF_multipliers_narrow_1_read__82_BIT_48_98_EQ__ETC__q85[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h41049 =
+  assign _theResult___fst__h40993 =
 	     multipliers_sums_1_read__15_BITS_79_TO_64_26_P_ETC___d869 +
-	     { IF_multipliers_narrow_1_read__82_BIT_40_70_EQ__ETC__q28[9:0],
+	     { IF_multipliers_narrow_1_read__82_BIT_40_70_EQ__ETC__q88[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h42289 =
+  assign _theResult___fst__h42225 =
 	     multipliers_sums_1_read__15_BITS_63_TO_48_99_P_ETC___d942 +
-	     { IF_multipliers_narrow_1_read__82_BIT_32_43_EQ__ETC__q31[9:0],
+	     { IF_multipliers_narrow_1_read__82_BIT_32_43_EQ__ETC__q91[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h43529 =
+  assign _theResult___fst__h43457 =
 	     multipliers_sums_1_read__15_BITS_47_TO_32_71_P_ETC___d998 +
-	     { IF_multipliers_narrow_1_read__82_BIT_22_99_EQ__ETC__q33[11:0],
+	     { IF_multipliers_narrow_1_read__82_BIT_22_99_EQ__ETC__q93[11:0],
 	       4'd0 } ;
-  assign _theResult___fst__h44571 =
+  assign _theResult___fst__h44493 =
 	     multipliers_sums_1_read__15_BITS_31_TO_16_025__ETC___d1052 +
-	     { IF_multipliers_narrow_1_read__82_BIT_14_053_EQ_ETC__q35[11:0],
+	     { IF_multipliers_narrow_1_read__82_BIT_14_053_EQ_ETC__q95[11:0],
 	       4'd0 } ;
-  assign _theResult___fst__h45613 =
+  assign _theResult___fst__h45529 =
 	     multipliers_sums_1[15:0] +
 	     (multipliers_narrow_1_read__82_BIT_2_079_EQ_NOT_ETC___d1080 ?
-		multiple__h45964 :
-		~multiple__h45964) +
-	     { IF_multipliers_narrow_1_read__82_BIT_4_090_EQ__ETC__q36[13:0],
+		multiple__h45912 :
+		~multiple__h45912) +
+	     { IF_multipliers_narrow_1_read__82_BIT_4_090_EQ__ETC__q96[13:0],
 	       2'd0 } ;
-  assign _theResult___fst__h47147 =
+  assign _theResult___fst__h47059 =
 	     multipliers_sums_2[111:96] +
 	     (multipliers_narrow_2_read__83_BIT_50_116_EQ_NO_ETC___d1120 ?
-		multiple__h47498 :
-		~multiple__h47498) +
-	     { IF_multipliers_narrow_2_read__83_BIT_52_130_EQ_ETC__q37[13:0],
+		multiple__h47443 :
+		~multiple__h47443) +
+	     { IF_multipliers_narrow_2_read__83_BIT_52_130_EQ_ETC__q97[13:0],
 	       2'd0 } ;
-  assign _theResult___fst__h47993 =
+  assign _theResult___fst__h47901 =
 	     multipliers_sums_2_read__113_BITS_95_TO_80_152_ETC___d1195 +
-	     { IF_multipliers_narrow_2_read__83_BIT_48_196_EQ_ETC__q40[9:0],
+	     { IF_multipliers_narrow_2_read__83_BIT_48_196_EQ_ETC__q100[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h49233 =
+  assign _theResult___fst__h49133 =
 	     multipliers_sums_2_read__113_BITS_79_TO_64_224_ETC___d1267 +
-	     { IF_multipliers_narrow_2_read__83_BIT_40_268_EQ_ETC__q43[9:0],
+	     { IF_multipliers_narrow_2_read__83_BIT_40_268_EQ_ETC__q103[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h50473 =
+  assign _theResult___fst__h50365 =
 	     multipliers_sums_2_read__113_BITS_63_TO_48_297_ETC___d1340 +
-	     { IF_multipliers_narrow_2_read__83_BIT_32_341_EQ_ETC__q46[9:0],
+	     { IF_multipliers_narrow_2_read__83_BIT_32_341_EQ_ETC__q106[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h51713 =
+  assign _theResult___fst__h51597 =
 	     multipliers_sums_2_read__113_BITS_47_TO_32_369_ETC___d1396 +
-	     { IF_multipliers_narrow_2_read__83_BIT_22_397_EQ_ETC__q48[11:0],
+	     { IF_multipliers_narrow_2_read__83_BIT_22_397_EQ_ETC__q108[11:0],
 	       4'd0 } ;
-  assign _theResult___fst__h52755 =
+  assign _theResult___fst__h52633 =
 	     multipliers_sums_2_read__113_BITS_31_TO_16_423_ETC___d1450 +
-	     { IF_multipliers_narrow_2_read__83_BIT_14_451_EQ_ETC__q50[11:0],
+	     { IF_multipliers_narrow_2_read__83_BIT_14_451_EQ_ETC__q110[11:0],
 	       4'd0 } ;
-  assign _theResult___fst__h53797 =
+  assign _theResult___fst__h53669 =
 	     multipliers_sums_2[15:0] +
 	     (multipliers_narrow_2_read__83_BIT_2_477_EQ_NOT_ETC___d1478 ?
-		multiple__h54148 :
-		~multiple__h54148) +
-	     { IF_multipliers_narrow_2_read__83_BIT_4_488_EQ__ETC__q51[13:0],
+		multiple__h54052 :
+		~multiple__h54052) +
+	     { IF_multipliers_narrow_2_read__83_BIT_4_488_EQ__ETC__q111[13:0],
 	       2'd0 } ;
-  assign _theResult___fst__h55537 =
+  assign _theResult___fst__h55405 =
 	     multipliers_sums_3[111:96] +
 	     (multipliers_narrow_3_read__514_BIT_50_515_EQ_N_ETC___d1519 ?
-		multiple__h55888 :
-		~multiple__h55888) +
-	     { IF_multipliers_narrow_3_read__514_BIT_52_529_E_ETC__q52[13:0],
+		multiple__h55789 :
+		~multiple__h55789) +
+	     { IF_multipliers_narrow_3_read__514_BIT_52_529_E_ETC__q112[13:0],
 	       2'd0 } ;
-  assign _theResult___fst__h56573 =
+  assign _theResult___fst__h56437 =
 	     multipliers_sums_3_read__511_BITS_95_TO_80_551_ETC___d1594 +
-	     { IF_multipliers_narrow_3_read__514_BIT_48_595_E_ETC__q55[9:0],
+	     { IF_multipliers_narrow_3_read__514_BIT_48_595_E_ETC__q115[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h57835 =
+  assign _theResult___fst__h57691 =
 	     multipliers_sums_3_read__511_BITS_79_TO_64_623_ETC___d1666 +
-	     { IF_multipliers_narrow_3_read__514_BIT_40_667_E_ETC__q58[9:0],
+	     { IF_multipliers_narrow_3_read__514_BIT_40_667_E_ETC__q118[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h59097 =
+  assign _theResult___fst__h58945 =
 	     multipliers_sums_3_read__511_BITS_63_TO_48_696_ETC___d1739 +
-	     { IF_multipliers_narrow_3_read__514_BIT_32_740_E_ETC__q61[9:0],
+	     { IF_multipliers_narrow_3_read__514_BIT_32_740_E_ETC__q121[9:0],
 	       6'd0 } ;
-  assign _theResult___fst__h60359 =
+  assign _theResult___fst__h60199 =
 	     multipliers_sums_3_read__511_BITS_47_TO_32_768_ETC___d1795 +
-	     { IF_multipliers_narrow_3_read__514_BIT_22_796_E_ETC__q63[11:0],
+	     { IF_multipliers_narrow_3_read__514_BIT_22_796_E_ETC__q123[11:0],
 	       4'd0 } ;
-  assign _theResult___fst__h61423 =
+  assign _theResult___fst__h61257 =
 	     multipliers_sums_3_read__511_BITS_31_TO_16_822_ETC___d1849 +
-	     { IF_multipliers_narrow_3_read__514_BIT_14_850_E_ETC__q65[11:0],
+	     { IF_multipliers_narrow_3_read__514_BIT_14_850_E_ETC__q125[11:0],
 	       4'd0 } ;
-  assign _theResult___fst__h62487 =
+  assign _theResult___fst__h62315 =
 	     multipliers_sums_3[15:0] +
 	     (multipliers_narrow_3_read__514_BIT_2_876_EQ_NO_ETC___d1877 ?
-		multiple__h62838 :
-		~multiple__h62838) +
-	     { IF_multipliers_narrow_3_read__514_BIT_4_887_EQ_ETC__q66[13:0],
+		multiple__h62698 :
+		~multiple__h62698) +
+	     { IF_multipliers_narrow_3_read__514_BIT_4_887_EQ_ETC__q126[13:0],
 	       2'd0 } ;
   assign _theResult___snd__h30147 =
 	     { IF_multipliers_narrow_0_read__81_BIT_50_97_EQ__ETC___d332[15:3],
 	       !multipliers_narrow_0_read__81_BIT_52_16_EQ_NOT_ETC___d317,
 	       IF_multipliers_narrow_0_read__81_BIT_50_97_EQ__ETC___d332[1:0] } ;
-  assign _theResult___snd__h31368 =
+  assign _theResult___snd__h31364 =
 	     { IF_multipliers_narrow_0_read__81_BIT_42_39_EQ__ETC___d401[15:7],
 	       !multipliers_narrow_0_read__81_BIT_48_85_EQ_NOT_ETC___d386,
 	       IF_multipliers_narrow_0_read__81_BIT_42_39_EQ__ETC___d401[5],
@@ -1871,7 +1762,7 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_0_read__81_BIT_42_39_EQ__ETC___d401[3],
 	       !multipliers_narrow_0_read__81_BIT_44_53_EQ_NOT_ETC___d354,
 	       IF_multipliers_narrow_0_read__81_BIT_42_39_EQ__ETC___d401[1:0] } ;
-  assign _theResult___snd__h32651 =
+  assign _theResult___snd__h32639 =
 	     { IF_multipliers_narrow_0_read__81_BIT_34_14_EQ__ETC___d476[15:7],
 	       !multipliers_narrow_0_read__81_BIT_40_60_EQ_NOT_ETC___d461,
 	       IF_multipliers_narrow_0_read__81_BIT_34_14_EQ__ETC___d476[5],
@@ -1879,7 +1770,7 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_0_read__81_BIT_34_14_EQ__ETC___d476[3],
 	       !multipliers_narrow_0_read__81_BIT_36_28_EQ_NOT_ETC___d429,
 	       IF_multipliers_narrow_0_read__81_BIT_34_14_EQ__ETC___d476[1:0] } ;
-  assign _theResult___snd__h33934 =
+  assign _theResult___snd__h33914 =
 	     { IF_multipliers_narrow_0_read__81_BIT_26_90_EQ__ETC___d552[15:7],
 	       !multipliers_narrow_0_read__81_BIT_32_36_EQ_NOT_ETC___d537,
 	       IF_multipliers_narrow_0_read__81_BIT_26_90_EQ__ETC___d552[5],
@@ -1887,27 +1778,27 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_0_read__81_BIT_26_90_EQ__ETC___d552[3],
 	       !multipliers_narrow_0_read__81_BIT_28_04_EQ_NOT_ETC___d505,
 	       IF_multipliers_narrow_0_read__81_BIT_26_90_EQ__ETC___d552[1:0] } ;
-  assign _theResult___snd__h35217 =
+  assign _theResult___snd__h35189 =
 	     { IF_multipliers_narrow_0_read__81_BIT_18_65_EQ__ETC___d611[15:5],
 	       !multipliers_narrow_0_read__81_BIT_22_95_EQ_NOT_ETC___d596,
 	       IF_multipliers_narrow_0_read__81_BIT_18_65_EQ__ETC___d611[3],
 	       !multipliers_narrow_0_read__81_BIT_20_79_EQ_NOT_ETC___d580,
 	       IF_multipliers_narrow_0_read__81_BIT_18_65_EQ__ETC___d611[1:0] } ;
-  assign _theResult___snd__h36302 =
+  assign _theResult___snd__h36268 =
 	     { IF_multipliers_narrow_0_read__81_BIT_10_22_EQ__ETC___d668[15:5],
 	       !multipliers_narrow_0_read__81_BIT_14_52_EQ_NOT_ETC___d653,
 	       IF_multipliers_narrow_0_read__81_BIT_10_22_EQ__ETC___d668[3],
 	       !multipliers_narrow_0_read__81_BIT_12_36_EQ_NOT_ETC___d637,
 	       IF_multipliers_narrow_0_read__81_BIT_10_22_EQ__ETC___d668[1:0] } ;
-  assign _theResult___snd__h37387 =
+  assign _theResult___snd__h37347 =
 	     { IF_multipliers_narrow_0_read__81_BIT_2_78_EQ_N_ETC___d708[15:3],
 	       !multipliers_narrow_0_read__81_BIT_4_92_EQ_NOT__ETC___d693,
 	       IF_multipliers_narrow_0_read__81_BIT_2_78_EQ_N_ETC___d708[1:0] } ;
-  assign _theResult___snd__h38964 =
+  assign _theResult___snd__h38920 =
 	     { IF_multipliers_narrow_1_read__82_BIT_50_18_EQ__ETC___d748[15:3],
 	       !multipliers_narrow_1_read__82_BIT_52_32_EQ_NOT_ETC___d733,
 	       IF_multipliers_narrow_1_read__82_BIT_50_18_EQ__ETC___d748[1:0] } ;
-  assign _theResult___snd__h39810 =
+  assign _theResult___snd__h39762 =
 	     { IF_multipliers_narrow_1_read__82_BIT_42_55_EQ__ETC___d814[15:7],
 	       !multipliers_narrow_1_read__82_BIT_48_98_EQ_NOT_ETC___d799,
 	       IF_multipliers_narrow_1_read__82_BIT_42_55_EQ__ETC___d814[5],
@@ -1915,7 +1806,7 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_1_read__82_BIT_42_55_EQ__ETC___d814[3],
 	       !multipliers_narrow_1_read__82_BIT_44_66_EQ_NOT_ETC___d767,
 	       IF_multipliers_narrow_1_read__82_BIT_42_55_EQ__ETC___d814[1:0] } ;
-  assign _theResult___snd__h41050 =
+  assign _theResult___snd__h40994 =
 	     { IF_multipliers_narrow_1_read__82_BIT_34_27_EQ__ETC___d886[15:7],
 	       !multipliers_narrow_1_read__82_BIT_40_70_EQ_NOT_ETC___d871,
 	       IF_multipliers_narrow_1_read__82_BIT_34_27_EQ__ETC___d886[5],
@@ -1923,7 +1814,7 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_1_read__82_BIT_34_27_EQ__ETC___d886[3],
 	       !multipliers_narrow_1_read__82_BIT_36_38_EQ_NOT_ETC___d839,
 	       IF_multipliers_narrow_1_read__82_BIT_34_27_EQ__ETC___d886[1:0] } ;
-  assign _theResult___snd__h42290 =
+  assign _theResult___snd__h42226 =
 	     { IF_multipliers_narrow_1_read__82_BIT_26_00_EQ__ETC___d959[15:7],
 	       !multipliers_narrow_1_read__82_BIT_32_43_EQ_NOT_ETC___d944,
 	       IF_multipliers_narrow_1_read__82_BIT_26_00_EQ__ETC___d959[5],
@@ -1931,27 +1822,27 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_1_read__82_BIT_26_00_EQ__ETC___d959[3],
 	       !multipliers_narrow_1_read__82_BIT_28_11_EQ_NOT_ETC___d912,
 	       IF_multipliers_narrow_1_read__82_BIT_26_00_EQ__ETC___d959[1:0] } ;
-  assign _theResult___snd__h43530 =
+  assign _theResult___snd__h43458 =
 	     { IF_multipliers_narrow_1_read__82_BIT_18_72_EQ__ETC___d1015[15:5],
 	       !multipliers_narrow_1_read__82_BIT_22_99_EQ_NOT_ETC___d1000,
 	       IF_multipliers_narrow_1_read__82_BIT_18_72_EQ__ETC___d1015[3],
 	       !multipliers_narrow_1_read__82_BIT_20_83_EQ_NOT_ETC___d984,
 	       IF_multipliers_narrow_1_read__82_BIT_18_72_EQ__ETC___d1015[1:0] } ;
-  assign _theResult___snd__h44572 =
+  assign _theResult___snd__h44494 =
 	     { IF_multipliers_narrow_1_read__82_BIT_10_026_EQ_ETC___d1069[15:5],
 	       !multipliers_narrow_1_read__82_BIT_14_053_EQ_NO_ETC___d1054,
 	       IF_multipliers_narrow_1_read__82_BIT_10_026_EQ_ETC___d1069[3],
 	       !multipliers_narrow_1_read__82_BIT_12_037_EQ_NO_ETC___d1038,
 	       IF_multipliers_narrow_1_read__82_BIT_10_026_EQ_ETC___d1069[1:0] } ;
-  assign _theResult___snd__h45614 =
+  assign _theResult___snd__h45530 =
 	     { IF_multipliers_narrow_1_read__82_BIT_2_079_EQ__ETC___d1106[15:3],
 	       !multipliers_narrow_1_read__82_BIT_4_090_EQ_NOT_ETC___d1091,
 	       IF_multipliers_narrow_1_read__82_BIT_2_079_EQ__ETC___d1106[1:0] } ;
-  assign _theResult___snd__h47148 =
+  assign _theResult___snd__h47060 =
 	     { IF_multipliers_narrow_2_read__83_BIT_50_116_EQ_ETC___d1146[15:3],
 	       !multipliers_narrow_2_read__83_BIT_52_130_EQ_NO_ETC___d1131,
 	       IF_multipliers_narrow_2_read__83_BIT_50_116_EQ_ETC___d1146[1:0] } ;
-  assign _theResult___snd__h47994 =
+  assign _theResult___snd__h47902 =
 	     { IF_multipliers_narrow_2_read__83_BIT_42_153_EQ_ETC___d1212[15:7],
 	       !multipliers_narrow_2_read__83_BIT_48_196_EQ_NO_ETC___d1197,
 	       IF_multipliers_narrow_2_read__83_BIT_42_153_EQ_ETC___d1212[5],
@@ -1959,7 +1850,7 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_2_read__83_BIT_42_153_EQ_ETC___d1212[3],
 	       !multipliers_narrow_2_read__83_BIT_44_164_EQ_NO_ETC___d1165,
 	       IF_multipliers_narrow_2_read__83_BIT_42_153_EQ_ETC___d1212[1:0] } ;
-  assign _theResult___snd__h49234 =
+  assign _theResult___snd__h49134 =
 	     { IF_multipliers_narrow_2_read__83_BIT_34_225_EQ_ETC___d1284[15:7],
 	       !multipliers_narrow_2_read__83_BIT_40_268_EQ_NO_ETC___d1269,
 	       IF_multipliers_narrow_2_read__83_BIT_34_225_EQ_ETC___d1284[5],
@@ -1967,7 +1858,7 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_2_read__83_BIT_34_225_EQ_ETC___d1284[3],
 	       !multipliers_narrow_2_read__83_BIT_36_236_EQ_NO_ETC___d1237,
 	       IF_multipliers_narrow_2_read__83_BIT_34_225_EQ_ETC___d1284[1:0] } ;
-  assign _theResult___snd__h50474 =
+  assign _theResult___snd__h50366 =
 	     { IF_multipliers_narrow_2_read__83_BIT_26_298_EQ_ETC___d1357[15:7],
 	       !multipliers_narrow_2_read__83_BIT_32_341_EQ_NO_ETC___d1342,
 	       IF_multipliers_narrow_2_read__83_BIT_26_298_EQ_ETC___d1357[5],
@@ -1975,27 +1866,27 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_2_read__83_BIT_26_298_EQ_ETC___d1357[3],
 	       !multipliers_narrow_2_read__83_BIT_28_309_EQ_NO_ETC___d1310,
 	       IF_multipliers_narrow_2_read__83_BIT_26_298_EQ_ETC___d1357[1:0] } ;
-  assign _theResult___snd__h51714 =
+  assign _theResult___snd__h51598 =
 	     { IF_multipliers_narrow_2_read__83_BIT_18_370_EQ_ETC___d1413[15:5],
 	       !multipliers_narrow_2_read__83_BIT_22_397_EQ_NO_ETC___d1398,
 	       IF_multipliers_narrow_2_read__83_BIT_18_370_EQ_ETC___d1413[3],
 	       !multipliers_narrow_2_read__83_BIT_20_381_EQ_NO_ETC___d1382,
 	       IF_multipliers_narrow_2_read__83_BIT_18_370_EQ_ETC___d1413[1:0] } ;
-  assign _theResult___snd__h52756 =
+  assign _theResult___snd__h52634 =
 	     { IF_multipliers_narrow_2_read__83_BIT_10_424_EQ_ETC___d1467[15:5],
 	       !multipliers_narrow_2_read__83_BIT_14_451_EQ_NO_ETC___d1452,
 	       IF_multipliers_narrow_2_read__83_BIT_10_424_EQ_ETC___d1467[3],
 	       !multipliers_narrow_2_read__83_BIT_12_435_EQ_NO_ETC___d1436,
 	       IF_multipliers_narrow_2_read__83_BIT_10_424_EQ_ETC___d1467[1:0] } ;
-  assign _theResult___snd__h53798 =
+  assign _theResult___snd__h53670 =
 	     { IF_multipliers_narrow_2_read__83_BIT_2_477_EQ__ETC___d1504[15:3],
 	       !multipliers_narrow_2_read__83_BIT_4_488_EQ_NOT_ETC___d1489,
 	       IF_multipliers_narrow_2_read__83_BIT_2_477_EQ__ETC___d1504[1:0] } ;
-  assign _theResult___snd__h55538 =
+  assign _theResult___snd__h55406 =
 	     { IF_multipliers_narrow_3_read__514_BIT_50_515_E_ETC___d1545[15:3],
 	       !multipliers_narrow_3_read__514_BIT_52_529_EQ_N_ETC___d1530,
 	       IF_multipliers_narrow_3_read__514_BIT_50_515_E_ETC___d1545[1:0] } ;
-  assign _theResult___snd__h56574 =
+  assign _theResult___snd__h56438 =
 	     { IF_multipliers_narrow_3_read__514_BIT_42_552_E_ETC___d1611[15:7],
 	       !multipliers_narrow_3_read__514_BIT_48_595_EQ_N_ETC___d1596,
 	       IF_multipliers_narrow_3_read__514_BIT_42_552_E_ETC___d1611[5],
@@ -2003,7 +1894,7 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_3_read__514_BIT_42_552_E_ETC___d1611[3],
 	       !multipliers_narrow_3_read__514_BIT_44_563_EQ_N_ETC___d1564,
 	       IF_multipliers_narrow_3_read__514_BIT_42_552_E_ETC___d1611[1:0] } ;
-  assign _theResult___snd__h57836 =
+  assign _theResult___snd__h57692 =
 	     { IF_multipliers_narrow_3_read__514_BIT_34_624_E_ETC___d1683[15:7],
 	       !multipliers_narrow_3_read__514_BIT_40_667_EQ_N_ETC___d1668,
 	       IF_multipliers_narrow_3_read__514_BIT_34_624_E_ETC___d1683[5],
@@ -2011,7 +1902,7 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_3_read__514_BIT_34_624_E_ETC___d1683[3],
 	       !multipliers_narrow_3_read__514_BIT_36_635_EQ_N_ETC___d1636,
 	       IF_multipliers_narrow_3_read__514_BIT_34_624_E_ETC___d1683[1:0] } ;
-  assign _theResult___snd__h59098 =
+  assign _theResult___snd__h58946 =
 	     { IF_multipliers_narrow_3_read__514_BIT_26_697_E_ETC___d1756[15:7],
 	       !multipliers_narrow_3_read__514_BIT_32_740_EQ_N_ETC___d1741,
 	       IF_multipliers_narrow_3_read__514_BIT_26_697_E_ETC___d1756[5],
@@ -2019,19 +1910,19 @@ module mkConvolver_toom_cook(CLK,
 	       IF_multipliers_narrow_3_read__514_BIT_26_697_E_ETC___d1756[3],
 	       !multipliers_narrow_3_read__514_BIT_28_708_EQ_N_ETC___d1709,
 	       IF_multipliers_narrow_3_read__514_BIT_26_697_E_ETC___d1756[1:0] } ;
-  assign _theResult___snd__h60360 =
+  assign _theResult___snd__h60200 =
 	     { IF_multipliers_narrow_3_read__514_BIT_18_769_E_ETC___d1812[15:5],
 	       !multipliers_narrow_3_read__514_BIT_22_796_EQ_N_ETC___d1797,
 	       IF_multipliers_narrow_3_read__514_BIT_18_769_E_ETC___d1812[3],
 	       !multipliers_narrow_3_read__514_BIT_20_780_EQ_N_ETC___d1781,
 	       IF_multipliers_narrow_3_read__514_BIT_18_769_E_ETC___d1812[1:0] } ;
-  assign _theResult___snd__h61424 =
+  assign _theResult___snd__h61258 =
 	     { IF_multipliers_narrow_3_read__514_BIT_10_823_E_ETC___d1866[15:5],
 	       !multipliers_narrow_3_read__514_BIT_14_850_EQ_N_ETC___d1851,
 	       IF_multipliers_narrow_3_read__514_BIT_10_823_E_ETC___d1866[3],
 	       !multipliers_narrow_3_read__514_BIT_12_834_EQ_N_ETC___d1835,
 	       IF_multipliers_narrow_3_read__514_BIT_10_823_E_ETC___d1866[1:0] } ;
-  assign _theResult___snd__h62488 =
+  assign _theResult___snd__h62316 =
 	     { IF_multipliers_narrow_3_read__514_BIT_2_876_EQ_ETC___d1903[15:3],
 	       !multipliers_narrow_3_read__514_BIT_4_887_EQ_NO_ETC___d1888,
 	       IF_multipliers_narrow_3_read__514_BIT_2_876_EQ_ETC___d1903[1:0] } ;
@@ -2047,7 +1938,7 @@ module mkConvolver_toom_cook(CLK,
 	       convolution_storedRow + 6'd1 ;
   assign b__h2529 = x_wget__h3192 ;
   assign b__h5966 = convolution_storedRow + 6'd4 ;
-  assign b__h64252 =
+  assign b__h64076 =
 	     interpolation_starting$whas ? 7'd127 : interpolation_row + 7'd1 ;
   assign b__h8722 =
 	     convolution_starting$whas ? 5'd31 : convolution_block + 5'd1 ;
@@ -2055,11 +1946,11 @@ module mkConvolver_toom_cook(CLK,
 	     convolution_starting$whas ?
 	       6'd56 :
 	       IF_convolution_issuing_read__45_AND_convolutio_ETC___d175 ;
-  assign c1__h66147 =
+  assign c1__h65971 =
 	     { 1'd0,
 	       _0_CONCAT_accumulator_rows_response__912_BITS_3_ETC___d2029[15:1] } ;
-  assign c2__h66142 = x__h67791 + { x__h67791[7:0], 8'd0 } ;
-  assign c3__h66145 = x__h67678 + { x__h67678[3:0], 12'd0 } ;
+  assign c2__h65966 = x__h67615 + { x__h67615[7:0], 8'd0 } ;
+  assign c3__h65969 = x__h67502 + { x__h67502[3:0], 12'd0 } ;
   assign convolution_block_read__59_CONCAT_0_80_PLUS_co_ETC___d183 =
 	     { convolution_block, 2'd0 } +
 	     { convolution_block[0], convolution_step } ;
@@ -2075,6 +1966,13 @@ module mkConvolver_toom_cook(CLK,
 	     convolution_starting$whas ||
 	     convolution_step == 6'd63 && convolution_issuing &&
 	     convolution_exchanging ;
+  assign doubled__h31084 = { multipliers_wide[111:97], 1'd0 } ;
+  assign doubled__h31795 = { multipliers_wide[95:81], 1'd0 } ;
+  assign doubled__h33070 = { multipliers_wide[79:65], 1'd0 } ;
+  assign doubled__h34345 = { multipliers_wide[63:49], 1'd0 } ;
+  assign doubled__h35606 = { multipliers_wide[47:33], 1'd0 } ;
+  assign doubled__h36685 = { multipliers_wide[31:17], 1'd0 } ;
+  assign doubled__h37750 = { multipliers_wide[15:1], 1'd0 } ;
   assign even__h13953 =
 	     { 3'd0, memory$a_response[12:0] } +
 	     { 1'd0, memory$a_response[38:26], 2'd0 } ;
@@ -2095,104 +1993,448 @@ module mkConvolver_toom_cook(CLK,
   assign even__h23588 =
 	     SEXT_memory_b_response__44_BITS_3_TO_0_47___d248 +
 	     SEXT_memory_b_response__44_BITS_29_TO_26_49___d250 ;
-  assign even__h66140 = x__h67863 - accumulator_rows$read_data[111:96] ;
-  assign falling__h66141 =
+  assign even__h65964 = x__h67687 - accumulator_rows$read_data[111:96] ;
+  assign falling__h65965 =
 	     { 2'd0,
 	       accumulator_rowsread_data_BITS_63_TO_48_MINUS_ETC__q1[15:2] } ;
   assign job_read__49_BITS_49_TO_44_50_EQ_job_read__49__ETC___d152 =
 	     job[49:44] == job[43:38] ;
-  assign memoryb_response_BITS_16_TO_13__q3 = memory$b_response[16:13] ;
-  assign memoryb_response_BITS_29_TO_26__q5 = memory$b_response[29:26] ;
-  assign memoryb_response_BITS_3_TO_0__q4 = memory$b_response[3:0] ;
-  assign memoryb_response_BITS_42_TO_39__q6 = memory$b_response[42:39] ;
-  assign multiple__h30489 = x__h31151 | y__h31152 ;
-  assign multiple__h30497 = x__h30821 | y__h30822 ;
-  assign multiple__h31724 = x__h32354 | y__h32355 ;
-  assign multiple__h31732 = x__h32211 | y__h32212 ;
-  assign multiple__h31740 = x__h32068 | y__h32069 ;
-  assign multiple__h31748 = x__h31899 | y__h31900 ;
-  assign multiple__h33007 = x__h33637 | y__h33638 ;
-  assign multiple__h33015 = x__h33494 | y__h33495 ;
-  assign multiple__h33023 = x__h33351 | y__h33352 ;
-  assign multiple__h33031 = x__h33182 | y__h33183 ;
-  assign multiple__h34290 = x__h34920 | y__h34921 ;
-  assign multiple__h34298 = x__h34777 | y__h34778 ;
-  assign multiple__h34306 = x__h34634 | y__h34635 ;
-  assign multiple__h34314 = x__h34465 | y__h34466 ;
-  assign multiple__h35566 = x__h36045 | y__h36046 ;
-  assign multiple__h35574 = x__h35902 | y__h35903 ;
-  assign multiple__h35582 = x__h35733 | y__h35734 ;
-  assign multiple__h36651 = x__h37130 | y__h37131 ;
-  assign multiple__h36659 = x__h36987 | y__h36988 ;
-  assign multiple__h36667 = x__h36818 | y__h36819 ;
-  assign multiple__h37729 = x__h38057 | y__h38058 ;
-  assign multiple__h37737 = x__h37888 | y__h37889 ;
-  assign multiple__h39306 = x__h39593 | y__h39594 ;
-  assign multiple__h39314 = x__h39445 | y__h39446 ;
-  assign multiple__h40166 = x__h40753 | y__h40754 ;
-  assign multiple__h40174 = x__h40610 | y__h40611 ;
-  assign multiple__h40182 = x__h40467 | y__h40468 ;
-  assign multiple__h40190 = x__h40319 | y__h40320 ;
-  assign multiple__h41406 = x__h41993 | y__h41994 ;
-  assign multiple__h41414 = x__h41850 | y__h41851 ;
-  assign multiple__h41422 = x__h41707 | y__h41708 ;
-  assign multiple__h41430 = x__h41559 | y__h41560 ;
-  assign multiple__h42646 = x__h43233 | y__h43234 ;
-  assign multiple__h42654 = x__h43090 | y__h43091 ;
-  assign multiple__h42662 = x__h42947 | y__h42948 ;
-  assign multiple__h42670 = x__h42799 | y__h42800 ;
-  assign multiple__h43879 = x__h44315 | y__h44316 ;
-  assign multiple__h43887 = x__h44172 | y__h44173 ;
-  assign multiple__h43895 = x__h44024 | y__h44025 ;
-  assign multiple__h44921 = x__h45357 | y__h45358 ;
-  assign multiple__h44929 = x__h45214 | y__h45215 ;
-  assign multiple__h44937 = x__h45066 | y__h45067 ;
-  assign multiple__h45956 = x__h46241 | y__h46242 ;
-  assign multiple__h45964 = x__h46093 | y__h46094 ;
-  assign multiple__h47490 = x__h47777 | y__h47778 ;
-  assign multiple__h47498 = x__h47629 | y__h47630 ;
-  assign multiple__h48350 = x__h48937 | y__h48938 ;
-  assign multiple__h48358 = x__h48794 | y__h48795 ;
-  assign multiple__h48366 = x__h48651 | y__h48652 ;
-  assign multiple__h48374 = x__h48503 | y__h48504 ;
-  assign multiple__h49590 = x__h50177 | y__h50178 ;
-  assign multiple__h49598 = x__h50034 | y__h50035 ;
-  assign multiple__h49606 = x__h49891 | y__h49892 ;
-  assign multiple__h49614 = x__h49743 | y__h49744 ;
-  assign multiple__h50830 = x__h51417 | y__h51418 ;
-  assign multiple__h50838 = x__h51274 | y__h51275 ;
-  assign multiple__h50846 = x__h51131 | y__h51132 ;
-  assign multiple__h50854 = x__h50983 | y__h50984 ;
-  assign multiple__h52063 = x__h52499 | y__h52500 ;
-  assign multiple__h52071 = x__h52356 | y__h52357 ;
-  assign multiple__h52079 = x__h52208 | y__h52209 ;
-  assign multiple__h53105 = x__h53541 | y__h53542 ;
-  assign multiple__h53113 = x__h53398 | y__h53399 ;
-  assign multiple__h53121 = x__h53250 | y__h53251 ;
-  assign multiple__h54140 = x__h54425 | y__h54426 ;
-  assign multiple__h54148 = x__h54277 | y__h54278 ;
-  assign multiple__h55880 = x__h56356 | y__h56357 ;
-  assign multiple__h55888 = x__h56208 | y__h56209 ;
-  assign multiple__h56930 = x__h57538 | y__h57539 ;
-  assign multiple__h56938 = x__h57395 | y__h57396 ;
-  assign multiple__h56946 = x__h57252 | y__h57253 ;
-  assign multiple__h56954 = x__h57104 | y__h57105 ;
-  assign multiple__h58192 = x__h58800 | y__h58801 ;
-  assign multiple__h58200 = x__h58657 | y__h58658 ;
-  assign multiple__h58208 = x__h58514 | y__h58515 ;
-  assign multiple__h58216 = x__h58366 | y__h58367 ;
-  assign multiple__h59454 = x__h60062 | y__h60063 ;
-  assign multiple__h59462 = x__h59919 | y__h59920 ;
-  assign multiple__h59470 = x__h59776 | y__h59777 ;
-  assign multiple__h59478 = x__h59628 | y__h59629 ;
-  assign multiple__h60709 = x__h61166 | y__h61167 ;
-  assign multiple__h60717 = x__h61023 | y__h61024 ;
-  assign multiple__h60725 = x__h60875 | y__h60876 ;
-  assign multiple__h61773 = x__h62230 | y__h62231 ;
-  assign multiple__h61781 = x__h62087 | y__h62088 ;
-  assign multiple__h61789 = x__h61939 | y__h61940 ;
-  assign multiple__h62830 = x__h63136 | y__h63137 ;
-  assign multiple__h62838 = x__h62988 | y__h62989 ;
+  assign memoryb_response_BITS_16_TO_13__q63 = memory$b_response[16:13] ;
+  assign memoryb_response_BITS_29_TO_26__q65 = memory$b_response[29:26] ;
+  assign memoryb_response_BITS_3_TO_0__q64 = memory$b_response[3:0] ;
+  assign memoryb_response_BITS_42_TO_39__q66 = memory$b_response[42:39] ;
+  assign multiple__h30713 =
+	     (multipliers_narrow_0[49] ? multipliers_wide[112:97] : 16'd0) |
+	     ((multipliers_narrow_0[50:49] == 2'd2) ?
+		doubled__h31084 :
+		16'd0) ;
+  assign multiple__h31085 =
+	     ((multipliers_narrow_0[51] == multipliers_narrow_0[50]) ?
+		16'd0 :
+		multipliers_wide[112:97]) |
+	     CASE_multipliers_narrow_0_BITS_52_TO_50_0b11_d_ETC__q3 ;
+  assign multiple__h31796 =
+	     (multipliers_narrow_0[41] ? multipliers_wide[96:81] : 16'd0) |
+	     ((multipliers_narrow_0[42:41] == 2'd2) ?
+		doubled__h31795 :
+		16'd0) ;
+  assign multiple__h31996 =
+	     ((multipliers_narrow_0[43] == multipliers_narrow_0[42]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_0_BITS_44_TO_42_0b11_d_ETC__q7 ;
+  assign multiple__h32138 =
+	     ((multipliers_narrow_0[45] == multipliers_narrow_0[44]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_0_BITS_46_TO_44_0b11_d_ETC__q8 ;
+  assign multiple__h32280 =
+	     ((multipliers_narrow_0[47] == multipliers_narrow_0[46]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_0_BITS_48_TO_46_0b11_d_ETC__q9 ;
+  assign multiple__h33071 =
+	     (multipliers_narrow_0[33] ? multipliers_wide[80:65] : 16'd0) |
+	     ((multipliers_narrow_0[34:33] == 2'd2) ?
+		doubled__h33070 :
+		16'd0) ;
+  assign multiple__h33271 =
+	     ((multipliers_narrow_0[35] == multipliers_narrow_0[34]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_0_BITS_36_TO_34_0b11_d_ETC__q19 ;
+  assign multiple__h33413 =
+	     ((multipliers_narrow_0[37] == multipliers_narrow_0[36]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_0_BITS_38_TO_36_0b11_d_ETC__q20 ;
+  assign multiple__h33555 =
+	     ((multipliers_narrow_0[39] == multipliers_narrow_0[38]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_0_BITS_40_TO_38_0b11_d_ETC__q21 ;
+  assign multiple__h34346 =
+	     (multipliers_narrow_0[25] ? multipliers_wide[64:49] : 16'd0) |
+	     ((multipliers_narrow_0[26:25] == 2'd2) ?
+		doubled__h34345 :
+		16'd0) ;
+  assign multiple__h34546 =
+	     ((multipliers_narrow_0[27] == multipliers_narrow_0[26]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_0_BITS_28_TO_26_0b11_d_ETC__q31 ;
+  assign multiple__h34688 =
+	     ((multipliers_narrow_0[29] == multipliers_narrow_0[28]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_0_BITS_30_TO_28_0b11_d_ETC__q32 ;
+  assign multiple__h34830 =
+	     ((multipliers_narrow_0[31] == multipliers_narrow_0[30]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_0_BITS_32_TO_30_0b11_d_ETC__q33 ;
+  assign multiple__h35607 =
+	     (multipliers_narrow_0[17] ? multipliers_wide[48:33] : 16'd0) |
+	     ((multipliers_narrow_0[18:17] == 2'd2) ?
+		doubled__h35606 :
+		16'd0) ;
+  assign multiple__h35807 =
+	     ((multipliers_narrow_0[19] == multipliers_narrow_0[18]) ?
+		16'd0 :
+		multipliers_wide[48:33]) |
+	     CASE_multipliers_narrow_0_BITS_20_TO_18_0b11_d_ETC__q43 ;
+  assign multiple__h35949 =
+	     ((multipliers_narrow_0[21] == multipliers_narrow_0[20]) ?
+		16'd0 :
+		multipliers_wide[48:33]) |
+	     CASE_multipliers_narrow_0_BITS_22_TO_20_0b11_d_ETC__q44 ;
+  assign multiple__h36686 =
+	     (multipliers_narrow_0[9] ? multipliers_wide[32:17] : 16'd0) |
+	     ((multipliers_narrow_0[10:9] == 2'd2) ?
+		doubled__h36685 :
+		16'd0) ;
+  assign multiple__h36886 =
+	     ((multipliers_narrow_0[11] == multipliers_narrow_0[10]) ?
+		16'd0 :
+		multipliers_wide[32:17]) |
+	     CASE_multipliers_narrow_0_BITS_12_TO_10_0b11_d_ETC__q51 ;
+  assign multiple__h37028 =
+	     ((multipliers_narrow_0[13] == multipliers_narrow_0[12]) ?
+		16'd0 :
+		multipliers_wide[32:17]) |
+	     CASE_multipliers_narrow_0_BITS_14_TO_12_0b11_d_ETC__q52 ;
+  assign multiple__h37751 =
+	     (multipliers_narrow_0[1] ? multipliers_wide[16:1] : 16'd0) |
+	     ((multipliers_narrow_0[2:1] == 2'd2) ? doubled__h37750 : 16'd0) ;
+  assign multiple__h37951 =
+	     ((multipliers_narrow_0[3] == multipliers_narrow_0[2]) ?
+		16'd0 :
+		multipliers_wide[16:1]) |
+	     CASE_multipliers_narrow_0_BITS_4_TO_2_0b11_dou_ETC__q59 ;
+  assign multiple__h39303 =
+	     (multipliers_narrow_1[49] ? multipliers_wide[112:97] : 16'd0) |
+	     ((multipliers_narrow_1[50:49] == 2'd2) ?
+		doubled__h31084 :
+		16'd0) ;
+  assign multiple__h39483 =
+	     ((multipliers_narrow_1[51] == multipliers_narrow_1[50]) ?
+		16'd0 :
+		multipliers_wide[112:97]) |
+	     CASE_multipliers_narrow_1_BITS_52_TO_50_0b11_d_ETC__q4 ;
+  assign multiple__h40172 =
+	     (multipliers_narrow_1[41] ? multipliers_wide[96:81] : 16'd0) |
+	     ((multipliers_narrow_1[42:41] == 2'd2) ?
+		doubled__h31795 :
+		16'd0) ;
+  assign multiple__h40351 =
+	     ((multipliers_narrow_1[43] == multipliers_narrow_1[42]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_1_BITS_44_TO_42_0b11_d_ETC__q10 ;
+  assign multiple__h40493 =
+	     ((multipliers_narrow_1[45] == multipliers_narrow_1[44]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_1_BITS_46_TO_44_0b11_d_ETC__q11 ;
+  assign multiple__h40635 =
+	     ((multipliers_narrow_1[47] == multipliers_narrow_1[46]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_1_BITS_48_TO_46_0b11_d_ETC__q12 ;
+  assign multiple__h41404 =
+	     (multipliers_narrow_1[33] ? multipliers_wide[80:65] : 16'd0) |
+	     ((multipliers_narrow_1[34:33] == 2'd2) ?
+		doubled__h33070 :
+		16'd0) ;
+  assign multiple__h41583 =
+	     ((multipliers_narrow_1[35] == multipliers_narrow_1[34]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_1_BITS_36_TO_34_0b11_d_ETC__q22 ;
+  assign multiple__h41725 =
+	     ((multipliers_narrow_1[37] == multipliers_narrow_1[36]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_1_BITS_38_TO_36_0b11_d_ETC__q23 ;
+  assign multiple__h41867 =
+	     ((multipliers_narrow_1[39] == multipliers_narrow_1[38]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_1_BITS_40_TO_38_0b11_d_ETC__q24 ;
+  assign multiple__h42636 =
+	     (multipliers_narrow_1[25] ? multipliers_wide[64:49] : 16'd0) |
+	     ((multipliers_narrow_1[26:25] == 2'd2) ?
+		doubled__h34345 :
+		16'd0) ;
+  assign multiple__h42815 =
+	     ((multipliers_narrow_1[27] == multipliers_narrow_1[26]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_1_BITS_28_TO_26_0b11_d_ETC__q34 ;
+  assign multiple__h42957 =
+	     ((multipliers_narrow_1[29] == multipliers_narrow_1[28]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_1_BITS_30_TO_28_0b11_d_ETC__q35 ;
+  assign multiple__h43099 =
+	     ((multipliers_narrow_1[31] == multipliers_narrow_1[30]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_1_BITS_32_TO_30_0b11_d_ETC__q36 ;
+  assign multiple__h43854 =
+	     (multipliers_narrow_1[17] ? multipliers_wide[48:33] : 16'd0) |
+	     ((multipliers_narrow_1[18:17] == 2'd2) ?
+		doubled__h35606 :
+		16'd0) ;
+  assign multiple__h44033 =
+	     ((multipliers_narrow_1[19] == multipliers_narrow_1[18]) ?
+		16'd0 :
+		multipliers_wide[48:33]) |
+	     CASE_multipliers_narrow_1_BITS_20_TO_18_0b11_d_ETC__q45 ;
+  assign multiple__h44175 =
+	     ((multipliers_narrow_1[21] == multipliers_narrow_1[20]) ?
+		16'd0 :
+		multipliers_wide[48:33]) |
+	     CASE_multipliers_narrow_1_BITS_22_TO_20_0b11_d_ETC__q46 ;
+  assign multiple__h44890 =
+	     (multipliers_narrow_1[9] ? multipliers_wide[32:17] : 16'd0) |
+	     ((multipliers_narrow_1[10:9] == 2'd2) ?
+		doubled__h36685 :
+		16'd0) ;
+  assign multiple__h45069 =
+	     ((multipliers_narrow_1[11] == multipliers_narrow_1[10]) ?
+		16'd0 :
+		multipliers_wide[32:17]) |
+	     CASE_multipliers_narrow_1_BITS_12_TO_10_0b11_d_ETC__q53 ;
+  assign multiple__h45211 =
+	     ((multipliers_narrow_1[13] == multipliers_narrow_1[12]) ?
+		16'd0 :
+		multipliers_wide[32:17]) |
+	     CASE_multipliers_narrow_1_BITS_14_TO_12_0b11_d_ETC__q54 ;
+  assign multiple__h45912 =
+	     (multipliers_narrow_1[1] ? multipliers_wide[16:1] : 16'd0) |
+	     ((multipliers_narrow_1[2:1] == 2'd2) ? doubled__h37750 : 16'd0) ;
+  assign multiple__h46091 =
+	     ((multipliers_narrow_1[3] == multipliers_narrow_1[2]) ?
+		16'd0 :
+		multipliers_wide[16:1]) |
+	     CASE_multipliers_narrow_1_BITS_4_TO_2_0b11_dou_ETC__q60 ;
+  assign multiple__h47443 =
+	     (multipliers_narrow_2[49] ? multipliers_wide[112:97] : 16'd0) |
+	     ((multipliers_narrow_2[50:49] == 2'd2) ?
+		doubled__h31084 :
+		16'd0) ;
+  assign multiple__h47623 =
+	     ((multipliers_narrow_2[51] == multipliers_narrow_2[50]) ?
+		16'd0 :
+		multipliers_wide[112:97]) |
+	     CASE_multipliers_narrow_2_BITS_52_TO_50_0b11_d_ETC__q5 ;
+  assign multiple__h48312 =
+	     (multipliers_narrow_2[41] ? multipliers_wide[96:81] : 16'd0) |
+	     ((multipliers_narrow_2[42:41] == 2'd2) ?
+		doubled__h31795 :
+		16'd0) ;
+  assign multiple__h48491 =
+	     ((multipliers_narrow_2[43] == multipliers_narrow_2[42]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_2_BITS_44_TO_42_0b11_d_ETC__q13 ;
+  assign multiple__h48633 =
+	     ((multipliers_narrow_2[45] == multipliers_narrow_2[44]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_2_BITS_46_TO_44_0b11_d_ETC__q14 ;
+  assign multiple__h48775 =
+	     ((multipliers_narrow_2[47] == multipliers_narrow_2[46]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_2_BITS_48_TO_46_0b11_d_ETC__q15 ;
+  assign multiple__h49544 =
+	     (multipliers_narrow_2[33] ? multipliers_wide[80:65] : 16'd0) |
+	     ((multipliers_narrow_2[34:33] == 2'd2) ?
+		doubled__h33070 :
+		16'd0) ;
+  assign multiple__h49723 =
+	     ((multipliers_narrow_2[35] == multipliers_narrow_2[34]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_2_BITS_36_TO_34_0b11_d_ETC__q25 ;
+  assign multiple__h49865 =
+	     ((multipliers_narrow_2[37] == multipliers_narrow_2[36]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_2_BITS_38_TO_36_0b11_d_ETC__q26 ;
+  assign multiple__h50007 =
+	     ((multipliers_narrow_2[39] == multipliers_narrow_2[38]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_2_BITS_40_TO_38_0b11_d_ETC__q27 ;
+  assign multiple__h50776 =
+	     (multipliers_narrow_2[25] ? multipliers_wide[64:49] : 16'd0) |
+	     ((multipliers_narrow_2[26:25] == 2'd2) ?
+		doubled__h34345 :
+		16'd0) ;
+  assign multiple__h50955 =
+	     ((multipliers_narrow_2[27] == multipliers_narrow_2[26]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_2_BITS_28_TO_26_0b11_d_ETC__q37 ;
+  assign multiple__h51097 =
+	     ((multipliers_narrow_2[29] == multipliers_narrow_2[28]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_2_BITS_30_TO_28_0b11_d_ETC__q38 ;
+  assign multiple__h51239 =
+	     ((multipliers_narrow_2[31] == multipliers_narrow_2[30]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_2_BITS_32_TO_30_0b11_d_ETC__q39 ;
+  assign multiple__h51994 =
+	     (multipliers_narrow_2[17] ? multipliers_wide[48:33] : 16'd0) |
+	     ((multipliers_narrow_2[18:17] == 2'd2) ?
+		doubled__h35606 :
+		16'd0) ;
+  assign multiple__h52173 =
+	     ((multipliers_narrow_2[19] == multipliers_narrow_2[18]) ?
+		16'd0 :
+		multipliers_wide[48:33]) |
+	     CASE_multipliers_narrow_2_BITS_20_TO_18_0b11_d_ETC__q47 ;
+  assign multiple__h52315 =
+	     ((multipliers_narrow_2[21] == multipliers_narrow_2[20]) ?
+		16'd0 :
+		multipliers_wide[48:33]) |
+	     CASE_multipliers_narrow_2_BITS_22_TO_20_0b11_d_ETC__q48 ;
+  assign multiple__h53030 =
+	     (multipliers_narrow_2[9] ? multipliers_wide[32:17] : 16'd0) |
+	     ((multipliers_narrow_2[10:9] == 2'd2) ?
+		doubled__h36685 :
+		16'd0) ;
+  assign multiple__h53209 =
+	     ((multipliers_narrow_2[11] == multipliers_narrow_2[10]) ?
+		16'd0 :
+		multipliers_wide[32:17]) |
+	     CASE_multipliers_narrow_2_BITS_12_TO_10_0b11_d_ETC__q55 ;
+  assign multiple__h53351 =
+	     ((multipliers_narrow_2[13] == multipliers_narrow_2[12]) ?
+		16'd0 :
+		multipliers_wide[32:17]) |
+	     CASE_multipliers_narrow_2_BITS_14_TO_12_0b11_d_ETC__q56 ;
+  assign multiple__h54052 =
+	     (multipliers_narrow_2[1] ? multipliers_wide[16:1] : 16'd0) |
+	     ((multipliers_narrow_2[2:1] == 2'd2) ? doubled__h37750 : 16'd0) ;
+  assign multiple__h54231 =
+	     ((multipliers_narrow_2[3] == multipliers_narrow_2[2]) ?
+		16'd0 :
+		multipliers_wide[16:1]) |
+	     CASE_multipliers_narrow_2_BITS_4_TO_2_0b11_dou_ETC__q61 ;
+  assign multiple__h55789 =
+	     (multipliers_narrow_3[49] ? multipliers_wide[112:97] : 16'd0) |
+	     ((multipliers_narrow_3[50:49] == 2'd2) ?
+		doubled__h31084 :
+		16'd0) ;
+  assign multiple__h56158 =
+	     ((multipliers_narrow_3[51] == multipliers_narrow_3[50]) ?
+		16'd0 :
+		multipliers_wide[112:97]) |
+	     CASE_multipliers_narrow_3_BITS_52_TO_50_0b11_d_ETC__q6 ;
+  assign multiple__h56848 =
+	     (multipliers_narrow_3[41] ? multipliers_wide[96:81] : 16'd0) |
+	     ((multipliers_narrow_3[42:41] == 2'd2) ?
+		doubled__h31795 :
+		16'd0) ;
+  assign multiple__h57048 =
+	     ((multipliers_narrow_3[43] == multipliers_narrow_3[42]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_3_BITS_44_TO_42_0b11_d_ETC__q16 ;
+  assign multiple__h57190 =
+	     ((multipliers_narrow_3[45] == multipliers_narrow_3[44]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_3_BITS_46_TO_44_0b11_d_ETC__q17 ;
+  assign multiple__h57332 =
+	     ((multipliers_narrow_3[47] == multipliers_narrow_3[46]) ?
+		16'd0 :
+		multipliers_wide[96:81]) |
+	     CASE_multipliers_narrow_3_BITS_48_TO_46_0b11_d_ETC__q18 ;
+  assign multiple__h58102 =
+	     (multipliers_narrow_3[33] ? multipliers_wide[80:65] : 16'd0) |
+	     ((multipliers_narrow_3[34:33] == 2'd2) ?
+		doubled__h33070 :
+		16'd0) ;
+  assign multiple__h58302 =
+	     ((multipliers_narrow_3[35] == multipliers_narrow_3[34]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_3_BITS_36_TO_34_0b11_d_ETC__q28 ;
+  assign multiple__h58444 =
+	     ((multipliers_narrow_3[37] == multipliers_narrow_3[36]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_3_BITS_38_TO_36_0b11_d_ETC__q29 ;
+  assign multiple__h58586 =
+	     ((multipliers_narrow_3[39] == multipliers_narrow_3[38]) ?
+		16'd0 :
+		multipliers_wide[80:65]) |
+	     CASE_multipliers_narrow_3_BITS_40_TO_38_0b11_d_ETC__q30 ;
+  assign multiple__h59356 =
+	     (multipliers_narrow_3[25] ? multipliers_wide[64:49] : 16'd0) |
+	     ((multipliers_narrow_3[26:25] == 2'd2) ?
+		doubled__h34345 :
+		16'd0) ;
+  assign multiple__h59556 =
+	     ((multipliers_narrow_3[27] == multipliers_narrow_3[26]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_3_BITS_28_TO_26_0b11_d_ETC__q40 ;
+  assign multiple__h59698 =
+	     ((multipliers_narrow_3[29] == multipliers_narrow_3[28]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_3_BITS_30_TO_28_0b11_d_ETC__q41 ;
+  assign multiple__h59840 =
+	     ((multipliers_narrow_3[31] == multipliers_narrow_3[30]) ?
+		16'd0 :
+		multipliers_wide[64:49]) |
+	     CASE_multipliers_narrow_3_BITS_32_TO_30_0b11_d_ETC__q42 ;
+  assign multiple__h60596 =
+	     (multipliers_narrow_3[17] ? multipliers_wide[48:33] : 16'd0) |
+	     ((multipliers_narrow_3[18:17] == 2'd2) ?
+		doubled__h35606 :
+		16'd0) ;
+  assign multiple__h60796 =
+	     ((multipliers_narrow_3[19] == multipliers_narrow_3[18]) ?
+		16'd0 :
+		multipliers_wide[48:33]) |
+	     CASE_multipliers_narrow_3_BITS_20_TO_18_0b11_d_ETC__q49 ;
+  assign multiple__h60938 =
+	     ((multipliers_narrow_3[21] == multipliers_narrow_3[20]) ?
+		16'd0 :
+		multipliers_wide[48:33]) |
+	     CASE_multipliers_narrow_3_BITS_22_TO_20_0b11_d_ETC__q50 ;
+  assign multiple__h61654 =
+	     (multipliers_narrow_3[9] ? multipliers_wide[32:17] : 16'd0) |
+	     ((multipliers_narrow_3[10:9] == 2'd2) ?
+		doubled__h36685 :
+		16'd0) ;
+  assign multiple__h61854 =
+	     ((multipliers_narrow_3[11] == multipliers_narrow_3[10]) ?
+		16'd0 :
+		multipliers_wide[32:17]) |
+	     CASE_multipliers_narrow_3_BITS_12_TO_10_0b11_d_ETC__q57 ;
+  assign multiple__h61996 =
+	     ((multipliers_narrow_3[13] == multipliers_narrow_3[12]) ?
+		16'd0 :
+		multipliers_wide[32:17]) |
+	     CASE_multipliers_narrow_3_BITS_14_TO_12_0b11_d_ETC__q58 ;
+  assign multiple__h62698 =
+	     (multipliers_narrow_3[1] ? multipliers_wide[16:1] : 16'd0) |
+	     ((multipliers_narrow_3[2:1] == 2'd2) ? doubled__h37750 : 16'd0) ;
+  assign multiple__h62898 =
+	     ((multipliers_narrow_3[3] == multipliers_narrow_3[2]) ?
+		16'd0 :
+		multipliers_wide[16:1]) |
+	     CASE_multipliers_narrow_3_BITS_4_TO_2_0b11_dou_ETC__q62 ;
   assign multipliers_narrow_0_read__81_BIT_10_22_EQ_NOT_ETC___d623 =
 	     multipliers_narrow_0[10] ==
 	     NOT_multipliers_wide_read__98_BIT_0_99_EQ_mult_ETC___d302 ;
@@ -2459,239 +2701,239 @@ module mkConvolver_toom_cook(CLK,
 	     NOT_multipliers_wide_read__98_BIT_0_99_EQ_mult_ETC___d1518 ;
   assign multipliers_sums_0_read__95_BITS_111_TO_96_96__ETC___d488 =
 	     { _theResult___fst__h30146 + _theResult___snd__h30147,
-	       _theResult___fst__h31367 + _theResult___snd__h31368,
-	       _theResult___fst__h32650 + _theResult___snd__h32651 } ;
+	       _theResult___fst__h31363 + _theResult___snd__h31364,
+	       _theResult___fst__h32638 + _theResult___snd__h32639 } ;
   assign multipliers_sums_0_read__95_BITS_111_TO_96_96__ETC___d620 =
 	     { multipliers_sums_0_read__95_BITS_111_TO_96_96__ETC___d488,
-	       _theResult___fst__h33933 + _theResult___snd__h33934,
-	       _theResult___fst__h35216 + _theResult___snd__h35217 } ;
+	       _theResult___fst__h33913 + _theResult___snd__h33914,
+	       _theResult___fst__h35188 + _theResult___snd__h35189 } ;
   assign multipliers_sums_0_read__95_BITS_111_TO_96_96__ETC___d714 =
 	     { multipliers_sums_0_read__95_BITS_111_TO_96_96__ETC___d620,
-	       _theResult___fst__h36301 + _theResult___snd__h36302,
-	       _theResult___fst__h37386 + _theResult___snd__h37387 } ;
+	       _theResult___fst__h36267 + _theResult___snd__h36268,
+	       _theResult___fst__h37346 + _theResult___snd__h37347 } ;
   assign multipliers_sums_0_read__95_BITS_31_TO_16_21_P_ETC___d651 =
 	     multipliers_sums_0[31:16] +
 	     (multipliers_narrow_0_read__81_BIT_10_22_EQ_NOT_ETC___d623 ?
-		multiple__h36667 :
-		~multiple__h36667) +
-	     { IF_multipliers_narrow_0_read__81_BIT_12_36_EQ__ETC__q19[13:0],
+		multiple__h36686 :
+		~multiple__h36686) +
+	     { IF_multipliers_narrow_0_read__81_BIT_12_36_EQ__ETC__q79[13:0],
 	       2'd0 } ;
   assign multipliers_sums_0_read__95_BITS_47_TO_32_64_P_ETC___d594 =
 	     multipliers_sums_0[47:32] +
 	     (multipliers_narrow_0_read__81_BIT_18_65_EQ_NOT_ETC___d566 ?
-		multiple__h35582 :
-		~multiple__h35582) +
-	     { IF_multipliers_narrow_0_read__81_BIT_20_79_EQ__ETC__q17[13:0],
+		multiple__h35607 :
+		~multiple__h35607) +
+	     { IF_multipliers_narrow_0_read__81_BIT_20_79_EQ__ETC__q77[13:0],
 	       2'd0 } ;
   assign multipliers_sums_0_read__95_BITS_63_TO_48_89_P_ETC___d519 =
 	     multipliers_sums_0[63:48] +
 	     (multipliers_narrow_0_read__81_BIT_26_90_EQ_NOT_ETC___d491 ?
-		multiple__h34314 :
-		~multiple__h34314) +
-	     { IF_multipliers_narrow_0_read__81_BIT_28_04_EQ__ETC__q14[13:0],
+		multiple__h34346 :
+		~multiple__h34346) +
+	     { IF_multipliers_narrow_0_read__81_BIT_28_04_EQ__ETC__q74[13:0],
 	       2'd0 } ;
   assign multipliers_sums_0_read__95_BITS_63_TO_48_89_P_ETC___d535 =
 	     multipliers_sums_0_read__95_BITS_63_TO_48_89_P_ETC___d519 +
-	     { IF_multipliers_narrow_0_read__81_BIT_30_20_EQ__ETC__q15[11:0],
+	     { IF_multipliers_narrow_0_read__81_BIT_30_20_EQ__ETC__q75[11:0],
 	       4'd0 } ;
   assign multipliers_sums_0_read__95_BITS_79_TO_64_13_P_ETC___d443 =
 	     multipliers_sums_0[79:64] +
 	     (multipliers_narrow_0_read__81_BIT_34_14_EQ_NOT_ETC___d415 ?
-		multiple__h33031 :
-		~multiple__h33031) +
-	     { IF_multipliers_narrow_0_read__81_BIT_36_28_EQ__ETC__q11[13:0],
+		multiple__h33071 :
+		~multiple__h33071) +
+	     { IF_multipliers_narrow_0_read__81_BIT_36_28_EQ__ETC__q71[13:0],
 	       2'd0 } ;
   assign multipliers_sums_0_read__95_BITS_79_TO_64_13_P_ETC___d459 =
 	     multipliers_sums_0_read__95_BITS_79_TO_64_13_P_ETC___d443 +
-	     { IF_multipliers_narrow_0_read__81_BIT_38_44_EQ__ETC__q12[11:0],
+	     { IF_multipliers_narrow_0_read__81_BIT_38_44_EQ__ETC__q72[11:0],
 	       4'd0 } ;
   assign multipliers_sums_0_read__95_BITS_95_TO_80_38_P_ETC___d368 =
 	     multipliers_sums_0[95:80] +
 	     (multipliers_narrow_0_read__81_BIT_42_39_EQ_NOT_ETC___d340 ?
-		multiple__h31748 :
-		~multiple__h31748) +
-	     { IF_multipliers_narrow_0_read__81_BIT_44_53_EQ__ETC__q8[13:0],
+		multiple__h31796 :
+		~multiple__h31796) +
+	     { IF_multipliers_narrow_0_read__81_BIT_44_53_EQ__ETC__q68[13:0],
 	       2'd0 } ;
   assign multipliers_sums_0_read__95_BITS_95_TO_80_38_P_ETC___d384 =
 	     multipliers_sums_0_read__95_BITS_95_TO_80_38_P_ETC___d368 +
-	     { IF_multipliers_narrow_0_read__81_BIT_46_69_EQ__ETC__q9[11:0],
+	     { IF_multipliers_narrow_0_read__81_BIT_46_69_EQ__ETC__q69[11:0],
 	       4'd0 } ;
   assign multipliers_sums_1_read__15_BITS_111_TO_96_17__ETC___d1024 =
 	     { multipliers_sums_1_read__15_BITS_111_TO_96_17__ETC___d898,
-	       _theResult___fst__h42289 + _theResult___snd__h42290,
-	       _theResult___fst__h43529 + _theResult___snd__h43530 } ;
+	       _theResult___fst__h42225 + _theResult___snd__h42226,
+	       _theResult___fst__h43457 + _theResult___snd__h43458 } ;
   assign multipliers_sums_1_read__15_BITS_111_TO_96_17__ETC___d1112 =
 	     { multipliers_sums_1_read__15_BITS_111_TO_96_17__ETC___d1024,
-	       _theResult___fst__h44571 + _theResult___snd__h44572,
-	       _theResult___fst__h45613 + _theResult___snd__h45614 } ;
+	       _theResult___fst__h44493 + _theResult___snd__h44494,
+	       _theResult___fst__h45529 + _theResult___snd__h45530 } ;
   assign multipliers_sums_1_read__15_BITS_111_TO_96_17__ETC___d898 =
-	     { _theResult___fst__h38963 + _theResult___snd__h38964,
-	       _theResult___fst__h39809 + _theResult___snd__h39810,
-	       _theResult___fst__h41049 + _theResult___snd__h41050 } ;
+	     { _theResult___fst__h38919 + _theResult___snd__h38920,
+	       _theResult___fst__h39761 + _theResult___snd__h39762,
+	       _theResult___fst__h40993 + _theResult___snd__h40994 } ;
   assign multipliers_sums_1_read__15_BITS_31_TO_16_025__ETC___d1052 =
 	     multipliers_sums_1[31:16] +
 	     (multipliers_narrow_1_read__82_BIT_10_026_EQ_NO_ETC___d1027 ?
-		multiple__h44937 :
-		~multiple__h44937) +
-	     { IF_multipliers_narrow_1_read__82_BIT_12_037_EQ_ETC__q34[13:0],
+		multiple__h44890 :
+		~multiple__h44890) +
+	     { IF_multipliers_narrow_1_read__82_BIT_12_037_EQ_ETC__q94[13:0],
 	       2'd0 } ;
   assign multipliers_sums_1_read__15_BITS_47_TO_32_71_P_ETC___d998 =
 	     multipliers_sums_1[47:32] +
 	     (multipliers_narrow_1_read__82_BIT_18_72_EQ_NOT_ETC___d973 ?
-		multiple__h43895 :
-		~multiple__h43895) +
-	     { IF_multipliers_narrow_1_read__82_BIT_20_83_EQ__ETC__q32[13:0],
+		multiple__h43854 :
+		~multiple__h43854) +
+	     { IF_multipliers_narrow_1_read__82_BIT_20_83_EQ__ETC__q92[13:0],
 	       2'd0 } ;
   assign multipliers_sums_1_read__15_BITS_63_TO_48_99_P_ETC___d926 =
 	     multipliers_sums_1[63:48] +
 	     (multipliers_narrow_1_read__82_BIT_26_00_EQ_NOT_ETC___d901 ?
-		multiple__h42670 :
-		~multiple__h42670) +
-	     { IF_multipliers_narrow_1_read__82_BIT_28_11_EQ__ETC__q29[13:0],
+		multiple__h42636 :
+		~multiple__h42636) +
+	     { IF_multipliers_narrow_1_read__82_BIT_28_11_EQ__ETC__q89[13:0],
 	       2'd0 } ;
   assign multipliers_sums_1_read__15_BITS_63_TO_48_99_P_ETC___d942 =
 	     multipliers_sums_1_read__15_BITS_63_TO_48_99_P_ETC___d926 +
-	     { IF_multipliers_narrow_1_read__82_BIT_30_27_EQ__ETC__q30[11:0],
+	     { IF_multipliers_narrow_1_read__82_BIT_30_27_EQ__ETC__q90[11:0],
 	       4'd0 } ;
   assign multipliers_sums_1_read__15_BITS_79_TO_64_26_P_ETC___d853 =
 	     multipliers_sums_1[79:64] +
 	     (multipliers_narrow_1_read__82_BIT_34_27_EQ_NOT_ETC___d828 ?
-		multiple__h41430 :
-		~multiple__h41430) +
-	     { IF_multipliers_narrow_1_read__82_BIT_36_38_EQ__ETC__q26[13:0],
+		multiple__h41404 :
+		~multiple__h41404) +
+	     { IF_multipliers_narrow_1_read__82_BIT_36_38_EQ__ETC__q86[13:0],
 	       2'd0 } ;
   assign multipliers_sums_1_read__15_BITS_79_TO_64_26_P_ETC___d869 =
 	     multipliers_sums_1_read__15_BITS_79_TO_64_26_P_ETC___d853 +
-	     { IF_multipliers_narrow_1_read__82_BIT_38_54_EQ__ETC__q27[11:0],
+	     { IF_multipliers_narrow_1_read__82_BIT_38_54_EQ__ETC__q87[11:0],
 	       4'd0 } ;
   assign multipliers_sums_1_read__15_BITS_95_TO_80_54_P_ETC___d781 =
 	     multipliers_sums_1[95:80] +
 	     (multipliers_narrow_1_read__82_BIT_42_55_EQ_NOT_ETC___d756 ?
-		multiple__h40190 :
-		~multiple__h40190) +
-	     { IF_multipliers_narrow_1_read__82_BIT_44_66_EQ__ETC__q23[13:0],
+		multiple__h40172 :
+		~multiple__h40172) +
+	     { IF_multipliers_narrow_1_read__82_BIT_44_66_EQ__ETC__q83[13:0],
 	       2'd0 } ;
   assign multipliers_sums_1_read__15_BITS_95_TO_80_54_P_ETC___d797 =
 	     multipliers_sums_1_read__15_BITS_95_TO_80_54_P_ETC___d781 +
-	     { IF_multipliers_narrow_1_read__82_BIT_46_82_EQ__ETC__q24[11:0],
+	     { IF_multipliers_narrow_1_read__82_BIT_46_82_EQ__ETC__q84[11:0],
 	       4'd0 } ;
   assign multipliers_sums_2_read__113_BITS_111_TO_96_11_ETC___d1296 =
-	     { _theResult___fst__h47147 + _theResult___snd__h47148,
-	       _theResult___fst__h47993 + _theResult___snd__h47994,
-	       _theResult___fst__h49233 + _theResult___snd__h49234 } ;
+	     { _theResult___fst__h47059 + _theResult___snd__h47060,
+	       _theResult___fst__h47901 + _theResult___snd__h47902,
+	       _theResult___fst__h49133 + _theResult___snd__h49134 } ;
   assign multipliers_sums_2_read__113_BITS_111_TO_96_11_ETC___d1422 =
 	     { multipliers_sums_2_read__113_BITS_111_TO_96_11_ETC___d1296,
-	       _theResult___fst__h50473 + _theResult___snd__h50474,
-	       _theResult___fst__h51713 + _theResult___snd__h51714 } ;
+	       _theResult___fst__h50365 + _theResult___snd__h50366,
+	       _theResult___fst__h51597 + _theResult___snd__h51598 } ;
   assign multipliers_sums_2_read__113_BITS_111_TO_96_11_ETC___d1510 =
 	     { multipliers_sums_2_read__113_BITS_111_TO_96_11_ETC___d1422,
-	       _theResult___fst__h52755 + _theResult___snd__h52756,
-	       _theResult___fst__h53797 + _theResult___snd__h53798 } ;
+	       _theResult___fst__h52633 + _theResult___snd__h52634,
+	       _theResult___fst__h53669 + _theResult___snd__h53670 } ;
   assign multipliers_sums_2_read__113_BITS_31_TO_16_423_ETC___d1450 =
 	     multipliers_sums_2[31:16] +
 	     (multipliers_narrow_2_read__83_BIT_10_424_EQ_NO_ETC___d1425 ?
-		multiple__h53121 :
-		~multiple__h53121) +
-	     { IF_multipliers_narrow_2_read__83_BIT_12_435_EQ_ETC__q49[13:0],
+		multiple__h53030 :
+		~multiple__h53030) +
+	     { IF_multipliers_narrow_2_read__83_BIT_12_435_EQ_ETC__q109[13:0],
 	       2'd0 } ;
   assign multipliers_sums_2_read__113_BITS_47_TO_32_369_ETC___d1396 =
 	     multipliers_sums_2[47:32] +
 	     (multipliers_narrow_2_read__83_BIT_18_370_EQ_NO_ETC___d1371 ?
-		multiple__h52079 :
-		~multiple__h52079) +
-	     { IF_multipliers_narrow_2_read__83_BIT_20_381_EQ_ETC__q47[13:0],
+		multiple__h51994 :
+		~multiple__h51994) +
+	     { IF_multipliers_narrow_2_read__83_BIT_20_381_EQ_ETC__q107[13:0],
 	       2'd0 } ;
   assign multipliers_sums_2_read__113_BITS_63_TO_48_297_ETC___d1324 =
 	     multipliers_sums_2[63:48] +
 	     (multipliers_narrow_2_read__83_BIT_26_298_EQ_NO_ETC___d1299 ?
-		multiple__h50854 :
-		~multiple__h50854) +
-	     { IF_multipliers_narrow_2_read__83_BIT_28_309_EQ_ETC__q44[13:0],
+		multiple__h50776 :
+		~multiple__h50776) +
+	     { IF_multipliers_narrow_2_read__83_BIT_28_309_EQ_ETC__q104[13:0],
 	       2'd0 } ;
   assign multipliers_sums_2_read__113_BITS_63_TO_48_297_ETC___d1340 =
 	     multipliers_sums_2_read__113_BITS_63_TO_48_297_ETC___d1324 +
-	     { IF_multipliers_narrow_2_read__83_BIT_30_325_EQ_ETC__q45[11:0],
+	     { IF_multipliers_narrow_2_read__83_BIT_30_325_EQ_ETC__q105[11:0],
 	       4'd0 } ;
   assign multipliers_sums_2_read__113_BITS_79_TO_64_224_ETC___d1251 =
 	     multipliers_sums_2[79:64] +
 	     (multipliers_narrow_2_read__83_BIT_34_225_EQ_NO_ETC___d1226 ?
-		multiple__h49614 :
-		~multiple__h49614) +
-	     { IF_multipliers_narrow_2_read__83_BIT_36_236_EQ_ETC__q41[13:0],
+		multiple__h49544 :
+		~multiple__h49544) +
+	     { IF_multipliers_narrow_2_read__83_BIT_36_236_EQ_ETC__q101[13:0],
 	       2'd0 } ;
   assign multipliers_sums_2_read__113_BITS_79_TO_64_224_ETC___d1267 =
 	     multipliers_sums_2_read__113_BITS_79_TO_64_224_ETC___d1251 +
-	     { IF_multipliers_narrow_2_read__83_BIT_38_252_EQ_ETC__q42[11:0],
+	     { IF_multipliers_narrow_2_read__83_BIT_38_252_EQ_ETC__q102[11:0],
 	       4'd0 } ;
   assign multipliers_sums_2_read__113_BITS_95_TO_80_152_ETC___d1179 =
 	     multipliers_sums_2[95:80] +
 	     (multipliers_narrow_2_read__83_BIT_42_153_EQ_NO_ETC___d1154 ?
-		multiple__h48374 :
-		~multiple__h48374) +
-	     { IF_multipliers_narrow_2_read__83_BIT_44_164_EQ_ETC__q38[13:0],
+		multiple__h48312 :
+		~multiple__h48312) +
+	     { IF_multipliers_narrow_2_read__83_BIT_44_164_EQ_ETC__q98[13:0],
 	       2'd0 } ;
   assign multipliers_sums_2_read__113_BITS_95_TO_80_152_ETC___d1195 =
 	     multipliers_sums_2_read__113_BITS_95_TO_80_152_ETC___d1179 +
-	     { IF_multipliers_narrow_2_read__83_BIT_46_180_EQ_ETC__q39[11:0],
+	     { IF_multipliers_narrow_2_read__83_BIT_46_180_EQ_ETC__q99[11:0],
 	       4'd0 } ;
   assign multipliers_sums_3_read__511_BITS_111_TO_96_51_ETC___d1695 =
-	     { _theResult___fst__h55537 + _theResult___snd__h55538,
-	       _theResult___fst__h56573 + _theResult___snd__h56574,
-	       _theResult___fst__h57835 + _theResult___snd__h57836 } ;
+	     { _theResult___fst__h55405 + _theResult___snd__h55406,
+	       _theResult___fst__h56437 + _theResult___snd__h56438,
+	       _theResult___fst__h57691 + _theResult___snd__h57692 } ;
   assign multipliers_sums_3_read__511_BITS_111_TO_96_51_ETC___d1821 =
 	     { multipliers_sums_3_read__511_BITS_111_TO_96_51_ETC___d1695,
-	       _theResult___fst__h59097 + _theResult___snd__h59098,
-	       _theResult___fst__h60359 + _theResult___snd__h60360 } ;
+	       _theResult___fst__h58945 + _theResult___snd__h58946,
+	       _theResult___fst__h60199 + _theResult___snd__h60200 } ;
   assign multipliers_sums_3_read__511_BITS_111_TO_96_51_ETC___d1909 =
 	     { multipliers_sums_3_read__511_BITS_111_TO_96_51_ETC___d1821,
-	       _theResult___fst__h61423 + _theResult___snd__h61424,
-	       _theResult___fst__h62487 + _theResult___snd__h62488 } ;
+	       _theResult___fst__h61257 + _theResult___snd__h61258,
+	       _theResult___fst__h62315 + _theResult___snd__h62316 } ;
   assign multipliers_sums_3_read__511_BITS_31_TO_16_822_ETC___d1849 =
 	     multipliers_sums_3[31:16] +
 	     (multipliers_narrow_3_read__514_BIT_10_823_EQ_N_ETC___d1824 ?
-		multiple__h61789 :
-		~multiple__h61789) +
-	     { IF_multipliers_narrow_3_read__514_BIT_12_834_E_ETC__q64[13:0],
+		multiple__h61654 :
+		~multiple__h61654) +
+	     { IF_multipliers_narrow_3_read__514_BIT_12_834_E_ETC__q124[13:0],
 	       2'd0 } ;
   assign multipliers_sums_3_read__511_BITS_47_TO_32_768_ETC___d1795 =
 	     multipliers_sums_3[47:32] +
 	     (multipliers_narrow_3_read__514_BIT_18_769_EQ_N_ETC___d1770 ?
-		multiple__h60725 :
-		~multiple__h60725) +
-	     { IF_multipliers_narrow_3_read__514_BIT_20_780_E_ETC__q62[13:0],
+		multiple__h60596 :
+		~multiple__h60596) +
+	     { IF_multipliers_narrow_3_read__514_BIT_20_780_E_ETC__q122[13:0],
 	       2'd0 } ;
   assign multipliers_sums_3_read__511_BITS_63_TO_48_696_ETC___d1723 =
 	     multipliers_sums_3[63:48] +
 	     (multipliers_narrow_3_read__514_BIT_26_697_EQ_N_ETC___d1698 ?
-		multiple__h59478 :
-		~multiple__h59478) +
-	     { IF_multipliers_narrow_3_read__514_BIT_28_708_E_ETC__q59[13:0],
+		multiple__h59356 :
+		~multiple__h59356) +
+	     { IF_multipliers_narrow_3_read__514_BIT_28_708_E_ETC__q119[13:0],
 	       2'd0 } ;
   assign multipliers_sums_3_read__511_BITS_63_TO_48_696_ETC___d1739 =
 	     multipliers_sums_3_read__511_BITS_63_TO_48_696_ETC___d1723 +
-	     { IF_multipliers_narrow_3_read__514_BIT_30_724_E_ETC__q60[11:0],
+	     { IF_multipliers_narrow_3_read__514_BIT_30_724_E_ETC__q120[11:0],
 	       4'd0 } ;
   assign multipliers_sums_3_read__511_BITS_79_TO_64_623_ETC___d1650 =
 	     multipliers_sums_3[79:64] +
 	     (multipliers_narrow_3_read__514_BIT_34_624_EQ_N_ETC___d1625 ?
-		multiple__h58216 :
-		~multiple__h58216) +
-	     { IF_multipliers_narrow_3_read__514_BIT_36_635_E_ETC__q56[13:0],
+		multiple__h58102 :
+		~multiple__h58102) +
+	     { IF_multipliers_narrow_3_read__514_BIT_36_635_E_ETC__q116[13:0],
 	       2'd0 } ;
   assign multipliers_sums_3_read__511_BITS_79_TO_64_623_ETC___d1666 =
 	     multipliers_sums_3_read__511_BITS_79_TO_64_623_ETC___d1650 +
-	     { IF_multipliers_narrow_3_read__514_BIT_38_651_E_ETC__q57[11:0],
+	     { IF_multipliers_narrow_3_read__514_BIT_38_651_E_ETC__q117[11:0],
 	       4'd0 } ;
   assign multipliers_sums_3_read__511_BITS_95_TO_80_551_ETC___d1578 =
 	     multipliers_sums_3[95:80] +
 	     (multipliers_narrow_3_read__514_BIT_42_552_EQ_N_ETC___d1553 ?
-		multiple__h56954 :
-		~multiple__h56954) +
-	     { IF_multipliers_narrow_3_read__514_BIT_44_563_E_ETC__q53[13:0],
+		multiple__h56848 :
+		~multiple__h56848) +
+	     { IF_multipliers_narrow_3_read__514_BIT_44_563_E_ETC__q113[13:0],
 	       2'd0 } ;
   assign multipliers_sums_3_read__511_BITS_95_TO_80_551_ETC___d1594 =
 	     multipliers_sums_3_read__511_BITS_95_TO_80_551_ETC___d1578 +
-	     { IF_multipliers_narrow_3_read__514_BIT_46_579_E_ETC__q54[11:0],
+	     { IF_multipliers_narrow_3_read__514_BIT_46_579_E_ETC__q114[11:0],
 	       4'd0 } ;
   assign odd__h13954 =
 	     { 2'd0, memory$a_response[25:13], 1'd0 } +
@@ -2714,339 +2956,43 @@ module mkConvolver_toom_cook(CLK,
   assign odd__h23589 =
 	     SEXT_memory_b_response__44_BITS_16_TO_13_54___d255 +
 	     SEXT_memory_b_response__44_BITS_42_TO_39_45___d246 ;
-  assign odd__h66139 =
+  assign odd__h65963 =
 	     { 1'd0,
 	       accumulator_rows_response__912_BITS_31_TO_16_9_ETC___d1959[15:1] } ;
-  assign outer__h66146 = odd__h66139 - c3__h66145 ;
-  assign rising__h66144 = { 1'd0, x7756_MINUS_y7757__q67[15:1] } ;
-  assign x7756_MINUS_y7757__q67 = x__h67756 - y__h67757 ;
-  assign x7825_MINUS_accumulator_rowsread_data_BITS_11_ETC__q2 =
-	     x__h67825 - accumulator_rows$read_data[111:96] ;
-  assign x__h30821 =
-	     multipliers_narrow_0[49] ? multipliers_wide[112:97] : 16'd0 ;
-  assign x__h31151 =
-	     (multipliers_narrow_0[51] == multipliers_narrow_0[50]) ?
-	       16'd0 :
-	       multipliers_wide[112:97] ;
-  assign x__h31899 =
-	     multipliers_narrow_0[41] ? multipliers_wide[96:81] : 16'd0 ;
-  assign x__h32068 =
-	     (multipliers_narrow_0[43] == multipliers_narrow_0[42]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h32211 =
-	     (multipliers_narrow_0[45] == multipliers_narrow_0[44]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h32354 =
-	     (multipliers_narrow_0[47] == multipliers_narrow_0[46]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h33182 =
-	     multipliers_narrow_0[33] ? multipliers_wide[80:65] : 16'd0 ;
-  assign x__h33351 =
-	     (multipliers_narrow_0[35] == multipliers_narrow_0[34]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h33494 =
-	     (multipliers_narrow_0[37] == multipliers_narrow_0[36]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h33637 =
-	     (multipliers_narrow_0[39] == multipliers_narrow_0[38]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h34465 =
-	     multipliers_narrow_0[25] ? multipliers_wide[64:49] : 16'd0 ;
-  assign x__h34634 =
-	     (multipliers_narrow_0[27] == multipliers_narrow_0[26]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h34777 =
-	     (multipliers_narrow_0[29] == multipliers_narrow_0[28]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h34920 =
-	     (multipliers_narrow_0[31] == multipliers_narrow_0[30]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
+  assign outer__h65970 = odd__h65963 - c3__h65969 ;
+  assign rising__h65968 = { 1'd0, x7580_MINUS_y7581__q127[15:1] } ;
+  assign x7580_MINUS_y7581__q127 = x__h67580 - y__h67581 ;
+  assign x7649_MINUS_accumulator_rowsread_data_BITS_11_ETC__q2 =
+	     x__h67649 - accumulator_rows$read_data[111:96] ;
   assign x__h3500 =
 	     EN_wipeMemory && !wipeMemory_step[8] ||
 	     !EN_wipeMemory && convolution_work_1 == 3'd4 ;
-  assign x__h35733 =
-	     multipliers_narrow_0[17] ? multipliers_wide[48:33] : 16'd0 ;
-  assign x__h35902 =
-	     (multipliers_narrow_0[19] == multipliers_narrow_0[18]) ?
-	       16'd0 :
-	       multipliers_wide[48:33] ;
-  assign x__h36045 =
-	     (multipliers_narrow_0[21] == multipliers_narrow_0[20]) ?
-	       16'd0 :
-	       multipliers_wide[48:33] ;
-  assign x__h36818 =
-	     multipliers_narrow_0[9] ? multipliers_wide[32:17] : 16'd0 ;
-  assign x__h36987 =
-	     (multipliers_narrow_0[11] == multipliers_narrow_0[10]) ?
-	       16'd0 :
-	       multipliers_wide[32:17] ;
-  assign x__h37130 =
-	     (multipliers_narrow_0[13] == multipliers_narrow_0[12]) ?
-	       16'd0 :
-	       multipliers_wide[32:17] ;
-  assign x__h37888 =
-	     multipliers_narrow_0[1] ? multipliers_wide[16:1] : 16'd0 ;
-  assign x__h38057 =
-	     (multipliers_narrow_0[3] == multipliers_narrow_0[2]) ?
-	       16'd0 :
-	       multipliers_wide[16:1] ;
-  assign x__h39445 =
-	     multipliers_narrow_1[49] ? multipliers_wide[112:97] : 16'd0 ;
-  assign x__h39593 =
-	     (multipliers_narrow_1[51] == multipliers_narrow_1[50]) ?
-	       16'd0 :
-	       multipliers_wide[112:97] ;
-  assign x__h40319 =
-	     multipliers_narrow_1[41] ? multipliers_wide[96:81] : 16'd0 ;
-  assign x__h40467 =
-	     (multipliers_narrow_1[43] == multipliers_narrow_1[42]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h40610 =
-	     (multipliers_narrow_1[45] == multipliers_narrow_1[44]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h40753 =
-	     (multipliers_narrow_1[47] == multipliers_narrow_1[46]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h41559 =
-	     multipliers_narrow_1[33] ? multipliers_wide[80:65] : 16'd0 ;
-  assign x__h41707 =
-	     (multipliers_narrow_1[35] == multipliers_narrow_1[34]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h41850 =
-	     (multipliers_narrow_1[37] == multipliers_narrow_1[36]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h41993 =
-	     (multipliers_narrow_1[39] == multipliers_narrow_1[38]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h42799 =
-	     multipliers_narrow_1[25] ? multipliers_wide[64:49] : 16'd0 ;
-  assign x__h42947 =
-	     (multipliers_narrow_1[27] == multipliers_narrow_1[26]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h43090 =
-	     (multipliers_narrow_1[29] == multipliers_narrow_1[28]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h43233 =
-	     (multipliers_narrow_1[31] == multipliers_narrow_1[30]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h44024 =
-	     multipliers_narrow_1[17] ? multipliers_wide[48:33] : 16'd0 ;
-  assign x__h44172 =
-	     (multipliers_narrow_1[19] == multipliers_narrow_1[18]) ?
-	       16'd0 :
-	       multipliers_wide[48:33] ;
-  assign x__h44315 =
-	     (multipliers_narrow_1[21] == multipliers_narrow_1[20]) ?
-	       16'd0 :
-	       multipliers_wide[48:33] ;
-  assign x__h45066 =
-	     multipliers_narrow_1[9] ? multipliers_wide[32:17] : 16'd0 ;
-  assign x__h45214 =
-	     (multipliers_narrow_1[11] == multipliers_narrow_1[10]) ?
-	       16'd0 :
-	       multipliers_wide[32:17] ;
-  assign x__h45357 =
-	     (multipliers_narrow_1[13] == multipliers_narrow_1[12]) ?
-	       16'd0 :
-	       multipliers_wide[32:17] ;
-  assign x__h46093 =
-	     multipliers_narrow_1[1] ? multipliers_wide[16:1] : 16'd0 ;
-  assign x__h46241 =
-	     (multipliers_narrow_1[3] == multipliers_narrow_1[2]) ?
-	       16'd0 :
-	       multipliers_wide[16:1] ;
-  assign x__h47629 =
-	     multipliers_narrow_2[49] ? multipliers_wide[112:97] : 16'd0 ;
-  assign x__h47777 =
-	     (multipliers_narrow_2[51] == multipliers_narrow_2[50]) ?
-	       16'd0 :
-	       multipliers_wide[112:97] ;
-  assign x__h48503 =
-	     multipliers_narrow_2[41] ? multipliers_wide[96:81] : 16'd0 ;
-  assign x__h48651 =
-	     (multipliers_narrow_2[43] == multipliers_narrow_2[42]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h48794 =
-	     (multipliers_narrow_2[45] == multipliers_narrow_2[44]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h48937 =
-	     (multipliers_narrow_2[47] == multipliers_narrow_2[46]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h49743 =
-	     multipliers_narrow_2[33] ? multipliers_wide[80:65] : 16'd0 ;
-  assign x__h49891 =
-	     (multipliers_narrow_2[35] == multipliers_narrow_2[34]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h50034 =
-	     (multipliers_narrow_2[37] == multipliers_narrow_2[36]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h50177 =
-	     (multipliers_narrow_2[39] == multipliers_narrow_2[38]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h50983 =
-	     multipliers_narrow_2[25] ? multipliers_wide[64:49] : 16'd0 ;
-  assign x__h51131 =
-	     (multipliers_narrow_2[27] == multipliers_narrow_2[26]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h51274 =
-	     (multipliers_narrow_2[29] == multipliers_narrow_2[28]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h51417 =
-	     (multipliers_narrow_2[31] == multipliers_narrow_2[30]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h52208 =
-	     multipliers_narrow_2[17] ? multipliers_wide[48:33] : 16'd0 ;
-  assign x__h52356 =
-	     (multipliers_narrow_2[19] == multipliers_narrow_2[18]) ?
-	       16'd0 :
-	       multipliers_wide[48:33] ;
-  assign x__h52499 =
-	     (multipliers_narrow_2[21] == multipliers_narrow_2[20]) ?
-	       16'd0 :
-	       multipliers_wide[48:33] ;
-  assign x__h53250 =
-	     multipliers_narrow_2[9] ? multipliers_wide[32:17] : 16'd0 ;
-  assign x__h53398 =
-	     (multipliers_narrow_2[11] == multipliers_narrow_2[10]) ?
-	       16'd0 :
-	       multipliers_wide[32:17] ;
-  assign x__h53541 =
-	     (multipliers_narrow_2[13] == multipliers_narrow_2[12]) ?
-	       16'd0 :
-	       multipliers_wide[32:17] ;
-  assign x__h54277 =
-	     multipliers_narrow_2[1] ? multipliers_wide[16:1] : 16'd0 ;
-  assign x__h54425 =
-	     (multipliers_narrow_2[3] == multipliers_narrow_2[2]) ?
-	       16'd0 :
-	       multipliers_wide[16:1] ;
-  assign x__h56208 =
-	     multipliers_narrow_3[49] ? multipliers_wide[112:97] : 16'd0 ;
-  assign x__h56356 =
-	     (multipliers_narrow_3[51] == multipliers_narrow_3[50]) ?
-	       16'd0 :
-	       multipliers_wide[112:97] ;
-  assign x__h57104 =
-	     multipliers_narrow_3[41] ? multipliers_wide[96:81] : 16'd0 ;
-  assign x__h57252 =
-	     (multipliers_narrow_3[43] == multipliers_narrow_3[42]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h57395 =
-	     (multipliers_narrow_3[45] == multipliers_narrow_3[44]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h57538 =
-	     (multipliers_narrow_3[47] == multipliers_narrow_3[46]) ?
-	       16'd0 :
-	       multipliers_wide[96:81] ;
-  assign x__h58366 =
-	     multipliers_narrow_3[33] ? multipliers_wide[80:65] : 16'd0 ;
-  assign x__h58514 =
-	     (multipliers_narrow_3[35] == multipliers_narrow_3[34]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h58657 =
-	     (multipliers_narrow_3[37] == multipliers_narrow_3[36]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h58800 =
-	     (multipliers_narrow_3[39] == multipliers_narrow_3[38]) ?
-	       16'd0 :
-	       multipliers_wide[80:65] ;
-  assign x__h59628 =
-	     multipliers_narrow_3[25] ? multipliers_wide[64:49] : 16'd0 ;
-  assign x__h59776 =
-	     (multipliers_narrow_3[27] == multipliers_narrow_3[26]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h59919 =
-	     (multipliers_narrow_3[29] == multipliers_narrow_3[28]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h60062 =
-	     (multipliers_narrow_3[31] == multipliers_narrow_3[30]) ?
-	       16'd0 :
-	       multipliers_wide[64:49] ;
-  assign x__h60875 =
-	     multipliers_narrow_3[17] ? multipliers_wide[48:33] : 16'd0 ;
-  assign x__h61023 =
-	     (multipliers_narrow_3[19] == multipliers_narrow_3[18]) ?
-	       16'd0 :
-	       multipliers_wide[48:33] ;
-  assign x__h61166 =
-	     (multipliers_narrow_3[21] == multipliers_narrow_3[20]) ?
-	       16'd0 :
-	       multipliers_wide[48:33] ;
-  assign x__h61939 =
-	     multipliers_narrow_3[9] ? multipliers_wide[32:17] : 16'd0 ;
-  assign x__h62087 =
-	     (multipliers_narrow_3[11] == multipliers_narrow_3[10]) ?
-	       16'd0 :
-	       multipliers_wide[32:17] ;
-  assign x__h62230 =
-	     (multipliers_narrow_3[13] == multipliers_narrow_3[12]) ?
-	       16'd0 :
-	       multipliers_wide[32:17] ;
-  assign x__h62988 =
-	     multipliers_narrow_3[1] ? multipliers_wide[16:1] : 16'd0 ;
-  assign x__h63136 =
-	     (multipliers_narrow_3[3] == multipliers_narrow_3[2]) ?
-	       16'd0 :
-	       multipliers_wide[16:1] ;
-  assign x__h67624 = outer__h66146 - c1__h66147 ;
-  assign x__h67672 = x__h67700 - rising__h66144 ;
-  assign x__h67674 = x__h67672 - { x__h67672[12:0], 3'd0 } ;
-  assign x__h67678 = x__h67674 + { x__h67674[9:0], 6'd0 } ;
-  assign x__h67700 = x__h67701 - falling__h66141 ;
-  assign x__h67701 = odd__h66139 + y__h67702 ;
-  assign x__h67756 = x__h67758 - y__h67759 ;
-  assign x__h67758 = x__h67760 - y__h67761 ;
-  assign x__h67760 =
+  assign x__h67448 = outer__h65970 - c1__h65971 ;
+  assign x__h67496 = x__h67524 - rising__h65968 ;
+  assign x__h67498 = x__h67496 - { x__h67496[12:0], 3'd0 } ;
+  assign x__h67502 = x__h67498 + { x__h67498[9:0], 6'd0 } ;
+  assign x__h67524 = x__h67525 - falling__h65965 ;
+  assign x__h67525 = odd__h65963 + y__h67526 ;
+  assign x__h67580 = x__h67582 - y__h67583 ;
+  assign x__h67582 = x__h67584 - y__h67585 ;
+  assign x__h67584 =
 	     accumulator_rows$read_data[95:80] -
 	     accumulator_rows$read_data[15:0] ;
-  assign x__h67781 = x__h67813 - even__h66140 ;
-  assign x__h67783 = x__h67781 - { x__h67781[14:0], 1'd0 } ;
-  assign x__h67787 = x__h67783 + { x__h67783[13:0], 2'd0 } ;
-  assign x__h67791 = x__h67787 + { x__h67787[11:0], 4'd0 } ;
-  assign x__h67813 =
+  assign x__h67605 = x__h67637 - even__h65964 ;
+  assign x__h67607 = x__h67605 - { x__h67605[14:0], 1'd0 } ;
+  assign x__h67611 = x__h67607 + { x__h67607[13:0], 2'd0 } ;
+  assign x__h67615 = x__h67611 + { x__h67611[11:0], 4'd0 } ;
+  assign x__h67637 =
 	     { 2'd0,
-	       x7825_MINUS_accumulator_rowsread_data_BITS_11_ETC__q2[15:2] } ;
-  assign x__h67825 = x__h67826 - y__h67827 ;
-  assign x__h67826 = accumulator_rows$read_data[63:48] - y__h67829 ;
-  assign x__h67863 = x__h67864 - accumulator_rows$read_data[15:0] ;
-  assign x__h67864 = accumulator_rows$read_data[31:16] - odd__h66139 ;
-  assign x__h67924 = rising__h66144 - falling__h66141 ;
-  assign x__h67928 = x__h67924 + { x__h67924[11:0], 4'd0 } ;
-  assign x__h68011 = even__h66140 - c2__h66142 ;
-  assign x__h68175 = interpolation_row - 7'd1 ;
+	       x7649_MINUS_accumulator_rowsread_data_BITS_11_ETC__q2[15:2] } ;
+  assign x__h67649 = x__h67650 - y__h67651 ;
+  assign x__h67650 = accumulator_rows$read_data[63:48] - y__h67653 ;
+  assign x__h67687 = x__h67688 - accumulator_rows$read_data[15:0] ;
+  assign x__h67688 = accumulator_rows$read_data[31:16] - odd__h65963 ;
+  assign x__h67748 = rising__h65968 - falling__h65965 ;
+  assign x__h67752 = x__h67748 + { x__h67748[11:0], 4'd0 } ;
+  assign x__h67835 = even__h65964 - c2__h65966 ;
+  assign x__h67999 = interpolation_row - 7'd1 ;
   assign x_wget__h3192 =
 	     EN_wipeMemory ?
 	       wipeMemory_step[5:0] :
@@ -3057,548 +3003,609 @@ module mkConvolver_toom_cook(CLK,
 	     EN_wipeMemory ?
 	       wipeMemory_step[5:0] :
 	       accumulator_writing$wget[117:112] ;
-  assign y__h30822 =
-	     (multipliers_narrow_0[50:49] == 2'd2) ?
-	       { multipliers_wide[111:97], 1'd0 } :
-	       16'd0 ;
-  assign y__h31900 =
-	     (multipliers_narrow_0[42:41] == 2'd2) ?
-	       { multipliers_wide[95:81], 1'd0 } :
-	       16'd0 ;
-  assign y__h33183 =
-	     (multipliers_narrow_0[34:33] == 2'd2) ?
-	       { multipliers_wide[79:65], 1'd0 } :
-	       16'd0 ;
-  assign y__h34466 =
-	     (multipliers_narrow_0[26:25] == 2'd2) ?
-	       { multipliers_wide[63:49], 1'd0 } :
-	       16'd0 ;
-  assign y__h35734 =
-	     (multipliers_narrow_0[18:17] == 2'd2) ?
-	       { multipliers_wide[47:33], 1'd0 } :
-	       16'd0 ;
-  assign y__h36819 =
-	     (multipliers_narrow_0[10:9] == 2'd2) ?
-	       { multipliers_wide[31:17], 1'd0 } :
-	       16'd0 ;
-  assign y__h37889 =
-	     (multipliers_narrow_0[2:1] == 2'd2) ?
-	       { multipliers_wide[15:1], 1'd0 } :
-	       16'd0 ;
-  assign y__h39446 =
-	     (multipliers_narrow_1[50:49] == 2'd2) ?
-	       { multipliers_wide[111:97], 1'd0 } :
-	       16'd0 ;
-  assign y__h40320 =
-	     (multipliers_narrow_1[42:41] == 2'd2) ?
-	       { multipliers_wide[95:81], 1'd0 } :
-	       16'd0 ;
-  assign y__h41560 =
-	     (multipliers_narrow_1[34:33] == 2'd2) ?
-	       { multipliers_wide[79:65], 1'd0 } :
-	       16'd0 ;
-  assign y__h42800 =
-	     (multipliers_narrow_1[26:25] == 2'd2) ?
-	       { multipliers_wide[63:49], 1'd0 } :
-	       16'd0 ;
-  assign y__h44025 =
-	     (multipliers_narrow_1[18:17] == 2'd2) ?
-	       { multipliers_wide[47:33], 1'd0 } :
-	       16'd0 ;
-  assign y__h45067 =
-	     (multipliers_narrow_1[10:9] == 2'd2) ?
-	       { multipliers_wide[31:17], 1'd0 } :
-	       16'd0 ;
-  assign y__h46094 =
-	     (multipliers_narrow_1[2:1] == 2'd2) ?
-	       { multipliers_wide[15:1], 1'd0 } :
-	       16'd0 ;
-  assign y__h47630 =
-	     (multipliers_narrow_2[50:49] == 2'd2) ?
-	       { multipliers_wide[111:97], 1'd0 } :
-	       16'd0 ;
-  assign y__h48504 =
-	     (multipliers_narrow_2[42:41] == 2'd2) ?
-	       { multipliers_wide[95:81], 1'd0 } :
-	       16'd0 ;
-  assign y__h49744 =
-	     (multipliers_narrow_2[34:33] == 2'd2) ?
-	       { multipliers_wide[79:65], 1'd0 } :
-	       16'd0 ;
-  assign y__h50984 =
-	     (multipliers_narrow_2[26:25] == 2'd2) ?
-	       { multipliers_wide[63:49], 1'd0 } :
-	       16'd0 ;
-  assign y__h52209 =
-	     (multipliers_narrow_2[18:17] == 2'd2) ?
-	       { multipliers_wide[47:33], 1'd0 } :
-	       16'd0 ;
-  assign y__h53251 =
-	     (multipliers_narrow_2[10:9] == 2'd2) ?
-	       { multipliers_wide[31:17], 1'd0 } :
-	       16'd0 ;
-  assign y__h54278 =
-	     (multipliers_narrow_2[2:1] == 2'd2) ?
-	       { multipliers_wide[15:1], 1'd0 } :
-	       16'd0 ;
-  assign y__h56209 =
-	     (multipliers_narrow_3[50:49] == 2'd2) ?
-	       { multipliers_wide[111:97], 1'd0 } :
-	       16'd0 ;
-  assign y__h57105 =
-	     (multipliers_narrow_3[42:41] == 2'd2) ?
-	       { multipliers_wide[95:81], 1'd0 } :
-	       16'd0 ;
-  assign y__h58367 =
-	     (multipliers_narrow_3[34:33] == 2'd2) ?
-	       { multipliers_wide[79:65], 1'd0 } :
-	       16'd0 ;
-  assign y__h59629 =
-	     (multipliers_narrow_3[26:25] == 2'd2) ?
-	       { multipliers_wide[63:49], 1'd0 } :
-	       16'd0 ;
-  assign y__h60876 =
-	     (multipliers_narrow_3[18:17] == 2'd2) ?
-	       { multipliers_wide[47:33], 1'd0 } :
-	       16'd0 ;
-  assign y__h61940 =
-	     (multipliers_narrow_3[10:9] == 2'd2) ?
-	       { multipliers_wide[31:17], 1'd0 } :
-	       16'd0 ;
-  assign y__h62989 =
-	     (multipliers_narrow_3[2:1] == 2'd2) ?
-	       { multipliers_wide[15:1], 1'd0 } :
-	       16'd0 ;
-  assign y__h67702 =
+  assign y__h67526 =
 	     { accumulator_rows_response__912_BITS_31_TO_16_9_ETC___d1959[12:1],
 	       4'd0 } ;
-  assign y__h67757 = { accumulator_rows$read_data[105:96], 6'd0 } ;
-  assign y__h67759 = { x__h68011[11:0], 4'd0 } ;
-  assign y__h67761 = { c2__h66142[13:0], 2'd0 } ;
-  assign y__h67827 = { accumulator_rows$read_data[9:0], 6'd0 } ;
-  assign y__h67829 =
+  assign y__h67581 = { accumulator_rows$read_data[105:96], 6'd0 } ;
+  assign y__h67583 = { x__h67835[11:0], 4'd0 } ;
+  assign y__h67585 = { c2__h65966[13:0], 2'd0 } ;
+  assign y__h67651 = { accumulator_rows$read_data[9:0], 6'd0 } ;
+  assign y__h67653 =
 	     { 1'd0,
 	       accumulator_rowsread_data_BITS_63_TO_48_MINUS_ETC__q1[15:2],
 	       1'd0 } ;
-  assign y__h67923 = x__h67928 + { x__h67928[7:0], 8'd0 } ;
-  always@(multipliers_narrow_0 or multipliers_wide)
+  assign y__h67747 = x__h67752 + { x__h67752[7:0], 8'd0 } ;
+  always@(multipliers_narrow_0 or doubled__h31084)
   begin
     case (multipliers_narrow_0[52:50])
-      3'b011, 3'b100: y__h31152 = { multipliers_wide[111:97], 1'd0 };
-      default: y__h31152 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_52_TO_50_0b11_d_ETC__q3 =
+	      doubled__h31084;
+      default: CASE_multipliers_narrow_0_BITS_52_TO_50_0b11_d_ETC__q3 = 16'd0;
     endcase
   end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[44:42])
-      3'b011, 3'b100: y__h32069 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h32069 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[46:44])
-      3'b011, 3'b100: y__h32212 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h32212 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[48:46])
-      3'b011, 3'b100: y__h32355 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h32355 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[36:34])
-      3'b011, 3'b100: y__h33352 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h33352 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[38:36])
-      3'b011, 3'b100: y__h33495 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h33495 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[40:38])
-      3'b011, 3'b100: y__h33638 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h33638 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[28:26])
-      3'b011, 3'b100: y__h34635 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h34635 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[30:28])
-      3'b011, 3'b100: y__h34778 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h34778 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[32:30])
-      3'b011, 3'b100: y__h34921 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h34921 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[20:18])
-      3'b011, 3'b100: y__h35903 = { multipliers_wide[47:33], 1'd0 };
-      default: y__h35903 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[22:20])
-      3'b011, 3'b100: y__h36046 = { multipliers_wide[47:33], 1'd0 };
-      default: y__h36046 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[12:10])
-      3'b011, 3'b100: y__h36988 = { multipliers_wide[31:17], 1'd0 };
-      default: y__h36988 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[14:12])
-      3'b011, 3'b100: y__h37131 = { multipliers_wide[31:17], 1'd0 };
-      default: y__h37131 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_0 or multipliers_wide)
-  begin
-    case (multipliers_narrow_0[4:2])
-      3'b011, 3'b100: y__h38058 = { multipliers_wide[15:1], 1'd0 };
-      default: y__h38058 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
+  always@(multipliers_narrow_1 or doubled__h31084)
   begin
     case (multipliers_narrow_1[52:50])
-      3'b011, 3'b100: y__h39594 = { multipliers_wide[111:97], 1'd0 };
-      default: y__h39594 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_52_TO_50_0b11_d_ETC__q4 =
+	      doubled__h31084;
+      default: CASE_multipliers_narrow_1_BITS_52_TO_50_0b11_d_ETC__q4 = 16'd0;
     endcase
   end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[44:42])
-      3'b011, 3'b100: y__h40468 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h40468 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[46:44])
-      3'b011, 3'b100: y__h40611 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h40611 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[48:46])
-      3'b011, 3'b100: y__h40754 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h40754 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[36:34])
-      3'b011, 3'b100: y__h41708 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h41708 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[38:36])
-      3'b011, 3'b100: y__h41851 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h41851 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[40:38])
-      3'b011, 3'b100: y__h41994 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h41994 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[28:26])
-      3'b011, 3'b100: y__h42948 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h42948 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[30:28])
-      3'b011, 3'b100: y__h43091 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h43091 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[32:30])
-      3'b011, 3'b100: y__h43234 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h43234 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[20:18])
-      3'b011, 3'b100: y__h44173 = { multipliers_wide[47:33], 1'd0 };
-      default: y__h44173 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[22:20])
-      3'b011, 3'b100: y__h44316 = { multipliers_wide[47:33], 1'd0 };
-      default: y__h44316 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[12:10])
-      3'b011, 3'b100: y__h45215 = { multipliers_wide[31:17], 1'd0 };
-      default: y__h45215 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[14:12])
-      3'b011, 3'b100: y__h45358 = { multipliers_wide[31:17], 1'd0 };
-      default: y__h45358 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_1 or multipliers_wide)
-  begin
-    case (multipliers_narrow_1[4:2])
-      3'b011, 3'b100: y__h46242 = { multipliers_wide[15:1], 1'd0 };
-      default: y__h46242 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
+  always@(multipliers_narrow_2 or doubled__h31084)
   begin
     case (multipliers_narrow_2[52:50])
-      3'b011, 3'b100: y__h47778 = { multipliers_wide[111:97], 1'd0 };
-      default: y__h47778 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_52_TO_50_0b11_d_ETC__q5 =
+	      doubled__h31084;
+      default: CASE_multipliers_narrow_2_BITS_52_TO_50_0b11_d_ETC__q5 = 16'd0;
     endcase
   end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[44:42])
-      3'b011, 3'b100: y__h48652 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h48652 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[46:44])
-      3'b011, 3'b100: y__h48795 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h48795 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[48:46])
-      3'b011, 3'b100: y__h48938 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h48938 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[36:34])
-      3'b011, 3'b100: y__h49892 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h49892 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[38:36])
-      3'b011, 3'b100: y__h50035 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h50035 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[40:38])
-      3'b011, 3'b100: y__h50178 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h50178 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[28:26])
-      3'b011, 3'b100: y__h51132 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h51132 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[30:28])
-      3'b011, 3'b100: y__h51275 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h51275 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[32:30])
-      3'b011, 3'b100: y__h51418 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h51418 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[20:18])
-      3'b011, 3'b100: y__h52357 = { multipliers_wide[47:33], 1'd0 };
-      default: y__h52357 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[22:20])
-      3'b011, 3'b100: y__h52500 = { multipliers_wide[47:33], 1'd0 };
-      default: y__h52500 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[12:10])
-      3'b011, 3'b100: y__h53399 = { multipliers_wide[31:17], 1'd0 };
-      default: y__h53399 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[14:12])
-      3'b011, 3'b100: y__h53542 = { multipliers_wide[31:17], 1'd0 };
-      default: y__h53542 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_2 or multipliers_wide)
-  begin
-    case (multipliers_narrow_2[4:2])
-      3'b011, 3'b100: y__h54426 = { multipliers_wide[15:1], 1'd0 };
-      default: y__h54426 = 16'd0;
-    endcase
-  end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_3 or doubled__h31084)
   begin
     case (multipliers_narrow_3[52:50])
-      3'b011, 3'b100: y__h56357 = { multipliers_wide[111:97], 1'd0 };
-      default: y__h56357 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_52_TO_50_0b11_d_ETC__q6 =
+	      doubled__h31084;
+      default: CASE_multipliers_narrow_3_BITS_52_TO_50_0b11_d_ETC__q6 = 16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_0 or doubled__h31795)
+  begin
+    case (multipliers_narrow_0[44:42])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_44_TO_42_0b11_d_ETC__q7 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_0_BITS_44_TO_42_0b11_d_ETC__q7 = 16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_0 or doubled__h31795)
+  begin
+    case (multipliers_narrow_0[46:44])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_46_TO_44_0b11_d_ETC__q8 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_0_BITS_46_TO_44_0b11_d_ETC__q8 = 16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_0 or doubled__h31795)
+  begin
+    case (multipliers_narrow_0[48:46])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_48_TO_46_0b11_d_ETC__q9 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_0_BITS_48_TO_46_0b11_d_ETC__q9 = 16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h31795)
+  begin
+    case (multipliers_narrow_1[44:42])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_44_TO_42_0b11_d_ETC__q10 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_1_BITS_44_TO_42_0b11_d_ETC__q10 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h31795)
+  begin
+    case (multipliers_narrow_1[46:44])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_46_TO_44_0b11_d_ETC__q11 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_1_BITS_46_TO_44_0b11_d_ETC__q11 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h31795)
+  begin
+    case (multipliers_narrow_1[48:46])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_48_TO_46_0b11_d_ETC__q12 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_1_BITS_48_TO_46_0b11_d_ETC__q12 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h31795)
+  begin
+    case (multipliers_narrow_2[44:42])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_44_TO_42_0b11_d_ETC__q13 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_2_BITS_44_TO_42_0b11_d_ETC__q13 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h31795)
+  begin
+    case (multipliers_narrow_2[46:44])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_46_TO_44_0b11_d_ETC__q14 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_2_BITS_46_TO_44_0b11_d_ETC__q14 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h31795)
+  begin
+    case (multipliers_narrow_2[48:46])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_48_TO_46_0b11_d_ETC__q15 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_2_BITS_48_TO_46_0b11_d_ETC__q15 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_3 or doubled__h31795)
   begin
     case (multipliers_narrow_3[44:42])
-      3'b011, 3'b100: y__h57253 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h57253 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_44_TO_42_0b11_d_ETC__q16 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_3_BITS_44_TO_42_0b11_d_ETC__q16 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_3 or doubled__h31795)
   begin
     case (multipliers_narrow_3[46:44])
-      3'b011, 3'b100: y__h57396 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h57396 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_46_TO_44_0b11_d_ETC__q17 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_3_BITS_46_TO_44_0b11_d_ETC__q17 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_3 or doubled__h31795)
   begin
     case (multipliers_narrow_3[48:46])
-      3'b011, 3'b100: y__h57539 = { multipliers_wide[95:81], 1'd0 };
-      default: y__h57539 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_48_TO_46_0b11_d_ETC__q18 =
+	      doubled__h31795;
+      default: CASE_multipliers_narrow_3_BITS_48_TO_46_0b11_d_ETC__q18 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_0 or doubled__h33070)
+  begin
+    case (multipliers_narrow_0[36:34])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_36_TO_34_0b11_d_ETC__q19 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_0_BITS_36_TO_34_0b11_d_ETC__q19 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_0 or doubled__h33070)
+  begin
+    case (multipliers_narrow_0[38:36])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_38_TO_36_0b11_d_ETC__q20 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_0_BITS_38_TO_36_0b11_d_ETC__q20 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_0 or doubled__h33070)
+  begin
+    case (multipliers_narrow_0[40:38])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_40_TO_38_0b11_d_ETC__q21 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_0_BITS_40_TO_38_0b11_d_ETC__q21 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h33070)
+  begin
+    case (multipliers_narrow_1[36:34])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_36_TO_34_0b11_d_ETC__q22 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_1_BITS_36_TO_34_0b11_d_ETC__q22 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h33070)
+  begin
+    case (multipliers_narrow_1[38:36])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_38_TO_36_0b11_d_ETC__q23 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_1_BITS_38_TO_36_0b11_d_ETC__q23 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h33070)
+  begin
+    case (multipliers_narrow_1[40:38])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_40_TO_38_0b11_d_ETC__q24 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_1_BITS_40_TO_38_0b11_d_ETC__q24 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h33070)
+  begin
+    case (multipliers_narrow_2[36:34])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_36_TO_34_0b11_d_ETC__q25 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_2_BITS_36_TO_34_0b11_d_ETC__q25 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h33070)
+  begin
+    case (multipliers_narrow_2[38:36])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_38_TO_36_0b11_d_ETC__q26 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_2_BITS_38_TO_36_0b11_d_ETC__q26 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h33070)
+  begin
+    case (multipliers_narrow_2[40:38])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_40_TO_38_0b11_d_ETC__q27 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_2_BITS_40_TO_38_0b11_d_ETC__q27 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_3 or doubled__h33070)
   begin
     case (multipliers_narrow_3[36:34])
-      3'b011, 3'b100: y__h58515 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h58515 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_36_TO_34_0b11_d_ETC__q28 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_3_BITS_36_TO_34_0b11_d_ETC__q28 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_3 or doubled__h33070)
   begin
     case (multipliers_narrow_3[38:36])
-      3'b011, 3'b100: y__h58658 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h58658 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_38_TO_36_0b11_d_ETC__q29 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_3_BITS_38_TO_36_0b11_d_ETC__q29 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_3 or doubled__h33070)
   begin
     case (multipliers_narrow_3[40:38])
-      3'b011, 3'b100: y__h58801 = { multipliers_wide[79:65], 1'd0 };
-      default: y__h58801 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_40_TO_38_0b11_d_ETC__q30 =
+	      doubled__h33070;
+      default: CASE_multipliers_narrow_3_BITS_40_TO_38_0b11_d_ETC__q30 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_0 or doubled__h34345)
+  begin
+    case (multipliers_narrow_0[28:26])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_28_TO_26_0b11_d_ETC__q31 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_0_BITS_28_TO_26_0b11_d_ETC__q31 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_0 or doubled__h34345)
+  begin
+    case (multipliers_narrow_0[30:28])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_30_TO_28_0b11_d_ETC__q32 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_0_BITS_30_TO_28_0b11_d_ETC__q32 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_0 or doubled__h34345)
+  begin
+    case (multipliers_narrow_0[32:30])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_32_TO_30_0b11_d_ETC__q33 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_0_BITS_32_TO_30_0b11_d_ETC__q33 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h34345)
+  begin
+    case (multipliers_narrow_1[28:26])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_28_TO_26_0b11_d_ETC__q34 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_1_BITS_28_TO_26_0b11_d_ETC__q34 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h34345)
+  begin
+    case (multipliers_narrow_1[30:28])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_30_TO_28_0b11_d_ETC__q35 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_1_BITS_30_TO_28_0b11_d_ETC__q35 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h34345)
+  begin
+    case (multipliers_narrow_1[32:30])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_32_TO_30_0b11_d_ETC__q36 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_1_BITS_32_TO_30_0b11_d_ETC__q36 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h34345)
+  begin
+    case (multipliers_narrow_2[28:26])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_28_TO_26_0b11_d_ETC__q37 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_2_BITS_28_TO_26_0b11_d_ETC__q37 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h34345)
+  begin
+    case (multipliers_narrow_2[30:28])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_30_TO_28_0b11_d_ETC__q38 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_2_BITS_30_TO_28_0b11_d_ETC__q38 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h34345)
+  begin
+    case (multipliers_narrow_2[32:30])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_32_TO_30_0b11_d_ETC__q39 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_2_BITS_32_TO_30_0b11_d_ETC__q39 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_3 or doubled__h34345)
   begin
     case (multipliers_narrow_3[28:26])
-      3'b011, 3'b100: y__h59777 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h59777 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_28_TO_26_0b11_d_ETC__q40 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_3_BITS_28_TO_26_0b11_d_ETC__q40 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_3 or doubled__h34345)
   begin
     case (multipliers_narrow_3[30:28])
-      3'b011, 3'b100: y__h59920 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h59920 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_30_TO_28_0b11_d_ETC__q41 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_3_BITS_30_TO_28_0b11_d_ETC__q41 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_3 or doubled__h34345)
   begin
     case (multipliers_narrow_3[32:30])
-      3'b011, 3'b100: y__h60063 = { multipliers_wide[63:49], 1'd0 };
-      default: y__h60063 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_32_TO_30_0b11_d_ETC__q42 =
+	      doubled__h34345;
+      default: CASE_multipliers_narrow_3_BITS_32_TO_30_0b11_d_ETC__q42 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_0 or doubled__h35606)
+  begin
+    case (multipliers_narrow_0[20:18])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_20_TO_18_0b11_d_ETC__q43 =
+	      doubled__h35606;
+      default: CASE_multipliers_narrow_0_BITS_20_TO_18_0b11_d_ETC__q43 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_0 or doubled__h35606)
+  begin
+    case (multipliers_narrow_0[22:20])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_22_TO_20_0b11_d_ETC__q44 =
+	      doubled__h35606;
+      default: CASE_multipliers_narrow_0_BITS_22_TO_20_0b11_d_ETC__q44 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h35606)
+  begin
+    case (multipliers_narrow_1[20:18])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_20_TO_18_0b11_d_ETC__q45 =
+	      doubled__h35606;
+      default: CASE_multipliers_narrow_1_BITS_20_TO_18_0b11_d_ETC__q45 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h35606)
+  begin
+    case (multipliers_narrow_1[22:20])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_22_TO_20_0b11_d_ETC__q46 =
+	      doubled__h35606;
+      default: CASE_multipliers_narrow_1_BITS_22_TO_20_0b11_d_ETC__q46 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h35606)
+  begin
+    case (multipliers_narrow_2[20:18])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_20_TO_18_0b11_d_ETC__q47 =
+	      doubled__h35606;
+      default: CASE_multipliers_narrow_2_BITS_20_TO_18_0b11_d_ETC__q47 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h35606)
+  begin
+    case (multipliers_narrow_2[22:20])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_22_TO_20_0b11_d_ETC__q48 =
+	      doubled__h35606;
+      default: CASE_multipliers_narrow_2_BITS_22_TO_20_0b11_d_ETC__q48 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_3 or doubled__h35606)
   begin
     case (multipliers_narrow_3[20:18])
-      3'b011, 3'b100: y__h61024 = { multipliers_wide[47:33], 1'd0 };
-      default: y__h61024 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_20_TO_18_0b11_d_ETC__q49 =
+	      doubled__h35606;
+      default: CASE_multipliers_narrow_3_BITS_20_TO_18_0b11_d_ETC__q49 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_3 or doubled__h35606)
   begin
     case (multipliers_narrow_3[22:20])
-      3'b011, 3'b100: y__h61167 = { multipliers_wide[47:33], 1'd0 };
-      default: y__h61167 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_22_TO_20_0b11_d_ETC__q50 =
+	      doubled__h35606;
+      default: CASE_multipliers_narrow_3_BITS_22_TO_20_0b11_d_ETC__q50 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_0 or doubled__h36685)
+  begin
+    case (multipliers_narrow_0[12:10])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_12_TO_10_0b11_d_ETC__q51 =
+	      doubled__h36685;
+      default: CASE_multipliers_narrow_0_BITS_12_TO_10_0b11_d_ETC__q51 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_0 or doubled__h36685)
+  begin
+    case (multipliers_narrow_0[14:12])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_14_TO_12_0b11_d_ETC__q52 =
+	      doubled__h36685;
+      default: CASE_multipliers_narrow_0_BITS_14_TO_12_0b11_d_ETC__q52 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h36685)
+  begin
+    case (multipliers_narrow_1[12:10])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_12_TO_10_0b11_d_ETC__q53 =
+	      doubled__h36685;
+      default: CASE_multipliers_narrow_1_BITS_12_TO_10_0b11_d_ETC__q53 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h36685)
+  begin
+    case (multipliers_narrow_1[14:12])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_14_TO_12_0b11_d_ETC__q54 =
+	      doubled__h36685;
+      default: CASE_multipliers_narrow_1_BITS_14_TO_12_0b11_d_ETC__q54 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h36685)
+  begin
+    case (multipliers_narrow_2[12:10])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_12_TO_10_0b11_d_ETC__q55 =
+	      doubled__h36685;
+      default: CASE_multipliers_narrow_2_BITS_12_TO_10_0b11_d_ETC__q55 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h36685)
+  begin
+    case (multipliers_narrow_2[14:12])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_14_TO_12_0b11_d_ETC__q56 =
+	      doubled__h36685;
+      default: CASE_multipliers_narrow_2_BITS_14_TO_12_0b11_d_ETC__q56 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_3 or doubled__h36685)
   begin
     case (multipliers_narrow_3[12:10])
-      3'b011, 3'b100: y__h62088 = { multipliers_wide[31:17], 1'd0 };
-      default: y__h62088 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_12_TO_10_0b11_d_ETC__q57 =
+	      doubled__h36685;
+      default: CASE_multipliers_narrow_3_BITS_12_TO_10_0b11_d_ETC__q57 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_3 or doubled__h36685)
   begin
     case (multipliers_narrow_3[14:12])
-      3'b011, 3'b100: y__h62231 = { multipliers_wide[31:17], 1'd0 };
-      default: y__h62231 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_14_TO_12_0b11_d_ETC__q58 =
+	      doubled__h36685;
+      default: CASE_multipliers_narrow_3_BITS_14_TO_12_0b11_d_ETC__q58 =
+		   16'd0;
     endcase
   end
-  always@(multipliers_narrow_3 or multipliers_wide)
+  always@(multipliers_narrow_0 or doubled__h37750)
+  begin
+    case (multipliers_narrow_0[4:2])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_0_BITS_4_TO_2_0b11_dou_ETC__q59 =
+	      doubled__h37750;
+      default: CASE_multipliers_narrow_0_BITS_4_TO_2_0b11_dou_ETC__q59 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_1 or doubled__h37750)
+  begin
+    case (multipliers_narrow_1[4:2])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_1_BITS_4_TO_2_0b11_dou_ETC__q60 =
+	      doubled__h37750;
+      default: CASE_multipliers_narrow_1_BITS_4_TO_2_0b11_dou_ETC__q60 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_2 or doubled__h37750)
+  begin
+    case (multipliers_narrow_2[4:2])
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_2_BITS_4_TO_2_0b11_dou_ETC__q61 =
+	      doubled__h37750;
+      default: CASE_multipliers_narrow_2_BITS_4_TO_2_0b11_dou_ETC__q61 =
+		   16'd0;
+    endcase
+  end
+  always@(multipliers_narrow_3 or doubled__h37750)
   begin
     case (multipliers_narrow_3[4:2])
-      3'b011, 3'b100: y__h63137 = { multipliers_wide[15:1], 1'd0 };
-      default: y__h63137 = 16'd0;
+      3'b011, 3'b100:
+	  CASE_multipliers_narrow_3_BITS_4_TO_2_0b11_dou_ETC__q62 =
+	      doubled__h37750;
+      default: CASE_multipliers_narrow_3_BITS_4_TO_2_0b11_dou_ETC__q62 =
+		   16'd0;
     endcase
   end
 

@@ -528,7 +528,8 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   wire [63 : 0] sponge$in_absorb_data, sponge$out_word;
   wire [2 : 0] sponge$in_restart_hash;
   wire [1 : 0] sponge$in_absorb_wordEnd;
-  wire sponge$EN_bursts_next,
+  wire sponge$EN_bursts_hold,
+       sponge$EN_bursts_next,
        sponge$EN_in_absorb,
        sponge$EN_in_restart,
        sponge$EN_out_next,
@@ -559,147 +560,233 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h5717;
-  reg [15 : 0] next__h18240;
-  reg [12 : 0] SEL_ARR_convolver_streamPorts_x_response__03_B_ETC___d711,
-	       field__h18991,
-	       v__h19174;
+  reg [63 : 0] x_wget__h5725;
+  reg [15 : 0] next__h18920;
+  reg [12 : 0] SEL_ARR_convolver_streamPorts_x_response__49_B_ETC___d757,
+	       field__h20717,
+	       v__h21026;
   reg [7 : 0] IF_streamEngine_mover_hash_read__17_EQ_0_50_OR_ETC___d357;
-  reg SEL_ARR_streamEngine_flagSet_0_read__49_stream_ETC___d954;
-  wire [63 : 0] IF_streamEngine_job_read__41_BIT_42_42_THEN_sp_ETC___d622,
-		IF_streamEngine_mover_rotation_read__77_BIT_0__ETC___d396,
-		IF_streamEngine_mover_rotation_read__77_BIT_1__ETC___d392,
-		IF_streamEngine_mover_rotation_read__77_BIT_2__ETC___d388,
-		x__h11856,
-		x__h9283,
+  reg SEL_ARR_streamEngine_flagSet_0_read__126_strea_ETC___d1131;
+  wire [63 : 0] IF_streamEngine_job_read__63_BIT_42_64_THEN_sp_ETC___d644,
+		IF_streamEngine_mover_fetchedFromMemory_read___ETC___d418,
+		_1__h11906,
+		_1__h11916,
+		_1__h11989,
+		_1__h11999,
+		_1__h12009,
+		_1__h12019,
+		x__h11945,
+		x__h12073,
+		x__h12075,
+		x__h12326,
 		x__h9291,
-		x_wget__h6590;
-  wire [51 : 0] IF_streamEngine_field_read__19_AND_1_CONCAT_IN_ETC___d849;
+		x__h9299,
+		x_wget__h6598,
+		y__h11946,
+		y__h12074,
+		y__h12076,
+		y__h12327;
+  wire [51 : 0] IF_streamEngine_field_read__60_AND_1_CONCAT_IN_ETC___d1026;
   wire [31 : 0] streamEngine_queue_held_BITS_31_TO_0__q2;
-  wire [30 : 0] IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d639,
-		IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d642,
-		IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d645,
-		IF_streamEngine_joiner_level_read__56_BIT_0_94_ETC___d818,
-		IF_streamEngine_joiner_level_read__56_BIT_1_93_ETC___d821,
-		IF_streamEngine_joiner_level_read__56_BIT_2_92_ETC___d824,
-		joined__h18992,
-		x__h18534,
-		x__h18535,
-		x__h19036;
+  wire [30 : 0] _1__h19257,
+		_1__h19267,
+		_1__h19277,
+		_1__h19287,
+		_1__h19373,
+		_1__h19383,
+		_1__h19393,
+		_1__h19403,
+		_1__h20804,
+		_1__h20814,
+		_1__h20824,
+		_1__h20834,
+		_1__h20920,
+		_1__h20930,
+		_1__h20940,
+		_1__h20950,
+		joined__h20718,
+		x__h19214,
+		x__h19341,
+		x__h19343,
+		x__h19457,
+		x__h19459,
+		x__h19693,
+		x__h20159,
+		x__h20888,
+		x__h20890,
+		x__h21004,
+		x__h21006,
+		x__h25368,
+		x__h25834,
+		y__h19342,
+		y__h19344,
+		y__h19458,
+		y__h19460,
+		y__h19694,
+		y__h20160,
+		y__h20889,
+		y__h20891,
+		y__h21005,
+		y__h21007,
+		y__h25369,
+		y__h25835;
   wire [14 : 0] IF_streamEngine_mover_source_read__18_EQ_2_21__ETC___d269,
-		b__h3405,
-		x_wget__h17387;
+		b__h3413,
+		x_wget__h18067;
   wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q5,
-		b__h3000,
-		b__h3201;
-  wire [12 : 0] IF_streamEngine_field_read__19_AND_1_CONCAT_IN_ETC___d753,
-		IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d722,
-		IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d725,
-		IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d728,
-		IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d736,
-		IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d739,
-		IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d742,
-		IF_streamEngine_reading_read__36_AND_NOT_strea_ETC___d678,
+		b__h3008,
+		b__h3209;
+  wire [12 : 0] IF_streamEngine_field_read__60_AND_1_CONCAT_IN_ETC___d873,
+		IF_streamEngine_reading_read__58_AND_NOT_strea_ETC___d734,
 		IF_streamEngine_starting_1whas_THEN_streamEng_ETC__q6,
-		INV_x8690__q1,
-		SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d809,
-		b__h16362,
-		b__h17249,
-		offset__h19175,
-		streamEngine_field_read__19_OR_8191_SL_streamE_ETC___d752,
-		streamEngine_source_read__49_PLUS_1___d614,
-		x__h18690,
-		x__h19167,
-		x__h19169,
-		x__h19187,
-		x__h20490,
-		x_wget__h17027,
-		y__h19738;
-  wire [11 : 0] IF_streamEngine_job_read__41_BIT_39_79_THEN_0__ETC___d786,
-		IF_streamEngine_job_read__41_BIT_40_80_THEN_0__ETC___d783,
-		x__h20254;
+		INV_x0416__q1,
+		SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d950,
+		_1__h21080,
+		_1__h21090,
+		_1__h21100,
+		_1__h21110,
+		_1__h21196,
+		_1__h21206,
+		_1__h21216,
+		_1__h21226,
+		_1__h21567,
+		_1__h21577,
+		_1__h21587,
+		_1__h21597,
+		_1__h21693,
+		_1__h21703,
+		_1__h21713,
+		b__h17042,
+		b__h17929,
+		offset__h21027,
+		streamEngine_field_read__60_OR_8191_SL_streamE_ETC___d872,
+		streamEngine_source_read__71_PLUS_1___d636,
+		x__h20416,
+		x__h21019,
+		x__h21021,
+		x__h21164,
+		x__h21166,
+		x__h21280,
+		x__h21282,
+		x__h21651,
+		x__h21653,
+		x__h21767,
+		x__h21769,
+		x__h22012,
+		x__h22478,
+		x__h22950,
+		x__h23416,
+		x__h25117,
+		x_wget__h17707,
+		y__h21165,
+		y__h21167,
+		y__h21281,
+		y__h21283,
+		y__h21652,
+		y__h21654,
+		y__h21768,
+		y__h21770,
+		y__h22013,
+		y__h22479,
+		y__h22951,
+		y__h23417,
+		y__h23678;
+  wire [11 : 0] _1__h24235,
+		_1__h24245,
+		_1__h24314,
+		_1__h24324,
+		_1__h24334,
+		x__h24194,
+		x__h24274,
+		x__h24388,
+		x__h24390,
+		x__h24622,
+		y__h24275,
+		y__h24389,
+		y__h24391,
+		y__h24623;
   wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__27_EQ__ETC___d330;
   wire [7 : 0] IF_streamEngine_mover_phase_read__69_EQ_2_53_A_ETC___d359,
 	       IF_streamEngine_mover_phase_read__69_EQ_2_53_A_ETC___d363,
 	       IF_streamEngine_mover_phase_read__69_EQ_2_53_A_ETC___d366,
-	       b__h16159,
-	       delivery_mask__h8901,
-	       streamEngine_index_read__64_MINUS_1___d709,
-	       x__h8924,
-	       x__h8954,
-	       y__h8925;
-  wire [5 : 0] streamEngine_field_read__19_BITS_5_TO_0_55_AND_ETC___d759,
-	       x__h19985;
+	       b__h16839,
+	       delivery_mask__h8909,
+	       streamEngine_index_read__86_MINUS_1___d755,
+	       x__h8932,
+	       x__h8962,
+	       y__h8933;
+  wire [5 : 0] streamEngine_field_read__60_BITS_5_TO_0_75_AND_ETC___d879,
+	       x__h23925;
   wire [3 : 0] IF_IF_streamEngine_mover_source_read__18_EQ_2__ETC___d285,
 	       INV_streamEngine_cutter_left__q3,
 	       _0_CONCAT_IF_streamEngine_mover_sink_read__27_E_ETC___d323,
-	       _0_CONCAT_x9861_MINUS_0_CONCAT_x0149__q4,
+	       _0_CONCAT_x3801_MINUS_0_CONCAT_x4089__q4,
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d279,
-	       b__h16725,
-	       b__h17612,
-	       streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d698,
-	       streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d714;
+	       b__h17405,
+	       b__h18292,
+	       streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762,
+	       streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815;
   wire [2 : 0] IF_streamEngine_mover_sink_read__27_EQ_1_28_TH_ETC___d275,
 	       IF_streamEngine_mover_source_read__18_EQ_1_19__ETC___d265,
-	       b__h5220,
-	       b__h6105,
-	       x__h19861,
-	       x__h19876,
-	       x__h19888,
-	       x__h19900,
-	       x__h19912,
-	       x__h19924,
-	       x__h20149,
-	       x__h20164,
-	       x__h20176,
-	       x__h20188,
-	       x__h20200,
-	       x__h20212,
-	       x__h20628,
-	       y__h19877,
-	       y__h19889,
-	       y__h19901,
-	       y__h19913,
-	       y__h19925,
-	       y__h20165,
-	       y__h20177,
-	       y__h20189,
-	       y__h20201,
-	       y__h20213;
+	       b__h5228,
+	       b__h6113,
+	       x__h23801,
+	       x__h23816,
+	       x__h23828,
+	       x__h23840,
+	       x__h23852,
+	       x__h23864,
+	       x__h24089,
+	       x__h24104,
+	       x__h24116,
+	       x__h24128,
+	       x__h24140,
+	       x__h24152,
+	       x__h26171,
+	       y__h23817,
+	       y__h23829,
+	       y__h23841,
+	       y__h23853,
+	       y__h23865,
+	       y__h24105,
+	       y__h24117,
+	       y__h24129,
+	       y__h24141,
+	       y__h24153;
   wire [1 : 0] streamEngine_mover_suffixLength_read__00_PLUS__ETC___d302;
-  wire IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d883,
-       IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d898,
-       IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d909,
-       IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d920,
+  wire IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1060,
+       IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1075,
+       IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1086,
+       IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1097,
        IF_streamEngine_queue_full_read_THEN_NOT_strea_ETC___d19,
        IF_streamEngine_queue_full_read_THEN_streamEng_ETC___d8,
-       NOT_streamEngine_cutter_left_read__43_ULT_stre_ETC___d590,
-       NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d882,
-       NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d897,
-       NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d908,
-       NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d919,
+       NOT_streamEngine_cutter_left_read__65_ULT_stre_ETC___d612,
+       NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1059,
+       NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1074,
+       NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1085,
+       NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1096,
        NOT_streamEngine_mover_phase_read__69_EQ_0_70__ETC___d225,
        NOT_streamEngine_mover_phase_read__69_EQ_0_70__ETC___d233,
        NOT_streamEngine_mover_phase_read__69_EQ_0_70__ETC___d334,
        NOT_streamEngine_mover_source_read__18_EQ_0_34_ETC___d245,
-       NOT_streamEngine_starting_1_whas__33_17_AND_st_ETC___d618,
-       NOT_streamEngine_writing_read__38_86_OR_NOT_st_ETC___d596,
-       NOT_streamEngine_writing_read__38_86_OR_stream_ETC___d670,
+       NOT_streamEngine_starting_1_whas__55_39_AND_st_ETC___d640,
+       NOT_streamEngine_writing_read__60_08_OR_NOT_st_ETC___d618,
+       NOT_streamEngine_writing_read__60_08_OR_stream_ETC___d726,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       streamEngine_cutter_left_read__43_ULT_streamEn_ETC___d545,
-       streamEngine_job_read__41_BITS_35_TO_32_55_ULE_ETC___d558,
-       streamEngine_job_read__41_BIT_42_42_AND_stream_ETC___d579,
+       streamEngine_cutter_left_read__65_ULT_streamEn_ETC___d567,
+       streamEngine_job_read__63_BITS_35_TO_32_77_ULE_ETC___d580,
+       streamEngine_job_read__63_BIT_42_64_AND_stream_ETC___d601,
        streamEngine_mover_phase_read__69_EQ_2_53_AND__ETC___d284,
-       streamEngine_mover_turned_read__75_BIT_22_76_A_ETC___d996,
-       streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d585,
-       streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d606,
-       streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d608,
-       streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d656,
-       streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d673,
-       streamEngine_reading_read__36_AND_sponge_out_r_ETC___d664,
-       streamEngine_reading_read__36_AND_sponge_out_r_ETC___d667,
-       streamEngine_writing_read__38_AND_streamEngine_ETC___d571;
+       streamEngine_mover_turned_read__75_BIT_22_76_A_ETC___d1173,
+       streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d607,
+       streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d628,
+       streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d630,
+       streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d712,
+       streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d729,
+       streamEngine_reading_read__58_AND_sponge_out_r_ETC___d720,
+       streamEngine_reading_read__58_AND_sponge_out_r_ETC___d723,
+       streamEngine_writing_read__60_AND_streamEngine_ETC___d593;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -731,9 +818,9 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 
   // value method stream_awaitsSponge
   assign stream_awaitsSponge =
-	     streamEngine_mover_turned_read__75_BIT_22_76_A_ETC___d996 ||
+	     streamEngine_mover_turned_read__75_BIT_22_76_A_ETC___d1173 ||
 	     streamEngine_reading && streamEngine_job[42] &&
-	     streamEngine_cutter_left_read__43_ULT_streamEn_ETC___d545 &&
+	     streamEngine_cutter_left_read__65_ULT_streamEn_ETC___d567 &&
 	     !sponge$out_ready ;
 
   // value method stream_footprint
@@ -862,6 +949,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 				   .EN_in_absorb(sponge$EN_in_absorb),
 				   .EN_out_next(sponge$EN_out_next),
 				   .EN_bursts_next(sponge$EN_bursts_next),
+				   .EN_bursts_hold(sponge$EN_bursts_hold),
 				   .EN_wipe(sponge$EN_wipe),
 				   .in_canAbsorb(sponge$in_canAbsorb),
 				   .out_ready(sponge$out_ready),
@@ -869,6 +957,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 				   .bursts_ready(),
 				   .bursts_isWhole(),
 				   .bursts_words(),
+				   .bursts_untouched(),
 				   .permuting(sponge$permuting));
 
   // rule RL_streamEngine_report
@@ -985,31 +1074,31 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign streamEngine_writer_lost_next$whas =
 	     EN_stream_message_put && streamEngine_queue_full ;
   assign streamEngine_flagSet_0_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d883 ||
+	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1060 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_0_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d883 ||
+	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1060 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d898 ||
+	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1075 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_1_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d898 ||
+	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1075 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d909 ||
+	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1086 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_2_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d909 ||
+	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1086 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d920 ||
+	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1097 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_3_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d920 ||
+	     IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1097 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd3 ;
   assign streamEngine_mover_starting$wget =
@@ -1026,7 +1115,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 	       stream_start_job[86:73],
 	       7'd0,
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__49_stream_ETC___d954 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__126_strea_ETC___d1131 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -1139,21 +1228,21 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign streamEngine_reading_next$wget =
 	     streamEngine_fresh ||
 	     streamEngine_reading &&
-	     streamEngine_job_read__41_BIT_42_42_AND_stream_ETC___d579 ;
+	     streamEngine_job_read__63_BIT_42_64_AND_stream_ETC___d601 ;
   assign streamEngine_source_next$whas =
 	     streamEngine_starting_1$whas ||
-	     streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d608 ;
+	     streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d630 ;
   assign streamEngine_cutter_last_next$whas =
 	     !streamEngine_starting_1$whas &&
-	     streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d608 ;
+	     streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d630 ;
   assign streamEngine_writing_next$wget =
-	     streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d585 &&
-	     NOT_streamEngine_writing_read__38_86_OR_NOT_st_ETC___d596 &&
+	     streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d607 &&
+	     NOT_streamEngine_writing_read__60_08_OR_NOT_st_ETC___d618 &&
 	     (!streamEngine_job[67] || convolver$streamPorts_mayWriteNext) ;
   assign streamEngine_target_next$whas =
 	     streamEngine_starting_1$whas ||
 	     streamEngine_writing &&
-	     !streamEngine_job_read__41_BITS_35_TO_32_55_ULE_ETC___d558 ;
+	     !streamEngine_job_read__63_BITS_35_TO_32_77_ULE_ETC___d580 ;
   assign streamEngine_joiner_pending_next$whas =
 	     !streamEngine_starting_1$whas && streamEngine_writing ;
   assign streamEngine_queue_entering$whas =
@@ -1169,21 +1258,21 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 
   // register streamEngine_cutter_last
   assign streamEngine_cutter_last$D_IN =
-	     EN_stream_wipe ? 15'd0 : next__h18240[15:1] ;
+	     EN_stream_wipe ? 15'd0 : next__h18920[15:1] ;
   assign streamEngine_cutter_last$EN =
 	     EN_stream_wipe || streamEngine_cutter_last_next$whas ;
 
   // register streamEngine_cutter_left
-  assign streamEngine_cutter_left$D_IN = EN_stream_wipe ? 4'd0 : b__h16725 ;
+  assign streamEngine_cutter_left$D_IN = EN_stream_wipe ? 4'd0 : b__h17405 ;
   assign streamEngine_cutter_left$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_starting_1_whas__33_17_AND_st_ETC___d618 ;
+	     NOT_streamEngine_starting_1_whas__55_39_AND_st_ETC___d640 ;
 
   // register streamEngine_field
-  assign streamEngine_field$D_IN = EN_stream_wipe ? 13'd0 : x_wget__h17027 ;
+  assign streamEngine_field$D_IN = EN_stream_wipe ? 13'd0 : x_wget__h17707 ;
   assign streamEngine_field$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_starting_1_whas__33_17_AND_st_ETC___d618 ;
+	     NOT_streamEngine_starting_1_whas__55_39_AND_st_ETC___d640 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -1223,10 +1312,10 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign streamEngine_fresh$EN = 1'b1 ;
 
   // register streamEngine_index
-  assign streamEngine_index$D_IN = EN_stream_wipe ? 8'd0 : b__h16159 ;
+  assign streamEngine_index$D_IN = EN_stream_wipe ? 8'd0 : b__h16839 ;
   assign streamEngine_index$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_starting_1_whas__33_17_AND_st_ETC___d618 ;
+	     NOT_streamEngine_starting_1_whas__55_39_AND_st_ETC___d640 ;
 
   // register streamEngine_job
   assign streamEngine_job$D_IN =
@@ -1245,13 +1334,13 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     EN_stream_wipe || streamEngine_starting_1$whas ;
 
   // register streamEngine_joiner_level
-  assign streamEngine_joiner_level$D_IN = EN_stream_wipe ? 4'd0 : b__h17612 ;
+  assign streamEngine_joiner_level$D_IN = EN_stream_wipe ? 4'd0 : b__h18292 ;
   assign streamEngine_joiner_level$EN =
 	     EN_stream_wipe || streamEngine_joiner_pending_next$whas ;
 
   // register streamEngine_joiner_pending
   assign streamEngine_joiner_pending$D_IN =
-	     EN_stream_wipe ? 15'd0 : x_wget__h17387 ;
+	     EN_stream_wipe ? 15'd0 : x_wget__h18067 ;
   assign streamEngine_joiner_pending$EN =
 	     EN_stream_wipe || streamEngine_joiner_pending_next$whas ;
 
@@ -1277,7 +1366,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h5717 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h5725 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -1308,7 +1397,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h3405 ;
+	     EN_stream_wipe ? 15'd0 : b__h3413 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -1318,7 +1407,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h6105 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h6113 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -1349,13 +1438,13 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h3000 ;
+	     EN_stream_wipe ? 14'd0 : b__h3008 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h5220 ;
+	     EN_stream_wipe ? 3'd0 : b__h5228 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -1367,7 +1456,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h3201 ;
+	     EN_stream_wipe ? 14'd0 : b__h3209 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -1380,7 +1469,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h6590 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h6598 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -1413,12 +1502,12 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign streamEngine_reading$EN = 1'b1 ;
 
   // register streamEngine_source
-  assign streamEngine_source$D_IN = EN_stream_wipe ? 13'd0 : b__h16362 ;
+  assign streamEngine_source$D_IN = EN_stream_wipe ? 13'd0 : b__h17042 ;
   assign streamEngine_source$EN =
 	     EN_stream_wipe || streamEngine_source_next$whas ;
 
   // register streamEngine_target
-  assign streamEngine_target$D_IN = EN_stream_wipe ? 13'd0 : b__h17249 ;
+  assign streamEngine_target$D_IN = EN_stream_wipe ? 13'd0 : b__h17929 ;
   assign streamEngine_target$EN =
 	     EN_stream_wipe || streamEngine_target_next$whas ;
 
@@ -1441,8 +1530,8 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign bytes$ports_1_request_address =
 	     IF_streamEngine_starting_1whas_THEN_streamEng_ETC__q6[12:2] ;
   assign bytes$ports_1_write_address = streamEngine_target[12:2] ;
-  assign bytes$ports_1_write_data = {4{joined__h18992[15:0]}} ;
-  assign bytes$ports_1_write_mask = 8'b00000011 << x__h20628 ;
+  assign bytes$ports_1_write_data = {4{joined__h20718[15:0]}} ;
+  assign bytes$ports_1_write_mask = 8'b00000011 << x__h26171 ;
   assign bytes$ports_2_request_address = 11'h0 ;
   assign bytes$ports_2_write_address = 11'h0 ;
   assign bytes$ports_2_write_data = 64'h0 ;
@@ -1469,10 +1558,10 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign bytes$EN_ports_1_request =
 	     !streamEngine_job[42] &&
 	     (streamEngine_fresh ||
-	      streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d673) ;
+	      streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d729) ;
   assign bytes$EN_ports_1_write =
 	     !streamEngine_starting_1$whas && streamEngine_writing &&
-	     !streamEngine_job_read__41_BITS_35_TO_32_55_ULE_ETC___d558 ;
+	     !streamEngine_job_read__63_BITS_35_TO_32_77_ULE_ETC___d580 ;
   assign bytes$EN_ports_2_request = 1'b0 ;
   assign bytes$EN_ports_2_write = 1'b0 ;
   assign bytes$EN_ports_3_request = 1'b0 ;
@@ -1485,27 +1574,27 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign convolver$engine_canStart_i = arithmetic_canStart_i ;
   assign convolver$engine_start_i = arithmetic_start_i ;
   always@(streamEngine_job or
-	  SEL_ARR_convolver_streamPorts_x_response__03_B_ETC___d711 or
-	  IF_streamEngine_field_read__19_AND_1_CONCAT_IN_ETC___d849 or
-	  SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d809)
+	  SEL_ARR_convolver_streamPorts_x_response__49_B_ETC___d757 or
+	  IF_streamEngine_field_read__60_AND_1_CONCAT_IN_ETC___d1026 or
+	  SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d950)
   begin
     case (streamEngine_job[91:87])
       5'd8:
 	  convolver$streamPorts_d_write_data =
-	      IF_streamEngine_field_read__19_AND_1_CONCAT_IN_ETC___d849;
+	      IF_streamEngine_field_read__60_AND_1_CONCAT_IN_ETC___d1026;
       5'd10:
 	  convolver$streamPorts_d_write_data =
-	      {4{SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d809}};
+	      {4{SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d950}};
       default: convolver$streamPorts_d_write_data =
 		   (streamEngine_job[66:65] == 2'd0) ?
 		     52'd0 :
-		     {4{SEL_ARR_convolver_streamPorts_x_response__03_B_ETC___d711}};
+		     {4{SEL_ARR_convolver_streamPorts_x_response__49_B_ETC___d757}};
     endcase
   end
   assign convolver$streamPorts_d_write_mask =
-	     4'd1 << streamEngine_index_read__64_MINUS_1___d709[1:0] ;
+	     4'd1 << streamEngine_index_read__86_MINUS_1___d755[1:0] ;
   assign convolver$streamPorts_d_write_row =
-	     streamEngine_index_read__64_MINUS_1___d709[7:2] ;
+	     streamEngine_index_read__86_MINUS_1___d755[7:2] ;
   assign convolver$streamPorts_d_write_slot = streamEngine_job[86:81] ;
   assign convolver$streamPorts_x_request_row = streamEngine_index[7:2] ;
   assign convolver$streamPorts_x_request_slot = streamEngine_job[80:75] ;
@@ -1514,7 +1603,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign convolver$EN_engine_wipe = EN_arithmetic_wipe ;
   assign convolver$EN_streamPorts_x_request =
 	     !streamEngine_starting_1$whas &&
-	     streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d656 &&
+	     streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d712 &&
 	     (!streamEngine_job[67] || convolver$streamPorts_mayWriteNext) &&
 	     streamEngine_job[66:65] != 2'd0 &&
 	     streamEngine_index[1:0] == 2'd0 ;
@@ -1536,6 +1625,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
 	     _dand2streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next = 1'b0 ;
+  assign sponge$EN_bursts_hold = 1'b0 ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // remaining internal signals
@@ -1546,113 +1636,50 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d279) ?
 	       IF_streamEngine_mover_source_read__18_EQ_2_21__ETC___d269[3:0] :
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d279 ;
-  assign IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d639 =
-	     INV_streamEngine_cutter_left__q3[3] ?
-	       { 8'd0, next__h18240, streamEngine_cutter_last[14:8] } :
-	       x__h18535 ;
-  assign IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d642 =
-	     INV_streamEngine_cutter_left__q3[2] ?
-	       { 4'd0,
-		 IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d639[30:4] } :
-	       IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d639 ;
-  assign IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d645 =
-	     INV_streamEngine_cutter_left__q3[1] ?
-	       { 2'd0,
-		 IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d642[30:2] } :
-	       IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d642 ;
-  assign IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d883 =
+  assign IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1060 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd0) ?
-	       NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d882 :
+	       NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1059 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d898 =
+  assign IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1075 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd1) ?
-	       NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d897 :
+	       NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1074 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d909 =
+  assign IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1086 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd2) ?
-	       NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d908 :
+	       NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1085 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d920 =
+  assign IF_NOT_streamEngine_mover_sink_read__27_EQ_2_4_ETC___d1097 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd3) ?
-	       NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d919 :
+	       NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1096 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_streamEngine_field_read__19_AND_1_CONCAT_IN_ETC___d753 =
-	     ((streamEngine_field & y__h19738) == 13'd0) ?
-	       streamEngine_field :
-	       streamEngine_field_read__19_OR_8191_SL_streamE_ETC___d752 ;
-  assign IF_streamEngine_field_read__19_AND_1_CONCAT_IN_ETC___d849 =
-	     ((streamEngine_field & y__h19738) == 13'd0) ?
+  assign IF_streamEngine_field_read__60_AND_1_CONCAT_IN_ETC___d1026 =
+	     ((streamEngine_field & y__h23678) == 13'd0) ?
 	       {4{streamEngine_field}} :
-	       {4{streamEngine_field_read__19_OR_8191_SL_streamE_ETC___d752}} ;
-  assign IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d722 =
-	     streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d714[0] ?
-	       { streamEngine_field[11:0], 1'd0 } :
-	       streamEngine_field ;
-  assign IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d725 =
-	     streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d714[1] ?
-	       { IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d722[10:0],
-		 2'd0 } :
-	       IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d722 ;
-  assign IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d728 =
-	     streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d714[2] ?
-	       { IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d725[8:0],
-		 4'd0 } :
-	       IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d725 ;
-  assign IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d736 =
-	     streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d698[3] ?
-	       { 8'd0, x__h19187[12:8] } :
-	       x__h19187 ;
-  assign IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d739 =
-	     streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d698[2] ?
-	       { 4'd0,
-		 IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d736[12:4] } :
-	       IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d736 ;
-  assign IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d742 =
-	     streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d698[1] ?
-	       { 2'd0,
-		 IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d739[12:2] } :
-	       IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d739 ;
-  assign IF_streamEngine_job_read__41_BIT_39_79_THEN_0__ETC___d786 =
-	     streamEngine_job[39] ?
-	       { 2'd0,
-		 IF_streamEngine_job_read__41_BIT_40_80_THEN_0__ETC___d783[11:2] } :
-	       IF_streamEngine_job_read__41_BIT_40_80_THEN_0__ETC___d783 ;
-  assign IF_streamEngine_job_read__41_BIT_40_80_THEN_0__ETC___d783 =
-	     streamEngine_job[40] ?
-	       { 4'd0, streamEngine_field[11:4] } :
-	       streamEngine_field[11:0] ;
-  assign IF_streamEngine_job_read__41_BIT_42_42_THEN_sp_ETC___d622 =
+	       {4{streamEngine_field_read__60_OR_8191_SL_streamE_ETC___d872}} ;
+  assign IF_streamEngine_field_read__60_AND_1_CONCAT_IN_ETC___d873 =
+	     ((streamEngine_field & y__h23678) == 13'd0) ?
+	       streamEngine_field :
+	       streamEngine_field_read__60_OR_8191_SL_streamE_ETC___d872 ;
+  assign IF_streamEngine_job_read__63_BIT_42_64_THEN_sp_ETC___d644 =
 	     streamEngine_job[42] ? sponge$out_word : bytes$ports_1_response ;
-  assign IF_streamEngine_joiner_level_read__56_BIT_0_94_ETC___d818 =
-	     streamEngine_joiner_level[0] ?
-	       { 17'd0, x__h19167, 1'd0 } :
-	       x__h19036 ;
-  assign IF_streamEngine_joiner_level_read__56_BIT_1_93_ETC___d821 =
-	     streamEngine_joiner_level[1] ?
-	       { IF_streamEngine_joiner_level_read__56_BIT_0_94_ETC___d818[28:0],
-		 2'd0 } :
-	       IF_streamEngine_joiner_level_read__56_BIT_0_94_ETC___d818 ;
-  assign IF_streamEngine_joiner_level_read__56_BIT_2_92_ETC___d824 =
-	     streamEngine_joiner_level[2] ?
-	       { IF_streamEngine_joiner_level_read__56_BIT_1_93_ETC___d821[26:0],
-		 4'd0 } :
-	       IF_streamEngine_joiner_level_read__56_BIT_1_93_ETC___d821 ;
+  assign IF_streamEngine_mover_fetchedFromMemory_read___ETC___d418 =
+	     x__h11945 | y__h11946 ;
   assign IF_streamEngine_mover_phase_read__69_EQ_2_53_A_ETC___d359 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd2) ?
@@ -1668,20 +1695,6 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 	      streamEngine_mover_suffixLength == 2'd0) ?
 	       IF_streamEngine_mover_hash_read__17_EQ_0_50_OR_ETC___d357 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_rotation_read__77_BIT_0__ETC___d396 =
-	     streamEngine_mover_rotation[0] ?
-	       { IF_streamEngine_mover_rotation_read__77_BIT_1__ETC___d392[7:0],
-		 IF_streamEngine_mover_rotation_read__77_BIT_1__ETC___d392[63:8] } :
-	       IF_streamEngine_mover_rotation_read__77_BIT_1__ETC___d392 ;
-  assign IF_streamEngine_mover_rotation_read__77_BIT_1__ETC___d392 =
-	     streamEngine_mover_rotation[1] ?
-	       { IF_streamEngine_mover_rotation_read__77_BIT_2__ETC___d388[15:0],
-		 IF_streamEngine_mover_rotation_read__77_BIT_2__ETC___d388[63:16] } :
-	       IF_streamEngine_mover_rotation_read__77_BIT_2__ETC___d388 ;
-  assign IF_streamEngine_mover_rotation_read__77_BIT_2__ETC___d388 =
-	     streamEngine_mover_rotation[2] ?
-	       { x__h11856[31:0], x__h11856[63:32] } :
-	       x__h11856 ;
   assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q5 =
 	     streamEngine_mover_secondFetch ?
 	       streamEngine_mover_targetAddress :
@@ -1713,48 +1726,48 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 		streamEngine_queue_leaving$whas :
 		!streamEngine_queue_entering$whas) ||
 	     EN_stream_endRun ;
-  assign IF_streamEngine_reading_read__36_AND_NOT_strea_ETC___d678 =
+  assign IF_streamEngine_reading_read__58_AND_NOT_strea_ETC___d734 =
 	     (streamEngine_reading &&
-	      NOT_streamEngine_writing_read__38_86_OR_NOT_st_ETC___d596 &&
+	      NOT_streamEngine_writing_read__60_08_OR_NOT_st_ETC___d618 &&
 	      (!streamEngine_job[67] || convolver$streamPorts_mayWriteNext)) ?
-	       streamEngine_source_read__49_PLUS_1___d614 :
+	       streamEngine_source_read__71_PLUS_1___d636 :
 	       streamEngine_source ;
   assign IF_streamEngine_starting_1whas_THEN_streamEng_ETC__q6 =
 	     streamEngine_starting_1$whas ?
 	       streamEngine_source :
-	       IF_streamEngine_reading_read__36_AND_NOT_strea_ETC___d678 ;
+	       IF_streamEngine_reading_read__58_AND_NOT_strea_ETC___d734 ;
   assign INV_streamEngine_cutter_left__q3 = ~streamEngine_cutter_left ;
-  assign INV_x8690__q1 = ~x__h18690 ;
-  assign NOT_streamEngine_cutter_left_read__43_ULT_stre_ETC___d590 =
-	     !streamEngine_cutter_left_read__43_ULT_streamEn_ETC___d545 ||
+  assign INV_x0416__q1 = ~x__h20416 ;
+  assign NOT_streamEngine_cutter_left_read__65_ULT_stre_ETC___d612 =
+	     !streamEngine_cutter_left_read__65_ULT_streamEn_ETC___d567 ||
 	     streamEngine_source[1:0] != 2'd3 ||
 	     streamEngine_job[42] ||
-	     streamEngine_job_read__41_BITS_35_TO_32_55_ULE_ETC___d558 ;
-  assign NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d882 =
+	     streamEngine_job_read__63_BITS_35_TO_32_77_ULE_ETC___d580 ;
+  assign NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1059 =
 	     streamEngine_job[91:87] != 5'd14 &&
 	     streamEngine_job[14:2] != 13'd0 &&
-	     (v__h19174[12] ? -v__h19174 : v__h19174) >=
+	     (v__h21026[12] ? -v__h21026 : v__h21026) >=
 	     streamEngine_job[14:2] &&
 	     streamEngine_job[31:30] == 2'd0 &&
 	     streamEngine_writing ;
-  assign NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d897 =
+  assign NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1074 =
 	     streamEngine_job[91:87] != 5'd14 &&
 	     streamEngine_job[14:2] != 13'd0 &&
-	     (v__h19174[12] ? -v__h19174 : v__h19174) >=
+	     (v__h21026[12] ? -v__h21026 : v__h21026) >=
 	     streamEngine_job[14:2] &&
 	     streamEngine_job[31:30] == 2'd1 &&
 	     streamEngine_writing ;
-  assign NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d908 =
+  assign NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1085 =
 	     streamEngine_job[91:87] != 5'd14 &&
 	     streamEngine_job[14:2] != 13'd0 &&
-	     (v__h19174[12] ? -v__h19174 : v__h19174) >=
+	     (v__h21026[12] ? -v__h21026 : v__h21026) >=
 	     streamEngine_job[14:2] &&
 	     streamEngine_job[31:30] == 2'd2 &&
 	     streamEngine_writing ;
-  assign NOT_streamEngine_job_read__41_BITS_91_TO_87_95_ETC___d919 =
+  assign NOT_streamEngine_job_read__63_BITS_91_TO_87_47_ETC___d1096 =
 	     streamEngine_job[91:87] != 5'd14 &&
 	     streamEngine_job[14:2] != 13'd0 &&
-	     (v__h19174[12] ? -v__h19174 : v__h19174) >=
+	     (v__h21026[12] ? -v__h21026 : v__h21026) >=
 	     streamEngine_job[14:2] &&
 	     streamEngine_job[31:30] == 2'd3 &&
 	     streamEngine_writing ;
@@ -1781,34 +1794,80 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     streamEngine_mover_sink != 3'd0 &&
 	     (streamEngine_mover_sink != 3'd3 ||
 	      !streamEngine_mover_turned[0]) ;
-  assign NOT_streamEngine_starting_1_whas__33_17_AND_st_ETC___d618 =
+  assign NOT_streamEngine_starting_1_whas__55_39_AND_st_ETC___d640 =
 	     !streamEngine_starting_1$whas &&
-	     streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d585 &&
-	     NOT_streamEngine_writing_read__38_86_OR_NOT_st_ETC___d596 &&
+	     streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d607 &&
+	     NOT_streamEngine_writing_read__60_08_OR_NOT_st_ETC___d618 &&
 	     (!streamEngine_job[67] || convolver$streamPorts_mayWriteNext) ;
-  assign NOT_streamEngine_writing_read__38_86_OR_NOT_st_ETC___d596 =
+  assign NOT_streamEngine_writing_read__60_08_OR_NOT_st_ETC___d618 =
 	     !streamEngine_writing ||
-	     NOT_streamEngine_cutter_left_read__43_ULT_stre_ETC___d590 &&
+	     NOT_streamEngine_cutter_left_read__65_ULT_stre_ETC___d612 &&
 	     (streamEngine_job[66:65] == 2'd0 ||
 	      streamEngine_index[1:0] != 2'd0 ||
 	      !streamEngine_job[67]) ;
-  assign NOT_streamEngine_writing_read__38_86_OR_stream_ETC___d670 =
+  assign NOT_streamEngine_writing_read__60_08_OR_stream_ETC___d726 =
 	     !streamEngine_writing ||
-	     streamEngine_job_read__41_BITS_35_TO_32_55_ULE_ETC___d558 &&
+	     streamEngine_job_read__63_BITS_35_TO_32_77_ULE_ETC___d580 &&
 	     (streamEngine_job[66:65] == 2'd0 ||
 	      streamEngine_index[1:0] != 2'd0 ||
 	      !streamEngine_job[67]) ;
-  assign SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d809 =
-	     { {9{_0_CONCAT_x9861_MINUS_0_CONCAT_x0149__q4[3]}},
-	       _0_CONCAT_x9861_MINUS_0_CONCAT_x0149__q4 } ;
+  assign SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d950 =
+	     { {9{_0_CONCAT_x3801_MINUS_0_CONCAT_x4089__q4[3]}},
+	       _0_CONCAT_x3801_MINUS_0_CONCAT_x4089__q4 } ;
   assign _0_CONCAT_IF_streamEngine_mover_sink_read__27_E_ETC___d323 =
 	     { 1'd0,
 	       IF_streamEngine_mover_sink_read__27_EQ_1_28_TH_ETC___d275 } +
 	     IF_IF_streamEngine_mover_source_read__18_EQ_2__ETC___d285 ;
-  assign _0_CONCAT_x9861_MINUS_0_CONCAT_x0149__q4 =
-	     { 1'd0, x__h19861 } - { 1'd0, x__h20149 } ;
+  assign _0_CONCAT_x3801_MINUS_0_CONCAT_x4089__q4 =
+	     { 1'd0, x__h23801 } - { 1'd0, x__h24089 } ;
+  assign _1__h11906 = x__h12073 | y__h12074 ;
+  assign _1__h11916 = { _1__h11906[7:0], _1__h11906[63:8] } ;
+  assign _1__h11989 =
+	     streamEngine_mover_fetchedFromMemory ?
+	       bytes$ports_0_response :
+	       streamEngine_mover_fetchedWord ;
+  assign _1__h11999 = { _1__h11989[15:0], _1__h11989[63:16] } ;
+  assign _1__h12009 = { _1__h11989[31:0], _1__h11989[63:32] } ;
+  assign _1__h12019 = { _1__h11989[47:0], _1__h11989[63:48] } ;
+  assign _1__h19257 = x__h19457 | y__h19458 ;
+  assign _1__h19267 = { 1'd0, _1__h19257[30:1] } ;
+  assign _1__h19277 = { 2'd0, _1__h19257[30:2] } ;
+  assign _1__h19287 = { 3'd0, _1__h19257[30:3] } ;
+  assign _1__h19373 = { next__h18920, streamEngine_cutter_last } ;
+  assign _1__h19383 = { 4'd0, next__h18920, streamEngine_cutter_last[14:4] } ;
+  assign _1__h19393 = { 8'd0, next__h18920, streamEngine_cutter_last[14:8] } ;
+  assign _1__h19403 =
+	     { 12'd0, next__h18920, streamEngine_cutter_last[14:12] } ;
+  assign _1__h20804 = x__h21004 | y__h21005 ;
+  assign _1__h20814 = { _1__h20804[26:0], 4'd0 } ;
+  assign _1__h20824 = { _1__h20804[22:0], 8'd0 } ;
+  assign _1__h20834 = { _1__h20804[18:0], 12'd0 } ;
+  assign _1__h20920 = { 18'd0, x__h21019 } ;
+  assign _1__h20930 = { 17'd0, x__h21019, 1'd0 } ;
+  assign _1__h20940 = { 16'd0, x__h21019, 2'd0 } ;
+  assign _1__h20950 = { 15'd0, x__h21019, 3'd0 } ;
+  assign _1__h21080 = x__h21280 | y__h21281 ;
+  assign _1__h21090 = { 1'd0, _1__h21080[12:1] } ;
+  assign _1__h21100 = { 2'd0, _1__h21080[12:2] } ;
+  assign _1__h21110 = { 3'd0, _1__h21080[12:3] } ;
+  assign _1__h21196 = x__h21021 + offset__h21027 ;
+  assign _1__h21206 = { 4'd0, _1__h21196[12:4] } ;
+  assign _1__h21216 = { 8'd0, _1__h21196[12:8] } ;
+  assign _1__h21226 = { 12'd0, _1__h21196[12] } ;
+  assign _1__h21567 = x__h21767 | y__h21768 ;
+  assign _1__h21577 = { _1__h21567[8:0], 4'd0 } ;
+  assign _1__h21587 = { _1__h21567[4:0], 8'd0 } ;
+  assign _1__h21597 = { _1__h21567[0], 12'd0 } ;
+  assign _1__h21693 = { streamEngine_field[11:0], 1'd0 } ;
+  assign _1__h21703 = { streamEngine_field[10:0], 2'd0 } ;
+  assign _1__h21713 = { streamEngine_field[9:0], 3'd0 } ;
+  assign _1__h24235 = x__h24388 | y__h24389 ;
+  assign _1__h24245 = { 1'd0, _1__h24235[11:1] } ;
+  assign _1__h24314 = { 2'd0, streamEngine_field[11:2] } ;
+  assign _1__h24324 = { 4'd0, streamEngine_field[11:4] } ;
+  assign _1__h24334 = { 6'd0, streamEngine_field[11:6] } ;
   assign _255_SL_IF_streamEngine_mover_sink_read__27_EQ__ETC___d330 =
-	     { delivery_mask__h8901,
+	     { delivery_mask__h8909,
 	       streamEngine_mover_phase_read__69_EQ_2_53_AND__ETC___d284 ?
 		 2'd2 :
 		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__27_E_ETC___d323 ==
@@ -1832,73 +1891,64 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     4'd8 ;
   assign _dand2streamEngine_squeezed_taken$EN_wset =
 	     !streamEngine_starting_1$whas &&
-	     streamEngine_reading_read__36_AND_sponge_out_r_ETC___d667 ;
-  assign b__h16159 = streamEngine_index + 8'd1 ;
-  assign b__h16362 =
+	     streamEngine_reading_read__58_AND_sponge_out_r_ETC___d723 ;
+  assign b__h16839 = streamEngine_index + 8'd1 ;
+  assign b__h17042 =
 	     streamEngine_starting_1$whas ?
 	       (streamEngine_starting_1$wget[93] ?
 		  13'd0 :
 		  streamEngine_starting_1$wget[50:38]) :
-	       streamEngine_source_read__49_PLUS_1___d614 ;
-  assign b__h16725 = streamEngine_cutter_left - streamEngine_job[40:37] ;
-  assign b__h17249 =
+	       streamEngine_source_read__71_PLUS_1___d636 ;
+  assign b__h17405 = streamEngine_cutter_left - streamEngine_job[40:37] ;
+  assign b__h17929 =
 	     streamEngine_starting_1$whas ?
 	       streamEngine_starting_1$wget[36:24] :
 	       streamEngine_target + 13'd1 ;
-  assign b__h17612 = streamEngine_joiner_level + streamEngine_job[35:32] ;
-  assign b__h3000 =
+  assign b__h18292 = streamEngine_joiner_level + streamEngine_job[35:32] ;
+  assign b__h3008 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[51:38] ;
-  assign b__h3201 =
+  assign b__h3209 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[37:24] ;
-  assign b__h3405 =
+  assign b__h3413 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[92:78] ;
-  assign b__h5220 =
+  assign b__h5228 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h6105 =
+  assign b__h6113 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
 	       IF_streamEngine_mover_source_read__18_EQ_1_19__ETC___d265 -
 	       IF_streamEngine_mover_sink_read__27_EQ_1_28_TH_ETC___d275 ;
-  assign delivery_mask__h8901 = x__h8924 & y__h8925 ;
-  assign joined__h18992 =
-	     { 16'd0, streamEngine_joiner_pending } |
-	     (streamEngine_joiner_level[3] ?
-		{ IF_streamEngine_joiner_level_read__56_BIT_2_92_ETC___d824[22:0],
-		  8'd0 } :
-		IF_streamEngine_joiner_level_read__56_BIT_2_92_ETC___d824) ;
-  assign offset__h19175 =
-	     streamEngine_job[14:2] -
-	     (streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d714[3] ?
-		{ IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d728[4:0],
-		  8'd0 } :
-		IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d728) ;
-  assign streamEngine_cutter_left_read__43_ULT_streamEn_ETC___d545 =
+  assign delivery_mask__h8909 = x__h8932 & y__h8933 ;
+  assign joined__h20718 =
+	     { 16'd0, streamEngine_joiner_pending } | x__h20888 | y__h20889 ;
+  assign offset__h21027 = streamEngine_job[14:2] - (x__h21651 | y__h21652) ;
+  assign streamEngine_cutter_left_read__65_ULT_streamEn_ETC___d567 =
 	     streamEngine_cutter_left < streamEngine_job[40:37] ;
-  assign streamEngine_field_read__19_BITS_5_TO_0_55_AND_ETC___d759 =
-	     streamEngine_field[5:0] & ~x__h19985 ;
-  assign streamEngine_field_read__19_OR_8191_SL_streamE_ETC___d752 =
-	     streamEngine_field | x__h18690 ;
-  assign streamEngine_index_read__64_MINUS_1___d709 =
+  assign streamEngine_field_read__60_BITS_5_TO_0_75_AND_ETC___d879 =
+	     streamEngine_field[5:0] & ~x__h23925 ;
+  assign streamEngine_field_read__60_OR_8191_SL_streamE_ETC___d872 =
+	     streamEngine_field | x__h20416 ;
+  assign streamEngine_index_read__86_MINUS_1___d755 =
 	     streamEngine_index - 8'd1 ;
-  assign streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d698 =
-	     streamEngine_job[28:25] - streamEngine_job[35:32] ;
-  assign streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d714 =
+  assign streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762 =
 	     streamEngine_job[28:25] - streamEngine_job[40:37] ;
-  assign streamEngine_job_read__41_BITS_35_TO_32_55_ULE_ETC___d558 =
+  assign streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815 =
+	     streamEngine_job[28:25] - streamEngine_job[35:32] ;
+  assign streamEngine_job_read__63_BITS_35_TO_32_77_ULE_ETC___d580 =
 	     streamEngine_job[35:32] <= ~streamEngine_joiner_level ;
-  assign streamEngine_job_read__41_BIT_42_42_AND_stream_ETC___d579 =
+  assign streamEngine_job_read__63_BIT_42_64_AND_stream_ETC___d601 =
 	     streamEngine_job[42] &&
-	     streamEngine_cutter_left_read__43_ULT_streamEn_ETC___d545 &&
+	     streamEngine_cutter_left_read__65_ULT_streamEn_ETC___d567 &&
 	     !sponge$out_ready ||
-	     streamEngine_writing_read__38_AND_streamEngine_ETC___d571 ||
+	     streamEngine_writing_read__60_AND_streamEngine_ETC___d593 ||
 	     streamEngine_job[67] && !convolver$streamPorts_mayWriteNext ||
 	     streamEngine_index != 8'd255 ;
   assign streamEngine_mover_phase_read__69_EQ_2_53_AND__ETC___d284 =
@@ -1911,7 +1961,7 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   assign streamEngine_mover_suffixLength_read__00_PLUS__ETC___d302 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_mover_turned_read__75_BIT_22_76_A_ETC___d996 =
+  assign streamEngine_mover_turned_read__75_BIT_22_76_A_ETC___d1173 =
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_sink == 3'd1 &&
 	     !sponge$in_canAbsorb ||
@@ -1920,166 +1970,413 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
 	     !sponge$out_ready ;
   assign streamEngine_queue_held_BITS_31_TO_0__q2 =
 	     streamEngine_queue_held[31:0] ;
-  assign streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d585 =
+  assign streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d607 =
 	     streamEngine_reading &&
 	     (!streamEngine_job[42] ||
-	      !streamEngine_cutter_left_read__43_ULT_streamEn_ETC___d545 ||
+	      !streamEngine_cutter_left_read__65_ULT_streamEn_ETC___d567 ||
 	      sponge$out_ready) ;
-  assign streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d606 =
+  assign streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d628 =
 	     streamEngine_reading &&
 	     (!streamEngine_job[42] || sponge$out_ready) &&
 	     (!streamEngine_writing ||
 	      (streamEngine_source[1:0] != 2'd3 || streamEngine_job[42] ||
-	       streamEngine_job_read__41_BITS_35_TO_32_55_ULE_ETC___d558) &&
+	       streamEngine_job_read__63_BITS_35_TO_32_77_ULE_ETC___d580) &&
 	      (streamEngine_job[66:65] == 2'd0 ||
 	       streamEngine_index[1:0] != 2'd0 ||
 	       !streamEngine_job[67])) ;
-  assign streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d608 =
-	     streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d606 &&
+  assign streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d630 =
+	     streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d628 &&
 	     (!streamEngine_job[67] || convolver$streamPorts_mayWriteNext) &&
-	     streamEngine_cutter_left_read__43_ULT_streamEn_ETC___d545 ;
-  assign streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d656 =
-	     streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d585 &&
+	     streamEngine_cutter_left_read__65_ULT_streamEn_ETC___d567 ;
+  assign streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d712 =
+	     streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d607 &&
 	     (!streamEngine_writing ||
-	      NOT_streamEngine_cutter_left_read__43_ULT_stre_ETC___d590 &&
+	      NOT_streamEngine_cutter_left_read__65_ULT_stre_ETC___d612 &&
 	      !streamEngine_job[67]) ;
-  assign streamEngine_reading_read__36_AND_NOT_streamEn_ETC___d673 =
+  assign streamEngine_reading_read__58_AND_NOT_streamEn_ETC___d729 =
 	     streamEngine_reading &&
-	     NOT_streamEngine_writing_read__38_86_OR_stream_ETC___d670 &&
+	     NOT_streamEngine_writing_read__60_08_OR_stream_ETC___d726 &&
 	     (!streamEngine_job[67] || convolver$streamPorts_mayWriteNext) &&
-	     streamEngine_cutter_left_read__43_ULT_streamEn_ETC___d545 &&
+	     streamEngine_cutter_left_read__65_ULT_streamEn_ETC___d567 &&
 	     streamEngine_source[1:0] == 2'd3 ;
-  assign streamEngine_reading_read__36_AND_sponge_out_r_ETC___d664 =
+  assign streamEngine_reading_read__58_AND_sponge_out_r_ETC___d720 =
 	     streamEngine_reading && sponge$out_ready &&
 	     (!streamEngine_writing || streamEngine_job[66:65] == 2'd0 ||
 	      streamEngine_index[1:0] != 2'd0 ||
 	      !streamEngine_job[67]) ;
-  assign streamEngine_reading_read__36_AND_sponge_out_r_ETC___d667 =
-	     streamEngine_reading_read__36_AND_sponge_out_r_ETC___d664 &&
+  assign streamEngine_reading_read__58_AND_sponge_out_r_ETC___d723 =
+	     streamEngine_reading_read__58_AND_sponge_out_r_ETC___d720 &&
 	     (!streamEngine_job[67] || convolver$streamPorts_mayWriteNext) &&
-	     streamEngine_cutter_left_read__43_ULT_streamEn_ETC___d545 &&
+	     streamEngine_cutter_left_read__65_ULT_streamEn_ETC___d567 &&
 	     streamEngine_source[1:0] == 2'd3 &&
 	     streamEngine_job[42] ;
-  assign streamEngine_source_read__49_PLUS_1___d614 =
+  assign streamEngine_source_read__71_PLUS_1___d636 =
 	     streamEngine_source + 13'd1 ;
-  assign streamEngine_writing_read__38_AND_streamEngine_ETC___d571 =
+  assign streamEngine_writing_read__60_AND_streamEngine_ETC___d593 =
 	     streamEngine_writing &&
-	     (streamEngine_cutter_left_read__43_ULT_streamEn_ETC___d545 &&
+	     (streamEngine_cutter_left_read__65_ULT_streamEn_ETC___d567 &&
 	      streamEngine_source[1:0] == 2'd3 &&
 	      !streamEngine_job[42] &&
-	      !streamEngine_job_read__41_BITS_35_TO_32_55_ULE_ETC___d558 ||
+	      !streamEngine_job_read__63_BITS_35_TO_32_77_ULE_ETC___d580 ||
 	      streamEngine_job[66:65] != 2'd0 &&
 	      streamEngine_index[1:0] == 2'd0 &&
 	      streamEngine_job[67]) ;
-  assign x__h11856 =
-	     streamEngine_mover_fetchedFromMemory ?
-	       bytes$ports_0_response :
-	       streamEngine_mover_fetchedWord ;
-  assign x__h18534 =
-	     INV_streamEngine_cutter_left__q3[0] ?
-	       { 1'd0,
-		 IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d645[30:1] } :
-	       IF_INV_streamEngine_cutter_left_read__43_30_BI_ETC___d645 ;
-  assign x__h18535 = { next__h18240, streamEngine_cutter_last } ;
-  assign x__h18690 = 13'd8191 << streamEngine_job[40:37] ;
-  assign x__h19036 = { 18'd0, x__h19167 } ;
-  assign x__h19167 = field__h18991 & ~x__h20490 ;
-  assign x__h19169 =
+  assign x__h11945 =
+	     _1__h11906 &
+	     (streamEngine_mover_rotation[0] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF) ;
+  assign x__h12073 = x__h12075 | y__h12076 ;
+  assign x__h12075 =
+	     _1__h11989 &
+	     ((!streamEngine_mover_rotation[1] &&
+	       !streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h12326 =
+	     _1__h12009 &
+	     ((!streamEngine_mover_rotation[1] &&
+	       streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h19214 = x__h19341 | y__h19342 ;
+  assign x__h19341 = x__h19343 | y__h19344 ;
+  assign x__h19343 =
+	     _1__h19257 &
+	     ((!INV_streamEngine_cutter_left__q3[0] &&
+	       !INV_streamEngine_cutter_left__q3[1]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign x__h19457 = x__h19459 | y__h19460 ;
+  assign x__h19459 =
+	     _1__h19373 &
+	     ((!INV_streamEngine_cutter_left__q3[2] &&
+	       !INV_streamEngine_cutter_left__q3[3]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign x__h19693 =
+	     _1__h19393 &
+	     ((!INV_streamEngine_cutter_left__q3[2] &&
+	       INV_streamEngine_cutter_left__q3[3]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign x__h20159 =
+	     _1__h19277 &
+	     ((!INV_streamEngine_cutter_left__q3[0] &&
+	       INV_streamEngine_cutter_left__q3[1]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign x__h20416 = 13'd8191 << streamEngine_job[40:37] ;
+  assign x__h20888 = x__h20890 | y__h20891 ;
+  assign x__h20890 =
+	     _1__h20804 &
+	     ((!streamEngine_joiner_level[2] &&
+	       !streamEngine_joiner_level[3]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign x__h21004 = x__h21006 | y__h21007 ;
+  assign x__h21006 =
+	     _1__h20920 &
+	     ((!streamEngine_joiner_level[0] &&
+	       !streamEngine_joiner_level[1]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign x__h21019 = field__h20717 & ~x__h25117 ;
+  assign x__h21021 =
 	     (streamEngine_job[66:65] == 2'd0) ?
 	       13'd0 :
-	       SEL_ARR_convolver_streamPorts_x_response__03_B_ETC___d711 ;
-  assign x__h19187 = x__h19169 + offset__h19175 ;
-  assign x__h19861 = x__h19876 + y__h19877 ;
-  assign x__h19876 = x__h19888 + y__h19889 ;
-  assign x__h19888 = x__h19900 + y__h19901 ;
-  assign x__h19900 = x__h19912 + y__h19913 ;
-  assign x__h19912 = x__h19924 + y__h19925 ;
-  assign x__h19924 =
+	       SEL_ARR_convolver_streamPorts_x_response__49_B_ETC___d757 ;
+  assign x__h21164 = x__h21166 | y__h21167 ;
+  assign x__h21166 =
+	     _1__h21080 &
+	     ((!streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[0] &&
+	       !streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[1]) ?
+		13'd8191 :
+		13'd0) ;
+  assign x__h21280 = x__h21282 | y__h21283 ;
+  assign x__h21282 =
+	     _1__h21196 &
+	     ((!streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[2] &&
+	       !streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[3]) ?
+		13'd8191 :
+		13'd0) ;
+  assign x__h21651 = x__h21653 | y__h21654 ;
+  assign x__h21653 =
+	     _1__h21567 &
+	     ((!streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[2] &&
+	       !streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[3]) ?
+		13'd8191 :
+		13'd0) ;
+  assign x__h21767 = x__h21769 | y__h21770 ;
+  assign x__h21769 =
+	     streamEngine_field &
+	     ((!streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[0] &&
+	       !streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[1]) ?
+		13'd8191 :
+		13'd0) ;
+  assign x__h22012 =
+	     _1__h21703 &
+	     ((!streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[0] &&
+	       streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[1]) ?
+		13'd8191 :
+		13'd0) ;
+  assign x__h22478 =
+	     _1__h21587 &
+	     ((!streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[2] &&
+	       streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[3]) ?
+		13'd8191 :
+		13'd0) ;
+  assign x__h22950 =
+	     _1__h21216 &
+	     ((!streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[2] &&
+	       streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[3]) ?
+		13'd8191 :
+		13'd0) ;
+  assign x__h23416 =
+	     _1__h21100 &
+	     ((!streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[0] &&
+	       streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[1]) ?
+		13'd8191 :
+		13'd0) ;
+  assign x__h23801 = x__h23816 + y__h23817 ;
+  assign x__h23816 = x__h23828 + y__h23829 ;
+  assign x__h23828 = x__h23840 + y__h23841 ;
+  assign x__h23840 = x__h23852 + y__h23853 ;
+  assign x__h23852 = x__h23864 + y__h23865 ;
+  assign x__h23864 =
 	     { 2'd0,
-	       streamEngine_field_read__19_BITS_5_TO_0_55_AND_ETC___d759[5] } ;
-  assign x__h19985 = 6'd63 << streamEngine_job[40:38] ;
-  assign x__h20149 = x__h20164 + y__h20165 ;
-  assign x__h20164 = x__h20176 + y__h20177 ;
-  assign x__h20176 = x__h20188 + y__h20189 ;
-  assign x__h20188 = x__h20200 + y__h20201 ;
-  assign x__h20200 = x__h20212 + y__h20213 ;
-  assign x__h20212 = { 2'd0, x__h20254[5] } ;
-  assign x__h20254 =
-	     streamEngine_job[38] ?
-	       { 1'd0,
-		 IF_streamEngine_job_read__41_BIT_39_79_THEN_0__ETC___d786[11:1] } :
-	       IF_streamEngine_job_read__41_BIT_39_79_THEN_0__ETC___d786 ;
-  assign x__h20490 = 13'd8191 << streamEngine_job[35:32] ;
-  assign x__h20628 = { streamEngine_target[1:0], 1'b0 } ;
-  assign x__h8924 =
+	       streamEngine_field_read__60_BITS_5_TO_0_75_AND_ETC___d879[5] } ;
+  assign x__h23925 = 6'd63 << streamEngine_job[40:38] ;
+  assign x__h24089 = x__h24104 + y__h24105 ;
+  assign x__h24104 = x__h24116 + y__h24117 ;
+  assign x__h24116 = x__h24128 + y__h24129 ;
+  assign x__h24128 = x__h24140 + y__h24141 ;
+  assign x__h24140 = x__h24152 + y__h24153 ;
+  assign x__h24152 = { 2'd0, x__h24194[5] } ;
+  assign x__h24194 = x__h24274 | y__h24275 ;
+  assign x__h24274 = _1__h24235 & (streamEngine_job[38] ? 12'd0 : 12'd4095) ;
+  assign x__h24388 = x__h24390 | y__h24391 ;
+  assign x__h24390 =
+	     streamEngine_field[11:0] &
+	     ((!streamEngine_job[39] && !streamEngine_job[40]) ?
+		12'd4095 :
+		12'd0) ;
+  assign x__h24622 =
+	     _1__h24324 &
+	     ((!streamEngine_job[39] && streamEngine_job[40]) ?
+		12'd4095 :
+		12'd0) ;
+  assign x__h25117 = 13'd8191 << streamEngine_job[35:32] ;
+  assign x__h25368 =
+	     _1__h20940 &
+	     ((!streamEngine_joiner_level[0] &&
+	       streamEngine_joiner_level[1]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign x__h25834 =
+	     _1__h20824 &
+	     ((!streamEngine_joiner_level[2] &&
+	       streamEngine_joiner_level[3]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign x__h26171 = { streamEngine_target[1:0], 1'b0 } ;
+  assign x__h8932 =
 	     8'd255 <<
 	     IF_streamEngine_mover_sink_read__27_EQ_1_28_TH_ETC___d275 ;
-  assign x__h8954 =
+  assign x__h8962 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_sink_read__27_E_ETC___d323 ;
-  assign x__h9283 = { 32'd0, streamEngine_queue_held[31:0] } ;
-  assign x__h9291 =
+  assign x__h9291 = { 32'd0, streamEngine_queue_held[31:0] } ;
+  assign x__h9299 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
 	       IF_streamEngine_mover_phase_read__69_EQ_2_53_A_ETC___d359,
 	       IF_streamEngine_mover_phase_read__69_EQ_2_53_A_ETC___d363,
 	       IF_streamEngine_mover_phase_read__69_EQ_2_53_A_ETC___d366 } ;
-  assign x_wget__h17027 = x__h18534[12:0] & ~x__h18690 ;
-  assign x_wget__h17387 =
-	     streamEngine_job_read__41_BITS_35_TO_32_55_ULE_ETC___d558 ?
-	       joined__h18992[14:0] :
-	       joined__h18992[30:16] ;
-  assign x_wget__h6590 =
+  assign x_wget__h17707 = x__h19214[12:0] & ~x__h20416 ;
+  assign x_wget__h18067 =
+	     streamEngine_job_read__63_BITS_35_TO_32_77_ULE_ETC___d580 ?
+	       joined__h20718[14:0] :
+	       joined__h20718[30:16] ;
+  assign x_wget__h6598 =
 	     { streamEngine_mover_fetched[10] ?
-		 IF_streamEngine_mover_rotation_read__77_BIT_0__ETC___d396[63:56] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d418[63:56] :
 		 8'd0,
 	       streamEngine_mover_fetched[9] ?
-		 IF_streamEngine_mover_rotation_read__77_BIT_0__ETC___d396[55:48] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d418[55:48] :
 		 8'd0,
 	       streamEngine_mover_fetched[8] ?
-		 IF_streamEngine_mover_rotation_read__77_BIT_0__ETC___d396[47:40] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d418[47:40] :
 		 8'd0,
 	       streamEngine_mover_fetched[7] ?
-		 IF_streamEngine_mover_rotation_read__77_BIT_0__ETC___d396[39:32] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d418[39:32] :
 		 8'd0,
 	       streamEngine_mover_fetched[6] ?
-		 IF_streamEngine_mover_rotation_read__77_BIT_0__ETC___d396[31:24] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d418[31:24] :
 		 8'd0,
 	       streamEngine_mover_fetched[5] ?
-		 IF_streamEngine_mover_rotation_read__77_BIT_0__ETC___d396[23:16] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d418[23:16] :
 		 8'd0,
 	       streamEngine_mover_fetched[4] ?
-		 IF_streamEngine_mover_rotation_read__77_BIT_0__ETC___d396[15:8] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d418[15:8] :
 		 8'd0,
 	       streamEngine_mover_fetched[3] ?
-		 IF_streamEngine_mover_rotation_read__77_BIT_0__ETC___d396[7:0] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d418[7:0] :
 		 8'd0 } ^
 	     ((streamEngine_mover_fetched[0] && streamEngine_mover_combines) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign y__h19738 = { 1'd1, ~INV_x8690__q1[12:1] } ;
-  assign y__h19877 =
+  assign y__h11946 =
+	     _1__h11916 &
+	     (streamEngine_mover_rotation[0] ? 64'hFFFFFFFFFFFFFFFF : 64'd0) ;
+  assign y__h12074 = x__h12326 | y__h12327 ;
+  assign y__h12076 =
+	     _1__h11999 &
+	     ((streamEngine_mover_rotation[1] &&
+	       !streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h12327 =
+	     _1__h12019 &
+	     ((streamEngine_mover_rotation[1] &&
+	       streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h19342 = x__h20159 | y__h20160 ;
+  assign y__h19344 =
+	     _1__h19267 &
+	     ((INV_streamEngine_cutter_left__q3[0] &&
+	       !INV_streamEngine_cutter_left__q3[1]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign y__h19458 = x__h19693 | y__h19694 ;
+  assign y__h19460 =
+	     _1__h19383 &
+	     ((INV_streamEngine_cutter_left__q3[2] &&
+	       !INV_streamEngine_cutter_left__q3[3]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign y__h19694 =
+	     _1__h19403 &
+	     ((INV_streamEngine_cutter_left__q3[2] &&
+	       INV_streamEngine_cutter_left__q3[3]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign y__h20160 =
+	     _1__h19287 &
+	     ((INV_streamEngine_cutter_left__q3[0] &&
+	       INV_streamEngine_cutter_left__q3[1]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign y__h20889 = x__h25834 | y__h25835 ;
+  assign y__h20891 =
+	     _1__h20814 &
+	     ((streamEngine_joiner_level[2] &&
+	       !streamEngine_joiner_level[3]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign y__h21005 = x__h25368 | y__h25369 ;
+  assign y__h21007 =
+	     _1__h20930 &
+	     ((streamEngine_joiner_level[0] &&
+	       !streamEngine_joiner_level[1]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign y__h21165 = x__h23416 | y__h23417 ;
+  assign y__h21167 =
+	     _1__h21090 &
+	     ((streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[0] &&
+	       !streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[1]) ?
+		13'd8191 :
+		13'd0) ;
+  assign y__h21281 = x__h22950 | y__h22951 ;
+  assign y__h21283 =
+	     _1__h21206 &
+	     ((streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[2] &&
+	       !streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[3]) ?
+		13'd8191 :
+		13'd0) ;
+  assign y__h21652 = x__h22478 | y__h22479 ;
+  assign y__h21654 =
+	     _1__h21577 &
+	     ((streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[2] &&
+	       !streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[3]) ?
+		13'd8191 :
+		13'd0) ;
+  assign y__h21768 = x__h22012 | y__h22013 ;
+  assign y__h21770 =
+	     _1__h21693 &
+	     ((streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[0] &&
+	       !streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[1]) ?
+		13'd8191 :
+		13'd0) ;
+  assign y__h22013 =
+	     _1__h21713 &
+	     ((streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[0] &&
+	       streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[1]) ?
+		13'd8191 :
+		13'd0) ;
+  assign y__h22479 =
+	     _1__h21597 &
+	     ((streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[2] &&
+	       streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d762[3]) ?
+		13'd8191 :
+		13'd0) ;
+  assign y__h22951 =
+	     _1__h21226 &
+	     ((streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[2] &&
+	       streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[3]) ?
+		13'd8191 :
+		13'd0) ;
+  assign y__h23417 =
+	     _1__h21110 &
+	     ((streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[0] &&
+	       streamEngine_job_read__63_BITS_28_TO_25_61_MIN_ETC___d815[1]) ?
+		13'd8191 :
+		13'd0) ;
+  assign y__h23678 = { 1'd1, ~INV_x0416__q1[12:1] } ;
+  assign y__h23817 =
 	     { 2'd0,
-	       streamEngine_field_read__19_BITS_5_TO_0_55_AND_ETC___d759[0] } ;
-  assign y__h19889 =
+	       streamEngine_field_read__60_BITS_5_TO_0_75_AND_ETC___d879[0] } ;
+  assign y__h23829 =
 	     { 2'd0,
-	       streamEngine_field_read__19_BITS_5_TO_0_55_AND_ETC___d759[1] } ;
-  assign y__h19901 =
+	       streamEngine_field_read__60_BITS_5_TO_0_75_AND_ETC___d879[1] } ;
+  assign y__h23841 =
 	     { 2'd0,
-	       streamEngine_field_read__19_BITS_5_TO_0_55_AND_ETC___d759[2] } ;
-  assign y__h19913 =
+	       streamEngine_field_read__60_BITS_5_TO_0_75_AND_ETC___d879[2] } ;
+  assign y__h23853 =
 	     { 2'd0,
-	       streamEngine_field_read__19_BITS_5_TO_0_55_AND_ETC___d759[3] } ;
-  assign y__h19925 =
+	       streamEngine_field_read__60_BITS_5_TO_0_75_AND_ETC___d879[3] } ;
+  assign y__h23865 =
 	     { 2'd0,
-	       streamEngine_field_read__19_BITS_5_TO_0_55_AND_ETC___d759[4] } ;
-  assign y__h20165 = { 2'd0, x__h20254[0] } ;
-  assign y__h20177 = { 2'd0, x__h20254[1] } ;
-  assign y__h20189 = { 2'd0, x__h20254[2] } ;
-  assign y__h20201 = { 2'd0, x__h20254[3] } ;
-  assign y__h20213 = { 2'd0, x__h20254[4] } ;
-  assign y__h8925 = ~x__h8954 ;
+	       streamEngine_field_read__60_BITS_5_TO_0_75_AND_ETC___d879[4] } ;
+  assign y__h24105 = { 2'd0, x__h24194[0] } ;
+  assign y__h24117 = { 2'd0, x__h24194[1] } ;
+  assign y__h24129 = { 2'd0, x__h24194[2] } ;
+  assign y__h24141 = { 2'd0, x__h24194[3] } ;
+  assign y__h24153 = { 2'd0, x__h24194[4] } ;
+  assign y__h24275 = _1__h24245 & (streamEngine_job[38] ? 12'd4095 : 12'd0) ;
+  assign y__h24389 = x__h24622 | y__h24623 ;
+  assign y__h24391 =
+	     _1__h24314 &
+	     ((streamEngine_job[39] && !streamEngine_job[40]) ?
+		12'd4095 :
+		12'd0) ;
+  assign y__h24623 =
+	     _1__h24334 &
+	     ((streamEngine_job[39] && streamEngine_job[40]) ?
+		12'd4095 :
+		12'd0) ;
+  assign y__h25369 =
+	     _1__h20950 &
+	     ((streamEngine_joiner_level[0] && streamEngine_joiner_level[1]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign y__h25835 =
+	     _1__h20834 &
+	     ((streamEngine_joiner_level[2] && streamEngine_joiner_level[3]) ?
+		31'h7FFFFFFF :
+		31'd0) ;
+  assign y__h8933 = ~x__h8962 ;
   always@(streamEngine_mover_hash)
   begin
     case (streamEngine_mover_hash)
@@ -2092,86 +2389,80 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
     endcase
   end
   always@(streamEngine_source or
-	  IF_streamEngine_job_read__41_BIT_42_42_THEN_sp_ETC___d622)
+	  IF_streamEngine_job_read__63_BIT_42_64_THEN_sp_ETC___d644)
   begin
     case (streamEngine_source[1:0])
       2'd0:
-	  next__h18240 =
-	      IF_streamEngine_job_read__41_BIT_42_42_THEN_sp_ETC___d622[15:0];
+	  next__h18920 =
+	      IF_streamEngine_job_read__63_BIT_42_64_THEN_sp_ETC___d644[15:0];
       2'd1:
-	  next__h18240 =
-	      IF_streamEngine_job_read__41_BIT_42_42_THEN_sp_ETC___d622[31:16];
+	  next__h18920 =
+	      IF_streamEngine_job_read__63_BIT_42_64_THEN_sp_ETC___d644[31:16];
       2'd2:
-	  next__h18240 =
-	      IF_streamEngine_job_read__41_BIT_42_42_THEN_sp_ETC___d622[47:32];
+	  next__h18920 =
+	      IF_streamEngine_job_read__63_BIT_42_64_THEN_sp_ETC___d644[47:32];
       2'd3:
-	  next__h18240 =
-	      IF_streamEngine_job_read__41_BIT_42_42_THEN_sp_ETC___d622[63:48];
+	  next__h18920 =
+	      IF_streamEngine_job_read__63_BIT_42_64_THEN_sp_ETC___d644[63:48];
     endcase
   end
-  always@(streamEngine_index_read__64_MINUS_1___d709 or
+  always@(streamEngine_index_read__86_MINUS_1___d755 or
 	  convolver$streamPorts_x_response)
   begin
-    case (streamEngine_index_read__64_MINUS_1___d709[1:0])
+    case (streamEngine_index_read__86_MINUS_1___d755[1:0])
       2'd0:
-	  SEL_ARR_convolver_streamPorts_x_response__03_B_ETC___d711 =
+	  SEL_ARR_convolver_streamPorts_x_response__49_B_ETC___d757 =
 	      convolver$streamPorts_x_response[12:0];
       2'd1:
-	  SEL_ARR_convolver_streamPorts_x_response__03_B_ETC___d711 =
+	  SEL_ARR_convolver_streamPorts_x_response__49_B_ETC___d757 =
 	      convolver$streamPorts_x_response[25:13];
       2'd2:
-	  SEL_ARR_convolver_streamPorts_x_response__03_B_ETC___d711 =
+	  SEL_ARR_convolver_streamPorts_x_response__49_B_ETC___d757 =
 	      convolver$streamPorts_x_response[38:26];
       2'd3:
-	  SEL_ARR_convolver_streamPorts_x_response__03_B_ETC___d711 =
+	  SEL_ARR_convolver_streamPorts_x_response__49_B_ETC___d757 =
 	      convolver$streamPorts_x_response[51:39];
     endcase
   end
   always@(streamEngine_job or
-	  x__h19169 or
-	  IF_streamEngine_field_read__19_AND_1_CONCAT_IN_ETC___d753 or
-	  SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d809)
+	  x__h21021 or
+	  IF_streamEngine_field_read__60_AND_1_CONCAT_IN_ETC___d873 or
+	  SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d950)
   begin
     case (streamEngine_job[91:87])
       5'd8:
-	  v__h19174 =
-	      IF_streamEngine_field_read__19_AND_1_CONCAT_IN_ETC___d753;
+	  v__h21026 =
+	      IF_streamEngine_field_read__60_AND_1_CONCAT_IN_ETC___d873;
       5'd10:
-	  v__h19174 =
-	      SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d809;
-      default: v__h19174 = x__h19169;
+	  v__h21026 =
+	      SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d950;
+      default: v__h21026 = x__h21021;
     endcase
   end
   always@(streamEngine_job or
-	  x__h19169 or
-	  IF_streamEngine_field_read__19_AND_1_CONCAT_IN_ETC___d753 or
-	  SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d809 or
-	  streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d698 or
-	  IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d742)
+	  x__h21021 or
+	  IF_streamEngine_field_read__60_AND_1_CONCAT_IN_ETC___d873 or
+	  SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d950 or
+	  x__h21164 or y__h21165)
   begin
     case (streamEngine_job[91:87])
       5'd8:
-	  field__h18991 =
-	      IF_streamEngine_field_read__19_AND_1_CONCAT_IN_ETC___d753;
+	  field__h20717 =
+	      IF_streamEngine_field_read__60_AND_1_CONCAT_IN_ETC___d873;
       5'd10:
-	  field__h18991 =
-	      SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d809;
-      5'd14:
-	  field__h18991 =
-	      streamEngine_job_read__41_BITS_28_TO_25_97_MIN_ETC___d698[0] ?
-		{ 1'd0,
-		  IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d742[12:1] } :
-		IF_streamEngine_job_read__41_BITS_28_TO_25_97__ETC___d742;
-      default: field__h18991 = x__h19169;
+	  field__h20717 =
+	      SEXT__0_CONCAT_0_CONCAT_streamEngine_field_rea_ETC___d950;
+      5'd14: field__h20717 = x__h21164 | y__h21165;
+      default: field__h20717 = x__h21021;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h9291 or sponge$out_word or x__h9283)
+	  x__h9299 or sponge$out_word or x__h9291)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h5717 = sponge$out_word;
-      2'd2: x_wget__h5717 = x__h9283;
-      default: x_wget__h5717 = x__h9291;
+      2'd1: x_wget__h5725 = sponge$out_word;
+      2'd2: x_wget__h5725 = x__h9291;
+      default: x_wget__h5725 = x__h9299;
     endcase
   end
   always@(stream_start_job or
@@ -2181,16 +2472,16 @@ module mkEngines_4lanes_1round_q23_convolution_toom_cook(CLK,
   begin
     case (stream_start_job[103:102])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__49_stream_ETC___d954 =
+	  SEL_ARR_streamEngine_flagSet_0_read__126_strea_ETC___d1131 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__49_stream_ETC___d954 =
+	  SEL_ARR_streamEngine_flagSet_0_read__126_strea_ETC___d1131 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__49_stream_ETC___d954 =
+	  SEL_ARR_streamEngine_flagSet_0_read__126_strea_ETC___d1131 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__49_stream_ETC___d954 =
+	  SEL_ARR_streamEngine_flagSet_0_read__126_strea_ETC___d1131 =
 	      streamEngine_flagSet_3;
     endcase
   end

@@ -240,7 +240,6 @@ module mkEngines_4lanes_1round_q24(CLK,
 	      streamEngine_decoder_phase_next$wget,
 	      streamEngine_encoder_phase_next$wget,
 	      streamEngine_mover_sink_next$wget;
-  reg [1 : 0] streamEngine_decoder_fetch_next$wget;
   wire [143 : 0] streamEngine_pipeline_starting$wget;
   wire [124 : 0] streamEngine_mover_starting$wget;
   wire [99 : 0] streamEngine_pipeline_gatherer_putting$wget;
@@ -251,6 +250,7 @@ module mkEngines_4lanes_1round_q24(CLK,
   wire [8 : 0] streamEngine_ball_moveTo_next$wget;
   wire [2 : 0] streamEngine_assigning$wget;
   wire [1 : 0] streamEngine_ball_columns_0_written$wget,
+	       streamEngine_decoder_fetch_next$wget,
 	       streamEngine_mover_phase_next$wget,
 	       streamEngine_mover_source_next$wget;
   wire streamEngine_ball_columns_0_reading$whas,
@@ -266,10 +266,11 @@ module mkEngines_4lanes_1round_q24(CLK,
        streamEngine_decoder_chunkNumber_next$whas,
        streamEngine_decoder_chunk_next$whas,
        streamEngine_decoder_fetch_next$whas,
+       streamEngine_decoder_offset_next$whas,
        streamEngine_decoder_phase_next$whas,
        streamEngine_decoder_position_next$whas,
        streamEngine_decoder_starting$whas,
-       streamEngine_encoder_chunkNumber_next$whas,
+       streamEngine_decoder_value_next$whas,
        streamEngine_encoder_job_next$whas,
        streamEngine_encoder_listed_next$whas,
        streamEngine_encoder_pending_next$whas,
@@ -301,6 +302,7 @@ module mkEngines_4lanes_1round_q24(CLK,
        streamEngine_pipeline_gatherer_held_1_next$whas,
        streamEngine_pipeline_gatherer_held_2_next$whas,
        streamEngine_pipeline_gathering_next$whas,
+       streamEngine_pipeline_hasLastBlock_next$whas,
        streamEngine_pipeline_issuing_next$wget,
        streamEngine_pipeline_issuing_next$whas,
        streamEngine_pipeline_rowsGathered_next$whas,
@@ -648,6 +650,11 @@ module mkEngines_4lanes_1round_q24(CLK,
   wire streamEngine_pipeline_gathering$D_IN,
        streamEngine_pipeline_gathering$EN;
 
+  // register streamEngine_pipeline_hasLastBlock
+  reg streamEngine_pipeline_hasLastBlock;
+  wire streamEngine_pipeline_hasLastBlock$D_IN,
+       streamEngine_pipeline_hasLastBlock$EN;
+
   // register streamEngine_pipeline_issuedAgo_0
   reg streamEngine_pipeline_issuedAgo_0;
   wire streamEngine_pipeline_issuedAgo_0$D_IN,
@@ -833,10 +840,12 @@ module mkEngines_4lanes_1round_q24(CLK,
        packer$hasWord;
 
   // ports of submodule sponge
+  wire [1344 : 0] sponge$bursts_untouched;
   wire [63 : 0] sponge$bursts_words, sponge$in_absorb_data, sponge$out_word;
   wire [2 : 0] sponge$in_restart_hash;
   wire [1 : 0] sponge$in_absorb_wordEnd;
-  wire sponge$EN_bursts_next,
+  wire sponge$EN_bursts_hold,
+       sponge$EN_bursts_next,
        sponge$EN_in_absorb,
        sponge$EN_in_restart,
        sponge$EN_out_next,
@@ -907,13 +916,12 @@ module mkEngines_4lanes_1round_q24(CLK,
        WILL_FIRE_RL_streamEngine_ball_columns_3_report,
        WILL_FIRE_RL_streamEngine_ball_report,
        WILL_FIRE_RL_streamEngine_decoder_accept,
+       WILL_FIRE_RL_streamEngine_decoder_awaitByte,
        WILL_FIRE_RL_streamEngine_decoder_giveUp,
-       WILL_FIRE_RL_streamEngine_decoder_load,
        WILL_FIRE_RL_streamEngine_decoder_readCount,
        WILL_FIRE_RL_streamEngine_decoder_readIndex,
        WILL_FIRE_RL_streamEngine_decoder_readPadding,
        WILL_FIRE_RL_streamEngine_decoder_report,
-       WILL_FIRE_RL_streamEngine_decoder_request,
        WILL_FIRE_RL_streamEngine_encoder_report,
        WILL_FIRE_RL_streamEngine_mover_accept,
        WILL_FIRE_RL_streamEngine_mover_advance,
@@ -931,191 +939,224 @@ module mkEngines_4lanes_1round_q24(CLK,
   wire [13 : 0] MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1,
 		MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1;
   wire [7 : 0] MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1,
-	       MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	       MUX_streamEngine_decoder_position_next$wset_1__VAL_2;
   wire [2 : 0] MUX_streamEngine_decoder_phase_next$wset_1__VAL_1,
 	       MUX_streamEngine_decoder_phase_next$wset_1__VAL_2,
 	       MUX_streamEngine_decoder_phase_next$wset_1__VAL_3,
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2;
-  wire [1 : 0] MUX_streamEngine_mover_phase_next$wset_1__VAL_1;
+  wire [1 : 0] MUX_streamEngine_decoder_fetch_next$wset_1__VAL_2,
+	       MUX_streamEngine_mover_phase_next$wset_1__VAL_1;
   wire MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1,
-       MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1,
-       MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2,
+       MUX_streamEngine_decoder_phase_next$wset_1__SEL_1,
        MUX_streamEngine_decoder_position_next$wset_1__SEL_1,
        MUX_streamEngine_mover_phase_next$wset_1__SEL_1,
        MUX_streamEngine_mover_remaining_next$wset_1__SEL_1,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h7183;
-  reg [23 : 0] CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q4,
-	       x_wget__h29472,
-	       x_wget__h29617,
-	       x_wget__h29760,
-	       x_wget__h29903;
-  reg [15 : 0] x__h43380, x__h43852;
+  reg [63 : 0] x_wget__h7191;
+  reg [23 : 0] CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q6;
+  reg [15 : 0] x__h68086, x_wget__h67454;
   reg [7 : 0] IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385,
-	      b__h20472,
-	      b__h48363,
-	      b__h48918;
-  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699;
-  reg IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1111,
-      SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775;
-  wire [63 : 0] IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424,
-		IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420,
-		IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416,
-		x__h10549,
+	      b__h21152,
+	      b__h72978,
+	      b__h73533;
+  reg [1 : 0] SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979,
+	      SEL_ARR_streamEngine_ball_columns_0_response___ETC___d721;
+  reg IF_streamEngine_pipeline_job_read__088_BITS_92_ETC___d1115,
+      SEL_ARR_streamEngine_flagSet_0_read__152_strea_ETC___d2157;
+  wire [63 : 0] IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446,
+		_1__h13172,
+		_1__h13182,
+		_1__h13255,
+		_1__h13265,
+		_1__h13275,
+		_1__h13285,
+		spongebursts_untouched_BITS_63_TO_0__q3,
 		x__h10557,
-		x__h13122,
-		x_wget__h8056;
+		x__h10565,
+		x__h13211,
+		x__h13339,
+		x__h13341,
+		x__h13592,
+		x_wget__h8064,
+		y__h13212,
+		y__h13340,
+		y__h13342,
+		y__h13593;
   wire [31 : 0] streamEngine_queue_itemsread_data_BITS_31_TO_0__q1;
-  wire [23 : 0] arriving__h30972,
-		arriving__h32418,
-		arriving__h32868,
-		x_wget__h30404,
-		x_wget__h30547,
-		x_wget__h30690,
-		x_wget__h30833;
-  wire [15 : 0] x__h43613,
-		x__h50282,
-		x_wget__h42717,
-		x_wget__h48696,
-		y__h50299,
-		y__h50892;
+  wire [23 : 0] arriving__h31822,
+		arriving__h34716,
+		arriving__h35677,
+		x__h32719,
+		x__h32721,
+		x__h34231,
+		x__h34968,
+		x__h34970,
+		x__h35358,
+		x__h35929,
+		x__h35931,
+		x__h36319,
+		x__h36882,
+		x__h36884,
+		x__h37272,
+		x_wget__h30321,
+		x_wget__h30466,
+		x_wget__h30609,
+		x_wget__h30752,
+		x_wget__h31253,
+		x_wget__h31396,
+		x_wget__h31539,
+		x_wget__h31682,
+		y__h32720,
+		y__h32722,
+		y__h34232,
+		y__h34969,
+		y__h34971,
+		y__h35359,
+		y__h35930,
+		y__h35932,
+		y__h36320,
+		y__h36883,
+		y__h36885,
+		y__h37273;
+  wire [15 : 0] rest__h67875, x__h74938, x_wget__h73311, y__h74955, y__h75538;
   wire [14 : 0] IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296,
-		b__h4871;
-  wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3,
-		b__h4466,
-		b__h4667,
-		streamEngine_decoder_list_read__547_PLUS_0_CON_ETC___d1560,
-		streamEngine_encoder_list_read__423_PLUS_0_CON_ETC___d1430;
+		b__h4879;
+  wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q4,
+		b__h4474,
+		b__h4675,
+		streamEngine_decoder_list_read__934_PLUS_0_CON_ETC___d1947,
+		streamEngine_encoder_list_read__794_PLUS_0_CON_ETC___d1801;
   wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__535_EQ_1_5_ETC___d1558,
-	       IF_streamEngine_encoder_phase_read__322_EQ_4_3_ETC___d1428;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683,
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__906_EQ_1_9_ETC___d1943,
+	       IF_streamEngine_encoder_phase_read__689_EQ_4_7_ETC___d1799;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__03_BIT_8_04__ETC___d705,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394,
-	       b__h18973,
-	       b__h19174,
-	       b__h21134,
-	       b__h42585,
-	       b__h42939,
-	       b__h48564,
-	       delivery_mask__h10167,
-	       streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1467,
-	       streamEngine_encoder_chunkNumber_read__334_PLUS_1___d1346,
-	       x__h10190,
-	       x__h10220,
-	       y__h10191;
-  wire [6 : 0] b__h25985, b__h27345, b__h27549;
-  wire [5 : 0] b__h18400,
-	       b__h1934,
-	       b__h19847,
-	       b__h2135,
-	       b__h27755,
-	       b__h27959,
-	       b__h28163,
-	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1845,
-	       x__h21893,
-	       x__h2633,
-	       x_wget__h1406,
-	       x_wget__h1465,
-	       x_wget__h15996,
-	       x_wget__h16055,
-	       x_wget__h16497,
-	       x_wget__h16556,
-	       x_wget__h16992,
-	       x_wget__h17051,
-	       x_wget__h17487,
-	       x_wget__h17546;
+	       b__h19653,
+	       b__h19854,
+	       b__h21814,
+	       b__h67322,
+	       b__h67676,
+	       b__h73179,
+	       delivery_mask__h10175,
+	       streamEngine_encoder_chunkNumber_PLUS_2__q5,
+	       streamEngine_encoder_chunkNumber_read__702_BIT_ETC___d1838,
+	       streamEngine_encoder_chunkNumber_read__702_PLUS_1___d1721,
+	       x__h10198,
+	       x__h10228,
+	       y__h10199;
+  wire [6 : 0] b__h26665, b__h28025, b__h28229;
+  wire [5 : 0] b__h19080,
+	       b__h1942,
+	       b__h20527,
+	       b__h2143,
+	       b__h28435,
+	       b__h28639,
+	       b__h28843,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2227,
+	       x__h22573,
+	       x__h2641,
+	       x_wget__h1414,
+	       x_wget__h1473,
+	       x_wget__h16676,
+	       x_wget__h16735,
+	       x_wget__h17177,
+	       x_wget__h17236,
+	       x_wget__h17672,
+	       x_wget__h17731,
+	       x_wget__h18167,
+	       x_wget__h18226;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2;
   wire [3 : 0] IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312,
-	       IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1251,
-	       IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d959,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d962,
 	       _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350,
-	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__579_ULT_st_ETC___d1586,
+	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306,
+	       tally__h31788,
+	       tally__h32054,
+	       tally__h32108,
+	       tally__h32162;
+  wire [2 : 0] IF_streamEngine_decoder_value_read__924_ULT_st_ETC___d1973,
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302,
 	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936,
-	       b__h18604,
-	       b__h6686,
-	       b__h7571,
-	       x__h50375;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d703,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971,
+	       b__h19284,
+	       b__h6694,
+	       b__h7579,
+	       x__h75031;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__03_BIT_8_04__ETC___d725,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d973,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d974,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d975,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d976,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d977,
+	       b__h30049,
 	       streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330,
-	       x__h32004,
-	       x__h32766,
-	       x__h33216,
-	       x__h33666;
-  wire IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1675,
-       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1696,
-       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1713,
-       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1730,
-       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1674,
-       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1695,
-       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1712,
-       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1729,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987,
-       IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1836,
-       IF_streamEngine_pipeline_sharesBank_read__099__ETC___d1204,
-       IF_streamEngine_starting_wget__635_EQ_1_636_TH_ETC___d1644,
-       IF_stream_canStart_format_EQ_1_740_THEN_NOT_st_ETC___d1752,
-       NOT_streamEngine_ball_phase_read__71_EQ_5_75_1_ETC___d616,
-       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1633,
+	       x__h32246;
+  wire IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2056,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2077,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2094,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2111,
+       IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2055,
+       IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2076,
+       IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2093,
+       IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2110,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968,
+       IF_streamEngine_pipeline_job_read__088_BITS_92_ETC___d2218,
+       IF_streamEngine_pipeline_sharesBank_read__103__ETC___d1452,
+       IF_streamEngine_starting_wget__014_EQ_1_015_TH_ETC___d2025,
+       IF_stream_canStart_format_EQ_1_121_THEN_NOT_st_ETC___d2134,
+       NOT_streamEngine_ball_phase_read__93_EQ_5_97_3_ETC___d638,
+       NOT_streamEngine_decoder_fetch_read__915_EQ_2__ETC___d1932,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2012,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345,
-       NOT_streamEngine_pipeline_issuing_read__098_74_ETC___d1747,
+       NOT_streamEngine_pipeline_issuing_read__102_12_ETC___d2127,
        NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640,
-       streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639,
-       streamEngine_ball_phase_read__71_EQ_0_72_AND_s_ETC___d655,
-       streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590,
-       streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d651,
-       streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665,
-       streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595,
-       streamEngine_decoder_position_read__556_EQ_str_ETC___d1591,
-       streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595,
-       streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1381,
-       streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352,
-       streamEngine_encoder_phase_read__322_EQ_0_323__ETC___d1378,
-       streamEngine_encoder_phase_read__322_EQ_3_331__ETC___d1374,
-       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1824,
+       streamEngine_ball_drawn_read__08_ULE_streamEng_ETC___d662,
+       streamEngine_ball_hasCandidate_read__13_AND_NO_ETC___d661,
+       streamEngine_ball_phase_read__93_EQ_0_94_AND_s_ETC___d677,
+       streamEngine_ball_phase_read__93_EQ_2_00_AND_N_ETC___d612,
+       streamEngine_ball_phase_read__93_EQ_2_00_AND_s_ETC___d673,
+       streamEngine_ball_phase_read__93_EQ_2_00_AND_s_ETC___d687,
+       streamEngine_ball_phase_read__93_EQ_2_00_OR_st_ETC___d617,
+       streamEngine_decoder_position_read__920_EQ_str_ETC___d1922,
+       streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928,
+       streamEngine_encoder_chunkNumber_read__702_BIT_ETC___d1713,
+       streamEngine_encoder_listed_read__726_EQ_strea_ETC___d1728,
+       streamEngine_encoder_phase_read__689_EQ_0_690__ETC___d1720,
+       streamEngine_encoder_phase_read__689_EQ_0_690__ETC___d1751,
+       streamEngine_encoder_phase_read__689_EQ_3_697__ETC___d1716,
+       streamEngine_encoder_phase_read__689_EQ_3_697__ETC___d1747,
+       streamEngine_encoder_phase_read__689_EQ_3_697__ETC___d1775,
+       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2206,
        streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311,
-       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1831,
-       streamEngine_pipeline_gathering_read__091_AND__ETC___d1097,
-       streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105,
-       streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1178,
-       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1160,
-       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1166,
-       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1196,
-       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1642,
-       streamEngine_pipeline_wordsFed_read__155_EQ_st_ETC___d1157,
+       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2213,
+       streamEngine_pipeline_gatherer_heldCount_read__ETC___d1004,
+       streamEngine_pipeline_gathering_read__095_AND__ETC___d1101,
+       streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1109,
+       streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1182,
+       streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1164,
+       streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1170,
+       streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1444,
+       streamEngine_pipeline_issuing_read__102_AND_st_ETC___d2021,
+       streamEngine_pipeline_wordsFed_read__159_EQ_st_ETC___d1161,
        streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
        streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725,
-       x2__h1694;
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d733,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d740,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d747,
+       x2__h1702;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1124,30 +1165,30 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_740_THEN_NOT_st_ETC___d1752 ;
+	     IF_stream_canStart_format_EQ_1_121_THEN_NOT_st_ETC___d2134 ;
 
   // value method stream_busy
   assign stream_busy =
-	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1633 ||
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2012 ||
 	     streamEngine_decoder_phase != 3'd0 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1824 &&
+	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2206 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
 
   // value method stream_awaitsSponge
   assign stream_awaitsSponge =
-	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1831 ||
+	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2213 ||
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[92:88] == 5'd11 ||
 	      streamEngine_pipeline_job[92:88] == 5'd12 ||
 	      streamEngine_pipeline_job[92:88] == 5'd13) &&
 	     !sponge$bursts_ready &&
-	     IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1836 ;
+	     IF_streamEngine_pipeline_job_read__088_BITS_92_ETC___d2218 ;
 
   // value method stream_footprint
   assign stream_footprint =
@@ -1178,7 +1219,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1845 -
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2227 -
 	     6'd1 ;
 
   // value method stream_message_overflowed
@@ -1309,6 +1350,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 			 .EN_in_absorb(sponge$EN_in_absorb),
 			 .EN_out_next(sponge$EN_out_next),
 			 .EN_bursts_next(sponge$EN_bursts_next),
+			 .EN_bursts_hold(sponge$EN_bursts_hold),
 			 .EN_wipe(sponge$EN_wipe),
 			 .in_canAbsorb(sponge$in_canAbsorb),
 			 .out_ready(sponge$out_ready),
@@ -1316,6 +1358,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 			 .bursts_ready(sponge$bursts_ready),
 			 .bursts_isWhole(),
 			 .bursts_words(sponge$bursts_words),
+			 .bursts_untouched(sponge$bursts_untouched),
 			 .permuting(sponge$permuting));
 
   // submodule streamEngine_ball_columns_0
@@ -1393,9 +1436,9 @@ module mkEngines_4lanes_1round_q24(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_report =
 	     EN_stream_start && !EN_stream_wipe &&
-	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1633 ||
+	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2012 ||
 	      streamEngine_decoder_phase != 3'd0 ||
-	      IF_streamEngine_starting_wget__635_EQ_1_636_TH_ETC___d1644) ;
+	      IF_streamEngine_starting_wget__014_EQ_1_015_TH_ETC___d2025) ;
 
   // rule RL_streamEngine_mover_report
   //   verilator timing_off
@@ -1421,8 +1464,8 @@ module mkEngines_4lanes_1round_q24(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_queue_items_report =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
-	     x2__h1694 &&
-	     x_wget__h1406 == x_wget__h1465 ;
+	     x2__h1702 &&
+	     x_wget__h1414 == x_wget__h1473 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
@@ -1439,29 +1482,29 @@ module mkEngines_4lanes_1round_q24(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
 	     streamEngine_ball_columns_0_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687 &&
-	     x_wget__h15996 == x_wget__h16055 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709 &&
+	     x_wget__h16676 == x_wget__h16735 ;
 
   // rule RL_streamEngine_ball_columns_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
 	     streamEngine_ball_columns_1_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711 &&
-	     x_wget__h16497 == x_wget__h16556 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d733 &&
+	     x_wget__h17177 == x_wget__h17236 ;
 
   // rule RL_streamEngine_ball_columns_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
 	     streamEngine_ball_columns_2_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718 &&
-	     x_wget__h16992 == x_wget__h17051 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d740 &&
+	     x_wget__h17672 == x_wget__h17731 ;
 
   // rule RL_streamEngine_ball_columns_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
 	     streamEngine_ball_columns_3_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725 &&
-	     x_wget__h17487 == x_wget__h17546 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d747 &&
+	     x_wget__h18167 == x_wget__h18226 ;
 
   // rule RL_streamEngine_pipeline_report
   //   verilator timing_off
@@ -1492,15 +1535,10 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     streamEngine_decoder_phase == 3'd0 &&
 	     streamEngine_decoder_starting$whas ;
 
-  // rule RL_streamEngine_decoder_request
-  assign WILL_FIRE_RL_streamEngine_decoder_request =
+  // rule RL_streamEngine_decoder_awaitByte
+  assign WILL_FIRE_RL_streamEngine_decoder_awaitByte =
 	     streamEngine_decoder_phase != 3'd0 &&
-	     streamEngine_decoder_fetch == 2'd0 ;
-
-  // rule RL_streamEngine_decoder_load
-  assign WILL_FIRE_RL_streamEngine_decoder_load =
-	     streamEngine_decoder_phase != 3'd0 &&
-	     streamEngine_decoder_fetch == 2'd1 ;
+	     streamEngine_decoder_fetch != 2'd2 ;
 
   // rule RL_streamEngine_decoder_readCount
   assign WILL_FIRE_RL_streamEngine_decoder_readCount =
@@ -1525,22 +1563,17 @@ module mkEngines_4lanes_1round_q24(CLK,
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 ||
-	      !streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595) ;
-  assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
+	     (streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 ||
+	      !streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928) ;
+  assign MUX_streamEngine_decoder_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 &&
-	      streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595 ||
+	     (!streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 &&
+	      streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
-  assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
-	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
-	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
-	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
-	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 &&
-	     streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595 ;
+	     !streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 &&
+	     streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 3'd2 &&
@@ -1564,30 +1597,32 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 &&
-	      streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595) ?
-	       x__h50282 :
+	     (!streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 &&
+	      streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928) ?
+	       x__h74938 :
 	       16'd0 ;
+  assign MUX_streamEngine_decoder_fetch_next$wset_1__VAL_2 =
+	     (streamEngine_decoder_fetch == 2'd0) ? 2'd1 : 2'd2 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 &&
-	      streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595) ?
-	       (((streamEngine_decoder_chunk & y__h50892) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 &&
+	      streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928) ?
+	       (((streamEngine_decoder_chunk & y__h75538) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 ?
+	       (streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__579_ULT_st_ETC___d1586 ;
+	       IF_streamEngine_decoder_value_read__924_ULT_st_ETC___d1973 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
 	       3'd0 :
 	       ((streamEngine_decoder_value == 8'd0) ? 3'd3 : 3'd4) ;
-  assign MUX_streamEngine_decoder_position_next$wset_1__VAL_1 =
+  assign MUX_streamEngine_decoder_position_next$wset_1__VAL_2 =
 	     streamEngine_decoder_position + 8'd1 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__VAL_1 =
 	     (streamEngine_mover_phase == 2'd1 &&
@@ -1640,7 +1675,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     { stream_assignFlag_flag, stream_assignFlag_value } ;
   assign streamEngine_queue_entering$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1845 !=
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2227 !=
 	     6'd1 ;
   assign streamEngine_queue_items_written$wget =
 	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
@@ -1652,34 +1687,34 @@ module mkEngines_4lanes_1round_q24(CLK,
 	      !streamEngine_queue_hasHead) ;
   assign streamEngine_writer_lost_next$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1845 ==
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2227 ==
 	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1675 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2056 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_0_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1675 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2056 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1696 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2077 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_1_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1696 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2077 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1713 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2094 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_2_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1713 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2094 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1730 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2111 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_3_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1730 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2111 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd3 ;
   assign streamEngine_mover_starting$wget =
@@ -1696,7 +1731,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	       stream_start_job[86:73],
 	       7'd0,
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__152_strea_ETC___d2157 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -1777,27 +1812,27 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     streamEngine_pipeline_job[92:88] == 5'd13 ;
   assign streamEngine_ball_columns_0_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
-	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
+	     streamEngine_ball_phase_read__93_EQ_2_00_AND_s_ETC___d687 &&
+	     streamEngine_ball_drawn_read__08_ULE_streamEng_ETC___d662 &&
 	     streamEngine_ball_drawn[1:0] == 2'd0 ;
   assign streamEngine_ball_columns_0_written$wget =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d703 ;
+	       IF_streamEngine_ball_moveTo_read__03_BIT_8_04__ETC___d725 ;
   assign streamEngine_ball_columns_1_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
-	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
+	     streamEngine_ball_phase_read__93_EQ_2_00_AND_s_ETC___d687 &&
+	     streamEngine_ball_drawn_read__08_ULE_streamEng_ETC___d662 &&
 	     streamEngine_ball_drawn[1:0] == 2'd1 ;
   assign streamEngine_ball_columns_2_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
-	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
+	     streamEngine_ball_phase_read__93_EQ_2_00_AND_s_ETC___d687 &&
+	     streamEngine_ball_drawn_read__08_ULE_streamEng_ETC___d662 &&
 	     streamEngine_ball_drawn[1:0] == 2'd2 ;
   assign streamEngine_ball_columns_3_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 &&
-	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 &&
+	     streamEngine_ball_phase_read__93_EQ_2_00_AND_s_ETC___d687 &&
+	     streamEngine_ball_drawn_read__08_ULE_streamEng_ETC___d662 &&
 	     streamEngine_ball_drawn[1:0] == 2'd3 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
@@ -1819,17 +1854,17 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595) ;
+	      streamEngine_ball_phase_read__93_EQ_2_00_OR_st_ETC___d617) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595 ;
+	     streamEngine_ball_phase_read__93_EQ_2_00_OR_st_ETC___d617 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639 &&
-	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 ;
+	     streamEngine_ball_hasCandidate_read__13_AND_NO_ETC___d661 &&
+	     streamEngine_ball_drawn_read__08_ULE_streamEng_ETC___d662 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
@@ -1874,19 +1909,19 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     streamEngine_pipeline_starting$wget[143:139] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1111 ;
+	     IF_streamEngine_pipeline_job_read__088_BITS_92_ETC___d1115 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__091_AND__ETC___d1097 ;
+	     streamEngine_pipeline_gathering_read__095_AND__ETC___d1101 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 6'd63 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1166 &&
+	     streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1170 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1178 ;
+	     streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1182 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
+	     streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1109 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -1896,30 +1931,143 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ;
+  assign streamEngine_pipeline_hasLastBlock_next$whas =
+	     streamEngine_pipeline_job[92:88] == 5'd11 &&
+	     streamEngine_pipeline_job[69:68] != 2'd1 &&
+	     streamEngine_pipeline_job[41:37] == 5'd24 &&
+	     streamEngine_pipeline_wordsFed == 7'd84 &&
+	     { streamEngine_pipeline_rowsGathered, 2'd0 } >= 8'd200 &&
+	     sponge$bursts_untouched[1344] &&
+	     spongebursts_untouched_BITS_63_TO_0__q3[22:13] != 10'd1023 &&
+	     spongebursts_untouched_BITS_63_TO_0__q3[46:37] != 10'd1023 &&
+	     { sponge$bursts_untouched[70:64],
+	       spongebursts_untouched_BITS_63_TO_0__q3[63:61] } !=
+	     10'd1023 &&
+	     sponge$bursts_untouched[94:85] != 10'd1023 &&
+	     sponge$bursts_untouched[118:109] != 10'd1023 &&
+	     sponge$bursts_untouched[142:133] != 10'd1023 &&
+	     sponge$bursts_untouched[166:157] != 10'd1023 &&
+	     sponge$bursts_untouched[190:181] != 10'd1023 &&
+	     sponge$bursts_untouched[214:205] != 10'd1023 &&
+	     sponge$bursts_untouched[238:229] != 10'd1023 &&
+	     sponge$bursts_untouched[262:253] != 10'd1023 &&
+	     sponge$bursts_untouched[286:277] != 10'd1023 &&
+	     sponge$bursts_untouched[310:301] != 10'd1023 &&
+	     sponge$bursts_untouched[334:325] != 10'd1023 &&
+	     sponge$bursts_untouched[358:349] != 10'd1023 &&
+	     sponge$bursts_untouched[382:373] != 10'd1023 &&
+	     sponge$bursts_untouched[406:397] != 10'd1023 &&
+	     sponge$bursts_untouched[430:421] != 10'd1023 &&
+	     sponge$bursts_untouched[454:445] != 10'd1023 &&
+	     sponge$bursts_untouched[478:469] != 10'd1023 &&
+	     sponge$bursts_untouched[502:493] != 10'd1023 &&
+	     sponge$bursts_untouched[526:517] != 10'd1023 &&
+	     sponge$bursts_untouched[550:541] != 10'd1023 &&
+	     sponge$bursts_untouched[574:565] != 10'd1023 &&
+	     sponge$bursts_untouched[598:589] != 10'd1023 &&
+	     sponge$bursts_untouched[622:613] != 10'd1023 &&
+	     sponge$bursts_untouched[646:637] != 10'd1023 &&
+	     sponge$bursts_untouched[670:661] != 10'd1023 &&
+	     sponge$bursts_untouched[694:685] != 10'd1023 &&
+	     sponge$bursts_untouched[718:709] != 10'd1023 &&
+	     sponge$bursts_untouched[742:733] != 10'd1023 &&
+	     sponge$bursts_untouched[766:757] != 10'd1023 &&
+	     sponge$bursts_untouched[790:781] != 10'd1023 &&
+	     sponge$bursts_untouched[814:805] != 10'd1023 &&
+	     sponge$bursts_untouched[838:829] != 10'd1023 &&
+	     sponge$bursts_untouched[862:853] != 10'd1023 &&
+	     sponge$bursts_untouched[886:877] != 10'd1023 &&
+	     sponge$bursts_untouched[910:901] != 10'd1023 &&
+	     sponge$bursts_untouched[934:925] != 10'd1023 &&
+	     sponge$bursts_untouched[958:949] != 10'd1023 &&
+	     sponge$bursts_untouched[982:973] != 10'd1023 &&
+	     sponge$bursts_untouched[1006:997] != 10'd1023 &&
+	     sponge$bursts_untouched[1030:1021] != 10'd1023 &&
+	     sponge$bursts_untouched[1054:1045] != 10'd1023 &&
+	     sponge$bursts_untouched[1078:1069] != 10'd1023 &&
+	     sponge$bursts_untouched[1102:1093] != 10'd1023 &&
+	     sponge$bursts_untouched[1126:1117] != 10'd1023 &&
+	     sponge$bursts_untouched[1150:1141] != 10'd1023 &&
+	     sponge$bursts_untouched[1174:1165] != 10'd1023 &&
+	     sponge$bursts_untouched[1198:1189] != 10'd1023 &&
+	     sponge$bursts_untouched[1222:1213] != 10'd1023 &&
+	     sponge$bursts_untouched[1246:1237] != 10'd1023 &&
+	     sponge$bursts_untouched[1270:1261] != 10'd1023 &&
+	     sponge$bursts_untouched[1294:1285] != 10'd1023 &&
+	     sponge$bursts_untouched[1318:1309] != 10'd1023 &&
+	     sponge$bursts_untouched[1342:1333] != 10'd1023 ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1251 } ;
+	       (streamEngine_pipeline_job[92:88] == 5'd11) ?
+		 ((streamEngine_pipeline_job[69:68] == 2'd1) ?
+		    { unpacker$fields[83:82] != 2'd3 ||
+		      { 2'd0, unpacker$fields[81] } == 3'd0 &&
+		      (!unpacker$fields[80] ||
+		       { 4'd0, unpacker$fields[79:73] } == 11'd0 &&
+		       !unpacker$fields[72]),
+		      unpacker$fields[59:58] != 2'd3 ||
+		      { 2'd0, unpacker$fields[57] } == 3'd0 &&
+		      (!unpacker$fields[56] ||
+		       { 4'd0, unpacker$fields[55:49] } == 11'd0 &&
+		       !unpacker$fields[48]),
+		      unpacker$fields[35:34] != 2'd3 ||
+		      { 2'd0, unpacker$fields[33] } == 3'd0 &&
+		      (!unpacker$fields[32] ||
+		       { 4'd0, unpacker$fields[31:25] } == 11'd0 &&
+		       !unpacker$fields[24]),
+		      unpacker$fields[11:10] != 2'd3 ||
+		      { 2'd0, unpacker$fields[9] } == 3'd0 &&
+		      (!unpacker$fields[8] ||
+		       { 4'd0, unpacker$fields[7:1] } == 11'd0 &&
+		       !unpacker$fields[0]) } :
+		    { unpacker$fields[94:85] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[84:73] } == 22'd0 &&
+		      !unpacker$fields[72],
+		      unpacker$fields[70:61] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[60:49] } == 22'd0 &&
+		      !unpacker$fields[48],
+		      unpacker$fields[46:37] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[36:25] } == 22'd0 &&
+		      !unpacker$fields[24],
+		      unpacker$fields[22:13] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[12:1] } == 22'd0 &&
+		      !unpacker$fields[0] }) :
+		 { streamEngine_pipeline_job[92:88] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[75:72] != 4'd15 :
+		      !unpacker$fields[75] ||
+		      { 1'd0, unpacker$fields[74:73] } == 3'd0 &&
+		      !unpacker$fields[72]),
+		   streamEngine_pipeline_job[92:88] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[51:48] != 4'd15 :
+		      !unpacker$fields[51] ||
+		      { 1'd0, unpacker$fields[50:49] } == 3'd0 &&
+		      !unpacker$fields[48]),
+		   streamEngine_pipeline_job[92:88] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[27:24] != 4'd15 :
+		      !unpacker$fields[27] ||
+		      { 1'd0, unpacker$fields[26:25] } == 3'd0 &&
+		      !unpacker$fields[24]),
+		   streamEngine_pipeline_job[92:88] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[3:0] != 4'd15 :
+		      !unpacker$fields[3] ||
+		      { 1'd0, unpacker$fields[2:1] } == 3'd0 &&
+		      !unpacker$fields[0]) } } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
-		2'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 ||
+	      streamEngine_pipeline_gatherer_heldCount == 2'd0) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
-		2'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 ||
+	      streamEngine_pipeline_gatherer_heldCount_read__ETC___d1004) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
-		2'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 ||
+	      streamEngine_pipeline_gatherer_heldCount != 2'd3) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[52:51],
 	       stream_start_job[69:59],
@@ -1935,50 +2083,44 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
 	     stream_start_job[52:51] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1381 or
-	  streamEngine_encoder_chunkNumber)
+	  streamEngine_encoder_job or
+	  streamEngine_encoder_chunkNumber_read__702_BIT_ETC___d1713)
   begin
     case (streamEngine_encoder_phase)
-      3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
+      3'd0: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1381 ?
-		3'd5 :
-		3'd2;
+	      (streamEngine_encoder_job[13:10] == 4'd0) ? 3'd5 : 3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
-      3'd3:
+      3'd3: streamEngine_encoder_phase_next$wget = 3'd4;
+      3'd4:
 	  streamEngine_encoder_phase_next$wget =
-	      (streamEngine_encoder_chunkNumber[3:0] == 4'd15) ? 3'd4 : 3'd1;
+	      streamEngine_encoder_chunkNumber_read__702_BIT_ETC___d1713 ?
+		3'd5 :
+		3'd3;
       default: streamEngine_encoder_phase_next$wget = 3'd0;
     endcase
   end
   assign streamEngine_encoder_job_next$whas =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ;
-  assign streamEngine_encoder_chunkNumber_next$whas =
-	     streamEngine_encoder_phase == 3'd0 &&
-	     streamEngine_encoder_starting$whas ||
-	     streamEngine_encoder_phase == 3'd3 &&
-	     streamEngine_encoder_pending == 16'd0 &&
-	     streamEngine_encoder_chunkNumber[3:0] != 4'd15 ||
-	     streamEngine_encoder_phase == 3'd4 ;
   assign streamEngine_encoder_pending_next$whas =
-	     streamEngine_encoder_phase == 3'd2 ||
-	     streamEngine_encoder_phase == 3'd3 &&
-	     (streamEngine_encoder_chunkNumber[1:0] != 2'd3 ||
-	      streamEngine_encoder_pending != 16'd0) ;
+	     streamEngine_encoder_phase != 3'd0 &&
+	     streamEngine_encoder_phase != 3'd1 &&
+	     (streamEngine_encoder_phase == 3'd2 ||
+	      streamEngine_encoder_phase_read__689_EQ_3_697__ETC___d1775) ;
   assign streamEngine_encoder_listed_next$whas =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 ||
+	     !streamEngine_encoder_listed_read__726_EQ_strea_ETC___d1728 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 ;
+	     !streamEngine_encoder_listed_read__726_EQ_strea_ETC___d1728 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
 	     stream_start_job[52:51] != 2'd1 ;
-  always@(MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 or
+  always@(MUX_streamEngine_decoder_phase_next$wset_1__SEL_1 or
 	  MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 or
 	  WILL_FIRE_RL_streamEngine_decoder_readCount or
 	  MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 or
@@ -1988,7 +2130,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	  WILL_FIRE_RL_streamEngine_decoder_accept)
   begin
     case (1'b1) // synopsys parallel_case
-      MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1:
+      MUX_streamEngine_decoder_phase_next$wset_1__SEL_1:
 	  streamEngine_decoder_phase_next$wget =
 	      MUX_streamEngine_decoder_phase_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readCount:
@@ -2006,48 +2148,43 @@ module mkEngines_4lanes_1round_q24(CLK,
     endcase
   end
   assign streamEngine_decoder_phase_next$whas =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 ||
+	     MUX_streamEngine_decoder_phase_next$wset_1__SEL_1 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
-  always@(MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 or
-	  MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 or
-	  WILL_FIRE_RL_streamEngine_decoder_request or
-	  WILL_FIRE_RL_streamEngine_decoder_load)
-  begin
-    case (1'b1) // synopsys parallel_case
-      MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 ||
-      MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2:
-	  streamEngine_decoder_fetch_next$wget = 2'd0;
-      WILL_FIRE_RL_streamEngine_decoder_request:
-	  streamEngine_decoder_fetch_next$wget = 2'd1;
-      WILL_FIRE_RL_streamEngine_decoder_load:
-	  streamEngine_decoder_fetch_next$wget = 2'd2;
-      default: streamEngine_decoder_fetch_next$wget =
-		   2'b0 /* unspecified value */ ;
-    endcase
-  end
+  assign streamEngine_decoder_fetch_next$wget =
+	     WILL_FIRE_RL_streamEngine_decoder_awaitByte ?
+	       MUX_streamEngine_decoder_fetch_next$wset_1__VAL_2 :
+	       2'd0 ;
   assign streamEngine_decoder_fetch_next$whas =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     (streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 ||
+	      !streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928) &&
+	     streamEngine_decoder_chunkNumber[3:0] == 4'd15 ||
+	     WILL_FIRE_RL_streamEngine_decoder_awaitByte ||
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
-	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
-	     WILL_FIRE_RL_streamEngine_decoder_accept ||
-	     WILL_FIRE_RL_streamEngine_decoder_request ||
-	     WILL_FIRE_RL_streamEngine_decoder_load ;
+	     WILL_FIRE_RL_streamEngine_decoder_accept ;
+  assign streamEngine_decoder_offset_next$whas =
+	     streamEngine_decoder_phase != 3'd0 &&
+	     NOT_streamEngine_decoder_fetch_read__915_EQ_2__ETC___d1932 ;
+  assign streamEngine_decoder_value_next$whas =
+	     streamEngine_decoder_phase != 3'd0 &&
+	     NOT_streamEngine_decoder_fetch_read__915_EQ_2__ETC___d1932 &&
+	     streamEngine_decoder_fetch != 2'd0 ;
   assign streamEngine_decoder_chunkNumber_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 ||
-	      !streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595) ||
+	     (streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 ||
+	      !streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 &&
-	     streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595 ||
+	     !streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 &&
+	     streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_queue_leaving$whas =
@@ -2055,7 +2192,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h18973 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h19653 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -2069,10 +2206,10 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__71_EQ_5_75_1_ETC___d616 ;
+	     NOT_streamEngine_ball_phase_read__93_EQ_5_97_3_ETC___d638 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h19174 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h19854 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2089,12 +2226,12 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h18604 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h19284 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h19847 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h20527 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -2103,7 +2240,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__71_EQ_0_72_AND_s_ETC___d655 ;
+	     streamEngine_ball_phase_read__93_EQ_0_94_AND_s_ETC___d677 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
@@ -2113,7 +2250,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h18400 ;
+	     EN_stream_wipe ? 6'd0 : b__h19080 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2127,13 +2264,13 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h48696 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h73311 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h48564 ;
+	     EN_stream_wipe ? 8'd0 : b__h73179 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -2163,9 +2300,9 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_list_read__547_PLUS_0_CON_ETC___d1560[2:0] ;
+	       streamEngine_decoder_list_read__934_PLUS_0_CON_ETC___d1947[2:0] ;
   assign streamEngine_decoder_offset$EN =
-	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
+	     EN_stream_wipe || streamEngine_decoder_offset_next$whas ;
 
   // register streamEngine_decoder_phase
   assign streamEngine_decoder_phase$D_IN =
@@ -2175,7 +2312,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h48918 ;
+	     EN_stream_wipe ? 8'd0 : b__h73533 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -2186,9 +2323,9 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h48363 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h72978 ;
   assign streamEngine_decoder_value$EN =
-	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
+	     EN_stream_wipe || streamEngine_decoder_value_next$whas ;
 
   // register streamEngine_encoder_bitmap
   assign streamEngine_encoder_bitmap$D_IN =
@@ -2200,9 +2337,10 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h42585 ;
+	     EN_stream_wipe ? 8'd0 : b__h67322 ;
   assign streamEngine_encoder_chunkNumber$EN =
-	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
+	     EN_stream_wipe ||
+	     streamEngine_encoder_phase_read__689_EQ_0_690__ETC___d1720 ;
 
   // register streamEngine_encoder_job
   assign streamEngine_encoder_job$D_IN =
@@ -2222,13 +2360,13 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h42939 ;
+	     EN_stream_wipe ? 8'd0 : b__h67676 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h42717 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h67454 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -2237,7 +2375,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__322_EQ_0_323__ETC___d1378 ;
+	     streamEngine_encoder_phase_read__689_EQ_0_690__ETC___d1751 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -2293,7 +2431,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7183 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7191 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -2324,7 +2462,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4871 ;
+	     EN_stream_wipe ? 15'd0 : b__h4879 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2334,7 +2472,7 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7571 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7579 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -2365,13 +2503,13 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4466 ;
+	     EN_stream_wipe ? 14'd0 : b__h4474 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h6686 ;
+	     EN_stream_wipe ? 3'd0 : b__h6694 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -2383,7 +2521,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4667 ;
+	     EN_stream_wipe ? 14'd0 : b__h4675 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2396,7 +2534,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h8056 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h8064 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -2428,7 +2566,7 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1196 ;
+	     streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1444 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2440,7 +2578,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078[2] ;
+	     IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2448,7 +2586,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30404 ;
+	       x_wget__h31253 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2459,7 +2597,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30547 ;
+	       x_wget__h31396 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2470,7 +2608,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30690 ;
+	       x_wget__h31539 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2481,7 +2619,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h30833 ;
+	       x_wget__h31682 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2492,7 +2630,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       2'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078[1:0] ;
+	       b__h30049 ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2503,7 +2641,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h29472 ;
+	       x_wget__h30321 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2514,7 +2652,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h29617 ;
+	       x_wget__h30466 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2525,7 +2663,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h29760 ;
+	       x_wget__h30609 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2536,6 +2674,15 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     !EN_stream_wipe && streamEngine_pipeline_starting$whas ;
   assign streamEngine_pipeline_gathering$EN =
 	     EN_stream_wipe || streamEngine_pipeline_gathering_next$whas ;
+
+  // register streamEngine_pipeline_hasLastBlock
+  assign streamEngine_pipeline_hasLastBlock$D_IN =
+	     !EN_stream_wipe &&
+	     (streamEngine_pipeline_storing || packer$busy) ;
+  assign streamEngine_pipeline_hasLastBlock$EN =
+	     EN_stream_wipe ||
+	     !streamEngine_pipeline_storing && !packer$busy ||
+	     streamEngine_pipeline_hasLastBlock_next$whas ;
 
   // register streamEngine_pipeline_issuedAgo_0
   assign streamEngine_pipeline_issuedAgo_0$D_IN =
@@ -2592,7 +2739,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h27959 ;
+	       b__h28639 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2603,7 +2750,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h27755 ;
+	       b__h28435 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2614,7 +2761,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       6'd0 :
-	       b__h28163 ;
+	       b__h28843 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2651,7 +2798,7 @@ module mkEngines_4lanes_1round_q24(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1178 ;
+	     streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1182 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -2659,7 +2806,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h27345 ;
+	       b__h28025 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2670,7 +2817,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h27549 ;
+	       b__h28229 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2678,7 +2825,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_pipeline_wordsWanted
   assign streamEngine_pipeline_wordsWanted$D_IN =
-	     EN_stream_wipe ? 7'd0 : b__h25985 ;
+	     EN_stream_wipe ? 7'd0 : b__h26665 ;
   assign streamEngine_pipeline_wordsWanted$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
@@ -2692,14 +2839,14 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2135 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2143 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1934 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1942 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
@@ -2732,9 +2879,9 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__099__ETC___d1204 ;
+	     IF_streamEngine_pipeline_sharesBank_read__103__ETC___d1452 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
+	     streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1109 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[66:65] == 2'd2 ||
 	      streamEngine_pipeline_job[66:65] == 2'd3) ;
@@ -2745,7 +2892,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 
   // submodule bytes
   assign bytes$ports_0_request_address =
-	     IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3[13:3] ;
+	     IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q4[13:3] ;
   assign bytes$ports_0_write_address = streamEngine_mover_turned[21:11] ;
   assign bytes$ports_0_write_data = streamEngine_mover_turnedWord ;
   assign bytes$ports_0_write_mask = streamEngine_mover_turned[10:3] ;
@@ -2758,32 +2905,34 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign bytes$ports_1_write_data = packer$word ;
   assign bytes$ports_1_write_mask = 8'd255 ;
   assign bytes$ports_2_request_address =
-	     streamEngine_encoder_bitmap +
-	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
+	     (streamEngine_encoder_phase == 3'd1) ?
+	       streamEngine_encoder_bitmap :
+	       streamEngine_encoder_bitmap +
+	       { 5'd0, streamEngine_encoder_chunkNumber_PLUS_2__q5[7:2] } ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_list_read__423_PLUS_0_CON_ETC___d1430[13:3] ;
+	     streamEngine_encoder_list_read__794_PLUS_0_CON_ETC___d1801[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1467 or
+	  streamEngine_encoder_chunkNumber_read__702_BIT_ETC___d1838 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1467}};
+	      {8{streamEngine_encoder_chunkNumber_read__702_BIT_ETC___d1838}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_list_read__423_PLUS_0_CON_ETC___d1430[2:0] ;
+	     streamEngine_encoder_list_read__794_PLUS_0_CON_ETC___d1801[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_list_read__547_PLUS_0_CON_ETC___d1560[13:3] ;
+	     streamEngine_decoder_list_read__934_PLUS_0_CON_ETC___d1947[13:3] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_bitmap +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h50375 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h75031 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
@@ -2800,19 +2949,22 @@ module mkEngines_4lanes_1round_q24(CLK,
 	      streamEngine_mover_sink == 3'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1178 ;
+	     streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1182 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
-	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1381 ;
+	     streamEngine_encoder_phase != 3'd0 &&
+	     (streamEngine_encoder_phase == 3'd1 ||
+	      streamEngine_encoder_phase == 3'd2 ||
+	      streamEngine_encoder_phase_read__689_EQ_3_697__ETC___d1716) ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 ;
+	     !streamEngine_encoder_listed_read__726_EQ_strea_ETC___d1728 ;
   assign bytes$EN_ports_3_request =
-	     WILL_FIRE_RL_streamEngine_decoder_request ;
+	     streamEngine_decoder_phase != 3'd0 &&
+	     NOT_streamEngine_decoder_fetch_read__915_EQ_2__ETC___d1932 ;
   assign bytes$EN_ports_3_write =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ;
   assign bytes$EN_ports_4_request = EN_stream_host_request ;
@@ -2823,7 +2975,7 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign lanes$configure_job =
 	     { streamEngine_pipeline_job,
 	       streamEngine_pipeline_constant,
-	       CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q4 } ;
+	       CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q6 } ;
   assign lanes$putFields_fields =
 	     streamEngine_ball_emitted ?
 	       { streamEngine_pipeline_gatherer_gathered_3[23:2],
@@ -2853,7 +3005,7 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign packer$restart_width = streamEngine_pipeline_starting$wget[87:83] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
+	     streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1109 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     lanes$hasRow && streamEngine_pipeline_job[36:32] != 5'd0 ;
@@ -2872,56 +3024,59 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
 	     _dand2streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1166 &&
+	     streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1170 &&
 	     sponge$bursts_ready ;
+  assign sponge$EN_bursts_hold =
+	     streamEngine_pipeline_hasLastBlock &&
+	     streamEngine_pipeline_gathering ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address = x_wget__h15996 ;
-  assign streamEngine_ball_columns_0$write_address = x_wget__h16055 ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h16676 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h16735 ;
   assign streamEngine_ball_columns_0$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709 ;
   assign streamEngine_ball_columns_0$read_enable =
 	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address = x_wget__h15996 ;
-  assign streamEngine_ball_columns_1$write_address = x_wget__h16055 ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h16676 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h16735 ;
   assign streamEngine_ball_columns_1$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d733 ;
   assign streamEngine_ball_columns_1$read_enable =
 	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address = x_wget__h15996 ;
-  assign streamEngine_ball_columns_2$write_address = x_wget__h16055 ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h16676 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h16735 ;
   assign streamEngine_ball_columns_2$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d740 ;
   assign streamEngine_ball_columns_2$read_enable =
 	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address = x_wget__h15996 ;
-  assign streamEngine_ball_columns_3$write_address = x_wget__h16055 ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h16676 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h16735 ;
   assign streamEngine_ball_columns_3$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d747 ;
   assign streamEngine_ball_columns_3$read_enable =
 	     streamEngine_ball_columns_3_reading$whas ;
 
   // submodule streamEngine_queue_items
-  assign streamEngine_queue_items$read_address = x_wget__h1406 ;
-  assign streamEngine_queue_items$write_address = x_wget__h1465 ;
+  assign streamEngine_queue_items$read_address = x_wget__h1414 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1473 ;
   assign streamEngine_queue_items$write_data =
 	     streamEngine_queue_items_written$wget ;
-  assign streamEngine_queue_items$write_enable = x2__h1694 ;
+  assign streamEngine_queue_items$write_enable = x2__h1702 ;
   assign streamEngine_queue_items$read_enable =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
@@ -2935,11 +3090,11 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign unpacker$restart_width = streamEngine_pipeline_starting$wget[92:88] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1166 &&
+	     streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1170 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
+	     streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1109 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
@@ -2951,98 +3106,98 @@ module mkEngines_4lanes_1round_q24(CLK,
 	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
 	       IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] :
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
-  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1675 =
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2056 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd0) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1674 :
+	       IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2055 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1696 =
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2077 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd1) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1695 :
+	       IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2076 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1713 =
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2094 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd2) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1712 :
+	       IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2093 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d1730 =
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2111 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd3) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1729 :
+	       IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2110 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1674 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2055 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 &&
+	       streamEngine_encoder_listed_read__726_EQ_strea_ETC___d1728 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1695 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2076 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 &&
+	       streamEngine_encoder_listed_read__726_EQ_strea_ETC___d1728 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1712 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2093 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 &&
+	       streamEngine_encoder_listed_read__726_EQ_strea_ETC___d1728 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__639__ETC___d1729 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__022__ETC___d2110 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 &&
+	       streamEngine_encoder_listed_read__726_EQ_strea_ETC___d1728 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
 	       streamEngine_pipeline_checks ;
-  assign IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683 =
+  assign IF_streamEngine_ball_moveTo_read__03_BIT_8_04__ETC___d705 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d703 =
+  assign IF_streamEngine_ball_moveTo_read__03_BIT_8_04__ETC___d725 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d721 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__535_EQ_1_5_ETC___d1558 =
+  assign IF_streamEngine_decoder_phase_read__906_EQ_1_9_ETC___d1943 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__579_ULT_st_ETC___d1586 =
+  assign IF_streamEngine_decoder_value_read__924_ULT_st_ETC___d1973 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -3081,11 +3236,13 @@ module mkEngines_4lanes_1round_q24(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__322_EQ_4_3_ETC___d1428 =
+  assign IF_streamEngine_encoder_phase_read__689_EQ_4_7_ETC___d1799 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_encoder_listed } ;
+  assign IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446 =
+	     x__h13211 | y__h13212 ;
   assign IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd2) ?
@@ -3101,21 +3258,7 @@ module mkEngines_4lanes_1round_q24(CLK,
 	      streamEngine_mover_suffixLength == 2'd0) ?
 	       IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424 =
-	     streamEngine_mover_rotation[0] ?
-	       { IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420[7:0],
-		 IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420[63:8] } :
-	       IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420 ;
-  assign IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420 =
-	     streamEngine_mover_rotation[1] ?
-	       { IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416[15:0],
-		 IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416[63:16] } :
-	       IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 ;
-  assign IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 =
-	     streamEngine_mover_rotation[2] ?
-	       { x__h13122[31:0], x__h13122[63:32] } :
-	       x__h13122 ;
-  assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3 =
+  assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q4 =
 	     streamEngine_mover_secondFetch ?
 	       streamEngine_mover_targetAddress :
 	       streamEngine_mover_sourceAddress ;
@@ -3136,161 +3279,79 @@ module mkEngines_4lanes_1round_q24(CLK,
 		    3'd4) -
 		 IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
-		 2'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ? 4'd1 : 4'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d959 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
-		 2'd1) ?
-		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1002 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019 =
+	       tally__h32162 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d962 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
-	       2'd2 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd2 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1021 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
-	       2'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1019 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036 =
+	       tally__h32108 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d959 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d968 =
+	     tally__h31788[x__h32246] ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ? 2'd2 : 2'd3 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d973 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
-		 2'd2) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
-		 2'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1036 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069 =
+	       2'd1 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d974 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       2'd0 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d973 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d975 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
-		 2'd3) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
-		 2'd3) ?
-		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1069 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
-	       2'd0 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd0 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d948 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
-	       2'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d946 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
-		 2'd0) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
-		 2'd0) ?
-		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d969 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930[1:0] ==
-	       2'd1 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd1 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d987 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933[1:0] ==
-	       2'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d985 ;
-  assign IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1251 =
-	     (streamEngine_pipeline_job[92:88] == 5'd11) ?
-	       ((streamEngine_pipeline_job[69:68] == 2'd1) ?
-		  { unpacker$fields[83:72] < 12'd3329,
-		    unpacker$fields[59:48] < 12'd3329,
-		    unpacker$fields[35:24] < 12'd3329,
-		    unpacker$fields[11:0] < 12'd3329 } :
-		  { unpacker$fields[94:72] < 23'd8380417,
-		    unpacker$fields[70:48] < 23'd8380417,
-		    unpacker$fields[46:24] < 23'd8380417,
-		    unpacker$fields[22:0] < 23'd8380417 }) :
-	       { streamEngine_pipeline_job[92:88] != 5'd12 ||
-		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237,
-		 streamEngine_pipeline_job[92:88] != 5'd12 ||
-		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237,
-		 streamEngine_pipeline_job[92:88] != 5'd12 ||
-		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237,
-		 streamEngine_pipeline_job[92:88] != 5'd12 ||
-		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237 } ;
-  assign IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1836 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d972 :
+	       2'd3 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d976 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d975 :
+	       2'd3 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d977 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d973 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d975 ;
+  assign IF_streamEngine_pipeline_job_read__088_BITS_92_ETC___d2218 =
 	     (streamEngine_pipeline_job[92:88] == 5'd13) ?
 	       streamEngine_pipeline_gathering :
 	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
-  assign IF_streamEngine_pipeline_job_read__084_BIT_25__ETC___d1237 =
-	     streamEngine_pipeline_job[25] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__099__ETC___d1204 =
+  assign IF_streamEngine_pipeline_sharesBank_read__103__ETC___d1452 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[66:65] != 2'd0 ;
-  assign IF_streamEngine_starting_wget__635_EQ_1_636_TH_ETC___d1644 =
+  assign IF_streamEngine_starting_wget__014_EQ_1_015_TH_ETC___d2025 =
 	     (stream_start_job[58:56] == 3'd1) ?
 	       (streamEngine_pipeline_storing || packer$busy) &&
-	       streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1642 :
+	       (streamEngine_pipeline_issuing_read__102_AND_st_ETC___d2021 ||
+		streamEngine_pipeline_checks) :
 	       streamEngine_pipeline_storing || packer$busy ;
-  assign IF_stream_canStart_format_EQ_1_740_THEN_NOT_st_ETC___d1752 =
+  assign IF_stream_canStart_format_EQ_1_121_THEN_NOT_st_ETC___d2134 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__098_74_ETC___d1747 &&
-	       (streamEngine_pipeline_job[92:88] != 5'd11 &&
-		streamEngine_pipeline_job[92:88] != 5'd12 &&
-		streamEngine_pipeline_job[92:88] != 5'd13 ||
-		!streamEngine_pipeline_gathering) :
+	       (NOT_streamEngine_pipeline_issuing_read__102_12_ETC___d2127 ||
+		streamEngine_pipeline_hasLastBlock) &&
+	       !streamEngine_pipeline_wordOnItsWay &&
+	       streamEngine_pipeline_job[36:32] == 5'd0 &&
+	       !streamEngine_pipeline_checks :
 	       !streamEngine_pipeline_storing && !packer$busy ;
-  assign NOT_streamEngine_ball_phase_read__71_EQ_5_75_1_ETC___d616 =
+  assign NOT_streamEngine_ball_phase_read__93_EQ_5_97_3_ETC___d638 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 ||
+	     (streamEngine_ball_phase_read__93_EQ_2_00_AND_N_ETC___d612 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d1633 =
+  assign NOT_streamEngine_decoder_fetch_read__915_EQ_2__ETC___d1932 =
+	     streamEngine_decoder_fetch != 2'd2 ||
+	     streamEngine_decoder_phase == 3'd3 ||
+	     streamEngine_decoder_phase == 3'd2 &&
+	     !streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 &&
+	     streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928 ;
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2012 =
 	     streamEngine_mover_phase != 2'd0 ||
 	     streamEngine_mover_fetched[22] ||
 	     streamEngine_mover_turned[22] ||
@@ -3311,15 +3372,16 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     11'd0 &&
 	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
-  assign NOT_streamEngine_pipeline_issuing_read__098_74_ETC___d1747 =
+  assign NOT_streamEngine_pipeline_issuing_read__102_12_ETC___d2127 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[92:88] != 5'd11 &&
 	      streamEngine_pipeline_job[92:88] != 5'd12 &&
 	      streamEngine_pipeline_job[92:88] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__155_EQ_st_ETC___d1157) &&
-	     !streamEngine_pipeline_wordOnItsWay &&
-	     streamEngine_pipeline_job[36:32] == 5'd0 &&
-	     !streamEngine_pipeline_checks ;
+	      streamEngine_pipeline_wordsFed_read__159_EQ_st_ETC___d1161) &&
+	     (streamEngine_pipeline_job[92:88] != 5'd11 &&
+	      streamEngine_pipeline_job[92:88] != 5'd12 &&
+	      streamEngine_pipeline_job[92:88] != 5'd13 ||
+	      !streamEngine_pipeline_gathering) ;
   assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 =
 	     !EN_stream_wipe &&
 	     (streamEngine_queue_leaving$whas ||
@@ -3329,20 +3391,17 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     { 1'd0,
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 } +
 	     IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1078 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936 +
-	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930 =
-	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
-	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d930 +
-	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d933 +
-	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 3'd1 : 3'd0) ;
+  assign _1__h13172 = x__h13339 | y__h13340 ;
+  assign _1__h13182 = { _1__h13172[7:0], _1__h13172[63:8] } ;
+  assign _1__h13255 =
+	     streamEngine_mover_fetchedFromMemory ?
+	       bytes$ports_0_response :
+	       streamEngine_mover_fetchedWord ;
+  assign _1__h13265 = { _1__h13255[15:0], _1__h13255[63:16] } ;
+  assign _1__h13275 = { _1__h13255[31:0], _1__h13255[63:32] } ;
+  assign _1__h13285 = { _1__h13255[47:0], _1__h13255[63:48] } ;
   assign _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357 =
-	     { delivery_mask__h10167,
+	     { delivery_mask__h10175,
 	       streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 ?
 		 2'd2 :
 		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ==
@@ -3369,143 +3428,177 @@ module mkEngines_4lanes_1round_q24(CLK,
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 ||
+	      (streamEngine_ball_phase_read__93_EQ_2_00_AND_N_ETC___d612 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h30972 = x_wget__h29472 ;
-  assign arriving__h32418 = x_wget__h29617 ;
-  assign arriving__h32868 = x_wget__h29760 ;
-  assign b__h18400 =
+  assign arriving__h31822 = x_wget__h30321 ;
+  assign arriving__h34716 = x_wget__h30466 ;
+  assign arriving__h35677 = x_wget__h30609 ;
+  assign b__h19080 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h18604 =
+  assign b__h19284 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h18973 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h20472 ;
-  assign b__h19174 =
+  assign b__h1942 = streamEngine_queue_written + 6'd1 ;
+  assign b__h19653 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h21152 ;
+  assign b__h19854 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h21134 :
+	       b__h21814 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h1934 = streamEngine_queue_written + 6'd1 ;
-  assign b__h19847 = streamEngine_ball_nextRow + 6'd1 ;
-  assign b__h21134 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
-  assign b__h2135 = streamEngine_queue_read + 6'd1 ;
-  assign b__h25985 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
-  assign b__h27345 = streamEngine_pipeline_wordsFed + 7'd1 ;
-  assign b__h27549 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h27755 = streamEngine_pipeline_rowsIssued + 6'd1 ;
-  assign b__h27959 = streamEngine_pipeline_rowsGathered + 6'd1 ;
-  assign b__h28163 = streamEngine_pipeline_rowsStored + 6'd1 ;
-  assign b__h42585 =
-	     (streamEngine_encoder_phase == 3'd0) ?
-	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__334_PLUS_1___d1346 ;
-  assign b__h42939 =
-	     (streamEngine_encoder_phase == 3'd0) ?
-	       8'd0 :
-	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h4466 =
+  assign b__h20527 = streamEngine_ball_nextRow + 6'd1 ;
+  assign b__h2143 = streamEngine_queue_read + 6'd1 ;
+  assign b__h21814 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
+  assign b__h26665 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
+  assign b__h28025 = streamEngine_pipeline_wordsFed + 7'd1 ;
+  assign b__h28229 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h28435 = streamEngine_pipeline_rowsIssued + 6'd1 ;
+  assign b__h28639 = streamEngine_pipeline_rowsGathered + 6'd1 ;
+  assign b__h28843 = streamEngine_pipeline_rowsStored + 6'd1 ;
+  assign b__h30049 =
+	     streamEngine_pipeline_gatherer_heldCount +
+	     (tally__h31788[3] ?
+		2'd0 :
+		(tally__h31788[2] ?
+		   2'd3 :
+		   (tally__h31788[1] ?
+		      2'd2 :
+		      (tally__h31788[0] ? 2'd1 : 2'd0)))) ;
+  assign b__h4474 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[51:38] ;
-  assign b__h4667 =
+  assign b__h4675 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[37:24] ;
-  assign b__h48564 =
-	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
-	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
-	       8'd0 ;
-  assign b__h4871 =
+  assign b__h4879 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[92:78] ;
-  assign b__h6686 =
+  assign b__h6694 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h7571 =
+  assign b__h67322 =
+	     (streamEngine_encoder_phase == 3'd0) ?
+	       8'd255 :
+	       streamEngine_encoder_chunkNumber_read__702_PLUS_1___d1721 ;
+  assign b__h67676 =
+	     (streamEngine_encoder_phase == 3'd0) ?
+	       8'd0 :
+	       streamEngine_encoder_listed + 8'd1 ;
+  assign b__h73179 =
+	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
+	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
+	       8'd0 ;
+  assign b__h7579 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
 	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 -
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
-  assign delivery_mask__h10167 = x__h10190 & y__h10191 ;
-  assign streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 =
+  assign delivery_mask__h10175 = x__h10198 & y__h10199 ;
+  assign rest__h67875 =
+	     streamEngine_encoder_pending &
+	     streamEngine_encoder_pending - 16'd1 ;
+  assign spongebursts_untouched_BITS_63_TO_0__q3 =
+	     sponge$bursts_untouched[63:0] ;
+  assign streamEngine_ball_drawn_read__08_ULE_streamEng_ETC___d662 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639 =
+  assign streamEngine_ball_hasCandidate_read__13_AND_NO_ETC___d661 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__71_EQ_0_72_AND_s_ETC___d655 =
+  assign streamEngine_ball_phase_read__93_EQ_0_94_AND_s_ETC___d677 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d651) ;
-  assign streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 =
+	      streamEngine_ball_phase_read__93_EQ_2_00_AND_s_ETC___d673) ;
+  assign streamEngine_ball_phase_read__93_EQ_2_00_AND_N_ETC___d612 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d651 =
+  assign streamEngine_ball_phase_read__93_EQ_2_00_AND_s_ETC___d673 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__91_AND_NO_ETC___d639 &&
-	     streamEngine_ball_drawn_read__86_ULE_streamEng_ETC___d640 ||
+	     streamEngine_ball_hasCandidate_read__13_AND_NO_ETC___d661 &&
+	     streamEngine_ball_drawn_read__08_ULE_streamEng_ETC___d662 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 6'd63 ;
-  assign streamEngine_ball_phase_read__71_EQ_2_78_AND_s_ETC___d665 =
+  assign streamEngine_ball_phase_read__93_EQ_2_00_AND_s_ETC___d687 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__71_EQ_2_78_OR_st_ETC___d595 =
+  assign streamEngine_ball_phase_read__93_EQ_2_00_OR_st_ETC___d617 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__71_EQ_2_78_AND_N_ETC___d590 ||
+	     (streamEngine_ball_phase_read__93_EQ_2_00_AND_N_ETC___d612 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_list_read__547_PLUS_0_CON_ETC___d1560 =
+  assign streamEngine_decoder_list_read__934_PLUS_0_CON_ETC___d1947 =
 	     streamEngine_decoder_list +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__535_EQ_1_5_ETC___d1558 } ;
-  assign streamEngine_decoder_position_read__556_EQ_str_ETC___d1591 =
+	       IF_streamEngine_decoder_phase_read__906_EQ_1_9_ETC___d1943 } +
+	     { 12'd0, streamEngine_decoder_fetch } ;
+  assign streamEngine_decoder_position_read__920_EQ_str_ETC___d1922 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__579_BITS_7_TO_ETC___d1595 =
+  assign streamEngine_decoder_value_read__924_BITS_7_TO_ETC___d1928 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1381 =
-	     streamEngine_encoder_chunkNumber[7:4] ==
+  assign streamEngine_encoder_chunkNumber_PLUS_2__q5 =
+	     streamEngine_encoder_chunkNumber + 8'd2 ;
+  assign streamEngine_encoder_chunkNumber_read__702_BIT_ETC___d1713 =
+	     streamEngine_encoder_chunkNumber[7:4] + 4'd1 ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__334_BIT_ETC___d1467 =
+  assign streamEngine_encoder_chunkNumber_read__702_BIT_ETC___d1838 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__334_PLUS_1___d1346 =
+  assign streamEngine_encoder_chunkNumber_read__702_PLUS_1___d1721 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_list_read__423_PLUS_0_CON_ETC___d1430 =
+  assign streamEngine_encoder_list_read__794_PLUS_0_CON_ETC___d1801 =
 	     streamEngine_encoder_list +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__322_EQ_4_3_ETC___d1428 } ;
-  assign streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 =
+	       IF_streamEngine_encoder_phase_read__689_EQ_4_7_ETC___d1799 } ;
+  assign streamEngine_encoder_listed_read__726_EQ_strea_ETC___d1728 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__322_EQ_0_323__ETC___d1378 =
+  assign streamEngine_encoder_phase_read__689_EQ_0_690__ETC___d1720 =
+	     streamEngine_encoder_phase == 3'd0 &&
+	     streamEngine_encoder_starting$whas ||
+	     streamEngine_encoder_phase != 3'd0 &&
+	     streamEngine_encoder_phase != 3'd1 &&
+	     (streamEngine_encoder_phase == 3'd2 ||
+	      streamEngine_encoder_phase_read__689_EQ_3_697__ETC___d1716) ;
+  assign streamEngine_encoder_phase_read__689_EQ_0_690__ETC___d1751 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__322_EQ_3_331__ETC___d1374) ;
-  assign streamEngine_encoder_phase_read__322_EQ_3_331__ETC___d1374 =
-	     streamEngine_encoder_phase == 3'd3 &&
-	     streamEngine_encoder_pending == 16'd0 &&
-	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
+	      streamEngine_encoder_phase_read__689_EQ_3_697__ETC___d1747) ;
+  assign streamEngine_encoder_phase_read__689_EQ_3_697__ETC___d1716 =
+	     streamEngine_encoder_phase == 3'd3 && rest__h67875 == 16'd0 &&
+	     streamEngine_encoder_chunkNumber[3:0] != 4'd15 ||
+	     streamEngine_encoder_phase == 3'd4 &&
+	     !streamEngine_encoder_chunkNumber_read__702_BIT_ETC___d1713 ;
+  assign streamEngine_encoder_phase_read__689_EQ_3_697__ETC___d1747 =
+	     streamEngine_encoder_phase == 3'd3 && rest__h67875 == 16'd0 &&
+	     streamEngine_encoder_chunkNumber[3:0] == 4'd15 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__349_EQ_strea_ETC___d1352 ;
-  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d1824 =
+	     streamEngine_encoder_listed_read__726_EQ_strea_ETC___d1728 ;
+  assign streamEngine_encoder_phase_read__689_EQ_3_697__ETC___d1775 =
+	     streamEngine_encoder_phase == 3'd3 &&
+	     (streamEngine_encoder_chunkNumber[3:0] != 4'd15 ||
+	      rest__h67875 != 16'd0) ||
+	     streamEngine_encoder_phase == 3'd4 &&
+	     !streamEngine_encoder_chunkNumber_read__702_BIT_ETC___d1713 ;
+  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2206 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_hasHead &&
@@ -3521,262 +3614,368 @@ module mkEngines_4lanes_1round_q24(CLK,
   assign streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d1831 =
+  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2213 =
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_sink == 3'd1 &&
 	     !sponge$in_canAbsorb ||
 	     streamEngine_mover_phase != 2'd0 &&
 	     streamEngine_mover_source == 2'd1 &&
 	     !sponge$out_ready ;
-  assign streamEngine_pipeline_gathering_read__091_AND__ETC___d1097 =
+  assign streamEngine_pipeline_gatherer_heldCount_read__ETC___d1004 =
+	     streamEngine_pipeline_gatherer_heldCount <= 2'd1 ;
+  assign streamEngine_pipeline_gathering_read__095_AND__ETC___d1101 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 6'd63 ;
-  assign streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 =
+  assign streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1109 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1178 =
+  assign streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1182 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__155_EQ_st_ETC___d1157 &&
+	     !streamEngine_pipeline_wordsFed_read__159_EQ_st_ETC___d1161 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[42] &&
 	     streamEngine_pipeline_job[92:88] != 5'd11 &&
 	     streamEngine_pipeline_job[92:88] != 5'd12 &&
 	     streamEngine_pipeline_job[92:88] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1160 =
+  assign streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1164 =
 	     streamEngine_pipeline_issuing &&
 	     (streamEngine_pipeline_job[92:88] == 5'd11 ||
 	      streamEngine_pipeline_job[92:88] == 5'd12 ||
 	      streamEngine_pipeline_job[92:88] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__155_EQ_st_ETC___d1157) ;
-  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1166 =
-	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1160 &&
+	      !streamEngine_pipeline_wordsFed_read__159_EQ_st_ETC___d1161) ;
+  assign streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1170 =
+	     streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1164 &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[92:88] == 5'd11 ||
 	      streamEngine_pipeline_job[92:88] == 5'd12 ||
 	      streamEngine_pipeline_job[92:88] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1196 =
+  assign streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1444 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
+	     streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1109 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1642 =
-	     streamEngine_pipeline_issuing_read__098_AND_st_ETC___d1160 ||
+  assign streamEngine_pipeline_issuing_read__102_AND_st_ETC___d2021 =
+	     (streamEngine_pipeline_issuing_read__102_AND_st_ETC___d1164 ||
+	      (streamEngine_pipeline_job[92:88] == 5'd11 ||
+	       streamEngine_pipeline_job[92:88] == 5'd12 ||
+	       streamEngine_pipeline_job[92:88] == 5'd13) &&
+	      streamEngine_pipeline_gathering) &&
+	     !streamEngine_pipeline_hasLastBlock ||
 	     streamEngine_pipeline_wordOnItsWay ||
-	     streamEngine_pipeline_job[36:32] != 5'd0 ||
-	     streamEngine_pipeline_checks ||
-	     (streamEngine_pipeline_job[92:88] == 5'd11 ||
-	      streamEngine_pipeline_job[92:88] == 5'd12 ||
-	      streamEngine_pipeline_job[92:88] == 5'd13) &&
-	     streamEngine_pipeline_gathering ;
-  assign streamEngine_pipeline_wordsFed_read__155_EQ_st_ETC___d1157 =
+	     streamEngine_pipeline_job[36:32] != 5'd0 ;
+  assign streamEngine_pipeline_wordsFed_read__159_EQ_st_ETC___d1161 =
 	     streamEngine_pipeline_wordsFed ==
 	     streamEngine_pipeline_wordsWanted ;
   assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q1 =
 	     streamEngine_queue_items$read_data[31:0] ;
   assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d1845 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2227 =
 	     streamEngine_queue_read - streamEngine_queue_written ;
   assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d687 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d709 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__03_BIT_8_04__ETC___d705[1:0] ==
 	     2'd0 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d711 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d733 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__03_BIT_8_04__ETC___d705[1:0] ==
 	     2'd1 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d718 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d740 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__03_BIT_8_04__ETC___d705[1:0] ==
 	     2'd2 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d725 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d747 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__03_BIT_8_04__ETC___d705[1:0] ==
 	     2'd3 ;
-  assign x2__h1694 = EN_stream_wipe || streamEngine_queue_entering$whas ;
-  assign x__h10190 =
+  assign tally__h31788 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       tally__h32054 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d962 ;
+  assign tally__h32054 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d962[2:0],
+	       1'd1 } ;
+  assign tally__h32108 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d959[2:0],
+	       1'd1 } ;
+  assign tally__h32162 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d956[2:0],
+	       1'd1 } ;
+  assign x2__h1702 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h10198 =
 	     8'd255 <<
 	     IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
-  assign x__h10220 =
+  assign x__h10228 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ;
-  assign x__h10549 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
-  assign x__h10557 =
+  assign x__h10557 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h10565 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394 } ;
-  assign x__h13122 =
-	     streamEngine_mover_fetchedFromMemory ?
-	       bytes$ports_0_response :
-	       streamEngine_mover_fetchedWord ;
-  assign x__h21893 =
+  assign x__h13211 =
+	     _1__h13172 &
+	     (streamEngine_mover_rotation[0] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF) ;
+  assign x__h13339 = x__h13341 | y__h13342 ;
+  assign x__h13341 =
+	     _1__h13255 &
+	     ((!streamEngine_mover_rotation[1] &&
+	       !streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h13592 =
+	     _1__h13275 &
+	     ((!streamEngine_mover_rotation[1] &&
+	       streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h22573 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_ball_nextRow - 6'd1 ;
-  assign x__h2633 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
-  assign x__h32004 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
-		 2'd0) ?
-		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d971 ;
-  assign x__h32766 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
-		 2'd1) ?
-		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1004 ;
-  assign x__h33216 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
-		 2'd2) ?
-		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1038 ;
-  assign x__h33666 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] ==
-		 2'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d936[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1071 ;
-  assign x__h43613 =
-	     streamEngine_encoder_pending &
-	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h50282 = streamEngine_decoder_chunk | y__h50299 ;
-  assign x__h50375 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x_wget__h1406 = EN_stream_wipe ? x__h2633 : streamEngine_queue_read ;
-  assign x_wget__h1465 =
+  assign x__h2641 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h32246 = ~streamEngine_pipeline_gatherer_heldCount ;
+  assign x__h32719 = x__h32721 | y__h32722 ;
+  assign x__h32721 =
+	     streamEngine_pipeline_gatherer_putting$wget[27:4] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h34231 =
+	     streamEngine_pipeline_gatherer_putting$wget[75:52] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h34968 = x__h34970 | y__h34971 ;
+  assign x__h34970 =
+	     streamEngine_pipeline_gatherer_putting$wget[27:4] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h35358 =
+	     streamEngine_pipeline_gatherer_putting$wget[75:52] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h35929 = x__h35931 | y__h35932 ;
+  assign x__h35931 =
+	     streamEngine_pipeline_gatherer_putting$wget[27:4] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h36319 =
+	     streamEngine_pipeline_gatherer_putting$wget[75:52] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h36882 = x__h36884 | y__h36885 ;
+  assign x__h36884 =
+	     streamEngine_pipeline_gatherer_putting$wget[27:4] &
+	     ((!SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056[0] &&
+	       !SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h37272 =
+	     streamEngine_pipeline_gatherer_putting$wget[75:52] &
+	     ((!SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056[0] &&
+	       SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h74938 = streamEngine_decoder_chunk | y__h74955 ;
+  assign x__h75031 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x_wget__h1414 = EN_stream_wipe ? x__h2641 : streamEngine_queue_read ;
+  assign x_wget__h1473 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_queue_written ;
-  assign x_wget__h15996 =
+  assign x_wget__h16676 =
 	     EN_stream_wipe ?
 	       { stream_wipe_step[5:1], ~stream_wipe_step[0] } :
 	       ((streamEngine_ball_phase == 3'd5) ?
 		  streamEngine_ball_nextRow :
 		  streamEngine_ball_drawn[7:2]) ;
-  assign x_wget__h16055 =
+  assign x_wget__h16735 =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       x__h21893 :
-	       IF_streamEngine_ball_moveTo_read__81_BIT_8_82__ETC___d683[7:2] ;
-  assign x_wget__h16497 = x_wget__h15996 ;
-  assign x_wget__h16556 = x_wget__h16055 ;
-  assign x_wget__h16992 = x_wget__h15996 ;
-  assign x_wget__h17051 = x_wget__h16055 ;
-  assign x_wget__h17487 = x_wget__h15996 ;
-  assign x_wget__h17546 = x_wget__h16055 ;
-  assign x_wget__h30404 =
+	       x__h22573 :
+	       IF_streamEngine_ball_moveTo_read__03_BIT_8_04__ETC___d705[7:2] ;
+  assign x_wget__h17177 = x_wget__h16676 ;
+  assign x_wget__h17236 = x_wget__h16735 ;
+  assign x_wget__h17672 = x_wget__h16676 ;
+  assign x_wget__h17731 = x_wget__h16735 ;
+  assign x_wget__h18167 = x_wget__h16676 ;
+  assign x_wget__h18226 = x_wget__h16735 ;
+  assign x_wget__h30321 = x__h32719 | y__h32720 ;
+  assign x_wget__h30466 = x__h34968 | y__h34969 ;
+  assign x_wget__h30609 = x__h35929 | y__h35930 ;
+  assign x_wget__h30752 = x__h36882 | y__h36883 ;
+  assign x_wget__h31253 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd0) ?
-	       arriving__h30972 :
+	       arriving__h31822 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h30547 =
-	     (streamEngine_pipeline_gatherer_heldCount <= 2'd1) ?
-	       arriving__h32418 :
+  assign x_wget__h31396 =
+	     streamEngine_pipeline_gatherer_heldCount_read__ETC___d1004 ?
+	       arriving__h34716 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h30690 =
+  assign x_wget__h31539 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd3) ?
 	       streamEngine_pipeline_gatherer_held_2 :
-	       arriving__h32868 ;
-  assign x_wget__h30833 = x_wget__h29903 ;
-  assign x_wget__h42717 =
-	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h43380 :
-	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h43852 :
-		  x__h43613) ;
-  assign x_wget__h48696 =
+	       arriving__h35677 ;
+  assign x_wget__h31682 = x_wget__h30752 ;
+  assign x_wget__h73311 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign x_wget__h8056 =
+  assign x_wget__h8064 =
 	     { streamEngine_mover_fetched[10] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[63:56] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[63:56] :
 		 8'd0,
 	       streamEngine_mover_fetched[9] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[55:48] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[55:48] :
 		 8'd0,
 	       streamEngine_mover_fetched[8] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[47:40] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[47:40] :
 		 8'd0,
 	       streamEngine_mover_fetched[7] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[39:32] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[39:32] :
 		 8'd0,
 	       streamEngine_mover_fetched[6] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[31:24] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[31:24] :
 		 8'd0,
 	       streamEngine_mover_fetched[5] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[23:16] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[23:16] :
 		 8'd0,
 	       streamEngine_mover_fetched[4] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[15:8] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[15:8] :
 		 8'd0,
 	       streamEngine_mover_fetched[3] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[7:0] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[7:0] :
 		 8'd0 } ^
 	     ((streamEngine_mover_fetched[0] && streamEngine_mover_combines) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign y__h10191 = ~x__h10220 ;
-  assign y__h50299 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h50892 = 16'd65535 << streamEngine_decoder_value[3:0] ;
-  always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
-  begin
-    case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h43380 = bytes$ports_2_response[15:0];
-      2'd1: x__h43380 = bytes$ports_2_response[31:16];
-      2'd2: x__h43380 = bytes$ports_2_response[47:32];
-      2'd3: x__h43380 = bytes$ports_2_response[63:48];
-    endcase
-  end
+  assign y__h10199 = ~x__h10228 ;
+  assign y__h13212 =
+	     _1__h13182 &
+	     (streamEngine_mover_rotation[0] ? 64'hFFFFFFFFFFFFFFFF : 64'd0) ;
+  assign y__h13340 = x__h13592 | y__h13593 ;
+  assign y__h13342 =
+	     _1__h13265 &
+	     ((streamEngine_mover_rotation[1] &&
+	       !streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h13593 =
+	     _1__h13285 &
+	     ((streamEngine_mover_rotation[1] &&
+	       streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h32720 = x__h34231 | y__h34232 ;
+  assign y__h32722 =
+	     streamEngine_pipeline_gatherer_putting$wget[51:28] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h34232 =
+	     streamEngine_pipeline_gatherer_putting$wget[99:76] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h34969 = x__h35358 | y__h35359 ;
+  assign y__h34971 =
+	     streamEngine_pipeline_gatherer_putting$wget[51:28] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h35359 =
+	     streamEngine_pipeline_gatherer_putting$wget[99:76] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h35930 = x__h36319 | y__h36320 ;
+  assign y__h35932 =
+	     streamEngine_pipeline_gatherer_putting$wget[51:28] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h36320 =
+	     streamEngine_pipeline_gatherer_putting$wget[99:76] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h36883 = x__h37272 | y__h37273 ;
+  assign y__h36885 =
+	     streamEngine_pipeline_gatherer_putting$wget[51:28] &
+	     ((SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056[0] &&
+	       !SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h37273 =
+	     streamEngine_pipeline_gatherer_putting$wget[99:76] &
+	     ((SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056[0] &&
+	       SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h74955 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h75538 = 16'd65535 << streamEngine_decoder_value[3:0] ;
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h48363 = bytes$ports_3_response[7:0];
-      3'd1: b__h48363 = bytes$ports_3_response[15:8];
-      3'd2: b__h48363 = bytes$ports_3_response[23:16];
-      3'd3: b__h48363 = bytes$ports_3_response[31:24];
-      3'd4: b__h48363 = bytes$ports_3_response[39:32];
-      3'd5: b__h48363 = bytes$ports_3_response[47:40];
-      3'd6: b__h48363 = bytes$ports_3_response[55:48];
-      3'd7: b__h48363 = bytes$ports_3_response[63:56];
+      3'd0: b__h72978 = bytes$ports_3_response[7:0];
+      3'd1: b__h72978 = bytes$ports_3_response[15:8];
+      3'd2: b__h72978 = bytes$ports_3_response[23:16];
+      3'd3: b__h72978 = bytes$ports_3_response[31:24];
+      3'd4: b__h72978 = bytes$ports_3_response[39:32];
+      3'd5: b__h72978 = bytes$ports_3_response[47:40];
+      3'd6: b__h72978 = bytes$ports_3_response[55:48];
+      3'd7: b__h72978 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h20472 = sponge$out_word[7:0];
-      3'd1: b__h20472 = sponge$out_word[15:8];
-      3'd2: b__h20472 = sponge$out_word[23:16];
-      3'd3: b__h20472 = sponge$out_word[31:24];
-      3'd4: b__h20472 = sponge$out_word[39:32];
-      3'd5: b__h20472 = sponge$out_word[47:40];
-      3'd6: b__h20472 = sponge$out_word[55:48];
-      3'd7: b__h20472 = sponge$out_word[63:56];
+      3'd0: b__h21152 = sponge$out_word[7:0];
+      3'd1: b__h21152 = sponge$out_word[15:8];
+      3'd2: b__h21152 = sponge$out_word[23:16];
+      3'd3: b__h21152 = sponge$out_word[31:24];
+      3'd4: b__h21152 = sponge$out_word[39:32];
+      3'd5: b__h21152 = sponge$out_word[47:40];
+      3'd6: b__h21152 = sponge$out_word[55:48];
+      3'd7: b__h21152 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
@@ -3791,29 +3990,38 @@ module mkEngines_4lanes_1round_q24(CLK,
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 or
+	  streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1109 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__091_AND__ETC___d1097)
+	  streamEngine_pipeline_gathering_read__095_AND__ETC___d1101)
   begin
     case (streamEngine_pipeline_job[92:88])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1111 =
-	      streamEngine_pipeline_gathering_read__091_AND__ETC___d1097;
-      default: IF_streamEngine_pipeline_job_read__084_BITS_92_ETC___d1111 =
-		   streamEngine_pipeline_issuing_read__098_AND_NO_ETC___d1105 &&
+	  IF_streamEngine_pipeline_job_read__088_BITS_92_ETC___d1115 =
+	      streamEngine_pipeline_gathering_read__095_AND__ETC___d1101;
+      default: IF_streamEngine_pipeline_job_read__088_BITS_92_ETC___d1115 =
+		   streamEngine_pipeline_issuing_read__102_AND_NO_ETC___d1109 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 6'd63;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__334_PLUS_1___d1346 or
+  always@(streamEngine_encoder_chunkNumber_read__702_PLUS_1___d1721 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__334_PLUS_1___d1346[1:0])
-      2'd0: x__h43852 = bytes$ports_2_response[15:0];
-      2'd1: x__h43852 = bytes$ports_2_response[31:16];
-      2'd2: x__h43852 = bytes$ports_2_response[47:32];
-      2'd3: x__h43852 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__702_PLUS_1___d1721[1:0])
+      2'd0: x__h68086 = bytes$ports_2_response[15:0];
+      2'd1: x__h68086 = bytes$ports_2_response[31:16];
+      2'd2: x__h68086 = bytes$ports_2_response[47:32];
+      2'd3: x__h68086 = bytes$ports_2_response[63:48];
+    endcase
+  end
+  always@(streamEngine_encoder_phase or x__h68086 or rest__h67875)
+  begin
+    case (streamEngine_encoder_phase)
+      3'd2: x_wget__h67454 = x__h68086;
+      3'd3:
+	  x_wget__h67454 = (rest__h67875 == 16'd0) ? x__h68086 : rest__h67875;
+      default: x_wget__h67454 = x__h68086;
     endcase
   end
   always@(streamEngine_ball_j or
@@ -3824,26 +4032,26 @@ module mkEngines_4lanes_1round_q24(CLK,
   begin
     case (streamEngine_ball_j[1:0])
       2'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d721 =
 	      streamEngine_ball_columns_0$read_data;
       2'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d721 =
 	      streamEngine_ball_columns_1$read_data;
       2'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d721 =
 	      streamEngine_ball_columns_2$read_data;
       2'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d699 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d721 =
 	      streamEngine_ball_columns_3$read_data;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h10557 or sponge$out_word or x__h10549)
+	  x__h10565 or sponge$out_word or x__h10557)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h7183 = sponge$out_word;
-      2'd2: x_wget__h7183 = x__h10549;
-      default: x_wget__h7183 = x__h10557;
+      2'd1: x_wget__h7191 = sponge$out_word;
+      2'd2: x_wget__h7191 = x__h10557;
+      default: x_wget__h7191 = x__h10565;
     endcase
   end
   always@(stream_start_job or
@@ -3853,93 +4061,113 @@ module mkEngines_4lanes_1round_q24(CLK,
   begin
     case (stream_start_job[103:102])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775 =
+	  SEL_ARR_streamEngine_flagSet_0_read__152_strea_ETC___d2157 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775 =
+	  SEL_ARR_streamEngine_flagSet_0_read__152_strea_ETC___d2157 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775 =
+	  SEL_ARR_streamEngine_flagSet_0_read__152_strea_ETC___d2157 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__770_strea_ETC___d1775 =
+	  SEL_ARR_streamEngine_flagSet_0_read__152_strea_ETC___d2157 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h32766 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d974 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d976 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d977)
   begin
-    case (x__h32766)
+    case (streamEngine_pipeline_gatherer_heldCount)
       2'd0:
-	  x_wget__h29617 = streamEngine_pipeline_gatherer_putting$wget[27:4];
-      2'd1:
-	  x_wget__h29617 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d974;
+      2'd1: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979 = 2'd3;
       2'd2:
-	  x_wget__h29617 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d976;
       2'd3:
-	  x_wget__h29617 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d979 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d977;
     endcase
   end
-  always@(x__h32004 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d977 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d974 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d976)
   begin
-    case (x__h32004)
+    case (streamEngine_pipeline_gatherer_heldCount)
       2'd0:
-	  x_wget__h29472 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d977;
       2'd1:
-	  x_wget__h29472 = streamEngine_pipeline_gatherer_putting$wget[51:28];
-      2'd2:
-	  x_wget__h29472 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d974;
+      2'd2: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007 = 2'd3;
       2'd3:
-	  x_wget__h29472 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1007 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d976;
     endcase
   end
-  always@(x__h33216 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d976 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d977 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d974)
   begin
-    case (x__h33216)
+    case (streamEngine_pipeline_gatherer_heldCount)
       2'd0:
-	  x_wget__h29760 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d976;
       2'd1:
-	  x_wget__h29760 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d977;
       2'd2:
-	  x_wget__h29760 = streamEngine_pipeline_gatherer_putting$wget[75:52];
-      2'd3:
-	  x_wget__h29760 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d974;
+      2'd3: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1033 = 2'd3;
     endcase
   end
-  always@(x__h33666 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d976 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d977 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d974)
   begin
-    case (x__h33666)
-      2'd0:
-	  x_wget__h29903 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+    case (streamEngine_pipeline_gatherer_heldCount)
+      2'd0: SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056 = 2'd3;
       2'd1:
-	  x_wget__h29903 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d976;
       2'd2:
-	  x_wget__h29903 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d977;
       2'd3:
-	  x_wget__h29903 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1056 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d974;
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
-	  MUX_streamEngine_decoder_position_next$wset_1__VAL_1 or
+	  MUX_streamEngine_decoder_position_next$wset_1__VAL_2 or
 	  WILL_FIRE_RL_streamEngine_decoder_readPadding or
 	  WILL_FIRE_RL_streamEngine_decoder_accept)
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h48918 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h73533 = MUX_streamEngine_decoder_position_next$wset_1__VAL_2;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h48918 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h48918 = 8'd0;
-      default: b__h48918 = 8'b0 /* unspecified value */ ;
+	  b__h73533 = MUX_streamEngine_decoder_position_next$wset_1__VAL_2;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h73533 = 8'd0;
+      default: b__h73533 = 8'b0 /* unspecified value */ ;
     endcase
   end
   always@(streamEngine_pipeline_job)
   begin
     case (streamEngine_pipeline_job[69:68])
-      2'd1: CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q4 = 24'd3329;
+      2'd1: CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q6 = 24'd3329;
       2'd2:
-	  CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q4 =
+	  CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q6 =
 	      24'd16760833;
-      default: CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q4 =
+      default: CASE_streamEngine_pipeline_job_BITS_69_TO_68_1_ETC__q6 =
 		   24'd8380417;
     endcase
   end
@@ -4153,6 +4381,9 @@ module mkEngines_4lanes_1round_q24(CLK,
     if (streamEngine_pipeline_gathering$EN)
       streamEngine_pipeline_gathering <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_gathering$D_IN;
+    if (streamEngine_pipeline_hasLastBlock$EN)
+      streamEngine_pipeline_hasLastBlock <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_hasLastBlock$D_IN;
     if (streamEngine_pipeline_issuedAgo_0$EN)
       streamEngine_pipeline_issuedAgo_0 <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_issuedAgo_0$D_IN;
@@ -4286,6 +4517,7 @@ module mkEngines_4lanes_1round_q24(CLK,
     streamEngine_pipeline_gatherer_held_1 = 24'hAAAAAA;
     streamEngine_pipeline_gatherer_held_2 = 24'hAAAAAA;
     streamEngine_pipeline_gathering = 1'h0;
+    streamEngine_pipeline_hasLastBlock = 1'h0;
     streamEngine_pipeline_issuedAgo_0 = 1'h0;
     streamEngine_pipeline_issuedAgo_1 = 1'h0;
     streamEngine_pipeline_issuing = 1'h0;

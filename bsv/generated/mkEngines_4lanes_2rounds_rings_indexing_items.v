@@ -250,8 +250,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      streamEngine_decoder_phase_next$wget,
 	      streamEngine_encoder_phase_next$wget,
 	      streamEngine_mover_sink_next$wget;
-  reg [1 : 0] streamEngine_decoder_fetch_next$wget,
-	      streamEngine_pipeline_reducer_reducer_reduction_next$wget;
+  reg [1 : 0] streamEngine_pipeline_reducer_reducer_reduction_next$wget;
   wire [157 : 0] streamEngine_pipeline_starting$wget;
   wire [156 : 0] streamEngine_items_unit_starting$wget;
   wire [139 : 0] streamEngine_mover_starting$wget;
@@ -269,6 +268,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   wire [3 : 0] streamEngine_items_unit_scan_below_next$wget;
   wire [2 : 0] streamEngine_assigning$wget;
   wire [1 : 0] streamEngine_ball_columns_0_written$wget,
+	       streamEngine_decoder_fetch_next$wget,
 	       streamEngine_items_unit_scan_tags_0_next$wget,
 	       streamEngine_mover_phase_next$wget,
 	       streamEngine_mover_source_next$wget;
@@ -285,10 +285,11 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
        streamEngine_decoder_chunkNumber_next$whas,
        streamEngine_decoder_chunk_next$whas,
        streamEngine_decoder_fetch_next$whas,
+       streamEngine_decoder_offset_next$whas,
        streamEngine_decoder_phase_next$whas,
        streamEngine_decoder_position_next$whas,
        streamEngine_decoder_starting$whas,
-       streamEngine_encoder_chunkNumber_next$whas,
+       streamEngine_decoder_value_next$whas,
        streamEngine_encoder_job_next$whas,
        streamEngine_encoder_listed_next$whas,
        streamEngine_encoder_pending_next$whas,
@@ -339,6 +340,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
        streamEngine_pipeline_gatherer_held_1_next$whas,
        streamEngine_pipeline_gatherer_held_2_next$whas,
        streamEngine_pipeline_gathering_next$whas,
+       streamEngine_pipeline_hasLastBlock_next$whas,
        streamEngine_pipeline_issuing_next$wget,
        streamEngine_pipeline_issuing_next$whas,
        streamEngine_pipeline_padding_next$wget,
@@ -915,6 +917,11 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   wire streamEngine_pipeline_gathering$D_IN,
        streamEngine_pipeline_gathering$EN;
 
+  // register streamEngine_pipeline_hasLastBlock
+  reg streamEngine_pipeline_hasLastBlock;
+  wire streamEngine_pipeline_hasLastBlock$D_IN,
+       streamEngine_pipeline_hasLastBlock$EN;
+
   // register streamEngine_pipeline_issuedAgo_0
   reg streamEngine_pipeline_issuedAgo_0;
   wire streamEngine_pipeline_issuedAgo_0$D_IN,
@@ -1202,11 +1209,13 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
        packer$hasWord;
 
   // ports of submodule sponge
+  wire [1344 : 0] sponge$bursts_untouched;
   wire [127 : 0] sponge$bursts_words;
   wire [63 : 0] sponge$in_absorb_data, sponge$out_word;
   wire [2 : 0] sponge$in_restart_hash;
   wire [1 : 0] sponge$in_absorb_wordEnd;
-  wire sponge$EN_bursts_next,
+  wire sponge$EN_bursts_hold,
+       sponge$EN_bursts_next,
        sponge$EN_in_absorb,
        sponge$EN_in_restart,
        sponge$EN_out_next,
@@ -1279,13 +1288,12 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
        WILL_FIRE_RL_streamEngine_ball_columns_3_report,
        WILL_FIRE_RL_streamEngine_ball_report,
        WILL_FIRE_RL_streamEngine_decoder_accept,
+       WILL_FIRE_RL_streamEngine_decoder_awaitByte,
        WILL_FIRE_RL_streamEngine_decoder_giveUp,
-       WILL_FIRE_RL_streamEngine_decoder_load,
        WILL_FIRE_RL_streamEngine_decoder_readCount,
        WILL_FIRE_RL_streamEngine_decoder_readIndex,
        WILL_FIRE_RL_streamEngine_decoder_readPadding,
        WILL_FIRE_RL_streamEngine_decoder_report,
-       WILL_FIRE_RL_streamEngine_decoder_request,
        WILL_FIRE_RL_streamEngine_encoder_report,
        WILL_FIRE_RL_streamEngine_mover_accept,
        WILL_FIRE_RL_streamEngine_mover_advance,
@@ -1309,334 +1317,425 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       MUX_streamEngine_decoder_phase_next$wset_1__VAL_2,
 	       MUX_streamEngine_decoder_phase_next$wset_1__VAL_3,
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2;
-  wire [1 : 0] MUX_streamEngine_mover_phase_next$wset_1__VAL_1;
+  wire [1 : 0] MUX_streamEngine_decoder_fetch_next$wset_1__VAL_2,
+	       MUX_streamEngine_mover_phase_next$wset_1__VAL_1;
   wire MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1,
-       MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1,
-       MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2,
+       MUX_streamEngine_decoder_phase_next$wset_1__SEL_1,
        MUX_streamEngine_decoder_position_next$wset_1__SEL_1,
        MUX_streamEngine_mover_phase_next$wset_1__SEL_1,
        MUX_streamEngine_mover_remaining_next$wset_1__SEL_1,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h7235;
-  reg [31 : 0] x_wget__h83569;
-  reg [23 : 0] x_wget__h37719, x_wget__h37864, x_wget__h38007, x_wget__h38150;
-  reg [15 : 0] x__h53011, x__h53483;
+  reg [63 : 0] x_wget__h7243;
+  reg [31 : 0] x_wget__h109862;
+  reg [15 : 0] x__h77713, x_wget__h77080;
   reg [7 : 0] IF_streamEngine_mover_hash_read__62_EQ_0_83_OR_ETC___d390,
-	      b__h20393,
-	      b__h57994,
-	      b__h58549;
-  reg [5 : 0] CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6;
-  reg [1 : 0] CASE_streamEngine_items_unit_startingwget_BIT_ETC__q4,
-	      CASE_streamEngine_items_unit_startingwget_BIT_ETC__q5,
-	      CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7,
-	      SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709,
-	      x__h42414,
-	      x__h42732;
-  reg IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702,
-      IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1349,
-      SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028;
-  wire [127 : 0] IF_streamEngine_items_unit_reader_position_rea_ETC___d2370,
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2374,
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2378,
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2382,
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2386,
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2390,
-		 x__h82349;
-  wire [63 : 0] IF_streamEngine_items_unit_reader_position_rea_ETC___d2366,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2530,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2534,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2538,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2542,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2546,
-		IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2550,
-		IF_streamEngine_mover_fetched_read__11_BIT_0_0_ETC___d465,
-		IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431,
-		IF_streamEngine_mover_rotation_read__12_BIT_1__ETC___d427,
-		IF_streamEngine_mover_rotation_read__12_BIT_2__ETC___d423,
-		data__h69168,
-		x__h10648,
+	      b__h21073,
+	      b__h82604,
+	      b__h83159;
+  reg [5 : 0] CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7;
+  reg [1 : 0] CASE_streamEngine_items_unit_startingwget_BIT_ETC__q5,
+	      CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6,
+	      CASE_streamEngine_items_unit_startingwget_BIT_ETC__q8,
+	      SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267,
+	      SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731,
+	      x__h46303,
+	      x__h46621;
+  reg IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3187,
+      IF_streamEngine_pipeline_job_read__51_BITS_91__ETC___d1353,
+      SEL_ARR_streamEngine_flagSet_0_read__511_strea_ETC___d3516;
+  wire [127 : 0] _1__h107017,
+		 _1__h107027,
+		 _1__h107100,
+		 _1__h107110,
+		 _1__h107120,
+		 _1__h107130,
+		 _1__h107219,
+		 _1__h107229,
+		 _1__h107239,
+		 _1__h107249,
+		 _1__h107338,
+		 _1__h107348,
+		 _1__h107358,
+		 _1__h107368,
+		 x__h106962,
+		 x__h107056,
+		 x__h107184,
+		 x__h107186,
+		 x__h107303,
+		 x__h107305,
+		 x__h107422,
+		 x__h107424,
+		 x__h107921,
+		 x__h108405,
+		 x__h108891,
+		 y__h107057,
+		 y__h107185,
+		 y__h107187,
+		 y__h107304,
+		 y__h107306,
+		 y__h107423,
+		 y__h107425,
+		 y__h107922,
+		 y__h108406,
+		 y__h108892;
+  wire [63 : 0] IF_streamEngine_mover_fetchedFromMemory_read___ETC___d453,
+		IF_streamEngine_mover_fetched_read__11_BIT_0_0_ETC___d487,
+		_0_CONCAT_streamEngine_items_unit_writer_item_r_ETC___d3035,
+		_1__h112146,
+		_1__h112156,
+		_1__h112166,
+		_1__h112176,
+		_1__h112275,
+		_1__h112285,
+		_1__h112295,
+		_1__h112305,
+		_1__h112393,
+		_1__h112403,
+		_1__h112413,
+		_1__h112423,
+		_1__h13070,
+		_1__h13080,
+		_1__h13153,
+		_1__h13163,
+		_1__h13173,
+		_1__h13183,
+		data__h93781,
+		spongebursts_untouched_BITS_63_TO_0__q4,
 		x__h10656,
-		x__h13020,
-		x__h85805,
-		x_wget__h68257,
-		x_wget__h68402,
-		x_wget__h8108;
-  wire [39 : 0] streamEngine_pipeline_reducer_reducer_putting__ETC___d947,
-		streamEngine_pipeline_reducer_reducer_putting__ETC___d952,
-		streamEngine_pipeline_reducer_reducer_putting__ETC___d957,
-		streamEngine_pipeline_reducer_reducer_putting__ETC___d962;
-  wire [33 : 0] _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1004,
-		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1018,
-		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1032,
-		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d989;
-  wire [32 : 0] base__h33212,
-		base__h34146,
-		base__h34592,
-		base__h35034,
-		x__h88379,
-		x_wget__h62548;
-  wire [31 : 0] SEXT_IF_streamEngine_items_unit_job_read__274__ETC___d2833,
-		b__h5126,
-		b__h8733,
-		joined__h85760,
+		x__h10664,
+		x__h112230,
+		x__h112232,
+		x__h112359,
+		x__h112361,
+		x__h112477,
+		x__h112479,
+		x__h112724,
+		x__h113205,
+		x__h113688,
+		x__h13109,
+		x__h13237,
+		x__h13239,
+		x__h13490,
+		x_wget__h8116,
+		x_wget__h92870,
+		x_wget__h93015,
+		y__h112231,
+		y__h112233,
+		y__h112360,
+		y__h112362,
+		y__h112478,
+		y__h112480,
+		y__h112725,
+		y__h113206,
+		y__h113689,
+		y__h13110,
+		y__h13238,
+		y__h13240,
+		y__h13491;
+  wire [39 : 0] streamEngine_pipeline_reducer_reducer_putting__ETC___d969,
+		streamEngine_pipeline_reducer_reducer_putting__ETC___d974,
+		streamEngine_pipeline_reducer_reducer_putting__ETC___d979,
+		streamEngine_pipeline_reducer_reducer_putting__ETC___d984;
+  wire [33 : 0] _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1011,
+		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1026,
+		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1040,
+		_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1054;
+  wire [32 : 0] base__h33892,
+		base__h34826,
+		base__h35272,
+		base__h35714,
+		x__h116180,
+		x_wget__h87161;
+  wire [31 : 0] SEXT_IF_streamEngine_items_unit_job_read__653__ETC___d3318,
+		b__h5134,
+		b__h8741,
+		joined__h112053,
 		streamEngine_queue_itemsread_data_BITS_31_TO_0__q2,
-		x__h33635,
-		x__h34205,
-		x__h34649,
-		x__h35091,
-		x__h85513,
-		x_result__h35178,
-		x_wget__h27681,
-		x_wget__h27830,
-		x_wget__h27973,
-		x_wget__h28116,
-		x_wget__h84272,
-		x_wget__h84801,
-		x_wget__h84973;
-  wire [23 : 0] arriving__h39219,
-		arriving__h40665,
-		arriving__h41115,
-		x_wget__h38651,
-		x_wget__h38794,
-		x_wget__h38937,
-		x_wget__h39080;
-  wire [18 : 0] b__h82130;
-  wire [17 : 0] IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2832;
-  wire [16 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q9,
-		_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082,
-		b__h4518,
-		b__h4719,
-		streamEngine_decoder_list_read__857_PLUS_0_CON_ETC___d1870,
-		streamEngine_encoder_list_read__733_PLUS_0_CON_ETC___d1740,
-		streamEngine_items_unit_walk_route_read__004_B_ETC___d2705;
-  wire [15 : 0] _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2078,
-		b__h62023,
-		streamEngine_items_unit_field_BITS_23_TO_8__q8,
-		x__h32241,
-		x__h32369,
-		x__h32492,
-		x__h32603,
-		x__h53244,
-		x__h59913,
-		x__h83257,
-		x__h83276,
-		x_wget__h52347,
-		x_wget__h58327,
-		y__h59930,
-		y__h60522;
+		x__h111806,
+		x__h34315,
+		x__h34885,
+		x__h35329,
+		x__h35771,
+		x_result__h35858,
+		x_wget__h110565,
+		x_wget__h111094,
+		x_wget__h111266,
+		x_wget__h28361,
+		x_wget__h28510,
+		x_wget__h28653,
+		x_wget__h28796;
+  wire [23 : 0] arriving__h40069,
+		arriving__h42963,
+		arriving__h43924,
+		x__h40966,
+		x__h40968,
+		x__h42478,
+		x__h43215,
+		x__h43217,
+		x__h43605,
+		x__h44176,
+		x__h44178,
+		x__h44566,
+		x__h45129,
+		x__h45131,
+		x__h45519,
+		x_wget__h38568,
+		x_wget__h38713,
+		x_wget__h38856,
+		x_wget__h38999,
+		x_wget__h39500,
+		x_wget__h39643,
+		x_wget__h39786,
+		x_wget__h39929,
+		y__h40967,
+		y__h40969,
+		y__h42479,
+		y__h43216,
+		y__h43218,
+		y__h43606,
+		y__h44177,
+		y__h44179,
+		y__h44567,
+		y__h45130,
+		y__h45132,
+		y__h45520;
+  wire [18 : 0] b__h106743;
+  wire [17 : 0] IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3317;
+  wire [16 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q10,
+		_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2461,
+		b__h4526,
+		b__h4727,
+		streamEngine_decoder_list_read__244_PLUS_0_CON_ETC___d2257,
+		streamEngine_encoder_list_read__104_PLUS_0_CON_ETC___d2111,
+		streamEngine_items_unit_walk_route_read__383_B_ETC___d3190;
+  wire [15 : 0] _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2457,
+		b__h86636,
+		rest__h77501,
+		streamEngine_items_unit_field_BITS_23_TO_8__q9,
+		x__h109550,
+		x__h109569,
+		x__h32921,
+		x__h33049,
+		x__h33172,
+		x__h33283,
+		x__h84564,
+		x_wget__h82937,
+		y__h84581,
+		y__h85163;
   wire [14 : 0] IF_streamEngine_mover_source_read__63_EQ_2_66__ETC___d302,
-		b__h4923,
-		b__h63721,
-		b__h63856,
-		b__h85346,
-		streamEngine_items_unit_walk_offset_read__007__ETC___d2051;
-  wire [13 : 0] b__h61819;
+		b__h111639,
+		b__h4931,
+		b__h88334,
+		b__h88469,
+		streamEngine_items_unit_walk_offset_read__386__ETC___d2430;
+  wire [13 : 0] b__h86432;
   wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__72_EQ__ETC___d363,
-		b__h77665;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__845_EQ_1_8_ETC___d1868,
-	       IF_streamEngine_encoder_phase_read__632_EQ_4_6_ETC___d1738;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693,
-	       IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2181,
+		b__h102278;
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__216_EQ_1_2_ETC___d2253,
+	       IF_streamEngine_encoder_phase_read__999_EQ_4_0_ETC___d2109;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__13_BIT_8_14__ETC___d715,
+	       IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2560,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d392,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d397,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d401,
-	       b__h18894,
-	       b__h19095,
-	       b__h21055,
-	       b__h52215,
-	       b__h52569,
-	       b__h58195,
-	       b__h68996,
-	       delivery_mask__h10235,
-	       streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1777,
-	       streamEngine_encoder_chunkNumber_read__644_PLUS_1___d1656,
-	       unary__h82180,
-	       x__h10258,
-	       x__h10288,
-	       x__h71843,
-	       x__h83017,
-	       y__h10259,
-	       y__h82343;
-  wire [6 : 0] IF_streamEngine_items_unit_reader_big_read__12_ETC___d2170,
-	       b__h25900,
-	       b__h35592,
-	       b__h35796,
-	       b__h68793,
-	       b__h71926;
-  wire [5 : 0] IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732,
-	       IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2166,
-	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2501,
-	       _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333,
-	       b__h18321,
-	       b__h19768,
-	       b__h1985,
-	       b__h2186,
-	       b__h36002,
-	       b__h36206,
-	       b__h36410,
-	       b__h71982,
-	       b__h84517,
-	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3121,
-	       x__h21814,
-	       x__h2684,
-	       x_wget__h1457,
-	       x_wget__h1516,
-	       x_wget__h15917,
-	       x_wget__h15976,
-	       x_wget__h16418,
-	       x_wget__h16477,
-	       x_wget__h16913,
-	       x_wget__h16972,
-	       x_wget__h17408,
-	       x_wget__h17467;
+	       b__h19574,
+	       b__h19775,
+	       b__h21735,
+	       b__h76948,
+	       b__h77302,
+	       b__h82805,
+	       b__h93609,
+	       delivery_mask__h10243,
+	       streamEngine_encoder_chunkNumber_PLUS_2__q11,
+	       streamEngine_encoder_chunkNumber_read__012_BIT_ETC___d2148,
+	       streamEngine_encoder_chunkNumber_read__012_PLUS_1___d2031,
+	       unary__h106793,
+	       x__h10266,
+	       x__h10296,
+	       x__h109310,
+	       x__h96456,
+	       y__h10267,
+	       y__h106956;
+  wire [6 : 0] IF_streamEngine_items_unit_reader_big_read__50_ETC___d2549,
+	       b__h26580,
+	       b__h36272,
+	       b__h36476,
+	       b__h93406,
+	       b__h96539;
+  wire [5 : 0] IF_streamEngine_items_unit_itemsLeft_read__135_ETC___d3217,
+	       IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2545,
+	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2936,
+	       _63_SRL_IF_streamEngine_pipeline_job_read__51_B_ETC___d1337,
+	       b__h110810,
+	       b__h19001,
+	       b__h1993,
+	       b__h20448,
+	       b__h2194,
+	       b__h36682,
+	       b__h36886,
+	       b__h37090,
+	       b__h96595,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3609,
+	       x__h22494,
+	       x__h2692,
+	       x_wget__h1465,
+	       x_wget__h1524,
+	       x_wget__h16597,
+	       x_wget__h16656,
+	       x_wget__h17098,
+	       x_wget__h17157,
+	       x_wget__h17593,
+	       x_wget__h17652,
+	       x_wget__h18088,
+	       x_wget__h18147;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q3,
-	       b__h84140,
-	       x__h85720;
+	       b__h110433,
+	       x__h112013;
   wire [3 : 0] IF_IF_streamEngine_mover_source_read__63_EQ_2__ETC___d318,
 	       IF_streamEngine_items_unit_scan_negative_1_THE_ETC__q1,
-	       IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1536,
-	       IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1190,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196,
 	       _0_CONCAT_IF_streamEngine_mover_sink_read__72_E_ETC___d356,
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312,
-	       b__h72072,
-	       b__h81425,
-	       x__h72065,
-	       x__h85671,
-	       x__h85688,
-	       x__h85724,
-	       x_wget__h84648;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__889_ULT_st_ETC___d1896,
+	       b__h106038,
+	       b__h96685,
+	       tally__h40035,
+	       tally__h40301,
+	       tally__h40355,
+	       tally__h40409,
+	       x__h111964,
+	       x__h111981,
+	       x__h112017,
+	       x__h96678,
+	       x_wget__h110941;
+  wire [2 : 0] IF_streamEngine_decoder_value_read__234_ULT_st_ETC___d2283,
 	       IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308,
 	       IF_streamEngine_mover_source_read__63_EQ_1_64__ETC___d298,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1312,
-	       b__h18525,
-	       b__h6738,
-	       b__h7623,
-	       x__h60005,
-	       x__h80525,
-	       x__h83034;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d713,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1205,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1236,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1238,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1272,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1303,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1305,
+	       b__h19205,
+	       b__h6746,
+	       b__h7631,
+	       x__h105138,
+	       x__h109327,
+	       x__h84656;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__13_BIT_8_14__ETC___d735,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1206,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1207,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1208,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1209,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1210,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1211,
+	       b__h38296,
 	       streamEngine_mover_suffixLength_read__34_PLUS__ETC___d336,
-	       x__h40251,
-	       x__h41013,
-	       x__h41463,
-	       x__h41913;
-  wire IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2910,
-       IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2934,
-       IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2954,
-       IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2974,
-       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2294,
-       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2302,
-       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2793,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1180,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1182,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1219,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1221,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255,
-       IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d3103,
-       IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1368,
-       IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1414,
-       IF_streamEngine_pipeline_sharesBank_read__337__ETC___d1489,
-       IF_streamEngine_starting_wget__866_EQ_1_867_TH_ETC___d2876,
-       IF_stream_canStart_format_EQ_1_988_THEN_NOT_st_ETC___d3006,
-       NOT_streamEngine_ball_phase_read__81_EQ_5_85_2_ETC___d626,
-       NOT_streamEngine_items_unit_job_read__274_BITS_ETC___d2657,
-       NOT_streamEngine_items_unit_reader_spare_read__ETC___d2751,
-       NOT_streamEngine_items_unit_reading_read__642__ETC___d2848,
-       NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d2808,
+	       x__h40493;
+  wire IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3397,
+       IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3421,
+       IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3441,
+       IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3461,
+       IF_streamEngine_items_unit_job_read__653_BITS__ETC___d2673,
+       IF_streamEngine_items_unit_job_read__653_BITS__ETC___d2681,
+       IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3278,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202,
+       IF_streamEngine_pipeline_job_read__51_BITS_91__ETC___d3591,
+       IF_streamEngine_pipeline_padding_read__361_THE_ETC___d1372,
+       IF_streamEngine_pipeline_padding_read__361_THE_ETC___d1418,
+       IF_streamEngine_pipeline_sharesBank_read__341__ETC___d1737,
+       IF_streamEngine_starting_wget__351_EQ_1_352_TH_ETC___d3363,
+       IF_stream_canStart_format_EQ_1_475_THEN_NOT_st_ETC___d3494,
+       NOT_streamEngine_ball_phase_read__03_EQ_5_07_4_ETC___d648,
+       NOT_streamEngine_decoder_fetch_read__225_EQ_2__ETC___d2242,
+       NOT_streamEngine_items_unit_job_read__653_BITS_ETC___d3142,
+       NOT_streamEngine_items_unit_reader_spare_read__ETC___d3236,
+       NOT_streamEngine_items_unit_reading_read__127__ETC___d3333,
+       NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d3293,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d270,
-       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2851,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d3336,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d351,
-       NOT_streamEngine_pipeline_issuing_read__336_98_ETC___d2995,
-       NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050,
-       NOT_streamEngine_pipeline_storing_read__038_03_ETC___d3005,
-       NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1090,
+       NOT_streamEngine_pipeline_issuing_read__340_47_ETC___d3481,
+       NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1072,
+       NOT_streamEngine_pipeline_storing_read__060_06_ETC___d3493,
+       NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1112,
        NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
        _dand3streamEngine_squeezed_taken$EN_wset,
-       lanes_hasRow__360_AND_streamEngine_pipeline_ro_ETC___d1406,
-       streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650,
-       streamEngine_ball_hasCandidate_read__01_AND_NO_ETC___d649,
-       streamEngine_ball_phase_read__81_EQ_0_82_AND_s_ETC___d665,
-       streamEngine_ball_phase_read__81_EQ_2_88_AND_N_ETC___d600,
-       streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d661,
-       streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675,
-       streamEngine_ball_phase_read__81_EQ_2_88_OR_st_ETC___d605,
-       streamEngine_decoder_position_read__866_EQ_str_ETC___d1901,
-       streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905,
-       streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1691,
-       streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662,
-       streamEngine_encoder_phase_read__632_EQ_0_633__ETC___d1688,
-       streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d1684,
-       streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2908,
-       streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2932,
-       streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2952,
-       streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2972,
-       streamEngine_items_unit_bytesLeft_read__668_ULT_8___d2677,
-       streamEngine_items_unit_job_read__274_BITS_45__ETC___d2276,
-       streamEngine_items_unit_job_read__274_BITS_47__ETC___d2700,
-       streamEngine_items_unit_job_read__274_BITS_47__ETC___d2773,
-       streamEngine_items_unit_job_read__274_BITS_47__ETC___d2775,
-       streamEngine_items_unit_job_read__274_BITS_47__ETC___d2810,
-       streamEngine_items_unit_job_read__274_BITS_49__ETC___d2674,
-       streamEngine_items_unit_reader_spare_read__173_ETC___d2690,
-       streamEngine_items_unit_reader_spare_read__173_ETC___d2719,
-       streamEngine_items_unit_reading_read__642_AND__ETC___d2661,
-       streamEngine_items_unit_reading_read__642_AND__ETC___d2671,
-       streamEngine_items_unit_reading_read__642_AND__ETC___d2672,
-       streamEngine_items_unit_reading_read__642_AND__ETC___d2695,
-       streamEngine_items_unit_reading_read__642_AND__ETC___d2757,
-       streamEngine_items_unit_reading_read__642_AND__ETC___d2765,
-       streamEngine_items_unit_reading_read__642_AND__ETC___d2767,
-       streamEngine_items_unit_reading_read__642_AND__ETC___d2771,
-       streamEngine_items_unit_reading_read__642_AND__ETC___d2785,
-       streamEngine_items_unit_reading_read__642_AND__ETC___d2814,
-       streamEngine_items_unit_reading_read__642_OR_s_ETC___d2858,
-       streamEngine_items_unit_reading_read__642_OR_s_ETC___d2864,
-       streamEngine_items_unit_scan_entries_read__284_ETC___d2291,
-       streamEngine_items_unit_scan_entries_read__284_ETC___d2299,
-       streamEngine_items_unit_starting_whas__961_OR__ETC___d2780,
-       streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3091,
+       lanes_hasRow__364_AND_streamEngine_pipeline_ro_ETC___d1410,
+       streamEngine_ball_drawn_read__18_ULE_streamEng_ETC___d672,
+       streamEngine_ball_hasCandidate_read__23_AND_NO_ETC___d671,
+       streamEngine_ball_phase_read__03_EQ_0_04_AND_s_ETC___d687,
+       streamEngine_ball_phase_read__03_EQ_2_10_AND_N_ETC___d622,
+       streamEngine_ball_phase_read__03_EQ_2_10_AND_s_ETC___d683,
+       streamEngine_ball_phase_read__03_EQ_2_10_AND_s_ETC___d697,
+       streamEngine_ball_phase_read__03_EQ_2_10_OR_st_ETC___d627,
+       streamEngine_decoder_position_read__230_EQ_str_ETC___d2232,
+       streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238,
+       streamEngine_encoder_chunkNumber_read__012_BIT_ETC___d2023,
+       streamEngine_encoder_listed_read__036_EQ_strea_ETC___d2038,
+       streamEngine_encoder_phase_read__999_EQ_0_000__ETC___d2030,
+       streamEngine_encoder_phase_read__999_EQ_0_000__ETC___d2061,
+       streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d2026,
+       streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d2057,
+       streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d2085,
+       streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3395,
+       streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3419,
+       streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3439,
+       streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3459,
+       streamEngine_items_unit_bytesLeft_read__153_ULT_8___d3162,
+       streamEngine_items_unit_job_read__653_BITS_45__ETC___d2655,
+       streamEngine_items_unit_job_read__653_BITS_47__ETC___d3185,
+       streamEngine_items_unit_job_read__653_BITS_47__ETC___d3258,
+       streamEngine_items_unit_job_read__653_BITS_47__ETC___d3260,
+       streamEngine_items_unit_job_read__653_BITS_47__ETC___d3295,
+       streamEngine_items_unit_job_read__653_BITS_49__ETC___d3159,
+       streamEngine_items_unit_reader_spare_read__552_ETC___d3175,
+       streamEngine_items_unit_reader_spare_read__552_ETC___d3204,
+       streamEngine_items_unit_reading_read__127_AND__ETC___d3146,
+       streamEngine_items_unit_reading_read__127_AND__ETC___d3156,
+       streamEngine_items_unit_reading_read__127_AND__ETC___d3157,
+       streamEngine_items_unit_reading_read__127_AND__ETC___d3180,
+       streamEngine_items_unit_reading_read__127_AND__ETC___d3242,
+       streamEngine_items_unit_reading_read__127_AND__ETC___d3250,
+       streamEngine_items_unit_reading_read__127_AND__ETC___d3252,
+       streamEngine_items_unit_reading_read__127_AND__ETC___d3256,
+       streamEngine_items_unit_reading_read__127_AND__ETC___d3270,
+       streamEngine_items_unit_reading_read__127_AND__ETC___d3299,
+       streamEngine_items_unit_reading_read__127_OR_s_ETC___d3343,
+       streamEngine_items_unit_reading_read__127_OR_s_ETC___d3349,
+       streamEngine_items_unit_scan_entries_read__663_ETC___d2670,
+       streamEngine_items_unit_scan_entries_read__663_ETC___d2678,
+       streamEngine_items_unit_starting_whas__340_OR__ETC___d3265,
+       streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3579,
        streamEngine_mover_phase_read__08_EQ_2_86_AND__ETC___d317,
-       streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3098,
-       streamEngine_pipeline_gathering_read__323_AND__ETC___d1335,
-       streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343,
-       streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1459,
-       streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1430,
-       streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436,
-       streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1442,
-       streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1481,
-       streamEngine_pipeline_issuing_read__336_AND_st_ETC___d2873,
-       streamEngine_pipeline_job_read__29_BITS_91_TO__ETC___d1448,
-       streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088,
-       streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361,
-       streamEngine_pipeline_storing_read__038_OR_pac_ETC___d2875,
-       streamEngine_pipeline_wordsFed_read__425_EQ_st_ETC___d1427,
+       streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3586,
+       streamEngine_pipeline_gatherer_heldCount_read__ETC___d1238,
+       streamEngine_pipeline_gathering_read__327_AND__ETC___d1339,
+       streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1347,
+       streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1463,
+       streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1434,
+       streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1440,
+       streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1446,
+       streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1729,
+       streamEngine_pipeline_issuing_read__340_AND_st_ETC___d3358,
+       streamEngine_pipeline_job_read__51_BITS_91_TO__ETC___d1452,
+       streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1110,
+       streamEngine_pipeline_rowsStored_read__362_EQ__ETC___d1365,
+       streamEngine_pipeline_storing_read__060_OR_pac_ETC___d3362,
+       streamEngine_pipeline_wordsFed_read__429_EQ_st_ETC___d1431,
        streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
-       streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052,
+       streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074,
        streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d697,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d721,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d728,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d735,
-       x2__h1745,
-       x__h71755,
-       x_wget__h68567;
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d719,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757,
+       x2__h1753,
+       x__h96368,
+       x_wget__h93180;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1645,37 +1744,37 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !streamEngine_mover_turned[25] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     NOT_streamEngine_items_unit_reading_read__642__ETC___d2848 &&
+	     NOT_streamEngine_items_unit_reading_read__127__ETC___d3333 &&
 	     streamEngine_items_unit_writer_filled == 5'd0 &&
 	     streamEngine_items_unit_writer_completed == 4'd0 &&
 	     streamEngine_items_unit_writer_halfMask == 4'd0 &&
-	     IF_stream_canStart_format_EQ_1_988_THEN_NOT_st_ETC___d3006 ;
+	     IF_stream_canStart_format_EQ_1_475_THEN_NOT_st_ETC___d3494 ;
 
   // value method stream_busy
   assign stream_busy =
-	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2851 ||
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d3336 ||
 	     streamEngine_decoder_phase != 3'd0 ||
-	     streamEngine_items_unit_reading_read__642_OR_s_ETC___d2864 ||
+	     streamEngine_items_unit_reading_read__127_OR_s_ETC___d3349 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ||
-	     streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088 ;
+	     streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1110 ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3091 &&
+	     streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3579 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy &&
-	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050 ;
+	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1072 ;
 
   // value method stream_awaitsSponge
   assign stream_awaitsSponge =
-	     streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3098 ||
+	     streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3586 ||
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     !sponge$bursts_ready &&
-	     IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d3103 ||
+	     IF_streamEngine_pipeline_job_read__51_BITS_91__ETC___d3591 ||
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_job[49:48] == 2'd2 &&
 	     !sponge$out_ready &&
@@ -1717,7 +1816,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3121 -
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3609 -
 	     6'd1 ;
 
   // value method stream_message_overflowed
@@ -1856,6 +1955,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 			  .EN_in_absorb(sponge$EN_in_absorb),
 			  .EN_out_next(sponge$EN_out_next),
 			  .EN_bursts_next(sponge$EN_bursts_next),
+			  .EN_bursts_hold(sponge$EN_bursts_hold),
 			  .EN_wipe(sponge$EN_wipe),
 			  .in_canAbsorb(sponge$in_canAbsorb),
 			  .out_ready(sponge$out_ready),
@@ -1863,6 +1963,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 			  .bursts_ready(sponge$bursts_ready),
 			  .bursts_isWhole(sponge$bursts_isWhole),
 			  .bursts_words(sponge$bursts_words),
+			  .bursts_untouched(sponge$bursts_untouched),
 			  .permuting(sponge$permuting));
 
   // submodule streamEngine_ball_columns_0
@@ -1940,10 +2041,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_report =
 	     EN_stream_start && !EN_stream_wipe &&
-	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2851 ||
+	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d3336 ||
 	      streamEngine_decoder_phase != 3'd0 ||
-	      streamEngine_items_unit_reading_read__642_OR_s_ETC___d2864 ||
-	      IF_streamEngine_starting_wget__866_EQ_1_867_TH_ETC___d2876) ;
+	      streamEngine_items_unit_reading_read__127_OR_s_ETC___d3349 ||
+	      IF_streamEngine_starting_wget__351_EQ_1_352_TH_ETC___d3363) ;
 
   // rule RL_streamEngine_mover_report
   //   verilator timing_off
@@ -1969,8 +2070,8 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_queue_items_report =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
-	     x2__h1745 &&
-	     x_wget__h1457 == x_wget__h1516 ;
+	     x2__h1753 &&
+	     x_wget__h1465 == x_wget__h1524 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
@@ -1987,36 +2088,36 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
 	     streamEngine_ball_columns_0_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d697 &&
-	     x_wget__h15917 == x_wget__h15976 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d719 &&
+	     x_wget__h16597 == x_wget__h16656 ;
 
   // rule RL_streamEngine_ball_columns_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
 	     streamEngine_ball_columns_1_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d721 &&
-	     x_wget__h16418 == x_wget__h16477 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743 &&
+	     x_wget__h17098 == x_wget__h17157 ;
 
   // rule RL_streamEngine_ball_columns_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
 	     streamEngine_ball_columns_2_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d728 &&
-	     x_wget__h16913 == x_wget__h16972 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750 &&
+	     x_wget__h17593 == x_wget__h17652 ;
 
   // rule RL_streamEngine_ball_columns_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
 	     streamEngine_ball_columns_3_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d735 &&
-	     x_wget__h17408 == x_wget__h17467 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757 &&
+	     x_wget__h18088 == x_wget__h18147 ;
 
   // rule RL_streamEngine_pipeline_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_pipeline_report =
 	     streamEngine_pipeline_starting$whas && !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy ||
-	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088) ;
+	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1110) ;
 
   // rule RL_streamEngine_ball_report
   //   verilator timing_off
@@ -2045,15 +2146,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_decoder_phase == 3'd0 &&
 	     streamEngine_decoder_starting$whas ;
 
-  // rule RL_streamEngine_decoder_request
-  assign WILL_FIRE_RL_streamEngine_decoder_request =
+  // rule RL_streamEngine_decoder_awaitByte
+  assign WILL_FIRE_RL_streamEngine_decoder_awaitByte =
 	     streamEngine_decoder_phase != 3'd0 &&
-	     streamEngine_decoder_fetch == 2'd0 ;
-
-  // rule RL_streamEngine_decoder_load
-  assign WILL_FIRE_RL_streamEngine_decoder_load =
-	     streamEngine_decoder_phase != 3'd0 &&
-	     streamEngine_decoder_fetch == 2'd1 ;
+	     streamEngine_decoder_fetch != 2'd2 ;
 
   // rule RL_streamEngine_decoder_readCount
   assign WILL_FIRE_RL_streamEngine_decoder_readCount =
@@ -2078,22 +2174,17 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 ||
-	      !streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905) ;
-  assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
+	     (streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 ||
+	      !streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238) ;
+  assign MUX_streamEngine_decoder_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 &&
-	      streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905 ||
+	     (!streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 &&
+	      streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
-  assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
-	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
-	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
-	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
-	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 &&
-	     streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905 ;
+	     !streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 &&
+	     streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 3'd2 &&
@@ -2117,24 +2208,26 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 &&
-	      streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905) ?
-	       x__h59913 :
+	     (!streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 &&
+	      streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238) ?
+	       x__h84564 :
 	       16'd0 ;
+  assign MUX_streamEngine_decoder_fetch_next$wset_1__VAL_2 =
+	     (streamEngine_decoder_fetch == 2'd0) ? 2'd1 : 2'd2 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 &&
-	      streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905) ?
-	       (((streamEngine_decoder_chunk & y__h60522) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 &&
+	      streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238) ?
+	       (((streamEngine_decoder_chunk & y__h85163) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 ?
+	       (streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__889_ULT_st_ETC___d1896 ;
+	       IF_streamEngine_decoder_value_read__234_ULT_st_ETC___d2283 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
@@ -2192,7 +2285,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     { stream_assignFlag_flag, stream_assignFlag_value } ;
   assign streamEngine_queue_entering$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3121 !=
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3609 !=
 	     6'd1 ;
   assign streamEngine_queue_items_written$wget =
 	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
@@ -2204,34 +2297,34 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      !streamEngine_queue_hasHead) ;
   assign streamEngine_writer_lost_next$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3121 ==
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3609 ==
 	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2910 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3397 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_0_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2910 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3397 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2934 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3421 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_1_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2934 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3421 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2954 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3441 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_2_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2954 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3441 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2974 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3461 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_3_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2974 ||
+	     IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3461 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd3 ;
   assign streamEngine_mover_starting$wget =
@@ -2245,7 +2338,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       stream_start_job[126:124],
 	       stream_start_job[142:127],
 	       stream_start_job[65:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__511_strea_ETC___d3516 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[73:71] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -2327,27 +2420,27 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_pipeline_job[91:87] == 5'd13 ;
   assign streamEngine_ball_columns_0_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675 &&
-	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 &&
+	     streamEngine_ball_phase_read__03_EQ_2_10_AND_s_ETC___d697 &&
+	     streamEngine_ball_drawn_read__18_ULE_streamEng_ETC___d672 &&
 	     streamEngine_ball_drawn[1:0] == 2'd0 ;
   assign streamEngine_ball_columns_0_written$wget =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d713 ;
+	       IF_streamEngine_ball_moveTo_read__13_BIT_8_14__ETC___d735 ;
   assign streamEngine_ball_columns_1_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675 &&
-	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 &&
+	     streamEngine_ball_phase_read__03_EQ_2_10_AND_s_ETC___d697 &&
+	     streamEngine_ball_drawn_read__18_ULE_streamEng_ETC___d672 &&
 	     streamEngine_ball_drawn[1:0] == 2'd1 ;
   assign streamEngine_ball_columns_2_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675 &&
-	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 &&
+	     streamEngine_ball_phase_read__03_EQ_2_10_AND_s_ETC___d697 &&
+	     streamEngine_ball_drawn_read__18_ULE_streamEng_ETC___d672 &&
 	     streamEngine_ball_drawn[1:0] == 2'd2 ;
   assign streamEngine_ball_columns_3_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675 &&
-	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 &&
+	     streamEngine_ball_phase_read__03_EQ_2_10_AND_s_ETC___d697 &&
+	     streamEngine_ball_drawn_read__18_ULE_streamEng_ETC___d672 &&
 	     streamEngine_ball_drawn[1:0] == 2'd3 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
@@ -2369,17 +2462,17 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__81_EQ_2_88_OR_st_ETC___d605) ;
+	      streamEngine_ball_phase_read__03_EQ_2_10_OR_st_ETC___d627) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__81_EQ_2_88_OR_st_ETC___d605 ;
+	     streamEngine_ball_phase_read__03_EQ_2_10_OR_st_ETC___d627 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__01_AND_NO_ETC___d649 &&
-	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 ;
+	     streamEngine_ball_hasCandidate_read__23_AND_NO_ETC___d671 &&
+	     streamEngine_ball_drawn_read__18_ULE_streamEng_ETC___d672 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
@@ -2422,17 +2515,17 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_pipeline_starting$wget[157:153] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1349 ;
+	     IF_streamEngine_pipeline_job_read__51_BITS_91__ETC___d1353 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__323_AND__ETC___d1335 ;
+	     streamEngine_pipeline_gathering_read__327_AND__ETC___d1339 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1368 ;
+	     IF_streamEngine_pipeline_padding_read__361_THE_ETC___d1372 ;
   assign streamEngine_pipeline_padding_next$wget =
 	     (streamEngine_pipeline_padding ||
-	      lanes_hasRow__360_AND_streamEngine_pipeline_ro_ETC___d1406) &&
-	     IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1414 ;
+	      lanes_hasRow__364_AND_streamEngine_pipeline_ro_ETC___d1410) &&
+	     IF_streamEngine_pipeline_padding_read__361_THE_ETC___d1418 ;
   assign streamEngine_pipeline_reducer_reducer_putting$whas =
 	     WILL_FIRE_RL_streamEngine_pipeline_storeRow &&
 	     (streamEngine_pipeline_job[91:87] == 5'd27 ||
@@ -2441,7 +2534,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !streamEngine_pipeline_padding ;
   assign streamEngine_pipeline_reducer_reducer_ending$wget =
 	     lanes$hasRow &&
-	     streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361 ;
+	     streamEngine_pipeline_rowsStored_read__362_EQ__ETC___d1365 ;
   always@(streamEngine_pipeline_job)
   begin
     case (streamEngine_pipeline_job[91:87])
@@ -2452,16 +2545,16 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
     endcase
   end
   assign streamEngine_pipeline_reducer_reducer_carried_0_next$whas =
-	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d989[33] &&
+	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1011[33] &&
 	     streamEngine_pipeline_reducer_reducer_reduction != 2'd2 ;
   assign streamEngine_pipeline_reducer_reducer_carried_1_next$whas =
-	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1004[33] &&
+	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1026[33] &&
 	     streamEngine_pipeline_reducer_reducer_reduction != 2'd2 ;
   assign streamEngine_pipeline_reducer_reducer_carried_2_next$whas =
-	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1018[33] &&
+	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1040[33] &&
 	     streamEngine_pipeline_reducer_reducer_reduction != 2'd2 ;
   assign streamEngine_pipeline_reducer_reducer_carried_3_next$whas =
-	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1032[33] &&
+	     _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1054[33] &&
 	     streamEngine_pipeline_reducer_reducer_reduction != 2'd2 ;
   assign streamEngine_pipeline_reducer_reducer_squareOverflowed_next$whas =
 	     WILL_FIRE_RL_streamEngine_pipeline_storeRow &&
@@ -2478,14 +2571,14 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_pipeline_reducer_reducer_putting$whas &&
 	     streamEngine_pipeline_reducer_reducer_ending$wget ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436 &&
+	     streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1440 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1459 ;
+	     streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1463 ;
   assign streamEngine_pipeline_wordsStored_next$whas =
 	     packer$hasWord ||
 	     streamEngine_pipeline_reducer_reducer_endedAgo_3 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
+	     streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1347 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -2495,30 +2588,143 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ;
+  assign streamEngine_pipeline_hasLastBlock_next$whas =
+	     streamEngine_pipeline_job[91:87] == 5'd11 &&
+	     !streamEngine_pipeline_job[68] &&
+	     streamEngine_pipeline_job[41:37] == 5'd24 &&
+	     streamEngine_pipeline_wordsFed == 7'd84 &&
+	     { streamEngine_pipeline_rowsGathered, 2'd0 } >= 8'd200 &&
+	     sponge$bursts_untouched[1344] &&
+	     spongebursts_untouched_BITS_63_TO_0__q4[22:13] != 10'd1023 &&
+	     spongebursts_untouched_BITS_63_TO_0__q4[46:37] != 10'd1023 &&
+	     { sponge$bursts_untouched[70:64],
+	       spongebursts_untouched_BITS_63_TO_0__q4[63:61] } !=
+	     10'd1023 &&
+	     sponge$bursts_untouched[94:85] != 10'd1023 &&
+	     sponge$bursts_untouched[118:109] != 10'd1023 &&
+	     sponge$bursts_untouched[142:133] != 10'd1023 &&
+	     sponge$bursts_untouched[166:157] != 10'd1023 &&
+	     sponge$bursts_untouched[190:181] != 10'd1023 &&
+	     sponge$bursts_untouched[214:205] != 10'd1023 &&
+	     sponge$bursts_untouched[238:229] != 10'd1023 &&
+	     sponge$bursts_untouched[262:253] != 10'd1023 &&
+	     sponge$bursts_untouched[286:277] != 10'd1023 &&
+	     sponge$bursts_untouched[310:301] != 10'd1023 &&
+	     sponge$bursts_untouched[334:325] != 10'd1023 &&
+	     sponge$bursts_untouched[358:349] != 10'd1023 &&
+	     sponge$bursts_untouched[382:373] != 10'd1023 &&
+	     sponge$bursts_untouched[406:397] != 10'd1023 &&
+	     sponge$bursts_untouched[430:421] != 10'd1023 &&
+	     sponge$bursts_untouched[454:445] != 10'd1023 &&
+	     sponge$bursts_untouched[478:469] != 10'd1023 &&
+	     sponge$bursts_untouched[502:493] != 10'd1023 &&
+	     sponge$bursts_untouched[526:517] != 10'd1023 &&
+	     sponge$bursts_untouched[550:541] != 10'd1023 &&
+	     sponge$bursts_untouched[574:565] != 10'd1023 &&
+	     sponge$bursts_untouched[598:589] != 10'd1023 &&
+	     sponge$bursts_untouched[622:613] != 10'd1023 &&
+	     sponge$bursts_untouched[646:637] != 10'd1023 &&
+	     sponge$bursts_untouched[670:661] != 10'd1023 &&
+	     sponge$bursts_untouched[694:685] != 10'd1023 &&
+	     sponge$bursts_untouched[718:709] != 10'd1023 &&
+	     sponge$bursts_untouched[742:733] != 10'd1023 &&
+	     sponge$bursts_untouched[766:757] != 10'd1023 &&
+	     sponge$bursts_untouched[790:781] != 10'd1023 &&
+	     sponge$bursts_untouched[814:805] != 10'd1023 &&
+	     sponge$bursts_untouched[838:829] != 10'd1023 &&
+	     sponge$bursts_untouched[862:853] != 10'd1023 &&
+	     sponge$bursts_untouched[886:877] != 10'd1023 &&
+	     sponge$bursts_untouched[910:901] != 10'd1023 &&
+	     sponge$bursts_untouched[934:925] != 10'd1023 &&
+	     sponge$bursts_untouched[958:949] != 10'd1023 &&
+	     sponge$bursts_untouched[982:973] != 10'd1023 &&
+	     sponge$bursts_untouched[1006:997] != 10'd1023 &&
+	     sponge$bursts_untouched[1030:1021] != 10'd1023 &&
+	     sponge$bursts_untouched[1054:1045] != 10'd1023 &&
+	     sponge$bursts_untouched[1078:1069] != 10'd1023 &&
+	     sponge$bursts_untouched[1102:1093] != 10'd1023 &&
+	     sponge$bursts_untouched[1126:1117] != 10'd1023 &&
+	     sponge$bursts_untouched[1150:1141] != 10'd1023 &&
+	     sponge$bursts_untouched[1174:1165] != 10'd1023 &&
+	     sponge$bursts_untouched[1198:1189] != 10'd1023 &&
+	     sponge$bursts_untouched[1222:1213] != 10'd1023 &&
+	     sponge$bursts_untouched[1246:1237] != 10'd1023 &&
+	     sponge$bursts_untouched[1270:1261] != 10'd1023 &&
+	     sponge$bursts_untouched[1294:1285] != 10'd1023 &&
+	     sponge$bursts_untouched[1318:1309] != 10'd1023 &&
+	     sponge$bursts_untouched[1342:1333] != 10'd1023 ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1536 } ;
+	       (streamEngine_pipeline_job[91:87] == 5'd11) ?
+		 (streamEngine_pipeline_job[68] ?
+		    { unpacker$fields[83:82] != 2'd3 ||
+		      { 2'd0, unpacker$fields[81] } == 3'd0 &&
+		      (!unpacker$fields[80] ||
+		       { 4'd0, unpacker$fields[79:73] } == 11'd0 &&
+		       !unpacker$fields[72]),
+		      unpacker$fields[59:58] != 2'd3 ||
+		      { 2'd0, unpacker$fields[57] } == 3'd0 &&
+		      (!unpacker$fields[56] ||
+		       { 4'd0, unpacker$fields[55:49] } == 11'd0 &&
+		       !unpacker$fields[48]),
+		      unpacker$fields[35:34] != 2'd3 ||
+		      { 2'd0, unpacker$fields[33] } == 3'd0 &&
+		      (!unpacker$fields[32] ||
+		       { 4'd0, unpacker$fields[31:25] } == 11'd0 &&
+		       !unpacker$fields[24]),
+		      unpacker$fields[11:10] != 2'd3 ||
+		      { 2'd0, unpacker$fields[9] } == 3'd0 &&
+		      (!unpacker$fields[8] ||
+		       { 4'd0, unpacker$fields[7:1] } == 11'd0 &&
+		       !unpacker$fields[0]) } :
+		    { unpacker$fields[94:85] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[84:73] } == 22'd0 &&
+		      !unpacker$fields[72],
+		      unpacker$fields[70:61] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[60:49] } == 22'd0 &&
+		      !unpacker$fields[48],
+		      unpacker$fields[46:37] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[36:25] } == 22'd0 &&
+		      !unpacker$fields[24],
+		      unpacker$fields[22:13] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[12:1] } == 22'd0 &&
+		      !unpacker$fields[0] }) :
+		 { streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[75:72] != 4'd15 :
+		      !unpacker$fields[75] ||
+		      { 1'd0, unpacker$fields[74:73] } == 3'd0 &&
+		      !unpacker$fields[72]),
+		   streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[51:48] != 4'd15 :
+		      !unpacker$fields[51] ||
+		      { 1'd0, unpacker$fields[50:49] } == 3'd0 &&
+		      !unpacker$fields[48]),
+		   streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[27:24] != 4'd15 :
+		      !unpacker$fields[27] ||
+		      { 1'd0, unpacker$fields[26:25] } == 3'd0 &&
+		      !unpacker$fields[24]),
+		   streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[3:0] != 4'd15 :
+		      !unpacker$fields[3] ||
+		      { 1'd0, unpacker$fields[2:1] } == 3'd0 &&
+		      !unpacker$fields[0]) } } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
-		2'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1182 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1182) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 ||
+	      streamEngine_pipeline_gatherer_heldCount == 2'd0) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
-		2'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1221 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1221) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 ||
+	      streamEngine_pipeline_gatherer_heldCount_read__ETC___d1238) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[3] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
-		2'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 ||
+	      streamEngine_pipeline_gatherer_heldCount != 2'd3) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[67:66],
 	       stream_start_job[84:74],
@@ -2531,50 +2737,44 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     EN_stream_start && stream_start_job[73:71] == 3'd2 &&
 	     stream_start_job[67:66] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1691 or
-	  streamEngine_encoder_chunkNumber)
+	  streamEngine_encoder_job or
+	  streamEngine_encoder_chunkNumber_read__012_BIT_ETC___d2023)
   begin
     case (streamEngine_encoder_phase)
-      3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
+      3'd0: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1691 ?
-		3'd5 :
-		3'd2;
+	      (streamEngine_encoder_job[13:10] == 4'd0) ? 3'd5 : 3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
-      3'd3:
+      3'd3: streamEngine_encoder_phase_next$wget = 3'd4;
+      3'd4:
 	  streamEngine_encoder_phase_next$wget =
-	      (streamEngine_encoder_chunkNumber[3:0] == 4'd15) ? 3'd4 : 3'd1;
+	      streamEngine_encoder_chunkNumber_read__012_BIT_ETC___d2023 ?
+		3'd5 :
+		3'd3;
       default: streamEngine_encoder_phase_next$wget = 3'd0;
     endcase
   end
   assign streamEngine_encoder_job_next$whas =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ;
-  assign streamEngine_encoder_chunkNumber_next$whas =
-	     streamEngine_encoder_phase == 3'd0 &&
-	     streamEngine_encoder_starting$whas ||
-	     streamEngine_encoder_phase == 3'd3 &&
-	     streamEngine_encoder_pending == 16'd0 &&
-	     streamEngine_encoder_chunkNumber[3:0] != 4'd15 ||
-	     streamEngine_encoder_phase == 3'd4 ;
   assign streamEngine_encoder_pending_next$whas =
-	     streamEngine_encoder_phase == 3'd2 ||
-	     streamEngine_encoder_phase == 3'd3 &&
-	     (streamEngine_encoder_chunkNumber[1:0] != 2'd3 ||
-	      streamEngine_encoder_pending != 16'd0) ;
+	     streamEngine_encoder_phase != 3'd0 &&
+	     streamEngine_encoder_phase != 3'd1 &&
+	     (streamEngine_encoder_phase == 3'd2 ||
+	      streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d2085) ;
   assign streamEngine_encoder_listed_next$whas =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 ||
+	     !streamEngine_encoder_listed_read__036_EQ_strea_ETC___d2038 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 ;
+	     !streamEngine_encoder_listed_read__036_EQ_strea_ETC___d2038 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[73:71] == 3'd2 &&
 	     stream_start_job[67:66] != 2'd1 ;
-  always@(MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 or
+  always@(MUX_streamEngine_decoder_phase_next$wset_1__SEL_1 or
 	  MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 or
 	  WILL_FIRE_RL_streamEngine_decoder_readCount or
 	  MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 or
@@ -2584,7 +2784,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	  WILL_FIRE_RL_streamEngine_decoder_accept)
   begin
     case (1'b1) // synopsys parallel_case
-      MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1:
+      MUX_streamEngine_decoder_phase_next$wset_1__SEL_1:
 	  streamEngine_decoder_phase_next$wget =
 	      MUX_streamEngine_decoder_phase_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readCount:
@@ -2602,48 +2802,43 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
     endcase
   end
   assign streamEngine_decoder_phase_next$whas =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 ||
+	     MUX_streamEngine_decoder_phase_next$wset_1__SEL_1 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
-  always@(MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 or
-	  MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 or
-	  WILL_FIRE_RL_streamEngine_decoder_request or
-	  WILL_FIRE_RL_streamEngine_decoder_load)
-  begin
-    case (1'b1) // synopsys parallel_case
-      MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 ||
-      MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2:
-	  streamEngine_decoder_fetch_next$wget = 2'd0;
-      WILL_FIRE_RL_streamEngine_decoder_request:
-	  streamEngine_decoder_fetch_next$wget = 2'd1;
-      WILL_FIRE_RL_streamEngine_decoder_load:
-	  streamEngine_decoder_fetch_next$wget = 2'd2;
-      default: streamEngine_decoder_fetch_next$wget =
-		   2'b0 /* unspecified value */ ;
-    endcase
-  end
+  assign streamEngine_decoder_fetch_next$wget =
+	     WILL_FIRE_RL_streamEngine_decoder_awaitByte ?
+	       MUX_streamEngine_decoder_fetch_next$wset_1__VAL_2 :
+	       2'd0 ;
   assign streamEngine_decoder_fetch_next$whas =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     (streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 ||
+	      !streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238) &&
+	     streamEngine_decoder_chunkNumber[3:0] == 4'd15 ||
+	     WILL_FIRE_RL_streamEngine_decoder_awaitByte ||
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
-	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
-	     WILL_FIRE_RL_streamEngine_decoder_accept ||
-	     WILL_FIRE_RL_streamEngine_decoder_request ||
-	     WILL_FIRE_RL_streamEngine_decoder_load ;
+	     WILL_FIRE_RL_streamEngine_decoder_accept ;
+  assign streamEngine_decoder_offset_next$whas =
+	     streamEngine_decoder_phase != 3'd0 &&
+	     NOT_streamEngine_decoder_fetch_read__225_EQ_2__ETC___d2242 ;
+  assign streamEngine_decoder_value_next$whas =
+	     streamEngine_decoder_phase != 3'd0 &&
+	     NOT_streamEngine_decoder_fetch_read__225_EQ_2__ETC___d2242 &&
+	     streamEngine_decoder_fetch != 2'd0 ;
   assign streamEngine_decoder_chunkNumber_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 ||
-	      !streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905) ||
+	     (streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 ||
+	      !streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 &&
-	     streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905 ||
+	     !streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 &&
+	     streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_items_unit_starting$wget =
@@ -2662,10 +2857,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_items_unit_starting$whas =
 	     EN_stream_start && stream_start_job[73:71] == 3'd6 ;
   assign streamEngine_items_unit_job_next$wget =
-	     { CASE_streamEngine_items_unit_startingwget_BIT_ETC__q4,
-	       CASE_streamEngine_items_unit_startingwget_BIT_ETC__q5,
-	       streamEngine_items_unit_starting$wget[99:94],
+	     { CASE_streamEngine_items_unit_startingwget_BIT_ETC__q5,
 	       CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6,
+	       streamEngine_items_unit_starting$wget[99:94],
+	       CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7,
 	       streamEngine_items_unit_starting$wget[31:0],
 	       streamEngine_items_unit_starting$wget[85:84] } ;
   assign streamEngine_items_unit_reading_next$wget =
@@ -2673,17 +2868,17 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_items_unit_starting$wget[113:100] != 14'd0 ;
   assign streamEngine_items_unit_reading_next$whas =
 	     streamEngine_items_unit_starting$whas ||
-	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2793 ;
+	     IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3278 ;
   assign streamEngine_items_unit_bytesLeft_next$whas =
 	     streamEngine_items_unit_starting$whas ||
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2671 ;
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3156 ;
   assign streamEngine_items_unit_field_next$whas =
 	     streamEngine_items_unit_reading &&
 	     (!streamEngine_items_unit_reader_spare[7] ||
 	      streamEngine_items_unit_job[47:46] == 2'd3 &&
 	      streamEngine_items_unit_job[49:48] == 2'd0 &&
 	      streamEngine_items_unit_bytesLeft == 16'd0 &&
-	      !streamEngine_items_unit_reader_spare_read__173_ETC___d2719) &&
+	      !streamEngine_items_unit_reader_spare_read__552_ETC___d3204) &&
 	     !streamEngine_items_unit_scan_midway ;
   assign streamEngine_items_unit_hasField_next$wget =
 	     streamEngine_items_unit_reading &&
@@ -2692,13 +2887,13 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_items_unit_job[47:46] != 2'd2 &&
 	     streamEngine_items_unit_job[47:46] != 2'd3 ;
   assign streamEngine_items_unit_failed_next$wget =
-	     streamEngine_items_unit_job_read__274_BITS_47__ETC___d2810 ||
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2814 &&
+	     streamEngine_items_unit_job_read__653_BITS_47__ETC___d3295 ||
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3299 &&
 	     !streamEngine_items_unit_hasField &&
 	     streamEngine_items_unit_itemsLeft != 14'd0 &&
 	     streamEngine_items_unit_job[47:46] != 2'd0 ;
   assign streamEngine_items_unit_walk_restarting$wget =
-	     { CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7,
+	     { CASE_streamEngine_items_unit_startingwget_BIT_ETC__q8,
 	       streamEngine_items_unit_starting$wget[65:49],
 	       streamEngine_items_unit_starting$wget[128:114],
 	       (streamEngine_items_unit_starting$wget[156:154] == 3'd2) ?
@@ -2722,44 +2917,44 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		 3'd0 } ;
   assign streamEngine_items_unit_reader_bytesPut$whas =
 	     streamEngine_items_unit_job[49:48] != 2'd1 &&
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2672 ;
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3157 ;
   assign streamEngine_items_unit_reader_jumping$whas =
 	     streamEngine_items_unit_job[49:48] == 2'd1 &&
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_responding ;
   assign streamEngine_items_unit_reader_ring_0_next$whas =
-	     streamEngine_items_unit_job_read__274_BITS_49__ETC___d2674 &&
+	     streamEngine_items_unit_job_read__653_BITS_49__ETC___d3159 &&
 	     streamEngine_items_unit_reader_nextWord == 1'd0 ;
   assign streamEngine_items_unit_reader_ring_1_next$whas =
-	     streamEngine_items_unit_job_read__274_BITS_49__ETC___d2674 &&
+	     streamEngine_items_unit_job_read__653_BITS_49__ETC___d3159 &&
 	     streamEngine_items_unit_reader_nextWord == 1'd1 ;
   assign streamEngine_items_unit_reader_nextWord_next$whas =
 	     streamEngine_items_unit_starting$whas ||
-	     streamEngine_items_unit_job_read__274_BITS_49__ETC___d2674 ;
+	     streamEngine_items_unit_job_read__653_BITS_49__ETC___d3159 ;
   assign streamEngine_items_unit_scan_requested$whas =
-	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 &&
+	     IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3187 &&
 	     streamEngine_items_unit_job[47:46] == 2'd2 ;
   assign streamEngine_items_unit_scan_midway_next$wget =
 	     streamEngine_items_unit_scan_requested$whas &&
-	     !(!_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082[16]) ;
+	     !(!_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2461[16]) ;
   assign streamEngine_items_unit_scan_tags_0_next$wget =
 	     { streamEngine_items_unit_scan_requested$whas,
 	       streamEngine_items_unit_scan_requested$whas &&
-	       !_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082[16] } ;
+	       !_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2461[16] } ;
   assign streamEngine_items_unit_scan_drawn_next$wget =
-	     { streamEngine_items_unit_job_read__274_BITS_45__ETC___d2276 ?
+	     { streamEngine_items_unit_job_read__653_BITS_45__ETC___d2655 ?
 		 streamEngine_items_unit_field[16:1] :
 		 streamEngine_items_unit_field[32:17],
 	       streamEngine_items_unit_field[16:1] } ;
   assign streamEngine_items_unit_scan_below_next$wget =
 	     { streamEngine_items_unit_scan_entries[63:48] <
 	       streamEngine_items_unit_scan_drawn[31:16],
-	       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2294,
+	       IF_streamEngine_items_unit_job_read__653_BITS__ETC___d2673,
 	       streamEngine_items_unit_scan_entries[31:16] <
 	       streamEngine_items_unit_scan_drawn[31:16],
-	       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2302 } ;
+	       IF_streamEngine_items_unit_job_read__653_BITS__ETC___d2681 } ;
   assign streamEngine_items_unit_rice_negative_next$wget =
-	     streamEngine_items_unit_field_BITS_23_TO_8__q8[streamEngine_items_unit_job[43:40]] ;
+	     streamEngine_items_unit_field_BITS_23_TO_8__q9[streamEngine_items_unit_job[43:40]] ;
   assign streamEngine_items_unit_rice_negative_next$whas =
 	     streamEngine_items_unit_rice_taken &&
 	     !streamEngine_items_unit_rice_continues ;
@@ -2768,12 +2963,12 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       streamEngine_items_unit_starting$wget[93:88],
 	       streamEngine_items_unit_starting$wget[86] } ;
   assign streamEngine_items_unit_writer_putting$whas =
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2771 ||
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3256 ||
 	     streamEngine_items_unit_scan_tags_2[0] ||
 	     streamEngine_items_unit_rice_summed &&
 	     !streamEngine_items_unit_rice_continues ;
   assign streamEngine_items_unit_writer_filled_next$whas =
-	     NOT_streamEngine_items_unit_reading_read__642__ETC___d2848 ||
+	     NOT_streamEngine_items_unit_reading_read__127__ETC___d3333 ||
 	     streamEngine_items_unit_writer_putting$whas ;
   assign streamEngine_items_unit_writer_halfAddress_next$whas =
 	     streamEngine_items_unit_starting$whas ||
@@ -2783,7 +2978,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d351 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h18894 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h19574 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -2797,10 +2992,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__81_EQ_5_85_2_ETC___d626 ;
+	     NOT_streamEngine_ball_phase_read__03_EQ_5_07_4_ETC___d648 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h19095 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h19775 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2817,12 +3012,12 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h18525 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h19205 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h19768 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 6'd0 : b__h20448 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -2831,7 +3026,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__81_EQ_0_82_AND_s_ETC___d665 ;
+	     streamEngine_ball_phase_read__03_EQ_0_04_AND_s_ETC___d687 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
@@ -2841,7 +3036,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h18321 ;
+	     EN_stream_wipe ? 6'd0 : b__h19001 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2855,13 +3050,13 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h58327 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h82937 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h58195 ;
+	     EN_stream_wipe ? 8'd0 : b__h82805 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -2891,9 +3086,9 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_list_read__857_PLUS_0_CON_ETC___d1870[2:0] ;
+	       streamEngine_decoder_list_read__244_PLUS_0_CON_ETC___d2257[2:0] ;
   assign streamEngine_decoder_offset$EN =
-	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
+	     EN_stream_wipe || streamEngine_decoder_offset_next$whas ;
 
   // register streamEngine_decoder_phase
   assign streamEngine_decoder_phase$D_IN =
@@ -2903,7 +3098,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h58549 ;
+	     EN_stream_wipe ? 8'd0 : b__h83159 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -2914,9 +3109,9 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h57994 ;
+  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h82604 ;
   assign streamEngine_decoder_value$EN =
-	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
+	     EN_stream_wipe || streamEngine_decoder_value_next$whas ;
 
   // register streamEngine_encoder_bitmap
   assign streamEngine_encoder_bitmap$D_IN =
@@ -2928,9 +3123,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h52215 ;
+	     EN_stream_wipe ? 8'd0 : b__h76948 ;
   assign streamEngine_encoder_chunkNumber$EN =
-	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
+	     EN_stream_wipe ||
+	     streamEngine_encoder_phase_read__999_EQ_0_000__ETC___d2030 ;
 
   // register streamEngine_encoder_job
   assign streamEngine_encoder_job$D_IN =
@@ -2950,13 +3146,13 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h52569 ;
+	     EN_stream_wipe ? 8'd0 : b__h77302 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h52347 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h77080 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -2965,7 +3161,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__632_EQ_0_633__ETC___d1688 ;
+	     streamEngine_encoder_phase_read__999_EQ_0_000__ETC___d2061 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -3001,7 +3197,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_bytesLeft
   assign streamEngine_items_unit_bytesLeft$D_IN =
-	     EN_stream_wipe ? 16'd0 : b__h62023 ;
+	     EN_stream_wipe ? 16'd0 : b__h86636 ;
   assign streamEngine_items_unit_bytesLeft$EN =
 	     EN_stream_wipe || streamEngine_items_unit_bytesLeft_next$whas ;
 
@@ -3012,7 +3208,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_field
   assign streamEngine_items_unit_field$D_IN =
-	     EN_stream_wipe ? 33'd0 : x_wget__h62548 ;
+	     EN_stream_wipe ? 33'd0 : x_wget__h87161 ;
   assign streamEngine_items_unit_field$EN =
 	     EN_stream_wipe || streamEngine_items_unit_field_next$whas ;
 
@@ -3023,10 +3219,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_itemsLeft
   assign streamEngine_items_unit_itemsLeft$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h61819 ;
+	     EN_stream_wipe ? 14'd0 : b__h86432 ;
   assign streamEngine_items_unit_itemsLeft$EN =
 	     EN_stream_wipe ||
-	     streamEngine_items_unit_starting_whas__961_OR__ETC___d2780 ;
+	     streamEngine_items_unit_starting_whas__340_OR__ETC___d3265 ;
 
   // register streamEngine_items_unit_job
   assign streamEngine_items_unit_job$D_IN =
@@ -3043,33 +3239,33 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_reader_nextWord
   assign streamEngine_items_unit_reader_nextWord$D_IN =
-	     !EN_stream_wipe && x_wget__h68567 ;
+	     !EN_stream_wipe && x_wget__h93180 ;
   assign streamEngine_items_unit_reader_nextWord$EN =
 	     EN_stream_wipe ||
 	     streamEngine_items_unit_reader_nextWord_next$whas ;
 
   // register streamEngine_items_unit_reader_position
   assign streamEngine_items_unit_reader_position$D_IN =
-	     EN_stream_wipe ? 7'd0 : b__h68793 ;
+	     EN_stream_wipe ? 7'd0 : b__h93406 ;
   assign streamEngine_items_unit_reader_position$EN = 1'b1 ;
 
   // register streamEngine_items_unit_reader_ring_0
   assign streamEngine_items_unit_reader_ring_0$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h68257 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h92870 ;
   assign streamEngine_items_unit_reader_ring_0$EN =
 	     EN_stream_wipe ||
 	     streamEngine_items_unit_reader_ring_0_next$whas ;
 
   // register streamEngine_items_unit_reader_ring_1
   assign streamEngine_items_unit_reader_ring_1$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h68402 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h93015 ;
   assign streamEngine_items_unit_reader_ring_1$EN =
 	     EN_stream_wipe ||
 	     streamEngine_items_unit_reader_ring_1_next$whas ;
 
   // register streamEngine_items_unit_reader_spare
   assign streamEngine_items_unit_reader_spare$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h68996 ;
+	     EN_stream_wipe ? 8'd0 : b__h93609 ;
   assign streamEngine_items_unit_reader_spare$EN = 1'b1 ;
 
   // register streamEngine_items_unit_reader_width
@@ -3091,16 +3287,16 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !EN_stream_wipe && !streamEngine_items_unit_starting$whas ;
   assign streamEngine_items_unit_responding$EN =
 	     EN_stream_wipe || streamEngine_items_unit_starting$whas ||
-	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 ;
+	     IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3187 ;
 
   // register streamEngine_items_unit_respondingOffset
   assign streamEngine_items_unit_respondingOffset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_items_unit_walk_route_read__004_B_ETC___d2705[2:0] ;
+	       streamEngine_items_unit_walk_route_read__383_B_ETC___d3190[2:0] ;
   assign streamEngine_items_unit_respondingOffset$EN =
 	     EN_stream_wipe ||
-	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 ;
+	     IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3187 ;
 
   // register streamEngine_items_unit_rice_continues
   assign streamEngine_items_unit_rice_continues$D_IN =
@@ -3112,7 +3308,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_rice_magnitude
   assign streamEngine_items_unit_rice_magnitude$D_IN =
-	     EN_stream_wipe ? 19'd0 : b__h82130 ;
+	     EN_stream_wipe ? 19'd0 : b__h106743 ;
   assign streamEngine_items_unit_rice_magnitude$EN =
 	     EN_stream_wipe || streamEngine_items_unit_rice_taken ;
 
@@ -3132,15 +3328,15 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   // register streamEngine_items_unit_rice_taken
   assign streamEngine_items_unit_rice_taken$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2757 ;
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3242 ;
   assign streamEngine_items_unit_rice_taken$EN = 1'b1 ;
 
   // register streamEngine_items_unit_rice_zerosTaken
   assign streamEngine_items_unit_rice_zerosTaken$D_IN =
-	     EN_stream_wipe ? 4'd0 : b__h81425 ;
+	     EN_stream_wipe ? 4'd0 : b__h106038 ;
   assign streamEngine_items_unit_rice_zerosTaken$EN =
 	     EN_stream_wipe ||
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2757 ;
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3242 ;
 
   // register streamEngine_items_unit_scan_below
   assign streamEngine_items_unit_scan_below$D_IN =
@@ -3191,7 +3387,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_items_unit_scan_sum$D_IN =
 	     (EN_stream_wipe || streamEngine_items_unit_scan_tags_2[0]) ?
 	       11'd0 :
-	       b__h77665 ;
+	       b__h102278 ;
   assign streamEngine_items_unit_scan_sum$EN =
 	     EN_stream_wipe || streamEngine_items_unit_scan_tags_2[0] ||
 	     streamEngine_items_unit_scan_tags_2[1] ;
@@ -3220,10 +3416,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_items_unit_walk_offset$D_IN =
 	     (EN_stream_wipe || streamEngine_items_unit_starting$whas) ?
 	       15'd0 :
-	       b__h63721 ;
+	       b__h88334 ;
   assign streamEngine_items_unit_walk_offset$EN =
 	     EN_stream_wipe || streamEngine_items_unit_starting$whas ||
-	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 ;
+	     IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3187 ;
 
   // register streamEngine_items_unit_walk_route
   assign streamEngine_items_unit_walk_route$D_IN =
@@ -3242,24 +3438,24 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_items_unit_writer_completed
   assign streamEngine_items_unit_writer_completed$D_IN =
-	     EN_stream_wipe ? 4'd0 : x_wget__h84648 ;
+	     EN_stream_wipe ? 4'd0 : x_wget__h110941 ;
   assign streamEngine_items_unit_writer_completed$EN = 1'b1 ;
 
   // register streamEngine_items_unit_writer_filled
   assign streamEngine_items_unit_writer_filled$D_IN =
-	     EN_stream_wipe ? 5'd0 : b__h84140 ;
+	     EN_stream_wipe ? 5'd0 : b__h110433 ;
   assign streamEngine_items_unit_writer_filled$EN =
 	     EN_stream_wipe ||
 	     streamEngine_items_unit_writer_filled_next$whas ;
 
   // register streamEngine_items_unit_writer_half
   assign streamEngine_items_unit_writer_half$D_IN =
-	     EN_stream_wipe ? 32'd0 : x_wget__h84973 ;
+	     EN_stream_wipe ? 32'd0 : x_wget__h111266 ;
   assign streamEngine_items_unit_writer_half$EN = 1'b1 ;
 
   // register streamEngine_items_unit_writer_halfAddress
   assign streamEngine_items_unit_writer_halfAddress$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h85346 ;
+	     EN_stream_wipe ? 15'd0 : b__h111639 ;
   assign streamEngine_items_unit_writer_halfAddress$EN =
 	     EN_stream_wipe ||
 	     streamEngine_items_unit_writer_halfAddress_next$whas ;
@@ -3276,19 +3472,19 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_items_unit_writer_putting$whas) ?
 	       32'd0 :
-	       x_wget__h84272 ;
+	       x_wget__h110565 ;
   assign streamEngine_items_unit_writer_item$EN = 1'b1 ;
 
   // register streamEngine_items_unit_writer_pending
   assign streamEngine_items_unit_writer_pending$D_IN =
 	     (EN_stream_wipe || streamEngine_items_unit_starting$whas) ?
 	       32'd0 :
-	       x_wget__h84801 ;
+	       x_wget__h111094 ;
   assign streamEngine_items_unit_writer_pending$EN = 1'b1 ;
 
   // register streamEngine_items_unit_writer_turn
   assign streamEngine_items_unit_writer_turn$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h84517 ;
+	     EN_stream_wipe ? 6'd0 : b__h110810 ;
   assign streamEngine_items_unit_writer_turn$EN = 1'b1 ;
 
   // register streamEngine_items_unit_writer_width
@@ -3321,7 +3517,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7235 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7243 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -3352,7 +3548,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4923 ;
+	     EN_stream_wipe ? 15'd0 : b__h4931 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -3362,7 +3558,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7623 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7631 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -3393,13 +3589,13 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 17'd0 : b__h4518 ;
+	     EN_stream_wipe ? 17'd0 : b__h4526 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h6738 ;
+	     EN_stream_wipe ? 3'd0 : b__h6746 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -3411,7 +3607,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 17'd0 : b__h4719 ;
+	     EN_stream_wipe ? 17'd0 : b__h4727 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -3424,12 +3620,12 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h8108 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h8116 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
   // register streamEngine_mover_value
-  assign streamEngine_mover_value$D_IN = EN_stream_wipe ? 32'd0 : b__h5126 ;
+  assign streamEngine_mover_value$D_IN = EN_stream_wipe ? 32'd0 : b__h5134 ;
   assign streamEngine_mover_value$EN =
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_mover_accept ;
 
@@ -3449,11 +3645,11 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_pipeline_firstOperandRead
   assign streamEngine_pipeline_firstOperandRead$D_IN =
-	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1090 &&
+	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1112 &&
 	     streamEngine_pipeline_firstOperandRead_next$wget ;
   assign streamEngine_pipeline_firstOperandRead$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
-	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1481 ;
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
+	     streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1729 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -3462,81 +3658,81 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_pipeline_gatherer_full
   assign streamEngine_pipeline_gatherer_full$D_IN =
-	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1090 &&
+	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1112 &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1312[2] ;
+	     IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
   assign streamEngine_pipeline_gatherer_gathered_0$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       24'd0 :
-	       x_wget__h38651 ;
+	       x_wget__h39500 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_issuedAgo_1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_1
   assign streamEngine_pipeline_gatherer_gathered_1$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       24'd0 :
-	       x_wget__h38794 ;
+	       x_wget__h39643 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_issuedAgo_1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_2
   assign streamEngine_pipeline_gatherer_gathered_2$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       24'd0 :
-	       x_wget__h38937 ;
+	       x_wget__h39786 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_issuedAgo_1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_3
   assign streamEngine_pipeline_gatherer_gathered_3$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       24'd0 :
-	       x_wget__h39080 ;
+	       x_wget__h39929 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_issuedAgo_1 ;
 
   // register streamEngine_pipeline_gatherer_heldCount
   assign streamEngine_pipeline_gatherer_heldCount$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       2'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1312[1:0] ;
+	       b__h38296 ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_issuedAgo_1 ;
 
   // register streamEngine_pipeline_gatherer_held_0
   assign streamEngine_pipeline_gatherer_held_0$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       24'd0 :
-	       x_wget__h37719 ;
+	       x_wget__h38568 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_gatherer_held_0_next$whas ;
 
   // register streamEngine_pipeline_gatherer_held_1
   assign streamEngine_pipeline_gatherer_held_1$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       24'd0 :
-	       x_wget__h37864 ;
+	       x_wget__h38713 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_gatherer_held_1_next$whas ;
 
   // register streamEngine_pipeline_gatherer_held_2
   assign streamEngine_pipeline_gatherer_held_2$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       24'd0 :
-	       x_wget__h38007 ;
+	       x_wget__h38856 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_gatherer_held_2_next$whas ;
 
   // register streamEngine_pipeline_gathering
@@ -3544,6 +3740,13 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !EN_stream_wipe && streamEngine_pipeline_starting$whas ;
   assign streamEngine_pipeline_gathering$EN =
 	     EN_stream_wipe || streamEngine_pipeline_gathering_next$whas ;
+
+  // register streamEngine_pipeline_hasLastBlock
+  assign streamEngine_pipeline_hasLastBlock$D_IN =
+	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1112 ;
+  assign streamEngine_pipeline_hasLastBlock$EN =
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
+	     streamEngine_pipeline_hasLastBlock_next$whas ;
 
   // register streamEngine_pipeline_issuedAgo_0
   assign streamEngine_pipeline_issuedAgo_0$D_IN =
@@ -3655,28 +3858,28 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_pipeline_reducer_reducer_inner_0$D_IN =
 	     (EN_stream_wipe || streamEngine_pipeline_fresh) ?
 	       32'd0 :
-	       x_wget__h27681 ;
+	       x_wget__h28361 ;
   assign streamEngine_pipeline_reducer_reducer_inner_0$EN = 1'b1 ;
 
   // register streamEngine_pipeline_reducer_reducer_inner_1
   assign streamEngine_pipeline_reducer_reducer_inner_1$D_IN =
 	     (EN_stream_wipe || streamEngine_pipeline_fresh) ?
 	       32'd0 :
-	       x_wget__h27830 ;
+	       x_wget__h28510 ;
   assign streamEngine_pipeline_reducer_reducer_inner_1$EN = 1'b1 ;
 
   // register streamEngine_pipeline_reducer_reducer_inner_2
   assign streamEngine_pipeline_reducer_reducer_inner_2$D_IN =
 	     (EN_stream_wipe || streamEngine_pipeline_fresh) ?
 	       32'd0 :
-	       x_wget__h27973 ;
+	       x_wget__h28653 ;
   assign streamEngine_pipeline_reducer_reducer_inner_2$EN = 1'b1 ;
 
   // register streamEngine_pipeline_reducer_reducer_inner_3
   assign streamEngine_pipeline_reducer_reducer_inner_3$D_IN =
 	     (EN_stream_wipe || streamEngine_pipeline_fresh) ?
 	       32'd0 :
-	       x_wget__h28116 ;
+	       x_wget__h28796 ;
   assign streamEngine_pipeline_reducer_reducer_inner_3$EN = 1'b1 ;
 
   // register streamEngine_pipeline_reducer_reducer_reduction
@@ -3698,7 +3901,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_reducer_reducer_putting$whas) ?
 	       32'd0 :
-	       streamEngine_pipeline_reducer_reducer_putting__ETC___d947[31:0] ;
+	       streamEngine_pipeline_reducer_reducer_putting__ETC___d969[31:0] ;
   assign streamEngine_pipeline_reducer_reducer_terms_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_reducer_reducer_putting$whas ||
@@ -3709,7 +3912,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_reducer_reducer_putting$whas) ?
 	       32'd0 :
-	       streamEngine_pipeline_reducer_reducer_putting__ETC___d952[31:0] ;
+	       streamEngine_pipeline_reducer_reducer_putting__ETC___d974[31:0] ;
   assign streamEngine_pipeline_reducer_reducer_terms_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_reducer_reducer_putting$whas ||
@@ -3720,7 +3923,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_reducer_reducer_putting$whas) ?
 	       32'd0 :
-	       streamEngine_pipeline_reducer_reducer_putting__ETC___d957[31:0] ;
+	       streamEngine_pipeline_reducer_reducer_putting__ETC___d979[31:0] ;
   assign streamEngine_pipeline_reducer_reducer_terms_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_reducer_reducer_putting$whas ||
@@ -3731,7 +3934,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_reducer_reducer_putting$whas) ?
 	       32'd0 :
-	       streamEngine_pipeline_reducer_reducer_putting__ETC___d962[31:0] ;
+	       streamEngine_pipeline_reducer_reducer_putting__ETC___d984[31:0] ;
   assign streamEngine_pipeline_reducer_reducer_terms_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_reducer_reducer_putting$whas ||
@@ -3739,29 +3942,29 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_pipeline_rowsGathered
   assign streamEngine_pipeline_rowsGathered$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       6'd0 :
-	       b__h36206 ;
+	       b__h36886 ;
   assign streamEngine_pipeline_rowsGathered$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_rowsGathered_next$whas ;
 
   // register streamEngine_pipeline_rowsIssued
   assign streamEngine_pipeline_rowsIssued$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       6'd0 :
-	       b__h36002 ;
+	       b__h36682 ;
   assign streamEngine_pipeline_rowsIssued$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_rowsIssued_next$whas ;
 
   // register streamEngine_pipeline_rowsStored
   assign streamEngine_pipeline_rowsStored$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       6'd0 :
-	       b__h36410 ;
+	       b__h37090 ;
   assign streamEngine_pipeline_rowsStored$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     WILL_FIRE_RL_streamEngine_pipeline_storeRow ;
 
   // register streamEngine_pipeline_sharesBank
@@ -3795,30 +3998,30 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1459 ;
+	     streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1463 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
   assign streamEngine_pipeline_wordsFed$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       7'd0 :
-	       b__h35592 ;
+	       b__h36272 ;
   assign streamEngine_pipeline_wordsFed$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_wordsFed_next$whas ;
 
   // register streamEngine_pipeline_wordsStored
   assign streamEngine_pipeline_wordsStored$D_IN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ?
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ?
 	       7'd0 :
-	       b__h35796 ;
+	       b__h36476 ;
   assign streamEngine_pipeline_wordsStored$EN =
-	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 ||
+	     streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 ||
 	     streamEngine_pipeline_wordsStored_next$whas ;
 
   // register streamEngine_pipeline_wordsWanted
   assign streamEngine_pipeline_wordsWanted$D_IN =
-	     EN_stream_wipe ? 7'd0 : b__h25900 ;
+	     EN_stream_wipe ? 7'd0 : b__h26580 ;
   assign streamEngine_pipeline_wordsWanted$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
@@ -3832,14 +4035,14 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2186 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2194 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1985 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1993 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
@@ -3876,9 +4079,9 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__337__ETC___d1489 ;
+	     IF_streamEngine_pipeline_sharesBank_read__341__ETC___d1737 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
+	     streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1347 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[66:65] == 2'd2 ||
 	      streamEngine_pipeline_job[66:65] == 2'd3) ;
@@ -3892,7 +4095,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // submodule bytes
   assign bytes$ports_0_request_address =
-	     IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q9[16:3] ;
+	     IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q10[16:3] ;
   assign bytes$ports_0_write_address = streamEngine_mover_turned[24:11] ;
   assign bytes$ports_0_write_data = streamEngine_mover_turnedWord ;
   assign bytes$ports_0_write_mask = streamEngine_mover_turned[10:3] ;
@@ -3905,45 +4108,47 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign bytes$ports_1_write_data =
 	     { packer$word[63:32],
 	       streamEngine_pipeline_reducer_reducer_endedAgo_3 ?
-		 x_result__h35178 :
+		 x_result__h35858 :
 		 packer$word[31:0] } ;
   assign bytes$ports_1_write_mask =
 	     streamEngine_pipeline_reducer_reducer_endedAgo_3 ?
 	       8'h0F :
 	       8'd255 ;
   assign bytes$ports_2_request_address =
-	     streamEngine_encoder_bitmap +
-	     { 8'd0, streamEngine_encoder_chunkNumber[7:2] } ;
+	     (streamEngine_encoder_phase == 3'd1) ?
+	       streamEngine_encoder_bitmap :
+	       streamEngine_encoder_bitmap +
+	       { 8'd0, streamEngine_encoder_chunkNumber_PLUS_2__q11[7:2] } ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_list_read__733_PLUS_0_CON_ETC___d1740[16:3] ;
+	     streamEngine_encoder_list_read__104_PLUS_0_CON_ETC___d2111[16:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1777 or
+	  streamEngine_encoder_chunkNumber_read__012_BIT_ETC___d2148 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1777}};
+	      {8{streamEngine_encoder_chunkNumber_read__012_BIT_ETC___d2148}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_list_read__733_PLUS_0_CON_ETC___d1740[2:0] ;
+	     streamEngine_encoder_list_read__104_PLUS_0_CON_ETC___d2111[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_list_read__857_PLUS_0_CON_ETC___d1870[16:3] ;
+	     streamEngine_decoder_list_read__244_PLUS_0_CON_ETC___d2257[16:3] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_bitmap +
 	     { 8'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h60005 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h84656 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
   assign bytes$ports_4_write_mask = stream_host_write_mask ;
   assign bytes$ports_5_request_address =
-	     streamEngine_items_unit_walk_route_read__004_B_ETC___d2705[16:3] ;
+	     streamEngine_items_unit_walk_route_read__383_B_ETC___d3190[16:3] ;
   assign bytes$ports_5_write_address =
 	     streamEngine_items_unit_writer_halfAddress[14:1] ;
   assign bytes$ports_5_write_data = {2{streamEngine_items_unit_writer_half}} ;
@@ -3963,27 +4168,30 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      streamEngine_mover_sink == 3'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1459 ;
+	     streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1463 ;
   assign bytes$EN_ports_1_write =
 	     packer$hasWord ||
 	     streamEngine_pipeline_reducer_reducer_endedAgo_3 ;
   assign bytes$EN_ports_2_request =
-	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1691 ;
+	     streamEngine_encoder_phase != 3'd0 &&
+	     (streamEngine_encoder_phase == 3'd1 ||
+	      streamEngine_encoder_phase == 3'd2 ||
+	      streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d2026) ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 ;
+	     !streamEngine_encoder_listed_read__036_EQ_strea_ETC___d2038 ;
   assign bytes$EN_ports_3_request =
-	     WILL_FIRE_RL_streamEngine_decoder_request ;
+	     streamEngine_decoder_phase != 3'd0 &&
+	     NOT_streamEngine_decoder_fetch_read__225_EQ_2__ETC___d2242 ;
   assign bytes$EN_ports_3_write =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ;
   assign bytes$EN_ports_4_request = EN_stream_host_request ;
   assign bytes$EN_ports_4_write = EN_stream_host_write ;
   assign bytes$EN_ports_5_request =
-	     IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 ;
+	     IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3187 ;
   assign bytes$EN_ports_5_write =
 	     streamEngine_items_unit_writer_halfMask != 4'd0 ;
   assign bytes$EN_wipe = EN_stream_wipe ;
@@ -4019,14 +4227,14 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      streamEngine_ball_emitted) ;
   assign lanes$EN_wipe =
 	     EN_stream_wipe ||
-	     lanes_hasRow__360_AND_streamEngine_pipeline_ro_ETC___d1406 ;
+	     lanes_hasRow__364_AND_streamEngine_pipeline_ro_ETC___d1410 ;
 
   // submodule packer
   assign packer$put_fields = lanes$fields ;
   assign packer$restart_width = streamEngine_pipeline_starting$wget[102:98] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
+	     streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1347 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     WILL_FIRE_RL_streamEngine_pipeline_storeRow &&
@@ -4036,8 +4244,8 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 
   // submodule sponge
   assign sponge$bursts_next_whole =
-	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1442 &&
-	     streamEngine_pipeline_job_read__29_BITS_91_TO__ETC___d1448 ;
+	     streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1446 &&
+	     streamEngine_pipeline_job_read__51_BITS_91_TO__ETC___d1452 ;
   assign sponge$in_absorb_data = streamEngine_mover_turnedWord ;
   assign sponge$in_absorb_wordEnd = streamEngine_mover_turned[2:1] ;
   assign sponge$in_restart_hash = streamEngine_mover_hash ;
@@ -4050,64 +4258,67 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     _dand2streamEngine_squeezed_taken$EN_wset ||
 	     _dand3streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436 &&
+	     streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1440 &&
 	     sponge$bursts_ready ;
+  assign sponge$EN_bursts_hold =
+	     streamEngine_pipeline_hasLastBlock &&
+	     streamEngine_pipeline_gathering ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address = x_wget__h16418 ;
-  assign streamEngine_ball_columns_0$write_address = x_wget__h15976 ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h16597 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h16656 ;
   assign streamEngine_ball_columns_0$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d697 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d719 ;
   assign streamEngine_ball_columns_0$read_enable =
 	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address = x_wget__h16418 ;
-  assign streamEngine_ball_columns_1$write_address = x_wget__h15976 ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h16597 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h16656 ;
   assign streamEngine_ball_columns_1$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d721 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743 ;
   assign streamEngine_ball_columns_1$read_enable =
 	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address = x_wget__h16418 ;
-  assign streamEngine_ball_columns_2$write_address = x_wget__h15976 ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h16597 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h16656 ;
   assign streamEngine_ball_columns_2$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d728 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750 ;
   assign streamEngine_ball_columns_2$read_enable =
 	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address = x_wget__h16418 ;
-  assign streamEngine_ball_columns_3$write_address = x_wget__h15976 ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h16597 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h16656 ;
   assign streamEngine_ball_columns_3$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d735 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757 ;
   assign streamEngine_ball_columns_3$read_enable =
 	     streamEngine_ball_columns_3_reading$whas ;
 
   // submodule streamEngine_queue_items
-  assign streamEngine_queue_items$read_address = x_wget__h1457 ;
-  assign streamEngine_queue_items$write_address = x_wget__h1516 ;
+  assign streamEngine_queue_items$read_address = x_wget__h1465 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1524 ;
   assign streamEngine_queue_items$write_data =
 	     streamEngine_queue_items_written$wget ;
-  assign streamEngine_queue_items$write_enable = x2__h1745 ;
+  assign streamEngine_queue_items$write_enable = x2__h1753 ;
   assign streamEngine_queue_items$read_enable =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
   // submodule unpacker
   assign unpacker$hasRoom_oneOnItsWay = streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$put_whole =
-	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1442 &&
-	     streamEngine_pipeline_job_read__29_BITS_91_TO__ETC___d1448 ;
+	     streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1446 &&
+	     streamEngine_pipeline_job_read__51_BITS_91_TO__ETC___d1452 ;
   assign unpacker$put_words =
 	     { sponge$bursts_words[127:64],
 	       streamEngine_pipeline_wordOnItsWay ?
@@ -4117,11 +4328,11 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_pipeline_starting$wget[107:103] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436 &&
+	     streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1440 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
+	     streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1347 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
@@ -4133,7 +4344,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312) ?
 	       IF_streamEngine_mover_source_read__63_EQ_2_66__ETC___d302[3:0] :
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312 ;
-  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2910 =
+  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3397 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[25] ||
 	      !streamEngine_mover_turned[0] ||
@@ -4142,10 +4353,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       ((!streamEngine_pipeline_checks || !lanes$hasRow ||
 		 !lanes$tooLarge ||
 		 streamEngine_pipeline_job[31:30] != 2'd0) ?
-		  streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2908 :
+		  streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3395 :
 		  streamEngine_pipeline_checks) :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2934 =
+  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3421 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[25] ||
 	      !streamEngine_mover_turned[0] ||
@@ -4154,10 +4365,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       ((!streamEngine_pipeline_checks || !lanes$hasRow ||
 		 !lanes$tooLarge ||
 		 streamEngine_pipeline_job[31:30] != 2'd1) ?
-		  streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2932 :
+		  streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3419 :
 		  streamEngine_pipeline_checks) :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2954 =
+  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3441 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[25] ||
 	      !streamEngine_mover_turned[0] ||
@@ -4166,10 +4377,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       ((!streamEngine_pipeline_checks || !lanes$hasRow ||
 		 !lanes$tooLarge ||
 		 streamEngine_pipeline_job[31:30] != 2'd2) ?
-		  streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2952 :
+		  streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3439 :
 		  streamEngine_pipeline_checks) :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d2974 =
+  assign IF_NOT_streamEngine_mover_sink_read__72_EQ_2_7_ETC___d3461 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[25] ||
 	      !streamEngine_mover_turned[0] ||
@@ -4178,25 +4389,25 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       ((!streamEngine_pipeline_checks || !lanes$hasRow ||
 		 !lanes$tooLarge ||
 		 streamEngine_pipeline_job[31:30] != 2'd3) ?
-		  streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2972 :
+		  streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3459 :
 		  streamEngine_pipeline_checks) :
 	       streamEngine_mover_turned[0] ;
-  assign IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693 =
+  assign IF_streamEngine_ball_moveTo_read__13_BIT_8_14__ETC___d715 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d713 =
+  assign IF_streamEngine_ball_moveTo_read__13_BIT_8_14__ETC___d735 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__845_EQ_1_8_ETC___d1868 =
+  assign IF_streamEngine_decoder_phase_read__216_EQ_1_2_ETC___d2253 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__889_ULT_st_ETC___d1896 =
+  assign IF_streamEngine_decoder_value_read__234_ULT_st_ETC___d2283 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -4235,136 +4446,71 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__632_EQ_4_6_ETC___d1738 =
+  assign IF_streamEngine_encoder_phase_read__999_EQ_4_0_ETC___d2109 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_encoder_listed } ;
-  assign IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 =
+  assign IF_streamEngine_items_unit_itemsLeft_read__135_ETC___d3217 =
 	     (streamEngine_items_unit_itemsLeft == 14'd1) ?
 	       6'd0 :
 	       { 2'd0, streamEngine_items_unit_job[43:40] } + 6'd1 ;
-  assign IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2294 =
-	     streamEngine_items_unit_job_read__274_BITS_45__ETC___d2276 ?
-	       streamEngine_items_unit_scan_entries_read__284_ETC___d2291 :
-	       streamEngine_items_unit_scan_entries_read__284_ETC___d2291 &&
+  assign IF_streamEngine_items_unit_job_read__653_BITS__ETC___d2673 =
+	     streamEngine_items_unit_job_read__653_BITS_45__ETC___d2655 ?
+	       streamEngine_items_unit_scan_entries_read__663_ETC___d2670 :
+	       streamEngine_items_unit_scan_entries_read__663_ETC___d2670 &&
 	       streamEngine_items_unit_scan_entries[63:48] ==
 	       streamEngine_items_unit_scan_drawn[31:16] ;
-  assign IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2302 =
-	     streamEngine_items_unit_job_read__274_BITS_45__ETC___d2276 ?
-	       streamEngine_items_unit_scan_entries_read__284_ETC___d2299 :
-	       streamEngine_items_unit_scan_entries_read__284_ETC___d2299 &&
+  assign IF_streamEngine_items_unit_job_read__653_BITS__ETC___d2681 =
+	     streamEngine_items_unit_job_read__653_BITS_45__ETC___d2655 ?
+	       streamEngine_items_unit_scan_entries_read__663_ETC___d2678 :
+	       streamEngine_items_unit_scan_entries_read__663_ETC___d2678 &&
 	       streamEngine_items_unit_scan_entries[31:16] ==
 	       streamEngine_items_unit_scan_drawn[31:16] ;
-  assign IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2793 =
+  assign IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3278 =
 	     (streamEngine_items_unit_job[47:46] == 2'd3) ?
-	       streamEngine_items_unit_reading_read__642_AND__ETC___d2785 &&
+	       streamEngine_items_unit_reading_read__127_AND__ETC___d3270 &&
 	       !streamEngine_items_unit_hasField ||
 	       streamEngine_items_unit_reading &&
-	       NOT_streamEngine_items_unit_reader_spare_read__ETC___d2751 &&
+	       NOT_streamEngine_items_unit_reader_spare_read__ETC___d3236 &&
 	       !streamEngine_items_unit_scan_midway &&
-	       unary__h82180 != 8'd0 &&
+	       unary__h106793 != 8'd0 &&
 	       streamEngine_items_unit_itemsLeft == 14'd0 :
-	       (streamEngine_items_unit_reading_read__642_AND__ETC___d2765 ||
-		streamEngine_items_unit_reading_read__642_AND__ETC___d2767 &&
+	       (streamEngine_items_unit_reading_read__127_AND__ETC___d3250 ||
+		streamEngine_items_unit_reading_read__127_AND__ETC___d3252 &&
 		!streamEngine_items_unit_hasField ||
-		streamEngine_items_unit_job_read__274_BITS_47__ETC___d2773) &&
+		streamEngine_items_unit_job_read__653_BITS_47__ETC___d3258) &&
 	       streamEngine_items_unit_itemsLeft == 14'd1 ;
-  assign IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2832 =
+  assign IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3317 =
 	     (streamEngine_items_unit_job[47:46] == 2'd2) ?
-	       { {7{b__h77665[10]}}, b__h77665 } :
+	       { {7{b__h102278[10]}}, b__h102278 } :
 	       (streamEngine_items_unit_rice_negative ?
 		  -streamEngine_items_unit_rice_magnitude[17:0] :
 		  streamEngine_items_unit_rice_magnitude[17:0]) ;
-  assign IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2166 =
-	     streamEngine_items_unit_field_next$whas ? b__h71982 : 6'd0 ;
-  assign IF_streamEngine_items_unit_reader_big_read__12_ETC___d2170 =
+  assign IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2545 =
+	     streamEngine_items_unit_field_next$whas ? b__h96595 : 6'd0 ;
+  assign IF_streamEngine_items_unit_reader_big_read__50_ETC___d2549 =
 	     streamEngine_items_unit_reader_big ?
 	       streamEngine_items_unit_reader_position -
 	       { 1'd0,
-		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2166 } :
+		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2545 } :
 	       streamEngine_items_unit_reader_position +
 	       { 1'd0,
-		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2166 } ;
-  assign IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2181 =
+		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2545 } ;
+  assign IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2560 =
 	     streamEngine_items_unit_reader_jumping$whas ?
 	       8'd0 :
 	       streamEngine_items_unit_reader_spare +
-	       { 1'd0, x__h72065, 3'd0 } -
+	       { 1'd0, x__h96678, 3'd0 } -
 	       { 2'd0,
-		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2166 } ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2366 =
-	     streamEngine_items_unit_reader_position[6] ?
-	       streamEngine_items_unit_reader_ring_1 :
-	       streamEngine_items_unit_reader_ring_0 ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2370 =
-	     { IF_streamEngine_items_unit_reader_position_rea_ETC___d2366[31:0],
-	       streamEngine_items_unit_reader_position[6] ?
-		 streamEngine_items_unit_reader_ring_0 :
-		 streamEngine_items_unit_reader_ring_1,
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2366[63:32] } ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2374 =
-	     streamEngine_items_unit_reader_position[5] ?
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2370 :
-	       (streamEngine_items_unit_reader_position[6] ?
-		  { streamEngine_items_unit_reader_ring_0,
-		    streamEngine_items_unit_reader_ring_1 } :
-		  { streamEngine_items_unit_reader_ring_1,
-		    streamEngine_items_unit_reader_ring_0 }) ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2378 =
-	     streamEngine_items_unit_reader_position[4] ?
-	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2374[15:0],
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2374[127:16] } :
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2374 ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2382 =
-	     streamEngine_items_unit_reader_position[3] ?
-	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2378[7:0],
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2378[127:8] } :
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2378 ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2386 =
-	     streamEngine_items_unit_reader_position[2] ?
-	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2382[3:0],
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2382[127:4] } :
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2382 ;
-  assign IF_streamEngine_items_unit_reader_position_rea_ETC___d2390 =
-	     streamEngine_items_unit_reader_position[1] ?
-	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2386[1:0],
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2386[127:2] } :
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2386 ;
+		 IF_streamEngine_items_unit_reader_advancing_wh_ETC___d2545 } ;
   assign IF_streamEngine_items_unit_scan_negative_1_THE_ETC__q1 =
 	     streamEngine_items_unit_scan_negative_1 ?
-	       -{ 1'd0, x__h80525 } :
-	       { 1'd0, x__h80525 } ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2530 =
-	     streamEngine_items_unit_writer_turn[0] ?
-	       { 31'd0, streamEngine_items_unit_writer_item, 1'd0 } :
-	       x__h85805 ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2534 =
-	     streamEngine_items_unit_writer_turn[1] ?
-	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2530[61:0],
-		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2530[63:62] } :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2530 ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2538 =
-	     streamEngine_items_unit_writer_turn[2] ?
-	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2534[59:0],
-		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2534[63:60] } :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2534 ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2542 =
-	     streamEngine_items_unit_writer_turn[3] ?
-	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2538[55:0],
-		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2538[63:56] } :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2538 ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2546 =
-	     streamEngine_items_unit_writer_turn[4] ?
-	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2542[47:0],
-		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2542[63:48] } :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2542 ;
-  assign IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2550 =
-	     streamEngine_items_unit_writer_turn[5] ?
-	       { IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2546[31:0],
-		 IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2546[63:32] } :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2546 ;
-  assign IF_streamEngine_mover_fetched_read__11_BIT_0_0_ETC___d465 =
+	       -{ 1'd0, x__h105138 } :
+	       { 1'd0, x__h105138 } ;
+  assign IF_streamEngine_mover_fetchedFromMemory_read___ETC___d453 =
+	     x__h13109 | y__h13110 ;
+  assign IF_streamEngine_mover_fetched_read__11_BIT_0_0_ETC___d487 =
 	     (streamEngine_mover_fetched[0] && streamEngine_mover_combines ||
 	      streamEngine_mover_sink == 3'd4 &&
 	      streamEngine_mover_turned[25]) ?
@@ -4385,21 +4531,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      streamEngine_mover_suffixLength == 2'd0) ?
 	       IF_streamEngine_mover_hash_read__62_EQ_0_83_OR_ETC___d390 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431 =
-	     streamEngine_mover_rotation[0] ?
-	       { IF_streamEngine_mover_rotation_read__12_BIT_1__ETC___d427[7:0],
-		 IF_streamEngine_mover_rotation_read__12_BIT_1__ETC___d427[63:8] } :
-	       IF_streamEngine_mover_rotation_read__12_BIT_1__ETC___d427 ;
-  assign IF_streamEngine_mover_rotation_read__12_BIT_1__ETC___d427 =
-	     streamEngine_mover_rotation[1] ?
-	       { IF_streamEngine_mover_rotation_read__12_BIT_2__ETC___d423[15:0],
-		 IF_streamEngine_mover_rotation_read__12_BIT_2__ETC___d423[63:16] } :
-	       IF_streamEngine_mover_rotation_read__12_BIT_2__ETC___d423 ;
-  assign IF_streamEngine_mover_rotation_read__12_BIT_2__ETC___d423 =
-	     streamEngine_mover_rotation[2] ?
-	       { x__h13020[31:0], x__h13020[63:32] } :
-	       x__h13020 ;
-  assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q9 =
+  assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q10 =
 	     streamEngine_mover_secondFetch ?
 	       streamEngine_mover_targetAddress :
 	       streamEngine_mover_sourceAddress ;
@@ -4420,183 +4552,100 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		    3'd4) -
 		 IF_streamEngine_mover_source_read__63_EQ_1_64__ETC___d298 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1180 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
-	       2'd0 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd0 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1182 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1190 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ? 4'd1 : 4'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 =
 	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
-	       2'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1180 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1180 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203 =
+	       tally__h40409 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1190 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
-		 2'd0) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1205 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
-		 2'd0) ?
-		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1203 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1219 =
+	       tally__h40355 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 =
+	     tally__h40035[x__h40493] ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1206 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ? 2'd2 : 2'd3 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1207 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
-	       2'd1 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd1 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1221 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
-	       2'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1219 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1219 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1236 =
+	       2'd1 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1206 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1208 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       2'd0 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1207 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1209 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
-		 2'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1238 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
-		 2'd1) ?
-		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1236) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1236 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
-	       2'd2 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd2 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 2'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1255 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
-	       2'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1253 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
-		 2'd2) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1272 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
-		 2'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1303 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164[1:0] ==
-		 2'd3) ?
-		  2'd1 :
-		  2'd0) :
-	       2'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1305 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167[1:0] ==
-		 2'd3) ?
-		  2'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1303) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1303 ;
-  assign IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1536 =
-	     (streamEngine_pipeline_job[91:87] == 5'd11) ?
-	       (streamEngine_pipeline_job[68] ?
-		  { unpacker$fields[83:72] < 12'd3329,
-		    unpacker$fields[59:48] < 12'd3329,
-		    unpacker$fields[35:24] < 12'd3329,
-		    unpacker$fields[11:0] < 12'd3329 } :
-		  { unpacker$fields[94:72] < 23'd8380417,
-		    unpacker$fields[70:48] < 23'd8380417,
-		    unpacker$fields[46:24] < 23'd8380417,
-		    unpacker$fields[22:0] < 23'd8380417 }) :
-	       { streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522,
-		 streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522,
-		 streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522,
-		 streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522 } ;
-  assign IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d3103 =
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1206 :
+	       2'd3 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1210 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1209 :
+	       2'd3 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1211 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1207 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1209 ;
+  assign IF_streamEngine_pipeline_job_read__51_BITS_91__ETC___d3591 =
 	     (streamEngine_pipeline_job[91:87] == 5'd13) ?
 	       streamEngine_pipeline_gathering :
 	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
-  assign IF_streamEngine_pipeline_job_read__29_BIT_25_5_ETC___d1522 =
-	     streamEngine_pipeline_job[25] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1368 =
+  assign IF_streamEngine_pipeline_padding_read__361_THE_ETC___d1372 =
 	     streamEngine_pipeline_padding ?
 	       streamEngine_pipeline_rowsStored == 6'd63 :
 	       lanes$hasRow &&
-	       streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361 &&
+	       streamEngine_pipeline_rowsStored_read__362_EQ__ETC___d1365 &&
 	       (!streamEngine_pipeline_job[67] ||
-		_63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 ==
+		_63_SRL_IF_streamEngine_pipeline_job_read__51_B_ETC___d1337 ==
 		6'd63) ;
-  assign IF_streamEngine_pipeline_padding_read__357_THE_ETC___d1414 =
+  assign IF_streamEngine_pipeline_padding_read__361_THE_ETC___d1418 =
 	     streamEngine_pipeline_padding ?
 	       streamEngine_pipeline_rowsStored != 6'd63 :
 	       !lanes$hasRow ||
-	       !streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361 ||
+	       !streamEngine_pipeline_rowsStored_read__362_EQ__ETC___d1365 ||
 	       streamEngine_pipeline_job[67] &&
-	       _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 !=
+	       _63_SRL_IF_streamEngine_pipeline_job_read__51_B_ETC___d1337 !=
 	       6'd63 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__337__ETC___d1489 =
+  assign IF_streamEngine_pipeline_sharesBank_read__341__ETC___d1737 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[66:65] != 2'd0 ;
-  assign IF_streamEngine_starting_wget__866_EQ_1_867_TH_ETC___d2876 =
+  assign IF_streamEngine_starting_wget__351_EQ_1_352_TH_ETC___d3363 =
 	     (stream_start_job[73:71] == 3'd1) ?
-	       streamEngine_pipeline_storing_read__038_OR_pac_ETC___d2875 :
+	       streamEngine_pipeline_storing_read__060_OR_pac_ETC___d3362 :
 	       streamEngine_pipeline_storing || packer$busy ||
-	       streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088 ;
-  assign IF_stream_canStart_format_EQ_1_988_THEN_NOT_st_ETC___d3006 =
+	       streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1110 ;
+  assign IF_stream_canStart_format_EQ_1_475_THEN_NOT_st_ETC___d3494 =
 	     (stream_canStart_format == 3'd1) ?
-	       NOT_streamEngine_pipeline_storing_read__038_03_ETC___d3005 :
+	       NOT_streamEngine_pipeline_storing_read__060_06_ETC___d3493 :
 	       !streamEngine_pipeline_storing && !packer$busy &&
-	       NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050 ;
-  assign NOT_streamEngine_ball_phase_read__81_EQ_5_85_2_ETC___d626 =
+	       NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1072 ;
+  assign NOT_streamEngine_ball_phase_read__03_EQ_5_07_4_ETC___d648 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__81_EQ_2_88_AND_N_ETC___d600 ||
+	     (streamEngine_ball_phase_read__03_EQ_2_10_AND_N_ETC___d622 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_items_unit_job_read__274_BITS_ETC___d2657 =
+  assign NOT_streamEngine_decoder_fetch_read__225_EQ_2__ETC___d2242 =
+	     streamEngine_decoder_fetch != 2'd2 ||
+	     streamEngine_decoder_phase == 3'd3 ||
+	     streamEngine_decoder_phase == 3'd2 &&
+	     !streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 &&
+	     streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238 ;
+  assign NOT_streamEngine_items_unit_job_read__653_BITS_ETC___d3142 =
 	     (streamEngine_items_unit_job[47:46] != 2'd2 ||
 	      streamEngine_items_unit_itemsLeft != 14'd1) &&
 	     (streamEngine_items_unit_reader_spare ^ 8'h80) <
 	     ({ 2'd0, streamEngine_items_unit_reader_width } ^ 8'h80) ;
-  assign NOT_streamEngine_items_unit_reader_spare_read__ETC___d2751 =
+  assign NOT_streamEngine_items_unit_reader_spare_read__ETC___d3236 =
 	     !streamEngine_items_unit_reader_spare[7] ||
 	     streamEngine_items_unit_job[49:48] == 2'd0 &&
 	     streamEngine_items_unit_bytesLeft == 16'd0 &&
-	     !streamEngine_items_unit_reader_spare_read__173_ETC___d2719 ;
-  assign NOT_streamEngine_items_unit_reading_read__642__ETC___d2848 =
+	     !streamEngine_items_unit_reader_spare_read__552_ETC___d3204 ;
+  assign NOT_streamEngine_items_unit_reading_read__127__ETC___d3333 =
 	     !streamEngine_items_unit_reading &&
 	     !streamEngine_items_unit_scan_tags_0[1] &&
 	     !streamEngine_items_unit_scan_tags_1[1] &&
@@ -4604,7 +4653,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     !streamEngine_items_unit_rice_taken &&
 	     !streamEngine_items_unit_rice_summed &&
 	     !streamEngine_items_unit_failed ;
-  assign NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d2808 =
+  assign NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d3293 =
 	     streamEngine_items_unit_rice_magnitude >=
 	     { 2'd0, streamEngine_items_unit_job[18:2] } ||
 	     !streamEngine_items_unit_rice_continues &&
@@ -4616,7 +4665,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		sponge$out_ready :
 		streamEngine_mover_source != 2'd2 ||
 		streamEngine_queue_hasHead) ;
-  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2851 =
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d3336 =
 	     streamEngine_mover_phase != 2'd0 ||
 	     streamEngine_mover_fetched[25] ||
 	     streamEngine_mover_turned[25] ||
@@ -4631,79 +4680,115 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     11'd0 &&
 	     IF_streamEngine_mover_source_read__63_EQ_2_66__ETC___d302[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312 ;
-  assign NOT_streamEngine_pipeline_issuing_read__336_98_ETC___d2995 =
+  assign NOT_streamEngine_pipeline_issuing_read__340_47_ETC___d3481 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[91:87] != 5'd11 &&
 	      streamEngine_pipeline_job[91:87] != 5'd12 &&
 	      streamEngine_pipeline_job[91:87] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__425_EQ_st_ETC___d1427) &&
-	     !streamEngine_pipeline_wordOnItsWay &&
-	     streamEngine_pipeline_job[36:32] == 5'd0 &&
-	     !streamEngine_pipeline_checks ;
-  assign NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050 =
+	      streamEngine_pipeline_wordsFed_read__429_EQ_st_ETC___d1431) &&
+	     (streamEngine_pipeline_job[91:87] != 5'd11 &&
+	      streamEngine_pipeline_job[91:87] != 5'd12 &&
+	      streamEngine_pipeline_job[91:87] != 5'd13 ||
+	      !streamEngine_pipeline_gathering) ;
+  assign NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1072 =
 	     !streamEngine_pipeline_reducer_reducer_endedAgo_0 &&
 	     !streamEngine_pipeline_reducer_reducer_endedAgo_1 &&
 	     !streamEngine_pipeline_reducer_reducer_endedAgo_2 &&
 	     !streamEngine_pipeline_reducer_reducer_endedAgo_3 ;
-  assign NOT_streamEngine_pipeline_storing_read__038_03_ETC___d3005 =
+  assign NOT_streamEngine_pipeline_storing_read__060_06_ETC___d3493 =
 	     !streamEngine_pipeline_storing && !packer$busy &&
-	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050 ||
-	     NOT_streamEngine_pipeline_issuing_read__336_98_ETC___d2995 &&
-	     (streamEngine_pipeline_job[91:87] != 5'd11 &&
-	      streamEngine_pipeline_job[91:87] != 5'd12 &&
-	      streamEngine_pipeline_job[91:87] != 5'd13 ||
-	      !streamEngine_pipeline_gathering) &&
+	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1072 ||
+	     (NOT_streamEngine_pipeline_issuing_read__340_47_ETC___d3481 ||
+	      streamEngine_pipeline_hasLastBlock) &&
+	     !streamEngine_pipeline_wordOnItsWay &&
+	     streamEngine_pipeline_job[36:32] == 5'd0 &&
+	     !streamEngine_pipeline_checks &&
 	     streamEngine_pipeline_job[91:87] != 5'd27 &&
 	     streamEngine_pipeline_job[91:87] != 5'd28 &&
 	     streamEngine_pipeline_job[91:87] != 5'd29 ;
-  assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1090 =
+  assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d1112 =
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy ||
-	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088) ;
+	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1110) ;
   assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 =
 	     !EN_stream_wipe &&
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign SEXT_IF_streamEngine_items_unit_job_read__274__ETC___d2833 =
-	     { {14{IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2832[17]}},
-	       IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2832 } ;
-  assign _0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082 =
+  assign SEXT_IF_streamEngine_items_unit_job_read__653__ETC___d3318 =
+	     { {14{IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3317[17]}},
+	       IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3317 } ;
+  assign _0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2461 =
 	     { 1'd0,
-	       _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2078 } -
+	       _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2457 } -
 	     { 2'd0, streamEngine_items_unit_walk_route[29:15] } ;
   assign _0_CONCAT_IF_streamEngine_mover_sink_read__72_E_ETC___d356 =
 	     { 1'd0,
 	       IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308 } +
 	     IF_IF_streamEngine_mover_source_read__63_EQ_2__ETC___d318 ;
-  assign _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2078 =
+  assign _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2457 =
 	     { 1'd0, streamEngine_items_unit_walk_offset } +
 	     { 1'd0, streamEngine_items_unit_walk_route[14:0] } ;
-  assign _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2501 =
+  assign _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2936 =
 	     { 1'd0, streamEngine_items_unit_writer_filled } +
 	     streamEngine_items_unit_writer_width ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164 =
-	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
-	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1164 +
-	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1167 +
-	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1312 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170 +
-	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 3'd1 : 3'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1004 =
-	     { base__h34146, 1'd0 } - { 1'd1, ~x__h34205, 1'b1 } ;
-  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1018 =
-	     { base__h34592, 1'd0 } - { 1'd1, ~x__h34649, 1'b1 } ;
-  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1032 =
-	     { base__h35034, 1'd0 } - { 1'd1, ~x__h35091, 1'b1 } ;
-  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d989 =
-	     { base__h33212, 1'd0 } - { 1'd1, ~x__h33635, 1'b1 } ;
+  assign _0_CONCAT_streamEngine_items_unit_writer_item_r_ETC___d3035 =
+	     x__h112230 | y__h112231 ;
+  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1011 =
+	     { base__h33892, 1'd0 } - { 1'd1, ~x__h34315, 1'b1 } ;
+  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1026 =
+	     { base__h34826, 1'd0 } - { 1'd1, ~x__h34885, 1'b1 } ;
+  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1040 =
+	     { base__h35272, 1'd0 } - { 1'd1, ~x__h35329, 1'b1 } ;
+  assign _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1054 =
+	     { base__h35714, 1'd0 } - { 1'd1, ~x__h35771, 1'b1 } ;
+  assign _1__h107017 = x__h107184 | y__h107185 ;
+  assign _1__h107027 = { _1__h107017[0], _1__h107017[127:1] } ;
+  assign _1__h107100 = x__h107303 | y__h107304 ;
+  assign _1__h107110 = { _1__h107100[1:0], _1__h107100[127:2] } ;
+  assign _1__h107120 = { _1__h107100[3:0], _1__h107100[127:4] } ;
+  assign _1__h107130 = { _1__h107100[5:0], _1__h107100[127:6] } ;
+  assign _1__h107219 = x__h107422 | y__h107423 ;
+  assign _1__h107229 = { _1__h107219[7:0], _1__h107219[127:8] } ;
+  assign _1__h107239 = { _1__h107219[15:0], _1__h107219[127:16] } ;
+  assign _1__h107249 = { _1__h107219[23:0], _1__h107219[127:24] } ;
+  assign _1__h107338 =
+	     { streamEngine_items_unit_reader_ring_1,
+	       streamEngine_items_unit_reader_ring_0 } ;
+  assign _1__h107348 =
+	     { streamEngine_items_unit_reader_ring_0[31:0],
+	       streamEngine_items_unit_reader_ring_1,
+	       streamEngine_items_unit_reader_ring_0[63:32] } ;
+  assign _1__h107358 =
+	     { streamEngine_items_unit_reader_ring_0,
+	       streamEngine_items_unit_reader_ring_1 } ;
+  assign _1__h107368 =
+	     { streamEngine_items_unit_reader_ring_1[31:0],
+	       streamEngine_items_unit_reader_ring_0,
+	       streamEngine_items_unit_reader_ring_1[63:32] } ;
+  assign _1__h112146 = x__h112359 | y__h112360 ;
+  assign _1__h112156 = { _1__h112146[47:0], _1__h112146[63:48] } ;
+  assign _1__h112166 = { _1__h112146[31:0], _1__h112146[63:32] } ;
+  assign _1__h112176 = { _1__h112146[15:0], _1__h112146[63:16] } ;
+  assign _1__h112275 = x__h112477 | y__h112478 ;
+  assign _1__h112285 = { _1__h112275[59:0], _1__h112275[63:60] } ;
+  assign _1__h112295 = { _1__h112275[55:0], _1__h112275[63:56] } ;
+  assign _1__h112305 = { _1__h112275[51:0], _1__h112275[63:52] } ;
+  assign _1__h112393 = { 32'd0, streamEngine_items_unit_writer_item } ;
+  assign _1__h112403 = { 31'd0, streamEngine_items_unit_writer_item, 1'd0 } ;
+  assign _1__h112413 = { 30'd0, streamEngine_items_unit_writer_item, 2'd0 } ;
+  assign _1__h112423 = { 29'd0, streamEngine_items_unit_writer_item, 3'd0 } ;
+  assign _1__h13070 = x__h13237 | y__h13238 ;
+  assign _1__h13080 = { _1__h13070[7:0], _1__h13070[63:8] } ;
+  assign _1__h13153 =
+	     streamEngine_mover_fetchedFromMemory ?
+	       bytes$ports_0_response :
+	       streamEngine_mover_fetchedWord ;
+  assign _1__h13163 = { _1__h13153[15:0], _1__h13153[63:16] } ;
+  assign _1__h13173 = { _1__h13153[31:0], _1__h13153[63:32] } ;
+  assign _1__h13183 = { _1__h13153[47:0], _1__h13153[63:48] } ;
   assign _255_SL_IF_streamEngine_mover_sink_read__72_EQ__ETC___d363 =
-	     { delivery_mask__h10235,
+	     { delivery_mask__h10243,
 	       streamEngine_mover_phase_read__08_EQ_2_86_AND__ETC___d317 ?
 		 2'd2 :
 		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__72_E_ETC___d356 ==
@@ -4711,8 +4796,8 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		    2'd1 :
 		    2'd0),
 	       streamEngine_mover_secondFetch } ;
-  assign _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 =
-	     6'd63 >> x__h42414 ;
+  assign _63_SRL_IF_streamEngine_pipeline_job_read__51_B_ETC___d1337 =
+	     6'd63 >> x__h46303 ;
   assign _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d312 =
 	     4'd8 -
 	     { 1'd0,
@@ -4721,7 +4806,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 		 IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308 :
 		 IF_streamEngine_mover_source_read__63_EQ_1_64__ETC___d298 } ;
   assign _dand1streamEngine_squeezed_taken$EN_wset =
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2661 &&
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3146 &&
 	     streamEngine_items_unit_job[49:48] == 2'd2 &&
 	     sponge$out_ready ;
   assign _dand2streamEngine_squeezed_taken$EN_wset =
@@ -4736,434 +4821,468 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__81_EQ_2_88_AND_N_ETC___d600 ||
+	      (streamEngine_ball_phase_read__03_EQ_2_10_AND_N_ETC___d622 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h39219 = x_wget__h37719 ;
-  assign arriving__h40665 = x_wget__h37864 ;
-  assign arriving__h41115 = x_wget__h38007 ;
-  assign b__h18321 =
-	     (streamEngine_ball_phase == 3'd0) ?
-	       6'd0 :
-	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h18525 =
-	     (streamEngine_ball_phase == 3'd1) ?
-	       3'd0 :
-	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h18894 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h20393 ;
-  assign b__h19095 =
-	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h21055 :
-	       streamEngine_ball_i + 8'd1 ;
-  assign b__h19768 = streamEngine_ball_nextRow + 6'd1 ;
-  assign b__h1985 = streamEngine_queue_written + 6'd1 ;
-  assign b__h21055 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
-  assign b__h2186 = streamEngine_queue_read + 6'd1 ;
-  assign b__h25900 =
-	     { streamEngine_pipeline_starting$wget[107:103], 2'd0 } >>
-	     x__h42732 ;
-  assign b__h35592 =
-	     streamEngine_pipeline_wordsFed +
-	     ((streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1442 &&
-	       streamEngine_pipeline_job_read__29_BITS_91_TO__ETC___d1448) ?
-		7'd2 :
-		7'd1) ;
-  assign b__h35796 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h36002 = streamEngine_pipeline_rowsIssued + 6'd1 ;
-  assign b__h36206 = streamEngine_pipeline_rowsGathered + 6'd1 ;
-  assign b__h36410 = streamEngine_pipeline_rowsStored + 6'd1 ;
-  assign b__h4518 =
-	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
-	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[66:50] ;
-  assign b__h4719 =
-	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
-	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[49:33] ;
-  assign b__h4923 =
-	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
-	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
-	       streamEngine_mover_starting$wget[107:93] ;
-  assign b__h5126 =
-	     (streamEngine_mover_starting$wget[139:136] == 4'd13) ?
-	       streamEngine_mover_starting$wget[32:1] :
-	       b__h8733 ;
-  assign b__h52215 =
-	     (streamEngine_encoder_phase == 3'd0) ?
-	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__644_PLUS_1___d1656 ;
-  assign b__h52569 =
-	     (streamEngine_encoder_phase == 3'd0) ?
-	       8'd0 :
-	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h58195 =
-	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
-	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
-	       8'd0 ;
-  assign b__h61819 =
-	     streamEngine_items_unit_starting$whas ?
-	       streamEngine_items_unit_starting$wget[113:100] :
-	       streamEngine_items_unit_itemsLeft - 14'd1 ;
-  assign b__h62023 =
-	     streamEngine_items_unit_starting$whas ?
-	       { 1'd0, streamEngine_items_unit_starting$wget[128:114] } +
-	       { 13'd0, streamEngine_items_unit_starting$wget[51:49] } :
-	       (streamEngine_items_unit_bytesLeft_read__668_ULT_8___d2677 ?
-		  16'd0 :
-		  streamEngine_items_unit_bytesLeft - 16'd8) ;
-  assign b__h63721 =
-	     (streamEngine_items_unit_walk_route[48:47] == 2'd2) ?
-	       b__h63856 :
-	       ((streamEngine_items_unit_walk_route[48:47] == 2'd1 &&
-		 !_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082[16]) ?
-		  _0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2082[14:0] :
-		  _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2078[14:0]) ;
-  assign b__h63856 =
-	     { streamEngine_items_unit_walk_offset_read__007__ETC___d2051[0],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[1],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[2],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[3],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[4],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[5],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[6],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[7],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[8],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[9],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[10],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[11],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[12],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[13],
-	       streamEngine_items_unit_walk_offset_read__007__ETC___d2051[14] } ;
-  assign b__h6738 =
-	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
-	       3'd0 :
-	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h68793 =
-	     streamEngine_items_unit_starting$whas ?
-	       (streamEngine_items_unit_reader_restarting$wget[3] ?
-		  x__h71843[6:0] :
-		  { 1'd0,
-		    streamEngine_items_unit_reader_restarting$wget[2:0],
-		    3'd0 }) :
-	       (streamEngine_items_unit_reader_jumping$whas ?
-		  b__h71926 :
-		  IF_streamEngine_items_unit_reader_big_read__12_ETC___d2170) ;
-  assign b__h68996 =
-	     streamEngine_items_unit_starting$whas ?
-	       x__h71843 :
-	       IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2181 ;
-  assign b__h71926 =
-	     { streamEngine_items_unit_reader_nextWord,
-	       streamEngine_items_unit_respondingOffset,
-	       3'b0 } ;
-  assign b__h71982 =
-	     (streamEngine_items_unit_job[47:46] == 2'd3) ?
-	       (unary__h82180[7] ?
-		  IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
-		  6'd1 :
-		  (unary__h82180[6] ?
-		     IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
-		     6'd2 :
-		     (unary__h82180[5] ?
-			IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
-			6'd3 :
-			(unary__h82180[4] ?
-			   IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
-			   6'd4 :
-			   (unary__h82180[3] ?
-			      IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
-			      6'd5 :
-			      (unary__h82180[2] ?
-				 IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
-				 6'd6 :
-				 (unary__h82180[1] ?
-				    IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
-				    6'd7 :
-				    (unary__h82180[0] ?
-				       IF_streamEngine_items_unit_itemsLeft_read__650_ETC___d2732 +
-				       6'd8 :
-				       6'd8)))))))) :
-	       streamEngine_items_unit_job[45:40] ;
-  assign b__h72072 =
-	     (streamEngine_items_unit_reading_read__642_AND__ETC___d2661 &&
-	      streamEngine_items_unit_job[49:48] == 2'd2 &&
-	      sponge$out_ready ||
-	      !streamEngine_items_unit_bytesLeft_read__668_ULT_8___d2677) ?
-	       4'd8 :
-	       streamEngine_items_unit_bytesLeft[3:0] ;
-  assign b__h7623 =
-	     streamEngine_mover_secondFetch ?
-	       3'd0 :
-	       IF_streamEngine_mover_source_read__63_EQ_1_64__ETC___d298 -
-	       IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308 ;
-  assign b__h77665 =
+  assign arriving__h40069 = x_wget__h38568 ;
+  assign arriving__h42963 = x_wget__h38713 ;
+  assign arriving__h43924 = x_wget__h38856 ;
+  assign b__h102278 =
 	     streamEngine_items_unit_scan_sum +
 	     { {7{IF_streamEngine_items_unit_scan_negative_1_THE_ETC__q1[3]}},
 	       IF_streamEngine_items_unit_scan_negative_1_THE_ETC__q1 } ;
-  assign b__h81425 =
-	     unary__h82180[7] ?
+  assign b__h106038 =
+	     unary__h106793[7] ?
 	       4'd0 :
-	       (unary__h82180[6] ?
+	       (unary__h106793[6] ?
 		  4'd1 :
-		  (unary__h82180[5] ?
+		  (unary__h106793[5] ?
 		     4'd2 :
-		     (unary__h82180[4] ?
+		     (unary__h106793[4] ?
 			4'd3 :
-			(unary__h82180[3] ?
+			(unary__h106793[3] ?
 			   4'd4 :
-			   (unary__h82180[2] ?
+			   (unary__h106793[2] ?
 			      4'd5 :
-			      (unary__h82180[1] ?
+			      (unary__h106793[1] ?
 				 4'd6 :
-				 (unary__h82180[0] ? 4'd7 : 4'd8))))))) ;
-  assign b__h82130 =
+				 (unary__h106793[0] ? 4'd7 : 4'd8))))))) ;
+  assign b__h106743 =
 	     (streamEngine_items_unit_rice_continues ?
 		streamEngine_items_unit_rice_magnitude :
-		{ 3'd0, x__h83257 }) +
+		{ 3'd0, x__h109550 }) +
 	     ({ 15'd0, streamEngine_items_unit_rice_zerosTaken } <<
 	      streamEngine_items_unit_job[43:40]) ;
-  assign b__h84140 =
-	     NOT_streamEngine_items_unit_reading_read__642__ETC___d2848 ?
+  assign b__h110433 =
+	     NOT_streamEngine_items_unit_reading_read__127__ETC___d3333 ?
 	       5'd0 :
-	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2501[4:0] ;
-  assign b__h84517 =
+	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2936[4:0] ;
+  assign b__h110810 =
 	     streamEngine_items_unit_writer_big ?
 	       6'd32 -
-	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2501 :
+	       _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2936 :
 	       { 1'd0, streamEngine_items_unit_writer_filled } ;
-  assign b__h85346 =
+  assign b__h111639 =
 	     streamEngine_items_unit_starting$whas ?
 	       { streamEngine_items_unit_writer_restarting$wget[20:7],
 		 1'd0 } :
 	       streamEngine_items_unit_writer_halfAddress + 15'd1 ;
-  assign b__h8733 = {2{streamEngine_mover_starting$wget[16:1]}} ;
-  assign base__h33212 =
+  assign b__h19001 =
+	     (streamEngine_ball_phase == 3'd0) ?
+	       6'd0 :
+	       streamEngine_ball_signsUsed + 6'd1 ;
+  assign b__h19205 =
+	     (streamEngine_ball_phase == 3'd1) ?
+	       3'd0 :
+	       streamEngine_ball_nextByte + 3'd1 ;
+  assign b__h19574 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h21073 ;
+  assign b__h19775 =
+	     (streamEngine_ball_phase == 3'd0) ?
+	       b__h21735 :
+	       streamEngine_ball_i + 8'd1 ;
+  assign b__h1993 = streamEngine_queue_written + 6'd1 ;
+  assign b__h20448 = streamEngine_ball_nextRow + 6'd1 ;
+  assign b__h21735 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
+  assign b__h2194 = streamEngine_queue_read + 6'd1 ;
+  assign b__h26580 =
+	     { streamEngine_pipeline_starting$wget[107:103], 2'd0 } >>
+	     x__h46621 ;
+  assign b__h36272 =
+	     streamEngine_pipeline_wordsFed +
+	     ((streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1446 &&
+	       streamEngine_pipeline_job_read__51_BITS_91_TO__ETC___d1452) ?
+		7'd2 :
+		7'd1) ;
+  assign b__h36476 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h36682 = streamEngine_pipeline_rowsIssued + 6'd1 ;
+  assign b__h36886 = streamEngine_pipeline_rowsGathered + 6'd1 ;
+  assign b__h37090 = streamEngine_pipeline_rowsStored + 6'd1 ;
+  assign b__h38296 =
+	     streamEngine_pipeline_gatherer_heldCount +
+	     (tally__h40035[3] ?
+		2'd0 :
+		(tally__h40035[2] ?
+		   2'd3 :
+		   (tally__h40035[1] ?
+		      2'd2 :
+		      (tally__h40035[0] ? 2'd1 : 2'd0)))) ;
+  assign b__h4526 =
+	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
+	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
+	       streamEngine_mover_starting$wget[66:50] ;
+  assign b__h4727 =
+	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
+	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
+	       streamEngine_mover_starting$wget[49:33] ;
+  assign b__h4931 =
+	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
+	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
+	       streamEngine_mover_starting$wget[107:93] ;
+  assign b__h5134 =
+	     (streamEngine_mover_starting$wget[139:136] == 4'd13) ?
+	       streamEngine_mover_starting$wget[32:1] :
+	       b__h8741 ;
+  assign b__h6746 =
+	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
+	       3'd0 :
+	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
+  assign b__h7631 =
+	     streamEngine_mover_secondFetch ?
+	       3'd0 :
+	       IF_streamEngine_mover_source_read__63_EQ_1_64__ETC___d298 -
+	       IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308 ;
+  assign b__h76948 =
+	     (streamEngine_encoder_phase == 3'd0) ?
+	       8'd255 :
+	       streamEngine_encoder_chunkNumber_read__012_PLUS_1___d2031 ;
+  assign b__h77302 =
+	     (streamEngine_encoder_phase == 3'd0) ?
+	       8'd0 :
+	       streamEngine_encoder_listed + 8'd1 ;
+  assign b__h82805 =
+	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
+	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
+	       8'd0 ;
+  assign b__h86432 =
+	     streamEngine_items_unit_starting$whas ?
+	       streamEngine_items_unit_starting$wget[113:100] :
+	       streamEngine_items_unit_itemsLeft - 14'd1 ;
+  assign b__h86636 =
+	     streamEngine_items_unit_starting$whas ?
+	       { 1'd0, streamEngine_items_unit_starting$wget[128:114] } +
+	       { 13'd0, streamEngine_items_unit_starting$wget[51:49] } :
+	       (streamEngine_items_unit_bytesLeft_read__153_ULT_8___d3162 ?
+		  16'd0 :
+		  streamEngine_items_unit_bytesLeft - 16'd8) ;
+  assign b__h8741 = {2{streamEngine_mover_starting$wget[16:1]}} ;
+  assign b__h88334 =
+	     (streamEngine_items_unit_walk_route[48:47] == 2'd2) ?
+	       b__h88469 :
+	       ((streamEngine_items_unit_walk_route[48:47] == 2'd1 &&
+		 !_0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2461[16]) ?
+		  _0_CONCAT_0_CONCAT_streamEngine_items_unit_walk_ETC___d2461[14:0] :
+		  _0_CONCAT_streamEngine_items_unit_walk_offset_r_ETC___d2457[14:0]) ;
+  assign b__h88469 =
+	     { streamEngine_items_unit_walk_offset_read__386__ETC___d2430[0],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[1],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[2],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[3],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[4],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[5],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[6],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[7],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[8],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[9],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[10],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[11],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[12],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[13],
+	       streamEngine_items_unit_walk_offset_read__386__ETC___d2430[14] } ;
+  assign b__h93406 =
+	     streamEngine_items_unit_starting$whas ?
+	       (streamEngine_items_unit_reader_restarting$wget[3] ?
+		  x__h96456[6:0] :
+		  { 1'd0,
+		    streamEngine_items_unit_reader_restarting$wget[2:0],
+		    3'd0 }) :
+	       (streamEngine_items_unit_reader_jumping$whas ?
+		  b__h96539 :
+		  IF_streamEngine_items_unit_reader_big_read__50_ETC___d2549) ;
+  assign b__h93609 =
+	     streamEngine_items_unit_starting$whas ?
+	       x__h96456 :
+	       IF_streamEngine_items_unit_reader_jumping_whas_ETC___d2560 ;
+  assign b__h96539 =
+	     { streamEngine_items_unit_reader_nextWord,
+	       streamEngine_items_unit_respondingOffset,
+	       3'b0 } ;
+  assign b__h96595 =
+	     (streamEngine_items_unit_job[47:46] == 2'd3) ?
+	       (unary__h106793[7] ?
+		  IF_streamEngine_items_unit_itemsLeft_read__135_ETC___d3217 +
+		  6'd1 :
+		  (unary__h106793[6] ?
+		     IF_streamEngine_items_unit_itemsLeft_read__135_ETC___d3217 +
+		     6'd2 :
+		     (unary__h106793[5] ?
+			IF_streamEngine_items_unit_itemsLeft_read__135_ETC___d3217 +
+			6'd3 :
+			(unary__h106793[4] ?
+			   IF_streamEngine_items_unit_itemsLeft_read__135_ETC___d3217 +
+			   6'd4 :
+			   (unary__h106793[3] ?
+			      IF_streamEngine_items_unit_itemsLeft_read__135_ETC___d3217 +
+			      6'd5 :
+			      (unary__h106793[2] ?
+				 IF_streamEngine_items_unit_itemsLeft_read__135_ETC___d3217 +
+				 6'd6 :
+				 (unary__h106793[1] ?
+				    IF_streamEngine_items_unit_itemsLeft_read__135_ETC___d3217 +
+				    6'd7 :
+				    (unary__h106793[0] ?
+				       IF_streamEngine_items_unit_itemsLeft_read__135_ETC___d3217 +
+				       6'd8 :
+				       6'd8)))))))) :
+	       streamEngine_items_unit_job[45:40] ;
+  assign b__h96685 =
+	     (streamEngine_items_unit_reading_read__127_AND__ETC___d3146 &&
+	      streamEngine_items_unit_job[49:48] == 2'd2 &&
+	      sponge$out_ready ||
+	      !streamEngine_items_unit_bytesLeft_read__153_ULT_8___d3162) ?
+	       4'd8 :
+	       streamEngine_items_unit_bytesLeft[3:0] ;
+  assign base__h33892 =
 	     { 1'd0, streamEngine_pipeline_reducer_reducer_inner_0 } ;
-  assign base__h34146 =
+  assign base__h34826 =
 	     { 1'd0, streamEngine_pipeline_reducer_reducer_inner_2 } ;
-  assign base__h34592 =
+  assign base__h35272 =
 	     { 1'd0, streamEngine_pipeline_reducer_reducer_terms_0 } ;
-  assign base__h35034 =
+  assign base__h35714 =
 	     { 1'd0, streamEngine_pipeline_reducer_reducer_terms_2 } ;
-  assign data__h69168 =
+  assign data__h93781 =
 	     (streamEngine_items_unit_job[49:48] == 2'd2) ?
 	       sponge$out_word :
 	       bytes$ports_5_response ;
-  assign delivery_mask__h10235 = x__h10258 & y__h10259 ;
-  assign joined__h85760 =
+  assign delivery_mask__h10243 = x__h10266 & y__h10267 ;
+  assign joined__h112053 =
 	     streamEngine_items_unit_writer_pending |
-	     IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2550[31:0] ;
-  assign lanes_hasRow__360_AND_streamEngine_pipeline_ro_ETC___d1406 =
+	     _0_CONCAT_streamEngine_items_unit_writer_item_r_ETC___d3035[31:0] ;
+  assign lanes_hasRow__364_AND_streamEngine_pipeline_ro_ETC___d1410 =
 	     lanes$hasRow &&
-	     streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361 &&
+	     streamEngine_pipeline_rowsStored_read__362_EQ__ETC___d1365 &&
 	     streamEngine_pipeline_job[67] &&
-	     _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 !=
+	     _63_SRL_IF_streamEngine_pipeline_job_read__51_B_ETC___d1337 !=
 	     6'd63 ;
-  assign streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 =
+  assign rest__h77501 =
+	     streamEngine_encoder_pending &
+	     streamEngine_encoder_pending - 16'd1 ;
+  assign spongebursts_untouched_BITS_63_TO_0__q4 =
+	     sponge$bursts_untouched[63:0] ;
+  assign streamEngine_ball_drawn_read__18_ULE_streamEng_ETC___d672 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__01_AND_NO_ETC___d649 =
+  assign streamEngine_ball_hasCandidate_read__23_AND_NO_ETC___d671 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__81_EQ_0_82_AND_s_ETC___d665 =
+  assign streamEngine_ball_phase_read__03_EQ_0_04_AND_s_ETC___d687 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d661) ;
-  assign streamEngine_ball_phase_read__81_EQ_2_88_AND_N_ETC___d600 =
+	      streamEngine_ball_phase_read__03_EQ_2_10_AND_s_ETC___d683) ;
+  assign streamEngine_ball_phase_read__03_EQ_2_10_AND_N_ETC___d622 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d661 =
+  assign streamEngine_ball_phase_read__03_EQ_2_10_AND_s_ETC___d683 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__01_AND_NO_ETC___d649 &&
-	     streamEngine_ball_drawn_read__96_ULE_streamEng_ETC___d650 ||
+	     streamEngine_ball_hasCandidate_read__23_AND_NO_ETC___d671 &&
+	     streamEngine_ball_drawn_read__18_ULE_streamEng_ETC___d672 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 6'd63 ;
-  assign streamEngine_ball_phase_read__81_EQ_2_88_AND_s_ETC___d675 =
+  assign streamEngine_ball_phase_read__03_EQ_2_10_AND_s_ETC___d697 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__81_EQ_2_88_OR_st_ETC___d605 =
+  assign streamEngine_ball_phase_read__03_EQ_2_10_OR_st_ETC___d627 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__81_EQ_2_88_AND_N_ETC___d600 ||
+	     (streamEngine_ball_phase_read__03_EQ_2_10_AND_N_ETC___d622 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_list_read__857_PLUS_0_CON_ETC___d1870 =
+  assign streamEngine_decoder_list_read__244_PLUS_0_CON_ETC___d2257 =
 	     streamEngine_decoder_list +
 	     { 8'd0,
-	       IF_streamEngine_decoder_phase_read__845_EQ_1_8_ETC___d1868 } ;
-  assign streamEngine_decoder_position_read__866_EQ_str_ETC___d1901 =
+	       IF_streamEngine_decoder_phase_read__216_EQ_1_2_ETC___d2253 } +
+	     { 15'd0, streamEngine_decoder_fetch } ;
+  assign streamEngine_decoder_position_read__230_EQ_str_ETC___d2232 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__889_BITS_7_TO_ETC___d1905 =
+  assign streamEngine_decoder_value_read__234_BITS_7_TO_ETC___d2238 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1691 =
-	     streamEngine_encoder_chunkNumber[7:4] ==
+  assign streamEngine_encoder_chunkNumber_PLUS_2__q11 =
+	     streamEngine_encoder_chunkNumber + 8'd2 ;
+  assign streamEngine_encoder_chunkNumber_read__012_BIT_ETC___d2023 =
+	     streamEngine_encoder_chunkNumber[7:4] + 4'd1 ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__644_BIT_ETC___d1777 =
+  assign streamEngine_encoder_chunkNumber_read__012_BIT_ETC___d2148 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q3[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__644_PLUS_1___d1656 =
+  assign streamEngine_encoder_chunkNumber_read__012_PLUS_1___d2031 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_list_read__733_PLUS_0_CON_ETC___d1740 =
+  assign streamEngine_encoder_list_read__104_PLUS_0_CON_ETC___d2111 =
 	     streamEngine_encoder_list +
 	     { 8'd0,
-	       IF_streamEngine_encoder_phase_read__632_EQ_4_6_ETC___d1738 } ;
-  assign streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 =
+	       IF_streamEngine_encoder_phase_read__999_EQ_4_0_ETC___d2109 } ;
+  assign streamEngine_encoder_listed_read__036_EQ_strea_ETC___d2038 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__632_EQ_0_633__ETC___d1688 =
+  assign streamEngine_encoder_phase_read__999_EQ_0_000__ETC___d2030 =
+	     streamEngine_encoder_phase == 3'd0 &&
+	     streamEngine_encoder_starting$whas ||
+	     streamEngine_encoder_phase != 3'd0 &&
+	     streamEngine_encoder_phase != 3'd1 &&
+	     (streamEngine_encoder_phase == 3'd2 ||
+	      streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d2026) ;
+  assign streamEngine_encoder_phase_read__999_EQ_0_000__ETC___d2061 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d1684) ;
-  assign streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d1684 =
-	     streamEngine_encoder_phase == 3'd3 &&
-	     streamEngine_encoder_pending == 16'd0 &&
-	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
+	      streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d2057) ;
+  assign streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d2026 =
+	     streamEngine_encoder_phase == 3'd3 && rest__h77501 == 16'd0 &&
+	     streamEngine_encoder_chunkNumber[3:0] != 4'd15 ||
+	     streamEngine_encoder_phase == 3'd4 &&
+	     !streamEngine_encoder_chunkNumber_read__012_BIT_ETC___d2023 ;
+  assign streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d2057 =
+	     streamEngine_encoder_phase == 3'd3 && rest__h77501 == 16'd0 &&
+	     streamEngine_encoder_chunkNumber[3:0] == 4'd15 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 ;
-  assign streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2908 =
+	     streamEngine_encoder_listed_read__036_EQ_strea_ETC___d2038 ;
+  assign streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d2085 =
+	     streamEngine_encoder_phase == 3'd3 &&
+	     (streamEngine_encoder_chunkNumber[3:0] != 4'd15 ||
+	      rest__h77501 != 16'd0) ||
+	     streamEngine_encoder_phase == 3'd4 &&
+	     !streamEngine_encoder_chunkNumber_read__012_BIT_ETC___d2023 ;
+  assign streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3395 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 &&
+	     streamEngine_encoder_listed_read__036_EQ_strea_ETC___d2038 &&
 	     streamEngine_encoder_job[1:0] == 2'd0 ||
 	     streamEngine_decoder_phase == 3'd4 &&
 	     streamEngine_decoder_job[1:0] == 2'd0 ||
 	     streamEngine_items_unit_failed &&
 	     streamEngine_items_unit_job[1:0] == 2'd0 ;
-  assign streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2932 =
+  assign streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3419 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 &&
+	     streamEngine_encoder_listed_read__036_EQ_strea_ETC___d2038 &&
 	     streamEngine_encoder_job[1:0] == 2'd1 ||
 	     streamEngine_decoder_phase == 3'd4 &&
 	     streamEngine_decoder_job[1:0] == 2'd1 ||
 	     streamEngine_items_unit_failed &&
 	     streamEngine_items_unit_job[1:0] == 2'd1 ;
-  assign streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2952 =
+  assign streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3439 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 &&
+	     streamEngine_encoder_listed_read__036_EQ_strea_ETC___d2038 &&
 	     streamEngine_encoder_job[1:0] == 2'd2 ||
 	     streamEngine_decoder_phase == 3'd4 &&
 	     streamEngine_decoder_job[1:0] == 2'd2 ||
 	     streamEngine_items_unit_failed &&
 	     streamEngine_items_unit_job[1:0] == 2'd2 ;
-  assign streamEngine_encoder_phase_read__632_EQ_3_641__ETC___d2972 =
+  assign streamEngine_encoder_phase_read__999_EQ_3_007__ETC___d3459 =
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     streamEngine_encoder_listed_read__659_EQ_strea_ETC___d1662 &&
+	     streamEngine_encoder_listed_read__036_EQ_strea_ETC___d2038 &&
 	     streamEngine_encoder_job[1:0] == 2'd3 ||
 	     streamEngine_decoder_phase == 3'd4 &&
 	     streamEngine_decoder_job[1:0] == 2'd3 ||
 	     streamEngine_items_unit_failed &&
 	     streamEngine_items_unit_job[1:0] == 2'd3 ;
-  assign streamEngine_items_unit_bytesLeft_read__668_ULT_8___d2677 =
+  assign streamEngine_items_unit_bytesLeft_read__153_ULT_8___d3162 =
 	     streamEngine_items_unit_bytesLeft < 16'd8 ;
-  assign streamEngine_items_unit_field_BITS_23_TO_8__q8 =
+  assign streamEngine_items_unit_field_BITS_23_TO_8__q9 =
 	     streamEngine_items_unit_field[23:8] ;
-  assign streamEngine_items_unit_job_read__274_BITS_45__ETC___d2276 =
+  assign streamEngine_items_unit_job_read__653_BITS_45__ETC___d2655 =
 	     streamEngine_items_unit_job[45:40] <= 6'd17 ;
-  assign streamEngine_items_unit_job_read__274_BITS_47__ETC___d2700 =
+  assign streamEngine_items_unit_job_read__653_BITS_47__ETC___d3185 =
 	     streamEngine_items_unit_job[47:46] == 2'd2 &&
 	     (streamEngine_items_unit_reading &&
 	      !streamEngine_items_unit_reader_spare[7] ||
 	      streamEngine_items_unit_scan_midway) ;
-  assign streamEngine_items_unit_job_read__274_BITS_47__ETC___d2773 =
+  assign streamEngine_items_unit_job_read__653_BITS_47__ETC___d3258 =
 	     streamEngine_items_unit_job[47:46] == 2'd2 &&
 	     streamEngine_items_unit_reading &&
 	     !streamEngine_items_unit_reader_spare[7] &&
 	     !streamEngine_items_unit_scan_midway ;
-  assign streamEngine_items_unit_job_read__274_BITS_47__ETC___d2775 =
+  assign streamEngine_items_unit_job_read__653_BITS_47__ETC___d3260 =
 	     streamEngine_items_unit_job[47:46] == 2'd3 &&
 	     streamEngine_items_unit_reading &&
-	     NOT_streamEngine_items_unit_reader_spare_read__ETC___d2751 &&
+	     NOT_streamEngine_items_unit_reader_spare_read__ETC___d3236 &&
 	     !streamEngine_items_unit_scan_midway ;
-  assign streamEngine_items_unit_job_read__274_BITS_47__ETC___d2810 =
-	     streamEngine_items_unit_job_read__274_BITS_47__ETC___d2775 &&
-	     unary__h82180 != 8'd0 &&
+  assign streamEngine_items_unit_job_read__653_BITS_47__ETC___d3295 =
+	     streamEngine_items_unit_job_read__653_BITS_47__ETC___d3260 &&
+	     unary__h106793 != 8'd0 &&
 	     streamEngine_items_unit_itemsLeft == 14'd0 ||
 	     streamEngine_items_unit_rice_summed &&
-	     NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d2808 ;
-  assign streamEngine_items_unit_job_read__274_BITS_49__ETC___d2674 =
+	     NOT_streamEngine_items_unit_rice_magnitude_rea_ETC___d3293 ;
+  assign streamEngine_items_unit_job_read__653_BITS_49__ETC___d3159 =
 	     streamEngine_items_unit_job[49:48] == 2'd1 &&
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_responding ||
 	     streamEngine_items_unit_job[49:48] != 2'd1 &&
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2672 ;
-  assign streamEngine_items_unit_reader_spare_read__173_ETC___d2690 =
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3157 ;
+  assign streamEngine_items_unit_reader_spare_read__552_ETC___d3175 =
 	     (streamEngine_items_unit_reader_spare[7] ||
-	      NOT_streamEngine_items_unit_job_read__274_BITS_ETC___d2657 &&
+	      NOT_streamEngine_items_unit_job_read__653_BITS_ETC___d3142 &&
 	      (streamEngine_items_unit_reader_spare ^ 8'h80) < 8'd160) &&
 	     streamEngine_items_unit_bytesLeft != 16'd0 ;
-  assign streamEngine_items_unit_reader_spare_read__173_ETC___d2719 =
+  assign streamEngine_items_unit_reader_spare_read__552_ETC___d3204 =
 	     (streamEngine_items_unit_reader_spare ^ 8'h80) <= 8'd120 ;
-  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2661 =
+  assign streamEngine_items_unit_reading_read__127_AND__ETC___d3146 =
 	     streamEngine_items_unit_reading &&
 	     (streamEngine_items_unit_reader_spare[7] ||
-	      NOT_streamEngine_items_unit_job_read__274_BITS_ETC___d2657 &&
+	      NOT_streamEngine_items_unit_job_read__653_BITS_ETC___d3142 &&
 	      (streamEngine_items_unit_reader_spare ^ 8'h80) < 8'd160) ;
-  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2671 =
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2661 &&
+  assign streamEngine_items_unit_reading_read__127_AND__ETC___d3156 =
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3146 &&
 	     streamEngine_items_unit_job[49:48] == 2'd0 &&
 	     streamEngine_items_unit_responding &&
 	     streamEngine_items_unit_bytesLeft != 16'd0 ;
-  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2672 =
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2661 &&
+  assign streamEngine_items_unit_reading_read__127_AND__ETC___d3157 =
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3146 &&
 	     streamEngine_items_unit_job[49:48] == 2'd2 &&
 	     sponge$out_ready ||
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2671 ;
-  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2695 =
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3156 ;
+  assign streamEngine_items_unit_reading_read__127_AND__ETC___d3180 =
 	     streamEngine_items_unit_reading &&
 	     (!streamEngine_items_unit_responding ||
-	      streamEngine_items_unit_reader_spare_read__173_ETC___d2690 &&
+	      streamEngine_items_unit_reader_spare_read__552_ETC___d3175 &&
 	      streamEngine_items_unit_bytesLeft > 16'd8) ;
-  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2757 =
+  assign streamEngine_items_unit_reading_read__127_AND__ETC___d3242 =
 	     streamEngine_items_unit_reading &&
-	     NOT_streamEngine_items_unit_reader_spare_read__ETC___d2751 &&
+	     NOT_streamEngine_items_unit_reader_spare_read__ETC___d3236 &&
 	     !streamEngine_items_unit_scan_midway &&
 	     streamEngine_items_unit_job[47:46] == 2'd3 &&
 	     streamEngine_items_unit_itemsLeft != 14'd0 ;
-  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2765 =
+  assign streamEngine_items_unit_reading_read__127_AND__ETC___d3250 =
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_hasField &&
 	     (streamEngine_items_unit_job[47:46] == 2'd0 ||
 	      streamEngine_items_unit_field[31:0] <
 	      streamEngine_items_unit_job[33:2]) ;
-  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2767 =
+  assign streamEngine_items_unit_reading_read__127_AND__ETC___d3252 =
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_job[49:48] == 2'd0 &&
 	     streamEngine_items_unit_bytesLeft == 16'd0 &&
 	     streamEngine_items_unit_reader_spare[7] ;
-  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2771 =
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2765 ||
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2767 &&
+  assign streamEngine_items_unit_reading_read__127_AND__ETC___d3256 =
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3250 ||
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3252 &&
 	     !streamEngine_items_unit_hasField &&
 	     streamEngine_items_unit_job[47:46] != 2'd3 ;
-  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2785 =
+  assign streamEngine_items_unit_reading_read__127_AND__ETC___d3270 =
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_job[49:48] == 2'd0 &&
 	     streamEngine_items_unit_bytesLeft == 16'd0 &&
 	     streamEngine_items_unit_reader_spare[7] &&
-	     streamEngine_items_unit_reader_spare_read__173_ETC___d2719 ;
-  assign streamEngine_items_unit_reading_read__642_AND__ETC___d2814 =
+	     streamEngine_items_unit_reader_spare_read__552_ETC___d3204 ;
+  assign streamEngine_items_unit_reading_read__127_AND__ETC___d3299 =
 	     streamEngine_items_unit_reading &&
 	     streamEngine_items_unit_job[49:48] == 2'd0 &&
 	     streamEngine_items_unit_bytesLeft == 16'd0 &&
 	     streamEngine_items_unit_reader_spare[7] &&
 	     (streamEngine_items_unit_job[47:46] != 2'd3 ||
-	      streamEngine_items_unit_reader_spare_read__173_ETC___d2719) ;
-  assign streamEngine_items_unit_reading_read__642_OR_s_ETC___d2858 =
+	      streamEngine_items_unit_reader_spare_read__552_ETC___d3204) ;
+  assign streamEngine_items_unit_reading_read__127_OR_s_ETC___d3343 =
 	     streamEngine_items_unit_reading ||
 	     streamEngine_items_unit_scan_tags_0[1] ||
 	     streamEngine_items_unit_scan_tags_1[1] ||
@@ -5171,24 +5290,24 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	     streamEngine_items_unit_rice_taken ||
 	     streamEngine_items_unit_rice_summed ||
 	     streamEngine_items_unit_failed ;
-  assign streamEngine_items_unit_reading_read__642_OR_s_ETC___d2864 =
-	     streamEngine_items_unit_reading_read__642_OR_s_ETC___d2858 ||
+  assign streamEngine_items_unit_reading_read__127_OR_s_ETC___d3349 =
+	     streamEngine_items_unit_reading_read__127_OR_s_ETC___d3343 ||
 	     streamEngine_items_unit_writer_filled != 5'd0 ||
 	     streamEngine_items_unit_writer_completed != 4'd0 ||
 	     streamEngine_items_unit_writer_halfMask != 4'd0 ;
-  assign streamEngine_items_unit_scan_entries_read__284_ETC___d2291 =
+  assign streamEngine_items_unit_scan_entries_read__663_ETC___d2670 =
 	     streamEngine_items_unit_scan_entries[47:32] <
 	     streamEngine_items_unit_scan_drawn[15:0] ;
-  assign streamEngine_items_unit_scan_entries_read__284_ETC___d2299 =
+  assign streamEngine_items_unit_scan_entries_read__663_ETC___d2678 =
 	     streamEngine_items_unit_scan_entries[15:0] <
 	     streamEngine_items_unit_scan_drawn[15:0] ;
-  assign streamEngine_items_unit_starting_whas__961_OR__ETC___d2780 =
+  assign streamEngine_items_unit_starting_whas__340_OR__ETC___d3265 =
 	     streamEngine_items_unit_starting$whas ||
-	     streamEngine_items_unit_reading_read__642_AND__ETC___d2771 ||
-	     streamEngine_items_unit_job_read__274_BITS_47__ETC___d2773 ||
-	     streamEngine_items_unit_job_read__274_BITS_47__ETC___d2775 &&
-	     unary__h82180 != 8'd0 ;
-  assign streamEngine_items_unit_walk_offset_read__007__ETC___d2051 =
+	     streamEngine_items_unit_reading_read__127_AND__ETC___d3256 ||
+	     streamEngine_items_unit_job_read__653_BITS_47__ETC___d3258 ||
+	     streamEngine_items_unit_job_read__653_BITS_47__ETC___d3260 &&
+	     unary__h106793 != 8'd0 ;
+  assign streamEngine_items_unit_walk_offset_read__386__ETC___d2430 =
 	     { streamEngine_items_unit_walk_offset[0],
 	       streamEngine_items_unit_walk_offset[1],
 	       streamEngine_items_unit_walk_offset[2],
@@ -5219,10 +5338,10 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	       streamEngine_items_unit_walk_route[28],
 	       streamEngine_items_unit_walk_route[29],
 	       1'd0 } ;
-  assign streamEngine_items_unit_walk_route_read__004_B_ETC___d2705 =
+  assign streamEngine_items_unit_walk_route_read__383_B_ETC___d3190 =
 	     streamEngine_items_unit_walk_route[46:30] +
 	     { 2'd0, streamEngine_items_unit_walk_offset } ;
-  assign streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3091 =
+  assign streamEngine_mover_phase_read__08_EQ_1_44_AND__ETC___d3579 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_hasHead &&
@@ -5238,262 +5357,392 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   assign streamEngine_mover_suffixLength_read__34_PLUS__ETC___d336 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3098 =
+  assign streamEngine_mover_turned_read__14_BIT_25_15_A_ETC___d3586 =
 	     streamEngine_mover_turned[25] &&
 	     streamEngine_mover_sink == 3'd1 &&
 	     !sponge$in_canAbsorb ||
 	     streamEngine_mover_phase != 2'd0 &&
 	     streamEngine_mover_source == 2'd1 &&
 	     !sponge$out_ready ;
-  assign streamEngine_pipeline_gathering_read__323_AND__ETC___d1335 =
+  assign streamEngine_pipeline_gatherer_heldCount_read__ETC___d1238 =
+	     streamEngine_pipeline_gatherer_heldCount <= 2'd1 ;
+  assign streamEngine_pipeline_gathering_read__327_AND__ETC___d1339 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered ==
-	     _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 ;
-  assign streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 =
+	     _63_SRL_IF_streamEngine_pipeline_job_read__51_B_ETC___d1337 ;
+  assign streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1347 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1459 =
+  assign streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1463 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__425_EQ_st_ETC___d1427 &&
+	     !streamEngine_pipeline_wordsFed_read__429_EQ_st_ETC___d1431 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[42] &&
 	     streamEngine_pipeline_job[91:87] != 5'd11 &&
 	     streamEngine_pipeline_job[91:87] != 5'd12 &&
 	     streamEngine_pipeline_job[91:87] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1430 =
+  assign streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1434 =
 	     streamEngine_pipeline_issuing &&
 	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__425_EQ_st_ETC___d1427) ;
-  assign streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436 =
-	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1430 &&
+	      !streamEngine_pipeline_wordsFed_read__429_EQ_st_ETC___d1431) ;
+  assign streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1440 =
+	     streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1434 &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1442 =
-	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1436 &&
+  assign streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1446 =
+	     streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1440 &&
 	     sponge$bursts_ready &&
 	     sponge$bursts_isWhole &&
 	     unpacker$takesBurst ;
-  assign streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1481 =
+  assign streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1729 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
+	     streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1347 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_issuing_read__336_AND_st_ETC___d2873 =
-	     streamEngine_pipeline_issuing_read__336_AND_st_ETC___d1430 ||
+  assign streamEngine_pipeline_issuing_read__340_AND_st_ETC___d3358 =
+	     (streamEngine_pipeline_issuing_read__340_AND_st_ETC___d1434 ||
+	      (streamEngine_pipeline_job[91:87] == 5'd11 ||
+	       streamEngine_pipeline_job[91:87] == 5'd12 ||
+	       streamEngine_pipeline_job[91:87] == 5'd13) &&
+	      streamEngine_pipeline_gathering) &&
+	     !streamEngine_pipeline_hasLastBlock ||
 	     streamEngine_pipeline_wordOnItsWay ||
-	     streamEngine_pipeline_job[36:32] != 5'd0 ||
-	     streamEngine_pipeline_checks ||
-	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
-	      streamEngine_pipeline_job[91:87] == 5'd12 ||
-	      streamEngine_pipeline_job[91:87] == 5'd13) &&
-	     streamEngine_pipeline_gathering ;
-  assign streamEngine_pipeline_job_read__29_BITS_91_TO__ETC___d1448 =
+	     streamEngine_pipeline_job[36:32] != 5'd0 ;
+  assign streamEngine_pipeline_job_read__51_BITS_91_TO__ETC___d1452 =
 	     streamEngine_pipeline_job[91:87] == 5'd11 ||
 	     streamEngine_pipeline_job[91:87] == 5'd12 ||
 	     streamEngine_pipeline_job[91:87] == 5'd13 ||
 	     streamEngine_pipeline_wordsFed <=
 	     streamEngine_pipeline_wordsWanted - 7'd2 &&
 	     streamEngine_pipeline_wordsWanted >= 7'd2 ;
-  assign streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088 =
+  assign streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1110 =
 	     streamEngine_pipeline_reducer_reducer_endedAgo_0 ||
 	     streamEngine_pipeline_reducer_reducer_endedAgo_1 ||
 	     streamEngine_pipeline_reducer_reducer_endedAgo_2 ||
 	     streamEngine_pipeline_reducer_reducer_endedAgo_3 ;
-  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d947 =
-	     lanes$coefficients[23:0] * x__h32241 ;
-  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d952 =
-	     lanes$coefficients[47:24] * x__h32369 ;
-  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d957 =
-	     lanes$coefficients[71:48] * x__h32492 ;
-  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d962 =
-	     lanes$coefficients[95:72] * x__h32603 ;
-  assign streamEngine_pipeline_rowsStored_read__358_EQ__ETC___d1361 =
+  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d969 =
+	     lanes$coefficients[23:0] * x__h32921 ;
+  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d974 =
+	     lanes$coefficients[47:24] * x__h33049 ;
+  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d979 =
+	     lanes$coefficients[71:48] * x__h33172 ;
+  assign streamEngine_pipeline_reducer_reducer_putting__ETC___d984 =
+	     lanes$coefficients[95:72] * x__h33283 ;
+  assign streamEngine_pipeline_rowsStored_read__362_EQ__ETC___d1365 =
 	     streamEngine_pipeline_rowsStored ==
-	     _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 ;
-  assign streamEngine_pipeline_storing_read__038_OR_pac_ETC___d2875 =
+	     _63_SRL_IF_streamEngine_pipeline_job_read__51_B_ETC___d1337 ;
+  assign streamEngine_pipeline_storing_read__060_OR_pac_ETC___d3362 =
 	     (streamEngine_pipeline_storing || packer$busy ||
-	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1088) &&
-	     (streamEngine_pipeline_issuing_read__336_AND_st_ETC___d2873 ||
+	      streamEngine_pipeline_reducer_reducer_endedAgo_ETC___d1110) &&
+	     (streamEngine_pipeline_issuing_read__340_AND_st_ETC___d3358 ||
+	      streamEngine_pipeline_checks ||
 	      streamEngine_pipeline_job[91:87] == 5'd27 ||
 	      streamEngine_pipeline_job[91:87] == 5'd28 ||
 	      streamEngine_pipeline_job[91:87] == 5'd29) ;
-  assign streamEngine_pipeline_wordsFed_read__425_EQ_st_ETC___d1427 =
+  assign streamEngine_pipeline_wordsFed_read__429_EQ_st_ETC___d1431 =
 	     streamEngine_pipeline_wordsFed ==
 	     streamEngine_pipeline_wordsWanted ;
   assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q2 =
 	     streamEngine_queue_items$read_data[31:0] ;
   assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3121 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d3609 =
 	     streamEngine_queue_read - streamEngine_queue_written ;
-  assign streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1052 =
+  assign streamEngine_wipeStep_whas__3_OR_NOT_streamEng_ETC___d1074 =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy &&
-	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1050 ;
+	     NOT_streamEngine_pipeline_reducer_reducer_ende_ETC___d1072 ;
   assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d697 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d719 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__13_BIT_8_14__ETC___d715[1:0] ==
 	     2'd0 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d721 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d743 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__13_BIT_8_14__ETC___d715[1:0] ==
 	     2'd1 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d728 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d750 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__13_BIT_8_14__ETC___d715[1:0] ==
 	     2'd2 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d735 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d757 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693[1:0] ==
+	     IF_streamEngine_ball_moveTo_read__13_BIT_8_14__ETC___d715[1:0] ==
 	     2'd3 ;
-  assign unary__h82180 = x__h82349[7:0] & y__h82343 ;
-  assign x2__h1745 = EN_stream_wipe || streamEngine_queue_entering$whas ;
-  assign x__h10258 =
+  assign tally__h40035 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       tally__h40301 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196 ;
+  assign tally__h40301 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196[2:0],
+	       1'd1 } ;
+  assign tally__h40355 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1193[2:0],
+	       1'd1 } ;
+  assign tally__h40409 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1190[2:0],
+	       1'd1 } ;
+  assign unary__h106793 = x__h106962[7:0] & y__h106956 ;
+  assign x2__h1753 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h10266 =
 	     8'd255 <<
 	     IF_streamEngine_mover_sink_read__72_EQ_1_73_TH_ETC___d308 ;
-  assign x__h10288 =
+  assign x__h10296 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_sink_read__72_E_ETC___d356 ;
-  assign x__h10648 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
-  assign x__h10656 =
+  assign x__h105138 =
+	     (streamEngine_items_unit_scan_below[0] ? 3'd1 : 3'd0) +
+	     (streamEngine_items_unit_scan_below[1] ? 3'd1 : 3'd0) +
+	     (streamEngine_items_unit_scan_below[2] ? 3'd1 : 3'd0) +
+	     (streamEngine_items_unit_scan_below[3] ? 3'd1 : 3'd0) ;
+  assign x__h10656 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h10664 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value[31:24],
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d392,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d397,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_86_A_ETC___d401 } ;
-  assign x__h13020 =
-	     streamEngine_mover_fetchedFromMemory ?
-	       bytes$ports_0_response :
-	       streamEngine_mover_fetchedWord ;
-  assign x__h21814 =
+  assign x__h106962 = x__h107056 | y__h107057 ;
+  assign x__h107056 =
+	     _1__h107017 &
+	     (streamEngine_items_unit_reader_position[0] ?
+		128'd0 :
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF) ;
+  assign x__h107184 = x__h107186 | y__h107187 ;
+  assign x__h107186 =
+	     _1__h107100 &
+	     ((!streamEngine_items_unit_reader_position[1] &&
+	       !streamEngine_items_unit_reader_position[2]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign x__h107303 = x__h107305 | y__h107306 ;
+  assign x__h107305 =
+	     _1__h107219 &
+	     ((!streamEngine_items_unit_reader_position[3] &&
+	       !streamEngine_items_unit_reader_position[4]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign x__h107422 = x__h107424 | y__h107425 ;
+  assign x__h107424 =
+	     _1__h107338 &
+	     ((!streamEngine_items_unit_reader_position[5] &&
+	       !streamEngine_items_unit_reader_position[6]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign x__h107921 =
+	     _1__h107358 &
+	     ((!streamEngine_items_unit_reader_position[5] &&
+	       streamEngine_items_unit_reader_position[6]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign x__h108405 =
+	     _1__h107239 &
+	     ((!streamEngine_items_unit_reader_position[3] &&
+	       streamEngine_items_unit_reader_position[4]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign x__h108891 =
+	     _1__h107120 &
+	     ((!streamEngine_items_unit_reader_position[1] &&
+	       streamEngine_items_unit_reader_position[2]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign x__h109310 = -streamEngine_items_unit_reader_spare ;
+  assign x__h109327 =
+	     streamEngine_items_unit_reader_spare[7] ?
+	       x__h109310[2:0] :
+	       3'd0 ;
+  assign x__h109550 = streamEngine_items_unit_field[23:8] & ~x__h109569 ;
+  assign x__h109569 = 16'd65535 << streamEngine_items_unit_job[43:40] ;
+  assign x__h111806 = 32'hFFFFFFFF << streamEngine_items_unit_writer_width ;
+  assign x__h111964 = ~x__h111981 ;
+  assign x__h111981 = 4'd15 << x__h112013 ;
+  assign x__h112013 = { 3'd0, streamEngine_items_unit_writer_filled[4:3] } ;
+  assign x__h112017 =
+	     (streamEngine_items_unit_writer_putting$whas &&
+	      _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2936 >=
+	      6'd32) ?
+	       4'd15 :
+	       4'd0 ;
+  assign x__h112230 = x__h112232 | y__h112233 ;
+  assign x__h112232 =
+	     _1__h112146 &
+	     ((!streamEngine_items_unit_writer_turn[4] &&
+	       !streamEngine_items_unit_writer_turn[5]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h112359 = x__h112361 | y__h112362 ;
+  assign x__h112361 =
+	     _1__h112275 &
+	     ((!streamEngine_items_unit_writer_turn[2] &&
+	       !streamEngine_items_unit_writer_turn[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h112477 = x__h112479 | y__h112480 ;
+  assign x__h112479 =
+	     _1__h112393 &
+	     ((!streamEngine_items_unit_writer_turn[0] &&
+	       !streamEngine_items_unit_writer_turn[1]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h112724 =
+	     _1__h112413 &
+	     ((!streamEngine_items_unit_writer_turn[0] &&
+	       streamEngine_items_unit_writer_turn[1]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h113205 =
+	     _1__h112295 &
+	     ((!streamEngine_items_unit_writer_turn[2] &&
+	       streamEngine_items_unit_writer_turn[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h113688 =
+	     _1__h112166 &
+	     ((!streamEngine_items_unit_writer_turn[4] &&
+	       streamEngine_items_unit_writer_turn[5]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h116180 = 33'h1FFFFFFFF << streamEngine_items_unit_job[39:34] ;
+  assign x__h13109 =
+	     _1__h13070 &
+	     (streamEngine_mover_rotation[0] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF) ;
+  assign x__h13237 = x__h13239 | y__h13240 ;
+  assign x__h13239 =
+	     _1__h13153 &
+	     ((!streamEngine_mover_rotation[1] &&
+	       !streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h13490 =
+	     _1__h13173 &
+	     ((!streamEngine_mover_rotation[1] &&
+	       streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h22494 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_ball_nextRow - 6'd1 ;
-  assign x__h2684 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
-  assign x__h32241 =
+  assign x__h2692 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h32921 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd1) ?
 	       lanes$coefficients[15:0] :
 	       16'd1 ;
-  assign x__h32369 =
+  assign x__h33049 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd1) ?
 	       lanes$coefficients[39:24] :
 	       16'd1 ;
-  assign x__h32492 =
+  assign x__h33172 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd1) ?
 	       lanes$coefficients[63:48] :
 	       16'd1 ;
-  assign x__h32603 =
+  assign x__h33283 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd1) ?
 	       lanes$coefficients[87:72] :
 	       16'd1 ;
-  assign x__h33635 =
+  assign x__h34315 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
 	       ~streamEngine_pipeline_reducer_reducer_inner_1 :
 	       streamEngine_pipeline_reducer_reducer_inner_1 ;
-  assign x__h34205 =
+  assign x__h34885 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
 	       ~streamEngine_pipeline_reducer_reducer_inner_3 :
 	       streamEngine_pipeline_reducer_reducer_inner_3 ;
-  assign x__h34649 =
+  assign x__h35329 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
 	       ~streamEngine_pipeline_reducer_reducer_terms_1 :
 	       streamEngine_pipeline_reducer_reducer_terms_1 ;
-  assign x__h35091 =
+  assign x__h35771 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
 	       ~streamEngine_pipeline_reducer_reducer_terms_3 :
 	       streamEngine_pipeline_reducer_reducer_terms_3 ;
-  assign x__h40251 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
-		 2'd0) ?
-		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1205) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1205 ;
-  assign x__h41013 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
-		 2'd1) ?
-		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1238) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1238 ;
-  assign x__h41463 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
-		 2'd2) ?
-		  2'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1272) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1272 ;
-  assign x__h41913 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] ==
-		 2'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1170[1:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1305) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1305 ;
-  assign x__h53244 =
-	     streamEngine_encoder_pending &
-	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h59913 = streamEngine_decoder_chunk | y__h59930 ;
-  assign x__h60005 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x__h71755 = ~streamEngine_items_unit_reader_nextWord ;
-  assign x__h71843 =
+  assign x__h40493 = ~streamEngine_pipeline_gatherer_heldCount ;
+  assign x__h40966 = x__h40968 | y__h40969 ;
+  assign x__h40968 =
+	     streamEngine_pipeline_gatherer_putting$wget[27:4] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h42478 =
+	     streamEngine_pipeline_gatherer_putting$wget[75:52] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h43215 = x__h43217 | y__h43218 ;
+  assign x__h43217 =
+	     streamEngine_pipeline_gatherer_putting$wget[27:4] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h43605 =
+	     streamEngine_pipeline_gatherer_putting$wget[75:52] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h44176 = x__h44178 | y__h44179 ;
+  assign x__h44178 =
+	     streamEngine_pipeline_gatherer_putting$wget[27:4] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h44566 =
+	     streamEngine_pipeline_gatherer_putting$wget[75:52] &
+	     ((!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h45129 = x__h45131 | y__h45132 ;
+  assign x__h45131 =
+	     streamEngine_pipeline_gatherer_putting$wget[27:4] &
+	     ((!SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290[0] &&
+	       !SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h45519 =
+	     streamEngine_pipeline_gatherer_putting$wget[75:52] &
+	     ((!SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290[0] &&
+	       SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign x__h84564 = streamEngine_decoder_chunk | y__h84581 ;
+  assign x__h84656 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x__h96368 = ~streamEngine_items_unit_reader_nextWord ;
+  assign x__h96456 =
 	     -{ 2'd0,
 		streamEngine_items_unit_reader_restarting$wget[2:0],
 		3'd0 } -
 	     { 2'd0, streamEngine_items_unit_reader_restarting$wget[9:4] } ;
-  assign x__h72065 =
-	     streamEngine_items_unit_reader_bytesPut$whas ? b__h72072 : 4'd0 ;
-  assign x__h80525 =
-	     (streamEngine_items_unit_scan_below[0] ? 3'd1 : 3'd0) +
-	     (streamEngine_items_unit_scan_below[1] ? 3'd1 : 3'd0) +
-	     (streamEngine_items_unit_scan_below[2] ? 3'd1 : 3'd0) +
-	     (streamEngine_items_unit_scan_below[3] ? 3'd1 : 3'd0) ;
-  assign x__h82349 =
-	     streamEngine_items_unit_reader_position[0] ?
-	       { IF_streamEngine_items_unit_reader_position_rea_ETC___d2390[0],
-		 IF_streamEngine_items_unit_reader_position_rea_ETC___d2390[127:1] } :
-	       IF_streamEngine_items_unit_reader_position_rea_ETC___d2390 ;
-  assign x__h83017 = -streamEngine_items_unit_reader_spare ;
-  assign x__h83034 =
-	     streamEngine_items_unit_reader_spare[7] ? x__h83017[2:0] : 3'd0 ;
-  assign x__h83257 = streamEngine_items_unit_field[23:8] & ~x__h83276 ;
-  assign x__h83276 = 16'd65535 << streamEngine_items_unit_job[43:40] ;
-  assign x__h85513 = 32'hFFFFFFFF << streamEngine_items_unit_writer_width ;
-  assign x__h85671 = ~x__h85688 ;
-  assign x__h85688 = 4'd15 << x__h85720 ;
-  assign x__h85720 = { 3'd0, streamEngine_items_unit_writer_filled[4:3] } ;
-  assign x__h85724 =
-	     (streamEngine_items_unit_writer_putting$whas &&
-	      _0_CONCAT_streamEngine_items_unit_writer_filled_ETC___d2501 >=
-	      6'd32) ?
-	       4'd15 :
-	       4'd0 ;
-  assign x__h85805 = { 32'd0, streamEngine_items_unit_writer_item } ;
-  assign x__h88379 = 33'h1FFFFFFFF << streamEngine_items_unit_job[39:34] ;
-  assign x_result__h35178 =
+  assign x__h96678 =
+	     streamEngine_items_unit_reader_bytesPut$whas ? b__h96685 : 4'd0 ;
+  assign x_result__h35858 =
 	     (streamEngine_pipeline_reducer_reducer_squareOverflowed ||
 	      streamEngine_pipeline_reducer_reducer_carried_0 ||
 	      streamEngine_pipeline_reducer_reducer_carried_1 ||
@@ -5501,178 +5750,318 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
 	      streamEngine_pipeline_reducer_reducer_carried_3) ?
 	       32'hFFFFFFFF :
 	       streamEngine_pipeline_reducer_reducer_inner_0 ;
-  assign x_wget__h1457 = EN_stream_wipe ? x__h2684 : streamEngine_queue_read ;
-  assign x_wget__h1516 =
+  assign x_wget__h110565 = x_wget__h109862 & ~x__h111806 ;
+  assign x_wget__h110941 =
+	     NOT_streamEngine_items_unit_reading_read__127__ETC___d3333 ?
+	       x__h111964 :
+	       x__h112017 ;
+  assign x_wget__h111094 =
+	     (streamEngine_items_unit_writer_completed == 4'd0) ?
+	       joined__h112053 :
+	       _0_CONCAT_streamEngine_items_unit_writer_item_r_ETC___d3035[63:32] ;
+  assign x_wget__h111266 =
+	     streamEngine_items_unit_writer_big ?
+	       { joined__h112053[7:0],
+		 joined__h112053[15:8],
+		 joined__h112053[23:16],
+		 joined__h112053[31:24] } :
+	       joined__h112053 ;
+  assign x_wget__h1465 = EN_stream_wipe ? x__h2692 : streamEngine_queue_read ;
+  assign x_wget__h1524 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_queue_written ;
-  assign x_wget__h15917 = x_wget__h16418 ;
-  assign x_wget__h15976 =
-	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       x__h21814 :
-	       IF_streamEngine_ball_moveTo_read__91_BIT_8_92__ETC___d693[7:2] ;
-  assign x_wget__h16418 =
+  assign x_wget__h16597 =
 	     EN_stream_wipe ?
 	       { stream_wipe_step[5:1], ~stream_wipe_step[0] } :
 	       ((streamEngine_ball_phase == 3'd5) ?
 		  streamEngine_ball_nextRow :
 		  streamEngine_ball_drawn[7:2]) ;
-  assign x_wget__h16477 = x_wget__h15976 ;
-  assign x_wget__h16913 = x_wget__h16418 ;
-  assign x_wget__h16972 = x_wget__h15976 ;
-  assign x_wget__h17408 = x_wget__h16418 ;
-  assign x_wget__h17467 = x_wget__h15976 ;
-  assign x_wget__h27681 =
+  assign x_wget__h16656 =
+	     (EN_stream_wipe || streamEngine_ball_emitted) ?
+	       x__h22494 :
+	       IF_streamEngine_ball_moveTo_read__13_BIT_8_14__ETC___d715[7:2] ;
+  assign x_wget__h17098 = x_wget__h16597 ;
+  assign x_wget__h17157 = x_wget__h16656 ;
+  assign x_wget__h17593 = x_wget__h16597 ;
+  assign x_wget__h17652 = x_wget__h16656 ;
+  assign x_wget__h18088 = x_wget__h16597 ;
+  assign x_wget__h18147 = x_wget__h16656 ;
+  assign x_wget__h28361 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
-	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d989[33] ?
+	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1011[33] ?
 		  streamEngine_pipeline_reducer_reducer_inner_0 :
 		  streamEngine_pipeline_reducer_reducer_inner_1) :
-	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d989[32:1] ;
-  assign x_wget__h27830 =
+	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1011[32:1] ;
+  assign x_wget__h28510 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
-	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1004[33] ?
+	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1026[33] ?
 		  streamEngine_pipeline_reducer_reducer_inner_2 :
 		  streamEngine_pipeline_reducer_reducer_inner_3) :
-	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1004[32:1] ;
-  assign x_wget__h27973 =
+	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1026[32:1] ;
+  assign x_wget__h28653 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
-	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1018[33] ?
+	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1040[33] ?
 		  streamEngine_pipeline_reducer_reducer_terms_0 :
 		  streamEngine_pipeline_reducer_reducer_terms_1) :
-	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1018[32:1] ;
-  assign x_wget__h28116 =
+	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1040[32:1] ;
+  assign x_wget__h28796 =
 	     (streamEngine_pipeline_reducer_reducer_reduction == 2'd2) ?
-	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1032[33] ?
+	       (_0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1054[33] ?
 		  streamEngine_pipeline_reducer_reducer_terms_2 :
 		  streamEngine_pipeline_reducer_reducer_terms_3) :
-	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1032[32:1] ;
-  assign x_wget__h38651 =
+	       _0_CONCAT_streamEngine_pipeline_reducer_reducer_ETC___d1054[32:1] ;
+  assign x_wget__h38568 = x__h40966 | y__h40967 ;
+  assign x_wget__h38713 = x__h43215 | y__h43216 ;
+  assign x_wget__h38856 = x__h44176 | y__h44177 ;
+  assign x_wget__h38999 = x__h45129 | y__h45130 ;
+  assign x_wget__h39500 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd0) ?
-	       arriving__h39219 :
+	       arriving__h40069 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h38794 =
-	     (streamEngine_pipeline_gatherer_heldCount <= 2'd1) ?
-	       arriving__h40665 :
+  assign x_wget__h39643 =
+	     streamEngine_pipeline_gatherer_heldCount_read__ETC___d1238 ?
+	       arriving__h42963 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h38937 =
+  assign x_wget__h39786 =
 	     (streamEngine_pipeline_gatherer_heldCount == 2'd3) ?
 	       streamEngine_pipeline_gatherer_held_2 :
-	       arriving__h41115 ;
-  assign x_wget__h39080 = x_wget__h38150 ;
-  assign x_wget__h52347 =
-	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h53011 :
-	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h53483 :
-		  x__h53244) ;
-  assign x_wget__h58327 =
+	       arriving__h43924 ;
+  assign x_wget__h39929 = x_wget__h38999 ;
+  assign x_wget__h8116 =
+	     { streamEngine_mover_fetched[10] ?
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d453[63:56] :
+		 8'd0,
+	       streamEngine_mover_fetched[9] ?
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d453[55:48] :
+		 8'd0,
+	       streamEngine_mover_fetched[8] ?
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d453[47:40] :
+		 8'd0,
+	       streamEngine_mover_fetched[7] ?
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d453[39:32] :
+		 8'd0,
+	       streamEngine_mover_fetched[6] ?
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d453[31:24] :
+		 8'd0,
+	       streamEngine_mover_fetched[5] ?
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d453[23:16] :
+		 8'd0,
+	       streamEngine_mover_fetched[4] ?
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d453[15:8] :
+		 8'd0,
+	       streamEngine_mover_fetched[3] ?
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d453[7:0] :
+		 8'd0 } ^
+	     IF_streamEngine_mover_fetched_read__11_BIT_0_0_ETC___d487 ;
+  assign x_wget__h82937 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
 	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
 	       16'd0 ;
-  assign x_wget__h62548 = x__h82349[32:0] & ~x__h88379 ;
-  assign x_wget__h68257 =
+  assign x_wget__h87161 = x__h106962[32:0] & ~x__h116180 ;
+  assign x_wget__h92870 =
 	     streamEngine_items_unit_reader_big ?
-	       { data__h69168[7:0],
-		 data__h69168[15:8],
-		 data__h69168[23:16],
-		 data__h69168[31:24],
-		 data__h69168[39:32],
-		 data__h69168[47:40],
-		 data__h69168[55:48],
-		 data__h69168[63:56] } :
-	       data__h69168 ;
-  assign x_wget__h68402 = x_wget__h68257 ;
-  assign x_wget__h68567 =
+	       { data__h93781[7:0],
+		 data__h93781[15:8],
+		 data__h93781[23:16],
+		 data__h93781[31:24],
+		 data__h93781[39:32],
+		 data__h93781[47:40],
+		 data__h93781[55:48],
+		 data__h93781[63:56] } :
+	       data__h93781 ;
+  assign x_wget__h93015 = x_wget__h92870 ;
+  assign x_wget__h93180 =
 	     streamEngine_items_unit_starting$whas ?
 	       streamEngine_items_unit_reader_restarting$wget[3] :
-	       x__h71755 ;
-  assign x_wget__h8108 =
-	     { streamEngine_mover_fetched[10] ?
-		 IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431[63:56] :
-		 8'd0,
-	       streamEngine_mover_fetched[9] ?
-		 IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431[55:48] :
-		 8'd0,
-	       streamEngine_mover_fetched[8] ?
-		 IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431[47:40] :
-		 8'd0,
-	       streamEngine_mover_fetched[7] ?
-		 IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431[39:32] :
-		 8'd0,
-	       streamEngine_mover_fetched[6] ?
-		 IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431[31:24] :
-		 8'd0,
-	       streamEngine_mover_fetched[5] ?
-		 IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431[23:16] :
-		 8'd0,
-	       streamEngine_mover_fetched[4] ?
-		 IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431[15:8] :
-		 8'd0,
-	       streamEngine_mover_fetched[3] ?
-		 IF_streamEngine_mover_rotation_read__12_BIT_0__ETC___d431[7:0] :
-		 8'd0 } ^
-	     IF_streamEngine_mover_fetched_read__11_BIT_0_0_ETC___d465 ;
-  assign x_wget__h84272 = x_wget__h83569 & ~x__h85513 ;
-  assign x_wget__h84648 =
-	     NOT_streamEngine_items_unit_reading_read__642__ETC___d2848 ?
-	       x__h85671 :
-	       x__h85724 ;
-  assign x_wget__h84801 =
-	     (streamEngine_items_unit_writer_completed == 4'd0) ?
-	       joined__h85760 :
-	       IF_streamEngine_items_unit_writer_turn_read__5_ETC___d2550[63:32] ;
-  assign x_wget__h84973 =
-	     streamEngine_items_unit_writer_big ?
-	       { joined__h85760[7:0],
-		 joined__h85760[15:8],
-		 joined__h85760[23:16],
-		 joined__h85760[31:24] } :
-	       joined__h85760 ;
-  assign y__h10259 = ~x__h10288 ;
-  assign y__h59930 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h60522 = 16'd65535 << streamEngine_decoder_value[3:0] ;
-  assign y__h82343 = 8'd255 << x__h83034 ;
-  always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
-  begin
-    case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h53011 = bytes$ports_2_response[15:0];
-      2'd1: x__h53011 = bytes$ports_2_response[31:16];
-      2'd2: x__h53011 = bytes$ports_2_response[47:32];
-      2'd3: x__h53011 = bytes$ports_2_response[63:48];
-    endcase
-  end
+	       x__h96368 ;
+  assign y__h10267 = ~x__h10296 ;
+  assign y__h106956 = 8'd255 << x__h109327 ;
+  assign y__h107057 =
+	     _1__h107027 &
+	     (streamEngine_items_unit_reader_position[0] ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign y__h107185 = x__h108891 | y__h108892 ;
+  assign y__h107187 =
+	     _1__h107110 &
+	     ((streamEngine_items_unit_reader_position[1] &&
+	       !streamEngine_items_unit_reader_position[2]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign y__h107304 = x__h108405 | y__h108406 ;
+  assign y__h107306 =
+	     _1__h107229 &
+	     ((streamEngine_items_unit_reader_position[3] &&
+	       !streamEngine_items_unit_reader_position[4]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign y__h107423 = x__h107921 | y__h107922 ;
+  assign y__h107425 =
+	     _1__h107348 &
+	     ((streamEngine_items_unit_reader_position[5] &&
+	       !streamEngine_items_unit_reader_position[6]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign y__h107922 =
+	     _1__h107368 &
+	     ((streamEngine_items_unit_reader_position[5] &&
+	       streamEngine_items_unit_reader_position[6]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign y__h108406 =
+	     _1__h107249 &
+	     ((streamEngine_items_unit_reader_position[3] &&
+	       streamEngine_items_unit_reader_position[4]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign y__h108892 =
+	     _1__h107130 &
+	     ((streamEngine_items_unit_reader_position[1] &&
+	       streamEngine_items_unit_reader_position[2]) ?
+		128'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		128'd0) ;
+  assign y__h112231 = x__h113688 | y__h113689 ;
+  assign y__h112233 =
+	     _1__h112156 &
+	     ((streamEngine_items_unit_writer_turn[4] &&
+	       !streamEngine_items_unit_writer_turn[5]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h112360 = x__h113205 | y__h113206 ;
+  assign y__h112362 =
+	     _1__h112285 &
+	     ((streamEngine_items_unit_writer_turn[2] &&
+	       !streamEngine_items_unit_writer_turn[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h112478 = x__h112724 | y__h112725 ;
+  assign y__h112480 =
+	     _1__h112403 &
+	     ((streamEngine_items_unit_writer_turn[0] &&
+	       !streamEngine_items_unit_writer_turn[1]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h112725 =
+	     _1__h112423 &
+	     ((streamEngine_items_unit_writer_turn[0] &&
+	       streamEngine_items_unit_writer_turn[1]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h113206 =
+	     _1__h112305 &
+	     ((streamEngine_items_unit_writer_turn[2] &&
+	       streamEngine_items_unit_writer_turn[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h113689 =
+	     _1__h112176 &
+	     ((streamEngine_items_unit_writer_turn[4] &&
+	       streamEngine_items_unit_writer_turn[5]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h13110 =
+	     _1__h13080 &
+	     (streamEngine_mover_rotation[0] ? 64'hFFFFFFFFFFFFFFFF : 64'd0) ;
+  assign y__h13238 = x__h13490 | y__h13491 ;
+  assign y__h13240 =
+	     _1__h13163 &
+	     ((streamEngine_mover_rotation[1] &&
+	       !streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h13491 =
+	     _1__h13183 &
+	     ((streamEngine_mover_rotation[1] &&
+	       streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h40967 = x__h42478 | y__h42479 ;
+  assign y__h40969 =
+	     streamEngine_pipeline_gatherer_putting$wget[51:28] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h42479 =
+	     streamEngine_pipeline_gatherer_putting$wget[99:76] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h43216 = x__h43605 | y__h43606 ;
+  assign y__h43218 =
+	     streamEngine_pipeline_gatherer_putting$wget[51:28] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h43606 =
+	     streamEngine_pipeline_gatherer_putting$wget[99:76] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h44177 = x__h44566 | y__h44567 ;
+  assign y__h44179 =
+	     streamEngine_pipeline_gatherer_putting$wget[51:28] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267[0] &&
+	       !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h44567 =
+	     streamEngine_pipeline_gatherer_putting$wget[99:76] &
+	     ((SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267[0] &&
+	       SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h45130 = x__h45519 | y__h45520 ;
+  assign y__h45132 =
+	     streamEngine_pipeline_gatherer_putting$wget[51:28] &
+	     ((SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290[0] &&
+	       !SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h45520 =
+	     streamEngine_pipeline_gatherer_putting$wget[99:76] &
+	     ((SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290[0] &&
+	       SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290[1]) ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h84581 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h85163 = 16'd65535 << streamEngine_decoder_value[3:0] ;
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h57994 = bytes$ports_3_response[7:0];
-      3'd1: b__h57994 = bytes$ports_3_response[15:8];
-      3'd2: b__h57994 = bytes$ports_3_response[23:16];
-      3'd3: b__h57994 = bytes$ports_3_response[31:24];
-      3'd4: b__h57994 = bytes$ports_3_response[39:32];
-      3'd5: b__h57994 = bytes$ports_3_response[47:40];
-      3'd6: b__h57994 = bytes$ports_3_response[55:48];
-      3'd7: b__h57994 = bytes$ports_3_response[63:56];
+      3'd0: b__h82604 = bytes$ports_3_response[7:0];
+      3'd1: b__h82604 = bytes$ports_3_response[15:8];
+      3'd2: b__h82604 = bytes$ports_3_response[23:16];
+      3'd3: b__h82604 = bytes$ports_3_response[31:24];
+      3'd4: b__h82604 = bytes$ports_3_response[39:32];
+      3'd5: b__h82604 = bytes$ports_3_response[47:40];
+      3'd6: b__h82604 = bytes$ports_3_response[55:48];
+      3'd7: b__h82604 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_pipeline_job)
   begin
     case (streamEngine_pipeline_job[1:0])
-      2'd2: x__h42414 = 2'd1;
-      2'd3: x__h42414 = 2'd2;
-      default: x__h42414 = 2'd0;
+      2'd2: x__h46303 = 2'd1;
+      2'd3: x__h46303 = 2'd2;
+      default: x__h46303 = 2'd0;
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h20393 = sponge$out_word[7:0];
-      3'd1: b__h20393 = sponge$out_word[15:8];
-      3'd2: b__h20393 = sponge$out_word[23:16];
-      3'd3: b__h20393 = sponge$out_word[31:24];
-      3'd4: b__h20393 = sponge$out_word[39:32];
-      3'd5: b__h20393 = sponge$out_word[47:40];
-      3'd6: b__h20393 = sponge$out_word[55:48];
-      3'd7: b__h20393 = sponge$out_word[63:56];
+      3'd0: b__h21073 = sponge$out_word[7:0];
+      3'd1: b__h21073 = sponge$out_word[15:8];
+      3'd2: b__h21073 = sponge$out_word[23:16];
+      3'd3: b__h21073 = sponge$out_word[31:24];
+      3'd4: b__h21073 = sponge$out_word[39:32];
+      3'd5: b__h21073 = sponge$out_word[47:40];
+      3'd6: b__h21073 = sponge$out_word[55:48];
+      3'd7: b__h21073 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
@@ -5687,71 +6076,80 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 or
+	  streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1347 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333 or
-	  streamEngine_pipeline_gathering_read__323_AND__ETC___d1335)
+	  _63_SRL_IF_streamEngine_pipeline_job_read__51_B_ETC___d1337 or
+	  streamEngine_pipeline_gathering_read__327_AND__ETC___d1339)
   begin
     case (streamEngine_pipeline_job[91:87])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1349 =
-	      streamEngine_pipeline_gathering_read__323_AND__ETC___d1335;
-      default: IF_streamEngine_pipeline_job_read__29_BITS_91__ETC___d1349 =
-		   streamEngine_pipeline_issuing_read__336_AND_NO_ETC___d1343 &&
+	  IF_streamEngine_pipeline_job_read__51_BITS_91__ETC___d1353 =
+	      streamEngine_pipeline_gathering_read__327_AND__ETC___d1339;
+      default: IF_streamEngine_pipeline_job_read__51_BITS_91__ETC___d1353 =
+		   streamEngine_pipeline_issuing_read__340_AND_NO_ETC___d1347 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued ==
-		   _63_SRL_IF_streamEngine_pipeline_job_read__29_B_ETC___d1333;
+		   _63_SRL_IF_streamEngine_pipeline_job_read__51_B_ETC___d1337;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__644_PLUS_1___d1656 or
+  always@(streamEngine_encoder_chunkNumber_read__012_PLUS_1___d2031 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__644_PLUS_1___d1656[1:0])
-      2'd0: x__h53483 = bytes$ports_2_response[15:0];
-      2'd1: x__h53483 = bytes$ports_2_response[31:16];
-      2'd2: x__h53483 = bytes$ports_2_response[47:32];
-      2'd3: x__h53483 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__012_PLUS_1___d2031[1:0])
+      2'd0: x__h77713 = bytes$ports_2_response[15:0];
+      2'd1: x__h77713 = bytes$ports_2_response[31:16];
+      2'd2: x__h77713 = bytes$ports_2_response[47:32];
+      2'd3: x__h77713 = bytes$ports_2_response[63:48];
+    endcase
+  end
+  always@(streamEngine_encoder_phase or x__h77713 or rest__h77501)
+  begin
+    case (streamEngine_encoder_phase)
+      3'd2: x_wget__h77080 = x__h77713;
+      3'd3:
+	  x_wget__h77080 = (rest__h77501 == 16'd0) ? x__h77713 : rest__h77501;
+      default: x_wget__h77080 = x__h77713;
     endcase
   end
   always@(streamEngine_items_unit_job or
-	  streamEngine_items_unit_job_read__274_BITS_47__ETC___d2700 or
-	  streamEngine_items_unit_reading_read__642_AND__ETC___d2695 or
+	  streamEngine_items_unit_job_read__653_BITS_47__ETC___d3185 or
+	  streamEngine_items_unit_reading_read__127_AND__ETC___d3180 or
 	  streamEngine_items_unit_reading)
   begin
     case (streamEngine_items_unit_job[49:48])
       2'd0:
-	  IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 =
-	      streamEngine_items_unit_reading_read__642_AND__ETC___d2695;
+	  IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3187 =
+	      streamEngine_items_unit_reading_read__127_AND__ETC___d3180;
       2'd1:
-	  IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 =
+	  IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3187 =
 	      streamEngine_items_unit_reading;
-      default: IF_streamEngine_items_unit_job_read__274_BITS__ETC___d2702 =
-		   streamEngine_items_unit_job_read__274_BITS_47__ETC___d2700;
+      default: IF_streamEngine_items_unit_job_read__653_BITS__ETC___d3187 =
+		   streamEngine_items_unit_job_read__653_BITS_47__ETC___d3185;
     endcase
   end
   always@(streamEngine_items_unit_job or
 	  streamEngine_items_unit_hasField or
 	  streamEngine_items_unit_field or
-	  SEXT_IF_streamEngine_items_unit_job_read__274__ETC___d2833)
+	  SEXT_IF_streamEngine_items_unit_job_read__653__ETC___d3318)
   begin
     case (streamEngine_items_unit_job[47:46])
       2'd2, 2'd3:
-	  x_wget__h83569 =
-	      SEXT_IF_streamEngine_items_unit_job_read__274__ETC___d2833;
-      default: x_wget__h83569 =
+	  x_wget__h109862 =
+	      SEXT_IF_streamEngine_items_unit_job_read__653__ETC___d3318;
+      default: x_wget__h109862 =
 		   streamEngine_items_unit_hasField ?
 		     streamEngine_items_unit_field[31:0] :
 		     32'd0;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h10656 or sponge$out_word or x__h10648)
+	  x__h10664 or sponge$out_word or x__h10656)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h7235 = sponge$out_word;
-      2'd2: x_wget__h7235 = x__h10648;
-      default: x_wget__h7235 = x__h10656;
+      2'd1: x_wget__h7243 = sponge$out_word;
+      2'd2: x_wget__h7243 = x__h10656;
+      default: x_wget__h7243 = x__h10664;
     endcase
   end
   always@(streamEngine_ball_j or
@@ -5762,16 +6160,16 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   begin
     case (streamEngine_ball_j[1:0])
       2'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_0$read_data;
       2'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_1$read_data;
       2'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_2$read_data;
       2'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d709 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d731 =
 	      streamEngine_ball_columns_3$read_data;
     endcase
   end
@@ -5782,77 +6180,97 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   begin
     case (stream_start_job[118:117])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028 =
+	  SEL_ARR_streamEngine_flagSet_0_read__511_strea_ETC___d3516 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028 =
+	  SEL_ARR_streamEngine_flagSet_0_read__511_strea_ETC___d3516 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028 =
+	  SEL_ARR_streamEngine_flagSet_0_read__511_strea_ETC___d3516 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__023_strea_ETC___d3028 =
+	  SEL_ARR_streamEngine_flagSet_0_read__511_strea_ETC___d3516 =
 	      streamEngine_flagSet_3;
     endcase
   end
   always@(streamEngine_pipeline_starting$wget)
   begin
     case (streamEngine_pipeline_starting$wget[67:66])
-      2'd2: x__h42732 = 2'd1;
-      2'd3: x__h42732 = 2'd2;
-      default: x__h42732 = 2'd0;
+      2'd2: x__h46621 = 2'd1;
+      2'd3: x__h46621 = 2'd2;
+      default: x__h46621 = 2'd0;
     endcase
   end
-  always@(x__h41013 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1208 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1210 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1211)
   begin
-    case (x__h41013)
+    case (streamEngine_pipeline_gatherer_heldCount)
       2'd0:
-	  x_wget__h37864 = streamEngine_pipeline_gatherer_putting$wget[27:4];
-      2'd1:
-	  x_wget__h37864 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1208;
+      2'd1: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213 = 2'd3;
       2'd2:
-	  x_wget__h37864 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1210;
       2'd3:
-	  x_wget__h37864 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1213 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1211;
     endcase
   end
-  always@(x__h40251 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1211 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1208 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1210)
   begin
-    case (x__h40251)
+    case (streamEngine_pipeline_gatherer_heldCount)
       2'd0:
-	  x_wget__h37719 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1211;
       2'd1:
-	  x_wget__h37719 = streamEngine_pipeline_gatherer_putting$wget[51:28];
-      2'd2:
-	  x_wget__h37719 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1208;
+      2'd2: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241 = 2'd3;
       2'd3:
-	  x_wget__h37719 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1241 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1210;
     endcase
   end
-  always@(x__h41463 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1210 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1211 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1208)
   begin
-    case (x__h41463)
+    case (streamEngine_pipeline_gatherer_heldCount)
       2'd0:
-	  x_wget__h38007 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1210;
       2'd1:
-	  x_wget__h38007 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1211;
       2'd2:
-	  x_wget__h38007 = streamEngine_pipeline_gatherer_putting$wget[75:52];
-      2'd3:
-	  x_wget__h38007 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1208;
+      2'd3: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1267 = 2'd3;
     endcase
   end
-  always@(x__h41913 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1210 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1211 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1208)
   begin
-    case (x__h41913)
-      2'd0:
-	  x_wget__h38150 = streamEngine_pipeline_gatherer_putting$wget[27:4];
+    case (streamEngine_pipeline_gatherer_heldCount)
+      2'd0: SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290 = 2'd3;
       2'd1:
-	  x_wget__h38150 = streamEngine_pipeline_gatherer_putting$wget[51:28];
+	  SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1210;
       2'd2:
-	  x_wget__h38150 = streamEngine_pipeline_gatherer_putting$wget[75:52];
+	  SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1211;
       2'd3:
-	  x_wget__h38150 = streamEngine_pipeline_gatherer_putting$wget[99:76];
+	  SEL_ARR_3_IF_streamEngine_pipeline_gatherer_pu_ETC___d1290 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1208;
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
@@ -5862,41 +6280,41 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h58549 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+	  b__h83159 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h58549 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h58549 = 8'd0;
-      default: b__h58549 = 8'b0 /* unspecified value */ ;
+	  b__h83159 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h83159 = 8'd0;
+      default: b__h83159 = 8'b0 /* unspecified value */ ;
     endcase
   end
   always@(streamEngine_items_unit_starting$wget)
   begin
     case (streamEngine_items_unit_starting$wget[156:154])
       3'd2, 3'd3:
-	  CASE_streamEngine_items_unit_startingwget_BIT_ETC__q4 = 2'd1;
-      3'd4, 3'd6:
-	  CASE_streamEngine_items_unit_startingwget_BIT_ETC__q4 = 2'd2;
-      default: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q4 = 2'd0;
-    endcase
-  end
-  always@(streamEngine_items_unit_starting$wget)
-  begin
-    case (streamEngine_items_unit_starting$wget[156:154])
-      3'd4, 3'd5:
 	  CASE_streamEngine_items_unit_startingwget_BIT_ETC__q5 = 2'd1;
-      3'd6: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q5 = 2'd2;
-      3'd7: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q5 = 2'd3;
+      3'd4, 3'd6:
+	  CASE_streamEngine_items_unit_startingwget_BIT_ETC__q5 = 2'd2;
       default: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q5 = 2'd0;
     endcase
   end
   always@(streamEngine_items_unit_starting$wget)
   begin
     case (streamEngine_items_unit_starting$wget[156:154])
+      3'd4, 3'd5:
+	  CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6 = 2'd1;
+      3'd6: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6 = 2'd2;
+      3'd7: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6 = 2'd3;
+      default: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6 = 2'd0;
+    endcase
+  end
+  always@(streamEngine_items_unit_starting$wget)
+  begin
+    case (streamEngine_items_unit_starting$wget[156:154])
       3'd6:
-	  CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6 =
+	  CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7 =
 	      streamEngine_items_unit_starting$wget[99:94];
-      3'd7: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6 = 6'd63;
-      default: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q6 =
+      3'd7: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7 = 6'd63;
+      default: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7 =
 		   (streamEngine_items_unit_starting$wget[99:94] <=
 		    streamEngine_items_unit_starting$wget[93:88]) ?
 		     streamEngine_items_unit_starting$wget[99:94] :
@@ -5907,9 +6325,9 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
   begin
     case (streamEngine_items_unit_starting$wget[156:154])
       3'd2, 3'd6:
-	  CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7 = 2'd1;
-      3'd3: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7 = 2'd2;
-      default: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q7 = 2'd0;
+	  CASE_streamEngine_items_unit_startingwget_BIT_ETC__q8 = 2'd1;
+      3'd3: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q8 = 2'd2;
+      default: CASE_streamEngine_items_unit_startingwget_BIT_ETC__q8 = 2'd0;
     endcase
   end
 
@@ -6254,6 +6672,9 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
     if (streamEngine_pipeline_gathering$EN)
       streamEngine_pipeline_gathering <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_gathering$D_IN;
+    if (streamEngine_pipeline_hasLastBlock$EN)
+      streamEngine_pipeline_hasLastBlock <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_hasLastBlock$D_IN;
     if (streamEngine_pipeline_issuedAgo_0$EN)
       streamEngine_pipeline_issuedAgo_0 <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_issuedAgo_0$D_IN;
@@ -6488,6 +6909,7 @@ module mkEngines_4lanes_2rounds_rings_indexing_items(CLK,
     streamEngine_pipeline_gatherer_held_1 = 24'hAAAAAA;
     streamEngine_pipeline_gatherer_held_2 = 24'hAAAAAA;
     streamEngine_pipeline_gathering = 1'h0;
+    streamEngine_pipeline_hasLastBlock = 1'h0;
     streamEngine_pipeline_issuedAgo_0 = 1'h0;
     streamEngine_pipeline_issuedAgo_1 = 1'h0;
     streamEngine_pipeline_issuing = 1'h0;

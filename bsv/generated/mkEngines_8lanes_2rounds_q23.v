@@ -240,7 +240,6 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      streamEngine_decoder_phase_next$wget,
 	      streamEngine_encoder_phase_next$wget,
 	      streamEngine_mover_sink_next$wget;
-  reg [1 : 0] streamEngine_decoder_fetch_next$wget;
   wire [199 : 0] streamEngine_pipeline_gatherer_putting$wget;
   wire [142 : 0] streamEngine_pipeline_starting$wget;
   wire [124 : 0] streamEngine_mover_starting$wget;
@@ -251,6 +250,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   wire [8 : 0] streamEngine_ball_moveTo_next$wget;
   wire [2 : 0] streamEngine_assigning$wget;
   wire [1 : 0] streamEngine_ball_columns_0_written$wget,
+	       streamEngine_decoder_fetch_next$wget,
 	       streamEngine_mover_phase_next$wget,
 	       streamEngine_mover_source_next$wget;
   wire streamEngine_ball_columns_0_reading$whas,
@@ -270,10 +270,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
        streamEngine_decoder_chunkNumber_next$whas,
        streamEngine_decoder_chunk_next$whas,
        streamEngine_decoder_fetch_next$whas,
+       streamEngine_decoder_offset_next$whas,
        streamEngine_decoder_phase_next$whas,
        streamEngine_decoder_position_next$whas,
        streamEngine_decoder_starting$whas,
-       streamEngine_encoder_chunkNumber_next$whas,
+       streamEngine_decoder_value_next$whas,
        streamEngine_encoder_job_next$whas,
        streamEngine_encoder_listed_next$whas,
        streamEngine_encoder_pending_next$whas,
@@ -309,6 +310,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
        streamEngine_pipeline_gatherer_held_5_next$whas,
        streamEngine_pipeline_gatherer_held_6_next$whas,
        streamEngine_pipeline_gathering_next$whas,
+       streamEngine_pipeline_hasLastBlock_next$whas,
        streamEngine_pipeline_issuing_next$wget,
        streamEngine_pipeline_issuing_next$whas,
        streamEngine_pipeline_rowsGathered_next$whas,
@@ -696,6 +698,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   wire streamEngine_pipeline_gathering$D_IN,
        streamEngine_pipeline_gathering$EN;
 
+  // register streamEngine_pipeline_hasLastBlock
+  reg streamEngine_pipeline_hasLastBlock;
+  wire streamEngine_pipeline_hasLastBlock$D_IN,
+       streamEngine_pipeline_hasLastBlock$EN;
+
   // register streamEngine_pipeline_issuedAgo_0
   reg streamEngine_pipeline_issuedAgo_0;
   wire streamEngine_pipeline_issuedAgo_0$D_IN,
@@ -878,11 +885,13 @@ module mkEngines_8lanes_2rounds_q23(CLK,
        packer$hasWord;
 
   // ports of submodule sponge
+  wire [1344 : 0] sponge$bursts_untouched;
   wire [127 : 0] sponge$bursts_words;
   wire [63 : 0] sponge$in_absorb_data, sponge$out_word;
   wire [2 : 0] sponge$in_restart_hash;
   wire [1 : 0] sponge$in_absorb_wordEnd;
-  wire sponge$EN_bursts_next,
+  wire sponge$EN_bursts_hold,
+       sponge$EN_bursts_next,
        sponge$EN_in_absorb,
        sponge$EN_in_restart,
        sponge$EN_out_next,
@@ -991,13 +1000,12 @@ module mkEngines_8lanes_2rounds_q23(CLK,
        WILL_FIRE_RL_streamEngine_ball_columns_7_report,
        WILL_FIRE_RL_streamEngine_ball_report,
        WILL_FIRE_RL_streamEngine_decoder_accept,
+       WILL_FIRE_RL_streamEngine_decoder_awaitByte,
        WILL_FIRE_RL_streamEngine_decoder_giveUp,
-       WILL_FIRE_RL_streamEngine_decoder_load,
        WILL_FIRE_RL_streamEngine_decoder_readCount,
        WILL_FIRE_RL_streamEngine_decoder_readIndex,
        WILL_FIRE_RL_streamEngine_decoder_readPadding,
        WILL_FIRE_RL_streamEngine_decoder_report,
-       WILL_FIRE_RL_streamEngine_decoder_request,
        WILL_FIRE_RL_streamEngine_encoder_report,
        WILL_FIRE_RL_streamEngine_mover_accept,
        WILL_FIRE_RL_streamEngine_mover_advance,
@@ -1015,299 +1023,426 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   wire [13 : 0] MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1,
 		MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1;
   wire [7 : 0] MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1,
-	       MUX_streamEngine_decoder_position_next$wset_1__VAL_2;
+	       MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
   wire [2 : 0] MUX_streamEngine_decoder_phase_next$wset_1__VAL_1,
 	       MUX_streamEngine_decoder_phase_next$wset_1__VAL_2,
 	       MUX_streamEngine_decoder_phase_next$wset_1__VAL_3,
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2;
-  wire [1 : 0] MUX_streamEngine_mover_phase_next$wset_1__VAL_1;
+  wire [1 : 0] MUX_streamEngine_decoder_fetch_next$wset_1__VAL_2,
+	       MUX_streamEngine_mover_phase_next$wset_1__VAL_1;
   wire MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1,
-       MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1,
-       MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2,
+       MUX_streamEngine_decoder_phase_next$wset_1__SEL_1,
        MUX_streamEngine_decoder_position_next$wset_1__SEL_1,
        MUX_streamEngine_mover_phase_next$wset_1__SEL_1,
        MUX_streamEngine_mover_remaining_next$wset_1__SEL_1,
        MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1;
 
   // remaining internal signals
-  reg [63 : 0] x_wget__h7183;
-  reg [23 : 0] x_wget__h33810,
-	       x_wget__h33955,
-	       x_wget__h34098,
-	       x_wget__h34241,
-	       x_wget__h34384,
-	       x_wget__h34527,
-	       x_wget__h34670,
-	       x_wget__h34813;
-  reg [15 : 0] x__h86522, x__h86994;
+  reg [63 : 0] x_wget__h7191;
+  reg [15 : 0] x__h104149, x_wget__h103517;
   reg [7 : 0] IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385,
-	      b__h22568,
-	      b__h91505,
-	      b__h92060;
-  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747;
-  reg IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1639,
-      SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360;
-  wire [63 : 0] IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424,
-		IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420,
-		IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416,
-		x__h10549,
+	      b__h109041,
+	      b__h109596,
+	      b__h23248;
+  reg [2 : 0] SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330,
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369;
+  reg [1 : 0] SEL_ARR_streamEngine_ball_columns_0_response___ETC___d769;
+  reg IF_streamEngine_pipeline_job_read__458_BITS_91_ETC___d1485,
+      SEL_ARR_streamEngine_flagSet_0_read__699_strea_ETC___d2704;
+  wire [63 : 0] IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446,
+		_1__h13172,
+		_1__h13182,
+		_1__h13255,
+		_1__h13265,
+		_1__h13275,
+		_1__h13285,
+		spongebursts_untouched_BITS_63_TO_0__q3,
 		x__h10557,
-		x__h13122,
-		x_wget__h8056;
+		x__h10565,
+		x__h13211,
+		x__h13339,
+		x__h13341,
+		x__h13592,
+		x_wget__h8064,
+		y__h13212,
+		y__h13340,
+		y__h13342,
+		y__h13593;
   wire [31 : 0] streamEngine_queue_itemsread_data_BITS_31_TO_0__q1;
-  wire [23 : 0] arriving__h36582,
-		arriving__h42772,
-		arriving__h47062,
-		arriving__h51352,
-		arriving__h55642,
-		arriving__h59932,
-		arriving__h64222,
-		x_wget__h35430,
-		x_wget__h35573,
-		x_wget__h35716,
-		x_wget__h35859,
-		x_wget__h36002,
-		x_wget__h36145,
-		x_wget__h36288,
-		x_wget__h36431;
-  wire [15 : 0] x__h86755,
-		x__h93424,
-		x_wget__h85859,
-		x_wget__h91838,
-		y__h93441,
-		y__h94034;
+  wire [23 : 0] IF_NOT_SEL_ARR_7_IF_streamEngine_pipeline_gath_ETC___d1411,
+		IF_NOT_SEL_ARR_7_IF_streamEngine_pipeline_gath_ETC___d1418,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1139,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1148,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1184,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1191,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1222,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1229,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1260,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1267,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1298,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1305,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1336,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1343,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1375,
+		IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1382,
+		IF_SEL_ARR_7_IF_streamEngine_pipeline_gatherer_ETC___d1414,
+		IF_SEL_ARR_7_IF_streamEngine_pipeline_gatherer_ETC___d1421,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1143,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1152,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1187,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1194,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1225,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1232,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1263,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1270,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1301,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1308,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1339,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1346,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1378,
+		IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1385,
+		_1__h38880,
+		_1__h38887,
+		_1__h45203,
+		_1__h45210,
+		_1__h47158,
+		_1__h47165,
+		_1__h49113,
+		_1__h49120,
+		_1__h51068,
+		_1__h51075,
+		_1__h53023,
+		_1__h53030,
+		_1__h54978,
+		_1__h54985,
+		_1__h56925,
+		_1__h56932,
+		arriving__h37432,
+		arriving__h44936,
+		arriving__h46891,
+		arriving__h48846,
+		arriving__h50801,
+		arriving__h52756,
+		arriving__h54711,
+		x__h38914,
+		x__h39031,
+		x__h39033,
+		x__h43555,
+		x__h44013,
+		x__h44015,
+		x__h44292,
+		x__h45237,
+		x__h45354,
+		x__h45356,
+		x__h45868,
+		x__h46284,
+		x__h46286,
+		x__h46521,
+		x__h47192,
+		x__h47309,
+		x__h47311,
+		x__h47823,
+		x__h48239,
+		x__h48241,
+		x__h48476,
+		x__h49147,
+		x__h49264,
+		x__h49266,
+		x__h49778,
+		x__h50194,
+		x__h50196,
+		x__h50431,
+		x__h51102,
+		x__h51219,
+		x__h51221,
+		x__h51733,
+		x__h52149,
+		x__h52151,
+		x__h52386,
+		x__h53057,
+		x__h53174,
+		x__h53176,
+		x__h53688,
+		x__h54104,
+		x__h54106,
+		x__h54341,
+		x__h55012,
+		x__h55129,
+		x__h55131,
+		x__h55643,
+		x__h56059,
+		x__h56061,
+		x__h56296,
+		x__h56959,
+		x__h57076,
+		x__h57078,
+		x__h57590,
+		x__h58006,
+		x__h58008,
+		x__h58243,
+		x_wget__h34659,
+		x_wget__h34804,
+		x_wget__h34947,
+		x_wget__h35090,
+		x_wget__h35233,
+		x_wget__h35376,
+		x_wget__h35519,
+		x_wget__h35662,
+		x_wget__h36279,
+		x_wget__h36422,
+		x_wget__h36565,
+		x_wget__h36708,
+		x_wget__h36851,
+		x_wget__h36994,
+		x_wget__h37137,
+		x_wget__h37280,
+		y__h38915,
+		y__h39032,
+		y__h39034,
+		y__h43556,
+		y__h44014,
+		y__h44016,
+		y__h44293,
+		y__h45238,
+		y__h45355,
+		y__h45357,
+		y__h45869,
+		y__h46285,
+		y__h46287,
+		y__h46522,
+		y__h47193,
+		y__h47310,
+		y__h47312,
+		y__h47824,
+		y__h48240,
+		y__h48242,
+		y__h48477,
+		y__h49148,
+		y__h49265,
+		y__h49267,
+		y__h49779,
+		y__h50195,
+		y__h50197,
+		y__h50432,
+		y__h51103,
+		y__h51220,
+		y__h51222,
+		y__h51734,
+		y__h52150,
+		y__h52152,
+		y__h52387,
+		y__h53058,
+		y__h53175,
+		y__h53177,
+		y__h53689,
+		y__h54105,
+		y__h54107,
+		y__h54342,
+		y__h55013,
+		y__h55130,
+		y__h55132,
+		y__h55644,
+		y__h56060,
+		y__h56062,
+		y__h56297,
+		y__h56960,
+		y__h57077,
+		y__h57079,
+		y__h57591,
+		y__h58007,
+		y__h58009,
+		y__h58244;
+  wire [15 : 0] rest__h103938,
+		x__h111001,
+		x_wget__h109374,
+		y__h111018,
+		y__h111601;
   wire [14 : 0] IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296,
-		b__h4871;
-  wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3,
-		b__h4466,
-		b__h4667,
-		streamEngine_decoder_list_read__132_PLUS_0_CON_ETC___d2145,
-		streamEngine_encoder_list_read__008_PLUS_0_CON_ETC___d2015;
+		b__h4879;
+  wire [13 : 0] IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q4,
+		b__h4474,
+		b__h4675,
+		streamEngine_decoder_list_read__481_PLUS_0_CON_ETC___d2494,
+		streamEngine_encoder_list_read__341_PLUS_0_CON_ETC___d2348;
   wire [10 : 0] _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357;
-  wire [8 : 0] IF_streamEngine_decoder_phase_read__120_EQ_1_1_ETC___d2143,
-	       IF_streamEngine_encoder_phase_read__907_EQ_4_9_ETC___d2013;
-  wire [7 : 0] IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727,
+  wire [8 : 0] IF_streamEngine_decoder_phase_read__453_EQ_1_4_ETC___d2490,
+	       IF_streamEngine_encoder_phase_read__236_EQ_4_2_ETC___d2346;
+  wire [7 : 0] IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394,
-	       IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1822,
-	       b__h21069,
-	       b__h21270,
-	       b__h23230,
-	       b__h85727,
-	       b__h86081,
-	       b__h91706,
-	       delivery_mask__h10167,
-	       streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d2052,
-	       streamEngine_encoder_chunkNumber_read__919_PLUS_1___d1931,
-	       x__h10190,
-	       x__h10220,
-	       y__h10191;
-  wire [6 : 0] b__h30219, b__h31579, b__h31783;
-  wire [5 : 0] b__h1934,
-	       b__h20496,
-	       b__h2135,
-	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2430,
-	       x__h2633,
-	       x_wget__h1406,
-	       x_wget__h1465;
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1076,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1079,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1094,
+	       b__h103385,
+	       b__h103739,
+	       b__h109242,
+	       b__h21749,
+	       b__h21950,
+	       b__h23910,
+	       delivery_mask__h10175,
+	       streamEngine_encoder_chunkNumber_PLUS_2__q5,
+	       streamEngine_encoder_chunkNumber_read__249_BIT_ETC___d2385,
+	       streamEngine_encoder_chunkNumber_read__249_PLUS_1___d2268,
+	       tally__h37398,
+	       tally__h37776,
+	       tally__h37830,
+	       tally__h37884,
+	       tally__h37938,
+	       tally__h37992,
+	       tally__h38046,
+	       tally__h38100,
+	       x__h10198,
+	       x__h10228,
+	       y__h10199;
+  wire [6 : 0] b__h30899, b__h32259, b__h32463;
+  wire [5 : 0] b__h1942,
+	       b__h21176,
+	       b__h2143,
+	       streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2774,
+	       x__h2641,
+	       x_wget__h1414,
+	       x_wget__h1473;
   wire [4 : 0] IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2,
-	       b__h21943,
-	       b__h31989,
-	       b__h32193,
-	       b__h32397,
-	       x__h24097,
-	       x_wget__h16100,
-	       x_wget__h16159,
-	       x_wget__h16601,
-	       x_wget__h16660,
-	       x_wget__h17096,
-	       x_wget__h17155,
-	       x_wget__h17591,
-	       x_wget__h17650,
-	       x_wget__h18086,
-	       x_wget__h18145,
-	       x_wget__h18581,
-	       x_wget__h18640,
-	       x_wget__h19076,
-	       x_wget__h19135,
-	       x_wget__h19571,
-	       x_wget__h19630;
+	       b__h22623,
+	       b__h32669,
+	       b__h32873,
+	       b__h33077,
+	       x__h24777,
+	       x_wget__h16780,
+	       x_wget__h16839,
+	       x_wget__h17281,
+	       x_wget__h17340,
+	       x_wget__h17776,
+	       x_wget__h17835,
+	       x_wget__h18271,
+	       x_wget__h18330,
+	       x_wget__h18766,
+	       x_wget__h18825,
+	       x_wget__h19261,
+	       x_wget__h19320,
+	       x_wget__h19756,
+	       x_wget__h19815,
+	       x_wget__h20251,
+	       x_wget__h20310;
   wire [3 : 0] IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312,
-	       IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
 	       _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064,
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1606,
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306;
-  wire [2 : 0] IF_streamEngine_decoder_value_read__164_ULT_st_ETC___d2171,
+  wire [2 : 0] IF_streamEngine_decoder_value_read__471_ULT_st_ETC___d2520,
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302,
 	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1104,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1105,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1106,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1107,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1108,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1109,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1111,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1112,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1113,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1114,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1115,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1117,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1118,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1119,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1120,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1122,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1124,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1126,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128,
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129,
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130,
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1133,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1135,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1137,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1139,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1194,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1198,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1200,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1260,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1262,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1264,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1266,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1268,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1326,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1328,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1330,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1332,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1334,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1336,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1392,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1394,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1396,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1398,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1400,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1402,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1458,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1460,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1462,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1464,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1466,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1468,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1524,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1526,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1528,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1530,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1532,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1534,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1589,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1591,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1593,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1595,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1597,
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1599,
-	       b__h20700,
-	       b__h6686,
-	       b__h7571,
-	       x__h41598,
-	       x__h46476,
-	       x__h50766,
-	       x__h55056,
-	       x__h59346,
-	       x__h63636,
-	       x__h67926,
-	       x__h72216,
-	       x__h93517;
-  wire [1 : 0] IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d751,
+	       b__h21380,
+	       b__h34283,
+	       b__h6694,
+	       b__h7579,
+	       x__h111094,
+	       x__h38200;
+  wire [1 : 0] IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d773,
 	       streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330;
-  wire IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2260,
-       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2281,
-       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2298,
-       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2315,
-       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2259,
-       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2280,
-       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2297,
-       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2314,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1092,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1157,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1159,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1161,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1163,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1165,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1167,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1223,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1225,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1227,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1229,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1231,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1233,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1289,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1291,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1293,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1295,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1297,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1299,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1355,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1357,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1359,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1361,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1363,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1365,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1421,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1423,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1425,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1427,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1429,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1431,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1487,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1489,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1491,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1493,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1495,
-       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1497,
-       IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d2421,
-       IF_streamEngine_pipeline_sharesBank_read__627__ETC___d1741,
-       IF_streamEngine_starting_wget__220_EQ_1_221_TH_ETC___d2229,
-       IF_stream_canStart_format_EQ_1_325_THEN_NOT_st_ETC___d2337,
-       NOT_streamEngine_ball_phase_read__15_EQ_5_19_5_ETC___d660,
-       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2218,
+  wire IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2603,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2624,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2641,
+       IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2658,
+       IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2602,
+       IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2623,
+       IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2640,
+       IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2657,
+       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1100,
+       IF_streamEngine_pipeline_job_read__458_BITS_91_ETC___d2765,
+       IF_streamEngine_pipeline_sharesBank_read__473__ETC___d1831,
+       IF_streamEngine_starting_wget__561_EQ_1_562_TH_ETC___d2572,
+       IF_stream_canStart_format_EQ_1_668_THEN_NOT_st_ETC___d2681,
+       NOT_streamEngine_ball_phase_read__37_EQ_5_41_7_ETC___d682,
+       NOT_streamEngine_decoder_fetch_read__462_EQ_2__ETC___d2479,
+       NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2559,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d264,
        NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345,
-       NOT_streamEngine_pipeline_issuing_read__626_32_ETC___d2332,
+       NOT_streamEngine_pipeline_issuing_read__472_66_ETC___d2674,
        NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59,
        _dand1streamEngine_squeezed_taken$EN_wset,
        _dand2streamEngine_squeezed_taken$EN_wset,
-       streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684,
-       streamEngine_ball_hasCandidate_read__35_AND_NO_ETC___d683,
-       streamEngine_ball_phase_read__15_EQ_0_16_AND_s_ETC___d699,
-       streamEngine_ball_phase_read__15_EQ_2_22_AND_N_ETC___d634,
-       streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d695,
-       streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709,
-       streamEngine_ball_phase_read__15_EQ_2_22_OR_st_ETC___d639,
-       streamEngine_decoder_position_read__141_EQ_str_ETC___d2176,
-       streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180,
-       streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d1966,
-       streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937,
-       streamEngine_encoder_phase_read__907_EQ_0_908__ETC___d1963,
-       streamEngine_encoder_phase_read__907_EQ_3_916__ETC___d1959,
-       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2409,
+       streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706,
+       streamEngine_ball_hasCandidate_read__57_AND_NO_ETC___d705,
+       streamEngine_ball_phase_read__37_EQ_0_38_AND_s_ETC___d721,
+       streamEngine_ball_phase_read__37_EQ_2_44_AND_N_ETC___d656,
+       streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d717,
+       streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d731,
+       streamEngine_ball_phase_read__37_EQ_2_44_OR_st_ETC___d661,
+       streamEngine_decoder_position_read__467_EQ_str_ETC___d2469,
+       streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475,
+       streamEngine_encoder_chunkNumber_read__249_BIT_ETC___d2260,
+       streamEngine_encoder_listed_read__273_EQ_strea_ETC___d2275,
+       streamEngine_encoder_phase_read__236_EQ_0_237__ETC___d2267,
+       streamEngine_encoder_phase_read__236_EQ_0_237__ETC___d2298,
+       streamEngine_encoder_phase_read__236_EQ_3_244__ETC___d2263,
+       streamEngine_encoder_phase_read__236_EQ_3_244__ETC___d2294,
+       streamEngine_encoder_phase_read__236_EQ_3_244__ETC___d2322,
+       streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2753,
        streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311,
-       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2416,
-       streamEngine_pipeline_gathering_read__619_AND__ETC___d1625,
-       streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633,
-       streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1711,
-       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1685,
-       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691,
-       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1701,
-       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1733,
-       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d2227,
-       streamEngine_pipeline_wordsFed_read__680_EQ_st_ETC___d1682,
+       streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2760,
+       streamEngine_pipeline_gatherer_heldCount_read__ETC___d1175,
+       streamEngine_pipeline_gatherer_heldCount_read__ETC___d1213,
+       streamEngine_pipeline_gatherer_heldCount_read__ETC___d1251,
+       streamEngine_pipeline_gatherer_heldCount_read__ETC___d1289,
+       streamEngine_pipeline_gatherer_heldCount_read__ETC___d1327,
+       streamEngine_pipeline_gathering_read__465_AND__ETC___d1471,
+       streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1479,
+       streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1557,
+       streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1531,
+       streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1537,
+       streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1547,
+       streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1823,
+       streamEngine_pipeline_issuing_read__472_AND_st_ETC___d2568,
+       streamEngine_pipeline_wordsFed_read__526_EQ_st_ETC___d1528,
        streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49,
        streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d731,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d759,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d766,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d773,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d780,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d787,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d794,
-       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d801,
-       x2__h1694;
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d753,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d781,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d788,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d795,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d802,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d809,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d816,
+       streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d823,
+       x2__h1702;
 
   // value method stream_canStart
   assign stream_canStart =
@@ -1316,30 +1451,30 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !streamEngine_mover_turned[22] &&
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_decoder_phase == 3'd0 &&
-	     IF_stream_canStart_format_EQ_1_325_THEN_NOT_st_ETC___d2337 ;
+	     IF_stream_canStart_format_EQ_1_668_THEN_NOT_st_ETC___d2681 ;
 
   // value method stream_busy
   assign stream_busy =
-	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2218 ||
+	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2559 ||
 	     streamEngine_decoder_phase != 3'd0 ||
 	     streamEngine_pipeline_storing ||
 	     packer$busy ;
 
   // value method stream_hungry
   assign stream_hungry =
-	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2409 &&
+	     streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2753 &&
 	     !streamEngine_pipeline_storing &&
 	     !packer$busy ;
 
   // value method stream_awaitsSponge
   assign stream_awaitsSponge =
-	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2416 ||
+	     streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2760 ||
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) &&
 	     !sponge$bursts_ready &&
-	     IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d2421 ;
+	     IF_streamEngine_pipeline_job_read__458_BITS_91_ETC___d2765 ;
 
   // value method stream_footprint
   assign stream_footprint =
@@ -1370,7 +1505,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // value method stream_message_room
   assign stream_message_room =
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2430 -
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2774 -
 	     6'd1 ;
 
   // value method stream_message_overflowed
@@ -1501,6 +1636,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 			  .EN_in_absorb(sponge$EN_in_absorb),
 			  .EN_out_next(sponge$EN_out_next),
 			  .EN_bursts_next(sponge$EN_bursts_next),
+			  .EN_bursts_hold(sponge$EN_bursts_hold),
 			  .EN_wipe(sponge$EN_wipe),
 			  .in_canAbsorb(sponge$in_canAbsorb),
 			  .out_ready(sponge$out_ready),
@@ -1508,6 +1644,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 			  .bursts_ready(sponge$bursts_ready),
 			  .bursts_isWhole(sponge$bursts_isWhole),
 			  .bursts_words(sponge$bursts_words),
+			  .bursts_untouched(sponge$bursts_untouched),
 			  .permuting(sponge$permuting));
 
   // submodule streamEngine_ball_columns_0
@@ -1629,9 +1766,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_report =
 	     EN_stream_start && !EN_stream_wipe &&
-	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2218 ||
+	     (NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2559 ||
 	      streamEngine_decoder_phase != 3'd0 ||
-	      IF_streamEngine_starting_wget__220_EQ_1_221_TH_ETC___d2229) ;
+	      IF_streamEngine_starting_wget__561_EQ_1_562_TH_ETC___d2572) ;
 
   // rule RL_streamEngine_mover_report
   //   verilator timing_off
@@ -1657,8 +1794,8 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_queue_items_report =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 &&
-	     x2__h1694 &&
-	     x_wget__h1406 == x_wget__h1465 ;
+	     x2__h1702 &&
+	     x_wget__h1414 == x_wget__h1473 ;
 
   // rule RL_streamEngine_mover_fetch
   assign WILL_FIRE_RL_streamEngine_mover_fetch =
@@ -1675,57 +1812,57 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_0_report =
 	     streamEngine_ball_columns_0_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d731 &&
-	     x_wget__h16100 == x_wget__h16159 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d753 &&
+	     x_wget__h16780 == x_wget__h16839 ;
 
   // rule RL_streamEngine_ball_columns_1_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_1_report =
 	     streamEngine_ball_columns_1_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d759 &&
-	     x_wget__h16601 == x_wget__h16660 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d781 &&
+	     x_wget__h17281 == x_wget__h17340 ;
 
   // rule RL_streamEngine_ball_columns_2_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_2_report =
 	     streamEngine_ball_columns_2_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d766 &&
-	     x_wget__h17096 == x_wget__h17155 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d788 &&
+	     x_wget__h17776 == x_wget__h17835 ;
 
   // rule RL_streamEngine_ball_columns_3_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_3_report =
 	     streamEngine_ball_columns_3_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d773 &&
-	     x_wget__h17591 == x_wget__h17650 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d795 &&
+	     x_wget__h18271 == x_wget__h18330 ;
 
   // rule RL_streamEngine_ball_columns_4_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_4_report =
 	     streamEngine_ball_columns_4_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d780 &&
-	     x_wget__h18086 == x_wget__h18145 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d802 &&
+	     x_wget__h18766 == x_wget__h18825 ;
 
   // rule RL_streamEngine_ball_columns_5_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_5_report =
 	     streamEngine_ball_columns_5_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d787 &&
-	     x_wget__h18581 == x_wget__h18640 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d809 &&
+	     x_wget__h19261 == x_wget__h19320 ;
 
   // rule RL_streamEngine_ball_columns_6_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_6_report =
 	     streamEngine_ball_columns_6_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d794 &&
-	     x_wget__h19076 == x_wget__h19135 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d816 &&
+	     x_wget__h19756 == x_wget__h19815 ;
 
   // rule RL_streamEngine_ball_columns_7_report
   //   verilator timing_off
   assign WILL_FIRE_RL_streamEngine_ball_columns_7_report =
 	     streamEngine_ball_columns_7_reading$whas &&
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d801 &&
-	     x_wget__h19571 == x_wget__h19630 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d823 &&
+	     x_wget__h20251 == x_wget__h20310 ;
 
   // rule RL_streamEngine_pipeline_report
   //   verilator timing_off
@@ -1756,15 +1893,10 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_decoder_phase == 3'd0 &&
 	     streamEngine_decoder_starting$whas ;
 
-  // rule RL_streamEngine_decoder_request
-  assign WILL_FIRE_RL_streamEngine_decoder_request =
+  // rule RL_streamEngine_decoder_awaitByte
+  assign WILL_FIRE_RL_streamEngine_decoder_awaitByte =
 	     streamEngine_decoder_phase != 3'd0 &&
-	     streamEngine_decoder_fetch == 2'd0 ;
-
-  // rule RL_streamEngine_decoder_load
-  assign WILL_FIRE_RL_streamEngine_decoder_load =
-	     streamEngine_decoder_phase != 3'd0 &&
-	     streamEngine_decoder_fetch == 2'd1 ;
+	     streamEngine_decoder_fetch != 2'd2 ;
 
   // rule RL_streamEngine_decoder_readCount
   assign WILL_FIRE_RL_streamEngine_decoder_readCount =
@@ -1789,22 +1921,17 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // inputs to muxes for submodule ports
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 ||
-	      !streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180) ;
-  assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 =
+	     (streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 ||
+	      !streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475) ;
+  assign MUX_streamEngine_decoder_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (!streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 &&
-	      streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180 ||
+	     (!streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 &&
+	      streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475 ||
 	      streamEngine_decoder_chunkNumber[3:0] == 4'd15) ;
-  assign MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 =
-	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
-	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
-	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
-	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign MUX_streamEngine_decoder_position_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 &&
-	     streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180 ;
+	     !streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 &&
+	     streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__SEL_1 =
 	     WILL_FIRE_RL_streamEngine_mover_advance &&
 	     (streamEngine_mover_sink != 3'd2 &&
@@ -1828,30 +1955,32 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 =
 	     streamEngine_decoder_chunkNumber + 8'd1 ;
   assign MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 &&
-	      streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180) ?
-	       x__h93424 :
+	     (!streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 &&
+	      streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475) ?
+	       x__h111001 :
 	       16'd0 ;
+  assign MUX_streamEngine_decoder_fetch_next$wset_1__VAL_2 =
+	     (streamEngine_decoder_fetch == 2'd0) ? 2'd1 : 2'd2 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 =
-	     (!streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 &&
-	      streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180) ?
-	       (((streamEngine_decoder_chunk & y__h94034) == 16'd0) ?
+	     (!streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 &&
+	      streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475) ?
+	       (((streamEngine_decoder_chunk & y__h111601) == 16'd0) ?
 		  3'd2 :
 		  3'd4) :
-	       (streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 ?
+	       (streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 ?
 		  3'd1 :
 		  3'd4) ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 =
 	     (streamEngine_decoder_chunkNumber[7:4] ==
 	      streamEngine_decoder_job[13:10]) ?
 	       3'd3 :
-	       IF_streamEngine_decoder_value_read__164_ULT_st_ETC___d2171 ;
+	       IF_streamEngine_decoder_value_read__471_ULT_st_ETC___d2520 ;
   assign MUX_streamEngine_decoder_phase_next$wset_1__VAL_3 =
 	     (streamEngine_decoder_position ==
 	      streamEngine_decoder_job[9:2]) ?
 	       3'd0 :
 	       ((streamEngine_decoder_value == 8'd0) ? 3'd3 : 3'd4) ;
-  assign MUX_streamEngine_decoder_position_next$wset_1__VAL_2 =
+  assign MUX_streamEngine_decoder_position_next$wset_1__VAL_1 =
 	     streamEngine_decoder_position + 8'd1 ;
   assign MUX_streamEngine_mover_phase_next$wset_1__VAL_1 =
 	     (streamEngine_mover_phase == 2'd1 &&
@@ -1904,7 +2033,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     { stream_assignFlag_flag, stream_assignFlag_value } ;
   assign streamEngine_queue_entering$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2430 !=
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2774 !=
 	     6'd1 ;
   assign streamEngine_queue_items_written$wget =
 	     EN_stream_wipe ? 33'd0 : stream_message_put_piece ;
@@ -1916,34 +2045,34 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      !streamEngine_queue_hasHead) ;
   assign streamEngine_writer_lost_next$whas =
 	     EN_stream_message_put &&
-	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2430 ==
+	     streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2774 ==
 	     6'd1 ;
   assign streamEngine_flagSet_0_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2260 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2603 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_0_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2260 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2603 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd0 ;
   assign streamEngine_flagSet_1_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2281 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2624 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_1_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2281 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2624 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd1 ;
   assign streamEngine_flagSet_2_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2298 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2641 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_2_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2298 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2641 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd2 ;
   assign streamEngine_flagSet_3_next$wget =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2315 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2658 ||
 	     streamEngine_assigning$wget[0] ;
   assign streamEngine_flagSet_3_next$whas =
-	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2315 ||
+	     IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2658 ||
 	     EN_stream_assignFlag &&
 	     streamEngine_assigning$wget[2:1] == 2'd3 ;
   assign streamEngine_mover_starting$wget =
@@ -1960,7 +2089,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	       stream_start_job[86:73],
 	       7'd0,
 	       stream_start_job[15:0],
-	       SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360 } ;
+	       SEL_ARR_streamEngine_flagSet_0_read__699_strea_ETC___d2704 } ;
   assign streamEngine_mover_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd1 ;
   assign streamEngine_mover_phase_next$wget =
@@ -2041,47 +2170,47 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_pipeline_job[91:87] == 5'd13 ;
   assign streamEngine_ball_columns_0_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
-	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
+	     streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d731 &&
+	     streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 &&
 	     streamEngine_ball_drawn[2:0] == 3'd0 ;
   assign streamEngine_ball_columns_0_written$wget =
 	     (EN_stream_wipe || streamEngine_ball_emitted) ?
 	       2'd0 :
-	       IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d751 ;
+	       IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d773 ;
   assign streamEngine_ball_columns_1_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
-	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
+	     streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d731 &&
+	     streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 &&
 	     streamEngine_ball_drawn[2:0] == 3'd1 ;
   assign streamEngine_ball_columns_2_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
-	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
+	     streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d731 &&
+	     streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 &&
 	     streamEngine_ball_drawn[2:0] == 3'd2 ;
   assign streamEngine_ball_columns_3_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
-	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
+	     streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d731 &&
+	     streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 &&
 	     streamEngine_ball_drawn[2:0] == 3'd3 ;
   assign streamEngine_ball_columns_4_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
-	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
+	     streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d731 &&
+	     streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 &&
 	     streamEngine_ball_drawn[2:0] == 3'd4 ;
   assign streamEngine_ball_columns_5_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
-	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
+	     streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d731 &&
+	     streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 &&
 	     streamEngine_ball_drawn[2:0] == 3'd5 ;
   assign streamEngine_ball_columns_6_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
-	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
+	     streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d731 &&
+	     streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 &&
 	     streamEngine_ball_drawn[2:0] == 3'd6 ;
   assign streamEngine_ball_columns_7_reading$whas =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ||
-	     streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 &&
-	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 &&
+	     streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d731 &&
+	     streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 &&
 	     streamEngine_ball_drawn[2:0] == 3'd7 ;
   always@(streamEngine_ball_phase or streamEngine_ball_i)
   begin
@@ -2103,17 +2232,17 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_ball_nextByte_next$whas =
 	     streamEngine_ball_phase != 3'd5 &&
 	     (streamEngine_ball_phase == 3'd1 ||
-	      streamEngine_ball_phase_read__15_EQ_2_22_OR_st_ETC___d639) ;
+	      streamEngine_ball_phase_read__37_EQ_2_44_OR_st_ETC___d661) ;
   assign streamEngine_ball_hasCandidate_next$wget =
 	     streamEngine_ball_phase != 3'd1 && sponge$out_ready ;
   assign streamEngine_ball_drawn_next$whas =
 	     streamEngine_ball_phase == 3'd5 ||
 	     streamEngine_ball_phase != 3'd1 &&
-	     streamEngine_ball_phase_read__15_EQ_2_22_OR_st_ETC___d639 ;
+	     streamEngine_ball_phase_read__37_EQ_2_44_OR_st_ETC___d661 ;
   assign streamEngine_ball_j_next$whas =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__35_AND_NO_ETC___d683 &&
-	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 ;
+	     streamEngine_ball_hasCandidate_read__57_AND_NO_ETC___d705 &&
+	     streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 ;
   assign streamEngine_ball_moveTo_next$wget =
 	     { streamEngine_ball_phase == 3'd3 &&
 	       streamEngine_ball_i != streamEngine_ball_j,
@@ -2158,19 +2287,19 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_pipeline_starting$wget[142:138] != 5'd13 ;
   assign streamEngine_pipeline_issuing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1639 ;
+	     IF_streamEngine_pipeline_job_read__458_BITS_91_ETC___d1485 ;
   assign streamEngine_pipeline_gathering_next$whas =
 	     streamEngine_pipeline_starting$whas ||
-	     streamEngine_pipeline_gathering_read__619_AND__ETC___d1625 ;
+	     streamEngine_pipeline_gathering_read__465_AND__ETC___d1471 ;
   assign streamEngine_pipeline_storing_next$whas =
 	     streamEngine_pipeline_starting$whas ||
 	     lanes$hasRow && streamEngine_pipeline_rowsStored == 5'd31 ;
   assign streamEngine_pipeline_wordsFed_next$whas =
-	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691 &&
+	     streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1537 &&
 	     sponge$bursts_ready ||
-	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1711 ;
+	     streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1557 ;
   assign streamEngine_pipeline_rowsIssued_next$whas =
-	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
+	     streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1479 &&
 	     packer$canReserve ;
   assign streamEngine_pipeline_rowsGathered_next$whas =
 	     streamEngine_pipeline_gathering &&
@@ -2180,58 +2309,215 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ;
+  assign streamEngine_pipeline_hasLastBlock_next$whas =
+	     streamEngine_pipeline_job[91:87] == 5'd11 &&
+	     !streamEngine_pipeline_job[68] &&
+	     streamEngine_pipeline_job[41:37] == 5'd24 &&
+	     streamEngine_pipeline_wordsFed == 7'd84 &&
+	     { streamEngine_pipeline_rowsGathered, 3'd0 } >= 8'd200 &&
+	     sponge$bursts_untouched[1344] &&
+	     spongebursts_untouched_BITS_63_TO_0__q3[22:13] != 10'd1023 &&
+	     spongebursts_untouched_BITS_63_TO_0__q3[46:37] != 10'd1023 &&
+	     { sponge$bursts_untouched[70:64],
+	       spongebursts_untouched_BITS_63_TO_0__q3[63:61] } !=
+	     10'd1023 &&
+	     sponge$bursts_untouched[94:85] != 10'd1023 &&
+	     sponge$bursts_untouched[118:109] != 10'd1023 &&
+	     sponge$bursts_untouched[142:133] != 10'd1023 &&
+	     sponge$bursts_untouched[166:157] != 10'd1023 &&
+	     sponge$bursts_untouched[190:181] != 10'd1023 &&
+	     sponge$bursts_untouched[214:205] != 10'd1023 &&
+	     sponge$bursts_untouched[238:229] != 10'd1023 &&
+	     sponge$bursts_untouched[262:253] != 10'd1023 &&
+	     sponge$bursts_untouched[286:277] != 10'd1023 &&
+	     sponge$bursts_untouched[310:301] != 10'd1023 &&
+	     sponge$bursts_untouched[334:325] != 10'd1023 &&
+	     sponge$bursts_untouched[358:349] != 10'd1023 &&
+	     sponge$bursts_untouched[382:373] != 10'd1023 &&
+	     sponge$bursts_untouched[406:397] != 10'd1023 &&
+	     sponge$bursts_untouched[430:421] != 10'd1023 &&
+	     sponge$bursts_untouched[454:445] != 10'd1023 &&
+	     sponge$bursts_untouched[478:469] != 10'd1023 &&
+	     sponge$bursts_untouched[502:493] != 10'd1023 &&
+	     sponge$bursts_untouched[526:517] != 10'd1023 &&
+	     sponge$bursts_untouched[550:541] != 10'd1023 &&
+	     sponge$bursts_untouched[574:565] != 10'd1023 &&
+	     sponge$bursts_untouched[598:589] != 10'd1023 &&
+	     sponge$bursts_untouched[622:613] != 10'd1023 &&
+	     sponge$bursts_untouched[646:637] != 10'd1023 &&
+	     sponge$bursts_untouched[670:661] != 10'd1023 &&
+	     sponge$bursts_untouched[694:685] != 10'd1023 &&
+	     sponge$bursts_untouched[718:709] != 10'd1023 &&
+	     sponge$bursts_untouched[742:733] != 10'd1023 &&
+	     sponge$bursts_untouched[766:757] != 10'd1023 &&
+	     sponge$bursts_untouched[790:781] != 10'd1023 &&
+	     sponge$bursts_untouched[814:805] != 10'd1023 &&
+	     sponge$bursts_untouched[838:829] != 10'd1023 &&
+	     sponge$bursts_untouched[862:853] != 10'd1023 &&
+	     sponge$bursts_untouched[886:877] != 10'd1023 &&
+	     sponge$bursts_untouched[910:901] != 10'd1023 &&
+	     sponge$bursts_untouched[934:925] != 10'd1023 &&
+	     sponge$bursts_untouched[958:949] != 10'd1023 &&
+	     sponge$bursts_untouched[982:973] != 10'd1023 &&
+	     sponge$bursts_untouched[1006:997] != 10'd1023 &&
+	     sponge$bursts_untouched[1030:1021] != 10'd1023 &&
+	     sponge$bursts_untouched[1054:1045] != 10'd1023 &&
+	     sponge$bursts_untouched[1078:1069] != 10'd1023 &&
+	     sponge$bursts_untouched[1102:1093] != 10'd1023 &&
+	     sponge$bursts_untouched[1126:1117] != 10'd1023 &&
+	     sponge$bursts_untouched[1150:1141] != 10'd1023 &&
+	     sponge$bursts_untouched[1174:1165] != 10'd1023 &&
+	     sponge$bursts_untouched[1198:1189] != 10'd1023 &&
+	     sponge$bursts_untouched[1222:1213] != 10'd1023 &&
+	     sponge$bursts_untouched[1246:1237] != 10'd1023 &&
+	     sponge$bursts_untouched[1270:1261] != 10'd1023 &&
+	     sponge$bursts_untouched[1294:1285] != 10'd1023 &&
+	     sponge$bursts_untouched[1318:1309] != 10'd1023 &&
+	     sponge$bursts_untouched[1342:1333] != 10'd1023 ;
   assign streamEngine_pipeline_gatherer_putting$wget =
 	     { unpacker$fields,
-	       IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1822 } ;
+	       (streamEngine_pipeline_job[91:87] == 5'd11) ?
+		 (streamEngine_pipeline_job[68] ?
+		    { unpacker$fields[179:178] != 2'd3 ||
+		      { 2'd0, unpacker$fields[177] } == 3'd0 &&
+		      (!unpacker$fields[176] ||
+		       { 4'd0, unpacker$fields[175:169] } == 11'd0 &&
+		       !unpacker$fields[168]),
+		      unpacker$fields[155:154] != 2'd3 ||
+		      { 2'd0, unpacker$fields[153] } == 3'd0 &&
+		      (!unpacker$fields[152] ||
+		       { 4'd0, unpacker$fields[151:145] } == 11'd0 &&
+		       !unpacker$fields[144]),
+		      unpacker$fields[131:130] != 2'd3 ||
+		      { 2'd0, unpacker$fields[129] } == 3'd0 &&
+		      (!unpacker$fields[128] ||
+		       { 4'd0, unpacker$fields[127:121] } == 11'd0 &&
+		       !unpacker$fields[120]),
+		      unpacker$fields[107:106] != 2'd3 ||
+		      { 2'd0, unpacker$fields[105] } == 3'd0 &&
+		      (!unpacker$fields[104] ||
+		       { 4'd0, unpacker$fields[103:97] } == 11'd0 &&
+		       !unpacker$fields[96]),
+		      unpacker$fields[83:82] != 2'd3 ||
+		      { 2'd0, unpacker$fields[81] } == 3'd0 &&
+		      (!unpacker$fields[80] ||
+		       { 4'd0, unpacker$fields[79:73] } == 11'd0 &&
+		       !unpacker$fields[72]),
+		      unpacker$fields[59:58] != 2'd3 ||
+		      { 2'd0, unpacker$fields[57] } == 3'd0 &&
+		      (!unpacker$fields[56] ||
+		       { 4'd0, unpacker$fields[55:49] } == 11'd0 &&
+		       !unpacker$fields[48]),
+		      unpacker$fields[35:34] != 2'd3 ||
+		      { 2'd0, unpacker$fields[33] } == 3'd0 &&
+		      (!unpacker$fields[32] ||
+		       { 4'd0, unpacker$fields[31:25] } == 11'd0 &&
+		       !unpacker$fields[24]),
+		      unpacker$fields[11:10] != 2'd3 ||
+		      { 2'd0, unpacker$fields[9] } == 3'd0 &&
+		      (!unpacker$fields[8] ||
+		       { 4'd0, unpacker$fields[7:1] } == 11'd0 &&
+		       !unpacker$fields[0]) } :
+		    { unpacker$fields[190:181] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[180:169] } == 22'd0 &&
+		      !unpacker$fields[168],
+		      unpacker$fields[166:157] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[156:145] } == 22'd0 &&
+		      !unpacker$fields[144],
+		      unpacker$fields[142:133] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[132:121] } == 22'd0 &&
+		      !unpacker$fields[120],
+		      unpacker$fields[118:109] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[108:97] } == 22'd0 &&
+		      !unpacker$fields[96],
+		      unpacker$fields[94:85] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[84:73] } == 22'd0 &&
+		      !unpacker$fields[72],
+		      unpacker$fields[70:61] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[60:49] } == 22'd0 &&
+		      !unpacker$fields[48],
+		      unpacker$fields[46:37] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[36:25] } == 22'd0 &&
+		      !unpacker$fields[24],
+		      unpacker$fields[22:13] != 10'd1023 ||
+		      { 10'd0, unpacker$fields[12:1] } == 22'd0 &&
+		      !unpacker$fields[0] }) :
+		 { streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[171:168] != 4'd15 :
+		      !unpacker$fields[171] ||
+		      { 1'd0, unpacker$fields[170:169] } == 3'd0 &&
+		      !unpacker$fields[168]),
+		   streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[147:144] != 4'd15 :
+		      !unpacker$fields[147] ||
+		      { 1'd0, unpacker$fields[146:145] } == 3'd0 &&
+		      !unpacker$fields[144]),
+		   streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[123:120] != 4'd15 :
+		      !unpacker$fields[123] ||
+		      { 1'd0, unpacker$fields[122:121] } == 3'd0 &&
+		      !unpacker$fields[120]),
+		   streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[99:96] != 4'd15 :
+		      !unpacker$fields[99] ||
+		      { 1'd0, unpacker$fields[98:97] } == 3'd0 &&
+		      !unpacker$fields[96]),
+		   streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[75:72] != 4'd15 :
+		      !unpacker$fields[75] ||
+		      { 1'd0, unpacker$fields[74:73] } == 3'd0 &&
+		      !unpacker$fields[72]),
+		   streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[51:48] != 4'd15 :
+		      !unpacker$fields[51] ||
+		      { 1'd0, unpacker$fields[50:49] } == 3'd0 &&
+		      !unpacker$fields[48]),
+		   streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[27:24] != 4'd15 :
+		      !unpacker$fields[27] ||
+		      { 1'd0, unpacker$fields[26:25] } == 3'd0 &&
+		      !unpacker$fields[24]),
+		   streamEngine_pipeline_job[91:87] != 5'd12 ||
+		   (streamEngine_pipeline_job[25] ?
+		      unpacker$fields[3:0] != 4'd15 :
+		      !unpacker$fields[3] ||
+		      { 1'd0, unpacker$fields[2:1] } == 3'd0 &&
+		      !unpacker$fields[0]) } } ;
   assign streamEngine_pipeline_gatherer_held_0_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		3'd0 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1092 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1092) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1100 ||
+	      streamEngine_pipeline_gatherer_heldCount == 3'd0) ;
   assign streamEngine_pipeline_gatherer_held_1_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		3'd1 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1167 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1167) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1100 ||
+	      streamEngine_pipeline_gatherer_heldCount_read__ETC___d1175) ;
   assign streamEngine_pipeline_gatherer_held_2_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		3'd2 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1233 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1233) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1100 ||
+	      streamEngine_pipeline_gatherer_heldCount_read__ETC___d1213) ;
   assign streamEngine_pipeline_gatherer_held_3_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		3'd3 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1299 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1299) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1100 ||
+	      streamEngine_pipeline_gatherer_heldCount_read__ETC___d1251) ;
   assign streamEngine_pipeline_gatherer_held_4_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		3'd4 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1365 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1365) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1100 ||
+	      streamEngine_pipeline_gatherer_heldCount_read__ETC___d1289) ;
   assign streamEngine_pipeline_gatherer_held_5_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		3'd5 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1431 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1431) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1100 ||
+	      streamEngine_pipeline_gatherer_heldCount_read__ETC___d1327) ;
   assign streamEngine_pipeline_gatherer_held_6_next$whas =
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     (streamEngine_pipeline_gatherer_putting$wget[7] ?
-		_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		3'd6 ||
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1497 :
-		IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1497) ;
+	     (IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1100 ||
+	      streamEngine_pipeline_gatherer_heldCount != 3'd7) ;
   assign streamEngine_encoder_starting$wget =
 	     { stream_start_job[52:51],
 	       stream_start_job[69:59],
@@ -2247,50 +2533,44 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
 	     stream_start_job[52:51] == 2'd1 ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d1966 or
-	  streamEngine_encoder_chunkNumber)
+	  streamEngine_encoder_job or
+	  streamEngine_encoder_chunkNumber_read__249_BIT_ETC___d2260)
   begin
     case (streamEngine_encoder_phase)
-      3'd0, 3'd4: streamEngine_encoder_phase_next$wget = 3'd1;
+      3'd0: streamEngine_encoder_phase_next$wget = 3'd1;
       3'd1:
 	  streamEngine_encoder_phase_next$wget =
-	      streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d1966 ?
-		3'd5 :
-		3'd2;
+	      (streamEngine_encoder_job[13:10] == 4'd0) ? 3'd5 : 3'd2;
       3'd2: streamEngine_encoder_phase_next$wget = 3'd3;
-      3'd3:
+      3'd3: streamEngine_encoder_phase_next$wget = 3'd4;
+      3'd4:
 	  streamEngine_encoder_phase_next$wget =
-	      (streamEngine_encoder_chunkNumber[3:0] == 4'd15) ? 3'd4 : 3'd1;
+	      streamEngine_encoder_chunkNumber_read__249_BIT_ETC___d2260 ?
+		3'd5 :
+		3'd3;
       default: streamEngine_encoder_phase_next$wget = 3'd0;
     endcase
   end
   assign streamEngine_encoder_job_next$whas =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ;
-  assign streamEngine_encoder_chunkNumber_next$whas =
-	     streamEngine_encoder_phase == 3'd0 &&
-	     streamEngine_encoder_starting$whas ||
-	     streamEngine_encoder_phase == 3'd3 &&
-	     streamEngine_encoder_pending == 16'd0 &&
-	     streamEngine_encoder_chunkNumber[3:0] != 4'd15 ||
-	     streamEngine_encoder_phase == 3'd4 ;
   assign streamEngine_encoder_pending_next$whas =
-	     streamEngine_encoder_phase == 3'd2 ||
-	     streamEngine_encoder_phase == 3'd3 &&
-	     (streamEngine_encoder_chunkNumber[1:0] != 2'd3 ||
-	      streamEngine_encoder_pending != 16'd0) ;
+	     streamEngine_encoder_phase != 3'd0 &&
+	     streamEngine_encoder_phase != 3'd1 &&
+	     (streamEngine_encoder_phase == 3'd2 ||
+	      streamEngine_encoder_phase_read__236_EQ_3_244__ETC___d2322) ;
   assign streamEngine_encoder_listed_next$whas =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase == 3'd3 &&
 	     streamEngine_encoder_pending != 16'd0 &&
-	     !streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 ||
+	     !streamEngine_encoder_listed_read__273_EQ_strea_ETC___d2275 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     !streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 ;
+	     !streamEngine_encoder_listed_read__273_EQ_strea_ETC___d2275 ;
   assign streamEngine_decoder_starting$whas =
 	     EN_stream_start && stream_start_job[58:56] == 3'd2 &&
 	     stream_start_job[52:51] != 2'd1 ;
-  always@(MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 or
+  always@(MUX_streamEngine_decoder_phase_next$wset_1__SEL_1 or
 	  MUX_streamEngine_decoder_phase_next$wset_1__VAL_1 or
 	  WILL_FIRE_RL_streamEngine_decoder_readCount or
 	  MUX_streamEngine_decoder_phase_next$wset_1__VAL_2 or
@@ -2300,7 +2580,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	  WILL_FIRE_RL_streamEngine_decoder_accept)
   begin
     case (1'b1) // synopsys parallel_case
-      MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1:
+      MUX_streamEngine_decoder_phase_next$wset_1__SEL_1:
 	  streamEngine_decoder_phase_next$wget =
 	      MUX_streamEngine_decoder_phase_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readCount:
@@ -2318,48 +2598,43 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     endcase
   end
   assign streamEngine_decoder_phase_next$whas =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 ||
+	     MUX_streamEngine_decoder_phase_next$wset_1__SEL_1 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
-  always@(MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 or
-	  MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2 or
-	  WILL_FIRE_RL_streamEngine_decoder_request or
-	  WILL_FIRE_RL_streamEngine_decoder_load)
-  begin
-    case (1'b1) // synopsys parallel_case
-      MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 ||
-      MUX_streamEngine_decoder_fetch_next$wset_1__SEL_2:
-	  streamEngine_decoder_fetch_next$wget = 2'd0;
-      WILL_FIRE_RL_streamEngine_decoder_request:
-	  streamEngine_decoder_fetch_next$wget = 2'd1;
-      WILL_FIRE_RL_streamEngine_decoder_load:
-	  streamEngine_decoder_fetch_next$wget = 2'd2;
-      default: streamEngine_decoder_fetch_next$wget =
-		   2'b0 /* unspecified value */ ;
-    endcase
-  end
+  assign streamEngine_decoder_fetch_next$wget =
+	     WILL_FIRE_RL_streamEngine_decoder_awaitByte ?
+	       MUX_streamEngine_decoder_fetch_next$wset_1__VAL_2 :
+	       2'd0 ;
   assign streamEngine_decoder_fetch_next$whas =
-	     MUX_streamEngine_decoder_fetch_next$wset_1__SEL_1 ||
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
+	     (streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 ||
+	      !streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475) &&
+	     streamEngine_decoder_chunkNumber[3:0] == 4'd15 ||
+	     WILL_FIRE_RL_streamEngine_decoder_awaitByte ||
 	     WILL_FIRE_RL_streamEngine_decoder_giveUp ||
-	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_readCount ||
-	     WILL_FIRE_RL_streamEngine_decoder_accept ||
-	     WILL_FIRE_RL_streamEngine_decoder_request ||
-	     WILL_FIRE_RL_streamEngine_decoder_load ;
+	     WILL_FIRE_RL_streamEngine_decoder_accept ;
+  assign streamEngine_decoder_offset_next$whas =
+	     streamEngine_decoder_phase != 3'd0 &&
+	     NOT_streamEngine_decoder_fetch_read__462_EQ_2__ETC___d2479 ;
+  assign streamEngine_decoder_value_next$whas =
+	     streamEngine_decoder_phase != 3'd0 &&
+	     NOT_streamEngine_decoder_fetch_read__462_EQ_2__ETC___d2479 &&
+	     streamEngine_decoder_fetch != 2'd0 ;
   assign streamEngine_decoder_chunkNumber_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     (streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 ||
-	      !streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180) ||
+	     (streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 ||
+	      !streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475) ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_chunk_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_decoder_position_next$whas =
 	     WILL_FIRE_RL_streamEngine_decoder_readIndex &&
-	     !streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 &&
-	     streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180 ||
+	     !streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 &&
+	     streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475 ||
 	     WILL_FIRE_RL_streamEngine_decoder_readPadding ||
 	     WILL_FIRE_RL_streamEngine_decoder_accept ;
   assign streamEngine_queue_leaving$whas =
@@ -2367,7 +2642,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d345 ;
 
   // register streamEngine_ball_drawn
-  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h21069 ;
+  assign streamEngine_ball_drawn$D_IN = EN_stream_wipe ? 8'd0 : b__h21749 ;
   assign streamEngine_ball_drawn$EN =
 	     EN_stream_wipe || streamEngine_ball_drawn_next$whas ;
 
@@ -2381,10 +2656,10 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !EN_stream_wipe && streamEngine_ball_hasCandidate_next$wget ;
   assign streamEngine_ball_hasCandidate$EN =
 	     EN_stream_wipe ||
-	     NOT_streamEngine_ball_phase_read__15_EQ_5_19_5_ETC___d660 ;
+	     NOT_streamEngine_ball_phase_read__37_EQ_5_41_7_ETC___d682 ;
 
   // register streamEngine_ball_i
-  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h21270 ;
+  assign streamEngine_ball_i$D_IN = EN_stream_wipe ? 8'd0 : b__h21950 ;
   assign streamEngine_ball_i$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2401,12 +2676,12 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_ball_moveTo$EN = 1'b1 ;
 
   // register streamEngine_ball_nextByte
-  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h20700 ;
+  assign streamEngine_ball_nextByte$D_IN = EN_stream_wipe ? 3'd0 : b__h21380 ;
   assign streamEngine_ball_nextByte$EN =
 	     EN_stream_wipe || streamEngine_ball_nextByte_next$whas ;
 
   // register streamEngine_ball_nextRow
-  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 5'd0 : b__h21943 ;
+  assign streamEngine_ball_nextRow$D_IN = EN_stream_wipe ? 5'd0 : b__h22623 ;
   assign streamEngine_ball_nextRow$EN =
 	     EN_stream_wipe || streamEngine_ball_phase == 3'd5 ;
 
@@ -2415,7 +2690,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_ball_phase_next$wget ;
   assign streamEngine_ball_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_ball_phase_read__15_EQ_0_16_AND_s_ETC___d699 ;
+	     streamEngine_ball_phase_read__37_EQ_0_38_AND_s_ETC___d721 ;
 
   // register streamEngine_ball_signs
   assign streamEngine_ball_signs$D_IN =
@@ -2425,7 +2700,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_ball_signsUsed
   assign streamEngine_ball_signsUsed$D_IN =
-	     EN_stream_wipe ? 6'd0 : b__h20496 ;
+	     EN_stream_wipe ? 6'd0 : b__h21176 ;
   assign streamEngine_ball_signsUsed$EN =
 	     EN_stream_wipe || streamEngine_ball_signsUsed_next$whas ;
 
@@ -2439,13 +2714,13 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_decoder_chunk
   assign streamEngine_decoder_chunk$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h91838 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h109374 ;
   assign streamEngine_decoder_chunk$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunk_next$whas ;
 
   // register streamEngine_decoder_chunkNumber
   assign streamEngine_decoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h91706 ;
+	     EN_stream_wipe ? 8'd0 : b__h109242 ;
   assign streamEngine_decoder_chunkNumber$EN =
 	     EN_stream_wipe || streamEngine_decoder_chunkNumber_next$whas ;
 
@@ -2475,9 +2750,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_decoder_offset$D_IN =
 	     EN_stream_wipe ?
 	       3'd0 :
-	       streamEngine_decoder_list_read__132_PLUS_0_CON_ETC___d2145[2:0] ;
+	       streamEngine_decoder_list_read__481_PLUS_0_CON_ETC___d2494[2:0] ;
   assign streamEngine_decoder_offset$EN =
-	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_request ;
+	     EN_stream_wipe || streamEngine_decoder_offset_next$whas ;
 
   // register streamEngine_decoder_phase
   assign streamEngine_decoder_phase$D_IN =
@@ -2487,7 +2762,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_decoder_position
   assign streamEngine_decoder_position$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h92060 ;
+	     EN_stream_wipe ? 8'd0 : b__h109596 ;
   assign streamEngine_decoder_position$EN =
 	     EN_stream_wipe || streamEngine_decoder_position_next$whas ;
 
@@ -2498,9 +2773,10 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_readCount ;
 
   // register streamEngine_decoder_value
-  assign streamEngine_decoder_value$D_IN = EN_stream_wipe ? 8'd0 : b__h91505 ;
+  assign streamEngine_decoder_value$D_IN =
+	     EN_stream_wipe ? 8'd0 : b__h109041 ;
   assign streamEngine_decoder_value$EN =
-	     EN_stream_wipe || WILL_FIRE_RL_streamEngine_decoder_load ;
+	     EN_stream_wipe || streamEngine_decoder_value_next$whas ;
 
   // register streamEngine_encoder_bitmap
   assign streamEngine_encoder_bitmap$D_IN =
@@ -2512,9 +2788,10 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_encoder_chunkNumber
   assign streamEngine_encoder_chunkNumber$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h85727 ;
+	     EN_stream_wipe ? 8'd0 : b__h103385 ;
   assign streamEngine_encoder_chunkNumber$EN =
-	     EN_stream_wipe || streamEngine_encoder_chunkNumber_next$whas ;
+	     EN_stream_wipe ||
+	     streamEngine_encoder_phase_read__236_EQ_0_237__ETC___d2267 ;
 
   // register streamEngine_encoder_job
   assign streamEngine_encoder_job$D_IN =
@@ -2534,13 +2811,13 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_encoder_listed
   assign streamEngine_encoder_listed$D_IN =
-	     EN_stream_wipe ? 8'd0 : b__h86081 ;
+	     EN_stream_wipe ? 8'd0 : b__h103739 ;
   assign streamEngine_encoder_listed$EN =
 	     EN_stream_wipe || streamEngine_encoder_listed_next$whas ;
 
   // register streamEngine_encoder_pending
   assign streamEngine_encoder_pending$D_IN =
-	     EN_stream_wipe ? 16'd0 : x_wget__h85859 ;
+	     EN_stream_wipe ? 16'd0 : x_wget__h103517 ;
   assign streamEngine_encoder_pending$EN =
 	     EN_stream_wipe || streamEngine_encoder_pending_next$whas ;
 
@@ -2549,7 +2826,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     EN_stream_wipe ? 3'd0 : streamEngine_encoder_phase_next$wget ;
   assign streamEngine_encoder_phase$EN =
 	     EN_stream_wipe ||
-	     streamEngine_encoder_phase_read__907_EQ_0_908__ETC___d1963 ;
+	     streamEngine_encoder_phase_read__236_EQ_0_237__ETC___d2298 ;
 
   // register streamEngine_flagSet_0
   assign streamEngine_flagSet_0$D_IN =
@@ -2605,7 +2882,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_fetchedWord
   assign streamEngine_mover_fetchedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h7183 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h7191 ;
   assign streamEngine_mover_fetchedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_fetchedWord_next$whas ;
 
@@ -2636,7 +2913,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_remaining
   assign streamEngine_mover_remaining$D_IN =
-	     EN_stream_wipe ? 15'd0 : b__h4871 ;
+	     EN_stream_wipe ? 15'd0 : b__h4879 ;
   assign streamEngine_mover_remaining$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2646,7 +2923,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_mover_restarts$EN = 1'b1 ;
 
   // register streamEngine_mover_rotation
-  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7571 ;
+  assign streamEngine_mover_rotation$D_IN = EN_stream_wipe ? 3'd0 : b__h7579 ;
   assign streamEngine_mover_rotation$EN =
 	     EN_stream_wipe ||
 	     streamEngine_mover_fetchedFromMemory_next$whas ;
@@ -2677,13 +2954,13 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_sourceAddress
   assign streamEngine_mover_sourceAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4466 ;
+	     EN_stream_wipe ? 14'd0 : b__h4474 ;
   assign streamEngine_mover_sourceAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
   // register streamEngine_mover_spongeOffset
   assign streamEngine_mover_spongeOffset$D_IN =
-	     EN_stream_wipe ? 3'd0 : b__h6686 ;
+	     EN_stream_wipe ? 3'd0 : b__h6694 ;
   assign streamEngine_mover_spongeOffset$EN =
 	     EN_stream_wipe || streamEngine_mover_spongeOffset_next$whas ;
 
@@ -2695,7 +2972,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_targetAddress
   assign streamEngine_mover_targetAddress$D_IN =
-	     EN_stream_wipe ? 14'd0 : b__h4667 ;
+	     EN_stream_wipe ? 14'd0 : b__h4675 ;
   assign streamEngine_mover_targetAddress$EN =
 	     EN_stream_wipe || streamEngine_mover_sourceAddress_next$whas ;
 
@@ -2708,7 +2985,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_mover_turnedWord
   assign streamEngine_mover_turnedWord$D_IN =
-	     EN_stream_wipe ? 64'd0 : x_wget__h8056 ;
+	     EN_stream_wipe ? 64'd0 : x_wget__h8064 ;
   assign streamEngine_mover_turnedWord$EN =
 	     EN_stream_wipe || streamEngine_mover_turnedWord_next$whas ;
 
@@ -2740,7 +3017,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_pipeline_firstOperandRead$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
-	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1733 ;
+	     streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1823 ;
 
   // register streamEngine_pipeline_fresh
   assign streamEngine_pipeline_fresh$D_IN =
@@ -2752,7 +3029,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !EN_stream_wipe &&
 	     (streamEngine_pipeline_storing || packer$busy) &&
 	     streamEngine_pipeline_issuedAgo_1 &&
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1606[3] ;
+	     IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1100 ;
   assign streamEngine_pipeline_gatherer_full$EN = 1'b1 ;
 
   // register streamEngine_pipeline_gatherer_gathered_0
@@ -2760,7 +3037,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h35430 ;
+	       x_wget__h36279 ;
   assign streamEngine_pipeline_gatherer_gathered_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2771,7 +3048,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h35573 ;
+	       x_wget__h36422 ;
   assign streamEngine_pipeline_gatherer_gathered_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2782,7 +3059,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h35716 ;
+	       x_wget__h36565 ;
   assign streamEngine_pipeline_gatherer_gathered_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2793,7 +3070,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h35859 ;
+	       x_wget__h36708 ;
   assign streamEngine_pipeline_gatherer_gathered_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2804,7 +3081,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h36002 ;
+	       x_wget__h36851 ;
   assign streamEngine_pipeline_gatherer_gathered_4$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2815,7 +3092,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h36145 ;
+	       x_wget__h36994 ;
   assign streamEngine_pipeline_gatherer_gathered_5$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2826,7 +3103,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h36288 ;
+	       x_wget__h37137 ;
   assign streamEngine_pipeline_gatherer_gathered_6$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2837,7 +3114,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h36431 ;
+	       x_wget__h37280 ;
   assign streamEngine_pipeline_gatherer_gathered_7$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2848,7 +3125,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       3'd0 :
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1606[2:0] ;
+	       b__h34283 ;
   assign streamEngine_pipeline_gatherer_heldCount$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2859,7 +3136,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h33810 ;
+	       x_wget__h34659 ;
   assign streamEngine_pipeline_gatherer_held_0$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2870,7 +3147,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h33955 ;
+	       x_wget__h34804 ;
   assign streamEngine_pipeline_gatherer_held_1$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2881,7 +3158,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34098 ;
+	       x_wget__h34947 ;
   assign streamEngine_pipeline_gatherer_held_2$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2892,7 +3169,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34241 ;
+	       x_wget__h35090 ;
   assign streamEngine_pipeline_gatherer_held_3$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2903,7 +3180,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34384 ;
+	       x_wget__h35233 ;
   assign streamEngine_pipeline_gatherer_held_4$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2914,7 +3191,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34527 ;
+	       x_wget__h35376 ;
   assign streamEngine_pipeline_gatherer_held_5$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2925,7 +3202,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       24'd0 :
-	       x_wget__h34670 ;
+	       x_wget__h35519 ;
   assign streamEngine_pipeline_gatherer_held_6$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -2936,6 +3213,15 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     !EN_stream_wipe && streamEngine_pipeline_starting$whas ;
   assign streamEngine_pipeline_gathering$EN =
 	     EN_stream_wipe || streamEngine_pipeline_gathering_next$whas ;
+
+  // register streamEngine_pipeline_hasLastBlock
+  assign streamEngine_pipeline_hasLastBlock$D_IN =
+	     !EN_stream_wipe &&
+	     (streamEngine_pipeline_storing || packer$busy) ;
+  assign streamEngine_pipeline_hasLastBlock$EN =
+	     EN_stream_wipe ||
+	     !streamEngine_pipeline_storing && !packer$busy ||
+	     streamEngine_pipeline_hasLastBlock_next$whas ;
 
   // register streamEngine_pipeline_issuedAgo_0
   assign streamEngine_pipeline_issuedAgo_0$D_IN =
@@ -2990,7 +3276,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h32193 ;
+	       b__h32873 ;
   assign streamEngine_pipeline_rowsGathered$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -3001,7 +3287,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h31989 ;
+	       b__h32669 ;
   assign streamEngine_pipeline_rowsIssued$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -3012,7 +3298,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       5'd0 :
-	       b__h32397 ;
+	       b__h33077 ;
   assign streamEngine_pipeline_rowsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -3049,7 +3335,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   // register streamEngine_pipeline_wordOnItsWay
   assign streamEngine_pipeline_wordOnItsWay$D_IN =
 	     !EN_stream_wipe &&
-	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1711 ;
+	     streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1557 ;
   assign streamEngine_pipeline_wordOnItsWay$EN = 1'b1 ;
 
   // register streamEngine_pipeline_wordsFed
@@ -3057,7 +3343,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h31579 ;
+	       b__h32259 ;
   assign streamEngine_pipeline_wordsFed$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -3068,7 +3354,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (EN_stream_wipe ||
 	      !streamEngine_pipeline_storing && !packer$busy) ?
 	       7'd0 :
-	       b__h31783 ;
+	       b__h32463 ;
   assign streamEngine_pipeline_wordsStored$EN =
 	     EN_stream_wipe ||
 	     !streamEngine_pipeline_storing && !packer$busy ||
@@ -3076,7 +3362,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_pipeline_wordsWanted
   assign streamEngine_pipeline_wordsWanted$D_IN =
-	     EN_stream_wipe ? 7'd0 : b__h30219 ;
+	     EN_stream_wipe ? 7'd0 : b__h30899 ;
   assign streamEngine_pipeline_wordsWanted$EN =
 	     EN_stream_wipe || streamEngine_pipeline_starting$whas ;
 
@@ -3090,14 +3376,14 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // register streamEngine_queue_read
   assign streamEngine_queue_read$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2135 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h2143 ;
   assign streamEngine_queue_read$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 ;
 
   // register streamEngine_queue_written
   assign streamEngine_queue_written$D_IN =
-	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1934 ;
+	     (EN_stream_wipe || EN_stream_endRun) ? 6'd0 : b__h1942 ;
   assign streamEngine_queue_written$EN =
 	     EN_stream_wipe || EN_stream_endRun ||
 	     streamEngine_queue_written_next$whas ;
@@ -3130,9 +3416,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign arithmeticUnit$EN_engine_start = EN_arithmetic_start ;
   assign arithmeticUnit$EN_engine_wipe = EN_arithmetic_wipe ;
   assign arithmeticUnit$EN_streamPorts_read_0_request =
-	     IF_streamEngine_pipeline_sharesBank_read__627__ETC___d1741 ;
+	     IF_streamEngine_pipeline_sharesBank_read__473__ETC___d1831 ;
   assign arithmeticUnit$EN_streamPorts_read_1_request =
-	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
+	     streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1479 &&
 	     packer$canReserve &&
 	     (streamEngine_pipeline_job[66:65] == 2'd2 ||
 	      streamEngine_pipeline_job[66:65] == 2'd3) ;
@@ -3143,7 +3429,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // submodule bytes
   assign bytes$ports_0_request_address =
-	     IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3[13:3] ;
+	     IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q4[13:3] ;
   assign bytes$ports_0_write_address = streamEngine_mover_turned[21:11] ;
   assign bytes$ports_0_write_data = streamEngine_mover_turnedWord ;
   assign bytes$ports_0_write_mask = streamEngine_mover_turned[10:3] ;
@@ -3156,32 +3442,34 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign bytes$ports_1_write_data = packer$word ;
   assign bytes$ports_1_write_mask = 8'd255 ;
   assign bytes$ports_2_request_address =
-	     streamEngine_encoder_bitmap +
-	     { 5'd0, streamEngine_encoder_chunkNumber[7:2] } ;
+	     (streamEngine_encoder_phase == 3'd1) ?
+	       streamEngine_encoder_bitmap :
+	       streamEngine_encoder_bitmap +
+	       { 5'd0, streamEngine_encoder_chunkNumber_PLUS_2__q5[7:2] } ;
   assign bytes$ports_2_write_address =
-	     streamEngine_encoder_list_read__008_PLUS_0_CON_ETC___d2015[13:3] ;
+	     streamEngine_encoder_list_read__341_PLUS_0_CON_ETC___d2348[13:3] ;
   always@(streamEngine_encoder_phase or
-	  streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d2052 or
+	  streamEngine_encoder_chunkNumber_read__249_BIT_ETC___d2385 or
 	  streamEngine_encoder_listed)
   begin
     case (streamEngine_encoder_phase)
       3'd3:
 	  bytes$ports_2_write_data =
-	      {8{streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d2052}};
+	      {8{streamEngine_encoder_chunkNumber_read__249_BIT_ETC___d2385}};
       3'd4: bytes$ports_2_write_data = {8{streamEngine_encoder_listed}};
       default: bytes$ports_2_write_data = 64'd0;
     endcase
   end
   assign bytes$ports_2_write_mask =
 	     8'd1 <<
-	     streamEngine_encoder_list_read__008_PLUS_0_CON_ETC___d2015[2:0] ;
+	     streamEngine_encoder_list_read__341_PLUS_0_CON_ETC___d2348[2:0] ;
   assign bytes$ports_3_request_address =
-	     streamEngine_decoder_list_read__132_PLUS_0_CON_ETC___d2145[13:3] ;
+	     streamEngine_decoder_list_read__481_PLUS_0_CON_ETC___d2494[13:3] ;
   assign bytes$ports_3_write_address =
 	     streamEngine_decoder_bitmap +
 	     { 5'd0, streamEngine_decoder_chunkNumber[7:2] } ;
   assign bytes$ports_3_write_data = {4{streamEngine_decoder_chunk}} ;
-  assign bytes$ports_3_write_mask = 8'd3 << x__h93517 ;
+  assign bytes$ports_3_write_mask = 8'd3 << x__h111094 ;
   assign bytes$ports_4_request_address = stream_host_request_address ;
   assign bytes$ports_4_write_address = stream_host_write_address ;
   assign bytes$ports_4_write_data = stream_host_write_data ;
@@ -3198,19 +3486,22 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      streamEngine_mover_sink == 3'd3 &&
 	      streamEngine_mover_turned[0]) ;
   assign bytes$EN_ports_1_request =
-	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1711 ;
+	     streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1557 ;
   assign bytes$EN_ports_1_write = packer$hasWord ;
   assign bytes$EN_ports_2_request =
-	     streamEngine_encoder_phase == 3'd1 &&
-	     !streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d1966 ;
+	     streamEngine_encoder_phase != 3'd0 &&
+	     (streamEngine_encoder_phase == 3'd1 ||
+	      streamEngine_encoder_phase == 3'd2 ||
+	      streamEngine_encoder_phase_read__236_EQ_3_244__ETC___d2263) ;
   assign bytes$EN_ports_2_write =
 	     streamEngine_encoder_phase == 3'd4 ||
 	     (streamEngine_encoder_phase == 3'd3 &&
 	      streamEngine_encoder_pending != 16'd0 ||
 	      streamEngine_encoder_phase == 3'd5) &&
-	     !streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 ;
+	     !streamEngine_encoder_listed_read__273_EQ_strea_ETC___d2275 ;
   assign bytes$EN_ports_3_request =
-	     WILL_FIRE_RL_streamEngine_decoder_request ;
+	     streamEngine_decoder_phase != 3'd0 &&
+	     NOT_streamEngine_decoder_fetch_read__462_EQ_2__ETC___d2479 ;
   assign bytes$EN_ports_3_write =
 	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ;
   assign bytes$EN_ports_4_request = EN_stream_host_request ;
@@ -3263,7 +3554,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign packer$restart_width = streamEngine_pipeline_starting$wget[87:83] ;
   assign packer$EN_restart = streamEngine_pipeline_starting$whas ;
   assign packer$EN_reserve =
-	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
+	     streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1479 &&
 	     packer$canReserve ;
   assign packer$EN_put =
 	     lanes$hasRow && streamEngine_pipeline_job[36:32] != 5'd0 ;
@@ -3271,7 +3562,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 
   // submodule sponge
   assign sponge$bursts_next_whole =
-	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1701 ;
+	     streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1547 ;
   assign sponge$in_absorb_data = streamEngine_mover_turnedWord ;
   assign sponge$in_absorb_wordEnd = streamEngine_mover_turned[2:1] ;
   assign sponge$in_restart_hash = streamEngine_mover_hash ;
@@ -3283,103 +3574,106 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     _dand1streamEngine_squeezed_taken$EN_wset ||
 	     _dand2streamEngine_squeezed_taken$EN_wset ;
   assign sponge$EN_bursts_next =
-	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691 &&
+	     streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1537 &&
 	     sponge$bursts_ready ;
+  assign sponge$EN_bursts_hold =
+	     streamEngine_pipeline_hasLastBlock &&
+	     streamEngine_pipeline_gathering ;
   assign sponge$EN_wipe = EN_stream_wipe ;
 
   // submodule streamEngine_ball_columns_0
-  assign streamEngine_ball_columns_0$read_address = x_wget__h16601 ;
-  assign streamEngine_ball_columns_0$write_address = x_wget__h16159 ;
+  assign streamEngine_ball_columns_0$read_address = x_wget__h16780 ;
+  assign streamEngine_ball_columns_0$write_address = x_wget__h16839 ;
   assign streamEngine_ball_columns_0$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_0$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d731 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d753 ;
   assign streamEngine_ball_columns_0$read_enable =
 	     streamEngine_ball_columns_0_reading$whas ;
 
   // submodule streamEngine_ball_columns_1
-  assign streamEngine_ball_columns_1$read_address = x_wget__h16601 ;
-  assign streamEngine_ball_columns_1$write_address = x_wget__h16159 ;
+  assign streamEngine_ball_columns_1$read_address = x_wget__h16780 ;
+  assign streamEngine_ball_columns_1$write_address = x_wget__h16839 ;
   assign streamEngine_ball_columns_1$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_1$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d759 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d781 ;
   assign streamEngine_ball_columns_1$read_enable =
 	     streamEngine_ball_columns_1_reading$whas ;
 
   // submodule streamEngine_ball_columns_2
-  assign streamEngine_ball_columns_2$read_address = x_wget__h16601 ;
-  assign streamEngine_ball_columns_2$write_address = x_wget__h16159 ;
+  assign streamEngine_ball_columns_2$read_address = x_wget__h16780 ;
+  assign streamEngine_ball_columns_2$write_address = x_wget__h16839 ;
   assign streamEngine_ball_columns_2$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_2$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d766 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d788 ;
   assign streamEngine_ball_columns_2$read_enable =
 	     streamEngine_ball_columns_2_reading$whas ;
 
   // submodule streamEngine_ball_columns_3
-  assign streamEngine_ball_columns_3$read_address = x_wget__h16601 ;
-  assign streamEngine_ball_columns_3$write_address = x_wget__h16159 ;
+  assign streamEngine_ball_columns_3$read_address = x_wget__h16780 ;
+  assign streamEngine_ball_columns_3$write_address = x_wget__h16839 ;
   assign streamEngine_ball_columns_3$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_3$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d773 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d795 ;
   assign streamEngine_ball_columns_3$read_enable =
 	     streamEngine_ball_columns_3_reading$whas ;
 
   // submodule streamEngine_ball_columns_4
-  assign streamEngine_ball_columns_4$read_address = x_wget__h16601 ;
-  assign streamEngine_ball_columns_4$write_address = x_wget__h16159 ;
+  assign streamEngine_ball_columns_4$read_address = x_wget__h16780 ;
+  assign streamEngine_ball_columns_4$write_address = x_wget__h16839 ;
   assign streamEngine_ball_columns_4$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_4$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d780 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d802 ;
   assign streamEngine_ball_columns_4$read_enable =
 	     streamEngine_ball_columns_4_reading$whas ;
 
   // submodule streamEngine_ball_columns_5
-  assign streamEngine_ball_columns_5$read_address = x_wget__h16601 ;
-  assign streamEngine_ball_columns_5$write_address = x_wget__h16159 ;
+  assign streamEngine_ball_columns_5$read_address = x_wget__h16780 ;
+  assign streamEngine_ball_columns_5$write_address = x_wget__h16839 ;
   assign streamEngine_ball_columns_5$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_5$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d787 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d809 ;
   assign streamEngine_ball_columns_5$read_enable =
 	     streamEngine_ball_columns_5_reading$whas ;
 
   // submodule streamEngine_ball_columns_6
-  assign streamEngine_ball_columns_6$read_address = x_wget__h16601 ;
-  assign streamEngine_ball_columns_6$write_address = x_wget__h16159 ;
+  assign streamEngine_ball_columns_6$read_address = x_wget__h16780 ;
+  assign streamEngine_ball_columns_6$write_address = x_wget__h16839 ;
   assign streamEngine_ball_columns_6$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_6$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d794 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d816 ;
   assign streamEngine_ball_columns_6$read_enable =
 	     streamEngine_ball_columns_6_reading$whas ;
 
   // submodule streamEngine_ball_columns_7
-  assign streamEngine_ball_columns_7$read_address = x_wget__h16601 ;
-  assign streamEngine_ball_columns_7$write_address = x_wget__h16159 ;
+  assign streamEngine_ball_columns_7$read_address = x_wget__h16780 ;
+  assign streamEngine_ball_columns_7$write_address = x_wget__h16839 ;
   assign streamEngine_ball_columns_7$write_data =
 	     streamEngine_ball_columns_0_written$wget ;
   assign streamEngine_ball_columns_7$write_enable =
-	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d801 ;
+	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d823 ;
   assign streamEngine_ball_columns_7$read_enable =
 	     streamEngine_ball_columns_7_reading$whas ;
 
   // submodule streamEngine_queue_items
-  assign streamEngine_queue_items$read_address = x_wget__h1406 ;
-  assign streamEngine_queue_items$write_address = x_wget__h1465 ;
+  assign streamEngine_queue_items$read_address = x_wget__h1414 ;
+  assign streamEngine_queue_items$write_address = x_wget__h1473 ;
   assign streamEngine_queue_items$write_data =
 	     streamEngine_queue_items_written$wget ;
-  assign streamEngine_queue_items$write_enable = x2__h1694 ;
+  assign streamEngine_queue_items$write_enable = x2__h1702 ;
   assign streamEngine_queue_items$read_enable =
 	     streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 ;
 
   // submodule unpacker
   assign unpacker$hasRoom_oneOnItsWay = streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$put_whole =
-	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1701 ;
+	     streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1547 ;
   assign unpacker$put_words =
 	     { sponge$bursts_words[127:64],
 	       streamEngine_pipeline_wordOnItsWay ?
@@ -3388,11 +3682,11 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign unpacker$restart_width = streamEngine_pipeline_starting$wget[92:88] ;
   assign unpacker$EN_restart = streamEngine_pipeline_starting$whas ;
   assign unpacker$EN_put =
-	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691 &&
+	     streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1537 &&
 	     sponge$bursts_ready ||
 	     streamEngine_pipeline_wordOnItsWay ;
   assign unpacker$EN_take =
-	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
+	     streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1479 &&
 	     packer$canReserve ;
   assign unpacker$EN_wipe = EN_stream_wipe ;
 
@@ -3404,98 +3698,258 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306) ?
 	       IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] :
 	       _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
-  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2260 =
+  assign IF_NOT_SEL_ARR_7_IF_streamEngine_pipeline_gath_ETC___d1411 =
+	     (!SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405[0] &&
+	      !SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_7_IF_streamEngine_pipeline_gath_ETC___d1418 =
+	     (!SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405[0] &&
+	      SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1139 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1148 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1184 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1191 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1222 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1229 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1260 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1267 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1298 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1305 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1336 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1343 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1375 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1382 =
+	     (!SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2603 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd0) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2259 :
+	       IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2602 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2281 =
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2624 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd1) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2280 :
+	       IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2623 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2298 =
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2641 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd2) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2297 :
+	       IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2640 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2315 =
+  assign IF_NOT_streamEngine_mover_sink_read__66_EQ_2_7_ETC___d2658 =
 	     (streamEngine_mover_sink != 3'd2 ||
 	      !streamEngine_mover_turned[22] ||
 	      !streamEngine_mover_turned[0] ||
 	      streamEngine_mover_turnedWord == 64'd0 ||
 	      streamEngine_mover_flag != 2'd3) ?
-	       IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2314 :
+	       IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2657 :
 	       streamEngine_mover_turned[0] ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2259 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2602 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd0) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 &&
+	       streamEngine_encoder_listed_read__273_EQ_strea_ETC___d2275 &&
 	       streamEngine_encoder_job[1:0] == 2'd0 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd0 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2280 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2623 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd1) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 &&
+	       streamEngine_encoder_listed_read__273_EQ_strea_ETC___d2275 &&
 	       streamEngine_encoder_job[1:0] == 2'd1 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd1 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2297 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2640 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd2) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 &&
+	       streamEngine_encoder_listed_read__273_EQ_strea_ETC___d2275 &&
 	       streamEngine_encoder_job[1:0] == 2'd2 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd2 :
 	       streamEngine_pipeline_checks ;
-  assign IF_NOT_streamEngine_pipeline_checks_read__224__ETC___d2314 =
+  assign IF_NOT_streamEngine_pipeline_checks_read__569__ETC___d2657 =
 	     (!streamEngine_pipeline_checks || !lanes$hasRow ||
 	      !lanes$tooLarge ||
 	      streamEngine_pipeline_job[31:30] != 2'd3) ?
 	       streamEngine_encoder_phase == 3'd3 &&
 	       streamEngine_encoder_pending != 16'd0 &&
-	       streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 &&
+	       streamEngine_encoder_listed_read__273_EQ_strea_ETC___d2275 &&
 	       streamEngine_encoder_job[1:0] == 2'd3 ||
 	       streamEngine_decoder_phase == 3'd4 &&
 	       streamEngine_decoder_job[1:0] == 2'd3 :
 	       streamEngine_pipeline_checks ;
-  assign IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727 =
+  assign IF_SEL_ARR_7_IF_streamEngine_pipeline_gatherer_ETC___d1414 =
+	     (SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405[0] &&
+	      !SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_7_IF_streamEngine_pipeline_gatherer_ETC___d1421 =
+	     (SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405[0] &&
+	      SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1143 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1152 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1187 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1194 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1225 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1232 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1263 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1270 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1301 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1308 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1339 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1346 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1378 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369[0] &&
+	      !SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1385 =
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369[0] &&
+	      SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369[1]) ?
+	       24'd16777215 :
+	       24'd0 ;
+  assign IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749 =
 	     streamEngine_ball_moveTo[8] ?
 	       streamEngine_ball_moveTo[7:0] :
 	       streamEngine_ball_j ;
-  assign IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d751 =
+  assign IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d773 =
 	     streamEngine_ball_moveTo[8] ?
-	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 :
+	       SEL_ARR_streamEngine_ball_columns_0_response___ETC___d769 :
 	       (streamEngine_ball_signs[streamEngine_ball_signsUsed] ?
 		  2'd3 :
 		  2'd1) ;
-  assign IF_streamEngine_decoder_phase_read__120_EQ_1_1_ETC___d2143 =
+  assign IF_streamEngine_decoder_phase_read__453_EQ_1_4_ETC___d2490 =
 	     (streamEngine_decoder_phase == 3'd1) ?
 	       { 1'd0, streamEngine_decoder_job[9:2] } +
 	       { 5'd0, streamEngine_decoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_decoder_position } ;
-  assign IF_streamEngine_decoder_value_read__164_ULT_st_ETC___d2171 =
+  assign IF_streamEngine_decoder_value_read__471_ULT_st_ETC___d2520 =
 	     (streamEngine_decoder_value < streamEngine_decoder_position ||
 	      streamEngine_decoder_value > streamEngine_decoder_job[9:2]) ?
 	       3'd4 :
@@ -3534,11 +3988,13 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 							 (streamEngine_encoder_pending[15] ?
 							    5'd15 :
 							    5'd16))))))))))))))) ;
-  assign IF_streamEngine_encoder_phase_read__907_EQ_4_9_ETC___d2013 =
+  assign IF_streamEngine_encoder_phase_read__236_EQ_4_2_ETC___d2346 =
 	     (streamEngine_encoder_phase == 3'd4) ?
 	       { 1'd0, streamEngine_encoder_job[9:2] } +
 	       { 5'd0, streamEngine_encoder_chunkNumber[7:4] } :
 	       { 1'd0, streamEngine_encoder_listed } ;
+  assign IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446 =
+	     x__h13211 | y__h13212 ;
   assign IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387 =
 	     (streamEngine_mover_phase == 2'd2 &&
 	      streamEngine_mover_suffixLength == 2'd2) ?
@@ -3554,21 +4010,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      streamEngine_mover_suffixLength == 2'd0) ?
 	       IF_streamEngine_mover_hash_read__56_EQ_0_78_OR_ETC___d385 :
 	       streamEngine_mover_value[7:0] ;
-  assign IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424 =
-	     streamEngine_mover_rotation[0] ?
-	       { IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420[7:0],
-		 IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420[63:8] } :
-	       IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420 ;
-  assign IF_streamEngine_mover_rotation_read__05_BIT_1__ETC___d420 =
-	     streamEngine_mover_rotation[1] ?
-	       { IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416[15:0],
-		 IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416[63:16] } :
-	       IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 ;
-  assign IF_streamEngine_mover_rotation_read__05_BIT_2__ETC___d416 =
-	     streamEngine_mover_rotation[2] ?
-	       { x__h13122[31:0], x__h13122[63:32] } :
-	       x__h13122 ;
-  assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q3 =
+  assign IF_streamEngine_mover_secondFetch_THEN_streamE_ETC__q4 =
 	     streamEngine_mover_secondFetch ?
 	       streamEngine_mover_targetAddress :
 	       streamEngine_mover_sourceAddress ;
@@ -3589,685 +4031,183 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 		    3'd4) -
 		 IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 } :
 	       streamEngine_mover_remaining ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-	       3'd0 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd0 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1084 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1086 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1092 =
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1076 =
+	     streamEngine_pipeline_gatherer_putting$wget[7] ? 8'd1 : 8'd0 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1079 =
 	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-	       3'd0 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1090 ;
+	       tally__h38100 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1076 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       tally__h38046 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1079 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       tally__h37992 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       tally__h37938 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       tally__h37884 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1094 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       tally__h37830 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1100 =
+	     tally__h37398[x__h38200] ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1104 =
+	     streamEngine_pipeline_gatherer_putting$wget[6] ? 3'd6 : 3'd7 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1105 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       3'd5 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1104 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1106 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       3'd4 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1105 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1107 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       3'd3 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1106 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1108 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       3'd2 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1107 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1109 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       3'd1 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1108 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       3'd0 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1109 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1111 =
+	     streamEngine_pipeline_gatherer_putting$wget[5] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1104 :
+	       3'd7 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1112 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1111 :
+	       3'd7 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1113 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1112 :
+	       3'd7 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1114 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1113 :
+	       3'd7 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1115 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1114 :
+	       3'd7 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1115 :
+	       3'd7 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1117 =
+	     streamEngine_pipeline_gatherer_putting$wget[4] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1105 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1111 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1118 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1117 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1112 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1119 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1118 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1113 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1120 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1119 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1114 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1120 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1115 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1122 =
+	     streamEngine_pipeline_gatherer_putting$wget[3] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1106 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1117 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1122 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1118 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1124 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1119 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1124 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1120 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1126 =
+	     streamEngine_pipeline_gatherer_putting$wget[2] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1107 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1122 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 =
+	     streamEngine_pipeline_gatherer_putting$wget[1] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1126 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1123 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1124 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 =
 	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-		 3'd0) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1108 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1126 ;
+  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1127 ;
   assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-		 3'd0) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129) :
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1109 :
 	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1129 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1133 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-		 3'd0) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1135 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-		 3'd0) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1133) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1133 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1137 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-		 3'd0) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1135) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1135 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1139 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-		 3'd0) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1137) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1137 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1157 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-	       3'd1 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd1 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd1 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1159 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1157 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1157 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1161 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1159 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1159 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1163 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1161 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1161 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1165 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1163 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1163 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1167 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-	       3'd1 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1165 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1165 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1194 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-		 3'd1) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-		 3'd1) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1194) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1194 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1198 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-		 3'd1) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1196 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1200 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-		 3'd1) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1198) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1198 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-		 3'd1) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1200) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1200 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-		 3'd1) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1202 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1223 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-	       3'd2 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd2 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd2 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1225 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1223 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1223 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1227 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1225 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1225 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1229 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1227 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1227 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1231 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1229 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1229 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1233 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-	       3'd2 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1231 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1231 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1260 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-		 3'd2) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1262 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-		 3'd2) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1260) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1260 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1264 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-		 3'd2) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1262) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1262 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1266 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-		 3'd2) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1264) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1264 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1268 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-		 3'd2) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1266) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1266 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-		 3'd2) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1268) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1268 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1289 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-	       3'd3 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd3 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd3 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1291 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1289 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1289 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1293 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1291 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1291 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1295 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1293 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1293 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1297 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1295 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1295 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1299 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-	       3'd3 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1297 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1297 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1326 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-		 3'd3) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1328 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-		 3'd3) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1326) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1326 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1330 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-		 3'd3) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1328) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1328 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1332 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-		 3'd3) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1330) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1330 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1334 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-		 3'd3) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1332) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1332 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1336 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-		 3'd3) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1334) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1334 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1355 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-	       3'd4 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd4 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd4 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1357 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1355 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1355 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1359 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1357 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1357 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1361 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1359 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1359 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1363 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1361 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1361 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1365 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-	       3'd4 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1363 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1363 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1392 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-		 3'd4) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1394 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-		 3'd4) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1392) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1392 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1396 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-		 3'd4) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1394) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1394 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1398 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-		 3'd4) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1396) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1396 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1400 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-		 3'd4) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1398) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1398 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1402 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-		 3'd4) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1400) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1400 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1421 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-	       3'd5 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd5 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd5 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1423 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1421 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1421 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1425 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1423 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1423 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1427 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1425 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1425 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1429 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1427 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1427 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1431 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-	       3'd5 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1429 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1429 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1458 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-		 3'd5) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1460 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-		 3'd5) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1458) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1458 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1462 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-		 3'd5) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1460) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1460 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1464 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-		 3'd5) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1462) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1462 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1466 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-		 3'd5) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1464) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1464 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1468 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-		 3'd5) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1466) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1466 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1487 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-	       3'd6 ||
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd6 :
-	       streamEngine_pipeline_gatherer_putting$wget[0] &&
-	       streamEngine_pipeline_gatherer_heldCount == 3'd6 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1489 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1487 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1487 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1491 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1489 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1489 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1493 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1491 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1491 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1495 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1493 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1493 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1497 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-	       3'd6 ||
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1495 :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1495 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1524 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-		 3'd6) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1526 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-		 3'd6) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1524) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1524 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1528 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-		 3'd6) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1526) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1526 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1530 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-		 3'd6) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1528) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1528 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1532 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-		 3'd6) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1530) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1530 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1534 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-		 3'd6) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1532) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1532 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1589 =
-	     streamEngine_pipeline_gatherer_putting$wget[1] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046[2:0] ==
-		 3'd7) ?
-		  3'd1 :
-		  3'd0) :
-	       3'd0 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1591 =
-	     streamEngine_pipeline_gatherer_putting$wget[2] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049[2:0] ==
-		 3'd7) ?
-		  3'd2 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1589) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1589 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1593 =
-	     streamEngine_pipeline_gatherer_putting$wget[3] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052[2:0] ==
-		 3'd7) ?
-		  3'd3 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1591) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1591 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1595 =
-	     streamEngine_pipeline_gatherer_putting$wget[4] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055[2:0] ==
-		 3'd7) ?
-		  3'd4 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1593) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1593 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1597 =
-	     streamEngine_pipeline_gatherer_putting$wget[5] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058[2:0] ==
-		 3'd7) ?
-		  3'd5 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1595) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1595 ;
-  assign IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1599 =
-	     streamEngine_pipeline_gatherer_putting$wget[6] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061[2:0] ==
-		 3'd7) ?
-		  3'd6 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1597) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1597 ;
-  assign IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1822 =
-	     (streamEngine_pipeline_job[91:87] == 5'd11) ?
-	       (streamEngine_pipeline_job[68] ?
-		  { unpacker$fields[179:168] < 12'd3329,
-		    unpacker$fields[155:144] < 12'd3329,
-		    unpacker$fields[131:120] < 12'd3329,
-		    unpacker$fields[107:96] < 12'd3329,
-		    unpacker$fields[83:72] < 12'd3329,
-		    unpacker$fields[59:48] < 12'd3329,
-		    unpacker$fields[35:24] < 12'd3329,
-		    unpacker$fields[11:0] < 12'd3329 } :
-		  { unpacker$fields[190:168] < 23'd8380417,
-		    unpacker$fields[166:144] < 23'd8380417,
-		    unpacker$fields[142:120] < 23'd8380417,
-		    unpacker$fields[118:96] < 23'd8380417,
-		    unpacker$fields[94:72] < 23'd8380417,
-		    unpacker$fields[70:48] < 23'd8380417,
-		    unpacker$fields[46:24] < 23'd8380417,
-		    unpacker$fields[22:0] < 23'd8380417 }) :
-	       { streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[171:168] <
-		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
-		 streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[147:144] <
-		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
-		 streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[123:120] <
-		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
-		 streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[99:96] <
-		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
-		 streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[75:72] <
-		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
-		 streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[51:48] <
-		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
-		 streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[27:24] <
-		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794,
-		 streamEngine_pipeline_job[91:87] != 5'd12 ||
-		 unpacker$fields[3:0] <
-		 IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794 } ;
-  assign IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d2421 =
+  assign IF_streamEngine_pipeline_job_read__458_BITS_91_ETC___d2765 =
 	     (streamEngine_pipeline_job[91:87] == 5'd13) ?
 	       streamEngine_pipeline_gathering :
 	       streamEngine_pipeline_issuing && !unpacker$hasRow ;
-  assign IF_streamEngine_pipeline_job_read__612_BIT_25__ETC___d1794 =
-	     streamEngine_pipeline_job[25] ? 4'd15 : 4'd9 ;
-  assign IF_streamEngine_pipeline_sharesBank_read__627__ETC___d1741 =
+  assign IF_streamEngine_pipeline_sharesBank_read__473__ETC___d1831 =
 	     streamEngine_pipeline_sharesBank ?
 	       streamEngine_pipeline_issuing &&
 	       !streamEngine_pipeline_firstOperandRead :
 	       streamEngine_pipeline_issuing && unpacker$hasRow &&
 	       packer$canReserve &&
 	       streamEngine_pipeline_job[66:65] != 2'd0 ;
-  assign IF_streamEngine_starting_wget__220_EQ_1_221_TH_ETC___d2229 =
+  assign IF_streamEngine_starting_wget__561_EQ_1_562_TH_ETC___d2572 =
 	     (stream_start_job[58:56] == 3'd1) ?
 	       (streamEngine_pipeline_storing || packer$busy) &&
-	       streamEngine_pipeline_issuing_read__626_AND_st_ETC___d2227 :
+	       (streamEngine_pipeline_issuing_read__472_AND_st_ETC___d2568 ||
+		streamEngine_pipeline_checks) :
 	       streamEngine_pipeline_storing || packer$busy ;
-  assign IF_stream_canStart_format_EQ_1_325_THEN_NOT_st_ETC___d2337 =
+  assign IF_stream_canStart_format_EQ_1_668_THEN_NOT_st_ETC___d2681 =
 	     (stream_canStart_format == 3'd1) ?
 	       !streamEngine_pipeline_storing && !packer$busy ||
-	       NOT_streamEngine_pipeline_issuing_read__626_32_ETC___d2332 &&
-	       (streamEngine_pipeline_job[91:87] != 5'd11 &&
-		streamEngine_pipeline_job[91:87] != 5'd12 &&
-		streamEngine_pipeline_job[91:87] != 5'd13 ||
-		!streamEngine_pipeline_gathering) :
+	       (NOT_streamEngine_pipeline_issuing_read__472_66_ETC___d2674 ||
+		streamEngine_pipeline_hasLastBlock) &&
+	       !streamEngine_pipeline_wordOnItsWay &&
+	       streamEngine_pipeline_job[36:32] == 5'd0 &&
+	       !streamEngine_pipeline_checks :
 	       !streamEngine_pipeline_storing && !packer$busy ;
-  assign NOT_streamEngine_ball_phase_read__15_EQ_5_19_5_ETC___d660 =
+  assign NOT_streamEngine_ball_phase_read__37_EQ_5_41_7_ETC___d682 =
 	     streamEngine_ball_phase == 3'd1 ||
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__15_EQ_2_22_AND_N_ETC___d634 ||
+	     (streamEngine_ball_phase_read__37_EQ_2_44_AND_N_ETC___d656 ||
 	      !streamEngine_ball_hasCandidate) ;
-  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2218 =
+  assign NOT_streamEngine_decoder_fetch_read__462_EQ_2__ETC___d2479 =
+	     streamEngine_decoder_fetch != 2'd2 ||
+	     streamEngine_decoder_phase == 3'd3 ||
+	     streamEngine_decoder_phase == 3'd2 &&
+	     !streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 &&
+	     streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475 ;
+  assign NOT_streamEngine_mover_phase_read__08_EQ_0_09__ETC___d2559 =
 	     streamEngine_mover_phase != 2'd0 ||
 	     streamEngine_mover_fetched[22] ||
 	     streamEngine_mover_turned[22] ||
@@ -4288,15 +4228,16 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     11'd0 &&
 	     IF_streamEngine_mover_source_read__57_EQ_2_60__ETC___d296[3:0] <=
 	     _8_MINUS_0_CONCAT_IF_IF_streamEngine_mover_sour_ETC___d306 ;
-  assign NOT_streamEngine_pipeline_issuing_read__626_32_ETC___d2332 =
+  assign NOT_streamEngine_pipeline_issuing_read__472_66_ETC___d2674 =
 	     (!streamEngine_pipeline_issuing ||
 	      streamEngine_pipeline_job[91:87] != 5'd11 &&
 	      streamEngine_pipeline_job[91:87] != 5'd12 &&
 	      streamEngine_pipeline_job[91:87] != 5'd13 &&
-	      streamEngine_pipeline_wordsFed_read__680_EQ_st_ETC___d1682) &&
-	     !streamEngine_pipeline_wordOnItsWay &&
-	     streamEngine_pipeline_job[36:32] == 5'd0 &&
-	     !streamEngine_pipeline_checks ;
+	      streamEngine_pipeline_wordsFed_read__526_EQ_st_ETC___d1528) &&
+	     (streamEngine_pipeline_job[91:87] != 5'd11 &&
+	      streamEngine_pipeline_job[91:87] != 5'd12 &&
+	      streamEngine_pipeline_job[91:87] != 5'd13 ||
+	      !streamEngine_pipeline_gathering) ;
   assign NOT_streamEngine_wipeStep_whas__3_8_AND_stream_ETC___d59 =
 	     !EN_stream_wipe &&
 	     (streamEngine_queue_leaving$whas ||
@@ -4306,32 +4247,33 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     { 1'd0,
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 } +
 	     IF_IF_streamEngine_mover_source_read__57_EQ_2__ETC___d312 ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046 =
-	     { 1'd0, streamEngine_pipeline_gatherer_heldCount } +
-	     (streamEngine_pipeline_gatherer_putting$wget[0] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1046 +
-	     (streamEngine_pipeline_gatherer_putting$wget[1] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1049 +
-	     (streamEngine_pipeline_gatherer_putting$wget[2] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1052 +
-	     (streamEngine_pipeline_gatherer_putting$wget[3] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1055 +
-	     (streamEngine_pipeline_gatherer_putting$wget[4] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1058 +
-	     (streamEngine_pipeline_gatherer_putting$wget[5] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1061 +
-	     (streamEngine_pipeline_gatherer_putting$wget[6] ? 4'd1 : 4'd0) ;
-  assign _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1606 =
-	     _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064 +
-	     (streamEngine_pipeline_gatherer_putting$wget[7] ? 4'd1 : 4'd0) ;
+  assign _1__h13172 = x__h13339 | y__h13340 ;
+  assign _1__h13182 = { _1__h13172[7:0], _1__h13172[63:8] } ;
+  assign _1__h13255 =
+	     streamEngine_mover_fetchedFromMemory ?
+	       bytes$ports_0_response :
+	       streamEngine_mover_fetchedWord ;
+  assign _1__h13265 = { _1__h13255[15:0], _1__h13255[63:16] } ;
+  assign _1__h13275 = { _1__h13255[31:0], _1__h13255[63:32] } ;
+  assign _1__h13285 = { _1__h13255[47:0], _1__h13255[63:48] } ;
+  assign _1__h38880 = x__h39031 | y__h39032 ;
+  assign _1__h38887 = x__h44013 | y__h44014 ;
+  assign _1__h45203 = x__h45354 | y__h45355 ;
+  assign _1__h45210 = x__h46284 | y__h46285 ;
+  assign _1__h47158 = x__h47309 | y__h47310 ;
+  assign _1__h47165 = x__h48239 | y__h48240 ;
+  assign _1__h49113 = x__h49264 | y__h49265 ;
+  assign _1__h49120 = x__h50194 | y__h50195 ;
+  assign _1__h51068 = x__h51219 | y__h51220 ;
+  assign _1__h51075 = x__h52149 | y__h52150 ;
+  assign _1__h53023 = x__h53174 | y__h53175 ;
+  assign _1__h53030 = x__h54104 | y__h54105 ;
+  assign _1__h54978 = x__h55129 | y__h55130 ;
+  assign _1__h54985 = x__h56059 | y__h56060 ;
+  assign _1__h56925 = x__h57076 | y__h57077 ;
+  assign _1__h56932 = x__h58006 | y__h58007 ;
   assign _255_SL_IF_streamEngine_mover_sink_read__66_EQ__ETC___d357 =
-	     { delivery_mask__h10167,
+	     { delivery_mask__h10175,
 	       streamEngine_mover_phase_read__08_EQ_2_80_AND__ETC___d311 ?
 		 2'd2 :
 		 ((_0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ==
@@ -4358,151 +4300,193 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	     (streamEngine_ball_phase == 3'd1 ||
 	      (streamEngine_ball_phase == 3'd2 ||
 	       streamEngine_ball_phase == 3'd3) &&
-	      (streamEngine_ball_phase_read__15_EQ_2_22_AND_N_ETC___d634 ||
+	      (streamEngine_ball_phase_read__37_EQ_2_44_AND_N_ETC___d656 ||
 	       !streamEngine_ball_hasCandidate) &&
 	      streamEngine_ball_nextByte == 3'd7) ;
-  assign arriving__h36582 = x_wget__h33810 ;
-  assign arriving__h42772 = x_wget__h33955 ;
-  assign arriving__h47062 = x_wget__h34098 ;
-  assign arriving__h51352 = x_wget__h34241 ;
-  assign arriving__h55642 = x_wget__h34384 ;
-  assign arriving__h59932 = x_wget__h34527 ;
-  assign arriving__h64222 = x_wget__h34670 ;
-  assign b__h1934 = streamEngine_queue_written + 6'd1 ;
-  assign b__h20496 =
+  assign arriving__h37432 = x_wget__h34659 ;
+  assign arriving__h44936 = x_wget__h34804 ;
+  assign arriving__h46891 = x_wget__h34947 ;
+  assign arriving__h48846 = x_wget__h35090 ;
+  assign arriving__h50801 = x_wget__h35233 ;
+  assign arriving__h52756 = x_wget__h35376 ;
+  assign arriving__h54711 = x_wget__h35519 ;
+  assign b__h103385 =
+	     (streamEngine_encoder_phase == 3'd0) ?
+	       8'd255 :
+	       streamEngine_encoder_chunkNumber_read__249_PLUS_1___d2268 ;
+  assign b__h103739 =
+	     (streamEngine_encoder_phase == 3'd0) ?
+	       8'd0 :
+	       streamEngine_encoder_listed + 8'd1 ;
+  assign b__h109242 =
+	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
+	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
+	       8'd0 ;
+  assign b__h1942 = streamEngine_queue_written + 6'd1 ;
+  assign b__h21176 =
 	     (streamEngine_ball_phase == 3'd0) ?
 	       6'd0 :
 	       streamEngine_ball_signsUsed + 6'd1 ;
-  assign b__h20700 =
+  assign b__h21380 =
 	     (streamEngine_ball_phase == 3'd1) ?
 	       3'd0 :
 	       streamEngine_ball_nextByte + 3'd1 ;
-  assign b__h21069 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h22568 ;
-  assign b__h21270 =
+  assign b__h2143 = streamEngine_queue_read + 6'd1 ;
+  assign b__h21749 = (streamEngine_ball_phase == 3'd5) ? 8'd0 : b__h23248 ;
+  assign b__h21950 =
 	     (streamEngine_ball_phase == 3'd0) ?
-	       b__h23230 :
+	       b__h23910 :
 	       streamEngine_ball_i + 8'd1 ;
-  assign b__h2135 = streamEngine_queue_read + 6'd1 ;
-  assign b__h21943 = streamEngine_ball_nextRow + 5'd1 ;
-  assign b__h23230 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
-  assign b__h30219 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
-  assign b__h31579 =
+  assign b__h22623 = streamEngine_ball_nextRow + 5'd1 ;
+  assign b__h23910 = { 2'b11, 6'd0 - streamEngine_pipeline_constant[5:0] } ;
+  assign b__h30899 = { streamEngine_pipeline_starting$wget[92:88], 2'd0 } ;
+  assign b__h32259 =
 	     streamEngine_pipeline_wordsFed +
-	     (streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1701 ?
+	     (streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1547 ?
 		7'd2 :
 		7'd1) ;
-  assign b__h31783 = streamEngine_pipeline_wordsStored + 7'd1 ;
-  assign b__h31989 = streamEngine_pipeline_rowsIssued + 5'd1 ;
-  assign b__h32193 = streamEngine_pipeline_rowsGathered + 5'd1 ;
-  assign b__h32397 = streamEngine_pipeline_rowsStored + 5'd1 ;
-  assign b__h4466 =
+  assign b__h32463 = streamEngine_pipeline_wordsStored + 7'd1 ;
+  assign b__h32669 = streamEngine_pipeline_rowsIssued + 5'd1 ;
+  assign b__h32873 = streamEngine_pipeline_rowsGathered + 5'd1 ;
+  assign b__h33077 = streamEngine_pipeline_rowsStored + 5'd1 ;
+  assign b__h34283 =
+	     streamEngine_pipeline_gatherer_heldCount +
+	     (tally__h37398[7] ?
+		3'd0 :
+		(tally__h37398[6] ?
+		   3'd7 :
+		   (tally__h37398[5] ?
+		      3'd6 :
+		      (tally__h37398[4] ?
+			 3'd5 :
+			 (tally__h37398[3] ?
+			    3'd4 :
+			    (tally__h37398[2] ?
+			       3'd3 :
+			       (tally__h37398[1] ?
+				  3'd2 :
+				  (tally__h37398[0] ? 3'd1 : 3'd0)))))))) ;
+  assign b__h4474 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_sourceAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[51:38] ;
-  assign b__h4667 =
+  assign b__h4675 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_targetAddress_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[37:24] ;
-  assign b__h4871 =
+  assign b__h4879 =
 	     MUX_streamEngine_mover_remaining_next$wset_1__SEL_1 ?
 	       MUX_streamEngine_mover_remaining_next$wset_1__VAL_1 :
 	       streamEngine_mover_starting$wget[92:78] ;
-  assign b__h6686 =
+  assign b__h6694 =
 	     MUX_streamEngine_mover_spongeOffset_next$wset_1__SEL_1 ?
 	       3'd0 :
 	       MUX_streamEngine_mover_spongeOffset_next$wset_1__VAL_2 ;
-  assign b__h7571 =
+  assign b__h7579 =
 	     streamEngine_mover_secondFetch ?
 	       3'd0 :
 	       IF_streamEngine_mover_source_read__57_EQ_1_58__ETC___d292 -
 	       IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
-  assign b__h85727 =
-	     (streamEngine_encoder_phase == 3'd0) ?
-	       8'd0 :
-	       streamEngine_encoder_chunkNumber_read__919_PLUS_1___d1931 ;
-  assign b__h86081 =
-	     (streamEngine_encoder_phase == 3'd0) ?
-	       8'd0 :
-	       streamEngine_encoder_listed + 8'd1 ;
-  assign b__h91706 =
-	     MUX_streamEngine_decoder_chunkNumber_next$wset_1__SEL_1 ?
-	       MUX_streamEngine_decoder_chunkNumber_next$wset_1__VAL_1 :
-	       8'd0 ;
-  assign delivery_mask__h10167 = x__h10190 & y__h10191 ;
-  assign streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 =
+  assign delivery_mask__h10175 = x__h10198 & y__h10199 ;
+  assign rest__h103938 =
+	     streamEngine_encoder_pending &
+	     streamEngine_encoder_pending - 16'd1 ;
+  assign spongebursts_untouched_BITS_63_TO_0__q3 =
+	     sponge$bursts_untouched[63:0] ;
+  assign streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 =
 	     streamEngine_ball_drawn <= streamEngine_ball_i ;
-  assign streamEngine_ball_hasCandidate_read__35_AND_NO_ETC___d683 =
+  assign streamEngine_ball_hasCandidate_read__57_AND_NO_ETC___d705 =
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__15_EQ_0_16_AND_s_ETC___d699 =
+  assign streamEngine_ball_phase_read__37_EQ_0_38_AND_s_ETC___d721 =
 	     streamEngine_ball_phase == 3'd0 &&
 	     streamEngine_ball_starting$whas ||
 	     streamEngine_ball_phase != 3'd0 &&
 	     (streamEngine_ball_phase == 3'd1 && sponge$out_ready ||
 	      streamEngine_ball_phase != 3'd1 &&
-	      streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d695) ;
-  assign streamEngine_ball_phase_read__15_EQ_2_22_AND_N_ETC___d634 =
+	      streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d717) ;
+  assign streamEngine_ball_phase_read__37_EQ_2_44_AND_N_ETC___d656 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d695 =
+  assign streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d717 =
 	     streamEngine_ball_phase == 3'd2 &&
-	     streamEngine_ball_hasCandidate_read__35_AND_NO_ETC___d683 &&
-	     streamEngine_ball_drawn_read__30_ULE_streamEng_ETC___d684 ||
+	     streamEngine_ball_hasCandidate_read__57_AND_NO_ETC___d705 &&
+	     streamEngine_ball_drawn_read__52_ULE_streamEng_ETC___d706 ||
 	     streamEngine_ball_phase == 3'd3 ||
 	     streamEngine_ball_phase == 3'd4 ||
 	     streamEngine_ball_phase == 3'd5 &&
 	     streamEngine_ball_nextRow == 5'd31 ;
-  assign streamEngine_ball_phase_read__15_EQ_2_22_AND_s_ETC___d709 =
+  assign streamEngine_ball_phase_read__37_EQ_2_44_AND_s_ETC___d731 =
 	     streamEngine_ball_phase == 3'd2 &&
 	     streamEngine_ball_hasCandidate &&
 	     (!streamEngine_ball_moveTo[8] ||
 	      streamEngine_ball_moveTo[7:0] != streamEngine_ball_drawn) ;
-  assign streamEngine_ball_phase_read__15_EQ_2_22_OR_st_ETC___d639 =
+  assign streamEngine_ball_phase_read__37_EQ_2_44_OR_st_ETC___d661 =
 	     (streamEngine_ball_phase == 3'd2 ||
 	      streamEngine_ball_phase == 3'd3) &&
-	     (streamEngine_ball_phase_read__15_EQ_2_22_AND_N_ETC___d634 ||
+	     (streamEngine_ball_phase_read__37_EQ_2_44_AND_N_ETC___d656 ||
 	      !streamEngine_ball_hasCandidate) &&
 	     sponge$out_ready ;
-  assign streamEngine_decoder_list_read__132_PLUS_0_CON_ETC___d2145 =
+  assign streamEngine_decoder_list_read__481_PLUS_0_CON_ETC___d2494 =
 	     streamEngine_decoder_list +
 	     { 5'd0,
-	       IF_streamEngine_decoder_phase_read__120_EQ_1_1_ETC___d2143 } ;
-  assign streamEngine_decoder_position_read__141_EQ_str_ETC___d2176 =
+	       IF_streamEngine_decoder_phase_read__453_EQ_1_4_ETC___d2490 } +
+	     { 12'd0, streamEngine_decoder_fetch } ;
+  assign streamEngine_decoder_position_read__467_EQ_str_ETC___d2469 =
 	     streamEngine_decoder_position == streamEngine_decoder_rowEnd ;
-  assign streamEngine_decoder_value_read__164_BITS_7_TO_ETC___d2180 =
+  assign streamEngine_decoder_value_read__471_BITS_7_TO_ETC___d2475 =
 	     streamEngine_decoder_value[7:4] ==
 	     streamEngine_decoder_chunkNumber[3:0] ;
-  assign streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d1966 =
-	     streamEngine_encoder_chunkNumber[7:4] ==
+  assign streamEngine_encoder_chunkNumber_PLUS_2__q5 =
+	     streamEngine_encoder_chunkNumber + 8'd2 ;
+  assign streamEngine_encoder_chunkNumber_read__249_BIT_ETC___d2260 =
+	     streamEngine_encoder_chunkNumber[7:4] + 4'd1 ==
 	     streamEngine_encoder_job[13:10] ;
-  assign streamEngine_encoder_chunkNumber_read__919_BIT_ETC___d2052 =
+  assign streamEngine_encoder_chunkNumber_read__249_BIT_ETC___d2385 =
 	     { streamEngine_encoder_chunkNumber[3:0],
 	       IF_streamEngine_encoder_pending_BIT_0_THEN_0_E_ETC__q2[3:0] } ;
-  assign streamEngine_encoder_chunkNumber_read__919_PLUS_1___d1931 =
+  assign streamEngine_encoder_chunkNumber_read__249_PLUS_1___d2268 =
 	     streamEngine_encoder_chunkNumber + 8'd1 ;
-  assign streamEngine_encoder_list_read__008_PLUS_0_CON_ETC___d2015 =
+  assign streamEngine_encoder_list_read__341_PLUS_0_CON_ETC___d2348 =
 	     streamEngine_encoder_list +
 	     { 5'd0,
-	       IF_streamEngine_encoder_phase_read__907_EQ_4_9_ETC___d2013 } ;
-  assign streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 =
+	       IF_streamEngine_encoder_phase_read__236_EQ_4_2_ETC___d2346 } ;
+  assign streamEngine_encoder_listed_read__273_EQ_strea_ETC___d2275 =
 	     streamEngine_encoder_listed == streamEngine_encoder_job[9:2] ;
-  assign streamEngine_encoder_phase_read__907_EQ_0_908__ETC___d1963 =
+  assign streamEngine_encoder_phase_read__236_EQ_0_237__ETC___d2267 =
+	     streamEngine_encoder_phase == 3'd0 &&
+	     streamEngine_encoder_starting$whas ||
+	     streamEngine_encoder_phase != 3'd0 &&
+	     streamEngine_encoder_phase != 3'd1 &&
+	     (streamEngine_encoder_phase == 3'd2 ||
+	      streamEngine_encoder_phase_read__236_EQ_3_244__ETC___d2263) ;
+  assign streamEngine_encoder_phase_read__236_EQ_0_237__ETC___d2298 =
 	     streamEngine_encoder_phase == 3'd0 &&
 	     streamEngine_encoder_starting$whas ||
 	     streamEngine_encoder_phase != 3'd0 &&
 	     (streamEngine_encoder_phase == 3'd1 ||
 	      streamEngine_encoder_phase == 3'd2 ||
-	      streamEngine_encoder_phase_read__907_EQ_3_916__ETC___d1959) ;
-  assign streamEngine_encoder_phase_read__907_EQ_3_916__ETC___d1959 =
-	     streamEngine_encoder_phase == 3'd3 &&
-	     streamEngine_encoder_pending == 16'd0 &&
-	     streamEngine_encoder_chunkNumber[1:0] == 2'd3 ||
+	      streamEngine_encoder_phase_read__236_EQ_3_244__ETC___d2294) ;
+  assign streamEngine_encoder_phase_read__236_EQ_3_244__ETC___d2263 =
+	     streamEngine_encoder_phase == 3'd3 && rest__h103938 == 16'd0 &&
+	     streamEngine_encoder_chunkNumber[3:0] != 4'd15 ||
+	     streamEngine_encoder_phase == 3'd4 &&
+	     !streamEngine_encoder_chunkNumber_read__249_BIT_ETC___d2260 ;
+  assign streamEngine_encoder_phase_read__236_EQ_3_244__ETC___d2294 =
+	     streamEngine_encoder_phase == 3'd3 && rest__h103938 == 16'd0 &&
+	     streamEngine_encoder_chunkNumber[3:0] == 4'd15 ||
 	     streamEngine_encoder_phase == 3'd4 ||
 	     streamEngine_encoder_phase == 3'd5 &&
-	     streamEngine_encoder_listed_read__934_EQ_strea_ETC___d1937 ;
-  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2409 =
+	     streamEngine_encoder_listed_read__273_EQ_strea_ETC___d2275 ;
+  assign streamEngine_encoder_phase_read__236_EQ_3_244__ETC___d2322 =
+	     streamEngine_encoder_phase == 3'd3 &&
+	     (streamEngine_encoder_chunkNumber[3:0] != 4'd15 ||
+	      rest__h103938 != 16'd0) ||
+	     streamEngine_encoder_phase == 3'd4 &&
+	     !streamEngine_encoder_chunkNumber_read__249_BIT_ETC___d2260 ;
+  assign streamEngine_mover_phase_read__08_EQ_1_38_AND__ETC___d2753 =
 	     streamEngine_mover_phase == 2'd1 &&
 	     streamEngine_mover_source == 2'd2 &&
 	     !streamEngine_queue_hasHead &&
@@ -4518,46 +4502,56 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   assign streamEngine_mover_suffixLength_read__28_PLUS__ETC___d330 =
 	     streamEngine_mover_suffixLength +
 	     (streamEngine_mover_pads ? 2'd1 : 2'd0) ;
-  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2416 =
+  assign streamEngine_mover_turned_read__14_BIT_22_15_A_ETC___d2760 =
 	     streamEngine_mover_turned[22] &&
 	     streamEngine_mover_sink == 3'd1 &&
 	     !sponge$in_canAbsorb ||
 	     streamEngine_mover_phase != 2'd0 &&
 	     streamEngine_mover_source == 2'd1 &&
 	     !sponge$out_ready ;
-  assign streamEngine_pipeline_gathering_read__619_AND__ETC___d1625 =
+  assign streamEngine_pipeline_gatherer_heldCount_read__ETC___d1175 =
+	     streamEngine_pipeline_gatherer_heldCount <= 3'd1 ;
+  assign streamEngine_pipeline_gatherer_heldCount_read__ETC___d1213 =
+	     streamEngine_pipeline_gatherer_heldCount <= 3'd2 ;
+  assign streamEngine_pipeline_gatherer_heldCount_read__ETC___d1251 =
+	     streamEngine_pipeline_gatherer_heldCount <= 3'd3 ;
+  assign streamEngine_pipeline_gatherer_heldCount_read__ETC___d1289 =
+	     streamEngine_pipeline_gatherer_heldCount <= 3'd4 ;
+  assign streamEngine_pipeline_gatherer_heldCount_read__ETC___d1327 =
+	     streamEngine_pipeline_gatherer_heldCount <= 3'd5 ;
+  assign streamEngine_pipeline_gathering_read__465_AND__ETC___d1471 =
 	     streamEngine_pipeline_gathering &&
 	     (streamEngine_pipeline_gatherer_full ||
 	      streamEngine_ball_emitted) &&
 	     streamEngine_pipeline_rowsGathered == 5'd31 ;
-  assign streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 =
+  assign streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1479 =
 	     streamEngine_pipeline_issuing &&
 	     (!streamEngine_pipeline_sharesBank ||
 	      streamEngine_pipeline_firstOperandRead) &&
 	     unpacker$hasRow ;
-  assign streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1711 =
+  assign streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1557 =
 	     streamEngine_pipeline_issuing &&
-	     !streamEngine_pipeline_wordsFed_read__680_EQ_st_ETC___d1682 &&
+	     !streamEngine_pipeline_wordsFed_read__526_EQ_st_ETC___d1528 &&
 	     unpacker$hasRoom &&
 	     !streamEngine_pipeline_job[42] &&
 	     streamEngine_pipeline_job[91:87] != 5'd11 &&
 	     streamEngine_pipeline_job[91:87] != 5'd12 &&
 	     streamEngine_pipeline_job[91:87] != 5'd13 ;
-  assign streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1685 =
+  assign streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1531 =
 	     streamEngine_pipeline_issuing &&
 	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13 ||
-	      !streamEngine_pipeline_wordsFed_read__680_EQ_st_ETC___d1682) ;
-  assign streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691 =
-	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1685 &&
+	      !streamEngine_pipeline_wordsFed_read__526_EQ_st_ETC___d1528) ;
+  assign streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1537 =
+	     streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1531 &&
 	     unpacker$hasRoom &&
 	     (streamEngine_pipeline_job[42] ||
 	      streamEngine_pipeline_job[91:87] == 5'd11 ||
 	      streamEngine_pipeline_job[91:87] == 5'd12 ||
 	      streamEngine_pipeline_job[91:87] == 5'd13) ;
-  assign streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1701 =
-	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1691 &&
+  assign streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1547 =
+	     streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1537 &&
 	     sponge$bursts_ready &&
 	     sponge$bursts_isWhole &&
 	     unpacker$takesBurst &&
@@ -4566,300 +4560,592 @@ module mkEngines_8lanes_2rounds_q23(CLK,
 	      streamEngine_pipeline_job[91:87] == 5'd13 ||
 	      streamEngine_pipeline_wordsFed <=
 	      streamEngine_pipeline_wordsWanted - 7'd2) ;
-  assign streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1733 =
+  assign streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1823 =
 	     streamEngine_pipeline_issuing &&
 	     streamEngine_pipeline_sharesBank &&
 	     !streamEngine_pipeline_firstOperandRead ||
-	     streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
+	     streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1479 &&
 	     packer$canReserve ;
-  assign streamEngine_pipeline_issuing_read__626_AND_st_ETC___d2227 =
-	     streamEngine_pipeline_issuing_read__626_AND_st_ETC___d1685 ||
+  assign streamEngine_pipeline_issuing_read__472_AND_st_ETC___d2568 =
+	     (streamEngine_pipeline_issuing_read__472_AND_st_ETC___d1531 ||
+	      (streamEngine_pipeline_job[91:87] == 5'd11 ||
+	       streamEngine_pipeline_job[91:87] == 5'd12 ||
+	       streamEngine_pipeline_job[91:87] == 5'd13) &&
+	      streamEngine_pipeline_gathering) &&
+	     !streamEngine_pipeline_hasLastBlock ||
 	     streamEngine_pipeline_wordOnItsWay ||
-	     streamEngine_pipeline_job[36:32] != 5'd0 ||
-	     streamEngine_pipeline_checks ||
-	     (streamEngine_pipeline_job[91:87] == 5'd11 ||
-	      streamEngine_pipeline_job[91:87] == 5'd12 ||
-	      streamEngine_pipeline_job[91:87] == 5'd13) &&
-	     streamEngine_pipeline_gathering ;
-  assign streamEngine_pipeline_wordsFed_read__680_EQ_st_ETC___d1682 =
+	     streamEngine_pipeline_job[36:32] != 5'd0 ;
+  assign streamEngine_pipeline_wordsFed_read__526_EQ_st_ETC___d1528 =
 	     streamEngine_pipeline_wordsFed ==
 	     streamEngine_pipeline_wordsWanted ;
   assign streamEngine_queue_itemsread_data_BITS_31_TO_0__q1 =
 	     streamEngine_queue_items$read_data[31:0] ;
   assign streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 =
 	     streamEngine_queue_read == streamEngine_queue_written ;
-  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2430 =
+  assign streamEngine_queue_read_read__8_MINUS_streamEn_ETC___d2774 =
 	     streamEngine_queue_read - streamEngine_queue_written ;
   assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d52 =
 	     EN_stream_wipe ||
 	     (streamEngine_queue_leaving$whas ||
 	      !streamEngine_queue_hasHead) &&
 	     !streamEngine_queue_read_read__8_EQ_streamEngin_ETC___d49 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d731 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d753 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749[2:0] ==
 	     3'd0 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d759 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d781 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749[2:0] ==
 	     3'd1 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d766 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d788 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749[2:0] ==
 	     3'd2 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d773 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d795 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749[2:0] ==
 	     3'd3 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d780 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d802 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749[2:0] ==
 	     3'd4 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d787 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d809 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749[2:0] ==
 	     3'd5 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d794 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d816 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749[2:0] ==
 	     3'd6 ;
-  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d801 =
+  assign streamEngine_wipeStep_whas__3_OR_streamEngine__ETC___d823 =
 	     EN_stream_wipe || streamEngine_ball_emitted ||
 	     (streamEngine_ball_phase == 3'd3 ||
 	      streamEngine_ball_moveTo[8]) &&
-	     IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[2:0] ==
+	     IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749[2:0] ==
 	     3'd7 ;
-  assign x2__h1694 = EN_stream_wipe || streamEngine_queue_entering$whas ;
-  assign x__h10190 =
+  assign tally__h37398 =
+	     streamEngine_pipeline_gatherer_putting$wget[0] ?
+	       tally__h37776 :
+	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1094 ;
+  assign tally__h37776 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1094[6:0],
+	       1'd1 } ;
+  assign tally__h37830 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1091[6:0],
+	       1'd1 } ;
+  assign tally__h37884 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1088[6:0],
+	       1'd1 } ;
+  assign tally__h37938 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1085[6:0],
+	       1'd1 } ;
+  assign tally__h37992 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1082[6:0],
+	       1'd1 } ;
+  assign tally__h38046 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1079[6:0],
+	       1'd1 } ;
+  assign tally__h38100 =
+	     { IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1076[6:0],
+	       1'd1 } ;
+  assign x2__h1702 = EN_stream_wipe || streamEngine_queue_entering$whas ;
+  assign x__h10198 =
 	     8'd255 <<
 	     IF_streamEngine_mover_sink_read__66_EQ_1_67_TH_ETC___d302 ;
-  assign x__h10220 =
+  assign x__h10228 =
 	     8'd255 <<
 	     _0_CONCAT_IF_streamEngine_mover_sink_read__66_E_ETC___d350 ;
-  assign x__h10549 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
-  assign x__h10557 =
+  assign x__h10557 = { 32'd0, streamEngine_queue_items$read_data[31:0] } ;
+  assign x__h10565 =
 	     { streamEngine_mover_value,
 	       streamEngine_mover_value,
 	       streamEngine_mover_value[15:8],
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d387,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d391,
 	       IF_streamEngine_mover_phase_read__08_EQ_2_80_A_ETC___d394 } ;
-  assign x__h13122 =
-	     streamEngine_mover_fetchedFromMemory ?
-	       bytes$ports_0_response :
-	       streamEngine_mover_fetchedWord ;
-  assign x__h24097 =
+  assign x__h111001 = streamEngine_decoder_chunk | y__h111018 ;
+  assign x__h111094 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
+  assign x__h13211 =
+	     _1__h13172 &
+	     (streamEngine_mover_rotation[0] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF) ;
+  assign x__h13339 = x__h13341 | y__h13342 ;
+  assign x__h13341 =
+	     _1__h13255 &
+	     ((!streamEngine_mover_rotation[1] &&
+	       !streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h13592 =
+	     _1__h13275 &
+	     ((!streamEngine_mover_rotation[1] &&
+	       streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h24777 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[4:0] :
 	       streamEngine_ball_nextRow - 5'd1 ;
-  assign x__h2633 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
-  assign x__h41598 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		 3'd0) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1139) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1139 ;
-  assign x__h46476 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		 3'd1) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1204 ;
-  assign x__h50766 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		 3'd2) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1270 ;
-  assign x__h55056 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		 3'd3) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1336) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1336 ;
-  assign x__h59346 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		 3'd4) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1402) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1402 ;
-  assign x__h63636 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		 3'd5) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1468) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1468 ;
-  assign x__h67926 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		 3'd6) ?
-		  3'd7 :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1534) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1534 ;
-  assign x__h72216 =
-	     streamEngine_pipeline_gatherer_putting$wget[7] ?
-	       ((_0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] ==
-		 3'd7) ?
-		  _0_CONCAT_streamEngine_pipeline_gatherer_heldCo_ETC___d1064[2:0] :
-		  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1599) :
-	       IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1599 ;
-  assign x__h86755 =
-	     streamEngine_encoder_pending &
-	     streamEngine_encoder_pending - 16'd1 ;
-  assign x__h93424 = streamEngine_decoder_chunk | y__h93441 ;
-  assign x__h93517 = { streamEngine_decoder_chunkNumber[1:0], 1'b0 } ;
-  assign x_wget__h1406 = EN_stream_wipe ? x__h2633 : streamEngine_queue_read ;
-  assign x_wget__h1465 =
+  assign x__h2641 = { stream_wipe_step[5:1], ~stream_wipe_step[0] } ;
+  assign x__h38200 = ~streamEngine_pipeline_gatherer_heldCount ;
+  assign x__h38914 =
+	     _1__h38880 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133[2] ?
+		24'd0 :
+		24'd16777215) ;
+  assign x__h39031 = x__h39033 | y__h39034 ;
+  assign x__h39033 =
+	     streamEngine_pipeline_gatherer_putting$wget[31:8] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1139 ;
+  assign x__h43555 =
+	     streamEngine_pipeline_gatherer_putting$wget[79:56] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1148 ;
+  assign x__h44013 = x__h44015 | y__h44016 ;
+  assign x__h44015 =
+	     streamEngine_pipeline_gatherer_putting$wget[127:104] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1139 ;
+  assign x__h44292 =
+	     streamEngine_pipeline_gatherer_putting$wget[175:152] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1148 ;
+  assign x__h45237 =
+	     _1__h45203 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178[2] ?
+		24'd0 :
+		24'd16777215) ;
+  assign x__h45354 = x__h45356 | y__h45357 ;
+  assign x__h45356 =
+	     streamEngine_pipeline_gatherer_putting$wget[31:8] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1184 ;
+  assign x__h45868 =
+	     streamEngine_pipeline_gatherer_putting$wget[79:56] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1191 ;
+  assign x__h46284 = x__h46286 | y__h46287 ;
+  assign x__h46286 =
+	     streamEngine_pipeline_gatherer_putting$wget[127:104] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1184 ;
+  assign x__h46521 =
+	     streamEngine_pipeline_gatherer_putting$wget[175:152] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1191 ;
+  assign x__h47192 =
+	     _1__h47158 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216[2] ?
+		24'd0 :
+		24'd16777215) ;
+  assign x__h47309 = x__h47311 | y__h47312 ;
+  assign x__h47311 =
+	     streamEngine_pipeline_gatherer_putting$wget[31:8] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1222 ;
+  assign x__h47823 =
+	     streamEngine_pipeline_gatherer_putting$wget[79:56] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1229 ;
+  assign x__h48239 = x__h48241 | y__h48242 ;
+  assign x__h48241 =
+	     streamEngine_pipeline_gatherer_putting$wget[127:104] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1222 ;
+  assign x__h48476 =
+	     streamEngine_pipeline_gatherer_putting$wget[175:152] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1229 ;
+  assign x__h49147 =
+	     _1__h49113 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254[2] ?
+		24'd0 :
+		24'd16777215) ;
+  assign x__h49264 = x__h49266 | y__h49267 ;
+  assign x__h49266 =
+	     streamEngine_pipeline_gatherer_putting$wget[31:8] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1260 ;
+  assign x__h49778 =
+	     streamEngine_pipeline_gatherer_putting$wget[79:56] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1267 ;
+  assign x__h50194 = x__h50196 | y__h50197 ;
+  assign x__h50196 =
+	     streamEngine_pipeline_gatherer_putting$wget[127:104] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1260 ;
+  assign x__h50431 =
+	     streamEngine_pipeline_gatherer_putting$wget[175:152] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1267 ;
+  assign x__h51102 =
+	     _1__h51068 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292[2] ?
+		24'd0 :
+		24'd16777215) ;
+  assign x__h51219 = x__h51221 | y__h51222 ;
+  assign x__h51221 =
+	     streamEngine_pipeline_gatherer_putting$wget[31:8] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1298 ;
+  assign x__h51733 =
+	     streamEngine_pipeline_gatherer_putting$wget[79:56] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1305 ;
+  assign x__h52149 = x__h52151 | y__h52152 ;
+  assign x__h52151 =
+	     streamEngine_pipeline_gatherer_putting$wget[127:104] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1298 ;
+  assign x__h52386 =
+	     streamEngine_pipeline_gatherer_putting$wget[175:152] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1305 ;
+  assign x__h53057 =
+	     _1__h53023 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330[2] ?
+		24'd0 :
+		24'd16777215) ;
+  assign x__h53174 = x__h53176 | y__h53177 ;
+  assign x__h53176 =
+	     streamEngine_pipeline_gatherer_putting$wget[31:8] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1336 ;
+  assign x__h53688 =
+	     streamEngine_pipeline_gatherer_putting$wget[79:56] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1343 ;
+  assign x__h54104 = x__h54106 | y__h54107 ;
+  assign x__h54106 =
+	     streamEngine_pipeline_gatherer_putting$wget[127:104] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1336 ;
+  assign x__h54341 =
+	     streamEngine_pipeline_gatherer_putting$wget[175:152] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1343 ;
+  assign x__h55012 =
+	     _1__h54978 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369[2] ?
+		24'd0 :
+		24'd16777215) ;
+  assign x__h55129 = x__h55131 | y__h55132 ;
+  assign x__h55131 =
+	     streamEngine_pipeline_gatherer_putting$wget[31:8] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1375 ;
+  assign x__h55643 =
+	     streamEngine_pipeline_gatherer_putting$wget[79:56] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1382 ;
+  assign x__h56059 = x__h56061 | y__h56062 ;
+  assign x__h56061 =
+	     streamEngine_pipeline_gatherer_putting$wget[127:104] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1375 ;
+  assign x__h56296 =
+	     streamEngine_pipeline_gatherer_putting$wget[175:152] &
+	     IF_NOT_SEL_ARR_IF_streamEngine_pipeline_gather_ETC___d1382 ;
+  assign x__h56959 =
+	     _1__h56925 &
+	     (SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405[2] ?
+		24'd0 :
+		24'd16777215) ;
+  assign x__h57076 = x__h57078 | y__h57079 ;
+  assign x__h57078 =
+	     streamEngine_pipeline_gatherer_putting$wget[31:8] &
+	     IF_NOT_SEL_ARR_7_IF_streamEngine_pipeline_gath_ETC___d1411 ;
+  assign x__h57590 =
+	     streamEngine_pipeline_gatherer_putting$wget[79:56] &
+	     IF_NOT_SEL_ARR_7_IF_streamEngine_pipeline_gath_ETC___d1418 ;
+  assign x__h58006 = x__h58008 | y__h58009 ;
+  assign x__h58008 =
+	     streamEngine_pipeline_gatherer_putting$wget[127:104] &
+	     IF_NOT_SEL_ARR_7_IF_streamEngine_pipeline_gath_ETC___d1411 ;
+  assign x__h58243 =
+	     streamEngine_pipeline_gatherer_putting$wget[175:152] &
+	     IF_NOT_SEL_ARR_7_IF_streamEngine_pipeline_gath_ETC___d1418 ;
+  assign x_wget__h109374 =
+	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
+	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
+	       16'd0 ;
+  assign x_wget__h1414 = EN_stream_wipe ? x__h2641 : streamEngine_queue_read ;
+  assign x_wget__h1473 =
 	     EN_stream_wipe ?
 	       stream_wipe_step[5:0] :
 	       streamEngine_queue_written ;
-  assign x_wget__h16100 = x_wget__h16601 ;
-  assign x_wget__h16159 =
-	     (EN_stream_wipe || streamEngine_ball_emitted) ?
-	       x__h24097 :
-	       IF_streamEngine_ball_moveTo_read__25_BIT_8_26__ETC___d727[7:3] ;
-  assign x_wget__h16601 =
+  assign x_wget__h16780 =
 	     EN_stream_wipe ?
 	       { stream_wipe_step[4:1], ~stream_wipe_step[0] } :
 	       ((streamEngine_ball_phase == 3'd5) ?
 		  streamEngine_ball_nextRow :
 		  streamEngine_ball_drawn[7:3]) ;
-  assign x_wget__h16660 = x_wget__h16159 ;
-  assign x_wget__h17096 = x_wget__h16601 ;
-  assign x_wget__h17155 = x_wget__h16159 ;
-  assign x_wget__h17591 = x_wget__h16601 ;
-  assign x_wget__h17650 = x_wget__h16159 ;
-  assign x_wget__h18086 = x_wget__h16601 ;
-  assign x_wget__h18145 = x_wget__h16159 ;
-  assign x_wget__h18581 = x_wget__h16601 ;
-  assign x_wget__h18640 = x_wget__h16159 ;
-  assign x_wget__h19076 = x_wget__h16601 ;
-  assign x_wget__h19135 = x_wget__h16159 ;
-  assign x_wget__h19571 = x_wget__h16601 ;
-  assign x_wget__h19630 = x_wget__h16159 ;
-  assign x_wget__h35430 =
+  assign x_wget__h16839 =
+	     (EN_stream_wipe || streamEngine_ball_emitted) ?
+	       x__h24777 :
+	       IF_streamEngine_ball_moveTo_read__47_BIT_8_48__ETC___d749[7:3] ;
+  assign x_wget__h17281 = x_wget__h16780 ;
+  assign x_wget__h17340 = x_wget__h16839 ;
+  assign x_wget__h17776 = x_wget__h16780 ;
+  assign x_wget__h17835 = x_wget__h16839 ;
+  assign x_wget__h18271 = x_wget__h16780 ;
+  assign x_wget__h18330 = x_wget__h16839 ;
+  assign x_wget__h18766 = x_wget__h16780 ;
+  assign x_wget__h18825 = x_wget__h16839 ;
+  assign x_wget__h19261 = x_wget__h16780 ;
+  assign x_wget__h19320 = x_wget__h16839 ;
+  assign x_wget__h19756 = x_wget__h16780 ;
+  assign x_wget__h19815 = x_wget__h16839 ;
+  assign x_wget__h20251 = x_wget__h16780 ;
+  assign x_wget__h20310 = x_wget__h16839 ;
+  assign x_wget__h34659 = x__h38914 | y__h38915 ;
+  assign x_wget__h34804 = x__h45237 | y__h45238 ;
+  assign x_wget__h34947 = x__h47192 | y__h47193 ;
+  assign x_wget__h35090 = x__h49147 | y__h49148 ;
+  assign x_wget__h35233 = x__h51102 | y__h51103 ;
+  assign x_wget__h35376 = x__h53057 | y__h53058 ;
+  assign x_wget__h35519 = x__h55012 | y__h55013 ;
+  assign x_wget__h35662 = x__h56959 | y__h56960 ;
+  assign x_wget__h36279 =
 	     (streamEngine_pipeline_gatherer_heldCount == 3'd0) ?
-	       arriving__h36582 :
+	       arriving__h37432 :
 	       streamEngine_pipeline_gatherer_held_0 ;
-  assign x_wget__h35573 =
-	     (streamEngine_pipeline_gatherer_heldCount <= 3'd1) ?
-	       arriving__h42772 :
+  assign x_wget__h36422 =
+	     streamEngine_pipeline_gatherer_heldCount_read__ETC___d1175 ?
+	       arriving__h44936 :
 	       streamEngine_pipeline_gatherer_held_1 ;
-  assign x_wget__h35716 =
-	     (streamEngine_pipeline_gatherer_heldCount <= 3'd2) ?
-	       arriving__h47062 :
+  assign x_wget__h36565 =
+	     streamEngine_pipeline_gatherer_heldCount_read__ETC___d1213 ?
+	       arriving__h46891 :
 	       streamEngine_pipeline_gatherer_held_2 ;
-  assign x_wget__h35859 =
-	     (streamEngine_pipeline_gatherer_heldCount <= 3'd3) ?
-	       arriving__h51352 :
+  assign x_wget__h36708 =
+	     streamEngine_pipeline_gatherer_heldCount_read__ETC___d1251 ?
+	       arriving__h48846 :
 	       streamEngine_pipeline_gatherer_held_3 ;
-  assign x_wget__h36002 =
-	     (streamEngine_pipeline_gatherer_heldCount <= 3'd4) ?
-	       arriving__h55642 :
+  assign x_wget__h36851 =
+	     streamEngine_pipeline_gatherer_heldCount_read__ETC___d1289 ?
+	       arriving__h50801 :
 	       streamEngine_pipeline_gatherer_held_4 ;
-  assign x_wget__h36145 =
-	     (streamEngine_pipeline_gatherer_heldCount <= 3'd5) ?
-	       arriving__h59932 :
+  assign x_wget__h36994 =
+	     streamEngine_pipeline_gatherer_heldCount_read__ETC___d1327 ?
+	       arriving__h52756 :
 	       streamEngine_pipeline_gatherer_held_5 ;
-  assign x_wget__h36288 =
+  assign x_wget__h37137 =
 	     (streamEngine_pipeline_gatherer_heldCount == 3'd7) ?
 	       streamEngine_pipeline_gatherer_held_6 :
-	       arriving__h64222 ;
-  assign x_wget__h36431 = x_wget__h34813 ;
-  assign x_wget__h8056 =
+	       arriving__h54711 ;
+  assign x_wget__h37280 = x_wget__h35662 ;
+  assign x_wget__h8064 =
 	     { streamEngine_mover_fetched[10] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[63:56] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[63:56] :
 		 8'd0,
 	       streamEngine_mover_fetched[9] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[55:48] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[55:48] :
 		 8'd0,
 	       streamEngine_mover_fetched[8] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[47:40] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[47:40] :
 		 8'd0,
 	       streamEngine_mover_fetched[7] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[39:32] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[39:32] :
 		 8'd0,
 	       streamEngine_mover_fetched[6] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[31:24] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[31:24] :
 		 8'd0,
 	       streamEngine_mover_fetched[5] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[23:16] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[23:16] :
 		 8'd0,
 	       streamEngine_mover_fetched[4] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[15:8] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[15:8] :
 		 8'd0,
 	       streamEngine_mover_fetched[3] ?
-		 IF_streamEngine_mover_rotation_read__05_BIT_0__ETC___d424[7:0] :
+		 IF_streamEngine_mover_fetchedFromMemory_read___ETC___d446[7:0] :
 		 8'd0 } ^
 	     ((streamEngine_mover_fetched[0] && streamEngine_mover_combines) ?
 		streamEngine_mover_turnedWord :
 		64'd0) ;
-  assign x_wget__h85859 =
-	     (streamEngine_encoder_phase == 3'd2) ?
-	       x__h86522 :
-	       ((streamEngine_encoder_pending == 16'd0) ?
-		  x__h86994 :
-		  x__h86755) ;
-  assign x_wget__h91838 =
-	     WILL_FIRE_RL_streamEngine_decoder_readIndex ?
-	       MUX_streamEngine_decoder_chunk_next$wset_1__VAL_1 :
-	       16'd0 ;
-  assign y__h10191 = ~x__h10220 ;
-  assign y__h93441 = 16'd1 << streamEngine_decoder_value[3:0] ;
-  assign y__h94034 = 16'd65535 << streamEngine_decoder_value[3:0] ;
-  always@(streamEngine_encoder_chunkNumber or bytes$ports_2_response)
-  begin
-    case (streamEngine_encoder_chunkNumber[1:0])
-      2'd0: x__h86522 = bytes$ports_2_response[15:0];
-      2'd1: x__h86522 = bytes$ports_2_response[31:16];
-      2'd2: x__h86522 = bytes$ports_2_response[47:32];
-      2'd3: x__h86522 = bytes$ports_2_response[63:48];
-    endcase
-  end
+  assign y__h10199 = ~x__h10228 ;
+  assign y__h111018 = 16'd1 << streamEngine_decoder_value[3:0] ;
+  assign y__h111601 = 16'd65535 << streamEngine_decoder_value[3:0] ;
+  assign y__h13212 =
+	     _1__h13182 &
+	     (streamEngine_mover_rotation[0] ? 64'hFFFFFFFFFFFFFFFF : 64'd0) ;
+  assign y__h13340 = x__h13592 | y__h13593 ;
+  assign y__h13342 =
+	     _1__h13265 &
+	     ((streamEngine_mover_rotation[1] &&
+	       !streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h13593 =
+	     _1__h13285 &
+	     ((streamEngine_mover_rotation[1] &&
+	       streamEngine_mover_rotation[2]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h38915 =
+	     _1__h38887 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133[2] ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h39032 = x__h43555 | y__h43556 ;
+  assign y__h39034 =
+	     streamEngine_pipeline_gatherer_putting$wget[55:32] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1143 ;
+  assign y__h43556 =
+	     streamEngine_pipeline_gatherer_putting$wget[103:80] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1152 ;
+  assign y__h44014 = x__h44292 | y__h44293 ;
+  assign y__h44016 =
+	     streamEngine_pipeline_gatherer_putting$wget[151:128] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1143 ;
+  assign y__h44293 =
+	     streamEngine_pipeline_gatherer_putting$wget[199:176] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1152 ;
+  assign y__h45238 =
+	     _1__h45210 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178[2] ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h45355 = x__h45868 | y__h45869 ;
+  assign y__h45357 =
+	     streamEngine_pipeline_gatherer_putting$wget[55:32] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1187 ;
+  assign y__h45869 =
+	     streamEngine_pipeline_gatherer_putting$wget[103:80] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1194 ;
+  assign y__h46285 = x__h46521 | y__h46522 ;
+  assign y__h46287 =
+	     streamEngine_pipeline_gatherer_putting$wget[151:128] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1187 ;
+  assign y__h46522 =
+	     streamEngine_pipeline_gatherer_putting$wget[199:176] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1194 ;
+  assign y__h47193 =
+	     _1__h47165 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216[2] ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h47310 = x__h47823 | y__h47824 ;
+  assign y__h47312 =
+	     streamEngine_pipeline_gatherer_putting$wget[55:32] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1225 ;
+  assign y__h47824 =
+	     streamEngine_pipeline_gatherer_putting$wget[103:80] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1232 ;
+  assign y__h48240 = x__h48476 | y__h48477 ;
+  assign y__h48242 =
+	     streamEngine_pipeline_gatherer_putting$wget[151:128] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1225 ;
+  assign y__h48477 =
+	     streamEngine_pipeline_gatherer_putting$wget[199:176] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1232 ;
+  assign y__h49148 =
+	     _1__h49120 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254[2] ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h49265 = x__h49778 | y__h49779 ;
+  assign y__h49267 =
+	     streamEngine_pipeline_gatherer_putting$wget[55:32] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1263 ;
+  assign y__h49779 =
+	     streamEngine_pipeline_gatherer_putting$wget[103:80] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1270 ;
+  assign y__h50195 = x__h50431 | y__h50432 ;
+  assign y__h50197 =
+	     streamEngine_pipeline_gatherer_putting$wget[151:128] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1263 ;
+  assign y__h50432 =
+	     streamEngine_pipeline_gatherer_putting$wget[199:176] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1270 ;
+  assign y__h51103 =
+	     _1__h51075 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292[2] ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h51220 = x__h51733 | y__h51734 ;
+  assign y__h51222 =
+	     streamEngine_pipeline_gatherer_putting$wget[55:32] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1301 ;
+  assign y__h51734 =
+	     streamEngine_pipeline_gatherer_putting$wget[103:80] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1308 ;
+  assign y__h52150 = x__h52386 | y__h52387 ;
+  assign y__h52152 =
+	     streamEngine_pipeline_gatherer_putting$wget[151:128] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1301 ;
+  assign y__h52387 =
+	     streamEngine_pipeline_gatherer_putting$wget[199:176] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1308 ;
+  assign y__h53058 =
+	     _1__h53030 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330[2] ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h53175 = x__h53688 | y__h53689 ;
+  assign y__h53177 =
+	     streamEngine_pipeline_gatherer_putting$wget[55:32] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1339 ;
+  assign y__h53689 =
+	     streamEngine_pipeline_gatherer_putting$wget[103:80] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1346 ;
+  assign y__h54105 = x__h54341 | y__h54342 ;
+  assign y__h54107 =
+	     streamEngine_pipeline_gatherer_putting$wget[151:128] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1339 ;
+  assign y__h54342 =
+	     streamEngine_pipeline_gatherer_putting$wget[199:176] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1346 ;
+  assign y__h55013 =
+	     _1__h54985 &
+	     (SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369[2] ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h55130 = x__h55643 | y__h55644 ;
+  assign y__h55132 =
+	     streamEngine_pipeline_gatherer_putting$wget[55:32] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1378 ;
+  assign y__h55644 =
+	     streamEngine_pipeline_gatherer_putting$wget[103:80] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1385 ;
+  assign y__h56060 = x__h56296 | y__h56297 ;
+  assign y__h56062 =
+	     streamEngine_pipeline_gatherer_putting$wget[151:128] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1378 ;
+  assign y__h56297 =
+	     streamEngine_pipeline_gatherer_putting$wget[199:176] &
+	     IF_SEL_ARR_IF_streamEngine_pipeline_gatherer_p_ETC___d1385 ;
+  assign y__h56960 =
+	     _1__h56932 &
+	     (SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405[2] ?
+		24'd16777215 :
+		24'd0) ;
+  assign y__h57077 = x__h57590 | y__h57591 ;
+  assign y__h57079 =
+	     streamEngine_pipeline_gatherer_putting$wget[55:32] &
+	     IF_SEL_ARR_7_IF_streamEngine_pipeline_gatherer_ETC___d1414 ;
+  assign y__h57591 =
+	     streamEngine_pipeline_gatherer_putting$wget[103:80] &
+	     IF_SEL_ARR_7_IF_streamEngine_pipeline_gatherer_ETC___d1421 ;
+  assign y__h58007 = x__h58243 | y__h58244 ;
+  assign y__h58009 =
+	     streamEngine_pipeline_gatherer_putting$wget[151:128] &
+	     IF_SEL_ARR_7_IF_streamEngine_pipeline_gatherer_ETC___d1414 ;
+  assign y__h58244 =
+	     streamEngine_pipeline_gatherer_putting$wget[199:176] &
+	     IF_SEL_ARR_7_IF_streamEngine_pipeline_gatherer_ETC___d1421 ;
   always@(streamEngine_decoder_offset or bytes$ports_3_response)
   begin
     case (streamEngine_decoder_offset)
-      3'd0: b__h91505 = bytes$ports_3_response[7:0];
-      3'd1: b__h91505 = bytes$ports_3_response[15:8];
-      3'd2: b__h91505 = bytes$ports_3_response[23:16];
-      3'd3: b__h91505 = bytes$ports_3_response[31:24];
-      3'd4: b__h91505 = bytes$ports_3_response[39:32];
-      3'd5: b__h91505 = bytes$ports_3_response[47:40];
-      3'd6: b__h91505 = bytes$ports_3_response[55:48];
-      3'd7: b__h91505 = bytes$ports_3_response[63:56];
+      3'd0: b__h109041 = bytes$ports_3_response[7:0];
+      3'd1: b__h109041 = bytes$ports_3_response[15:8];
+      3'd2: b__h109041 = bytes$ports_3_response[23:16];
+      3'd3: b__h109041 = bytes$ports_3_response[31:24];
+      3'd4: b__h109041 = bytes$ports_3_response[39:32];
+      3'd5: b__h109041 = bytes$ports_3_response[47:40];
+      3'd6: b__h109041 = bytes$ports_3_response[55:48];
+      3'd7: b__h109041 = bytes$ports_3_response[63:56];
     endcase
   end
   always@(streamEngine_ball_nextByte or sponge$out_word)
   begin
     case (streamEngine_ball_nextByte)
-      3'd0: b__h22568 = sponge$out_word[7:0];
-      3'd1: b__h22568 = sponge$out_word[15:8];
-      3'd2: b__h22568 = sponge$out_word[23:16];
-      3'd3: b__h22568 = sponge$out_word[31:24];
-      3'd4: b__h22568 = sponge$out_word[39:32];
-      3'd5: b__h22568 = sponge$out_word[47:40];
-      3'd6: b__h22568 = sponge$out_word[55:48];
-      3'd7: b__h22568 = sponge$out_word[63:56];
+      3'd0: b__h23248 = sponge$out_word[7:0];
+      3'd1: b__h23248 = sponge$out_word[15:8];
+      3'd2: b__h23248 = sponge$out_word[23:16];
+      3'd3: b__h23248 = sponge$out_word[31:24];
+      3'd4: b__h23248 = sponge$out_word[39:32];
+      3'd5: b__h23248 = sponge$out_word[47:40];
+      3'd6: b__h23248 = sponge$out_word[55:48];
+      3'd7: b__h23248 = sponge$out_word[63:56];
     endcase
   end
   always@(streamEngine_mover_hash)
@@ -4874,29 +5160,39 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     endcase
   end
   always@(streamEngine_pipeline_job or
-	  streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 or
+	  streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1479 or
 	  packer$canReserve or
 	  streamEngine_pipeline_rowsIssued or
-	  streamEngine_pipeline_gathering_read__619_AND__ETC___d1625)
+	  streamEngine_pipeline_gathering_read__465_AND__ETC___d1471)
   begin
     case (streamEngine_pipeline_job[91:87])
       5'd11, 5'd12, 5'd13:
-	  IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1639 =
-	      streamEngine_pipeline_gathering_read__619_AND__ETC___d1625;
-      default: IF_streamEngine_pipeline_job_read__612_BITS_91_ETC___d1639 =
-		   streamEngine_pipeline_issuing_read__626_AND_NO_ETC___d1633 &&
+	  IF_streamEngine_pipeline_job_read__458_BITS_91_ETC___d1485 =
+	      streamEngine_pipeline_gathering_read__465_AND__ETC___d1471;
+      default: IF_streamEngine_pipeline_job_read__458_BITS_91_ETC___d1485 =
+		   streamEngine_pipeline_issuing_read__472_AND_NO_ETC___d1479 &&
 		   packer$canReserve &&
 		   streamEngine_pipeline_rowsIssued == 5'd31;
     endcase
   end
-  always@(streamEngine_encoder_chunkNumber_read__919_PLUS_1___d1931 or
+  always@(streamEngine_encoder_chunkNumber_read__249_PLUS_1___d2268 or
 	  bytes$ports_2_response)
   begin
-    case (streamEngine_encoder_chunkNumber_read__919_PLUS_1___d1931[1:0])
-      2'd0: x__h86994 = bytes$ports_2_response[15:0];
-      2'd1: x__h86994 = bytes$ports_2_response[31:16];
-      2'd2: x__h86994 = bytes$ports_2_response[47:32];
-      2'd3: x__h86994 = bytes$ports_2_response[63:48];
+    case (streamEngine_encoder_chunkNumber_read__249_PLUS_1___d2268[1:0])
+      2'd0: x__h104149 = bytes$ports_2_response[15:0];
+      2'd1: x__h104149 = bytes$ports_2_response[31:16];
+      2'd2: x__h104149 = bytes$ports_2_response[47:32];
+      2'd3: x__h104149 = bytes$ports_2_response[63:48];
+    endcase
+  end
+  always@(streamEngine_encoder_phase or x__h104149 or rest__h103938)
+  begin
+    case (streamEngine_encoder_phase)
+      3'd2: x_wget__h103517 = x__h104149;
+      3'd3:
+	  x_wget__h103517 =
+	      (rest__h103938 == 16'd0) ? x__h104149 : rest__h103938;
+      default: x_wget__h103517 = x__h104149;
     endcase
   end
   always@(streamEngine_ball_j or
@@ -4911,38 +5207,38 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   begin
     case (streamEngine_ball_j[2:0])
       3'd0:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d769 =
 	      streamEngine_ball_columns_0$read_data;
       3'd1:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d769 =
 	      streamEngine_ball_columns_1$read_data;
       3'd2:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d769 =
 	      streamEngine_ball_columns_2$read_data;
       3'd3:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d769 =
 	      streamEngine_ball_columns_3$read_data;
       3'd4:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d769 =
 	      streamEngine_ball_columns_4$read_data;
       3'd5:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d769 =
 	      streamEngine_ball_columns_5$read_data;
       3'd6:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d769 =
 	      streamEngine_ball_columns_6$read_data;
       3'd7:
-	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d747 =
+	  SEL_ARR_streamEngine_ball_columns_0_response___ETC___d769 =
 	      streamEngine_ball_columns_7$read_data;
     endcase
   end
   always@(streamEngine_mover_source or
-	  x__h10557 or sponge$out_word or x__h10549)
+	  x__h10565 or sponge$out_word or x__h10557)
   begin
     case (streamEngine_mover_source)
-      2'd1: x_wget__h7183 = sponge$out_word;
-      2'd2: x_wget__h7183 = x__h10549;
-      default: x_wget__h7183 = x__h10557;
+      2'd1: x_wget__h7191 = sponge$out_word;
+      2'd2: x_wget__h7191 = x__h10557;
+      default: x_wget__h7191 = x__h10565;
     endcase
   end
   always@(stream_start_job or
@@ -4952,239 +5248,303 @@ module mkEngines_8lanes_2rounds_q23(CLK,
   begin
     case (stream_start_job[103:102])
       2'd0:
-	  SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360 =
+	  SEL_ARR_streamEngine_flagSet_0_read__699_strea_ETC___d2704 =
 	      streamEngine_flagSet_0;
       2'd1:
-	  SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360 =
+	  SEL_ARR_streamEngine_flagSet_0_read__699_strea_ETC___d2704 =
 	      streamEngine_flagSet_1;
       2'd2:
-	  SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360 =
+	  SEL_ARR_streamEngine_flagSet_0_read__699_strea_ETC___d2704 =
 	      streamEngine_flagSet_2;
       2'd3:
-	  SEL_ARR_streamEngine_flagSet_0_read__355_strea_ETC___d2360 =
+	  SEL_ARR_streamEngine_flagSet_0_read__699_strea_ETC___d2704 =
 	      streamEngine_flagSet_3;
     endcase
   end
-  always@(x__h46476 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131)
   begin
-    case (x__h46476)
+    case (streamEngine_pipeline_gatherer_heldCount)
       3'd0:
-	  x_wget__h33955 = streamEngine_pipeline_gatherer_putting$wget[31:8];
-      3'd1:
-	  x_wget__h33955 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110;
+      3'd1: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133 = 3'd7;
       3'd2:
-	  x_wget__h33955 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116;
       3'd3:
-	  x_wget__h33955 =
-	      streamEngine_pipeline_gatherer_putting$wget[103:80];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121;
       3'd4:
-	  x_wget__h33955 =
-	      streamEngine_pipeline_gatherer_putting$wget[127:104];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125;
       3'd5:
-	  x_wget__h33955 =
-	      streamEngine_pipeline_gatherer_putting$wget[151:128];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128;
       3'd6:
-	  x_wget__h33955 =
-	      streamEngine_pipeline_gatherer_putting$wget[175:152];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130;
       3'd7:
-	  x_wget__h33955 =
-	      streamEngine_pipeline_gatherer_putting$wget[199:176];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1133 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131;
     endcase
   end
-  always@(x__h41598 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130)
   begin
-    case (x__h41598)
+    case (streamEngine_pipeline_gatherer_heldCount)
       3'd0:
-	  x_wget__h33810 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131;
       3'd1:
-	  x_wget__h33810 = streamEngine_pipeline_gatherer_putting$wget[55:32];
-      3'd2:
-	  x_wget__h33810 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110;
+      3'd2: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178 = 3'd7;
       3'd3:
-	  x_wget__h33810 =
-	      streamEngine_pipeline_gatherer_putting$wget[103:80];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116;
       3'd4:
-	  x_wget__h33810 =
-	      streamEngine_pipeline_gatherer_putting$wget[127:104];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121;
       3'd5:
-	  x_wget__h33810 =
-	      streamEngine_pipeline_gatherer_putting$wget[151:128];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125;
       3'd6:
-	  x_wget__h33810 =
-	      streamEngine_pipeline_gatherer_putting$wget[175:152];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128;
       3'd7:
-	  x_wget__h33810 =
-	      streamEngine_pipeline_gatherer_putting$wget[199:176];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1178 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130;
     endcase
   end
-  always@(x__h50766 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128)
   begin
-    case (x__h50766)
+    case (streamEngine_pipeline_gatherer_heldCount)
       3'd0:
-	  x_wget__h34098 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130;
       3'd1:
-	  x_wget__h34098 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131;
       3'd2:
-	  x_wget__h34098 = streamEngine_pipeline_gatherer_putting$wget[79:56];
-      3'd3:
-	  x_wget__h34098 =
-	      streamEngine_pipeline_gatherer_putting$wget[103:80];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110;
+      3'd3: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216 = 3'd7;
       3'd4:
-	  x_wget__h34098 =
-	      streamEngine_pipeline_gatherer_putting$wget[127:104];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116;
       3'd5:
-	  x_wget__h34098 =
-	      streamEngine_pipeline_gatherer_putting$wget[151:128];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121;
       3'd6:
-	  x_wget__h34098 =
-	      streamEngine_pipeline_gatherer_putting$wget[175:152];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125;
       3'd7:
-	  x_wget__h34098 =
-	      streamEngine_pipeline_gatherer_putting$wget[199:176];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1216 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128;
     endcase
   end
-  always@(x__h55056 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125)
   begin
-    case (x__h55056)
+    case (streamEngine_pipeline_gatherer_heldCount)
       3'd0:
-	  x_wget__h34241 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128;
       3'd1:
-	  x_wget__h34241 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130;
       3'd2:
-	  x_wget__h34241 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131;
       3'd3:
-	  x_wget__h34241 =
-	      streamEngine_pipeline_gatherer_putting$wget[103:80];
-      3'd4:
-	  x_wget__h34241 =
-	      streamEngine_pipeline_gatherer_putting$wget[127:104];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110;
+      3'd4: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254 = 3'd7;
       3'd5:
-	  x_wget__h34241 =
-	      streamEngine_pipeline_gatherer_putting$wget[151:128];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116;
       3'd6:
-	  x_wget__h34241 =
-	      streamEngine_pipeline_gatherer_putting$wget[175:152];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121;
       3'd7:
-	  x_wget__h34241 =
-	      streamEngine_pipeline_gatherer_putting$wget[199:176];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1254 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125;
     endcase
   end
-  always@(x__h59346 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121)
   begin
-    case (x__h59346)
+    case (streamEngine_pipeline_gatherer_heldCount)
       3'd0:
-	  x_wget__h34384 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125;
       3'd1:
-	  x_wget__h34384 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128;
       3'd2:
-	  x_wget__h34384 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130;
       3'd3:
-	  x_wget__h34384 =
-	      streamEngine_pipeline_gatherer_putting$wget[103:80];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131;
       3'd4:
-	  x_wget__h34384 =
-	      streamEngine_pipeline_gatherer_putting$wget[127:104];
-      3'd5:
-	  x_wget__h34384 =
-	      streamEngine_pipeline_gatherer_putting$wget[151:128];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110;
+      3'd5: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292 = 3'd7;
       3'd6:
-	  x_wget__h34384 =
-	      streamEngine_pipeline_gatherer_putting$wget[175:152];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116;
       3'd7:
-	  x_wget__h34384 =
-	      streamEngine_pipeline_gatherer_putting$wget[199:176];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1292 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121;
     endcase
   end
-  always@(x__h63636 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116)
   begin
-    case (x__h63636)
+    case (streamEngine_pipeline_gatherer_heldCount)
       3'd0:
-	  x_wget__h34527 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121;
       3'd1:
-	  x_wget__h34527 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125;
       3'd2:
-	  x_wget__h34527 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128;
       3'd3:
-	  x_wget__h34527 =
-	      streamEngine_pipeline_gatherer_putting$wget[103:80];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130;
       3'd4:
-	  x_wget__h34527 =
-	      streamEngine_pipeline_gatherer_putting$wget[127:104];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131;
       3'd5:
-	  x_wget__h34527 =
-	      streamEngine_pipeline_gatherer_putting$wget[151:128];
-      3'd6:
-	  x_wget__h34527 =
-	      streamEngine_pipeline_gatherer_putting$wget[175:152];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110;
+      3'd6: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330 = 3'd7;
       3'd7:
-	  x_wget__h34527 =
-	      streamEngine_pipeline_gatherer_putting$wget[199:176];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1330 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116;
     endcase
   end
-  always@(x__h67926 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110)
   begin
-    case (x__h67926)
+    case (streamEngine_pipeline_gatherer_heldCount)
       3'd0:
-	  x_wget__h34670 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116;
       3'd1:
-	  x_wget__h34670 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121;
       3'd2:
-	  x_wget__h34670 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125;
       3'd3:
-	  x_wget__h34670 =
-	      streamEngine_pipeline_gatherer_putting$wget[103:80];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128;
       3'd4:
-	  x_wget__h34670 =
-	      streamEngine_pipeline_gatherer_putting$wget[127:104];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130;
       3'd5:
-	  x_wget__h34670 =
-	      streamEngine_pipeline_gatherer_putting$wget[151:128];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131;
       3'd6:
-	  x_wget__h34670 =
-	      streamEngine_pipeline_gatherer_putting$wget[175:152];
-      3'd7:
-	  x_wget__h34670 =
-	      streamEngine_pipeline_gatherer_putting$wget[199:176];
+	  SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110;
+      3'd7: SEL_ARR_IF_streamEngine_pipeline_gatherer_putt_ETC___d1369 = 3'd7;
     endcase
   end
-  always@(x__h72216 or streamEngine_pipeline_gatherer_putting$wget)
+  always@(streamEngine_pipeline_gatherer_heldCount or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131 or
+	  IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110)
   begin
-    case (x__h72216)
-      3'd0:
-	  x_wget__h34813 = streamEngine_pipeline_gatherer_putting$wget[31:8];
+    case (streamEngine_pipeline_gatherer_heldCount)
+      3'd0: SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405 = 3'd7;
       3'd1:
-	  x_wget__h34813 = streamEngine_pipeline_gatherer_putting$wget[55:32];
+	  SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1116;
       3'd2:
-	  x_wget__h34813 = streamEngine_pipeline_gatherer_putting$wget[79:56];
+	  SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1121;
       3'd3:
-	  x_wget__h34813 =
-	      streamEngine_pipeline_gatherer_putting$wget[103:80];
+	  SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1125;
       3'd4:
-	  x_wget__h34813 =
-	      streamEngine_pipeline_gatherer_putting$wget[127:104];
+	  SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1128;
       3'd5:
-	  x_wget__h34813 =
-	      streamEngine_pipeline_gatherer_putting$wget[151:128];
+	  SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1130;
       3'd6:
-	  x_wget__h34813 =
-	      streamEngine_pipeline_gatherer_putting$wget[175:152];
+	  SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1131;
       3'd7:
-	  x_wget__h34813 =
-	      streamEngine_pipeline_gatherer_putting$wget[199:176];
+	  SEL_ARR_7_IF_streamEngine_pipeline_gatherer_pu_ETC___d1405 =
+	      IF_streamEngine_pipeline_gatherer_putting_wget_ETC___d1110;
     endcase
   end
   always@(MUX_streamEngine_decoder_position_next$wset_1__SEL_1 or
-	  MUX_streamEngine_decoder_position_next$wset_1__VAL_2 or
+	  MUX_streamEngine_decoder_position_next$wset_1__VAL_1 or
 	  WILL_FIRE_RL_streamEngine_decoder_readPadding or
 	  WILL_FIRE_RL_streamEngine_decoder_accept)
   begin
     case (1'b1) // synopsys parallel_case
       MUX_streamEngine_decoder_position_next$wset_1__SEL_1:
-	  b__h92060 = MUX_streamEngine_decoder_position_next$wset_1__VAL_2;
+	  b__h109596 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
       WILL_FIRE_RL_streamEngine_decoder_readPadding:
-	  b__h92060 = MUX_streamEngine_decoder_position_next$wset_1__VAL_2;
-      WILL_FIRE_RL_streamEngine_decoder_accept: b__h92060 = 8'd0;
-      default: b__h92060 = 8'b0 /* unspecified value */ ;
+	  b__h109596 = MUX_streamEngine_decoder_position_next$wset_1__VAL_1;
+      WILL_FIRE_RL_streamEngine_decoder_accept: b__h109596 = 8'd0;
+      default: b__h109596 = 8'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -5421,6 +5781,9 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     if (streamEngine_pipeline_gathering$EN)
       streamEngine_pipeline_gathering <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_gathering$D_IN;
+    if (streamEngine_pipeline_hasLastBlock$EN)
+      streamEngine_pipeline_hasLastBlock <= `BSV_ASSIGNMENT_DELAY
+	  streamEngine_pipeline_hasLastBlock$D_IN;
     if (streamEngine_pipeline_issuedAgo_0$EN)
       streamEngine_pipeline_issuedAgo_0 <= `BSV_ASSIGNMENT_DELAY
 	  streamEngine_pipeline_issuedAgo_0$D_IN;
@@ -5562,6 +5925,7 @@ module mkEngines_8lanes_2rounds_q23(CLK,
     streamEngine_pipeline_gatherer_held_5 = 24'hAAAAAA;
     streamEngine_pipeline_gatherer_held_6 = 24'hAAAAAA;
     streamEngine_pipeline_gathering = 1'h0;
+    streamEngine_pipeline_hasLastBlock = 1'h0;
     streamEngine_pipeline_issuedAgo_0 = 1'h0;
     streamEngine_pipeline_issuedAgo_1 = 1'h0;
     streamEngine_pipeline_issuing = 1'h0;

@@ -214,89 +214,89 @@ module mkLanes_4lanes_q23(CLK,
   wire WILL_FIRE_RL_report;
 
   // remaining internal signals
-  reg [24 : 0] addend__h12712,
-	       addend__h27982,
-	       addend__h42997,
-	       addend__h58012,
-	       base__h12711,
-	       base__h27981,
-	       base__h42996,
-	       base__h58011;
+  reg [24 : 0] addend__h14441,
+	       addend__h34372,
+	       addend__h54045,
+	       addend__h73718,
+	       base__h14440,
+	       base__h34371,
+	       base__h54044,
+	       base__h73717;
   reg [23 : 0] CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q9,
 	       minuend__h11173,
-	       minuend__h26472,
-	       minuend__h41487,
-	       minuend__h56502,
+	       minuend__h31133,
+	       minuend__h50806,
+	       minuend__h70479,
 	       right__h10404,
-	       right__h25867,
-	       right__h40882,
-	       right__h55897,
-	       subtrahend__h20799,
-	       subtrahend__h35941,
-	       subtrahend__h50956,
-	       subtrahend__h65971;
-  reg [22 : 0] CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q62,
-	       CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
-	       CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
-	       CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21,
-	       CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20,
-	       CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19,
-	       CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18,
-	       CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
-	       CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
-	       x__h25166,
-	       x__h40184,
-	       x__h55199,
-	       x__h70214;
-  reg [17 : 0] CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29,
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30,
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38,
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39,
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47,
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48,
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56,
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57;
-  reg [9 : 0] IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040,
-	      IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306,
-	      IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490,
-	      IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774;
-  reg [5 : 0] CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27,
-	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28,
-	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36,
-	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37,
-	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45,
-	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46,
-	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54,
-	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55;
+	       right__h30528,
+	       right__h50201,
+	       right__h69874,
+	       subtrahend__h23331,
+	       subtrahend__h43131,
+	       subtrahend__h62804,
+	       subtrahend__h82477;
+  reg [22 : 0] CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q63,
+	       CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21,
+	       CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20,
+	       CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19,
+	       CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18,
+	       CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
+	       CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
+	       CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
+	       CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
+	       x__h28781,
+	       x__h48457,
+	       x__h68130,
+	       x__h87803;
+  reg [17 : 0] CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56,
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57;
+  reg [9 : 0] IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1231,
+	      IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1548,
+	      IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d559,
+	      IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d914;
+  reg [5 : 0] CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54,
+	      CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55;
   reg [3 : 0] CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q64,
-	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6,
-	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5,
+	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5,
+	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6,
 	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7,
 	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
   reg [2 : 0] CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q65;
-  wire [63 : 0] x__h24986, x__h40004, x__h55019, x__h70034;
+  wire [63 : 0] x__h27518, x__h47194, x__h66867, x__h86540;
   wire [53 : 0] _1_SL_IF_configuring_wget__67_BITS_137_TO_133_7_ETC___d263;
-  wire [25 : 0] base2711_CONCAT_0_MINUS_INV_addend2712_CONCAT_0b1__q22,
-		base2996_CONCAT_0_MINUS_INV_addend2997_CONCAT_0b1__q40,
-		base7981_CONCAT_0_MINUS_INV_addend7982_CONCAT_0b1__q31,
-		base8011_CONCAT_0_MINUS_INV_addend8012_CONCAT_0b1__q49;
-  wire [24 : 0] IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1147,
-		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1151,
+  wire [25 : 0] base3717_CONCAT_0_MINUS_INV_addend3718_CONCAT_0b1__q49,
+		base4044_CONCAT_0_MINUS_INV_addend4045_CONCAT_0b1__q40,
+		base4371_CONCAT_0_MINUS_INV_addend4372_CONCAT_0b1__q31,
+		base4440_CONCAT_0_MINUS_INV_addend4441_CONCAT_0b1__q22;
+  wire [24 : 0] IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1035,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1039,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1352,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1356,
 		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d286,
 		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d298,
-		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d615,
-		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d619,
-		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d881,
-		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d885,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d718,
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d722,
 		INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297;
-  wire [23 : 0] SEXT_subtracted_0_read__27_BITS_46_TO_23_28_29_ETC___d535,
-		SEXT_subtracted_1_read__04_BITS_46_TO_23_05_06_ETC___d812,
-		SEXT_subtracted_2_read__070_BITS_46_TO_23_071__ETC___d1078,
-		SEXT_subtracted_3_read__336_BITS_46_TO_23_337__ETC___d1344,
+  wire [23 : 0] SEXT_subtracted_0_read__96_BITS_46_TO_23_97_98_ETC___d604,
+		SEXT_subtracted_1_read__44_BITS_46_TO_23_45_46_ETC___d952,
+		SEXT_subtracted_2_read__261_BITS_46_TO_23_262__ETC___d1269,
+		SEXT_subtracted_3_read__578_BITS_46_TO_23_579__ETC___d1586,
 		left__h10403,
-		left__h25866,
-		left__h40881,
-		left__h55896,
+		left__h30527,
+		left__h50200,
+		left__h69873,
 		power__h8863,
 		putFields_fields_BITS_23_TO_0__q1,
 		putFields_fields_BITS_47_TO_24__q2,
@@ -304,160 +304,354 @@ module mkLanes_4lanes_q23(CLK,
 		putFields_fields_BITS_95_TO_72__q4,
 		subtracted_0_BITS_46_TO_23__q10,
 		subtracted_1_BITS_46_TO_23__q11,
-		subtracted_2_BITS_46_TO_23__q13,
-		subtracted_3_BITS_46_TO_23__q12,
+		subtracted_2_BITS_46_TO_23__q12,
+		subtracted_3_BITS_46_TO_23__q13,
 		x__h10410,
-		x__h25873,
-		x__h40888,
-		x__h55903,
+		x__h30534,
+		x__h50207,
+		x__h69880,
 		x_correction__h8876,
-		x_field__h24890,
-		x_field__h39908,
-		x_field__h54923,
-		x_field__h69938,
+		x_field__h27422,
+		x_field__h47098,
+		x_field__h66771,
 		x_field__h7167,
 		x_field__h7499,
 		x_field__h7831,
-		x_field__h8163;
-  wire [22 : 0] IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020,
-		IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286,
-		IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465,
-		IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754,
+		x_field__h8163,
+		x_field__h86444;
+  wire [22 : 0] IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211,
+		IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528,
+		IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534,
+		IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894,
 		IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294,
 		x__h10981,
-		x__h12764,
-		x__h20832,
-		x__h20853,
-		x__h28034,
-		x__h35974,
-		x__h35995,
-		x__h43049,
-		x__h50989,
-		x__h51010,
-		x__h58064,
-		x__h66004,
-		x__h66025,
+		x__h14493,
+		x__h23364,
+		x__h23385,
+		x__h34424,
+		x__h43164,
+		x__h43185,
+		x__h54097,
+		x__h62837,
+		x__h62858,
+		x__h73770,
+		x__h82510,
+		x__h82531,
 		x__h9254,
-		xs_0_PLUS_4095__q59,
-		xs_1_PLUS_4095__q58,
+		xs_0_PLUS_4095__q58,
+		xs_1_PLUS_4095__q59,
 		xs_2_PLUS_4095__q60,
-		xs_3_PLUS_4095__q63;
-  wire [15 : 0] base2640_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25,
-		base2925_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43,
-		base7910_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q34,
-		base7940_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q52,
-		eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24,
-		eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26,
-		eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42,
-		eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
-		eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q33,
-		eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35,
-		eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51,
-		eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53;
-  wire [14 : 0] base__h12640,
-		base__h27910,
-		base__h42925,
-		base__h57940,
-		eightTimes__h12420,
-		eightTimes__h27699,
-		eightTimes__h42714,
-		eightTimes__h57729;
-  wire [13 : 0] _1_SL_x569__q61, x__h12473, x__h27752, x__h42767, x__h57782;
-  wire [12 : 0] IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1093,
-		IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1359,
-		IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d556,
-		IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d827,
-		IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1090,
-		IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1356,
-		IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d553,
-		IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d824,
-		IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1087,
-		IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1353,
-		IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d550,
-		IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d821,
-		IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d1224,
-		IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d391,
-		IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d692,
-		IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d958,
-		IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d1227,
-		IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d394,
-		IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d695,
-		IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d961,
-		IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d1230,
-		IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d397,
-		IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d698,
-		IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d964,
+		xs_3_PLUS_4095__q61;
+  wire [15 : 0] base3646_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q52,
+		base3973_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43,
+		base4300_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q34,
+		base4369_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25,
+		eightTimes2393_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51,
+		eightTimes2393_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53,
+		eightTimes2720_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42,
+		eightTimes2720_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
+		eightTimes3047_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q33,
+		eightTimes3047_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35,
+		eightTimes3107_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24,
+		eightTimes3107_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26;
+  wire [14 : 0] base__h14369,
+		base__h34300,
+		base__h53973,
+		base__h73646,
+		eightTimes__h13107,
+		eightTimes__h33047,
+		eightTimes__h52720,
+		eightTimes__h72393;
+  wire [13 : 0] _1_SL_x569__q62, x__h13160, x__h33100, x__h52773, x__h72446;
+  wire [12 : 0] IF_NOT_setup_read__68_BIT_0_38_39_AND_NOT_setu_ETC___d643,
+		IF_NOT_setup_read__68_BIT_0_38_39_AND_setup_re_ETC___d654,
+		IF_NOT_setup_read__68_BIT_2_13_14_AND_NOT_setu_ETC___d618,
+		IF_NOT_setup_read__68_BIT_2_13_14_AND_setup_re_ETC___d629,
+		IF_NOT_setup_read__68_BIT_4_07_08_AND_NOT_setu_ETC___d412,
+		IF_NOT_setup_read__68_BIT_4_07_08_AND_setup_re_ETC___d422,
+		IF_NOT_setup_read__68_BIT_6_31_32_AND_NOT_setu_ETC___d436,
+		IF_NOT_setup_read__68_BIT_6_31_32_AND_setup_re_ETC___d447,
+		IF_setup_read__68_BIT_0_38_AND_NOT_setup_read__ETC___d648,
+		IF_setup_read__68_BIT_0_38_AND_setup_read__68__ETC___d659,
+		IF_setup_read__68_BIT_2_13_AND_NOT_setup_read__ETC___d623,
+		IF_setup_read__68_BIT_2_13_AND_setup_read__68__ETC___d634,
+		IF_setup_read__68_BIT_4_07_AND_NOT_setup_read__ETC___d416,
+		IF_setup_read__68_BIT_4_07_AND_setup_read__68__ETC___d427,
+		IF_setup_read__68_BIT_6_31_AND_NOT_setup_read__ETC___d441,
+		IF_setup_read__68_BIT_6_31_AND_setup_read__68__ETC___d452,
+		_1__h13205,
+		_1__h13215,
+		_1__h13225,
+		_1__h13235,
+		_1__h13331,
+		_1__h13341,
+		_1__h13351,
+		_1__h28877,
+		_1__h28887,
+		_1__h28897,
+		_1__h28907,
+		_1__h28993,
+		_1__h29003,
+		_1__h29013,
+		_1__h29023,
+		_1__h33145,
+		_1__h33155,
+		_1__h33165,
+		_1__h33175,
+		_1__h33271,
+		_1__h33281,
+		_1__h33291,
+		_1__h48553,
+		_1__h48563,
+		_1__h48573,
+		_1__h48583,
+		_1__h48669,
+		_1__h48679,
+		_1__h48689,
+		_1__h48699,
+		_1__h52818,
+		_1__h52828,
+		_1__h52838,
+		_1__h52848,
+		_1__h52944,
+		_1__h52954,
+		_1__h52964,
+		_1__h68226,
+		_1__h68236,
+		_1__h68246,
+		_1__h68256,
+		_1__h68342,
+		_1__h68352,
+		_1__h68362,
+		_1__h68372,
+		_1__h72491,
+		_1__h72501,
+		_1__h72511,
+		_1__h72521,
+		_1__h72617,
+		_1__h72627,
+		_1__h72637,
+		_1__h87899,
+		_1__h87909,
+		_1__h87919,
+		_1__h87929,
+		_1__h88015,
+		_1__h88025,
+		_1__h88035,
+		_1__h88045,
 		aligned__h11172,
-		aligned__h26471,
-		aligned__h41486,
-		aligned__h56501,
-		result__h20578,
-		result__h35845,
-		result__h50860,
-		result__h65875,
+		aligned__h31132,
+		aligned__h50805,
+		aligned__h70478,
+		result__h23110,
+		result__h43035,
+		result__h62708,
+		result__h82381,
 		side__h11175,
-		side__h26474,
-		side__h41489,
-		side__h56504,
-		x__h25217,
-		x__h25221,
-		x__h40235,
-		x__h40239,
-		x__h55250,
-		x__h55254,
-		x__h70265,
-		x__h70269,
+		side__h31135,
+		side__h50808,
+		side__h70481,
+		x__h13289,
+		x__h13291,
+		x__h13405,
+		x__h13407,
+		x__h13650,
+		x__h14116,
+		x__h28832,
+		x__h28961,
+		x__h28963,
+		x__h29077,
+		x__h29079,
+		x__h29316,
+		x__h29782,
+		x__h33229,
+		x__h33231,
+		x__h33345,
+		x__h33347,
+		x__h33581,
+		x__h34047,
+		x__h48508,
+		x__h48637,
+		x__h48639,
+		x__h48753,
+		x__h48755,
+		x__h48989,
+		x__h49455,
+		x__h52902,
+		x__h52904,
+		x__h53018,
+		x__h53020,
+		x__h53254,
+		x__h53720,
+		x__h68181,
+		x__h68310,
+		x__h68312,
+		x__h68426,
+		x__h68428,
+		x__h68662,
+		x__h69128,
+		x__h72575,
+		x__h72577,
+		x__h72691,
+		x__h72693,
+		x__h72927,
+		x__h73393,
+		x__h87854,
+		x__h87983,
+		x__h87985,
+		x__h88099,
+		x__h88101,
+		x__h88335,
+		x__h88801,
 		x_side__h11176,
-		x_side__h26475,
-		x_side__h41490,
-		x_side__h56505;
-  wire [11 : 0] IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d1196,
-		IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d357,
-		IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d664,
-		IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d930,
-		IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d1193,
-		IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d354,
-		IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d661,
-		IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d927,
+		x_side__h31136,
+		x_side__h50809,
+		x_side__h70482,
+		y__h13290,
+		y__h13292,
+		y__h13406,
+		y__h13408,
+		y__h13651,
+		y__h14117,
+		y__h28962,
+		y__h28964,
+		y__h29078,
+		y__h29080,
+		y__h29317,
+		y__h29783,
+		y__h33230,
+		y__h33232,
+		y__h33346,
+		y__h33348,
+		y__h33582,
+		y__h34048,
+		y__h48638,
+		y__h48640,
+		y__h48754,
+		y__h48756,
+		y__h48990,
+		y__h49456,
+		y__h52903,
+		y__h52905,
+		y__h53019,
+		y__h53021,
+		y__h53255,
+		y__h53721,
+		y__h68311,
+		y__h68313,
+		y__h68427,
+		y__h68429,
+		y__h68663,
+		y__h69129,
+		y__h72576,
+		y__h72578,
+		y__h72692,
+		y__h72694,
+		y__h72928,
+		y__h73394,
+		y__h87984,
+		y__h87986,
+		y__h88100,
+		y__h88102,
+		y__h88336,
+		y__h88802;
+  wire [11 : 0] IF_NOT_setup_read__68_BIT_79_49_50_AND_NOT_set_ETC___d354,
+		IF_NOT_setup_read__68_BIT_79_49_50_AND_setup_r_ETC___d365,
+		IF_setup_read__68_BIT_78_74_THEN_0_ELSE_4095___d375,
+		IF_setup_read__68_BIT_78_74_THEN_4095_ELSE_0___d379,
+		IF_setup_read__68_BIT_79_49_AND_NOT_setup_read_ETC___d359,
+		IF_setup_read__68_BIT_79_49_AND_setup_read__68_ETC___d370,
+		_1__h12218,
+		_1__h12228,
+		_1__h12297,
+		_1__h12307,
+		_1__h12317,
+		_1__h32158,
+		_1__h32168,
+		_1__h32237,
+		_1__h32247,
+		_1__h32257,
+		_1__h51831,
+		_1__h51841,
+		_1__h51910,
+		_1__h51920,
+		_1__h51930,
+		_1__h71504,
+		_1__h71514,
+		_1__h71583,
+		_1__h71593,
+		_1__h71603,
 		x__h12177,
-		x__h27456,
-		x__h42471,
-		x__h57486;
-  wire [9 : 0] IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1067,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1333,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d524,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d801,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1033,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1299,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d483,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d767;
+		x__h12257,
+		x__h12371,
+		x__h12373,
+		x__h12605,
+		x__h32117,
+		x__h32197,
+		x__h32311,
+		x__h32313,
+		x__h32545,
+		x__h51790,
+		x__h51870,
+		x__h51984,
+		x__h51986,
+		x__h52218,
+		x__h71463,
+		x__h71543,
+		x__h71657,
+		x__h71659,
+		x__h71891,
+		y__h12258,
+		y__h12372,
+		y__h12374,
+		y__h12606,
+		y__h32198,
+		y__h32312,
+		y__h32314,
+		y__h32546,
+		y__h51871,
+		y__h51985,
+		y__h51987,
+		y__h52219,
+		y__h71544,
+		y__h71658,
+		y__h71660,
+		y__h71892;
+  wire [9 : 0] IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1258,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1575,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d593,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d941,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1224,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1541,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d552,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d907;
   wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905,
-	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171,
-	       IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520,
-	       IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1030,
-	       IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1296,
-	       IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d480,
-	       IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d764,
+	       IF_inputFields_1_whas__29_THEN_inputFields_1_w_ETC___d742,
+	       IF_inputFields_2_whas__046_THEN_inputFields_2__ETC___d1059,
+	       IF_inputFields_3_whas__363_THEN_inputFields_3__ETC___d1376,
+	       IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589,
+	       IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d1221,
+	       IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d1538,
+	       IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d549,
+	       IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d904,
 	       x__h11911,
-	       x__h20889,
-	       x__h25649,
-	       x__h36031,
-	       x__h40664,
-	       x__h51046,
-	       x__h55679,
-	       x__h66061,
-	       x__h70694;
+	       x__h23421,
+	       x__h30310,
+	       x__h43221,
+	       x__h49983,
+	       x__h62894,
+	       x__h69656,
+	       x__h82567,
+	       x__h89329;
   wire [4 : 0] x__h9435;
   wire [3 : 0] x__h11359,
 	       x__h11774,
-	       x__h26653,
-	       x__h27058,
-	       x__h41668,
-	       x__h42073,
-	       x__h56683,
-	       x__h57088,
+	       x__h31314,
+	       x__h31719,
+	       x__h50987,
+	       x__h51392,
+	       x__h70660,
+	       x__h71065,
 	       x__h9569;
   wire [2 : 0] x__h11784,
 	       x__h11799,
@@ -471,42 +665,42 @@ module mkLanes_4lanes_q23(CLK,
 	       x__h12111,
 	       x__h12123,
 	       x__h12135,
-	       x__h27068,
-	       x__h27083,
-	       x__h27095,
-	       x__h27107,
-	       x__h27119,
-	       x__h27131,
-	       x__h27351,
-	       x__h27366,
-	       x__h27378,
-	       x__h27390,
-	       x__h27402,
-	       x__h27414,
-	       x__h42083,
-	       x__h42098,
-	       x__h42110,
-	       x__h42122,
-	       x__h42134,
-	       x__h42146,
-	       x__h42366,
-	       x__h42381,
-	       x__h42393,
-	       x__h42405,
-	       x__h42417,
-	       x__h42429,
-	       x__h57098,
-	       x__h57113,
-	       x__h57125,
-	       x__h57137,
-	       x__h57149,
-	       x__h57161,
-	       x__h57381,
-	       x__h57396,
-	       x__h57408,
-	       x__h57420,
-	       x__h57432,
-	       x__h57444,
+	       x__h31729,
+	       x__h31744,
+	       x__h31756,
+	       x__h31768,
+	       x__h31780,
+	       x__h31792,
+	       x__h32012,
+	       x__h32027,
+	       x__h32039,
+	       x__h32051,
+	       x__h32063,
+	       x__h32075,
+	       x__h51402,
+	       x__h51417,
+	       x__h51429,
+	       x__h51441,
+	       x__h51453,
+	       x__h51465,
+	       x__h51685,
+	       x__h51700,
+	       x__h51712,
+	       x__h51724,
+	       x__h51736,
+	       x__h51748,
+	       x__h71075,
+	       x__h71090,
+	       x__h71102,
+	       x__h71114,
+	       x__h71126,
+	       x__h71138,
+	       x__h71358,
+	       x__h71373,
+	       x__h71385,
+	       x__h71397,
+	       x__h71409,
+	       x__h71421,
 	       y__h11800,
 	       y__h11812,
 	       y__h11824,
@@ -517,52 +711,52 @@ module mkLanes_4lanes_q23(CLK,
 	       y__h12112,
 	       y__h12124,
 	       y__h12136,
-	       y__h27084,
-	       y__h27096,
-	       y__h27108,
-	       y__h27120,
-	       y__h27132,
-	       y__h27367,
-	       y__h27379,
-	       y__h27391,
-	       y__h27403,
-	       y__h27415,
-	       y__h42099,
-	       y__h42111,
-	       y__h42123,
-	       y__h42135,
-	       y__h42147,
-	       y__h42382,
-	       y__h42394,
-	       y__h42406,
-	       y__h42418,
-	       y__h42430,
-	       y__h57114,
-	       y__h57126,
-	       y__h57138,
-	       y__h57150,
-	       y__h57162,
-	       y__h57397,
-	       y__h57409,
-	       y__h57421,
-	       y__h57433,
-	       y__h57445;
+	       y__h31745,
+	       y__h31757,
+	       y__h31769,
+	       y__h31781,
+	       y__h31793,
+	       y__h32028,
+	       y__h32040,
+	       y__h32052,
+	       y__h32064,
+	       y__h32076,
+	       y__h51418,
+	       y__h51430,
+	       y__h51442,
+	       y__h51454,
+	       y__h51466,
+	       y__h51701,
+	       y__h51713,
+	       y__h51725,
+	       y__h51737,
+	       y__h51749,
+	       y__h71091,
+	       y__h71103,
+	       y__h71115,
+	       y__h71127,
+	       y__h71139,
+	       y__h71374,
+	       y__h71386,
+	       y__h71398,
+	       y__h71410,
+	       y__h71422;
   wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23,
 	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q32,
 	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q41,
 	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q50;
-  wire NOT_IF_subtracted_0_read__27_BIT_46_32_THEN_IN_ETC___d571,
-       NOT_IF_subtracted_1_read__04_BIT_46_09_THEN_IN_ETC___d838,
-       NOT_IF_subtracted_2_read__070_BIT_46_075_THEN__ETC___d1104,
-       NOT_IF_subtracted_3_read__336_BIT_46_341_THEN__ETC___d1370,
-       x__h15925,
-       x__h25384,
-       x__h31195,
-       x__h40399,
-       x__h46210,
-       x__h55414,
-       x__h61225,
-       x__h70429;
+  wire NOT_IF_subtracted_0_read__96_BIT_46_01_THEN_IN_ETC___d674,
+       NOT_IF_subtracted_1_read__44_BIT_46_49_THEN_IN_ETC___d992,
+       NOT_IF_subtracted_2_read__261_BIT_46_266_THEN__ETC___d1309,
+       NOT_IF_subtracted_3_read__578_BIT_46_583_THEN__ETC___d1626,
+       x__h18457,
+       x__h30045,
+       x__h38385,
+       x__h49718,
+       x__h58058,
+       x__h69391,
+       x__h77731,
+       x__h89064;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -609,55 +803,55 @@ module mkLanes_4lanes_q23(CLK,
 	       _1_SL_IF_configuring_wget__67_BITS_137_TO_133_7_ETC___d263 } ;
   assign prepared_0_next$wget =
 	     { minuend__h11173,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d559,
 	       x_side__h11176 } ;
   assign prepared_1_next$wget =
-	     { minuend__h26472,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774,
-	       x_side__h26475 } ;
+	     { minuend__h31133,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d914,
+	       x_side__h31136 } ;
   assign prepared_2_next$wget =
-	     { minuend__h41487,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040,
-	       x_side__h41490 } ;
+	     { minuend__h50806,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1231,
+	       x_side__h50809 } ;
   assign prepared_3_next$wget =
-	     { minuend__h56502,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306,
-	       x_side__h56505 } ;
+	     { minuend__h70479,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1548,
+	       x_side__h70482 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[46:23] - subtrahend__h20799,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d524,
+	     { prepared_0[46:23] - subtrahend__h23331,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d593,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[46:23] - subtrahend__h35941,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d801,
+	     { prepared_1[46:23] - subtrahend__h43131,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d941,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[46:23] - subtrahend__h50956,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1067,
+	     { prepared_2[46:23] - subtrahend__h62804,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1258,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[46:23] - subtrahend__h65971,
-	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1333,
+	     { prepared_3[46:23] - subtrahend__h82477,
+	       IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1575,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
-	     { SEXT_subtracted_0_read__27_BITS_46_TO_23_28_29_ETC___d535[23:1],
-	       x_field__h24890,
-	       NOT_IF_subtracted_0_read__27_BIT_46_32_THEN_IN_ETC___d571 ||
+	     { SEXT_subtracted_0_read__96_BITS_46_TO_23_97_98_ETC___d604[23:1],
+	       x_field__h27422,
+	       NOT_IF_subtracted_0_read__96_BIT_46_01_THEN_IN_ETC___d674 ||
 	       setup[94:91] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { SEXT_subtracted_1_read__04_BITS_46_TO_23_05_06_ETC___d812[23:1],
-	       x_field__h39908,
-	       NOT_IF_subtracted_1_read__04_BIT_46_09_THEN_IN_ETC___d838 ||
+	     { SEXT_subtracted_1_read__44_BITS_46_TO_23_45_46_ETC___d952[23:1],
+	       x_field__h47098,
+	       NOT_IF_subtracted_1_read__44_BIT_46_49_THEN_IN_ETC___d992 ||
 	       setup[94:91] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
-	     { SEXT_subtracted_2_read__070_BITS_46_TO_23_071__ETC___d1078[23:1],
-	       x_field__h54923,
-	       NOT_IF_subtracted_2_read__070_BIT_46_075_THEN__ETC___d1104 ||
+	     { SEXT_subtracted_2_read__261_BITS_46_TO_23_262__ETC___d1269[23:1],
+	       x_field__h66771,
+	       NOT_IF_subtracted_2_read__261_BIT_46_266_THEN__ETC___d1309 ||
 	       setup[94:91] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
-	     { SEXT_subtracted_3_read__336_BITS_46_TO_23_337__ETC___d1344[23:1],
-	       x_field__h69938,
-	       NOT_IF_subtracted_3_read__336_BIT_46_341_THEN__ETC___d1370 ||
+	     { SEXT_subtracted_3_read__578_BITS_46_TO_23_579__ETC___d1586[23:1],
+	       x_field__h86444,
+	       NOT_IF_subtracted_3_read__578_BIT_46_583_THEN__ETC___d1626 ||
 	       setup[94:91] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -748,71 +942,98 @@ module mkLanes_4lanes_q23(CLK,
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h25873[22:0] ;
+  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h30534[22:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h40888[22:0] ;
+  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h50207[22:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h55903[22:0] ;
+  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h69880[22:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
+  assign IF_NOT_setup_read__68_BIT_0_38_39_AND_NOT_setu_ETC___d643 =
+	     (!setup[0] && !setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__68_BIT_0_38_39_AND_setup_re_ETC___d654 =
+	     (!setup[0] && setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__68_BIT_2_13_14_AND_NOT_setu_ETC___d618 =
+	     (!setup[2] && !setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__68_BIT_2_13_14_AND_setup_re_ETC___d629 =
+	     (!setup[2] && setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__68_BIT_4_07_08_AND_NOT_setu_ETC___d412 =
+	     (!setup[4] && !setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__68_BIT_4_07_08_AND_setup_re_ETC___d422 =
+	     (!setup[4] && setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__68_BIT_6_31_32_AND_NOT_setu_ETC___d436 =
+	     (!setup[6] && !setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__68_BIT_6_31_32_AND_setup_re_ETC___d447 =
+	     (!setup[6] && setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__68_BIT_79_49_50_AND_NOT_set_ETC___d354 =
+	     (!setup[79] && !setup[80]) ? 12'd4095 : 12'd0 ;
+  assign IF_NOT_setup_read__68_BIT_79_49_50_AND_setup_r_ETC___d365 =
+	     (!setup[79] && setup[80]) ? 12'd4095 : 12'd0 ;
   assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329 =
 	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h11911 ;
-  assign IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639 =
+  assign IF_inputFields_1_whas__29_THEN_inputFields_1_w_ETC___d742 =
 	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h11911 ;
-  assign IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905 =
+  assign IF_inputFields_2_whas__046_THEN_inputFields_2__ETC___d1059 =
 	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h11911 ;
-  assign IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171 =
+  assign IF_inputFields_3_whas__363_THEN_inputFields_3__ETC___d1376 =
 	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h11911 ;
-  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211 =
 	     (setup[94:91] == 4'd4) ? xs_2 : 23'd0 ;
-  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1067 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1258 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
+		  IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528 =
 	     (setup[94:91] == 4'd4) ? xs_3 : 23'd0 ;
-  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1333 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1575 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
+		  IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534 =
 	     (setup[94:91] == 4'd4) ? xs_0 : 23'd0 ;
-  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d524 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d593 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
+		  IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894 =
 	     (setup[94:91] == 4'd4) ? xs_1 : 23'd0 ;
-  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d801 =
+  assign IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d941 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
+		  IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1147 =
-	     { left__h55896, setup[96:95] == 2'd3 } -
-	     { ~right__h55897, 1'b1 } ;
-  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1151 =
-	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1147[24:1],
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1035 =
+	     { left__h50200, setup[96:95] == 2'd3 } -
+	     { ~right__h50201, 1'b1 } ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1039 =
+	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1035[24:1],
+	       setup[96:95] != 2'd3 } -
+	     INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1352 =
+	     { left__h69873, setup[96:95] == 2'd3 } -
+	     { ~right__h69874, 1'b1 } ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1356 =
+	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1352[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 ;
   assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d286 =
@@ -822,178 +1043,55 @@ module mkLanes_4lanes_q23(CLK,
 	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d286[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 ;
-  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d615 =
-	     { left__h25866, setup[96:95] == 2'd3 } -
-	     { ~right__h25867, 1'b1 } ;
-  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d619 =
-	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d615[24:1],
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d718 =
+	     { left__h30527, setup[96:95] == 2'd3 } -
+	     { ~right__h30528, 1'b1 } ;
+  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d722 =
+	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d718[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 ;
-  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d881 =
-	     { left__h40881, setup[96:95] == 2'd3 } -
-	     { ~right__h40882, 1'b1 } ;
-  assign IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d885 =
-	     { IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d881[24:1],
-	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 ;
-  assign IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1093 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1090[12:2] } :
-	       IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1090 ;
-  assign IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1359 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1356[12:2] } :
-	       IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1356 ;
-  assign IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d556 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d553[12:2] } :
-	       IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d553 ;
-  assign IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d827 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d824[12:2] } :
-	       IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d824 ;
-  assign IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1090 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1087[12:4] } :
-	       IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1087 ;
-  assign IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d1356 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1353[12:4] } :
-	       IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1353 ;
-  assign IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d553 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d550[12:4] } :
-	       IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d550 ;
-  assign IF_setup_read__68_BIT_2_43_THEN_0_CONCAT_IF_se_ETC___d824 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d821[12:4] } :
-	       IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d821 ;
-  assign IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1087 =
-	     setup[3] ? { 8'd0, x__h55254[12:8] } : x__h55254 ;
-  assign IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d1353 =
-	     setup[3] ? { 8'd0, x__h70269[12:8] } : x__h70269 ;
-  assign IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d550 =
-	     setup[3] ? { 8'd0, x__h25221[12:8] } : x__h25221 ;
-  assign IF_setup_read__68_BIT_3_44_THEN_0_CONCAT_subtr_ETC___d821 =
-	     setup[3] ? { 8'd0, x__h40239[12:8] } : x__h40239 ;
-  assign IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d1224 =
-	     setup[4] ?
-	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
-	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d391 =
-	     setup[4] ?
-	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
-	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d692 =
-	     setup[4] ?
-	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
-	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d958 =
-	     setup[4] ?
-	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
-	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d1227 =
-	     setup[5] ?
-	       { IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d1224[10:0],
-		 2'd0 } :
-	       IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d1224 ;
-  assign IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d394 =
-	     setup[5] ?
-	       { IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d391[10:0],
-		 2'd0 } :
-	       IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d391 ;
-  assign IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d695 =
-	     setup[5] ?
-	       { IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d692[10:0],
-		 2'd0 } :
-	       IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d692 ;
-  assign IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d961 =
-	     setup[5] ?
-	       { IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d958[10:0],
-		 2'd0 } :
-	       IF_setup_read__68_BIT_4_88_THEN_IF_inputFields_ETC___d958 ;
-  assign IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d1230 =
-	     setup[6] ?
-	       { IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d1227[8:0],
-		 4'd0 } :
-	       IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d1227 ;
-  assign IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d397 =
-	     setup[6] ?
-	       { IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d394[8:0],
-		 4'd0 } :
-	       IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d394 ;
-  assign IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d698 =
-	     setup[6] ?
-	       { IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d695[8:0],
-		 4'd0 } :
-	       IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d695 ;
-  assign IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d964 =
-	     setup[6] ?
-	       { IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d961[8:0],
-		 4'd0 } :
-	       IF_setup_read__68_BIT_5_87_THEN_IF_setup_read__ETC___d961 ;
-  assign IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d1196 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d1193[11:2] } :
-	       IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d1193 ;
-  assign IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d357 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d354[11:2] } :
-	       IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d354 ;
-  assign IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d664 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d661[11:2] } :
-	       IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d661 ;
-  assign IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d930 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d927[11:2] } :
-	       IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d927 ;
-  assign IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d1193 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
-	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d354 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
-	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d661 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
-	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__68_BIT_80_50_THEN_0_CONCAT_IF_i_ETC___d927 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
-	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520 =
+  assign IF_setup_read__68_BIT_0_38_AND_NOT_setup_read__ETC___d648 =
+	     (setup[0] && !setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__68_BIT_0_38_AND_setup_read__68__ETC___d659 =
+	     (setup[0] && setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__68_BIT_2_13_AND_NOT_setup_read__ETC___d623 =
+	     (setup[2] && !setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__68_BIT_2_13_AND_setup_read__68__ETC___d634 =
+	     (setup[2] && setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__68_BIT_4_07_AND_NOT_setup_read__ETC___d416 =
+	     (setup[4] && !setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__68_BIT_4_07_AND_setup_read__68__ETC___d427 =
+	     (setup[4] && setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__68_BIT_6_31_AND_NOT_setup_read__ETC___d441 =
+	     (setup[6] && !setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__68_BIT_6_31_AND_setup_read__68__ETC___d452 =
+	     (setup[6] && setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__68_BIT_78_74_THEN_0_ELSE_4095___d375 =
+	     setup[78] ? 12'd0 : 12'd4095 ;
+  assign IF_setup_read__68_BIT_78_74_THEN_4095_ELSE_0___d379 =
+	     setup[78] ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__68_BIT_79_49_AND_NOT_setup_read_ETC___d359 =
+	     (setup[79] && !setup[80]) ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__68_BIT_79_49_AND_setup_read__68_ETC___d370 =
+	     (setup[79] && setup[80]) ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589 =
 	     setup[87] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1030 =
+  assign IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d1221 =
 	     setup[87] ?
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 :
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 ;
-  assign IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1296 =
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 :
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 ;
+  assign IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d1538 =
 	     setup[87] ?
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 :
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 ;
-  assign IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d480 =
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 :
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 ;
+  assign IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d549 =
 	     setup[87] ?
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 :
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 ;
-  assign IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d764 =
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 :
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 ;
+  assign IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d904 =
 	     setup[87] ?
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 :
-	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 ;
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 :
+	       CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 ;
   assign IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294 =
 	     setup[97] ? 23'd8385278 : 23'd8190 ;
   assign INV_NOT_setup_read__68_BITS_96_TO_95_69_EQ_3_7_ETC___d297 =
@@ -1002,188 +1100,252 @@ module mkLanes_4lanes_q23(CLK,
 		   x__h10981 :
 		   IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294),
 	       1'b1 } ;
-  assign NOT_IF_subtracted_0_read__27_BIT_46_32_THEN_IN_ETC___d571 =
+  assign NOT_IF_subtracted_0_read__96_BIT_46_01_THEN_IN_ETC___d674 =
 	     { subtracted_0[46] ? ~subtracted_0[45:23] : subtracted_0[45:23],
 	       subtracted_0[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_1_read__04_BIT_46_09_THEN_IN_ETC___d838 =
+  assign NOT_IF_subtracted_1_read__44_BIT_46_49_THEN_IN_ETC___d992 =
 	     { subtracted_1[46] ? ~subtracted_1[45:23] : subtracted_1[45:23],
 	       subtracted_1[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_2_read__070_BIT_46_075_THEN__ETC___d1104 =
+  assign NOT_IF_subtracted_2_read__261_BIT_46_266_THEN__ETC___d1309 =
 	     { subtracted_2[46] ? ~subtracted_2[45:23] : subtracted_2[45:23],
 	       subtracted_2[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_3_read__336_BIT_46_341_THEN__ETC___d1370 =
+  assign NOT_IF_subtracted_3_read__578_BIT_46_583_THEN__ETC___d1626 =
 	     { subtracted_3[46] ? ~subtracted_3[45:23] : subtracted_3[45:23],
 	       subtracted_3[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign SEXT_subtracted_0_read__27_BITS_46_TO_23_28_29_ETC___d535 =
-	     { x__h24986[22:0], 1'd0 } -
+  assign SEXT_subtracted_0_read__96_BITS_46_TO_23_97_98_ETC___d604 =
+	     { x__h27518[22:0], 1'd0 } -
 	     { subtracted_0[46] ?
 		 IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign SEXT_subtracted_1_read__04_BITS_46_TO_23_05_06_ETC___d812 =
-	     { x__h40004[22:0], 1'd0 } -
+  assign SEXT_subtracted_1_read__44_BITS_46_TO_23_45_46_ETC___d952 =
+	     { x__h47194[22:0], 1'd0 } -
 	     { subtracted_1[46] ?
 		 IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign SEXT_subtracted_2_read__070_BITS_46_TO_23_071__ETC___d1078 =
-	     { x__h55019[22:0], 1'd0 } -
+  assign SEXT_subtracted_2_read__261_BITS_46_TO_23_262__ETC___d1269 =
+	     { x__h66867[22:0], 1'd0 } -
 	     { subtracted_2[46] ?
 		 IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign SEXT_subtracted_3_read__336_BITS_46_TO_23_337__ETC___d1344 =
-	     { x__h70034[22:0], 1'd0 } -
+  assign SEXT_subtracted_3_read__578_BITS_46_TO_23_579__ETC___d1586 =
+	     { x__h86540[22:0], 1'd0 } -
 	     { subtracted_3[46] ?
 		 IF_setup_read__68_BIT_97_92_THEN_8385278_ELSE__ETC___d294 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1033 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1224 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020[16:0] } <=
+		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 :
-		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48)) ?
-		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1030 :
-		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1030 +
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 :
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48)) ?
+		 IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d1221 :
+		 IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d1221 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1299 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1541 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286[16:0] } <=
+		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 :
-		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57)) ?
-		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1296 :
-		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d1296 +
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 :
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57)) ?
+		 IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d1538 :
+		 IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d1538 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d483 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d552 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465[16:0] } <=
+		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 :
-		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30)) ?
-		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d480 :
-		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d480 +
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 :
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30)) ?
+		 IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d549 :
+		 IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d549 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d767 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d907 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754[16:0] } <=
+		  IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 :
-		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39)) ?
-		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d764 :
-		 IF_setup_read__68_BIT_87_68_THEN_SEL_ARR_0_0_1_ETC___d764 +
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 :
+		   CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39)) ?
+		 IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d904 :
+		 IF_setup_read__68_BIT_87_37_THEN_SEL_ARR_0_0_1_ETC___d904 +
 		 6'd1 } ;
   assign _1_SL_IF_configuring_wget__67_BITS_137_TO_133_7_ETC___d263 =
 	     { power__h8863[22:0],
-	       CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q62,
+	       CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q63,
 	       ((configure_job[137:133] == 5'd20) ?
 		  4'd11 :
 		  configure_job[74:71]) -
 	       configure_job[86:83],
 	       x__h9569 } ;
-  assign _1_SL_x569__q61 = 14'd1 << x__h9569 ;
-  assign aligned__h11172 =
-	     setup[7] ?
-	       { IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d397[4:0],
-		 8'd0 } :
-	       IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d397 ;
-  assign aligned__h26471 =
-	     setup[7] ?
-	       { IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d698[4:0],
-		 8'd0 } :
-	       IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d698 ;
-  assign aligned__h41486 =
-	     setup[7] ?
-	       { IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d964[4:0],
-		 8'd0 } :
-	       IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d964 ;
-  assign aligned__h56501 =
-	     setup[7] ?
-	       { IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d1230[4:0],
-		 8'd0 } :
-	       IF_setup_read__68_BIT_6_86_THEN_IF_setup_read__ETC___d1230 ;
-  assign base2640_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25 =
-	     { base__h12640, 1'd0 } -
+  assign _1_SL_x569__q62 = 14'd1 << x__h9569 ;
+  assign _1__h12218 = x__h12371 | y__h12372 ;
+  assign _1__h12228 = { 1'd0, _1__h12218[11:1] } ;
+  assign _1__h12297 = { 2'd0, putFields_fields_BITS_23_TO_0__q1[11:2] } ;
+  assign _1__h12307 = { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } ;
+  assign _1__h12317 = { 6'd0, putFields_fields_BITS_23_TO_0__q1[11:6] } ;
+  assign _1__h13205 = x__h13405 | y__h13406 ;
+  assign _1__h13215 = { _1__h13205[8:0], 4'd0 } ;
+  assign _1__h13225 = { _1__h13205[4:0], 8'd0 } ;
+  assign _1__h13235 = { _1__h13205[0], 12'd0 } ;
+  assign _1__h13331 = { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } ;
+  assign _1__h13341 = { putFields_fields_BITS_23_TO_0__q1[10:0], 2'd0 } ;
+  assign _1__h13351 = { putFields_fields_BITS_23_TO_0__q1[9:0], 3'd0 } ;
+  assign _1__h28877 = x__h29077 | y__h29078 ;
+  assign _1__h28887 = { 1'd0, _1__h28877[12:1] } ;
+  assign _1__h28897 = { 2'd0, _1__h28877[12:2] } ;
+  assign _1__h28907 = { 3'd0, _1__h28877[12:3] } ;
+  assign _1__h28993 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign _1__h29003 = { 4'd0, _1__h28993[12:4] } ;
+  assign _1__h29013 = { 8'd0, _1__h28993[12:8] } ;
+  assign _1__h29023 = { 12'd0, _1__h28993[12] } ;
+  assign _1__h32158 = x__h32311 | y__h32312 ;
+  assign _1__h32168 = { 1'd0, _1__h32158[11:1] } ;
+  assign _1__h32237 = { 2'd0, putFields_fields_BITS_47_TO_24__q2[11:2] } ;
+  assign _1__h32247 = { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } ;
+  assign _1__h32257 = { 6'd0, putFields_fields_BITS_47_TO_24__q2[11:6] } ;
+  assign _1__h33145 = x__h33345 | y__h33346 ;
+  assign _1__h33155 = { _1__h33145[8:0], 4'd0 } ;
+  assign _1__h33165 = { _1__h33145[4:0], 8'd0 } ;
+  assign _1__h33175 = { _1__h33145[0], 12'd0 } ;
+  assign _1__h33271 = { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } ;
+  assign _1__h33281 = { putFields_fields_BITS_47_TO_24__q2[10:0], 2'd0 } ;
+  assign _1__h33291 = { putFields_fields_BITS_47_TO_24__q2[9:0], 3'd0 } ;
+  assign _1__h48553 = x__h48753 | y__h48754 ;
+  assign _1__h48563 = { 1'd0, _1__h48553[12:1] } ;
+  assign _1__h48573 = { 2'd0, _1__h48553[12:2] } ;
+  assign _1__h48583 = { 3'd0, _1__h48553[12:3] } ;
+  assign _1__h48669 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign _1__h48679 = { 4'd0, _1__h48669[12:4] } ;
+  assign _1__h48689 = { 8'd0, _1__h48669[12:8] } ;
+  assign _1__h48699 = { 12'd0, _1__h48669[12] } ;
+  assign _1__h51831 = x__h51984 | y__h51985 ;
+  assign _1__h51841 = { 1'd0, _1__h51831[11:1] } ;
+  assign _1__h51910 = { 2'd0, putFields_fields_BITS_71_TO_48__q3[11:2] } ;
+  assign _1__h51920 = { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } ;
+  assign _1__h51930 = { 6'd0, putFields_fields_BITS_71_TO_48__q3[11:6] } ;
+  assign _1__h52818 = x__h53018 | y__h53019 ;
+  assign _1__h52828 = { _1__h52818[8:0], 4'd0 } ;
+  assign _1__h52838 = { _1__h52818[4:0], 8'd0 } ;
+  assign _1__h52848 = { _1__h52818[0], 12'd0 } ;
+  assign _1__h52944 = { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } ;
+  assign _1__h52954 = { putFields_fields_BITS_71_TO_48__q3[10:0], 2'd0 } ;
+  assign _1__h52964 = { putFields_fields_BITS_71_TO_48__q3[9:0], 3'd0 } ;
+  assign _1__h68226 = x__h68426 | y__h68427 ;
+  assign _1__h68236 = { 1'd0, _1__h68226[12:1] } ;
+  assign _1__h68246 = { 2'd0, _1__h68226[12:2] } ;
+  assign _1__h68256 = { 3'd0, _1__h68226[12:3] } ;
+  assign _1__h68342 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign _1__h68352 = { 4'd0, _1__h68342[12:4] } ;
+  assign _1__h68362 = { 8'd0, _1__h68342[12:8] } ;
+  assign _1__h68372 = { 12'd0, _1__h68342[12] } ;
+  assign _1__h71504 = x__h71657 | y__h71658 ;
+  assign _1__h71514 = { 1'd0, _1__h71504[11:1] } ;
+  assign _1__h71583 = { 2'd0, putFields_fields_BITS_95_TO_72__q4[11:2] } ;
+  assign _1__h71593 = { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } ;
+  assign _1__h71603 = { 6'd0, putFields_fields_BITS_95_TO_72__q4[11:6] } ;
+  assign _1__h72491 = x__h72691 | y__h72692 ;
+  assign _1__h72501 = { _1__h72491[8:0], 4'd0 } ;
+  assign _1__h72511 = { _1__h72491[4:0], 8'd0 } ;
+  assign _1__h72521 = { _1__h72491[0], 12'd0 } ;
+  assign _1__h72617 = { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } ;
+  assign _1__h72627 = { putFields_fields_BITS_95_TO_72__q4[10:0], 2'd0 } ;
+  assign _1__h72637 = { putFields_fields_BITS_95_TO_72__q4[9:0], 3'd0 } ;
+  assign _1__h87899 = x__h88099 | y__h88100 ;
+  assign _1__h87909 = { 1'd0, _1__h87899[12:1] } ;
+  assign _1__h87919 = { 2'd0, _1__h87899[12:2] } ;
+  assign _1__h87929 = { 3'd0, _1__h87899[12:3] } ;
+  assign _1__h88015 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign _1__h88025 = { 4'd0, _1__h88015[12:4] } ;
+  assign _1__h88035 = { 8'd0, _1__h88015[12:8] } ;
+  assign _1__h88045 = { 12'd0, _1__h88015[12] } ;
+  assign aligned__h11172 = x__h13289 | y__h13290 ;
+  assign aligned__h31132 = x__h33229 | y__h33230 ;
+  assign aligned__h50805 = x__h52902 | y__h52903 ;
+  assign aligned__h70478 = x__h72575 | y__h72576 ;
+  assign base3646_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q52 =
+	     { base__h73646, 1'd0 } -
+	     { 12'd4095, ~aligned__h70478[10:8], 1'b1 } ;
+  assign base3717_CONCAT_0_MINUS_INV_addend3718_CONCAT_0b1__q49 =
+	     { base__h73717, 1'd0 } - { ~addend__h73718, 1'b1 } ;
+  assign base3973_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43 =
+	     { base__h53973, 1'd0 } -
+	     { 12'd4095, ~aligned__h50805[10:8], 1'b1 } ;
+  assign base4044_CONCAT_0_MINUS_INV_addend4045_CONCAT_0b1__q40 =
+	     { base__h54044, 1'd0 } - { ~addend__h54045, 1'b1 } ;
+  assign base4300_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q34 =
+	     { base__h34300, 1'd0 } -
+	     { 12'd4095, ~aligned__h31132[10:8], 1'b1 } ;
+  assign base4369_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25 =
+	     { base__h14369, 1'd0 } -
 	     { 12'd4095, ~aligned__h11172[10:8], 1'b1 } ;
-  assign base2711_CONCAT_0_MINUS_INV_addend2712_CONCAT_0b1__q22 =
-	     { base__h12711, 1'd0 } - { ~addend__h12712, 1'b1 } ;
-  assign base2925_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43 =
-	     { base__h42925, 1'd0 } -
-	     { 12'd4095, ~aligned__h41486[10:8], 1'b1 } ;
-  assign base2996_CONCAT_0_MINUS_INV_addend2997_CONCAT_0b1__q40 =
-	     { base__h42996, 1'd0 } - { ~addend__h42997, 1'b1 } ;
-  assign base7910_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q34 =
-	     { base__h27910, 1'd0 } -
-	     { 12'd4095, ~aligned__h26471[10:8], 1'b1 } ;
-  assign base7940_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q52 =
-	     { base__h57940, 1'd0 } -
-	     { 12'd4095, ~aligned__h56501[10:8], 1'b1 } ;
-  assign base7981_CONCAT_0_MINUS_INV_addend7982_CONCAT_0b1__q31 =
-	     { base__h27981, 1'd0 } - { ~addend__h27982, 1'b1 } ;
-  assign base8011_CONCAT_0_MINUS_INV_addend8012_CONCAT_0b1__q49 =
-	     { base__h58011, 1'd0 } - { ~addend__h58012, 1'b1 } ;
-  assign base__h12640 = { 4'd0, aligned__h11172[10:0] } ;
-  assign base__h27910 = { 4'd0, aligned__h26471[10:0] } ;
-  assign base__h42925 = { 4'd0, aligned__h41486[10:0] } ;
-  assign base__h57940 = { 4'd0, aligned__h56501[10:0] } ;
-  assign eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24 =
-	     { eightTimes__h12420, 1'd0 } -
+  assign base4371_CONCAT_0_MINUS_INV_addend4372_CONCAT_0b1__q31 =
+	     { base__h34371, 1'd0 } - { ~addend__h34372, 1'b1 } ;
+  assign base4440_CONCAT_0_MINUS_INV_addend4441_CONCAT_0b1__q22 =
+	     { base__h14440, 1'd0 } - { ~addend__h14441, 1'b1 } ;
+  assign base__h14369 = { 4'd0, aligned__h11172[10:0] } ;
+  assign base__h34300 = { 4'd0, aligned__h31132[10:0] } ;
+  assign base__h53973 = { 4'd0, aligned__h50805[10:0] } ;
+  assign base__h73646 = { 4'd0, aligned__h70478[10:0] } ;
+  assign eightTimes2393_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51 =
+	     { eightTimes__h72393, 1'd0 } -
+	     { 2'd3, ~aligned__h70478[10:0], 3'd7 } ;
+  assign eightTimes2393_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53 =
+	     { eightTimes2393_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51[15:1],
+	       1'd0 } -
+	     { ~base3646_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q52[15:1],
+	       1'b1 } ;
+  assign eightTimes2720_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42 =
+	     { eightTimes__h52720, 1'd0 } -
+	     { 2'd3, ~aligned__h50805[10:0], 3'd7 } ;
+  assign eightTimes2720_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
+	     { eightTimes2720_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42[15:1],
+	       1'd0 } -
+	     { ~base3973_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43[15:1],
+	       1'b1 } ;
+  assign eightTimes3047_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q33 =
+	     { eightTimes__h33047, 1'd0 } -
+	     { 2'd3, ~aligned__h31132[10:0], 3'd7 } ;
+  assign eightTimes3047_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35 =
+	     { eightTimes3047_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q33[15:1],
+	       1'd0 } -
+	     { ~base4300_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q34[15:1],
+	       1'b1 } ;
+  assign eightTimes3107_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24 =
+	     { eightTimes__h13107, 1'd0 } -
 	     { 2'd3, ~aligned__h11172[10:0], 3'd7 } ;
-  assign eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26 =
-	     { eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24[15:1],
+  assign eightTimes3107_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26 =
+	     { eightTimes3107_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24[15:1],
 	       1'd0 } -
-	     { ~base2640_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25[15:1],
+	     { ~base4369_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25[15:1],
 	       1'b1 } ;
-  assign eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42 =
-	     { eightTimes__h42714, 1'd0 } -
-	     { 2'd3, ~aligned__h41486[10:0], 3'd7 } ;
-  assign eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
-	     { eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42[15:1],
-	       1'd0 } -
-	     { ~base2925_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43[15:1],
-	       1'b1 } ;
-  assign eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q33 =
-	     { eightTimes__h27699, 1'd0 } -
-	     { 2'd3, ~aligned__h26471[10:0], 3'd7 } ;
-  assign eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35 =
-	     { eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q33[15:1],
-	       1'd0 } -
-	     { ~base7910_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q34[15:1],
-	       1'b1 } ;
-  assign eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51 =
-	     { eightTimes__h57729, 1'd0 } -
-	     { 2'd3, ~aligned__h56501[10:0], 3'd7 } ;
-  assign eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53 =
-	     { eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q51[15:1],
-	       1'd0 } -
-	     { ~base7940_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q52[15:1],
-	       1'b1 } ;
-  assign eightTimes__h12420 = { 1'd0, x__h12473 } ;
-  assign eightTimes__h27699 = { 1'd0, x__h27752 } ;
-  assign eightTimes__h42714 = { 1'd0, x__h42767 } ;
-  assign eightTimes__h57729 = { 1'd0, x__h57782 } ;
+  assign eightTimes__h13107 = { 1'd0, x__h13160 } ;
+  assign eightTimes__h33047 = { 1'd0, x__h33100 } ;
+  assign eightTimes__h52720 = { 1'd0, x__h52773 } ;
+  assign eightTimes__h72393 = { 1'd0, x__h72446 } ;
   assign left__h10403 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_0$wget[45:23] } ;
-  assign left__h25866 =
+  assign left__h30527 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_1$wget[45:23] } ;
-  assign left__h40881 =
+  assign left__h50200 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_2$wget[45:23] } ;
-  assign left__h55896 =
+  assign left__h69873 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_3$wget[45:23] } ;
@@ -1200,26 +1362,26 @@ module mkLanes_4lanes_q23(CLK,
   assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q50 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h20578 =
+  assign result__h23110 =
 	     { side__h11175[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h35845 =
-	     { side__h26474[12:1],
+  assign result__h43035 =
+	     { side__h31135[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h50860 =
-	     { side__h41489[12:1],
+  assign result__h62708 =
+	     { side__h50808[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h65875 =
-	     { side__h56504[12:1],
+  assign result__h82381 =
+	     { side__h70481[12:1],
 	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
   assign side__h11175 = setup[20:8] - aligned__h11172 ;
-  assign side__h26474 = setup[20:8] - aligned__h26471 ;
-  assign side__h41489 = setup[20:8] - aligned__h41486 ;
-  assign side__h56504 = setup[20:8] - aligned__h56501 ;
+  assign side__h31135 = setup[20:8] - aligned__h31132 ;
+  assign side__h50808 = setup[20:8] - aligned__h50805 ;
+  assign side__h70481 = setup[20:8] - aligned__h70478 ;
   assign subtracted_0_BITS_46_TO_23__q10 = subtracted_0[46:23] ;
   assign subtracted_1_BITS_46_TO_23__q11 = subtracted_1[46:23] ;
-  assign subtracted_2_BITS_46_TO_23__q13 = subtracted_2[46:23] ;
-  assign subtracted_3_BITS_46_TO_23__q12 = subtracted_3[46:23] ;
+  assign subtracted_2_BITS_46_TO_23__q12 = subtracted_2[46:23] ;
+  assign subtracted_3_BITS_46_TO_23__q13 = subtracted_3[46:23] ;
   assign x__h10410 =
 	     ((setup[96:95] == 2'd3) ?
 		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d286[24] :
@@ -1230,7 +1392,7 @@ module mkLanes_4lanes_q23(CLK,
   assign x__h11359 =
 	     setup[86] ?
 	       putFields_fields_BITS_23_TO_0__q1[3:0] :
-	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 ;
+	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 ;
   assign x__h11774 = { 1'd0, x__h11784 } - { 1'd0, x__h12072 } ;
   assign x__h11784 = x__h11799 + y__h11800 ;
   assign x__h11799 = x__h11811 + y__h11812 ;
@@ -1247,238 +1409,354 @@ module mkLanes_4lanes_q23(CLK,
   assign x__h12111 = x__h12123 + y__h12124 ;
   assign x__h12123 = x__h12135 + y__h12136 ;
   assign x__h12135 = { 2'd0, x__h12177[5] } ;
-  assign x__h12177 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d357[11:1] } :
-	       IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d357 ;
-  assign x__h12473 = { aligned__h11172[10:0], 3'b100 } ;
-  assign x__h12764 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
-  assign x__h15925 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
-  assign x__h20832 = { prepared_0[22:13], 13'd0 } ;
-  assign x__h20853 =
+  assign x__h12177 = x__h12257 | y__h12258 ;
+  assign x__h12257 =
+	     _1__h12218 &
+	     IF_setup_read__68_BIT_78_74_THEN_0_ELSE_4095___d375 ;
+  assign x__h12371 = x__h12373 | y__h12374 ;
+  assign x__h12373 =
+	     putFields_fields_BITS_23_TO_0__q1[11:0] &
+	     IF_NOT_setup_read__68_BIT_79_49_50_AND_NOT_set_ETC___d354 ;
+  assign x__h12605 =
+	     _1__h12307 &
+	     IF_NOT_setup_read__68_BIT_79_49_50_AND_setup_r_ETC___d365 ;
+  assign x__h13160 = { aligned__h11172[10:0], 3'b100 } ;
+  assign x__h13289 = x__h13291 | y__h13292 ;
+  assign x__h13291 =
+	     _1__h13205 &
+	     IF_NOT_setup_read__68_BIT_6_31_32_AND_NOT_setu_ETC___d436 ;
+  assign x__h13405 = x__h13407 | y__h13408 ;
+  assign x__h13407 =
+	     putFields_fields_BITS_23_TO_0__q1[12:0] &
+	     IF_NOT_setup_read__68_BIT_4_07_08_AND_NOT_setu_ETC___d412 ;
+  assign x__h13650 =
+	     _1__h13341 &
+	     IF_NOT_setup_read__68_BIT_4_07_08_AND_setup_re_ETC___d422 ;
+  assign x__h14116 =
+	     _1__h13225 &
+	     IF_NOT_setup_read__68_BIT_6_31_32_AND_setup_re_ETC___d447 ;
+  assign x__h14493 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
+  assign x__h18457 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
+  assign x__h23364 = { prepared_0[22:13], 13'd0 } ;
+  assign x__h23385 =
 	     setup[87] ?
-	       CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
-	       CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
-  assign x__h20889 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h24986 =
+	       CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
+	       CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
+  assign x__h23421 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h27518 =
 	     { {40{subtracted_0_BITS_46_TO_23__q10[23]}},
 	       subtracted_0_BITS_46_TO_23__q10 } ;
-  assign x__h25217 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d556[12:1] } :
-	       IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d556 ;
-  assign x__h25221 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h25384 =
-	     NOT_IF_subtracted_0_read__27_BIT_46_32_THEN_IN_ETC___d571 ||
+  assign x__h28832 = x__h28961 | y__h28962 ;
+  assign x__h28961 = x__h28963 | y__h28964 ;
+  assign x__h28963 =
+	     _1__h28877 &
+	     IF_NOT_setup_read__68_BIT_0_38_39_AND_NOT_setu_ETC___d643 ;
+  assign x__h29077 = x__h29079 | y__h29080 ;
+  assign x__h29079 =
+	     _1__h28993 &
+	     IF_NOT_setup_read__68_BIT_2_13_14_AND_NOT_setu_ETC___d618 ;
+  assign x__h29316 =
+	     _1__h29013 &
+	     IF_NOT_setup_read__68_BIT_2_13_14_AND_setup_re_ETC___d629 ;
+  assign x__h29782 =
+	     _1__h28897 &
+	     IF_NOT_setup_read__68_BIT_0_38_39_AND_setup_re_ETC___d654 ;
+  assign x__h30045 =
+	     NOT_IF_subtracted_0_read__96_BIT_46_01_THEN_IN_ETC___d674 ||
 	     subtracted_0[0] &&
 	     (setup[87] ?
 		subtracted_0[46:23] == 24'd16515328 :
 		subtracted_0[46:23] == 24'd16681984) ;
-  assign x__h25649 =
+  assign x__h30310 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520 :
+		     IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
+		    IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h25873 =
+  assign x__h30534 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d615[24] :
-		!IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d619[24]) ?
-	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d619[24:1] :
-	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d615[24:1] ;
-  assign x__h26653 =
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d718[24] :
+		!IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d722[24]) ?
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d722[24:1] :
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d718[24:1] ;
+  assign x__h31314 =
 	     setup[86] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
-	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 ;
-  assign x__h27058 = { 1'd0, x__h27068 } - { 1'd0, x__h27351 } ;
-  assign x__h27068 = x__h27083 + y__h27084 ;
-  assign x__h27083 = x__h27095 + y__h27096 ;
-  assign x__h27095 = x__h27107 + y__h27108 ;
-  assign x__h27107 = x__h27119 + y__h27120 ;
-  assign x__h27119 = x__h27131 + y__h27132 ;
-  assign x__h27131 =
+	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 ;
+  assign x__h31719 = { 1'd0, x__h31729 } - { 1'd0, x__h32012 } ;
+  assign x__h31729 = x__h31744 + y__h31745 ;
+  assign x__h31744 = x__h31756 + y__h31757 ;
+  assign x__h31756 = x__h31768 + y__h31769 ;
+  assign x__h31768 = x__h31780 + y__h31781 ;
+  assign x__h31780 = x__h31792 + y__h31793 ;
+  assign x__h31792 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[5] } ;
-  assign x__h27351 = x__h27366 + y__h27367 ;
-  assign x__h27366 = x__h27378 + y__h27379 ;
-  assign x__h27378 = x__h27390 + y__h27391 ;
-  assign x__h27390 = x__h27402 + y__h27403 ;
-  assign x__h27402 = x__h27414 + y__h27415 ;
-  assign x__h27414 = { 2'd0, x__h27456[5] } ;
-  assign x__h27456 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d664[11:1] } :
-	       IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d664 ;
-  assign x__h27752 = { aligned__h26471[10:0], 3'b100 } ;
-  assign x__h28034 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
-  assign x__h31195 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
-  assign x__h35974 = { prepared_1[22:13], 13'd0 } ;
-  assign x__h35995 =
+	       IF_inputFields_1_whas__29_THEN_inputFields_1_w_ETC___d742[5] } ;
+  assign x__h32012 = x__h32027 + y__h32028 ;
+  assign x__h32027 = x__h32039 + y__h32040 ;
+  assign x__h32039 = x__h32051 + y__h32052 ;
+  assign x__h32051 = x__h32063 + y__h32064 ;
+  assign x__h32063 = x__h32075 + y__h32076 ;
+  assign x__h32075 = { 2'd0, x__h32117[5] } ;
+  assign x__h32117 = x__h32197 | y__h32198 ;
+  assign x__h32197 =
+	     _1__h32158 &
+	     IF_setup_read__68_BIT_78_74_THEN_0_ELSE_4095___d375 ;
+  assign x__h32311 = x__h32313 | y__h32314 ;
+  assign x__h32313 =
+	     putFields_fields_BITS_47_TO_24__q2[11:0] &
+	     IF_NOT_setup_read__68_BIT_79_49_50_AND_NOT_set_ETC___d354 ;
+  assign x__h32545 =
+	     _1__h32247 &
+	     IF_NOT_setup_read__68_BIT_79_49_50_AND_setup_r_ETC___d365 ;
+  assign x__h33100 = { aligned__h31132[10:0], 3'b100 } ;
+  assign x__h33229 = x__h33231 | y__h33232 ;
+  assign x__h33231 =
+	     _1__h33145 &
+	     IF_NOT_setup_read__68_BIT_6_31_32_AND_NOT_setu_ETC___d436 ;
+  assign x__h33345 = x__h33347 | y__h33348 ;
+  assign x__h33347 =
+	     putFields_fields_BITS_47_TO_24__q2[12:0] &
+	     IF_NOT_setup_read__68_BIT_4_07_08_AND_NOT_setu_ETC___d412 ;
+  assign x__h33581 =
+	     _1__h33281 &
+	     IF_NOT_setup_read__68_BIT_4_07_08_AND_setup_re_ETC___d422 ;
+  assign x__h34047 =
+	     _1__h33165 &
+	     IF_NOT_setup_read__68_BIT_6_31_32_AND_setup_re_ETC___d447 ;
+  assign x__h34424 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
+  assign x__h38385 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
+  assign x__h43164 = { prepared_1[22:13], 13'd0 } ;
+  assign x__h43185 =
 	     setup[87] ?
-	       CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 :
-	       CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 ;
-  assign x__h36031 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h40004 =
+	       CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
+	       CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
+  assign x__h43221 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h47194 =
 	     { {40{subtracted_1_BITS_46_TO_23__q11[23]}},
 	       subtracted_1_BITS_46_TO_23__q11 } ;
-  assign x__h40235 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d827[12:1] } :
-	       IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d827 ;
-  assign x__h40239 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h40399 =
-	     NOT_IF_subtracted_1_read__04_BIT_46_09_THEN_IN_ETC___d838 ||
+  assign x__h48508 = x__h48637 | y__h48638 ;
+  assign x__h48637 = x__h48639 | y__h48640 ;
+  assign x__h48639 =
+	     _1__h48553 &
+	     IF_NOT_setup_read__68_BIT_0_38_39_AND_NOT_setu_ETC___d643 ;
+  assign x__h48753 = x__h48755 | y__h48756 ;
+  assign x__h48755 =
+	     _1__h48669 &
+	     IF_NOT_setup_read__68_BIT_2_13_14_AND_NOT_setu_ETC___d618 ;
+  assign x__h48989 =
+	     _1__h48689 &
+	     IF_NOT_setup_read__68_BIT_2_13_14_AND_setup_re_ETC___d629 ;
+  assign x__h49455 =
+	     _1__h48573 &
+	     IF_NOT_setup_read__68_BIT_0_38_39_AND_setup_re_ETC___d654 ;
+  assign x__h49718 =
+	     NOT_IF_subtracted_1_read__44_BIT_46_49_THEN_IN_ETC___d992 ||
 	     subtracted_1[0] &&
 	     (setup[87] ?
 		subtracted_1[46:23] == 24'd16515328 :
 		subtracted_1[46:23] == 24'd16681984) ;
-  assign x__h40664 =
+  assign x__h49983 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520 :
+		     IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
+		    IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h40888 =
+  assign x__h50207 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d881[24] :
-		!IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d885[24]) ?
-	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d885[24:1] :
-	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d881[24:1] ;
-  assign x__h41668 =
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1035[24] :
+		!IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1039[24]) ?
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1039[24:1] :
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1035[24:1] ;
+  assign x__h50987 =
 	     setup[86] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
 	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 ;
-  assign x__h42073 = { 1'd0, x__h42083 } - { 1'd0, x__h42366 } ;
-  assign x__h42083 = x__h42098 + y__h42099 ;
-  assign x__h42098 = x__h42110 + y__h42111 ;
-  assign x__h42110 = x__h42122 + y__h42123 ;
-  assign x__h42122 = x__h42134 + y__h42135 ;
-  assign x__h42134 = x__h42146 + y__h42147 ;
-  assign x__h42146 =
+  assign x__h51392 = { 1'd0, x__h51402 } - { 1'd0, x__h51685 } ;
+  assign x__h51402 = x__h51417 + y__h51418 ;
+  assign x__h51417 = x__h51429 + y__h51430 ;
+  assign x__h51429 = x__h51441 + y__h51442 ;
+  assign x__h51441 = x__h51453 + y__h51454 ;
+  assign x__h51453 = x__h51465 + y__h51466 ;
+  assign x__h51465 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[5] } ;
-  assign x__h42366 = x__h42381 + y__h42382 ;
-  assign x__h42381 = x__h42393 + y__h42394 ;
-  assign x__h42393 = x__h42405 + y__h42406 ;
-  assign x__h42405 = x__h42417 + y__h42418 ;
-  assign x__h42417 = x__h42429 + y__h42430 ;
-  assign x__h42429 = { 2'd0, x__h42471[5] } ;
-  assign x__h42471 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d930[11:1] } :
-	       IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d930 ;
-  assign x__h42767 = { aligned__h41486[10:0], 3'b100 } ;
-  assign x__h43049 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
-  assign x__h46210 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
-  assign x__h50989 = { prepared_2[22:13], 13'd0 } ;
-  assign x__h51010 =
+	       IF_inputFields_2_whas__046_THEN_inputFields_2__ETC___d1059[5] } ;
+  assign x__h51685 = x__h51700 + y__h51701 ;
+  assign x__h51700 = x__h51712 + y__h51713 ;
+  assign x__h51712 = x__h51724 + y__h51725 ;
+  assign x__h51724 = x__h51736 + y__h51737 ;
+  assign x__h51736 = x__h51748 + y__h51749 ;
+  assign x__h51748 = { 2'd0, x__h51790[5] } ;
+  assign x__h51790 = x__h51870 | y__h51871 ;
+  assign x__h51870 =
+	     _1__h51831 &
+	     IF_setup_read__68_BIT_78_74_THEN_0_ELSE_4095___d375 ;
+  assign x__h51984 = x__h51986 | y__h51987 ;
+  assign x__h51986 =
+	     putFields_fields_BITS_71_TO_48__q3[11:0] &
+	     IF_NOT_setup_read__68_BIT_79_49_50_AND_NOT_set_ETC___d354 ;
+  assign x__h52218 =
+	     _1__h51920 &
+	     IF_NOT_setup_read__68_BIT_79_49_50_AND_setup_r_ETC___d365 ;
+  assign x__h52773 = { aligned__h50805[10:0], 3'b100 } ;
+  assign x__h52902 = x__h52904 | y__h52905 ;
+  assign x__h52904 =
+	     _1__h52818 &
+	     IF_NOT_setup_read__68_BIT_6_31_32_AND_NOT_setu_ETC___d436 ;
+  assign x__h53018 = x__h53020 | y__h53021 ;
+  assign x__h53020 =
+	     putFields_fields_BITS_71_TO_48__q3[12:0] &
+	     IF_NOT_setup_read__68_BIT_4_07_08_AND_NOT_setu_ETC___d412 ;
+  assign x__h53254 =
+	     _1__h52954 &
+	     IF_NOT_setup_read__68_BIT_4_07_08_AND_setup_re_ETC___d422 ;
+  assign x__h53720 =
+	     _1__h52838 &
+	     IF_NOT_setup_read__68_BIT_6_31_32_AND_setup_re_ETC___d447 ;
+  assign x__h54097 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
+  assign x__h58058 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
+  assign x__h62837 = { prepared_2[22:13], 13'd0 } ;
+  assign x__h62858 =
 	     setup[87] ?
-	       CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 :
-	       CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 ;
-  assign x__h51046 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h55019 =
-	     { {40{subtracted_2_BITS_46_TO_23__q13[23]}},
-	       subtracted_2_BITS_46_TO_23__q13 } ;
-  assign x__h55250 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1093[12:1] } :
-	       IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1093 ;
-  assign x__h55254 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h55414 =
-	     NOT_IF_subtracted_2_read__070_BIT_46_075_THEN__ETC___d1104 ||
+	       CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 :
+	       CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 ;
+  assign x__h62894 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h66867 =
+	     { {40{subtracted_2_BITS_46_TO_23__q12[23]}},
+	       subtracted_2_BITS_46_TO_23__q12 } ;
+  assign x__h68181 = x__h68310 | y__h68311 ;
+  assign x__h68310 = x__h68312 | y__h68313 ;
+  assign x__h68312 =
+	     _1__h68226 &
+	     IF_NOT_setup_read__68_BIT_0_38_39_AND_NOT_setu_ETC___d643 ;
+  assign x__h68426 = x__h68428 | y__h68429 ;
+  assign x__h68428 =
+	     _1__h68342 &
+	     IF_NOT_setup_read__68_BIT_2_13_14_AND_NOT_setu_ETC___d618 ;
+  assign x__h68662 =
+	     _1__h68362 &
+	     IF_NOT_setup_read__68_BIT_2_13_14_AND_setup_re_ETC___d629 ;
+  assign x__h69128 =
+	     _1__h68246 &
+	     IF_NOT_setup_read__68_BIT_0_38_39_AND_setup_re_ETC___d654 ;
+  assign x__h69391 =
+	     NOT_IF_subtracted_2_read__261_BIT_46_266_THEN__ETC___d1309 ||
 	     subtracted_2[0] &&
 	     (setup[87] ?
 		subtracted_2[46:23] == 24'd16515328 :
 		subtracted_2[46:23] == 24'd16681984) ;
-  assign x__h55679 =
+  assign x__h69656 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520 :
+		     IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
+		    IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h55903 =
+  assign x__h69880 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1147[24] :
-		!IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1151[24]) ?
-	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1151[24:1] :
-	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1147[24:1] ;
-  assign x__h56683 =
+		IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1352[24] :
+		!IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1356[24]) ?
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1356[24:1] :
+	       IF_setup_read__68_BITS_96_TO_95_69_EQ_0_71_THE_ETC___d1352[24:1] ;
+  assign x__h70660 =
 	     setup[86] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
 	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
-  assign x__h57088 = { 1'd0, x__h57098 } - { 1'd0, x__h57381 } ;
-  assign x__h57098 = x__h57113 + y__h57114 ;
-  assign x__h57113 = x__h57125 + y__h57126 ;
-  assign x__h57125 = x__h57137 + y__h57138 ;
-  assign x__h57137 = x__h57149 + y__h57150 ;
-  assign x__h57149 = x__h57161 + y__h57162 ;
-  assign x__h57161 =
+  assign x__h71065 = { 1'd0, x__h71075 } - { 1'd0, x__h71358 } ;
+  assign x__h71075 = x__h71090 + y__h71091 ;
+  assign x__h71090 = x__h71102 + y__h71103 ;
+  assign x__h71102 = x__h71114 + y__h71115 ;
+  assign x__h71114 = x__h71126 + y__h71127 ;
+  assign x__h71126 = x__h71138 + y__h71139 ;
+  assign x__h71138 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[5] } ;
-  assign x__h57381 = x__h57396 + y__h57397 ;
-  assign x__h57396 = x__h57408 + y__h57409 ;
-  assign x__h57408 = x__h57420 + y__h57421 ;
-  assign x__h57420 = x__h57432 + y__h57433 ;
-  assign x__h57432 = x__h57444 + y__h57445 ;
-  assign x__h57444 = { 2'd0, x__h57486[5] } ;
-  assign x__h57486 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d1196[11:1] } :
-	       IF_setup_read__68_BIT_79_49_THEN_0_CONCAT_IF_s_ETC___d1196 ;
-  assign x__h57782 = { aligned__h56501[10:0], 3'b100 } ;
-  assign x__h58064 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
-  assign x__h61225 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
-  assign x__h66004 = { prepared_3[22:13], 13'd0 } ;
-  assign x__h66025 =
+	       IF_inputFields_3_whas__363_THEN_inputFields_3__ETC___d1376[5] } ;
+  assign x__h71358 = x__h71373 + y__h71374 ;
+  assign x__h71373 = x__h71385 + y__h71386 ;
+  assign x__h71385 = x__h71397 + y__h71398 ;
+  assign x__h71397 = x__h71409 + y__h71410 ;
+  assign x__h71409 = x__h71421 + y__h71422 ;
+  assign x__h71421 = { 2'd0, x__h71463[5] } ;
+  assign x__h71463 = x__h71543 | y__h71544 ;
+  assign x__h71543 =
+	     _1__h71504 &
+	     IF_setup_read__68_BIT_78_74_THEN_0_ELSE_4095___d375 ;
+  assign x__h71657 = x__h71659 | y__h71660 ;
+  assign x__h71659 =
+	     putFields_fields_BITS_95_TO_72__q4[11:0] &
+	     IF_NOT_setup_read__68_BIT_79_49_50_AND_NOT_set_ETC___d354 ;
+  assign x__h71891 =
+	     _1__h71593 &
+	     IF_NOT_setup_read__68_BIT_79_49_50_AND_setup_r_ETC___d365 ;
+  assign x__h72446 = { aligned__h70478[10:0], 3'b100 } ;
+  assign x__h72575 = x__h72577 | y__h72578 ;
+  assign x__h72577 =
+	     _1__h72491 &
+	     IF_NOT_setup_read__68_BIT_6_31_32_AND_NOT_setu_ETC___d436 ;
+  assign x__h72691 = x__h72693 | y__h72694 ;
+  assign x__h72693 =
+	     putFields_fields_BITS_95_TO_72__q4[12:0] &
+	     IF_NOT_setup_read__68_BIT_4_07_08_AND_NOT_setu_ETC___d412 ;
+  assign x__h72927 =
+	     _1__h72627 &
+	     IF_NOT_setup_read__68_BIT_4_07_08_AND_setup_re_ETC___d422 ;
+  assign x__h73393 =
+	     _1__h72511 &
+	     IF_NOT_setup_read__68_BIT_6_31_32_AND_setup_re_ETC___d447 ;
+  assign x__h73770 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
+  assign x__h77731 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
+  assign x__h82510 = { prepared_3[22:13], 13'd0 } ;
+  assign x__h82531 =
 	     setup[87] ?
-	       CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
-	       CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
-  assign x__h66061 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h70034 =
-	     { {40{subtracted_3_BITS_46_TO_23__q12[23]}},
-	       subtracted_3_BITS_46_TO_23__q12 } ;
-  assign x__h70265 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1359[12:1] } :
-	       IF_setup_read__68_BIT_1_42_THEN_0_CONCAT_IF_se_ETC___d1359 ;
-  assign x__h70269 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h70429 =
-	     NOT_IF_subtracted_3_read__336_BIT_46_341_THEN__ETC___d1370 ||
+	       CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 :
+	       CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 ;
+  assign x__h82567 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h86540 =
+	     { {40{subtracted_3_BITS_46_TO_23__q13[23]}},
+	       subtracted_3_BITS_46_TO_23__q13 } ;
+  assign x__h87854 = x__h87983 | y__h87984 ;
+  assign x__h87983 = x__h87985 | y__h87986 ;
+  assign x__h87985 =
+	     _1__h87899 &
+	     IF_NOT_setup_read__68_BIT_0_38_39_AND_NOT_setu_ETC___d643 ;
+  assign x__h88099 = x__h88101 | y__h88102 ;
+  assign x__h88101 =
+	     _1__h88015 &
+	     IF_NOT_setup_read__68_BIT_2_13_14_AND_NOT_setu_ETC___d618 ;
+  assign x__h88335 =
+	     _1__h88035 &
+	     IF_NOT_setup_read__68_BIT_2_13_14_AND_setup_re_ETC___d629 ;
+  assign x__h88801 =
+	     _1__h87919 &
+	     IF_NOT_setup_read__68_BIT_0_38_39_AND_setup_re_ETC___d654 ;
+  assign x__h89064 =
+	     NOT_IF_subtracted_3_read__578_BIT_46_583_THEN__ETC___d1626 ||
 	     subtracted_3[0] &&
 	     (setup[87] ?
 		subtracted_3[46:23] == 24'd16515328 :
 		subtracted_3[46:23] == 24'd16681984) ;
-  assign x__h70694 =
+  assign x__h89329 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520 :
+		     IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__68_BIT_87_68_THEN_15_ELSE_43___d520) ?
+		    IF_setup_read__68_BIT_87_37_THEN_15_ELSE_43___d589) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
@@ -1506,26 +1784,26 @@ module mkLanes_4lanes_q23(CLK,
 	      configure_job[137:133] != 5'd18) ?
 	       { 1'd0, x__h9254 } :
 	       CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q9 ;
-  assign x_field__h24890 = { 1'd0, x__h25166 } ;
-  assign x_field__h39908 = { 1'd0, x__h40184 } ;
-  assign x_field__h54923 = { 1'd0, x__h55199 } ;
-  assign x_field__h69938 = { 1'd0, x__h70214 } ;
+  assign x_field__h27422 = { 1'd0, x__h28781 } ;
+  assign x_field__h47098 = { 1'd0, x__h48457 } ;
+  assign x_field__h66771 = { 1'd0, x__h68130 } ;
   assign x_field__h7167 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
   assign x_field__h7499 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
   assign x_field__h7831 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
   assign x_field__h8163 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_field__h86444 = { 1'd0, x__h87803 } ;
   assign x_side__h11176 =
-	     (setup[90:88] == 3'd2) ? side__h11175 : result__h20578 ;
-  assign x_side__h26475 =
-	     (setup[90:88] == 3'd2) ? side__h26474 : result__h35845 ;
-  assign x_side__h41490 =
-	     (setup[90:88] == 3'd2) ? side__h41489 : result__h50860 ;
-  assign x_side__h56505 =
-	     (setup[90:88] == 3'd2) ? side__h56504 : result__h65875 ;
-  assign xs_0_PLUS_4095__q59 = xs_0 + 23'd4095 ;
-  assign xs_1_PLUS_4095__q58 = xs_1 + 23'd4095 ;
+	     (setup[90:88] == 3'd2) ? side__h11175 : result__h23110 ;
+  assign x_side__h31136 =
+	     (setup[90:88] == 3'd2) ? side__h31135 : result__h43035 ;
+  assign x_side__h50809 =
+	     (setup[90:88] == 3'd2) ? side__h50808 : result__h62708 ;
+  assign x_side__h70482 =
+	     (setup[90:88] == 3'd2) ? side__h70481 : result__h82381 ;
+  assign xs_0_PLUS_4095__q58 = xs_0 + 23'd4095 ;
+  assign xs_1_PLUS_4095__q59 = xs_1 + 23'd4095 ;
   assign xs_2_PLUS_4095__q60 = xs_2 + 23'd4095 ;
-  assign xs_3_PLUS_4095__q63 = xs_3 + 23'd4095 ;
+  assign xs_3_PLUS_4095__q61 = xs_3 + 23'd4095 ;
   assign y__h11800 =
 	     { 2'd0,
 	       IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d329[0] } ;
@@ -1546,94 +1824,246 @@ module mkLanes_4lanes_q23(CLK,
   assign y__h12112 = { 2'd0, x__h12177[2] } ;
   assign y__h12124 = { 2'd0, x__h12177[3] } ;
   assign y__h12136 = { 2'd0, x__h12177[4] } ;
-  assign y__h27084 =
+  assign y__h12258 =
+	     _1__h12228 &
+	     IF_setup_read__68_BIT_78_74_THEN_4095_ELSE_0___d379 ;
+  assign y__h12372 = x__h12605 | y__h12606 ;
+  assign y__h12374 =
+	     _1__h12297 &
+	     IF_setup_read__68_BIT_79_49_AND_NOT_setup_read_ETC___d359 ;
+  assign y__h12606 =
+	     _1__h12317 &
+	     IF_setup_read__68_BIT_79_49_AND_setup_read__68_ETC___d370 ;
+  assign y__h13290 = x__h14116 | y__h14117 ;
+  assign y__h13292 =
+	     _1__h13215 &
+	     IF_setup_read__68_BIT_6_31_AND_NOT_setup_read__ETC___d441 ;
+  assign y__h13406 = x__h13650 | y__h13651 ;
+  assign y__h13408 =
+	     _1__h13331 &
+	     IF_setup_read__68_BIT_4_07_AND_NOT_setup_read__ETC___d416 ;
+  assign y__h13651 =
+	     _1__h13351 &
+	     IF_setup_read__68_BIT_4_07_AND_setup_read__68__ETC___d427 ;
+  assign y__h14117 =
+	     _1__h13235 &
+	     IF_setup_read__68_BIT_6_31_AND_setup_read__68__ETC___d452 ;
+  assign y__h28962 = x__h29782 | y__h29783 ;
+  assign y__h28964 =
+	     _1__h28887 &
+	     IF_setup_read__68_BIT_0_38_AND_NOT_setup_read__ETC___d648 ;
+  assign y__h29078 = x__h29316 | y__h29317 ;
+  assign y__h29080 =
+	     _1__h29003 &
+	     IF_setup_read__68_BIT_2_13_AND_NOT_setup_read__ETC___d623 ;
+  assign y__h29317 =
+	     _1__h29023 &
+	     IF_setup_read__68_BIT_2_13_AND_setup_read__68__ETC___d634 ;
+  assign y__h29783 =
+	     _1__h28907 &
+	     IF_setup_read__68_BIT_0_38_AND_setup_read__68__ETC___d659 ;
+  assign y__h31745 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[0] } ;
-  assign y__h27096 =
+	       IF_inputFields_1_whas__29_THEN_inputFields_1_w_ETC___d742[0] } ;
+  assign y__h31757 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[1] } ;
-  assign y__h27108 =
+	       IF_inputFields_1_whas__29_THEN_inputFields_1_w_ETC___d742[1] } ;
+  assign y__h31769 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[2] } ;
-  assign y__h27120 =
+	       IF_inputFields_1_whas__29_THEN_inputFields_1_w_ETC___d742[2] } ;
+  assign y__h31781 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[3] } ;
-  assign y__h27132 =
+	       IF_inputFields_1_whas__29_THEN_inputFields_1_w_ETC___d742[3] } ;
+  assign y__h31793 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__26_THEN_inputFields_1_w_ETC___d639[4] } ;
-  assign y__h27367 = { 2'd0, x__h27456[0] } ;
-  assign y__h27379 = { 2'd0, x__h27456[1] } ;
-  assign y__h27391 = { 2'd0, x__h27456[2] } ;
-  assign y__h27403 = { 2'd0, x__h27456[3] } ;
-  assign y__h27415 = { 2'd0, x__h27456[4] } ;
-  assign y__h42099 =
+	       IF_inputFields_1_whas__29_THEN_inputFields_1_w_ETC___d742[4] } ;
+  assign y__h32028 = { 2'd0, x__h32117[0] } ;
+  assign y__h32040 = { 2'd0, x__h32117[1] } ;
+  assign y__h32052 = { 2'd0, x__h32117[2] } ;
+  assign y__h32064 = { 2'd0, x__h32117[3] } ;
+  assign y__h32076 = { 2'd0, x__h32117[4] } ;
+  assign y__h32198 =
+	     _1__h32168 &
+	     IF_setup_read__68_BIT_78_74_THEN_4095_ELSE_0___d379 ;
+  assign y__h32312 = x__h32545 | y__h32546 ;
+  assign y__h32314 =
+	     _1__h32237 &
+	     IF_setup_read__68_BIT_79_49_AND_NOT_setup_read_ETC___d359 ;
+  assign y__h32546 =
+	     _1__h32257 &
+	     IF_setup_read__68_BIT_79_49_AND_setup_read__68_ETC___d370 ;
+  assign y__h33230 = x__h34047 | y__h34048 ;
+  assign y__h33232 =
+	     _1__h33155 &
+	     IF_setup_read__68_BIT_6_31_AND_NOT_setup_read__ETC___d441 ;
+  assign y__h33346 = x__h33581 | y__h33582 ;
+  assign y__h33348 =
+	     _1__h33271 &
+	     IF_setup_read__68_BIT_4_07_AND_NOT_setup_read__ETC___d416 ;
+  assign y__h33582 =
+	     _1__h33291 &
+	     IF_setup_read__68_BIT_4_07_AND_setup_read__68__ETC___d427 ;
+  assign y__h34048 =
+	     _1__h33175 &
+	     IF_setup_read__68_BIT_6_31_AND_setup_read__68__ETC___d452 ;
+  assign y__h48638 = x__h49455 | y__h49456 ;
+  assign y__h48640 =
+	     _1__h48563 &
+	     IF_setup_read__68_BIT_0_38_AND_NOT_setup_read__ETC___d648 ;
+  assign y__h48754 = x__h48989 | y__h48990 ;
+  assign y__h48756 =
+	     _1__h48679 &
+	     IF_setup_read__68_BIT_2_13_AND_NOT_setup_read__ETC___d623 ;
+  assign y__h48990 =
+	     _1__h48699 &
+	     IF_setup_read__68_BIT_2_13_AND_setup_read__68__ETC___d634 ;
+  assign y__h49456 =
+	     _1__h48583 &
+	     IF_setup_read__68_BIT_0_38_AND_setup_read__68__ETC___d659 ;
+  assign y__h51418 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[0] } ;
-  assign y__h42111 =
+	       IF_inputFields_2_whas__046_THEN_inputFields_2__ETC___d1059[0] } ;
+  assign y__h51430 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[1] } ;
-  assign y__h42123 =
+	       IF_inputFields_2_whas__046_THEN_inputFields_2__ETC___d1059[1] } ;
+  assign y__h51442 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[2] } ;
-  assign y__h42135 =
+	       IF_inputFields_2_whas__046_THEN_inputFields_2__ETC___d1059[2] } ;
+  assign y__h51454 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[3] } ;
-  assign y__h42147 =
+	       IF_inputFields_2_whas__046_THEN_inputFields_2__ETC___d1059[3] } ;
+  assign y__h51466 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__92_THEN_inputFields_2_w_ETC___d905[4] } ;
-  assign y__h42382 = { 2'd0, x__h42471[0] } ;
-  assign y__h42394 = { 2'd0, x__h42471[1] } ;
-  assign y__h42406 = { 2'd0, x__h42471[2] } ;
-  assign y__h42418 = { 2'd0, x__h42471[3] } ;
-  assign y__h42430 = { 2'd0, x__h42471[4] } ;
-  assign y__h57114 =
+	       IF_inputFields_2_whas__046_THEN_inputFields_2__ETC___d1059[4] } ;
+  assign y__h51701 = { 2'd0, x__h51790[0] } ;
+  assign y__h51713 = { 2'd0, x__h51790[1] } ;
+  assign y__h51725 = { 2'd0, x__h51790[2] } ;
+  assign y__h51737 = { 2'd0, x__h51790[3] } ;
+  assign y__h51749 = { 2'd0, x__h51790[4] } ;
+  assign y__h51871 =
+	     _1__h51841 &
+	     IF_setup_read__68_BIT_78_74_THEN_4095_ELSE_0___d379 ;
+  assign y__h51985 = x__h52218 | y__h52219 ;
+  assign y__h51987 =
+	     _1__h51910 &
+	     IF_setup_read__68_BIT_79_49_AND_NOT_setup_read_ETC___d359 ;
+  assign y__h52219 =
+	     _1__h51930 &
+	     IF_setup_read__68_BIT_79_49_AND_setup_read__68_ETC___d370 ;
+  assign y__h52903 = x__h53720 | y__h53721 ;
+  assign y__h52905 =
+	     _1__h52828 &
+	     IF_setup_read__68_BIT_6_31_AND_NOT_setup_read__ETC___d441 ;
+  assign y__h53019 = x__h53254 | y__h53255 ;
+  assign y__h53021 =
+	     _1__h52944 &
+	     IF_setup_read__68_BIT_4_07_AND_NOT_setup_read__ETC___d416 ;
+  assign y__h53255 =
+	     _1__h52964 &
+	     IF_setup_read__68_BIT_4_07_AND_setup_read__68__ETC___d427 ;
+  assign y__h53721 =
+	     _1__h52848 &
+	     IF_setup_read__68_BIT_6_31_AND_setup_read__68__ETC___d452 ;
+  assign y__h68311 = x__h69128 | y__h69129 ;
+  assign y__h68313 =
+	     _1__h68236 &
+	     IF_setup_read__68_BIT_0_38_AND_NOT_setup_read__ETC___d648 ;
+  assign y__h68427 = x__h68662 | y__h68663 ;
+  assign y__h68429 =
+	     _1__h68352 &
+	     IF_setup_read__68_BIT_2_13_AND_NOT_setup_read__ETC___d623 ;
+  assign y__h68663 =
+	     _1__h68372 &
+	     IF_setup_read__68_BIT_2_13_AND_setup_read__68__ETC___d634 ;
+  assign y__h69129 =
+	     _1__h68256 &
+	     IF_setup_read__68_BIT_0_38_AND_setup_read__68__ETC___d659 ;
+  assign y__h71091 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[0] } ;
-  assign y__h57126 =
+	       IF_inputFields_3_whas__363_THEN_inputFields_3__ETC___d1376[0] } ;
+  assign y__h71103 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[1] } ;
-  assign y__h57138 =
+	       IF_inputFields_3_whas__363_THEN_inputFields_3__ETC___d1376[1] } ;
+  assign y__h71115 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[2] } ;
-  assign y__h57150 =
+	       IF_inputFields_3_whas__363_THEN_inputFields_3__ETC___d1376[2] } ;
+  assign y__h71127 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[3] } ;
-  assign y__h57162 =
+	       IF_inputFields_3_whas__363_THEN_inputFields_3__ETC___d1376[3] } ;
+  assign y__h71139 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__158_THEN_inputFields_3__ETC___d1171[4] } ;
-  assign y__h57397 = { 2'd0, x__h57486[0] } ;
-  assign y__h57409 = { 2'd0, x__h57486[1] } ;
-  assign y__h57421 = { 2'd0, x__h57486[2] } ;
-  assign y__h57433 = { 2'd0, x__h57486[3] } ;
-  assign y__h57445 = { 2'd0, x__h57486[4] } ;
-  always@(putFields_fields_BITS_47_TO_24__q2)
-  begin
-    case (putFields_fields_BITS_47_TO_24__q2[3:0])
-      4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 = 4'd0;
-      4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 = 4'd1;
-      4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 = 4'd2;
-      4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 = 4'd3;
-      4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q5 = 4'd4;
-    endcase
-  end
+	       IF_inputFields_3_whas__363_THEN_inputFields_3__ETC___d1376[4] } ;
+  assign y__h71374 = { 2'd0, x__h71463[0] } ;
+  assign y__h71386 = { 2'd0, x__h71463[1] } ;
+  assign y__h71398 = { 2'd0, x__h71463[2] } ;
+  assign y__h71410 = { 2'd0, x__h71463[3] } ;
+  assign y__h71422 = { 2'd0, x__h71463[4] } ;
+  assign y__h71544 =
+	     _1__h71514 &
+	     IF_setup_read__68_BIT_78_74_THEN_4095_ELSE_0___d379 ;
+  assign y__h71658 = x__h71891 | y__h71892 ;
+  assign y__h71660 =
+	     _1__h71583 &
+	     IF_setup_read__68_BIT_79_49_AND_NOT_setup_read_ETC___d359 ;
+  assign y__h71892 =
+	     _1__h71603 &
+	     IF_setup_read__68_BIT_79_49_AND_setup_read__68_ETC___d370 ;
+  assign y__h72576 = x__h73393 | y__h73394 ;
+  assign y__h72578 =
+	     _1__h72501 &
+	     IF_setup_read__68_BIT_6_31_AND_NOT_setup_read__ETC___d441 ;
+  assign y__h72692 = x__h72927 | y__h72928 ;
+  assign y__h72694 =
+	     _1__h72617 &
+	     IF_setup_read__68_BIT_4_07_AND_NOT_setup_read__ETC___d416 ;
+  assign y__h72928 =
+	     _1__h72637 &
+	     IF_setup_read__68_BIT_4_07_AND_setup_read__68__ETC___d427 ;
+  assign y__h73394 =
+	     _1__h72521 &
+	     IF_setup_read__68_BIT_6_31_AND_setup_read__68__ETC___d452 ;
+  assign y__h87984 = x__h88801 | y__h88802 ;
+  assign y__h87986 =
+	     _1__h87909 &
+	     IF_setup_read__68_BIT_0_38_AND_NOT_setup_read__ETC___d648 ;
+  assign y__h88100 = x__h88335 | y__h88336 ;
+  assign y__h88102 =
+	     _1__h88025 &
+	     IF_setup_read__68_BIT_2_13_AND_NOT_setup_read__ETC___d623 ;
+  assign y__h88336 =
+	     _1__h88045 &
+	     IF_setup_read__68_BIT_2_13_AND_setup_read__68__ETC___d634 ;
+  assign y__h88802 =
+	     _1__h87929 &
+	     IF_setup_read__68_BIT_0_38_AND_setup_read__68__ETC___d659 ;
   always@(putFields_fields_BITS_23_TO_0__q1)
   begin
     case (putFields_fields_BITS_23_TO_0__q1[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 = 4'd0;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 = 4'd1;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 = 4'd2;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 = 4'd3;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q6 = 4'd4;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd4;
+    endcase
+  end
+  always@(putFields_fields_BITS_47_TO_24__q2)
+  begin
+    case (putFields_fields_BITS_47_TO_24__q2[3:0])
+      4'd0, 4'd5, 4'd10, 4'd15:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd0;
+      4'd1, 4'd6, 4'd11:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd1;
+      4'd2, 4'd7, 4'd12:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd2;
+      4'd3, 4'd8, 4'd13:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd3;
+      4'd4, 4'd9, 4'd14:
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd4;
     endcase
   end
   always@(putFields_fields_BITS_71_TO_48__q3)
@@ -1679,606 +2109,606 @@ module mkLanes_4lanes_q23(CLK,
 		   ~power__h8863;
     endcase
   end
-  always@(x__h12764)
+  always@(x__h14493)
   begin
-    case (x__h12764[11:6])
-      6'd0: base__h12711 = 25'd0;
-      6'd1: base__h12711 = 25'd645084;
-      6'd2: base__h12711 = 25'd1290168;
-      6'd3: base__h12711 = 25'd1935252;
-      6'd4: base__h12711 = 25'd2580335;
-      6'd5: base__h12711 = 25'd3225419;
-      6'd6: base__h12711 = 25'd3870503;
-      6'd7: base__h12711 = 25'd4515586;
-      6'd8: base__h12711 = 25'd5160670;
-      6'd9: base__h12711 = 25'd5805754;
-      6'd10: base__h12711 = 25'd6450838;
-      6'd11: base__h12711 = 25'd7095921;
-      6'd12: base__h12711 = 25'd7741005;
-      6'd13: base__h12711 = 25'd8386089;
-      6'd14: base__h12711 = 25'd9031172;
-      6'd15: base__h12711 = 25'd9676256;
-      6'd16: base__h12711 = 25'd10321340;
-      6'd17: base__h12711 = 25'd10966423;
-      6'd18: base__h12711 = 25'd11611507;
-      6'd19: base__h12711 = 25'd12256591;
-      6'd20: base__h12711 = 25'd12901675;
-      6'd21: base__h12711 = 25'd13546758;
-      6'd22: base__h12711 = 25'd14191842;
-      6'd23: base__h12711 = 25'd14836926;
-      6'd24: base__h12711 = 25'd15482009;
-      6'd25: base__h12711 = 25'd16127093;
-      6'd26: base__h12711 = 25'd16772177;
-      6'd27: base__h12711 = 25'd17417260;
-      6'd28: base__h12711 = 25'd18062344;
-      6'd29: base__h12711 = 25'd18707428;
-      6'd30: base__h12711 = 25'd19352512;
-      6'd31: base__h12711 = 25'd19997595;
-      6'd32: base__h12711 = 25'd20642679;
-      6'd33: base__h12711 = 25'd21287763;
-      6'd34: base__h12711 = 25'd21932846;
-      6'd35: base__h12711 = 25'd22577930;
-      6'd36: base__h12711 = 25'd23223014;
-      6'd37: base__h12711 = 25'd23868098;
-      6'd38: base__h12711 = 25'd24513181;
-      6'd39: base__h12711 = 25'd25158265;
-      6'd40: base__h12711 = 25'd25803349;
-      6'd41: base__h12711 = 25'd26448432;
-      6'd42: base__h12711 = 25'd27093516;
-      6'd43: base__h12711 = 25'd27738600;
-      6'd44: base__h12711 = 25'd28383683;
-      6'd45: base__h12711 = 25'd29028767;
-      6'd46: base__h12711 = 25'd29673851;
-      6'd47: base__h12711 = 25'd30318935;
-      6'd48: base__h12711 = 25'd30964018;
-      6'd49: base__h12711 = 25'd31609102;
-      6'd50: base__h12711 = 25'd32254186;
-      6'd51: base__h12711 = 25'd32899269;
-      6'd52: base__h12711 = 25'd33544353;
-      6'd53: base__h12711 = 25'd635005;
-      6'd54: base__h12711 = 25'd1280088;
-      6'd55: base__h12711 = 25'd1925172;
-      6'd56: base__h12711 = 25'd2570256;
-      6'd57: base__h12711 = 25'd3215340;
-      6'd58: base__h12711 = 25'd3860423;
-      6'd59: base__h12711 = 25'd4505507;
-      6'd60: base__h12711 = 25'd5150591;
-      6'd61: base__h12711 = 25'd5795674;
-      6'd62: base__h12711 = 25'd6440758;
-      6'd63: base__h12711 = 25'd7085842;
+    case (x__h14493[11:6])
+      6'd0: base__h14440 = 25'd0;
+      6'd1: base__h14440 = 25'd645084;
+      6'd2: base__h14440 = 25'd1290168;
+      6'd3: base__h14440 = 25'd1935252;
+      6'd4: base__h14440 = 25'd2580335;
+      6'd5: base__h14440 = 25'd3225419;
+      6'd6: base__h14440 = 25'd3870503;
+      6'd7: base__h14440 = 25'd4515586;
+      6'd8: base__h14440 = 25'd5160670;
+      6'd9: base__h14440 = 25'd5805754;
+      6'd10: base__h14440 = 25'd6450838;
+      6'd11: base__h14440 = 25'd7095921;
+      6'd12: base__h14440 = 25'd7741005;
+      6'd13: base__h14440 = 25'd8386089;
+      6'd14: base__h14440 = 25'd9031172;
+      6'd15: base__h14440 = 25'd9676256;
+      6'd16: base__h14440 = 25'd10321340;
+      6'd17: base__h14440 = 25'd10966423;
+      6'd18: base__h14440 = 25'd11611507;
+      6'd19: base__h14440 = 25'd12256591;
+      6'd20: base__h14440 = 25'd12901675;
+      6'd21: base__h14440 = 25'd13546758;
+      6'd22: base__h14440 = 25'd14191842;
+      6'd23: base__h14440 = 25'd14836926;
+      6'd24: base__h14440 = 25'd15482009;
+      6'd25: base__h14440 = 25'd16127093;
+      6'd26: base__h14440 = 25'd16772177;
+      6'd27: base__h14440 = 25'd17417260;
+      6'd28: base__h14440 = 25'd18062344;
+      6'd29: base__h14440 = 25'd18707428;
+      6'd30: base__h14440 = 25'd19352512;
+      6'd31: base__h14440 = 25'd19997595;
+      6'd32: base__h14440 = 25'd20642679;
+      6'd33: base__h14440 = 25'd21287763;
+      6'd34: base__h14440 = 25'd21932846;
+      6'd35: base__h14440 = 25'd22577930;
+      6'd36: base__h14440 = 25'd23223014;
+      6'd37: base__h14440 = 25'd23868098;
+      6'd38: base__h14440 = 25'd24513181;
+      6'd39: base__h14440 = 25'd25158265;
+      6'd40: base__h14440 = 25'd25803349;
+      6'd41: base__h14440 = 25'd26448432;
+      6'd42: base__h14440 = 25'd27093516;
+      6'd43: base__h14440 = 25'd27738600;
+      6'd44: base__h14440 = 25'd28383683;
+      6'd45: base__h14440 = 25'd29028767;
+      6'd46: base__h14440 = 25'd29673851;
+      6'd47: base__h14440 = 25'd30318935;
+      6'd48: base__h14440 = 25'd30964018;
+      6'd49: base__h14440 = 25'd31609102;
+      6'd50: base__h14440 = 25'd32254186;
+      6'd51: base__h14440 = 25'd32899269;
+      6'd52: base__h14440 = 25'd33544353;
+      6'd53: base__h14440 = 25'd635005;
+      6'd54: base__h14440 = 25'd1280088;
+      6'd55: base__h14440 = 25'd1925172;
+      6'd56: base__h14440 = 25'd2570256;
+      6'd57: base__h14440 = 25'd3215340;
+      6'd58: base__h14440 = 25'd3860423;
+      6'd59: base__h14440 = 25'd4505507;
+      6'd60: base__h14440 = 25'd5150591;
+      6'd61: base__h14440 = 25'd5795674;
+      6'd62: base__h14440 = 25'd6440758;
+      6'd63: base__h14440 = 25'd7085842;
     endcase
   end
-  always@(x__h12764)
+  always@(x__h14493)
   begin
-    case (x__h12764[5:0])
-      6'd0: addend__h12712 = 25'd0;
-      6'd1: addend__h12712 = 25'd10080;
-      6'd2: addend__h12712 = 25'd20159;
-      6'd3: addend__h12712 = 25'd30239;
-      6'd4: addend__h12712 = 25'd40318;
-      6'd5: addend__h12712 = 25'd50398;
-      6'd6: addend__h12712 = 25'd60477;
-      6'd7: addend__h12712 = 25'd70557;
-      6'd8: addend__h12712 = 25'd80636;
-      6'd9: addend__h12712 = 25'd90715;
-      6'd10: addend__h12712 = 25'd100795;
-      6'd11: addend__h12712 = 25'd110874;
-      6'd12: addend__h12712 = 25'd120954;
-      6'd13: addend__h12712 = 25'd131033;
-      6'd14: addend__h12712 = 25'd141113;
-      6'd15: addend__h12712 = 25'd151192;
-      6'd16: addend__h12712 = 25'd161271;
-      6'd17: addend__h12712 = 25'd171351;
-      6'd18: addend__h12712 = 25'd181430;
-      6'd19: addend__h12712 = 25'd191510;
-      6'd20: addend__h12712 = 25'd201589;
-      6'd21: addend__h12712 = 25'd211669;
-      6'd22: addend__h12712 = 25'd221748;
-      6'd23: addend__h12712 = 25'd231827;
-      6'd24: addend__h12712 = 25'd241907;
-      6'd25: addend__h12712 = 25'd251986;
-      6'd26: addend__h12712 = 25'd262066;
-      6'd27: addend__h12712 = 25'd272145;
-      6'd28: addend__h12712 = 25'd282225;
-      6'd29: addend__h12712 = 25'd292304;
-      6'd30: addend__h12712 = 25'd302383;
-      6'd31: addend__h12712 = 25'd312463;
-      6'd32: addend__h12712 = 25'd322542;
-      6'd33: addend__h12712 = 25'd332622;
-      6'd34: addend__h12712 = 25'd342701;
-      6'd35: addend__h12712 = 25'd352781;
-      6'd36: addend__h12712 = 25'd362860;
-      6'd37: addend__h12712 = 25'd372940;
-      6'd38: addend__h12712 = 25'd383019;
-      6'd39: addend__h12712 = 25'd393098;
-      6'd40: addend__h12712 = 25'd403178;
-      6'd41: addend__h12712 = 25'd413257;
-      6'd42: addend__h12712 = 25'd423337;
-      6'd43: addend__h12712 = 25'd433416;
-      6'd44: addend__h12712 = 25'd443496;
-      6'd45: addend__h12712 = 25'd453575;
-      6'd46: addend__h12712 = 25'd463654;
-      6'd47: addend__h12712 = 25'd473734;
-      6'd48: addend__h12712 = 25'd483813;
-      6'd49: addend__h12712 = 25'd493893;
-      6'd50: addend__h12712 = 25'd503972;
-      6'd51: addend__h12712 = 25'd514052;
-      6'd52: addend__h12712 = 25'd524131;
-      6'd53: addend__h12712 = 25'd534210;
-      6'd54: addend__h12712 = 25'd544290;
-      6'd55: addend__h12712 = 25'd554369;
-      6'd56: addend__h12712 = 25'd564449;
-      6'd57: addend__h12712 = 25'd574528;
-      6'd58: addend__h12712 = 25'd584608;
-      6'd59: addend__h12712 = 25'd594687;
-      6'd60: addend__h12712 = 25'd604766;
-      6'd61: addend__h12712 = 25'd614846;
-      6'd62: addend__h12712 = 25'd624925;
-      6'd63: addend__h12712 = 25'd635005;
+    case (x__h14493[5:0])
+      6'd0: addend__h14441 = 25'd0;
+      6'd1: addend__h14441 = 25'd10080;
+      6'd2: addend__h14441 = 25'd20159;
+      6'd3: addend__h14441 = 25'd30239;
+      6'd4: addend__h14441 = 25'd40318;
+      6'd5: addend__h14441 = 25'd50398;
+      6'd6: addend__h14441 = 25'd60477;
+      6'd7: addend__h14441 = 25'd70557;
+      6'd8: addend__h14441 = 25'd80636;
+      6'd9: addend__h14441 = 25'd90715;
+      6'd10: addend__h14441 = 25'd100795;
+      6'd11: addend__h14441 = 25'd110874;
+      6'd12: addend__h14441 = 25'd120954;
+      6'd13: addend__h14441 = 25'd131033;
+      6'd14: addend__h14441 = 25'd141113;
+      6'd15: addend__h14441 = 25'd151192;
+      6'd16: addend__h14441 = 25'd161271;
+      6'd17: addend__h14441 = 25'd171351;
+      6'd18: addend__h14441 = 25'd181430;
+      6'd19: addend__h14441 = 25'd191510;
+      6'd20: addend__h14441 = 25'd201589;
+      6'd21: addend__h14441 = 25'd211669;
+      6'd22: addend__h14441 = 25'd221748;
+      6'd23: addend__h14441 = 25'd231827;
+      6'd24: addend__h14441 = 25'd241907;
+      6'd25: addend__h14441 = 25'd251986;
+      6'd26: addend__h14441 = 25'd262066;
+      6'd27: addend__h14441 = 25'd272145;
+      6'd28: addend__h14441 = 25'd282225;
+      6'd29: addend__h14441 = 25'd292304;
+      6'd30: addend__h14441 = 25'd302383;
+      6'd31: addend__h14441 = 25'd312463;
+      6'd32: addend__h14441 = 25'd322542;
+      6'd33: addend__h14441 = 25'd332622;
+      6'd34: addend__h14441 = 25'd342701;
+      6'd35: addend__h14441 = 25'd352781;
+      6'd36: addend__h14441 = 25'd362860;
+      6'd37: addend__h14441 = 25'd372940;
+      6'd38: addend__h14441 = 25'd383019;
+      6'd39: addend__h14441 = 25'd393098;
+      6'd40: addend__h14441 = 25'd403178;
+      6'd41: addend__h14441 = 25'd413257;
+      6'd42: addend__h14441 = 25'd423337;
+      6'd43: addend__h14441 = 25'd433416;
+      6'd44: addend__h14441 = 25'd443496;
+      6'd45: addend__h14441 = 25'd453575;
+      6'd46: addend__h14441 = 25'd463654;
+      6'd47: addend__h14441 = 25'd473734;
+      6'd48: addend__h14441 = 25'd483813;
+      6'd49: addend__h14441 = 25'd493893;
+      6'd50: addend__h14441 = 25'd503972;
+      6'd51: addend__h14441 = 25'd514052;
+      6'd52: addend__h14441 = 25'd524131;
+      6'd53: addend__h14441 = 25'd534210;
+      6'd54: addend__h14441 = 25'd544290;
+      6'd55: addend__h14441 = 25'd554369;
+      6'd56: addend__h14441 = 25'd564449;
+      6'd57: addend__h14441 = 25'd574528;
+      6'd58: addend__h14441 = 25'd584608;
+      6'd59: addend__h14441 = 25'd594687;
+      6'd60: addend__h14441 = 25'd604766;
+      6'd61: addend__h14441 = 25'd614846;
+      6'd62: addend__h14441 = 25'd624925;
+      6'd63: addend__h14441 = 25'd635005;
     endcase
   end
-  always@(x__h28034)
+  always@(x__h34424)
   begin
-    case (x__h28034[11:6])
-      6'd0: base__h27981 = 25'd0;
-      6'd1: base__h27981 = 25'd645084;
-      6'd2: base__h27981 = 25'd1290168;
-      6'd3: base__h27981 = 25'd1935252;
-      6'd4: base__h27981 = 25'd2580335;
-      6'd5: base__h27981 = 25'd3225419;
-      6'd6: base__h27981 = 25'd3870503;
-      6'd7: base__h27981 = 25'd4515586;
-      6'd8: base__h27981 = 25'd5160670;
-      6'd9: base__h27981 = 25'd5805754;
-      6'd10: base__h27981 = 25'd6450838;
-      6'd11: base__h27981 = 25'd7095921;
-      6'd12: base__h27981 = 25'd7741005;
-      6'd13: base__h27981 = 25'd8386089;
-      6'd14: base__h27981 = 25'd9031172;
-      6'd15: base__h27981 = 25'd9676256;
-      6'd16: base__h27981 = 25'd10321340;
-      6'd17: base__h27981 = 25'd10966423;
-      6'd18: base__h27981 = 25'd11611507;
-      6'd19: base__h27981 = 25'd12256591;
-      6'd20: base__h27981 = 25'd12901675;
-      6'd21: base__h27981 = 25'd13546758;
-      6'd22: base__h27981 = 25'd14191842;
-      6'd23: base__h27981 = 25'd14836926;
-      6'd24: base__h27981 = 25'd15482009;
-      6'd25: base__h27981 = 25'd16127093;
-      6'd26: base__h27981 = 25'd16772177;
-      6'd27: base__h27981 = 25'd17417260;
-      6'd28: base__h27981 = 25'd18062344;
-      6'd29: base__h27981 = 25'd18707428;
-      6'd30: base__h27981 = 25'd19352512;
-      6'd31: base__h27981 = 25'd19997595;
-      6'd32: base__h27981 = 25'd20642679;
-      6'd33: base__h27981 = 25'd21287763;
-      6'd34: base__h27981 = 25'd21932846;
-      6'd35: base__h27981 = 25'd22577930;
-      6'd36: base__h27981 = 25'd23223014;
-      6'd37: base__h27981 = 25'd23868098;
-      6'd38: base__h27981 = 25'd24513181;
-      6'd39: base__h27981 = 25'd25158265;
-      6'd40: base__h27981 = 25'd25803349;
-      6'd41: base__h27981 = 25'd26448432;
-      6'd42: base__h27981 = 25'd27093516;
-      6'd43: base__h27981 = 25'd27738600;
-      6'd44: base__h27981 = 25'd28383683;
-      6'd45: base__h27981 = 25'd29028767;
-      6'd46: base__h27981 = 25'd29673851;
-      6'd47: base__h27981 = 25'd30318935;
-      6'd48: base__h27981 = 25'd30964018;
-      6'd49: base__h27981 = 25'd31609102;
-      6'd50: base__h27981 = 25'd32254186;
-      6'd51: base__h27981 = 25'd32899269;
-      6'd52: base__h27981 = 25'd33544353;
-      6'd53: base__h27981 = 25'd635005;
-      6'd54: base__h27981 = 25'd1280088;
-      6'd55: base__h27981 = 25'd1925172;
-      6'd56: base__h27981 = 25'd2570256;
-      6'd57: base__h27981 = 25'd3215340;
-      6'd58: base__h27981 = 25'd3860423;
-      6'd59: base__h27981 = 25'd4505507;
-      6'd60: base__h27981 = 25'd5150591;
-      6'd61: base__h27981 = 25'd5795674;
-      6'd62: base__h27981 = 25'd6440758;
-      6'd63: base__h27981 = 25'd7085842;
+    case (x__h34424[11:6])
+      6'd0: base__h34371 = 25'd0;
+      6'd1: base__h34371 = 25'd645084;
+      6'd2: base__h34371 = 25'd1290168;
+      6'd3: base__h34371 = 25'd1935252;
+      6'd4: base__h34371 = 25'd2580335;
+      6'd5: base__h34371 = 25'd3225419;
+      6'd6: base__h34371 = 25'd3870503;
+      6'd7: base__h34371 = 25'd4515586;
+      6'd8: base__h34371 = 25'd5160670;
+      6'd9: base__h34371 = 25'd5805754;
+      6'd10: base__h34371 = 25'd6450838;
+      6'd11: base__h34371 = 25'd7095921;
+      6'd12: base__h34371 = 25'd7741005;
+      6'd13: base__h34371 = 25'd8386089;
+      6'd14: base__h34371 = 25'd9031172;
+      6'd15: base__h34371 = 25'd9676256;
+      6'd16: base__h34371 = 25'd10321340;
+      6'd17: base__h34371 = 25'd10966423;
+      6'd18: base__h34371 = 25'd11611507;
+      6'd19: base__h34371 = 25'd12256591;
+      6'd20: base__h34371 = 25'd12901675;
+      6'd21: base__h34371 = 25'd13546758;
+      6'd22: base__h34371 = 25'd14191842;
+      6'd23: base__h34371 = 25'd14836926;
+      6'd24: base__h34371 = 25'd15482009;
+      6'd25: base__h34371 = 25'd16127093;
+      6'd26: base__h34371 = 25'd16772177;
+      6'd27: base__h34371 = 25'd17417260;
+      6'd28: base__h34371 = 25'd18062344;
+      6'd29: base__h34371 = 25'd18707428;
+      6'd30: base__h34371 = 25'd19352512;
+      6'd31: base__h34371 = 25'd19997595;
+      6'd32: base__h34371 = 25'd20642679;
+      6'd33: base__h34371 = 25'd21287763;
+      6'd34: base__h34371 = 25'd21932846;
+      6'd35: base__h34371 = 25'd22577930;
+      6'd36: base__h34371 = 25'd23223014;
+      6'd37: base__h34371 = 25'd23868098;
+      6'd38: base__h34371 = 25'd24513181;
+      6'd39: base__h34371 = 25'd25158265;
+      6'd40: base__h34371 = 25'd25803349;
+      6'd41: base__h34371 = 25'd26448432;
+      6'd42: base__h34371 = 25'd27093516;
+      6'd43: base__h34371 = 25'd27738600;
+      6'd44: base__h34371 = 25'd28383683;
+      6'd45: base__h34371 = 25'd29028767;
+      6'd46: base__h34371 = 25'd29673851;
+      6'd47: base__h34371 = 25'd30318935;
+      6'd48: base__h34371 = 25'd30964018;
+      6'd49: base__h34371 = 25'd31609102;
+      6'd50: base__h34371 = 25'd32254186;
+      6'd51: base__h34371 = 25'd32899269;
+      6'd52: base__h34371 = 25'd33544353;
+      6'd53: base__h34371 = 25'd635005;
+      6'd54: base__h34371 = 25'd1280088;
+      6'd55: base__h34371 = 25'd1925172;
+      6'd56: base__h34371 = 25'd2570256;
+      6'd57: base__h34371 = 25'd3215340;
+      6'd58: base__h34371 = 25'd3860423;
+      6'd59: base__h34371 = 25'd4505507;
+      6'd60: base__h34371 = 25'd5150591;
+      6'd61: base__h34371 = 25'd5795674;
+      6'd62: base__h34371 = 25'd6440758;
+      6'd63: base__h34371 = 25'd7085842;
     endcase
   end
-  always@(x__h28034)
+  always@(x__h34424)
   begin
-    case (x__h28034[5:0])
-      6'd0: addend__h27982 = 25'd0;
-      6'd1: addend__h27982 = 25'd10080;
-      6'd2: addend__h27982 = 25'd20159;
-      6'd3: addend__h27982 = 25'd30239;
-      6'd4: addend__h27982 = 25'd40318;
-      6'd5: addend__h27982 = 25'd50398;
-      6'd6: addend__h27982 = 25'd60477;
-      6'd7: addend__h27982 = 25'd70557;
-      6'd8: addend__h27982 = 25'd80636;
-      6'd9: addend__h27982 = 25'd90715;
-      6'd10: addend__h27982 = 25'd100795;
-      6'd11: addend__h27982 = 25'd110874;
-      6'd12: addend__h27982 = 25'd120954;
-      6'd13: addend__h27982 = 25'd131033;
-      6'd14: addend__h27982 = 25'd141113;
-      6'd15: addend__h27982 = 25'd151192;
-      6'd16: addend__h27982 = 25'd161271;
-      6'd17: addend__h27982 = 25'd171351;
-      6'd18: addend__h27982 = 25'd181430;
-      6'd19: addend__h27982 = 25'd191510;
-      6'd20: addend__h27982 = 25'd201589;
-      6'd21: addend__h27982 = 25'd211669;
-      6'd22: addend__h27982 = 25'd221748;
-      6'd23: addend__h27982 = 25'd231827;
-      6'd24: addend__h27982 = 25'd241907;
-      6'd25: addend__h27982 = 25'd251986;
-      6'd26: addend__h27982 = 25'd262066;
-      6'd27: addend__h27982 = 25'd272145;
-      6'd28: addend__h27982 = 25'd282225;
-      6'd29: addend__h27982 = 25'd292304;
-      6'd30: addend__h27982 = 25'd302383;
-      6'd31: addend__h27982 = 25'd312463;
-      6'd32: addend__h27982 = 25'd322542;
-      6'd33: addend__h27982 = 25'd332622;
-      6'd34: addend__h27982 = 25'd342701;
-      6'd35: addend__h27982 = 25'd352781;
-      6'd36: addend__h27982 = 25'd362860;
-      6'd37: addend__h27982 = 25'd372940;
-      6'd38: addend__h27982 = 25'd383019;
-      6'd39: addend__h27982 = 25'd393098;
-      6'd40: addend__h27982 = 25'd403178;
-      6'd41: addend__h27982 = 25'd413257;
-      6'd42: addend__h27982 = 25'd423337;
-      6'd43: addend__h27982 = 25'd433416;
-      6'd44: addend__h27982 = 25'd443496;
-      6'd45: addend__h27982 = 25'd453575;
-      6'd46: addend__h27982 = 25'd463654;
-      6'd47: addend__h27982 = 25'd473734;
-      6'd48: addend__h27982 = 25'd483813;
-      6'd49: addend__h27982 = 25'd493893;
-      6'd50: addend__h27982 = 25'd503972;
-      6'd51: addend__h27982 = 25'd514052;
-      6'd52: addend__h27982 = 25'd524131;
-      6'd53: addend__h27982 = 25'd534210;
-      6'd54: addend__h27982 = 25'd544290;
-      6'd55: addend__h27982 = 25'd554369;
-      6'd56: addend__h27982 = 25'd564449;
-      6'd57: addend__h27982 = 25'd574528;
-      6'd58: addend__h27982 = 25'd584608;
-      6'd59: addend__h27982 = 25'd594687;
-      6'd60: addend__h27982 = 25'd604766;
-      6'd61: addend__h27982 = 25'd614846;
-      6'd62: addend__h27982 = 25'd624925;
-      6'd63: addend__h27982 = 25'd635005;
+    case (x__h34424[5:0])
+      6'd0: addend__h34372 = 25'd0;
+      6'd1: addend__h34372 = 25'd10080;
+      6'd2: addend__h34372 = 25'd20159;
+      6'd3: addend__h34372 = 25'd30239;
+      6'd4: addend__h34372 = 25'd40318;
+      6'd5: addend__h34372 = 25'd50398;
+      6'd6: addend__h34372 = 25'd60477;
+      6'd7: addend__h34372 = 25'd70557;
+      6'd8: addend__h34372 = 25'd80636;
+      6'd9: addend__h34372 = 25'd90715;
+      6'd10: addend__h34372 = 25'd100795;
+      6'd11: addend__h34372 = 25'd110874;
+      6'd12: addend__h34372 = 25'd120954;
+      6'd13: addend__h34372 = 25'd131033;
+      6'd14: addend__h34372 = 25'd141113;
+      6'd15: addend__h34372 = 25'd151192;
+      6'd16: addend__h34372 = 25'd161271;
+      6'd17: addend__h34372 = 25'd171351;
+      6'd18: addend__h34372 = 25'd181430;
+      6'd19: addend__h34372 = 25'd191510;
+      6'd20: addend__h34372 = 25'd201589;
+      6'd21: addend__h34372 = 25'd211669;
+      6'd22: addend__h34372 = 25'd221748;
+      6'd23: addend__h34372 = 25'd231827;
+      6'd24: addend__h34372 = 25'd241907;
+      6'd25: addend__h34372 = 25'd251986;
+      6'd26: addend__h34372 = 25'd262066;
+      6'd27: addend__h34372 = 25'd272145;
+      6'd28: addend__h34372 = 25'd282225;
+      6'd29: addend__h34372 = 25'd292304;
+      6'd30: addend__h34372 = 25'd302383;
+      6'd31: addend__h34372 = 25'd312463;
+      6'd32: addend__h34372 = 25'd322542;
+      6'd33: addend__h34372 = 25'd332622;
+      6'd34: addend__h34372 = 25'd342701;
+      6'd35: addend__h34372 = 25'd352781;
+      6'd36: addend__h34372 = 25'd362860;
+      6'd37: addend__h34372 = 25'd372940;
+      6'd38: addend__h34372 = 25'd383019;
+      6'd39: addend__h34372 = 25'd393098;
+      6'd40: addend__h34372 = 25'd403178;
+      6'd41: addend__h34372 = 25'd413257;
+      6'd42: addend__h34372 = 25'd423337;
+      6'd43: addend__h34372 = 25'd433416;
+      6'd44: addend__h34372 = 25'd443496;
+      6'd45: addend__h34372 = 25'd453575;
+      6'd46: addend__h34372 = 25'd463654;
+      6'd47: addend__h34372 = 25'd473734;
+      6'd48: addend__h34372 = 25'd483813;
+      6'd49: addend__h34372 = 25'd493893;
+      6'd50: addend__h34372 = 25'd503972;
+      6'd51: addend__h34372 = 25'd514052;
+      6'd52: addend__h34372 = 25'd524131;
+      6'd53: addend__h34372 = 25'd534210;
+      6'd54: addend__h34372 = 25'd544290;
+      6'd55: addend__h34372 = 25'd554369;
+      6'd56: addend__h34372 = 25'd564449;
+      6'd57: addend__h34372 = 25'd574528;
+      6'd58: addend__h34372 = 25'd584608;
+      6'd59: addend__h34372 = 25'd594687;
+      6'd60: addend__h34372 = 25'd604766;
+      6'd61: addend__h34372 = 25'd614846;
+      6'd62: addend__h34372 = 25'd624925;
+      6'd63: addend__h34372 = 25'd635005;
     endcase
   end
-  always@(x__h43049)
+  always@(x__h54097)
   begin
-    case (x__h43049[11:6])
-      6'd0: base__h42996 = 25'd0;
-      6'd1: base__h42996 = 25'd645084;
-      6'd2: base__h42996 = 25'd1290168;
-      6'd3: base__h42996 = 25'd1935252;
-      6'd4: base__h42996 = 25'd2580335;
-      6'd5: base__h42996 = 25'd3225419;
-      6'd6: base__h42996 = 25'd3870503;
-      6'd7: base__h42996 = 25'd4515586;
-      6'd8: base__h42996 = 25'd5160670;
-      6'd9: base__h42996 = 25'd5805754;
-      6'd10: base__h42996 = 25'd6450838;
-      6'd11: base__h42996 = 25'd7095921;
-      6'd12: base__h42996 = 25'd7741005;
-      6'd13: base__h42996 = 25'd8386089;
-      6'd14: base__h42996 = 25'd9031172;
-      6'd15: base__h42996 = 25'd9676256;
-      6'd16: base__h42996 = 25'd10321340;
-      6'd17: base__h42996 = 25'd10966423;
-      6'd18: base__h42996 = 25'd11611507;
-      6'd19: base__h42996 = 25'd12256591;
-      6'd20: base__h42996 = 25'd12901675;
-      6'd21: base__h42996 = 25'd13546758;
-      6'd22: base__h42996 = 25'd14191842;
-      6'd23: base__h42996 = 25'd14836926;
-      6'd24: base__h42996 = 25'd15482009;
-      6'd25: base__h42996 = 25'd16127093;
-      6'd26: base__h42996 = 25'd16772177;
-      6'd27: base__h42996 = 25'd17417260;
-      6'd28: base__h42996 = 25'd18062344;
-      6'd29: base__h42996 = 25'd18707428;
-      6'd30: base__h42996 = 25'd19352512;
-      6'd31: base__h42996 = 25'd19997595;
-      6'd32: base__h42996 = 25'd20642679;
-      6'd33: base__h42996 = 25'd21287763;
-      6'd34: base__h42996 = 25'd21932846;
-      6'd35: base__h42996 = 25'd22577930;
-      6'd36: base__h42996 = 25'd23223014;
-      6'd37: base__h42996 = 25'd23868098;
-      6'd38: base__h42996 = 25'd24513181;
-      6'd39: base__h42996 = 25'd25158265;
-      6'd40: base__h42996 = 25'd25803349;
-      6'd41: base__h42996 = 25'd26448432;
-      6'd42: base__h42996 = 25'd27093516;
-      6'd43: base__h42996 = 25'd27738600;
-      6'd44: base__h42996 = 25'd28383683;
-      6'd45: base__h42996 = 25'd29028767;
-      6'd46: base__h42996 = 25'd29673851;
-      6'd47: base__h42996 = 25'd30318935;
-      6'd48: base__h42996 = 25'd30964018;
-      6'd49: base__h42996 = 25'd31609102;
-      6'd50: base__h42996 = 25'd32254186;
-      6'd51: base__h42996 = 25'd32899269;
-      6'd52: base__h42996 = 25'd33544353;
-      6'd53: base__h42996 = 25'd635005;
-      6'd54: base__h42996 = 25'd1280088;
-      6'd55: base__h42996 = 25'd1925172;
-      6'd56: base__h42996 = 25'd2570256;
-      6'd57: base__h42996 = 25'd3215340;
-      6'd58: base__h42996 = 25'd3860423;
-      6'd59: base__h42996 = 25'd4505507;
-      6'd60: base__h42996 = 25'd5150591;
-      6'd61: base__h42996 = 25'd5795674;
-      6'd62: base__h42996 = 25'd6440758;
-      6'd63: base__h42996 = 25'd7085842;
+    case (x__h54097[11:6])
+      6'd0: base__h54044 = 25'd0;
+      6'd1: base__h54044 = 25'd645084;
+      6'd2: base__h54044 = 25'd1290168;
+      6'd3: base__h54044 = 25'd1935252;
+      6'd4: base__h54044 = 25'd2580335;
+      6'd5: base__h54044 = 25'd3225419;
+      6'd6: base__h54044 = 25'd3870503;
+      6'd7: base__h54044 = 25'd4515586;
+      6'd8: base__h54044 = 25'd5160670;
+      6'd9: base__h54044 = 25'd5805754;
+      6'd10: base__h54044 = 25'd6450838;
+      6'd11: base__h54044 = 25'd7095921;
+      6'd12: base__h54044 = 25'd7741005;
+      6'd13: base__h54044 = 25'd8386089;
+      6'd14: base__h54044 = 25'd9031172;
+      6'd15: base__h54044 = 25'd9676256;
+      6'd16: base__h54044 = 25'd10321340;
+      6'd17: base__h54044 = 25'd10966423;
+      6'd18: base__h54044 = 25'd11611507;
+      6'd19: base__h54044 = 25'd12256591;
+      6'd20: base__h54044 = 25'd12901675;
+      6'd21: base__h54044 = 25'd13546758;
+      6'd22: base__h54044 = 25'd14191842;
+      6'd23: base__h54044 = 25'd14836926;
+      6'd24: base__h54044 = 25'd15482009;
+      6'd25: base__h54044 = 25'd16127093;
+      6'd26: base__h54044 = 25'd16772177;
+      6'd27: base__h54044 = 25'd17417260;
+      6'd28: base__h54044 = 25'd18062344;
+      6'd29: base__h54044 = 25'd18707428;
+      6'd30: base__h54044 = 25'd19352512;
+      6'd31: base__h54044 = 25'd19997595;
+      6'd32: base__h54044 = 25'd20642679;
+      6'd33: base__h54044 = 25'd21287763;
+      6'd34: base__h54044 = 25'd21932846;
+      6'd35: base__h54044 = 25'd22577930;
+      6'd36: base__h54044 = 25'd23223014;
+      6'd37: base__h54044 = 25'd23868098;
+      6'd38: base__h54044 = 25'd24513181;
+      6'd39: base__h54044 = 25'd25158265;
+      6'd40: base__h54044 = 25'd25803349;
+      6'd41: base__h54044 = 25'd26448432;
+      6'd42: base__h54044 = 25'd27093516;
+      6'd43: base__h54044 = 25'd27738600;
+      6'd44: base__h54044 = 25'd28383683;
+      6'd45: base__h54044 = 25'd29028767;
+      6'd46: base__h54044 = 25'd29673851;
+      6'd47: base__h54044 = 25'd30318935;
+      6'd48: base__h54044 = 25'd30964018;
+      6'd49: base__h54044 = 25'd31609102;
+      6'd50: base__h54044 = 25'd32254186;
+      6'd51: base__h54044 = 25'd32899269;
+      6'd52: base__h54044 = 25'd33544353;
+      6'd53: base__h54044 = 25'd635005;
+      6'd54: base__h54044 = 25'd1280088;
+      6'd55: base__h54044 = 25'd1925172;
+      6'd56: base__h54044 = 25'd2570256;
+      6'd57: base__h54044 = 25'd3215340;
+      6'd58: base__h54044 = 25'd3860423;
+      6'd59: base__h54044 = 25'd4505507;
+      6'd60: base__h54044 = 25'd5150591;
+      6'd61: base__h54044 = 25'd5795674;
+      6'd62: base__h54044 = 25'd6440758;
+      6'd63: base__h54044 = 25'd7085842;
     endcase
   end
-  always@(x__h43049)
+  always@(x__h54097)
   begin
-    case (x__h43049[5:0])
-      6'd0: addend__h42997 = 25'd0;
-      6'd1: addend__h42997 = 25'd10080;
-      6'd2: addend__h42997 = 25'd20159;
-      6'd3: addend__h42997 = 25'd30239;
-      6'd4: addend__h42997 = 25'd40318;
-      6'd5: addend__h42997 = 25'd50398;
-      6'd6: addend__h42997 = 25'd60477;
-      6'd7: addend__h42997 = 25'd70557;
-      6'd8: addend__h42997 = 25'd80636;
-      6'd9: addend__h42997 = 25'd90715;
-      6'd10: addend__h42997 = 25'd100795;
-      6'd11: addend__h42997 = 25'd110874;
-      6'd12: addend__h42997 = 25'd120954;
-      6'd13: addend__h42997 = 25'd131033;
-      6'd14: addend__h42997 = 25'd141113;
-      6'd15: addend__h42997 = 25'd151192;
-      6'd16: addend__h42997 = 25'd161271;
-      6'd17: addend__h42997 = 25'd171351;
-      6'd18: addend__h42997 = 25'd181430;
-      6'd19: addend__h42997 = 25'd191510;
-      6'd20: addend__h42997 = 25'd201589;
-      6'd21: addend__h42997 = 25'd211669;
-      6'd22: addend__h42997 = 25'd221748;
-      6'd23: addend__h42997 = 25'd231827;
-      6'd24: addend__h42997 = 25'd241907;
-      6'd25: addend__h42997 = 25'd251986;
-      6'd26: addend__h42997 = 25'd262066;
-      6'd27: addend__h42997 = 25'd272145;
-      6'd28: addend__h42997 = 25'd282225;
-      6'd29: addend__h42997 = 25'd292304;
-      6'd30: addend__h42997 = 25'd302383;
-      6'd31: addend__h42997 = 25'd312463;
-      6'd32: addend__h42997 = 25'd322542;
-      6'd33: addend__h42997 = 25'd332622;
-      6'd34: addend__h42997 = 25'd342701;
-      6'd35: addend__h42997 = 25'd352781;
-      6'd36: addend__h42997 = 25'd362860;
-      6'd37: addend__h42997 = 25'd372940;
-      6'd38: addend__h42997 = 25'd383019;
-      6'd39: addend__h42997 = 25'd393098;
-      6'd40: addend__h42997 = 25'd403178;
-      6'd41: addend__h42997 = 25'd413257;
-      6'd42: addend__h42997 = 25'd423337;
-      6'd43: addend__h42997 = 25'd433416;
-      6'd44: addend__h42997 = 25'd443496;
-      6'd45: addend__h42997 = 25'd453575;
-      6'd46: addend__h42997 = 25'd463654;
-      6'd47: addend__h42997 = 25'd473734;
-      6'd48: addend__h42997 = 25'd483813;
-      6'd49: addend__h42997 = 25'd493893;
-      6'd50: addend__h42997 = 25'd503972;
-      6'd51: addend__h42997 = 25'd514052;
-      6'd52: addend__h42997 = 25'd524131;
-      6'd53: addend__h42997 = 25'd534210;
-      6'd54: addend__h42997 = 25'd544290;
-      6'd55: addend__h42997 = 25'd554369;
-      6'd56: addend__h42997 = 25'd564449;
-      6'd57: addend__h42997 = 25'd574528;
-      6'd58: addend__h42997 = 25'd584608;
-      6'd59: addend__h42997 = 25'd594687;
-      6'd60: addend__h42997 = 25'd604766;
-      6'd61: addend__h42997 = 25'd614846;
-      6'd62: addend__h42997 = 25'd624925;
-      6'd63: addend__h42997 = 25'd635005;
+    case (x__h54097[5:0])
+      6'd0: addend__h54045 = 25'd0;
+      6'd1: addend__h54045 = 25'd10080;
+      6'd2: addend__h54045 = 25'd20159;
+      6'd3: addend__h54045 = 25'd30239;
+      6'd4: addend__h54045 = 25'd40318;
+      6'd5: addend__h54045 = 25'd50398;
+      6'd6: addend__h54045 = 25'd60477;
+      6'd7: addend__h54045 = 25'd70557;
+      6'd8: addend__h54045 = 25'd80636;
+      6'd9: addend__h54045 = 25'd90715;
+      6'd10: addend__h54045 = 25'd100795;
+      6'd11: addend__h54045 = 25'd110874;
+      6'd12: addend__h54045 = 25'd120954;
+      6'd13: addend__h54045 = 25'd131033;
+      6'd14: addend__h54045 = 25'd141113;
+      6'd15: addend__h54045 = 25'd151192;
+      6'd16: addend__h54045 = 25'd161271;
+      6'd17: addend__h54045 = 25'd171351;
+      6'd18: addend__h54045 = 25'd181430;
+      6'd19: addend__h54045 = 25'd191510;
+      6'd20: addend__h54045 = 25'd201589;
+      6'd21: addend__h54045 = 25'd211669;
+      6'd22: addend__h54045 = 25'd221748;
+      6'd23: addend__h54045 = 25'd231827;
+      6'd24: addend__h54045 = 25'd241907;
+      6'd25: addend__h54045 = 25'd251986;
+      6'd26: addend__h54045 = 25'd262066;
+      6'd27: addend__h54045 = 25'd272145;
+      6'd28: addend__h54045 = 25'd282225;
+      6'd29: addend__h54045 = 25'd292304;
+      6'd30: addend__h54045 = 25'd302383;
+      6'd31: addend__h54045 = 25'd312463;
+      6'd32: addend__h54045 = 25'd322542;
+      6'd33: addend__h54045 = 25'd332622;
+      6'd34: addend__h54045 = 25'd342701;
+      6'd35: addend__h54045 = 25'd352781;
+      6'd36: addend__h54045 = 25'd362860;
+      6'd37: addend__h54045 = 25'd372940;
+      6'd38: addend__h54045 = 25'd383019;
+      6'd39: addend__h54045 = 25'd393098;
+      6'd40: addend__h54045 = 25'd403178;
+      6'd41: addend__h54045 = 25'd413257;
+      6'd42: addend__h54045 = 25'd423337;
+      6'd43: addend__h54045 = 25'd433416;
+      6'd44: addend__h54045 = 25'd443496;
+      6'd45: addend__h54045 = 25'd453575;
+      6'd46: addend__h54045 = 25'd463654;
+      6'd47: addend__h54045 = 25'd473734;
+      6'd48: addend__h54045 = 25'd483813;
+      6'd49: addend__h54045 = 25'd493893;
+      6'd50: addend__h54045 = 25'd503972;
+      6'd51: addend__h54045 = 25'd514052;
+      6'd52: addend__h54045 = 25'd524131;
+      6'd53: addend__h54045 = 25'd534210;
+      6'd54: addend__h54045 = 25'd544290;
+      6'd55: addend__h54045 = 25'd554369;
+      6'd56: addend__h54045 = 25'd564449;
+      6'd57: addend__h54045 = 25'd574528;
+      6'd58: addend__h54045 = 25'd584608;
+      6'd59: addend__h54045 = 25'd594687;
+      6'd60: addend__h54045 = 25'd604766;
+      6'd61: addend__h54045 = 25'd614846;
+      6'd62: addend__h54045 = 25'd624925;
+      6'd63: addend__h54045 = 25'd635005;
     endcase
   end
-  always@(x__h58064)
+  always@(x__h73770)
   begin
-    case (x__h58064[11:6])
-      6'd0: base__h58011 = 25'd0;
-      6'd1: base__h58011 = 25'd645084;
-      6'd2: base__h58011 = 25'd1290168;
-      6'd3: base__h58011 = 25'd1935252;
-      6'd4: base__h58011 = 25'd2580335;
-      6'd5: base__h58011 = 25'd3225419;
-      6'd6: base__h58011 = 25'd3870503;
-      6'd7: base__h58011 = 25'd4515586;
-      6'd8: base__h58011 = 25'd5160670;
-      6'd9: base__h58011 = 25'd5805754;
-      6'd10: base__h58011 = 25'd6450838;
-      6'd11: base__h58011 = 25'd7095921;
-      6'd12: base__h58011 = 25'd7741005;
-      6'd13: base__h58011 = 25'd8386089;
-      6'd14: base__h58011 = 25'd9031172;
-      6'd15: base__h58011 = 25'd9676256;
-      6'd16: base__h58011 = 25'd10321340;
-      6'd17: base__h58011 = 25'd10966423;
-      6'd18: base__h58011 = 25'd11611507;
-      6'd19: base__h58011 = 25'd12256591;
-      6'd20: base__h58011 = 25'd12901675;
-      6'd21: base__h58011 = 25'd13546758;
-      6'd22: base__h58011 = 25'd14191842;
-      6'd23: base__h58011 = 25'd14836926;
-      6'd24: base__h58011 = 25'd15482009;
-      6'd25: base__h58011 = 25'd16127093;
-      6'd26: base__h58011 = 25'd16772177;
-      6'd27: base__h58011 = 25'd17417260;
-      6'd28: base__h58011 = 25'd18062344;
-      6'd29: base__h58011 = 25'd18707428;
-      6'd30: base__h58011 = 25'd19352512;
-      6'd31: base__h58011 = 25'd19997595;
-      6'd32: base__h58011 = 25'd20642679;
-      6'd33: base__h58011 = 25'd21287763;
-      6'd34: base__h58011 = 25'd21932846;
-      6'd35: base__h58011 = 25'd22577930;
-      6'd36: base__h58011 = 25'd23223014;
-      6'd37: base__h58011 = 25'd23868098;
-      6'd38: base__h58011 = 25'd24513181;
-      6'd39: base__h58011 = 25'd25158265;
-      6'd40: base__h58011 = 25'd25803349;
-      6'd41: base__h58011 = 25'd26448432;
-      6'd42: base__h58011 = 25'd27093516;
-      6'd43: base__h58011 = 25'd27738600;
-      6'd44: base__h58011 = 25'd28383683;
-      6'd45: base__h58011 = 25'd29028767;
-      6'd46: base__h58011 = 25'd29673851;
-      6'd47: base__h58011 = 25'd30318935;
-      6'd48: base__h58011 = 25'd30964018;
-      6'd49: base__h58011 = 25'd31609102;
-      6'd50: base__h58011 = 25'd32254186;
-      6'd51: base__h58011 = 25'd32899269;
-      6'd52: base__h58011 = 25'd33544353;
-      6'd53: base__h58011 = 25'd635005;
-      6'd54: base__h58011 = 25'd1280088;
-      6'd55: base__h58011 = 25'd1925172;
-      6'd56: base__h58011 = 25'd2570256;
-      6'd57: base__h58011 = 25'd3215340;
-      6'd58: base__h58011 = 25'd3860423;
-      6'd59: base__h58011 = 25'd4505507;
-      6'd60: base__h58011 = 25'd5150591;
-      6'd61: base__h58011 = 25'd5795674;
-      6'd62: base__h58011 = 25'd6440758;
-      6'd63: base__h58011 = 25'd7085842;
+    case (x__h73770[11:6])
+      6'd0: base__h73717 = 25'd0;
+      6'd1: base__h73717 = 25'd645084;
+      6'd2: base__h73717 = 25'd1290168;
+      6'd3: base__h73717 = 25'd1935252;
+      6'd4: base__h73717 = 25'd2580335;
+      6'd5: base__h73717 = 25'd3225419;
+      6'd6: base__h73717 = 25'd3870503;
+      6'd7: base__h73717 = 25'd4515586;
+      6'd8: base__h73717 = 25'd5160670;
+      6'd9: base__h73717 = 25'd5805754;
+      6'd10: base__h73717 = 25'd6450838;
+      6'd11: base__h73717 = 25'd7095921;
+      6'd12: base__h73717 = 25'd7741005;
+      6'd13: base__h73717 = 25'd8386089;
+      6'd14: base__h73717 = 25'd9031172;
+      6'd15: base__h73717 = 25'd9676256;
+      6'd16: base__h73717 = 25'd10321340;
+      6'd17: base__h73717 = 25'd10966423;
+      6'd18: base__h73717 = 25'd11611507;
+      6'd19: base__h73717 = 25'd12256591;
+      6'd20: base__h73717 = 25'd12901675;
+      6'd21: base__h73717 = 25'd13546758;
+      6'd22: base__h73717 = 25'd14191842;
+      6'd23: base__h73717 = 25'd14836926;
+      6'd24: base__h73717 = 25'd15482009;
+      6'd25: base__h73717 = 25'd16127093;
+      6'd26: base__h73717 = 25'd16772177;
+      6'd27: base__h73717 = 25'd17417260;
+      6'd28: base__h73717 = 25'd18062344;
+      6'd29: base__h73717 = 25'd18707428;
+      6'd30: base__h73717 = 25'd19352512;
+      6'd31: base__h73717 = 25'd19997595;
+      6'd32: base__h73717 = 25'd20642679;
+      6'd33: base__h73717 = 25'd21287763;
+      6'd34: base__h73717 = 25'd21932846;
+      6'd35: base__h73717 = 25'd22577930;
+      6'd36: base__h73717 = 25'd23223014;
+      6'd37: base__h73717 = 25'd23868098;
+      6'd38: base__h73717 = 25'd24513181;
+      6'd39: base__h73717 = 25'd25158265;
+      6'd40: base__h73717 = 25'd25803349;
+      6'd41: base__h73717 = 25'd26448432;
+      6'd42: base__h73717 = 25'd27093516;
+      6'd43: base__h73717 = 25'd27738600;
+      6'd44: base__h73717 = 25'd28383683;
+      6'd45: base__h73717 = 25'd29028767;
+      6'd46: base__h73717 = 25'd29673851;
+      6'd47: base__h73717 = 25'd30318935;
+      6'd48: base__h73717 = 25'd30964018;
+      6'd49: base__h73717 = 25'd31609102;
+      6'd50: base__h73717 = 25'd32254186;
+      6'd51: base__h73717 = 25'd32899269;
+      6'd52: base__h73717 = 25'd33544353;
+      6'd53: base__h73717 = 25'd635005;
+      6'd54: base__h73717 = 25'd1280088;
+      6'd55: base__h73717 = 25'd1925172;
+      6'd56: base__h73717 = 25'd2570256;
+      6'd57: base__h73717 = 25'd3215340;
+      6'd58: base__h73717 = 25'd3860423;
+      6'd59: base__h73717 = 25'd4505507;
+      6'd60: base__h73717 = 25'd5150591;
+      6'd61: base__h73717 = 25'd5795674;
+      6'd62: base__h73717 = 25'd6440758;
+      6'd63: base__h73717 = 25'd7085842;
     endcase
   end
-  always@(x__h58064)
+  always@(x__h73770)
   begin
-    case (x__h58064[5:0])
-      6'd0: addend__h58012 = 25'd0;
-      6'd1: addend__h58012 = 25'd10080;
-      6'd2: addend__h58012 = 25'd20159;
-      6'd3: addend__h58012 = 25'd30239;
-      6'd4: addend__h58012 = 25'd40318;
-      6'd5: addend__h58012 = 25'd50398;
-      6'd6: addend__h58012 = 25'd60477;
-      6'd7: addend__h58012 = 25'd70557;
-      6'd8: addend__h58012 = 25'd80636;
-      6'd9: addend__h58012 = 25'd90715;
-      6'd10: addend__h58012 = 25'd100795;
-      6'd11: addend__h58012 = 25'd110874;
-      6'd12: addend__h58012 = 25'd120954;
-      6'd13: addend__h58012 = 25'd131033;
-      6'd14: addend__h58012 = 25'd141113;
-      6'd15: addend__h58012 = 25'd151192;
-      6'd16: addend__h58012 = 25'd161271;
-      6'd17: addend__h58012 = 25'd171351;
-      6'd18: addend__h58012 = 25'd181430;
-      6'd19: addend__h58012 = 25'd191510;
-      6'd20: addend__h58012 = 25'd201589;
-      6'd21: addend__h58012 = 25'd211669;
-      6'd22: addend__h58012 = 25'd221748;
-      6'd23: addend__h58012 = 25'd231827;
-      6'd24: addend__h58012 = 25'd241907;
-      6'd25: addend__h58012 = 25'd251986;
-      6'd26: addend__h58012 = 25'd262066;
-      6'd27: addend__h58012 = 25'd272145;
-      6'd28: addend__h58012 = 25'd282225;
-      6'd29: addend__h58012 = 25'd292304;
-      6'd30: addend__h58012 = 25'd302383;
-      6'd31: addend__h58012 = 25'd312463;
-      6'd32: addend__h58012 = 25'd322542;
-      6'd33: addend__h58012 = 25'd332622;
-      6'd34: addend__h58012 = 25'd342701;
-      6'd35: addend__h58012 = 25'd352781;
-      6'd36: addend__h58012 = 25'd362860;
-      6'd37: addend__h58012 = 25'd372940;
-      6'd38: addend__h58012 = 25'd383019;
-      6'd39: addend__h58012 = 25'd393098;
-      6'd40: addend__h58012 = 25'd403178;
-      6'd41: addend__h58012 = 25'd413257;
-      6'd42: addend__h58012 = 25'd423337;
-      6'd43: addend__h58012 = 25'd433416;
-      6'd44: addend__h58012 = 25'd443496;
-      6'd45: addend__h58012 = 25'd453575;
-      6'd46: addend__h58012 = 25'd463654;
-      6'd47: addend__h58012 = 25'd473734;
-      6'd48: addend__h58012 = 25'd483813;
-      6'd49: addend__h58012 = 25'd493893;
-      6'd50: addend__h58012 = 25'd503972;
-      6'd51: addend__h58012 = 25'd514052;
-      6'd52: addend__h58012 = 25'd524131;
-      6'd53: addend__h58012 = 25'd534210;
-      6'd54: addend__h58012 = 25'd544290;
-      6'd55: addend__h58012 = 25'd554369;
-      6'd56: addend__h58012 = 25'd564449;
-      6'd57: addend__h58012 = 25'd574528;
-      6'd58: addend__h58012 = 25'd584608;
-      6'd59: addend__h58012 = 25'd594687;
-      6'd60: addend__h58012 = 25'd604766;
-      6'd61: addend__h58012 = 25'd614846;
-      6'd62: addend__h58012 = 25'd624925;
-      6'd63: addend__h58012 = 25'd635005;
+    case (x__h73770[5:0])
+      6'd0: addend__h73718 = 25'd0;
+      6'd1: addend__h73718 = 25'd10080;
+      6'd2: addend__h73718 = 25'd20159;
+      6'd3: addend__h73718 = 25'd30239;
+      6'd4: addend__h73718 = 25'd40318;
+      6'd5: addend__h73718 = 25'd50398;
+      6'd6: addend__h73718 = 25'd60477;
+      6'd7: addend__h73718 = 25'd70557;
+      6'd8: addend__h73718 = 25'd80636;
+      6'd9: addend__h73718 = 25'd90715;
+      6'd10: addend__h73718 = 25'd100795;
+      6'd11: addend__h73718 = 25'd110874;
+      6'd12: addend__h73718 = 25'd120954;
+      6'd13: addend__h73718 = 25'd131033;
+      6'd14: addend__h73718 = 25'd141113;
+      6'd15: addend__h73718 = 25'd151192;
+      6'd16: addend__h73718 = 25'd161271;
+      6'd17: addend__h73718 = 25'd171351;
+      6'd18: addend__h73718 = 25'd181430;
+      6'd19: addend__h73718 = 25'd191510;
+      6'd20: addend__h73718 = 25'd201589;
+      6'd21: addend__h73718 = 25'd211669;
+      6'd22: addend__h73718 = 25'd221748;
+      6'd23: addend__h73718 = 25'd231827;
+      6'd24: addend__h73718 = 25'd241907;
+      6'd25: addend__h73718 = 25'd251986;
+      6'd26: addend__h73718 = 25'd262066;
+      6'd27: addend__h73718 = 25'd272145;
+      6'd28: addend__h73718 = 25'd282225;
+      6'd29: addend__h73718 = 25'd292304;
+      6'd30: addend__h73718 = 25'd302383;
+      6'd31: addend__h73718 = 25'd312463;
+      6'd32: addend__h73718 = 25'd322542;
+      6'd33: addend__h73718 = 25'd332622;
+      6'd34: addend__h73718 = 25'd342701;
+      6'd35: addend__h73718 = 25'd352781;
+      6'd36: addend__h73718 = 25'd362860;
+      6'd37: addend__h73718 = 25'd372940;
+      6'd38: addend__h73718 = 25'd383019;
+      6'd39: addend__h73718 = 25'd393098;
+      6'd40: addend__h73718 = 25'd403178;
+      6'd41: addend__h73718 = 25'd413257;
+      6'd42: addend__h73718 = 25'd423337;
+      6'd43: addend__h73718 = 25'd433416;
+      6'd44: addend__h73718 = 25'd443496;
+      6'd45: addend__h73718 = 25'd453575;
+      6'd46: addend__h73718 = 25'd463654;
+      6'd47: addend__h73718 = 25'd473734;
+      6'd48: addend__h73718 = 25'd483813;
+      6'd49: addend__h73718 = 25'd493893;
+      6'd50: addend__h73718 = 25'd503972;
+      6'd51: addend__h73718 = 25'd514052;
+      6'd52: addend__h73718 = 25'd524131;
+      6'd53: addend__h73718 = 25'd534210;
+      6'd54: addend__h73718 = 25'd544290;
+      6'd55: addend__h73718 = 25'd554369;
+      6'd56: addend__h73718 = 25'd564449;
+      6'd57: addend__h73718 = 25'd574528;
+      6'd58: addend__h73718 = 25'd584608;
+      6'd59: addend__h73718 = 25'd594687;
+      6'd60: addend__h73718 = 25'd604766;
+      6'd61: addend__h73718 = 25'd614846;
+      6'd62: addend__h73718 = 25'd624925;
+      6'd63: addend__h73718 = 25'd635005;
     endcase
   end
-  always@(x__h66061)
+  always@(x__h23421)
   begin
-    case (x__h66061)
-      6'd0: CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 23'd0;
+    case (x__h23421)
+      6'd0: CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 23'd0;
       6'd1:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd523776;
       6'd2:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd1047552;
       6'd3:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd1571328;
       6'd4:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd2095104;
       6'd5:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd2618880;
       6'd6:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd3142656;
       6'd7:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd3666432;
       6'd8:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd4190208;
       6'd9:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd4713984;
       6'd10:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd5237760;
       6'd11:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd5761536;
       6'd12:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd6285312;
       6'd13:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd6809088;
       6'd14:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd7332864;
       6'd15:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2328,142 +2758,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6061_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3421_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h66061)
+  always@(x__h23421)
   begin
-    case (x__h66061)
-      6'd0: CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 23'd0;
+    case (x__h23421)
+      6'd0: CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 23'd0;
       6'd1:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd190464;
       6'd2:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd380928;
       6'd3:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd571392;
       6'd4:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd761856;
       6'd5:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd952320;
       6'd6:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd1142784;
       6'd7:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd1333248;
       6'd8:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd1523712;
       6'd9:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd1714176;
       6'd10:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd1904640;
       6'd11:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd2095104;
       6'd12:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd2285568;
       6'd13:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd2476032;
       6'd14:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd2666496;
       6'd15:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd2856960;
       6'd16:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3047424;
       6'd17:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3237888;
       6'd18:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3428352;
       6'd19:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3618816;
       6'd20:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3809280;
       6'd21:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd3999744;
       6'd22:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd4190208;
       6'd23:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd4380672;
       6'd24:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd4571136;
       6'd25:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd4761600;
       6'd26:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd4952064;
       6'd27:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd5142528;
       6'd28:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd5332992;
       6'd29:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd5523456;
       6'd30:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd5713920;
       6'd31:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd5904384;
       6'd32:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd6094848;
       6'd33:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd6285312;
       6'd34:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd6475776;
       6'd35:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd6666240;
       6'd36:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd6856704;
       6'd37:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7047168;
       6'd38:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7237632;
       6'd39:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7428096;
       6'd40:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7618560;
       6'd41:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7809024;
       6'd42:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd7999488;
       6'd43:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -2485,66 +2915,66 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6061_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3421_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h66004 or x__h66025)
+  always@(setup or prepared_0 or x__h23364 or x__h23385)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h65971 = { 1'd0, x__h66004 };
-      4'd4: subtrahend__h65971 = { 1'd0, x__h66025 };
-      default: subtrahend__h65971 = prepared_3[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h23331 = { 1'd0, x__h23364 };
+      4'd4: subtrahend__h23331 = { 1'd0, x__h23385 };
+      default: subtrahend__h23331 = prepared_0[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h20889)
+  always@(x__h43221)
   begin
-    case (x__h20889)
-      6'd0: CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 23'd0;
+    case (x__h43221)
+      6'd0: CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 23'd0;
       6'd1:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd523776;
       6'd2:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd1047552;
       6'd3:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd1571328;
       6'd4:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd2095104;
       6'd5:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd2618880;
       6'd6:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd3142656;
       6'd7:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd3666432;
       6'd8:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd4190208;
       6'd9:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd4713984;
       6'd10:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd5237760;
       6'd11:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd5761536;
       6'd12:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd6285312;
       6'd13:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd6809088;
       6'd14:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd7332864;
       6'd15:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2594,142 +3024,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0889_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3221_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h20889)
+  always@(x__h43221)
   begin
-    case (x__h20889)
-      6'd0: CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 23'd0;
+    case (x__h43221)
+      6'd0: CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 23'd0;
       6'd1:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd190464;
       6'd2:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd380928;
       6'd3:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd571392;
       6'd4:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd761856;
       6'd5:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd952320;
       6'd6:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd1142784;
       6'd7:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd1333248;
       6'd8:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd1523712;
       6'd9:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd1714176;
       6'd10:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd1904640;
       6'd11:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd2095104;
       6'd12:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd2285568;
       6'd13:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd2476032;
       6'd14:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd2666496;
       6'd15:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd2856960;
       6'd16:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3047424;
       6'd17:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3237888;
       6'd18:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3428352;
       6'd19:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3618816;
       6'd20:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3809280;
       6'd21:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd3999744;
       6'd22:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd4190208;
       6'd23:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd4380672;
       6'd24:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd4571136;
       6'd25:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd4761600;
       6'd26:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd4952064;
       6'd27:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd5142528;
       6'd28:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd5332992;
       6'd29:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd5523456;
       6'd30:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd5713920;
       6'd31:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd5904384;
       6'd32:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd6094848;
       6'd33:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd6285312;
       6'd34:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd6475776;
       6'd35:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd6666240;
       6'd36:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd6856704;
       6'd37:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7047168;
       6'd38:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7237632;
       6'd39:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7428096;
       6'd40:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7618560;
       6'd41:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7809024;
       6'd42:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd7999488;
       6'd43:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -2751,66 +3181,66 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0889_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3221_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h20832 or x__h20853)
+  always@(setup or prepared_1 or x__h43164 or x__h43185)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h20799 = { 1'd0, x__h20832 };
-      4'd4: subtrahend__h20799 = { 1'd0, x__h20853 };
-      default: subtrahend__h20799 = prepared_0[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h43131 = { 1'd0, x__h43164 };
+      4'd4: subtrahend__h43131 = { 1'd0, x__h43185 };
+      default: subtrahend__h43131 = prepared_1[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h36031)
+  always@(x__h62894)
   begin
-    case (x__h36031)
-      6'd0: CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 = 23'd0;
+    case (x__h62894)
+      6'd0: CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 = 23'd0;
       6'd1:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd523776;
       6'd2:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd1047552;
       6'd3:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd1571328;
       6'd4:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd2095104;
       6'd5:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd2618880;
       6'd6:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd3142656;
       6'd7:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd3666432;
       6'd8:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd4190208;
       6'd9:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd4713984;
       6'd10:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd5237760;
       6'd11:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd5761536;
       6'd12:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd6285312;
       6'd13:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd6809088;
       6'd14:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd7332864;
       6'd15:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -2860,142 +3290,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6031_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x2894_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h36031)
+  always@(x__h62894)
   begin
-    case (x__h36031)
-      6'd0: CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 = 23'd0;
+    case (x__h62894)
+      6'd0: CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 = 23'd0;
       6'd1:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd190464;
       6'd2:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd380928;
       6'd3:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd571392;
       6'd4:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd761856;
       6'd5:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd952320;
       6'd6:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd1142784;
       6'd7:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd1333248;
       6'd8:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd1523712;
       6'd9:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd1714176;
       6'd10:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd1904640;
       6'd11:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd2095104;
       6'd12:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd2285568;
       6'd13:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd2476032;
       6'd14:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd2666496;
       6'd15:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd2856960;
       6'd16:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3047424;
       6'd17:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3237888;
       6'd18:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3428352;
       6'd19:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3618816;
       6'd20:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3809280;
       6'd21:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd3999744;
       6'd22:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd4190208;
       6'd23:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd4380672;
       6'd24:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd4571136;
       6'd25:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd4761600;
       6'd26:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd4952064;
       6'd27:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd5142528;
       6'd28:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd5332992;
       6'd29:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd5523456;
       6'd30:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd5713920;
       6'd31:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd5904384;
       6'd32:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd6094848;
       6'd33:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd6285312;
       6'd34:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd6475776;
       6'd35:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd6666240;
       6'd36:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd6856704;
       6'd37:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7047168;
       6'd38:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7237632;
       6'd39:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7428096;
       6'd40:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7618560;
       6'd41:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7809024;
       6'd42:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd7999488;
       6'd43:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -3017,66 +3447,66 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6031_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x2894_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h35974 or x__h35995)
+  always@(setup or prepared_2 or x__h62837 or x__h62858)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h35941 = { 1'd0, x__h35974 };
-      4'd4: subtrahend__h35941 = { 1'd0, x__h35995 };
-      default: subtrahend__h35941 = prepared_1[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h62804 = { 1'd0, x__h62837 };
+      4'd4: subtrahend__h62804 = { 1'd0, x__h62858 };
+      default: subtrahend__h62804 = prepared_2[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h51046)
+  always@(x__h82567)
   begin
-    case (x__h51046)
-      6'd0: CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 = 23'd0;
+    case (x__h82567)
+      6'd0: CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 = 23'd0;
       6'd1:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd523776;
       6'd2:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd1047552;
       6'd3:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd1571328;
       6'd4:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd2095104;
       6'd5:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd2618880;
       6'd6:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd3142656;
       6'd7:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd3666432;
       6'd8:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd4190208;
       6'd9:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd4713984;
       6'd10:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd5237760;
       6'd11:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd5761536;
       6'd12:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd6285312;
       6'd13:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd6809088;
       6'd14:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd7332864;
       6'd15:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -3126,142 +3556,142 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1046_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2567_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h51046)
+  always@(x__h82567)
   begin
-    case (x__h51046)
-      6'd0: CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 = 23'd0;
+    case (x__h82567)
+      6'd0: CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 = 23'd0;
       6'd1:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd190464;
       6'd2:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd380928;
       6'd3:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd571392;
       6'd4:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd761856;
       6'd5:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd952320;
       6'd6:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd1142784;
       6'd7:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd1333248;
       6'd8:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd1523712;
       6'd9:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd1714176;
       6'd10:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd1904640;
       6'd11:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd2095104;
       6'd12:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd2285568;
       6'd13:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd2476032;
       6'd14:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd2666496;
       6'd15:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd2856960;
       6'd16:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd3047424;
       6'd17:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd3237888;
       6'd18:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd3428352;
       6'd19:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd3618816;
       6'd20:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd3809280;
       6'd21:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd3999744;
       6'd22:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd4190208;
       6'd23:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd4380672;
       6'd24:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd4571136;
       6'd25:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd4761600;
       6'd26:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd4952064;
       6'd27:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd5142528;
       6'd28:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd5332992;
       6'd29:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd5523456;
       6'd30:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd5713920;
       6'd31:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd5904384;
       6'd32:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd6094848;
       6'd33:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd6285312;
       6'd34:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd6475776;
       6'd35:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd6666240;
       6'd36:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd6856704;
       6'd37:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd7047168;
       6'd38:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd7237632;
       6'd39:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd7428096;
       6'd40:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd7618560;
       6'd41:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd7809024;
       6'd42:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd7999488;
       6'd43:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -3283,32 +3713,32 @@ module mkLanes_4lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1046_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2567_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h50989 or x__h51010)
+  always@(setup or prepared_3 or x__h82510 or x__h82531)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h50956 = { 1'd0, x__h50989 };
-      4'd4: subtrahend__h50956 = { 1'd0, x__h51010 };
-      default: subtrahend__h50956 = prepared_2[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h82477 = { 1'd0, x__h82510 };
+      4'd4: subtrahend__h82477 = { 1'd0, x__h82531 };
+      default: subtrahend__h82477 = prepared_3[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  base2711_CONCAT_0_MINUS_INV_addend2712_CONCAT_0b1__q22 or
+	  base4440_CONCAT_0_MINUS_INV_addend4441_CONCAT_0b1__q22 or
 	  putFields_fields_BITS_23_TO_0__q1 or
 	  x__h11359 or
 	  x__h11774 or
 	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 or
-	  eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26)
+	  eightTimes3107_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26)
   begin
     case (setup[94:91])
       4'd2:
 	  minuend__h11173 =
 	      { 12'd0,
-		base2711_CONCAT_0_MINUS_INV_addend2712_CONCAT_0b1__q22[25:14] };
+		base4440_CONCAT_0_MINUS_INV_addend4441_CONCAT_0b1__q22[25:14] };
       4'd5, 4'd6:
 	  minuend__h11173 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
@@ -3323,121 +3753,121 @@ module mkLanes_4lanes_q23(CLK,
       4'd11:
 	  minuend__h11173 =
 	      { 12'd0,
-		eightTimes2420_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26[15:4] };
+		eightTimes3107_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26[15:4] };
       default: minuend__h11173 = { 1'd0, xs_0 };
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd0;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd1;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd3;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd4;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd6;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd8;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd10;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd12;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd14;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd15;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q27 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q27 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465[22:17])
-      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd0;
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534[22:17])
+      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd1;
-      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd1;
+      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd3;
-      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd4;
-      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd3;
+      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd4;
+      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd6;
-      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd6;
+      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd8;
-      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd8;
+      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd10;
-      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd10;
+      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd12;
-      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd12;
+      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd14;
-      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd15;
-      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd14;
+      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd15;
+      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd17;
-      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd18;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd17;
+      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd19;
-      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd20;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd19;
+      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd21;
-      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd22;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd21;
+      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd23;
-      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd24;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd23;
+      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd25;
-      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd26;
-      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd27;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd25;
+      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd26;
+      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd28;
-      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd29;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd28;
+      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd30;
-      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd31;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd30;
+      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd32;
-      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd33;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd32;
+      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd34;
-      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd35;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd34;
+      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd36;
-      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd37;
-      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd38;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd36;
+      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd37;
+      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd39;
-      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd40;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd39;
+      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd41;
-      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd42;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd41;
+      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q28 = 6'd43;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q28 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3486,63 +3916,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q29 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q29 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d465[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d534[22:17])
       6'd0:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd95232;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3563,262 +3993,262 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd23552;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd82944;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd11264;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd70656;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd58368;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd46080;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd33792;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd93184;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd21504;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd80896;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd9216;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd68608;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd56320;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd44032;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd31744;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd91136;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd19456;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd78848;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd7168;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd66560;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd54272;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd41984;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd29696;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd89088;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd17408;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd76800;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd5120;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd64512;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd52224;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd39936;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd99328;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q30 = 18'd27648;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q30 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h25217 or x__h25384 or x__h25649)
+  always@(setup or subtracted_0 or x__h28832 or x__h30045 or x__h30310)
   begin
     case (setup[90:88])
-      3'd1: x__h25166 = setup[53:31] - subtracted_0[45:23];
-      3'd2: x__h25166 = { 10'd0, x__h25217 };
-      3'd3: x__h25166 = { 13'd0, subtracted_0[22:13] };
-      3'd4: x__h25166 = { 22'd0, x__h25384 };
-      3'd5: x__h25166 = { 17'd0, x__h25649 };
-      default: x__h25166 = subtracted_0[45:23];
+      3'd1: x__h28781 = setup[53:31] - subtracted_0[45:23];
+      3'd2: x__h28781 = { 10'd0, x__h28832 };
+      3'd3: x__h28781 = { 13'd0, subtracted_0[22:13] };
+      3'd4: x__h28781 = { 22'd0, x__h30045 };
+      3'd5: x__h28781 = { 17'd0, x__h30310 };
+      default: x__h28781 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base7981_CONCAT_0_MINUS_INV_addend7982_CONCAT_0b1__q31 or
+	  base4371_CONCAT_0_MINUS_INV_addend4372_CONCAT_0b1__q31 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h26653 or
-	  x__h27058 or
+	  x__h31314 or
+	  x__h31719 or
 	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q32 or
-	  eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35)
+	  eightTimes3047_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h26472 =
+	  minuend__h31133 =
 	      { 12'd0,
-		base7981_CONCAT_0_MINUS_INV_addend7982_CONCAT_0b1__q31[25:14] };
+		base4371_CONCAT_0_MINUS_INV_addend4372_CONCAT_0b1__q31[25:14] };
       4'd5, 4'd6:
-	  minuend__h26472 =
+	  minuend__h31133 =
 	      { 1'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h26472 =
+	  minuend__h31133 =
 	      { 1'd1, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h26472 = { 20'd1048575, ~x__h26653 };
-      4'd9: minuend__h26472 = { {20{x__h27058[3]}}, x__h27058 };
+      4'd8: minuend__h31133 = { 20'd1048575, ~x__h31314 };
+      4'd9: minuend__h31133 = { {20{x__h31719[3]}}, x__h31719 };
       4'd10:
-	  minuend__h26472 =
+	  minuend__h31133 =
 	      { {22{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q32[1]}},
 		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q32 };
       4'd11:
-	  minuend__h26472 =
+	  minuend__h31133 =
 	      { 12'd0,
-		eightTimes7699_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35[15:4] };
-      default: minuend__h26472 = { 1'd0, xs_1 };
+		eightTimes3047_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q35[15:4] };
+      default: minuend__h31133 = { 1'd0, xs_1 };
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd0;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd1;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd3;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd4;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd6;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd8;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd10;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd12;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd14;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd15;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q36 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q36 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754[22:17])
-      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd0;
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894[22:17])
+      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd1;
-      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd1;
+      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd3;
-      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd4;
-      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd3;
+      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd4;
+      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd6;
-      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd6;
+      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd8;
-      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd8;
+      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd10;
-      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd10;
+      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd12;
-      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd12;
+      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd14;
-      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd15;
-      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd14;
+      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd15;
+      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd17;
-      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd18;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd17;
+      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd19;
-      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd20;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd19;
+      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd21;
-      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd22;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd21;
+      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd23;
-      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd24;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd23;
+      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd25;
-      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd26;
-      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd27;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd25;
+      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd26;
+      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd28;
-      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd29;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd28;
+      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd30;
-      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd31;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd30;
+      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd32;
-      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd33;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd32;
+      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd34;
-      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd35;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd34;
+      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd36;
-      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd37;
-      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd38;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd36;
+      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd37;
+      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd39;
-      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd40;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd39;
+      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd41;
-      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd42;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd41;
+      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q37 = 6'd43;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q37 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -3867,63 +4297,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q38 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q38 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d754[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d894[22:17])
       6'd0:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd95232;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -3944,262 +4374,262 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd23552;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd82944;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd11264;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd70656;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd58368;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd46080;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd33792;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd93184;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd21504;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd80896;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd9216;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd68608;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd56320;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd44032;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd31744;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd91136;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd19456;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd78848;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd7168;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd66560;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd54272;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd41984;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd29696;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd89088;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd17408;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd76800;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd5120;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd64512;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd52224;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd39936;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd99328;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q39 = 18'd27648;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q39 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h40235 or x__h40399 or x__h40664)
+  always@(setup or subtracted_1 or x__h48508 or x__h49718 or x__h49983)
   begin
     case (setup[90:88])
-      3'd1: x__h40184 = setup[53:31] - subtracted_1[45:23];
-      3'd2: x__h40184 = { 10'd0, x__h40235 };
-      3'd3: x__h40184 = { 13'd0, subtracted_1[22:13] };
-      3'd4: x__h40184 = { 22'd0, x__h40399 };
-      3'd5: x__h40184 = { 17'd0, x__h40664 };
-      default: x__h40184 = subtracted_1[45:23];
+      3'd1: x__h48457 = setup[53:31] - subtracted_1[45:23];
+      3'd2: x__h48457 = { 10'd0, x__h48508 };
+      3'd3: x__h48457 = { 13'd0, subtracted_1[22:13] };
+      3'd4: x__h48457 = { 22'd0, x__h49718 };
+      3'd5: x__h48457 = { 17'd0, x__h49983 };
+      default: x__h48457 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base2996_CONCAT_0_MINUS_INV_addend2997_CONCAT_0b1__q40 or
+	  base4044_CONCAT_0_MINUS_INV_addend4045_CONCAT_0b1__q40 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h41668 or
-	  x__h42073 or
+	  x__h50987 or
+	  x__h51392 or
 	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q41 or
-	  eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44)
+	  eightTimes2720_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h41487 =
+	  minuend__h50806 =
 	      { 12'd0,
-		base2996_CONCAT_0_MINUS_INV_addend2997_CONCAT_0b1__q40[25:14] };
+		base4044_CONCAT_0_MINUS_INV_addend4045_CONCAT_0b1__q40[25:14] };
       4'd5, 4'd6:
-	  minuend__h41487 =
+	  minuend__h50806 =
 	      { 1'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h41487 =
+	  minuend__h50806 =
 	      { 1'd1, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h41487 = { 20'd1048575, ~x__h41668 };
-      4'd9: minuend__h41487 = { {20{x__h42073[3]}}, x__h42073 };
+      4'd8: minuend__h50806 = { 20'd1048575, ~x__h50987 };
+      4'd9: minuend__h50806 = { {20{x__h51392[3]}}, x__h51392 };
       4'd10:
-	  minuend__h41487 =
+	  minuend__h50806 =
 	      { {22{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q41[1]}},
 		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q41 };
       4'd11:
-	  minuend__h41487 =
+	  minuend__h50806 =
 	      { 12'd0,
-		eightTimes2714_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:4] };
-      default: minuend__h41487 = { 1'd0, xs_2 };
+		eightTimes2720_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:4] };
+      default: minuend__h50806 = { 1'd0, xs_2 };
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd0;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd1;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd3;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd4;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd6;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd8;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd10;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd12;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd14;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd15;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q45 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q45 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020[22:17])
-      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd0;
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211[22:17])
+      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd1;
-      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd1;
+      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd3;
-      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd4;
-      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd3;
+      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd4;
+      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd6;
-      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd6;
+      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd8;
-      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd8;
+      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd10;
-      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd10;
+      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd12;
-      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd12;
+      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd14;
-      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd15;
-      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd14;
+      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd15;
+      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd17;
-      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd18;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd17;
+      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd19;
-      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd20;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd19;
+      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd21;
-      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd22;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd21;
+      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd23;
-      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd24;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd23;
+      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd25;
-      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd26;
-      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd27;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd25;
+      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd26;
+      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd28;
-      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd29;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd28;
+      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd30;
-      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd31;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd30;
+      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd32;
-      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd33;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd32;
+      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd34;
-      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd35;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd34;
+      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd36;
-      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd37;
-      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd38;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd36;
+      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd37;
+      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd39;
-      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd40;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd39;
+      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd41;
-      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd42;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd41;
+      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q46 = 6'd43;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q46 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4248,63 +4678,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q47 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q47 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1020[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1211[22:17])
       6'd0:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd95232;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4325,262 +4755,262 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd23552;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd82944;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd11264;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd70656;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd58368;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd46080;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd33792;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd93184;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd21504;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd80896;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd9216;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd68608;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd56320;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd44032;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd31744;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd91136;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd19456;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd78848;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd7168;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd66560;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd54272;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd41984;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd29696;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd89088;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd17408;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd76800;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd5120;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd64512;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd52224;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd39936;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd99328;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q48 = 18'd27648;
-    endcase
-  end
-  always@(setup or subtracted_2 or x__h55250 or x__h55414 or x__h55679)
-  begin
-    case (setup[90:88])
-      3'd1: x__h55199 = setup[53:31] - subtracted_2[45:23];
-      3'd2: x__h55199 = { 10'd0, x__h55250 };
-      3'd3: x__h55199 = { 13'd0, subtracted_2[22:13] };
-      3'd4: x__h55199 = { 22'd0, x__h55414 };
-      3'd5: x__h55199 = { 17'd0, x__h55679 };
-      default: x__h55199 = subtracted_2[45:23];
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q48 = 18'd27648;
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base8011_CONCAT_0_MINUS_INV_addend8012_CONCAT_0b1__q49 or
+	  base3717_CONCAT_0_MINUS_INV_addend3718_CONCAT_0b1__q49 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h56683 or
-	  x__h57088 or
+	  x__h70660 or
+	  x__h71065 or
 	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q50 or
-	  eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53)
+	  eightTimes2393_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h56502 =
+	  minuend__h70479 =
 	      { 12'd0,
-		base8011_CONCAT_0_MINUS_INV_addend8012_CONCAT_0b1__q49[25:14] };
+		base3717_CONCAT_0_MINUS_INV_addend3718_CONCAT_0b1__q49[25:14] };
       4'd5, 4'd6:
-	  minuend__h56502 =
+	  minuend__h70479 =
 	      { 1'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h56502 =
+	  minuend__h70479 =
 	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h56502 = { 20'd1048575, ~x__h56683 };
-      4'd9: minuend__h56502 = { {20{x__h57088[3]}}, x__h57088 };
+      4'd8: minuend__h70479 = { 20'd1048575, ~x__h70660 };
+      4'd9: minuend__h70479 = { {20{x__h71065[3]}}, x__h71065 };
       4'd10:
-	  minuend__h56502 =
+	  minuend__h70479 =
 	      { {22{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q50[1]}},
 		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q50 };
       4'd11:
-	  minuend__h56502 =
+	  minuend__h70479 =
 	      { 12'd0,
-		eightTimes7729_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53[15:4] };
-      default: minuend__h56502 = { 1'd0, xs_3 };
+		eightTimes2393_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53[15:4] };
+      default: minuend__h70479 = { 1'd0, xs_3 };
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286)
+  always@(setup or subtracted_2 or x__h68181 or x__h69391 or x__h69656)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286[22:17])
+    case (setup[90:88])
+      3'd1: x__h68130 = setup[53:31] - subtracted_2[45:23];
+      3'd2: x__h68130 = { 10'd0, x__h68181 };
+      3'd3: x__h68130 = { 13'd0, subtracted_2[22:13] };
+      3'd4: x__h68130 = { 22'd0, x__h69391 };
+      3'd5: x__h68130 = { 17'd0, x__h69656 };
+      default: x__h68130 = subtracted_2[45:23];
+    endcase
+  end
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528)
+  begin
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd0;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd1;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd3;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd4;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd6;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd8;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd10;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd12;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd14;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd15;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q54 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q54 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286[22:17])
-      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd0;
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528[22:17])
+      6'd0: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd1;
-      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd2;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd1;
+      6'd3: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd3;
-      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd4;
-      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd5;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd3;
+      6'd6: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd4;
+      6'd7: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd6;
-      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd7;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd6;
+      6'd10: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd8;
-      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd9;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd8;
+      6'd13: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd10;
-      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd11;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd10;
+      6'd16: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd12;
-      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd13;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd12;
+      6'd19: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd14;
-      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd15;
-      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd16;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd14;
+      6'd22: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd15;
+      6'd23: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd17;
-      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd18;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd17;
+      6'd26: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd19;
-      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd20;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd19;
+      6'd29: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd21;
-      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd22;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd21;
+      6'd32: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd23;
-      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd24;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd23;
+      6'd35: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd25;
-      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd26;
-      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd27;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd25;
+      6'd38: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd26;
+      6'd39: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd28;
-      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd29;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd28;
+      6'd42: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd30;
-      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd31;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd30;
+      6'd45: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd32;
-      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd33;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd32;
+      6'd48: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd34;
-      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd35;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd34;
+      6'd51: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd36;
-      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd37;
-      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd38;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd36;
+      6'd54: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd37;
+      6'd55: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd39;
-      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd40;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd39;
+      6'd58: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd41;
-      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd42;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd41;
+      6'd61: CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q55 = 6'd43;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q55 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -4629,63 +5059,63 @@ module mkLanes_4lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q56 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q56 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286)
+  always@(IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528)
   begin
-    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_64_THE_ETC___d1286[22:17])
+    case (IF_setup_read__68_BITS_94_TO_91_05_EQ_4_33_THE_ETC___d1528[22:17])
       6'd0:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd95232;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -4706,183 +5136,191 @@ module mkLanes_4lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd23552;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd82944;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd11264;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd70656;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd58368;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd46080;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd33792;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd93184;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd21504;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd80896;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd9216;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd68608;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd56320;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd44032;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd31744;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd91136;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd19456;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd78848;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd7168;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd66560;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd54272;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd41984;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd29696;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd89088;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd17408;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd76800;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd5120;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd64512;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd52224;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 =
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd39936;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd99328;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_6_ETC__q57 = 18'd27648;
+	  CASE_IF_setup_read__68_BITS_94_TO_91_05_EQ_4_3_ETC__q57 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h70265 or x__h70429 or x__h70694)
+  always@(setup or subtracted_3 or x__h87854 or x__h89064 or x__h89329)
   begin
     case (setup[90:88])
-      3'd1: x__h70214 = setup[53:31] - subtracted_3[45:23];
-      3'd2: x__h70214 = { 10'd0, x__h70265 };
-      3'd3: x__h70214 = { 13'd0, subtracted_3[22:13] };
-      3'd4: x__h70214 = { 22'd0, x__h70429 };
-      3'd5: x__h70214 = { 17'd0, x__h70694 };
-      default: x__h70214 = subtracted_3[45:23];
-    endcase
-  end
-  always@(setup or
-	  xs_1 or
-	  x__h10981 or
-	  xs_1_PLUS_4095__q58 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d767 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h31195)
-  begin
-    case (setup[94:91])
-      4'd0, 4'd9:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 = 10'd0;
-      4'd1:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
-	      (xs_1 <= { 1'd0, x__h10981[22:1] }) ? 10'd0 : 10'd1;
-      4'd3:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
-	      xs_1_PLUS_4095__q58[22:13];
-      4'd4:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d767;
-      4'd5:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
-	      (setup[97] &&
-	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
-		10'd1 :
-		10'd0;
-      4'd6:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
-	      { 9'd0, x__h31195 };
-      4'd7, 4'd8:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 = 10'd1;
-      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d774 =
-		   10'd0;
+      3'd1: x__h87803 = setup[53:31] - subtracted_3[45:23];
+      3'd2: x__h87803 = { 10'd0, x__h87854 };
+      3'd3: x__h87803 = { 13'd0, subtracted_3[22:13] };
+      3'd4: x__h87803 = { 22'd0, x__h89064 };
+      3'd5: x__h87803 = { 17'd0, x__h89329 };
+      default: x__h87803 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_0 or
 	  x__h10981 or
-	  xs_0_PLUS_4095__q59 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d483 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h15925)
+	  xs_0_PLUS_4095__q58 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d552 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h18457)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 = 10'd0;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d559 = 10'd0;
       4'd1:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d559 =
 	      (xs_0 <= { 1'd0, x__h10981[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
-	      xs_0_PLUS_4095__q59[22:13];
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d559 =
+	      xs_0_PLUS_4095__q58[22:13];
       4'd4:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d483;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d559 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d552;
       4'd5:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d559 =
 	      (setup[97] &&
-	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_23_TO_0__q1[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_23_TO_0__q1[9] } != 3'd0 ||
+		putFields_fields_BITS_23_TO_0__q1[8] &&
+		({ 4'd0, putFields_fields_BITS_23_TO_0__q1[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_23_TO_0__q1[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
-	      { 9'd0, x__h15925 };
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d559 =
+	      { 9'd0, x__h18457 };
       4'd7, 4'd8:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 = 10'd1;
-      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d490 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d559 = 10'd1;
+      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d559 =
+		   10'd0;
+    endcase
+  end
+  always@(setup or
+	  xs_1 or
+	  x__h10981 or
+	  xs_1_PLUS_4095__q59 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d907 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h38385)
+  begin
+    case (setup[94:91])
+      4'd0, 4'd9:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d914 = 10'd0;
+      4'd1:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d914 =
+	      (xs_1 <= { 1'd0, x__h10981[22:1] }) ? 10'd0 : 10'd1;
+      4'd3:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d914 =
+	      xs_1_PLUS_4095__q59[22:13];
+      4'd4:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d914 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d907;
+      4'd5:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d914 =
+	      (setup[97] &&
+	       putFields_fields_BITS_47_TO_24__q2[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_47_TO_24__q2[9] } != 3'd0 ||
+		putFields_fields_BITS_47_TO_24__q2[8] &&
+		({ 4'd0, putFields_fields_BITS_47_TO_24__q2[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_47_TO_24__q2[0]))) ?
+		10'd1 :
+		10'd0;
+      4'd6:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d914 =
+	      { 9'd0, x__h38385 };
+      4'd7, 4'd8:
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d914 = 10'd1;
+      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d914 =
 		   10'd0;
     endcase
   end
@@ -4890,82 +5328,90 @@ module mkLanes_4lanes_q23(CLK,
 	  xs_2 or
 	  x__h10981 or
 	  xs_2_PLUS_4095__q60 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1033 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h46210)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1224 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h58058)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 = 10'd0;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1231 = 10'd0;
       4'd1:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1231 =
 	      (xs_2 <= { 1'd0, x__h10981[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1231 =
 	      xs_2_PLUS_4095__q60[22:13];
       4'd4:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1033;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1231 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1224;
       4'd5:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1231 =
 	      (setup[97] &&
-	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_71_TO_48__q3[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_71_TO_48__q3[9] } != 3'd0 ||
+		putFields_fields_BITS_71_TO_48__q3[8] &&
+		({ 4'd0, putFields_fields_BITS_71_TO_48__q3[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_71_TO_48__q3[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
-	      { 9'd0, x__h46210 };
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1231 =
+	      { 9'd0, x__h58058 };
       4'd7, 4'd8:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 = 10'd1;
-      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1040 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1231 = 10'd1;
+      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1231 =
 		   10'd0;
-    endcase
-  end
-  always@(configure_job or _1_SL_x569__q61)
-  begin
-    case (configure_job[137:133])
-      5'd17:
-	  CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q62 =
-	      configure_job[71] ? 23'd261888 : 23'd95232;
-      5'd19:
-	  CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q62 =
-	      { 10'd0, _1_SL_x569__q61[13:1] };
-      default: CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q62 =
-		   configure_job[45:23] -
-		   ((configure_job[137:133] == 5'd14) ? 23'd0 : 23'd1);
     endcase
   end
   always@(setup or
 	  xs_3 or
 	  x__h10981 or
-	  xs_3_PLUS_4095__q63 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1299 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h61225)
+	  xs_3_PLUS_4095__q61 or
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1541 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h77731)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 = 10'd0;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1548 = 10'd0;
       4'd1:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1548 =
 	      (xs_3 <= { 1'd0, x__h10981[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
-	      xs_3_PLUS_4095__q63[22:13];
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1548 =
+	      xs_3_PLUS_4095__q61[22:13];
       4'd4:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1299;
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1548 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__68_BITS_94_ETC___d1541;
       4'd5:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1548 =
 	      (setup[97] &&
-	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_95_TO_72__q4[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_95_TO_72__q4[9] } != 3'd0 ||
+		putFields_fields_BITS_95_TO_72__q4[8] &&
+		({ 4'd0, putFields_fields_BITS_95_TO_72__q4[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_95_TO_72__q4[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
-	      { 9'd0, x__h61225 };
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1548 =
+	      { 9'd0, x__h77731 };
       4'd7, 4'd8:
-	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 = 10'd1;
-      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_46_THE_ETC___d1306 =
+	  IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1548 = 10'd1;
+      default: IF_setup_read__68_BITS_94_TO_91_05_EQ_1_01_THE_ETC___d1548 =
 		   10'd0;
+    endcase
+  end
+  always@(configure_job or _1_SL_x569__q62)
+  begin
+    case (configure_job[137:133])
+      5'd17:
+	  CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q63 =
+	      configure_job[71] ? 23'd261888 : 23'd95232;
+      5'd19:
+	  CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q63 =
+	      { 10'd0, _1_SL_x569__q62[13:1] };
+      default: CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q63 =
+		   configure_job[45:23] -
+		   ((configure_job[137:133] == 5'd14) ? 23'd0 : 23'd1);
     endcase
   end
   always@(setup or operands_0$wget)
@@ -4979,25 +5425,25 @@ module mkLanes_4lanes_q23(CLK,
   always@(setup or operands_1$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h25867 = { 1'd0, operands_1$wget[22:0] };
-      2'd3: right__h25867 = { 1'd1, ~operands_1$wget[22:0] };
-      default: right__h25867 = 24'd0;
+      2'd2: right__h30528 = { 1'd0, operands_1$wget[22:0] };
+      2'd3: right__h30528 = { 1'd1, ~operands_1$wget[22:0] };
+      default: right__h30528 = 24'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h40882 = { 1'd0, operands_2$wget[22:0] };
-      2'd3: right__h40882 = { 1'd1, ~operands_2$wget[22:0] };
-      default: right__h40882 = 24'd0;
+      2'd2: right__h50201 = { 1'd0, operands_2$wget[22:0] };
+      2'd3: right__h50201 = { 1'd1, ~operands_2$wget[22:0] };
+      default: right__h50201 = 24'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h55897 = { 1'd0, operands_3$wget[22:0] };
-      2'd3: right__h55897 = { 1'd1, ~operands_3$wget[22:0] };
-      default: right__h55897 = 24'd0;
+      2'd2: right__h69874 = { 1'd0, operands_3$wget[22:0] };
+      2'd3: right__h69874 = { 1'd1, ~operands_3$wget[22:0] };
+      default: right__h69874 = 24'd0;
     endcase
   end
   always@(configure_job)

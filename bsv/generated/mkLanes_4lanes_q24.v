@@ -214,39 +214,39 @@ module mkLanes_4lanes_q24(CLK,
 
   // remaining internal signals
   reg [24 : 0] CASE_configure_job_BITS_139_TO_135_4_INV_power_ETC__q9,
-	       addend__h12810,
-	       addend__h28135,
-	       addend__h43205,
-	       addend__h58275,
-	       base__h12809,
-	       base__h28134,
-	       base__h43204,
-	       base__h58274,
+	       addend__h14539,
+	       addend__h34525,
+	       addend__h54253,
+	       addend__h73981,
+	       base__h14538,
+	       base__h34524,
+	       base__h54252,
+	       base__h73980,
 	       minuend__h11263,
-	       minuend__h26617,
-	       minuend__h41687,
-	       minuend__h56757,
+	       minuend__h31278,
+	       minuend__h51006,
+	       minuend__h70734,
 	       right__h10471,
-	       right__h25989,
-	       right__h41059,
-	       right__h56129,
-	       subtrahend__h20906,
-	       subtrahend__h36103,
-	       subtrahend__h51173,
-	       subtrahend__h66243;
+	       right__h30650,
+	       right__h50378,
+	       right__h70106,
+	       subtrahend__h23438,
+	       subtrahend__h43293,
+	       subtrahend__h63021,
+	       subtrahend__h82749;
   reg [23 : 0] CASE_configure_job_BITS_139_TO_135_17_IF_confi_ETC__q67,
-	       CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
-	       CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
-	       CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19,
-	       CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18,
-	       CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
-	       CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
-	       CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21,
-	       CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20,
+	       CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21,
+	       CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20,
+	       CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19,
+	       CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18,
+	       CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
+	       CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
+	       CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
+	       CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
 	       IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302,
 	       x__h11062,
 	       x__h9260;
-  reg [22 : 0] x__h25283, x__h40356, x__h55426, x__h70496;
+  reg [22 : 0] x__h28898, x__h48629, x__h68357, x__h88085;
   reg [17 : 0] CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30,
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31,
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40,
@@ -255,10 +255,10 @@ module mkLanes_4lanes_q24(CLK,
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51,
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60,
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61;
-  reg [9 : 0] IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050,
-	      IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317,
-	      IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498,
-	      IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783;
+  reg [9 : 0] IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1241,
+	      IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1559,
+	      IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d567,
+	      IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d923;
   reg [5 : 0] CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28,
 	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29,
 	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38,
@@ -269,42 +269,42 @@ module mkLanes_4lanes_q24(CLK,
 	      CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59;
   reg [3 : 0] CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q68,
 	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5,
-	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7,
-	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6,
+	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6,
+	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7,
 	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
   reg [2 : 0] CASE_configure_job_BITS_139_TO_135_6_1_12_1_14_ETC__q69;
-  wire [63 : 0] x__h25094, x__h40167, x__h55237, x__h70307;
+  wire [63 : 0] x__h27626, x__h47357, x__h67085, x__h86813;
   wire [54 : 0] _1_SL_IF_configuring_wget__67_BITS_139_TO_135_7_ETC___d267;
-  wire [25 : 0] IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1158,
-		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1162,
+  wire [25 : 0] IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1045,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1049,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1363,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1367,
 		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d290,
 		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d306,
-		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d624,
-		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d628,
-		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d891,
-		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d895,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d727,
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d731,
 		INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305,
-		base2809_CONCAT_0_MINUS_INV_addend2810_CONCAT_0b1__q22,
-		base3204_CONCAT_0_MINUS_INV_addend3205_CONCAT_0b1__q42,
-		base8134_CONCAT_0_MINUS_INV_addend8135_CONCAT_0b1__q32,
-		base8274_CONCAT_0_MINUS_INV_addend8275_CONCAT_0b1__q52;
-  wire [24 : 0] SEXT_subtracted_0_read__35_BITS_47_TO_23_36_37_ETC___d543,
-		SEXT_subtracted_1_read__13_BITS_47_TO_23_14_15_ETC___d821,
-		SEXT_subtracted_2_read__080_BITS_47_TO_23_081__ETC___d1088,
-		SEXT_subtracted_3_read__347_BITS_47_TO_23_348__ETC___d1355,
+		base3980_CONCAT_0_MINUS_INV_addend3981_CONCAT_0b1__q52,
+		base4252_CONCAT_0_MINUS_INV_addend4253_CONCAT_0b1__q42,
+		base4524_CONCAT_0_MINUS_INV_addend4525_CONCAT_0b1__q32,
+		base4538_CONCAT_0_MINUS_INV_addend4539_CONCAT_0b1__q22;
+  wire [24 : 0] SEXT_subtracted_0_read__04_BITS_47_TO_23_05_06_ETC___d612,
+		SEXT_subtracted_1_read__53_BITS_47_TO_23_54_55_ETC___d961,
+		SEXT_subtracted_2_read__271_BITS_47_TO_23_272__ETC___d1279,
+		SEXT_subtracted_3_read__589_BITS_47_TO_23_590__ETC___d1597,
 		left__h10470,
-		left__h25988,
-		left__h41058,
-		left__h56128,
+		left__h30649,
+		left__h50377,
+		left__h70105,
 		power__h8869,
 		subtracted_0_BITS_47_TO_23__q10,
 		subtracted_1_BITS_47_TO_23__q11,
 		subtracted_2_BITS_47_TO_23__q12,
 		subtracted_3_BITS_47_TO_23__q13,
 		x__h10477,
-		x__h25995,
-		x__h41065,
-		x__h56135,
+		x__h30656,
+		x__h50384,
+		x__h70112,
 		x_correction__h8882;
   wire [23 : 0] IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27,
 		IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37,
@@ -314,146 +314,340 @@ module mkLanes_4lanes_q24(CLK,
 		putFields_fields_BITS_47_TO_24__q2,
 		putFields_fields_BITS_71_TO_48__q3,
 		putFields_fields_BITS_95_TO_72__q4,
-		x__h12860,
-		x__h20939,
-		x__h20961,
-		x__h28185,
-		x__h36136,
-		x__h36158,
-		x__h43255,
-		x__h51206,
-		x__h51228,
-		x__h58325,
-		x__h66276,
-		x__h66298,
-		x_field__h24998,
-		x_field__h40071,
-		x_field__h55141,
-		x_field__h70211,
+		x__h14589,
+		x__h23471,
+		x__h23493,
+		x__h34575,
+		x__h43326,
+		x__h43348,
+		x__h54303,
+		x__h63054,
+		x__h63076,
+		x__h74031,
+		x__h82782,
+		x__h82804,
+		x_field__h27530,
+		x_field__h47261,
+		x_field__h66989,
 		x_field__h7173,
 		x_field__h7505,
 		x_field__h7837,
 		x_field__h8169,
+		x_field__h86717,
 		xs_0_PLUS_4095__q62,
 		xs_1_PLUS_4095__q63,
 		xs_2_PLUS_4095__q64,
 		xs_3_PLUS_4095__q65;
-  wire [15 : 0] base2738_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25,
-		base3133_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
-		base8063_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35,
-		base8203_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55,
-		eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24,
-		eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26,
-		eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
-		eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
-		eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34,
-		eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36,
-		eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54,
-		eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56;
-  wire [14 : 0] base__h12738,
-		base__h28063,
-		base__h43133,
-		base__h58203,
-		eightTimes__h12518,
-		eightTimes__h27852,
-		eightTimes__h42922,
-		eightTimes__h57992;
-  wire [13 : 0] _1_SL_x636__q66, x__h12571, x__h27905, x__h42975, x__h58045;
-  wire [12 : 0] IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103,
-		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370,
-		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564,
-		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836,
-		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100,
-		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367,
-		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561,
-		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833,
-		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097,
-		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364,
-		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558,
-		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830,
-		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235,
-		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399,
-		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701,
-		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968,
-		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238,
-		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402,
-		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704,
-		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971,
-		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241,
-		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405,
-		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707,
-		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974,
+  wire [15 : 0] base3909_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55,
+		base4181_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
+		base4453_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35,
+		base4467_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25,
+		eightTimes2656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54,
+		eightTimes2656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56,
+		eightTimes2928_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
+		eightTimes2928_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
+		eightTimes3200_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34,
+		eightTimes3200_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36,
+		eightTimes3205_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24,
+		eightTimes3205_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26;
+  wire [14 : 0] base__h14467,
+		base__h34453,
+		base__h54181,
+		base__h73909,
+		eightTimes__h13205,
+		eightTimes__h33200,
+		eightTimes__h52928,
+		eightTimes__h72656;
+  wire [13 : 0] _1_SL_x636__q66, x__h13258, x__h33253, x__h52981, x__h72709;
+  wire [12 : 0] IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651,
+		IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662,
+		IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626,
+		IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637,
+		IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420,
+		IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430,
+		IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444,
+		IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455,
+		IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656,
+		IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667,
+		IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631,
+		IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642,
+		IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424,
+		IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435,
+		IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449,
+		IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460,
+		_1__h13303,
+		_1__h13313,
+		_1__h13323,
+		_1__h13333,
+		_1__h13429,
+		_1__h13439,
+		_1__h13449,
+		_1__h28990,
+		_1__h29000,
+		_1__h29010,
+		_1__h29020,
+		_1__h29106,
+		_1__h29116,
+		_1__h29126,
+		_1__h29136,
+		_1__h33298,
+		_1__h33308,
+		_1__h33318,
+		_1__h33328,
+		_1__h33424,
+		_1__h33434,
+		_1__h33444,
+		_1__h48721,
+		_1__h48731,
+		_1__h48741,
+		_1__h48751,
+		_1__h48837,
+		_1__h48847,
+		_1__h48857,
+		_1__h48867,
+		_1__h53026,
+		_1__h53036,
+		_1__h53046,
+		_1__h53056,
+		_1__h53152,
+		_1__h53162,
+		_1__h53172,
+		_1__h68449,
+		_1__h68459,
+		_1__h68469,
+		_1__h68479,
+		_1__h68565,
+		_1__h68575,
+		_1__h68585,
+		_1__h68595,
+		_1__h72754,
+		_1__h72764,
+		_1__h72774,
+		_1__h72784,
+		_1__h72880,
+		_1__h72890,
+		_1__h72900,
+		_1__h88177,
+		_1__h88187,
+		_1__h88197,
+		_1__h88207,
+		_1__h88293,
+		_1__h88303,
+		_1__h88313,
+		_1__h88323,
 		aligned__h11262,
-		aligned__h26616,
-		aligned__h41686,
-		aligned__h56756,
-		result__h20685,
-		result__h36007,
-		result__h51077,
-		result__h66147,
+		aligned__h31277,
+		aligned__h51005,
+		aligned__h70733,
+		result__h23217,
+		result__h43197,
+		result__h62925,
+		result__h82653,
 		side__h11265,
-		side__h26619,
-		side__h41689,
-		side__h56759,
-		x__h25330,
-		x__h25334,
-		x__h40403,
-		x__h40407,
-		x__h55473,
-		x__h55477,
-		x__h70543,
-		x__h70547,
+		side__h31280,
+		side__h51008,
+		side__h70736,
+		x__h13387,
+		x__h13389,
+		x__h13503,
+		x__h13505,
+		x__h13748,
+		x__h14214,
+		x__h28945,
+		x__h29074,
+		x__h29076,
+		x__h29190,
+		x__h29192,
+		x__h29431,
+		x__h29897,
+		x__h33382,
+		x__h33384,
+		x__h33498,
+		x__h33500,
+		x__h33734,
+		x__h34200,
+		x__h48676,
+		x__h48805,
+		x__h48807,
+		x__h48921,
+		x__h48923,
+		x__h49159,
+		x__h49625,
+		x__h53110,
+		x__h53112,
+		x__h53226,
+		x__h53228,
+		x__h53462,
+		x__h53928,
+		x__h68404,
+		x__h68533,
+		x__h68535,
+		x__h68649,
+		x__h68651,
+		x__h68887,
+		x__h69353,
+		x__h72838,
+		x__h72840,
+		x__h72954,
+		x__h72956,
+		x__h73190,
+		x__h73656,
+		x__h88132,
+		x__h88261,
+		x__h88263,
+		x__h88377,
+		x__h88379,
+		x__h88615,
+		x__h89081,
 		x_side__h11266,
-		x_side__h26620,
-		x_side__h41690,
-		x_side__h56760;
-  wire [11 : 0] IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d1207,
-		IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d365,
-		IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d673,
-		IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d940,
-		IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d1204,
-		IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d362,
-		IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d670,
-		IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d937,
+		x_side__h31281,
+		x_side__h51009,
+		x_side__h70737,
+		y__h13388,
+		y__h13390,
+		y__h13504,
+		y__h13506,
+		y__h13749,
+		y__h14215,
+		y__h29075,
+		y__h29077,
+		y__h29191,
+		y__h29193,
+		y__h29432,
+		y__h29898,
+		y__h33383,
+		y__h33385,
+		y__h33499,
+		y__h33501,
+		y__h33735,
+		y__h34201,
+		y__h48806,
+		y__h48808,
+		y__h48922,
+		y__h48924,
+		y__h49160,
+		y__h49626,
+		y__h53111,
+		y__h53113,
+		y__h53227,
+		y__h53229,
+		y__h53463,
+		y__h53929,
+		y__h68534,
+		y__h68536,
+		y__h68650,
+		y__h68652,
+		y__h68888,
+		y__h69354,
+		y__h72839,
+		y__h72841,
+		y__h72955,
+		y__h72957,
+		y__h73191,
+		y__h73657,
+		y__h88262,
+		y__h88264,
+		y__h88378,
+		y__h88380,
+		y__h88616,
+		y__h89082;
+  wire [11 : 0] IF_NOT_setup_read__72_BIT_81_57_58_AND_NOT_set_ETC___d362,
+		IF_NOT_setup_read__72_BIT_81_57_58_AND_setup_r_ETC___d373,
+		IF_setup_read__72_BIT_80_82_THEN_0_ELSE_4095___d383,
+		IF_setup_read__72_BIT_80_82_THEN_4095_ELSE_0___d387,
+		IF_setup_read__72_BIT_81_57_AND_NOT_setup_read_ETC___d367,
+		IF_setup_read__72_BIT_81_57_AND_setup_read__72_ETC___d378,
+		_1__h12311,
+		_1__h12321,
+		_1__h12390,
+		_1__h12400,
+		_1__h12410,
+		_1__h32306,
+		_1__h32316,
+		_1__h32385,
+		_1__h32395,
+		_1__h32405,
+		_1__h52034,
+		_1__h52044,
+		_1__h52113,
+		_1__h52123,
+		_1__h52133,
+		_1__h71762,
+		_1__h71772,
+		_1__h71841,
+		_1__h71851,
+		_1__h71861,
 		x__h12270,
-		x__h27604,
-		x__h42674,
-		x__h57744;
-  wire [9 : 0] IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1077,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1344,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d532,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d810,
-	       _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491,
-	       _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776,
-	       _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043,
-	       _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310;
+		x__h12350,
+		x__h12464,
+		x__h12466,
+		x__h12698,
+		x__h32265,
+		x__h32345,
+		x__h32459,
+		x__h32461,
+		x__h32693,
+		x__h51993,
+		x__h52073,
+		x__h52187,
+		x__h52189,
+		x__h52421,
+		x__h71721,
+		x__h71801,
+		x__h71915,
+		x__h71917,
+		x__h72149,
+		y__h12351,
+		y__h12465,
+		y__h12467,
+		y__h12699,
+		y__h32346,
+		y__h32460,
+		y__h32462,
+		y__h32694,
+		y__h52074,
+		y__h52188,
+		y__h52190,
+		y__h52422,
+		y__h71802,
+		y__h71916,
+		y__h71918,
+		y__h72150;
+  wire [9 : 0] IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d1268,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d1586,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d601,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d950,
+	       _0_CONCAT_IF_0_CONCAT_xs_0_read__88_BITS_16_TO__ETC___d560,
+	       _0_CONCAT_IF_0_CONCAT_xs_1_read__59_BITS_16_TO__ETC___d916,
+	       _0_CONCAT_IF_0_CONCAT_xs_2_read__177_BITS_16_TO_ETC___d1234,
+	       _0_CONCAT_IF_0_CONCAT_xs_3_read__495_BITS_16_TO_ETC___d1552;
   wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182,
-	       IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528,
-	       IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1040,
-	       IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1307,
-	       IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d488,
-	       IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d773,
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751,
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069,
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387,
+	       IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597,
+	       IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d1231,
+	       IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d1549,
+	       IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d557,
+	       IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d913,
 	       x__h12004,
-	       x__h20997,
-	       x__h25771,
-	       x__h36194,
-	       x__h40841,
-	       x__h51264,
-	       x__h55911,
-	       x__h66334,
-	       x__h70981;
+	       x__h23529,
+	       x__h30432,
+	       x__h43384,
+	       x__h50160,
+	       x__h63112,
+	       x__h69888,
+	       x__h82840,
+	       x__h89616;
   wire [4 : 0] x__h9502;
   wire [3 : 0] x__h11450,
 	       x__h11867,
-	       x__h26799,
-	       x__h27206,
-	       x__h41869,
-	       x__h42276,
-	       x__h56939,
-	       x__h57346,
+	       x__h31460,
+	       x__h31867,
+	       x__h51188,
+	       x__h51595,
+	       x__h70916,
+	       x__h71323,
 	       x__h9636;
   wire [2 : 0] x__h11877,
 	       x__h11892,
@@ -467,42 +661,42 @@ module mkLanes_4lanes_q24(CLK,
 	       x__h12204,
 	       x__h12216,
 	       x__h12228,
-	       x__h27216,
-	       x__h27231,
-	       x__h27243,
-	       x__h27255,
-	       x__h27267,
-	       x__h27279,
-	       x__h27499,
-	       x__h27514,
-	       x__h27526,
-	       x__h27538,
-	       x__h27550,
-	       x__h27562,
-	       x__h42286,
-	       x__h42301,
-	       x__h42313,
-	       x__h42325,
-	       x__h42337,
-	       x__h42349,
-	       x__h42569,
-	       x__h42584,
-	       x__h42596,
-	       x__h42608,
-	       x__h42620,
-	       x__h42632,
-	       x__h57356,
-	       x__h57371,
-	       x__h57383,
-	       x__h57395,
-	       x__h57407,
-	       x__h57419,
-	       x__h57639,
-	       x__h57654,
-	       x__h57666,
-	       x__h57678,
-	       x__h57690,
-	       x__h57702,
+	       x__h31877,
+	       x__h31892,
+	       x__h31904,
+	       x__h31916,
+	       x__h31928,
+	       x__h31940,
+	       x__h32160,
+	       x__h32175,
+	       x__h32187,
+	       x__h32199,
+	       x__h32211,
+	       x__h32223,
+	       x__h51605,
+	       x__h51620,
+	       x__h51632,
+	       x__h51644,
+	       x__h51656,
+	       x__h51668,
+	       x__h51888,
+	       x__h51903,
+	       x__h51915,
+	       x__h51927,
+	       x__h51939,
+	       x__h51951,
+	       x__h71333,
+	       x__h71348,
+	       x__h71360,
+	       x__h71372,
+	       x__h71384,
+	       x__h71396,
+	       x__h71616,
+	       x__h71631,
+	       x__h71643,
+	       x__h71655,
+	       x__h71667,
+	       x__h71679,
 	       y__h11893,
 	       y__h11905,
 	       y__h11917,
@@ -513,52 +707,52 @@ module mkLanes_4lanes_q24(CLK,
 	       y__h12205,
 	       y__h12217,
 	       y__h12229,
-	       y__h27232,
-	       y__h27244,
-	       y__h27256,
-	       y__h27268,
-	       y__h27280,
-	       y__h27515,
-	       y__h27527,
-	       y__h27539,
-	       y__h27551,
-	       y__h27563,
-	       y__h42302,
-	       y__h42314,
-	       y__h42326,
-	       y__h42338,
-	       y__h42350,
-	       y__h42585,
-	       y__h42597,
-	       y__h42609,
-	       y__h42621,
-	       y__h42633,
-	       y__h57372,
-	       y__h57384,
-	       y__h57396,
-	       y__h57408,
-	       y__h57420,
-	       y__h57655,
-	       y__h57667,
-	       y__h57679,
-	       y__h57691,
-	       y__h57703;
+	       y__h31893,
+	       y__h31905,
+	       y__h31917,
+	       y__h31929,
+	       y__h31941,
+	       y__h32176,
+	       y__h32188,
+	       y__h32200,
+	       y__h32212,
+	       y__h32224,
+	       y__h51621,
+	       y__h51633,
+	       y__h51645,
+	       y__h51657,
+	       y__h51669,
+	       y__h51904,
+	       y__h51916,
+	       y__h51928,
+	       y__h51940,
+	       y__h51952,
+	       y__h71349,
+	       y__h71361,
+	       y__h71373,
+	       y__h71385,
+	       y__h71397,
+	       y__h71632,
+	       y__h71644,
+	       y__h71656,
+	       y__h71668,
+	       y__h71680;
   wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23,
 	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33,
 	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43,
 	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53;
-  wire IF_subtracted_0_read__35_BIT_47_40_THEN_INV_su_ETC___d579,
-       IF_subtracted_1_read__13_BIT_47_18_THEN_INV_su_ETC___d847,
-       IF_subtracted_2_read__080_BIT_47_085_THEN_INV__ETC___d1114,
-       IF_subtracted_3_read__347_BIT_47_352_THEN_INV__ETC___d1381,
-       x__h16032,
-       x__h25499,
-       x__h31357,
-       x__h40569,
-       x__h46427,
-       x__h55639,
-       x__h61497,
-       x__h70709;
+  wire IF_subtracted_0_read__04_BIT_47_09_THEN_INV_su_ETC___d682,
+       IF_subtracted_1_read__53_BIT_47_58_THEN_INV_su_ETC___d1001,
+       IF_subtracted_2_read__271_BIT_47_276_THEN_INV__ETC___d1319,
+       IF_subtracted_3_read__589_BIT_47_594_THEN_INV__ETC___d1637,
+       x__h18564,
+       x__h30160,
+       x__h38547,
+       x__h49888,
+       x__h58275,
+       x__h69616,
+       x__h78003,
+       x__h89344;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -605,55 +799,55 @@ module mkLanes_4lanes_q24(CLK,
 	       _1_SL_IF_configuring_wget__67_BITS_139_TO_135_7_ETC___d267 } ;
   assign prepared_0_next$wget =
 	     { minuend__h11263,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d567,
 	       x_side__h11266 } ;
   assign prepared_1_next$wget =
-	     { minuend__h26617,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783,
-	       x_side__h26620 } ;
+	     { minuend__h31278,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d923,
+	       x_side__h31281 } ;
   assign prepared_2_next$wget =
-	     { minuend__h41687,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050,
-	       x_side__h41690 } ;
+	     { minuend__h51006,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1241,
+	       x_side__h51009 } ;
   assign prepared_3_next$wget =
-	     { minuend__h56757,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317,
-	       x_side__h56760 } ;
+	     { minuend__h70734,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1559,
+	       x_side__h70737 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[47:23] - subtrahend__h20906,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d532,
+	     { prepared_0[47:23] - subtrahend__h23438,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d601,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[47:23] - subtrahend__h36103,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d810,
+	     { prepared_1[47:23] - subtrahend__h43293,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d950,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[47:23] - subtrahend__h51173,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1077,
+	     { prepared_2[47:23] - subtrahend__h63021,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d1268,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[47:23] - subtrahend__h66243,
-	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1344,
+	     { prepared_3[47:23] - subtrahend__h82749,
+	       IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d1586,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
-	     { SEXT_subtracted_0_read__35_BITS_47_TO_23_36_37_ETC___d543[24:1],
-	       x_field__h24998,
-	       !IF_subtracted_0_read__35_BIT_47_40_THEN_INV_su_ETC___d579 ||
+	     { SEXT_subtracted_0_read__04_BITS_47_TO_23_05_06_ETC___d612[24:1],
+	       x_field__h27530,
+	       !IF_subtracted_0_read__04_BIT_47_09_THEN_INV_su_ETC___d682 ||
 	       setup[96:93] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { SEXT_subtracted_1_read__13_BITS_47_TO_23_14_15_ETC___d821[24:1],
-	       x_field__h40071,
-	       !IF_subtracted_1_read__13_BIT_47_18_THEN_INV_su_ETC___d847 ||
+	     { SEXT_subtracted_1_read__53_BITS_47_TO_23_54_55_ETC___d961[24:1],
+	       x_field__h47261,
+	       !IF_subtracted_1_read__53_BIT_47_58_THEN_INV_su_ETC___d1001 ||
 	       setup[96:93] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
-	     { SEXT_subtracted_2_read__080_BITS_47_TO_23_081__ETC___d1088[24:1],
-	       x_field__h55141,
-	       !IF_subtracted_2_read__080_BIT_47_085_THEN_INV__ETC___d1114 ||
+	     { SEXT_subtracted_2_read__271_BITS_47_TO_23_272__ETC___d1279[24:1],
+	       x_field__h66989,
+	       !IF_subtracted_2_read__271_BIT_47_276_THEN_INV__ETC___d1319 ||
 	       setup[96:93] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
-	     { SEXT_subtracted_3_read__347_BITS_47_TO_23_348__ETC___d1355[24:1],
-	       x_field__h70211,
-	       !IF_subtracted_3_read__347_BIT_47_352_THEN_INV__ETC___d1381 ||
+	     { SEXT_subtracted_3_read__589_BITS_47_TO_23_590__ETC___d1597[24:1],
+	       x_field__h86717,
+	       !IF_subtracted_3_read__589_BIT_47_594_THEN_INV__ETC___d1637 ||
 	       setup[96:93] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -744,25 +938,45 @@ module mkLanes_4lanes_q24(CLK,
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 24'd0 : x__h25995[23:0] ;
+  assign xs_1$D_IN = EN_wipe ? 24'd0 : x__h30656[23:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 24'd0 : x__h41065[23:0] ;
+  assign xs_2$D_IN = EN_wipe ? 24'd0 : x__h50384[23:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 24'd0 : x__h56135[23:0] ;
+  assign xs_3$D_IN = EN_wipe ? 24'd0 : x__h70112[23:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
+  assign IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651 =
+	     (!setup[0] && !setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662 =
+	     (!setup[0] && setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626 =
+	     (!setup[2] && !setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637 =
+	     (!setup[2] && setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420 =
+	     (!setup[4] && !setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430 =
+	     (!setup[4] && setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444 =
+	     (!setup[6] && !setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455 =
+	     (!setup[6] && setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_81_57_58_AND_NOT_set_ETC___d362 =
+	     (!setup[81] && !setup[82]) ? 12'd4095 : 12'd0 ;
+  assign IF_NOT_setup_read__72_BIT_81_57_58_AND_setup_r_ETC___d373 =
+	     (!setup[81] && setup[82]) ? 12'd4095 : 12'd0 ;
   assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337 =
 	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h12004 ;
-  assign IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648 =
+  assign IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751 =
 	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h12004 ;
-  assign IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915 =
+  assign IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069 =
 	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h12004 ;
-  assign IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182 =
+  assign IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387 =
 	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h12004 ;
   assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELSE_0__q27 =
 	     (setup[96:93] == 4'd4) ? xs_0 : 24'd0 ;
@@ -772,43 +986,50 @@ module mkLanes_4lanes_q24(CLK,
 	     (setup[96:93] == 4'd4) ? xs_2 : 24'd0 ;
   assign IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57 =
 	     (setup[96:93] == 4'd4) ? xs_3 : 24'd0 ;
-  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1077 =
+  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d1268 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
+		  IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d1344 =
+  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d1586 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
+		  IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d532 =
+  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d601 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
+		  IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_72_THE_ETC___d810 =
+  assign IF_setup_read__72_BITS_96_TO_93_13_EQ_4_41_THE_ETC___d950 =
 	     (setup[96:93] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
+		  IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1158 =
-	     { left__h56128, setup[98:97] == 2'd3 } -
-	     { ~right__h56129, 1'b1 } ;
-  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1162 =
-	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1158[25:1],
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1045 =
+	     { left__h50377, setup[98:97] == 2'd3 } -
+	     { ~right__h50378, 1'b1 } ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1049 =
+	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1045[25:1],
+	       setup[98:97] != 2'd3 } -
+	     INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305 ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1363 =
+	     { left__h70105, setup[98:97] == 2'd3 } -
+	     { ~right__h70106, 1'b1 } ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1367 =
+	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1363[25:1],
 	       setup[98:97] != 2'd3 } -
 	     INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305 ;
   assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d290 =
@@ -818,191 +1039,68 @@ module mkLanes_4lanes_q24(CLK,
 	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d290[25:1],
 	       setup[98:97] != 2'd3 } -
 	     INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305 ;
-  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d624 =
-	     { left__h25988, setup[98:97] == 2'd3 } -
-	     { ~right__h25989, 1'b1 } ;
-  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d628 =
-	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d624[25:1],
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d727 =
+	     { left__h30649, setup[98:97] == 2'd3 } -
+	     { ~right__h30650, 1'b1 } ;
+  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d731 =
+	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d727[25:1],
 	       setup[98:97] != 2'd3 } -
 	     INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305 ;
-  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d891 =
-	     { left__h41058, setup[98:97] == 2'd3 } -
-	     { ~right__h41059, 1'b1 } ;
-  assign IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d895 =
-	     { IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d891[25:1],
-	       setup[98:97] != 2'd3 } -
-	     INV_NOT_setup_read__72_BITS_98_TO_97_73_EQ_3_7_ETC___d305 ;
-  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100[12:2] } :
-	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100 ;
-  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367[12:2] } :
-	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367 ;
-  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561[12:2] } :
-	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561 ;
-  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833[12:2] } :
-	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833 ;
-  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097[12:4] } :
-	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097 ;
-  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364[12:4] } :
-	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364 ;
-  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558[12:4] } :
-	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558 ;
-  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830[12:4] } :
-	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830 ;
-  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097 =
-	     setup[3] ? { 8'd0, x__h55477[12:8] } : x__h55477 ;
-  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364 =
-	     setup[3] ? { 8'd0, x__h70547[12:8] } : x__h70547 ;
-  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558 =
-	     setup[3] ? { 8'd0, x__h25334[12:8] } : x__h25334 ;
-  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830 =
-	     setup[3] ? { 8'd0, x__h40407[12:8] } : x__h40407 ;
-  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235 =
-	     setup[4] ?
-	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
-	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399 =
-	     setup[4] ?
-	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
-	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701 =
-	     setup[4] ?
-	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
-	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968 =
-	     setup[4] ?
-	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
-	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238 =
-	     setup[5] ?
-	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235[10:0],
-		 2'd0 } :
-	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235 ;
-  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402 =
-	     setup[5] ?
-	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399[10:0],
-		 2'd0 } :
-	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399 ;
-  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704 =
-	     setup[5] ?
-	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701[10:0],
-		 2'd0 } :
-	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701 ;
-  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971 =
-	     setup[5] ?
-	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968[10:0],
-		 2'd0 } :
-	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968 ;
-  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241 =
-	     setup[6] ?
-	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238[8:0],
-		 4'd0 } :
-	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238 ;
-  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405 =
-	     setup[6] ?
-	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402[8:0],
-		 4'd0 } :
-	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402 ;
-  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707 =
-	     setup[6] ?
-	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704[8:0],
-		 4'd0 } :
-	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704 ;
-  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974 =
-	     setup[6] ?
-	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971[8:0],
-		 4'd0 } :
-	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971 ;
-  assign IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d1207 =
-	     setup[81] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d1204[11:2] } :
-	       IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d1204 ;
-  assign IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d365 =
-	     setup[81] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d362[11:2] } :
-	       IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d362 ;
-  assign IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d673 =
-	     setup[81] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d670[11:2] } :
-	       IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d670 ;
-  assign IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d940 =
-	     setup[81] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d937[11:2] } :
-	       IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d937 ;
-  assign IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d1204 =
-	     setup[82] ?
-	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
-	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d362 =
-	     setup[82] ?
-	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
-	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d670 =
-	     setup[82] ?
-	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
-	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__72_BIT_82_58_THEN_0_CONCAT_IF_i_ETC___d937 =
-	     setup[82] ?
-	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
-	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528 =
+  assign IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656 =
+	     (setup[0] && !setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667 =
+	     (setup[0] && setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631 =
+	     (setup[2] && !setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642 =
+	     (setup[2] && setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424 =
+	     (setup[4] && !setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435 =
+	     (setup[4] && setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449 =
+	     (setup[6] && !setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460 =
+	     (setup[6] && setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_80_82_THEN_0_ELSE_4095___d383 =
+	     setup[80] ? 12'd0 : 12'd4095 ;
+  assign IF_setup_read__72_BIT_80_82_THEN_4095_ELSE_0___d387 =
+	     setup[80] ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__72_BIT_81_57_AND_NOT_setup_read_ETC___d367 =
+	     (setup[81] && !setup[82]) ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__72_BIT_81_57_AND_setup_read__72_ETC___d378 =
+	     (setup[81] && setup[82]) ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597 =
 	     setup[89] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1040 =
+  assign IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d1231 =
 	     setup[89] ?
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q48 :
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q49 ;
-  assign IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1307 =
+  assign IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d1549 =
 	     setup[89] ?
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q58 :
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q59 ;
-  assign IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d488 =
+  assign IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d557 =
 	     setup[89] ?
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q28 :
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q29 ;
-  assign IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d773 =
+  assign IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d913 =
 	     setup[89] ?
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q38 :
 	       CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q39 ;
-  assign IF_subtracted_0_read__35_BIT_47_40_THEN_INV_su_ETC___d579 =
+  assign IF_subtracted_0_read__04_BIT_47_09_THEN_INV_su_ETC___d682 =
 	     { subtracted_0[47] ? ~subtracted_0[46:23] : subtracted_0[46:23],
 	       subtracted_0[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign IF_subtracted_1_read__13_BIT_47_18_THEN_INV_su_ETC___d847 =
+  assign IF_subtracted_1_read__53_BIT_47_58_THEN_INV_su_ETC___d1001 =
 	     { subtracted_1[47] ? ~subtracted_1[46:23] : subtracted_1[46:23],
 	       subtracted_1[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign IF_subtracted_2_read__080_BIT_47_085_THEN_INV__ETC___d1114 =
+  assign IF_subtracted_2_read__271_BIT_47_276_THEN_INV__ETC___d1319 =
 	     { subtracted_2[47] ? ~subtracted_2[46:23] : subtracted_2[46:23],
 	       subtracted_2[47] } <=
 	     { setup[31:8], 1'b0 } ;
-  assign IF_subtracted_3_read__347_BIT_47_352_THEN_INV__ETC___d1381 =
+  assign IF_subtracted_3_read__589_BIT_47_594_THEN_INV__ETC___d1637 =
 	     { subtracted_3[47] ? ~subtracted_3[46:23] : subtracted_3[46:23],
 	       subtracted_3[47] } <=
 	     { setup[31:8], 1'b0 } ;
@@ -1012,65 +1110,65 @@ module mkLanes_4lanes_q24(CLK,
 		   x__h11062 :
 		   IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302),
 	       1'b1 } ;
-  assign SEXT_subtracted_0_read__35_BITS_47_TO_23_36_37_ETC___d543 =
-	     { x__h25094[23:0], 1'd0 } -
+  assign SEXT_subtracted_0_read__04_BITS_47_TO_23_05_06_ETC___d612 =
+	     { x__h27626[23:0], 1'd0 } -
 	     { subtracted_0[47] ?
 		 IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign SEXT_subtracted_1_read__13_BITS_47_TO_23_14_15_ETC___d821 =
-	     { x__h40167[23:0], 1'd0 } -
+  assign SEXT_subtracted_1_read__53_BITS_47_TO_23_54_55_ETC___d961 =
+	     { x__h47357[23:0], 1'd0 } -
 	     { subtracted_1[47] ?
 		 IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign SEXT_subtracted_2_read__080_BITS_47_TO_23_081__ETC___d1088 =
-	     { x__h55237[23:0], 1'd0 } -
+  assign SEXT_subtracted_2_read__271_BITS_47_TO_23_272__ETC___d1279 =
+	     { x__h67085[23:0], 1'd0 } -
 	     { subtracted_2[47] ?
 		 IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign SEXT_subtracted_3_read__347_BITS_47_TO_23_348__ETC___d1355 =
-	     { x__h70307[23:0], 1'd0 } -
+  assign SEXT_subtracted_3_read__589_BITS_47_TO_23_590__ETC___d1597 =
+	     { x__h86813[23:0], 1'd0 } -
 	     { subtracted_3[47] ?
 		 IF_setup_read__72_BITS_100_TO_99_96_EQ_2_97_TH_ETC___d302 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__88_BITS_16_TO__ETC___d560 =
 	     { 4'd0,
 	       ({ 1'd0, xs_0[16:0] } <=
 		(setup[89] ?
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q30 :
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31)) ?
-		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d488 :
-		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d488 +
+		 IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d557 :
+		 IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d557 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__59_BITS_16_TO__ETC___d916 =
 	     { 4'd0,
 	       ({ 1'd0, xs_1[16:0] } <=
 		(setup[89] ?
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q40 :
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41)) ?
-		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d773 :
-		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d773 +
+		 IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d913 :
+		 IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d913 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__177_BITS_16_TO_ETC___d1234 =
 	     { 4'd0,
 	       ({ 1'd0, xs_2[16:0] } <=
 		(setup[89] ?
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q50 :
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51)) ?
-		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1040 :
-		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1040 +
+		 IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d1231 :
+		 IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d1231 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__495_BITS_16_TO_ETC___d1552 =
 	     { 4'd0,
 	       ({ 1'd0, xs_3[16:0] } <=
 		(setup[89] ?
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q60 :
 		   CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61)) ?
-		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1307 :
-		 IF_setup_read__72_BIT_89_75_THEN_SEL_ARR_0_0_1_ETC___d1307 +
+		 IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d1549 :
+		 IF_setup_read__72_BIT_89_44_THEN_SEL_ARR_0_0_1_ETC___d1549 +
 		 6'd1 } ;
   assign _1_SL_IF_configuring_wget__67_BITS_139_TO_135_7_ETC___d267 =
 	     { power__h8869[22:0],
@@ -1081,99 +1179,163 @@ module mkLanes_4lanes_q24(CLK,
 	       configure_job[87:84],
 	       x__h9636 } ;
   assign _1_SL_x636__q66 = 14'd1 << x__h9636 ;
-  assign aligned__h11262 =
-	     setup[7] ?
-	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405[4:0],
-		 8'd0 } :
-	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405 ;
-  assign aligned__h26616 =
-	     setup[7] ?
-	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707[4:0],
-		 8'd0 } :
-	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707 ;
-  assign aligned__h41686 =
-	     setup[7] ?
-	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974[4:0],
-		 8'd0 } :
-	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974 ;
-  assign aligned__h56756 =
-	     setup[7] ?
-	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241[4:0],
-		 8'd0 } :
-	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241 ;
-  assign base2738_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25 =
-	     { base__h12738, 1'd0 } -
+  assign _1__h12311 = x__h12464 | y__h12465 ;
+  assign _1__h12321 = { 1'd0, _1__h12311[11:1] } ;
+  assign _1__h12390 = { 2'd0, putFields_fields_BITS_23_TO_0__q1[11:2] } ;
+  assign _1__h12400 = { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } ;
+  assign _1__h12410 = { 6'd0, putFields_fields_BITS_23_TO_0__q1[11:6] } ;
+  assign _1__h13303 = x__h13503 | y__h13504 ;
+  assign _1__h13313 = { _1__h13303[8:0], 4'd0 } ;
+  assign _1__h13323 = { _1__h13303[4:0], 8'd0 } ;
+  assign _1__h13333 = { _1__h13303[0], 12'd0 } ;
+  assign _1__h13429 = { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } ;
+  assign _1__h13439 = { putFields_fields_BITS_23_TO_0__q1[10:0], 2'd0 } ;
+  assign _1__h13449 = { putFields_fields_BITS_23_TO_0__q1[9:0], 3'd0 } ;
+  assign _1__h28990 = x__h29190 | y__h29191 ;
+  assign _1__h29000 = { 1'd0, _1__h28990[12:1] } ;
+  assign _1__h29010 = { 2'd0, _1__h28990[12:2] } ;
+  assign _1__h29020 = { 3'd0, _1__h28990[12:3] } ;
+  assign _1__h29106 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign _1__h29116 = { 4'd0, _1__h29106[12:4] } ;
+  assign _1__h29126 = { 8'd0, _1__h29106[12:8] } ;
+  assign _1__h29136 = { 12'd0, _1__h29106[12] } ;
+  assign _1__h32306 = x__h32459 | y__h32460 ;
+  assign _1__h32316 = { 1'd0, _1__h32306[11:1] } ;
+  assign _1__h32385 = { 2'd0, putFields_fields_BITS_47_TO_24__q2[11:2] } ;
+  assign _1__h32395 = { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } ;
+  assign _1__h32405 = { 6'd0, putFields_fields_BITS_47_TO_24__q2[11:6] } ;
+  assign _1__h33298 = x__h33498 | y__h33499 ;
+  assign _1__h33308 = { _1__h33298[8:0], 4'd0 } ;
+  assign _1__h33318 = { _1__h33298[4:0], 8'd0 } ;
+  assign _1__h33328 = { _1__h33298[0], 12'd0 } ;
+  assign _1__h33424 = { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } ;
+  assign _1__h33434 = { putFields_fields_BITS_47_TO_24__q2[10:0], 2'd0 } ;
+  assign _1__h33444 = { putFields_fields_BITS_47_TO_24__q2[9:0], 3'd0 } ;
+  assign _1__h48721 = x__h48921 | y__h48922 ;
+  assign _1__h48731 = { 1'd0, _1__h48721[12:1] } ;
+  assign _1__h48741 = { 2'd0, _1__h48721[12:2] } ;
+  assign _1__h48751 = { 3'd0, _1__h48721[12:3] } ;
+  assign _1__h48837 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign _1__h48847 = { 4'd0, _1__h48837[12:4] } ;
+  assign _1__h48857 = { 8'd0, _1__h48837[12:8] } ;
+  assign _1__h48867 = { 12'd0, _1__h48837[12] } ;
+  assign _1__h52034 = x__h52187 | y__h52188 ;
+  assign _1__h52044 = { 1'd0, _1__h52034[11:1] } ;
+  assign _1__h52113 = { 2'd0, putFields_fields_BITS_71_TO_48__q3[11:2] } ;
+  assign _1__h52123 = { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } ;
+  assign _1__h52133 = { 6'd0, putFields_fields_BITS_71_TO_48__q3[11:6] } ;
+  assign _1__h53026 = x__h53226 | y__h53227 ;
+  assign _1__h53036 = { _1__h53026[8:0], 4'd0 } ;
+  assign _1__h53046 = { _1__h53026[4:0], 8'd0 } ;
+  assign _1__h53056 = { _1__h53026[0], 12'd0 } ;
+  assign _1__h53152 = { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } ;
+  assign _1__h53162 = { putFields_fields_BITS_71_TO_48__q3[10:0], 2'd0 } ;
+  assign _1__h53172 = { putFields_fields_BITS_71_TO_48__q3[9:0], 3'd0 } ;
+  assign _1__h68449 = x__h68649 | y__h68650 ;
+  assign _1__h68459 = { 1'd0, _1__h68449[12:1] } ;
+  assign _1__h68469 = { 2'd0, _1__h68449[12:2] } ;
+  assign _1__h68479 = { 3'd0, _1__h68449[12:3] } ;
+  assign _1__h68565 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign _1__h68575 = { 4'd0, _1__h68565[12:4] } ;
+  assign _1__h68585 = { 8'd0, _1__h68565[12:8] } ;
+  assign _1__h68595 = { 12'd0, _1__h68565[12] } ;
+  assign _1__h71762 = x__h71915 | y__h71916 ;
+  assign _1__h71772 = { 1'd0, _1__h71762[11:1] } ;
+  assign _1__h71841 = { 2'd0, putFields_fields_BITS_95_TO_72__q4[11:2] } ;
+  assign _1__h71851 = { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } ;
+  assign _1__h71861 = { 6'd0, putFields_fields_BITS_95_TO_72__q4[11:6] } ;
+  assign _1__h72754 = x__h72954 | y__h72955 ;
+  assign _1__h72764 = { _1__h72754[8:0], 4'd0 } ;
+  assign _1__h72774 = { _1__h72754[4:0], 8'd0 } ;
+  assign _1__h72784 = { _1__h72754[0], 12'd0 } ;
+  assign _1__h72880 = { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } ;
+  assign _1__h72890 = { putFields_fields_BITS_95_TO_72__q4[10:0], 2'd0 } ;
+  assign _1__h72900 = { putFields_fields_BITS_95_TO_72__q4[9:0], 3'd0 } ;
+  assign _1__h88177 = x__h88377 | y__h88378 ;
+  assign _1__h88187 = { 1'd0, _1__h88177[12:1] } ;
+  assign _1__h88197 = { 2'd0, _1__h88177[12:2] } ;
+  assign _1__h88207 = { 3'd0, _1__h88177[12:3] } ;
+  assign _1__h88293 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign _1__h88303 = { 4'd0, _1__h88293[12:4] } ;
+  assign _1__h88313 = { 8'd0, _1__h88293[12:8] } ;
+  assign _1__h88323 = { 12'd0, _1__h88293[12] } ;
+  assign aligned__h11262 = x__h13387 | y__h13388 ;
+  assign aligned__h31277 = x__h33382 | y__h33383 ;
+  assign aligned__h51005 = x__h53110 | y__h53111 ;
+  assign aligned__h70733 = x__h72838 | y__h72839 ;
+  assign base3909_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55 =
+	     { base__h73909, 1'd0 } -
+	     { 12'd4095, ~aligned__h70733[10:8], 1'b1 } ;
+  assign base3980_CONCAT_0_MINUS_INV_addend3981_CONCAT_0b1__q52 =
+	     { base__h73980, 1'd0 } - { ~addend__h73981, 1'b1 } ;
+  assign base4181_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
+	     { base__h54181, 1'd0 } -
+	     { 12'd4095, ~aligned__h51005[10:8], 1'b1 } ;
+  assign base4252_CONCAT_0_MINUS_INV_addend4253_CONCAT_0b1__q42 =
+	     { base__h54252, 1'd0 } - { ~addend__h54253, 1'b1 } ;
+  assign base4453_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35 =
+	     { base__h34453, 1'd0 } -
+	     { 12'd4095, ~aligned__h31277[10:8], 1'b1 } ;
+  assign base4467_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25 =
+	     { base__h14467, 1'd0 } -
 	     { 12'd4095, ~aligned__h11262[10:8], 1'b1 } ;
-  assign base2809_CONCAT_0_MINUS_INV_addend2810_CONCAT_0b1__q22 =
-	     { base__h12809, 1'd0 } - { ~addend__h12810, 1'b1 } ;
-  assign base3133_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
-	     { base__h43133, 1'd0 } -
-	     { 12'd4095, ~aligned__h41686[10:8], 1'b1 } ;
-  assign base3204_CONCAT_0_MINUS_INV_addend3205_CONCAT_0b1__q42 =
-	     { base__h43204, 1'd0 } - { ~addend__h43205, 1'b1 } ;
-  assign base8063_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35 =
-	     { base__h28063, 1'd0 } -
-	     { 12'd4095, ~aligned__h26616[10:8], 1'b1 } ;
-  assign base8134_CONCAT_0_MINUS_INV_addend8135_CONCAT_0b1__q32 =
-	     { base__h28134, 1'd0 } - { ~addend__h28135, 1'b1 } ;
-  assign base8203_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55 =
-	     { base__h58203, 1'd0 } -
-	     { 12'd4095, ~aligned__h56756[10:8], 1'b1 } ;
-  assign base8274_CONCAT_0_MINUS_INV_addend8275_CONCAT_0b1__q52 =
-	     { base__h58274, 1'd0 } - { ~addend__h58275, 1'b1 } ;
-  assign base__h12738 = { 4'd0, aligned__h11262[10:0] } ;
-  assign base__h28063 = { 4'd0, aligned__h26616[10:0] } ;
-  assign base__h43133 = { 4'd0, aligned__h41686[10:0] } ;
-  assign base__h58203 = { 4'd0, aligned__h56756[10:0] } ;
-  assign eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24 =
-	     { eightTimes__h12518, 1'd0 } -
+  assign base4524_CONCAT_0_MINUS_INV_addend4525_CONCAT_0b1__q32 =
+	     { base__h34524, 1'd0 } - { ~addend__h34525, 1'b1 } ;
+  assign base4538_CONCAT_0_MINUS_INV_addend4539_CONCAT_0b1__q22 =
+	     { base__h14538, 1'd0 } - { ~addend__h14539, 1'b1 } ;
+  assign base__h14467 = { 4'd0, aligned__h11262[10:0] } ;
+  assign base__h34453 = { 4'd0, aligned__h31277[10:0] } ;
+  assign base__h54181 = { 4'd0, aligned__h51005[10:0] } ;
+  assign base__h73909 = { 4'd0, aligned__h70733[10:0] } ;
+  assign eightTimes2656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54 =
+	     { eightTimes__h72656, 1'd0 } -
+	     { 2'd3, ~aligned__h70733[10:0], 3'd7 } ;
+  assign eightTimes2656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56 =
+	     { eightTimes2656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54[15:1],
+	       1'd0 } -
+	     { ~base3909_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55[15:1],
+	       1'b1 } ;
+  assign eightTimes2928_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
+	     { eightTimes__h52928, 1'd0 } -
+	     { 2'd3, ~aligned__h51005[10:0], 3'd7 } ;
+  assign eightTimes2928_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
+	     { eightTimes2928_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
+	       1'd0 } -
+	     { ~base4181_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
+	       1'b1 } ;
+  assign eightTimes3200_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34 =
+	     { eightTimes__h33200, 1'd0 } -
+	     { 2'd3, ~aligned__h31277[10:0], 3'd7 } ;
+  assign eightTimes3200_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36 =
+	     { eightTimes3200_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34[15:1],
+	       1'd0 } -
+	     { ~base4453_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35[15:1],
+	       1'b1 } ;
+  assign eightTimes3205_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24 =
+	     { eightTimes__h13205, 1'd0 } -
 	     { 2'd3, ~aligned__h11262[10:0], 3'd7 } ;
-  assign eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26 =
-	     { eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24[15:1],
+  assign eightTimes3205_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26 =
+	     { eightTimes3205_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24[15:1],
 	       1'd0 } -
-	     { ~base2738_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25[15:1],
+	     { ~base4467_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25[15:1],
 	       1'b1 } ;
-  assign eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
-	     { eightTimes__h42922, 1'd0 } -
-	     { 2'd3, ~aligned__h41686[10:0], 3'd7 } ;
-  assign eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
-	     { eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
-	       1'd0 } -
-	     { ~base3133_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
-	       1'b1 } ;
-  assign eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34 =
-	     { eightTimes__h27852, 1'd0 } -
-	     { 2'd3, ~aligned__h26616[10:0], 3'd7 } ;
-  assign eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36 =
-	     { eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34[15:1],
-	       1'd0 } -
-	     { ~base8063_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35[15:1],
-	       1'b1 } ;
-  assign eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54 =
-	     { eightTimes__h57992, 1'd0 } -
-	     { 2'd3, ~aligned__h56756[10:0], 3'd7 } ;
-  assign eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56 =
-	     { eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54[15:1],
-	       1'd0 } -
-	     { ~base8203_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55[15:1],
-	       1'b1 } ;
-  assign eightTimes__h12518 = { 1'd0, x__h12571 } ;
-  assign eightTimes__h27852 = { 1'd0, x__h27905 } ;
-  assign eightTimes__h42922 = { 1'd0, x__h42975 } ;
-  assign eightTimes__h57992 = { 1'd0, x__h58045 } ;
+  assign eightTimes__h13205 = { 1'd0, x__h13258 } ;
+  assign eightTimes__h33200 = { 1'd0, x__h33253 } ;
+  assign eightTimes__h52928 = { 1'd0, x__h52981 } ;
+  assign eightTimes__h72656 = { 1'd0, x__h72709 } ;
   assign left__h10470 =
 	     (setup[98:97] == 2'd0) ?
 	       25'd0 :
 	       { 1'd0, operands_0$wget[47:24] } ;
-  assign left__h25988 =
+  assign left__h30649 =
 	     (setup[98:97] == 2'd0) ?
 	       25'd0 :
 	       { 1'd0, operands_1$wget[47:24] } ;
-  assign left__h41058 =
+  assign left__h50377 =
 	     (setup[98:97] == 2'd0) ?
 	       25'd0 :
 	       { 1'd0, operands_2$wget[47:24] } ;
-  assign left__h56128 =
+  assign left__h70105 =
 	     (setup[98:97] == 2'd0) ?
 	       25'd0 :
 	       { 1'd0, operands_3$wget[47:24] } ;
@@ -1190,22 +1352,22 @@ module mkLanes_4lanes_q24(CLK,
   assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h20685 =
+  assign result__h23217 =
 	     { side__h11265[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h36007 =
-	     { side__h26619[12:1],
+  assign result__h43197 =
+	     { side__h31280[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h51077 =
-	     { side__h41689[12:1],
+  assign result__h62925 =
+	     { side__h51008[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h66147 =
-	     { side__h56759[12:1],
+  assign result__h82653 =
+	     { side__h70736[12:1],
 	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
   assign side__h11265 = setup[20:8] - aligned__h11262 ;
-  assign side__h26619 = setup[20:8] - aligned__h26616 ;
-  assign side__h41689 = setup[20:8] - aligned__h41686 ;
-  assign side__h56759 = setup[20:8] - aligned__h56756 ;
+  assign side__h31280 = setup[20:8] - aligned__h31277 ;
+  assign side__h51008 = setup[20:8] - aligned__h51005 ;
+  assign side__h70736 = setup[20:8] - aligned__h70733 ;
   assign subtracted_0_BITS_47_TO_23__q10 = subtracted_0[47:23] ;
   assign subtracted_1_BITS_47_TO_23__q11 = subtracted_1[47:23] ;
   assign subtracted_2_BITS_47_TO_23__q12 = subtracted_2[47:23] ;
@@ -1236,238 +1398,354 @@ module mkLanes_4lanes_q24(CLK,
   assign x__h12204 = x__h12216 + y__h12217 ;
   assign x__h12216 = x__h12228 + y__h12229 ;
   assign x__h12228 = { 2'd0, x__h12270[5] } ;
-  assign x__h12270 =
-	     setup[80] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d365[11:1] } :
-	       IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d365 ;
-  assign x__h12571 = { aligned__h11262[10:0], 3'b100 } ;
-  assign x__h12860 = (setup[96:93] == 4'd2) ? xs_0 : 24'd0 ;
-  assign x__h16032 = putFields_fields_BITS_23_TO_0__q1[setup[87:83]] ;
-  assign x__h20939 = { 1'd0, prepared_0[22:13], 13'd0 } ;
-  assign x__h20961 =
+  assign x__h12270 = x__h12350 | y__h12351 ;
+  assign x__h12350 =
+	     _1__h12311 &
+	     IF_setup_read__72_BIT_80_82_THEN_0_ELSE_4095___d383 ;
+  assign x__h12464 = x__h12466 | y__h12467 ;
+  assign x__h12466 =
+	     putFields_fields_BITS_23_TO_0__q1[11:0] &
+	     IF_NOT_setup_read__72_BIT_81_57_58_AND_NOT_set_ETC___d362 ;
+  assign x__h12698 =
+	     _1__h12400 &
+	     IF_NOT_setup_read__72_BIT_81_57_58_AND_setup_r_ETC___d373 ;
+  assign x__h13258 = { aligned__h11262[10:0], 3'b100 } ;
+  assign x__h13387 = x__h13389 | y__h13390 ;
+  assign x__h13389 =
+	     _1__h13303 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444 ;
+  assign x__h13503 = x__h13505 | y__h13506 ;
+  assign x__h13505 =
+	     putFields_fields_BITS_23_TO_0__q1[12:0] &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420 ;
+  assign x__h13748 =
+	     _1__h13439 &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430 ;
+  assign x__h14214 =
+	     _1__h13323 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455 ;
+  assign x__h14589 = (setup[96:93] == 4'd2) ? xs_0 : 24'd0 ;
+  assign x__h18564 = putFields_fields_BITS_23_TO_0__q1[setup[87:83]] ;
+  assign x__h23471 = { 1'd0, prepared_0[22:13], 13'd0 } ;
+  assign x__h23493 =
 	     setup[89] ?
-	       CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
-	       CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
-  assign x__h20997 = (setup[96:93] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h25094 =
+	       CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
+	       CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
+  assign x__h23529 = (setup[96:93] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h27626 =
 	     { {39{subtracted_0_BITS_47_TO_23__q10[24]}},
 	       subtracted_0_BITS_47_TO_23__q10 } ;
-  assign x__h25330 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564[12:1] } :
-	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564 ;
-  assign x__h25334 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h25499 =
-	     !IF_subtracted_0_read__35_BIT_47_40_THEN_INV_su_ETC___d579 ||
+  assign x__h28945 = x__h29074 | y__h29075 ;
+  assign x__h29074 = x__h29076 | y__h29077 ;
+  assign x__h29076 =
+	     _1__h28990 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651 ;
+  assign x__h29190 = x__h29192 | y__h29193 ;
+  assign x__h29192 =
+	     _1__h29106 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626 ;
+  assign x__h29431 =
+	     _1__h29126 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637 ;
+  assign x__h29897 =
+	     _1__h29010 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662 ;
+  assign x__h30160 =
+	     !IF_subtracted_0_read__04_BIT_47_09_THEN_INV_su_ETC___d682 ||
 	     subtracted_0[0] &&
 	     (setup[89] ?
 		subtracted_0[47:23] == 25'd33292544 :
 		subtracted_0[47:23] == 25'd33459200) ;
-  assign x__h25771 =
+  assign x__h30432 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528 :
+		     IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
+		    IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h25995 =
+  assign x__h30656 =
 	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d624[25] :
-		!IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d628[25]) ?
-	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d628[25:1] :
-	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d624[25:1] ;
-  assign x__h26799 =
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d727[25] :
+		!IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d731[25]) ?
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d731[25:1] :
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d727[25:1] ;
+  assign x__h31460 =
 	     setup[88] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
-	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 ;
-  assign x__h27206 = { 1'd0, x__h27216 } - { 1'd0, x__h27499 } ;
-  assign x__h27216 = x__h27231 + y__h27232 ;
-  assign x__h27231 = x__h27243 + y__h27244 ;
-  assign x__h27243 = x__h27255 + y__h27256 ;
-  assign x__h27255 = x__h27267 + y__h27268 ;
-  assign x__h27267 = x__h27279 + y__h27280 ;
-  assign x__h27279 =
+	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 ;
+  assign x__h31867 = { 1'd0, x__h31877 } - { 1'd0, x__h32160 } ;
+  assign x__h31877 = x__h31892 + y__h31893 ;
+  assign x__h31892 = x__h31904 + y__h31905 ;
+  assign x__h31904 = x__h31916 + y__h31917 ;
+  assign x__h31916 = x__h31928 + y__h31929 ;
+  assign x__h31928 = x__h31940 + y__h31941 ;
+  assign x__h31940 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[5] } ;
-  assign x__h27499 = x__h27514 + y__h27515 ;
-  assign x__h27514 = x__h27526 + y__h27527 ;
-  assign x__h27526 = x__h27538 + y__h27539 ;
-  assign x__h27538 = x__h27550 + y__h27551 ;
-  assign x__h27550 = x__h27562 + y__h27563 ;
-  assign x__h27562 = { 2'd0, x__h27604[5] } ;
-  assign x__h27604 =
-	     setup[80] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d673[11:1] } :
-	       IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d673 ;
-  assign x__h27905 = { aligned__h26616[10:0], 3'b100 } ;
-  assign x__h28185 = (setup[96:93] == 4'd2) ? xs_1 : 24'd0 ;
-  assign x__h31357 = putFields_fields_BITS_47_TO_24__q2[setup[87:83]] ;
-  assign x__h36136 = { 1'd0, prepared_1[22:13], 13'd0 } ;
-  assign x__h36158 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[5] } ;
+  assign x__h32160 = x__h32175 + y__h32176 ;
+  assign x__h32175 = x__h32187 + y__h32188 ;
+  assign x__h32187 = x__h32199 + y__h32200 ;
+  assign x__h32199 = x__h32211 + y__h32212 ;
+  assign x__h32211 = x__h32223 + y__h32224 ;
+  assign x__h32223 = { 2'd0, x__h32265[5] } ;
+  assign x__h32265 = x__h32345 | y__h32346 ;
+  assign x__h32345 =
+	     _1__h32306 &
+	     IF_setup_read__72_BIT_80_82_THEN_0_ELSE_4095___d383 ;
+  assign x__h32459 = x__h32461 | y__h32462 ;
+  assign x__h32461 =
+	     putFields_fields_BITS_47_TO_24__q2[11:0] &
+	     IF_NOT_setup_read__72_BIT_81_57_58_AND_NOT_set_ETC___d362 ;
+  assign x__h32693 =
+	     _1__h32395 &
+	     IF_NOT_setup_read__72_BIT_81_57_58_AND_setup_r_ETC___d373 ;
+  assign x__h33253 = { aligned__h31277[10:0], 3'b100 } ;
+  assign x__h33382 = x__h33384 | y__h33385 ;
+  assign x__h33384 =
+	     _1__h33298 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444 ;
+  assign x__h33498 = x__h33500 | y__h33501 ;
+  assign x__h33500 =
+	     putFields_fields_BITS_47_TO_24__q2[12:0] &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420 ;
+  assign x__h33734 =
+	     _1__h33434 &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430 ;
+  assign x__h34200 =
+	     _1__h33318 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455 ;
+  assign x__h34575 = (setup[96:93] == 4'd2) ? xs_1 : 24'd0 ;
+  assign x__h38547 = putFields_fields_BITS_47_TO_24__q2[setup[87:83]] ;
+  assign x__h43326 = { 1'd0, prepared_1[22:13], 13'd0 } ;
+  assign x__h43348 =
 	     setup[89] ?
-	       CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
-	       CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
-  assign x__h36194 = (setup[96:93] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h40167 =
+	       CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
+	       CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
+  assign x__h43384 = (setup[96:93] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h47357 =
 	     { {39{subtracted_1_BITS_47_TO_23__q11[24]}},
 	       subtracted_1_BITS_47_TO_23__q11 } ;
-  assign x__h40403 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836[12:1] } :
-	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836 ;
-  assign x__h40407 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h40569 =
-	     !IF_subtracted_1_read__13_BIT_47_18_THEN_INV_su_ETC___d847 ||
+  assign x__h48676 = x__h48805 | y__h48806 ;
+  assign x__h48805 = x__h48807 | y__h48808 ;
+  assign x__h48807 =
+	     _1__h48721 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651 ;
+  assign x__h48921 = x__h48923 | y__h48924 ;
+  assign x__h48923 =
+	     _1__h48837 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626 ;
+  assign x__h49159 =
+	     _1__h48857 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637 ;
+  assign x__h49625 =
+	     _1__h48741 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662 ;
+  assign x__h49888 =
+	     !IF_subtracted_1_read__53_BIT_47_58_THEN_INV_su_ETC___d1001 ||
 	     subtracted_1[0] &&
 	     (setup[89] ?
 		subtracted_1[47:23] == 25'd33292544 :
 		subtracted_1[47:23] == 25'd33459200) ;
-  assign x__h40841 =
+  assign x__h50160 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528 :
+		     IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
+		    IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h41065 =
+  assign x__h50384 =
 	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d891[25] :
-		!IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d895[25]) ?
-	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d895[25:1] :
-	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d891[25:1] ;
-  assign x__h41869 =
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1045[25] :
+		!IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1049[25]) ?
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1049[25:1] :
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1045[25:1] ;
+  assign x__h51188 =
 	     setup[88] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
-	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 ;
-  assign x__h42276 = { 1'd0, x__h42286 } - { 1'd0, x__h42569 } ;
-  assign x__h42286 = x__h42301 + y__h42302 ;
-  assign x__h42301 = x__h42313 + y__h42314 ;
-  assign x__h42313 = x__h42325 + y__h42326 ;
-  assign x__h42325 = x__h42337 + y__h42338 ;
-  assign x__h42337 = x__h42349 + y__h42350 ;
-  assign x__h42349 =
+	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 ;
+  assign x__h51595 = { 1'd0, x__h51605 } - { 1'd0, x__h51888 } ;
+  assign x__h51605 = x__h51620 + y__h51621 ;
+  assign x__h51620 = x__h51632 + y__h51633 ;
+  assign x__h51632 = x__h51644 + y__h51645 ;
+  assign x__h51644 = x__h51656 + y__h51657 ;
+  assign x__h51656 = x__h51668 + y__h51669 ;
+  assign x__h51668 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[5] } ;
-  assign x__h42569 = x__h42584 + y__h42585 ;
-  assign x__h42584 = x__h42596 + y__h42597 ;
-  assign x__h42596 = x__h42608 + y__h42609 ;
-  assign x__h42608 = x__h42620 + y__h42621 ;
-  assign x__h42620 = x__h42632 + y__h42633 ;
-  assign x__h42632 = { 2'd0, x__h42674[5] } ;
-  assign x__h42674 =
-	     setup[80] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d940[11:1] } :
-	       IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d940 ;
-  assign x__h42975 = { aligned__h41686[10:0], 3'b100 } ;
-  assign x__h43255 = (setup[96:93] == 4'd2) ? xs_2 : 24'd0 ;
-  assign x__h46427 = putFields_fields_BITS_71_TO_48__q3[setup[87:83]] ;
-  assign x__h51206 = { 1'd0, prepared_2[22:13], 13'd0 } ;
-  assign x__h51228 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[5] } ;
+  assign x__h51888 = x__h51903 + y__h51904 ;
+  assign x__h51903 = x__h51915 + y__h51916 ;
+  assign x__h51915 = x__h51927 + y__h51928 ;
+  assign x__h51927 = x__h51939 + y__h51940 ;
+  assign x__h51939 = x__h51951 + y__h51952 ;
+  assign x__h51951 = { 2'd0, x__h51993[5] } ;
+  assign x__h51993 = x__h52073 | y__h52074 ;
+  assign x__h52073 =
+	     _1__h52034 &
+	     IF_setup_read__72_BIT_80_82_THEN_0_ELSE_4095___d383 ;
+  assign x__h52187 = x__h52189 | y__h52190 ;
+  assign x__h52189 =
+	     putFields_fields_BITS_71_TO_48__q3[11:0] &
+	     IF_NOT_setup_read__72_BIT_81_57_58_AND_NOT_set_ETC___d362 ;
+  assign x__h52421 =
+	     _1__h52123 &
+	     IF_NOT_setup_read__72_BIT_81_57_58_AND_setup_r_ETC___d373 ;
+  assign x__h52981 = { aligned__h51005[10:0], 3'b100 } ;
+  assign x__h53110 = x__h53112 | y__h53113 ;
+  assign x__h53112 =
+	     _1__h53026 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444 ;
+  assign x__h53226 = x__h53228 | y__h53229 ;
+  assign x__h53228 =
+	     putFields_fields_BITS_71_TO_48__q3[12:0] &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420 ;
+  assign x__h53462 =
+	     _1__h53162 &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430 ;
+  assign x__h53928 =
+	     _1__h53046 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455 ;
+  assign x__h54303 = (setup[96:93] == 4'd2) ? xs_2 : 24'd0 ;
+  assign x__h58275 = putFields_fields_BITS_71_TO_48__q3[setup[87:83]] ;
+  assign x__h63054 = { 1'd0, prepared_2[22:13], 13'd0 } ;
+  assign x__h63076 =
 	     setup[89] ?
-	       CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 :
-	       CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 ;
-  assign x__h51264 = (setup[96:93] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h55237 =
+	       CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 :
+	       CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 ;
+  assign x__h63112 = (setup[96:93] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h67085 =
 	     { {39{subtracted_2_BITS_47_TO_23__q12[24]}},
 	       subtracted_2_BITS_47_TO_23__q12 } ;
-  assign x__h55473 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103[12:1] } :
-	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103 ;
-  assign x__h55477 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h55639 =
-	     !IF_subtracted_2_read__080_BIT_47_085_THEN_INV__ETC___d1114 ||
+  assign x__h68404 = x__h68533 | y__h68534 ;
+  assign x__h68533 = x__h68535 | y__h68536 ;
+  assign x__h68535 =
+	     _1__h68449 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651 ;
+  assign x__h68649 = x__h68651 | y__h68652 ;
+  assign x__h68651 =
+	     _1__h68565 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626 ;
+  assign x__h68887 =
+	     _1__h68585 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637 ;
+  assign x__h69353 =
+	     _1__h68469 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662 ;
+  assign x__h69616 =
+	     !IF_subtracted_2_read__271_BIT_47_276_THEN_INV__ETC___d1319 ||
 	     subtracted_2[0] &&
 	     (setup[89] ?
 		subtracted_2[47:23] == 25'd33292544 :
 		subtracted_2[47:23] == 25'd33459200) ;
-  assign x__h55911 =
+  assign x__h69888 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528 :
+		     IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
+		    IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h56135 =
+  assign x__h70112 =
 	     ((setup[98:97] == 2'd3) ?
-		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1158[25] :
-		!IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1162[25]) ?
-	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1162[25:1] :
-	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1158[25:1] ;
-  assign x__h56939 =
+		IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1363[25] :
+		!IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1367[25]) ?
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1367[25:1] :
+	       IF_setup_read__72_BITS_98_TO_97_73_EQ_0_75_THE_ETC___d1363[25:1] ;
+  assign x__h70916 =
 	     setup[88] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
 	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
-  assign x__h57346 = { 1'd0, x__h57356 } - { 1'd0, x__h57639 } ;
-  assign x__h57356 = x__h57371 + y__h57372 ;
-  assign x__h57371 = x__h57383 + y__h57384 ;
-  assign x__h57383 = x__h57395 + y__h57396 ;
-  assign x__h57395 = x__h57407 + y__h57408 ;
-  assign x__h57407 = x__h57419 + y__h57420 ;
-  assign x__h57419 =
+  assign x__h71323 = { 1'd0, x__h71333 } - { 1'd0, x__h71616 } ;
+  assign x__h71333 = x__h71348 + y__h71349 ;
+  assign x__h71348 = x__h71360 + y__h71361 ;
+  assign x__h71360 = x__h71372 + y__h71373 ;
+  assign x__h71372 = x__h71384 + y__h71385 ;
+  assign x__h71384 = x__h71396 + y__h71397 ;
+  assign x__h71396 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[5] } ;
-  assign x__h57639 = x__h57654 + y__h57655 ;
-  assign x__h57654 = x__h57666 + y__h57667 ;
-  assign x__h57666 = x__h57678 + y__h57679 ;
-  assign x__h57678 = x__h57690 + y__h57691 ;
-  assign x__h57690 = x__h57702 + y__h57703 ;
-  assign x__h57702 = { 2'd0, x__h57744[5] } ;
-  assign x__h57744 =
-	     setup[80] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d1207[11:1] } :
-	       IF_setup_read__72_BIT_81_57_THEN_0_CONCAT_IF_s_ETC___d1207 ;
-  assign x__h58045 = { aligned__h56756[10:0], 3'b100 } ;
-  assign x__h58325 = (setup[96:93] == 4'd2) ? xs_3 : 24'd0 ;
-  assign x__h61497 = putFields_fields_BITS_95_TO_72__q4[setup[87:83]] ;
-  assign x__h66276 = { 1'd0, prepared_3[22:13], 13'd0 } ;
-  assign x__h66298 =
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[5] } ;
+  assign x__h71616 = x__h71631 + y__h71632 ;
+  assign x__h71631 = x__h71643 + y__h71644 ;
+  assign x__h71643 = x__h71655 + y__h71656 ;
+  assign x__h71655 = x__h71667 + y__h71668 ;
+  assign x__h71667 = x__h71679 + y__h71680 ;
+  assign x__h71679 = { 2'd0, x__h71721[5] } ;
+  assign x__h71721 = x__h71801 | y__h71802 ;
+  assign x__h71801 =
+	     _1__h71762 &
+	     IF_setup_read__72_BIT_80_82_THEN_0_ELSE_4095___d383 ;
+  assign x__h71915 = x__h71917 | y__h71918 ;
+  assign x__h71917 =
+	     putFields_fields_BITS_95_TO_72__q4[11:0] &
+	     IF_NOT_setup_read__72_BIT_81_57_58_AND_NOT_set_ETC___d362 ;
+  assign x__h72149 =
+	     _1__h71851 &
+	     IF_NOT_setup_read__72_BIT_81_57_58_AND_setup_r_ETC___d373 ;
+  assign x__h72709 = { aligned__h70733[10:0], 3'b100 } ;
+  assign x__h72838 = x__h72840 | y__h72841 ;
+  assign x__h72840 =
+	     _1__h72754 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444 ;
+  assign x__h72954 = x__h72956 | y__h72957 ;
+  assign x__h72956 =
+	     putFields_fields_BITS_95_TO_72__q4[12:0] &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420 ;
+  assign x__h73190 =
+	     _1__h72890 &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430 ;
+  assign x__h73656 =
+	     _1__h72774 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455 ;
+  assign x__h74031 = (setup[96:93] == 4'd2) ? xs_3 : 24'd0 ;
+  assign x__h78003 = putFields_fields_BITS_95_TO_72__q4[setup[87:83]] ;
+  assign x__h82782 = { 1'd0, prepared_3[22:13], 13'd0 } ;
+  assign x__h82804 =
 	     setup[89] ?
-	       CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 :
-	       CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 ;
-  assign x__h66334 = (setup[96:93] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h70307 =
+	       CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 :
+	       CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 ;
+  assign x__h82840 = (setup[96:93] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h86813 =
 	     { {39{subtracted_3_BITS_47_TO_23__q13[24]}},
 	       subtracted_3_BITS_47_TO_23__q13 } ;
-  assign x__h70543 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370[12:1] } :
-	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370 ;
-  assign x__h70547 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h70709 =
-	     !IF_subtracted_3_read__347_BIT_47_352_THEN_INV__ETC___d1381 ||
+  assign x__h88132 = x__h88261 | y__h88262 ;
+  assign x__h88261 = x__h88263 | y__h88264 ;
+  assign x__h88263 =
+	     _1__h88177 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651 ;
+  assign x__h88377 = x__h88379 | y__h88380 ;
+  assign x__h88379 =
+	     _1__h88293 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626 ;
+  assign x__h88615 =
+	     _1__h88313 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637 ;
+  assign x__h89081 =
+	     _1__h88197 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662 ;
+  assign x__h89344 =
+	     !IF_subtracted_3_read__589_BIT_47_594_THEN_INV__ETC___d1637 ||
 	     subtracted_3[0] &&
 	     (setup[89] ?
 		subtracted_3[47:23] == 25'd33292544 :
 		subtracted_3[47:23] == 25'd33459200) ;
-  assign x__h70981 =
+  assign x__h89616 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528 :
+		     IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__72_BIT_89_75_THEN_15_ELSE_43___d528) ?
+		    IF_setup_read__72_BIT_89_44_THEN_15_ELSE_43___d597) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
@@ -1494,22 +1772,22 @@ module mkLanes_4lanes_q24(CLK,
 	      configure_job[139:135] != 5'd18) ?
 	       { 1'd0, x__h9260 } :
 	       CASE_configure_job_BITS_139_TO_135_4_INV_power_ETC__q9 ;
-  assign x_field__h24998 = { 1'd0, x__h25283 } ;
-  assign x_field__h40071 = { 1'd0, x__h40356 } ;
-  assign x_field__h55141 = { 1'd0, x__h55426 } ;
-  assign x_field__h70211 = { 1'd0, x__h70496 } ;
+  assign x_field__h27530 = { 1'd0, x__h28898 } ;
+  assign x_field__h47261 = { 1'd0, x__h48629 } ;
+  assign x_field__h66989 = { 1'd0, x__h68357 } ;
   assign x_field__h7173 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
   assign x_field__h7505 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
   assign x_field__h7837 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
   assign x_field__h8169 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_field__h86717 = { 1'd0, x__h88085 } ;
   assign x_side__h11266 =
-	     (setup[92:90] == 3'd2) ? side__h11265 : result__h20685 ;
-  assign x_side__h26620 =
-	     (setup[92:90] == 3'd2) ? side__h26619 : result__h36007 ;
-  assign x_side__h41690 =
-	     (setup[92:90] == 3'd2) ? side__h41689 : result__h51077 ;
-  assign x_side__h56760 =
-	     (setup[92:90] == 3'd2) ? side__h56759 : result__h66147 ;
+	     (setup[92:90] == 3'd2) ? side__h11265 : result__h23217 ;
+  assign x_side__h31281 =
+	     (setup[92:90] == 3'd2) ? side__h31280 : result__h43197 ;
+  assign x_side__h51009 =
+	     (setup[92:90] == 3'd2) ? side__h51008 : result__h62925 ;
+  assign x_side__h70737 =
+	     (setup[92:90] == 3'd2) ? side__h70736 : result__h82653 ;
   assign xs_0_PLUS_4095__q62 = xs_0 + 24'd4095 ;
   assign xs_1_PLUS_4095__q63 = xs_1 + 24'd4095 ;
   assign xs_2_PLUS_4095__q64 = xs_2 + 24'd4095 ;
@@ -1534,66 +1812,218 @@ module mkLanes_4lanes_q24(CLK,
   assign y__h12205 = { 2'd0, x__h12270[2] } ;
   assign y__h12217 = { 2'd0, x__h12270[3] } ;
   assign y__h12229 = { 2'd0, x__h12270[4] } ;
-  assign y__h27232 =
+  assign y__h12351 =
+	     _1__h12321 &
+	     IF_setup_read__72_BIT_80_82_THEN_4095_ELSE_0___d387 ;
+  assign y__h12465 = x__h12698 | y__h12699 ;
+  assign y__h12467 =
+	     _1__h12390 &
+	     IF_setup_read__72_BIT_81_57_AND_NOT_setup_read_ETC___d367 ;
+  assign y__h12699 =
+	     _1__h12410 &
+	     IF_setup_read__72_BIT_81_57_AND_setup_read__72_ETC___d378 ;
+  assign y__h13388 = x__h14214 | y__h14215 ;
+  assign y__h13390 =
+	     _1__h13313 &
+	     IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449 ;
+  assign y__h13504 = x__h13748 | y__h13749 ;
+  assign y__h13506 =
+	     _1__h13429 &
+	     IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424 ;
+  assign y__h13749 =
+	     _1__h13449 &
+	     IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435 ;
+  assign y__h14215 =
+	     _1__h13333 &
+	     IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460 ;
+  assign y__h29075 = x__h29897 | y__h29898 ;
+  assign y__h29077 =
+	     _1__h29000 &
+	     IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656 ;
+  assign y__h29191 = x__h29431 | y__h29432 ;
+  assign y__h29193 =
+	     _1__h29116 &
+	     IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631 ;
+  assign y__h29432 =
+	     _1__h29136 &
+	     IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642 ;
+  assign y__h29898 =
+	     _1__h29020 &
+	     IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667 ;
+  assign y__h31893 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[0] } ;
-  assign y__h27244 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[0] } ;
+  assign y__h31905 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[1] } ;
-  assign y__h27256 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[1] } ;
+  assign y__h31917 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[2] } ;
-  assign y__h27268 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[2] } ;
+  assign y__h31929 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[3] } ;
-  assign y__h27280 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[3] } ;
+  assign y__h31941 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[4] } ;
-  assign y__h27515 = { 2'd0, x__h27604[0] } ;
-  assign y__h27527 = { 2'd0, x__h27604[1] } ;
-  assign y__h27539 = { 2'd0, x__h27604[2] } ;
-  assign y__h27551 = { 2'd0, x__h27604[3] } ;
-  assign y__h27563 = { 2'd0, x__h27604[4] } ;
-  assign y__h42302 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[4] } ;
+  assign y__h32176 = { 2'd0, x__h32265[0] } ;
+  assign y__h32188 = { 2'd0, x__h32265[1] } ;
+  assign y__h32200 = { 2'd0, x__h32265[2] } ;
+  assign y__h32212 = { 2'd0, x__h32265[3] } ;
+  assign y__h32224 = { 2'd0, x__h32265[4] } ;
+  assign y__h32346 =
+	     _1__h32316 &
+	     IF_setup_read__72_BIT_80_82_THEN_4095_ELSE_0___d387 ;
+  assign y__h32460 = x__h32693 | y__h32694 ;
+  assign y__h32462 =
+	     _1__h32385 &
+	     IF_setup_read__72_BIT_81_57_AND_NOT_setup_read_ETC___d367 ;
+  assign y__h32694 =
+	     _1__h32405 &
+	     IF_setup_read__72_BIT_81_57_AND_setup_read__72_ETC___d378 ;
+  assign y__h33383 = x__h34200 | y__h34201 ;
+  assign y__h33385 =
+	     _1__h33308 &
+	     IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449 ;
+  assign y__h33499 = x__h33734 | y__h33735 ;
+  assign y__h33501 =
+	     _1__h33424 &
+	     IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424 ;
+  assign y__h33735 =
+	     _1__h33444 &
+	     IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435 ;
+  assign y__h34201 =
+	     _1__h33328 &
+	     IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460 ;
+  assign y__h48806 = x__h49625 | y__h49626 ;
+  assign y__h48808 =
+	     _1__h48731 &
+	     IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656 ;
+  assign y__h48922 = x__h49159 | y__h49160 ;
+  assign y__h48924 =
+	     _1__h48847 &
+	     IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631 ;
+  assign y__h49160 =
+	     _1__h48867 &
+	     IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642 ;
+  assign y__h49626 =
+	     _1__h48751 &
+	     IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667 ;
+  assign y__h51621 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[0] } ;
-  assign y__h42314 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[0] } ;
+  assign y__h51633 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[1] } ;
-  assign y__h42326 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[1] } ;
+  assign y__h51645 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[2] } ;
-  assign y__h42338 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[2] } ;
+  assign y__h51657 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[3] } ;
-  assign y__h42350 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[3] } ;
+  assign y__h51669 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[4] } ;
-  assign y__h42585 = { 2'd0, x__h42674[0] } ;
-  assign y__h42597 = { 2'd0, x__h42674[1] } ;
-  assign y__h42609 = { 2'd0, x__h42674[2] } ;
-  assign y__h42621 = { 2'd0, x__h42674[3] } ;
-  assign y__h42633 = { 2'd0, x__h42674[4] } ;
-  assign y__h57372 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[4] } ;
+  assign y__h51904 = { 2'd0, x__h51993[0] } ;
+  assign y__h51916 = { 2'd0, x__h51993[1] } ;
+  assign y__h51928 = { 2'd0, x__h51993[2] } ;
+  assign y__h51940 = { 2'd0, x__h51993[3] } ;
+  assign y__h51952 = { 2'd0, x__h51993[4] } ;
+  assign y__h52074 =
+	     _1__h52044 &
+	     IF_setup_read__72_BIT_80_82_THEN_4095_ELSE_0___d387 ;
+  assign y__h52188 = x__h52421 | y__h52422 ;
+  assign y__h52190 =
+	     _1__h52113 &
+	     IF_setup_read__72_BIT_81_57_AND_NOT_setup_read_ETC___d367 ;
+  assign y__h52422 =
+	     _1__h52133 &
+	     IF_setup_read__72_BIT_81_57_AND_setup_read__72_ETC___d378 ;
+  assign y__h53111 = x__h53928 | y__h53929 ;
+  assign y__h53113 =
+	     _1__h53036 &
+	     IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449 ;
+  assign y__h53227 = x__h53462 | y__h53463 ;
+  assign y__h53229 =
+	     _1__h53152 &
+	     IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424 ;
+  assign y__h53463 =
+	     _1__h53172 &
+	     IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435 ;
+  assign y__h53929 =
+	     _1__h53056 &
+	     IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460 ;
+  assign y__h68534 = x__h69353 | y__h69354 ;
+  assign y__h68536 =
+	     _1__h68459 &
+	     IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656 ;
+  assign y__h68650 = x__h68887 | y__h68888 ;
+  assign y__h68652 =
+	     _1__h68575 &
+	     IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631 ;
+  assign y__h68888 =
+	     _1__h68595 &
+	     IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642 ;
+  assign y__h69354 =
+	     _1__h68479 &
+	     IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667 ;
+  assign y__h71349 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[0] } ;
-  assign y__h57384 =
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[0] } ;
+  assign y__h71361 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[1] } ;
-  assign y__h57396 =
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[1] } ;
+  assign y__h71373 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[2] } ;
-  assign y__h57408 =
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[2] } ;
+  assign y__h71385 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[3] } ;
-  assign y__h57420 =
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[3] } ;
+  assign y__h71397 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[4] } ;
-  assign y__h57655 = { 2'd0, x__h57744[0] } ;
-  assign y__h57667 = { 2'd0, x__h57744[1] } ;
-  assign y__h57679 = { 2'd0, x__h57744[2] } ;
-  assign y__h57691 = { 2'd0, x__h57744[3] } ;
-  assign y__h57703 = { 2'd0, x__h57744[4] } ;
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[4] } ;
+  assign y__h71632 = { 2'd0, x__h71721[0] } ;
+  assign y__h71644 = { 2'd0, x__h71721[1] } ;
+  assign y__h71656 = { 2'd0, x__h71721[2] } ;
+  assign y__h71668 = { 2'd0, x__h71721[3] } ;
+  assign y__h71680 = { 2'd0, x__h71721[4] } ;
+  assign y__h71802 =
+	     _1__h71772 &
+	     IF_setup_read__72_BIT_80_82_THEN_4095_ELSE_0___d387 ;
+  assign y__h71916 = x__h72149 | y__h72150 ;
+  assign y__h71918 =
+	     _1__h71841 &
+	     IF_setup_read__72_BIT_81_57_AND_NOT_setup_read_ETC___d367 ;
+  assign y__h72150 =
+	     _1__h71861 &
+	     IF_setup_read__72_BIT_81_57_AND_setup_read__72_ETC___d378 ;
+  assign y__h72839 = x__h73656 | y__h73657 ;
+  assign y__h72841 =
+	     _1__h72764 &
+	     IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449 ;
+  assign y__h72955 = x__h73190 | y__h73191 ;
+  assign y__h72957 =
+	     _1__h72880 &
+	     IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424 ;
+  assign y__h73191 =
+	     _1__h72900 &
+	     IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435 ;
+  assign y__h73657 =
+	     _1__h72784 &
+	     IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460 ;
+  assign y__h88262 = x__h89081 | y__h89082 ;
+  assign y__h88264 =
+	     _1__h88187 &
+	     IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656 ;
+  assign y__h88378 = x__h88615 | y__h88616 ;
+  assign y__h88380 =
+	     _1__h88303 &
+	     IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631 ;
+  assign y__h88616 =
+	     _1__h88323 &
+	     IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642 ;
+  assign y__h89082 =
+	     _1__h88207 &
+	     IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667 ;
   always@(setup)
   begin
     case (setup[100:99])
@@ -1625,34 +2055,34 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_71_TO_48__q3)
-  begin
-    case (putFields_fields_BITS_71_TO_48__q3[3:0])
-      4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd0;
-      4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd1;
-      4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd2;
-      4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd3;
-      4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q6 = 4'd4;
-    endcase
-  end
   always@(putFields_fields_BITS_47_TO_24__q2)
   begin
     case (putFields_fields_BITS_47_TO_24__q2[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd0;
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd1;
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd2;
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd3;
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q7 = 4'd4;
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd4;
+    endcase
+  end
+  always@(putFields_fields_BITS_71_TO_48__q3)
+  begin
+    case (putFields_fields_BITS_71_TO_48__q3[3:0])
+      4'd0, 4'd5, 4'd10, 4'd15:
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd0;
+      4'd1, 4'd6, 4'd11:
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd1;
+      4'd2, 4'd7, 4'd12:
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd2;
+      4'd3, 4'd8, 4'd13:
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd3;
+      4'd4, 4'd9, 4'd14:
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd4;
     endcase
   end
   always@(putFields_fields_BITS_95_TO_72__q4)
@@ -1683,468 +2113,606 @@ module mkLanes_4lanes_q24(CLK,
 		   ~power__h8869;
     endcase
   end
-  always@(x__h12860)
+  always@(x__h14589)
   begin
-    case (x__h12860[11:6])
-      6'd0: base__h12809 = 25'd0;
-      6'd1: base__h12809 = 25'd645084;
-      6'd2: base__h12809 = 25'd1290168;
-      6'd3: base__h12809 = 25'd1935252;
-      6'd4: base__h12809 = 25'd2580335;
-      6'd5: base__h12809 = 25'd3225419;
-      6'd6: base__h12809 = 25'd3870503;
-      6'd7: base__h12809 = 25'd4515586;
-      6'd8: base__h12809 = 25'd5160670;
-      6'd9: base__h12809 = 25'd5805754;
-      6'd10: base__h12809 = 25'd6450838;
-      6'd11: base__h12809 = 25'd7095921;
-      6'd12: base__h12809 = 25'd7741005;
-      6'd13: base__h12809 = 25'd8386089;
-      6'd14: base__h12809 = 25'd9031172;
-      6'd15: base__h12809 = 25'd9676256;
-      6'd16: base__h12809 = 25'd10321340;
-      6'd17: base__h12809 = 25'd10966423;
-      6'd18: base__h12809 = 25'd11611507;
-      6'd19: base__h12809 = 25'd12256591;
-      6'd20: base__h12809 = 25'd12901675;
-      6'd21: base__h12809 = 25'd13546758;
-      6'd22: base__h12809 = 25'd14191842;
-      6'd23: base__h12809 = 25'd14836926;
-      6'd24: base__h12809 = 25'd15482009;
-      6'd25: base__h12809 = 25'd16127093;
-      6'd26: base__h12809 = 25'd16772177;
-      6'd27: base__h12809 = 25'd17417260;
-      6'd28: base__h12809 = 25'd18062344;
-      6'd29: base__h12809 = 25'd18707428;
-      6'd30: base__h12809 = 25'd19352512;
-      6'd31: base__h12809 = 25'd19997595;
-      6'd32: base__h12809 = 25'd20642679;
-      6'd33: base__h12809 = 25'd21287763;
-      6'd34: base__h12809 = 25'd21932846;
-      6'd35: base__h12809 = 25'd22577930;
-      6'd36: base__h12809 = 25'd23223014;
-      6'd37: base__h12809 = 25'd23868098;
-      6'd38: base__h12809 = 25'd24513181;
-      6'd39: base__h12809 = 25'd25158265;
-      6'd40: base__h12809 = 25'd25803349;
-      6'd41: base__h12809 = 25'd26448432;
-      6'd42: base__h12809 = 25'd27093516;
-      6'd43: base__h12809 = 25'd27738600;
-      6'd44: base__h12809 = 25'd28383683;
-      6'd45: base__h12809 = 25'd29028767;
-      6'd46: base__h12809 = 25'd29673851;
-      6'd47: base__h12809 = 25'd30318935;
-      6'd48: base__h12809 = 25'd30964018;
-      6'd49: base__h12809 = 25'd31609102;
-      6'd50: base__h12809 = 25'd32254186;
-      6'd51: base__h12809 = 25'd32899269;
-      6'd52: base__h12809 = 25'd33544353;
-      6'd53: base__h12809 = 25'd635005;
-      6'd54: base__h12809 = 25'd1280088;
-      6'd55: base__h12809 = 25'd1925172;
-      6'd56: base__h12809 = 25'd2570256;
-      6'd57: base__h12809 = 25'd3215340;
-      6'd58: base__h12809 = 25'd3860423;
-      6'd59: base__h12809 = 25'd4505507;
-      6'd60: base__h12809 = 25'd5150591;
-      6'd61: base__h12809 = 25'd5795674;
-      6'd62: base__h12809 = 25'd6440758;
-      6'd63: base__h12809 = 25'd7085842;
+    case (x__h14589[11:6])
+      6'd0: base__h14538 = 25'd0;
+      6'd1: base__h14538 = 25'd645084;
+      6'd2: base__h14538 = 25'd1290168;
+      6'd3: base__h14538 = 25'd1935252;
+      6'd4: base__h14538 = 25'd2580335;
+      6'd5: base__h14538 = 25'd3225419;
+      6'd6: base__h14538 = 25'd3870503;
+      6'd7: base__h14538 = 25'd4515586;
+      6'd8: base__h14538 = 25'd5160670;
+      6'd9: base__h14538 = 25'd5805754;
+      6'd10: base__h14538 = 25'd6450838;
+      6'd11: base__h14538 = 25'd7095921;
+      6'd12: base__h14538 = 25'd7741005;
+      6'd13: base__h14538 = 25'd8386089;
+      6'd14: base__h14538 = 25'd9031172;
+      6'd15: base__h14538 = 25'd9676256;
+      6'd16: base__h14538 = 25'd10321340;
+      6'd17: base__h14538 = 25'd10966423;
+      6'd18: base__h14538 = 25'd11611507;
+      6'd19: base__h14538 = 25'd12256591;
+      6'd20: base__h14538 = 25'd12901675;
+      6'd21: base__h14538 = 25'd13546758;
+      6'd22: base__h14538 = 25'd14191842;
+      6'd23: base__h14538 = 25'd14836926;
+      6'd24: base__h14538 = 25'd15482009;
+      6'd25: base__h14538 = 25'd16127093;
+      6'd26: base__h14538 = 25'd16772177;
+      6'd27: base__h14538 = 25'd17417260;
+      6'd28: base__h14538 = 25'd18062344;
+      6'd29: base__h14538 = 25'd18707428;
+      6'd30: base__h14538 = 25'd19352512;
+      6'd31: base__h14538 = 25'd19997595;
+      6'd32: base__h14538 = 25'd20642679;
+      6'd33: base__h14538 = 25'd21287763;
+      6'd34: base__h14538 = 25'd21932846;
+      6'd35: base__h14538 = 25'd22577930;
+      6'd36: base__h14538 = 25'd23223014;
+      6'd37: base__h14538 = 25'd23868098;
+      6'd38: base__h14538 = 25'd24513181;
+      6'd39: base__h14538 = 25'd25158265;
+      6'd40: base__h14538 = 25'd25803349;
+      6'd41: base__h14538 = 25'd26448432;
+      6'd42: base__h14538 = 25'd27093516;
+      6'd43: base__h14538 = 25'd27738600;
+      6'd44: base__h14538 = 25'd28383683;
+      6'd45: base__h14538 = 25'd29028767;
+      6'd46: base__h14538 = 25'd29673851;
+      6'd47: base__h14538 = 25'd30318935;
+      6'd48: base__h14538 = 25'd30964018;
+      6'd49: base__h14538 = 25'd31609102;
+      6'd50: base__h14538 = 25'd32254186;
+      6'd51: base__h14538 = 25'd32899269;
+      6'd52: base__h14538 = 25'd33544353;
+      6'd53: base__h14538 = 25'd635005;
+      6'd54: base__h14538 = 25'd1280088;
+      6'd55: base__h14538 = 25'd1925172;
+      6'd56: base__h14538 = 25'd2570256;
+      6'd57: base__h14538 = 25'd3215340;
+      6'd58: base__h14538 = 25'd3860423;
+      6'd59: base__h14538 = 25'd4505507;
+      6'd60: base__h14538 = 25'd5150591;
+      6'd61: base__h14538 = 25'd5795674;
+      6'd62: base__h14538 = 25'd6440758;
+      6'd63: base__h14538 = 25'd7085842;
     endcase
   end
-  always@(x__h12860)
+  always@(x__h14589)
   begin
-    case (x__h12860[5:0])
-      6'd0: addend__h12810 = 25'd0;
-      6'd1: addend__h12810 = 25'd10080;
-      6'd2: addend__h12810 = 25'd20159;
-      6'd3: addend__h12810 = 25'd30239;
-      6'd4: addend__h12810 = 25'd40318;
-      6'd5: addend__h12810 = 25'd50398;
-      6'd6: addend__h12810 = 25'd60477;
-      6'd7: addend__h12810 = 25'd70557;
-      6'd8: addend__h12810 = 25'd80636;
-      6'd9: addend__h12810 = 25'd90715;
-      6'd10: addend__h12810 = 25'd100795;
-      6'd11: addend__h12810 = 25'd110874;
-      6'd12: addend__h12810 = 25'd120954;
-      6'd13: addend__h12810 = 25'd131033;
-      6'd14: addend__h12810 = 25'd141113;
-      6'd15: addend__h12810 = 25'd151192;
-      6'd16: addend__h12810 = 25'd161271;
-      6'd17: addend__h12810 = 25'd171351;
-      6'd18: addend__h12810 = 25'd181430;
-      6'd19: addend__h12810 = 25'd191510;
-      6'd20: addend__h12810 = 25'd201589;
-      6'd21: addend__h12810 = 25'd211669;
-      6'd22: addend__h12810 = 25'd221748;
-      6'd23: addend__h12810 = 25'd231827;
-      6'd24: addend__h12810 = 25'd241907;
-      6'd25: addend__h12810 = 25'd251986;
-      6'd26: addend__h12810 = 25'd262066;
-      6'd27: addend__h12810 = 25'd272145;
-      6'd28: addend__h12810 = 25'd282225;
-      6'd29: addend__h12810 = 25'd292304;
-      6'd30: addend__h12810 = 25'd302383;
-      6'd31: addend__h12810 = 25'd312463;
-      6'd32: addend__h12810 = 25'd322542;
-      6'd33: addend__h12810 = 25'd332622;
-      6'd34: addend__h12810 = 25'd342701;
-      6'd35: addend__h12810 = 25'd352781;
-      6'd36: addend__h12810 = 25'd362860;
-      6'd37: addend__h12810 = 25'd372940;
-      6'd38: addend__h12810 = 25'd383019;
-      6'd39: addend__h12810 = 25'd393098;
-      6'd40: addend__h12810 = 25'd403178;
-      6'd41: addend__h12810 = 25'd413257;
-      6'd42: addend__h12810 = 25'd423337;
-      6'd43: addend__h12810 = 25'd433416;
-      6'd44: addend__h12810 = 25'd443496;
-      6'd45: addend__h12810 = 25'd453575;
-      6'd46: addend__h12810 = 25'd463654;
-      6'd47: addend__h12810 = 25'd473734;
-      6'd48: addend__h12810 = 25'd483813;
-      6'd49: addend__h12810 = 25'd493893;
-      6'd50: addend__h12810 = 25'd503972;
-      6'd51: addend__h12810 = 25'd514052;
-      6'd52: addend__h12810 = 25'd524131;
-      6'd53: addend__h12810 = 25'd534210;
-      6'd54: addend__h12810 = 25'd544290;
-      6'd55: addend__h12810 = 25'd554369;
-      6'd56: addend__h12810 = 25'd564449;
-      6'd57: addend__h12810 = 25'd574528;
-      6'd58: addend__h12810 = 25'd584608;
-      6'd59: addend__h12810 = 25'd594687;
-      6'd60: addend__h12810 = 25'd604766;
-      6'd61: addend__h12810 = 25'd614846;
-      6'd62: addend__h12810 = 25'd624925;
-      6'd63: addend__h12810 = 25'd635005;
+    case (x__h14589[5:0])
+      6'd0: addend__h14539 = 25'd0;
+      6'd1: addend__h14539 = 25'd10080;
+      6'd2: addend__h14539 = 25'd20159;
+      6'd3: addend__h14539 = 25'd30239;
+      6'd4: addend__h14539 = 25'd40318;
+      6'd5: addend__h14539 = 25'd50398;
+      6'd6: addend__h14539 = 25'd60477;
+      6'd7: addend__h14539 = 25'd70557;
+      6'd8: addend__h14539 = 25'd80636;
+      6'd9: addend__h14539 = 25'd90715;
+      6'd10: addend__h14539 = 25'd100795;
+      6'd11: addend__h14539 = 25'd110874;
+      6'd12: addend__h14539 = 25'd120954;
+      6'd13: addend__h14539 = 25'd131033;
+      6'd14: addend__h14539 = 25'd141113;
+      6'd15: addend__h14539 = 25'd151192;
+      6'd16: addend__h14539 = 25'd161271;
+      6'd17: addend__h14539 = 25'd171351;
+      6'd18: addend__h14539 = 25'd181430;
+      6'd19: addend__h14539 = 25'd191510;
+      6'd20: addend__h14539 = 25'd201589;
+      6'd21: addend__h14539 = 25'd211669;
+      6'd22: addend__h14539 = 25'd221748;
+      6'd23: addend__h14539 = 25'd231827;
+      6'd24: addend__h14539 = 25'd241907;
+      6'd25: addend__h14539 = 25'd251986;
+      6'd26: addend__h14539 = 25'd262066;
+      6'd27: addend__h14539 = 25'd272145;
+      6'd28: addend__h14539 = 25'd282225;
+      6'd29: addend__h14539 = 25'd292304;
+      6'd30: addend__h14539 = 25'd302383;
+      6'd31: addend__h14539 = 25'd312463;
+      6'd32: addend__h14539 = 25'd322542;
+      6'd33: addend__h14539 = 25'd332622;
+      6'd34: addend__h14539 = 25'd342701;
+      6'd35: addend__h14539 = 25'd352781;
+      6'd36: addend__h14539 = 25'd362860;
+      6'd37: addend__h14539 = 25'd372940;
+      6'd38: addend__h14539 = 25'd383019;
+      6'd39: addend__h14539 = 25'd393098;
+      6'd40: addend__h14539 = 25'd403178;
+      6'd41: addend__h14539 = 25'd413257;
+      6'd42: addend__h14539 = 25'd423337;
+      6'd43: addend__h14539 = 25'd433416;
+      6'd44: addend__h14539 = 25'd443496;
+      6'd45: addend__h14539 = 25'd453575;
+      6'd46: addend__h14539 = 25'd463654;
+      6'd47: addend__h14539 = 25'd473734;
+      6'd48: addend__h14539 = 25'd483813;
+      6'd49: addend__h14539 = 25'd493893;
+      6'd50: addend__h14539 = 25'd503972;
+      6'd51: addend__h14539 = 25'd514052;
+      6'd52: addend__h14539 = 25'd524131;
+      6'd53: addend__h14539 = 25'd534210;
+      6'd54: addend__h14539 = 25'd544290;
+      6'd55: addend__h14539 = 25'd554369;
+      6'd56: addend__h14539 = 25'd564449;
+      6'd57: addend__h14539 = 25'd574528;
+      6'd58: addend__h14539 = 25'd584608;
+      6'd59: addend__h14539 = 25'd594687;
+      6'd60: addend__h14539 = 25'd604766;
+      6'd61: addend__h14539 = 25'd614846;
+      6'd62: addend__h14539 = 25'd624925;
+      6'd63: addend__h14539 = 25'd635005;
     endcase
   end
-  always@(x__h28185)
+  always@(x__h74031)
   begin
-    case (x__h28185[11:6])
-      6'd0: base__h28134 = 25'd0;
-      6'd1: base__h28134 = 25'd645084;
-      6'd2: base__h28134 = 25'd1290168;
-      6'd3: base__h28134 = 25'd1935252;
-      6'd4: base__h28134 = 25'd2580335;
-      6'd5: base__h28134 = 25'd3225419;
-      6'd6: base__h28134 = 25'd3870503;
-      6'd7: base__h28134 = 25'd4515586;
-      6'd8: base__h28134 = 25'd5160670;
-      6'd9: base__h28134 = 25'd5805754;
-      6'd10: base__h28134 = 25'd6450838;
-      6'd11: base__h28134 = 25'd7095921;
-      6'd12: base__h28134 = 25'd7741005;
-      6'd13: base__h28134 = 25'd8386089;
-      6'd14: base__h28134 = 25'd9031172;
-      6'd15: base__h28134 = 25'd9676256;
-      6'd16: base__h28134 = 25'd10321340;
-      6'd17: base__h28134 = 25'd10966423;
-      6'd18: base__h28134 = 25'd11611507;
-      6'd19: base__h28134 = 25'd12256591;
-      6'd20: base__h28134 = 25'd12901675;
-      6'd21: base__h28134 = 25'd13546758;
-      6'd22: base__h28134 = 25'd14191842;
-      6'd23: base__h28134 = 25'd14836926;
-      6'd24: base__h28134 = 25'd15482009;
-      6'd25: base__h28134 = 25'd16127093;
-      6'd26: base__h28134 = 25'd16772177;
-      6'd27: base__h28134 = 25'd17417260;
-      6'd28: base__h28134 = 25'd18062344;
-      6'd29: base__h28134 = 25'd18707428;
-      6'd30: base__h28134 = 25'd19352512;
-      6'd31: base__h28134 = 25'd19997595;
-      6'd32: base__h28134 = 25'd20642679;
-      6'd33: base__h28134 = 25'd21287763;
-      6'd34: base__h28134 = 25'd21932846;
-      6'd35: base__h28134 = 25'd22577930;
-      6'd36: base__h28134 = 25'd23223014;
-      6'd37: base__h28134 = 25'd23868098;
-      6'd38: base__h28134 = 25'd24513181;
-      6'd39: base__h28134 = 25'd25158265;
-      6'd40: base__h28134 = 25'd25803349;
-      6'd41: base__h28134 = 25'd26448432;
-      6'd42: base__h28134 = 25'd27093516;
-      6'd43: base__h28134 = 25'd27738600;
-      6'd44: base__h28134 = 25'd28383683;
-      6'd45: base__h28134 = 25'd29028767;
-      6'd46: base__h28134 = 25'd29673851;
-      6'd47: base__h28134 = 25'd30318935;
-      6'd48: base__h28134 = 25'd30964018;
-      6'd49: base__h28134 = 25'd31609102;
-      6'd50: base__h28134 = 25'd32254186;
-      6'd51: base__h28134 = 25'd32899269;
-      6'd52: base__h28134 = 25'd33544353;
-      6'd53: base__h28134 = 25'd635005;
-      6'd54: base__h28134 = 25'd1280088;
-      6'd55: base__h28134 = 25'd1925172;
-      6'd56: base__h28134 = 25'd2570256;
-      6'd57: base__h28134 = 25'd3215340;
-      6'd58: base__h28134 = 25'd3860423;
-      6'd59: base__h28134 = 25'd4505507;
-      6'd60: base__h28134 = 25'd5150591;
-      6'd61: base__h28134 = 25'd5795674;
-      6'd62: base__h28134 = 25'd6440758;
-      6'd63: base__h28134 = 25'd7085842;
+    case (x__h74031[11:6])
+      6'd0: base__h73980 = 25'd0;
+      6'd1: base__h73980 = 25'd645084;
+      6'd2: base__h73980 = 25'd1290168;
+      6'd3: base__h73980 = 25'd1935252;
+      6'd4: base__h73980 = 25'd2580335;
+      6'd5: base__h73980 = 25'd3225419;
+      6'd6: base__h73980 = 25'd3870503;
+      6'd7: base__h73980 = 25'd4515586;
+      6'd8: base__h73980 = 25'd5160670;
+      6'd9: base__h73980 = 25'd5805754;
+      6'd10: base__h73980 = 25'd6450838;
+      6'd11: base__h73980 = 25'd7095921;
+      6'd12: base__h73980 = 25'd7741005;
+      6'd13: base__h73980 = 25'd8386089;
+      6'd14: base__h73980 = 25'd9031172;
+      6'd15: base__h73980 = 25'd9676256;
+      6'd16: base__h73980 = 25'd10321340;
+      6'd17: base__h73980 = 25'd10966423;
+      6'd18: base__h73980 = 25'd11611507;
+      6'd19: base__h73980 = 25'd12256591;
+      6'd20: base__h73980 = 25'd12901675;
+      6'd21: base__h73980 = 25'd13546758;
+      6'd22: base__h73980 = 25'd14191842;
+      6'd23: base__h73980 = 25'd14836926;
+      6'd24: base__h73980 = 25'd15482009;
+      6'd25: base__h73980 = 25'd16127093;
+      6'd26: base__h73980 = 25'd16772177;
+      6'd27: base__h73980 = 25'd17417260;
+      6'd28: base__h73980 = 25'd18062344;
+      6'd29: base__h73980 = 25'd18707428;
+      6'd30: base__h73980 = 25'd19352512;
+      6'd31: base__h73980 = 25'd19997595;
+      6'd32: base__h73980 = 25'd20642679;
+      6'd33: base__h73980 = 25'd21287763;
+      6'd34: base__h73980 = 25'd21932846;
+      6'd35: base__h73980 = 25'd22577930;
+      6'd36: base__h73980 = 25'd23223014;
+      6'd37: base__h73980 = 25'd23868098;
+      6'd38: base__h73980 = 25'd24513181;
+      6'd39: base__h73980 = 25'd25158265;
+      6'd40: base__h73980 = 25'd25803349;
+      6'd41: base__h73980 = 25'd26448432;
+      6'd42: base__h73980 = 25'd27093516;
+      6'd43: base__h73980 = 25'd27738600;
+      6'd44: base__h73980 = 25'd28383683;
+      6'd45: base__h73980 = 25'd29028767;
+      6'd46: base__h73980 = 25'd29673851;
+      6'd47: base__h73980 = 25'd30318935;
+      6'd48: base__h73980 = 25'd30964018;
+      6'd49: base__h73980 = 25'd31609102;
+      6'd50: base__h73980 = 25'd32254186;
+      6'd51: base__h73980 = 25'd32899269;
+      6'd52: base__h73980 = 25'd33544353;
+      6'd53: base__h73980 = 25'd635005;
+      6'd54: base__h73980 = 25'd1280088;
+      6'd55: base__h73980 = 25'd1925172;
+      6'd56: base__h73980 = 25'd2570256;
+      6'd57: base__h73980 = 25'd3215340;
+      6'd58: base__h73980 = 25'd3860423;
+      6'd59: base__h73980 = 25'd4505507;
+      6'd60: base__h73980 = 25'd5150591;
+      6'd61: base__h73980 = 25'd5795674;
+      6'd62: base__h73980 = 25'd6440758;
+      6'd63: base__h73980 = 25'd7085842;
     endcase
   end
-  always@(x__h28185)
+  always@(x__h74031)
   begin
-    case (x__h28185[5:0])
-      6'd0: addend__h28135 = 25'd0;
-      6'd1: addend__h28135 = 25'd10080;
-      6'd2: addend__h28135 = 25'd20159;
-      6'd3: addend__h28135 = 25'd30239;
-      6'd4: addend__h28135 = 25'd40318;
-      6'd5: addend__h28135 = 25'd50398;
-      6'd6: addend__h28135 = 25'd60477;
-      6'd7: addend__h28135 = 25'd70557;
-      6'd8: addend__h28135 = 25'd80636;
-      6'd9: addend__h28135 = 25'd90715;
-      6'd10: addend__h28135 = 25'd100795;
-      6'd11: addend__h28135 = 25'd110874;
-      6'd12: addend__h28135 = 25'd120954;
-      6'd13: addend__h28135 = 25'd131033;
-      6'd14: addend__h28135 = 25'd141113;
-      6'd15: addend__h28135 = 25'd151192;
-      6'd16: addend__h28135 = 25'd161271;
-      6'd17: addend__h28135 = 25'd171351;
-      6'd18: addend__h28135 = 25'd181430;
-      6'd19: addend__h28135 = 25'd191510;
-      6'd20: addend__h28135 = 25'd201589;
-      6'd21: addend__h28135 = 25'd211669;
-      6'd22: addend__h28135 = 25'd221748;
-      6'd23: addend__h28135 = 25'd231827;
-      6'd24: addend__h28135 = 25'd241907;
-      6'd25: addend__h28135 = 25'd251986;
-      6'd26: addend__h28135 = 25'd262066;
-      6'd27: addend__h28135 = 25'd272145;
-      6'd28: addend__h28135 = 25'd282225;
-      6'd29: addend__h28135 = 25'd292304;
-      6'd30: addend__h28135 = 25'd302383;
-      6'd31: addend__h28135 = 25'd312463;
-      6'd32: addend__h28135 = 25'd322542;
-      6'd33: addend__h28135 = 25'd332622;
-      6'd34: addend__h28135 = 25'd342701;
-      6'd35: addend__h28135 = 25'd352781;
-      6'd36: addend__h28135 = 25'd362860;
-      6'd37: addend__h28135 = 25'd372940;
-      6'd38: addend__h28135 = 25'd383019;
-      6'd39: addend__h28135 = 25'd393098;
-      6'd40: addend__h28135 = 25'd403178;
-      6'd41: addend__h28135 = 25'd413257;
-      6'd42: addend__h28135 = 25'd423337;
-      6'd43: addend__h28135 = 25'd433416;
-      6'd44: addend__h28135 = 25'd443496;
-      6'd45: addend__h28135 = 25'd453575;
-      6'd46: addend__h28135 = 25'd463654;
-      6'd47: addend__h28135 = 25'd473734;
-      6'd48: addend__h28135 = 25'd483813;
-      6'd49: addend__h28135 = 25'd493893;
-      6'd50: addend__h28135 = 25'd503972;
-      6'd51: addend__h28135 = 25'd514052;
-      6'd52: addend__h28135 = 25'd524131;
-      6'd53: addend__h28135 = 25'd534210;
-      6'd54: addend__h28135 = 25'd544290;
-      6'd55: addend__h28135 = 25'd554369;
-      6'd56: addend__h28135 = 25'd564449;
-      6'd57: addend__h28135 = 25'd574528;
-      6'd58: addend__h28135 = 25'd584608;
-      6'd59: addend__h28135 = 25'd594687;
-      6'd60: addend__h28135 = 25'd604766;
-      6'd61: addend__h28135 = 25'd614846;
-      6'd62: addend__h28135 = 25'd624925;
-      6'd63: addend__h28135 = 25'd635005;
+    case (x__h74031[5:0])
+      6'd0: addend__h73981 = 25'd0;
+      6'd1: addend__h73981 = 25'd10080;
+      6'd2: addend__h73981 = 25'd20159;
+      6'd3: addend__h73981 = 25'd30239;
+      6'd4: addend__h73981 = 25'd40318;
+      6'd5: addend__h73981 = 25'd50398;
+      6'd6: addend__h73981 = 25'd60477;
+      6'd7: addend__h73981 = 25'd70557;
+      6'd8: addend__h73981 = 25'd80636;
+      6'd9: addend__h73981 = 25'd90715;
+      6'd10: addend__h73981 = 25'd100795;
+      6'd11: addend__h73981 = 25'd110874;
+      6'd12: addend__h73981 = 25'd120954;
+      6'd13: addend__h73981 = 25'd131033;
+      6'd14: addend__h73981 = 25'd141113;
+      6'd15: addend__h73981 = 25'd151192;
+      6'd16: addend__h73981 = 25'd161271;
+      6'd17: addend__h73981 = 25'd171351;
+      6'd18: addend__h73981 = 25'd181430;
+      6'd19: addend__h73981 = 25'd191510;
+      6'd20: addend__h73981 = 25'd201589;
+      6'd21: addend__h73981 = 25'd211669;
+      6'd22: addend__h73981 = 25'd221748;
+      6'd23: addend__h73981 = 25'd231827;
+      6'd24: addend__h73981 = 25'd241907;
+      6'd25: addend__h73981 = 25'd251986;
+      6'd26: addend__h73981 = 25'd262066;
+      6'd27: addend__h73981 = 25'd272145;
+      6'd28: addend__h73981 = 25'd282225;
+      6'd29: addend__h73981 = 25'd292304;
+      6'd30: addend__h73981 = 25'd302383;
+      6'd31: addend__h73981 = 25'd312463;
+      6'd32: addend__h73981 = 25'd322542;
+      6'd33: addend__h73981 = 25'd332622;
+      6'd34: addend__h73981 = 25'd342701;
+      6'd35: addend__h73981 = 25'd352781;
+      6'd36: addend__h73981 = 25'd362860;
+      6'd37: addend__h73981 = 25'd372940;
+      6'd38: addend__h73981 = 25'd383019;
+      6'd39: addend__h73981 = 25'd393098;
+      6'd40: addend__h73981 = 25'd403178;
+      6'd41: addend__h73981 = 25'd413257;
+      6'd42: addend__h73981 = 25'd423337;
+      6'd43: addend__h73981 = 25'd433416;
+      6'd44: addend__h73981 = 25'd443496;
+      6'd45: addend__h73981 = 25'd453575;
+      6'd46: addend__h73981 = 25'd463654;
+      6'd47: addend__h73981 = 25'd473734;
+      6'd48: addend__h73981 = 25'd483813;
+      6'd49: addend__h73981 = 25'd493893;
+      6'd50: addend__h73981 = 25'd503972;
+      6'd51: addend__h73981 = 25'd514052;
+      6'd52: addend__h73981 = 25'd524131;
+      6'd53: addend__h73981 = 25'd534210;
+      6'd54: addend__h73981 = 25'd544290;
+      6'd55: addend__h73981 = 25'd554369;
+      6'd56: addend__h73981 = 25'd564449;
+      6'd57: addend__h73981 = 25'd574528;
+      6'd58: addend__h73981 = 25'd584608;
+      6'd59: addend__h73981 = 25'd594687;
+      6'd60: addend__h73981 = 25'd604766;
+      6'd61: addend__h73981 = 25'd614846;
+      6'd62: addend__h73981 = 25'd624925;
+      6'd63: addend__h73981 = 25'd635005;
     endcase
   end
-  always@(x__h43255)
+  always@(x__h34575)
   begin
-    case (x__h43255[11:6])
-      6'd0: base__h43204 = 25'd0;
-      6'd1: base__h43204 = 25'd645084;
-      6'd2: base__h43204 = 25'd1290168;
-      6'd3: base__h43204 = 25'd1935252;
-      6'd4: base__h43204 = 25'd2580335;
-      6'd5: base__h43204 = 25'd3225419;
-      6'd6: base__h43204 = 25'd3870503;
-      6'd7: base__h43204 = 25'd4515586;
-      6'd8: base__h43204 = 25'd5160670;
-      6'd9: base__h43204 = 25'd5805754;
-      6'd10: base__h43204 = 25'd6450838;
-      6'd11: base__h43204 = 25'd7095921;
-      6'd12: base__h43204 = 25'd7741005;
-      6'd13: base__h43204 = 25'd8386089;
-      6'd14: base__h43204 = 25'd9031172;
-      6'd15: base__h43204 = 25'd9676256;
-      6'd16: base__h43204 = 25'd10321340;
-      6'd17: base__h43204 = 25'd10966423;
-      6'd18: base__h43204 = 25'd11611507;
-      6'd19: base__h43204 = 25'd12256591;
-      6'd20: base__h43204 = 25'd12901675;
-      6'd21: base__h43204 = 25'd13546758;
-      6'd22: base__h43204 = 25'd14191842;
-      6'd23: base__h43204 = 25'd14836926;
-      6'd24: base__h43204 = 25'd15482009;
-      6'd25: base__h43204 = 25'd16127093;
-      6'd26: base__h43204 = 25'd16772177;
-      6'd27: base__h43204 = 25'd17417260;
-      6'd28: base__h43204 = 25'd18062344;
-      6'd29: base__h43204 = 25'd18707428;
-      6'd30: base__h43204 = 25'd19352512;
-      6'd31: base__h43204 = 25'd19997595;
-      6'd32: base__h43204 = 25'd20642679;
-      6'd33: base__h43204 = 25'd21287763;
-      6'd34: base__h43204 = 25'd21932846;
-      6'd35: base__h43204 = 25'd22577930;
-      6'd36: base__h43204 = 25'd23223014;
-      6'd37: base__h43204 = 25'd23868098;
-      6'd38: base__h43204 = 25'd24513181;
-      6'd39: base__h43204 = 25'd25158265;
-      6'd40: base__h43204 = 25'd25803349;
-      6'd41: base__h43204 = 25'd26448432;
-      6'd42: base__h43204 = 25'd27093516;
-      6'd43: base__h43204 = 25'd27738600;
-      6'd44: base__h43204 = 25'd28383683;
-      6'd45: base__h43204 = 25'd29028767;
-      6'd46: base__h43204 = 25'd29673851;
-      6'd47: base__h43204 = 25'd30318935;
-      6'd48: base__h43204 = 25'd30964018;
-      6'd49: base__h43204 = 25'd31609102;
-      6'd50: base__h43204 = 25'd32254186;
-      6'd51: base__h43204 = 25'd32899269;
-      6'd52: base__h43204 = 25'd33544353;
-      6'd53: base__h43204 = 25'd635005;
-      6'd54: base__h43204 = 25'd1280088;
-      6'd55: base__h43204 = 25'd1925172;
-      6'd56: base__h43204 = 25'd2570256;
-      6'd57: base__h43204 = 25'd3215340;
-      6'd58: base__h43204 = 25'd3860423;
-      6'd59: base__h43204 = 25'd4505507;
-      6'd60: base__h43204 = 25'd5150591;
-      6'd61: base__h43204 = 25'd5795674;
-      6'd62: base__h43204 = 25'd6440758;
-      6'd63: base__h43204 = 25'd7085842;
+    case (x__h34575[11:6])
+      6'd0: base__h34524 = 25'd0;
+      6'd1: base__h34524 = 25'd645084;
+      6'd2: base__h34524 = 25'd1290168;
+      6'd3: base__h34524 = 25'd1935252;
+      6'd4: base__h34524 = 25'd2580335;
+      6'd5: base__h34524 = 25'd3225419;
+      6'd6: base__h34524 = 25'd3870503;
+      6'd7: base__h34524 = 25'd4515586;
+      6'd8: base__h34524 = 25'd5160670;
+      6'd9: base__h34524 = 25'd5805754;
+      6'd10: base__h34524 = 25'd6450838;
+      6'd11: base__h34524 = 25'd7095921;
+      6'd12: base__h34524 = 25'd7741005;
+      6'd13: base__h34524 = 25'd8386089;
+      6'd14: base__h34524 = 25'd9031172;
+      6'd15: base__h34524 = 25'd9676256;
+      6'd16: base__h34524 = 25'd10321340;
+      6'd17: base__h34524 = 25'd10966423;
+      6'd18: base__h34524 = 25'd11611507;
+      6'd19: base__h34524 = 25'd12256591;
+      6'd20: base__h34524 = 25'd12901675;
+      6'd21: base__h34524 = 25'd13546758;
+      6'd22: base__h34524 = 25'd14191842;
+      6'd23: base__h34524 = 25'd14836926;
+      6'd24: base__h34524 = 25'd15482009;
+      6'd25: base__h34524 = 25'd16127093;
+      6'd26: base__h34524 = 25'd16772177;
+      6'd27: base__h34524 = 25'd17417260;
+      6'd28: base__h34524 = 25'd18062344;
+      6'd29: base__h34524 = 25'd18707428;
+      6'd30: base__h34524 = 25'd19352512;
+      6'd31: base__h34524 = 25'd19997595;
+      6'd32: base__h34524 = 25'd20642679;
+      6'd33: base__h34524 = 25'd21287763;
+      6'd34: base__h34524 = 25'd21932846;
+      6'd35: base__h34524 = 25'd22577930;
+      6'd36: base__h34524 = 25'd23223014;
+      6'd37: base__h34524 = 25'd23868098;
+      6'd38: base__h34524 = 25'd24513181;
+      6'd39: base__h34524 = 25'd25158265;
+      6'd40: base__h34524 = 25'd25803349;
+      6'd41: base__h34524 = 25'd26448432;
+      6'd42: base__h34524 = 25'd27093516;
+      6'd43: base__h34524 = 25'd27738600;
+      6'd44: base__h34524 = 25'd28383683;
+      6'd45: base__h34524 = 25'd29028767;
+      6'd46: base__h34524 = 25'd29673851;
+      6'd47: base__h34524 = 25'd30318935;
+      6'd48: base__h34524 = 25'd30964018;
+      6'd49: base__h34524 = 25'd31609102;
+      6'd50: base__h34524 = 25'd32254186;
+      6'd51: base__h34524 = 25'd32899269;
+      6'd52: base__h34524 = 25'd33544353;
+      6'd53: base__h34524 = 25'd635005;
+      6'd54: base__h34524 = 25'd1280088;
+      6'd55: base__h34524 = 25'd1925172;
+      6'd56: base__h34524 = 25'd2570256;
+      6'd57: base__h34524 = 25'd3215340;
+      6'd58: base__h34524 = 25'd3860423;
+      6'd59: base__h34524 = 25'd4505507;
+      6'd60: base__h34524 = 25'd5150591;
+      6'd61: base__h34524 = 25'd5795674;
+      6'd62: base__h34524 = 25'd6440758;
+      6'd63: base__h34524 = 25'd7085842;
     endcase
   end
-  always@(x__h43255)
+  always@(x__h34575)
   begin
-    case (x__h43255[5:0])
-      6'd0: addend__h43205 = 25'd0;
-      6'd1: addend__h43205 = 25'd10080;
-      6'd2: addend__h43205 = 25'd20159;
-      6'd3: addend__h43205 = 25'd30239;
-      6'd4: addend__h43205 = 25'd40318;
-      6'd5: addend__h43205 = 25'd50398;
-      6'd6: addend__h43205 = 25'd60477;
-      6'd7: addend__h43205 = 25'd70557;
-      6'd8: addend__h43205 = 25'd80636;
-      6'd9: addend__h43205 = 25'd90715;
-      6'd10: addend__h43205 = 25'd100795;
-      6'd11: addend__h43205 = 25'd110874;
-      6'd12: addend__h43205 = 25'd120954;
-      6'd13: addend__h43205 = 25'd131033;
-      6'd14: addend__h43205 = 25'd141113;
-      6'd15: addend__h43205 = 25'd151192;
-      6'd16: addend__h43205 = 25'd161271;
-      6'd17: addend__h43205 = 25'd171351;
-      6'd18: addend__h43205 = 25'd181430;
-      6'd19: addend__h43205 = 25'd191510;
-      6'd20: addend__h43205 = 25'd201589;
-      6'd21: addend__h43205 = 25'd211669;
-      6'd22: addend__h43205 = 25'd221748;
-      6'd23: addend__h43205 = 25'd231827;
-      6'd24: addend__h43205 = 25'd241907;
-      6'd25: addend__h43205 = 25'd251986;
-      6'd26: addend__h43205 = 25'd262066;
-      6'd27: addend__h43205 = 25'd272145;
-      6'd28: addend__h43205 = 25'd282225;
-      6'd29: addend__h43205 = 25'd292304;
-      6'd30: addend__h43205 = 25'd302383;
-      6'd31: addend__h43205 = 25'd312463;
-      6'd32: addend__h43205 = 25'd322542;
-      6'd33: addend__h43205 = 25'd332622;
-      6'd34: addend__h43205 = 25'd342701;
-      6'd35: addend__h43205 = 25'd352781;
-      6'd36: addend__h43205 = 25'd362860;
-      6'd37: addend__h43205 = 25'd372940;
-      6'd38: addend__h43205 = 25'd383019;
-      6'd39: addend__h43205 = 25'd393098;
-      6'd40: addend__h43205 = 25'd403178;
-      6'd41: addend__h43205 = 25'd413257;
-      6'd42: addend__h43205 = 25'd423337;
-      6'd43: addend__h43205 = 25'd433416;
-      6'd44: addend__h43205 = 25'd443496;
-      6'd45: addend__h43205 = 25'd453575;
-      6'd46: addend__h43205 = 25'd463654;
-      6'd47: addend__h43205 = 25'd473734;
-      6'd48: addend__h43205 = 25'd483813;
-      6'd49: addend__h43205 = 25'd493893;
-      6'd50: addend__h43205 = 25'd503972;
-      6'd51: addend__h43205 = 25'd514052;
-      6'd52: addend__h43205 = 25'd524131;
-      6'd53: addend__h43205 = 25'd534210;
-      6'd54: addend__h43205 = 25'd544290;
-      6'd55: addend__h43205 = 25'd554369;
-      6'd56: addend__h43205 = 25'd564449;
-      6'd57: addend__h43205 = 25'd574528;
-      6'd58: addend__h43205 = 25'd584608;
-      6'd59: addend__h43205 = 25'd594687;
-      6'd60: addend__h43205 = 25'd604766;
-      6'd61: addend__h43205 = 25'd614846;
-      6'd62: addend__h43205 = 25'd624925;
-      6'd63: addend__h43205 = 25'd635005;
+    case (x__h34575[5:0])
+      6'd0: addend__h34525 = 25'd0;
+      6'd1: addend__h34525 = 25'd10080;
+      6'd2: addend__h34525 = 25'd20159;
+      6'd3: addend__h34525 = 25'd30239;
+      6'd4: addend__h34525 = 25'd40318;
+      6'd5: addend__h34525 = 25'd50398;
+      6'd6: addend__h34525 = 25'd60477;
+      6'd7: addend__h34525 = 25'd70557;
+      6'd8: addend__h34525 = 25'd80636;
+      6'd9: addend__h34525 = 25'd90715;
+      6'd10: addend__h34525 = 25'd100795;
+      6'd11: addend__h34525 = 25'd110874;
+      6'd12: addend__h34525 = 25'd120954;
+      6'd13: addend__h34525 = 25'd131033;
+      6'd14: addend__h34525 = 25'd141113;
+      6'd15: addend__h34525 = 25'd151192;
+      6'd16: addend__h34525 = 25'd161271;
+      6'd17: addend__h34525 = 25'd171351;
+      6'd18: addend__h34525 = 25'd181430;
+      6'd19: addend__h34525 = 25'd191510;
+      6'd20: addend__h34525 = 25'd201589;
+      6'd21: addend__h34525 = 25'd211669;
+      6'd22: addend__h34525 = 25'd221748;
+      6'd23: addend__h34525 = 25'd231827;
+      6'd24: addend__h34525 = 25'd241907;
+      6'd25: addend__h34525 = 25'd251986;
+      6'd26: addend__h34525 = 25'd262066;
+      6'd27: addend__h34525 = 25'd272145;
+      6'd28: addend__h34525 = 25'd282225;
+      6'd29: addend__h34525 = 25'd292304;
+      6'd30: addend__h34525 = 25'd302383;
+      6'd31: addend__h34525 = 25'd312463;
+      6'd32: addend__h34525 = 25'd322542;
+      6'd33: addend__h34525 = 25'd332622;
+      6'd34: addend__h34525 = 25'd342701;
+      6'd35: addend__h34525 = 25'd352781;
+      6'd36: addend__h34525 = 25'd362860;
+      6'd37: addend__h34525 = 25'd372940;
+      6'd38: addend__h34525 = 25'd383019;
+      6'd39: addend__h34525 = 25'd393098;
+      6'd40: addend__h34525 = 25'd403178;
+      6'd41: addend__h34525 = 25'd413257;
+      6'd42: addend__h34525 = 25'd423337;
+      6'd43: addend__h34525 = 25'd433416;
+      6'd44: addend__h34525 = 25'd443496;
+      6'd45: addend__h34525 = 25'd453575;
+      6'd46: addend__h34525 = 25'd463654;
+      6'd47: addend__h34525 = 25'd473734;
+      6'd48: addend__h34525 = 25'd483813;
+      6'd49: addend__h34525 = 25'd493893;
+      6'd50: addend__h34525 = 25'd503972;
+      6'd51: addend__h34525 = 25'd514052;
+      6'd52: addend__h34525 = 25'd524131;
+      6'd53: addend__h34525 = 25'd534210;
+      6'd54: addend__h34525 = 25'd544290;
+      6'd55: addend__h34525 = 25'd554369;
+      6'd56: addend__h34525 = 25'd564449;
+      6'd57: addend__h34525 = 25'd574528;
+      6'd58: addend__h34525 = 25'd584608;
+      6'd59: addend__h34525 = 25'd594687;
+      6'd60: addend__h34525 = 25'd604766;
+      6'd61: addend__h34525 = 25'd614846;
+      6'd62: addend__h34525 = 25'd624925;
+      6'd63: addend__h34525 = 25'd635005;
     endcase
   end
-  always@(x__h20997)
+  always@(x__h54303)
   begin
-    case (x__h20997)
-      6'd0: CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 24'd0;
+    case (x__h54303[11:6])
+      6'd0: base__h54252 = 25'd0;
+      6'd1: base__h54252 = 25'd645084;
+      6'd2: base__h54252 = 25'd1290168;
+      6'd3: base__h54252 = 25'd1935252;
+      6'd4: base__h54252 = 25'd2580335;
+      6'd5: base__h54252 = 25'd3225419;
+      6'd6: base__h54252 = 25'd3870503;
+      6'd7: base__h54252 = 25'd4515586;
+      6'd8: base__h54252 = 25'd5160670;
+      6'd9: base__h54252 = 25'd5805754;
+      6'd10: base__h54252 = 25'd6450838;
+      6'd11: base__h54252 = 25'd7095921;
+      6'd12: base__h54252 = 25'd7741005;
+      6'd13: base__h54252 = 25'd8386089;
+      6'd14: base__h54252 = 25'd9031172;
+      6'd15: base__h54252 = 25'd9676256;
+      6'd16: base__h54252 = 25'd10321340;
+      6'd17: base__h54252 = 25'd10966423;
+      6'd18: base__h54252 = 25'd11611507;
+      6'd19: base__h54252 = 25'd12256591;
+      6'd20: base__h54252 = 25'd12901675;
+      6'd21: base__h54252 = 25'd13546758;
+      6'd22: base__h54252 = 25'd14191842;
+      6'd23: base__h54252 = 25'd14836926;
+      6'd24: base__h54252 = 25'd15482009;
+      6'd25: base__h54252 = 25'd16127093;
+      6'd26: base__h54252 = 25'd16772177;
+      6'd27: base__h54252 = 25'd17417260;
+      6'd28: base__h54252 = 25'd18062344;
+      6'd29: base__h54252 = 25'd18707428;
+      6'd30: base__h54252 = 25'd19352512;
+      6'd31: base__h54252 = 25'd19997595;
+      6'd32: base__h54252 = 25'd20642679;
+      6'd33: base__h54252 = 25'd21287763;
+      6'd34: base__h54252 = 25'd21932846;
+      6'd35: base__h54252 = 25'd22577930;
+      6'd36: base__h54252 = 25'd23223014;
+      6'd37: base__h54252 = 25'd23868098;
+      6'd38: base__h54252 = 25'd24513181;
+      6'd39: base__h54252 = 25'd25158265;
+      6'd40: base__h54252 = 25'd25803349;
+      6'd41: base__h54252 = 25'd26448432;
+      6'd42: base__h54252 = 25'd27093516;
+      6'd43: base__h54252 = 25'd27738600;
+      6'd44: base__h54252 = 25'd28383683;
+      6'd45: base__h54252 = 25'd29028767;
+      6'd46: base__h54252 = 25'd29673851;
+      6'd47: base__h54252 = 25'd30318935;
+      6'd48: base__h54252 = 25'd30964018;
+      6'd49: base__h54252 = 25'd31609102;
+      6'd50: base__h54252 = 25'd32254186;
+      6'd51: base__h54252 = 25'd32899269;
+      6'd52: base__h54252 = 25'd33544353;
+      6'd53: base__h54252 = 25'd635005;
+      6'd54: base__h54252 = 25'd1280088;
+      6'd55: base__h54252 = 25'd1925172;
+      6'd56: base__h54252 = 25'd2570256;
+      6'd57: base__h54252 = 25'd3215340;
+      6'd58: base__h54252 = 25'd3860423;
+      6'd59: base__h54252 = 25'd4505507;
+      6'd60: base__h54252 = 25'd5150591;
+      6'd61: base__h54252 = 25'd5795674;
+      6'd62: base__h54252 = 25'd6440758;
+      6'd63: base__h54252 = 25'd7085842;
+    endcase
+  end
+  always@(x__h54303)
+  begin
+    case (x__h54303[5:0])
+      6'd0: addend__h54253 = 25'd0;
+      6'd1: addend__h54253 = 25'd10080;
+      6'd2: addend__h54253 = 25'd20159;
+      6'd3: addend__h54253 = 25'd30239;
+      6'd4: addend__h54253 = 25'd40318;
+      6'd5: addend__h54253 = 25'd50398;
+      6'd6: addend__h54253 = 25'd60477;
+      6'd7: addend__h54253 = 25'd70557;
+      6'd8: addend__h54253 = 25'd80636;
+      6'd9: addend__h54253 = 25'd90715;
+      6'd10: addend__h54253 = 25'd100795;
+      6'd11: addend__h54253 = 25'd110874;
+      6'd12: addend__h54253 = 25'd120954;
+      6'd13: addend__h54253 = 25'd131033;
+      6'd14: addend__h54253 = 25'd141113;
+      6'd15: addend__h54253 = 25'd151192;
+      6'd16: addend__h54253 = 25'd161271;
+      6'd17: addend__h54253 = 25'd171351;
+      6'd18: addend__h54253 = 25'd181430;
+      6'd19: addend__h54253 = 25'd191510;
+      6'd20: addend__h54253 = 25'd201589;
+      6'd21: addend__h54253 = 25'd211669;
+      6'd22: addend__h54253 = 25'd221748;
+      6'd23: addend__h54253 = 25'd231827;
+      6'd24: addend__h54253 = 25'd241907;
+      6'd25: addend__h54253 = 25'd251986;
+      6'd26: addend__h54253 = 25'd262066;
+      6'd27: addend__h54253 = 25'd272145;
+      6'd28: addend__h54253 = 25'd282225;
+      6'd29: addend__h54253 = 25'd292304;
+      6'd30: addend__h54253 = 25'd302383;
+      6'd31: addend__h54253 = 25'd312463;
+      6'd32: addend__h54253 = 25'd322542;
+      6'd33: addend__h54253 = 25'd332622;
+      6'd34: addend__h54253 = 25'd342701;
+      6'd35: addend__h54253 = 25'd352781;
+      6'd36: addend__h54253 = 25'd362860;
+      6'd37: addend__h54253 = 25'd372940;
+      6'd38: addend__h54253 = 25'd383019;
+      6'd39: addend__h54253 = 25'd393098;
+      6'd40: addend__h54253 = 25'd403178;
+      6'd41: addend__h54253 = 25'd413257;
+      6'd42: addend__h54253 = 25'd423337;
+      6'd43: addend__h54253 = 25'd433416;
+      6'd44: addend__h54253 = 25'd443496;
+      6'd45: addend__h54253 = 25'd453575;
+      6'd46: addend__h54253 = 25'd463654;
+      6'd47: addend__h54253 = 25'd473734;
+      6'd48: addend__h54253 = 25'd483813;
+      6'd49: addend__h54253 = 25'd493893;
+      6'd50: addend__h54253 = 25'd503972;
+      6'd51: addend__h54253 = 25'd514052;
+      6'd52: addend__h54253 = 25'd524131;
+      6'd53: addend__h54253 = 25'd534210;
+      6'd54: addend__h54253 = 25'd544290;
+      6'd55: addend__h54253 = 25'd554369;
+      6'd56: addend__h54253 = 25'd564449;
+      6'd57: addend__h54253 = 25'd574528;
+      6'd58: addend__h54253 = 25'd584608;
+      6'd59: addend__h54253 = 25'd594687;
+      6'd60: addend__h54253 = 25'd604766;
+      6'd61: addend__h54253 = 25'd614846;
+      6'd62: addend__h54253 = 25'd624925;
+      6'd63: addend__h54253 = 25'd635005;
+    endcase
+  end
+  always@(x__h23529)
+  begin
+    case (x__h23529)
+      6'd0: CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 24'd0;
       6'd1:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd523776;
       6'd2:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd1047552;
       6'd3:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd1571328;
       6'd4:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd2095104;
       6'd5:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd2618880;
       6'd6:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd3142656;
       6'd7:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd3666432;
       6'd8:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd4190208;
       6'd9:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd4713984;
       6'd10:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd5237760;
       6'd11:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd5761536;
       6'd12:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd6285312;
       6'd13:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd6809088;
       6'd14:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd7332864;
       6'd15:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2194,142 +2762,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0997_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3529_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h20997)
+  always@(x__h23529)
   begin
-    case (x__h20997)
-      6'd0: CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 24'd0;
+    case (x__h23529)
+      6'd0: CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 24'd0;
       6'd1:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd190464;
       6'd2:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd380928;
       6'd3:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd571392;
       6'd4:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd761856;
       6'd5:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd952320;
       6'd6:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1142784;
       6'd7:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1333248;
       6'd8:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1523712;
       6'd9:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1714176;
       6'd10:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1904640;
       6'd11:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2095104;
       6'd12:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2285568;
       6'd13:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2476032;
       6'd14:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2666496;
       6'd15:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2856960;
       6'd16:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3047424;
       6'd17:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3237888;
       6'd18:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3428352;
       6'd19:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3618816;
       6'd20:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3809280;
       6'd21:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3999744;
       6'd22:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4190208;
       6'd23:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4380672;
       6'd24:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4571136;
       6'd25:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4761600;
       6'd26:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4952064;
       6'd27:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5142528;
       6'd28:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5332992;
       6'd29:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5523456;
       6'd30:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5713920;
       6'd31:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5904384;
       6'd32:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6094848;
       6'd33:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6285312;
       6'd34:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6475776;
       6'd35:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6666240;
       6'd36:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6856704;
       6'd37:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7047168;
       6'd38:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7237632;
       6'd39:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7428096;
       6'd40:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7618560;
       6'd41:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7809024;
       6'd42:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7999488;
       6'd43:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -2351,204 +2919,66 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x0997_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3529_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h20939 or x__h20961)
+  always@(setup or prepared_0 or x__h23471 or x__h23493)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h20906 = { 1'd0, x__h20939 };
-      4'd4: subtrahend__h20906 = { 1'd0, x__h20961 };
-      default: subtrahend__h20906 = prepared_0[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h23438 = { 1'd0, x__h23471 };
+      4'd4: subtrahend__h23438 = { 1'd0, x__h23493 };
+      default: subtrahend__h23438 = prepared_0[13] ? setup[79:55] : 25'd0;
     endcase
   end
-  always@(x__h58325)
+  always@(x__h43384)
   begin
-    case (x__h58325[11:6])
-      6'd0: base__h58274 = 25'd0;
-      6'd1: base__h58274 = 25'd645084;
-      6'd2: base__h58274 = 25'd1290168;
-      6'd3: base__h58274 = 25'd1935252;
-      6'd4: base__h58274 = 25'd2580335;
-      6'd5: base__h58274 = 25'd3225419;
-      6'd6: base__h58274 = 25'd3870503;
-      6'd7: base__h58274 = 25'd4515586;
-      6'd8: base__h58274 = 25'd5160670;
-      6'd9: base__h58274 = 25'd5805754;
-      6'd10: base__h58274 = 25'd6450838;
-      6'd11: base__h58274 = 25'd7095921;
-      6'd12: base__h58274 = 25'd7741005;
-      6'd13: base__h58274 = 25'd8386089;
-      6'd14: base__h58274 = 25'd9031172;
-      6'd15: base__h58274 = 25'd9676256;
-      6'd16: base__h58274 = 25'd10321340;
-      6'd17: base__h58274 = 25'd10966423;
-      6'd18: base__h58274 = 25'd11611507;
-      6'd19: base__h58274 = 25'd12256591;
-      6'd20: base__h58274 = 25'd12901675;
-      6'd21: base__h58274 = 25'd13546758;
-      6'd22: base__h58274 = 25'd14191842;
-      6'd23: base__h58274 = 25'd14836926;
-      6'd24: base__h58274 = 25'd15482009;
-      6'd25: base__h58274 = 25'd16127093;
-      6'd26: base__h58274 = 25'd16772177;
-      6'd27: base__h58274 = 25'd17417260;
-      6'd28: base__h58274 = 25'd18062344;
-      6'd29: base__h58274 = 25'd18707428;
-      6'd30: base__h58274 = 25'd19352512;
-      6'd31: base__h58274 = 25'd19997595;
-      6'd32: base__h58274 = 25'd20642679;
-      6'd33: base__h58274 = 25'd21287763;
-      6'd34: base__h58274 = 25'd21932846;
-      6'd35: base__h58274 = 25'd22577930;
-      6'd36: base__h58274 = 25'd23223014;
-      6'd37: base__h58274 = 25'd23868098;
-      6'd38: base__h58274 = 25'd24513181;
-      6'd39: base__h58274 = 25'd25158265;
-      6'd40: base__h58274 = 25'd25803349;
-      6'd41: base__h58274 = 25'd26448432;
-      6'd42: base__h58274 = 25'd27093516;
-      6'd43: base__h58274 = 25'd27738600;
-      6'd44: base__h58274 = 25'd28383683;
-      6'd45: base__h58274 = 25'd29028767;
-      6'd46: base__h58274 = 25'd29673851;
-      6'd47: base__h58274 = 25'd30318935;
-      6'd48: base__h58274 = 25'd30964018;
-      6'd49: base__h58274 = 25'd31609102;
-      6'd50: base__h58274 = 25'd32254186;
-      6'd51: base__h58274 = 25'd32899269;
-      6'd52: base__h58274 = 25'd33544353;
-      6'd53: base__h58274 = 25'd635005;
-      6'd54: base__h58274 = 25'd1280088;
-      6'd55: base__h58274 = 25'd1925172;
-      6'd56: base__h58274 = 25'd2570256;
-      6'd57: base__h58274 = 25'd3215340;
-      6'd58: base__h58274 = 25'd3860423;
-      6'd59: base__h58274 = 25'd4505507;
-      6'd60: base__h58274 = 25'd5150591;
-      6'd61: base__h58274 = 25'd5795674;
-      6'd62: base__h58274 = 25'd6440758;
-      6'd63: base__h58274 = 25'd7085842;
-    endcase
-  end
-  always@(x__h58325)
-  begin
-    case (x__h58325[5:0])
-      6'd0: addend__h58275 = 25'd0;
-      6'd1: addend__h58275 = 25'd10080;
-      6'd2: addend__h58275 = 25'd20159;
-      6'd3: addend__h58275 = 25'd30239;
-      6'd4: addend__h58275 = 25'd40318;
-      6'd5: addend__h58275 = 25'd50398;
-      6'd6: addend__h58275 = 25'd60477;
-      6'd7: addend__h58275 = 25'd70557;
-      6'd8: addend__h58275 = 25'd80636;
-      6'd9: addend__h58275 = 25'd90715;
-      6'd10: addend__h58275 = 25'd100795;
-      6'd11: addend__h58275 = 25'd110874;
-      6'd12: addend__h58275 = 25'd120954;
-      6'd13: addend__h58275 = 25'd131033;
-      6'd14: addend__h58275 = 25'd141113;
-      6'd15: addend__h58275 = 25'd151192;
-      6'd16: addend__h58275 = 25'd161271;
-      6'd17: addend__h58275 = 25'd171351;
-      6'd18: addend__h58275 = 25'd181430;
-      6'd19: addend__h58275 = 25'd191510;
-      6'd20: addend__h58275 = 25'd201589;
-      6'd21: addend__h58275 = 25'd211669;
-      6'd22: addend__h58275 = 25'd221748;
-      6'd23: addend__h58275 = 25'd231827;
-      6'd24: addend__h58275 = 25'd241907;
-      6'd25: addend__h58275 = 25'd251986;
-      6'd26: addend__h58275 = 25'd262066;
-      6'd27: addend__h58275 = 25'd272145;
-      6'd28: addend__h58275 = 25'd282225;
-      6'd29: addend__h58275 = 25'd292304;
-      6'd30: addend__h58275 = 25'd302383;
-      6'd31: addend__h58275 = 25'd312463;
-      6'd32: addend__h58275 = 25'd322542;
-      6'd33: addend__h58275 = 25'd332622;
-      6'd34: addend__h58275 = 25'd342701;
-      6'd35: addend__h58275 = 25'd352781;
-      6'd36: addend__h58275 = 25'd362860;
-      6'd37: addend__h58275 = 25'd372940;
-      6'd38: addend__h58275 = 25'd383019;
-      6'd39: addend__h58275 = 25'd393098;
-      6'd40: addend__h58275 = 25'd403178;
-      6'd41: addend__h58275 = 25'd413257;
-      6'd42: addend__h58275 = 25'd423337;
-      6'd43: addend__h58275 = 25'd433416;
-      6'd44: addend__h58275 = 25'd443496;
-      6'd45: addend__h58275 = 25'd453575;
-      6'd46: addend__h58275 = 25'd463654;
-      6'd47: addend__h58275 = 25'd473734;
-      6'd48: addend__h58275 = 25'd483813;
-      6'd49: addend__h58275 = 25'd493893;
-      6'd50: addend__h58275 = 25'd503972;
-      6'd51: addend__h58275 = 25'd514052;
-      6'd52: addend__h58275 = 25'd524131;
-      6'd53: addend__h58275 = 25'd534210;
-      6'd54: addend__h58275 = 25'd544290;
-      6'd55: addend__h58275 = 25'd554369;
-      6'd56: addend__h58275 = 25'd564449;
-      6'd57: addend__h58275 = 25'd574528;
-      6'd58: addend__h58275 = 25'd584608;
-      6'd59: addend__h58275 = 25'd594687;
-      6'd60: addend__h58275 = 25'd604766;
-      6'd61: addend__h58275 = 25'd614846;
-      6'd62: addend__h58275 = 25'd624925;
-      6'd63: addend__h58275 = 25'd635005;
-    endcase
-  end
-  always@(x__h36194)
-  begin
-    case (x__h36194)
-      6'd0: CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 24'd0;
+    case (x__h43384)
+      6'd0: CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 24'd0;
       6'd1:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd523776;
       6'd2:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd1047552;
       6'd3:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd1571328;
       6'd4:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd2095104;
       6'd5:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd2618880;
       6'd6:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd3142656;
       6'd7:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd3666432;
       6'd8:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd4190208;
       6'd9:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd4713984;
       6'd10:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd5237760;
       6'd11:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd5761536;
       6'd12:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd6285312;
       6'd13:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd6809088;
       6'd14:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd7332864;
       6'd15:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2598,142 +3028,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6194_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3384_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h36194)
+  always@(x__h43384)
   begin
-    case (x__h36194)
-      6'd0: CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 24'd0;
+    case (x__h43384)
+      6'd0: CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 24'd0;
       6'd1:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd190464;
       6'd2:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd380928;
       6'd3:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd571392;
       6'd4:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd761856;
       6'd5:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd952320;
       6'd6:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1142784;
       6'd7:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1333248;
       6'd8:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1523712;
       6'd9:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1714176;
       6'd10:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1904640;
       6'd11:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2095104;
       6'd12:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2285568;
       6'd13:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2476032;
       6'd14:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2666496;
       6'd15:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2856960;
       6'd16:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3047424;
       6'd17:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3237888;
       6'd18:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3428352;
       6'd19:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3618816;
       6'd20:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3809280;
       6'd21:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3999744;
       6'd22:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4190208;
       6'd23:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4380672;
       6'd24:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4571136;
       6'd25:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4761600;
       6'd26:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4952064;
       6'd27:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5142528;
       6'd28:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5332992;
       6'd29:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5523456;
       6'd30:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5713920;
       6'd31:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5904384;
       6'd32:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6094848;
       6'd33:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6285312;
       6'd34:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6475776;
       6'd35:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6666240;
       6'd36:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6856704;
       6'd37:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7047168;
       6'd38:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7237632;
       6'd39:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7428096;
       6'd40:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7618560;
       6'd41:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7809024;
       6'd42:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7999488;
       6'd43:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -2755,66 +3185,66 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6194_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3384_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h36136 or x__h36158)
+  always@(setup or prepared_1 or x__h43326 or x__h43348)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h36103 = { 1'd0, x__h36136 };
-      4'd4: subtrahend__h36103 = { 1'd0, x__h36158 };
-      default: subtrahend__h36103 = prepared_1[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h43293 = { 1'd0, x__h43326 };
+      4'd4: subtrahend__h43293 = { 1'd0, x__h43348 };
+      default: subtrahend__h43293 = prepared_1[13] ? setup[79:55] : 25'd0;
     endcase
   end
-  always@(x__h51264)
+  always@(x__h63112)
   begin
-    case (x__h51264)
-      6'd0: CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 = 24'd0;
+    case (x__h63112)
+      6'd0: CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 = 24'd0;
       6'd1:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd523776;
       6'd2:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd1047552;
       6'd3:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd1571328;
       6'd4:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd2095104;
       6'd5:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd2618880;
       6'd6:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd3142656;
       6'd7:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd3666432;
       6'd8:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd4190208;
       6'd9:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd4713984;
       6'd10:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd5237760;
       6'd11:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd5761536;
       6'd12:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd6285312;
       6'd13:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd6809088;
       6'd14:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd7332864;
       6'd15:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2864,142 +3294,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1264_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3112_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h51264)
+  always@(x__h63112)
   begin
-    case (x__h51264)
-      6'd0: CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 = 24'd0;
+    case (x__h63112)
+      6'd0: CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 = 24'd0;
       6'd1:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd190464;
       6'd2:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd380928;
       6'd3:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd571392;
       6'd4:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd761856;
       6'd5:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd952320;
       6'd6:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd1142784;
       6'd7:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd1333248;
       6'd8:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd1523712;
       6'd9:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd1714176;
       6'd10:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd1904640;
       6'd11:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd2095104;
       6'd12:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd2285568;
       6'd13:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd2476032;
       6'd14:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd2666496;
       6'd15:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd2856960;
       6'd16:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3047424;
       6'd17:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3237888;
       6'd18:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3428352;
       6'd19:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3618816;
       6'd20:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3809280;
       6'd21:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd3999744;
       6'd22:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd4190208;
       6'd23:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd4380672;
       6'd24:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd4571136;
       6'd25:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd4761600;
       6'd26:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd4952064;
       6'd27:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd5142528;
       6'd28:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd5332992;
       6'd29:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd5523456;
       6'd30:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd5713920;
       6'd31:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd5904384;
       6'd32:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd6094848;
       6'd33:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd6285312;
       6'd34:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd6475776;
       6'd35:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd6666240;
       6'd36:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd6856704;
       6'd37:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7047168;
       6'd38:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7237632;
       6'd39:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7428096;
       6'd40:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7618560;
       6'd41:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7809024;
       6'd42:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd7999488;
       6'd43:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -3021,66 +3451,66 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1264_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3112_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h51206 or x__h51228)
+  always@(setup or prepared_2 or x__h63054 or x__h63076)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h51173 = { 1'd0, x__h51206 };
-      4'd4: subtrahend__h51173 = { 1'd0, x__h51228 };
-      default: subtrahend__h51173 = prepared_2[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h63021 = { 1'd0, x__h63054 };
+      4'd4: subtrahend__h63021 = { 1'd0, x__h63076 };
+      default: subtrahend__h63021 = prepared_2[13] ? setup[79:55] : 25'd0;
     endcase
   end
-  always@(x__h66334)
+  always@(x__h82840)
   begin
-    case (x__h66334)
-      6'd0: CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 = 24'd0;
+    case (x__h82840)
+      6'd0: CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 = 24'd0;
       6'd1:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd523776;
       6'd2:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd1047552;
       6'd3:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd1571328;
       6'd4:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd2095104;
       6'd5:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd2618880;
       6'd6:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd3142656;
       6'd7:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd3666432;
       6'd8:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd4190208;
       6'd9:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd4713984;
       6'd10:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd5237760;
       6'd11:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd5761536;
       6'd12:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd6285312;
       6'd13:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd6809088;
       6'd14:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd7332864;
       6'd15:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -3130,142 +3560,142 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6334_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2840_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h66334)
+  always@(x__h82840)
   begin
-    case (x__h66334)
-      6'd0: CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 = 24'd0;
+    case (x__h82840)
+      6'd0: CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 = 24'd0;
       6'd1:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd190464;
       6'd2:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd380928;
       6'd3:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd571392;
       6'd4:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd761856;
       6'd5:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd952320;
       6'd6:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd1142784;
       6'd7:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd1333248;
       6'd8:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd1523712;
       6'd9:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd1714176;
       6'd10:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd1904640;
       6'd11:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd2095104;
       6'd12:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd2285568;
       6'd13:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd2476032;
       6'd14:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd2666496;
       6'd15:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd2856960;
       6'd16:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd3047424;
       6'd17:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd3237888;
       6'd18:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd3428352;
       6'd19:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd3618816;
       6'd20:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd3809280;
       6'd21:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd3999744;
       6'd22:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd4190208;
       6'd23:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd4380672;
       6'd24:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd4571136;
       6'd25:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd4761600;
       6'd26:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd4952064;
       6'd27:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd5142528;
       6'd28:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd5332992;
       6'd29:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd5523456;
       6'd30:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd5713920;
       6'd31:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd5904384;
       6'd32:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd6094848;
       6'd33:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd6285312;
       6'd34:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd6475776;
       6'd35:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd6666240;
       6'd36:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd6856704;
       6'd37:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd7047168;
       6'd38:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd7237632;
       6'd39:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd7428096;
       6'd40:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd7618560;
       6'd41:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd7809024;
       6'd42:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd7999488;
       6'd43:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -3287,16 +3717,16 @@ module mkLanes_4lanes_q24(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6334_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2840_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h66276 or x__h66298)
+  always@(setup or prepared_3 or x__h82782 or x__h82804)
   begin
     case (setup[96:93])
-      4'd3: subtrahend__h66243 = { 1'd0, x__h66276 };
-      4'd4: subtrahend__h66243 = { 1'd0, x__h66298 };
-      default: subtrahend__h66243 = prepared_3[13] ? setup[79:55] : 25'd0;
+      4'd3: subtrahend__h82749 = { 1'd0, x__h82782 };
+      4'd4: subtrahend__h82749 = { 1'd0, x__h82804 };
+      default: subtrahend__h82749 = prepared_3[13] ? setup[79:55] : 25'd0;
     endcase
   end
   always@(setup)
@@ -3314,18 +3744,18 @@ module mkLanes_4lanes_q24(CLK,
   end
   always@(setup or
 	  xs_0 or
-	  base2809_CONCAT_0_MINUS_INV_addend2810_CONCAT_0b1__q22 or
+	  base4538_CONCAT_0_MINUS_INV_addend4539_CONCAT_0b1__q22 or
 	  putFields_fields_BITS_23_TO_0__q1 or
 	  x__h11450 or
 	  x__h11867 or
 	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 or
-	  eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26)
+	  eightTimes3205_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26)
   begin
     case (setup[96:93])
       4'd2:
 	  minuend__h11263 =
 	      { 13'd0,
-		base2809_CONCAT_0_MINUS_INV_addend2810_CONCAT_0b1__q22[25:14] };
+		base4538_CONCAT_0_MINUS_INV_addend4539_CONCAT_0b1__q22[25:14] };
       4'd5, 4'd6:
 	  minuend__h11263 = { 2'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
@@ -3340,7 +3770,7 @@ module mkLanes_4lanes_q24(CLK,
       4'd11:
 	  minuend__h11263 =
 	      { 13'd0,
-		eightTimes2518_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26[15:4] };
+		eightTimes3205_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26[15:4] };
       default: minuend__h11263 = { 1'd0, xs_0 };
     endcase
   end
@@ -3681,48 +4111,48 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h25330 or x__h25499 or x__h25771)
+  always@(setup or subtracted_0 or x__h28945 or x__h30160 or x__h30432)
   begin
     case (setup[92:90])
-      3'd1: x__h25283 = setup[54:32] - subtracted_0[45:23];
-      3'd2: x__h25283 = { 10'd0, x__h25330 };
-      3'd3: x__h25283 = { 13'd0, subtracted_0[22:13] };
-      3'd4: x__h25283 = { 22'd0, x__h25499 };
-      3'd5: x__h25283 = { 17'd0, x__h25771 };
-      default: x__h25283 = subtracted_0[45:23];
+      3'd1: x__h28898 = setup[54:32] - subtracted_0[45:23];
+      3'd2: x__h28898 = { 10'd0, x__h28945 };
+      3'd3: x__h28898 = { 13'd0, subtracted_0[22:13] };
+      3'd4: x__h28898 = { 22'd0, x__h30160 };
+      3'd5: x__h28898 = { 17'd0, x__h30432 };
+      default: x__h28898 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base8134_CONCAT_0_MINUS_INV_addend8135_CONCAT_0b1__q32 or
+	  base4524_CONCAT_0_MINUS_INV_addend4525_CONCAT_0b1__q32 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h26799 or
-	  x__h27206 or
+	  x__h31460 or
+	  x__h31867 or
 	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33 or
-	  eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36)
+	  eightTimes3200_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h26617 =
+	  minuend__h31278 =
 	      { 13'd0,
-		base8134_CONCAT_0_MINUS_INV_addend8135_CONCAT_0b1__q32[25:14] };
+		base4524_CONCAT_0_MINUS_INV_addend4525_CONCAT_0b1__q32[25:14] };
       4'd5, 4'd6:
-	  minuend__h26617 =
+	  minuend__h31278 =
 	      { 2'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h26617 =
+	  minuend__h31278 =
 	      { 2'd3, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h26617 = { 21'd2097151, ~x__h26799 };
-      4'd9: minuend__h26617 = { {21{x__h27206[3]}}, x__h27206 };
+      4'd8: minuend__h31278 = { 21'd2097151, ~x__h31460 };
+      4'd9: minuend__h31278 = { {21{x__h31867[3]}}, x__h31867 };
       4'd10:
-	  minuend__h26617 =
+	  minuend__h31278 =
 	      { {23{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33[1]}},
 		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33 };
       4'd11:
-	  minuend__h26617 =
+	  minuend__h31278 =
 	      { 13'd0,
-		eightTimes7852_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36[15:4] };
-      default: minuend__h26617 = { 1'd0, xs_1 };
+		eightTimes3200_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36[15:4] };
+      default: minuend__h31278 = { 1'd0, xs_1 };
     endcase
   end
   always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELSE_0__q37)
@@ -4062,48 +4492,48 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h40403 or x__h40569 or x__h40841)
+  always@(setup or subtracted_1 or x__h48676 or x__h49888 or x__h50160)
   begin
     case (setup[92:90])
-      3'd1: x__h40356 = setup[54:32] - subtracted_1[45:23];
-      3'd2: x__h40356 = { 10'd0, x__h40403 };
-      3'd3: x__h40356 = { 13'd0, subtracted_1[22:13] };
-      3'd4: x__h40356 = { 22'd0, x__h40569 };
-      3'd5: x__h40356 = { 17'd0, x__h40841 };
-      default: x__h40356 = subtracted_1[45:23];
+      3'd1: x__h48629 = setup[54:32] - subtracted_1[45:23];
+      3'd2: x__h48629 = { 10'd0, x__h48676 };
+      3'd3: x__h48629 = { 13'd0, subtracted_1[22:13] };
+      3'd4: x__h48629 = { 22'd0, x__h49888 };
+      3'd5: x__h48629 = { 17'd0, x__h50160 };
+      default: x__h48629 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base3204_CONCAT_0_MINUS_INV_addend3205_CONCAT_0b1__q42 or
+	  base4252_CONCAT_0_MINUS_INV_addend4253_CONCAT_0b1__q42 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h41869 or
-	  x__h42276 or
+	  x__h51188 or
+	  x__h51595 or
 	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43 or
-	  eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
+	  eightTimes2928_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h41687 =
+	  minuend__h51006 =
 	      { 13'd0,
-		base3204_CONCAT_0_MINUS_INV_addend3205_CONCAT_0b1__q42[25:14] };
+		base4252_CONCAT_0_MINUS_INV_addend4253_CONCAT_0b1__q42[25:14] };
       4'd5, 4'd6:
-	  minuend__h41687 =
+	  minuend__h51006 =
 	      { 2'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h41687 =
+	  minuend__h51006 =
 	      { 2'd3, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h41687 = { 21'd2097151, ~x__h41869 };
-      4'd9: minuend__h41687 = { {21{x__h42276[3]}}, x__h42276 };
+      4'd8: minuend__h51006 = { 21'd2097151, ~x__h51188 };
+      4'd9: minuend__h51006 = { {21{x__h51595[3]}}, x__h51595 };
       4'd10:
-	  minuend__h41687 =
+	  minuend__h51006 =
 	      { {23{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43[1]}},
 		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43 };
       4'd11:
-	  minuend__h41687 =
+	  minuend__h51006 =
 	      { 13'd0,
-		eightTimes2922_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
-      default: minuend__h41687 = { 1'd0, xs_2 };
+		eightTimes2928_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
+      default: minuend__h51006 = { 1'd0, xs_2 };
     endcase
   end
   always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELSE_0__q47)
@@ -4443,48 +4873,48 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h55473 or x__h55639 or x__h55911)
-  begin
-    case (setup[92:90])
-      3'd1: x__h55426 = setup[54:32] - subtracted_2[45:23];
-      3'd2: x__h55426 = { 10'd0, x__h55473 };
-      3'd3: x__h55426 = { 13'd0, subtracted_2[22:13] };
-      3'd4: x__h55426 = { 22'd0, x__h55639 };
-      3'd5: x__h55426 = { 17'd0, x__h55911 };
-      default: x__h55426 = subtracted_2[45:23];
-    endcase
-  end
   always@(setup or
 	  xs_3 or
-	  base8274_CONCAT_0_MINUS_INV_addend8275_CONCAT_0b1__q52 or
+	  base3980_CONCAT_0_MINUS_INV_addend3981_CONCAT_0b1__q52 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h56939 or
-	  x__h57346 or
+	  x__h70916 or
+	  x__h71323 or
 	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 or
-	  eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56)
+	  eightTimes2656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56)
   begin
     case (setup[96:93])
       4'd2:
-	  minuend__h56757 =
+	  minuend__h70734 =
 	      { 13'd0,
-		base8274_CONCAT_0_MINUS_INV_addend8275_CONCAT_0b1__q52[25:14] };
+		base3980_CONCAT_0_MINUS_INV_addend3981_CONCAT_0b1__q52[25:14] };
       4'd5, 4'd6:
-	  minuend__h56757 =
+	  minuend__h70734 =
 	      { 2'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h56757 =
+	  minuend__h70734 =
 	      { 2'd3, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h56757 = { 21'd2097151, ~x__h56939 };
-      4'd9: minuend__h56757 = { {21{x__h57346[3]}}, x__h57346 };
+      4'd8: minuend__h70734 = { 21'd2097151, ~x__h70916 };
+      4'd9: minuend__h70734 = { {21{x__h71323[3]}}, x__h71323 };
       4'd10:
-	  minuend__h56757 =
+	  minuend__h70734 =
 	      { {23{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53[1]}},
 		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 };
       4'd11:
-	  minuend__h56757 =
+	  minuend__h70734 =
 	      { 13'd0,
-		eightTimes7992_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56[15:4] };
-      default: minuend__h56757 = { 1'd0, xs_3 };
+		eightTimes2656_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56[15:4] };
+      default: minuend__h70734 = { 1'd0, xs_3 };
+    endcase
+  end
+  always@(setup or subtracted_2 or x__h68404 or x__h69616 or x__h69888)
+  begin
+    case (setup[92:90])
+      3'd1: x__h68357 = setup[54:32] - subtracted_2[45:23];
+      3'd2: x__h68357 = { 10'd0, x__h68404 };
+      3'd3: x__h68357 = { 13'd0, subtracted_2[22:13] };
+      3'd4: x__h68357 = { 22'd0, x__h69616 };
+      3'd5: x__h68357 = { 17'd0, x__h69888 };
+      default: x__h68357 = subtracted_2[45:23];
     endcase
   end
   always@(IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELSE_0__q57)
@@ -4824,48 +5254,52 @@ module mkLanes_4lanes_q24(CLK,
 	  CASE_IF_setup_BITS_96_TO_93_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h70543 or x__h70709 or x__h70981)
+  always@(setup or subtracted_3 or x__h88132 or x__h89344 or x__h89616)
   begin
     case (setup[92:90])
-      3'd1: x__h70496 = setup[54:32] - subtracted_3[45:23];
-      3'd2: x__h70496 = { 10'd0, x__h70543 };
-      3'd3: x__h70496 = { 13'd0, subtracted_3[22:13] };
-      3'd4: x__h70496 = { 22'd0, x__h70709 };
-      3'd5: x__h70496 = { 17'd0, x__h70981 };
-      default: x__h70496 = subtracted_3[45:23];
+      3'd1: x__h88085 = setup[54:32] - subtracted_3[45:23];
+      3'd2: x__h88085 = { 10'd0, x__h88132 };
+      3'd3: x__h88085 = { 13'd0, subtracted_3[22:13] };
+      3'd4: x__h88085 = { 22'd0, x__h89344 };
+      3'd5: x__h88085 = { 17'd0, x__h89616 };
+      default: x__h88085 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_0 or
 	  x__h11062 or
 	  xs_0_PLUS_4095__q62 or
-	  _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h16032)
+	  _0_CONCAT_IF_0_CONCAT_xs_0_read__88_BITS_16_TO__ETC___d560 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h18564)
   begin
     case (setup[96:93])
       4'd0, 4'd9:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 = 10'd0;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d567 = 10'd0;
       4'd1:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d567 =
 	      (xs_0 <= { 1'd0, x__h11062[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d567 =
 	      xs_0_PLUS_4095__q62[22:13];
       4'd4:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
-	      _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d567 =
+	      _0_CONCAT_IF_0_CONCAT_xs_0_read__88_BITS_16_TO__ETC___d560;
       4'd5:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d567 =
 	      (setup[100:99] == 2'd1 &&
-	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_23_TO_0__q1[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_23_TO_0__q1[9] } != 3'd0 ||
+		putFields_fields_BITS_23_TO_0__q1[8] &&
+		({ 4'd0, putFields_fields_BITS_23_TO_0__q1[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_23_TO_0__q1[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
-	      { 9'd0, x__h16032 };
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d567 =
+	      { 9'd0, x__h18564 };
       4'd7, 4'd8:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 = 10'd1;
-      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d498 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d567 = 10'd1;
+      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d567 =
 		   10'd0;
     endcase
   end
@@ -4873,33 +5307,37 @@ module mkLanes_4lanes_q24(CLK,
 	  xs_1 or
 	  x__h11062 or
 	  xs_1_PLUS_4095__q63 or
-	  _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h31357)
+	  _0_CONCAT_IF_0_CONCAT_xs_1_read__59_BITS_16_TO__ETC___d916 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h38547)
   begin
     case (setup[96:93])
       4'd0, 4'd9:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 = 10'd0;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d923 = 10'd0;
       4'd1:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d923 =
 	      (xs_1 <= { 1'd0, x__h11062[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d923 =
 	      xs_1_PLUS_4095__q63[22:13];
       4'd4:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
-	      _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d923 =
+	      _0_CONCAT_IF_0_CONCAT_xs_1_read__59_BITS_16_TO__ETC___d916;
       4'd5:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d923 =
 	      (setup[100:99] == 2'd1 &&
-	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_47_TO_24__q2[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_47_TO_24__q2[9] } != 3'd0 ||
+		putFields_fields_BITS_47_TO_24__q2[8] &&
+		({ 4'd0, putFields_fields_BITS_47_TO_24__q2[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_47_TO_24__q2[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
-	      { 9'd0, x__h31357 };
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d923 =
+	      { 9'd0, x__h38547 };
       4'd7, 4'd8:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 = 10'd1;
-      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d783 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d923 = 10'd1;
+      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d923 =
 		   10'd0;
     endcase
   end
@@ -4907,33 +5345,37 @@ module mkLanes_4lanes_q24(CLK,
 	  xs_2 or
 	  x__h11062 or
 	  xs_2_PLUS_4095__q64 or
-	  _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h46427)
+	  _0_CONCAT_IF_0_CONCAT_xs_2_read__177_BITS_16_TO_ETC___d1234 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h58275)
   begin
     case (setup[96:93])
       4'd0, 4'd9:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 = 10'd0;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1241 = 10'd0;
       4'd1:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1241 =
 	      (xs_2 <= { 1'd0, x__h11062[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1241 =
 	      xs_2_PLUS_4095__q64[22:13];
       4'd4:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
-	      _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1241 =
+	      _0_CONCAT_IF_0_CONCAT_xs_2_read__177_BITS_16_TO_ETC___d1234;
       4'd5:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1241 =
 	      (setup[100:99] == 2'd1 &&
-	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_71_TO_48__q3[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_71_TO_48__q3[9] } != 3'd0 ||
+		putFields_fields_BITS_71_TO_48__q3[8] &&
+		({ 4'd0, putFields_fields_BITS_71_TO_48__q3[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_71_TO_48__q3[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
-	      { 9'd0, x__h46427 };
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1241 =
+	      { 9'd0, x__h58275 };
       4'd7, 4'd8:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 = 10'd1;
-      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1050 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1241 = 10'd1;
+      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1241 =
 		   10'd0;
     endcase
   end
@@ -4941,33 +5383,37 @@ module mkLanes_4lanes_q24(CLK,
 	  xs_3 or
 	  x__h11062 or
 	  xs_3_PLUS_4095__q65 or
-	  _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h61497)
+	  _0_CONCAT_IF_0_CONCAT_xs_3_read__495_BITS_16_TO_ETC___d1552 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h78003)
   begin
     case (setup[96:93])
       4'd0, 4'd9:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 = 10'd0;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1559 = 10'd0;
       4'd1:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1559 =
 	      (xs_3 <= { 1'd0, x__h11062[23:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1559 =
 	      xs_3_PLUS_4095__q65[22:13];
       4'd4:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
-	      _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310;
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1559 =
+	      _0_CONCAT_IF_0_CONCAT_xs_3_read__495_BITS_16_TO_ETC___d1552;
       4'd5:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1559 =
 	      (setup[100:99] == 2'd1 &&
-	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_95_TO_72__q4[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_95_TO_72__q4[9] } != 3'd0 ||
+		putFields_fields_BITS_95_TO_72__q4[8] &&
+		({ 4'd0, putFields_fields_BITS_95_TO_72__q4[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_95_TO_72__q4[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
-	      { 9'd0, x__h61497 };
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1559 =
+	      { 9'd0, x__h78003 };
       4'd7, 4'd8:
-	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 = 10'd1;
-      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_54_THE_ETC___d1317 =
+	  IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1559 = 10'd1;
+      default: IF_setup_read__72_BITS_96_TO_93_13_EQ_1_09_THE_ETC___d1559 =
 		   10'd0;
     endcase
   end
@@ -4996,25 +5442,25 @@ module mkLanes_4lanes_q24(CLK,
   always@(setup or operands_1$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h25989 = { 1'd0, operands_1$wget[23:0] };
-      2'd3: right__h25989 = { 1'd1, ~operands_1$wget[23:0] };
-      default: right__h25989 = 25'd0;
+      2'd2: right__h30650 = { 1'd0, operands_1$wget[23:0] };
+      2'd3: right__h30650 = { 1'd1, ~operands_1$wget[23:0] };
+      default: right__h30650 = 25'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h41059 = { 1'd0, operands_2$wget[23:0] };
-      2'd3: right__h41059 = { 1'd1, ~operands_2$wget[23:0] };
-      default: right__h41059 = 25'd0;
+      2'd2: right__h50378 = { 1'd0, operands_2$wget[23:0] };
+      2'd3: right__h50378 = { 1'd1, ~operands_2$wget[23:0] };
+      default: right__h50378 = 25'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[98:97])
-      2'd2: right__h56129 = { 1'd0, operands_3$wget[23:0] };
-      2'd3: right__h56129 = { 1'd1, ~operands_3$wget[23:0] };
-      default: right__h56129 = 25'd0;
+      2'd2: right__h70106 = { 1'd0, operands_3$wget[23:0] };
+      2'd3: right__h70106 = { 1'd1, ~operands_3$wget[23:0] };
+      default: right__h70106 = 25'd0;
     endcase
   end
   always@(configure_job)

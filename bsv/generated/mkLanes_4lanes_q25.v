@@ -216,38 +216,38 @@ module mkLanes_4lanes_q25(CLK,
   // remaining internal signals
   reg [25 : 0] CASE_configure_job_BITS_140_TO_136_4_INV_power_ETC__q9,
 	       minuend__h11277,
-	       minuend__h26650,
-	       minuend__h41739,
-	       minuend__h56828,
+	       minuend__h31311,
+	       minuend__h51058,
+	       minuend__h70805,
 	       right__h10471,
-	       right__h26008,
-	       right__h41097,
-	       right__h56186,
-	       subtrahend__h20918,
-	       subtrahend__h36134,
-	       subtrahend__h51223,
-	       subtrahend__h66312;
+	       right__h30669,
+	       right__h50416,
+	       right__h70163,
+	       subtrahend__h23450,
+	       subtrahend__h43324,
+	       subtrahend__h63071,
+	       subtrahend__h82818;
   reg [24 : 0] CASE_configure_job_BITS_140_TO_136_17_IF_confi_ETC__q67,
-	       CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
-	       CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
-	       CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19,
-	       CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18,
-	       CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
-	       CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
-	       CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21,
-	       CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20,
+	       CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21,
+	       CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20,
+	       CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19,
+	       CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18,
+	       CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
+	       CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
+	       CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
+	       CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
 	       IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302,
-	       addend__h12820,
-	       addend__h28164,
-	       addend__h43253,
-	       addend__h58342,
-	       base__h12819,
-	       base__h28163,
-	       base__h43252,
-	       base__h58341,
+	       addend__h14549,
+	       addend__h34554,
+	       addend__h54301,
+	       addend__h74048,
+	       base__h14548,
+	       base__h34553,
+	       base__h54300,
+	       base__h74047,
 	       x__h11076,
 	       x__h9260;
-  reg [22 : 0] x__h25295, x__h40387, x__h55476, x__h70565;
+  reg [22 : 0] x__h28910, x__h48660, x__h68407, x__h88154;
   reg [17 : 0] CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30,
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31,
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40,
@@ -256,10 +256,10 @@ module mkLanes_4lanes_q25(CLK,
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51,
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60,
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61;
-  reg [9 : 0] IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050,
-	      IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317,
-	      IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498,
-	      IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783;
+  reg [9 : 0] IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1241,
+	      IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1559,
+	      IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d567,
+	      IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d923;
   reg [5 : 0] CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28,
 	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29,
 	      CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38,
@@ -274,55 +274,55 @@ module mkLanes_4lanes_q25(CLK,
 	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7,
 	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
   reg [2 : 0] CASE_configure_job_BITS_140_TO_136_6_1_12_1_14_ETC__q69;
-  wire [63 : 0] x__h25106, x__h40198, x__h55287, x__h70376;
+  wire [63 : 0] x__h27638, x__h47388, x__h67135, x__h86882;
   wire [55 : 0] _1_SL_IF_configuring_wget__67_BITS_140_TO_136_7_ETC___d267;
-  wire [26 : 0] IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1158,
-		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1162,
+  wire [26 : 0] IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1045,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1049,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1363,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1367,
 		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d290,
 		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d306,
-		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d624,
-		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d628,
-		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d891,
-		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d895,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d727,
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d731,
 		INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305;
-  wire [25 : 0] SEXT_subtracted_0_read__35_BITS_48_TO_23_36_37_ETC___d543,
-		SEXT_subtracted_1_read__13_BITS_48_TO_23_14_15_ETC___d821,
-		SEXT_subtracted_2_read__080_BITS_48_TO_23_081__ETC___d1088,
-		SEXT_subtracted_3_read__347_BITS_48_TO_23_348__ETC___d1355,
-		base2819_CONCAT_0_MINUS_INV_addend2820_CONCAT_0b1__q22,
-		base3252_CONCAT_0_MINUS_INV_addend3253_CONCAT_0b1__q42,
-		base8163_CONCAT_0_MINUS_INV_addend8164_CONCAT_0b1__q32,
-		base8341_CONCAT_0_MINUS_INV_addend8342_CONCAT_0b1__q52,
+  wire [25 : 0] SEXT_subtracted_0_read__04_BITS_48_TO_23_05_06_ETC___d612,
+		SEXT_subtracted_1_read__53_BITS_48_TO_23_54_55_ETC___d961,
+		SEXT_subtracted_2_read__271_BITS_48_TO_23_272__ETC___d1279,
+		SEXT_subtracted_3_read__589_BITS_48_TO_23_590__ETC___d1597,
+		base4047_CONCAT_0_MINUS_INV_addend4048_CONCAT_0b1__q52,
+		base4300_CONCAT_0_MINUS_INV_addend4301_CONCAT_0b1__q42,
+		base4548_CONCAT_0_MINUS_INV_addend4549_CONCAT_0b1__q22,
+		base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q32,
 		left__h10470,
-		left__h26007,
-		left__h41096,
-		left__h56185,
+		left__h30668,
+		left__h50415,
+		left__h70162,
 		power__h8869,
 		subtracted_0_BITS_48_TO_23__q10,
 		subtracted_1_BITS_48_TO_23__q11,
 		subtracted_2_BITS_48_TO_23__q12,
 		subtracted_3_BITS_48_TO_23__q13,
 		x__h10477,
-		x__h26014,
-		x__h41103,
-		x__h56192,
+		x__h30675,
+		x__h50422,
+		x__h70169,
 		x_correction__h8882;
   wire [24 : 0] IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27,
 		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37,
 		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47,
 		IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57,
-		x__h12872,
-		x__h20951,
-		x__h20973,
-		x__h28216,
-		x__h36167,
-		x__h36189,
-		x__h43305,
-		x__h51256,
-		x__h51278,
-		x__h58394,
-		x__h66345,
-		x__h66367,
+		x__h14601,
+		x__h23483,
+		x__h23505,
+		x__h34606,
+		x__h43357,
+		x__h43379,
+		x__h54353,
+		x__h63104,
+		x__h63126,
+		x__h74100,
+		x__h82851,
+		x__h82873,
 		xs_0_PLUS_4095__q62,
 		xs_1_PLUS_4095__q63,
 		xs_2_PLUS_4095__q64,
@@ -331,130 +331,324 @@ module mkLanes_4lanes_q25(CLK,
 		putFields_fields_BITS_47_TO_24__q2,
 		putFields_fields_BITS_71_TO_48__q3,
 		putFields_fields_BITS_95_TO_72__q4,
-		x_field__h25010,
-		x_field__h40102,
-		x_field__h55191,
-		x_field__h70280,
+		x_field__h27542,
+		x_field__h47292,
+		x_field__h67039,
 		x_field__h7173,
 		x_field__h7505,
 		x_field__h7837,
-		x_field__h8169;
-  wire [15 : 0] base2748_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25,
-		base3181_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
-		base8092_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35,
-		base8270_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55,
-		eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24,
-		eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26,
-		eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
-		eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
-		eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34,
-		eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36,
-		eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54,
-		eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56;
-  wire [14 : 0] base__h12748,
-		base__h28092,
-		base__h43181,
-		base__h58270,
-		eightTimes__h12528,
-		eightTimes__h27881,
-		eightTimes__h42970,
-		eightTimes__h58059;
-  wire [13 : 0] _1_SL_x636__q66, x__h12581, x__h27934, x__h43023, x__h58112;
-  wire [12 : 0] IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103,
-		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370,
-		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564,
-		IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836,
-		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100,
-		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367,
-		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561,
-		IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833,
-		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097,
-		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364,
-		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558,
-		IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830,
-		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235,
-		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399,
-		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701,
-		IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968,
-		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238,
-		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402,
-		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704,
-		IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971,
-		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241,
-		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405,
-		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707,
-		IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974,
+		x_field__h8169,
+		x_field__h86786;
+  wire [15 : 0] base3976_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55,
+		base4229_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
+		base4477_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25,
+		base4482_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35,
+		eightTimes2723_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54,
+		eightTimes2723_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56,
+		eightTimes2976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
+		eightTimes2976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
+		eightTimes3215_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24,
+		eightTimes3215_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26,
+		eightTimes3229_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34,
+		eightTimes3229_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36;
+  wire [14 : 0] base__h14477,
+		base__h34482,
+		base__h54229,
+		base__h73976,
+		eightTimes__h13215,
+		eightTimes__h33229,
+		eightTimes__h52976,
+		eightTimes__h72723;
+  wire [13 : 0] _1_SL_x636__q66, x__h13268, x__h33282, x__h53029, x__h72776;
+  wire [12 : 0] IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651,
+		IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662,
+		IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626,
+		IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637,
+		IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420,
+		IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430,
+		IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444,
+		IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455,
+		IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656,
+		IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667,
+		IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631,
+		IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642,
+		IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424,
+		IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435,
+		IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449,
+		IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460,
+		_1__h13313,
+		_1__h13323,
+		_1__h13333,
+		_1__h13343,
+		_1__h13439,
+		_1__h13449,
+		_1__h13459,
+		_1__h29002,
+		_1__h29012,
+		_1__h29022,
+		_1__h29032,
+		_1__h29118,
+		_1__h29128,
+		_1__h29138,
+		_1__h29148,
+		_1__h33327,
+		_1__h33337,
+		_1__h33347,
+		_1__h33357,
+		_1__h33453,
+		_1__h33463,
+		_1__h33473,
+		_1__h48752,
+		_1__h48762,
+		_1__h48772,
+		_1__h48782,
+		_1__h48868,
+		_1__h48878,
+		_1__h48888,
+		_1__h48898,
+		_1__h53074,
+		_1__h53084,
+		_1__h53094,
+		_1__h53104,
+		_1__h53200,
+		_1__h53210,
+		_1__h53220,
+		_1__h68499,
+		_1__h68509,
+		_1__h68519,
+		_1__h68529,
+		_1__h68615,
+		_1__h68625,
+		_1__h68635,
+		_1__h68645,
+		_1__h72821,
+		_1__h72831,
+		_1__h72841,
+		_1__h72851,
+		_1__h72947,
+		_1__h72957,
+		_1__h72967,
+		_1__h88246,
+		_1__h88256,
+		_1__h88266,
+		_1__h88276,
+		_1__h88362,
+		_1__h88372,
+		_1__h88382,
+		_1__h88392,
 		aligned__h11276,
-		aligned__h26649,
-		aligned__h41738,
-		aligned__h56827,
-		result__h20697,
-		result__h36038,
-		result__h51127,
-		result__h66216,
+		aligned__h31310,
+		aligned__h51057,
+		aligned__h70804,
+		result__h23229,
+		result__h43228,
+		result__h62975,
+		result__h82722,
 		side__h11279,
-		side__h26652,
-		side__h41741,
-		side__h56830,
-		x__h25342,
-		x__h25346,
-		x__h40434,
-		x__h40438,
-		x__h55523,
-		x__h55527,
-		x__h70612,
-		x__h70616,
+		side__h31313,
+		side__h51060,
+		side__h70807,
+		x__h13397,
+		x__h13399,
+		x__h13513,
+		x__h13515,
+		x__h13758,
+		x__h14224,
+		x__h28957,
+		x__h29086,
+		x__h29088,
+		x__h29202,
+		x__h29204,
+		x__h29443,
+		x__h29909,
+		x__h33411,
+		x__h33413,
+		x__h33527,
+		x__h33529,
+		x__h33763,
+		x__h34229,
+		x__h48707,
+		x__h48836,
+		x__h48838,
+		x__h48952,
+		x__h48954,
+		x__h49190,
+		x__h49656,
+		x__h53158,
+		x__h53160,
+		x__h53274,
+		x__h53276,
+		x__h53510,
+		x__h53976,
+		x__h68454,
+		x__h68583,
+		x__h68585,
+		x__h68699,
+		x__h68701,
+		x__h68937,
+		x__h69403,
+		x__h72905,
+		x__h72907,
+		x__h73021,
+		x__h73023,
+		x__h73257,
+		x__h73723,
+		x__h88201,
+		x__h88330,
+		x__h88332,
+		x__h88446,
+		x__h88448,
+		x__h88684,
+		x__h89150,
 		x_side__h11280,
-		x_side__h26653,
-		x_side__h41742,
-		x_side__h56831;
-  wire [11 : 0] IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d1207,
-		IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d365,
-		IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d673,
-		IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d940,
-		IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d1204,
-		IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d362,
-		IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d670,
-		IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d937,
+		x_side__h31314,
+		x_side__h51061,
+		x_side__h70808,
+		y__h13398,
+		y__h13400,
+		y__h13514,
+		y__h13516,
+		y__h13759,
+		y__h14225,
+		y__h29087,
+		y__h29089,
+		y__h29203,
+		y__h29205,
+		y__h29444,
+		y__h29910,
+		y__h33412,
+		y__h33414,
+		y__h33528,
+		y__h33530,
+		y__h33764,
+		y__h34230,
+		y__h48837,
+		y__h48839,
+		y__h48953,
+		y__h48955,
+		y__h49191,
+		y__h49657,
+		y__h53159,
+		y__h53161,
+		y__h53275,
+		y__h53277,
+		y__h53511,
+		y__h53977,
+		y__h68584,
+		y__h68586,
+		y__h68700,
+		y__h68702,
+		y__h68938,
+		y__h69404,
+		y__h72906,
+		y__h72908,
+		y__h73022,
+		y__h73024,
+		y__h73258,
+		y__h73724,
+		y__h88331,
+		y__h88333,
+		y__h88447,
+		y__h88449,
+		y__h88685,
+		y__h89151;
+  wire [11 : 0] IF_NOT_setup_read__72_BIT_83_57_58_AND_NOT_set_ETC___d362,
+		IF_NOT_setup_read__72_BIT_83_57_58_AND_setup_r_ETC___d373,
+		IF_setup_read__72_BIT_82_82_THEN_0_ELSE_4095___d383,
+		IF_setup_read__72_BIT_82_82_THEN_4095_ELSE_0___d387,
+		IF_setup_read__72_BIT_83_57_AND_NOT_setup_read_ETC___d367,
+		IF_setup_read__72_BIT_83_57_AND_setup_read__72_ETC___d378,
+		_1__h12321,
+		_1__h12331,
+		_1__h12400,
+		_1__h12410,
+		_1__h12420,
+		_1__h32335,
+		_1__h32345,
+		_1__h32414,
+		_1__h32424,
+		_1__h32434,
+		_1__h52082,
+		_1__h52092,
+		_1__h52161,
+		_1__h52171,
+		_1__h52181,
+		_1__h71829,
+		_1__h71839,
+		_1__h71908,
+		_1__h71918,
+		_1__h71928,
 		x__h12280,
-		x__h27633,
-		x__h42722,
-		x__h57811;
-  wire [9 : 0] IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1077,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1344,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d532,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d810,
-	       _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491,
-	       _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776,
-	       _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043,
-	       _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310;
+		x__h12360,
+		x__h12474,
+		x__h12476,
+		x__h12708,
+		x__h32294,
+		x__h32374,
+		x__h32488,
+		x__h32490,
+		x__h32722,
+		x__h52041,
+		x__h52121,
+		x__h52235,
+		x__h52237,
+		x__h52469,
+		x__h71788,
+		x__h71868,
+		x__h71982,
+		x__h71984,
+		x__h72216,
+		y__h12361,
+		y__h12475,
+		y__h12477,
+		y__h12709,
+		y__h32375,
+		y__h32489,
+		y__h32491,
+		y__h32723,
+		y__h52122,
+		y__h52236,
+		y__h52238,
+		y__h52470,
+		y__h71869,
+		y__h71983,
+		y__h71985,
+		y__h72217;
+  wire [9 : 0] IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d1268,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d1586,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d601,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d950,
+	       _0_CONCAT_IF_0_CONCAT_xs_0_read__88_BITS_16_TO__ETC___d560,
+	       _0_CONCAT_IF_0_CONCAT_xs_1_read__59_BITS_16_TO__ETC___d916,
+	       _0_CONCAT_IF_0_CONCAT_xs_2_read__177_BITS_16_TO_ETC___d1234,
+	       _0_CONCAT_IF_0_CONCAT_xs_3_read__495_BITS_16_TO_ETC___d1552;
   wire [5 : 0] IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182,
-	       IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528,
-	       IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1040,
-	       IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1307,
-	       IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d488,
-	       IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d773,
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751,
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069,
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387,
+	       IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597,
+	       IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d1231,
+	       IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d1549,
+	       IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d557,
+	       IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d913,
 	       x__h12014,
-	       x__h21009,
-	       x__h25790,
-	       x__h36225,
-	       x__h40879,
-	       x__h51314,
-	       x__h55968,
-	       x__h66403,
-	       x__h71057;
+	       x__h23541,
+	       x__h30451,
+	       x__h43415,
+	       x__h50198,
+	       x__h63162,
+	       x__h69945,
+	       x__h82909,
+	       x__h89692;
   wire [4 : 0] x__h9502;
   wire [3 : 0] x__h11463,
 	       x__h11880,
-	       x__h26831,
-	       x__h27238,
-	       x__h41920,
-	       x__h42327,
-	       x__h57009,
-	       x__h57416,
+	       x__h31492,
+	       x__h31899,
+	       x__h51239,
+	       x__h51646,
+	       x__h70986,
+	       x__h71393,
 	       x__h9636;
   wire [2 : 0] x__h11890,
 	       x__h11905,
@@ -468,42 +662,42 @@ module mkLanes_4lanes_q25(CLK,
 	       x__h12214,
 	       x__h12226,
 	       x__h12238,
-	       x__h27248,
-	       x__h27263,
-	       x__h27275,
-	       x__h27287,
-	       x__h27299,
-	       x__h27311,
-	       x__h27528,
-	       x__h27543,
-	       x__h27555,
-	       x__h27567,
-	       x__h27579,
-	       x__h27591,
-	       x__h42337,
-	       x__h42352,
-	       x__h42364,
-	       x__h42376,
-	       x__h42388,
-	       x__h42400,
-	       x__h42617,
-	       x__h42632,
-	       x__h42644,
-	       x__h42656,
-	       x__h42668,
-	       x__h42680,
-	       x__h57426,
-	       x__h57441,
-	       x__h57453,
-	       x__h57465,
-	       x__h57477,
-	       x__h57489,
-	       x__h57706,
-	       x__h57721,
-	       x__h57733,
-	       x__h57745,
-	       x__h57757,
-	       x__h57769,
+	       x__h31909,
+	       x__h31924,
+	       x__h31936,
+	       x__h31948,
+	       x__h31960,
+	       x__h31972,
+	       x__h32189,
+	       x__h32204,
+	       x__h32216,
+	       x__h32228,
+	       x__h32240,
+	       x__h32252,
+	       x__h51656,
+	       x__h51671,
+	       x__h51683,
+	       x__h51695,
+	       x__h51707,
+	       x__h51719,
+	       x__h51936,
+	       x__h51951,
+	       x__h51963,
+	       x__h51975,
+	       x__h51987,
+	       x__h51999,
+	       x__h71403,
+	       x__h71418,
+	       x__h71430,
+	       x__h71442,
+	       x__h71454,
+	       x__h71466,
+	       x__h71683,
+	       x__h71698,
+	       x__h71710,
+	       x__h71722,
+	       x__h71734,
+	       x__h71746,
 	       y__h11906,
 	       y__h11918,
 	       y__h11930,
@@ -514,52 +708,52 @@ module mkLanes_4lanes_q25(CLK,
 	       y__h12215,
 	       y__h12227,
 	       y__h12239,
-	       y__h27264,
-	       y__h27276,
-	       y__h27288,
-	       y__h27300,
-	       y__h27312,
-	       y__h27544,
-	       y__h27556,
-	       y__h27568,
-	       y__h27580,
-	       y__h27592,
-	       y__h42353,
-	       y__h42365,
-	       y__h42377,
-	       y__h42389,
-	       y__h42401,
-	       y__h42633,
-	       y__h42645,
-	       y__h42657,
-	       y__h42669,
-	       y__h42681,
-	       y__h57442,
-	       y__h57454,
-	       y__h57466,
-	       y__h57478,
-	       y__h57490,
-	       y__h57722,
-	       y__h57734,
-	       y__h57746,
-	       y__h57758,
-	       y__h57770;
+	       y__h31925,
+	       y__h31937,
+	       y__h31949,
+	       y__h31961,
+	       y__h31973,
+	       y__h32205,
+	       y__h32217,
+	       y__h32229,
+	       y__h32241,
+	       y__h32253,
+	       y__h51672,
+	       y__h51684,
+	       y__h51696,
+	       y__h51708,
+	       y__h51720,
+	       y__h51952,
+	       y__h51964,
+	       y__h51976,
+	       y__h51988,
+	       y__h52000,
+	       y__h71419,
+	       y__h71431,
+	       y__h71443,
+	       y__h71455,
+	       y__h71467,
+	       y__h71699,
+	       y__h71711,
+	       y__h71723,
+	       y__h71735,
+	       y__h71747;
   wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23,
 	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33,
 	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43,
 	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53;
-  wire IF_subtracted_0_read__35_BIT_48_40_THEN_INV_su_ETC___d579,
-       IF_subtracted_1_read__13_BIT_48_18_THEN_INV_su_ETC___d847,
-       IF_subtracted_2_read__080_BIT_48_085_THEN_INV__ETC___d1114,
-       IF_subtracted_3_read__347_BIT_48_352_THEN_INV__ETC___d1381,
-       x__h16044,
-       x__h25511,
-       x__h31388,
-       x__h40600,
-       x__h46477,
-       x__h55689,
-       x__h61566,
-       x__h70778;
+  wire IF_subtracted_0_read__04_BIT_48_09_THEN_INV_su_ETC___d682,
+       IF_subtracted_1_read__53_BIT_48_58_THEN_INV_su_ETC___d1001,
+       IF_subtracted_2_read__271_BIT_48_276_THEN_INV__ETC___d1319,
+       IF_subtracted_3_read__589_BIT_48_594_THEN_INV__ETC___d1637,
+       x__h18576,
+       x__h30172,
+       x__h38578,
+       x__h49919,
+       x__h58325,
+       x__h69666,
+       x__h78072,
+       x__h89413;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -606,55 +800,55 @@ module mkLanes_4lanes_q25(CLK,
 	       _1_SL_IF_configuring_wget__67_BITS_140_TO_136_7_ETC___d267 } ;
   assign prepared_0_next$wget =
 	     { minuend__h11277,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d567,
 	       x_side__h11280 } ;
   assign prepared_1_next$wget =
-	     { minuend__h26650,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783,
-	       x_side__h26653 } ;
+	     { minuend__h31311,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d923,
+	       x_side__h31314 } ;
   assign prepared_2_next$wget =
-	     { minuend__h41739,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050,
-	       x_side__h41742 } ;
+	     { minuend__h51058,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1241,
+	       x_side__h51061 } ;
   assign prepared_3_next$wget =
-	     { minuend__h56828,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317,
-	       x_side__h56831 } ;
+	     { minuend__h70805,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1559,
+	       x_side__h70808 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[48:23] - subtrahend__h20918,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d532,
+	     { prepared_0[48:23] - subtrahend__h23450,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d601,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[48:23] - subtrahend__h36134,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d810,
+	     { prepared_1[48:23] - subtrahend__h43324,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d950,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[48:23] - subtrahend__h51223,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1077,
+	     { prepared_2[48:23] - subtrahend__h63071,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d1268,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[48:23] - subtrahend__h66312,
-	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1344,
+	     { prepared_3[48:23] - subtrahend__h82818,
+	       IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d1586,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
-	     { SEXT_subtracted_0_read__35_BITS_48_TO_23_36_37_ETC___d543[25:1],
-	       x_field__h25010,
-	       !IF_subtracted_0_read__35_BIT_48_40_THEN_INV_su_ETC___d579 ||
+	     { SEXT_subtracted_0_read__04_BITS_48_TO_23_05_06_ETC___d612[25:1],
+	       x_field__h27542,
+	       !IF_subtracted_0_read__04_BIT_48_09_THEN_INV_su_ETC___d682 ||
 	       setup[98:95] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { SEXT_subtracted_1_read__13_BITS_48_TO_23_14_15_ETC___d821[25:1],
-	       x_field__h40102,
-	       !IF_subtracted_1_read__13_BIT_48_18_THEN_INV_su_ETC___d847 ||
+	     { SEXT_subtracted_1_read__53_BITS_48_TO_23_54_55_ETC___d961[25:1],
+	       x_field__h47292,
+	       !IF_subtracted_1_read__53_BIT_48_58_THEN_INV_su_ETC___d1001 ||
 	       setup[98:95] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
-	     { SEXT_subtracted_2_read__080_BITS_48_TO_23_081__ETC___d1088[25:1],
-	       x_field__h55191,
-	       !IF_subtracted_2_read__080_BIT_48_085_THEN_INV__ETC___d1114 ||
+	     { SEXT_subtracted_2_read__271_BITS_48_TO_23_272__ETC___d1279[25:1],
+	       x_field__h67039,
+	       !IF_subtracted_2_read__271_BIT_48_276_THEN_INV__ETC___d1319 ||
 	       setup[98:95] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
-	     { SEXT_subtracted_3_read__347_BITS_48_TO_23_348__ETC___d1355[25:1],
-	       x_field__h70280,
-	       !IF_subtracted_3_read__347_BIT_48_352_THEN_INV__ETC___d1381 ||
+	     { SEXT_subtracted_3_read__589_BITS_48_TO_23_590__ETC___d1597[25:1],
+	       x_field__h86786,
+	       !IF_subtracted_3_read__589_BIT_48_594_THEN_INV__ETC___d1637 ||
 	       setup[98:95] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -745,25 +939,45 @@ module mkLanes_4lanes_q25(CLK,
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 25'd0 : x__h26014[24:0] ;
+  assign xs_1$D_IN = EN_wipe ? 25'd0 : x__h30675[24:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 25'd0 : x__h41103[24:0] ;
+  assign xs_2$D_IN = EN_wipe ? 25'd0 : x__h50422[24:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 25'd0 : x__h56192[24:0] ;
+  assign xs_3$D_IN = EN_wipe ? 25'd0 : x__h70169[24:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
+  assign IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651 =
+	     (!setup[0] && !setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662 =
+	     (!setup[0] && setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626 =
+	     (!setup[2] && !setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637 =
+	     (!setup[2] && setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420 =
+	     (!setup[4] && !setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430 =
+	     (!setup[4] && setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444 =
+	     (!setup[6] && !setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455 =
+	     (!setup[6] && setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__72_BIT_83_57_58_AND_NOT_set_ETC___d362 =
+	     (!setup[83] && !setup[84]) ? 12'd4095 : 12'd0 ;
+  assign IF_NOT_setup_read__72_BIT_83_57_58_AND_setup_r_ETC___d373 =
+	     (!setup[83] && setup[84]) ? 12'd4095 : 12'd0 ;
   assign IF_inputFields_0_whas__60_THEN_inputFields_0_w_ETC___d337 =
 	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h12014 ;
-  assign IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648 =
+  assign IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751 =
 	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h12014 ;
-  assign IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915 =
+  assign IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069 =
 	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h12014 ;
-  assign IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182 =
+  assign IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387 =
 	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h12014 ;
   assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELSE_0__q27 =
 	     (setup[98:95] == 4'd4) ? xs_0 : 25'd0 ;
@@ -773,11 +987,18 @@ module mkLanes_4lanes_q25(CLK,
 	     (setup[98:95] == 4'd4) ? xs_2 : 25'd0 ;
   assign IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57 =
 	     (setup[98:95] == 4'd4) ? xs_3 : 25'd0 ;
-  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1158 =
-	     { left__h56185, setup[100:99] == 2'd3 } -
-	     { ~right__h56186, 1'b1 } ;
-  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1162 =
-	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1158[26:1],
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1045 =
+	     { left__h50415, setup[100:99] == 2'd3 } -
+	     { ~right__h50416, 1'b1 } ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1049 =
+	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1045[26:1],
+	       setup[100:99] != 2'd3 } -
+	     INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305 ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1363 =
+	     { left__h70162, setup[100:99] == 2'd3 } -
+	     { ~right__h70163, 1'b1 } ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1367 =
+	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1363[26:1],
 	       setup[100:99] != 2'd3 } -
 	     INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305 ;
   assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d290 =
@@ -787,223 +1008,100 @@ module mkLanes_4lanes_q25(CLK,
 	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d290[26:1],
 	       setup[100:99] != 2'd3 } -
 	     INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305 ;
-  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d624 =
-	     { left__h26007, setup[100:99] == 2'd3 } -
-	     { ~right__h26008, 1'b1 } ;
-  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d628 =
-	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d624[26:1],
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d727 =
+	     { left__h30668, setup[100:99] == 2'd3 } -
+	     { ~right__h30669, 1'b1 } ;
+  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d731 =
+	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d727[26:1],
 	       setup[100:99] != 2'd3 } -
 	     INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305 ;
-  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d891 =
-	     { left__h41096, setup[100:99] == 2'd3 } -
-	     { ~right__h41097, 1'b1 } ;
-  assign IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d895 =
-	     { IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d891[26:1],
-	       setup[100:99] != 2'd3 } -
-	     INV_NOT_setup_read__72_BITS_100_TO_99_73_EQ_3__ETC___d305 ;
-  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1077 =
+  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d1268 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_2[18:13] <=
-		  IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
+		  IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597) ?
 		   prepared_2[18:13] :
 		   6'd0 } :
 	       prepared_2[22:13] ;
-  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d1344 =
+  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d1586 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_3[18:13] <=
-		  IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
+		  IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597) ?
 		   prepared_3[18:13] :
 		   6'd0 } :
 	       prepared_3[22:13] ;
-  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d532 =
+  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d601 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_0[18:13] <=
-		  IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
+		  IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597) ?
 		   prepared_0[18:13] :
 		   6'd0 } :
 	       prepared_0[22:13] ;
-  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_72_THE_ETC___d810 =
+  assign IF_setup_read__72_BITS_98_TO_95_13_EQ_4_41_THE_ETC___d950 =
 	     (setup[98:95] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
+		  IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100[12:2] } :
-	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100 ;
-  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367[12:2] } :
-	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367 ;
-  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561[12:2] } :
-	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561 ;
-  assign IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833[12:2] } :
-	       IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833 ;
-  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1100 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097[12:4] } :
-	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097 ;
-  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d1367 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364[12:4] } :
-	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364 ;
-  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d561 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558[12:4] } :
-	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558 ;
-  assign IF_setup_read__72_BIT_2_51_THEN_0_CONCAT_IF_se_ETC___d833 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830[12:4] } :
-	       IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830 ;
-  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1097 =
-	     setup[3] ? { 8'd0, x__h55527[12:8] } : x__h55527 ;
-  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d1364 =
-	     setup[3] ? { 8'd0, x__h70616[12:8] } : x__h70616 ;
-  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d558 =
-	     setup[3] ? { 8'd0, x__h25346[12:8] } : x__h25346 ;
-  assign IF_setup_read__72_BIT_3_52_THEN_0_CONCAT_subtr_ETC___d830 =
-	     setup[3] ? { 8'd0, x__h40438[12:8] } : x__h40438 ;
-  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235 =
-	     setup[4] ?
-	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
-	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399 =
-	     setup[4] ?
-	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
-	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701 =
-	     setup[4] ?
-	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
-	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968 =
-	     setup[4] ?
-	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
-	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238 =
-	     setup[5] ?
-	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235[10:0],
-		 2'd0 } :
-	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d1235 ;
-  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402 =
-	     setup[5] ?
-	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399[10:0],
-		 2'd0 } :
-	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d399 ;
-  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704 =
-	     setup[5] ?
-	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701[10:0],
-		 2'd0 } :
-	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d701 ;
-  assign IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971 =
-	     setup[5] ?
-	       { IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968[10:0],
-		 2'd0 } :
-	       IF_setup_read__72_BIT_4_96_THEN_IF_inputFields_ETC___d968 ;
-  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241 =
-	     setup[6] ?
-	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238[8:0],
-		 4'd0 } :
-	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d1238 ;
-  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405 =
-	     setup[6] ?
-	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402[8:0],
-		 4'd0 } :
-	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d402 ;
-  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707 =
-	     setup[6] ?
-	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704[8:0],
-		 4'd0 } :
-	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d704 ;
-  assign IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974 =
-	     setup[6] ?
-	       { IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971[8:0],
-		 4'd0 } :
-	       IF_setup_read__72_BIT_5_95_THEN_IF_setup_read__ETC___d971 ;
-  assign IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d1207 =
-	     setup[83] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d1204[11:2] } :
-	       IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d1204 ;
-  assign IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d365 =
-	     setup[83] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d362[11:2] } :
-	       IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d362 ;
-  assign IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d673 =
-	     setup[83] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d670[11:2] } :
-	       IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d670 ;
-  assign IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d940 =
-	     setup[83] ?
-	       { 2'd0,
-		 IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d937[11:2] } :
-	       IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d937 ;
-  assign IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d1204 =
-	     setup[84] ?
-	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
-	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d362 =
-	     setup[84] ?
-	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
-	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d670 =
-	     setup[84] ?
-	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
-	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__72_BIT_84_58_THEN_0_CONCAT_IF_i_ETC___d937 =
-	     setup[84] ?
-	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
-	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528 =
+  assign IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656 =
+	     (setup[0] && !setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667 =
+	     (setup[0] && setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631 =
+	     (setup[2] && !setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642 =
+	     (setup[2] && setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424 =
+	     (setup[4] && !setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435 =
+	     (setup[4] && setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449 =
+	     (setup[6] && !setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460 =
+	     (setup[6] && setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__72_BIT_82_82_THEN_0_ELSE_4095___d383 =
+	     setup[82] ? 12'd0 : 12'd4095 ;
+  assign IF_setup_read__72_BIT_82_82_THEN_4095_ELSE_0___d387 =
+	     setup[82] ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__72_BIT_83_57_AND_NOT_setup_read_ETC___d367 =
+	     (setup[83] && !setup[84]) ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__72_BIT_83_57_AND_setup_read__72_ETC___d378 =
+	     (setup[83] && setup[84]) ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597 =
 	     setup[91] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1040 =
+  assign IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d1231 =
 	     setup[91] ?
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q48 :
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q49 ;
-  assign IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1307 =
+  assign IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d1549 =
 	     setup[91] ?
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q58 :
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q59 ;
-  assign IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d488 =
+  assign IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d557 =
 	     setup[91] ?
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q28 :
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q29 ;
-  assign IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d773 =
+  assign IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d913 =
 	     setup[91] ?
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q38 :
 	       CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q39 ;
-  assign IF_subtracted_0_read__35_BIT_48_40_THEN_INV_su_ETC___d579 =
+  assign IF_subtracted_0_read__04_BIT_48_09_THEN_INV_su_ETC___d682 =
 	     { subtracted_0[48] ? ~subtracted_0[47:23] : subtracted_0[47:23],
 	       subtracted_0[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign IF_subtracted_1_read__13_BIT_48_18_THEN_INV_su_ETC___d847 =
+  assign IF_subtracted_1_read__53_BIT_48_58_THEN_INV_su_ETC___d1001 =
 	     { subtracted_1[48] ? ~subtracted_1[47:23] : subtracted_1[47:23],
 	       subtracted_1[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign IF_subtracted_2_read__080_BIT_48_085_THEN_INV__ETC___d1114 =
+  assign IF_subtracted_2_read__271_BIT_48_276_THEN_INV__ETC___d1319 =
 	     { subtracted_2[48] ? ~subtracted_2[47:23] : subtracted_2[47:23],
 	       subtracted_2[48] } <=
 	     { setup[32:8], 1'b0 } ;
-  assign IF_subtracted_3_read__347_BIT_48_352_THEN_INV__ETC___d1381 =
+  assign IF_subtracted_3_read__589_BIT_48_594_THEN_INV__ETC___d1637 =
 	     { subtracted_3[48] ? ~subtracted_3[47:23] : subtracted_3[47:23],
 	       subtracted_3[48] } <=
 	     { setup[32:8], 1'b0 } ;
@@ -1013,65 +1111,65 @@ module mkLanes_4lanes_q25(CLK,
 		   x__h11076 :
 		   IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302),
 	       1'b1 } ;
-  assign SEXT_subtracted_0_read__35_BITS_48_TO_23_36_37_ETC___d543 =
-	     { x__h25106[24:0], 1'd0 } -
+  assign SEXT_subtracted_0_read__04_BITS_48_TO_23_05_06_ETC___d612 =
+	     { x__h27638[24:0], 1'd0 } -
 	     { subtracted_0[48] ?
 		 IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 :
 		 25'd33554431,
 	       1'b1 } ;
-  assign SEXT_subtracted_1_read__13_BITS_48_TO_23_14_15_ETC___d821 =
-	     { x__h40198[24:0], 1'd0 } -
+  assign SEXT_subtracted_1_read__53_BITS_48_TO_23_54_55_ETC___d961 =
+	     { x__h47388[24:0], 1'd0 } -
 	     { subtracted_1[48] ?
 		 IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 :
 		 25'd33554431,
 	       1'b1 } ;
-  assign SEXT_subtracted_2_read__080_BITS_48_TO_23_081__ETC___d1088 =
-	     { x__h55287[24:0], 1'd0 } -
+  assign SEXT_subtracted_2_read__271_BITS_48_TO_23_272__ETC___d1279 =
+	     { x__h67135[24:0], 1'd0 } -
 	     { subtracted_2[48] ?
 		 IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 :
 		 25'd33554431,
 	       1'b1 } ;
-  assign SEXT_subtracted_3_read__347_BITS_48_TO_23_348__ETC___d1355 =
-	     { x__h70376[24:0], 1'd0 } -
+  assign SEXT_subtracted_3_read__589_BITS_48_TO_23_590__ETC___d1597 =
+	     { x__h86882[24:0], 1'd0 } -
 	     { subtracted_3[48] ?
 		 IF_setup_read__72_BITS_102_TO_101_96_EQ_3_97_T_ETC___d302 :
 		 25'd33554431,
 	       1'b1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__88_BITS_16_TO__ETC___d560 =
 	     { 4'd0,
 	       ({ 1'd0, xs_0[16:0] } <=
 		(setup[91] ?
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q30 :
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31)) ?
-		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d488 :
-		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d488 +
+		 IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d557 :
+		 IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d557 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__59_BITS_16_TO__ETC___d916 =
 	     { 4'd0,
 	       ({ 1'd0, xs_1[16:0] } <=
 		(setup[91] ?
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q40 :
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41)) ?
-		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d773 :
-		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d773 +
+		 IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d913 :
+		 IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d913 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__177_BITS_16_TO_ETC___d1234 =
 	     { 4'd0,
 	       ({ 1'd0, xs_2[16:0] } <=
 		(setup[91] ?
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q50 :
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51)) ?
-		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1040 :
-		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1040 +
+		 IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d1231 :
+		 IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d1231 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__495_BITS_16_TO_ETC___d1552 =
 	     { 4'd0,
 	       ({ 1'd0, xs_3[16:0] } <=
 		(setup[91] ?
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q60 :
 		   CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61)) ?
-		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1307 :
-		 IF_setup_read__72_BIT_91_75_THEN_SEL_ARR_0_0_1_ETC___d1307 +
+		 IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d1549 :
+		 IF_setup_read__72_BIT_91_44_THEN_SEL_ARR_0_0_1_ETC___d1549 +
 		 6'd1 } ;
   assign _1_SL_IF_configuring_wget__67_BITS_140_TO_136_7_ETC___d267 =
 	     { power__h8869[22:0],
@@ -1082,99 +1180,163 @@ module mkLanes_4lanes_q25(CLK,
 	       configure_job[88:85],
 	       x__h9636 } ;
   assign _1_SL_x636__q66 = 14'd1 << x__h9636 ;
-  assign aligned__h11276 =
-	     setup[7] ?
-	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405[4:0],
-		 8'd0 } :
-	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d405 ;
-  assign aligned__h26649 =
-	     setup[7] ?
-	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707[4:0],
-		 8'd0 } :
-	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d707 ;
-  assign aligned__h41738 =
-	     setup[7] ?
-	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974[4:0],
-		 8'd0 } :
-	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d974 ;
-  assign aligned__h56827 =
-	     setup[7] ?
-	       { IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241[4:0],
-		 8'd0 } :
-	       IF_setup_read__72_BIT_6_94_THEN_IF_setup_read__ETC___d1241 ;
-  assign base2748_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25 =
-	     { base__h12748, 1'd0 } -
+  assign _1__h12321 = x__h12474 | y__h12475 ;
+  assign _1__h12331 = { 1'd0, _1__h12321[11:1] } ;
+  assign _1__h12400 = { 2'd0, putFields_fields_BITS_23_TO_0__q1[11:2] } ;
+  assign _1__h12410 = { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } ;
+  assign _1__h12420 = { 6'd0, putFields_fields_BITS_23_TO_0__q1[11:6] } ;
+  assign _1__h13313 = x__h13513 | y__h13514 ;
+  assign _1__h13323 = { _1__h13313[8:0], 4'd0 } ;
+  assign _1__h13333 = { _1__h13313[4:0], 8'd0 } ;
+  assign _1__h13343 = { _1__h13313[0], 12'd0 } ;
+  assign _1__h13439 = { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } ;
+  assign _1__h13449 = { putFields_fields_BITS_23_TO_0__q1[10:0], 2'd0 } ;
+  assign _1__h13459 = { putFields_fields_BITS_23_TO_0__q1[9:0], 3'd0 } ;
+  assign _1__h29002 = x__h29202 | y__h29203 ;
+  assign _1__h29012 = { 1'd0, _1__h29002[12:1] } ;
+  assign _1__h29022 = { 2'd0, _1__h29002[12:2] } ;
+  assign _1__h29032 = { 3'd0, _1__h29002[12:3] } ;
+  assign _1__h29118 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign _1__h29128 = { 4'd0, _1__h29118[12:4] } ;
+  assign _1__h29138 = { 8'd0, _1__h29118[12:8] } ;
+  assign _1__h29148 = { 12'd0, _1__h29118[12] } ;
+  assign _1__h32335 = x__h32488 | y__h32489 ;
+  assign _1__h32345 = { 1'd0, _1__h32335[11:1] } ;
+  assign _1__h32414 = { 2'd0, putFields_fields_BITS_47_TO_24__q2[11:2] } ;
+  assign _1__h32424 = { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } ;
+  assign _1__h32434 = { 6'd0, putFields_fields_BITS_47_TO_24__q2[11:6] } ;
+  assign _1__h33327 = x__h33527 | y__h33528 ;
+  assign _1__h33337 = { _1__h33327[8:0], 4'd0 } ;
+  assign _1__h33347 = { _1__h33327[4:0], 8'd0 } ;
+  assign _1__h33357 = { _1__h33327[0], 12'd0 } ;
+  assign _1__h33453 = { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } ;
+  assign _1__h33463 = { putFields_fields_BITS_47_TO_24__q2[10:0], 2'd0 } ;
+  assign _1__h33473 = { putFields_fields_BITS_47_TO_24__q2[9:0], 3'd0 } ;
+  assign _1__h48752 = x__h48952 | y__h48953 ;
+  assign _1__h48762 = { 1'd0, _1__h48752[12:1] } ;
+  assign _1__h48772 = { 2'd0, _1__h48752[12:2] } ;
+  assign _1__h48782 = { 3'd0, _1__h48752[12:3] } ;
+  assign _1__h48868 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign _1__h48878 = { 4'd0, _1__h48868[12:4] } ;
+  assign _1__h48888 = { 8'd0, _1__h48868[12:8] } ;
+  assign _1__h48898 = { 12'd0, _1__h48868[12] } ;
+  assign _1__h52082 = x__h52235 | y__h52236 ;
+  assign _1__h52092 = { 1'd0, _1__h52082[11:1] } ;
+  assign _1__h52161 = { 2'd0, putFields_fields_BITS_71_TO_48__q3[11:2] } ;
+  assign _1__h52171 = { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } ;
+  assign _1__h52181 = { 6'd0, putFields_fields_BITS_71_TO_48__q3[11:6] } ;
+  assign _1__h53074 = x__h53274 | y__h53275 ;
+  assign _1__h53084 = { _1__h53074[8:0], 4'd0 } ;
+  assign _1__h53094 = { _1__h53074[4:0], 8'd0 } ;
+  assign _1__h53104 = { _1__h53074[0], 12'd0 } ;
+  assign _1__h53200 = { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } ;
+  assign _1__h53210 = { putFields_fields_BITS_71_TO_48__q3[10:0], 2'd0 } ;
+  assign _1__h53220 = { putFields_fields_BITS_71_TO_48__q3[9:0], 3'd0 } ;
+  assign _1__h68499 = x__h68699 | y__h68700 ;
+  assign _1__h68509 = { 1'd0, _1__h68499[12:1] } ;
+  assign _1__h68519 = { 2'd0, _1__h68499[12:2] } ;
+  assign _1__h68529 = { 3'd0, _1__h68499[12:3] } ;
+  assign _1__h68615 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign _1__h68625 = { 4'd0, _1__h68615[12:4] } ;
+  assign _1__h68635 = { 8'd0, _1__h68615[12:8] } ;
+  assign _1__h68645 = { 12'd0, _1__h68615[12] } ;
+  assign _1__h71829 = x__h71982 | y__h71983 ;
+  assign _1__h71839 = { 1'd0, _1__h71829[11:1] } ;
+  assign _1__h71908 = { 2'd0, putFields_fields_BITS_95_TO_72__q4[11:2] } ;
+  assign _1__h71918 = { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } ;
+  assign _1__h71928 = { 6'd0, putFields_fields_BITS_95_TO_72__q4[11:6] } ;
+  assign _1__h72821 = x__h73021 | y__h73022 ;
+  assign _1__h72831 = { _1__h72821[8:0], 4'd0 } ;
+  assign _1__h72841 = { _1__h72821[4:0], 8'd0 } ;
+  assign _1__h72851 = { _1__h72821[0], 12'd0 } ;
+  assign _1__h72947 = { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } ;
+  assign _1__h72957 = { putFields_fields_BITS_95_TO_72__q4[10:0], 2'd0 } ;
+  assign _1__h72967 = { putFields_fields_BITS_95_TO_72__q4[9:0], 3'd0 } ;
+  assign _1__h88246 = x__h88446 | y__h88447 ;
+  assign _1__h88256 = { 1'd0, _1__h88246[12:1] } ;
+  assign _1__h88266 = { 2'd0, _1__h88246[12:2] } ;
+  assign _1__h88276 = { 3'd0, _1__h88246[12:3] } ;
+  assign _1__h88362 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign _1__h88372 = { 4'd0, _1__h88362[12:4] } ;
+  assign _1__h88382 = { 8'd0, _1__h88362[12:8] } ;
+  assign _1__h88392 = { 12'd0, _1__h88362[12] } ;
+  assign aligned__h11276 = x__h13397 | y__h13398 ;
+  assign aligned__h31310 = x__h33411 | y__h33412 ;
+  assign aligned__h51057 = x__h53158 | y__h53159 ;
+  assign aligned__h70804 = x__h72905 | y__h72906 ;
+  assign base3976_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55 =
+	     { base__h73976, 1'd0 } -
+	     { 12'd4095, ~aligned__h70804[10:8], 1'b1 } ;
+  assign base4047_CONCAT_0_MINUS_INV_addend4048_CONCAT_0b1__q52 =
+	     { base__h74047, 1'd0 } - { ~addend__h74048, 1'b1 } ;
+  assign base4229_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
+	     { base__h54229, 1'd0 } -
+	     { 12'd4095, ~aligned__h51057[10:8], 1'b1 } ;
+  assign base4300_CONCAT_0_MINUS_INV_addend4301_CONCAT_0b1__q42 =
+	     { base__h54300, 1'd0 } - { ~addend__h54301, 1'b1 } ;
+  assign base4477_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25 =
+	     { base__h14477, 1'd0 } -
 	     { 12'd4095, ~aligned__h11276[10:8], 1'b1 } ;
-  assign base2819_CONCAT_0_MINUS_INV_addend2820_CONCAT_0b1__q22 =
-	     { base__h12819, 1'd0 } - { ~addend__h12820, 1'b1 } ;
-  assign base3181_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
-	     { base__h43181, 1'd0 } -
-	     { 12'd4095, ~aligned__h41738[10:8], 1'b1 } ;
-  assign base3252_CONCAT_0_MINUS_INV_addend3253_CONCAT_0b1__q42 =
-	     { base__h43252, 1'd0 } - { ~addend__h43253, 1'b1 } ;
-  assign base8092_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35 =
-	     { base__h28092, 1'd0 } -
-	     { 12'd4095, ~aligned__h26649[10:8], 1'b1 } ;
-  assign base8163_CONCAT_0_MINUS_INV_addend8164_CONCAT_0b1__q32 =
-	     { base__h28163, 1'd0 } - { ~addend__h28164, 1'b1 } ;
-  assign base8270_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55 =
-	     { base__h58270, 1'd0 } -
-	     { 12'd4095, ~aligned__h56827[10:8], 1'b1 } ;
-  assign base8341_CONCAT_0_MINUS_INV_addend8342_CONCAT_0b1__q52 =
-	     { base__h58341, 1'd0 } - { ~addend__h58342, 1'b1 } ;
-  assign base__h12748 = { 4'd0, aligned__h11276[10:0] } ;
-  assign base__h28092 = { 4'd0, aligned__h26649[10:0] } ;
-  assign base__h43181 = { 4'd0, aligned__h41738[10:0] } ;
-  assign base__h58270 = { 4'd0, aligned__h56827[10:0] } ;
-  assign eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24 =
-	     { eightTimes__h12528, 1'd0 } -
+  assign base4482_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35 =
+	     { base__h34482, 1'd0 } -
+	     { 12'd4095, ~aligned__h31310[10:8], 1'b1 } ;
+  assign base4548_CONCAT_0_MINUS_INV_addend4549_CONCAT_0b1__q22 =
+	     { base__h14548, 1'd0 } - { ~addend__h14549, 1'b1 } ;
+  assign base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q32 =
+	     { base__h34553, 1'd0 } - { ~addend__h34554, 1'b1 } ;
+  assign base__h14477 = { 4'd0, aligned__h11276[10:0] } ;
+  assign base__h34482 = { 4'd0, aligned__h31310[10:0] } ;
+  assign base__h54229 = { 4'd0, aligned__h51057[10:0] } ;
+  assign base__h73976 = { 4'd0, aligned__h70804[10:0] } ;
+  assign eightTimes2723_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54 =
+	     { eightTimes__h72723, 1'd0 } -
+	     { 2'd3, ~aligned__h70804[10:0], 3'd7 } ;
+  assign eightTimes2723_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56 =
+	     { eightTimes2723_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54[15:1],
+	       1'd0 } -
+	     { ~base3976_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55[15:1],
+	       1'b1 } ;
+  assign eightTimes2976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
+	     { eightTimes__h52976, 1'd0 } -
+	     { 2'd3, ~aligned__h51057[10:0], 3'd7 } ;
+  assign eightTimes2976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
+	     { eightTimes2976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
+	       1'd0 } -
+	     { ~base4229_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
+	       1'b1 } ;
+  assign eightTimes3215_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24 =
+	     { eightTimes__h13215, 1'd0 } -
 	     { 2'd3, ~aligned__h11276[10:0], 3'd7 } ;
-  assign eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26 =
-	     { eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24[15:1],
+  assign eightTimes3215_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26 =
+	     { eightTimes3215_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q24[15:1],
 	       1'd0 } -
-	     { ~base2748_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25[15:1],
+	     { ~base4477_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q25[15:1],
 	       1'b1 } ;
-  assign eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
-	     { eightTimes__h42970, 1'd0 } -
-	     { 2'd3, ~aligned__h41738[10:0], 3'd7 } ;
-  assign eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
-	     { eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
+  assign eightTimes3229_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34 =
+	     { eightTimes__h33229, 1'd0 } -
+	     { 2'd3, ~aligned__h31310[10:0], 3'd7 } ;
+  assign eightTimes3229_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36 =
+	     { eightTimes3229_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34[15:1],
 	       1'd0 } -
-	     { ~base3181_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
+	     { ~base4482_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35[15:1],
 	       1'b1 } ;
-  assign eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34 =
-	     { eightTimes__h27881, 1'd0 } -
-	     { 2'd3, ~aligned__h26649[10:0], 3'd7 } ;
-  assign eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36 =
-	     { eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q34[15:1],
-	       1'd0 } -
-	     { ~base8092_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q35[15:1],
-	       1'b1 } ;
-  assign eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54 =
-	     { eightTimes__h58059, 1'd0 } -
-	     { 2'd3, ~aligned__h56827[10:0], 3'd7 } ;
-  assign eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56 =
-	     { eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q54[15:1],
-	       1'd0 } -
-	     { ~base8270_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q55[15:1],
-	       1'b1 } ;
-  assign eightTimes__h12528 = { 1'd0, x__h12581 } ;
-  assign eightTimes__h27881 = { 1'd0, x__h27934 } ;
-  assign eightTimes__h42970 = { 1'd0, x__h43023 } ;
-  assign eightTimes__h58059 = { 1'd0, x__h58112 } ;
+  assign eightTimes__h13215 = { 1'd0, x__h13268 } ;
+  assign eightTimes__h33229 = { 1'd0, x__h33282 } ;
+  assign eightTimes__h52976 = { 1'd0, x__h53029 } ;
+  assign eightTimes__h72723 = { 1'd0, x__h72776 } ;
   assign left__h10470 =
 	     (setup[100:99] == 2'd0) ?
 	       26'd0 :
 	       { 1'd0, operands_0$wget[49:25] } ;
-  assign left__h26007 =
+  assign left__h30668 =
 	     (setup[100:99] == 2'd0) ?
 	       26'd0 :
 	       { 1'd0, operands_1$wget[49:25] } ;
-  assign left__h41096 =
+  assign left__h50415 =
 	     (setup[100:99] == 2'd0) ?
 	       26'd0 :
 	       { 1'd0, operands_2$wget[49:25] } ;
-  assign left__h56185 =
+  assign left__h70162 =
 	     (setup[100:99] == 2'd0) ?
 	       26'd0 :
 	       { 1'd0, operands_3$wget[49:25] } ;
@@ -1191,22 +1353,22 @@ module mkLanes_4lanes_q25(CLK,
   assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h20697 =
+  assign result__h23229 =
 	     { side__h11279[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h36038 =
-	     { side__h26652[12:1],
+  assign result__h43228 =
+	     { side__h31313[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h51127 =
-	     { side__h41741[12:1],
+  assign result__h62975 =
+	     { side__h51060[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h66216 =
-	     { side__h56830[12:1],
+  assign result__h82722 =
+	     { side__h70807[12:1],
 	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
   assign side__h11279 = setup[20:8] - aligned__h11276 ;
-  assign side__h26652 = setup[20:8] - aligned__h26649 ;
-  assign side__h41741 = setup[20:8] - aligned__h41738 ;
-  assign side__h56830 = setup[20:8] - aligned__h56827 ;
+  assign side__h31313 = setup[20:8] - aligned__h31310 ;
+  assign side__h51060 = setup[20:8] - aligned__h51057 ;
+  assign side__h70807 = setup[20:8] - aligned__h70804 ;
   assign subtracted_0_BITS_48_TO_23__q10 = subtracted_0[48:23] ;
   assign subtracted_1_BITS_48_TO_23__q11 = subtracted_1[48:23] ;
   assign subtracted_2_BITS_48_TO_23__q12 = subtracted_2[48:23] ;
@@ -1237,238 +1399,354 @@ module mkLanes_4lanes_q25(CLK,
   assign x__h12214 = x__h12226 + y__h12227 ;
   assign x__h12226 = x__h12238 + y__h12239 ;
   assign x__h12238 = { 2'd0, x__h12280[5] } ;
-  assign x__h12280 =
-	     setup[82] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d365[11:1] } :
-	       IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d365 ;
-  assign x__h12581 = { aligned__h11276[10:0], 3'b100 } ;
-  assign x__h12872 = (setup[98:95] == 4'd2) ? xs_0 : 25'd0 ;
-  assign x__h16044 = putFields_fields_BITS_23_TO_0__q1[setup[89:85]] ;
-  assign x__h20951 = { 2'd0, prepared_0[22:13], 13'd0 } ;
-  assign x__h20973 =
+  assign x__h12280 = x__h12360 | y__h12361 ;
+  assign x__h12360 =
+	     _1__h12321 &
+	     IF_setup_read__72_BIT_82_82_THEN_0_ELSE_4095___d383 ;
+  assign x__h12474 = x__h12476 | y__h12477 ;
+  assign x__h12476 =
+	     putFields_fields_BITS_23_TO_0__q1[11:0] &
+	     IF_NOT_setup_read__72_BIT_83_57_58_AND_NOT_set_ETC___d362 ;
+  assign x__h12708 =
+	     _1__h12410 &
+	     IF_NOT_setup_read__72_BIT_83_57_58_AND_setup_r_ETC___d373 ;
+  assign x__h13268 = { aligned__h11276[10:0], 3'b100 } ;
+  assign x__h13397 = x__h13399 | y__h13400 ;
+  assign x__h13399 =
+	     _1__h13313 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444 ;
+  assign x__h13513 = x__h13515 | y__h13516 ;
+  assign x__h13515 =
+	     putFields_fields_BITS_23_TO_0__q1[12:0] &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420 ;
+  assign x__h13758 =
+	     _1__h13449 &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430 ;
+  assign x__h14224 =
+	     _1__h13333 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455 ;
+  assign x__h14601 = (setup[98:95] == 4'd2) ? xs_0 : 25'd0 ;
+  assign x__h18576 = putFields_fields_BITS_23_TO_0__q1[setup[89:85]] ;
+  assign x__h23483 = { 2'd0, prepared_0[22:13], 13'd0 } ;
+  assign x__h23505 =
 	     setup[91] ?
-	       CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
-	       CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
-  assign x__h21009 = (setup[98:95] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h25106 =
+	       CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
+	       CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
+  assign x__h23541 = (setup[98:95] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h27638 =
 	     { {38{subtracted_0_BITS_48_TO_23__q10[25]}},
 	       subtracted_0_BITS_48_TO_23__q10 } ;
-  assign x__h25342 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564[12:1] } :
-	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d564 ;
-  assign x__h25346 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h25511 =
-	     !IF_subtracted_0_read__35_BIT_48_40_THEN_INV_su_ETC___d579 ||
+  assign x__h28957 = x__h29086 | y__h29087 ;
+  assign x__h29086 = x__h29088 | y__h29089 ;
+  assign x__h29088 =
+	     _1__h29002 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651 ;
+  assign x__h29202 = x__h29204 | y__h29205 ;
+  assign x__h29204 =
+	     _1__h29118 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626 ;
+  assign x__h29443 =
+	     _1__h29138 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637 ;
+  assign x__h29909 =
+	     _1__h29022 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662 ;
+  assign x__h30172 =
+	     !IF_subtracted_0_read__04_BIT_48_09_THEN_INV_su_ETC___d682 ||
 	     subtracted_0[0] &&
 	     (setup[91] ?
 		subtracted_0[48:23] == 26'd66846976 :
 		subtracted_0[48:23] == 26'd67013632) ;
-  assign x__h25790 =
+  assign x__h30451 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528 :
+		     IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
+		    IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h26014 =
+  assign x__h30675 =
 	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d624[26] :
-		!IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d628[26]) ?
-	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d628[26:1] :
-	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d624[26:1] ;
-  assign x__h26831 =
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d727[26] :
+		!IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d731[26]) ?
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d731[26:1] :
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d727[26:1] ;
+  assign x__h31492 =
 	     setup[90] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
 	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 ;
-  assign x__h27238 = { 1'd0, x__h27248 } - { 1'd0, x__h27528 } ;
-  assign x__h27248 = x__h27263 + y__h27264 ;
-  assign x__h27263 = x__h27275 + y__h27276 ;
-  assign x__h27275 = x__h27287 + y__h27288 ;
-  assign x__h27287 = x__h27299 + y__h27300 ;
-  assign x__h27299 = x__h27311 + y__h27312 ;
-  assign x__h27311 =
+  assign x__h31899 = { 1'd0, x__h31909 } - { 1'd0, x__h32189 } ;
+  assign x__h31909 = x__h31924 + y__h31925 ;
+  assign x__h31924 = x__h31936 + y__h31937 ;
+  assign x__h31936 = x__h31948 + y__h31949 ;
+  assign x__h31948 = x__h31960 + y__h31961 ;
+  assign x__h31960 = x__h31972 + y__h31973 ;
+  assign x__h31972 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[5] } ;
-  assign x__h27528 = x__h27543 + y__h27544 ;
-  assign x__h27543 = x__h27555 + y__h27556 ;
-  assign x__h27555 = x__h27567 + y__h27568 ;
-  assign x__h27567 = x__h27579 + y__h27580 ;
-  assign x__h27579 = x__h27591 + y__h27592 ;
-  assign x__h27591 = { 2'd0, x__h27633[5] } ;
-  assign x__h27633 =
-	     setup[82] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d673[11:1] } :
-	       IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d673 ;
-  assign x__h27934 = { aligned__h26649[10:0], 3'b100 } ;
-  assign x__h28216 = (setup[98:95] == 4'd2) ? xs_1 : 25'd0 ;
-  assign x__h31388 = putFields_fields_BITS_47_TO_24__q2[setup[89:85]] ;
-  assign x__h36167 = { 2'd0, prepared_1[22:13], 13'd0 } ;
-  assign x__h36189 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[5] } ;
+  assign x__h32189 = x__h32204 + y__h32205 ;
+  assign x__h32204 = x__h32216 + y__h32217 ;
+  assign x__h32216 = x__h32228 + y__h32229 ;
+  assign x__h32228 = x__h32240 + y__h32241 ;
+  assign x__h32240 = x__h32252 + y__h32253 ;
+  assign x__h32252 = { 2'd0, x__h32294[5] } ;
+  assign x__h32294 = x__h32374 | y__h32375 ;
+  assign x__h32374 =
+	     _1__h32335 &
+	     IF_setup_read__72_BIT_82_82_THEN_0_ELSE_4095___d383 ;
+  assign x__h32488 = x__h32490 | y__h32491 ;
+  assign x__h32490 =
+	     putFields_fields_BITS_47_TO_24__q2[11:0] &
+	     IF_NOT_setup_read__72_BIT_83_57_58_AND_NOT_set_ETC___d362 ;
+  assign x__h32722 =
+	     _1__h32424 &
+	     IF_NOT_setup_read__72_BIT_83_57_58_AND_setup_r_ETC___d373 ;
+  assign x__h33282 = { aligned__h31310[10:0], 3'b100 } ;
+  assign x__h33411 = x__h33413 | y__h33414 ;
+  assign x__h33413 =
+	     _1__h33327 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444 ;
+  assign x__h33527 = x__h33529 | y__h33530 ;
+  assign x__h33529 =
+	     putFields_fields_BITS_47_TO_24__q2[12:0] &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420 ;
+  assign x__h33763 =
+	     _1__h33463 &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430 ;
+  assign x__h34229 =
+	     _1__h33347 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455 ;
+  assign x__h34606 = (setup[98:95] == 4'd2) ? xs_1 : 25'd0 ;
+  assign x__h38578 = putFields_fields_BITS_47_TO_24__q2[setup[89:85]] ;
+  assign x__h43357 = { 2'd0, prepared_1[22:13], 13'd0 } ;
+  assign x__h43379 =
 	     setup[91] ?
-	       CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
-	       CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
-  assign x__h36225 = (setup[98:95] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h40198 =
+	       CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
+	       CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
+  assign x__h43415 = (setup[98:95] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h47388 =
 	     { {38{subtracted_1_BITS_48_TO_23__q11[25]}},
 	       subtracted_1_BITS_48_TO_23__q11 } ;
-  assign x__h40434 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836[12:1] } :
-	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d836 ;
-  assign x__h40438 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h40600 =
-	     !IF_subtracted_1_read__13_BIT_48_18_THEN_INV_su_ETC___d847 ||
+  assign x__h48707 = x__h48836 | y__h48837 ;
+  assign x__h48836 = x__h48838 | y__h48839 ;
+  assign x__h48838 =
+	     _1__h48752 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651 ;
+  assign x__h48952 = x__h48954 | y__h48955 ;
+  assign x__h48954 =
+	     _1__h48868 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626 ;
+  assign x__h49190 =
+	     _1__h48888 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637 ;
+  assign x__h49656 =
+	     _1__h48772 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662 ;
+  assign x__h49919 =
+	     !IF_subtracted_1_read__53_BIT_48_58_THEN_INV_su_ETC___d1001 ||
 	     subtracted_1[0] &&
 	     (setup[91] ?
 		subtracted_1[48:23] == 26'd66846976 :
 		subtracted_1[48:23] == 26'd67013632) ;
-  assign x__h40879 =
+  assign x__h50198 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528 :
+		     IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
+		    IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h41103 =
+  assign x__h50422 =
 	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d891[26] :
-		!IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d895[26]) ?
-	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d895[26:1] :
-	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d891[26:1] ;
-  assign x__h41920 =
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1045[26] :
+		!IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1049[26]) ?
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1049[26:1] :
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1045[26:1] ;
+  assign x__h51239 =
 	     setup[90] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
 	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 ;
-  assign x__h42327 = { 1'd0, x__h42337 } - { 1'd0, x__h42617 } ;
-  assign x__h42337 = x__h42352 + y__h42353 ;
-  assign x__h42352 = x__h42364 + y__h42365 ;
-  assign x__h42364 = x__h42376 + y__h42377 ;
-  assign x__h42376 = x__h42388 + y__h42389 ;
-  assign x__h42388 = x__h42400 + y__h42401 ;
-  assign x__h42400 =
+  assign x__h51646 = { 1'd0, x__h51656 } - { 1'd0, x__h51936 } ;
+  assign x__h51656 = x__h51671 + y__h51672 ;
+  assign x__h51671 = x__h51683 + y__h51684 ;
+  assign x__h51683 = x__h51695 + y__h51696 ;
+  assign x__h51695 = x__h51707 + y__h51708 ;
+  assign x__h51707 = x__h51719 + y__h51720 ;
+  assign x__h51719 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[5] } ;
-  assign x__h42617 = x__h42632 + y__h42633 ;
-  assign x__h42632 = x__h42644 + y__h42645 ;
-  assign x__h42644 = x__h42656 + y__h42657 ;
-  assign x__h42656 = x__h42668 + y__h42669 ;
-  assign x__h42668 = x__h42680 + y__h42681 ;
-  assign x__h42680 = { 2'd0, x__h42722[5] } ;
-  assign x__h42722 =
-	     setup[82] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d940[11:1] } :
-	       IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d940 ;
-  assign x__h43023 = { aligned__h41738[10:0], 3'b100 } ;
-  assign x__h43305 = (setup[98:95] == 4'd2) ? xs_2 : 25'd0 ;
-  assign x__h46477 = putFields_fields_BITS_71_TO_48__q3[setup[89:85]] ;
-  assign x__h51256 = { 2'd0, prepared_2[22:13], 13'd0 } ;
-  assign x__h51278 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[5] } ;
+  assign x__h51936 = x__h51951 + y__h51952 ;
+  assign x__h51951 = x__h51963 + y__h51964 ;
+  assign x__h51963 = x__h51975 + y__h51976 ;
+  assign x__h51975 = x__h51987 + y__h51988 ;
+  assign x__h51987 = x__h51999 + y__h52000 ;
+  assign x__h51999 = { 2'd0, x__h52041[5] } ;
+  assign x__h52041 = x__h52121 | y__h52122 ;
+  assign x__h52121 =
+	     _1__h52082 &
+	     IF_setup_read__72_BIT_82_82_THEN_0_ELSE_4095___d383 ;
+  assign x__h52235 = x__h52237 | y__h52238 ;
+  assign x__h52237 =
+	     putFields_fields_BITS_71_TO_48__q3[11:0] &
+	     IF_NOT_setup_read__72_BIT_83_57_58_AND_NOT_set_ETC___d362 ;
+  assign x__h52469 =
+	     _1__h52171 &
+	     IF_NOT_setup_read__72_BIT_83_57_58_AND_setup_r_ETC___d373 ;
+  assign x__h53029 = { aligned__h51057[10:0], 3'b100 } ;
+  assign x__h53158 = x__h53160 | y__h53161 ;
+  assign x__h53160 =
+	     _1__h53074 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444 ;
+  assign x__h53274 = x__h53276 | y__h53277 ;
+  assign x__h53276 =
+	     putFields_fields_BITS_71_TO_48__q3[12:0] &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420 ;
+  assign x__h53510 =
+	     _1__h53210 &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430 ;
+  assign x__h53976 =
+	     _1__h53094 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455 ;
+  assign x__h54353 = (setup[98:95] == 4'd2) ? xs_2 : 25'd0 ;
+  assign x__h58325 = putFields_fields_BITS_71_TO_48__q3[setup[89:85]] ;
+  assign x__h63104 = { 2'd0, prepared_2[22:13], 13'd0 } ;
+  assign x__h63126 =
 	     setup[91] ?
-	       CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 :
-	       CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 ;
-  assign x__h51314 = (setup[98:95] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h55287 =
+	       CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 :
+	       CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 ;
+  assign x__h63162 = (setup[98:95] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h67135 =
 	     { {38{subtracted_2_BITS_48_TO_23__q12[25]}},
 	       subtracted_2_BITS_48_TO_23__q12 } ;
-  assign x__h55523 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103[12:1] } :
-	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1103 ;
-  assign x__h55527 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h55689 =
-	     !IF_subtracted_2_read__080_BIT_48_085_THEN_INV__ETC___d1114 ||
+  assign x__h68454 = x__h68583 | y__h68584 ;
+  assign x__h68583 = x__h68585 | y__h68586 ;
+  assign x__h68585 =
+	     _1__h68499 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651 ;
+  assign x__h68699 = x__h68701 | y__h68702 ;
+  assign x__h68701 =
+	     _1__h68615 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626 ;
+  assign x__h68937 =
+	     _1__h68635 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637 ;
+  assign x__h69403 =
+	     _1__h68519 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662 ;
+  assign x__h69666 =
+	     !IF_subtracted_2_read__271_BIT_48_276_THEN_INV__ETC___d1319 ||
 	     subtracted_2[0] &&
 	     (setup[91] ?
 		subtracted_2[48:23] == 26'd66846976 :
 		subtracted_2[48:23] == 26'd67013632) ;
-  assign x__h55968 =
+  assign x__h69945 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528 :
+		     IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
+		    IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h56192 =
+  assign x__h70169 =
 	     ((setup[100:99] == 2'd3) ?
-		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1158[26] :
-		!IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1162[26]) ?
-	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1162[26:1] :
-	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1158[26:1] ;
-  assign x__h57009 =
+		IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1363[26] :
+		!IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1367[26]) ?
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1367[26:1] :
+	       IF_setup_read__72_BITS_100_TO_99_73_EQ_0_75_TH_ETC___d1363[26:1] ;
+  assign x__h70986 =
 	     setup[90] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
 	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
-  assign x__h57416 = { 1'd0, x__h57426 } - { 1'd0, x__h57706 } ;
-  assign x__h57426 = x__h57441 + y__h57442 ;
-  assign x__h57441 = x__h57453 + y__h57454 ;
-  assign x__h57453 = x__h57465 + y__h57466 ;
-  assign x__h57465 = x__h57477 + y__h57478 ;
-  assign x__h57477 = x__h57489 + y__h57490 ;
-  assign x__h57489 =
+  assign x__h71393 = { 1'd0, x__h71403 } - { 1'd0, x__h71683 } ;
+  assign x__h71403 = x__h71418 + y__h71419 ;
+  assign x__h71418 = x__h71430 + y__h71431 ;
+  assign x__h71430 = x__h71442 + y__h71443 ;
+  assign x__h71442 = x__h71454 + y__h71455 ;
+  assign x__h71454 = x__h71466 + y__h71467 ;
+  assign x__h71466 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[5] } ;
-  assign x__h57706 = x__h57721 + y__h57722 ;
-  assign x__h57721 = x__h57733 + y__h57734 ;
-  assign x__h57733 = x__h57745 + y__h57746 ;
-  assign x__h57745 = x__h57757 + y__h57758 ;
-  assign x__h57757 = x__h57769 + y__h57770 ;
-  assign x__h57769 = { 2'd0, x__h57811[5] } ;
-  assign x__h57811 =
-	     setup[82] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d1207[11:1] } :
-	       IF_setup_read__72_BIT_83_57_THEN_0_CONCAT_IF_s_ETC___d1207 ;
-  assign x__h58112 = { aligned__h56827[10:0], 3'b100 } ;
-  assign x__h58394 = (setup[98:95] == 4'd2) ? xs_3 : 25'd0 ;
-  assign x__h61566 = putFields_fields_BITS_95_TO_72__q4[setup[89:85]] ;
-  assign x__h66345 = { 2'd0, prepared_3[22:13], 13'd0 } ;
-  assign x__h66367 =
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[5] } ;
+  assign x__h71683 = x__h71698 + y__h71699 ;
+  assign x__h71698 = x__h71710 + y__h71711 ;
+  assign x__h71710 = x__h71722 + y__h71723 ;
+  assign x__h71722 = x__h71734 + y__h71735 ;
+  assign x__h71734 = x__h71746 + y__h71747 ;
+  assign x__h71746 = { 2'd0, x__h71788[5] } ;
+  assign x__h71788 = x__h71868 | y__h71869 ;
+  assign x__h71868 =
+	     _1__h71829 &
+	     IF_setup_read__72_BIT_82_82_THEN_0_ELSE_4095___d383 ;
+  assign x__h71982 = x__h71984 | y__h71985 ;
+  assign x__h71984 =
+	     putFields_fields_BITS_95_TO_72__q4[11:0] &
+	     IF_NOT_setup_read__72_BIT_83_57_58_AND_NOT_set_ETC___d362 ;
+  assign x__h72216 =
+	     _1__h71918 &
+	     IF_NOT_setup_read__72_BIT_83_57_58_AND_setup_r_ETC___d373 ;
+  assign x__h72776 = { aligned__h70804[10:0], 3'b100 } ;
+  assign x__h72905 = x__h72907 | y__h72908 ;
+  assign x__h72907 =
+	     _1__h72821 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_NOT_setu_ETC___d444 ;
+  assign x__h73021 = x__h73023 | y__h73024 ;
+  assign x__h73023 =
+	     putFields_fields_BITS_95_TO_72__q4[12:0] &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_NOT_setu_ETC___d420 ;
+  assign x__h73257 =
+	     _1__h72957 &
+	     IF_NOT_setup_read__72_BIT_4_15_16_AND_setup_re_ETC___d430 ;
+  assign x__h73723 =
+	     _1__h72841 &
+	     IF_NOT_setup_read__72_BIT_6_39_40_AND_setup_re_ETC___d455 ;
+  assign x__h74100 = (setup[98:95] == 4'd2) ? xs_3 : 25'd0 ;
+  assign x__h78072 = putFields_fields_BITS_95_TO_72__q4[setup[89:85]] ;
+  assign x__h82851 = { 2'd0, prepared_3[22:13], 13'd0 } ;
+  assign x__h82873 =
 	     setup[91] ?
-	       CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 :
-	       CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 ;
-  assign x__h66403 = (setup[98:95] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h70376 =
+	       CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 :
+	       CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 ;
+  assign x__h82909 = (setup[98:95] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h86882 =
 	     { {38{subtracted_3_BITS_48_TO_23__q13[25]}},
 	       subtracted_3_BITS_48_TO_23__q13 } ;
-  assign x__h70612 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370[12:1] } :
-	       IF_setup_read__72_BIT_1_50_THEN_0_CONCAT_IF_se_ETC___d1370 ;
-  assign x__h70616 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h70778 =
-	     !IF_subtracted_3_read__347_BIT_48_352_THEN_INV__ETC___d1381 ||
+  assign x__h88201 = x__h88330 | y__h88331 ;
+  assign x__h88330 = x__h88332 | y__h88333 ;
+  assign x__h88332 =
+	     _1__h88246 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_NOT_setu_ETC___d651 ;
+  assign x__h88446 = x__h88448 | y__h88449 ;
+  assign x__h88448 =
+	     _1__h88362 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_NOT_setu_ETC___d626 ;
+  assign x__h88684 =
+	     _1__h88382 &
+	     IF_NOT_setup_read__72_BIT_2_21_22_AND_setup_re_ETC___d637 ;
+  assign x__h89150 =
+	     _1__h88266 &
+	     IF_NOT_setup_read__72_BIT_0_46_47_AND_setup_re_ETC___d662 ;
+  assign x__h89413 =
+	     !IF_subtracted_3_read__589_BIT_48_594_THEN_INV__ETC___d1637 ||
 	     subtracted_3[0] &&
 	     (setup[91] ?
 		subtracted_3[48:23] == 26'd66846976 :
 		subtracted_3[48:23] == 26'd67013632) ;
-  assign x__h71057 =
+  assign x__h89692 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[48:23] ^ 26'h2000000) <= 26'd33554432) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528 :
+		     IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__72_BIT_91_75_THEN_15_ELSE_43___d528) ?
+		    IF_setup_read__72_BIT_91_44_THEN_15_ELSE_43___d597) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
@@ -1495,22 +1773,22 @@ module mkLanes_4lanes_q25(CLK,
 	      configure_job[140:136] != 5'd18) ?
 	       { 1'd0, x__h9260 } :
 	       CASE_configure_job_BITS_140_TO_136_4_INV_power_ETC__q9 ;
-  assign x_field__h25010 = { 1'd0, x__h25295 } ;
-  assign x_field__h40102 = { 1'd0, x__h40387 } ;
-  assign x_field__h55191 = { 1'd0, x__h55476 } ;
-  assign x_field__h70280 = { 1'd0, x__h70565 } ;
+  assign x_field__h27542 = { 1'd0, x__h28910 } ;
+  assign x_field__h47292 = { 1'd0, x__h48660 } ;
+  assign x_field__h67039 = { 1'd0, x__h68407 } ;
   assign x_field__h7173 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
   assign x_field__h7505 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
   assign x_field__h7837 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
   assign x_field__h8169 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
+  assign x_field__h86786 = { 1'd0, x__h88154 } ;
   assign x_side__h11280 =
-	     (setup[94:92] == 3'd2) ? side__h11279 : result__h20697 ;
-  assign x_side__h26653 =
-	     (setup[94:92] == 3'd2) ? side__h26652 : result__h36038 ;
-  assign x_side__h41742 =
-	     (setup[94:92] == 3'd2) ? side__h41741 : result__h51127 ;
-  assign x_side__h56831 =
-	     (setup[94:92] == 3'd2) ? side__h56830 : result__h66216 ;
+	     (setup[94:92] == 3'd2) ? side__h11279 : result__h23229 ;
+  assign x_side__h31314 =
+	     (setup[94:92] == 3'd2) ? side__h31313 : result__h43228 ;
+  assign x_side__h51061 =
+	     (setup[94:92] == 3'd2) ? side__h51060 : result__h62975 ;
+  assign x_side__h70808 =
+	     (setup[94:92] == 3'd2) ? side__h70807 : result__h82722 ;
   assign xs_0_PLUS_4095__q62 = xs_0 + 25'd4095 ;
   assign xs_1_PLUS_4095__q63 = xs_1 + 25'd4095 ;
   assign xs_2_PLUS_4095__q64 = xs_2 + 25'd4095 ;
@@ -1535,66 +1813,218 @@ module mkLanes_4lanes_q25(CLK,
   assign y__h12215 = { 2'd0, x__h12280[2] } ;
   assign y__h12227 = { 2'd0, x__h12280[3] } ;
   assign y__h12239 = { 2'd0, x__h12280[4] } ;
-  assign y__h27264 =
+  assign y__h12361 =
+	     _1__h12331 &
+	     IF_setup_read__72_BIT_82_82_THEN_4095_ELSE_0___d387 ;
+  assign y__h12475 = x__h12708 | y__h12709 ;
+  assign y__h12477 =
+	     _1__h12400 &
+	     IF_setup_read__72_BIT_83_57_AND_NOT_setup_read_ETC___d367 ;
+  assign y__h12709 =
+	     _1__h12420 &
+	     IF_setup_read__72_BIT_83_57_AND_setup_read__72_ETC___d378 ;
+  assign y__h13398 = x__h14224 | y__h14225 ;
+  assign y__h13400 =
+	     _1__h13323 &
+	     IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449 ;
+  assign y__h13514 = x__h13758 | y__h13759 ;
+  assign y__h13516 =
+	     _1__h13439 &
+	     IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424 ;
+  assign y__h13759 =
+	     _1__h13459 &
+	     IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435 ;
+  assign y__h14225 =
+	     _1__h13343 &
+	     IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460 ;
+  assign y__h29087 = x__h29909 | y__h29910 ;
+  assign y__h29089 =
+	     _1__h29012 &
+	     IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656 ;
+  assign y__h29203 = x__h29443 | y__h29444 ;
+  assign y__h29205 =
+	     _1__h29128 &
+	     IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631 ;
+  assign y__h29444 =
+	     _1__h29148 &
+	     IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642 ;
+  assign y__h29910 =
+	     _1__h29032 &
+	     IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667 ;
+  assign y__h31925 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[0] } ;
-  assign y__h27276 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[0] } ;
+  assign y__h31937 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[1] } ;
-  assign y__h27288 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[1] } ;
+  assign y__h31949 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[2] } ;
-  assign y__h27300 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[2] } ;
+  assign y__h31961 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[3] } ;
-  assign y__h27312 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[3] } ;
+  assign y__h31973 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__35_THEN_inputFields_1_w_ETC___d648[4] } ;
-  assign y__h27544 = { 2'd0, x__h27633[0] } ;
-  assign y__h27556 = { 2'd0, x__h27633[1] } ;
-  assign y__h27568 = { 2'd0, x__h27633[2] } ;
-  assign y__h27580 = { 2'd0, x__h27633[3] } ;
-  assign y__h27592 = { 2'd0, x__h27633[4] } ;
-  assign y__h42353 =
+	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[4] } ;
+  assign y__h32205 = { 2'd0, x__h32294[0] } ;
+  assign y__h32217 = { 2'd0, x__h32294[1] } ;
+  assign y__h32229 = { 2'd0, x__h32294[2] } ;
+  assign y__h32241 = { 2'd0, x__h32294[3] } ;
+  assign y__h32253 = { 2'd0, x__h32294[4] } ;
+  assign y__h32375 =
+	     _1__h32345 &
+	     IF_setup_read__72_BIT_82_82_THEN_4095_ELSE_0___d387 ;
+  assign y__h32489 = x__h32722 | y__h32723 ;
+  assign y__h32491 =
+	     _1__h32414 &
+	     IF_setup_read__72_BIT_83_57_AND_NOT_setup_read_ETC___d367 ;
+  assign y__h32723 =
+	     _1__h32434 &
+	     IF_setup_read__72_BIT_83_57_AND_setup_read__72_ETC___d378 ;
+  assign y__h33412 = x__h34229 | y__h34230 ;
+  assign y__h33414 =
+	     _1__h33337 &
+	     IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449 ;
+  assign y__h33528 = x__h33763 | y__h33764 ;
+  assign y__h33530 =
+	     _1__h33453 &
+	     IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424 ;
+  assign y__h33764 =
+	     _1__h33473 &
+	     IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435 ;
+  assign y__h34230 =
+	     _1__h33357 &
+	     IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460 ;
+  assign y__h48837 = x__h49656 | y__h49657 ;
+  assign y__h48839 =
+	     _1__h48762 &
+	     IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656 ;
+  assign y__h48953 = x__h49190 | y__h49191 ;
+  assign y__h48955 =
+	     _1__h48878 &
+	     IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631 ;
+  assign y__h49191 =
+	     _1__h48898 &
+	     IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642 ;
+  assign y__h49657 =
+	     _1__h48782 &
+	     IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667 ;
+  assign y__h51672 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[0] } ;
-  assign y__h42365 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[0] } ;
+  assign y__h51684 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[1] } ;
-  assign y__h42377 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[1] } ;
+  assign y__h51696 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[2] } ;
-  assign y__h42389 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[2] } ;
+  assign y__h51708 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[3] } ;
-  assign y__h42401 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[3] } ;
+  assign y__h51720 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__02_THEN_inputFields_2_w_ETC___d915[4] } ;
-  assign y__h42633 = { 2'd0, x__h42722[0] } ;
-  assign y__h42645 = { 2'd0, x__h42722[1] } ;
-  assign y__h42657 = { 2'd0, x__h42722[2] } ;
-  assign y__h42669 = { 2'd0, x__h42722[3] } ;
-  assign y__h42681 = { 2'd0, x__h42722[4] } ;
-  assign y__h57442 =
+	       IF_inputFields_2_whas__056_THEN_inputFields_2__ETC___d1069[4] } ;
+  assign y__h51952 = { 2'd0, x__h52041[0] } ;
+  assign y__h51964 = { 2'd0, x__h52041[1] } ;
+  assign y__h51976 = { 2'd0, x__h52041[2] } ;
+  assign y__h51988 = { 2'd0, x__h52041[3] } ;
+  assign y__h52000 = { 2'd0, x__h52041[4] } ;
+  assign y__h52122 =
+	     _1__h52092 &
+	     IF_setup_read__72_BIT_82_82_THEN_4095_ELSE_0___d387 ;
+  assign y__h52236 = x__h52469 | y__h52470 ;
+  assign y__h52238 =
+	     _1__h52161 &
+	     IF_setup_read__72_BIT_83_57_AND_NOT_setup_read_ETC___d367 ;
+  assign y__h52470 =
+	     _1__h52181 &
+	     IF_setup_read__72_BIT_83_57_AND_setup_read__72_ETC___d378 ;
+  assign y__h53159 = x__h53976 | y__h53977 ;
+  assign y__h53161 =
+	     _1__h53084 &
+	     IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449 ;
+  assign y__h53275 = x__h53510 | y__h53511 ;
+  assign y__h53277 =
+	     _1__h53200 &
+	     IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424 ;
+  assign y__h53511 =
+	     _1__h53220 &
+	     IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435 ;
+  assign y__h53977 =
+	     _1__h53104 &
+	     IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460 ;
+  assign y__h68584 = x__h69403 | y__h69404 ;
+  assign y__h68586 =
+	     _1__h68509 &
+	     IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656 ;
+  assign y__h68700 = x__h68937 | y__h68938 ;
+  assign y__h68702 =
+	     _1__h68625 &
+	     IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631 ;
+  assign y__h68938 =
+	     _1__h68645 &
+	     IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642 ;
+  assign y__h69404 =
+	     _1__h68529 &
+	     IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667 ;
+  assign y__h71419 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[0] } ;
-  assign y__h57454 =
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[0] } ;
+  assign y__h71431 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[1] } ;
-  assign y__h57466 =
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[1] } ;
+  assign y__h71443 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[2] } ;
-  assign y__h57478 =
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[2] } ;
+  assign y__h71455 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[3] } ;
-  assign y__h57490 =
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[3] } ;
+  assign y__h71467 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__169_THEN_inputFields_3__ETC___d1182[4] } ;
-  assign y__h57722 = { 2'd0, x__h57811[0] } ;
-  assign y__h57734 = { 2'd0, x__h57811[1] } ;
-  assign y__h57746 = { 2'd0, x__h57811[2] } ;
-  assign y__h57758 = { 2'd0, x__h57811[3] } ;
-  assign y__h57770 = { 2'd0, x__h57811[4] } ;
+	       IF_inputFields_3_whas__374_THEN_inputFields_3__ETC___d1387[4] } ;
+  assign y__h71699 = { 2'd0, x__h71788[0] } ;
+  assign y__h71711 = { 2'd0, x__h71788[1] } ;
+  assign y__h71723 = { 2'd0, x__h71788[2] } ;
+  assign y__h71735 = { 2'd0, x__h71788[3] } ;
+  assign y__h71747 = { 2'd0, x__h71788[4] } ;
+  assign y__h71869 =
+	     _1__h71839 &
+	     IF_setup_read__72_BIT_82_82_THEN_4095_ELSE_0___d387 ;
+  assign y__h71983 = x__h72216 | y__h72217 ;
+  assign y__h71985 =
+	     _1__h71908 &
+	     IF_setup_read__72_BIT_83_57_AND_NOT_setup_read_ETC___d367 ;
+  assign y__h72217 =
+	     _1__h71928 &
+	     IF_setup_read__72_BIT_83_57_AND_setup_read__72_ETC___d378 ;
+  assign y__h72906 = x__h73723 | y__h73724 ;
+  assign y__h72908 =
+	     _1__h72831 &
+	     IF_setup_read__72_BIT_6_39_AND_NOT_setup_read__ETC___d449 ;
+  assign y__h73022 = x__h73257 | y__h73258 ;
+  assign y__h73024 =
+	     _1__h72947 &
+	     IF_setup_read__72_BIT_4_15_AND_NOT_setup_read__ETC___d424 ;
+  assign y__h73258 =
+	     _1__h72967 &
+	     IF_setup_read__72_BIT_4_15_AND_setup_read__72__ETC___d435 ;
+  assign y__h73724 =
+	     _1__h72851 &
+	     IF_setup_read__72_BIT_6_39_AND_setup_read__72__ETC___d460 ;
+  assign y__h88331 = x__h89150 | y__h89151 ;
+  assign y__h88333 =
+	     _1__h88256 &
+	     IF_setup_read__72_BIT_0_46_AND_NOT_setup_read__ETC___d656 ;
+  assign y__h88447 = x__h88684 | y__h88685 ;
+  assign y__h88449 =
+	     _1__h88372 &
+	     IF_setup_read__72_BIT_2_21_AND_NOT_setup_read__ETC___d631 ;
+  assign y__h88685 =
+	     _1__h88392 &
+	     IF_setup_read__72_BIT_2_21_AND_setup_read__72__ETC___d642 ;
+  assign y__h89151 =
+	     _1__h88276 &
+	     IF_setup_read__72_BIT_0_46_AND_setup_read__72__ETC___d667 ;
   always@(setup)
   begin
     case (setup[102:101])
@@ -1684,468 +2114,606 @@ module mkLanes_4lanes_q25(CLK,
 		   ~power__h8869;
     endcase
   end
-  always@(x__h12872)
+  always@(x__h14601)
   begin
-    case (x__h12872[11:6])
-      6'd0: base__h12819 = 25'd0;
-      6'd1: base__h12819 = 25'd645084;
-      6'd2: base__h12819 = 25'd1290168;
-      6'd3: base__h12819 = 25'd1935252;
-      6'd4: base__h12819 = 25'd2580335;
-      6'd5: base__h12819 = 25'd3225419;
-      6'd6: base__h12819 = 25'd3870503;
-      6'd7: base__h12819 = 25'd4515586;
-      6'd8: base__h12819 = 25'd5160670;
-      6'd9: base__h12819 = 25'd5805754;
-      6'd10: base__h12819 = 25'd6450838;
-      6'd11: base__h12819 = 25'd7095921;
-      6'd12: base__h12819 = 25'd7741005;
-      6'd13: base__h12819 = 25'd8386089;
-      6'd14: base__h12819 = 25'd9031172;
-      6'd15: base__h12819 = 25'd9676256;
-      6'd16: base__h12819 = 25'd10321340;
-      6'd17: base__h12819 = 25'd10966423;
-      6'd18: base__h12819 = 25'd11611507;
-      6'd19: base__h12819 = 25'd12256591;
-      6'd20: base__h12819 = 25'd12901675;
-      6'd21: base__h12819 = 25'd13546758;
-      6'd22: base__h12819 = 25'd14191842;
-      6'd23: base__h12819 = 25'd14836926;
-      6'd24: base__h12819 = 25'd15482009;
-      6'd25: base__h12819 = 25'd16127093;
-      6'd26: base__h12819 = 25'd16772177;
-      6'd27: base__h12819 = 25'd17417260;
-      6'd28: base__h12819 = 25'd18062344;
-      6'd29: base__h12819 = 25'd18707428;
-      6'd30: base__h12819 = 25'd19352512;
-      6'd31: base__h12819 = 25'd19997595;
-      6'd32: base__h12819 = 25'd20642679;
-      6'd33: base__h12819 = 25'd21287763;
-      6'd34: base__h12819 = 25'd21932846;
-      6'd35: base__h12819 = 25'd22577930;
-      6'd36: base__h12819 = 25'd23223014;
-      6'd37: base__h12819 = 25'd23868098;
-      6'd38: base__h12819 = 25'd24513181;
-      6'd39: base__h12819 = 25'd25158265;
-      6'd40: base__h12819 = 25'd25803349;
-      6'd41: base__h12819 = 25'd26448432;
-      6'd42: base__h12819 = 25'd27093516;
-      6'd43: base__h12819 = 25'd27738600;
-      6'd44: base__h12819 = 25'd28383683;
-      6'd45: base__h12819 = 25'd29028767;
-      6'd46: base__h12819 = 25'd29673851;
-      6'd47: base__h12819 = 25'd30318935;
-      6'd48: base__h12819 = 25'd30964018;
-      6'd49: base__h12819 = 25'd31609102;
-      6'd50: base__h12819 = 25'd32254186;
-      6'd51: base__h12819 = 25'd32899269;
-      6'd52: base__h12819 = 25'd33544353;
-      6'd53: base__h12819 = 25'd635005;
-      6'd54: base__h12819 = 25'd1280088;
-      6'd55: base__h12819 = 25'd1925172;
-      6'd56: base__h12819 = 25'd2570256;
-      6'd57: base__h12819 = 25'd3215340;
-      6'd58: base__h12819 = 25'd3860423;
-      6'd59: base__h12819 = 25'd4505507;
-      6'd60: base__h12819 = 25'd5150591;
-      6'd61: base__h12819 = 25'd5795674;
-      6'd62: base__h12819 = 25'd6440758;
-      6'd63: base__h12819 = 25'd7085842;
+    case (x__h14601[11:6])
+      6'd0: base__h14548 = 25'd0;
+      6'd1: base__h14548 = 25'd645084;
+      6'd2: base__h14548 = 25'd1290168;
+      6'd3: base__h14548 = 25'd1935252;
+      6'd4: base__h14548 = 25'd2580335;
+      6'd5: base__h14548 = 25'd3225419;
+      6'd6: base__h14548 = 25'd3870503;
+      6'd7: base__h14548 = 25'd4515586;
+      6'd8: base__h14548 = 25'd5160670;
+      6'd9: base__h14548 = 25'd5805754;
+      6'd10: base__h14548 = 25'd6450838;
+      6'd11: base__h14548 = 25'd7095921;
+      6'd12: base__h14548 = 25'd7741005;
+      6'd13: base__h14548 = 25'd8386089;
+      6'd14: base__h14548 = 25'd9031172;
+      6'd15: base__h14548 = 25'd9676256;
+      6'd16: base__h14548 = 25'd10321340;
+      6'd17: base__h14548 = 25'd10966423;
+      6'd18: base__h14548 = 25'd11611507;
+      6'd19: base__h14548 = 25'd12256591;
+      6'd20: base__h14548 = 25'd12901675;
+      6'd21: base__h14548 = 25'd13546758;
+      6'd22: base__h14548 = 25'd14191842;
+      6'd23: base__h14548 = 25'd14836926;
+      6'd24: base__h14548 = 25'd15482009;
+      6'd25: base__h14548 = 25'd16127093;
+      6'd26: base__h14548 = 25'd16772177;
+      6'd27: base__h14548 = 25'd17417260;
+      6'd28: base__h14548 = 25'd18062344;
+      6'd29: base__h14548 = 25'd18707428;
+      6'd30: base__h14548 = 25'd19352512;
+      6'd31: base__h14548 = 25'd19997595;
+      6'd32: base__h14548 = 25'd20642679;
+      6'd33: base__h14548 = 25'd21287763;
+      6'd34: base__h14548 = 25'd21932846;
+      6'd35: base__h14548 = 25'd22577930;
+      6'd36: base__h14548 = 25'd23223014;
+      6'd37: base__h14548 = 25'd23868098;
+      6'd38: base__h14548 = 25'd24513181;
+      6'd39: base__h14548 = 25'd25158265;
+      6'd40: base__h14548 = 25'd25803349;
+      6'd41: base__h14548 = 25'd26448432;
+      6'd42: base__h14548 = 25'd27093516;
+      6'd43: base__h14548 = 25'd27738600;
+      6'd44: base__h14548 = 25'd28383683;
+      6'd45: base__h14548 = 25'd29028767;
+      6'd46: base__h14548 = 25'd29673851;
+      6'd47: base__h14548 = 25'd30318935;
+      6'd48: base__h14548 = 25'd30964018;
+      6'd49: base__h14548 = 25'd31609102;
+      6'd50: base__h14548 = 25'd32254186;
+      6'd51: base__h14548 = 25'd32899269;
+      6'd52: base__h14548 = 25'd33544353;
+      6'd53: base__h14548 = 25'd635005;
+      6'd54: base__h14548 = 25'd1280088;
+      6'd55: base__h14548 = 25'd1925172;
+      6'd56: base__h14548 = 25'd2570256;
+      6'd57: base__h14548 = 25'd3215340;
+      6'd58: base__h14548 = 25'd3860423;
+      6'd59: base__h14548 = 25'd4505507;
+      6'd60: base__h14548 = 25'd5150591;
+      6'd61: base__h14548 = 25'd5795674;
+      6'd62: base__h14548 = 25'd6440758;
+      6'd63: base__h14548 = 25'd7085842;
     endcase
   end
-  always@(x__h12872)
+  always@(x__h14601)
   begin
-    case (x__h12872[5:0])
-      6'd0: addend__h12820 = 25'd0;
-      6'd1: addend__h12820 = 25'd10080;
-      6'd2: addend__h12820 = 25'd20159;
-      6'd3: addend__h12820 = 25'd30239;
-      6'd4: addend__h12820 = 25'd40318;
-      6'd5: addend__h12820 = 25'd50398;
-      6'd6: addend__h12820 = 25'd60477;
-      6'd7: addend__h12820 = 25'd70557;
-      6'd8: addend__h12820 = 25'd80636;
-      6'd9: addend__h12820 = 25'd90715;
-      6'd10: addend__h12820 = 25'd100795;
-      6'd11: addend__h12820 = 25'd110874;
-      6'd12: addend__h12820 = 25'd120954;
-      6'd13: addend__h12820 = 25'd131033;
-      6'd14: addend__h12820 = 25'd141113;
-      6'd15: addend__h12820 = 25'd151192;
-      6'd16: addend__h12820 = 25'd161271;
-      6'd17: addend__h12820 = 25'd171351;
-      6'd18: addend__h12820 = 25'd181430;
-      6'd19: addend__h12820 = 25'd191510;
-      6'd20: addend__h12820 = 25'd201589;
-      6'd21: addend__h12820 = 25'd211669;
-      6'd22: addend__h12820 = 25'd221748;
-      6'd23: addend__h12820 = 25'd231827;
-      6'd24: addend__h12820 = 25'd241907;
-      6'd25: addend__h12820 = 25'd251986;
-      6'd26: addend__h12820 = 25'd262066;
-      6'd27: addend__h12820 = 25'd272145;
-      6'd28: addend__h12820 = 25'd282225;
-      6'd29: addend__h12820 = 25'd292304;
-      6'd30: addend__h12820 = 25'd302383;
-      6'd31: addend__h12820 = 25'd312463;
-      6'd32: addend__h12820 = 25'd322542;
-      6'd33: addend__h12820 = 25'd332622;
-      6'd34: addend__h12820 = 25'd342701;
-      6'd35: addend__h12820 = 25'd352781;
-      6'd36: addend__h12820 = 25'd362860;
-      6'd37: addend__h12820 = 25'd372940;
-      6'd38: addend__h12820 = 25'd383019;
-      6'd39: addend__h12820 = 25'd393098;
-      6'd40: addend__h12820 = 25'd403178;
-      6'd41: addend__h12820 = 25'd413257;
-      6'd42: addend__h12820 = 25'd423337;
-      6'd43: addend__h12820 = 25'd433416;
-      6'd44: addend__h12820 = 25'd443496;
-      6'd45: addend__h12820 = 25'd453575;
-      6'd46: addend__h12820 = 25'd463654;
-      6'd47: addend__h12820 = 25'd473734;
-      6'd48: addend__h12820 = 25'd483813;
-      6'd49: addend__h12820 = 25'd493893;
-      6'd50: addend__h12820 = 25'd503972;
-      6'd51: addend__h12820 = 25'd514052;
-      6'd52: addend__h12820 = 25'd524131;
-      6'd53: addend__h12820 = 25'd534210;
-      6'd54: addend__h12820 = 25'd544290;
-      6'd55: addend__h12820 = 25'd554369;
-      6'd56: addend__h12820 = 25'd564449;
-      6'd57: addend__h12820 = 25'd574528;
-      6'd58: addend__h12820 = 25'd584608;
-      6'd59: addend__h12820 = 25'd594687;
-      6'd60: addend__h12820 = 25'd604766;
-      6'd61: addend__h12820 = 25'd614846;
-      6'd62: addend__h12820 = 25'd624925;
-      6'd63: addend__h12820 = 25'd635005;
+    case (x__h14601[5:0])
+      6'd0: addend__h14549 = 25'd0;
+      6'd1: addend__h14549 = 25'd10080;
+      6'd2: addend__h14549 = 25'd20159;
+      6'd3: addend__h14549 = 25'd30239;
+      6'd4: addend__h14549 = 25'd40318;
+      6'd5: addend__h14549 = 25'd50398;
+      6'd6: addend__h14549 = 25'd60477;
+      6'd7: addend__h14549 = 25'd70557;
+      6'd8: addend__h14549 = 25'd80636;
+      6'd9: addend__h14549 = 25'd90715;
+      6'd10: addend__h14549 = 25'd100795;
+      6'd11: addend__h14549 = 25'd110874;
+      6'd12: addend__h14549 = 25'd120954;
+      6'd13: addend__h14549 = 25'd131033;
+      6'd14: addend__h14549 = 25'd141113;
+      6'd15: addend__h14549 = 25'd151192;
+      6'd16: addend__h14549 = 25'd161271;
+      6'd17: addend__h14549 = 25'd171351;
+      6'd18: addend__h14549 = 25'd181430;
+      6'd19: addend__h14549 = 25'd191510;
+      6'd20: addend__h14549 = 25'd201589;
+      6'd21: addend__h14549 = 25'd211669;
+      6'd22: addend__h14549 = 25'd221748;
+      6'd23: addend__h14549 = 25'd231827;
+      6'd24: addend__h14549 = 25'd241907;
+      6'd25: addend__h14549 = 25'd251986;
+      6'd26: addend__h14549 = 25'd262066;
+      6'd27: addend__h14549 = 25'd272145;
+      6'd28: addend__h14549 = 25'd282225;
+      6'd29: addend__h14549 = 25'd292304;
+      6'd30: addend__h14549 = 25'd302383;
+      6'd31: addend__h14549 = 25'd312463;
+      6'd32: addend__h14549 = 25'd322542;
+      6'd33: addend__h14549 = 25'd332622;
+      6'd34: addend__h14549 = 25'd342701;
+      6'd35: addend__h14549 = 25'd352781;
+      6'd36: addend__h14549 = 25'd362860;
+      6'd37: addend__h14549 = 25'd372940;
+      6'd38: addend__h14549 = 25'd383019;
+      6'd39: addend__h14549 = 25'd393098;
+      6'd40: addend__h14549 = 25'd403178;
+      6'd41: addend__h14549 = 25'd413257;
+      6'd42: addend__h14549 = 25'd423337;
+      6'd43: addend__h14549 = 25'd433416;
+      6'd44: addend__h14549 = 25'd443496;
+      6'd45: addend__h14549 = 25'd453575;
+      6'd46: addend__h14549 = 25'd463654;
+      6'd47: addend__h14549 = 25'd473734;
+      6'd48: addend__h14549 = 25'd483813;
+      6'd49: addend__h14549 = 25'd493893;
+      6'd50: addend__h14549 = 25'd503972;
+      6'd51: addend__h14549 = 25'd514052;
+      6'd52: addend__h14549 = 25'd524131;
+      6'd53: addend__h14549 = 25'd534210;
+      6'd54: addend__h14549 = 25'd544290;
+      6'd55: addend__h14549 = 25'd554369;
+      6'd56: addend__h14549 = 25'd564449;
+      6'd57: addend__h14549 = 25'd574528;
+      6'd58: addend__h14549 = 25'd584608;
+      6'd59: addend__h14549 = 25'd594687;
+      6'd60: addend__h14549 = 25'd604766;
+      6'd61: addend__h14549 = 25'd614846;
+      6'd62: addend__h14549 = 25'd624925;
+      6'd63: addend__h14549 = 25'd635005;
     endcase
   end
-  always@(x__h28216)
+  always@(x__h74100)
   begin
-    case (x__h28216[11:6])
-      6'd0: base__h28163 = 25'd0;
-      6'd1: base__h28163 = 25'd645084;
-      6'd2: base__h28163 = 25'd1290168;
-      6'd3: base__h28163 = 25'd1935252;
-      6'd4: base__h28163 = 25'd2580335;
-      6'd5: base__h28163 = 25'd3225419;
-      6'd6: base__h28163 = 25'd3870503;
-      6'd7: base__h28163 = 25'd4515586;
-      6'd8: base__h28163 = 25'd5160670;
-      6'd9: base__h28163 = 25'd5805754;
-      6'd10: base__h28163 = 25'd6450838;
-      6'd11: base__h28163 = 25'd7095921;
-      6'd12: base__h28163 = 25'd7741005;
-      6'd13: base__h28163 = 25'd8386089;
-      6'd14: base__h28163 = 25'd9031172;
-      6'd15: base__h28163 = 25'd9676256;
-      6'd16: base__h28163 = 25'd10321340;
-      6'd17: base__h28163 = 25'd10966423;
-      6'd18: base__h28163 = 25'd11611507;
-      6'd19: base__h28163 = 25'd12256591;
-      6'd20: base__h28163 = 25'd12901675;
-      6'd21: base__h28163 = 25'd13546758;
-      6'd22: base__h28163 = 25'd14191842;
-      6'd23: base__h28163 = 25'd14836926;
-      6'd24: base__h28163 = 25'd15482009;
-      6'd25: base__h28163 = 25'd16127093;
-      6'd26: base__h28163 = 25'd16772177;
-      6'd27: base__h28163 = 25'd17417260;
-      6'd28: base__h28163 = 25'd18062344;
-      6'd29: base__h28163 = 25'd18707428;
-      6'd30: base__h28163 = 25'd19352512;
-      6'd31: base__h28163 = 25'd19997595;
-      6'd32: base__h28163 = 25'd20642679;
-      6'd33: base__h28163 = 25'd21287763;
-      6'd34: base__h28163 = 25'd21932846;
-      6'd35: base__h28163 = 25'd22577930;
-      6'd36: base__h28163 = 25'd23223014;
-      6'd37: base__h28163 = 25'd23868098;
-      6'd38: base__h28163 = 25'd24513181;
-      6'd39: base__h28163 = 25'd25158265;
-      6'd40: base__h28163 = 25'd25803349;
-      6'd41: base__h28163 = 25'd26448432;
-      6'd42: base__h28163 = 25'd27093516;
-      6'd43: base__h28163 = 25'd27738600;
-      6'd44: base__h28163 = 25'd28383683;
-      6'd45: base__h28163 = 25'd29028767;
-      6'd46: base__h28163 = 25'd29673851;
-      6'd47: base__h28163 = 25'd30318935;
-      6'd48: base__h28163 = 25'd30964018;
-      6'd49: base__h28163 = 25'd31609102;
-      6'd50: base__h28163 = 25'd32254186;
-      6'd51: base__h28163 = 25'd32899269;
-      6'd52: base__h28163 = 25'd33544353;
-      6'd53: base__h28163 = 25'd635005;
-      6'd54: base__h28163 = 25'd1280088;
-      6'd55: base__h28163 = 25'd1925172;
-      6'd56: base__h28163 = 25'd2570256;
-      6'd57: base__h28163 = 25'd3215340;
-      6'd58: base__h28163 = 25'd3860423;
-      6'd59: base__h28163 = 25'd4505507;
-      6'd60: base__h28163 = 25'd5150591;
-      6'd61: base__h28163 = 25'd5795674;
-      6'd62: base__h28163 = 25'd6440758;
-      6'd63: base__h28163 = 25'd7085842;
+    case (x__h74100[11:6])
+      6'd0: base__h74047 = 25'd0;
+      6'd1: base__h74047 = 25'd645084;
+      6'd2: base__h74047 = 25'd1290168;
+      6'd3: base__h74047 = 25'd1935252;
+      6'd4: base__h74047 = 25'd2580335;
+      6'd5: base__h74047 = 25'd3225419;
+      6'd6: base__h74047 = 25'd3870503;
+      6'd7: base__h74047 = 25'd4515586;
+      6'd8: base__h74047 = 25'd5160670;
+      6'd9: base__h74047 = 25'd5805754;
+      6'd10: base__h74047 = 25'd6450838;
+      6'd11: base__h74047 = 25'd7095921;
+      6'd12: base__h74047 = 25'd7741005;
+      6'd13: base__h74047 = 25'd8386089;
+      6'd14: base__h74047 = 25'd9031172;
+      6'd15: base__h74047 = 25'd9676256;
+      6'd16: base__h74047 = 25'd10321340;
+      6'd17: base__h74047 = 25'd10966423;
+      6'd18: base__h74047 = 25'd11611507;
+      6'd19: base__h74047 = 25'd12256591;
+      6'd20: base__h74047 = 25'd12901675;
+      6'd21: base__h74047 = 25'd13546758;
+      6'd22: base__h74047 = 25'd14191842;
+      6'd23: base__h74047 = 25'd14836926;
+      6'd24: base__h74047 = 25'd15482009;
+      6'd25: base__h74047 = 25'd16127093;
+      6'd26: base__h74047 = 25'd16772177;
+      6'd27: base__h74047 = 25'd17417260;
+      6'd28: base__h74047 = 25'd18062344;
+      6'd29: base__h74047 = 25'd18707428;
+      6'd30: base__h74047 = 25'd19352512;
+      6'd31: base__h74047 = 25'd19997595;
+      6'd32: base__h74047 = 25'd20642679;
+      6'd33: base__h74047 = 25'd21287763;
+      6'd34: base__h74047 = 25'd21932846;
+      6'd35: base__h74047 = 25'd22577930;
+      6'd36: base__h74047 = 25'd23223014;
+      6'd37: base__h74047 = 25'd23868098;
+      6'd38: base__h74047 = 25'd24513181;
+      6'd39: base__h74047 = 25'd25158265;
+      6'd40: base__h74047 = 25'd25803349;
+      6'd41: base__h74047 = 25'd26448432;
+      6'd42: base__h74047 = 25'd27093516;
+      6'd43: base__h74047 = 25'd27738600;
+      6'd44: base__h74047 = 25'd28383683;
+      6'd45: base__h74047 = 25'd29028767;
+      6'd46: base__h74047 = 25'd29673851;
+      6'd47: base__h74047 = 25'd30318935;
+      6'd48: base__h74047 = 25'd30964018;
+      6'd49: base__h74047 = 25'd31609102;
+      6'd50: base__h74047 = 25'd32254186;
+      6'd51: base__h74047 = 25'd32899269;
+      6'd52: base__h74047 = 25'd33544353;
+      6'd53: base__h74047 = 25'd635005;
+      6'd54: base__h74047 = 25'd1280088;
+      6'd55: base__h74047 = 25'd1925172;
+      6'd56: base__h74047 = 25'd2570256;
+      6'd57: base__h74047 = 25'd3215340;
+      6'd58: base__h74047 = 25'd3860423;
+      6'd59: base__h74047 = 25'd4505507;
+      6'd60: base__h74047 = 25'd5150591;
+      6'd61: base__h74047 = 25'd5795674;
+      6'd62: base__h74047 = 25'd6440758;
+      6'd63: base__h74047 = 25'd7085842;
     endcase
   end
-  always@(x__h28216)
+  always@(x__h74100)
   begin
-    case (x__h28216[5:0])
-      6'd0: addend__h28164 = 25'd0;
-      6'd1: addend__h28164 = 25'd10080;
-      6'd2: addend__h28164 = 25'd20159;
-      6'd3: addend__h28164 = 25'd30239;
-      6'd4: addend__h28164 = 25'd40318;
-      6'd5: addend__h28164 = 25'd50398;
-      6'd6: addend__h28164 = 25'd60477;
-      6'd7: addend__h28164 = 25'd70557;
-      6'd8: addend__h28164 = 25'd80636;
-      6'd9: addend__h28164 = 25'd90715;
-      6'd10: addend__h28164 = 25'd100795;
-      6'd11: addend__h28164 = 25'd110874;
-      6'd12: addend__h28164 = 25'd120954;
-      6'd13: addend__h28164 = 25'd131033;
-      6'd14: addend__h28164 = 25'd141113;
-      6'd15: addend__h28164 = 25'd151192;
-      6'd16: addend__h28164 = 25'd161271;
-      6'd17: addend__h28164 = 25'd171351;
-      6'd18: addend__h28164 = 25'd181430;
-      6'd19: addend__h28164 = 25'd191510;
-      6'd20: addend__h28164 = 25'd201589;
-      6'd21: addend__h28164 = 25'd211669;
-      6'd22: addend__h28164 = 25'd221748;
-      6'd23: addend__h28164 = 25'd231827;
-      6'd24: addend__h28164 = 25'd241907;
-      6'd25: addend__h28164 = 25'd251986;
-      6'd26: addend__h28164 = 25'd262066;
-      6'd27: addend__h28164 = 25'd272145;
-      6'd28: addend__h28164 = 25'd282225;
-      6'd29: addend__h28164 = 25'd292304;
-      6'd30: addend__h28164 = 25'd302383;
-      6'd31: addend__h28164 = 25'd312463;
-      6'd32: addend__h28164 = 25'd322542;
-      6'd33: addend__h28164 = 25'd332622;
-      6'd34: addend__h28164 = 25'd342701;
-      6'd35: addend__h28164 = 25'd352781;
-      6'd36: addend__h28164 = 25'd362860;
-      6'd37: addend__h28164 = 25'd372940;
-      6'd38: addend__h28164 = 25'd383019;
-      6'd39: addend__h28164 = 25'd393098;
-      6'd40: addend__h28164 = 25'd403178;
-      6'd41: addend__h28164 = 25'd413257;
-      6'd42: addend__h28164 = 25'd423337;
-      6'd43: addend__h28164 = 25'd433416;
-      6'd44: addend__h28164 = 25'd443496;
-      6'd45: addend__h28164 = 25'd453575;
-      6'd46: addend__h28164 = 25'd463654;
-      6'd47: addend__h28164 = 25'd473734;
-      6'd48: addend__h28164 = 25'd483813;
-      6'd49: addend__h28164 = 25'd493893;
-      6'd50: addend__h28164 = 25'd503972;
-      6'd51: addend__h28164 = 25'd514052;
-      6'd52: addend__h28164 = 25'd524131;
-      6'd53: addend__h28164 = 25'd534210;
-      6'd54: addend__h28164 = 25'd544290;
-      6'd55: addend__h28164 = 25'd554369;
-      6'd56: addend__h28164 = 25'd564449;
-      6'd57: addend__h28164 = 25'd574528;
-      6'd58: addend__h28164 = 25'd584608;
-      6'd59: addend__h28164 = 25'd594687;
-      6'd60: addend__h28164 = 25'd604766;
-      6'd61: addend__h28164 = 25'd614846;
-      6'd62: addend__h28164 = 25'd624925;
-      6'd63: addend__h28164 = 25'd635005;
+    case (x__h74100[5:0])
+      6'd0: addend__h74048 = 25'd0;
+      6'd1: addend__h74048 = 25'd10080;
+      6'd2: addend__h74048 = 25'd20159;
+      6'd3: addend__h74048 = 25'd30239;
+      6'd4: addend__h74048 = 25'd40318;
+      6'd5: addend__h74048 = 25'd50398;
+      6'd6: addend__h74048 = 25'd60477;
+      6'd7: addend__h74048 = 25'd70557;
+      6'd8: addend__h74048 = 25'd80636;
+      6'd9: addend__h74048 = 25'd90715;
+      6'd10: addend__h74048 = 25'd100795;
+      6'd11: addend__h74048 = 25'd110874;
+      6'd12: addend__h74048 = 25'd120954;
+      6'd13: addend__h74048 = 25'd131033;
+      6'd14: addend__h74048 = 25'd141113;
+      6'd15: addend__h74048 = 25'd151192;
+      6'd16: addend__h74048 = 25'd161271;
+      6'd17: addend__h74048 = 25'd171351;
+      6'd18: addend__h74048 = 25'd181430;
+      6'd19: addend__h74048 = 25'd191510;
+      6'd20: addend__h74048 = 25'd201589;
+      6'd21: addend__h74048 = 25'd211669;
+      6'd22: addend__h74048 = 25'd221748;
+      6'd23: addend__h74048 = 25'd231827;
+      6'd24: addend__h74048 = 25'd241907;
+      6'd25: addend__h74048 = 25'd251986;
+      6'd26: addend__h74048 = 25'd262066;
+      6'd27: addend__h74048 = 25'd272145;
+      6'd28: addend__h74048 = 25'd282225;
+      6'd29: addend__h74048 = 25'd292304;
+      6'd30: addend__h74048 = 25'd302383;
+      6'd31: addend__h74048 = 25'd312463;
+      6'd32: addend__h74048 = 25'd322542;
+      6'd33: addend__h74048 = 25'd332622;
+      6'd34: addend__h74048 = 25'd342701;
+      6'd35: addend__h74048 = 25'd352781;
+      6'd36: addend__h74048 = 25'd362860;
+      6'd37: addend__h74048 = 25'd372940;
+      6'd38: addend__h74048 = 25'd383019;
+      6'd39: addend__h74048 = 25'd393098;
+      6'd40: addend__h74048 = 25'd403178;
+      6'd41: addend__h74048 = 25'd413257;
+      6'd42: addend__h74048 = 25'd423337;
+      6'd43: addend__h74048 = 25'd433416;
+      6'd44: addend__h74048 = 25'd443496;
+      6'd45: addend__h74048 = 25'd453575;
+      6'd46: addend__h74048 = 25'd463654;
+      6'd47: addend__h74048 = 25'd473734;
+      6'd48: addend__h74048 = 25'd483813;
+      6'd49: addend__h74048 = 25'd493893;
+      6'd50: addend__h74048 = 25'd503972;
+      6'd51: addend__h74048 = 25'd514052;
+      6'd52: addend__h74048 = 25'd524131;
+      6'd53: addend__h74048 = 25'd534210;
+      6'd54: addend__h74048 = 25'd544290;
+      6'd55: addend__h74048 = 25'd554369;
+      6'd56: addend__h74048 = 25'd564449;
+      6'd57: addend__h74048 = 25'd574528;
+      6'd58: addend__h74048 = 25'd584608;
+      6'd59: addend__h74048 = 25'd594687;
+      6'd60: addend__h74048 = 25'd604766;
+      6'd61: addend__h74048 = 25'd614846;
+      6'd62: addend__h74048 = 25'd624925;
+      6'd63: addend__h74048 = 25'd635005;
     endcase
   end
-  always@(x__h43305)
+  always@(x__h34606)
   begin
-    case (x__h43305[11:6])
-      6'd0: base__h43252 = 25'd0;
-      6'd1: base__h43252 = 25'd645084;
-      6'd2: base__h43252 = 25'd1290168;
-      6'd3: base__h43252 = 25'd1935252;
-      6'd4: base__h43252 = 25'd2580335;
-      6'd5: base__h43252 = 25'd3225419;
-      6'd6: base__h43252 = 25'd3870503;
-      6'd7: base__h43252 = 25'd4515586;
-      6'd8: base__h43252 = 25'd5160670;
-      6'd9: base__h43252 = 25'd5805754;
-      6'd10: base__h43252 = 25'd6450838;
-      6'd11: base__h43252 = 25'd7095921;
-      6'd12: base__h43252 = 25'd7741005;
-      6'd13: base__h43252 = 25'd8386089;
-      6'd14: base__h43252 = 25'd9031172;
-      6'd15: base__h43252 = 25'd9676256;
-      6'd16: base__h43252 = 25'd10321340;
-      6'd17: base__h43252 = 25'd10966423;
-      6'd18: base__h43252 = 25'd11611507;
-      6'd19: base__h43252 = 25'd12256591;
-      6'd20: base__h43252 = 25'd12901675;
-      6'd21: base__h43252 = 25'd13546758;
-      6'd22: base__h43252 = 25'd14191842;
-      6'd23: base__h43252 = 25'd14836926;
-      6'd24: base__h43252 = 25'd15482009;
-      6'd25: base__h43252 = 25'd16127093;
-      6'd26: base__h43252 = 25'd16772177;
-      6'd27: base__h43252 = 25'd17417260;
-      6'd28: base__h43252 = 25'd18062344;
-      6'd29: base__h43252 = 25'd18707428;
-      6'd30: base__h43252 = 25'd19352512;
-      6'd31: base__h43252 = 25'd19997595;
-      6'd32: base__h43252 = 25'd20642679;
-      6'd33: base__h43252 = 25'd21287763;
-      6'd34: base__h43252 = 25'd21932846;
-      6'd35: base__h43252 = 25'd22577930;
-      6'd36: base__h43252 = 25'd23223014;
-      6'd37: base__h43252 = 25'd23868098;
-      6'd38: base__h43252 = 25'd24513181;
-      6'd39: base__h43252 = 25'd25158265;
-      6'd40: base__h43252 = 25'd25803349;
-      6'd41: base__h43252 = 25'd26448432;
-      6'd42: base__h43252 = 25'd27093516;
-      6'd43: base__h43252 = 25'd27738600;
-      6'd44: base__h43252 = 25'd28383683;
-      6'd45: base__h43252 = 25'd29028767;
-      6'd46: base__h43252 = 25'd29673851;
-      6'd47: base__h43252 = 25'd30318935;
-      6'd48: base__h43252 = 25'd30964018;
-      6'd49: base__h43252 = 25'd31609102;
-      6'd50: base__h43252 = 25'd32254186;
-      6'd51: base__h43252 = 25'd32899269;
-      6'd52: base__h43252 = 25'd33544353;
-      6'd53: base__h43252 = 25'd635005;
-      6'd54: base__h43252 = 25'd1280088;
-      6'd55: base__h43252 = 25'd1925172;
-      6'd56: base__h43252 = 25'd2570256;
-      6'd57: base__h43252 = 25'd3215340;
-      6'd58: base__h43252 = 25'd3860423;
-      6'd59: base__h43252 = 25'd4505507;
-      6'd60: base__h43252 = 25'd5150591;
-      6'd61: base__h43252 = 25'd5795674;
-      6'd62: base__h43252 = 25'd6440758;
-      6'd63: base__h43252 = 25'd7085842;
+    case (x__h34606[11:6])
+      6'd0: base__h34553 = 25'd0;
+      6'd1: base__h34553 = 25'd645084;
+      6'd2: base__h34553 = 25'd1290168;
+      6'd3: base__h34553 = 25'd1935252;
+      6'd4: base__h34553 = 25'd2580335;
+      6'd5: base__h34553 = 25'd3225419;
+      6'd6: base__h34553 = 25'd3870503;
+      6'd7: base__h34553 = 25'd4515586;
+      6'd8: base__h34553 = 25'd5160670;
+      6'd9: base__h34553 = 25'd5805754;
+      6'd10: base__h34553 = 25'd6450838;
+      6'd11: base__h34553 = 25'd7095921;
+      6'd12: base__h34553 = 25'd7741005;
+      6'd13: base__h34553 = 25'd8386089;
+      6'd14: base__h34553 = 25'd9031172;
+      6'd15: base__h34553 = 25'd9676256;
+      6'd16: base__h34553 = 25'd10321340;
+      6'd17: base__h34553 = 25'd10966423;
+      6'd18: base__h34553 = 25'd11611507;
+      6'd19: base__h34553 = 25'd12256591;
+      6'd20: base__h34553 = 25'd12901675;
+      6'd21: base__h34553 = 25'd13546758;
+      6'd22: base__h34553 = 25'd14191842;
+      6'd23: base__h34553 = 25'd14836926;
+      6'd24: base__h34553 = 25'd15482009;
+      6'd25: base__h34553 = 25'd16127093;
+      6'd26: base__h34553 = 25'd16772177;
+      6'd27: base__h34553 = 25'd17417260;
+      6'd28: base__h34553 = 25'd18062344;
+      6'd29: base__h34553 = 25'd18707428;
+      6'd30: base__h34553 = 25'd19352512;
+      6'd31: base__h34553 = 25'd19997595;
+      6'd32: base__h34553 = 25'd20642679;
+      6'd33: base__h34553 = 25'd21287763;
+      6'd34: base__h34553 = 25'd21932846;
+      6'd35: base__h34553 = 25'd22577930;
+      6'd36: base__h34553 = 25'd23223014;
+      6'd37: base__h34553 = 25'd23868098;
+      6'd38: base__h34553 = 25'd24513181;
+      6'd39: base__h34553 = 25'd25158265;
+      6'd40: base__h34553 = 25'd25803349;
+      6'd41: base__h34553 = 25'd26448432;
+      6'd42: base__h34553 = 25'd27093516;
+      6'd43: base__h34553 = 25'd27738600;
+      6'd44: base__h34553 = 25'd28383683;
+      6'd45: base__h34553 = 25'd29028767;
+      6'd46: base__h34553 = 25'd29673851;
+      6'd47: base__h34553 = 25'd30318935;
+      6'd48: base__h34553 = 25'd30964018;
+      6'd49: base__h34553 = 25'd31609102;
+      6'd50: base__h34553 = 25'd32254186;
+      6'd51: base__h34553 = 25'd32899269;
+      6'd52: base__h34553 = 25'd33544353;
+      6'd53: base__h34553 = 25'd635005;
+      6'd54: base__h34553 = 25'd1280088;
+      6'd55: base__h34553 = 25'd1925172;
+      6'd56: base__h34553 = 25'd2570256;
+      6'd57: base__h34553 = 25'd3215340;
+      6'd58: base__h34553 = 25'd3860423;
+      6'd59: base__h34553 = 25'd4505507;
+      6'd60: base__h34553 = 25'd5150591;
+      6'd61: base__h34553 = 25'd5795674;
+      6'd62: base__h34553 = 25'd6440758;
+      6'd63: base__h34553 = 25'd7085842;
     endcase
   end
-  always@(x__h43305)
+  always@(x__h34606)
   begin
-    case (x__h43305[5:0])
-      6'd0: addend__h43253 = 25'd0;
-      6'd1: addend__h43253 = 25'd10080;
-      6'd2: addend__h43253 = 25'd20159;
-      6'd3: addend__h43253 = 25'd30239;
-      6'd4: addend__h43253 = 25'd40318;
-      6'd5: addend__h43253 = 25'd50398;
-      6'd6: addend__h43253 = 25'd60477;
-      6'd7: addend__h43253 = 25'd70557;
-      6'd8: addend__h43253 = 25'd80636;
-      6'd9: addend__h43253 = 25'd90715;
-      6'd10: addend__h43253 = 25'd100795;
-      6'd11: addend__h43253 = 25'd110874;
-      6'd12: addend__h43253 = 25'd120954;
-      6'd13: addend__h43253 = 25'd131033;
-      6'd14: addend__h43253 = 25'd141113;
-      6'd15: addend__h43253 = 25'd151192;
-      6'd16: addend__h43253 = 25'd161271;
-      6'd17: addend__h43253 = 25'd171351;
-      6'd18: addend__h43253 = 25'd181430;
-      6'd19: addend__h43253 = 25'd191510;
-      6'd20: addend__h43253 = 25'd201589;
-      6'd21: addend__h43253 = 25'd211669;
-      6'd22: addend__h43253 = 25'd221748;
-      6'd23: addend__h43253 = 25'd231827;
-      6'd24: addend__h43253 = 25'd241907;
-      6'd25: addend__h43253 = 25'd251986;
-      6'd26: addend__h43253 = 25'd262066;
-      6'd27: addend__h43253 = 25'd272145;
-      6'd28: addend__h43253 = 25'd282225;
-      6'd29: addend__h43253 = 25'd292304;
-      6'd30: addend__h43253 = 25'd302383;
-      6'd31: addend__h43253 = 25'd312463;
-      6'd32: addend__h43253 = 25'd322542;
-      6'd33: addend__h43253 = 25'd332622;
-      6'd34: addend__h43253 = 25'd342701;
-      6'd35: addend__h43253 = 25'd352781;
-      6'd36: addend__h43253 = 25'd362860;
-      6'd37: addend__h43253 = 25'd372940;
-      6'd38: addend__h43253 = 25'd383019;
-      6'd39: addend__h43253 = 25'd393098;
-      6'd40: addend__h43253 = 25'd403178;
-      6'd41: addend__h43253 = 25'd413257;
-      6'd42: addend__h43253 = 25'd423337;
-      6'd43: addend__h43253 = 25'd433416;
-      6'd44: addend__h43253 = 25'd443496;
-      6'd45: addend__h43253 = 25'd453575;
-      6'd46: addend__h43253 = 25'd463654;
-      6'd47: addend__h43253 = 25'd473734;
-      6'd48: addend__h43253 = 25'd483813;
-      6'd49: addend__h43253 = 25'd493893;
-      6'd50: addend__h43253 = 25'd503972;
-      6'd51: addend__h43253 = 25'd514052;
-      6'd52: addend__h43253 = 25'd524131;
-      6'd53: addend__h43253 = 25'd534210;
-      6'd54: addend__h43253 = 25'd544290;
-      6'd55: addend__h43253 = 25'd554369;
-      6'd56: addend__h43253 = 25'd564449;
-      6'd57: addend__h43253 = 25'd574528;
-      6'd58: addend__h43253 = 25'd584608;
-      6'd59: addend__h43253 = 25'd594687;
-      6'd60: addend__h43253 = 25'd604766;
-      6'd61: addend__h43253 = 25'd614846;
-      6'd62: addend__h43253 = 25'd624925;
-      6'd63: addend__h43253 = 25'd635005;
+    case (x__h34606[5:0])
+      6'd0: addend__h34554 = 25'd0;
+      6'd1: addend__h34554 = 25'd10080;
+      6'd2: addend__h34554 = 25'd20159;
+      6'd3: addend__h34554 = 25'd30239;
+      6'd4: addend__h34554 = 25'd40318;
+      6'd5: addend__h34554 = 25'd50398;
+      6'd6: addend__h34554 = 25'd60477;
+      6'd7: addend__h34554 = 25'd70557;
+      6'd8: addend__h34554 = 25'd80636;
+      6'd9: addend__h34554 = 25'd90715;
+      6'd10: addend__h34554 = 25'd100795;
+      6'd11: addend__h34554 = 25'd110874;
+      6'd12: addend__h34554 = 25'd120954;
+      6'd13: addend__h34554 = 25'd131033;
+      6'd14: addend__h34554 = 25'd141113;
+      6'd15: addend__h34554 = 25'd151192;
+      6'd16: addend__h34554 = 25'd161271;
+      6'd17: addend__h34554 = 25'd171351;
+      6'd18: addend__h34554 = 25'd181430;
+      6'd19: addend__h34554 = 25'd191510;
+      6'd20: addend__h34554 = 25'd201589;
+      6'd21: addend__h34554 = 25'd211669;
+      6'd22: addend__h34554 = 25'd221748;
+      6'd23: addend__h34554 = 25'd231827;
+      6'd24: addend__h34554 = 25'd241907;
+      6'd25: addend__h34554 = 25'd251986;
+      6'd26: addend__h34554 = 25'd262066;
+      6'd27: addend__h34554 = 25'd272145;
+      6'd28: addend__h34554 = 25'd282225;
+      6'd29: addend__h34554 = 25'd292304;
+      6'd30: addend__h34554 = 25'd302383;
+      6'd31: addend__h34554 = 25'd312463;
+      6'd32: addend__h34554 = 25'd322542;
+      6'd33: addend__h34554 = 25'd332622;
+      6'd34: addend__h34554 = 25'd342701;
+      6'd35: addend__h34554 = 25'd352781;
+      6'd36: addend__h34554 = 25'd362860;
+      6'd37: addend__h34554 = 25'd372940;
+      6'd38: addend__h34554 = 25'd383019;
+      6'd39: addend__h34554 = 25'd393098;
+      6'd40: addend__h34554 = 25'd403178;
+      6'd41: addend__h34554 = 25'd413257;
+      6'd42: addend__h34554 = 25'd423337;
+      6'd43: addend__h34554 = 25'd433416;
+      6'd44: addend__h34554 = 25'd443496;
+      6'd45: addend__h34554 = 25'd453575;
+      6'd46: addend__h34554 = 25'd463654;
+      6'd47: addend__h34554 = 25'd473734;
+      6'd48: addend__h34554 = 25'd483813;
+      6'd49: addend__h34554 = 25'd493893;
+      6'd50: addend__h34554 = 25'd503972;
+      6'd51: addend__h34554 = 25'd514052;
+      6'd52: addend__h34554 = 25'd524131;
+      6'd53: addend__h34554 = 25'd534210;
+      6'd54: addend__h34554 = 25'd544290;
+      6'd55: addend__h34554 = 25'd554369;
+      6'd56: addend__h34554 = 25'd564449;
+      6'd57: addend__h34554 = 25'd574528;
+      6'd58: addend__h34554 = 25'd584608;
+      6'd59: addend__h34554 = 25'd594687;
+      6'd60: addend__h34554 = 25'd604766;
+      6'd61: addend__h34554 = 25'd614846;
+      6'd62: addend__h34554 = 25'd624925;
+      6'd63: addend__h34554 = 25'd635005;
     endcase
   end
-  always@(x__h21009)
+  always@(x__h54353)
   begin
-    case (x__h21009)
-      6'd0: CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 25'd0;
+    case (x__h54353[11:6])
+      6'd0: base__h54300 = 25'd0;
+      6'd1: base__h54300 = 25'd645084;
+      6'd2: base__h54300 = 25'd1290168;
+      6'd3: base__h54300 = 25'd1935252;
+      6'd4: base__h54300 = 25'd2580335;
+      6'd5: base__h54300 = 25'd3225419;
+      6'd6: base__h54300 = 25'd3870503;
+      6'd7: base__h54300 = 25'd4515586;
+      6'd8: base__h54300 = 25'd5160670;
+      6'd9: base__h54300 = 25'd5805754;
+      6'd10: base__h54300 = 25'd6450838;
+      6'd11: base__h54300 = 25'd7095921;
+      6'd12: base__h54300 = 25'd7741005;
+      6'd13: base__h54300 = 25'd8386089;
+      6'd14: base__h54300 = 25'd9031172;
+      6'd15: base__h54300 = 25'd9676256;
+      6'd16: base__h54300 = 25'd10321340;
+      6'd17: base__h54300 = 25'd10966423;
+      6'd18: base__h54300 = 25'd11611507;
+      6'd19: base__h54300 = 25'd12256591;
+      6'd20: base__h54300 = 25'd12901675;
+      6'd21: base__h54300 = 25'd13546758;
+      6'd22: base__h54300 = 25'd14191842;
+      6'd23: base__h54300 = 25'd14836926;
+      6'd24: base__h54300 = 25'd15482009;
+      6'd25: base__h54300 = 25'd16127093;
+      6'd26: base__h54300 = 25'd16772177;
+      6'd27: base__h54300 = 25'd17417260;
+      6'd28: base__h54300 = 25'd18062344;
+      6'd29: base__h54300 = 25'd18707428;
+      6'd30: base__h54300 = 25'd19352512;
+      6'd31: base__h54300 = 25'd19997595;
+      6'd32: base__h54300 = 25'd20642679;
+      6'd33: base__h54300 = 25'd21287763;
+      6'd34: base__h54300 = 25'd21932846;
+      6'd35: base__h54300 = 25'd22577930;
+      6'd36: base__h54300 = 25'd23223014;
+      6'd37: base__h54300 = 25'd23868098;
+      6'd38: base__h54300 = 25'd24513181;
+      6'd39: base__h54300 = 25'd25158265;
+      6'd40: base__h54300 = 25'd25803349;
+      6'd41: base__h54300 = 25'd26448432;
+      6'd42: base__h54300 = 25'd27093516;
+      6'd43: base__h54300 = 25'd27738600;
+      6'd44: base__h54300 = 25'd28383683;
+      6'd45: base__h54300 = 25'd29028767;
+      6'd46: base__h54300 = 25'd29673851;
+      6'd47: base__h54300 = 25'd30318935;
+      6'd48: base__h54300 = 25'd30964018;
+      6'd49: base__h54300 = 25'd31609102;
+      6'd50: base__h54300 = 25'd32254186;
+      6'd51: base__h54300 = 25'd32899269;
+      6'd52: base__h54300 = 25'd33544353;
+      6'd53: base__h54300 = 25'd635005;
+      6'd54: base__h54300 = 25'd1280088;
+      6'd55: base__h54300 = 25'd1925172;
+      6'd56: base__h54300 = 25'd2570256;
+      6'd57: base__h54300 = 25'd3215340;
+      6'd58: base__h54300 = 25'd3860423;
+      6'd59: base__h54300 = 25'd4505507;
+      6'd60: base__h54300 = 25'd5150591;
+      6'd61: base__h54300 = 25'd5795674;
+      6'd62: base__h54300 = 25'd6440758;
+      6'd63: base__h54300 = 25'd7085842;
+    endcase
+  end
+  always@(x__h54353)
+  begin
+    case (x__h54353[5:0])
+      6'd0: addend__h54301 = 25'd0;
+      6'd1: addend__h54301 = 25'd10080;
+      6'd2: addend__h54301 = 25'd20159;
+      6'd3: addend__h54301 = 25'd30239;
+      6'd4: addend__h54301 = 25'd40318;
+      6'd5: addend__h54301 = 25'd50398;
+      6'd6: addend__h54301 = 25'd60477;
+      6'd7: addend__h54301 = 25'd70557;
+      6'd8: addend__h54301 = 25'd80636;
+      6'd9: addend__h54301 = 25'd90715;
+      6'd10: addend__h54301 = 25'd100795;
+      6'd11: addend__h54301 = 25'd110874;
+      6'd12: addend__h54301 = 25'd120954;
+      6'd13: addend__h54301 = 25'd131033;
+      6'd14: addend__h54301 = 25'd141113;
+      6'd15: addend__h54301 = 25'd151192;
+      6'd16: addend__h54301 = 25'd161271;
+      6'd17: addend__h54301 = 25'd171351;
+      6'd18: addend__h54301 = 25'd181430;
+      6'd19: addend__h54301 = 25'd191510;
+      6'd20: addend__h54301 = 25'd201589;
+      6'd21: addend__h54301 = 25'd211669;
+      6'd22: addend__h54301 = 25'd221748;
+      6'd23: addend__h54301 = 25'd231827;
+      6'd24: addend__h54301 = 25'd241907;
+      6'd25: addend__h54301 = 25'd251986;
+      6'd26: addend__h54301 = 25'd262066;
+      6'd27: addend__h54301 = 25'd272145;
+      6'd28: addend__h54301 = 25'd282225;
+      6'd29: addend__h54301 = 25'd292304;
+      6'd30: addend__h54301 = 25'd302383;
+      6'd31: addend__h54301 = 25'd312463;
+      6'd32: addend__h54301 = 25'd322542;
+      6'd33: addend__h54301 = 25'd332622;
+      6'd34: addend__h54301 = 25'd342701;
+      6'd35: addend__h54301 = 25'd352781;
+      6'd36: addend__h54301 = 25'd362860;
+      6'd37: addend__h54301 = 25'd372940;
+      6'd38: addend__h54301 = 25'd383019;
+      6'd39: addend__h54301 = 25'd393098;
+      6'd40: addend__h54301 = 25'd403178;
+      6'd41: addend__h54301 = 25'd413257;
+      6'd42: addend__h54301 = 25'd423337;
+      6'd43: addend__h54301 = 25'd433416;
+      6'd44: addend__h54301 = 25'd443496;
+      6'd45: addend__h54301 = 25'd453575;
+      6'd46: addend__h54301 = 25'd463654;
+      6'd47: addend__h54301 = 25'd473734;
+      6'd48: addend__h54301 = 25'd483813;
+      6'd49: addend__h54301 = 25'd493893;
+      6'd50: addend__h54301 = 25'd503972;
+      6'd51: addend__h54301 = 25'd514052;
+      6'd52: addend__h54301 = 25'd524131;
+      6'd53: addend__h54301 = 25'd534210;
+      6'd54: addend__h54301 = 25'd544290;
+      6'd55: addend__h54301 = 25'd554369;
+      6'd56: addend__h54301 = 25'd564449;
+      6'd57: addend__h54301 = 25'd574528;
+      6'd58: addend__h54301 = 25'd584608;
+      6'd59: addend__h54301 = 25'd594687;
+      6'd60: addend__h54301 = 25'd604766;
+      6'd61: addend__h54301 = 25'd614846;
+      6'd62: addend__h54301 = 25'd624925;
+      6'd63: addend__h54301 = 25'd635005;
+    endcase
+  end
+  always@(x__h23541)
+  begin
+    case (x__h23541)
+      6'd0: CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 25'd0;
       6'd1:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd523776;
       6'd2:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd1047552;
       6'd3:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd1571328;
       6'd4:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd2095104;
       6'd5:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd2618880;
       6'd6:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd3142656;
       6'd7:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd3666432;
       6'd8:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd4190208;
       6'd9:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd4713984;
       6'd10:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd5237760;
       6'd11:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd5761536;
       6'd12:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd6285312;
       6'd13:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd6809088;
       6'd14:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd7332864;
       6'd15:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -2195,142 +2763,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1009_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x3541_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h21009)
+  always@(x__h23541)
   begin
-    case (x__h21009)
-      6'd0: CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 25'd0;
+    case (x__h23541)
+      6'd0: CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 25'd0;
       6'd1:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd190464;
       6'd2:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd380928;
       6'd3:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd571392;
       6'd4:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd761856;
       6'd5:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd952320;
       6'd6:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd1142784;
       6'd7:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd1333248;
       6'd8:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd1523712;
       6'd9:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd1714176;
       6'd10:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd1904640;
       6'd11:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd2095104;
       6'd12:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd2285568;
       6'd13:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd2476032;
       6'd14:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd2666496;
       6'd15:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd2856960;
       6'd16:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3047424;
       6'd17:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3237888;
       6'd18:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3428352;
       6'd19:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3618816;
       6'd20:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3809280;
       6'd21:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd3999744;
       6'd22:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd4190208;
       6'd23:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd4380672;
       6'd24:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd4571136;
       6'd25:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd4761600;
       6'd26:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd4952064;
       6'd27:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd5142528;
       6'd28:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd5332992;
       6'd29:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd5523456;
       6'd30:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd5713920;
       6'd31:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd5904384;
       6'd32:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd6094848;
       6'd33:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd6285312;
       6'd34:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd6475776;
       6'd35:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd6666240;
       6'd36:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd6856704;
       6'd37:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7047168;
       6'd38:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7237632;
       6'd39:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7428096;
       6'd40:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7618560;
       6'd41:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7809024;
       6'd42:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd7999488;
       6'd43:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -2352,204 +2920,66 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1009_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x3541_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h20951 or x__h20973)
+  always@(setup or prepared_0 or x__h23483 or x__h23505)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h20918 = { 1'd0, x__h20951 };
-      4'd4: subtrahend__h20918 = { 1'd0, x__h20973 };
-      default: subtrahend__h20918 = prepared_0[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h23450 = { 1'd0, x__h23483 };
+      4'd4: subtrahend__h23450 = { 1'd0, x__h23505 };
+      default: subtrahend__h23450 = prepared_0[13] ? setup[81:56] : 26'd0;
     endcase
   end
-  always@(x__h58394)
+  always@(x__h43415)
   begin
-    case (x__h58394[11:6])
-      6'd0: base__h58341 = 25'd0;
-      6'd1: base__h58341 = 25'd645084;
-      6'd2: base__h58341 = 25'd1290168;
-      6'd3: base__h58341 = 25'd1935252;
-      6'd4: base__h58341 = 25'd2580335;
-      6'd5: base__h58341 = 25'd3225419;
-      6'd6: base__h58341 = 25'd3870503;
-      6'd7: base__h58341 = 25'd4515586;
-      6'd8: base__h58341 = 25'd5160670;
-      6'd9: base__h58341 = 25'd5805754;
-      6'd10: base__h58341 = 25'd6450838;
-      6'd11: base__h58341 = 25'd7095921;
-      6'd12: base__h58341 = 25'd7741005;
-      6'd13: base__h58341 = 25'd8386089;
-      6'd14: base__h58341 = 25'd9031172;
-      6'd15: base__h58341 = 25'd9676256;
-      6'd16: base__h58341 = 25'd10321340;
-      6'd17: base__h58341 = 25'd10966423;
-      6'd18: base__h58341 = 25'd11611507;
-      6'd19: base__h58341 = 25'd12256591;
-      6'd20: base__h58341 = 25'd12901675;
-      6'd21: base__h58341 = 25'd13546758;
-      6'd22: base__h58341 = 25'd14191842;
-      6'd23: base__h58341 = 25'd14836926;
-      6'd24: base__h58341 = 25'd15482009;
-      6'd25: base__h58341 = 25'd16127093;
-      6'd26: base__h58341 = 25'd16772177;
-      6'd27: base__h58341 = 25'd17417260;
-      6'd28: base__h58341 = 25'd18062344;
-      6'd29: base__h58341 = 25'd18707428;
-      6'd30: base__h58341 = 25'd19352512;
-      6'd31: base__h58341 = 25'd19997595;
-      6'd32: base__h58341 = 25'd20642679;
-      6'd33: base__h58341 = 25'd21287763;
-      6'd34: base__h58341 = 25'd21932846;
-      6'd35: base__h58341 = 25'd22577930;
-      6'd36: base__h58341 = 25'd23223014;
-      6'd37: base__h58341 = 25'd23868098;
-      6'd38: base__h58341 = 25'd24513181;
-      6'd39: base__h58341 = 25'd25158265;
-      6'd40: base__h58341 = 25'd25803349;
-      6'd41: base__h58341 = 25'd26448432;
-      6'd42: base__h58341 = 25'd27093516;
-      6'd43: base__h58341 = 25'd27738600;
-      6'd44: base__h58341 = 25'd28383683;
-      6'd45: base__h58341 = 25'd29028767;
-      6'd46: base__h58341 = 25'd29673851;
-      6'd47: base__h58341 = 25'd30318935;
-      6'd48: base__h58341 = 25'd30964018;
-      6'd49: base__h58341 = 25'd31609102;
-      6'd50: base__h58341 = 25'd32254186;
-      6'd51: base__h58341 = 25'd32899269;
-      6'd52: base__h58341 = 25'd33544353;
-      6'd53: base__h58341 = 25'd635005;
-      6'd54: base__h58341 = 25'd1280088;
-      6'd55: base__h58341 = 25'd1925172;
-      6'd56: base__h58341 = 25'd2570256;
-      6'd57: base__h58341 = 25'd3215340;
-      6'd58: base__h58341 = 25'd3860423;
-      6'd59: base__h58341 = 25'd4505507;
-      6'd60: base__h58341 = 25'd5150591;
-      6'd61: base__h58341 = 25'd5795674;
-      6'd62: base__h58341 = 25'd6440758;
-      6'd63: base__h58341 = 25'd7085842;
-    endcase
-  end
-  always@(x__h58394)
-  begin
-    case (x__h58394[5:0])
-      6'd0: addend__h58342 = 25'd0;
-      6'd1: addend__h58342 = 25'd10080;
-      6'd2: addend__h58342 = 25'd20159;
-      6'd3: addend__h58342 = 25'd30239;
-      6'd4: addend__h58342 = 25'd40318;
-      6'd5: addend__h58342 = 25'd50398;
-      6'd6: addend__h58342 = 25'd60477;
-      6'd7: addend__h58342 = 25'd70557;
-      6'd8: addend__h58342 = 25'd80636;
-      6'd9: addend__h58342 = 25'd90715;
-      6'd10: addend__h58342 = 25'd100795;
-      6'd11: addend__h58342 = 25'd110874;
-      6'd12: addend__h58342 = 25'd120954;
-      6'd13: addend__h58342 = 25'd131033;
-      6'd14: addend__h58342 = 25'd141113;
-      6'd15: addend__h58342 = 25'd151192;
-      6'd16: addend__h58342 = 25'd161271;
-      6'd17: addend__h58342 = 25'd171351;
-      6'd18: addend__h58342 = 25'd181430;
-      6'd19: addend__h58342 = 25'd191510;
-      6'd20: addend__h58342 = 25'd201589;
-      6'd21: addend__h58342 = 25'd211669;
-      6'd22: addend__h58342 = 25'd221748;
-      6'd23: addend__h58342 = 25'd231827;
-      6'd24: addend__h58342 = 25'd241907;
-      6'd25: addend__h58342 = 25'd251986;
-      6'd26: addend__h58342 = 25'd262066;
-      6'd27: addend__h58342 = 25'd272145;
-      6'd28: addend__h58342 = 25'd282225;
-      6'd29: addend__h58342 = 25'd292304;
-      6'd30: addend__h58342 = 25'd302383;
-      6'd31: addend__h58342 = 25'd312463;
-      6'd32: addend__h58342 = 25'd322542;
-      6'd33: addend__h58342 = 25'd332622;
-      6'd34: addend__h58342 = 25'd342701;
-      6'd35: addend__h58342 = 25'd352781;
-      6'd36: addend__h58342 = 25'd362860;
-      6'd37: addend__h58342 = 25'd372940;
-      6'd38: addend__h58342 = 25'd383019;
-      6'd39: addend__h58342 = 25'd393098;
-      6'd40: addend__h58342 = 25'd403178;
-      6'd41: addend__h58342 = 25'd413257;
-      6'd42: addend__h58342 = 25'd423337;
-      6'd43: addend__h58342 = 25'd433416;
-      6'd44: addend__h58342 = 25'd443496;
-      6'd45: addend__h58342 = 25'd453575;
-      6'd46: addend__h58342 = 25'd463654;
-      6'd47: addend__h58342 = 25'd473734;
-      6'd48: addend__h58342 = 25'd483813;
-      6'd49: addend__h58342 = 25'd493893;
-      6'd50: addend__h58342 = 25'd503972;
-      6'd51: addend__h58342 = 25'd514052;
-      6'd52: addend__h58342 = 25'd524131;
-      6'd53: addend__h58342 = 25'd534210;
-      6'd54: addend__h58342 = 25'd544290;
-      6'd55: addend__h58342 = 25'd554369;
-      6'd56: addend__h58342 = 25'd564449;
-      6'd57: addend__h58342 = 25'd574528;
-      6'd58: addend__h58342 = 25'd584608;
-      6'd59: addend__h58342 = 25'd594687;
-      6'd60: addend__h58342 = 25'd604766;
-      6'd61: addend__h58342 = 25'd614846;
-      6'd62: addend__h58342 = 25'd624925;
-      6'd63: addend__h58342 = 25'd635005;
-    endcase
-  end
-  always@(x__h36225)
-  begin
-    case (x__h36225)
-      6'd0: CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 25'd0;
+    case (x__h43415)
+      6'd0: CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 25'd0;
       6'd1:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd523776;
       6'd2:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd1047552;
       6'd3:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd1571328;
       6'd4:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd2095104;
       6'd5:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd2618880;
       6'd6:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd3142656;
       6'd7:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd3666432;
       6'd8:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd4190208;
       6'd9:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd4713984;
       6'd10:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd5237760;
       6'd11:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd5761536;
       6'd12:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd6285312;
       6'd13:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd6809088;
       6'd14:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd7332864;
       6'd15:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -2599,142 +3029,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6225_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3415_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h36225)
+  always@(x__h43415)
   begin
-    case (x__h36225)
-      6'd0: CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 25'd0;
+    case (x__h43415)
+      6'd0: CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 25'd0;
       6'd1:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd190464;
       6'd2:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd380928;
       6'd3:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd571392;
       6'd4:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd761856;
       6'd5:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd952320;
       6'd6:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd1142784;
       6'd7:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd1333248;
       6'd8:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd1523712;
       6'd9:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd1714176;
       6'd10:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd1904640;
       6'd11:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd2095104;
       6'd12:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd2285568;
       6'd13:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd2476032;
       6'd14:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd2666496;
       6'd15:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd2856960;
       6'd16:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3047424;
       6'd17:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3237888;
       6'd18:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3428352;
       6'd19:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3618816;
       6'd20:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3809280;
       6'd21:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd3999744;
       6'd22:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd4190208;
       6'd23:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd4380672;
       6'd24:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd4571136;
       6'd25:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd4761600;
       6'd26:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd4952064;
       6'd27:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd5142528;
       6'd28:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd5332992;
       6'd29:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd5523456;
       6'd30:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd5713920;
       6'd31:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd5904384;
       6'd32:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd6094848;
       6'd33:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd6285312;
       6'd34:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd6475776;
       6'd35:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd6666240;
       6'd36:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd6856704;
       6'd37:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7047168;
       6'd38:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7237632;
       6'd39:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7428096;
       6'd40:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7618560;
       6'd41:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7809024;
       6'd42:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd7999488;
       6'd43:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -2756,66 +3186,66 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6225_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3415_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h36167 or x__h36189)
+  always@(setup or prepared_1 or x__h43357 or x__h43379)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h36134 = { 1'd0, x__h36167 };
-      4'd4: subtrahend__h36134 = { 1'd0, x__h36189 };
-      default: subtrahend__h36134 = prepared_1[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h43324 = { 1'd0, x__h43357 };
+      4'd4: subtrahend__h43324 = { 1'd0, x__h43379 };
+      default: subtrahend__h43324 = prepared_1[13] ? setup[81:56] : 26'd0;
     endcase
   end
-  always@(x__h51314)
+  always@(x__h63162)
   begin
-    case (x__h51314)
-      6'd0: CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 = 25'd0;
+    case (x__h63162)
+      6'd0: CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 = 25'd0;
       6'd1:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd523776;
       6'd2:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd1047552;
       6'd3:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd1571328;
       6'd4:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd2095104;
       6'd5:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd2618880;
       6'd6:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd3142656;
       6'd7:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd3666432;
       6'd8:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd4190208;
       6'd9:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd4713984;
       6'd10:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd5237760;
       6'd11:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd5761536;
       6'd12:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd6285312;
       6'd13:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd6809088;
       6'd14:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd7332864;
       6'd15:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -2865,142 +3295,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1314_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
+	  CASE_x3162_0_0_1_523776_2_1047552_3_1571328_4__ETC__q18 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h51314)
+  always@(x__h63162)
   begin
-    case (x__h51314)
-      6'd0: CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 = 25'd0;
+    case (x__h63162)
+      6'd0: CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 = 25'd0;
       6'd1:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd190464;
       6'd2:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd380928;
       6'd3:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd571392;
       6'd4:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd761856;
       6'd5:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd952320;
       6'd6:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd1142784;
       6'd7:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd1333248;
       6'd8:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd1523712;
       6'd9:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd1714176;
       6'd10:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd1904640;
       6'd11:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd2095104;
       6'd12:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd2285568;
       6'd13:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd2476032;
       6'd14:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd2666496;
       6'd15:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd2856960;
       6'd16:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3047424;
       6'd17:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3237888;
       6'd18:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3428352;
       6'd19:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3618816;
       6'd20:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3809280;
       6'd21:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd3999744;
       6'd22:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd4190208;
       6'd23:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd4380672;
       6'd24:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd4571136;
       6'd25:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd4761600;
       6'd26:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd4952064;
       6'd27:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd5142528;
       6'd28:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd5332992;
       6'd29:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd5523456;
       6'd30:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd5713920;
       6'd31:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd5904384;
       6'd32:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd6094848;
       6'd33:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd6285312;
       6'd34:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd6475776;
       6'd35:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd6666240;
       6'd36:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd6856704;
       6'd37:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7047168;
       6'd38:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7237632;
       6'd39:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7428096;
       6'd40:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7618560;
       6'd41:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7809024;
       6'd42:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd7999488;
       6'd43:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -3022,66 +3452,66 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x1314_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
+	  CASE_x3162_0_0_1_190464_2_380928_3_571392_4_76_ETC__q19 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h51256 or x__h51278)
+  always@(setup or prepared_2 or x__h63104 or x__h63126)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h51223 = { 1'd0, x__h51256 };
-      4'd4: subtrahend__h51223 = { 1'd0, x__h51278 };
-      default: subtrahend__h51223 = prepared_2[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h63071 = { 1'd0, x__h63104 };
+      4'd4: subtrahend__h63071 = { 1'd0, x__h63126 };
+      default: subtrahend__h63071 = prepared_2[13] ? setup[81:56] : 26'd0;
     endcase
   end
-  always@(x__h66403)
+  always@(x__h82909)
   begin
-    case (x__h66403)
-      6'd0: CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 = 25'd0;
+    case (x__h82909)
+      6'd0: CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 = 25'd0;
       6'd1:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd523776;
       6'd2:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd1047552;
       6'd3:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd1571328;
       6'd4:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd2095104;
       6'd5:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd2618880;
       6'd6:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd3142656;
       6'd7:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd3666432;
       6'd8:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd4190208;
       6'd9:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd4713984;
       6'd10:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd5237760;
       6'd11:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd5761536;
       6'd12:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd6285312;
       6'd13:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd6809088;
       6'd14:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd7332864;
       6'd15:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd7856640;
       6'd16,
       6'd17,
@@ -3131,142 +3561,142 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6403_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
+	  CASE_x2909_0_0_1_523776_2_1047552_3_1571328_4__ETC__q20 =
 	      25'd8380417;
     endcase
   end
-  always@(x__h66403)
+  always@(x__h82909)
   begin
-    case (x__h66403)
-      6'd0: CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 = 25'd0;
+    case (x__h82909)
+      6'd0: CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 = 25'd0;
       6'd1:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd190464;
       6'd2:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd380928;
       6'd3:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd571392;
       6'd4:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd761856;
       6'd5:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd952320;
       6'd6:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd1142784;
       6'd7:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd1333248;
       6'd8:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd1523712;
       6'd9:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd1714176;
       6'd10:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd1904640;
       6'd11:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd2095104;
       6'd12:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd2285568;
       6'd13:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd2476032;
       6'd14:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd2666496;
       6'd15:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd2856960;
       6'd16:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd3047424;
       6'd17:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd3237888;
       6'd18:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd3428352;
       6'd19:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd3618816;
       6'd20:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd3809280;
       6'd21:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd3999744;
       6'd22:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd4190208;
       6'd23:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd4380672;
       6'd24:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd4571136;
       6'd25:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd4761600;
       6'd26:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd4952064;
       6'd27:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd5142528;
       6'd28:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd5332992;
       6'd29:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd5523456;
       6'd30:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd5713920;
       6'd31:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd5904384;
       6'd32:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd6094848;
       6'd33:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd6285312;
       6'd34:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd6475776;
       6'd35:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd6666240;
       6'd36:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd6856704;
       6'd37:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd7047168;
       6'd38:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd7237632;
       6'd39:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd7428096;
       6'd40:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd7618560;
       6'd41:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd7809024;
       6'd42:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd7999488;
       6'd43:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd8189952;
       6'd44,
       6'd45,
@@ -3288,16 +3718,16 @@ module mkLanes_4lanes_q25(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x6403_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
+	  CASE_x2909_0_0_1_190464_2_380928_3_571392_4_76_ETC__q21 =
 	      25'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h66345 or x__h66367)
+  always@(setup or prepared_3 or x__h82851 or x__h82873)
   begin
     case (setup[98:95])
-      4'd3: subtrahend__h66312 = { 1'd0, x__h66345 };
-      4'd4: subtrahend__h66312 = { 1'd0, x__h66367 };
-      default: subtrahend__h66312 = prepared_3[13] ? setup[81:56] : 26'd0;
+      4'd3: subtrahend__h82818 = { 1'd0, x__h82851 };
+      4'd4: subtrahend__h82818 = { 1'd0, x__h82873 };
+      default: subtrahend__h82818 = prepared_3[13] ? setup[81:56] : 26'd0;
     endcase
   end
   always@(setup)
@@ -3315,18 +3745,18 @@ module mkLanes_4lanes_q25(CLK,
   end
   always@(setup or
 	  xs_0 or
-	  base2819_CONCAT_0_MINUS_INV_addend2820_CONCAT_0b1__q22 or
+	  base4548_CONCAT_0_MINUS_INV_addend4549_CONCAT_0b1__q22 or
 	  putFields_fields_BITS_23_TO_0__q1 or
 	  x__h11463 or
 	  x__h11880 or
 	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q23 or
-	  eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26)
+	  eightTimes3215_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26)
   begin
     case (setup[98:95])
       4'd2:
 	  minuend__h11277 =
 	      { 14'd0,
-		base2819_CONCAT_0_MINUS_INV_addend2820_CONCAT_0b1__q22[25:14] };
+		base4548_CONCAT_0_MINUS_INV_addend4549_CONCAT_0b1__q22[25:14] };
       4'd5, 4'd6:
 	  minuend__h11277 = { 3'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
@@ -3341,7 +3771,7 @@ module mkLanes_4lanes_q25(CLK,
       4'd11:
 	  minuend__h11277 =
 	      { 14'd0,
-		eightTimes2528_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26[15:4] };
+		eightTimes3215_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q26[15:4] };
       default: minuend__h11277 = { 1'd0, xs_0 };
     endcase
   end
@@ -3682,48 +4112,37 @@ module mkLanes_4lanes_q25(CLK,
 	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_0_ELS_ETC__q31 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h25342 or x__h25511 or x__h25790)
-  begin
-    case (setup[94:92])
-      3'd1: x__h25295 = setup[55:33] - subtracted_0[45:23];
-      3'd2: x__h25295 = { 10'd0, x__h25342 };
-      3'd3: x__h25295 = { 13'd0, subtracted_0[22:13] };
-      3'd4: x__h25295 = { 22'd0, x__h25511 };
-      3'd5: x__h25295 = { 17'd0, x__h25790 };
-      default: x__h25295 = subtracted_0[45:23];
-    endcase
-  end
   always@(setup or
 	  xs_1 or
-	  base8163_CONCAT_0_MINUS_INV_addend8164_CONCAT_0b1__q32 or
+	  base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q32 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h26831 or
-	  x__h27238 or
+	  x__h31492 or
+	  x__h31899 or
 	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33 or
-	  eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36)
+	  eightTimes3229_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h26650 =
+	  minuend__h31311 =
 	      { 14'd0,
-		base8163_CONCAT_0_MINUS_INV_addend8164_CONCAT_0b1__q32[25:14] };
+		base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q32[25:14] };
       4'd5, 4'd6:
-	  minuend__h26650 =
+	  minuend__h31311 =
 	      { 3'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h26650 =
+	  minuend__h31311 =
 	      { 3'd7, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h26650 = { 22'd4194303, ~x__h26831 };
-      4'd9: minuend__h26650 = { {22{x__h27238[3]}}, x__h27238 };
+      4'd8: minuend__h31311 = { 22'd4194303, ~x__h31492 };
+      4'd9: minuend__h31311 = { {22{x__h31899[3]}}, x__h31899 };
       4'd10:
-	  minuend__h26650 =
+	  minuend__h31311 =
 	      { {24{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33[1]}},
 		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q33 };
       4'd11:
-	  minuend__h26650 =
+	  minuend__h31311 =
 	      { 14'd0,
-		eightTimes7881_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36[15:4] };
-      default: minuend__h26650 = { 1'd0, xs_1 };
+		eightTimes3229_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q36[15:4] };
+      default: minuend__h31311 = { 1'd0, xs_1 };
     endcase
   end
   always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELSE_0__q37)
@@ -4063,48 +4482,59 @@ module mkLanes_4lanes_q25(CLK,
 	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_1_ELS_ETC__q41 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h40434 or x__h40600 or x__h40879)
+  always@(setup or subtracted_0 or x__h28957 or x__h30172 or x__h30451)
   begin
     case (setup[94:92])
-      3'd1: x__h40387 = setup[55:33] - subtracted_1[45:23];
-      3'd2: x__h40387 = { 10'd0, x__h40434 };
-      3'd3: x__h40387 = { 13'd0, subtracted_1[22:13] };
-      3'd4: x__h40387 = { 22'd0, x__h40600 };
-      3'd5: x__h40387 = { 17'd0, x__h40879 };
-      default: x__h40387 = subtracted_1[45:23];
+      3'd1: x__h28910 = setup[55:33] - subtracted_0[45:23];
+      3'd2: x__h28910 = { 10'd0, x__h28957 };
+      3'd3: x__h28910 = { 13'd0, subtracted_0[22:13] };
+      3'd4: x__h28910 = { 22'd0, x__h30172 };
+      3'd5: x__h28910 = { 17'd0, x__h30451 };
+      default: x__h28910 = subtracted_0[45:23];
+    endcase
+  end
+  always@(setup or subtracted_1 or x__h48707 or x__h49919 or x__h50198)
+  begin
+    case (setup[94:92])
+      3'd1: x__h48660 = setup[55:33] - subtracted_1[45:23];
+      3'd2: x__h48660 = { 10'd0, x__h48707 };
+      3'd3: x__h48660 = { 13'd0, subtracted_1[22:13] };
+      3'd4: x__h48660 = { 22'd0, x__h49919 };
+      3'd5: x__h48660 = { 17'd0, x__h50198 };
+      default: x__h48660 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base3252_CONCAT_0_MINUS_INV_addend3253_CONCAT_0b1__q42 or
+	  base4300_CONCAT_0_MINUS_INV_addend4301_CONCAT_0b1__q42 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h41920 or
-	  x__h42327 or
+	  x__h51239 or
+	  x__h51646 or
 	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43 or
-	  eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
+	  eightTimes2976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h41739 =
+	  minuend__h51058 =
 	      { 14'd0,
-		base3252_CONCAT_0_MINUS_INV_addend3253_CONCAT_0b1__q42[25:14] };
+		base4300_CONCAT_0_MINUS_INV_addend4301_CONCAT_0b1__q42[25:14] };
       4'd5, 4'd6:
-	  minuend__h41739 =
+	  minuend__h51058 =
 	      { 3'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h41739 =
+	  minuend__h51058 =
 	      { 3'd7, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h41739 = { 22'd4194303, ~x__h41920 };
-      4'd9: minuend__h41739 = { {22{x__h42327[3]}}, x__h42327 };
+      4'd8: minuend__h51058 = { 22'd4194303, ~x__h51239 };
+      4'd9: minuend__h51058 = { {22{x__h51646[3]}}, x__h51646 };
       4'd10:
-	  minuend__h41739 =
+	  minuend__h51058 =
 	      { {24{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43[1]}},
 		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q43 };
       4'd11:
-	  minuend__h41739 =
+	  minuend__h51058 =
 	      { 14'd0,
-		eightTimes2970_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
-      default: minuend__h41739 = { 1'd0, xs_2 };
+		eightTimes2976_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
+      default: minuend__h51058 = { 1'd0, xs_2 };
     endcase
   end
   always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELSE_0__q47)
@@ -4444,48 +4874,48 @@ module mkLanes_4lanes_q25(CLK,
 	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_2_ELS_ETC__q51 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h55523 or x__h55689 or x__h55968)
-  begin
-    case (setup[94:92])
-      3'd1: x__h55476 = setup[55:33] - subtracted_2[45:23];
-      3'd2: x__h55476 = { 10'd0, x__h55523 };
-      3'd3: x__h55476 = { 13'd0, subtracted_2[22:13] };
-      3'd4: x__h55476 = { 22'd0, x__h55689 };
-      3'd5: x__h55476 = { 17'd0, x__h55968 };
-      default: x__h55476 = subtracted_2[45:23];
-    endcase
-  end
   always@(setup or
 	  xs_3 or
-	  base8341_CONCAT_0_MINUS_INV_addend8342_CONCAT_0b1__q52 or
+	  base4047_CONCAT_0_MINUS_INV_addend4048_CONCAT_0b1__q52 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h57009 or
-	  x__h57416 or
+	  x__h70986 or
+	  x__h71393 or
 	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 or
-	  eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56)
+	  eightTimes2723_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56)
   begin
     case (setup[98:95])
       4'd2:
-	  minuend__h56828 =
+	  minuend__h70805 =
 	      { 14'd0,
-		base8341_CONCAT_0_MINUS_INV_addend8342_CONCAT_0b1__q52[25:14] };
+		base4047_CONCAT_0_MINUS_INV_addend4048_CONCAT_0b1__q52[25:14] };
       4'd5, 4'd6:
-	  minuend__h56828 =
+	  minuend__h70805 =
 	      { 3'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h56828 =
+	  minuend__h70805 =
 	      { 3'd7, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h56828 = { 22'd4194303, ~x__h57009 };
-      4'd9: minuend__h56828 = { {22{x__h57416[3]}}, x__h57416 };
+      4'd8: minuend__h70805 = { 22'd4194303, ~x__h70986 };
+      4'd9: minuend__h70805 = { {22{x__h71393[3]}}, x__h71393 };
       4'd10:
-	  minuend__h56828 =
+	  minuend__h70805 =
 	      { {24{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53[1]}},
 		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q53 };
       4'd11:
-	  minuend__h56828 =
+	  minuend__h70805 =
 	      { 14'd0,
-		eightTimes8059_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56[15:4] };
-      default: minuend__h56828 = { 1'd0, xs_3 };
+		eightTimes2723_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56[15:4] };
+      default: minuend__h70805 = { 1'd0, xs_3 };
+    endcase
+  end
+  always@(setup or subtracted_2 or x__h68454 or x__h69666 or x__h69945)
+  begin
+    case (setup[94:92])
+      3'd1: x__h68407 = setup[55:33] - subtracted_2[45:23];
+      3'd2: x__h68407 = { 10'd0, x__h68454 };
+      3'd3: x__h68407 = { 13'd0, subtracted_2[22:13] };
+      3'd4: x__h68407 = { 22'd0, x__h69666 };
+      3'd5: x__h68407 = { 17'd0, x__h69945 };
+      default: x__h68407 = subtracted_2[45:23];
     endcase
   end
   always@(IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELSE_0__q57)
@@ -4825,48 +5255,52 @@ module mkLanes_4lanes_q25(CLK,
 	  CASE_IF_setup_BITS_98_TO_95_EQ_4_THEN_xs_3_ELS_ETC__q61 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h70612 or x__h70778 or x__h71057)
+  always@(setup or subtracted_3 or x__h88201 or x__h89413 or x__h89692)
   begin
     case (setup[94:92])
-      3'd1: x__h70565 = setup[55:33] - subtracted_3[45:23];
-      3'd2: x__h70565 = { 10'd0, x__h70612 };
-      3'd3: x__h70565 = { 13'd0, subtracted_3[22:13] };
-      3'd4: x__h70565 = { 22'd0, x__h70778 };
-      3'd5: x__h70565 = { 17'd0, x__h71057 };
-      default: x__h70565 = subtracted_3[45:23];
+      3'd1: x__h88154 = setup[55:33] - subtracted_3[45:23];
+      3'd2: x__h88154 = { 10'd0, x__h88201 };
+      3'd3: x__h88154 = { 13'd0, subtracted_3[22:13] };
+      3'd4: x__h88154 = { 22'd0, x__h89413 };
+      3'd5: x__h88154 = { 17'd0, x__h89692 };
+      default: x__h88154 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_0 or
 	  x__h11076 or
 	  xs_0_PLUS_4095__q62 or
-	  _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h16044)
+	  _0_CONCAT_IF_0_CONCAT_xs_0_read__88_BITS_16_TO__ETC___d560 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h18576)
   begin
     case (setup[98:95])
       4'd0, 4'd9:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 = 10'd0;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d567 = 10'd0;
       4'd1:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d567 =
 	      (xs_0 <= { 1'd0, x__h11076[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d567 =
 	      xs_0_PLUS_4095__q62[22:13];
       4'd4:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
-	      _0_CONCAT_IF_0_CONCAT_xs_0_read__33_BITS_16_TO__ETC___d491;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d567 =
+	      _0_CONCAT_IF_0_CONCAT_xs_0_read__88_BITS_16_TO__ETC___d560;
       4'd5:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d567 =
 	      (setup[102:101] == 2'd1 &&
-	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_23_TO_0__q1[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_23_TO_0__q1[9] } != 3'd0 ||
+		putFields_fields_BITS_23_TO_0__q1[8] &&
+		({ 4'd0, putFields_fields_BITS_23_TO_0__q1[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_23_TO_0__q1[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
-	      { 9'd0, x__h16044 };
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d567 =
+	      { 9'd0, x__h18576 };
       4'd7, 4'd8:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 = 10'd1;
-      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d498 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d567 = 10'd1;
+      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d567 =
 		   10'd0;
     endcase
   end
@@ -4874,33 +5308,37 @@ module mkLanes_4lanes_q25(CLK,
 	  xs_1 or
 	  x__h11076 or
 	  xs_1_PLUS_4095__q63 or
-	  _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h31388)
+	  _0_CONCAT_IF_0_CONCAT_xs_1_read__59_BITS_16_TO__ETC___d916 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h38578)
   begin
     case (setup[98:95])
       4'd0, 4'd9:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 = 10'd0;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d923 = 10'd0;
       4'd1:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d923 =
 	      (xs_1 <= { 1'd0, x__h11076[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d923 =
 	      xs_1_PLUS_4095__q63[22:13];
       4'd4:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
-	      _0_CONCAT_IF_0_CONCAT_xs_1_read__33_BITS_16_TO__ETC___d776;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d923 =
+	      _0_CONCAT_IF_0_CONCAT_xs_1_read__59_BITS_16_TO__ETC___d916;
       4'd5:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d923 =
 	      (setup[102:101] == 2'd1 &&
-	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_47_TO_24__q2[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_47_TO_24__q2[9] } != 3'd0 ||
+		putFields_fields_BITS_47_TO_24__q2[8] &&
+		({ 4'd0, putFields_fields_BITS_47_TO_24__q2[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_47_TO_24__q2[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
-	      { 9'd0, x__h31388 };
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d923 =
+	      { 9'd0, x__h38578 };
       4'd7, 4'd8:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 = 10'd1;
-      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d783 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d923 = 10'd1;
+      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d923 =
 		   10'd0;
     endcase
   end
@@ -4908,33 +5346,37 @@ module mkLanes_4lanes_q25(CLK,
 	  xs_2 or
 	  x__h11076 or
 	  xs_2_PLUS_4095__q64 or
-	  _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h46477)
+	  _0_CONCAT_IF_0_CONCAT_xs_2_read__177_BITS_16_TO_ETC___d1234 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h58325)
   begin
     case (setup[98:95])
       4'd0, 4'd9:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 = 10'd0;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1241 = 10'd0;
       4'd1:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1241 =
 	      (xs_2 <= { 1'd0, x__h11076[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1241 =
 	      xs_2_PLUS_4095__q64[22:13];
       4'd4:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
-	      _0_CONCAT_IF_0_CONCAT_xs_2_read__000_BITS_16_TO_ETC___d1043;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1241 =
+	      _0_CONCAT_IF_0_CONCAT_xs_2_read__177_BITS_16_TO_ETC___d1234;
       4'd5:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1241 =
 	      (setup[102:101] == 2'd1 &&
-	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_71_TO_48__q3[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_71_TO_48__q3[9] } != 3'd0 ||
+		putFields_fields_BITS_71_TO_48__q3[8] &&
+		({ 4'd0, putFields_fields_BITS_71_TO_48__q3[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_71_TO_48__q3[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
-	      { 9'd0, x__h46477 };
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1241 =
+	      { 9'd0, x__h58325 };
       4'd7, 4'd8:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 = 10'd1;
-      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1050 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1241 = 10'd1;
+      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1241 =
 		   10'd0;
     endcase
   end
@@ -4942,33 +5384,37 @@ module mkLanes_4lanes_q25(CLK,
 	  xs_3 or
 	  x__h11076 or
 	  xs_3_PLUS_4095__q65 or
-	  _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h61566)
+	  _0_CONCAT_IF_0_CONCAT_xs_3_read__495_BITS_16_TO_ETC___d1552 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h78072)
   begin
     case (setup[98:95])
       4'd0, 4'd9:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 = 10'd0;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1559 = 10'd0;
       4'd1:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1559 =
 	      (xs_3 <= { 1'd0, x__h11076[24:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1559 =
 	      xs_3_PLUS_4095__q65[22:13];
       4'd4:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
-	      _0_CONCAT_IF_0_CONCAT_xs_3_read__267_BITS_16_TO_ETC___d1310;
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1559 =
+	      _0_CONCAT_IF_0_CONCAT_xs_3_read__495_BITS_16_TO_ETC___d1552;
       4'd5:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1559 =
 	      (setup[102:101] == 2'd1 &&
-	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_95_TO_72__q4[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_95_TO_72__q4[9] } != 3'd0 ||
+		putFields_fields_BITS_95_TO_72__q4[8] &&
+		({ 4'd0, putFields_fields_BITS_95_TO_72__q4[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_95_TO_72__q4[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
-	      { 9'd0, x__h61566 };
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1559 =
+	      { 9'd0, x__h78072 };
       4'd7, 4'd8:
-	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 = 10'd1;
-      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_54_THE_ETC___d1317 =
+	  IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1559 = 10'd1;
+      default: IF_setup_read__72_BITS_98_TO_95_13_EQ_1_09_THE_ETC___d1559 =
 		   10'd0;
     endcase
   end
@@ -4997,25 +5443,25 @@ module mkLanes_4lanes_q25(CLK,
   always@(setup or operands_1$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h26008 = { 1'd0, operands_1$wget[24:0] };
-      2'd3: right__h26008 = { 1'd1, ~operands_1$wget[24:0] };
-      default: right__h26008 = 26'd0;
+      2'd2: right__h30669 = { 1'd0, operands_1$wget[24:0] };
+      2'd3: right__h30669 = { 1'd1, ~operands_1$wget[24:0] };
+      default: right__h30669 = 26'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h41097 = { 1'd0, operands_2$wget[24:0] };
-      2'd3: right__h41097 = { 1'd1, ~operands_2$wget[24:0] };
-      default: right__h41097 = 26'd0;
+      2'd2: right__h50416 = { 1'd0, operands_2$wget[24:0] };
+      2'd3: right__h50416 = { 1'd1, ~operands_2$wget[24:0] };
+      default: right__h50416 = 26'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[100:99])
-      2'd2: right__h56186 = { 1'd0, operands_3$wget[24:0] };
-      2'd3: right__h56186 = { 1'd1, ~operands_3$wget[24:0] };
-      default: right__h56186 = 26'd0;
+      2'd2: right__h70163 = { 1'd0, operands_3$wget[24:0] };
+      2'd3: right__h70163 = { 1'd1, ~operands_3$wget[24:0] };
+      default: right__h70163 = 26'd0;
     endcase
   end
   always@(configure_job)

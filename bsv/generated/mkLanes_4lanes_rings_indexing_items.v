@@ -215,40 +215,40 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
   // remaining internal signals
   reg [24 : 0] CASE_configure_job_BITS_139_TO_135_8_power505__ETC__q13,
 	       added__h9510,
-	       addend__h123535,
-	       addend__h29803,
-	       addend__h61219,
-	       addend__h92377,
-	       base__h123534,
-	       base__h29802,
-	       base__h61218,
-	       base__h92376,
-	       minuend__h105919,
+	       addend__h100013,
+	       addend__h134468,
+	       addend__h30845,
+	       addend__h65558,
+	       base__h100012,
+	       base__h134467,
+	       base__h30844,
+	       base__h65557,
+	       minuend__h115810,
 	       minuend__h12172,
-	       minuend__h43603,
-	       minuend__h74761,
-	       right__h105313,
+	       minuend__h46900,
+	       minuend__h81355,
 	       right__h11300,
-	       right__h42997,
-	       right__h74155,
+	       right__h115204,
+	       right__h46294,
+	       right__h80749,
 	       ring_otherwise__h9580,
-	       subtrahend__h100377,
-	       subtrahend__h131535,
-	       subtrahend__h37932,
-	       subtrahend__h69219;
+	       subtrahend__h108013,
+	       subtrahend__h142468,
+	       subtrahend__h38974,
+	       subtrahend__h73558;
   reg [23 : 0] CASE_configure_job_BITS_139_TO_135_17_IF_confi_ETC__q84,
-	       CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19,
-	       CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18,
-	       CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21,
-	       CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20,
-	       CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
-	       CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
-	       CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
-	       CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
-	       IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1220,
-	       IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1477,
-	       IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d706,
-	       IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d963;
+	       CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19,
+	       CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18,
+	       CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17,
+	       CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16,
+	       CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21,
+	       CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20,
+	       CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15,
+	       CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14,
+	       IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1113,
+	       IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1414,
+	       IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1715,
+	       IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d812;
   reg [17 : 0] CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_E_ETC__q34,
 	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_E_ETC__q35,
 	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_E_ETC__q48,
@@ -257,152 +257,238 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q63,
 	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q76,
 	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q77;
-  reg [9 : 0] IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1114,
-	      IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1371,
-	      IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d574,
-	      IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d857;
+  reg [9 : 0] IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1278,
+	      IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1579,
+	      IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d608,
+	      IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d977;
   reg [5 : 0] CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_E_ETC__q32,
 	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_E_ETC__q33,
 	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_E_ETC__q46,
 	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_E_ETC__q47,
-	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60,
-	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61,
-	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74,
-	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75;
+	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51,
+	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52,
+	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65,
+	      CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66;
   reg [4 : 0] CASE_IF_inputFields_0_whas__11_THEN_inputField_ETC__q22,
 	      CASE_IF_inputFields_0_whas__11_THEN_inputField_ETC__q23,
 	      CASE_IF_inputFields_0_whas__11_THEN_inputField_ETC__q24,
 	      CASE_IF_inputFields_0_whas__11_THEN_inputField_ETC__q25,
-	      CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q36,
-	      CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q37,
-	      CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q38,
-	      CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q39,
-	      CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q50,
-	      CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q51,
-	      CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q52,
-	      CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q53,
-	      CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q64,
-	      CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q65,
-	      CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q66,
-	      CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q67,
+	      CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q36,
+	      CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q37,
+	      CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q38,
+	      CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q39,
+	      CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q53,
+	      CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q54,
+	      CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q55,
+	      CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q56,
+	      CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q67,
+	      CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q68,
+	      CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q69,
+	      CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q70,
 	      CASE_configure_job_BITS_139_TO_135_24_configur_ETC__q82;
   reg [3 : 0] CASE_configure_job_BITS_139_TO_135_4_0_7_5_8_6_ETC__q85,
-	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9,
-	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10,
-	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11,
-	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12;
+	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5,
+	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6,
+	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7,
+	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8;
   reg [2 : 0] CASE_configure_job_BITS_139_TO_135_6_1_12_1_14_ETC__q86;
   wire [172 : 0] NOT_wiping_whas_AND_IF_setup_next_whas_THEN_se_ETC___d78,
 		 configuring_wget__18_BIT_73_70_CONCAT_NOT_conf_ETC___d382;
   wire [162 : 0] IF_wiping_whas_THEN_0_ELSE_IF_setup_next_whas__ETC___d76;
   wire [113 : 0] IF_configuring_wget__18_BITS_139_TO_135_20_EQ__ETC___d379;
   wire [85 : 0] IF_wiping_whas_THEN_0_ELSE_IF_setup_next_whas__ETC___d74;
-  wire [63 : 0] IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d1161,
-		IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d1418,
-		IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d635,
-		IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d904,
-		IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d1158,
-		IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d1415,
-		IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d632,
-		IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d901,
-		IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d1155,
-		IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d1412,
-		IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d629,
-		IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d898,
-		IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d1152,
-		IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d1409,
-		IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d626,
-		IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d895,
-		x__h104409,
-		x__h104410,
-		x__h135567,
-		x__h135568,
-		x__h42091,
-		x__h42092,
-		x__h73251,
-		x__h73252;
+  wire [63 : 0] IF_NOT_setup_read__85_BIT_2_78_79_AND_NOT_setu_ETC___d683,
+		IF_NOT_setup_read__85_BIT_2_78_79_AND_setup_re_ETC___d694,
+		IF_NOT_setup_read__85_BIT_4_53_54_AND_NOT_setu_ETC___d658,
+		IF_NOT_setup_read__85_BIT_4_53_54_AND_setup_re_ETC___d669,
+		IF_setup_read__85_BIT_1_03_THEN_0_ELSE_1844674_ETC___d704,
+		IF_setup_read__85_BIT_1_03_THEN_18446744073709_ETC___d708,
+		IF_setup_read__85_BIT_2_78_AND_NOT_setup_read__ETC___d688,
+		IF_setup_read__85_BIT_2_78_AND_setup_read__85__ETC___d699,
+		IF_setup_read__85_BIT_4_53_AND_NOT_setup_read__ETC___d663,
+		IF_setup_read__85_BIT_4_53_AND_setup_read__85__ETC___d674,
+		_1__h112094,
+		_1__h112104,
+		_1__h112163,
+		_1__h112173,
+		_1__h112183,
+		_1__h112193,
+		_1__h112279,
+		_1__h112289,
+		_1__h112299,
+		_1__h112309,
+		_1__h146549,
+		_1__h146559,
+		_1__h146618,
+		_1__h146628,
+		_1__h146638,
+		_1__h146648,
+		_1__h146734,
+		_1__h146744,
+		_1__h146754,
+		_1__h146764,
+		_1__h43182,
+		_1__h43192,
+		_1__h43251,
+		_1__h43261,
+		_1__h43271,
+		_1__h43281,
+		_1__h43367,
+		_1__h43377,
+		_1__h43387,
+		_1__h43397,
+		_1__h77639,
+		_1__h77649,
+		_1__h77708,
+		_1__h77718,
+		_1__h77728,
+		_1__h77738,
+		_1__h77824,
+		_1__h77834,
+		_1__h77844,
+		_1__h77854,
+		x__h112045,
+		x__h112133,
+		x__h112247,
+		x__h112249,
+		x__h112363,
+		x__h112365,
+		x__h112600,
+		x__h113066,
+		x__h146500,
+		x__h146588,
+		x__h146702,
+		x__h146704,
+		x__h146818,
+		x__h146820,
+		x__h147055,
+		x__h147521,
+		x__h43133,
+		x__h43221,
+		x__h43335,
+		x__h43337,
+		x__h43451,
+		x__h43453,
+		x__h43689,
+		x__h44155,
+		x__h77590,
+		x__h77678,
+		x__h77792,
+		x__h77794,
+		x__h77908,
+		x__h77910,
+		x__h78145,
+		x__h78611,
+		y__h112134,
+		y__h112248,
+		y__h112250,
+		y__h112364,
+		y__h112366,
+		y__h112601,
+		y__h113067,
+		y__h146589,
+		y__h146703,
+		y__h146705,
+		y__h146819,
+		y__h146821,
+		y__h147056,
+		y__h147522,
+		y__h43222,
+		y__h43336,
+		y__h43338,
+		y__h43452,
+		y__h43454,
+		y__h43690,
+		y__h44156,
+		y__h77679,
+		y__h77793,
+		y__h77795,
+		y__h77909,
+		y__h77911,
+		y__h78146,
+		y__h78612;
   wire [55 : 0] NOT_wiping_whas_AND_IF_setup_next_whas_THEN_se_ETC___d72,
 		configuring_wget__18_BITS_139_TO_135_20_EQ_22__ETC___d376;
-  wire [25 : 0] IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1245,
-		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1249,
+  wire [25 : 0] IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1138,
+		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1142,
+		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1439,
+		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1443,
 		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d406,
 		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d417,
-		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d731,
-		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d735,
-		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d988,
-		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d992,
+		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d837,
+		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d841,
 		INV_NOT_setup_read__85_BITS_181_TO_180_86_EQ_3_ETC___d416,
-		base1218_CONCAT_0_MINUS_INV_addend1219_CONCAT_0b1__q40,
-		base23534_CONCAT_0_MINUS_INV_addend23535_CONCA_ETC__q68,
-		base2376_CONCAT_0_MINUS_INV_addend2377_CONCAT_0b1__q54,
-		base9802_CONCAT_0_MINUS_INV_addend9803_CONCAT_0b1__q26;
-  wire [24 : 0] IF_subtracted_0_read__13_BIT_47_14_AND_setup_r_ETC___d646,
-		IF_subtracted_1_read__88_BIT_47_89_AND_setup_r_ETC___d914,
-		IF_subtracted_2_read__145_BIT_47_146_AND_setup_ETC___d1171,
-		IF_subtracted_3_read__402_BIT_47_403_AND_setup_ETC___d1428,
+		base00012_CONCAT_0_MINUS_INV_addend00013_CONCA_ETC__q57,
+		base0844_CONCAT_0_MINUS_INV_addend0845_CONCAT_0b1__q26,
+		base34467_CONCAT_0_MINUS_INV_addend34468_CONCA_ETC__q71,
+		base5557_CONCAT_0_MINUS_INV_addend5558_CONCAT_0b1__q40;
+  wire [24 : 0] IF_subtracted_0_read__47_BIT_47_48_AND_setup_r_ETC___d718,
+		IF_subtracted_1_read__008_BIT_47_009_AND_setup_ETC___d1050,
+		IF_subtracted_2_read__309_BIT_47_310_AND_setup_ETC___d1351,
+		IF_subtracted_3_read__610_BIT_47_611_AND_setup_ETC___d1652,
 		NEG_0_CONCAT_configuring_wget__18_BITS_47_TO_2_ETC___d362,
-		left__h105312,
 		left__h11299,
-		left__h42996,
-		left__h74154,
+		left__h115203,
+		left__h46293,
+		left__h80748,
 		otherwise__h2465,
 		power__h9505,
 		q__h9509,
-		subtracted_0_BITS_47_TO_23__q1,
-		subtracted_1_BITS_47_TO_23__q2,
-		subtracted_2_BITS_47_TO_23__q3,
-		subtracted_3_BITS_47_TO_23__q4,
-		x__h105319,
+		subtracted_0_BITS_47_TO_23__q9,
+		subtracted_1_BITS_47_TO_23__q10,
+		subtracted_2_BITS_47_TO_23__q11,
+		subtracted_3_BITS_47_TO_23__q12,
 		x__h11306,
-		x__h43003,
-		x__h74161,
+		x__h115210,
+		x__h46300,
+		x__h80755,
 		x_correction__h1441,
 		x_correction__h9518;
   wire [23 : 0] IF_inputFields_0_whas__11_THEN_inputFields_0_w_ETC___d451,
-		IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d758,
-		IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1015,
-		IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1272,
+		IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d864,
+		IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1165,
+		IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1466,
 		IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_ELSE_0__q31,
 		IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_ELSE_0__q45,
-		IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q59,
-		IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q73,
-		IF_setup_read__85_BIT_0_15_THEN_16777214_ELSE__ETC___d643,
-		base__h104343,
-		base__h135501,
-		base__h42022,
-		base__h73185,
+		IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q50,
+		IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q64,
+		IF_setup_read__85_BIT_0_49_THEN_16777214_ELSE__ETC___d715,
+		base__h111979,
+		base__h146434,
+		base__h43064,
+		base__h77524,
 		highHalf__h2466,
-		putFields_fields_BITS_23_TO_0__q5,
-		putFields_fields_BITS_47_TO_24__q6,
-		putFields_fields_BITS_71_TO_48__q7,
-		putFields_fields_BITS_95_TO_72__q8,
+		putFields_fields_BITS_23_TO_0__q1,
+		putFields_fields_BITS_47_TO_24__q2,
+		putFields_fields_BITS_71_TO_48__q3,
+		putFields_fields_BITS_95_TO_72__q4,
 		ring_highHalf__h9581,
-		x__h100410,
-		x__h100432,
+		x__h100068,
 		x__h10427,
 		x__h10441,
-		x__h105562,
-		x__h105945,
+		x__h108046,
+		x__h108068,
+		x__h115453,
+		x__h115836,
 		x__h11585,
 		x__h12199,
-		x__h123590,
-		x__h131568,
-		x__h131590,
-		x__h29858,
-		x__h37965,
-		x__h37987,
-		x__h43246,
-		x__h43629,
-		x__h61274,
-		x__h69252,
-		x__h69274,
-		x__h74404,
-		x__h74787,
-		x__h92432,
-		x_field__h104334,
-		x_field__h135492,
-		x_field__h42013,
-		x_field__h73176,
+		x__h134523,
+		x__h142501,
+		x__h142523,
+		x__h30900,
+		x__h39007,
+		x__h39029,
+		x__h46543,
+		x__h46926,
+		x__h65613,
+		x__h73591,
+		x__h73613,
+		x__h80998,
+		x__h81381,
+		x_field__h111970,
+		x_field__h146425,
+		x_field__h43055,
+		x_field__h77515,
 		x_field__h7809,
 		x_field__h8141,
 		x_field__h8473,
@@ -413,132 +499,276 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 		xs_2_PLUS_4095__q80,
 		xs_3_PLUS_4095__q81,
 		y__h10428;
-  wire [15 : 0] base1147_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43,
-		base2305_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q57,
-		base23463_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q71,
-		base9731_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29,
-		eightTimes0936_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42,
-		eightTimes0936_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
-		eightTimes2094_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56,
-		eightTimes2094_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q58,
-		eightTimes23252_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q70,
-		eightTimes23252_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q72,
+  wire [15 : 0] base0773_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29,
+		base34396_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q74,
+		base5486_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43,
+		base9941_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q60,
+		eightTimes33143_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q73,
+		eightTimes33143_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q75,
+		eightTimes4233_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42,
+		eightTimes4233_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
+		eightTimes8688_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q59,
+		eightTimes8688_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q61,
 		eightTimes9519_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28,
 		eightTimes9519_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30;
-  wire [14 : 0] base__h123463,
-		base__h29731,
-		base__h61147,
-		base__h92305,
-		eightTimes__h123252,
+  wire [14 : 0] base__h134396,
+		base__h30773,
+		base__h65486,
+		base__h99941,
+		eightTimes__h133143,
 		eightTimes__h29519,
-		eightTimes__h60936,
-		eightTimes__h92094;
+		eightTimes__h64233,
+		eightTimes__h98688;
   wire [13 : 0] _1_SL_IF_configuring_wget__18_BITS_139_TO_135_2_ETC__q83,
-		x__h123305,
+		x__h133196,
 		x__h29572,
-		x__h60989,
-		x__h92147;
-  wire [12 : 0] IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d1186,
-		IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d1443,
-		IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d667,
-		IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d929,
-		IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d1183,
-		IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d1440,
-		IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d664,
-		IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d926,
-		IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d1180,
-		IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d1437,
-		IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d661,
-		IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d923,
-		IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d1033,
-		IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d1290,
-		IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d475,
-		IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d776,
-		IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d1036,
-		IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d1293,
-		IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d478,
-		IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d779,
-		IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d1039,
-		IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d1296,
-		IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d481,
-		IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d782,
-		aligned__h105918,
+		x__h64286,
+		x__h98741;
+  wire [12 : 0] IF_NOT_setup_read__85_BIT_82_52_53_AND_NOT_set_ETC___d757,
+		IF_NOT_setup_read__85_BIT_82_52_53_AND_setup_r_ETC___d768,
+		IF_NOT_setup_read__85_BIT_84_27_28_AND_NOT_set_ETC___d732,
+		IF_NOT_setup_read__85_BIT_84_27_28_AND_setup_r_ETC___d743,
+		IF_NOT_setup_read__85_BIT_86_69_70_AND_NOT_set_ETC___d474,
+		IF_NOT_setup_read__85_BIT_86_69_70_AND_setup_r_ETC___d485,
+		IF_NOT_setup_read__85_BIT_88_94_95_AND_NOT_set_ETC___d499,
+		IF_NOT_setup_read__85_BIT_88_94_95_AND_setup_r_ETC___d510,
+		IF_setup_read__85_BIT_82_52_AND_NOT_setup_read_ETC___d762,
+		IF_setup_read__85_BIT_82_52_AND_setup_read__85_ETC___d773,
+		IF_setup_read__85_BIT_84_27_AND_NOT_setup_read_ETC___d737,
+		IF_setup_read__85_BIT_84_27_AND_setup_read__85_ETC___d748,
+		IF_setup_read__85_BIT_86_69_AND_NOT_setup_read_ETC___d479,
+		IF_setup_read__85_BIT_86_69_AND_setup_read__85_ETC___d490,
+		IF_setup_read__85_BIT_88_94_AND_NOT_setup_read_ETC___d504,
+		IF_setup_read__85_BIT_88_94_AND_setup_read__85_ETC___d515,
+		_1__h113552,
+		_1__h113562,
+		_1__h113572,
+		_1__h113582,
+		_1__h113668,
+		_1__h113678,
+		_1__h113688,
+		_1__h113698,
+		_1__h133241,
+		_1__h133251,
+		_1__h133261,
+		_1__h133271,
+		_1__h133367,
+		_1__h133377,
+		_1__h133387,
+		_1__h148007,
+		_1__h148017,
+		_1__h148027,
+		_1__h148037,
+		_1__h148123,
+		_1__h148133,
+		_1__h148143,
+		_1__h148153,
+		_1__h29617,
+		_1__h29627,
+		_1__h29637,
+		_1__h29647,
+		_1__h29743,
+		_1__h29753,
+		_1__h29763,
+		_1__h44641,
+		_1__h44651,
+		_1__h44661,
+		_1__h44671,
+		_1__h44757,
+		_1__h44767,
+		_1__h44777,
+		_1__h44787,
+		_1__h64331,
+		_1__h64341,
+		_1__h64351,
+		_1__h64361,
+		_1__h64457,
+		_1__h64467,
+		_1__h64477,
+		_1__h79097,
+		_1__h79107,
+		_1__h79117,
+		_1__h79127,
+		_1__h79213,
+		_1__h79223,
+		_1__h79233,
+		_1__h79243,
+		_1__h98786,
+		_1__h98796,
+		_1__h98806,
+		_1__h98816,
+		_1__h98912,
+		_1__h98922,
+		_1__h98932,
+		aligned__h115809,
 		aligned__h12171,
-		aligned__h43602,
-		aligned__h74760,
-		result__h100281,
-		result__h131439,
-		result__h37711,
-		result__h69123,
-		side__h105921,
+		aligned__h46899,
+		aligned__h81354,
+		result__h107917,
+		result__h142372,
+		result__h38753,
+		result__h73462,
+		side__h115812,
 		side__h12174,
-		side__h43605,
-		side__h74763,
-		x__h104662,
-		x__h104666,
-		x__h135820,
-		x__h135824,
-		x__h42345,
-		x__h42349,
-		x__h73504,
-		x__h73508,
-		x_side__h105922,
+		side__h46902,
+		side__h81357,
+		x__h113507,
+		x__h113636,
+		x__h113638,
+		x__h113752,
+		x__h113754,
+		x__h113988,
+		x__h114454,
+		x__h133325,
+		x__h133327,
+		x__h133441,
+		x__h133443,
+		x__h133677,
+		x__h134143,
+		x__h147962,
+		x__h148091,
+		x__h148093,
+		x__h148207,
+		x__h148209,
+		x__h148443,
+		x__h148909,
+		x__h29701,
+		x__h29703,
+		x__h29817,
+		x__h29819,
+		x__h30054,
+		x__h30520,
+		x__h44596,
+		x__h44725,
+		x__h44727,
+		x__h44841,
+		x__h44843,
+		x__h45078,
+		x__h45544,
+		x__h64415,
+		x__h64417,
+		x__h64531,
+		x__h64533,
+		x__h64767,
+		x__h65233,
+		x__h79052,
+		x__h79181,
+		x__h79183,
+		x__h79297,
+		x__h79299,
+		x__h79533,
+		x__h79999,
+		x__h98870,
+		x__h98872,
+		x__h98986,
+		x__h98988,
+		x__h99222,
+		x__h99688,
+		x_side__h115813,
 		x_side__h12175,
-		x_side__h43606,
-		x_side__h74764;
-  wire [9 : 0] IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d1142,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d1399,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d610,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d885,
-	       IF_setup_read__85_BIT_55_38_THEN_1_ELSE_0___d539,
-	       _0_CONCAT_IF_0_CONCAT_xs_0_read__09_BITS_16_TO__ETC___d566,
-	       _0_CONCAT_IF_0_CONCAT_xs_1_read__08_BITS_16_TO__ETC___d849,
-	       _0_CONCAT_IF_0_CONCAT_xs_2_read__065_BITS_16_TO_ETC___d1106,
-	       _0_CONCAT_IF_0_CONCAT_xs_3_read__322_BITS_16_TO_ETC___d1363;
-  wire [5 : 0] IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606,
-	       IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d1103,
-	       IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d1360,
-	       IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d563,
-	       IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d846,
-	       x__h100468,
-	       x__h105098,
-	       x__h131626,
-	       x__h136256,
-	       x__h38023,
-	       x__h42782,
-	       x__h69310,
-	       x__h73940;
+		x_side__h46903,
+		x_side__h81358,
+		y__h113637,
+		y__h113639,
+		y__h113753,
+		y__h113755,
+		y__h113989,
+		y__h114455,
+		y__h133326,
+		y__h133328,
+		y__h133442,
+		y__h133444,
+		y__h133678,
+		y__h134144,
+		y__h148092,
+		y__h148094,
+		y__h148208,
+		y__h148210,
+		y__h148444,
+		y__h148910,
+		y__h29702,
+		y__h29704,
+		y__h29818,
+		y__h29820,
+		y__h30055,
+		y__h30521,
+		y__h44726,
+		y__h44728,
+		y__h44842,
+		y__h44844,
+		y__h45079,
+		y__h45545,
+		y__h64416,
+		y__h64418,
+		y__h64532,
+		y__h64534,
+		y__h64768,
+		y__h65234,
+		y__h79182,
+		y__h79184,
+		y__h79298,
+		y__h79300,
+		y__h79534,
+		y__h80000,
+		y__h98871,
+		y__h98873,
+		y__h98987,
+		y__h98989,
+		y__h99223,
+		y__h99689;
+  wire [9 : 0] IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d1005,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d1306,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d1607,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d644,
+	       IF_setup_read__85_BIT_55_72_THEN_1_ELSE_0___d573,
+	       _0_CONCAT_IF_0_CONCAT_xs_0_read__43_BITS_16_TO__ETC___d600,
+	       _0_CONCAT_IF_0_CONCAT_xs_1_read__28_BITS_16_TO__ETC___d969,
+	       _0_CONCAT_IF_0_CONCAT_xs_2_read__229_BITS_16_TO_ETC___d1270,
+	       _0_CONCAT_IF_0_CONCAT_xs_3_read__530_BITS_16_TO_ETC___d1571;
+  wire [5 : 0] IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640,
+	       IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d1267,
+	       IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d1568,
+	       IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d597,
+	       IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d966,
+	       x__h108104,
+	       x__h114989,
+	       x__h142559,
+	       x__h149444,
+	       x__h39065,
+	       x__h46079,
+	       x__h73649,
+	       x__h80534;
   wire [4 : 0] x__h10038,
 	       x__h10099,
-	       x__h106498,
+	       x__h116389,
 	       x__h12759,
-	       x__h44182,
-	       x__h75340;
+	       x__h47479,
+	       x__h81934;
   wire [3 : 0] IF_configuring_wget__18_BITS_139_TO_135_20_EQ__ETC___d345,
-	       x__h106089,
+	       x__h115980,
 	       x__h12346,
-	       x__h43773,
-	       x__h74931;
+	       x__h47070,
+	       x__h81525;
   wire [1 : 0] putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q27,
 	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q41,
-	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q55,
-	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q69;
+	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q58,
+	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q72;
   wire IF_inputFields_0_whas__11_THEN_inputFields_0_w_ETC___d432,
-       IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d746,
-       IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1003,
-       IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1260,
-       NOT_IF_subtracted_0_read__13_BIT_47_14_THEN_IN_ETC___d682,
-       NOT_IF_subtracted_1_read__88_BIT_47_89_THEN_IN_ETC___d940,
-       NOT_IF_subtracted_2_read__145_BIT_47_146_THEN__ETC___d1197,
-       NOT_IF_subtracted_3_read__402_BIT_47_403_THEN__ETC___d1454,
-       x__h104826,
-       x__h126788,
-       x__h135984,
-       x__h33057,
-       x__h42510,
-       x__h64472,
-       x__h73668,
-       x__h95630;
+       IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d852,
+       IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1153,
+       IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1454,
+       NOT_IF_subtracted_0_read__47_BIT_47_48_THEN_IN_ETC___d788,
+       NOT_IF_subtracted_1_read__008_BIT_47_009_THEN__ETC___d1090,
+       NOT_IF_subtracted_2_read__309_BIT_47_310_THEN__ETC___d1391,
+       NOT_IF_subtracted_3_read__610_BIT_47_611_THEN__ETC___d1692,
+       x__h103266,
+       x__h114717,
+       x__h137721,
+       x__h149172,
+       x__h34099,
+       x__h45807,
+       x__h68811,
+       x__h80262;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -582,55 +812,55 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	       configuring_wget__18_BIT_73_70_CONCAT_NOT_conf_ETC___d382 } ;
   assign prepared_0_next$wget =
 	     { minuend__h12172,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d574,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d608,
 	       x_side__h12175 } ;
   assign prepared_1_next$wget =
-	     { minuend__h43603,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d857,
-	       x_side__h43606 } ;
+	     { minuend__h46900,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d977,
+	       x_side__h46903 } ;
   assign prepared_2_next$wget =
-	     { minuend__h74761,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1114,
-	       x_side__h74764 } ;
+	     { minuend__h81355,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1278,
+	       x_side__h81358 } ;
   assign prepared_3_next$wget =
-	     { minuend__h105919,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1371,
-	       x_side__h105922 } ;
+	     { minuend__h115810,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1579,
+	       x_side__h115813 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[47:23] - subtrahend__h37932,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d610,
+	     { prepared_0[47:23] - subtrahend__h38974,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d644,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[47:23] - subtrahend__h69219,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d885,
+	     { prepared_1[47:23] - subtrahend__h73558,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d1005,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[47:23] - subtrahend__h100377,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d1142,
+	     { prepared_2[47:23] - subtrahend__h108013,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d1306,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[47:23] - subtrahend__h131535,
-	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d1399,
+	     { prepared_3[47:23] - subtrahend__h142468,
+	       IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d1607,
 	       prepared_3[12:0] } ;
   assign results_0_next$wget =
-	     { IF_subtracted_0_read__13_BIT_47_14_AND_setup_r_ETC___d646[24:1],
-	       x_field__h42013,
-	       NOT_IF_subtracted_0_read__13_BIT_47_14_THEN_IN_ETC___d682 ||
+	     { IF_subtracted_0_read__47_BIT_47_48_AND_setup_r_ETC___d718[24:1],
+	       x_field__h43055,
+	       NOT_IF_subtracted_0_read__47_BIT_47_48_THEN_IN_ETC___d788 ||
 	       setup[179:176] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { IF_subtracted_1_read__88_BIT_47_89_AND_setup_r_ETC___d914[24:1],
-	       x_field__h73176,
-	       NOT_IF_subtracted_1_read__88_BIT_47_89_THEN_IN_ETC___d940 ||
+	     { IF_subtracted_1_read__008_BIT_47_009_AND_setup_ETC___d1050[24:1],
+	       x_field__h77515,
+	       NOT_IF_subtracted_1_read__008_BIT_47_009_THEN__ETC___d1090 ||
 	       setup[179:176] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
-	     { IF_subtracted_2_read__145_BIT_47_146_AND_setup_ETC___d1171[24:1],
-	       x_field__h104334,
-	       NOT_IF_subtracted_2_read__145_BIT_47_146_THEN__ETC___d1197 ||
+	     { IF_subtracted_2_read__309_BIT_47_310_AND_setup_ETC___d1351[24:1],
+	       x_field__h111970,
+	       NOT_IF_subtracted_2_read__309_BIT_47_310_THEN__ETC___d1391 ||
 	       setup[179:176] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
-	     { IF_subtracted_3_read__402_BIT_47_403_AND_setup_ETC___d1428[24:1],
-	       x_field__h135492,
-	       NOT_IF_subtracted_3_read__402_BIT_47_403_THEN__ETC___d1454 ||
+	     { IF_subtracted_3_read__610_BIT_47_611_AND_setup_ETC___d1652[24:1],
+	       x_field__h146425,
+	       NOT_IF_subtracted_3_read__610_BIT_47_611_THEN__ETC___d1692 ||
 	       setup[179:176] == 4'd5 && subtracted_3[13] } ;
 
   // register prepared_0
@@ -719,18 +949,42 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 24'd0 : x__h43003[23:0] ;
+  assign xs_1$D_IN = EN_wipe ? 24'd0 : x__h46300[23:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 24'd0 : x__h74161[23:0] ;
+  assign xs_2$D_IN = EN_wipe ? 24'd0 : x__h80755[23:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 24'd0 : x__h105319[23:0] ;
+  assign xs_3$D_IN = EN_wipe ? 24'd0 : x__h115210[23:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
+  assign IF_NOT_setup_read__85_BIT_2_78_79_AND_NOT_setu_ETC___d683 =
+	     (!setup[2] && !setup[3]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_NOT_setup_read__85_BIT_2_78_79_AND_setup_re_ETC___d694 =
+	     (!setup[2] && setup[3]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_NOT_setup_read__85_BIT_4_53_54_AND_NOT_setu_ETC___d658 =
+	     (!setup[4] && !setup[5]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_NOT_setup_read__85_BIT_4_53_54_AND_setup_re_ETC___d669 =
+	     (!setup[4] && setup[5]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_NOT_setup_read__85_BIT_82_52_53_AND_NOT_set_ETC___d757 =
+	     (!setup[82] && !setup[83]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__85_BIT_82_52_53_AND_setup_r_ETC___d768 =
+	     (!setup[82] && setup[83]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__85_BIT_84_27_28_AND_NOT_set_ETC___d732 =
+	     (!setup[84] && !setup[85]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__85_BIT_84_27_28_AND_setup_r_ETC___d743 =
+	     (!setup[84] && setup[85]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__85_BIT_86_69_70_AND_NOT_set_ETC___d474 =
+	     (!setup[86] && !setup[87]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__85_BIT_86_69_70_AND_setup_r_ETC___d485 =
+	     (!setup[86] && setup[87]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__85_BIT_88_94_95_AND_NOT_set_ETC___d499 =
+	     (!setup[88] && !setup[89]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__85_BIT_88_94_95_AND_setup_r_ETC___d510 =
+	     (!setup[88] && setup[89]) ? 13'd8191 : 13'd0 ;
   assign IF_configuring_wget__18_BITS_139_TO_135_20_EQ__ETC___d345 =
 	     ((configure_job[139:135] == 5'd19) ?
 		4'd12 :
@@ -748,66 +1002,73 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	       configure_job[139:135] == 5'd26,
 	       configuring_wget__18_BITS_139_TO_135_20_EQ_22__ETC___d376 } ;
   assign IF_inputFields_0_whas__11_THEN_inputFields_0_w_ETC___d432 =
-	     putFields_fields_BITS_23_TO_0__q5[23] & setup[57] ;
+	     putFields_fields_BITS_23_TO_0__q1[23] & setup[57] ;
   assign IF_inputFields_0_whas__11_THEN_inputFields_0_w_ETC___d451 =
 	     putFields_fields[23:0] ^ setup[29:6] ;
-  assign IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d746 =
-	     putFields_fields_BITS_47_TO_24__q6[23] & setup[57] ;
-  assign IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d758 =
+  assign IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d852 =
+	     putFields_fields_BITS_47_TO_24__q2[23] & setup[57] ;
+  assign IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d864 =
 	     putFields_fields[47:24] ^ setup[29:6] ;
-  assign IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1003 =
-	     putFields_fields_BITS_71_TO_48__q7[23] & setup[57] ;
-  assign IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1015 =
+  assign IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1153 =
+	     putFields_fields_BITS_71_TO_48__q3[23] & setup[57] ;
+  assign IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1165 =
 	     putFields_fields[71:48] ^ setup[29:6] ;
-  assign IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1260 =
-	     putFields_fields_BITS_95_TO_72__q8[23] & setup[57] ;
-  assign IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1272 =
+  assign IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1454 =
+	     putFields_fields_BITS_95_TO_72__q4[23] & setup[57] ;
+  assign IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1466 =
 	     putFields_fields[95:72] ^ setup[29:6] ;
   assign IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_ELSE_0__q31 =
 	     (setup[179:176] == 4'd4) ? xs_0 : 24'd0 ;
   assign IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_ELSE_0__q45 =
 	     (setup[179:176] == 4'd4) ? xs_1 : 24'd0 ;
-  assign IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q59 =
+  assign IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q50 =
 	     (setup[179:176] == 4'd4) ? xs_2 : 24'd0 ;
-  assign IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q73 =
+  assign IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q64 =
 	     (setup[179:176] == 4'd4) ? xs_3 : 24'd0 ;
-  assign IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d1142 =
-	     (setup[179:176] == 4'd4) ?
-	       { 4'd0,
-		 (prepared_2[18:13] <=
-		  IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606) ?
-		   prepared_2[18:13] :
-		   6'd0 } :
-	       prepared_2[22:13] ;
-  assign IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d1399 =
-	     (setup[179:176] == 4'd4) ?
-	       { 4'd0,
-		 (prepared_3[18:13] <=
-		  IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606) ?
-		   prepared_3[18:13] :
-		   6'd0 } :
-	       prepared_3[22:13] ;
-  assign IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d610 =
-	     (setup[179:176] == 4'd4) ?
-	       { 4'd0,
-		 (prepared_0[18:13] <=
-		  IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606) ?
-		   prepared_0[18:13] :
-		   6'd0 } :
-	       prepared_0[22:13] ;
-  assign IF_setup_read__85_BITS_179_TO_176_24_EQ_4_47_T_ETC___d885 =
+  assign IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d1005 =
 	     (setup[179:176] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606) ?
+		  IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1245 =
-	     { left__h105312, setup[181:180] == 2'd3 } -
-	     { ~right__h105313, 1'b1 } ;
-  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1249 =
-	     { IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1245[25:1],
+  assign IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d1306 =
+	     (setup[179:176] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_2[18:13] <=
+		  IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640) ?
+		   prepared_2[18:13] :
+		   6'd0 } :
+	       prepared_2[22:13] ;
+  assign IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d1607 =
+	     (setup[179:176] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_3[18:13] <=
+		  IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640) ?
+		   prepared_3[18:13] :
+		   6'd0 } :
+	       prepared_3[22:13] ;
+  assign IF_setup_read__85_BITS_179_TO_176_24_EQ_4_81_T_ETC___d644 =
+	     (setup[179:176] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_0[18:13] <=
+		  IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640) ?
+		   prepared_0[18:13] :
+		   6'd0 } :
+	       prepared_0[22:13] ;
+  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1138 =
+	     { left__h80748, setup[181:180] == 2'd3 } -
+	     { ~right__h80749, 1'b1 } ;
+  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1142 =
+	     { IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1138[25:1],
+	       setup[181:180] != 2'd3 } -
+	     INV_NOT_setup_read__85_BITS_181_TO_180_86_EQ_3_ETC___d416 ;
+  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1439 =
+	     { left__h115203, setup[181:180] == 2'd3 } -
+	     { ~right__h115204, 1'b1 } ;
+  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1443 =
+	     { IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1439[25:1],
 	       setup[181:180] != 2'd3 } -
 	     INV_NOT_setup_read__85_BITS_181_TO_180_86_EQ_3_ETC___d416 ;
   assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d406 =
@@ -817,236 +1078,85 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	     { IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d406[25:1],
 	       setup[181:180] != 2'd3 } -
 	     INV_NOT_setup_read__85_BITS_181_TO_180_86_EQ_3_ETC___d416 ;
-  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d731 =
-	     { left__h42996, setup[181:180] == 2'd3 } -
-	     { ~right__h42997, 1'b1 } ;
-  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d735 =
-	     { IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d731[25:1],
+  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d837 =
+	     { left__h46293, setup[181:180] == 2'd3 } -
+	     { ~right__h46294, 1'b1 } ;
+  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d841 =
+	     { IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d837[25:1],
 	       setup[181:180] != 2'd3 } -
 	     INV_NOT_setup_read__85_BITS_181_TO_180_86_EQ_3_ETC___d416 ;
-  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d988 =
-	     { left__h74154, setup[181:180] == 2'd3 } -
-	     { ~right__h74155, 1'b1 } ;
-  assign IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d992 =
-	     { IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d988[25:1],
-	       setup[181:180] != 2'd3 } -
-	     INV_NOT_setup_read__85_BITS_181_TO_180_86_EQ_3_ETC___d416 ;
-  assign IF_setup_read__85_BIT_0_15_THEN_16777214_ELSE__ETC___d643 =
+  assign IF_setup_read__85_BIT_0_49_THEN_16777214_ELSE__ETC___d715 =
 	     setup[0] ? 24'd16777214 : ~setup[81:58] ;
-  assign IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606 =
+  assign IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640 =
 	     setup[172] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d1103 =
+  assign IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d1267 =
 	     setup[172] ?
-	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 :
-	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 ;
-  assign IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d1360 =
+	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 :
+	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 ;
+  assign IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d1568 =
 	     setup[172] ?
-	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 :
-	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 ;
-  assign IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d563 =
+	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 :
+	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 ;
+  assign IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d597 =
 	     setup[172] ?
 	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_E_ETC__q32 :
 	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_E_ETC__q33 ;
-  assign IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d846 =
+  assign IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d966 =
 	     setup[172] ?
 	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_E_ETC__q46 :
 	       CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_E_ETC__q47 ;
-  assign IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d1161 =
-	     setup[2] ?
-	       { 2'd0,
-		 IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d1158[63:2] } :
-	       IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d1158 ;
-  assign IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d1418 =
-	     setup[2] ?
-	       { 2'd0,
-		 IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d1415[63:2] } :
-	       IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d1415 ;
-  assign IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d635 =
-	     setup[2] ?
-	       { 2'd0,
-		 IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d632[63:2] } :
-	       IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d632 ;
-  assign IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d904 =
-	     setup[2] ?
-	       { 2'd0,
-		 IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d901[63:2] } :
-	       IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d901 ;
-  assign IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d1158 =
-	     setup[3] ?
-	       { 4'd0,
-		 IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d1155[63:4] } :
-	       IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d1155 ;
-  assign IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d1415 =
-	     setup[3] ?
-	       { 4'd0,
-		 IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d1412[63:4] } :
-	       IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d1412 ;
-  assign IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d632 =
-	     setup[3] ?
-	       { 4'd0,
-		 IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d629[63:4] } :
-	       IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d629 ;
-  assign IF_setup_read__85_BIT_3_19_THEN_0_CONCAT_IF_se_ETC___d901 =
-	     setup[3] ?
-	       { 4'd0,
-		 IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d898[63:4] } :
-	       IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d898 ;
-  assign IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d1155 =
-	     setup[4] ?
-	       { 8'd0,
-		 IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d1152[63:8] } :
-	       IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d1152 ;
-  assign IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d1412 =
-	     setup[4] ?
-	       { 8'd0,
-		 IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d1409[63:8] } :
-	       IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d1409 ;
-  assign IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d629 =
-	     setup[4] ?
-	       { 8'd0,
-		 IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d626[63:8] } :
-	       IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d626 ;
-  assign IF_setup_read__85_BIT_4_20_THEN_0_CONCAT_IF_se_ETC___d898 =
-	     setup[4] ?
-	       { 8'd0,
-		 IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d895[63:8] } :
-	       IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d895 ;
-  assign IF_setup_read__85_BIT_55_38_THEN_1_ELSE_0___d539 =
+  assign IF_setup_read__85_BIT_1_03_THEN_0_ELSE_1844674_ETC___d704 =
+	     setup[1] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF ;
+  assign IF_setup_read__85_BIT_1_03_THEN_18446744073709_ETC___d708 =
+	     setup[1] ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_setup_read__85_BIT_2_78_AND_NOT_setup_read__ETC___d688 =
+	     (setup[2] && !setup[3]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_setup_read__85_BIT_2_78_AND_setup_read__85__ETC___d699 =
+	     (setup[2] && setup[3]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_setup_read__85_BIT_4_53_AND_NOT_setup_read__ETC___d663 =
+	     (setup[4] && !setup[5]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_setup_read__85_BIT_4_53_AND_setup_read__85__ETC___d674 =
+	     (setup[4] && setup[5]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_setup_read__85_BIT_55_72_THEN_1_ELSE_0___d573 =
 	     setup[55] ? 10'd1 : 10'd0 ;
-  assign IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d1152 =
-	     setup[5] ? { 16'd0, x__h104410[63:16] } : x__h104410 ;
-  assign IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d1409 =
-	     setup[5] ? { 16'd0, x__h135568[63:16] } : x__h135568 ;
-  assign IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d626 =
-	     setup[5] ? { 16'd0, x__h42092[63:16] } : x__h42092 ;
-  assign IF_setup_read__85_BIT_5_21_THEN_0_CONCAT_SEXT__ETC___d895 =
-	     setup[5] ? { 16'd0, x__h73252[63:16] } : x__h73252 ;
-  assign IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d1186 =
-	     setup[83] ?
-	       { 2'd0,
-		 IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d1183[12:2] } :
-	       IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d1183 ;
-  assign IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d1443 =
-	     setup[83] ?
-	       { 2'd0,
-		 IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d1440[12:2] } :
-	       IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d1440 ;
-  assign IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d667 =
-	     setup[83] ?
-	       { 2'd0,
-		 IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d664[12:2] } :
-	       IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d664 ;
-  assign IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d929 =
-	     setup[83] ?
-	       { 2'd0,
-		 IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d926[12:2] } :
-	       IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d926 ;
-  assign IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d1183 =
-	     setup[84] ?
-	       { 4'd0,
-		 IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d1180[12:4] } :
-	       IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d1180 ;
-  assign IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d1440 =
-	     setup[84] ?
-	       { 4'd0,
-		 IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d1437[12:4] } :
-	       IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d1437 ;
-  assign IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d664 =
-	     setup[84] ?
-	       { 4'd0,
-		 IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d661[12:4] } :
-	       IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d661 ;
-  assign IF_setup_read__85_BIT_84_54_THEN_0_CONCAT_IF_s_ETC___d926 =
-	     setup[84] ?
-	       { 4'd0,
-		 IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d923[12:4] } :
-	       IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d923 ;
-  assign IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d1180 =
-	     setup[85] ? { 8'd0, x__h104666[12:8] } : x__h104666 ;
-  assign IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d1437 =
-	     setup[85] ? { 8'd0, x__h135824[12:8] } : x__h135824 ;
-  assign IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d661 =
-	     setup[85] ? { 8'd0, x__h42349[12:8] } : x__h42349 ;
-  assign IF_setup_read__85_BIT_85_55_THEN_0_CONCAT_subt_ETC___d923 =
-	     setup[85] ? { 8'd0, x__h73508[12:8] } : x__h73508 ;
-  assign IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d1033 =
-	     setup[86] ?
-	       { putFields_fields_BITS_71_TO_48__q7[11:0], 1'd0 } :
-	       putFields_fields_BITS_71_TO_48__q7[12:0] ;
-  assign IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d1290 =
-	     setup[86] ?
-	       { putFields_fields_BITS_95_TO_72__q8[11:0], 1'd0 } :
-	       putFields_fields_BITS_95_TO_72__q8[12:0] ;
-  assign IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d475 =
-	     setup[86] ?
-	       { putFields_fields_BITS_23_TO_0__q5[11:0], 1'd0 } :
-	       putFields_fields_BITS_23_TO_0__q5[12:0] ;
-  assign IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d776 =
-	     setup[86] ?
-	       { putFields_fields_BITS_47_TO_24__q6[11:0], 1'd0 } :
-	       putFields_fields_BITS_47_TO_24__q6[12:0] ;
-  assign IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d1036 =
-	     setup[87] ?
-	       { IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d1033[10:0],
-		 2'd0 } :
-	       IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d1033 ;
-  assign IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d1293 =
-	     setup[87] ?
-	       { IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d1290[10:0],
-		 2'd0 } :
-	       IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d1290 ;
-  assign IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d478 =
-	     setup[87] ?
-	       { IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d475[10:0],
-		 2'd0 } :
-	       IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d475 ;
-  assign IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d779 =
-	     setup[87] ?
-	       { IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d776[10:0],
-		 2'd0 } :
-	       IF_setup_read__85_BIT_86_71_THEN_IF_inputField_ETC___d776 ;
-  assign IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d1039 =
-	     setup[88] ?
-	       { IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d1036[8:0],
-		 4'd0 } :
-	       IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d1036 ;
-  assign IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d1296 =
-	     setup[88] ?
-	       { IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d1293[8:0],
-		 4'd0 } :
-	       IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d1293 ;
-  assign IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d481 =
-	     setup[88] ?
-	       { IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d478[8:0],
-		 4'd0 } :
-	       IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d478 ;
-  assign IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d782 =
-	     setup[88] ?
-	       { IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d779[8:0],
-		 4'd0 } :
-	       IF_setup_read__85_BIT_87_70_THEN_IF_setup_read_ETC___d779 ;
-  assign IF_subtracted_0_read__13_BIT_47_14_AND_setup_r_ETC___d646 =
-	     { base__h42022, 1'd0 } -
+  assign IF_setup_read__85_BIT_82_52_AND_NOT_setup_read_ETC___d762 =
+	     (setup[82] && !setup[83]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__85_BIT_82_52_AND_setup_read__85_ETC___d773 =
+	     (setup[82] && setup[83]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__85_BIT_84_27_AND_NOT_setup_read_ETC___d737 =
+	     (setup[84] && !setup[85]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__85_BIT_84_27_AND_setup_read__85_ETC___d748 =
+	     (setup[84] && setup[85]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__85_BIT_86_69_AND_NOT_setup_read_ETC___d479 =
+	     (setup[86] && !setup[87]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__85_BIT_86_69_AND_setup_read__85_ETC___d490 =
+	     (setup[86] && setup[87]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__85_BIT_88_94_AND_NOT_setup_read_ETC___d504 =
+	     (setup[88] && !setup[89]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__85_BIT_88_94_AND_setup_read__85_ETC___d515 =
+	     (setup[88] && setup[89]) ? 13'd8191 : 13'd0 ;
+  assign IF_subtracted_0_read__47_BIT_47_48_AND_setup_r_ETC___d718 =
+	     { base__h43064, 1'd0 } -
 	     { subtracted_0[47] ?
-		 IF_setup_read__85_BIT_0_15_THEN_16777214_ELSE__ETC___d643 :
+		 IF_setup_read__85_BIT_0_49_THEN_16777214_ELSE__ETC___d715 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign IF_subtracted_1_read__88_BIT_47_89_AND_setup_r_ETC___d914 =
-	     { base__h73185, 1'd0 } -
+  assign IF_subtracted_1_read__008_BIT_47_009_AND_setup_ETC___d1050 =
+	     { base__h77524, 1'd0 } -
 	     { subtracted_1[47] ?
-		 IF_setup_read__85_BIT_0_15_THEN_16777214_ELSE__ETC___d643 :
+		 IF_setup_read__85_BIT_0_49_THEN_16777214_ELSE__ETC___d715 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign IF_subtracted_2_read__145_BIT_47_146_AND_setup_ETC___d1171 =
-	     { base__h104343, 1'd0 } -
+  assign IF_subtracted_2_read__309_BIT_47_310_AND_setup_ETC___d1351 =
+	     { base__h111979, 1'd0 } -
 	     { subtracted_2[47] ?
-		 IF_setup_read__85_BIT_0_15_THEN_16777214_ELSE__ETC___d643 :
+		 IF_setup_read__85_BIT_0_49_THEN_16777214_ELSE__ETC___d715 :
 		 24'd16777215,
 	       1'b1 } ;
-  assign IF_subtracted_3_read__402_BIT_47_403_AND_setup_ETC___d1428 =
-	     { base__h135501, 1'd0 } -
+  assign IF_subtracted_3_read__610_BIT_47_611_AND_setup_ETC___d1652 =
+	     { base__h146434, 1'd0 } -
 	     { subtracted_3[47] ?
-		 IF_setup_read__85_BIT_0_15_THEN_16777214_ELSE__ETC___d643 :
+		 IF_setup_read__85_BIT_0_49_THEN_16777214_ELSE__ETC___d715 :
 		 24'd16777215,
 	       1'b1 } ;
   assign IF_wiping_whas_THEN_0_ELSE_IF_setup_next_whas__ETC___d74 =
@@ -1067,19 +1177,19 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	       1'b1 } ;
   assign NEG_0_CONCAT_configuring_wget__18_BITS_47_TO_2_ETC___d362 =
 	     -{ 1'd0, configure_job[47:24] } ;
-  assign NOT_IF_subtracted_0_read__13_BIT_47_14_THEN_IN_ETC___d682 =
+  assign NOT_IF_subtracted_0_read__47_BIT_47_48_THEN_IN_ETC___d788 =
 	     { subtracted_0[47] ? ~subtracted_0[46:23] : subtracted_0[46:23],
 	       subtracted_0[47] } >
 	     { setup[113:90], 1'b0 } ;
-  assign NOT_IF_subtracted_1_read__88_BIT_47_89_THEN_IN_ETC___d940 =
+  assign NOT_IF_subtracted_1_read__008_BIT_47_009_THEN__ETC___d1090 =
 	     { subtracted_1[47] ? ~subtracted_1[46:23] : subtracted_1[46:23],
 	       subtracted_1[47] } >
 	     { setup[113:90], 1'b0 } ;
-  assign NOT_IF_subtracted_2_read__145_BIT_47_146_THEN__ETC___d1197 =
+  assign NOT_IF_subtracted_2_read__309_BIT_47_310_THEN__ETC___d1391 =
 	     { subtracted_2[47] ? ~subtracted_2[46:23] : subtracted_2[46:23],
 	       subtracted_2[47] } >
 	     { setup[113:90], 1'b0 } ;
-  assign NOT_IF_subtracted_3_read__402_BIT_47_403_THEN__ETC___d1454 =
+  assign NOT_IF_subtracted_3_read__610_BIT_47_611_THEN__ETC___d1692 =
 	     { subtracted_3[47] ? ~subtracted_3[46:23] : subtracted_3[46:23],
 	       subtracted_3[47] } >
 	     { setup[113:90], 1'b0 } ;
@@ -1095,105 +1205,197 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	       EN_wipe ? 5'd0 : setup_next$wget[170:166],
 	       EN_wipe ? 3'd0 : setup_next$wget[165:163],
 	       IF_wiping_whas_THEN_0_ELSE_IF_setup_next_whas__ETC___d76 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__09_BITS_16_TO__ETC___d566 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_0_read__43_BITS_16_TO__ETC___d600 =
 	     { 4'd0,
 	       ({ 1'd0, xs_0[16:0] } <=
 		(setup[172] ?
 		   CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_E_ETC__q34 :
 		   CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_E_ETC__q35)) ?
-		 IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d563 :
-		 IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d563 +
+		 IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d597 :
+		 IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d597 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__08_BITS_16_TO__ETC___d849 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_1_read__28_BITS_16_TO__ETC___d969 =
 	     { 4'd0,
 	       ({ 1'd0, xs_1[16:0] } <=
 		(setup[172] ?
 		   CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_E_ETC__q48 :
 		   CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_E_ETC__q49)) ?
-		 IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d846 :
-		 IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d846 +
+		 IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d966 :
+		 IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d966 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__065_BITS_16_TO_ETC___d1106 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_2_read__229_BITS_16_TO_ETC___d1270 =
 	     { 4'd0,
 	       ({ 1'd0, xs_2[16:0] } <=
 		(setup[172] ?
 		   CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q62 :
 		   CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q63)) ?
-		 IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d1103 :
-		 IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d1103 +
+		 IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d1267 :
+		 IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d1267 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__322_BITS_16_TO_ETC___d1363 =
+  assign _0_CONCAT_IF_0_CONCAT_xs_3_read__530_BITS_16_TO_ETC___d1571 =
 	     { 4'd0,
 	       ({ 1'd0, xs_3[16:0] } <=
 		(setup[172] ?
 		   CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q76 :
 		   CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q77)) ?
-		 IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d1360 :
-		 IF_setup_read__85_BIT_172_50_THEN_SEL_ARR_0_0__ETC___d1360 +
+		 IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d1568 :
+		 IF_setup_read__85_BIT_172_84_THEN_SEL_ARR_0_0__ETC___d1568 +
 		 6'd1 } ;
   assign _1_SL_IF_configuring_wget__18_BITS_139_TO_135_2_ETC__q83 =
 	     14'd1 <<
 	     IF_configuring_wget__18_BITS_139_TO_135_20_EQ__ETC___d345 ;
-  assign aligned__h105918 =
-	     setup[89] ?
-	       { IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d1296[4:0],
-		 8'd0 } :
-	       IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d1296 ;
-  assign aligned__h12171 =
-	     setup[89] ?
-	       { IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d481[4:0],
-		 8'd0 } :
-	       IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d481 ;
-  assign aligned__h43602 =
-	     setup[89] ?
-	       { IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d782[4:0],
-		 8'd0 } :
-	       IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d782 ;
-  assign aligned__h74760 =
-	     setup[89] ?
-	       { IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d1039[4:0],
-		 8'd0 } :
-	       IF_setup_read__85_BIT_88_69_THEN_IF_setup_read_ETC___d1039 ;
-  assign base1147_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43 =
-	     { base__h61147, 1'd0 } -
-	     { 12'd4095, ~aligned__h43602[10:8], 1'b1 } ;
-  assign base1218_CONCAT_0_MINUS_INV_addend1219_CONCAT_0b1__q40 =
-	     { base__h61218, 1'd0 } - { ~addend__h61219, 1'b1 } ;
-  assign base2305_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q57 =
-	     { base__h92305, 1'd0 } -
-	     { 12'd4095, ~aligned__h74760[10:8], 1'b1 } ;
-  assign base23463_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q71 =
-	     { base__h123463, 1'd0 } -
-	     { 12'd4095, ~aligned__h105918[10:8], 1'b1 } ;
-  assign base23534_CONCAT_0_MINUS_INV_addend23535_CONCA_ETC__q68 =
-	     { base__h123534, 1'd0 } - { ~addend__h123535, 1'b1 } ;
-  assign base2376_CONCAT_0_MINUS_INV_addend2377_CONCAT_0b1__q54 =
-	     { base__h92376, 1'd0 } - { ~addend__h92377, 1'b1 } ;
-  assign base9731_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29 =
-	     { base__h29731, 1'd0 } -
+  assign _1__h112094 = x__h112247 | y__h112248 ;
+  assign _1__h112104 = { 1'd0, _1__h112094[63:1] } ;
+  assign _1__h112163 = x__h112363 | y__h112364 ;
+  assign _1__h112173 = { 2'd0, _1__h112163[63:2] } ;
+  assign _1__h112183 = { 4'd0, _1__h112163[63:4] } ;
+  assign _1__h112193 = { 6'd0, _1__h112163[63:6] } ;
+  assign _1__h112279 =
+	     { {39{subtracted_2_BITS_47_TO_23__q11[24]}},
+	       subtracted_2_BITS_47_TO_23__q11 } ;
+  assign _1__h112289 = { 8'd0, _1__h112279[63:8] } ;
+  assign _1__h112299 = { 16'd0, _1__h112279[63:16] } ;
+  assign _1__h112309 = { 24'd0, _1__h112279[63:24] } ;
+  assign _1__h113552 = x__h113752 | y__h113753 ;
+  assign _1__h113562 = { 1'd0, _1__h113552[12:1] } ;
+  assign _1__h113572 = { 2'd0, _1__h113552[12:2] } ;
+  assign _1__h113582 = { 3'd0, _1__h113552[12:3] } ;
+  assign _1__h113668 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign _1__h113678 = { 4'd0, _1__h113668[12:4] } ;
+  assign _1__h113688 = { 8'd0, _1__h113668[12:8] } ;
+  assign _1__h113698 = { 12'd0, _1__h113668[12] } ;
+  assign _1__h133241 = x__h133441 | y__h133442 ;
+  assign _1__h133251 = { _1__h133241[8:0], 4'd0 } ;
+  assign _1__h133261 = { _1__h133241[4:0], 8'd0 } ;
+  assign _1__h133271 = { _1__h133241[0], 12'd0 } ;
+  assign _1__h133367 = { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } ;
+  assign _1__h133377 = { putFields_fields_BITS_95_TO_72__q4[10:0], 2'd0 } ;
+  assign _1__h133387 = { putFields_fields_BITS_95_TO_72__q4[9:0], 3'd0 } ;
+  assign _1__h146549 = x__h146702 | y__h146703 ;
+  assign _1__h146559 = { 1'd0, _1__h146549[63:1] } ;
+  assign _1__h146618 = x__h146818 | y__h146819 ;
+  assign _1__h146628 = { 2'd0, _1__h146618[63:2] } ;
+  assign _1__h146638 = { 4'd0, _1__h146618[63:4] } ;
+  assign _1__h146648 = { 6'd0, _1__h146618[63:6] } ;
+  assign _1__h146734 =
+	     { {39{subtracted_3_BITS_47_TO_23__q12[24]}},
+	       subtracted_3_BITS_47_TO_23__q12 } ;
+  assign _1__h146744 = { 8'd0, _1__h146734[63:8] } ;
+  assign _1__h146754 = { 16'd0, _1__h146734[63:16] } ;
+  assign _1__h146764 = { 24'd0, _1__h146734[63:24] } ;
+  assign _1__h148007 = x__h148207 | y__h148208 ;
+  assign _1__h148017 = { 1'd0, _1__h148007[12:1] } ;
+  assign _1__h148027 = { 2'd0, _1__h148007[12:2] } ;
+  assign _1__h148037 = { 3'd0, _1__h148007[12:3] } ;
+  assign _1__h148123 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign _1__h148133 = { 4'd0, _1__h148123[12:4] } ;
+  assign _1__h148143 = { 8'd0, _1__h148123[12:8] } ;
+  assign _1__h148153 = { 12'd0, _1__h148123[12] } ;
+  assign _1__h29617 = x__h29817 | y__h29818 ;
+  assign _1__h29627 = { _1__h29617[8:0], 4'd0 } ;
+  assign _1__h29637 = { _1__h29617[4:0], 8'd0 } ;
+  assign _1__h29647 = { _1__h29617[0], 12'd0 } ;
+  assign _1__h29743 = { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } ;
+  assign _1__h29753 = { putFields_fields_BITS_23_TO_0__q1[10:0], 2'd0 } ;
+  assign _1__h29763 = { putFields_fields_BITS_23_TO_0__q1[9:0], 3'd0 } ;
+  assign _1__h43182 = x__h43335 | y__h43336 ;
+  assign _1__h43192 = { 1'd0, _1__h43182[63:1] } ;
+  assign _1__h43251 = x__h43451 | y__h43452 ;
+  assign _1__h43261 = { 2'd0, _1__h43251[63:2] } ;
+  assign _1__h43271 = { 4'd0, _1__h43251[63:4] } ;
+  assign _1__h43281 = { 6'd0, _1__h43251[63:6] } ;
+  assign _1__h43367 =
+	     { {39{subtracted_0_BITS_47_TO_23__q9[24]}},
+	       subtracted_0_BITS_47_TO_23__q9 } ;
+  assign _1__h43377 = { 8'd0, _1__h43367[63:8] } ;
+  assign _1__h43387 = { 16'd0, _1__h43367[63:16] } ;
+  assign _1__h43397 = { 24'd0, _1__h43367[63:24] } ;
+  assign _1__h44641 = x__h44841 | y__h44842 ;
+  assign _1__h44651 = { 1'd0, _1__h44641[12:1] } ;
+  assign _1__h44661 = { 2'd0, _1__h44641[12:2] } ;
+  assign _1__h44671 = { 3'd0, _1__h44641[12:3] } ;
+  assign _1__h44757 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign _1__h44767 = { 4'd0, _1__h44757[12:4] } ;
+  assign _1__h44777 = { 8'd0, _1__h44757[12:8] } ;
+  assign _1__h44787 = { 12'd0, _1__h44757[12] } ;
+  assign _1__h64331 = x__h64531 | y__h64532 ;
+  assign _1__h64341 = { _1__h64331[8:0], 4'd0 } ;
+  assign _1__h64351 = { _1__h64331[4:0], 8'd0 } ;
+  assign _1__h64361 = { _1__h64331[0], 12'd0 } ;
+  assign _1__h64457 = { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } ;
+  assign _1__h64467 = { putFields_fields_BITS_47_TO_24__q2[10:0], 2'd0 } ;
+  assign _1__h64477 = { putFields_fields_BITS_47_TO_24__q2[9:0], 3'd0 } ;
+  assign _1__h77639 = x__h77792 | y__h77793 ;
+  assign _1__h77649 = { 1'd0, _1__h77639[63:1] } ;
+  assign _1__h77708 = x__h77908 | y__h77909 ;
+  assign _1__h77718 = { 2'd0, _1__h77708[63:2] } ;
+  assign _1__h77728 = { 4'd0, _1__h77708[63:4] } ;
+  assign _1__h77738 = { 6'd0, _1__h77708[63:6] } ;
+  assign _1__h77824 =
+	     { {39{subtracted_1_BITS_47_TO_23__q10[24]}},
+	       subtracted_1_BITS_47_TO_23__q10 } ;
+  assign _1__h77834 = { 8'd0, _1__h77824[63:8] } ;
+  assign _1__h77844 = { 16'd0, _1__h77824[63:16] } ;
+  assign _1__h77854 = { 24'd0, _1__h77824[63:24] } ;
+  assign _1__h79097 = x__h79297 | y__h79298 ;
+  assign _1__h79107 = { 1'd0, _1__h79097[12:1] } ;
+  assign _1__h79117 = { 2'd0, _1__h79097[12:2] } ;
+  assign _1__h79127 = { 3'd0, _1__h79097[12:3] } ;
+  assign _1__h79213 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign _1__h79223 = { 4'd0, _1__h79213[12:4] } ;
+  assign _1__h79233 = { 8'd0, _1__h79213[12:8] } ;
+  assign _1__h79243 = { 12'd0, _1__h79213[12] } ;
+  assign _1__h98786 = x__h98986 | y__h98987 ;
+  assign _1__h98796 = { _1__h98786[8:0], 4'd0 } ;
+  assign _1__h98806 = { _1__h98786[4:0], 8'd0 } ;
+  assign _1__h98816 = { _1__h98786[0], 12'd0 } ;
+  assign _1__h98912 = { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } ;
+  assign _1__h98922 = { putFields_fields_BITS_71_TO_48__q3[10:0], 2'd0 } ;
+  assign _1__h98932 = { putFields_fields_BITS_71_TO_48__q3[9:0], 3'd0 } ;
+  assign aligned__h115809 = x__h133325 | y__h133326 ;
+  assign aligned__h12171 = x__h29701 | y__h29702 ;
+  assign aligned__h46899 = x__h64415 | y__h64416 ;
+  assign aligned__h81354 = x__h98870 | y__h98871 ;
+  assign base00012_CONCAT_0_MINUS_INV_addend00013_CONCA_ETC__q57 =
+	     { base__h100012, 1'd0 } - { ~addend__h100013, 1'b1 } ;
+  assign base0773_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29 =
+	     { base__h30773, 1'd0 } -
 	     { 12'd4095, ~aligned__h12171[10:8], 1'b1 } ;
-  assign base9802_CONCAT_0_MINUS_INV_addend9803_CONCAT_0b1__q26 =
-	     { base__h29802, 1'd0 } - { ~addend__h29803, 1'b1 } ;
-  assign base__h104343 =
+  assign base0844_CONCAT_0_MINUS_INV_addend0845_CONCAT_0b1__q26 =
+	     { base__h30844, 1'd0 } - { ~addend__h30845, 1'b1 } ;
+  assign base34396_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q74 =
+	     { base__h134396, 1'd0 } -
+	     { 12'd4095, ~aligned__h115809[10:8], 1'b1 } ;
+  assign base34467_CONCAT_0_MINUS_INV_addend34468_CONCA_ETC__q71 =
+	     { base__h134467, 1'd0 } - { ~addend__h134468, 1'b1 } ;
+  assign base5486_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43 =
+	     { base__h65486, 1'd0 } -
+	     { 12'd4095, ~aligned__h46899[10:8], 1'b1 } ;
+  assign base5557_CONCAT_0_MINUS_INV_addend5558_CONCAT_0b1__q40 =
+	     { base__h65557, 1'd0 } - { ~addend__h65558, 1'b1 } ;
+  assign base9941_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q60 =
+	     { base__h99941, 1'd0 } -
+	     { 12'd4095, ~aligned__h81354[10:8], 1'b1 } ;
+  assign base__h111979 =
 	     (subtracted_2[47] && setup[0]) ?
-	       ~x__h104409[23:0] :
-	       x__h104409[23:0] ;
-  assign base__h123463 = { 4'd0, aligned__h105918[10:0] } ;
-  assign base__h135501 =
+	       ~x__h112045[23:0] :
+	       x__h112045[23:0] ;
+  assign base__h134396 = { 4'd0, aligned__h115809[10:0] } ;
+  assign base__h146434 =
 	     (subtracted_3[47] && setup[0]) ?
-	       ~x__h135567[23:0] :
-	       x__h135567[23:0] ;
-  assign base__h29731 = { 4'd0, aligned__h12171[10:0] } ;
-  assign base__h42022 =
+	       ~x__h146500[23:0] :
+	       x__h146500[23:0] ;
+  assign base__h30773 = { 4'd0, aligned__h12171[10:0] } ;
+  assign base__h43064 =
 	     (subtracted_0[47] && setup[0]) ?
-	       ~x__h42091[23:0] :
-	       x__h42091[23:0] ;
-  assign base__h61147 = { 4'd0, aligned__h43602[10:0] } ;
-  assign base__h73185 =
+	       ~x__h43133[23:0] :
+	       x__h43133[23:0] ;
+  assign base__h65486 = { 4'd0, aligned__h46899[10:0] } ;
+  assign base__h77524 =
 	     (subtracted_1[47] && setup[0]) ?
-	       ~x__h73251[23:0] :
-	       x__h73251[23:0] ;
-  assign base__h92305 = { 4'd0, aligned__h74760[10:0] } ;
+	       ~x__h77590[23:0] :
+	       x__h77590[23:0] ;
+  assign base__h99941 = { 4'd0, aligned__h81354[10:0] } ;
   assign configuring_wget__18_BITS_139_TO_135_20_EQ_22__ETC___d376 =
 	     { configure_job[139:135] == 5'd22 &&
 	       configure_job[47:24] >= configure_job[23:0],
@@ -1211,29 +1413,29 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	       x_correction__h9518,
 	       power__h9505[23:0],
 	       IF_configuring_wget__18_BITS_139_TO_135_20_EQ__ETC___d379 } ;
-  assign eightTimes0936_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42 =
-	     { eightTimes__h60936, 1'd0 } -
-	     { 2'd3, ~aligned__h43602[10:0], 3'd7 } ;
-  assign eightTimes0936_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
-	     { eightTimes0936_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42[15:1],
+  assign eightTimes33143_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q73 =
+	     { eightTimes__h133143, 1'd0 } -
+	     { 2'd3, ~aligned__h115809[10:0], 3'd7 } ;
+  assign eightTimes33143_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q75 =
+	     { eightTimes33143_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q73[15:1],
 	       1'd0 } -
-	     { ~base1147_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43[15:1],
+	     { ~base34396_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q74[15:1],
 	       1'b1 } ;
-  assign eightTimes2094_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56 =
-	     { eightTimes__h92094, 1'd0 } -
-	     { 2'd3, ~aligned__h74760[10:0], 3'd7 } ;
-  assign eightTimes2094_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q58 =
-	     { eightTimes2094_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q56[15:1],
+  assign eightTimes4233_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42 =
+	     { eightTimes__h64233, 1'd0 } -
+	     { 2'd3, ~aligned__h46899[10:0], 3'd7 } ;
+  assign eightTimes4233_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
+	     { eightTimes4233_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q42[15:1],
 	       1'd0 } -
-	     { ~base2305_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q57[15:1],
+	     { ~base5486_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q43[15:1],
 	       1'b1 } ;
-  assign eightTimes23252_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q70 =
-	     { eightTimes__h123252, 1'd0 } -
-	     { 2'd3, ~aligned__h105918[10:0], 3'd7 } ;
-  assign eightTimes23252_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q72 =
-	     { eightTimes23252_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q70[15:1],
+  assign eightTimes8688_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q59 =
+	     { eightTimes__h98688, 1'd0 } -
+	     { 2'd3, ~aligned__h81354[10:0], 3'd7 } ;
+  assign eightTimes8688_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q61 =
+	     { eightTimes8688_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q59[15:1],
 	       1'd0 } -
-	     { ~base23463_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q71[15:1],
+	     { ~base9941_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q60[15:1],
 	       1'b1 } ;
   assign eightTimes9519_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28 =
 	     { eightTimes__h29519, 1'd0 } -
@@ -1241,312 +1443,444 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
   assign eightTimes9519_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q30 =
 	     { eightTimes9519_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q28[15:1],
 	       1'd0 } -
-	     { ~base9731_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29[15:1],
+	     { ~base0773_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q29[15:1],
 	       1'b1 } ;
-  assign eightTimes__h123252 = { 1'd0, x__h123305 } ;
+  assign eightTimes__h133143 = { 1'd0, x__h133196 } ;
   assign eightTimes__h29519 = { 1'd0, x__h29572 } ;
-  assign eightTimes__h60936 = { 1'd0, x__h60989 } ;
-  assign eightTimes__h92094 = { 1'd0, x__h92147 } ;
+  assign eightTimes__h64233 = { 1'd0, x__h64286 } ;
+  assign eightTimes__h98688 = { 1'd0, x__h98741 } ;
   assign highHalf__h2466 = EN_wipe ? 24'd0 : setup_next$wget[29:6] ;
-  assign left__h105312 =
-	     (setup[181:180] == 2'd0) ? 25'd0 : { 1'd0, x__h105562 } ;
   assign left__h11299 =
 	     (setup[181:180] == 2'd0) ? 25'd0 : { 1'd0, x__h11585 } ;
-  assign left__h42996 =
-	     (setup[181:180] == 2'd0) ? 25'd0 : { 1'd0, x__h43246 } ;
-  assign left__h74154 =
-	     (setup[181:180] == 2'd0) ? 25'd0 : { 1'd0, x__h74404 } ;
+  assign left__h115203 =
+	     (setup[181:180] == 2'd0) ? 25'd0 : { 1'd0, x__h115453 } ;
+  assign left__h46293 =
+	     (setup[181:180] == 2'd0) ? 25'd0 : { 1'd0, x__h46543 } ;
+  assign left__h80748 =
+	     (setup[181:180] == 2'd0) ? 25'd0 : { 1'd0, x__h80998 } ;
   assign otherwise__h2465 = EN_wipe ? 25'd0 : setup_next$wget[54:30] ;
   assign power__h9505 = 25'd1 << x__h10099 ;
   assign putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q27 =
-	     putFields_fields_BITS_23_TO_0__q5[1:0] ;
-  assign putFields_fields_BITS_23_TO_0__q5 = putFields_fields[23:0] ;
+	     putFields_fields_BITS_23_TO_0__q1[1:0] ;
+  assign putFields_fields_BITS_23_TO_0__q1 = putFields_fields[23:0] ;
   assign putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q41 =
-	     putFields_fields_BITS_47_TO_24__q6[1:0] ;
-  assign putFields_fields_BITS_47_TO_24__q6 = putFields_fields[47:24] ;
-  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q55 =
-	     putFields_fields_BITS_71_TO_48__q7[1:0] ;
-  assign putFields_fields_BITS_71_TO_48__q7 = putFields_fields[71:48] ;
-  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q69 =
-	     putFields_fields_BITS_95_TO_72__q8[1:0] ;
-  assign putFields_fields_BITS_95_TO_72__q8 = putFields_fields[95:72] ;
+	     putFields_fields_BITS_47_TO_24__q2[1:0] ;
+  assign putFields_fields_BITS_47_TO_24__q2 = putFields_fields[47:24] ;
+  assign putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q58 =
+	     putFields_fields_BITS_71_TO_48__q3[1:0] ;
+  assign putFields_fields_BITS_71_TO_48__q3 = putFields_fields[71:48] ;
+  assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q72 =
+	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
+  assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
   assign q__h9509 = { 1'd0, configure_job[23:0] } ;
-  assign result__h100281 =
-	     { side__h74763[12:1],
-	       putFields_fields_BITS_71_TO_48__q7[5:0] != 6'd0 } ;
-  assign result__h131439 =
-	     { side__h105921[12:1],
-	       putFields_fields_BITS_95_TO_72__q8[5:0] != 6'd0 } ;
-  assign result__h37711 =
+  assign result__h107917 =
+	     { side__h81357[12:1],
+	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
+  assign result__h142372 =
+	     { side__h115812[12:1],
+	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
+  assign result__h38753 =
 	     { side__h12174[12:1],
-	       putFields_fields_BITS_23_TO_0__q5[5:0] != 6'd0 } ;
-  assign result__h69123 =
-	     { side__h43605[12:1],
-	       putFields_fields_BITS_47_TO_24__q6[5:0] != 6'd0 } ;
+	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
+  assign result__h73462 =
+	     { side__h46902[12:1],
+	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
   assign ring_highHalf__h9581 = x__h10427 & y__h10428 ;
-  assign side__h105921 = setup[102:90] - aligned__h105918 ;
+  assign side__h115812 = setup[102:90] - aligned__h115809 ;
   assign side__h12174 = setup[102:90] - aligned__h12171 ;
-  assign side__h43605 = setup[102:90] - aligned__h43602 ;
-  assign side__h74763 = setup[102:90] - aligned__h74760 ;
-  assign subtracted_0_BITS_47_TO_23__q1 = subtracted_0[47:23] ;
-  assign subtracted_1_BITS_47_TO_23__q2 = subtracted_1[47:23] ;
-  assign subtracted_2_BITS_47_TO_23__q3 = subtracted_2[47:23] ;
-  assign subtracted_3_BITS_47_TO_23__q4 = subtracted_3[47:23] ;
+  assign side__h46902 = setup[102:90] - aligned__h46899 ;
+  assign side__h81357 = setup[102:90] - aligned__h81354 ;
+  assign subtracted_0_BITS_47_TO_23__q9 = subtracted_0[47:23] ;
+  assign subtracted_1_BITS_47_TO_23__q10 = subtracted_1[47:23] ;
+  assign subtracted_2_BITS_47_TO_23__q11 = subtracted_2[47:23] ;
+  assign subtracted_3_BITS_47_TO_23__q12 = subtracted_3[47:23] ;
+  assign x__h100068 = (setup[179:176] == 4'd2) ? xs_2 : 24'd0 ;
   assign x__h10038 = configure_job[89:85] - { 1'd0, configure_job[89:86] } ;
-  assign x__h100410 = { 1'd0, prepared_2[22:13], 13'd0 } ;
-  assign x__h100432 =
-	     setup[172] ?
-	       CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 :
-	       CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 ;
-  assign x__h100468 = (setup[179:176] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
   assign x__h10099 =
 	     (configure_job[139:135] == 5'd8) ?
 	       configure_job[89:85] :
 	       configure_job[77:73] ;
+  assign x__h103266 = putFields_fields_BITS_71_TO_48__q3[setup[170:166]] ;
   assign x__h10427 = ~x__h10441 ;
-  assign x__h104409 =
-	     setup[1] ?
-	       { 1'd0,
-		 IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d1161[63:1] } :
-	       IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d1161 ;
   assign x__h10441 = 24'd16777215 << configure_job[89:85] ;
-  assign x__h104410 =
-	     { {39{subtracted_2_BITS_47_TO_23__q3[24]}},
-	       subtracted_2_BITS_47_TO_23__q3 } ;
-  assign x__h104662 =
-	     setup[82] ?
-	       { 1'd0,
-		 IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d1186[12:1] } :
-	       IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d1186 ;
-  assign x__h104666 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h104826 =
-	     NOT_IF_subtracted_2_read__145_BIT_47_146_THEN__ETC___d1197 ||
-	     subtracted_2[0] &&
-	     (setup[172] ?
-		subtracted_2[47:23] == 25'd33292544 :
-		subtracted_2[47:23] == 25'd33459200) ;
-  assign x__h105098 =
-	     subtracted_2[0] ?
-	       (((subtracted_2[47:23] ^ 25'h1000000) <= 25'd16777216) ?
-		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606 :
-		     subtracted_2[18:13] - 6'd1) :
-		  ((subtracted_2[18:13] ==
-		    IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606) ?
-		     6'd0 :
-		     subtracted_2[18:13] + 6'd1)) :
-	       subtracted_2[18:13] ;
-  assign x__h105319 =
-	     ((setup[181:180] == 2'd3) ?
-		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1245[25] :
-		!IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1249[25]) ?
-	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1249[25:1] :
-	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1245[25:1] ;
-  assign x__h105562 =
-	     setup[56] ?
-	       operands_3$wget[47:24] & operands_3$wget[23:0] :
-	       operands_3$wget[47:24] ;
-  assign x__h105945 =
-	     { IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1260,
-	       putFields_fields_BITS_95_TO_72__q8[22:0] } ;
-  assign x__h106089 =
-	     setup[171] ?
-	       putFields_fields_BITS_95_TO_72__q8[3:0] :
-	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 ;
-  assign x__h106498 =
-	     CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q64 +
-	     CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q65 +
-	     CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q66 +
-	     CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q67 ;
+  assign x__h108046 = { 1'd0, prepared_2[22:13], 13'd0 } ;
+  assign x__h108068 =
+	     setup[172] ?
+	       CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 :
+	       CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 ;
+  assign x__h108104 = (setup[179:176] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h112045 = x__h112133 | y__h112134 ;
+  assign x__h112133 =
+	     _1__h112094 &
+	     IF_setup_read__85_BIT_1_03_THEN_0_ELSE_1844674_ETC___d704 ;
+  assign x__h112247 = x__h112249 | y__h112250 ;
+  assign x__h112249 =
+	     _1__h112163 &
+	     IF_NOT_setup_read__85_BIT_2_78_79_AND_NOT_setu_ETC___d683 ;
+  assign x__h112363 = x__h112365 | y__h112366 ;
+  assign x__h112365 =
+	     _1__h112279 &
+	     IF_NOT_setup_read__85_BIT_4_53_54_AND_NOT_setu_ETC___d658 ;
+  assign x__h112600 =
+	     _1__h112299 &
+	     IF_NOT_setup_read__85_BIT_4_53_54_AND_setup_re_ETC___d669 ;
   assign x__h11306 =
 	     ((setup[181:180] == 2'd3) ?
 		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d406[25] :
 		!IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d417[25]) ?
 	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d417[25:1] :
 	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d406[25:1] ;
+  assign x__h113066 =
+	     _1__h112183 &
+	     IF_NOT_setup_read__85_BIT_2_78_79_AND_setup_re_ETC___d694 ;
+  assign x__h113507 = x__h113636 | y__h113637 ;
+  assign x__h113636 = x__h113638 | y__h113639 ;
+  assign x__h113638 =
+	     _1__h113552 &
+	     IF_NOT_setup_read__85_BIT_82_52_53_AND_NOT_set_ETC___d757 ;
+  assign x__h113752 = x__h113754 | y__h113755 ;
+  assign x__h113754 =
+	     _1__h113668 &
+	     IF_NOT_setup_read__85_BIT_84_27_28_AND_NOT_set_ETC___d732 ;
+  assign x__h113988 =
+	     _1__h113688 &
+	     IF_NOT_setup_read__85_BIT_84_27_28_AND_setup_r_ETC___d743 ;
+  assign x__h114454 =
+	     _1__h113572 &
+	     IF_NOT_setup_read__85_BIT_82_52_53_AND_setup_r_ETC___d768 ;
+  assign x__h114717 =
+	     NOT_IF_subtracted_2_read__309_BIT_47_310_THEN__ETC___d1391 ||
+	     subtracted_2[0] &&
+	     (setup[172] ?
+		subtracted_2[47:23] == 25'd33292544 :
+		subtracted_2[47:23] == 25'd33459200) ;
+  assign x__h114989 =
+	     subtracted_2[0] ?
+	       (((subtracted_2[47:23] ^ 25'h1000000) <= 25'd16777216) ?
+		  ((subtracted_2[18:13] == 6'd0) ?
+		     IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640 :
+		     subtracted_2[18:13] - 6'd1) :
+		  ((subtracted_2[18:13] ==
+		    IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640) ?
+		     6'd0 :
+		     subtracted_2[18:13] + 6'd1)) :
+	       subtracted_2[18:13] ;
+  assign x__h115210 =
+	     ((setup[181:180] == 2'd3) ?
+		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1439[25] :
+		!IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1443[25]) ?
+	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1443[25:1] :
+	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1439[25:1] ;
+  assign x__h115453 =
+	     setup[56] ?
+	       operands_3$wget[47:24] & operands_3$wget[23:0] :
+	       operands_3$wget[47:24] ;
+  assign x__h115836 =
+	     { IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1454,
+	       putFields_fields_BITS_95_TO_72__q4[22:0] } ;
   assign x__h11585 =
 	     setup[56] ?
 	       operands_0$wget[47:24] & operands_0$wget[23:0] :
 	       operands_0$wget[47:24] ;
+  assign x__h115980 =
+	     setup[171] ?
+	       putFields_fields_BITS_95_TO_72__q4[3:0] :
+	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 ;
+  assign x__h116389 =
+	     CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q67 +
+	     CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q68 +
+	     CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q69 +
+	     CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q70 ;
   assign x__h12199 =
 	     { IF_inputFields_0_whas__11_THEN_inputFields_0_w_ETC___d432,
-	       putFields_fields_BITS_23_TO_0__q5[22:0] } ;
-  assign x__h123305 = { aligned__h105918[10:0], 3'b100 } ;
+	       putFields_fields_BITS_23_TO_0__q1[22:0] } ;
   assign x__h12346 =
 	     setup[171] ?
-	       putFields_fields_BITS_23_TO_0__q5[3:0] :
-	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9 ;
-  assign x__h123590 = (setup[179:176] == 4'd2) ? xs_3 : 24'd0 ;
-  assign x__h126788 = putFields_fields_BITS_95_TO_72__q8[setup[170:166]] ;
+	       putFields_fields_BITS_23_TO_0__q1[3:0] :
+	       CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 ;
   assign x__h12759 =
 	     CASE_IF_inputFields_0_whas__11_THEN_inputField_ETC__q22 +
 	     CASE_IF_inputFields_0_whas__11_THEN_inputField_ETC__q23 +
 	     CASE_IF_inputFields_0_whas__11_THEN_inputField_ETC__q24 +
 	     CASE_IF_inputFields_0_whas__11_THEN_inputField_ETC__q25 ;
-  assign x__h131568 = { 1'd0, prepared_3[22:13], 13'd0 } ;
-  assign x__h131590 =
+  assign x__h133196 = { aligned__h115809[10:0], 3'b100 } ;
+  assign x__h133325 = x__h133327 | y__h133328 ;
+  assign x__h133327 =
+	     _1__h133241 &
+	     IF_NOT_setup_read__85_BIT_88_94_95_AND_NOT_set_ETC___d499 ;
+  assign x__h133441 = x__h133443 | y__h133444 ;
+  assign x__h133443 =
+	     putFields_fields_BITS_95_TO_72__q4[12:0] &
+	     IF_NOT_setup_read__85_BIT_86_69_70_AND_NOT_set_ETC___d474 ;
+  assign x__h133677 =
+	     _1__h133377 &
+	     IF_NOT_setup_read__85_BIT_86_69_70_AND_setup_r_ETC___d485 ;
+  assign x__h134143 =
+	     _1__h133261 &
+	     IF_NOT_setup_read__85_BIT_88_94_95_AND_setup_r_ETC___d510 ;
+  assign x__h134523 = (setup[179:176] == 4'd2) ? xs_3 : 24'd0 ;
+  assign x__h137721 = putFields_fields_BITS_95_TO_72__q4[setup[170:166]] ;
+  assign x__h142501 = { 1'd0, prepared_3[22:13], 13'd0 } ;
+  assign x__h142523 =
 	     setup[172] ?
-	       CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 :
-	       CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 ;
-  assign x__h131626 = (setup[179:176] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h135567 =
-	     setup[1] ?
-	       { 1'd0,
-		 IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d1418[63:1] } :
-	       IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d1418 ;
-  assign x__h135568 =
-	     { {39{subtracted_3_BITS_47_TO_23__q4[24]}},
-	       subtracted_3_BITS_47_TO_23__q4 } ;
-  assign x__h135820 =
-	     setup[82] ?
-	       { 1'd0,
-		 IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d1443[12:1] } :
-	       IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d1443 ;
-  assign x__h135824 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h135984 =
-	     NOT_IF_subtracted_3_read__402_BIT_47_403_THEN__ETC___d1454 ||
+	       CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 :
+	       CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 ;
+  assign x__h142559 = (setup[179:176] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h146500 = x__h146588 | y__h146589 ;
+  assign x__h146588 =
+	     _1__h146549 &
+	     IF_setup_read__85_BIT_1_03_THEN_0_ELSE_1844674_ETC___d704 ;
+  assign x__h146702 = x__h146704 | y__h146705 ;
+  assign x__h146704 =
+	     _1__h146618 &
+	     IF_NOT_setup_read__85_BIT_2_78_79_AND_NOT_setu_ETC___d683 ;
+  assign x__h146818 = x__h146820 | y__h146821 ;
+  assign x__h146820 =
+	     _1__h146734 &
+	     IF_NOT_setup_read__85_BIT_4_53_54_AND_NOT_setu_ETC___d658 ;
+  assign x__h147055 =
+	     _1__h146754 &
+	     IF_NOT_setup_read__85_BIT_4_53_54_AND_setup_re_ETC___d669 ;
+  assign x__h147521 =
+	     _1__h146638 &
+	     IF_NOT_setup_read__85_BIT_2_78_79_AND_setup_re_ETC___d694 ;
+  assign x__h147962 = x__h148091 | y__h148092 ;
+  assign x__h148091 = x__h148093 | y__h148094 ;
+  assign x__h148093 =
+	     _1__h148007 &
+	     IF_NOT_setup_read__85_BIT_82_52_53_AND_NOT_set_ETC___d757 ;
+  assign x__h148207 = x__h148209 | y__h148210 ;
+  assign x__h148209 =
+	     _1__h148123 &
+	     IF_NOT_setup_read__85_BIT_84_27_28_AND_NOT_set_ETC___d732 ;
+  assign x__h148443 =
+	     _1__h148143 &
+	     IF_NOT_setup_read__85_BIT_84_27_28_AND_setup_r_ETC___d743 ;
+  assign x__h148909 =
+	     _1__h148027 &
+	     IF_NOT_setup_read__85_BIT_82_52_53_AND_setup_r_ETC___d768 ;
+  assign x__h149172 =
+	     NOT_IF_subtracted_3_read__610_BIT_47_611_THEN__ETC___d1692 ||
 	     subtracted_3[0] &&
 	     (setup[172] ?
 		subtracted_3[47:23] == 25'd33292544 :
 		subtracted_3[47:23] == 25'd33459200) ;
-  assign x__h136256 =
+  assign x__h149444 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606 :
+		     IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606) ?
+		    IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
   assign x__h29572 = { aligned__h12171[10:0], 3'b100 } ;
-  assign x__h29858 = (setup[179:176] == 4'd2) ? xs_0 : 24'd0 ;
-  assign x__h33057 = putFields_fields_BITS_23_TO_0__q5[setup[170:166]] ;
-  assign x__h37965 = { 1'd0, prepared_0[22:13], 13'd0 } ;
-  assign x__h37987 =
+  assign x__h29701 = x__h29703 | y__h29704 ;
+  assign x__h29703 =
+	     _1__h29617 &
+	     IF_NOT_setup_read__85_BIT_88_94_95_AND_NOT_set_ETC___d499 ;
+  assign x__h29817 = x__h29819 | y__h29820 ;
+  assign x__h29819 =
+	     putFields_fields_BITS_23_TO_0__q1[12:0] &
+	     IF_NOT_setup_read__85_BIT_86_69_70_AND_NOT_set_ETC___d474 ;
+  assign x__h30054 =
+	     _1__h29753 &
+	     IF_NOT_setup_read__85_BIT_86_69_70_AND_setup_r_ETC___d485 ;
+  assign x__h30520 =
+	     _1__h29637 &
+	     IF_NOT_setup_read__85_BIT_88_94_95_AND_setup_r_ETC___d510 ;
+  assign x__h30900 = (setup[179:176] == 4'd2) ? xs_0 : 24'd0 ;
+  assign x__h34099 = putFields_fields_BITS_23_TO_0__q1[setup[170:166]] ;
+  assign x__h39007 = { 1'd0, prepared_0[22:13], 13'd0 } ;
+  assign x__h39029 =
 	     setup[172] ?
-	       CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
-	       CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
-  assign x__h38023 = (setup[179:176] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h42091 =
-	     setup[1] ?
-	       { 1'd0,
-		 IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d635[63:1] } :
-	       IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d635 ;
-  assign x__h42092 =
-	     { {39{subtracted_0_BITS_47_TO_23__q1[24]}},
-	       subtracted_0_BITS_47_TO_23__q1 } ;
-  assign x__h42345 =
-	     setup[82] ?
-	       { 1'd0,
-		 IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d667[12:1] } :
-	       IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d667 ;
-  assign x__h42349 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h42510 =
-	     NOT_IF_subtracted_0_read__13_BIT_47_14_THEN_IN_ETC___d682 ||
+	       CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 :
+	       CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 ;
+  assign x__h39065 = (setup[179:176] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h43133 = x__h43221 | y__h43222 ;
+  assign x__h43221 =
+	     _1__h43182 &
+	     IF_setup_read__85_BIT_1_03_THEN_0_ELSE_1844674_ETC___d704 ;
+  assign x__h43335 = x__h43337 | y__h43338 ;
+  assign x__h43337 =
+	     _1__h43251 &
+	     IF_NOT_setup_read__85_BIT_2_78_79_AND_NOT_setu_ETC___d683 ;
+  assign x__h43451 = x__h43453 | y__h43454 ;
+  assign x__h43453 =
+	     _1__h43367 &
+	     IF_NOT_setup_read__85_BIT_4_53_54_AND_NOT_setu_ETC___d658 ;
+  assign x__h43689 =
+	     _1__h43387 &
+	     IF_NOT_setup_read__85_BIT_4_53_54_AND_setup_re_ETC___d669 ;
+  assign x__h44155 =
+	     _1__h43271 &
+	     IF_NOT_setup_read__85_BIT_2_78_79_AND_setup_re_ETC___d694 ;
+  assign x__h44596 = x__h44725 | y__h44726 ;
+  assign x__h44725 = x__h44727 | y__h44728 ;
+  assign x__h44727 =
+	     _1__h44641 &
+	     IF_NOT_setup_read__85_BIT_82_52_53_AND_NOT_set_ETC___d757 ;
+  assign x__h44841 = x__h44843 | y__h44844 ;
+  assign x__h44843 =
+	     _1__h44757 &
+	     IF_NOT_setup_read__85_BIT_84_27_28_AND_NOT_set_ETC___d732 ;
+  assign x__h45078 =
+	     _1__h44777 &
+	     IF_NOT_setup_read__85_BIT_84_27_28_AND_setup_r_ETC___d743 ;
+  assign x__h45544 =
+	     _1__h44661 &
+	     IF_NOT_setup_read__85_BIT_82_52_53_AND_setup_r_ETC___d768 ;
+  assign x__h45807 =
+	     NOT_IF_subtracted_0_read__47_BIT_47_48_THEN_IN_ETC___d788 ||
 	     subtracted_0[0] &&
 	     (setup[172] ?
 		subtracted_0[47:23] == 25'd33292544 :
 		subtracted_0[47:23] == 25'd33459200) ;
-  assign x__h42782 =
+  assign x__h46079 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606 :
+		     IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606) ?
+		    IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h43003 =
+  assign x__h46300 =
 	     ((setup[181:180] == 2'd3) ?
-		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d731[25] :
-		!IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d735[25]) ?
-	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d735[25:1] :
-	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d731[25:1] ;
-  assign x__h43246 =
+		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d837[25] :
+		!IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d841[25]) ?
+	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d841[25:1] :
+	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d837[25:1] ;
+  assign x__h46543 =
 	     setup[56] ?
 	       operands_1$wget[47:24] & operands_1$wget[23:0] :
 	       operands_1$wget[47:24] ;
-  assign x__h43629 =
-	     { IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d746,
-	       putFields_fields_BITS_47_TO_24__q6[22:0] } ;
-  assign x__h43773 =
+  assign x__h46926 =
+	     { IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d852,
+	       putFields_fields_BITS_47_TO_24__q2[22:0] } ;
+  assign x__h47070 =
 	     setup[171] ?
-	       putFields_fields_BITS_47_TO_24__q6[3:0] :
-	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10 ;
-  assign x__h44182 =
-	     CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q36 +
-	     CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q37 +
-	     CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q38 +
-	     CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q39 ;
-  assign x__h60989 = { aligned__h43602[10:0], 3'b100 } ;
-  assign x__h61274 = (setup[179:176] == 4'd2) ? xs_1 : 24'd0 ;
-  assign x__h64472 = putFields_fields_BITS_47_TO_24__q6[setup[170:166]] ;
-  assign x__h69252 = { 1'd0, prepared_1[22:13], 13'd0 } ;
-  assign x__h69274 =
+	       putFields_fields_BITS_47_TO_24__q2[3:0] :
+	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 ;
+  assign x__h47479 =
+	     CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q36 +
+	     CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q37 +
+	     CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q38 +
+	     CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q39 ;
+  assign x__h64286 = { aligned__h46899[10:0], 3'b100 } ;
+  assign x__h64415 = x__h64417 | y__h64418 ;
+  assign x__h64417 =
+	     _1__h64331 &
+	     IF_NOT_setup_read__85_BIT_88_94_95_AND_NOT_set_ETC___d499 ;
+  assign x__h64531 = x__h64533 | y__h64534 ;
+  assign x__h64533 =
+	     putFields_fields_BITS_47_TO_24__q2[12:0] &
+	     IF_NOT_setup_read__85_BIT_86_69_70_AND_NOT_set_ETC___d474 ;
+  assign x__h64767 =
+	     _1__h64467 &
+	     IF_NOT_setup_read__85_BIT_86_69_70_AND_setup_r_ETC___d485 ;
+  assign x__h65233 =
+	     _1__h64351 &
+	     IF_NOT_setup_read__85_BIT_88_94_95_AND_setup_r_ETC___d510 ;
+  assign x__h65613 = (setup[179:176] == 4'd2) ? xs_1 : 24'd0 ;
+  assign x__h68811 = putFields_fields_BITS_47_TO_24__q2[setup[170:166]] ;
+  assign x__h73591 = { 1'd0, prepared_1[22:13], 13'd0 } ;
+  assign x__h73613 =
 	     setup[172] ?
-	       CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
-	       CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
-  assign x__h69310 = (setup[179:176] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h73251 =
-	     setup[1] ?
-	       { 1'd0,
-		 IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d904[63:1] } :
-	       IF_setup_read__85_BIT_2_18_THEN_0_CONCAT_IF_se_ETC___d904 ;
-  assign x__h73252 =
-	     { {39{subtracted_1_BITS_47_TO_23__q2[24]}},
-	       subtracted_1_BITS_47_TO_23__q2 } ;
-  assign x__h73504 =
-	     setup[82] ?
-	       { 1'd0,
-		 IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d929[12:1] } :
-	       IF_setup_read__85_BIT_83_53_THEN_0_CONCAT_IF_s_ETC___d929 ;
-  assign x__h73508 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h73668 =
-	     NOT_IF_subtracted_1_read__88_BIT_47_89_THEN_IN_ETC___d940 ||
+	       CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 :
+	       CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 ;
+  assign x__h73649 = (setup[179:176] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h77590 = x__h77678 | y__h77679 ;
+  assign x__h77678 =
+	     _1__h77639 &
+	     IF_setup_read__85_BIT_1_03_THEN_0_ELSE_1844674_ETC___d704 ;
+  assign x__h77792 = x__h77794 | y__h77795 ;
+  assign x__h77794 =
+	     _1__h77708 &
+	     IF_NOT_setup_read__85_BIT_2_78_79_AND_NOT_setu_ETC___d683 ;
+  assign x__h77908 = x__h77910 | y__h77911 ;
+  assign x__h77910 =
+	     _1__h77824 &
+	     IF_NOT_setup_read__85_BIT_4_53_54_AND_NOT_setu_ETC___d658 ;
+  assign x__h78145 =
+	     _1__h77844 &
+	     IF_NOT_setup_read__85_BIT_4_53_54_AND_setup_re_ETC___d669 ;
+  assign x__h78611 =
+	     _1__h77728 &
+	     IF_NOT_setup_read__85_BIT_2_78_79_AND_setup_re_ETC___d694 ;
+  assign x__h79052 = x__h79181 | y__h79182 ;
+  assign x__h79181 = x__h79183 | y__h79184 ;
+  assign x__h79183 =
+	     _1__h79097 &
+	     IF_NOT_setup_read__85_BIT_82_52_53_AND_NOT_set_ETC___d757 ;
+  assign x__h79297 = x__h79299 | y__h79300 ;
+  assign x__h79299 =
+	     _1__h79213 &
+	     IF_NOT_setup_read__85_BIT_84_27_28_AND_NOT_set_ETC___d732 ;
+  assign x__h79533 =
+	     _1__h79233 &
+	     IF_NOT_setup_read__85_BIT_84_27_28_AND_setup_r_ETC___d743 ;
+  assign x__h79999 =
+	     _1__h79117 &
+	     IF_NOT_setup_read__85_BIT_82_52_53_AND_setup_r_ETC___d768 ;
+  assign x__h80262 =
+	     NOT_IF_subtracted_1_read__008_BIT_47_009_THEN__ETC___d1090 ||
 	     subtracted_1[0] &&
 	     (setup[172] ?
 		subtracted_1[47:23] == 25'd33292544 :
 		subtracted_1[47:23] == 25'd33459200) ;
-  assign x__h73940 =
+  assign x__h80534 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[47:23] ^ 25'h1000000) <= 25'd16777216) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606 :
+		     IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__85_BIT_172_50_THEN_15_ELSE_43___d606) ?
+		    IF_setup_read__85_BIT_172_84_THEN_15_ELSE_43___d640) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h74161 =
+  assign x__h80755 =
 	     ((setup[181:180] == 2'd3) ?
-		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d988[25] :
-		!IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d992[25]) ?
-	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d992[25:1] :
-	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d988[25:1] ;
-  assign x__h74404 =
+		IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1138[25] :
+		!IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1142[25]) ?
+	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1142[25:1] :
+	       IF_setup_read__85_BITS_181_TO_180_86_EQ_0_88_T_ETC___d1138[25:1] ;
+  assign x__h80998 =
 	     setup[56] ?
 	       operands_2$wget[47:24] & operands_2$wget[23:0] :
 	       operands_2$wget[47:24] ;
-  assign x__h74787 =
-	     { IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1003,
-	       putFields_fields_BITS_71_TO_48__q7[22:0] } ;
-  assign x__h74931 =
+  assign x__h81381 =
+	     { IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1153,
+	       putFields_fields_BITS_71_TO_48__q3[22:0] } ;
+  assign x__h81525 =
 	     setup[171] ?
-	       putFields_fields_BITS_71_TO_48__q7[3:0] :
-	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 ;
-  assign x__h75340 =
-	     CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q50 +
-	     CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q51 +
-	     CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q52 +
-	     CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q53 ;
-  assign x__h92147 = { aligned__h74760[10:0], 3'b100 } ;
-  assign x__h92432 = (setup[179:176] == 4'd2) ? xs_2 : 24'd0 ;
-  assign x__h95630 = putFields_fields_BITS_71_TO_48__q7[setup[170:166]] ;
+	       putFields_fields_BITS_71_TO_48__q3[3:0] :
+	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 ;
+  assign x__h81934 =
+	     CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q53 +
+	     CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q54 +
+	     CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q55 +
+	     CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q56 ;
+  assign x__h98741 = { aligned__h81354[10:0], 3'b100 } ;
+  assign x__h98870 = x__h98872 | y__h98873 ;
+  assign x__h98872 =
+	     _1__h98786 &
+	     IF_NOT_setup_read__85_BIT_88_94_95_AND_NOT_set_ETC___d499 ;
+  assign x__h98986 = x__h98988 | y__h98989 ;
+  assign x__h98988 =
+	     putFields_fields_BITS_71_TO_48__q3[12:0] &
+	     IF_NOT_setup_read__85_BIT_86_69_70_AND_NOT_set_ETC___d474 ;
+  assign x__h99222 =
+	     _1__h98922 &
+	     IF_NOT_setup_read__85_BIT_86_69_70_AND_setup_r_ETC___d485 ;
+  assign x__h99688 =
+	     _1__h98806 &
+	     IF_NOT_setup_read__85_BIT_88_94_95_AND_setup_r_ETC___d510 ;
   assign x_correction__h1441 = EN_wipe ? 25'd0 : setup_next$wget[162:138] ;
   assign x_correction__h9518 =
 	     (configure_job[139:135] != 5'd19 &&
@@ -1570,40 +1904,220 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	      configure_job[139:135] == 5'd27) ?
 	       q__h9509 - added__h9510 :
 	       CASE_configure_job_BITS_139_TO_135_8_power505__ETC__q13 ;
-  assign x_field__h104334 =
-	     { IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1220[23] &
+  assign x_field__h111970 =
+	     { IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1414[23] &
 	       setup[57],
-	       IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1220[22:0] } ;
-  assign x_field__h135492 =
-	     { IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1477[23] &
+	       IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1414[22:0] } ;
+  assign x_field__h146425 =
+	     { IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1715[23] &
 	       setup[57],
-	       IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1477[22:0] } ;
-  assign x_field__h42013 =
-	     { IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d706[23] &
+	       IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1715[22:0] } ;
+  assign x_field__h43055 =
+	     { IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d812[23] &
 	       setup[57],
-	       IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d706[22:0] } ;
-  assign x_field__h73176 =
-	     { IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d963[23] &
+	       IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d812[22:0] } ;
+  assign x_field__h77515 =
+	     { IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1113[23] &
 	       setup[57],
-	       IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d963[22:0] } ;
+	       IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1113[22:0] } ;
   assign x_field__h7809 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
   assign x_field__h8141 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
   assign x_field__h8473 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
   assign x_field__h8805 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
-  assign x_side__h105922 =
-	     (setup[175:173] == 3'd2) ? side__h105921 : result__h131439 ;
+  assign x_side__h115813 =
+	     (setup[175:173] == 3'd2) ? side__h115812 : result__h142372 ;
   assign x_side__h12175 =
-	     (setup[175:173] == 3'd2) ? side__h12174 : result__h37711 ;
-  assign x_side__h43606 =
-	     (setup[175:173] == 3'd2) ? side__h43605 : result__h69123 ;
-  assign x_side__h74764 =
-	     (setup[175:173] == 3'd2) ? side__h74763 : result__h100281 ;
+	     (setup[175:173] == 3'd2) ? side__h12174 : result__h38753 ;
+  assign x_side__h46903 =
+	     (setup[175:173] == 3'd2) ? side__h46902 : result__h73462 ;
+  assign x_side__h81358 =
+	     (setup[175:173] == 3'd2) ? side__h81357 : result__h107917 ;
   assign x_top__h1442 = EN_wipe ? 24'd0 : setup_next$wget[137:114] ;
   assign xs_0_PLUS_4095__q78 = xs_0 + 24'd4095 ;
   assign xs_1_PLUS_4095__q79 = xs_1 + 24'd4095 ;
   assign xs_2_PLUS_4095__q80 = xs_2 + 24'd4095 ;
   assign xs_3_PLUS_4095__q81 = xs_3 + 24'd4095 ;
   assign y__h10428 = 24'd16777215 << configure_job[89:86] ;
+  assign y__h112134 =
+	     _1__h112104 &
+	     IF_setup_read__85_BIT_1_03_THEN_18446744073709_ETC___d708 ;
+  assign y__h112248 = x__h113066 | y__h113067 ;
+  assign y__h112250 =
+	     _1__h112173 &
+	     IF_setup_read__85_BIT_2_78_AND_NOT_setup_read__ETC___d688 ;
+  assign y__h112364 = x__h112600 | y__h112601 ;
+  assign y__h112366 =
+	     _1__h112289 &
+	     IF_setup_read__85_BIT_4_53_AND_NOT_setup_read__ETC___d663 ;
+  assign y__h112601 =
+	     _1__h112309 &
+	     IF_setup_read__85_BIT_4_53_AND_setup_read__85__ETC___d674 ;
+  assign y__h113067 =
+	     _1__h112193 &
+	     IF_setup_read__85_BIT_2_78_AND_setup_read__85__ETC___d699 ;
+  assign y__h113637 = x__h114454 | y__h114455 ;
+  assign y__h113639 =
+	     _1__h113562 &
+	     IF_setup_read__85_BIT_82_52_AND_NOT_setup_read_ETC___d762 ;
+  assign y__h113753 = x__h113988 | y__h113989 ;
+  assign y__h113755 =
+	     _1__h113678 &
+	     IF_setup_read__85_BIT_84_27_AND_NOT_setup_read_ETC___d737 ;
+  assign y__h113989 =
+	     _1__h113698 &
+	     IF_setup_read__85_BIT_84_27_AND_setup_read__85_ETC___d748 ;
+  assign y__h114455 =
+	     _1__h113582 &
+	     IF_setup_read__85_BIT_82_52_AND_setup_read__85_ETC___d773 ;
+  assign y__h133326 = x__h134143 | y__h134144 ;
+  assign y__h133328 =
+	     _1__h133251 &
+	     IF_setup_read__85_BIT_88_94_AND_NOT_setup_read_ETC___d504 ;
+  assign y__h133442 = x__h133677 | y__h133678 ;
+  assign y__h133444 =
+	     _1__h133367 &
+	     IF_setup_read__85_BIT_86_69_AND_NOT_setup_read_ETC___d479 ;
+  assign y__h133678 =
+	     _1__h133387 &
+	     IF_setup_read__85_BIT_86_69_AND_setup_read__85_ETC___d490 ;
+  assign y__h134144 =
+	     _1__h133271 &
+	     IF_setup_read__85_BIT_88_94_AND_setup_read__85_ETC___d515 ;
+  assign y__h146589 =
+	     _1__h146559 &
+	     IF_setup_read__85_BIT_1_03_THEN_18446744073709_ETC___d708 ;
+  assign y__h146703 = x__h147521 | y__h147522 ;
+  assign y__h146705 =
+	     _1__h146628 &
+	     IF_setup_read__85_BIT_2_78_AND_NOT_setup_read__ETC___d688 ;
+  assign y__h146819 = x__h147055 | y__h147056 ;
+  assign y__h146821 =
+	     _1__h146744 &
+	     IF_setup_read__85_BIT_4_53_AND_NOT_setup_read__ETC___d663 ;
+  assign y__h147056 =
+	     _1__h146764 &
+	     IF_setup_read__85_BIT_4_53_AND_setup_read__85__ETC___d674 ;
+  assign y__h147522 =
+	     _1__h146648 &
+	     IF_setup_read__85_BIT_2_78_AND_setup_read__85__ETC___d699 ;
+  assign y__h148092 = x__h148909 | y__h148910 ;
+  assign y__h148094 =
+	     _1__h148017 &
+	     IF_setup_read__85_BIT_82_52_AND_NOT_setup_read_ETC___d762 ;
+  assign y__h148208 = x__h148443 | y__h148444 ;
+  assign y__h148210 =
+	     _1__h148133 &
+	     IF_setup_read__85_BIT_84_27_AND_NOT_setup_read_ETC___d737 ;
+  assign y__h148444 =
+	     _1__h148153 &
+	     IF_setup_read__85_BIT_84_27_AND_setup_read__85_ETC___d748 ;
+  assign y__h148910 =
+	     _1__h148037 &
+	     IF_setup_read__85_BIT_82_52_AND_setup_read__85_ETC___d773 ;
+  assign y__h29702 = x__h30520 | y__h30521 ;
+  assign y__h29704 =
+	     _1__h29627 &
+	     IF_setup_read__85_BIT_88_94_AND_NOT_setup_read_ETC___d504 ;
+  assign y__h29818 = x__h30054 | y__h30055 ;
+  assign y__h29820 =
+	     _1__h29743 &
+	     IF_setup_read__85_BIT_86_69_AND_NOT_setup_read_ETC___d479 ;
+  assign y__h30055 =
+	     _1__h29763 &
+	     IF_setup_read__85_BIT_86_69_AND_setup_read__85_ETC___d490 ;
+  assign y__h30521 =
+	     _1__h29647 &
+	     IF_setup_read__85_BIT_88_94_AND_setup_read__85_ETC___d515 ;
+  assign y__h43222 =
+	     _1__h43192 &
+	     IF_setup_read__85_BIT_1_03_THEN_18446744073709_ETC___d708 ;
+  assign y__h43336 = x__h44155 | y__h44156 ;
+  assign y__h43338 =
+	     _1__h43261 &
+	     IF_setup_read__85_BIT_2_78_AND_NOT_setup_read__ETC___d688 ;
+  assign y__h43452 = x__h43689 | y__h43690 ;
+  assign y__h43454 =
+	     _1__h43377 &
+	     IF_setup_read__85_BIT_4_53_AND_NOT_setup_read__ETC___d663 ;
+  assign y__h43690 =
+	     _1__h43397 &
+	     IF_setup_read__85_BIT_4_53_AND_setup_read__85__ETC___d674 ;
+  assign y__h44156 =
+	     _1__h43281 &
+	     IF_setup_read__85_BIT_2_78_AND_setup_read__85__ETC___d699 ;
+  assign y__h44726 = x__h45544 | y__h45545 ;
+  assign y__h44728 =
+	     _1__h44651 &
+	     IF_setup_read__85_BIT_82_52_AND_NOT_setup_read_ETC___d762 ;
+  assign y__h44842 = x__h45078 | y__h45079 ;
+  assign y__h44844 =
+	     _1__h44767 &
+	     IF_setup_read__85_BIT_84_27_AND_NOT_setup_read_ETC___d737 ;
+  assign y__h45079 =
+	     _1__h44787 &
+	     IF_setup_read__85_BIT_84_27_AND_setup_read__85_ETC___d748 ;
+  assign y__h45545 =
+	     _1__h44671 &
+	     IF_setup_read__85_BIT_82_52_AND_setup_read__85_ETC___d773 ;
+  assign y__h64416 = x__h65233 | y__h65234 ;
+  assign y__h64418 =
+	     _1__h64341 &
+	     IF_setup_read__85_BIT_88_94_AND_NOT_setup_read_ETC___d504 ;
+  assign y__h64532 = x__h64767 | y__h64768 ;
+  assign y__h64534 =
+	     _1__h64457 &
+	     IF_setup_read__85_BIT_86_69_AND_NOT_setup_read_ETC___d479 ;
+  assign y__h64768 =
+	     _1__h64477 &
+	     IF_setup_read__85_BIT_86_69_AND_setup_read__85_ETC___d490 ;
+  assign y__h65234 =
+	     _1__h64361 &
+	     IF_setup_read__85_BIT_88_94_AND_setup_read__85_ETC___d515 ;
+  assign y__h77679 =
+	     _1__h77649 &
+	     IF_setup_read__85_BIT_1_03_THEN_18446744073709_ETC___d708 ;
+  assign y__h77793 = x__h78611 | y__h78612 ;
+  assign y__h77795 =
+	     _1__h77718 &
+	     IF_setup_read__85_BIT_2_78_AND_NOT_setup_read__ETC___d688 ;
+  assign y__h77909 = x__h78145 | y__h78146 ;
+  assign y__h77911 =
+	     _1__h77834 &
+	     IF_setup_read__85_BIT_4_53_AND_NOT_setup_read__ETC___d663 ;
+  assign y__h78146 =
+	     _1__h77854 &
+	     IF_setup_read__85_BIT_4_53_AND_setup_read__85__ETC___d674 ;
+  assign y__h78612 =
+	     _1__h77738 &
+	     IF_setup_read__85_BIT_2_78_AND_setup_read__85__ETC___d699 ;
+  assign y__h79182 = x__h79999 | y__h80000 ;
+  assign y__h79184 =
+	     _1__h79107 &
+	     IF_setup_read__85_BIT_82_52_AND_NOT_setup_read_ETC___d762 ;
+  assign y__h79298 = x__h79533 | y__h79534 ;
+  assign y__h79300 =
+	     _1__h79223 &
+	     IF_setup_read__85_BIT_84_27_AND_NOT_setup_read_ETC___d737 ;
+  assign y__h79534 =
+	     _1__h79243 &
+	     IF_setup_read__85_BIT_84_27_AND_setup_read__85_ETC___d748 ;
+  assign y__h80000 =
+	     _1__h79127 &
+	     IF_setup_read__85_BIT_82_52_AND_setup_read__85_ETC___d773 ;
+  assign y__h98871 = x__h99688 | y__h99689 ;
+  assign y__h98873 =
+	     _1__h98796 &
+	     IF_setup_read__85_BIT_88_94_AND_NOT_setup_read_ETC___d504 ;
+  assign y__h98987 = x__h99222 | y__h99223 ;
+  assign y__h98989 =
+	     _1__h98912 &
+	     IF_setup_read__85_BIT_86_69_AND_NOT_setup_read_ETC___d479 ;
+  assign y__h99223 =
+	     _1__h98932 &
+	     IF_setup_read__85_BIT_86_69_AND_setup_read__85_ETC___d490 ;
+  assign y__h99689 =
+	     _1__h98816 &
+	     IF_setup_read__85_BIT_88_94_AND_setup_read__85_ETC___d515 ;
   always@(configure_job)
   begin
     case (configure_job[139:135])
@@ -1611,64 +2125,64 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       default: added__h9510 = 25'd0;
     endcase
   end
-  always@(putFields_fields_BITS_23_TO_0__q5)
+  always@(putFields_fields_BITS_23_TO_0__q1)
   begin
-    case (putFields_fields_BITS_23_TO_0__q5[3:0])
+    case (putFields_fields_BITS_23_TO_0__q1[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9 = 4'd0;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9 = 4'd1;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9 = 4'd2;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9 = 4'd3;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9 = 4'd4;
+	  CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q5 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_47_TO_24__q6)
+  always@(putFields_fields_BITS_47_TO_24__q2)
   begin
-    case (putFields_fields_BITS_47_TO_24__q6[3:0])
+    case (putFields_fields_BITS_47_TO_24__q2[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10 = 4'd0;
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10 = 4'd1;
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10 = 4'd2;
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10 = 4'd3;
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10 = 4'd4;
+	  CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q6 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_71_TO_48__q7)
+  always@(putFields_fields_BITS_71_TO_48__q3)
   begin
-    case (putFields_fields_BITS_71_TO_48__q7[3:0])
+    case (putFields_fields_BITS_71_TO_48__q3[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 = 4'd0;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 = 4'd1;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 = 4'd2;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 = 4'd3;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 = 4'd4;
+	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q7 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_95_TO_72__q8)
+  always@(putFields_fields_BITS_95_TO_72__q4)
   begin
-    case (putFields_fields_BITS_95_TO_72__q8[3:0])
+    case (putFields_fields_BITS_95_TO_72__q4[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd0;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd1;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd2;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd3;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd4;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q8 = 4'd4;
     endcase
   end
   always@(configure_job or power__h9505 or x__h10038)
@@ -1684,468 +2198,606 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 		   ~power__h9505;
     endcase
   end
-  always@(x__h29858)
+  always@(x__h30900)
   begin
-    case (x__h29858[11:6])
-      6'd0: base__h29802 = 25'd0;
-      6'd1: base__h29802 = 25'd645084;
-      6'd2: base__h29802 = 25'd1290168;
-      6'd3: base__h29802 = 25'd1935252;
-      6'd4: base__h29802 = 25'd2580335;
-      6'd5: base__h29802 = 25'd3225419;
-      6'd6: base__h29802 = 25'd3870503;
-      6'd7: base__h29802 = 25'd4515586;
-      6'd8: base__h29802 = 25'd5160670;
-      6'd9: base__h29802 = 25'd5805754;
-      6'd10: base__h29802 = 25'd6450838;
-      6'd11: base__h29802 = 25'd7095921;
-      6'd12: base__h29802 = 25'd7741005;
-      6'd13: base__h29802 = 25'd8386089;
-      6'd14: base__h29802 = 25'd9031172;
-      6'd15: base__h29802 = 25'd9676256;
-      6'd16: base__h29802 = 25'd10321340;
-      6'd17: base__h29802 = 25'd10966423;
-      6'd18: base__h29802 = 25'd11611507;
-      6'd19: base__h29802 = 25'd12256591;
-      6'd20: base__h29802 = 25'd12901675;
-      6'd21: base__h29802 = 25'd13546758;
-      6'd22: base__h29802 = 25'd14191842;
-      6'd23: base__h29802 = 25'd14836926;
-      6'd24: base__h29802 = 25'd15482009;
-      6'd25: base__h29802 = 25'd16127093;
-      6'd26: base__h29802 = 25'd16772177;
-      6'd27: base__h29802 = 25'd17417260;
-      6'd28: base__h29802 = 25'd18062344;
-      6'd29: base__h29802 = 25'd18707428;
-      6'd30: base__h29802 = 25'd19352512;
-      6'd31: base__h29802 = 25'd19997595;
-      6'd32: base__h29802 = 25'd20642679;
-      6'd33: base__h29802 = 25'd21287763;
-      6'd34: base__h29802 = 25'd21932846;
-      6'd35: base__h29802 = 25'd22577930;
-      6'd36: base__h29802 = 25'd23223014;
-      6'd37: base__h29802 = 25'd23868098;
-      6'd38: base__h29802 = 25'd24513181;
-      6'd39: base__h29802 = 25'd25158265;
-      6'd40: base__h29802 = 25'd25803349;
-      6'd41: base__h29802 = 25'd26448432;
-      6'd42: base__h29802 = 25'd27093516;
-      6'd43: base__h29802 = 25'd27738600;
-      6'd44: base__h29802 = 25'd28383683;
-      6'd45: base__h29802 = 25'd29028767;
-      6'd46: base__h29802 = 25'd29673851;
-      6'd47: base__h29802 = 25'd30318935;
-      6'd48: base__h29802 = 25'd30964018;
-      6'd49: base__h29802 = 25'd31609102;
-      6'd50: base__h29802 = 25'd32254186;
-      6'd51: base__h29802 = 25'd32899269;
-      6'd52: base__h29802 = 25'd33544353;
-      6'd53: base__h29802 = 25'd635005;
-      6'd54: base__h29802 = 25'd1280088;
-      6'd55: base__h29802 = 25'd1925172;
-      6'd56: base__h29802 = 25'd2570256;
-      6'd57: base__h29802 = 25'd3215340;
-      6'd58: base__h29802 = 25'd3860423;
-      6'd59: base__h29802 = 25'd4505507;
-      6'd60: base__h29802 = 25'd5150591;
-      6'd61: base__h29802 = 25'd5795674;
-      6'd62: base__h29802 = 25'd6440758;
-      6'd63: base__h29802 = 25'd7085842;
+    case (x__h30900[11:6])
+      6'd0: base__h30844 = 25'd0;
+      6'd1: base__h30844 = 25'd645084;
+      6'd2: base__h30844 = 25'd1290168;
+      6'd3: base__h30844 = 25'd1935252;
+      6'd4: base__h30844 = 25'd2580335;
+      6'd5: base__h30844 = 25'd3225419;
+      6'd6: base__h30844 = 25'd3870503;
+      6'd7: base__h30844 = 25'd4515586;
+      6'd8: base__h30844 = 25'd5160670;
+      6'd9: base__h30844 = 25'd5805754;
+      6'd10: base__h30844 = 25'd6450838;
+      6'd11: base__h30844 = 25'd7095921;
+      6'd12: base__h30844 = 25'd7741005;
+      6'd13: base__h30844 = 25'd8386089;
+      6'd14: base__h30844 = 25'd9031172;
+      6'd15: base__h30844 = 25'd9676256;
+      6'd16: base__h30844 = 25'd10321340;
+      6'd17: base__h30844 = 25'd10966423;
+      6'd18: base__h30844 = 25'd11611507;
+      6'd19: base__h30844 = 25'd12256591;
+      6'd20: base__h30844 = 25'd12901675;
+      6'd21: base__h30844 = 25'd13546758;
+      6'd22: base__h30844 = 25'd14191842;
+      6'd23: base__h30844 = 25'd14836926;
+      6'd24: base__h30844 = 25'd15482009;
+      6'd25: base__h30844 = 25'd16127093;
+      6'd26: base__h30844 = 25'd16772177;
+      6'd27: base__h30844 = 25'd17417260;
+      6'd28: base__h30844 = 25'd18062344;
+      6'd29: base__h30844 = 25'd18707428;
+      6'd30: base__h30844 = 25'd19352512;
+      6'd31: base__h30844 = 25'd19997595;
+      6'd32: base__h30844 = 25'd20642679;
+      6'd33: base__h30844 = 25'd21287763;
+      6'd34: base__h30844 = 25'd21932846;
+      6'd35: base__h30844 = 25'd22577930;
+      6'd36: base__h30844 = 25'd23223014;
+      6'd37: base__h30844 = 25'd23868098;
+      6'd38: base__h30844 = 25'd24513181;
+      6'd39: base__h30844 = 25'd25158265;
+      6'd40: base__h30844 = 25'd25803349;
+      6'd41: base__h30844 = 25'd26448432;
+      6'd42: base__h30844 = 25'd27093516;
+      6'd43: base__h30844 = 25'd27738600;
+      6'd44: base__h30844 = 25'd28383683;
+      6'd45: base__h30844 = 25'd29028767;
+      6'd46: base__h30844 = 25'd29673851;
+      6'd47: base__h30844 = 25'd30318935;
+      6'd48: base__h30844 = 25'd30964018;
+      6'd49: base__h30844 = 25'd31609102;
+      6'd50: base__h30844 = 25'd32254186;
+      6'd51: base__h30844 = 25'd32899269;
+      6'd52: base__h30844 = 25'd33544353;
+      6'd53: base__h30844 = 25'd635005;
+      6'd54: base__h30844 = 25'd1280088;
+      6'd55: base__h30844 = 25'd1925172;
+      6'd56: base__h30844 = 25'd2570256;
+      6'd57: base__h30844 = 25'd3215340;
+      6'd58: base__h30844 = 25'd3860423;
+      6'd59: base__h30844 = 25'd4505507;
+      6'd60: base__h30844 = 25'd5150591;
+      6'd61: base__h30844 = 25'd5795674;
+      6'd62: base__h30844 = 25'd6440758;
+      6'd63: base__h30844 = 25'd7085842;
     endcase
   end
-  always@(x__h29858)
+  always@(x__h30900)
   begin
-    case (x__h29858[5:0])
-      6'd0: addend__h29803 = 25'd0;
-      6'd1: addend__h29803 = 25'd10080;
-      6'd2: addend__h29803 = 25'd20159;
-      6'd3: addend__h29803 = 25'd30239;
-      6'd4: addend__h29803 = 25'd40318;
-      6'd5: addend__h29803 = 25'd50398;
-      6'd6: addend__h29803 = 25'd60477;
-      6'd7: addend__h29803 = 25'd70557;
-      6'd8: addend__h29803 = 25'd80636;
-      6'd9: addend__h29803 = 25'd90715;
-      6'd10: addend__h29803 = 25'd100795;
-      6'd11: addend__h29803 = 25'd110874;
-      6'd12: addend__h29803 = 25'd120954;
-      6'd13: addend__h29803 = 25'd131033;
-      6'd14: addend__h29803 = 25'd141113;
-      6'd15: addend__h29803 = 25'd151192;
-      6'd16: addend__h29803 = 25'd161271;
-      6'd17: addend__h29803 = 25'd171351;
-      6'd18: addend__h29803 = 25'd181430;
-      6'd19: addend__h29803 = 25'd191510;
-      6'd20: addend__h29803 = 25'd201589;
-      6'd21: addend__h29803 = 25'd211669;
-      6'd22: addend__h29803 = 25'd221748;
-      6'd23: addend__h29803 = 25'd231827;
-      6'd24: addend__h29803 = 25'd241907;
-      6'd25: addend__h29803 = 25'd251986;
-      6'd26: addend__h29803 = 25'd262066;
-      6'd27: addend__h29803 = 25'd272145;
-      6'd28: addend__h29803 = 25'd282225;
-      6'd29: addend__h29803 = 25'd292304;
-      6'd30: addend__h29803 = 25'd302383;
-      6'd31: addend__h29803 = 25'd312463;
-      6'd32: addend__h29803 = 25'd322542;
-      6'd33: addend__h29803 = 25'd332622;
-      6'd34: addend__h29803 = 25'd342701;
-      6'd35: addend__h29803 = 25'd352781;
-      6'd36: addend__h29803 = 25'd362860;
-      6'd37: addend__h29803 = 25'd372940;
-      6'd38: addend__h29803 = 25'd383019;
-      6'd39: addend__h29803 = 25'd393098;
-      6'd40: addend__h29803 = 25'd403178;
-      6'd41: addend__h29803 = 25'd413257;
-      6'd42: addend__h29803 = 25'd423337;
-      6'd43: addend__h29803 = 25'd433416;
-      6'd44: addend__h29803 = 25'd443496;
-      6'd45: addend__h29803 = 25'd453575;
-      6'd46: addend__h29803 = 25'd463654;
-      6'd47: addend__h29803 = 25'd473734;
-      6'd48: addend__h29803 = 25'd483813;
-      6'd49: addend__h29803 = 25'd493893;
-      6'd50: addend__h29803 = 25'd503972;
-      6'd51: addend__h29803 = 25'd514052;
-      6'd52: addend__h29803 = 25'd524131;
-      6'd53: addend__h29803 = 25'd534210;
-      6'd54: addend__h29803 = 25'd544290;
-      6'd55: addend__h29803 = 25'd554369;
-      6'd56: addend__h29803 = 25'd564449;
-      6'd57: addend__h29803 = 25'd574528;
-      6'd58: addend__h29803 = 25'd584608;
-      6'd59: addend__h29803 = 25'd594687;
-      6'd60: addend__h29803 = 25'd604766;
-      6'd61: addend__h29803 = 25'd614846;
-      6'd62: addend__h29803 = 25'd624925;
-      6'd63: addend__h29803 = 25'd635005;
+    case (x__h30900[5:0])
+      6'd0: addend__h30845 = 25'd0;
+      6'd1: addend__h30845 = 25'd10080;
+      6'd2: addend__h30845 = 25'd20159;
+      6'd3: addend__h30845 = 25'd30239;
+      6'd4: addend__h30845 = 25'd40318;
+      6'd5: addend__h30845 = 25'd50398;
+      6'd6: addend__h30845 = 25'd60477;
+      6'd7: addend__h30845 = 25'd70557;
+      6'd8: addend__h30845 = 25'd80636;
+      6'd9: addend__h30845 = 25'd90715;
+      6'd10: addend__h30845 = 25'd100795;
+      6'd11: addend__h30845 = 25'd110874;
+      6'd12: addend__h30845 = 25'd120954;
+      6'd13: addend__h30845 = 25'd131033;
+      6'd14: addend__h30845 = 25'd141113;
+      6'd15: addend__h30845 = 25'd151192;
+      6'd16: addend__h30845 = 25'd161271;
+      6'd17: addend__h30845 = 25'd171351;
+      6'd18: addend__h30845 = 25'd181430;
+      6'd19: addend__h30845 = 25'd191510;
+      6'd20: addend__h30845 = 25'd201589;
+      6'd21: addend__h30845 = 25'd211669;
+      6'd22: addend__h30845 = 25'd221748;
+      6'd23: addend__h30845 = 25'd231827;
+      6'd24: addend__h30845 = 25'd241907;
+      6'd25: addend__h30845 = 25'd251986;
+      6'd26: addend__h30845 = 25'd262066;
+      6'd27: addend__h30845 = 25'd272145;
+      6'd28: addend__h30845 = 25'd282225;
+      6'd29: addend__h30845 = 25'd292304;
+      6'd30: addend__h30845 = 25'd302383;
+      6'd31: addend__h30845 = 25'd312463;
+      6'd32: addend__h30845 = 25'd322542;
+      6'd33: addend__h30845 = 25'd332622;
+      6'd34: addend__h30845 = 25'd342701;
+      6'd35: addend__h30845 = 25'd352781;
+      6'd36: addend__h30845 = 25'd362860;
+      6'd37: addend__h30845 = 25'd372940;
+      6'd38: addend__h30845 = 25'd383019;
+      6'd39: addend__h30845 = 25'd393098;
+      6'd40: addend__h30845 = 25'd403178;
+      6'd41: addend__h30845 = 25'd413257;
+      6'd42: addend__h30845 = 25'd423337;
+      6'd43: addend__h30845 = 25'd433416;
+      6'd44: addend__h30845 = 25'd443496;
+      6'd45: addend__h30845 = 25'd453575;
+      6'd46: addend__h30845 = 25'd463654;
+      6'd47: addend__h30845 = 25'd473734;
+      6'd48: addend__h30845 = 25'd483813;
+      6'd49: addend__h30845 = 25'd493893;
+      6'd50: addend__h30845 = 25'd503972;
+      6'd51: addend__h30845 = 25'd514052;
+      6'd52: addend__h30845 = 25'd524131;
+      6'd53: addend__h30845 = 25'd534210;
+      6'd54: addend__h30845 = 25'd544290;
+      6'd55: addend__h30845 = 25'd554369;
+      6'd56: addend__h30845 = 25'd564449;
+      6'd57: addend__h30845 = 25'd574528;
+      6'd58: addend__h30845 = 25'd584608;
+      6'd59: addend__h30845 = 25'd594687;
+      6'd60: addend__h30845 = 25'd604766;
+      6'd61: addend__h30845 = 25'd614846;
+      6'd62: addend__h30845 = 25'd624925;
+      6'd63: addend__h30845 = 25'd635005;
     endcase
   end
-  always@(x__h61274)
+  always@(x__h65613)
   begin
-    case (x__h61274[11:6])
-      6'd0: base__h61218 = 25'd0;
-      6'd1: base__h61218 = 25'd645084;
-      6'd2: base__h61218 = 25'd1290168;
-      6'd3: base__h61218 = 25'd1935252;
-      6'd4: base__h61218 = 25'd2580335;
-      6'd5: base__h61218 = 25'd3225419;
-      6'd6: base__h61218 = 25'd3870503;
-      6'd7: base__h61218 = 25'd4515586;
-      6'd8: base__h61218 = 25'd5160670;
-      6'd9: base__h61218 = 25'd5805754;
-      6'd10: base__h61218 = 25'd6450838;
-      6'd11: base__h61218 = 25'd7095921;
-      6'd12: base__h61218 = 25'd7741005;
-      6'd13: base__h61218 = 25'd8386089;
-      6'd14: base__h61218 = 25'd9031172;
-      6'd15: base__h61218 = 25'd9676256;
-      6'd16: base__h61218 = 25'd10321340;
-      6'd17: base__h61218 = 25'd10966423;
-      6'd18: base__h61218 = 25'd11611507;
-      6'd19: base__h61218 = 25'd12256591;
-      6'd20: base__h61218 = 25'd12901675;
-      6'd21: base__h61218 = 25'd13546758;
-      6'd22: base__h61218 = 25'd14191842;
-      6'd23: base__h61218 = 25'd14836926;
-      6'd24: base__h61218 = 25'd15482009;
-      6'd25: base__h61218 = 25'd16127093;
-      6'd26: base__h61218 = 25'd16772177;
-      6'd27: base__h61218 = 25'd17417260;
-      6'd28: base__h61218 = 25'd18062344;
-      6'd29: base__h61218 = 25'd18707428;
-      6'd30: base__h61218 = 25'd19352512;
-      6'd31: base__h61218 = 25'd19997595;
-      6'd32: base__h61218 = 25'd20642679;
-      6'd33: base__h61218 = 25'd21287763;
-      6'd34: base__h61218 = 25'd21932846;
-      6'd35: base__h61218 = 25'd22577930;
-      6'd36: base__h61218 = 25'd23223014;
-      6'd37: base__h61218 = 25'd23868098;
-      6'd38: base__h61218 = 25'd24513181;
-      6'd39: base__h61218 = 25'd25158265;
-      6'd40: base__h61218 = 25'd25803349;
-      6'd41: base__h61218 = 25'd26448432;
-      6'd42: base__h61218 = 25'd27093516;
-      6'd43: base__h61218 = 25'd27738600;
-      6'd44: base__h61218 = 25'd28383683;
-      6'd45: base__h61218 = 25'd29028767;
-      6'd46: base__h61218 = 25'd29673851;
-      6'd47: base__h61218 = 25'd30318935;
-      6'd48: base__h61218 = 25'd30964018;
-      6'd49: base__h61218 = 25'd31609102;
-      6'd50: base__h61218 = 25'd32254186;
-      6'd51: base__h61218 = 25'd32899269;
-      6'd52: base__h61218 = 25'd33544353;
-      6'd53: base__h61218 = 25'd635005;
-      6'd54: base__h61218 = 25'd1280088;
-      6'd55: base__h61218 = 25'd1925172;
-      6'd56: base__h61218 = 25'd2570256;
-      6'd57: base__h61218 = 25'd3215340;
-      6'd58: base__h61218 = 25'd3860423;
-      6'd59: base__h61218 = 25'd4505507;
-      6'd60: base__h61218 = 25'd5150591;
-      6'd61: base__h61218 = 25'd5795674;
-      6'd62: base__h61218 = 25'd6440758;
-      6'd63: base__h61218 = 25'd7085842;
+    case (x__h65613[11:6])
+      6'd0: base__h65557 = 25'd0;
+      6'd1: base__h65557 = 25'd645084;
+      6'd2: base__h65557 = 25'd1290168;
+      6'd3: base__h65557 = 25'd1935252;
+      6'd4: base__h65557 = 25'd2580335;
+      6'd5: base__h65557 = 25'd3225419;
+      6'd6: base__h65557 = 25'd3870503;
+      6'd7: base__h65557 = 25'd4515586;
+      6'd8: base__h65557 = 25'd5160670;
+      6'd9: base__h65557 = 25'd5805754;
+      6'd10: base__h65557 = 25'd6450838;
+      6'd11: base__h65557 = 25'd7095921;
+      6'd12: base__h65557 = 25'd7741005;
+      6'd13: base__h65557 = 25'd8386089;
+      6'd14: base__h65557 = 25'd9031172;
+      6'd15: base__h65557 = 25'd9676256;
+      6'd16: base__h65557 = 25'd10321340;
+      6'd17: base__h65557 = 25'd10966423;
+      6'd18: base__h65557 = 25'd11611507;
+      6'd19: base__h65557 = 25'd12256591;
+      6'd20: base__h65557 = 25'd12901675;
+      6'd21: base__h65557 = 25'd13546758;
+      6'd22: base__h65557 = 25'd14191842;
+      6'd23: base__h65557 = 25'd14836926;
+      6'd24: base__h65557 = 25'd15482009;
+      6'd25: base__h65557 = 25'd16127093;
+      6'd26: base__h65557 = 25'd16772177;
+      6'd27: base__h65557 = 25'd17417260;
+      6'd28: base__h65557 = 25'd18062344;
+      6'd29: base__h65557 = 25'd18707428;
+      6'd30: base__h65557 = 25'd19352512;
+      6'd31: base__h65557 = 25'd19997595;
+      6'd32: base__h65557 = 25'd20642679;
+      6'd33: base__h65557 = 25'd21287763;
+      6'd34: base__h65557 = 25'd21932846;
+      6'd35: base__h65557 = 25'd22577930;
+      6'd36: base__h65557 = 25'd23223014;
+      6'd37: base__h65557 = 25'd23868098;
+      6'd38: base__h65557 = 25'd24513181;
+      6'd39: base__h65557 = 25'd25158265;
+      6'd40: base__h65557 = 25'd25803349;
+      6'd41: base__h65557 = 25'd26448432;
+      6'd42: base__h65557 = 25'd27093516;
+      6'd43: base__h65557 = 25'd27738600;
+      6'd44: base__h65557 = 25'd28383683;
+      6'd45: base__h65557 = 25'd29028767;
+      6'd46: base__h65557 = 25'd29673851;
+      6'd47: base__h65557 = 25'd30318935;
+      6'd48: base__h65557 = 25'd30964018;
+      6'd49: base__h65557 = 25'd31609102;
+      6'd50: base__h65557 = 25'd32254186;
+      6'd51: base__h65557 = 25'd32899269;
+      6'd52: base__h65557 = 25'd33544353;
+      6'd53: base__h65557 = 25'd635005;
+      6'd54: base__h65557 = 25'd1280088;
+      6'd55: base__h65557 = 25'd1925172;
+      6'd56: base__h65557 = 25'd2570256;
+      6'd57: base__h65557 = 25'd3215340;
+      6'd58: base__h65557 = 25'd3860423;
+      6'd59: base__h65557 = 25'd4505507;
+      6'd60: base__h65557 = 25'd5150591;
+      6'd61: base__h65557 = 25'd5795674;
+      6'd62: base__h65557 = 25'd6440758;
+      6'd63: base__h65557 = 25'd7085842;
     endcase
   end
-  always@(x__h61274)
+  always@(x__h65613)
   begin
-    case (x__h61274[5:0])
-      6'd0: addend__h61219 = 25'd0;
-      6'd1: addend__h61219 = 25'd10080;
-      6'd2: addend__h61219 = 25'd20159;
-      6'd3: addend__h61219 = 25'd30239;
-      6'd4: addend__h61219 = 25'd40318;
-      6'd5: addend__h61219 = 25'd50398;
-      6'd6: addend__h61219 = 25'd60477;
-      6'd7: addend__h61219 = 25'd70557;
-      6'd8: addend__h61219 = 25'd80636;
-      6'd9: addend__h61219 = 25'd90715;
-      6'd10: addend__h61219 = 25'd100795;
-      6'd11: addend__h61219 = 25'd110874;
-      6'd12: addend__h61219 = 25'd120954;
-      6'd13: addend__h61219 = 25'd131033;
-      6'd14: addend__h61219 = 25'd141113;
-      6'd15: addend__h61219 = 25'd151192;
-      6'd16: addend__h61219 = 25'd161271;
-      6'd17: addend__h61219 = 25'd171351;
-      6'd18: addend__h61219 = 25'd181430;
-      6'd19: addend__h61219 = 25'd191510;
-      6'd20: addend__h61219 = 25'd201589;
-      6'd21: addend__h61219 = 25'd211669;
-      6'd22: addend__h61219 = 25'd221748;
-      6'd23: addend__h61219 = 25'd231827;
-      6'd24: addend__h61219 = 25'd241907;
-      6'd25: addend__h61219 = 25'd251986;
-      6'd26: addend__h61219 = 25'd262066;
-      6'd27: addend__h61219 = 25'd272145;
-      6'd28: addend__h61219 = 25'd282225;
-      6'd29: addend__h61219 = 25'd292304;
-      6'd30: addend__h61219 = 25'd302383;
-      6'd31: addend__h61219 = 25'd312463;
-      6'd32: addend__h61219 = 25'd322542;
-      6'd33: addend__h61219 = 25'd332622;
-      6'd34: addend__h61219 = 25'd342701;
-      6'd35: addend__h61219 = 25'd352781;
-      6'd36: addend__h61219 = 25'd362860;
-      6'd37: addend__h61219 = 25'd372940;
-      6'd38: addend__h61219 = 25'd383019;
-      6'd39: addend__h61219 = 25'd393098;
-      6'd40: addend__h61219 = 25'd403178;
-      6'd41: addend__h61219 = 25'd413257;
-      6'd42: addend__h61219 = 25'd423337;
-      6'd43: addend__h61219 = 25'd433416;
-      6'd44: addend__h61219 = 25'd443496;
-      6'd45: addend__h61219 = 25'd453575;
-      6'd46: addend__h61219 = 25'd463654;
-      6'd47: addend__h61219 = 25'd473734;
-      6'd48: addend__h61219 = 25'd483813;
-      6'd49: addend__h61219 = 25'd493893;
-      6'd50: addend__h61219 = 25'd503972;
-      6'd51: addend__h61219 = 25'd514052;
-      6'd52: addend__h61219 = 25'd524131;
-      6'd53: addend__h61219 = 25'd534210;
-      6'd54: addend__h61219 = 25'd544290;
-      6'd55: addend__h61219 = 25'd554369;
-      6'd56: addend__h61219 = 25'd564449;
-      6'd57: addend__h61219 = 25'd574528;
-      6'd58: addend__h61219 = 25'd584608;
-      6'd59: addend__h61219 = 25'd594687;
-      6'd60: addend__h61219 = 25'd604766;
-      6'd61: addend__h61219 = 25'd614846;
-      6'd62: addend__h61219 = 25'd624925;
-      6'd63: addend__h61219 = 25'd635005;
+    case (x__h65613[5:0])
+      6'd0: addend__h65558 = 25'd0;
+      6'd1: addend__h65558 = 25'd10080;
+      6'd2: addend__h65558 = 25'd20159;
+      6'd3: addend__h65558 = 25'd30239;
+      6'd4: addend__h65558 = 25'd40318;
+      6'd5: addend__h65558 = 25'd50398;
+      6'd6: addend__h65558 = 25'd60477;
+      6'd7: addend__h65558 = 25'd70557;
+      6'd8: addend__h65558 = 25'd80636;
+      6'd9: addend__h65558 = 25'd90715;
+      6'd10: addend__h65558 = 25'd100795;
+      6'd11: addend__h65558 = 25'd110874;
+      6'd12: addend__h65558 = 25'd120954;
+      6'd13: addend__h65558 = 25'd131033;
+      6'd14: addend__h65558 = 25'd141113;
+      6'd15: addend__h65558 = 25'd151192;
+      6'd16: addend__h65558 = 25'd161271;
+      6'd17: addend__h65558 = 25'd171351;
+      6'd18: addend__h65558 = 25'd181430;
+      6'd19: addend__h65558 = 25'd191510;
+      6'd20: addend__h65558 = 25'd201589;
+      6'd21: addend__h65558 = 25'd211669;
+      6'd22: addend__h65558 = 25'd221748;
+      6'd23: addend__h65558 = 25'd231827;
+      6'd24: addend__h65558 = 25'd241907;
+      6'd25: addend__h65558 = 25'd251986;
+      6'd26: addend__h65558 = 25'd262066;
+      6'd27: addend__h65558 = 25'd272145;
+      6'd28: addend__h65558 = 25'd282225;
+      6'd29: addend__h65558 = 25'd292304;
+      6'd30: addend__h65558 = 25'd302383;
+      6'd31: addend__h65558 = 25'd312463;
+      6'd32: addend__h65558 = 25'd322542;
+      6'd33: addend__h65558 = 25'd332622;
+      6'd34: addend__h65558 = 25'd342701;
+      6'd35: addend__h65558 = 25'd352781;
+      6'd36: addend__h65558 = 25'd362860;
+      6'd37: addend__h65558 = 25'd372940;
+      6'd38: addend__h65558 = 25'd383019;
+      6'd39: addend__h65558 = 25'd393098;
+      6'd40: addend__h65558 = 25'd403178;
+      6'd41: addend__h65558 = 25'd413257;
+      6'd42: addend__h65558 = 25'd423337;
+      6'd43: addend__h65558 = 25'd433416;
+      6'd44: addend__h65558 = 25'd443496;
+      6'd45: addend__h65558 = 25'd453575;
+      6'd46: addend__h65558 = 25'd463654;
+      6'd47: addend__h65558 = 25'd473734;
+      6'd48: addend__h65558 = 25'd483813;
+      6'd49: addend__h65558 = 25'd493893;
+      6'd50: addend__h65558 = 25'd503972;
+      6'd51: addend__h65558 = 25'd514052;
+      6'd52: addend__h65558 = 25'd524131;
+      6'd53: addend__h65558 = 25'd534210;
+      6'd54: addend__h65558 = 25'd544290;
+      6'd55: addend__h65558 = 25'd554369;
+      6'd56: addend__h65558 = 25'd564449;
+      6'd57: addend__h65558 = 25'd574528;
+      6'd58: addend__h65558 = 25'd584608;
+      6'd59: addend__h65558 = 25'd594687;
+      6'd60: addend__h65558 = 25'd604766;
+      6'd61: addend__h65558 = 25'd614846;
+      6'd62: addend__h65558 = 25'd624925;
+      6'd63: addend__h65558 = 25'd635005;
     endcase
   end
-  always@(x__h92432)
+  always@(x__h100068)
   begin
-    case (x__h92432[11:6])
-      6'd0: base__h92376 = 25'd0;
-      6'd1: base__h92376 = 25'd645084;
-      6'd2: base__h92376 = 25'd1290168;
-      6'd3: base__h92376 = 25'd1935252;
-      6'd4: base__h92376 = 25'd2580335;
-      6'd5: base__h92376 = 25'd3225419;
-      6'd6: base__h92376 = 25'd3870503;
-      6'd7: base__h92376 = 25'd4515586;
-      6'd8: base__h92376 = 25'd5160670;
-      6'd9: base__h92376 = 25'd5805754;
-      6'd10: base__h92376 = 25'd6450838;
-      6'd11: base__h92376 = 25'd7095921;
-      6'd12: base__h92376 = 25'd7741005;
-      6'd13: base__h92376 = 25'd8386089;
-      6'd14: base__h92376 = 25'd9031172;
-      6'd15: base__h92376 = 25'd9676256;
-      6'd16: base__h92376 = 25'd10321340;
-      6'd17: base__h92376 = 25'd10966423;
-      6'd18: base__h92376 = 25'd11611507;
-      6'd19: base__h92376 = 25'd12256591;
-      6'd20: base__h92376 = 25'd12901675;
-      6'd21: base__h92376 = 25'd13546758;
-      6'd22: base__h92376 = 25'd14191842;
-      6'd23: base__h92376 = 25'd14836926;
-      6'd24: base__h92376 = 25'd15482009;
-      6'd25: base__h92376 = 25'd16127093;
-      6'd26: base__h92376 = 25'd16772177;
-      6'd27: base__h92376 = 25'd17417260;
-      6'd28: base__h92376 = 25'd18062344;
-      6'd29: base__h92376 = 25'd18707428;
-      6'd30: base__h92376 = 25'd19352512;
-      6'd31: base__h92376 = 25'd19997595;
-      6'd32: base__h92376 = 25'd20642679;
-      6'd33: base__h92376 = 25'd21287763;
-      6'd34: base__h92376 = 25'd21932846;
-      6'd35: base__h92376 = 25'd22577930;
-      6'd36: base__h92376 = 25'd23223014;
-      6'd37: base__h92376 = 25'd23868098;
-      6'd38: base__h92376 = 25'd24513181;
-      6'd39: base__h92376 = 25'd25158265;
-      6'd40: base__h92376 = 25'd25803349;
-      6'd41: base__h92376 = 25'd26448432;
-      6'd42: base__h92376 = 25'd27093516;
-      6'd43: base__h92376 = 25'd27738600;
-      6'd44: base__h92376 = 25'd28383683;
-      6'd45: base__h92376 = 25'd29028767;
-      6'd46: base__h92376 = 25'd29673851;
-      6'd47: base__h92376 = 25'd30318935;
-      6'd48: base__h92376 = 25'd30964018;
-      6'd49: base__h92376 = 25'd31609102;
-      6'd50: base__h92376 = 25'd32254186;
-      6'd51: base__h92376 = 25'd32899269;
-      6'd52: base__h92376 = 25'd33544353;
-      6'd53: base__h92376 = 25'd635005;
-      6'd54: base__h92376 = 25'd1280088;
-      6'd55: base__h92376 = 25'd1925172;
-      6'd56: base__h92376 = 25'd2570256;
-      6'd57: base__h92376 = 25'd3215340;
-      6'd58: base__h92376 = 25'd3860423;
-      6'd59: base__h92376 = 25'd4505507;
-      6'd60: base__h92376 = 25'd5150591;
-      6'd61: base__h92376 = 25'd5795674;
-      6'd62: base__h92376 = 25'd6440758;
-      6'd63: base__h92376 = 25'd7085842;
+    case (x__h100068[11:6])
+      6'd0: base__h100012 = 25'd0;
+      6'd1: base__h100012 = 25'd645084;
+      6'd2: base__h100012 = 25'd1290168;
+      6'd3: base__h100012 = 25'd1935252;
+      6'd4: base__h100012 = 25'd2580335;
+      6'd5: base__h100012 = 25'd3225419;
+      6'd6: base__h100012 = 25'd3870503;
+      6'd7: base__h100012 = 25'd4515586;
+      6'd8: base__h100012 = 25'd5160670;
+      6'd9: base__h100012 = 25'd5805754;
+      6'd10: base__h100012 = 25'd6450838;
+      6'd11: base__h100012 = 25'd7095921;
+      6'd12: base__h100012 = 25'd7741005;
+      6'd13: base__h100012 = 25'd8386089;
+      6'd14: base__h100012 = 25'd9031172;
+      6'd15: base__h100012 = 25'd9676256;
+      6'd16: base__h100012 = 25'd10321340;
+      6'd17: base__h100012 = 25'd10966423;
+      6'd18: base__h100012 = 25'd11611507;
+      6'd19: base__h100012 = 25'd12256591;
+      6'd20: base__h100012 = 25'd12901675;
+      6'd21: base__h100012 = 25'd13546758;
+      6'd22: base__h100012 = 25'd14191842;
+      6'd23: base__h100012 = 25'd14836926;
+      6'd24: base__h100012 = 25'd15482009;
+      6'd25: base__h100012 = 25'd16127093;
+      6'd26: base__h100012 = 25'd16772177;
+      6'd27: base__h100012 = 25'd17417260;
+      6'd28: base__h100012 = 25'd18062344;
+      6'd29: base__h100012 = 25'd18707428;
+      6'd30: base__h100012 = 25'd19352512;
+      6'd31: base__h100012 = 25'd19997595;
+      6'd32: base__h100012 = 25'd20642679;
+      6'd33: base__h100012 = 25'd21287763;
+      6'd34: base__h100012 = 25'd21932846;
+      6'd35: base__h100012 = 25'd22577930;
+      6'd36: base__h100012 = 25'd23223014;
+      6'd37: base__h100012 = 25'd23868098;
+      6'd38: base__h100012 = 25'd24513181;
+      6'd39: base__h100012 = 25'd25158265;
+      6'd40: base__h100012 = 25'd25803349;
+      6'd41: base__h100012 = 25'd26448432;
+      6'd42: base__h100012 = 25'd27093516;
+      6'd43: base__h100012 = 25'd27738600;
+      6'd44: base__h100012 = 25'd28383683;
+      6'd45: base__h100012 = 25'd29028767;
+      6'd46: base__h100012 = 25'd29673851;
+      6'd47: base__h100012 = 25'd30318935;
+      6'd48: base__h100012 = 25'd30964018;
+      6'd49: base__h100012 = 25'd31609102;
+      6'd50: base__h100012 = 25'd32254186;
+      6'd51: base__h100012 = 25'd32899269;
+      6'd52: base__h100012 = 25'd33544353;
+      6'd53: base__h100012 = 25'd635005;
+      6'd54: base__h100012 = 25'd1280088;
+      6'd55: base__h100012 = 25'd1925172;
+      6'd56: base__h100012 = 25'd2570256;
+      6'd57: base__h100012 = 25'd3215340;
+      6'd58: base__h100012 = 25'd3860423;
+      6'd59: base__h100012 = 25'd4505507;
+      6'd60: base__h100012 = 25'd5150591;
+      6'd61: base__h100012 = 25'd5795674;
+      6'd62: base__h100012 = 25'd6440758;
+      6'd63: base__h100012 = 25'd7085842;
     endcase
   end
-  always@(x__h92432)
+  always@(x__h100068)
   begin
-    case (x__h92432[5:0])
-      6'd0: addend__h92377 = 25'd0;
-      6'd1: addend__h92377 = 25'd10080;
-      6'd2: addend__h92377 = 25'd20159;
-      6'd3: addend__h92377 = 25'd30239;
-      6'd4: addend__h92377 = 25'd40318;
-      6'd5: addend__h92377 = 25'd50398;
-      6'd6: addend__h92377 = 25'd60477;
-      6'd7: addend__h92377 = 25'd70557;
-      6'd8: addend__h92377 = 25'd80636;
-      6'd9: addend__h92377 = 25'd90715;
-      6'd10: addend__h92377 = 25'd100795;
-      6'd11: addend__h92377 = 25'd110874;
-      6'd12: addend__h92377 = 25'd120954;
-      6'd13: addend__h92377 = 25'd131033;
-      6'd14: addend__h92377 = 25'd141113;
-      6'd15: addend__h92377 = 25'd151192;
-      6'd16: addend__h92377 = 25'd161271;
-      6'd17: addend__h92377 = 25'd171351;
-      6'd18: addend__h92377 = 25'd181430;
-      6'd19: addend__h92377 = 25'd191510;
-      6'd20: addend__h92377 = 25'd201589;
-      6'd21: addend__h92377 = 25'd211669;
-      6'd22: addend__h92377 = 25'd221748;
-      6'd23: addend__h92377 = 25'd231827;
-      6'd24: addend__h92377 = 25'd241907;
-      6'd25: addend__h92377 = 25'd251986;
-      6'd26: addend__h92377 = 25'd262066;
-      6'd27: addend__h92377 = 25'd272145;
-      6'd28: addend__h92377 = 25'd282225;
-      6'd29: addend__h92377 = 25'd292304;
-      6'd30: addend__h92377 = 25'd302383;
-      6'd31: addend__h92377 = 25'd312463;
-      6'd32: addend__h92377 = 25'd322542;
-      6'd33: addend__h92377 = 25'd332622;
-      6'd34: addend__h92377 = 25'd342701;
-      6'd35: addend__h92377 = 25'd352781;
-      6'd36: addend__h92377 = 25'd362860;
-      6'd37: addend__h92377 = 25'd372940;
-      6'd38: addend__h92377 = 25'd383019;
-      6'd39: addend__h92377 = 25'd393098;
-      6'd40: addend__h92377 = 25'd403178;
-      6'd41: addend__h92377 = 25'd413257;
-      6'd42: addend__h92377 = 25'd423337;
-      6'd43: addend__h92377 = 25'd433416;
-      6'd44: addend__h92377 = 25'd443496;
-      6'd45: addend__h92377 = 25'd453575;
-      6'd46: addend__h92377 = 25'd463654;
-      6'd47: addend__h92377 = 25'd473734;
-      6'd48: addend__h92377 = 25'd483813;
-      6'd49: addend__h92377 = 25'd493893;
-      6'd50: addend__h92377 = 25'd503972;
-      6'd51: addend__h92377 = 25'd514052;
-      6'd52: addend__h92377 = 25'd524131;
-      6'd53: addend__h92377 = 25'd534210;
-      6'd54: addend__h92377 = 25'd544290;
-      6'd55: addend__h92377 = 25'd554369;
-      6'd56: addend__h92377 = 25'd564449;
-      6'd57: addend__h92377 = 25'd574528;
-      6'd58: addend__h92377 = 25'd584608;
-      6'd59: addend__h92377 = 25'd594687;
-      6'd60: addend__h92377 = 25'd604766;
-      6'd61: addend__h92377 = 25'd614846;
-      6'd62: addend__h92377 = 25'd624925;
-      6'd63: addend__h92377 = 25'd635005;
+    case (x__h100068[5:0])
+      6'd0: addend__h100013 = 25'd0;
+      6'd1: addend__h100013 = 25'd10080;
+      6'd2: addend__h100013 = 25'd20159;
+      6'd3: addend__h100013 = 25'd30239;
+      6'd4: addend__h100013 = 25'd40318;
+      6'd5: addend__h100013 = 25'd50398;
+      6'd6: addend__h100013 = 25'd60477;
+      6'd7: addend__h100013 = 25'd70557;
+      6'd8: addend__h100013 = 25'd80636;
+      6'd9: addend__h100013 = 25'd90715;
+      6'd10: addend__h100013 = 25'd100795;
+      6'd11: addend__h100013 = 25'd110874;
+      6'd12: addend__h100013 = 25'd120954;
+      6'd13: addend__h100013 = 25'd131033;
+      6'd14: addend__h100013 = 25'd141113;
+      6'd15: addend__h100013 = 25'd151192;
+      6'd16: addend__h100013 = 25'd161271;
+      6'd17: addend__h100013 = 25'd171351;
+      6'd18: addend__h100013 = 25'd181430;
+      6'd19: addend__h100013 = 25'd191510;
+      6'd20: addend__h100013 = 25'd201589;
+      6'd21: addend__h100013 = 25'd211669;
+      6'd22: addend__h100013 = 25'd221748;
+      6'd23: addend__h100013 = 25'd231827;
+      6'd24: addend__h100013 = 25'd241907;
+      6'd25: addend__h100013 = 25'd251986;
+      6'd26: addend__h100013 = 25'd262066;
+      6'd27: addend__h100013 = 25'd272145;
+      6'd28: addend__h100013 = 25'd282225;
+      6'd29: addend__h100013 = 25'd292304;
+      6'd30: addend__h100013 = 25'd302383;
+      6'd31: addend__h100013 = 25'd312463;
+      6'd32: addend__h100013 = 25'd322542;
+      6'd33: addend__h100013 = 25'd332622;
+      6'd34: addend__h100013 = 25'd342701;
+      6'd35: addend__h100013 = 25'd352781;
+      6'd36: addend__h100013 = 25'd362860;
+      6'd37: addend__h100013 = 25'd372940;
+      6'd38: addend__h100013 = 25'd383019;
+      6'd39: addend__h100013 = 25'd393098;
+      6'd40: addend__h100013 = 25'd403178;
+      6'd41: addend__h100013 = 25'd413257;
+      6'd42: addend__h100013 = 25'd423337;
+      6'd43: addend__h100013 = 25'd433416;
+      6'd44: addend__h100013 = 25'd443496;
+      6'd45: addend__h100013 = 25'd453575;
+      6'd46: addend__h100013 = 25'd463654;
+      6'd47: addend__h100013 = 25'd473734;
+      6'd48: addend__h100013 = 25'd483813;
+      6'd49: addend__h100013 = 25'd493893;
+      6'd50: addend__h100013 = 25'd503972;
+      6'd51: addend__h100013 = 25'd514052;
+      6'd52: addend__h100013 = 25'd524131;
+      6'd53: addend__h100013 = 25'd534210;
+      6'd54: addend__h100013 = 25'd544290;
+      6'd55: addend__h100013 = 25'd554369;
+      6'd56: addend__h100013 = 25'd564449;
+      6'd57: addend__h100013 = 25'd574528;
+      6'd58: addend__h100013 = 25'd584608;
+      6'd59: addend__h100013 = 25'd594687;
+      6'd60: addend__h100013 = 25'd604766;
+      6'd61: addend__h100013 = 25'd614846;
+      6'd62: addend__h100013 = 25'd624925;
+      6'd63: addend__h100013 = 25'd635005;
     endcase
   end
-  always@(x__h38023)
+  always@(x__h134523)
   begin
-    case (x__h38023)
-      6'd0: CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 24'd0;
+    case (x__h134523[11:6])
+      6'd0: base__h134467 = 25'd0;
+      6'd1: base__h134467 = 25'd645084;
+      6'd2: base__h134467 = 25'd1290168;
+      6'd3: base__h134467 = 25'd1935252;
+      6'd4: base__h134467 = 25'd2580335;
+      6'd5: base__h134467 = 25'd3225419;
+      6'd6: base__h134467 = 25'd3870503;
+      6'd7: base__h134467 = 25'd4515586;
+      6'd8: base__h134467 = 25'd5160670;
+      6'd9: base__h134467 = 25'd5805754;
+      6'd10: base__h134467 = 25'd6450838;
+      6'd11: base__h134467 = 25'd7095921;
+      6'd12: base__h134467 = 25'd7741005;
+      6'd13: base__h134467 = 25'd8386089;
+      6'd14: base__h134467 = 25'd9031172;
+      6'd15: base__h134467 = 25'd9676256;
+      6'd16: base__h134467 = 25'd10321340;
+      6'd17: base__h134467 = 25'd10966423;
+      6'd18: base__h134467 = 25'd11611507;
+      6'd19: base__h134467 = 25'd12256591;
+      6'd20: base__h134467 = 25'd12901675;
+      6'd21: base__h134467 = 25'd13546758;
+      6'd22: base__h134467 = 25'd14191842;
+      6'd23: base__h134467 = 25'd14836926;
+      6'd24: base__h134467 = 25'd15482009;
+      6'd25: base__h134467 = 25'd16127093;
+      6'd26: base__h134467 = 25'd16772177;
+      6'd27: base__h134467 = 25'd17417260;
+      6'd28: base__h134467 = 25'd18062344;
+      6'd29: base__h134467 = 25'd18707428;
+      6'd30: base__h134467 = 25'd19352512;
+      6'd31: base__h134467 = 25'd19997595;
+      6'd32: base__h134467 = 25'd20642679;
+      6'd33: base__h134467 = 25'd21287763;
+      6'd34: base__h134467 = 25'd21932846;
+      6'd35: base__h134467 = 25'd22577930;
+      6'd36: base__h134467 = 25'd23223014;
+      6'd37: base__h134467 = 25'd23868098;
+      6'd38: base__h134467 = 25'd24513181;
+      6'd39: base__h134467 = 25'd25158265;
+      6'd40: base__h134467 = 25'd25803349;
+      6'd41: base__h134467 = 25'd26448432;
+      6'd42: base__h134467 = 25'd27093516;
+      6'd43: base__h134467 = 25'd27738600;
+      6'd44: base__h134467 = 25'd28383683;
+      6'd45: base__h134467 = 25'd29028767;
+      6'd46: base__h134467 = 25'd29673851;
+      6'd47: base__h134467 = 25'd30318935;
+      6'd48: base__h134467 = 25'd30964018;
+      6'd49: base__h134467 = 25'd31609102;
+      6'd50: base__h134467 = 25'd32254186;
+      6'd51: base__h134467 = 25'd32899269;
+      6'd52: base__h134467 = 25'd33544353;
+      6'd53: base__h134467 = 25'd635005;
+      6'd54: base__h134467 = 25'd1280088;
+      6'd55: base__h134467 = 25'd1925172;
+      6'd56: base__h134467 = 25'd2570256;
+      6'd57: base__h134467 = 25'd3215340;
+      6'd58: base__h134467 = 25'd3860423;
+      6'd59: base__h134467 = 25'd4505507;
+      6'd60: base__h134467 = 25'd5150591;
+      6'd61: base__h134467 = 25'd5795674;
+      6'd62: base__h134467 = 25'd6440758;
+      6'd63: base__h134467 = 25'd7085842;
+    endcase
+  end
+  always@(x__h134523)
+  begin
+    case (x__h134523[5:0])
+      6'd0: addend__h134468 = 25'd0;
+      6'd1: addend__h134468 = 25'd10080;
+      6'd2: addend__h134468 = 25'd20159;
+      6'd3: addend__h134468 = 25'd30239;
+      6'd4: addend__h134468 = 25'd40318;
+      6'd5: addend__h134468 = 25'd50398;
+      6'd6: addend__h134468 = 25'd60477;
+      6'd7: addend__h134468 = 25'd70557;
+      6'd8: addend__h134468 = 25'd80636;
+      6'd9: addend__h134468 = 25'd90715;
+      6'd10: addend__h134468 = 25'd100795;
+      6'd11: addend__h134468 = 25'd110874;
+      6'd12: addend__h134468 = 25'd120954;
+      6'd13: addend__h134468 = 25'd131033;
+      6'd14: addend__h134468 = 25'd141113;
+      6'd15: addend__h134468 = 25'd151192;
+      6'd16: addend__h134468 = 25'd161271;
+      6'd17: addend__h134468 = 25'd171351;
+      6'd18: addend__h134468 = 25'd181430;
+      6'd19: addend__h134468 = 25'd191510;
+      6'd20: addend__h134468 = 25'd201589;
+      6'd21: addend__h134468 = 25'd211669;
+      6'd22: addend__h134468 = 25'd221748;
+      6'd23: addend__h134468 = 25'd231827;
+      6'd24: addend__h134468 = 25'd241907;
+      6'd25: addend__h134468 = 25'd251986;
+      6'd26: addend__h134468 = 25'd262066;
+      6'd27: addend__h134468 = 25'd272145;
+      6'd28: addend__h134468 = 25'd282225;
+      6'd29: addend__h134468 = 25'd292304;
+      6'd30: addend__h134468 = 25'd302383;
+      6'd31: addend__h134468 = 25'd312463;
+      6'd32: addend__h134468 = 25'd322542;
+      6'd33: addend__h134468 = 25'd332622;
+      6'd34: addend__h134468 = 25'd342701;
+      6'd35: addend__h134468 = 25'd352781;
+      6'd36: addend__h134468 = 25'd362860;
+      6'd37: addend__h134468 = 25'd372940;
+      6'd38: addend__h134468 = 25'd383019;
+      6'd39: addend__h134468 = 25'd393098;
+      6'd40: addend__h134468 = 25'd403178;
+      6'd41: addend__h134468 = 25'd413257;
+      6'd42: addend__h134468 = 25'd423337;
+      6'd43: addend__h134468 = 25'd433416;
+      6'd44: addend__h134468 = 25'd443496;
+      6'd45: addend__h134468 = 25'd453575;
+      6'd46: addend__h134468 = 25'd463654;
+      6'd47: addend__h134468 = 25'd473734;
+      6'd48: addend__h134468 = 25'd483813;
+      6'd49: addend__h134468 = 25'd493893;
+      6'd50: addend__h134468 = 25'd503972;
+      6'd51: addend__h134468 = 25'd514052;
+      6'd52: addend__h134468 = 25'd524131;
+      6'd53: addend__h134468 = 25'd534210;
+      6'd54: addend__h134468 = 25'd544290;
+      6'd55: addend__h134468 = 25'd554369;
+      6'd56: addend__h134468 = 25'd564449;
+      6'd57: addend__h134468 = 25'd574528;
+      6'd58: addend__h134468 = 25'd584608;
+      6'd59: addend__h134468 = 25'd594687;
+      6'd60: addend__h134468 = 25'd604766;
+      6'd61: addend__h134468 = 25'd614846;
+      6'd62: addend__h134468 = 25'd624925;
+      6'd63: addend__h134468 = 25'd635005;
+    endcase
+  end
+  always@(x__h39065)
+  begin
+    case (x__h39065)
+      6'd0: CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 = 24'd0;
       6'd1:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd523776;
       6'd2:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd1047552;
       6'd3:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd1571328;
       6'd4:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd2095104;
       6'd5:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd2618880;
       6'd6:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd3142656;
       6'd7:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd3666432;
       6'd8:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd4190208;
       6'd9:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd4713984;
       6'd10:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd5237760;
       6'd11:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd5761536;
       6'd12:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd6285312;
       6'd13:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd6809088;
       6'd14:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd7332864;
       6'd15:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2195,142 +2847,142 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x8023_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
+	  CASE_x9065_0_0_1_523776_2_1047552_3_1571328_4__ETC__q14 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h38023)
+  always@(x__h39065)
   begin
-    case (x__h38023)
-      6'd0: CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 24'd0;
+    case (x__h39065)
+      6'd0: CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 = 24'd0;
       6'd1:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd190464;
       6'd2:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd380928;
       6'd3:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd571392;
       6'd4:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd761856;
       6'd5:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd952320;
       6'd6:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1142784;
       6'd7:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1333248;
       6'd8:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1523712;
       6'd9:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1714176;
       6'd10:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd1904640;
       6'd11:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2095104;
       6'd12:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2285568;
       6'd13:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2476032;
       6'd14:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2666496;
       6'd15:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd2856960;
       6'd16:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3047424;
       6'd17:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3237888;
       6'd18:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3428352;
       6'd19:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3618816;
       6'd20:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3809280;
       6'd21:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd3999744;
       6'd22:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4190208;
       6'd23:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4380672;
       6'd24:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4571136;
       6'd25:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4761600;
       6'd26:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd4952064;
       6'd27:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5142528;
       6'd28:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5332992;
       6'd29:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5523456;
       6'd30:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5713920;
       6'd31:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd5904384;
       6'd32:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6094848;
       6'd33:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6285312;
       6'd34:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6475776;
       6'd35:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6666240;
       6'd36:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd6856704;
       6'd37:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7047168;
       6'd38:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7237632;
       6'd39:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7428096;
       6'd40:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7618560;
       6'd41:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7809024;
       6'd42:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd7999488;
       6'd43:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -2352,205 +3004,67 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x8023_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
+	  CASE_x9065_0_0_1_190464_2_380928_3_571392_4_76_ETC__q15 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h37965 or x__h37987)
+  always@(setup or prepared_0 or x__h39007 or x__h39029)
   begin
     case (setup[179:176])
-      4'd3: subtrahend__h37932 = { 1'd0, x__h37965 };
-      4'd4: subtrahend__h37932 = { 1'd0, x__h37987 };
-      default: subtrahend__h37932 =
+      4'd3: subtrahend__h38974 = { 1'd0, x__h39007 };
+      4'd4: subtrahend__h38974 = { 1'd0, x__h39029 };
+      default: subtrahend__h38974 =
 		   prepared_0[13] ? setup[162:138] : setup[54:30];
     endcase
   end
-  always@(x__h123590)
+  always@(x__h73649)
   begin
-    case (x__h123590[11:6])
-      6'd0: base__h123534 = 25'd0;
-      6'd1: base__h123534 = 25'd645084;
-      6'd2: base__h123534 = 25'd1290168;
-      6'd3: base__h123534 = 25'd1935252;
-      6'd4: base__h123534 = 25'd2580335;
-      6'd5: base__h123534 = 25'd3225419;
-      6'd6: base__h123534 = 25'd3870503;
-      6'd7: base__h123534 = 25'd4515586;
-      6'd8: base__h123534 = 25'd5160670;
-      6'd9: base__h123534 = 25'd5805754;
-      6'd10: base__h123534 = 25'd6450838;
-      6'd11: base__h123534 = 25'd7095921;
-      6'd12: base__h123534 = 25'd7741005;
-      6'd13: base__h123534 = 25'd8386089;
-      6'd14: base__h123534 = 25'd9031172;
-      6'd15: base__h123534 = 25'd9676256;
-      6'd16: base__h123534 = 25'd10321340;
-      6'd17: base__h123534 = 25'd10966423;
-      6'd18: base__h123534 = 25'd11611507;
-      6'd19: base__h123534 = 25'd12256591;
-      6'd20: base__h123534 = 25'd12901675;
-      6'd21: base__h123534 = 25'd13546758;
-      6'd22: base__h123534 = 25'd14191842;
-      6'd23: base__h123534 = 25'd14836926;
-      6'd24: base__h123534 = 25'd15482009;
-      6'd25: base__h123534 = 25'd16127093;
-      6'd26: base__h123534 = 25'd16772177;
-      6'd27: base__h123534 = 25'd17417260;
-      6'd28: base__h123534 = 25'd18062344;
-      6'd29: base__h123534 = 25'd18707428;
-      6'd30: base__h123534 = 25'd19352512;
-      6'd31: base__h123534 = 25'd19997595;
-      6'd32: base__h123534 = 25'd20642679;
-      6'd33: base__h123534 = 25'd21287763;
-      6'd34: base__h123534 = 25'd21932846;
-      6'd35: base__h123534 = 25'd22577930;
-      6'd36: base__h123534 = 25'd23223014;
-      6'd37: base__h123534 = 25'd23868098;
-      6'd38: base__h123534 = 25'd24513181;
-      6'd39: base__h123534 = 25'd25158265;
-      6'd40: base__h123534 = 25'd25803349;
-      6'd41: base__h123534 = 25'd26448432;
-      6'd42: base__h123534 = 25'd27093516;
-      6'd43: base__h123534 = 25'd27738600;
-      6'd44: base__h123534 = 25'd28383683;
-      6'd45: base__h123534 = 25'd29028767;
-      6'd46: base__h123534 = 25'd29673851;
-      6'd47: base__h123534 = 25'd30318935;
-      6'd48: base__h123534 = 25'd30964018;
-      6'd49: base__h123534 = 25'd31609102;
-      6'd50: base__h123534 = 25'd32254186;
-      6'd51: base__h123534 = 25'd32899269;
-      6'd52: base__h123534 = 25'd33544353;
-      6'd53: base__h123534 = 25'd635005;
-      6'd54: base__h123534 = 25'd1280088;
-      6'd55: base__h123534 = 25'd1925172;
-      6'd56: base__h123534 = 25'd2570256;
-      6'd57: base__h123534 = 25'd3215340;
-      6'd58: base__h123534 = 25'd3860423;
-      6'd59: base__h123534 = 25'd4505507;
-      6'd60: base__h123534 = 25'd5150591;
-      6'd61: base__h123534 = 25'd5795674;
-      6'd62: base__h123534 = 25'd6440758;
-      6'd63: base__h123534 = 25'd7085842;
-    endcase
-  end
-  always@(x__h123590)
-  begin
-    case (x__h123590[5:0])
-      6'd0: addend__h123535 = 25'd0;
-      6'd1: addend__h123535 = 25'd10080;
-      6'd2: addend__h123535 = 25'd20159;
-      6'd3: addend__h123535 = 25'd30239;
-      6'd4: addend__h123535 = 25'd40318;
-      6'd5: addend__h123535 = 25'd50398;
-      6'd6: addend__h123535 = 25'd60477;
-      6'd7: addend__h123535 = 25'd70557;
-      6'd8: addend__h123535 = 25'd80636;
-      6'd9: addend__h123535 = 25'd90715;
-      6'd10: addend__h123535 = 25'd100795;
-      6'd11: addend__h123535 = 25'd110874;
-      6'd12: addend__h123535 = 25'd120954;
-      6'd13: addend__h123535 = 25'd131033;
-      6'd14: addend__h123535 = 25'd141113;
-      6'd15: addend__h123535 = 25'd151192;
-      6'd16: addend__h123535 = 25'd161271;
-      6'd17: addend__h123535 = 25'd171351;
-      6'd18: addend__h123535 = 25'd181430;
-      6'd19: addend__h123535 = 25'd191510;
-      6'd20: addend__h123535 = 25'd201589;
-      6'd21: addend__h123535 = 25'd211669;
-      6'd22: addend__h123535 = 25'd221748;
-      6'd23: addend__h123535 = 25'd231827;
-      6'd24: addend__h123535 = 25'd241907;
-      6'd25: addend__h123535 = 25'd251986;
-      6'd26: addend__h123535 = 25'd262066;
-      6'd27: addend__h123535 = 25'd272145;
-      6'd28: addend__h123535 = 25'd282225;
-      6'd29: addend__h123535 = 25'd292304;
-      6'd30: addend__h123535 = 25'd302383;
-      6'd31: addend__h123535 = 25'd312463;
-      6'd32: addend__h123535 = 25'd322542;
-      6'd33: addend__h123535 = 25'd332622;
-      6'd34: addend__h123535 = 25'd342701;
-      6'd35: addend__h123535 = 25'd352781;
-      6'd36: addend__h123535 = 25'd362860;
-      6'd37: addend__h123535 = 25'd372940;
-      6'd38: addend__h123535 = 25'd383019;
-      6'd39: addend__h123535 = 25'd393098;
-      6'd40: addend__h123535 = 25'd403178;
-      6'd41: addend__h123535 = 25'd413257;
-      6'd42: addend__h123535 = 25'd423337;
-      6'd43: addend__h123535 = 25'd433416;
-      6'd44: addend__h123535 = 25'd443496;
-      6'd45: addend__h123535 = 25'd453575;
-      6'd46: addend__h123535 = 25'd463654;
-      6'd47: addend__h123535 = 25'd473734;
-      6'd48: addend__h123535 = 25'd483813;
-      6'd49: addend__h123535 = 25'd493893;
-      6'd50: addend__h123535 = 25'd503972;
-      6'd51: addend__h123535 = 25'd514052;
-      6'd52: addend__h123535 = 25'd524131;
-      6'd53: addend__h123535 = 25'd534210;
-      6'd54: addend__h123535 = 25'd544290;
-      6'd55: addend__h123535 = 25'd554369;
-      6'd56: addend__h123535 = 25'd564449;
-      6'd57: addend__h123535 = 25'd574528;
-      6'd58: addend__h123535 = 25'd584608;
-      6'd59: addend__h123535 = 25'd594687;
-      6'd60: addend__h123535 = 25'd604766;
-      6'd61: addend__h123535 = 25'd614846;
-      6'd62: addend__h123535 = 25'd624925;
-      6'd63: addend__h123535 = 25'd635005;
-    endcase
-  end
-  always@(x__h69310)
-  begin
-    case (x__h69310)
-      6'd0: CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 24'd0;
+    case (x__h73649)
+      6'd0: CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 = 24'd0;
       6'd1:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd523776;
       6'd2:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd1047552;
       6'd3:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd1571328;
       6'd4:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd2095104;
       6'd5:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd2618880;
       6'd6:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd3142656;
       6'd7:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd3666432;
       6'd8:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd4190208;
       6'd9:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd4713984;
       6'd10:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd5237760;
       6'd11:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd5761536;
       6'd12:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd6285312;
       6'd13:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd6809088;
       6'd14:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd7332864;
       6'd15:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2600,142 +3114,142 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9310_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
+	  CASE_x3649_0_0_1_523776_2_1047552_3_1571328_4__ETC__q16 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h69310)
+  always@(x__h73649)
   begin
-    case (x__h69310)
-      6'd0: CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 24'd0;
+    case (x__h73649)
+      6'd0: CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 = 24'd0;
       6'd1:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd190464;
       6'd2:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd380928;
       6'd3:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd571392;
       6'd4:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd761856;
       6'd5:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd952320;
       6'd6:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1142784;
       6'd7:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1333248;
       6'd8:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1523712;
       6'd9:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1714176;
       6'd10:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd1904640;
       6'd11:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2095104;
       6'd12:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2285568;
       6'd13:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2476032;
       6'd14:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2666496;
       6'd15:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd2856960;
       6'd16:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3047424;
       6'd17:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3237888;
       6'd18:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3428352;
       6'd19:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3618816;
       6'd20:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3809280;
       6'd21:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd3999744;
       6'd22:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4190208;
       6'd23:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4380672;
       6'd24:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4571136;
       6'd25:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4761600;
       6'd26:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd4952064;
       6'd27:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5142528;
       6'd28:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5332992;
       6'd29:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5523456;
       6'd30:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5713920;
       6'd31:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd5904384;
       6'd32:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6094848;
       6'd33:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6285312;
       6'd34:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6475776;
       6'd35:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6666240;
       6'd36:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd6856704;
       6'd37:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7047168;
       6'd38:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7237632;
       6'd39:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7428096;
       6'd40:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7618560;
       6'd41:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7809024;
       6'd42:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd7999488;
       6'd43:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -2757,67 +3271,67 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x9310_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
+	  CASE_x3649_0_0_1_190464_2_380928_3_571392_4_76_ETC__q17 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h69252 or x__h69274)
+  always@(setup or prepared_1 or x__h73591 or x__h73613)
   begin
     case (setup[179:176])
-      4'd3: subtrahend__h69219 = { 1'd0, x__h69252 };
-      4'd4: subtrahend__h69219 = { 1'd0, x__h69274 };
-      default: subtrahend__h69219 =
+      4'd3: subtrahend__h73558 = { 1'd0, x__h73591 };
+      4'd4: subtrahend__h73558 = { 1'd0, x__h73613 };
+      default: subtrahend__h73558 =
 		   prepared_1[13] ? setup[162:138] : setup[54:30];
     endcase
   end
-  always@(x__h100468)
+  always@(x__h108104)
   begin
-    case (x__h100468)
-      6'd0: CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 = 24'd0;
+    case (x__h108104)
+      6'd0: CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 = 24'd0;
       6'd1:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd523776;
       6'd2:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd1047552;
       6'd3:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd1571328;
       6'd4:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd2095104;
       6'd5:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd2618880;
       6'd6:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd3142656;
       6'd7:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd3666432;
       6'd8:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd4190208;
       6'd9:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd4713984;
       6'd10:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd5237760;
       6'd11:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd5761536;
       6'd12:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd6285312;
       6'd13:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd6809088;
       6'd14:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd7332864;
       6'd15:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd7856640;
       6'd16,
       6'd17,
@@ -2867,142 +3381,142 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x00468_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
+	  CASE_x08104_0_0_1_523776_2_1047552_3_1571328_4_ETC__q18 =
 	      24'd8380417;
     endcase
   end
-  always@(x__h100468)
+  always@(x__h108104)
   begin
-    case (x__h100468)
-      6'd0: CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 = 24'd0;
+    case (x__h108104)
+      6'd0: CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 = 24'd0;
       6'd1:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd190464;
       6'd2:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd380928;
       6'd3:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd571392;
       6'd4:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd761856;
       6'd5:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd952320;
       6'd6:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd1142784;
       6'd7:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd1333248;
       6'd8:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd1523712;
       6'd9:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd1714176;
       6'd10:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd1904640;
       6'd11:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd2095104;
       6'd12:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd2285568;
       6'd13:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd2476032;
       6'd14:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd2666496;
       6'd15:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd2856960;
       6'd16:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd3047424;
       6'd17:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd3237888;
       6'd18:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd3428352;
       6'd19:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd3618816;
       6'd20:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd3809280;
       6'd21:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd3999744;
       6'd22:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd4190208;
       6'd23:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd4380672;
       6'd24:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd4571136;
       6'd25:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd4761600;
       6'd26:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd4952064;
       6'd27:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd5142528;
       6'd28:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd5332992;
       6'd29:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd5523456;
       6'd30:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd5713920;
       6'd31:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd5904384;
       6'd32:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd6094848;
       6'd33:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd6285312;
       6'd34:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd6475776;
       6'd35:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd6666240;
       6'd36:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd6856704;
       6'd37:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd7047168;
       6'd38:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd7237632;
       6'd39:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd7428096;
       6'd40:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd7618560;
       6'd41:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd7809024;
       6'd42:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd7999488;
       6'd43:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd8189952;
       6'd44,
       6'd45,
@@ -3024,284 +3538,17 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x00468_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
+	  CASE_x08104_0_0_1_190464_2_380928_3_571392_4_7_ETC__q19 =
 	      24'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h100410 or x__h100432)
+  always@(setup or prepared_2 or x__h108046 or x__h108068)
   begin
     case (setup[179:176])
-      4'd3: subtrahend__h100377 = { 1'd0, x__h100410 };
-      4'd4: subtrahend__h100377 = { 1'd0, x__h100432 };
-      default: subtrahend__h100377 =
+      4'd3: subtrahend__h108013 = { 1'd0, x__h108046 };
+      4'd4: subtrahend__h108013 = { 1'd0, x__h108068 };
+      default: subtrahend__h108013 =
 		   prepared_2[13] ? setup[162:138] : setup[54:30];
-    endcase
-  end
-  always@(x__h131626)
-  begin
-    case (x__h131626)
-      6'd0: CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 = 24'd0;
-      6'd1:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd523776;
-      6'd2:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd1047552;
-      6'd3:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd1571328;
-      6'd4:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd2095104;
-      6'd5:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd2618880;
-      6'd6:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd3142656;
-      6'd7:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd3666432;
-      6'd8:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd4190208;
-      6'd9:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd4713984;
-      6'd10:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd5237760;
-      6'd11:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd5761536;
-      6'd12:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd6285312;
-      6'd13:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd6809088;
-      6'd14:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd7332864;
-      6'd15:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd7856640;
-      6'd16,
-      6'd17,
-      6'd18,
-      6'd19,
-      6'd20,
-      6'd21,
-      6'd22,
-      6'd23,
-      6'd24,
-      6'd25,
-      6'd26,
-      6'd27,
-      6'd28,
-      6'd29,
-      6'd30,
-      6'd31,
-      6'd32,
-      6'd33,
-      6'd34,
-      6'd35,
-      6'd36,
-      6'd37,
-      6'd38,
-      6'd39,
-      6'd40,
-      6'd41,
-      6'd42,
-      6'd43,
-      6'd44,
-      6'd45,
-      6'd46,
-      6'd47,
-      6'd48,
-      6'd49,
-      6'd50,
-      6'd51,
-      6'd52,
-      6'd53,
-      6'd54,
-      6'd55,
-      6'd56,
-      6'd57,
-      6'd58,
-      6'd59,
-      6'd60,
-      6'd61,
-      6'd62,
-      6'd63:
-	  CASE_x31626_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
-	      24'd8380417;
-    endcase
-  end
-  always@(x__h131626)
-  begin
-    case (x__h131626)
-      6'd0: CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 = 24'd0;
-      6'd1:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd190464;
-      6'd2:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd380928;
-      6'd3:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd571392;
-      6'd4:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd761856;
-      6'd5:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd952320;
-      6'd6:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd1142784;
-      6'd7:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd1333248;
-      6'd8:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd1523712;
-      6'd9:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd1714176;
-      6'd10:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd1904640;
-      6'd11:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd2095104;
-      6'd12:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd2285568;
-      6'd13:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd2476032;
-      6'd14:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd2666496;
-      6'd15:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd2856960;
-      6'd16:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd3047424;
-      6'd17:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd3237888;
-      6'd18:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd3428352;
-      6'd19:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd3618816;
-      6'd20:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd3809280;
-      6'd21:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd3999744;
-      6'd22:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd4190208;
-      6'd23:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd4380672;
-      6'd24:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd4571136;
-      6'd25:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd4761600;
-      6'd26:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd4952064;
-      6'd27:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd5142528;
-      6'd28:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd5332992;
-      6'd29:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd5523456;
-      6'd30:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd5713920;
-      6'd31:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd5904384;
-      6'd32:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd6094848;
-      6'd33:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd6285312;
-      6'd34:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd6475776;
-      6'd35:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd6666240;
-      6'd36:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd6856704;
-      6'd37:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd7047168;
-      6'd38:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd7237632;
-      6'd39:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd7428096;
-      6'd40:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd7618560;
-      6'd41:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd7809024;
-      6'd42:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd7999488;
-      6'd43:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd8189952;
-      6'd44,
-      6'd45,
-      6'd46,
-      6'd47,
-      6'd48,
-      6'd49,
-      6'd50,
-      6'd51,
-      6'd52,
-      6'd53,
-      6'd54,
-      6'd55,
-      6'd56,
-      6'd57,
-      6'd58,
-      6'd59,
-      6'd60,
-      6'd61,
-      6'd62,
-      6'd63:
-	  CASE_x31626_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
-	      24'd8380417;
-    endcase
-  end
-  always@(setup or prepared_3 or x__h131568 or x__h131590)
-  begin
-    case (setup[179:176])
-      4'd3: subtrahend__h131535 = { 1'd0, x__h131568 };
-      4'd4: subtrahend__h131535 = { 1'd0, x__h131590 };
-      default: subtrahend__h131535 =
-		   prepared_3[13] ? setup[162:138] : setup[54:30];
     endcase
   end
   always@(configure_job or
@@ -3312,6 +3559,273 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	  ring_otherwise__h9580 =
 	      NEG_0_CONCAT_configuring_wget__18_BITS_47_TO_2_ETC___d362;
       default: ring_otherwise__h9580 = 25'd0;
+    endcase
+  end
+  always@(x__h142559)
+  begin
+    case (x__h142559)
+      6'd0: CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 = 24'd0;
+      6'd1:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd523776;
+      6'd2:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd1047552;
+      6'd3:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd1571328;
+      6'd4:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd2095104;
+      6'd5:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd2618880;
+      6'd6:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd3142656;
+      6'd7:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd3666432;
+      6'd8:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd4190208;
+      6'd9:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd4713984;
+      6'd10:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd5237760;
+      6'd11:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd5761536;
+      6'd12:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd6285312;
+      6'd13:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd6809088;
+      6'd14:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd7332864;
+      6'd15:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd7856640;
+      6'd16,
+      6'd17,
+      6'd18,
+      6'd19,
+      6'd20,
+      6'd21,
+      6'd22,
+      6'd23,
+      6'd24,
+      6'd25,
+      6'd26,
+      6'd27,
+      6'd28,
+      6'd29,
+      6'd30,
+      6'd31,
+      6'd32,
+      6'd33,
+      6'd34,
+      6'd35,
+      6'd36,
+      6'd37,
+      6'd38,
+      6'd39,
+      6'd40,
+      6'd41,
+      6'd42,
+      6'd43,
+      6'd44,
+      6'd45,
+      6'd46,
+      6'd47,
+      6'd48,
+      6'd49,
+      6'd50,
+      6'd51,
+      6'd52,
+      6'd53,
+      6'd54,
+      6'd55,
+      6'd56,
+      6'd57,
+      6'd58,
+      6'd59,
+      6'd60,
+      6'd61,
+      6'd62,
+      6'd63:
+	  CASE_x42559_0_0_1_523776_2_1047552_3_1571328_4_ETC__q20 =
+	      24'd8380417;
+    endcase
+  end
+  always@(x__h142559)
+  begin
+    case (x__h142559)
+      6'd0: CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 = 24'd0;
+      6'd1:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd190464;
+      6'd2:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd380928;
+      6'd3:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd571392;
+      6'd4:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd761856;
+      6'd5:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd952320;
+      6'd6:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd1142784;
+      6'd7:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd1333248;
+      6'd8:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd1523712;
+      6'd9:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd1714176;
+      6'd10:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd1904640;
+      6'd11:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd2095104;
+      6'd12:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd2285568;
+      6'd13:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd2476032;
+      6'd14:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd2666496;
+      6'd15:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd2856960;
+      6'd16:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd3047424;
+      6'd17:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd3237888;
+      6'd18:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd3428352;
+      6'd19:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd3618816;
+      6'd20:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd3809280;
+      6'd21:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd3999744;
+      6'd22:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd4190208;
+      6'd23:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd4380672;
+      6'd24:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd4571136;
+      6'd25:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd4761600;
+      6'd26:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd4952064;
+      6'd27:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd5142528;
+      6'd28:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd5332992;
+      6'd29:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd5523456;
+      6'd30:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd5713920;
+      6'd31:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd5904384;
+      6'd32:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd6094848;
+      6'd33:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd6285312;
+      6'd34:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd6475776;
+      6'd35:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd6666240;
+      6'd36:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd6856704;
+      6'd37:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd7047168;
+      6'd38:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd7237632;
+      6'd39:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd7428096;
+      6'd40:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd7618560;
+      6'd41:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd7809024;
+      6'd42:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd7999488;
+      6'd43:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd8189952;
+      6'd44,
+      6'd45,
+      6'd46,
+      6'd47,
+      6'd48,
+      6'd49,
+      6'd50,
+      6'd51,
+      6'd52,
+      6'd53,
+      6'd54,
+      6'd55,
+      6'd56,
+      6'd57,
+      6'd58,
+      6'd59,
+      6'd60,
+      6'd61,
+      6'd62,
+      6'd63:
+	  CASE_x42559_0_0_1_190464_2_380928_3_571392_4_7_ETC__q21 =
+	      24'd8380417;
+    endcase
+  end
+  always@(setup or prepared_3 or x__h142501 or x__h142523)
+  begin
+    case (setup[179:176])
+      4'd3: subtrahend__h142468 = { 1'd0, x__h142501 };
+      4'd4: subtrahend__h142468 = { 1'd0, x__h142523 };
+      default: subtrahend__h142468 =
+		   prepared_3[13] ? setup[162:138] : setup[54:30];
     endcase
   end
   always@(IF_inputFields_0_whas__11_THEN_inputFields_0_w_ETC___d451)
@@ -3572,10 +4086,10 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
   end
   always@(setup or
 	  xs_0 or
-	  base9802_CONCAT_0_MINUS_INV_addend9803_CONCAT_0b1__q26 or
+	  base0844_CONCAT_0_MINUS_INV_addend0845_CONCAT_0b1__q26 or
 	  x__h12199 or
 	  IF_inputFields_0_whas__11_THEN_inputFields_0_w_ETC___d432 or
-	  putFields_fields_BITS_23_TO_0__q5 or
+	  putFields_fields_BITS_23_TO_0__q1 or
 	  x__h12346 or
 	  x__h12759 or
 	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q27 or
@@ -3585,13 +4099,13 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       4'd2:
 	  minuend__h12172 =
 	      { 13'd0,
-		base9802_CONCAT_0_MINUS_INV_addend9803_CONCAT_0b1__q26[25:14] };
+		base0844_CONCAT_0_MINUS_INV_addend0845_CONCAT_0b1__q26[25:14] };
       4'd5, 4'd6: minuend__h12172 = { 1'd0, x__h12199 };
       4'd7:
 	  minuend__h12172 =
 	      { 1'd1,
 		~IF_inputFields_0_whas__11_THEN_inputFields_0_w_ETC___d432,
-		~putFields_fields_BITS_23_TO_0__q5[22:0] };
+		~putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd8: minuend__h12172 = { 21'd2097151, ~x__h12346 };
       4'd9: minuend__h12172 = { 20'd0, x__h12759 };
       4'd10:
@@ -3942,34 +4456,34 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_0_E_ETC__q35 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h42345 or x__h42510 or x__h42782)
+  always@(setup or subtracted_0 or x__h44596 or x__h45807 or x__h46079)
   begin
     case (setup[175:173])
       3'd1:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d706 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d812 =
 	      setup[137:114] - subtracted_0[46:23];
       3'd2:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d706 =
-	      { 11'd0, x__h42345 };
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d812 =
+	      { 11'd0, x__h44596 };
       3'd3:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d706 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d812 =
 	      { 14'd0, subtracted_0[22:13] };
       3'd4:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d706 =
-	      { 23'd0, x__h42510 };
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d812 =
+	      { 23'd0, x__h45807 };
       3'd5:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d706 =
-	      { 18'd0, x__h42782 };
-      default: IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d706 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d812 =
+	      { 18'd0, x__h46079 };
+      default: IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d812 =
 		   subtracted_0[46:23];
     endcase
   end
-  always@(IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d758)
+  always@(IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d864)
   begin
-    case (IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d758[5:0])
-      6'd0: CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q36 = 5'd0;
+    case (IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d864[5:0])
+      6'd0: CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q36 = 5'd0;
       6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q36 = 5'd1;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q36 = 5'd1;
       6'd3,
       6'd5,
       6'd6,
@@ -3985,7 +4499,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd36,
       6'd40,
       6'd48:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q36 = 5'd2;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q36 = 5'd2;
       6'd7,
       6'd11,
       6'd13,
@@ -4006,7 +4520,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd50,
       6'd52,
       6'd56:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q36 = 5'd3;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q36 = 5'd3;
       6'd15,
       6'd23,
       6'd27,
@@ -4022,18 +4536,18 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd57,
       6'd58,
       6'd60:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q36 = 5'd4;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q36 = 5'd4;
       6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q36 = 5'd5;
-      6'd63: CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q36 = 5'd6;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q36 = 5'd5;
+      6'd63: CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q36 = 5'd6;
     endcase
   end
-  always@(IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d758)
+  always@(IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d864)
   begin
-    case (IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d758[11:6])
-      6'd0: CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q37 = 5'd0;
+    case (IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d864[11:6])
+      6'd0: CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q37 = 5'd0;
       6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q37 = 5'd1;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q37 = 5'd1;
       6'd3,
       6'd5,
       6'd6,
@@ -4049,7 +4563,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd36,
       6'd40,
       6'd48:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q37 = 5'd2;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q37 = 5'd2;
       6'd7,
       6'd11,
       6'd13,
@@ -4070,7 +4584,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd50,
       6'd52,
       6'd56:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q37 = 5'd3;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q37 = 5'd3;
       6'd15,
       6'd23,
       6'd27,
@@ -4086,18 +4600,18 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd57,
       6'd58,
       6'd60:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q37 = 5'd4;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q37 = 5'd4;
       6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q37 = 5'd5;
-      6'd63: CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q37 = 5'd6;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q37 = 5'd5;
+      6'd63: CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q37 = 5'd6;
     endcase
   end
-  always@(IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d758)
+  always@(IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d864)
   begin
-    case (IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d758[17:12])
-      6'd0: CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q38 = 5'd0;
+    case (IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d864[17:12])
+      6'd0: CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q38 = 5'd0;
       6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q38 = 5'd1;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q38 = 5'd1;
       6'd3,
       6'd5,
       6'd6,
@@ -4113,7 +4627,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd36,
       6'd40,
       6'd48:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q38 = 5'd2;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q38 = 5'd2;
       6'd7,
       6'd11,
       6'd13,
@@ -4134,7 +4648,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd50,
       6'd52,
       6'd56:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q38 = 5'd3;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q38 = 5'd3;
       6'd15,
       6'd23,
       6'd27,
@@ -4150,18 +4664,18 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd57,
       6'd58,
       6'd60:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q38 = 5'd4;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q38 = 5'd4;
       6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q38 = 5'd5;
-      6'd63: CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q38 = 5'd6;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q38 = 5'd5;
+      6'd63: CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q38 = 5'd6;
     endcase
   end
-  always@(IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d758)
+  always@(IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d864)
   begin
-    case (IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d758[23:18])
-      6'd0: CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q39 = 5'd0;
+    case (IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d864[23:18])
+      6'd0: CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q39 = 5'd0;
       6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q39 = 5'd1;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q39 = 5'd1;
       6'd3,
       6'd5,
       6'd6,
@@ -4177,7 +4691,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd36,
       6'd40,
       6'd48:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q39 = 5'd2;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q39 = 5'd2;
       6'd7,
       6'd11,
       6'd13,
@@ -4198,7 +4712,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd50,
       6'd52,
       6'd56:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q39 = 5'd3;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q39 = 5'd3;
       6'd15,
       6'd23,
       6'd27,
@@ -4214,45 +4728,45 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd57,
       6'd58,
       6'd60:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q39 = 5'd4;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q39 = 5'd4;
       6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q39 = 5'd5;
-      6'd63: CASE_IF_inputFields_1_whas__42_THEN_inputField_ETC__q39 = 5'd6;
+	  CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q39 = 5'd5;
+      6'd63: CASE_IF_inputFields_1_whas__48_THEN_inputField_ETC__q39 = 5'd6;
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base1218_CONCAT_0_MINUS_INV_addend1219_CONCAT_0b1__q40 or
-	  x__h43629 or
-	  IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d746 or
-	  putFields_fields_BITS_47_TO_24__q6 or
-	  x__h43773 or
-	  x__h44182 or
+	  base5557_CONCAT_0_MINUS_INV_addend5558_CONCAT_0b1__q40 or
+	  x__h46926 or
+	  IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d852 or
+	  putFields_fields_BITS_47_TO_24__q2 or
+	  x__h47070 or
+	  x__h47479 or
 	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q41 or
-	  eightTimes0936_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44)
+	  eightTimes4233_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44)
   begin
     case (setup[179:176])
       4'd2:
-	  minuend__h43603 =
+	  minuend__h46900 =
 	      { 13'd0,
-		base1218_CONCAT_0_MINUS_INV_addend1219_CONCAT_0b1__q40[25:14] };
-      4'd5, 4'd6: minuend__h43603 = { 1'd0, x__h43629 };
+		base5557_CONCAT_0_MINUS_INV_addend5558_CONCAT_0b1__q40[25:14] };
+      4'd5, 4'd6: minuend__h46900 = { 1'd0, x__h46926 };
       4'd7:
-	  minuend__h43603 =
+	  minuend__h46900 =
 	      { 1'd1,
-		~IF_inputFields_1_whas__42_THEN_inputFields_1_w_ETC___d746,
-		~putFields_fields_BITS_47_TO_24__q6[22:0] };
-      4'd8: minuend__h43603 = { 21'd2097151, ~x__h43773 };
-      4'd9: minuend__h43603 = { 20'd0, x__h44182 };
+		~IF_inputFields_1_whas__48_THEN_inputFields_1_w_ETC___d852,
+		~putFields_fields_BITS_47_TO_24__q2[22:0] };
+      4'd8: minuend__h46900 = { 21'd2097151, ~x__h47070 };
+      4'd9: minuend__h46900 = { 20'd0, x__h47479 };
       4'd10:
-	  minuend__h43603 =
+	  minuend__h46900 =
 	      { {23{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q41[1]}},
 		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q41 };
       4'd11:
-	  minuend__h43603 =
+	  minuend__h46900 =
 	      { 13'd0,
-		eightTimes0936_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:4] };
-      default: minuend__h43603 = { 1'd0, xs_1 };
+		eightTimes4233_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:4] };
+      default: minuend__h46900 = { 1'd0, xs_1 };
     endcase
   end
   always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_ELSE_0__q45)
@@ -4592,162 +5106,142 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_1_E_ETC__q49 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h73504 or x__h73668 or x__h73940)
+  always@(setup or subtracted_1 or x__h79052 or x__h80262 or x__h80534)
   begin
     case (setup[175:173])
       3'd1:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d963 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1113 =
 	      setup[137:114] - subtracted_1[46:23];
       3'd2:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d963 =
-	      { 11'd0, x__h73504 };
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1113 =
+	      { 11'd0, x__h79052 };
       3'd3:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d963 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1113 =
 	      { 14'd0, subtracted_1[22:13] };
       3'd4:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d963 =
-	      { 23'd0, x__h73668 };
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1113 =
+	      { 23'd0, x__h80262 };
       3'd5:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d963 =
-	      { 18'd0, x__h73940 };
-      default: IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d963 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1113 =
+	      { 18'd0, x__h80534 };
+      default: IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1113 =
 		   subtracted_1[46:23];
     endcase
   end
-  always@(IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1015)
+  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q50)
   begin
-    case (IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1015[5:0])
-      6'd0: CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q50 = 5'd0;
-      6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q50 = 5'd1;
-      6'd3,
-      6'd5,
-      6'd6,
-      6'd9,
-      6'd10,
-      6'd12,
-      6'd17,
-      6'd18,
-      6'd20,
-      6'd24,
-      6'd33,
-      6'd34,
-      6'd36,
-      6'd40,
-      6'd48:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q50 = 5'd2;
-      6'd7,
-      6'd11,
-      6'd13,
-      6'd14,
-      6'd19,
-      6'd21,
-      6'd22,
-      6'd25,
-      6'd26,
-      6'd28,
-      6'd35,
-      6'd37,
-      6'd38,
-      6'd41,
-      6'd42,
-      6'd44,
-      6'd49,
-      6'd50,
-      6'd52,
-      6'd56:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q50 = 5'd3;
-      6'd15,
-      6'd23,
-      6'd27,
-      6'd29,
-      6'd30,
-      6'd39,
-      6'd43,
-      6'd45,
-      6'd46,
-      6'd51,
-      6'd53,
-      6'd54,
-      6'd57,
-      6'd58,
-      6'd60:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q50 = 5'd4;
-      6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q50 = 5'd5;
-      6'd63: CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q50 = 5'd6;
+    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q50[22:17])
+      6'd0, 6'd1:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd0;
+      6'd2, 6'd3, 6'd4, 6'd5:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd1;
+      6'd6, 6'd7, 6'd8, 6'd9:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd2;
+      6'd10, 6'd11, 6'd12, 6'd13:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd3;
+      6'd14, 6'd15, 6'd16, 6'd17:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd4;
+      6'd18, 6'd19, 6'd20, 6'd21:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd5;
+      6'd22, 6'd23, 6'd24, 6'd25:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd6;
+      6'd26, 6'd27, 6'd28, 6'd29:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd7;
+      6'd30, 6'd31, 6'd32, 6'd33:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd8;
+      6'd34, 6'd35, 6'd36, 6'd37:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd9;
+      6'd38, 6'd39, 6'd40, 6'd41:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd10;
+      6'd42, 6'd43, 6'd44, 6'd45:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd11;
+      6'd46, 6'd47, 6'd48, 6'd49:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd12;
+      6'd50, 6'd51, 6'd52, 6'd53:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd13;
+      6'd54, 6'd55, 6'd56, 6'd57:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd14;
+      6'd58, 6'd59, 6'd60, 6'd61:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd15;
+      6'd62, 6'd63:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q51 = 6'd16;
     endcase
   end
-  always@(IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1015)
+  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q50)
   begin
-    case (IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1015[11:6])
-      6'd0: CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q51 = 5'd0;
-      6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q51 = 5'd1;
-      6'd3,
-      6'd5,
-      6'd6,
-      6'd9,
-      6'd10,
-      6'd12,
-      6'd17,
-      6'd18,
-      6'd20,
-      6'd24,
-      6'd33,
-      6'd34,
-      6'd36,
-      6'd40,
-      6'd48:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q51 = 5'd2;
-      6'd7,
-      6'd11,
-      6'd13,
-      6'd14,
-      6'd19,
-      6'd21,
-      6'd22,
-      6'd25,
-      6'd26,
-      6'd28,
-      6'd35,
-      6'd37,
-      6'd38,
-      6'd41,
-      6'd42,
-      6'd44,
-      6'd49,
-      6'd50,
-      6'd52,
-      6'd56:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q51 = 5'd3;
-      6'd15,
-      6'd23,
-      6'd27,
-      6'd29,
-      6'd30,
-      6'd39,
-      6'd43,
-      6'd45,
-      6'd46,
-      6'd51,
-      6'd53,
-      6'd54,
-      6'd57,
-      6'd58,
-      6'd60:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q51 = 5'd4;
-      6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q51 = 5'd5;
-      6'd63: CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q51 = 5'd6;
+    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q50[22:17])
+      6'd0: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd0;
+      6'd1, 6'd2:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd1;
+      6'd3: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd2;
+      6'd4, 6'd5:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd3;
+      6'd6: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd4;
+      6'd7: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd5;
+      6'd8, 6'd9:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd6;
+      6'd10: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd7;
+      6'd11, 6'd12:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd8;
+      6'd13: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd9;
+      6'd14, 6'd15:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd10;
+      6'd16: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd11;
+      6'd17, 6'd18:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd12;
+      6'd19: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd13;
+      6'd20, 6'd21:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd14;
+      6'd22: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd15;
+      6'd23: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd16;
+      6'd24, 6'd25:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd17;
+      6'd26: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd18;
+      6'd27, 6'd28:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd19;
+      6'd29: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd20;
+      6'd30, 6'd31:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd21;
+      6'd32: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd22;
+      6'd33, 6'd34:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd23;
+      6'd35: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd24;
+      6'd36, 6'd37:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd25;
+      6'd38: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd26;
+      6'd39: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd27;
+      6'd40, 6'd41:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd28;
+      6'd42: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd29;
+      6'd43, 6'd44:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd30;
+      6'd45: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd31;
+      6'd46, 6'd47:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd32;
+      6'd48: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd33;
+      6'd49, 6'd50:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd34;
+      6'd51: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd35;
+      6'd52, 6'd53:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd36;
+      6'd54: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd37;
+      6'd55: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd38;
+      6'd56, 6'd57:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd39;
+      6'd58: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd40;
+      6'd59, 6'd60:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd41;
+      6'd61: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd42;
+      6'd62, 6'd63:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q52 = 6'd43;
     endcase
   end
-  always@(IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1015)
+  always@(IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1165)
   begin
-    case (IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1015[17:12])
-      6'd0: CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q52 = 5'd0;
+    case (IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1165[5:0])
+      6'd0: CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q53 = 5'd0;
       6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q52 = 5'd1;
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q53 = 5'd1;
       6'd3,
       6'd5,
       6'd6,
@@ -4763,7 +5257,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd36,
       6'd40,
       6'd48:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q52 = 5'd2;
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q53 = 5'd2;
       6'd7,
       6'd11,
       6'd13,
@@ -4784,7 +5278,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd50,
       6'd52,
       6'd56:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q52 = 5'd3;
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q53 = 5'd3;
       6'd15,
       6'd23,
       6'd27,
@@ -4800,18 +5294,18 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd57,
       6'd58,
       6'd60:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q52 = 5'd4;
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q53 = 5'd4;
       6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q52 = 5'd5;
-      6'd63: CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q52 = 5'd6;
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q53 = 5'd5;
+      6'd63: CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q53 = 5'd6;
     endcase
   end
-  always@(IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1015)
+  always@(IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1165)
   begin
-    case (IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1015[23:18])
-      6'd0: CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q53 = 5'd0;
+    case (IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1165[11:6])
+      6'd0: CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q54 = 5'd0;
       6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q53 = 5'd1;
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q54 = 5'd1;
       6'd3,
       6'd5,
       6'd6,
@@ -4827,7 +5321,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd36,
       6'd40,
       6'd48:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q53 = 5'd2;
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q54 = 5'd2;
       6'd7,
       6'd11,
       6'd13,
@@ -4848,7 +5342,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd50,
       6'd52,
       6'd56:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q53 = 5'd3;
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q54 = 5'd3;
       6'd15,
       6'd23,
       6'd27,
@@ -4864,158 +5358,178 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd57,
       6'd58,
       6'd60:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q53 = 5'd4;
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q54 = 5'd4;
       6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q53 = 5'd5;
-      6'd63: CASE_IF_inputFields_2_whas__99_THEN_inputField_ETC__q53 = 5'd6;
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q54 = 5'd5;
+      6'd63: CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q54 = 5'd6;
+    endcase
+  end
+  always@(IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1165)
+  begin
+    case (IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1165[17:12])
+      6'd0: CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q55 = 5'd0;
+      6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q55 = 5'd1;
+      6'd3,
+      6'd5,
+      6'd6,
+      6'd9,
+      6'd10,
+      6'd12,
+      6'd17,
+      6'd18,
+      6'd20,
+      6'd24,
+      6'd33,
+      6'd34,
+      6'd36,
+      6'd40,
+      6'd48:
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q55 = 5'd2;
+      6'd7,
+      6'd11,
+      6'd13,
+      6'd14,
+      6'd19,
+      6'd21,
+      6'd22,
+      6'd25,
+      6'd26,
+      6'd28,
+      6'd35,
+      6'd37,
+      6'd38,
+      6'd41,
+      6'd42,
+      6'd44,
+      6'd49,
+      6'd50,
+      6'd52,
+      6'd56:
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q55 = 5'd3;
+      6'd15,
+      6'd23,
+      6'd27,
+      6'd29,
+      6'd30,
+      6'd39,
+      6'd43,
+      6'd45,
+      6'd46,
+      6'd51,
+      6'd53,
+      6'd54,
+      6'd57,
+      6'd58,
+      6'd60:
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q55 = 5'd4;
+      6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q55 = 5'd5;
+      6'd63: CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q55 = 5'd6;
+    endcase
+  end
+  always@(IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1165)
+  begin
+    case (IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1165[23:18])
+      6'd0: CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q56 = 5'd0;
+      6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q56 = 5'd1;
+      6'd3,
+      6'd5,
+      6'd6,
+      6'd9,
+      6'd10,
+      6'd12,
+      6'd17,
+      6'd18,
+      6'd20,
+      6'd24,
+      6'd33,
+      6'd34,
+      6'd36,
+      6'd40,
+      6'd48:
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q56 = 5'd2;
+      6'd7,
+      6'd11,
+      6'd13,
+      6'd14,
+      6'd19,
+      6'd21,
+      6'd22,
+      6'd25,
+      6'd26,
+      6'd28,
+      6'd35,
+      6'd37,
+      6'd38,
+      6'd41,
+      6'd42,
+      6'd44,
+      6'd49,
+      6'd50,
+      6'd52,
+      6'd56:
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q56 = 5'd3;
+      6'd15,
+      6'd23,
+      6'd27,
+      6'd29,
+      6'd30,
+      6'd39,
+      6'd43,
+      6'd45,
+      6'd46,
+      6'd51,
+      6'd53,
+      6'd54,
+      6'd57,
+      6'd58,
+      6'd60:
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q56 = 5'd4;
+      6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
+	  CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q56 = 5'd5;
+      6'd63: CASE_IF_inputFields_2_whas__149_THEN_inputFiel_ETC__q56 = 5'd6;
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base2376_CONCAT_0_MINUS_INV_addend2377_CONCAT_0b1__q54 or
-	  x__h74787 or
-	  IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1003 or
-	  putFields_fields_BITS_71_TO_48__q7 or
-	  x__h74931 or
-	  x__h75340 or
-	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q55 or
-	  eightTimes2094_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q58)
+	  base00012_CONCAT_0_MINUS_INV_addend00013_CONCA_ETC__q57 or
+	  x__h81381 or
+	  IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1153 or
+	  putFields_fields_BITS_71_TO_48__q3 or
+	  x__h81525 or
+	  x__h81934 or
+	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q58 or
+	  eightTimes8688_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q61)
   begin
     case (setup[179:176])
       4'd2:
-	  minuend__h74761 =
+	  minuend__h81355 =
 	      { 13'd0,
-		base2376_CONCAT_0_MINUS_INV_addend2377_CONCAT_0b1__q54[25:14] };
-      4'd5, 4'd6: minuend__h74761 = { 1'd0, x__h74787 };
+		base00012_CONCAT_0_MINUS_INV_addend00013_CONCA_ETC__q57[25:14] };
+      4'd5, 4'd6: minuend__h81355 = { 1'd0, x__h81381 };
       4'd7:
-	  minuend__h74761 =
+	  minuend__h81355 =
 	      { 1'd1,
-		~IF_inputFields_2_whas__99_THEN_inputFields_2_w_ETC___d1003,
-		~putFields_fields_BITS_71_TO_48__q7[22:0] };
-      4'd8: minuend__h74761 = { 21'd2097151, ~x__h74931 };
-      4'd9: minuend__h74761 = { 20'd0, x__h75340 };
+		~IF_inputFields_2_whas__149_THEN_inputFields_2__ETC___d1153,
+		~putFields_fields_BITS_71_TO_48__q3[22:0] };
+      4'd8: minuend__h81355 = { 21'd2097151, ~x__h81525 };
+      4'd9: minuend__h81355 = { 20'd0, x__h81934 };
       4'd10:
-	  minuend__h74761 =
-	      { {23{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q55[1]}},
-		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q55 };
+	  minuend__h81355 =
+	      { {23{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q58[1]}},
+		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q58 };
       4'd11:
-	  minuend__h74761 =
+	  minuend__h81355 =
 	      { 13'd0,
-		eightTimes2094_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q58[15:4] };
-      default: minuend__h74761 = { 1'd0, xs_2 };
+		eightTimes8688_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q61[15:4] };
+      default: minuend__h81355 = { 1'd0, xs_2 };
     endcase
   end
-  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q59)
+  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q50)
   begin
-    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q59[22:17])
-      6'd0, 6'd1:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd0;
-      6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd1;
-      6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd2;
-      6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd3;
-      6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd4;
-      6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd5;
-      6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd6;
-      6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd7;
-      6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd8;
-      6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd9;
-      6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd10;
-      6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd11;
-      6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd12;
-      6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd13;
-      6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd14;
-      6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd15;
-      6'd62, 6'd63:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q60 = 6'd16;
-    endcase
-  end
-  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q59)
-  begin
-    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q59[22:17])
-      6'd0: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd0;
-      6'd1, 6'd2:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd1;
-      6'd3: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd2;
-      6'd4, 6'd5:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd3;
-      6'd6: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd4;
-      6'd7: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd5;
-      6'd8, 6'd9:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd6;
-      6'd10: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd7;
-      6'd11, 6'd12:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd8;
-      6'd13: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd9;
-      6'd14, 6'd15:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd10;
-      6'd16: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd11;
-      6'd17, 6'd18:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd12;
-      6'd19: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd13;
-      6'd20, 6'd21:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd14;
-      6'd22: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd15;
-      6'd23: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd16;
-      6'd24, 6'd25:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd17;
-      6'd26: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd18;
-      6'd27, 6'd28:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd19;
-      6'd29: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd20;
-      6'd30, 6'd31:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd21;
-      6'd32: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd22;
-      6'd33, 6'd34:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd23;
-      6'd35: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd24;
-      6'd36, 6'd37:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd25;
-      6'd38: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd26;
-      6'd39: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd27;
-      6'd40, 6'd41:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd28;
-      6'd42: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd29;
-      6'd43, 6'd44:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd30;
-      6'd45: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd31;
-      6'd46, 6'd47:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd32;
-      6'd48: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd33;
-      6'd49, 6'd50:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd34;
-      6'd51: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd35;
-      6'd52, 6'd53:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd36;
-      6'd54: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd37;
-      6'd55: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd38;
-      6'd56, 6'd57:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd39;
-      6'd58: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd40;
-      6'd59, 6'd60:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd41;
-      6'd61: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd42;
-      6'd62, 6'd63:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q61 = 6'd43;
-    endcase
-  end
-  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q59)
-  begin
-    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q59[22:17])
+    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q50[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -5116,9 +5630,9 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q59)
+  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q50)
   begin
-    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q59[22:17])
+    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_ELSE_0__q50[22:17])
       6'd0:
 	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q63 = 18'd95232;
       6'd1,
@@ -5242,162 +5756,142 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_2_E_ETC__q63 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h104662 or x__h104826 or x__h105098)
+  always@(setup or subtracted_2 or x__h113507 or x__h114717 or x__h114989)
   begin
     case (setup[175:173])
       3'd1:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1220 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1414 =
 	      setup[137:114] - subtracted_2[46:23];
       3'd2:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1220 =
-	      { 11'd0, x__h104662 };
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1414 =
+	      { 11'd0, x__h113507 };
       3'd3:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1220 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1414 =
 	      { 14'd0, subtracted_2[22:13] };
       3'd4:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1220 =
-	      { 23'd0, x__h104826 };
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1414 =
+	      { 23'd0, x__h114717 };
       3'd5:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1220 =
-	      { 18'd0, x__h105098 };
-      default: IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1220 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1414 =
+	      { 18'd0, x__h114989 };
+      default: IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1414 =
 		   subtracted_2[46:23];
     endcase
   end
-  always@(IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1272)
+  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q64)
   begin
-    case (IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1272[5:0])
-      6'd0: CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q64 = 5'd0;
-      6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q64 = 5'd1;
-      6'd3,
-      6'd5,
-      6'd6,
-      6'd9,
-      6'd10,
-      6'd12,
-      6'd17,
-      6'd18,
-      6'd20,
-      6'd24,
-      6'd33,
-      6'd34,
-      6'd36,
-      6'd40,
-      6'd48:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q64 = 5'd2;
-      6'd7,
-      6'd11,
-      6'd13,
-      6'd14,
-      6'd19,
-      6'd21,
-      6'd22,
-      6'd25,
-      6'd26,
-      6'd28,
-      6'd35,
-      6'd37,
-      6'd38,
-      6'd41,
-      6'd42,
-      6'd44,
-      6'd49,
-      6'd50,
-      6'd52,
-      6'd56:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q64 = 5'd3;
-      6'd15,
-      6'd23,
-      6'd27,
-      6'd29,
-      6'd30,
-      6'd39,
-      6'd43,
-      6'd45,
-      6'd46,
-      6'd51,
-      6'd53,
-      6'd54,
-      6'd57,
-      6'd58,
-      6'd60:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q64 = 5'd4;
-      6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q64 = 5'd5;
-      6'd63: CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q64 = 5'd6;
+    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q64[22:17])
+      6'd0, 6'd1:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd0;
+      6'd2, 6'd3, 6'd4, 6'd5:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd1;
+      6'd6, 6'd7, 6'd8, 6'd9:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd2;
+      6'd10, 6'd11, 6'd12, 6'd13:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd3;
+      6'd14, 6'd15, 6'd16, 6'd17:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd4;
+      6'd18, 6'd19, 6'd20, 6'd21:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd5;
+      6'd22, 6'd23, 6'd24, 6'd25:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd6;
+      6'd26, 6'd27, 6'd28, 6'd29:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd7;
+      6'd30, 6'd31, 6'd32, 6'd33:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd8;
+      6'd34, 6'd35, 6'd36, 6'd37:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd9;
+      6'd38, 6'd39, 6'd40, 6'd41:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd10;
+      6'd42, 6'd43, 6'd44, 6'd45:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd11;
+      6'd46, 6'd47, 6'd48, 6'd49:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd12;
+      6'd50, 6'd51, 6'd52, 6'd53:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd13;
+      6'd54, 6'd55, 6'd56, 6'd57:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd14;
+      6'd58, 6'd59, 6'd60, 6'd61:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd15;
+      6'd62, 6'd63:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q65 = 6'd16;
     endcase
   end
-  always@(IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1272)
+  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q64)
   begin
-    case (IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1272[11:6])
-      6'd0: CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q65 = 5'd0;
-      6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q65 = 5'd1;
-      6'd3,
-      6'd5,
-      6'd6,
-      6'd9,
-      6'd10,
-      6'd12,
-      6'd17,
-      6'd18,
-      6'd20,
-      6'd24,
-      6'd33,
-      6'd34,
-      6'd36,
-      6'd40,
-      6'd48:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q65 = 5'd2;
-      6'd7,
-      6'd11,
-      6'd13,
-      6'd14,
-      6'd19,
-      6'd21,
-      6'd22,
-      6'd25,
-      6'd26,
-      6'd28,
-      6'd35,
-      6'd37,
-      6'd38,
-      6'd41,
-      6'd42,
-      6'd44,
-      6'd49,
-      6'd50,
-      6'd52,
-      6'd56:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q65 = 5'd3;
-      6'd15,
-      6'd23,
-      6'd27,
-      6'd29,
-      6'd30,
-      6'd39,
-      6'd43,
-      6'd45,
-      6'd46,
-      6'd51,
-      6'd53,
-      6'd54,
-      6'd57,
-      6'd58,
-      6'd60:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q65 = 5'd4;
-      6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q65 = 5'd5;
-      6'd63: CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q65 = 5'd6;
+    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q64[22:17])
+      6'd0: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd0;
+      6'd1, 6'd2:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd1;
+      6'd3: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd2;
+      6'd4, 6'd5:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd3;
+      6'd6: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd4;
+      6'd7: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd5;
+      6'd8, 6'd9:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd6;
+      6'd10: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd7;
+      6'd11, 6'd12:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd8;
+      6'd13: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd9;
+      6'd14, 6'd15:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd10;
+      6'd16: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd11;
+      6'd17, 6'd18:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd12;
+      6'd19: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd13;
+      6'd20, 6'd21:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd14;
+      6'd22: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd15;
+      6'd23: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd16;
+      6'd24, 6'd25:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd17;
+      6'd26: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd18;
+      6'd27, 6'd28:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd19;
+      6'd29: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd20;
+      6'd30, 6'd31:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd21;
+      6'd32: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd22;
+      6'd33, 6'd34:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd23;
+      6'd35: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd24;
+      6'd36, 6'd37:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd25;
+      6'd38: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd26;
+      6'd39: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd27;
+      6'd40, 6'd41:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd28;
+      6'd42: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd29;
+      6'd43, 6'd44:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd30;
+      6'd45: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd31;
+      6'd46, 6'd47:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd32;
+      6'd48: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd33;
+      6'd49, 6'd50:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd34;
+      6'd51: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd35;
+      6'd52, 6'd53:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd36;
+      6'd54: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd37;
+      6'd55: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd38;
+      6'd56, 6'd57:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd39;
+      6'd58: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd40;
+      6'd59, 6'd60:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd41;
+      6'd61: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd42;
+      6'd62, 6'd63:
+	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q66 = 6'd43;
     endcase
   end
-  always@(IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1272)
+  always@(IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1466)
   begin
-    case (IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1272[17:12])
-      6'd0: CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q66 = 5'd0;
+    case (IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1466[5:0])
+      6'd0: CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q67 = 5'd0;
       6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q66 = 5'd1;
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q67 = 5'd1;
       6'd3,
       6'd5,
       6'd6,
@@ -5413,7 +5907,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd36,
       6'd40,
       6'd48:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q66 = 5'd2;
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q67 = 5'd2;
       6'd7,
       6'd11,
       6'd13,
@@ -5434,7 +5928,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd50,
       6'd52,
       6'd56:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q66 = 5'd3;
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q67 = 5'd3;
       6'd15,
       6'd23,
       6'd27,
@@ -5450,18 +5944,18 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd57,
       6'd58,
       6'd60:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q66 = 5'd4;
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q67 = 5'd4;
       6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q66 = 5'd5;
-      6'd63: CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q66 = 5'd6;
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q67 = 5'd5;
+      6'd63: CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q67 = 5'd6;
     endcase
   end
-  always@(IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1272)
+  always@(IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1466)
   begin
-    case (IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1272[23:18])
-      6'd0: CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q67 = 5'd0;
+    case (IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1466[11:6])
+      6'd0: CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q68 = 5'd0;
       6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q67 = 5'd1;
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q68 = 5'd1;
       6'd3,
       6'd5,
       6'd6,
@@ -5477,7 +5971,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd36,
       6'd40,
       6'd48:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q67 = 5'd2;
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q68 = 5'd2;
       6'd7,
       6'd11,
       6'd13,
@@ -5498,7 +5992,7 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd50,
       6'd52,
       6'd56:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q67 = 5'd3;
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q68 = 5'd3;
       6'd15,
       6'd23,
       6'd27,
@@ -5514,158 +6008,178 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
       6'd57,
       6'd58,
       6'd60:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q67 = 5'd4;
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q68 = 5'd4;
       6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
-	  CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q67 = 5'd5;
-      6'd63: CASE_IF_inputFields_3_whas__256_THEN_inputFiel_ETC__q67 = 5'd6;
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q68 = 5'd5;
+      6'd63: CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q68 = 5'd6;
+    endcase
+  end
+  always@(IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1466)
+  begin
+    case (IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1466[17:12])
+      6'd0: CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q69 = 5'd0;
+      6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q69 = 5'd1;
+      6'd3,
+      6'd5,
+      6'd6,
+      6'd9,
+      6'd10,
+      6'd12,
+      6'd17,
+      6'd18,
+      6'd20,
+      6'd24,
+      6'd33,
+      6'd34,
+      6'd36,
+      6'd40,
+      6'd48:
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q69 = 5'd2;
+      6'd7,
+      6'd11,
+      6'd13,
+      6'd14,
+      6'd19,
+      6'd21,
+      6'd22,
+      6'd25,
+      6'd26,
+      6'd28,
+      6'd35,
+      6'd37,
+      6'd38,
+      6'd41,
+      6'd42,
+      6'd44,
+      6'd49,
+      6'd50,
+      6'd52,
+      6'd56:
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q69 = 5'd3;
+      6'd15,
+      6'd23,
+      6'd27,
+      6'd29,
+      6'd30,
+      6'd39,
+      6'd43,
+      6'd45,
+      6'd46,
+      6'd51,
+      6'd53,
+      6'd54,
+      6'd57,
+      6'd58,
+      6'd60:
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q69 = 5'd4;
+      6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q69 = 5'd5;
+      6'd63: CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q69 = 5'd6;
+    endcase
+  end
+  always@(IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1466)
+  begin
+    case (IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1466[23:18])
+      6'd0: CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q70 = 5'd0;
+      6'd1, 6'd2, 6'd4, 6'd8, 6'd16, 6'd32:
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q70 = 5'd1;
+      6'd3,
+      6'd5,
+      6'd6,
+      6'd9,
+      6'd10,
+      6'd12,
+      6'd17,
+      6'd18,
+      6'd20,
+      6'd24,
+      6'd33,
+      6'd34,
+      6'd36,
+      6'd40,
+      6'd48:
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q70 = 5'd2;
+      6'd7,
+      6'd11,
+      6'd13,
+      6'd14,
+      6'd19,
+      6'd21,
+      6'd22,
+      6'd25,
+      6'd26,
+      6'd28,
+      6'd35,
+      6'd37,
+      6'd38,
+      6'd41,
+      6'd42,
+      6'd44,
+      6'd49,
+      6'd50,
+      6'd52,
+      6'd56:
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q70 = 5'd3;
+      6'd15,
+      6'd23,
+      6'd27,
+      6'd29,
+      6'd30,
+      6'd39,
+      6'd43,
+      6'd45,
+      6'd46,
+      6'd51,
+      6'd53,
+      6'd54,
+      6'd57,
+      6'd58,
+      6'd60:
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q70 = 5'd4;
+      6'd31, 6'd47, 6'd55, 6'd59, 6'd61, 6'd62:
+	  CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q70 = 5'd5;
+      6'd63: CASE_IF_inputFields_3_whas__450_THEN_inputFiel_ETC__q70 = 5'd6;
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base23534_CONCAT_0_MINUS_INV_addend23535_CONCA_ETC__q68 or
-	  x__h105945 or
-	  IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1260 or
-	  putFields_fields_BITS_95_TO_72__q8 or
-	  x__h106089 or
-	  x__h106498 or
-	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q69 or
-	  eightTimes23252_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q72)
+	  base34467_CONCAT_0_MINUS_INV_addend34468_CONCA_ETC__q71 or
+	  x__h115836 or
+	  IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1454 or
+	  putFields_fields_BITS_95_TO_72__q4 or
+	  x__h115980 or
+	  x__h116389 or
+	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q72 or
+	  eightTimes33143_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q75)
   begin
     case (setup[179:176])
       4'd2:
-	  minuend__h105919 =
+	  minuend__h115810 =
 	      { 13'd0,
-		base23534_CONCAT_0_MINUS_INV_addend23535_CONCA_ETC__q68[25:14] };
-      4'd5, 4'd6: minuend__h105919 = { 1'd0, x__h105945 };
+		base34467_CONCAT_0_MINUS_INV_addend34468_CONCA_ETC__q71[25:14] };
+      4'd5, 4'd6: minuend__h115810 = { 1'd0, x__h115836 };
       4'd7:
-	  minuend__h105919 =
+	  minuend__h115810 =
 	      { 1'd1,
-		~IF_inputFields_3_whas__256_THEN_inputFields_3__ETC___d1260,
-		~putFields_fields_BITS_95_TO_72__q8[22:0] };
-      4'd8: minuend__h105919 = { 21'd2097151, ~x__h106089 };
-      4'd9: minuend__h105919 = { 20'd0, x__h106498 };
+		~IF_inputFields_3_whas__450_THEN_inputFields_3__ETC___d1454,
+		~putFields_fields_BITS_95_TO_72__q4[22:0] };
+      4'd8: minuend__h115810 = { 21'd2097151, ~x__h115980 };
+      4'd9: minuend__h115810 = { 20'd0, x__h116389 };
       4'd10:
-	  minuend__h105919 =
-	      { {23{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q69[1]}},
-		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q69 };
+	  minuend__h115810 =
+	      { {23{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q72[1]}},
+		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q72 };
       4'd11:
-	  minuend__h105919 =
+	  minuend__h115810 =
 	      { 13'd0,
-		eightTimes23252_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q72[15:4] };
-      default: minuend__h105919 = { 1'd0, xs_3 };
+		eightTimes33143_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q75[15:4] };
+      default: minuend__h115810 = { 1'd0, xs_3 };
     endcase
   end
-  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q73)
+  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q64)
   begin
-    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q73[22:17])
-      6'd0, 6'd1:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd0;
-      6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd1;
-      6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd2;
-      6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd3;
-      6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd4;
-      6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd5;
-      6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd6;
-      6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd7;
-      6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd8;
-      6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd9;
-      6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd10;
-      6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd11;
-      6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd12;
-      6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd13;
-      6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd14;
-      6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd15;
-      6'd62, 6'd63:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q74 = 6'd16;
-    endcase
-  end
-  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q73)
-  begin
-    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q73[22:17])
-      6'd0: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd0;
-      6'd1, 6'd2:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd1;
-      6'd3: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd2;
-      6'd4, 6'd5:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd3;
-      6'd6: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd4;
-      6'd7: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd5;
-      6'd8, 6'd9:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd6;
-      6'd10: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd7;
-      6'd11, 6'd12:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd8;
-      6'd13: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd9;
-      6'd14, 6'd15:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd10;
-      6'd16: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd11;
-      6'd17, 6'd18:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd12;
-      6'd19: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd13;
-      6'd20, 6'd21:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd14;
-      6'd22: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd15;
-      6'd23: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd16;
-      6'd24, 6'd25:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd17;
-      6'd26: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd18;
-      6'd27, 6'd28:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd19;
-      6'd29: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd20;
-      6'd30, 6'd31:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd21;
-      6'd32: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd22;
-      6'd33, 6'd34:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd23;
-      6'd35: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd24;
-      6'd36, 6'd37:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd25;
-      6'd38: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd26;
-      6'd39: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd27;
-      6'd40, 6'd41:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd28;
-      6'd42: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd29;
-      6'd43, 6'd44:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd30;
-      6'd45: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd31;
-      6'd46, 6'd47:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd32;
-      6'd48: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd33;
-      6'd49, 6'd50:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd34;
-      6'd51: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd35;
-      6'd52, 6'd53:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd36;
-      6'd54: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd37;
-      6'd55: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd38;
-      6'd56, 6'd57:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd39;
-      6'd58: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd40;
-      6'd59, 6'd60:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd41;
-      6'd61: CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd42;
-      6'd62, 6'd63:
-	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q75 = 6'd43;
-    endcase
-  end
-  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q73)
-  begin
-    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q73[22:17])
+    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q64[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -5766,9 +6280,9 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q73)
+  always@(IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q64)
   begin
-    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q73[22:17])
+    case (IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_ELSE_0__q64[22:17])
       6'd0:
 	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q77 = 18'd95232;
       6'd1,
@@ -5892,153 +6406,153 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 	  CASE_IF_setup_BITS_179_TO_176_EQ_4_THEN_xs_3_E_ETC__q77 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h135820 or x__h135984 or x__h136256)
+  always@(setup or subtracted_3 or x__h147962 or x__h149172 or x__h149444)
   begin
     case (setup[175:173])
       3'd1:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1477 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1715 =
 	      setup[137:114] - subtracted_3[46:23];
       3'd2:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1477 =
-	      { 11'd0, x__h135820 };
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1715 =
+	      { 11'd0, x__h147962 };
       3'd3:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1477 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1715 =
 	      { 14'd0, subtracted_3[22:13] };
       3'd4:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1477 =
-	      { 23'd0, x__h135984 };
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1715 =
+	      { 23'd0, x__h149172 };
       3'd5:
-	  IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1477 =
-	      { 18'd0, x__h136256 };
-      default: IF_setup_read__85_BITS_175_TO_173_75_EQ_1_48_T_ETC___d1477 =
+	  IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1715 =
+	      { 18'd0, x__h149444 };
+      default: IF_setup_read__85_BITS_175_TO_173_09_EQ_1_20_T_ETC___d1715 =
 		   subtracted_3[46:23];
     endcase
   end
   always@(setup or
-	  IF_setup_read__85_BIT_55_38_THEN_1_ELSE_0___d539 or
+	  IF_setup_read__85_BIT_55_72_THEN_1_ELSE_0___d573 or
 	  xs_0 or
 	  xs_0_PLUS_4095__q78 or
-	  _0_CONCAT_IF_0_CONCAT_xs_0_read__09_BITS_16_TO__ETC___d566 or
-	  x__h12199 or x__h33057)
+	  _0_CONCAT_IF_0_CONCAT_xs_0_read__43_BITS_16_TO__ETC___d600 or
+	  x__h12199 or x__h34099)
   begin
     case (setup[179:176])
       4'd0:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d574 =
-	      IF_setup_read__85_BIT_55_38_THEN_1_ELSE_0___d539;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d608 =
+	      IF_setup_read__85_BIT_55_72_THEN_1_ELSE_0___d573;
       4'd1:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d574 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d608 =
 	      (xs_0 <= { 1'd0, setup[81:59] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d574 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d608 =
 	      xs_0_PLUS_4095__q78[22:13];
       4'd4:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d574 =
-	      _0_CONCAT_IF_0_CONCAT_xs_0_read__09_BITS_16_TO__ETC___d566;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d608 =
+	      _0_CONCAT_IF_0_CONCAT_xs_0_read__43_BITS_16_TO__ETC___d600;
       4'd5:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d574 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d608 =
 	      (x__h12199 < setup[81:58]) ? 10'd0 : 10'd1;
       4'd6:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d574 =
-	      { 9'd0, x__h33057 };
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d608 =
+	      { 9'd0, x__h34099 };
       4'd7, 4'd8, 4'd9:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d574 = 10'd1;
-      default: IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d574 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d608 = 10'd1;
+      default: IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d608 =
 		   10'd0;
     endcase
   end
   always@(setup or
-	  IF_setup_read__85_BIT_55_38_THEN_1_ELSE_0___d539 or
+	  IF_setup_read__85_BIT_55_72_THEN_1_ELSE_0___d573 or
 	  xs_1 or
 	  xs_1_PLUS_4095__q79 or
-	  _0_CONCAT_IF_0_CONCAT_xs_1_read__08_BITS_16_TO__ETC___d849 or
-	  x__h43629 or x__h64472)
+	  _0_CONCAT_IF_0_CONCAT_xs_1_read__28_BITS_16_TO__ETC___d969 or
+	  x__h46926 or x__h68811)
   begin
     case (setup[179:176])
       4'd0:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d857 =
-	      IF_setup_read__85_BIT_55_38_THEN_1_ELSE_0___d539;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d977 =
+	      IF_setup_read__85_BIT_55_72_THEN_1_ELSE_0___d573;
       4'd1:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d857 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d977 =
 	      (xs_1 <= { 1'd0, setup[81:59] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d857 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d977 =
 	      xs_1_PLUS_4095__q79[22:13];
       4'd4:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d857 =
-	      _0_CONCAT_IF_0_CONCAT_xs_1_read__08_BITS_16_TO__ETC___d849;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d977 =
+	      _0_CONCAT_IF_0_CONCAT_xs_1_read__28_BITS_16_TO__ETC___d969;
       4'd5:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d857 =
-	      (x__h43629 < setup[81:58]) ? 10'd0 : 10'd1;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d977 =
+	      (x__h46926 < setup[81:58]) ? 10'd0 : 10'd1;
       4'd6:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d857 =
-	      { 9'd0, x__h64472 };
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d977 =
+	      { 9'd0, x__h68811 };
       4'd7, 4'd8, 4'd9:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d857 = 10'd1;
-      default: IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d857 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d977 = 10'd1;
+      default: IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d977 =
 		   10'd0;
     endcase
   end
   always@(setup or
-	  IF_setup_read__85_BIT_55_38_THEN_1_ELSE_0___d539 or
+	  IF_setup_read__85_BIT_55_72_THEN_1_ELSE_0___d573 or
 	  xs_2 or
 	  xs_2_PLUS_4095__q80 or
-	  _0_CONCAT_IF_0_CONCAT_xs_2_read__065_BITS_16_TO_ETC___d1106 or
-	  x__h74787 or x__h95630)
+	  _0_CONCAT_IF_0_CONCAT_xs_2_read__229_BITS_16_TO_ETC___d1270 or
+	  x__h81381 or x__h103266)
   begin
     case (setup[179:176])
       4'd0:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1114 =
-	      IF_setup_read__85_BIT_55_38_THEN_1_ELSE_0___d539;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1278 =
+	      IF_setup_read__85_BIT_55_72_THEN_1_ELSE_0___d573;
       4'd1:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1114 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1278 =
 	      (xs_2 <= { 1'd0, setup[81:59] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1114 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1278 =
 	      xs_2_PLUS_4095__q80[22:13];
       4'd4:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1114 =
-	      _0_CONCAT_IF_0_CONCAT_xs_2_read__065_BITS_16_TO_ETC___d1106;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1278 =
+	      _0_CONCAT_IF_0_CONCAT_xs_2_read__229_BITS_16_TO_ETC___d1270;
       4'd5:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1114 =
-	      (x__h74787 < setup[81:58]) ? 10'd0 : 10'd1;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1278 =
+	      (x__h81381 < setup[81:58]) ? 10'd0 : 10'd1;
       4'd6:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1114 =
-	      { 9'd0, x__h95630 };
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1278 =
+	      { 9'd0, x__h103266 };
       4'd7, 4'd8, 4'd9:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1114 = 10'd1;
-      default: IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1114 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1278 = 10'd1;
+      default: IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1278 =
 		   10'd0;
     endcase
   end
   always@(setup or
-	  IF_setup_read__85_BIT_55_38_THEN_1_ELSE_0___d539 or
+	  IF_setup_read__85_BIT_55_72_THEN_1_ELSE_0___d573 or
 	  xs_3 or
 	  xs_3_PLUS_4095__q81 or
-	  _0_CONCAT_IF_0_CONCAT_xs_3_read__322_BITS_16_TO_ETC___d1363 or
-	  x__h105945 or x__h126788)
+	  _0_CONCAT_IF_0_CONCAT_xs_3_read__530_BITS_16_TO_ETC___d1571 or
+	  x__h115836 or x__h137721)
   begin
     case (setup[179:176])
       4'd0:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1371 =
-	      IF_setup_read__85_BIT_55_38_THEN_1_ELSE_0___d539;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1579 =
+	      IF_setup_read__85_BIT_55_72_THEN_1_ELSE_0___d573;
       4'd1:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1371 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1579 =
 	      (xs_3 <= { 1'd0, setup[81:59] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1371 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1579 =
 	      xs_3_PLUS_4095__q81[22:13];
       4'd4:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1371 =
-	      _0_CONCAT_IF_0_CONCAT_xs_3_read__322_BITS_16_TO_ETC___d1363;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1579 =
+	      _0_CONCAT_IF_0_CONCAT_xs_3_read__530_BITS_16_TO_ETC___d1571;
       4'd5:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1371 =
-	      (x__h105945 < setup[81:58]) ? 10'd0 : 10'd1;
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1579 =
+	      (x__h115836 < setup[81:58]) ? 10'd0 : 10'd1;
       4'd6:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1371 =
-	      { 9'd0, x__h126788 };
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1579 =
+	      { 9'd0, x__h137721 };
       4'd7, 4'd8, 4'd9:
-	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1371 = 10'd1;
-      default: IF_setup_read__85_BITS_179_TO_176_24_EQ_1_30_T_ETC___d1371 =
+	  IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1579 = 10'd1;
+      default: IF_setup_read__85_BITS_179_TO_176_24_EQ_1_64_T_ETC___d1579 =
 		   10'd0;
     endcase
   end
@@ -6067,6 +6581,14 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
 		   ((configure_job[139:135] == 5'd14) ? 24'd0 : 24'd1);
     endcase
   end
+  always@(setup or operands_1$wget)
+  begin
+    case (setup[181:180])
+      2'd2: right__h46294 = { 1'd0, operands_1$wget[23:0] };
+      2'd3: right__h46294 = { 1'd1, ~operands_1$wget[23:0] };
+      default: right__h46294 = 25'd0;
+    endcase
+  end
   always@(setup or operands_0$wget)
   begin
     case (setup[181:180])
@@ -6078,25 +6600,17 @@ module mkLanes_4lanes_rings_indexing_items(CLK,
   always@(setup or operands_2$wget)
   begin
     case (setup[181:180])
-      2'd2: right__h74155 = { 1'd0, operands_2$wget[23:0] };
-      2'd3: right__h74155 = { 1'd1, ~operands_2$wget[23:0] };
-      default: right__h74155 = 25'd0;
-    endcase
-  end
-  always@(setup or operands_1$wget)
-  begin
-    case (setup[181:180])
-      2'd2: right__h42997 = { 1'd0, operands_1$wget[23:0] };
-      2'd3: right__h42997 = { 1'd1, ~operands_1$wget[23:0] };
-      default: right__h42997 = 25'd0;
+      2'd2: right__h80749 = { 1'd0, operands_2$wget[23:0] };
+      2'd3: right__h80749 = { 1'd1, ~operands_2$wget[23:0] };
+      default: right__h80749 = 25'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[181:180])
-      2'd2: right__h105313 = { 1'd0, operands_3$wget[23:0] };
-      2'd3: right__h105313 = { 1'd1, ~operands_3$wget[23:0] };
-      default: right__h105313 = 25'd0;
+      2'd2: right__h115204 = { 1'd0, operands_3$wget[23:0] };
+      2'd3: right__h115204 = { 1'd1, ~operands_3$wget[23:0] };
+      default: right__h115204 = 25'd0;
     endcase
   end
   always@(configure_job)

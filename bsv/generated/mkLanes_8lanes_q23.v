@@ -310,172 +310,172 @@ module mkLanes_8lanes_q23(CLK,
   wire WILL_FIRE_RL_report;
 
   // remaining internal signals
-  reg [24 : 0] addend__h109629,
-	       addend__h124644,
-	       addend__h19068,
-	       addend__h34554,
-	       addend__h49569,
-	       addend__h64584,
-	       addend__h79599,
-	       addend__h94614,
-	       base__h109628,
-	       base__h124643,
-	       base__h19067,
-	       base__h34553,
-	       base__h49568,
-	       base__h64583,
-	       base__h79598,
-	       base__h94613;
+  reg [24 : 0] addend__h119636,
+	       addend__h139309,
+	       addend__h158982,
+	       addend__h20797,
+	       addend__h40944,
+	       addend__h60617,
+	       addend__h80290,
+	       addend__h99963,
+	       base__h119635,
+	       base__h139308,
+	       base__h158981,
+	       base__h20796,
+	       base__h40943,
+	       base__h60616,
+	       base__h80289,
+	       base__h99962;
   reg [23 : 0] CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q17,
-	       minuend__h108119,
-	       minuend__h123134,
+	       minuend__h116397,
+	       minuend__h136070,
+	       minuend__h155743,
 	       minuend__h17529,
-	       minuend__h33044,
-	       minuend__h48059,
-	       minuend__h63074,
-	       minuend__h78089,
-	       minuend__h93104,
-	       right__h107514,
-	       right__h122529,
+	       minuend__h37705,
+	       minuend__h57378,
+	       minuend__h77051,
+	       minuend__h96724,
+	       right__h115792,
+	       right__h135465,
+	       right__h155138,
 	       right__h16652,
-	       right__h32439,
-	       right__h47454,
-	       right__h62469,
-	       right__h77484,
-	       right__h92499,
-	       subtrahend__h102573,
-	       subtrahend__h117588,
-	       subtrahend__h132603,
-	       subtrahend__h27263,
-	       subtrahend__h42513,
-	       subtrahend__h57528,
-	       subtrahend__h72543,
-	       subtrahend__h87558;
+	       right__h37100,
+	       right__h56773,
+	       right__h76446,
+	       right__h96119,
+	       subtrahend__h108722,
+	       subtrahend__h128395,
+	       subtrahend__h148068,
+	       subtrahend__h167741,
+	       subtrahend__h29795,
+	       subtrahend__h49703,
+	       subtrahend__h69376,
+	       subtrahend__h89049;
   reg [22 : 0] CASE_configure_job_BITS_137_TO_133_17_IF_confi_ETC__q123,
-	       CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39,
-	       CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38,
-	       CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33,
-	       CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32,
-	       CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29,
-	       CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28,
-	       CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35,
-	       CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34,
-	       CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41,
-	       CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40,
-	       CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27,
-	       CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26,
-	       CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31,
-	       CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30,
-	       CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37,
-	       CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36,
-	       x__h106816,
-	       x__h121831,
-	       x__h136846,
-	       x__h31738,
-	       x__h46756,
-	       x__h61771,
-	       x__h76786,
-	       x__h91801;
-  reg [17 : 0] CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94,
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95;
-  reg [9 : 0] IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152,
-	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418,
-	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684,
-	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950,
-	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216,
-	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482,
-	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602,
-	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886;
-  reg [5 : 0] CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92,
-	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93;
+	       CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35,
+	       CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34,
+	       CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39,
+	       CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38,
+	       CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37,
+	       CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36,
+	       CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41,
+	       CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40,
+	       CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33,
+	       CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32,
+	       CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31,
+	       CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30,
+	       CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27,
+	       CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26,
+	       CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29,
+	       CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28,
+	       x__h114048,
+	       x__h133721,
+	       x__h153394,
+	       x__h173067,
+	       x__h35353,
+	       x__h55029,
+	       x__h74702,
+	       x__h94375;
+  reg [17 : 0] CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94,
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95;
+  reg [9 : 0] IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1026,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1343,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1660,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1977,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2294,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2611,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2928,
+	      IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d671;
+  reg [5 : 0] CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92,
+	      CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93;
   reg [3 : 0] CASE_configure_job_BITS_137_TO_133_4_0_7_5_8_6_ETC__q124,
-	      CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12,
+	      CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13,
 	      CASE_putFields_fields_BITS_143_TO_120_BITS_3_T_ETC__q14,
 	      CASE_putFields_fields_BITS_167_TO_144_BITS_3_T_ETC__q15,
 	      CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16,
 	      CASE_putFields_fields_BITS_23_TO_0_BITS_3_TO_0_ETC__q9,
 	      CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10,
 	      CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11,
-	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13;
+	      CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12;
   reg [2 : 0] CASE_configure_job_BITS_137_TO_133_6_1_12_1_14_ETC__q125;
-  wire [63 : 0] x__h106636,
-		x__h121651,
-		x__h136666,
-		x__h31558,
-		x__h46576,
-		x__h61591,
-		x__h76606,
-		x__h91621;
+  wire [63 : 0] x__h112785,
+		x__h132458,
+		x__h152131,
+		x__h171804,
+		x__h34090,
+		x__h53766,
+		x__h73439,
+		x__h93112;
   wire [53 : 0] _1_SL_IF_configuring_wget__79_BITS_137_TO_133_8_ETC___d375;
-  wire [25 : 0] base09628_CONCAT_0_MINUS_INV_addend09629_CONCA_ETC__q96,
-		base24643_CONCAT_0_MINUS_INV_addend24644_CONCA_ETC__q105,
-		base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q51,
-		base4583_CONCAT_0_MINUS_INV_addend4584_CONCAT_0b1__q69,
-		base4613_CONCAT_0_MINUS_INV_addend4614_CONCAT_0b1__q87,
-		base9067_CONCAT_0_MINUS_INV_addend9068_CONCAT_0b1__q42,
-		base9568_CONCAT_0_MINUS_INV_addend9569_CONCAT_0b1__q60,
-		base9598_CONCAT_0_MINUS_INV_addend9599_CONCAT_0b1__q78;
-  wire [24 : 0] IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1259,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1263,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1525,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1529,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1791,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1795,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2057,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2061,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2323,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2327,
+  wire [25 : 0] base0289_CONCAT_0_MINUS_INV_addend0290_CONCAT_0b1__q69,
+		base0616_CONCAT_0_MINUS_INV_addend0617_CONCAT_0b1__q60,
+		base0796_CONCAT_0_MINUS_INV_addend0797_CONCAT_0b1__q42,
+		base0943_CONCAT_0_MINUS_INV_addend0944_CONCAT_0b1__q51,
+		base19635_CONCAT_0_MINUS_INV_addend19636_CONCA_ETC__q87,
+		base39308_CONCAT_0_MINUS_INV_addend39309_CONCA_ETC__q96,
+		base58981_CONCAT_0_MINUS_INV_addend58982_CONCA_ETC__q105,
+		base9962_CONCAT_0_MINUS_INV_addend9963_CONCAT_0b1__q78;
+  wire [24 : 0] IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1147,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1151,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1464,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1468,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1781,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1785,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2098,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2102,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2415,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2419,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2732,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2736,
 		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d398,
 		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d410,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d727,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d731,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d993,
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d997,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d830,
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d834,
 		INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409;
-  wire [23 : 0] SEXT_subtracted_0_read__39_BITS_46_TO_23_40_41_ETC___d647,
-		SEXT_subtracted_1_read__16_BITS_46_TO_23_17_18_ETC___d924,
-		SEXT_subtracted_2_read__182_BITS_46_TO_23_183__ETC___d1190,
-		SEXT_subtracted_3_read__448_BITS_46_TO_23_449__ETC___d1456,
-		SEXT_subtracted_4_read__714_BITS_46_TO_23_715__ETC___d1722,
-		SEXT_subtracted_5_read__980_BITS_46_TO_23_981__ETC___d1988,
-		SEXT_subtracted_6_read__246_BITS_46_TO_23_247__ETC___d2254,
-		SEXT_subtracted_7_read__512_BITS_46_TO_23_513__ETC___d2520,
-		left__h107513,
-		left__h122528,
+  wire [23 : 0] SEXT_subtracted_0_read__08_BITS_46_TO_23_09_10_ETC___d716,
+		SEXT_subtracted_1_read__056_BITS_46_TO_23_057__ETC___d1064,
+		SEXT_subtracted_2_read__373_BITS_46_TO_23_374__ETC___d1381,
+		SEXT_subtracted_3_read__690_BITS_46_TO_23_691__ETC___d1698,
+		SEXT_subtracted_4_read__007_BITS_46_TO_23_008__ETC___d2015,
+		SEXT_subtracted_5_read__324_BITS_46_TO_23_325__ETC___d2332,
+		SEXT_subtracted_6_read__641_BITS_46_TO_23_642__ETC___d2649,
+		SEXT_subtracted_7_read__958_BITS_46_TO_23_959__ETC___d2966,
+		left__h115791,
+		left__h135464,
+		left__h155137,
 		left__h16651,
-		left__h32438,
-		left__h47453,
-		left__h62468,
-		left__h77483,
-		left__h92498,
+		left__h37099,
+		left__h56772,
+		left__h76445,
+		left__h96118,
 		power__h15003,
 		putFields_fields_BITS_119_TO_96__q5,
 		putFields_fields_BITS_143_TO_120__q6,
@@ -490,69 +490,69 @@ module mkLanes_8lanes_q23(CLK,
 		subtracted_2_BITS_46_TO_23__q20,
 		subtracted_3_BITS_46_TO_23__q21,
 		subtracted_4_BITS_46_TO_23__q22,
-		subtracted_5_BITS_46_TO_23__q24,
-		subtracted_6_BITS_46_TO_23__q23,
+		subtracted_5_BITS_46_TO_23__q23,
+		subtracted_6_BITS_46_TO_23__q24,
 		subtracted_7_BITS_46_TO_23__q25,
-		x__h107520,
-		x__h122535,
+		x__h115798,
+		x__h135471,
+		x__h155144,
 		x__h16658,
-		x__h32445,
-		x__h47460,
-		x__h62475,
-		x__h77490,
-		x__h92505,
+		x__h37106,
+		x__h56779,
+		x__h76452,
+		x__h96125,
 		x_correction__h15016,
-		x_field__h106540,
+		x_field__h112689,
 		x_field__h11751,
 		x_field__h12083,
-		x_field__h121555,
 		x_field__h12415,
 		x_field__h12747,
 		x_field__h13079,
+		x_field__h132362,
 		x_field__h13411,
-		x_field__h136570,
 		x_field__h13743,
 		x_field__h14075,
-		x_field__h31462,
-		x_field__h46480,
-		x_field__h61495,
-		x_field__h76510,
-		x_field__h91525;
-  wire [22 : 0] IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132,
-		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398,
-		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664,
-		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930,
-		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196,
-		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462,
-		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577,
-		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866,
+		x_field__h152035,
+		x_field__h171708,
+		x_field__h33994,
+		x_field__h53670,
+		x_field__h73343,
+		x_field__h93016;
+  wire [22 : 0] IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908,
+		IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646,
 		IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406,
-		x__h102606,
-		x__h102627,
-		x__h109681,
-		x__h117621,
-		x__h117642,
-		x__h124696,
-		x__h132636,
-		x__h132657,
+		x__h100015,
+		x__h108755,
+		x__h108776,
+		x__h119688,
+		x__h128428,
+		x__h128449,
+		x__h139361,
+		x__h148101,
+		x__h148122,
 		x__h15394,
+		x__h159034,
+		x__h167774,
+		x__h167795,
 		x__h17229,
-		x__h19120,
-		x__h27296,
-		x__h27317,
-		x__h34606,
-		x__h42546,
-		x__h42567,
-		x__h49621,
-		x__h57561,
-		x__h57582,
-		x__h64636,
-		x__h72576,
-		x__h72597,
-		x__h79651,
-		x__h87591,
-		x__h87612,
-		x__h94666,
+		x__h20849,
+		x__h29828,
+		x__h29849,
+		x__h40996,
+		x__h49736,
+		x__h49757,
+		x__h60669,
+		x__h69409,
+		x__h69430,
+		x__h80342,
+		x__h89082,
+		x__h89103,
 		xs_0_PLUS_4095__q115,
 		xs_1_PLUS_4095__q114,
 		xs_2_PLUS_4095__q116,
@@ -561,267 +561,645 @@ module mkLanes_8lanes_q23(CLK,
 		xs_5_PLUS_4095__q119,
 		xs_6_PLUS_4095__q120,
 		xs_7_PLUS_4095__q121;
-  wire [15 : 0] base09557_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99,
-		base24572_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q108,
-		base4482_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54,
-		base4512_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72,
-		base4542_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q90,
-		base8996_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
-		base9497_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63,
-		base9527_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81,
-		eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100,
-		eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98,
-		eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q107,
-		eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109,
-		eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53,
-		eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55,
-		eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71,
-		eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73,
-		eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q89,
-		eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q91,
-		eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
-		eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
-		eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62,
-		eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64,
-		eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80,
-		eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82;
-  wire [14 : 0] base__h109557,
-		base__h124572,
-		base__h18996,
-		base__h34482,
-		base__h49497,
-		base__h64512,
-		base__h79527,
-		base__h94542,
-		eightTimes__h109346,
-		eightTimes__h124361,
-		eightTimes__h18776,
-		eightTimes__h34271,
-		eightTimes__h49286,
-		eightTimes__h64301,
-		eightTimes__h79316,
-		eightTimes__h94331;
+  wire [15 : 0] base0218_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72,
+		base0545_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63,
+		base0725_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45,
+		base0872_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54,
+		base19564_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90,
+		base39237_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99,
+		base58910_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q108,
+		base9891_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81,
+		eightTimes18311_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89,
+		eightTimes18311_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91,
+		eightTimes37984_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100,
+		eightTimes37984_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98,
+		eightTimes57657_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q107,
+		eightTimes57657_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109,
+		eightTimes8638_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80,
+		eightTimes8638_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82,
+		eightTimes8965_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71,
+		eightTimes8965_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73,
+		eightTimes9292_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62,
+		eightTimes9292_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64,
+		eightTimes9463_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44,
+		eightTimes9463_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46,
+		eightTimes9619_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53,
+		eightTimes9619_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55;
+  wire [14 : 0] base__h119564,
+		base__h139237,
+		base__h158910,
+		base__h20725,
+		base__h40872,
+		base__h60545,
+		base__h80218,
+		base__h99891,
+		eightTimes__h118311,
+		eightTimes__h137984,
+		eightTimes__h157657,
+		eightTimes__h19463,
+		eightTimes__h39619,
+		eightTimes__h59292,
+		eightTimes__h78965,
+		eightTimes__h98638;
   wire [13 : 0] _1_SL_x5709__q122,
-		x__h109399,
-		x__h124414,
-		x__h18829,
-		x__h34324,
-		x__h49339,
-		x__h64354,
-		x__h79369,
-		x__h94384;
-  wire [12 : 0] IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1205,
-		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1471,
-		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1737,
-		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2003,
-		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2269,
-		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2535,
-		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d668,
-		IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d939,
-		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1202,
-		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1468,
-		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1734,
-		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2000,
-		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2266,
-		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2532,
-		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d665,
-		IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d936,
-		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1199,
-		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1465,
-		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1731,
-		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1997,
-		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2263,
-		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2529,
-		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d662,
-		IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d933,
-		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1070,
-		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1336,
-		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1602,
-		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1868,
-		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2134,
-		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2400,
-		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d503,
-		IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d804,
-		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1073,
-		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1339,
-		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1605,
-		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1871,
-		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2137,
-		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2403,
-		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d506,
-		IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d807,
-		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1076,
-		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1342,
-		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1608,
-		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1874,
-		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2140,
-		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2406,
-		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d509,
-		IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d810,
-		aligned__h108118,
-		aligned__h123133,
+		x__h118364,
+		x__h138037,
+		x__h157710,
+		x__h19516,
+		x__h39672,
+		x__h59345,
+		x__h79018,
+		x__h98691;
+  wire [12 : 0] IF_NOT_setup_read__80_BIT_0_50_51_AND_NOT_setu_ETC___d755,
+		IF_NOT_setup_read__80_BIT_0_50_51_AND_setup_re_ETC___d766,
+		IF_NOT_setup_read__80_BIT_2_25_26_AND_NOT_setu_ETC___d730,
+		IF_NOT_setup_read__80_BIT_2_25_26_AND_setup_re_ETC___d741,
+		IF_NOT_setup_read__80_BIT_4_19_20_AND_NOT_setu_ETC___d524,
+		IF_NOT_setup_read__80_BIT_4_19_20_AND_setup_re_ETC___d534,
+		IF_NOT_setup_read__80_BIT_6_43_44_AND_NOT_setu_ETC___d548,
+		IF_NOT_setup_read__80_BIT_6_43_44_AND_setup_re_ETC___d559,
+		IF_setup_read__80_BIT_0_50_AND_NOT_setup_read__ETC___d760,
+		IF_setup_read__80_BIT_0_50_AND_setup_read__80__ETC___d771,
+		IF_setup_read__80_BIT_2_25_AND_NOT_setup_read__ETC___d735,
+		IF_setup_read__80_BIT_2_25_AND_setup_read__80__ETC___d746,
+		IF_setup_read__80_BIT_4_19_AND_NOT_setup_read__ETC___d528,
+		IF_setup_read__80_BIT_4_19_AND_setup_read__80__ETC___d539,
+		IF_setup_read__80_BIT_6_43_AND_NOT_setup_read__ETC___d553,
+		IF_setup_read__80_BIT_6_43_AND_setup_read__80__ETC___d564,
+		_1__h114144,
+		_1__h114154,
+		_1__h114164,
+		_1__h114174,
+		_1__h114260,
+		_1__h114270,
+		_1__h114280,
+		_1__h114290,
+		_1__h118409,
+		_1__h118419,
+		_1__h118429,
+		_1__h118439,
+		_1__h118535,
+		_1__h118545,
+		_1__h118555,
+		_1__h133817,
+		_1__h133827,
+		_1__h133837,
+		_1__h133847,
+		_1__h133933,
+		_1__h133943,
+		_1__h133953,
+		_1__h133963,
+		_1__h138082,
+		_1__h138092,
+		_1__h138102,
+		_1__h138112,
+		_1__h138208,
+		_1__h138218,
+		_1__h138228,
+		_1__h153490,
+		_1__h153500,
+		_1__h153510,
+		_1__h153520,
+		_1__h153606,
+		_1__h153616,
+		_1__h153626,
+		_1__h153636,
+		_1__h157755,
+		_1__h157765,
+		_1__h157775,
+		_1__h157785,
+		_1__h157881,
+		_1__h157891,
+		_1__h157901,
+		_1__h173163,
+		_1__h173173,
+		_1__h173183,
+		_1__h173193,
+		_1__h173279,
+		_1__h173289,
+		_1__h173299,
+		_1__h173309,
+		_1__h19561,
+		_1__h19571,
+		_1__h19581,
+		_1__h19591,
+		_1__h19687,
+		_1__h19697,
+		_1__h19707,
+		_1__h35449,
+		_1__h35459,
+		_1__h35469,
+		_1__h35479,
+		_1__h35565,
+		_1__h35575,
+		_1__h35585,
+		_1__h35595,
+		_1__h39717,
+		_1__h39727,
+		_1__h39737,
+		_1__h39747,
+		_1__h39843,
+		_1__h39853,
+		_1__h39863,
+		_1__h55125,
+		_1__h55135,
+		_1__h55145,
+		_1__h55155,
+		_1__h55241,
+		_1__h55251,
+		_1__h55261,
+		_1__h55271,
+		_1__h59390,
+		_1__h59400,
+		_1__h59410,
+		_1__h59420,
+		_1__h59516,
+		_1__h59526,
+		_1__h59536,
+		_1__h74798,
+		_1__h74808,
+		_1__h74818,
+		_1__h74828,
+		_1__h74914,
+		_1__h74924,
+		_1__h74934,
+		_1__h74944,
+		_1__h79063,
+		_1__h79073,
+		_1__h79083,
+		_1__h79093,
+		_1__h79189,
+		_1__h79199,
+		_1__h79209,
+		_1__h94471,
+		_1__h94481,
+		_1__h94491,
+		_1__h94501,
+		_1__h94587,
+		_1__h94597,
+		_1__h94607,
+		_1__h94617,
+		_1__h98736,
+		_1__h98746,
+		_1__h98756,
+		_1__h98766,
+		_1__h98862,
+		_1__h98872,
+		_1__h98882,
+		aligned__h116396,
+		aligned__h136069,
+		aligned__h155742,
 		aligned__h17528,
-		aligned__h33043,
-		aligned__h48058,
-		aligned__h63073,
-		aligned__h78088,
-		aligned__h93103,
-		result__h102477,
-		result__h117492,
-		result__h132507,
-		result__h26934,
-		result__h42417,
-		result__h57432,
-		result__h72447,
-		result__h87462,
-		side__h108121,
-		side__h123136,
+		aligned__h37704,
+		aligned__h57377,
+		aligned__h77050,
+		aligned__h96723,
+		result__h108626,
+		result__h128299,
+		result__h147972,
+		result__h167645,
+		result__h29466,
+		result__h49607,
+		result__h69280,
+		result__h88953,
+		side__h116399,
+		side__h136072,
+		side__h155745,
 		side__h17531,
-		side__h33046,
-		side__h48061,
-		side__h63076,
-		side__h78091,
-		side__h93106,
-		x__h106867,
-		x__h106871,
-		x__h121882,
-		x__h121886,
-		x__h136897,
-		x__h136901,
-		x__h31789,
-		x__h31793,
-		x__h46807,
-		x__h46811,
-		x__h61822,
-		x__h61826,
-		x__h76837,
-		x__h76841,
-		x__h91852,
-		x__h91856,
-		x_side__h108122,
-		x_side__h123137,
+		side__h37707,
+		side__h57380,
+		side__h77053,
+		side__h96726,
+		x__h114099,
+		x__h114228,
+		x__h114230,
+		x__h114344,
+		x__h114346,
+		x__h114580,
+		x__h115046,
+		x__h118493,
+		x__h118495,
+		x__h118609,
+		x__h118611,
+		x__h118845,
+		x__h119311,
+		x__h133772,
+		x__h133901,
+		x__h133903,
+		x__h134017,
+		x__h134019,
+		x__h134253,
+		x__h134719,
+		x__h138166,
+		x__h138168,
+		x__h138282,
+		x__h138284,
+		x__h138518,
+		x__h138984,
+		x__h153445,
+		x__h153574,
+		x__h153576,
+		x__h153690,
+		x__h153692,
+		x__h153926,
+		x__h154392,
+		x__h157839,
+		x__h157841,
+		x__h157955,
+		x__h157957,
+		x__h158191,
+		x__h158657,
+		x__h173118,
+		x__h173247,
+		x__h173249,
+		x__h173363,
+		x__h173365,
+		x__h173599,
+		x__h174065,
+		x__h19645,
+		x__h19647,
+		x__h19761,
+		x__h19763,
+		x__h20006,
+		x__h20472,
+		x__h35404,
+		x__h35533,
+		x__h35535,
+		x__h35649,
+		x__h35651,
+		x__h35888,
+		x__h36354,
+		x__h39801,
+		x__h39803,
+		x__h39917,
+		x__h39919,
+		x__h40153,
+		x__h40619,
+		x__h55080,
+		x__h55209,
+		x__h55211,
+		x__h55325,
+		x__h55327,
+		x__h55561,
+		x__h56027,
+		x__h59474,
+		x__h59476,
+		x__h59590,
+		x__h59592,
+		x__h59826,
+		x__h60292,
+		x__h74753,
+		x__h74882,
+		x__h74884,
+		x__h74998,
+		x__h75000,
+		x__h75234,
+		x__h75700,
+		x__h79147,
+		x__h79149,
+		x__h79263,
+		x__h79265,
+		x__h79499,
+		x__h79965,
+		x__h94426,
+		x__h94555,
+		x__h94557,
+		x__h94671,
+		x__h94673,
+		x__h94907,
+		x__h95373,
+		x__h98820,
+		x__h98822,
+		x__h98936,
+		x__h98938,
+		x__h99172,
+		x__h99638,
+		x_side__h116400,
+		x_side__h136073,
+		x_side__h155746,
 		x_side__h17532,
-		x_side__h33047,
-		x_side__h48062,
-		x_side__h63077,
-		x_side__h78092,
-		x_side__h93107;
-  wire [11 : 0] IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1042,
-		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1308,
-		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1574,
-		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1840,
-		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2106,
-		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2372,
-		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d469,
-		IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d776,
-		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1039,
-		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1305,
-		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1571,
-		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1837,
-		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2103,
-		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2369,
-		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d466,
-		IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d773,
-		x__h109103,
-		x__h124118,
+		x_side__h37708,
+		x_side__h57381,
+		x_side__h77054,
+		x_side__h96727,
+		y__h114229,
+		y__h114231,
+		y__h114345,
+		y__h114347,
+		y__h114581,
+		y__h115047,
+		y__h118494,
+		y__h118496,
+		y__h118610,
+		y__h118612,
+		y__h118846,
+		y__h119312,
+		y__h133902,
+		y__h133904,
+		y__h134018,
+		y__h134020,
+		y__h134254,
+		y__h134720,
+		y__h138167,
+		y__h138169,
+		y__h138283,
+		y__h138285,
+		y__h138519,
+		y__h138985,
+		y__h153575,
+		y__h153577,
+		y__h153691,
+		y__h153693,
+		y__h153927,
+		y__h154393,
+		y__h157840,
+		y__h157842,
+		y__h157956,
+		y__h157958,
+		y__h158192,
+		y__h158658,
+		y__h173248,
+		y__h173250,
+		y__h173364,
+		y__h173366,
+		y__h173600,
+		y__h174066,
+		y__h19646,
+		y__h19648,
+		y__h19762,
+		y__h19764,
+		y__h20007,
+		y__h20473,
+		y__h35534,
+		y__h35536,
+		y__h35650,
+		y__h35652,
+		y__h35889,
+		y__h36355,
+		y__h39802,
+		y__h39804,
+		y__h39918,
+		y__h39920,
+		y__h40154,
+		y__h40620,
+		y__h55210,
+		y__h55212,
+		y__h55326,
+		y__h55328,
+		y__h55562,
+		y__h56028,
+		y__h59475,
+		y__h59477,
+		y__h59591,
+		y__h59593,
+		y__h59827,
+		y__h60293,
+		y__h74883,
+		y__h74885,
+		y__h74999,
+		y__h75001,
+		y__h75235,
+		y__h75701,
+		y__h79148,
+		y__h79150,
+		y__h79264,
+		y__h79266,
+		y__h79500,
+		y__h79966,
+		y__h94556,
+		y__h94558,
+		y__h94672,
+		y__h94674,
+		y__h94908,
+		y__h95374,
+		y__h98821,
+		y__h98823,
+		y__h98937,
+		y__h98939,
+		y__h99173,
+		y__h99639;
+  wire [11 : 0] IF_NOT_setup_read__80_BIT_79_61_62_AND_NOT_set_ETC___d466,
+		IF_NOT_setup_read__80_BIT_79_61_62_AND_setup_r_ETC___d477,
+		IF_setup_read__80_BIT_78_86_THEN_0_ELSE_4095___d487,
+		IF_setup_read__80_BIT_78_86_THEN_4095_ELSE_0___d491,
+		IF_setup_read__80_BIT_79_61_AND_NOT_setup_read_ETC___d471,
+		IF_setup_read__80_BIT_79_61_AND_setup_read__80_ETC___d482,
+		_1__h117422,
+		_1__h117432,
+		_1__h117501,
+		_1__h117511,
+		_1__h117521,
+		_1__h137095,
+		_1__h137105,
+		_1__h137174,
+		_1__h137184,
+		_1__h137194,
+		_1__h156768,
+		_1__h156778,
+		_1__h156847,
+		_1__h156857,
+		_1__h156867,
+		_1__h18574,
+		_1__h18584,
+		_1__h18653,
+		_1__h18663,
+		_1__h18673,
+		_1__h38730,
+		_1__h38740,
+		_1__h38809,
+		_1__h38819,
+		_1__h38829,
+		_1__h58403,
+		_1__h58413,
+		_1__h58482,
+		_1__h58492,
+		_1__h58502,
+		_1__h78076,
+		_1__h78086,
+		_1__h78155,
+		_1__h78165,
+		_1__h78175,
+		_1__h97749,
+		_1__h97759,
+		_1__h97828,
+		_1__h97838,
+		_1__h97848,
+		x__h117381,
+		x__h117461,
+		x__h117575,
+		x__h117577,
+		x__h117809,
+		x__h137054,
+		x__h137134,
+		x__h137248,
+		x__h137250,
+		x__h137482,
+		x__h156727,
+		x__h156807,
+		x__h156921,
+		x__h156923,
+		x__h157155,
 		x__h18533,
-		x__h34028,
-		x__h49043,
-		x__h64058,
-		x__h79073,
-		x__h94088;
-  wire [9 : 0] IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1179,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1445,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1711,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1977,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2243,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2509,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d636,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d913,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1145,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1411,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1677,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1943,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2209,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2475,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d595,
-	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d879;
+		x__h18613,
+		x__h18727,
+		x__h18729,
+		x__h18961,
+		x__h38689,
+		x__h38769,
+		x__h38883,
+		x__h38885,
+		x__h39117,
+		x__h58362,
+		x__h58442,
+		x__h58556,
+		x__h58558,
+		x__h58790,
+		x__h78035,
+		x__h78115,
+		x__h78229,
+		x__h78231,
+		x__h78463,
+		x__h97708,
+		x__h97788,
+		x__h97902,
+		x__h97904,
+		x__h98136,
+		y__h117462,
+		y__h117576,
+		y__h117578,
+		y__h117810,
+		y__h137135,
+		y__h137249,
+		y__h137251,
+		y__h137483,
+		y__h156808,
+		y__h156922,
+		y__h156924,
+		y__h157156,
+		y__h18614,
+		y__h18728,
+		y__h18730,
+		y__h18962,
+		y__h38770,
+		y__h38884,
+		y__h38886,
+		y__h39118,
+		y__h58443,
+		y__h58557,
+		y__h58559,
+		y__h58791,
+		y__h78116,
+		y__h78230,
+		y__h78232,
+		y__h78464,
+		y__h97789,
+		y__h97903,
+		y__h97905,
+		y__h98137;
+  wire [9 : 0] IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1053,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1370,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1687,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2004,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2321,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2638,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2955,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d705,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1019,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1336,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1653,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1970,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2287,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2604,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2921,
+	       _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d664;
   wire [5 : 0] IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441,
-	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751,
-	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017,
-	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283,
-	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549,
-	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815,
-	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081,
-	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347,
-	       IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632,
-	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1142,
-	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1408,
-	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1674,
-	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1940,
-	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2206,
-	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2472,
-	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d592,
-	       IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d876,
-	       x__h102663,
-	       x__h107296,
-	       x__h117678,
-	       x__h122311,
-	       x__h132693,
-	       x__h137326,
+	       IF_inputFields_1_whas__41_THEN_inputFields_1_w_ETC___d854,
+	       IF_inputFields_2_whas__158_THEN_inputFields_2__ETC___d1171,
+	       IF_inputFields_3_whas__475_THEN_inputFields_3__ETC___d1488,
+	       IF_inputFields_4_whas__792_THEN_inputFields_4__ETC___d1805,
+	       IF_inputFields_5_whas__109_THEN_inputFields_5__ETC___d2122,
+	       IF_inputFields_6_whas__426_THEN_inputFields_6__ETC___d2439,
+	       IF_inputFields_7_whas__743_THEN_inputFields_7__ETC___d2756,
+	       IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701,
+	       IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1016,
+	       IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1333,
+	       IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1650,
+	       IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1967,
+	       IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2284,
+	       IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2601,
+	       IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2918,
+	       IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d661,
+	       x__h108812,
+	       x__h115574,
+	       x__h128485,
+	       x__h135247,
+	       x__h148158,
+	       x__h154920,
+	       x__h167831,
+	       x__h174593,
 	       x__h18267,
-	       x__h27353,
-	       x__h32221,
-	       x__h42603,
-	       x__h47236,
-	       x__h57618,
-	       x__h62251,
-	       x__h72633,
-	       x__h77266,
-	       x__h87648,
-	       x__h92281;
+	       x__h29885,
+	       x__h36882,
+	       x__h49793,
+	       x__h56555,
+	       x__h69466,
+	       x__h76228,
+	       x__h89139,
+	       x__h95901;
   wire [4 : 0] x__h15575;
-  wire [3 : 0] x__h108300,
-	       x__h108705,
-	       x__h123315,
-	       x__h123720,
+  wire [3 : 0] x__h116578,
+	       x__h116983,
+	       x__h136251,
+	       x__h136656,
+	       x__h155924,
+	       x__h156329,
 	       x__h15709,
 	       x__h17715,
 	       x__h18130,
-	       x__h33225,
-	       x__h33630,
-	       x__h48240,
-	       x__h48645,
-	       x__h63255,
-	       x__h63660,
-	       x__h78270,
-	       x__h78675,
-	       x__h93285,
-	       x__h93690;
-  wire [2 : 0] x__h108715,
-	       x__h108730,
-	       x__h108742,
-	       x__h108754,
-	       x__h108766,
-	       x__h108778,
-	       x__h108998,
-	       x__h109013,
-	       x__h109025,
-	       x__h109037,
-	       x__h109049,
-	       x__h109061,
-	       x__h123730,
-	       x__h123745,
-	       x__h123757,
-	       x__h123769,
-	       x__h123781,
-	       x__h123793,
-	       x__h124013,
-	       x__h124028,
-	       x__h124040,
-	       x__h124052,
-	       x__h124064,
-	       x__h124076,
+	       x__h37886,
+	       x__h38291,
+	       x__h57559,
+	       x__h57964,
+	       x__h77232,
+	       x__h77637,
+	       x__h96905,
+	       x__h97310;
+  wire [2 : 0] x__h116993,
+	       x__h117008,
+	       x__h117020,
+	       x__h117032,
+	       x__h117044,
+	       x__h117056,
+	       x__h117276,
+	       x__h117291,
+	       x__h117303,
+	       x__h117315,
+	       x__h117327,
+	       x__h117339,
+	       x__h136666,
+	       x__h136681,
+	       x__h136693,
+	       x__h136705,
+	       x__h136717,
+	       x__h136729,
+	       x__h136949,
+	       x__h136964,
+	       x__h136976,
+	       x__h136988,
+	       x__h137000,
+	       x__h137012,
+	       x__h156339,
+	       x__h156354,
+	       x__h156366,
+	       x__h156378,
+	       x__h156390,
+	       x__h156402,
+	       x__h156622,
+	       x__h156637,
+	       x__h156649,
+	       x__h156661,
+	       x__h156673,
+	       x__h156685,
 	       x__h18140,
 	       x__h18155,
 	       x__h18167,
@@ -834,86 +1212,84 @@ module mkLanes_8lanes_q23(CLK,
 	       x__h18467,
 	       x__h18479,
 	       x__h18491,
-	       x__h33640,
-	       x__h33655,
-	       x__h33667,
-	       x__h33679,
-	       x__h33691,
-	       x__h33703,
-	       x__h33923,
-	       x__h33938,
-	       x__h33950,
-	       x__h33962,
-	       x__h33974,
-	       x__h33986,
-	       x__h48655,
-	       x__h48670,
-	       x__h48682,
-	       x__h48694,
-	       x__h48706,
-	       x__h48718,
-	       x__h48938,
-	       x__h48953,
-	       x__h48965,
-	       x__h48977,
-	       x__h48989,
-	       x__h49001,
-	       x__h63670,
-	       x__h63685,
-	       x__h63697,
-	       x__h63709,
-	       x__h63721,
-	       x__h63733,
-	       x__h63953,
-	       x__h63968,
-	       x__h63980,
-	       x__h63992,
-	       x__h64004,
-	       x__h64016,
-	       x__h78685,
-	       x__h78700,
-	       x__h78712,
-	       x__h78724,
-	       x__h78736,
-	       x__h78748,
-	       x__h78968,
-	       x__h78983,
-	       x__h78995,
-	       x__h79007,
-	       x__h79019,
-	       x__h79031,
-	       x__h93700,
-	       x__h93715,
-	       x__h93727,
-	       x__h93739,
-	       x__h93751,
-	       x__h93763,
-	       x__h93983,
-	       x__h93998,
-	       x__h94010,
-	       x__h94022,
-	       x__h94034,
-	       x__h94046,
-	       y__h108731,
-	       y__h108743,
-	       y__h108755,
-	       y__h108767,
-	       y__h108779,
-	       y__h109014,
-	       y__h109026,
-	       y__h109038,
-	       y__h109050,
-	       y__h109062,
-	       y__h123746,
-	       y__h123758,
-	       y__h123770,
-	       y__h123782,
-	       y__h123794,
-	       y__h124029,
-	       y__h124041,
-	       y__h124053,
-	       y__h124065,
-	       y__h124077,
+	       x__h38301,
+	       x__h38316,
+	       x__h38328,
+	       x__h38340,
+	       x__h38352,
+	       x__h38364,
+	       x__h38584,
+	       x__h38599,
+	       x__h38611,
+	       x__h38623,
+	       x__h38635,
+	       x__h38647,
+	       x__h57974,
+	       x__h57989,
+	       x__h58001,
+	       x__h58013,
+	       x__h58025,
+	       x__h58037,
+	       x__h58257,
+	       x__h58272,
+	       x__h58284,
+	       x__h58296,
+	       x__h58308,
+	       x__h58320,
+	       x__h77647,
+	       x__h77662,
+	       x__h77674,
+	       x__h77686,
+	       x__h77698,
+	       x__h77710,
+	       x__h77930,
+	       x__h77945,
+	       x__h77957,
+	       x__h77969,
+	       x__h77981,
+	       x__h77993,
+	       x__h97320,
+	       x__h97335,
+	       x__h97347,
+	       x__h97359,
+	       x__h97371,
+	       x__h97383,
+	       x__h97603,
+	       x__h97618,
+	       x__h97630,
+	       x__h97642,
+	       x__h97654,
+	       x__h97666,
+	       y__h117009,
+	       y__h117021,
+	       y__h117033,
+	       y__h117045,
+	       y__h117057,
+	       y__h117292,
+	       y__h117304,
+	       y__h117316,
+	       y__h117328,
+	       y__h117340,
+	       y__h136682,
+	       y__h136694,
+	       y__h136706,
+	       y__h136718,
+	       y__h136730,
+	       y__h136965,
+	       y__h136977,
+	       y__h136989,
+	       y__h137001,
+	       y__h137013,
+	       y__h156355,
+	       y__h156367,
+	       y__h156379,
+	       y__h156391,
+	       y__h156403,
+	       y__h156638,
+	       y__h156650,
+	       y__h156662,
+	       y__h156674,
+	       y__h156686,
 	       y__h18156,
 	       y__h18168,
 	       y__h18180,
@@ -924,56 +1300,46 @@ module mkLanes_8lanes_q23(CLK,
 	       y__h18468,
 	       y__h18480,
 	       y__h18492,
-	       y__h33656,
-	       y__h33668,
-	       y__h33680,
-	       y__h33692,
-	       y__h33704,
-	       y__h33939,
-	       y__h33951,
-	       y__h33963,
-	       y__h33975,
-	       y__h33987,
-	       y__h48671,
-	       y__h48683,
-	       y__h48695,
-	       y__h48707,
-	       y__h48719,
-	       y__h48954,
-	       y__h48966,
-	       y__h48978,
-	       y__h48990,
-	       y__h49002,
-	       y__h63686,
-	       y__h63698,
-	       y__h63710,
-	       y__h63722,
-	       y__h63734,
-	       y__h63969,
-	       y__h63981,
-	       y__h63993,
-	       y__h64005,
-	       y__h64017,
-	       y__h78701,
-	       y__h78713,
-	       y__h78725,
-	       y__h78737,
-	       y__h78749,
-	       y__h78984,
-	       y__h78996,
-	       y__h79008,
-	       y__h79020,
-	       y__h79032,
-	       y__h93716,
-	       y__h93728,
-	       y__h93740,
-	       y__h93752,
-	       y__h93764,
-	       y__h93999,
-	       y__h94011,
-	       y__h94023,
-	       y__h94035,
-	       y__h94047;
+	       y__h38317,
+	       y__h38329,
+	       y__h38341,
+	       y__h38353,
+	       y__h38365,
+	       y__h38600,
+	       y__h38612,
+	       y__h38624,
+	       y__h38636,
+	       y__h38648,
+	       y__h57990,
+	       y__h58002,
+	       y__h58014,
+	       y__h58026,
+	       y__h58038,
+	       y__h58273,
+	       y__h58285,
+	       y__h58297,
+	       y__h58309,
+	       y__h58321,
+	       y__h77663,
+	       y__h77675,
+	       y__h77687,
+	       y__h77699,
+	       y__h77711,
+	       y__h77946,
+	       y__h77958,
+	       y__h77970,
+	       y__h77982,
+	       y__h77994,
+	       y__h97336,
+	       y__h97348,
+	       y__h97360,
+	       y__h97372,
+	       y__h97384,
+	       y__h97619,
+	       y__h97631,
+	       y__h97643,
+	       y__h97655,
+	       y__h97667;
   wire [1 : 0] putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q79,
 	       putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q88,
 	       putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q97,
@@ -982,31 +1348,31 @@ module mkLanes_8lanes_q23(CLK,
 	       putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q52,
 	       putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q61,
 	       putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q70;
-  wire NOT_IF_subtracted_0_read__39_BIT_46_44_THEN_IN_ETC___d683,
-       NOT_IF_subtracted_1_read__16_BIT_46_21_THEN_IN_ETC___d950,
-       NOT_IF_subtracted_2_read__182_BIT_46_187_THEN__ETC___d1216,
-       NOT_IF_subtracted_3_read__448_BIT_46_453_THEN__ETC___d1482,
-       NOT_IF_subtracted_4_read__714_BIT_46_719_THEN__ETC___d1748,
-       NOT_IF_subtracted_5_read__980_BIT_46_985_THEN__ETC___d2014,
-       NOT_IF_subtracted_6_read__246_BIT_46_251_THEN__ETC___d2280,
-       NOT_IF_subtracted_7_read__512_BIT_46_517_THEN__ETC___d2546,
-       results_1_read__622_BIT_0_638_OR_results_2_rea_ETC___d2650,
-       x__h107031,
-       x__h112842,
-       x__h122046,
-       x__h127857,
-       x__h137061,
-       x__h22281,
-       x__h31956,
-       x__h37767,
-       x__h46971,
-       x__h52782,
-       x__h61986,
-       x__h67797,
-       x__h77001,
-       x__h82812,
-       x__h92016,
-       x__h97827;
+  wire NOT_IF_subtracted_0_read__08_BIT_46_13_THEN_IN_ETC___d786,
+       NOT_IF_subtracted_1_read__056_BIT_46_061_THEN__ETC___d1104,
+       NOT_IF_subtracted_2_read__373_BIT_46_378_THEN__ETC___d1421,
+       NOT_IF_subtracted_3_read__690_BIT_46_695_THEN__ETC___d1738,
+       NOT_IF_subtracted_4_read__007_BIT_46_012_THEN__ETC___d2055,
+       NOT_IF_subtracted_5_read__324_BIT_46_329_THEN__ETC___d2372,
+       NOT_IF_subtracted_6_read__641_BIT_46_646_THEN__ETC___d2689,
+       NOT_IF_subtracted_7_read__958_BIT_46_963_THEN__ETC___d3006,
+       results_1_read__082_BIT_0_098_OR_results_2_rea_ETC___d3110,
+       x__h103976,
+       x__h115309,
+       x__h123649,
+       x__h134982,
+       x__h143322,
+       x__h154655,
+       x__h162995,
+       x__h174328,
+       x__h24813,
+       x__h36617,
+       x__h44957,
+       x__h56290,
+       x__h64630,
+       x__h75963,
+       x__h84303,
+       x__h95636;
 
   // value method hasRow
   assign hasRow = valid_2 ;
@@ -1036,7 +1402,7 @@ module mkLanes_8lanes_q23(CLK,
   // value method tooLarge
   assign tooLarge =
 	     results_0[0] ||
-	     results_1_read__622_BIT_0_638_OR_results_2_rea_ETC___d2650 ;
+	     results_1_read__082_BIT_0_098_OR_results_2_rea_ETC___d3110 ;
 
   // rule RL_report
   //   verilator timing_off
@@ -1069,107 +1435,107 @@ module mkLanes_8lanes_q23(CLK,
 	       _1_SL_IF_configuring_wget__79_BITS_137_TO_133_8_ETC___d375 } ;
   assign prepared_0_next$wget =
 	     { minuend__h17529,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d671,
 	       x_side__h17532 } ;
   assign prepared_1_next$wget =
-	     { minuend__h33044,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886,
-	       x_side__h33047 } ;
+	     { minuend__h37705,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1026,
+	       x_side__h37708 } ;
   assign prepared_2_next$wget =
-	     { minuend__h48059,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152,
-	       x_side__h48062 } ;
+	     { minuend__h57378,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1343,
+	       x_side__h57381 } ;
   assign prepared_3_next$wget =
-	     { minuend__h63074,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418,
-	       x_side__h63077 } ;
+	     { minuend__h77051,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1660,
+	       x_side__h77054 } ;
   assign prepared_4_next$wget =
-	     { minuend__h78089,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684,
-	       x_side__h78092 } ;
+	     { minuend__h96724,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1977,
+	       x_side__h96727 } ;
   assign prepared_5_next$wget =
-	     { minuend__h93104,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950,
-	       x_side__h93107 } ;
+	     { minuend__h116397,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2294,
+	       x_side__h116400 } ;
   assign prepared_6_next$wget =
-	     { minuend__h108119,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216,
-	       x_side__h108122 } ;
+	     { minuend__h136070,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2611,
+	       x_side__h136073 } ;
   assign prepared_7_next$wget =
-	     { minuend__h123134,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482,
-	       x_side__h123137 } ;
+	     { minuend__h155743,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2928,
+	       x_side__h155746 } ;
   assign subtracted_0_next$wget =
-	     { prepared_0[46:23] - subtrahend__h27263,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d636,
+	     { prepared_0[46:23] - subtrahend__h29795,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d705,
 	       prepared_0[12:0] } ;
   assign subtracted_1_next$wget =
-	     { prepared_1[46:23] - subtrahend__h42513,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d913,
+	     { prepared_1[46:23] - subtrahend__h49703,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1053,
 	       prepared_1[12:0] } ;
   assign subtracted_2_next$wget =
-	     { prepared_2[46:23] - subtrahend__h57528,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1179,
+	     { prepared_2[46:23] - subtrahend__h69376,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1370,
 	       prepared_2[12:0] } ;
   assign subtracted_3_next$wget =
-	     { prepared_3[46:23] - subtrahend__h72543,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1445,
+	     { prepared_3[46:23] - subtrahend__h89049,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1687,
 	       prepared_3[12:0] } ;
   assign subtracted_4_next$wget =
-	     { prepared_4[46:23] - subtrahend__h87558,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1711,
+	     { prepared_4[46:23] - subtrahend__h108722,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2004,
 	       prepared_4[12:0] } ;
   assign subtracted_5_next$wget =
-	     { prepared_5[46:23] - subtrahend__h102573,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1977,
+	     { prepared_5[46:23] - subtrahend__h128395,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2321,
 	       prepared_5[12:0] } ;
   assign subtracted_6_next$wget =
-	     { prepared_6[46:23] - subtrahend__h117588,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2243,
+	     { prepared_6[46:23] - subtrahend__h148068,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2638,
 	       prepared_6[12:0] } ;
   assign subtracted_7_next$wget =
-	     { prepared_7[46:23] - subtrahend__h132603,
-	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2509,
+	     { prepared_7[46:23] - subtrahend__h167741,
+	       IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2955,
 	       prepared_7[12:0] } ;
   assign results_0_next$wget =
-	     { SEXT_subtracted_0_read__39_BITS_46_TO_23_40_41_ETC___d647[23:1],
-	       x_field__h31462,
-	       NOT_IF_subtracted_0_read__39_BIT_46_44_THEN_IN_ETC___d683 ||
+	     { SEXT_subtracted_0_read__08_BITS_46_TO_23_09_10_ETC___d716[23:1],
+	       x_field__h33994,
+	       NOT_IF_subtracted_0_read__08_BIT_46_13_THEN_IN_ETC___d786 ||
 	       setup[94:91] == 4'd5 && subtracted_0[13] } ;
   assign results_1_next$wget =
-	     { SEXT_subtracted_1_read__16_BITS_46_TO_23_17_18_ETC___d924[23:1],
-	       x_field__h46480,
-	       NOT_IF_subtracted_1_read__16_BIT_46_21_THEN_IN_ETC___d950 ||
+	     { SEXT_subtracted_1_read__056_BITS_46_TO_23_057__ETC___d1064[23:1],
+	       x_field__h53670,
+	       NOT_IF_subtracted_1_read__056_BIT_46_061_THEN__ETC___d1104 ||
 	       setup[94:91] == 4'd5 && subtracted_1[13] } ;
   assign results_2_next$wget =
-	     { SEXT_subtracted_2_read__182_BITS_46_TO_23_183__ETC___d1190[23:1],
-	       x_field__h61495,
-	       NOT_IF_subtracted_2_read__182_BIT_46_187_THEN__ETC___d1216 ||
+	     { SEXT_subtracted_2_read__373_BITS_46_TO_23_374__ETC___d1381[23:1],
+	       x_field__h73343,
+	       NOT_IF_subtracted_2_read__373_BIT_46_378_THEN__ETC___d1421 ||
 	       setup[94:91] == 4'd5 && subtracted_2[13] } ;
   assign results_3_next$wget =
-	     { SEXT_subtracted_3_read__448_BITS_46_TO_23_449__ETC___d1456[23:1],
-	       x_field__h76510,
-	       NOT_IF_subtracted_3_read__448_BIT_46_453_THEN__ETC___d1482 ||
+	     { SEXT_subtracted_3_read__690_BITS_46_TO_23_691__ETC___d1698[23:1],
+	       x_field__h93016,
+	       NOT_IF_subtracted_3_read__690_BIT_46_695_THEN__ETC___d1738 ||
 	       setup[94:91] == 4'd5 && subtracted_3[13] } ;
   assign results_4_next$wget =
-	     { SEXT_subtracted_4_read__714_BITS_46_TO_23_715__ETC___d1722[23:1],
-	       x_field__h91525,
-	       NOT_IF_subtracted_4_read__714_BIT_46_719_THEN__ETC___d1748 ||
+	     { SEXT_subtracted_4_read__007_BITS_46_TO_23_008__ETC___d2015[23:1],
+	       x_field__h112689,
+	       NOT_IF_subtracted_4_read__007_BIT_46_012_THEN__ETC___d2055 ||
 	       setup[94:91] == 4'd5 && subtracted_4[13] } ;
   assign results_5_next$wget =
-	     { SEXT_subtracted_5_read__980_BITS_46_TO_23_981__ETC___d1988[23:1],
-	       x_field__h106540,
-	       NOT_IF_subtracted_5_read__980_BIT_46_985_THEN__ETC___d2014 ||
+	     { SEXT_subtracted_5_read__324_BITS_46_TO_23_325__ETC___d2332[23:1],
+	       x_field__h132362,
+	       NOT_IF_subtracted_5_read__324_BIT_46_329_THEN__ETC___d2372 ||
 	       setup[94:91] == 4'd5 && subtracted_5[13] } ;
   assign results_6_next$wget =
-	     { SEXT_subtracted_6_read__246_BITS_46_TO_23_247__ETC___d2254[23:1],
-	       x_field__h121555,
-	       NOT_IF_subtracted_6_read__246_BIT_46_251_THEN__ETC___d2280 ||
+	     { SEXT_subtracted_6_read__641_BITS_46_TO_23_642__ETC___d2649[23:1],
+	       x_field__h152035,
+	       NOT_IF_subtracted_6_read__641_BIT_46_646_THEN__ETC___d2689 ||
 	       setup[94:91] == 4'd5 && subtracted_6[13] } ;
   assign results_7_next$wget =
-	     { SEXT_subtracted_7_read__512_BITS_46_TO_23_513__ETC___d2520[23:1],
-	       x_field__h136570,
-	       NOT_IF_subtracted_7_read__512_BIT_46_517_THEN__ETC___d2546 ||
+	     { SEXT_subtracted_7_read__958_BITS_46_TO_23_959__ETC___d2966[23:1],
+	       x_field__h171708,
+	       NOT_IF_subtracted_7_read__958_BIT_46_963_THEN__ETC___d3006 ||
 	       setup[94:91] == 4'd5 && subtracted_7[13] } ;
 
   // register prepared_0
@@ -1320,163 +1686,190 @@ module mkLanes_8lanes_q23(CLK,
   assign xs_0$EN = EN_wipe || EN_putOperands ;
 
   // register xs_1
-  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h32445[22:0] ;
+  assign xs_1$D_IN = EN_wipe ? 23'd0 : x__h37106[22:0] ;
   assign xs_1$EN = EN_wipe || EN_putOperands ;
 
   // register xs_2
-  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h47460[22:0] ;
+  assign xs_2$D_IN = EN_wipe ? 23'd0 : x__h56779[22:0] ;
   assign xs_2$EN = EN_wipe || EN_putOperands ;
 
   // register xs_3
-  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h62475[22:0] ;
+  assign xs_3$D_IN = EN_wipe ? 23'd0 : x__h76452[22:0] ;
   assign xs_3$EN = EN_wipe || EN_putOperands ;
 
   // register xs_4
-  assign xs_4$D_IN = EN_wipe ? 23'd0 : x__h77490[22:0] ;
+  assign xs_4$D_IN = EN_wipe ? 23'd0 : x__h96125[22:0] ;
   assign xs_4$EN = EN_wipe || EN_putOperands ;
 
   // register xs_5
-  assign xs_5$D_IN = EN_wipe ? 23'd0 : x__h92505[22:0] ;
+  assign xs_5$D_IN = EN_wipe ? 23'd0 : x__h115798[22:0] ;
   assign xs_5$EN = EN_wipe || EN_putOperands ;
 
   // register xs_6
-  assign xs_6$D_IN = EN_wipe ? 23'd0 : x__h107520[22:0] ;
+  assign xs_6$D_IN = EN_wipe ? 23'd0 : x__h135471[22:0] ;
   assign xs_6$EN = EN_wipe || EN_putOperands ;
 
   // register xs_7
-  assign xs_7$D_IN = EN_wipe ? 23'd0 : x__h122535[22:0] ;
+  assign xs_7$D_IN = EN_wipe ? 23'd0 : x__h155144[22:0] ;
   assign xs_7$EN = EN_wipe || EN_putOperands ;
 
   // remaining internal signals
+  assign IF_NOT_setup_read__80_BIT_0_50_51_AND_NOT_setu_ETC___d755 =
+	     (!setup[0] && !setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__80_BIT_0_50_51_AND_setup_re_ETC___d766 =
+	     (!setup[0] && setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__80_BIT_2_25_26_AND_NOT_setu_ETC___d730 =
+	     (!setup[2] && !setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__80_BIT_2_25_26_AND_setup_re_ETC___d741 =
+	     (!setup[2] && setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__80_BIT_4_19_20_AND_NOT_setu_ETC___d524 =
+	     (!setup[4] && !setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__80_BIT_4_19_20_AND_setup_re_ETC___d534 =
+	     (!setup[4] && setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__80_BIT_6_43_44_AND_NOT_setu_ETC___d548 =
+	     (!setup[6] && !setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__80_BIT_6_43_44_AND_setup_re_ETC___d559 =
+	     (!setup[6] && setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_NOT_setup_read__80_BIT_79_61_62_AND_NOT_set_ETC___d466 =
+	     (!setup[79] && !setup[80]) ? 12'd4095 : 12'd0 ;
+  assign IF_NOT_setup_read__80_BIT_79_61_62_AND_setup_r_ETC___d477 =
+	     (!setup[79] && setup[80]) ? 12'd4095 : 12'd0 ;
   assign IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441 =
 	     putFields_fields_BITS_23_TO_0__q1[5:0] & ~x__h18267 ;
-  assign IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751 =
+  assign IF_inputFields_1_whas__41_THEN_inputFields_1_w_ETC___d854 =
 	     putFields_fields_BITS_47_TO_24__q2[5:0] & ~x__h18267 ;
-  assign IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017 =
+  assign IF_inputFields_2_whas__158_THEN_inputFields_2__ETC___d1171 =
 	     putFields_fields_BITS_71_TO_48__q3[5:0] & ~x__h18267 ;
-  assign IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283 =
+  assign IF_inputFields_3_whas__475_THEN_inputFields_3__ETC___d1488 =
 	     putFields_fields_BITS_95_TO_72__q4[5:0] & ~x__h18267 ;
-  assign IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549 =
+  assign IF_inputFields_4_whas__792_THEN_inputFields_4__ETC___d1805 =
 	     putFields_fields_BITS_119_TO_96__q5[5:0] & ~x__h18267 ;
-  assign IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815 =
+  assign IF_inputFields_5_whas__109_THEN_inputFields_5__ETC___d2122 =
 	     putFields_fields_BITS_143_TO_120__q6[5:0] & ~x__h18267 ;
-  assign IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081 =
+  assign IF_inputFields_6_whas__426_THEN_inputFields_6__ETC___d2439 =
 	     putFields_fields_BITS_167_TO_144__q7[5:0] & ~x__h18267 ;
-  assign IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347 =
+  assign IF_inputFields_7_whas__743_THEN_inputFields_7__ETC___d2756 =
 	     putFields_fields_BITS_191_TO_168__q8[5:0] & ~x__h18267 ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132 =
-	     (setup[94:91] == 4'd4) ? xs_2 : 23'd0 ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1179 =
-	     (setup[94:91] == 4'd4) ?
-	       { 4'd0,
-		 (prepared_2[18:13] <=
-		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
-		   prepared_2[18:13] :
-		   6'd0 } :
-	       prepared_2[22:13] ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398 =
-	     (setup[94:91] == 4'd4) ? xs_3 : 23'd0 ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1445 =
-	     (setup[94:91] == 4'd4) ?
-	       { 4'd0,
-		 (prepared_3[18:13] <=
-		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
-		   prepared_3[18:13] :
-		   6'd0 } :
-	       prepared_3[22:13] ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664 =
-	     (setup[94:91] == 4'd4) ? xs_4 : 23'd0 ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1711 =
-	     (setup[94:91] == 4'd4) ?
-	       { 4'd0,
-		 (prepared_4[18:13] <=
-		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
-		   prepared_4[18:13] :
-		   6'd0 } :
-	       prepared_4[22:13] ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930 =
-	     (setup[94:91] == 4'd4) ? xs_5 : 23'd0 ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1977 =
-	     (setup[94:91] == 4'd4) ?
-	       { 4'd0,
-		 (prepared_5[18:13] <=
-		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
-		   prepared_5[18:13] :
-		   6'd0 } :
-	       prepared_5[22:13] ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196 =
-	     (setup[94:91] == 4'd4) ? xs_6 : 23'd0 ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2243 =
-	     (setup[94:91] == 4'd4) ?
-	       { 4'd0,
-		 (prepared_6[18:13] <=
-		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
-		   prepared_6[18:13] :
-		   6'd0 } :
-	       prepared_6[22:13] ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462 =
-	     (setup[94:91] == 4'd4) ? xs_7 : 23'd0 ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2509 =
-	     (setup[94:91] == 4'd4) ?
-	       { 4'd0,
-		 (prepared_7[18:13] <=
-		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
-		   prepared_7[18:13] :
-		   6'd0 } :
-	       prepared_7[22:13] ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577 =
-	     (setup[94:91] == 4'd4) ? xs_0 : 23'd0 ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d636 =
-	     (setup[94:91] == 4'd4) ?
-	       { 4'd0,
-		 (prepared_0[18:13] <=
-		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
-		   prepared_0[18:13] :
-		   6'd0 } :
-	       prepared_0[22:13] ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006 =
 	     (setup[94:91] == 4'd4) ? xs_1 : 23'd0 ;
-  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d913 =
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1053 =
 	     (setup[94:91] == 4'd4) ?
 	       { 4'd0,
 		 (prepared_1[18:13] <=
-		  IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
+		  IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
 		   prepared_1[18:13] :
 		   6'd0 } :
 	       prepared_1[22:13] ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1259 =
-	     { left__h62468, setup[96:95] == 2'd3 } -
-	     { ~right__h62469, 1'b1 } ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1263 =
-	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1259[24:1],
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323 =
+	     (setup[94:91] == 4'd4) ? xs_2 : 23'd0 ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1370 =
+	     (setup[94:91] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_2[18:13] <=
+		  IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
+		   prepared_2[18:13] :
+		   6'd0 } :
+	       prepared_2[22:13] ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640 =
+	     (setup[94:91] == 4'd4) ? xs_3 : 23'd0 ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1687 =
+	     (setup[94:91] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_3[18:13] <=
+		  IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
+		   prepared_3[18:13] :
+		   6'd0 } :
+	       prepared_3[22:13] ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957 =
+	     (setup[94:91] == 4'd4) ? xs_4 : 23'd0 ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2004 =
+	     (setup[94:91] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_4[18:13] <=
+		  IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
+		   prepared_4[18:13] :
+		   6'd0 } :
+	       prepared_4[22:13] ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274 =
+	     (setup[94:91] == 4'd4) ? xs_5 : 23'd0 ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2321 =
+	     (setup[94:91] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_5[18:13] <=
+		  IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
+		   prepared_5[18:13] :
+		   6'd0 } :
+	       prepared_5[22:13] ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591 =
+	     (setup[94:91] == 4'd4) ? xs_6 : 23'd0 ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2638 =
+	     (setup[94:91] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_6[18:13] <=
+		  IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
+		   prepared_6[18:13] :
+		   6'd0 } :
+	       prepared_6[22:13] ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908 =
+	     (setup[94:91] == 4'd4) ? xs_7 : 23'd0 ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2955 =
+	     (setup[94:91] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_7[18:13] <=
+		  IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
+		   prepared_7[18:13] :
+		   6'd0 } :
+	       prepared_7[22:13] ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646 =
+	     (setup[94:91] == 4'd4) ? xs_0 : 23'd0 ;
+  assign IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d705 =
+	     (setup[94:91] == 4'd4) ?
+	       { 4'd0,
+		 (prepared_0[18:13] <=
+		  IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
+		   prepared_0[18:13] :
+		   6'd0 } :
+	       prepared_0[22:13] ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1147 =
+	     { left__h56772, setup[96:95] == 2'd3 } -
+	     { ~right__h56773, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1151 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1147[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1525 =
-	     { left__h77483, setup[96:95] == 2'd3 } -
-	     { ~right__h77484, 1'b1 } ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1529 =
-	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1525[24:1],
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1464 =
+	     { left__h76445, setup[96:95] == 2'd3 } -
+	     { ~right__h76446, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1468 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1464[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1791 =
-	     { left__h92498, setup[96:95] == 2'd3 } -
-	     { ~right__h92499, 1'b1 } ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1795 =
-	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1791[24:1],
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1781 =
+	     { left__h96118, setup[96:95] == 2'd3 } -
+	     { ~right__h96119, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1785 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1781[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2057 =
-	     { left__h107513, setup[96:95] == 2'd3 } -
-	     { ~right__h107514, 1'b1 } ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2061 =
-	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2057[24:1],
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2098 =
+	     { left__h115791, setup[96:95] == 2'd3 } -
+	     { ~right__h115792, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2102 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2098[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2323 =
-	     { left__h122528, setup[96:95] == 2'd3 } -
-	     { ~right__h122529, 1'b1 } ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2327 =
-	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2323[24:1],
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2415 =
+	     { left__h135464, setup[96:95] == 2'd3 } -
+	     { ~right__h135465, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2419 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2415[24:1],
+	       setup[96:95] != 2'd3 } -
+	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2732 =
+	     { left__h155137, setup[96:95] == 2'd3 } -
+	     { ~right__h155138, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2736 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2732[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
   assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d398 =
@@ -1486,334 +1879,71 @@ module mkLanes_8lanes_q23(CLK,
 	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d398[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d727 =
-	     { left__h32438, setup[96:95] == 2'd3 } -
-	     { ~right__h32439, 1'b1 } ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d731 =
-	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d727[24:1],
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d830 =
+	     { left__h37099, setup[96:95] == 2'd3 } -
+	     { ~right__h37100, 1'b1 } ;
+  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d834 =
+	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d830[24:1],
 	       setup[96:95] != 2'd3 } -
 	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d993 =
-	     { left__h47453, setup[96:95] == 2'd3 } -
-	     { ~right__h47454, 1'b1 } ;
-  assign IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d997 =
-	     { IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d993[24:1],
-	       setup[96:95] != 2'd3 } -
-	     INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 ;
-  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1205 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1202[12:2] } :
-	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1202 ;
-  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1471 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1468[12:2] } :
-	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1468 ;
-  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1737 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1734[12:2] } :
-	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1734 ;
-  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2003 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2000[12:2] } :
-	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2000 ;
-  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2269 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2266[12:2] } :
-	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2266 ;
-  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2535 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2532[12:2] } :
-	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2532 ;
-  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d668 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d665[12:2] } :
-	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d665 ;
-  assign IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d939 =
-	     setup[1] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d936[12:2] } :
-	       IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d936 ;
-  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1202 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1199[12:4] } :
-	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1199 ;
-  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1468 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1465[12:4] } :
-	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1465 ;
-  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d1734 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1731[12:4] } :
-	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1731 ;
-  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2000 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1997[12:4] } :
-	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1997 ;
-  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2266 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2263[12:4] } :
-	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2263 ;
-  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d2532 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2529[12:4] } :
-	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2529 ;
-  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d665 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d662[12:4] } :
-	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d662 ;
-  assign IF_setup_read__80_BIT_2_55_THEN_0_CONCAT_IF_se_ETC___d936 =
-	     setup[2] ?
-	       { 4'd0,
-		 IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d933[12:4] } :
-	       IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d933 ;
-  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1199 =
-	     setup[3] ? { 8'd0, x__h61826[12:8] } : x__h61826 ;
-  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1465 =
-	     setup[3] ? { 8'd0, x__h76841[12:8] } : x__h76841 ;
-  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1731 =
-	     setup[3] ? { 8'd0, x__h91856[12:8] } : x__h91856 ;
-  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d1997 =
-	     setup[3] ? { 8'd0, x__h106871[12:8] } : x__h106871 ;
-  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2263 =
-	     setup[3] ? { 8'd0, x__h121886[12:8] } : x__h121886 ;
-  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d2529 =
-	     setup[3] ? { 8'd0, x__h136901[12:8] } : x__h136901 ;
-  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d662 =
-	     setup[3] ? { 8'd0, x__h31793[12:8] } : x__h31793 ;
-  assign IF_setup_read__80_BIT_3_56_THEN_0_CONCAT_subtr_ETC___d933 =
-	     setup[3] ? { 8'd0, x__h46811[12:8] } : x__h46811 ;
-  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1070 =
-	     setup[4] ?
-	       { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } :
-	       putFields_fields_BITS_71_TO_48__q3[12:0] ;
-  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1336 =
-	     setup[4] ?
-	       { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } :
-	       putFields_fields_BITS_95_TO_72__q4[12:0] ;
-  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1602 =
-	     setup[4] ?
-	       { putFields_fields_BITS_119_TO_96__q5[11:0], 1'd0 } :
-	       putFields_fields_BITS_119_TO_96__q5[12:0] ;
-  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1868 =
-	     setup[4] ?
-	       { putFields_fields_BITS_143_TO_120__q6[11:0], 1'd0 } :
-	       putFields_fields_BITS_143_TO_120__q6[12:0] ;
-  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2134 =
-	     setup[4] ?
-	       { putFields_fields_BITS_167_TO_144__q7[11:0], 1'd0 } :
-	       putFields_fields_BITS_167_TO_144__q7[12:0] ;
-  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2400 =
-	     setup[4] ?
-	       { putFields_fields_BITS_191_TO_168__q8[11:0], 1'd0 } :
-	       putFields_fields_BITS_191_TO_168__q8[12:0] ;
-  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d503 =
-	     setup[4] ?
-	       { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } :
-	       putFields_fields_BITS_23_TO_0__q1[12:0] ;
-  assign IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d804 =
-	     setup[4] ?
-	       { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } :
-	       putFields_fields_BITS_47_TO_24__q2[12:0] ;
-  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1073 =
-	     setup[5] ?
-	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1070[10:0],
-		 2'd0 } :
-	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1070 ;
-  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1339 =
-	     setup[5] ?
-	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1336[10:0],
-		 2'd0 } :
-	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1336 ;
-  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1605 =
-	     setup[5] ?
-	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1602[10:0],
-		 2'd0 } :
-	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1602 ;
-  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1871 =
-	     setup[5] ?
-	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1868[10:0],
-		 2'd0 } :
-	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d1868 ;
-  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2137 =
-	     setup[5] ?
-	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2134[10:0],
-		 2'd0 } :
-	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2134 ;
-  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2403 =
-	     setup[5] ?
-	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2400[10:0],
-		 2'd0 } :
-	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d2400 ;
-  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d506 =
-	     setup[5] ?
-	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d503[10:0],
-		 2'd0 } :
-	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d503 ;
-  assign IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d807 =
-	     setup[5] ?
-	       { IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d804[10:0],
-		 2'd0 } :
-	       IF_setup_read__80_BIT_4_00_THEN_IF_inputFields_ETC___d804 ;
-  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1076 =
-	     setup[6] ?
-	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1073[8:0],
-		 4'd0 } :
-	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1073 ;
-  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1342 =
-	     setup[6] ?
-	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1339[8:0],
-		 4'd0 } :
-	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1339 ;
-  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1608 =
-	     setup[6] ?
-	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1605[8:0],
-		 4'd0 } :
-	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1605 ;
-  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1874 =
-	     setup[6] ?
-	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1871[8:0],
-		 4'd0 } :
-	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d1871 ;
-  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2140 =
-	     setup[6] ?
-	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2137[8:0],
-		 4'd0 } :
-	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2137 ;
-  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2406 =
-	     setup[6] ?
-	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2403[8:0],
-		 4'd0 } :
-	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d2403 ;
-  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d509 =
-	     setup[6] ?
-	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d506[8:0],
-		 4'd0 } :
-	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d506 ;
-  assign IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d810 =
-	     setup[6] ?
-	       { IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d807[8:0],
-		 4'd0 } :
-	       IF_setup_read__80_BIT_5_99_THEN_IF_setup_read__ETC___d807 ;
-  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1042 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1039[11:2] } :
-	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1039 ;
-  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1308 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1305[11:2] } :
-	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1305 ;
-  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1574 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1571[11:2] } :
-	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1571 ;
-  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1840 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1837[11:2] } :
-	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1837 ;
-  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2106 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2103[11:2] } :
-	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2103 ;
-  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2372 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2369[11:2] } :
-	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2369 ;
-  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d469 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d466[11:2] } :
-	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d466 ;
-  assign IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d776 =
-	     setup[79] ?
-	       { 2'd0,
-		 IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d773[11:2] } :
-	       IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d773 ;
-  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1039 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } :
-	       putFields_fields_BITS_71_TO_48__q3[11:0] ;
-  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1305 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } :
-	       putFields_fields_BITS_95_TO_72__q4[11:0] ;
-  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1571 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_119_TO_96__q5[11:4] } :
-	       putFields_fields_BITS_119_TO_96__q5[11:0] ;
-  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d1837 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_143_TO_120__q6[11:4] } :
-	       putFields_fields_BITS_143_TO_120__q6[11:0] ;
-  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2103 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_167_TO_144__q7[11:4] } :
-	       putFields_fields_BITS_167_TO_144__q7[11:0] ;
-  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d2369 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_191_TO_168__q8[11:4] } :
-	       putFields_fields_BITS_191_TO_168__q8[11:0] ;
-  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d466 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } :
-	       putFields_fields_BITS_23_TO_0__q1[11:0] ;
-  assign IF_setup_read__80_BIT_80_62_THEN_0_CONCAT_IF_i_ETC___d773 =
-	     setup[80] ?
-	       { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } :
-	       putFields_fields_BITS_47_TO_24__q2[11:0] ;
-  assign IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 =
+  assign IF_setup_read__80_BIT_0_50_AND_NOT_setup_read__ETC___d760 =
+	     (setup[0] && !setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__80_BIT_0_50_AND_setup_read__80__ETC___d771 =
+	     (setup[0] && setup[1]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__80_BIT_2_25_AND_NOT_setup_read__ETC___d735 =
+	     (setup[2] && !setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__80_BIT_2_25_AND_setup_read__80__ETC___d746 =
+	     (setup[2] && setup[3]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__80_BIT_4_19_AND_NOT_setup_read__ETC___d528 =
+	     (setup[4] && !setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__80_BIT_4_19_AND_setup_read__80__ETC___d539 =
+	     (setup[4] && setup[5]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__80_BIT_6_43_AND_NOT_setup_read__ETC___d553 =
+	     (setup[6] && !setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__80_BIT_6_43_AND_setup_read__80__ETC___d564 =
+	     (setup[6] && setup[7]) ? 13'd8191 : 13'd0 ;
+  assign IF_setup_read__80_BIT_78_86_THEN_0_ELSE_4095___d487 =
+	     setup[78] ? 12'd0 : 12'd4095 ;
+  assign IF_setup_read__80_BIT_78_86_THEN_4095_ELSE_0___d491 =
+	     setup[78] ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__80_BIT_79_61_AND_NOT_setup_read_ETC___d471 =
+	     (setup[79] && !setup[80]) ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__80_BIT_79_61_AND_setup_read__80_ETC___d482 =
+	     (setup[79] && setup[80]) ? 12'd4095 : 12'd0 ;
+  assign IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701 =
 	     setup[87] ? 6'd15 : 6'd43 ;
-  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1142 =
+  assign IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1016 =
 	     setup[87] ?
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 :
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 ;
-  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1408 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 ;
+  assign IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1333 =
 	     setup[87] ?
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 :
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 ;
-  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1674 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 ;
+  assign IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1650 =
 	     setup[87] ?
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 :
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 ;
-  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1940 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 ;
+  assign IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1967 =
 	     setup[87] ?
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 :
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 ;
-  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2206 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 ;
+  assign IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2284 =
 	     setup[87] ?
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 :
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 ;
-  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2472 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 ;
+  assign IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2601 =
 	     setup[87] ?
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 :
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 ;
-  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d592 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 ;
+  assign IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2918 =
 	     setup[87] ?
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 :
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 ;
-  assign IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d876 =
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 ;
+  assign IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d661 =
 	     setup[87] ?
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 :
-	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 ;
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 :
+	       CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 ;
   assign IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 =
 	     setup[97] ? 23'd8385278 : 23'd8190 ;
   assign INV_NOT_setup_read__80_BITS_96_TO_95_81_EQ_3_8_ETC___d409 =
@@ -1822,165 +1952,165 @@ module mkLanes_8lanes_q23(CLK,
 		   x__h17229 :
 		   IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406),
 	       1'b1 } ;
-  assign NOT_IF_subtracted_0_read__39_BIT_46_44_THEN_IN_ETC___d683 =
+  assign NOT_IF_subtracted_0_read__08_BIT_46_13_THEN_IN_ETC___d786 =
 	     { subtracted_0[46] ? ~subtracted_0[45:23] : subtracted_0[45:23],
 	       subtracted_0[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_1_read__16_BIT_46_21_THEN_IN_ETC___d950 =
+  assign NOT_IF_subtracted_1_read__056_BIT_46_061_THEN__ETC___d1104 =
 	     { subtracted_1[46] ? ~subtracted_1[45:23] : subtracted_1[45:23],
 	       subtracted_1[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_2_read__182_BIT_46_187_THEN__ETC___d1216 =
+  assign NOT_IF_subtracted_2_read__373_BIT_46_378_THEN__ETC___d1421 =
 	     { subtracted_2[46] ? ~subtracted_2[45:23] : subtracted_2[45:23],
 	       subtracted_2[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_3_read__448_BIT_46_453_THEN__ETC___d1482 =
+  assign NOT_IF_subtracted_3_read__690_BIT_46_695_THEN__ETC___d1738 =
 	     { subtracted_3[46] ? ~subtracted_3[45:23] : subtracted_3[45:23],
 	       subtracted_3[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_4_read__714_BIT_46_719_THEN__ETC___d1748 =
+  assign NOT_IF_subtracted_4_read__007_BIT_46_012_THEN__ETC___d2055 =
 	     { subtracted_4[46] ? ~subtracted_4[45:23] : subtracted_4[45:23],
 	       subtracted_4[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_5_read__980_BIT_46_985_THEN__ETC___d2014 =
+  assign NOT_IF_subtracted_5_read__324_BIT_46_329_THEN__ETC___d2372 =
 	     { subtracted_5[46] ? ~subtracted_5[45:23] : subtracted_5[45:23],
 	       subtracted_5[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_6_read__246_BIT_46_251_THEN__ETC___d2280 =
+  assign NOT_IF_subtracted_6_read__641_BIT_46_646_THEN__ETC___d2689 =
 	     { subtracted_6[46] ? ~subtracted_6[45:23] : subtracted_6[45:23],
 	       subtracted_6[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign NOT_IF_subtracted_7_read__512_BIT_46_517_THEN__ETC___d2546 =
+  assign NOT_IF_subtracted_7_read__958_BIT_46_963_THEN__ETC___d3006 =
 	     { subtracted_7[46] ? ~subtracted_7[45:23] : subtracted_7[45:23],
 	       subtracted_7[46] } >
 	     { setup[30:8], 1'b0 } ;
-  assign SEXT_subtracted_0_read__39_BITS_46_TO_23_40_41_ETC___d647 =
-	     { x__h31558[22:0], 1'd0 } -
+  assign SEXT_subtracted_0_read__08_BITS_46_TO_23_09_10_ETC___d716 =
+	     { x__h34090[22:0], 1'd0 } -
 	     { subtracted_0[46] ?
 		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign SEXT_subtracted_1_read__16_BITS_46_TO_23_17_18_ETC___d924 =
-	     { x__h46576[22:0], 1'd0 } -
+  assign SEXT_subtracted_1_read__056_BITS_46_TO_23_057__ETC___d1064 =
+	     { x__h53766[22:0], 1'd0 } -
 	     { subtracted_1[46] ?
 		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign SEXT_subtracted_2_read__182_BITS_46_TO_23_183__ETC___d1190 =
-	     { x__h61591[22:0], 1'd0 } -
+  assign SEXT_subtracted_2_read__373_BITS_46_TO_23_374__ETC___d1381 =
+	     { x__h73439[22:0], 1'd0 } -
 	     { subtracted_2[46] ?
 		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign SEXT_subtracted_3_read__448_BITS_46_TO_23_449__ETC___d1456 =
-	     { x__h76606[22:0], 1'd0 } -
+  assign SEXT_subtracted_3_read__690_BITS_46_TO_23_691__ETC___d1698 =
+	     { x__h93112[22:0], 1'd0 } -
 	     { subtracted_3[46] ?
 		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign SEXT_subtracted_4_read__714_BITS_46_TO_23_715__ETC___d1722 =
-	     { x__h91621[22:0], 1'd0 } -
+  assign SEXT_subtracted_4_read__007_BITS_46_TO_23_008__ETC___d2015 =
+	     { x__h112785[22:0], 1'd0 } -
 	     { subtracted_4[46] ?
 		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign SEXT_subtracted_5_read__980_BITS_46_TO_23_981__ETC___d1988 =
-	     { x__h106636[22:0], 1'd0 } -
+  assign SEXT_subtracted_5_read__324_BITS_46_TO_23_325__ETC___d2332 =
+	     { x__h132458[22:0], 1'd0 } -
 	     { subtracted_5[46] ?
 		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign SEXT_subtracted_6_read__246_BITS_46_TO_23_247__ETC___d2254 =
-	     { x__h121651[22:0], 1'd0 } -
+  assign SEXT_subtracted_6_read__641_BITS_46_TO_23_642__ETC___d2649 =
+	     { x__h152131[22:0], 1'd0 } -
 	     { subtracted_6[46] ?
 		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign SEXT_subtracted_7_read__512_BITS_46_TO_23_513__ETC___d2520 =
-	     { x__h136666[22:0], 1'd0 } -
+  assign SEXT_subtracted_7_read__958_BITS_46_TO_23_959__ETC___d2966 =
+	     { x__h171804[22:0], 1'd0 } -
 	     { subtracted_7[46] ?
 		 IF_setup_read__80_BIT_97_04_THEN_8385278_ELSE__ETC___d406 :
 		 23'd8388607,
 	       1'b1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1145 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1019 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 :
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68)) ?
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1142 :
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1142 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59)) ?
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1016 :
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1016 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1411 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1336 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 :
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77)) ?
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1408 :
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1408 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68)) ?
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1333 :
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1333 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1677 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1653 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 :
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86)) ?
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1674 :
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1674 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77)) ?
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1650 :
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1650 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1943 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1970 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 :
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95)) ?
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1940 :
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d1940 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86)) ?
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1967 :
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d1967 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2209 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2287 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 :
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104)) ?
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2206 :
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2206 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95)) ?
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2284 :
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2284 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2475 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2604 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 :
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113)) ?
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2472 :
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d2472 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104)) ?
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2601 :
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2601 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d595 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2921 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 :
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50)) ?
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d592 :
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d592 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113)) ?
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2918 :
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d2918 +
 		 6'd1 } ;
-  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d879 =
+  assign _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d664 =
 	     { 4'd0,
 	       ({ 1'd0,
-		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866[16:0] } <=
+		  IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646[16:0] } <=
 		(setup[87] ?
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 :
-		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59)) ?
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d876 :
-		 IF_setup_read__80_BIT_87_80_THEN_SEL_ARR_0_0_1_ETC___d876 +
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 :
+		   CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50)) ?
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d661 :
+		 IF_setup_read__80_BIT_87_49_THEN_SEL_ARR_0_0_1_ETC___d661 +
 		 6'd1 } ;
   assign _1_SL_IF_configuring_wget__79_BITS_137_TO_133_8_ETC___d375 =
 	     { power__h15003[22:0],
@@ -1991,171 +2121,303 @@ module mkLanes_8lanes_q23(CLK,
 	       configure_job[86:83],
 	       x__h15709 } ;
   assign _1_SL_x5709__q122 = 14'd1 << x__h15709 ;
-  assign aligned__h108118 =
-	     setup[7] ?
-	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2140[4:0],
-		 8'd0 } :
-	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2140 ;
-  assign aligned__h123133 =
-	     setup[7] ?
-	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2406[4:0],
-		 8'd0 } :
-	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d2406 ;
-  assign aligned__h17528 =
-	     setup[7] ?
-	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d509[4:0],
-		 8'd0 } :
-	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d509 ;
-  assign aligned__h33043 =
-	     setup[7] ?
-	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d810[4:0],
-		 8'd0 } :
-	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d810 ;
-  assign aligned__h48058 =
-	     setup[7] ?
-	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1076[4:0],
-		 8'd0 } :
-	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1076 ;
-  assign aligned__h63073 =
-	     setup[7] ?
-	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1342[4:0],
-		 8'd0 } :
-	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1342 ;
-  assign aligned__h78088 =
-	     setup[7] ?
-	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1608[4:0],
-		 8'd0 } :
-	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1608 ;
-  assign aligned__h93103 =
-	     setup[7] ?
-	       { IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1874[4:0],
-		 8'd0 } :
-	       IF_setup_read__80_BIT_6_98_THEN_IF_setup_read__ETC___d1874 ;
-  assign base09557_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99 =
-	     { base__h109557, 1'd0 } -
-	     { 12'd4095, ~aligned__h108118[10:8], 1'b1 } ;
-  assign base09628_CONCAT_0_MINUS_INV_addend09629_CONCA_ETC__q96 =
-	     { base__h109628, 1'd0 } - { ~addend__h109629, 1'b1 } ;
-  assign base24572_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q108 =
-	     { base__h124572, 1'd0 } -
-	     { 12'd4095, ~aligned__h123133[10:8], 1'b1 } ;
-  assign base24643_CONCAT_0_MINUS_INV_addend24644_CONCA_ETC__q105 =
-	     { base__h124643, 1'd0 } - { ~addend__h124644, 1'b1 } ;
-  assign base4482_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54 =
-	     { base__h34482, 1'd0 } -
-	     { 12'd4095, ~aligned__h33043[10:8], 1'b1 } ;
-  assign base4512_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72 =
-	     { base__h64512, 1'd0 } -
-	     { 12'd4095, ~aligned__h63073[10:8], 1'b1 } ;
-  assign base4542_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q90 =
-	     { base__h94542, 1'd0 } -
-	     { 12'd4095, ~aligned__h93103[10:8], 1'b1 } ;
-  assign base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q51 =
-	     { base__h34553, 1'd0 } - { ~addend__h34554, 1'b1 } ;
-  assign base4583_CONCAT_0_MINUS_INV_addend4584_CONCAT_0b1__q69 =
-	     { base__h64583, 1'd0 } - { ~addend__h64584, 1'b1 } ;
-  assign base4613_CONCAT_0_MINUS_INV_addend4614_CONCAT_0b1__q87 =
-	     { base__h94613, 1'd0 } - { ~addend__h94614, 1'b1 } ;
-  assign base8996_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
-	     { base__h18996, 1'd0 } -
+  assign _1__h114144 = x__h114344 | y__h114345 ;
+  assign _1__h114154 = { 1'd0, _1__h114144[12:1] } ;
+  assign _1__h114164 = { 2'd0, _1__h114144[12:2] } ;
+  assign _1__h114174 = { 3'd0, _1__h114144[12:3] } ;
+  assign _1__h114260 = subtracted_4[35:23] + subtracted_4[12:0] ;
+  assign _1__h114270 = { 4'd0, _1__h114260[12:4] } ;
+  assign _1__h114280 = { 8'd0, _1__h114260[12:8] } ;
+  assign _1__h114290 = { 12'd0, _1__h114260[12] } ;
+  assign _1__h117422 = x__h117575 | y__h117576 ;
+  assign _1__h117432 = { 1'd0, _1__h117422[11:1] } ;
+  assign _1__h117501 = { 2'd0, putFields_fields_BITS_143_TO_120__q6[11:2] } ;
+  assign _1__h117511 = { 4'd0, putFields_fields_BITS_143_TO_120__q6[11:4] } ;
+  assign _1__h117521 = { 6'd0, putFields_fields_BITS_143_TO_120__q6[11:6] } ;
+  assign _1__h118409 = x__h118609 | y__h118610 ;
+  assign _1__h118419 = { _1__h118409[8:0], 4'd0 } ;
+  assign _1__h118429 = { _1__h118409[4:0], 8'd0 } ;
+  assign _1__h118439 = { _1__h118409[0], 12'd0 } ;
+  assign _1__h118535 = { putFields_fields_BITS_143_TO_120__q6[11:0], 1'd0 } ;
+  assign _1__h118545 = { putFields_fields_BITS_143_TO_120__q6[10:0], 2'd0 } ;
+  assign _1__h118555 = { putFields_fields_BITS_143_TO_120__q6[9:0], 3'd0 } ;
+  assign _1__h133817 = x__h134017 | y__h134018 ;
+  assign _1__h133827 = { 1'd0, _1__h133817[12:1] } ;
+  assign _1__h133837 = { 2'd0, _1__h133817[12:2] } ;
+  assign _1__h133847 = { 3'd0, _1__h133817[12:3] } ;
+  assign _1__h133933 = subtracted_5[35:23] + subtracted_5[12:0] ;
+  assign _1__h133943 = { 4'd0, _1__h133933[12:4] } ;
+  assign _1__h133953 = { 8'd0, _1__h133933[12:8] } ;
+  assign _1__h133963 = { 12'd0, _1__h133933[12] } ;
+  assign _1__h137095 = x__h137248 | y__h137249 ;
+  assign _1__h137105 = { 1'd0, _1__h137095[11:1] } ;
+  assign _1__h137174 = { 2'd0, putFields_fields_BITS_167_TO_144__q7[11:2] } ;
+  assign _1__h137184 = { 4'd0, putFields_fields_BITS_167_TO_144__q7[11:4] } ;
+  assign _1__h137194 = { 6'd0, putFields_fields_BITS_167_TO_144__q7[11:6] } ;
+  assign _1__h138082 = x__h138282 | y__h138283 ;
+  assign _1__h138092 = { _1__h138082[8:0], 4'd0 } ;
+  assign _1__h138102 = { _1__h138082[4:0], 8'd0 } ;
+  assign _1__h138112 = { _1__h138082[0], 12'd0 } ;
+  assign _1__h138208 = { putFields_fields_BITS_167_TO_144__q7[11:0], 1'd0 } ;
+  assign _1__h138218 = { putFields_fields_BITS_167_TO_144__q7[10:0], 2'd0 } ;
+  assign _1__h138228 = { putFields_fields_BITS_167_TO_144__q7[9:0], 3'd0 } ;
+  assign _1__h153490 = x__h153690 | y__h153691 ;
+  assign _1__h153500 = { 1'd0, _1__h153490[12:1] } ;
+  assign _1__h153510 = { 2'd0, _1__h153490[12:2] } ;
+  assign _1__h153520 = { 3'd0, _1__h153490[12:3] } ;
+  assign _1__h153606 = subtracted_6[35:23] + subtracted_6[12:0] ;
+  assign _1__h153616 = { 4'd0, _1__h153606[12:4] } ;
+  assign _1__h153626 = { 8'd0, _1__h153606[12:8] } ;
+  assign _1__h153636 = { 12'd0, _1__h153606[12] } ;
+  assign _1__h156768 = x__h156921 | y__h156922 ;
+  assign _1__h156778 = { 1'd0, _1__h156768[11:1] } ;
+  assign _1__h156847 = { 2'd0, putFields_fields_BITS_191_TO_168__q8[11:2] } ;
+  assign _1__h156857 = { 4'd0, putFields_fields_BITS_191_TO_168__q8[11:4] } ;
+  assign _1__h156867 = { 6'd0, putFields_fields_BITS_191_TO_168__q8[11:6] } ;
+  assign _1__h157755 = x__h157955 | y__h157956 ;
+  assign _1__h157765 = { _1__h157755[8:0], 4'd0 } ;
+  assign _1__h157775 = { _1__h157755[4:0], 8'd0 } ;
+  assign _1__h157785 = { _1__h157755[0], 12'd0 } ;
+  assign _1__h157881 = { putFields_fields_BITS_191_TO_168__q8[11:0], 1'd0 } ;
+  assign _1__h157891 = { putFields_fields_BITS_191_TO_168__q8[10:0], 2'd0 } ;
+  assign _1__h157901 = { putFields_fields_BITS_191_TO_168__q8[9:0], 3'd0 } ;
+  assign _1__h173163 = x__h173363 | y__h173364 ;
+  assign _1__h173173 = { 1'd0, _1__h173163[12:1] } ;
+  assign _1__h173183 = { 2'd0, _1__h173163[12:2] } ;
+  assign _1__h173193 = { 3'd0, _1__h173163[12:3] } ;
+  assign _1__h173279 = subtracted_7[35:23] + subtracted_7[12:0] ;
+  assign _1__h173289 = { 4'd0, _1__h173279[12:4] } ;
+  assign _1__h173299 = { 8'd0, _1__h173279[12:8] } ;
+  assign _1__h173309 = { 12'd0, _1__h173279[12] } ;
+  assign _1__h18574 = x__h18727 | y__h18728 ;
+  assign _1__h18584 = { 1'd0, _1__h18574[11:1] } ;
+  assign _1__h18653 = { 2'd0, putFields_fields_BITS_23_TO_0__q1[11:2] } ;
+  assign _1__h18663 = { 4'd0, putFields_fields_BITS_23_TO_0__q1[11:4] } ;
+  assign _1__h18673 = { 6'd0, putFields_fields_BITS_23_TO_0__q1[11:6] } ;
+  assign _1__h19561 = x__h19761 | y__h19762 ;
+  assign _1__h19571 = { _1__h19561[8:0], 4'd0 } ;
+  assign _1__h19581 = { _1__h19561[4:0], 8'd0 } ;
+  assign _1__h19591 = { _1__h19561[0], 12'd0 } ;
+  assign _1__h19687 = { putFields_fields_BITS_23_TO_0__q1[11:0], 1'd0 } ;
+  assign _1__h19697 = { putFields_fields_BITS_23_TO_0__q1[10:0], 2'd0 } ;
+  assign _1__h19707 = { putFields_fields_BITS_23_TO_0__q1[9:0], 3'd0 } ;
+  assign _1__h35449 = x__h35649 | y__h35650 ;
+  assign _1__h35459 = { 1'd0, _1__h35449[12:1] } ;
+  assign _1__h35469 = { 2'd0, _1__h35449[12:2] } ;
+  assign _1__h35479 = { 3'd0, _1__h35449[12:3] } ;
+  assign _1__h35565 = subtracted_0[35:23] + subtracted_0[12:0] ;
+  assign _1__h35575 = { 4'd0, _1__h35565[12:4] } ;
+  assign _1__h35585 = { 8'd0, _1__h35565[12:8] } ;
+  assign _1__h35595 = { 12'd0, _1__h35565[12] } ;
+  assign _1__h38730 = x__h38883 | y__h38884 ;
+  assign _1__h38740 = { 1'd0, _1__h38730[11:1] } ;
+  assign _1__h38809 = { 2'd0, putFields_fields_BITS_47_TO_24__q2[11:2] } ;
+  assign _1__h38819 = { 4'd0, putFields_fields_BITS_47_TO_24__q2[11:4] } ;
+  assign _1__h38829 = { 6'd0, putFields_fields_BITS_47_TO_24__q2[11:6] } ;
+  assign _1__h39717 = x__h39917 | y__h39918 ;
+  assign _1__h39727 = { _1__h39717[8:0], 4'd0 } ;
+  assign _1__h39737 = { _1__h39717[4:0], 8'd0 } ;
+  assign _1__h39747 = { _1__h39717[0], 12'd0 } ;
+  assign _1__h39843 = { putFields_fields_BITS_47_TO_24__q2[11:0], 1'd0 } ;
+  assign _1__h39853 = { putFields_fields_BITS_47_TO_24__q2[10:0], 2'd0 } ;
+  assign _1__h39863 = { putFields_fields_BITS_47_TO_24__q2[9:0], 3'd0 } ;
+  assign _1__h55125 = x__h55325 | y__h55326 ;
+  assign _1__h55135 = { 1'd0, _1__h55125[12:1] } ;
+  assign _1__h55145 = { 2'd0, _1__h55125[12:2] } ;
+  assign _1__h55155 = { 3'd0, _1__h55125[12:3] } ;
+  assign _1__h55241 = subtracted_1[35:23] + subtracted_1[12:0] ;
+  assign _1__h55251 = { 4'd0, _1__h55241[12:4] } ;
+  assign _1__h55261 = { 8'd0, _1__h55241[12:8] } ;
+  assign _1__h55271 = { 12'd0, _1__h55241[12] } ;
+  assign _1__h58403 = x__h58556 | y__h58557 ;
+  assign _1__h58413 = { 1'd0, _1__h58403[11:1] } ;
+  assign _1__h58482 = { 2'd0, putFields_fields_BITS_71_TO_48__q3[11:2] } ;
+  assign _1__h58492 = { 4'd0, putFields_fields_BITS_71_TO_48__q3[11:4] } ;
+  assign _1__h58502 = { 6'd0, putFields_fields_BITS_71_TO_48__q3[11:6] } ;
+  assign _1__h59390 = x__h59590 | y__h59591 ;
+  assign _1__h59400 = { _1__h59390[8:0], 4'd0 } ;
+  assign _1__h59410 = { _1__h59390[4:0], 8'd0 } ;
+  assign _1__h59420 = { _1__h59390[0], 12'd0 } ;
+  assign _1__h59516 = { putFields_fields_BITS_71_TO_48__q3[11:0], 1'd0 } ;
+  assign _1__h59526 = { putFields_fields_BITS_71_TO_48__q3[10:0], 2'd0 } ;
+  assign _1__h59536 = { putFields_fields_BITS_71_TO_48__q3[9:0], 3'd0 } ;
+  assign _1__h74798 = x__h74998 | y__h74999 ;
+  assign _1__h74808 = { 1'd0, _1__h74798[12:1] } ;
+  assign _1__h74818 = { 2'd0, _1__h74798[12:2] } ;
+  assign _1__h74828 = { 3'd0, _1__h74798[12:3] } ;
+  assign _1__h74914 = subtracted_2[35:23] + subtracted_2[12:0] ;
+  assign _1__h74924 = { 4'd0, _1__h74914[12:4] } ;
+  assign _1__h74934 = { 8'd0, _1__h74914[12:8] } ;
+  assign _1__h74944 = { 12'd0, _1__h74914[12] } ;
+  assign _1__h78076 = x__h78229 | y__h78230 ;
+  assign _1__h78086 = { 1'd0, _1__h78076[11:1] } ;
+  assign _1__h78155 = { 2'd0, putFields_fields_BITS_95_TO_72__q4[11:2] } ;
+  assign _1__h78165 = { 4'd0, putFields_fields_BITS_95_TO_72__q4[11:4] } ;
+  assign _1__h78175 = { 6'd0, putFields_fields_BITS_95_TO_72__q4[11:6] } ;
+  assign _1__h79063 = x__h79263 | y__h79264 ;
+  assign _1__h79073 = { _1__h79063[8:0], 4'd0 } ;
+  assign _1__h79083 = { _1__h79063[4:0], 8'd0 } ;
+  assign _1__h79093 = { _1__h79063[0], 12'd0 } ;
+  assign _1__h79189 = { putFields_fields_BITS_95_TO_72__q4[11:0], 1'd0 } ;
+  assign _1__h79199 = { putFields_fields_BITS_95_TO_72__q4[10:0], 2'd0 } ;
+  assign _1__h79209 = { putFields_fields_BITS_95_TO_72__q4[9:0], 3'd0 } ;
+  assign _1__h94471 = x__h94671 | y__h94672 ;
+  assign _1__h94481 = { 1'd0, _1__h94471[12:1] } ;
+  assign _1__h94491 = { 2'd0, _1__h94471[12:2] } ;
+  assign _1__h94501 = { 3'd0, _1__h94471[12:3] } ;
+  assign _1__h94587 = subtracted_3[35:23] + subtracted_3[12:0] ;
+  assign _1__h94597 = { 4'd0, _1__h94587[12:4] } ;
+  assign _1__h94607 = { 8'd0, _1__h94587[12:8] } ;
+  assign _1__h94617 = { 12'd0, _1__h94587[12] } ;
+  assign _1__h97749 = x__h97902 | y__h97903 ;
+  assign _1__h97759 = { 1'd0, _1__h97749[11:1] } ;
+  assign _1__h97828 = { 2'd0, putFields_fields_BITS_119_TO_96__q5[11:2] } ;
+  assign _1__h97838 = { 4'd0, putFields_fields_BITS_119_TO_96__q5[11:4] } ;
+  assign _1__h97848 = { 6'd0, putFields_fields_BITS_119_TO_96__q5[11:6] } ;
+  assign _1__h98736 = x__h98936 | y__h98937 ;
+  assign _1__h98746 = { _1__h98736[8:0], 4'd0 } ;
+  assign _1__h98756 = { _1__h98736[4:0], 8'd0 } ;
+  assign _1__h98766 = { _1__h98736[0], 12'd0 } ;
+  assign _1__h98862 = { putFields_fields_BITS_119_TO_96__q5[11:0], 1'd0 } ;
+  assign _1__h98872 = { putFields_fields_BITS_119_TO_96__q5[10:0], 2'd0 } ;
+  assign _1__h98882 = { putFields_fields_BITS_119_TO_96__q5[9:0], 3'd0 } ;
+  assign aligned__h116396 = x__h118493 | y__h118494 ;
+  assign aligned__h136069 = x__h138166 | y__h138167 ;
+  assign aligned__h155742 = x__h157839 | y__h157840 ;
+  assign aligned__h17528 = x__h19645 | y__h19646 ;
+  assign aligned__h37704 = x__h39801 | y__h39802 ;
+  assign aligned__h57377 = x__h59474 | y__h59475 ;
+  assign aligned__h77050 = x__h79147 | y__h79148 ;
+  assign aligned__h96723 = x__h98820 | y__h98821 ;
+  assign base0218_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72 =
+	     { base__h80218, 1'd0 } -
+	     { 12'd4095, ~aligned__h77050[10:8], 1'b1 } ;
+  assign base0289_CONCAT_0_MINUS_INV_addend0290_CONCAT_0b1__q69 =
+	     { base__h80289, 1'd0 } - { ~addend__h80290, 1'b1 } ;
+  assign base0545_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63 =
+	     { base__h60545, 1'd0 } -
+	     { 12'd4095, ~aligned__h57377[10:8], 1'b1 } ;
+  assign base0616_CONCAT_0_MINUS_INV_addend0617_CONCAT_0b1__q60 =
+	     { base__h60616, 1'd0 } - { ~addend__h60617, 1'b1 } ;
+  assign base0725_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45 =
+	     { base__h20725, 1'd0 } -
 	     { 12'd4095, ~aligned__h17528[10:8], 1'b1 } ;
-  assign base9067_CONCAT_0_MINUS_INV_addend9068_CONCAT_0b1__q42 =
-	     { base__h19067, 1'd0 } - { ~addend__h19068, 1'b1 } ;
-  assign base9497_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63 =
-	     { base__h49497, 1'd0 } -
-	     { 12'd4095, ~aligned__h48058[10:8], 1'b1 } ;
-  assign base9527_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81 =
-	     { base__h79527, 1'd0 } -
-	     { 12'd4095, ~aligned__h78088[10:8], 1'b1 } ;
-  assign base9568_CONCAT_0_MINUS_INV_addend9569_CONCAT_0b1__q60 =
-	     { base__h49568, 1'd0 } - { ~addend__h49569, 1'b1 } ;
-  assign base9598_CONCAT_0_MINUS_INV_addend9599_CONCAT_0b1__q78 =
-	     { base__h79598, 1'd0 } - { ~addend__h79599, 1'b1 } ;
-  assign base__h109557 = { 4'd0, aligned__h108118[10:0] } ;
-  assign base__h124572 = { 4'd0, aligned__h123133[10:0] } ;
-  assign base__h18996 = { 4'd0, aligned__h17528[10:0] } ;
-  assign base__h34482 = { 4'd0, aligned__h33043[10:0] } ;
-  assign base__h49497 = { 4'd0, aligned__h48058[10:0] } ;
-  assign base__h64512 = { 4'd0, aligned__h63073[10:0] } ;
-  assign base__h79527 = { 4'd0, aligned__h78088[10:0] } ;
-  assign base__h94542 = { 4'd0, aligned__h93103[10:0] } ;
-  assign eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100 =
-	     { eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98[15:1],
+  assign base0796_CONCAT_0_MINUS_INV_addend0797_CONCAT_0b1__q42 =
+	     { base__h20796, 1'd0 } - { ~addend__h20797, 1'b1 } ;
+  assign base0872_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54 =
+	     { base__h40872, 1'd0 } -
+	     { 12'd4095, ~aligned__h37704[10:8], 1'b1 } ;
+  assign base0943_CONCAT_0_MINUS_INV_addend0944_CONCAT_0b1__q51 =
+	     { base__h40943, 1'd0 } - { ~addend__h40944, 1'b1 } ;
+  assign base19564_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90 =
+	     { base__h119564, 1'd0 } -
+	     { 12'd4095, ~aligned__h116396[10:8], 1'b1 } ;
+  assign base19635_CONCAT_0_MINUS_INV_addend19636_CONCA_ETC__q87 =
+	     { base__h119635, 1'd0 } - { ~addend__h119636, 1'b1 } ;
+  assign base39237_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99 =
+	     { base__h139237, 1'd0 } -
+	     { 12'd4095, ~aligned__h136069[10:8], 1'b1 } ;
+  assign base39308_CONCAT_0_MINUS_INV_addend39309_CONCA_ETC__q96 =
+	     { base__h139308, 1'd0 } - { ~addend__h139309, 1'b1 } ;
+  assign base58910_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q108 =
+	     { base__h158910, 1'd0 } -
+	     { 12'd4095, ~aligned__h155742[10:8], 1'b1 } ;
+  assign base58981_CONCAT_0_MINUS_INV_addend58982_CONCA_ETC__q105 =
+	     { base__h158981, 1'd0 } - { ~addend__h158982, 1'b1 } ;
+  assign base9891_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81 =
+	     { base__h99891, 1'd0 } -
+	     { 12'd4095, ~aligned__h96723[10:8], 1'b1 } ;
+  assign base9962_CONCAT_0_MINUS_INV_addend9963_CONCAT_0b1__q78 =
+	     { base__h99962, 1'd0 } - { ~addend__h99963, 1'b1 } ;
+  assign base__h119564 = { 4'd0, aligned__h116396[10:0] } ;
+  assign base__h139237 = { 4'd0, aligned__h136069[10:0] } ;
+  assign base__h158910 = { 4'd0, aligned__h155742[10:0] } ;
+  assign base__h20725 = { 4'd0, aligned__h17528[10:0] } ;
+  assign base__h40872 = { 4'd0, aligned__h37704[10:0] } ;
+  assign base__h60545 = { 4'd0, aligned__h57377[10:0] } ;
+  assign base__h80218 = { 4'd0, aligned__h77050[10:0] } ;
+  assign base__h99891 = { 4'd0, aligned__h96723[10:0] } ;
+  assign eightTimes18311_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89 =
+	     { eightTimes__h118311, 1'd0 } -
+	     { 2'd3, ~aligned__h116396[10:0], 3'd7 } ;
+  assign eightTimes18311_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91 =
+	     { eightTimes18311_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q89[15:1],
 	       1'd0 } -
-	     { ~base09557_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99[15:1],
+	     { ~base19564_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q90[15:1],
 	       1'b1 } ;
-  assign eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98 =
-	     { eightTimes__h109346, 1'd0 } -
-	     { 2'd3, ~aligned__h108118[10:0], 3'd7 } ;
-  assign eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q107 =
-	     { eightTimes__h124361, 1'd0 } -
-	     { 2'd3, ~aligned__h123133[10:0], 3'd7 } ;
-  assign eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109 =
-	     { eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q107[15:1],
+  assign eightTimes37984_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100 =
+	     { eightTimes37984_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98[15:1],
 	       1'd0 } -
-	     { ~base24572_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q108[15:1],
+	     { ~base39237_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q99[15:1],
 	       1'b1 } ;
-  assign eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53 =
-	     { eightTimes__h34271, 1'd0 } -
-	     { 2'd3, ~aligned__h33043[10:0], 3'd7 } ;
-  assign eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55 =
-	     { eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53[15:1],
+  assign eightTimes37984_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q98 =
+	     { eightTimes__h137984, 1'd0 } -
+	     { 2'd3, ~aligned__h136069[10:0], 3'd7 } ;
+  assign eightTimes57657_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q107 =
+	     { eightTimes__h157657, 1'd0 } -
+	     { 2'd3, ~aligned__h155742[10:0], 3'd7 } ;
+  assign eightTimes57657_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109 =
+	     { eightTimes57657_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q107[15:1],
 	       1'd0 } -
-	     { ~base4482_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54[15:1],
+	     { ~base58910_CONCAT_0_MINUS_4095_CONCAT_INV_align_ETC__q108[15:1],
 	       1'b1 } ;
-  assign eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71 =
-	     { eightTimes__h64301, 1'd0 } -
-	     { 2'd3, ~aligned__h63073[10:0], 3'd7 } ;
-  assign eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73 =
-	     { eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71[15:1],
+  assign eightTimes8638_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80 =
+	     { eightTimes__h98638, 1'd0 } -
+	     { 2'd3, ~aligned__h96723[10:0], 3'd7 } ;
+  assign eightTimes8638_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82 =
+	     { eightTimes8638_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80[15:1],
 	       1'd0 } -
-	     { ~base4512_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72[15:1],
+	     { ~base9891_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81[15:1],
 	       1'b1 } ;
-  assign eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q89 =
-	     { eightTimes__h94331, 1'd0 } -
-	     { 2'd3, ~aligned__h93103[10:0], 3'd7 } ;
-  assign eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q91 =
-	     { eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q89[15:1],
+  assign eightTimes8965_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71 =
+	     { eightTimes__h78965, 1'd0 } -
+	     { 2'd3, ~aligned__h77050[10:0], 3'd7 } ;
+  assign eightTimes8965_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73 =
+	     { eightTimes8965_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q71[15:1],
 	       1'd0 } -
-	     { ~base4542_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q90[15:1],
+	     { ~base0218_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q72[15:1],
 	       1'b1 } ;
-  assign eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
-	     { eightTimes__h18776, 1'd0 } -
+  assign eightTimes9292_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62 =
+	     { eightTimes__h59292, 1'd0 } -
+	     { 2'd3, ~aligned__h57377[10:0], 3'd7 } ;
+  assign eightTimes9292_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64 =
+	     { eightTimes9292_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62[15:1],
+	       1'd0 } -
+	     { ~base0545_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63[15:1],
+	       1'b1 } ;
+  assign eightTimes9463_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44 =
+	     { eightTimes__h19463, 1'd0 } -
 	     { 2'd3, ~aligned__h17528[10:0], 3'd7 } ;
-  assign eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
-	     { eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
+  assign eightTimes9463_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46 =
+	     { eightTimes9463_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q44[15:1],
 	       1'd0 } -
-	     { ~base8996_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
+	     { ~base0725_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q45[15:1],
 	       1'b1 } ;
-  assign eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62 =
-	     { eightTimes__h49286, 1'd0 } -
-	     { 2'd3, ~aligned__h48058[10:0], 3'd7 } ;
-  assign eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64 =
-	     { eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q62[15:1],
+  assign eightTimes9619_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53 =
+	     { eightTimes__h39619, 1'd0 } -
+	     { 2'd3, ~aligned__h37704[10:0], 3'd7 } ;
+  assign eightTimes9619_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55 =
+	     { eightTimes9619_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q53[15:1],
 	       1'd0 } -
-	     { ~base9497_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q63[15:1],
+	     { ~base0872_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q54[15:1],
 	       1'b1 } ;
-  assign eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80 =
-	     { eightTimes__h79316, 1'd0 } -
-	     { 2'd3, ~aligned__h78088[10:0], 3'd7 } ;
-  assign eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82 =
-	     { eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q80[15:1],
-	       1'd0 } -
-	     { ~base9527_CONCAT_0_MINUS_4095_CONCAT_INV_aligne_ETC__q81[15:1],
-	       1'b1 } ;
-  assign eightTimes__h109346 = { 1'd0, x__h109399 } ;
-  assign eightTimes__h124361 = { 1'd0, x__h124414 } ;
-  assign eightTimes__h18776 = { 1'd0, x__h18829 } ;
-  assign eightTimes__h34271 = { 1'd0, x__h34324 } ;
-  assign eightTimes__h49286 = { 1'd0, x__h49339 } ;
-  assign eightTimes__h64301 = { 1'd0, x__h64354 } ;
-  assign eightTimes__h79316 = { 1'd0, x__h79369 } ;
-  assign eightTimes__h94331 = { 1'd0, x__h94384 } ;
-  assign left__h107513 =
+  assign eightTimes__h118311 = { 1'd0, x__h118364 } ;
+  assign eightTimes__h137984 = { 1'd0, x__h138037 } ;
+  assign eightTimes__h157657 = { 1'd0, x__h157710 } ;
+  assign eightTimes__h19463 = { 1'd0, x__h19516 } ;
+  assign eightTimes__h39619 = { 1'd0, x__h39672 } ;
+  assign eightTimes__h59292 = { 1'd0, x__h59345 } ;
+  assign eightTimes__h78965 = { 1'd0, x__h79018 } ;
+  assign eightTimes__h98638 = { 1'd0, x__h98691 } ;
+  assign left__h115791 =
+	     (setup[96:95] == 2'd0) ?
+	       24'd0 :
+	       { 1'd0, operands_5$wget[45:23] } ;
+  assign left__h135464 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_6$wget[45:23] } ;
-  assign left__h122528 =
+  assign left__h155137 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_7$wget[45:23] } ;
@@ -2163,26 +2425,22 @@ module mkLanes_8lanes_q23(CLK,
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_0$wget[45:23] } ;
-  assign left__h32438 =
+  assign left__h37099 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_1$wget[45:23] } ;
-  assign left__h47453 =
+  assign left__h56772 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_2$wget[45:23] } ;
-  assign left__h62468 =
+  assign left__h76445 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_3$wget[45:23] } ;
-  assign left__h77483 =
+  assign left__h96118 =
 	     (setup[96:95] == 2'd0) ?
 	       24'd0 :
 	       { 1'd0, operands_4$wget[45:23] } ;
-  assign left__h92498 =
-	     (setup[96:95] == 2'd0) ?
-	       24'd0 :
-	       { 1'd0, operands_5$wget[45:23] } ;
   assign power__h15003 = 24'd1 << x__h15575 ;
   assign putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q79 =
 	     putFields_fields_BITS_119_TO_96__q5[1:0] ;
@@ -2208,230 +2466,393 @@ module mkLanes_8lanes_q23(CLK,
   assign putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q70 =
 	     putFields_fields_BITS_95_TO_72__q4[1:0] ;
   assign putFields_fields_BITS_95_TO_72__q4 = putFields_fields[95:72] ;
-  assign result__h102477 =
-	     { side__h93106[12:1],
+  assign result__h108626 =
+	     { side__h96726[12:1],
+	       putFields_fields_BITS_119_TO_96__q5[5:0] != 6'd0 } ;
+  assign result__h128299 =
+	     { side__h116399[12:1],
 	       putFields_fields_BITS_143_TO_120__q6[5:0] != 6'd0 } ;
-  assign result__h117492 =
-	     { side__h108121[12:1],
+  assign result__h147972 =
+	     { side__h136072[12:1],
 	       putFields_fields_BITS_167_TO_144__q7[5:0] != 6'd0 } ;
-  assign result__h132507 =
-	     { side__h123136[12:1],
+  assign result__h167645 =
+	     { side__h155745[12:1],
 	       putFields_fields_BITS_191_TO_168__q8[5:0] != 6'd0 } ;
-  assign result__h26934 =
+  assign result__h29466 =
 	     { side__h17531[12:1],
 	       putFields_fields_BITS_23_TO_0__q1[5:0] != 6'd0 } ;
-  assign result__h42417 =
-	     { side__h33046[12:1],
+  assign result__h49607 =
+	     { side__h37707[12:1],
 	       putFields_fields_BITS_47_TO_24__q2[5:0] != 6'd0 } ;
-  assign result__h57432 =
-	     { side__h48061[12:1],
+  assign result__h69280 =
+	     { side__h57380[12:1],
 	       putFields_fields_BITS_71_TO_48__q3[5:0] != 6'd0 } ;
-  assign result__h72447 =
-	     { side__h63076[12:1],
+  assign result__h88953 =
+	     { side__h77053[12:1],
 	       putFields_fields_BITS_95_TO_72__q4[5:0] != 6'd0 } ;
-  assign result__h87462 =
-	     { side__h78091[12:1],
-	       putFields_fields_BITS_119_TO_96__q5[5:0] != 6'd0 } ;
-  assign results_1_read__622_BIT_0_638_OR_results_2_rea_ETC___d2650 =
+  assign results_1_read__082_BIT_0_098_OR_results_2_rea_ETC___d3110 =
 	     results_1[0] || results_2[0] || results_3[0] || results_4[0] ||
 	     results_5[0] ||
 	     results_6[0] ||
 	     results_7[0] ;
-  assign side__h108121 = setup[20:8] - aligned__h108118 ;
-  assign side__h123136 = setup[20:8] - aligned__h123133 ;
+  assign side__h116399 = setup[20:8] - aligned__h116396 ;
+  assign side__h136072 = setup[20:8] - aligned__h136069 ;
+  assign side__h155745 = setup[20:8] - aligned__h155742 ;
   assign side__h17531 = setup[20:8] - aligned__h17528 ;
-  assign side__h33046 = setup[20:8] - aligned__h33043 ;
-  assign side__h48061 = setup[20:8] - aligned__h48058 ;
-  assign side__h63076 = setup[20:8] - aligned__h63073 ;
-  assign side__h78091 = setup[20:8] - aligned__h78088 ;
-  assign side__h93106 = setup[20:8] - aligned__h93103 ;
+  assign side__h37707 = setup[20:8] - aligned__h37704 ;
+  assign side__h57380 = setup[20:8] - aligned__h57377 ;
+  assign side__h77053 = setup[20:8] - aligned__h77050 ;
+  assign side__h96726 = setup[20:8] - aligned__h96723 ;
   assign subtracted_0_BITS_46_TO_23__q18 = subtracted_0[46:23] ;
   assign subtracted_1_BITS_46_TO_23__q19 = subtracted_1[46:23] ;
   assign subtracted_2_BITS_46_TO_23__q20 = subtracted_2[46:23] ;
   assign subtracted_3_BITS_46_TO_23__q21 = subtracted_3[46:23] ;
   assign subtracted_4_BITS_46_TO_23__q22 = subtracted_4[46:23] ;
-  assign subtracted_5_BITS_46_TO_23__q24 = subtracted_5[46:23] ;
-  assign subtracted_6_BITS_46_TO_23__q23 = subtracted_6[46:23] ;
+  assign subtracted_5_BITS_46_TO_23__q23 = subtracted_5[46:23] ;
+  assign subtracted_6_BITS_46_TO_23__q24 = subtracted_6[46:23] ;
   assign subtracted_7_BITS_46_TO_23__q25 = subtracted_7[46:23] ;
-  assign x__h102606 = { prepared_5[22:13], 13'd0 } ;
-  assign x__h102627 =
+  assign x__h100015 = (setup[94:91] == 4'd2) ? xs_4 : 23'd0 ;
+  assign x__h103976 = putFields_fields_BITS_119_TO_96__q5[setup[85:81]] ;
+  assign x__h108755 = { prepared_4[22:13], 13'd0 } ;
+  assign x__h108776 =
 	     setup[87] ?
-	       CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 :
-	       CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 ;
-  assign x__h102663 = (setup[94:91] == 4'd4) ? prepared_5[18:13] : 6'd0 ;
-  assign x__h106636 =
-	     { {40{subtracted_5_BITS_46_TO_23__q24[23]}},
-	       subtracted_5_BITS_46_TO_23__q24 } ;
-  assign x__h106867 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2003[12:1] } :
-	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2003 ;
-  assign x__h106871 = subtracted_5[35:23] + subtracted_5[12:0] ;
-  assign x__h107031 =
-	     NOT_IF_subtracted_5_read__980_BIT_46_985_THEN__ETC___d2014 ||
+	       CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 :
+	       CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 ;
+  assign x__h108812 = (setup[94:91] == 4'd4) ? prepared_4[18:13] : 6'd0 ;
+  assign x__h112785 =
+	     { {40{subtracted_4_BITS_46_TO_23__q22[23]}},
+	       subtracted_4_BITS_46_TO_23__q22 } ;
+  assign x__h114099 = x__h114228 | y__h114229 ;
+  assign x__h114228 = x__h114230 | y__h114231 ;
+  assign x__h114230 =
+	     _1__h114144 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_NOT_setu_ETC___d755 ;
+  assign x__h114344 = x__h114346 | y__h114347 ;
+  assign x__h114346 =
+	     _1__h114260 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_NOT_setu_ETC___d730 ;
+  assign x__h114580 =
+	     _1__h114280 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_setup_re_ETC___d741 ;
+  assign x__h115046 =
+	     _1__h114164 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_setup_re_ETC___d766 ;
+  assign x__h115309 =
+	     NOT_IF_subtracted_4_read__007_BIT_46_012_THEN__ETC___d2055 ||
+	     subtracted_4[0] &&
+	     (setup[87] ?
+		subtracted_4[46:23] == 24'd16515328 :
+		subtracted_4[46:23] == 24'd16681984) ;
+  assign x__h115574 =
+	     subtracted_4[0] ?
+	       (((subtracted_4[46:23] ^ 24'h800000) <= 24'd8388608) ?
+		  ((subtracted_4[18:13] == 6'd0) ?
+		     IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701 :
+		     subtracted_4[18:13] - 6'd1) :
+		  ((subtracted_4[18:13] ==
+		    IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
+		     6'd0 :
+		     subtracted_4[18:13] + 6'd1)) :
+	       subtracted_4[18:13] ;
+  assign x__h115798 =
+	     ((setup[96:95] == 2'd3) ?
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2098[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2102[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2102[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2098[24:1] ;
+  assign x__h116578 =
+	     setup[86] ?
+	       putFields_fields_BITS_143_TO_120__q6[3:0] :
+	       CASE_putFields_fields_BITS_143_TO_120_BITS_3_T_ETC__q14 ;
+  assign x__h116983 = { 1'd0, x__h116993 } - { 1'd0, x__h117276 } ;
+  assign x__h116993 = x__h117008 + y__h117009 ;
+  assign x__h117008 = x__h117020 + y__h117021 ;
+  assign x__h117020 = x__h117032 + y__h117033 ;
+  assign x__h117032 = x__h117044 + y__h117045 ;
+  assign x__h117044 = x__h117056 + y__h117057 ;
+  assign x__h117056 =
+	     { 2'd0,
+	       IF_inputFields_5_whas__109_THEN_inputFields_5__ETC___d2122[5] } ;
+  assign x__h117276 = x__h117291 + y__h117292 ;
+  assign x__h117291 = x__h117303 + y__h117304 ;
+  assign x__h117303 = x__h117315 + y__h117316 ;
+  assign x__h117315 = x__h117327 + y__h117328 ;
+  assign x__h117327 = x__h117339 + y__h117340 ;
+  assign x__h117339 = { 2'd0, x__h117381[5] } ;
+  assign x__h117381 = x__h117461 | y__h117462 ;
+  assign x__h117461 =
+	     _1__h117422 &
+	     IF_setup_read__80_BIT_78_86_THEN_0_ELSE_4095___d487 ;
+  assign x__h117575 = x__h117577 | y__h117578 ;
+  assign x__h117577 =
+	     putFields_fields_BITS_143_TO_120__q6[11:0] &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_NOT_set_ETC___d466 ;
+  assign x__h117809 =
+	     _1__h117511 &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_setup_r_ETC___d477 ;
+  assign x__h118364 = { aligned__h116396[10:0], 3'b100 } ;
+  assign x__h118493 = x__h118495 | y__h118496 ;
+  assign x__h118495 =
+	     _1__h118409 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_NOT_setu_ETC___d548 ;
+  assign x__h118609 = x__h118611 | y__h118612 ;
+  assign x__h118611 =
+	     putFields_fields_BITS_143_TO_120__q6[12:0] &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_NOT_setu_ETC___d524 ;
+  assign x__h118845 =
+	     _1__h118545 &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_setup_re_ETC___d534 ;
+  assign x__h119311 =
+	     _1__h118429 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_setup_re_ETC___d559 ;
+  assign x__h119688 = (setup[94:91] == 4'd2) ? xs_5 : 23'd0 ;
+  assign x__h123649 = putFields_fields_BITS_143_TO_120__q6[setup[85:81]] ;
+  assign x__h128428 = { prepared_5[22:13], 13'd0 } ;
+  assign x__h128449 =
+	     setup[87] ?
+	       CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 :
+	       CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 ;
+  assign x__h128485 = (setup[94:91] == 4'd4) ? prepared_5[18:13] : 6'd0 ;
+  assign x__h132458 =
+	     { {40{subtracted_5_BITS_46_TO_23__q23[23]}},
+	       subtracted_5_BITS_46_TO_23__q23 } ;
+  assign x__h133772 = x__h133901 | y__h133902 ;
+  assign x__h133901 = x__h133903 | y__h133904 ;
+  assign x__h133903 =
+	     _1__h133817 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_NOT_setu_ETC___d755 ;
+  assign x__h134017 = x__h134019 | y__h134020 ;
+  assign x__h134019 =
+	     _1__h133933 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_NOT_setu_ETC___d730 ;
+  assign x__h134253 =
+	     _1__h133953 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_setup_re_ETC___d741 ;
+  assign x__h134719 =
+	     _1__h133837 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_setup_re_ETC___d766 ;
+  assign x__h134982 =
+	     NOT_IF_subtracted_5_read__324_BIT_46_329_THEN__ETC___d2372 ||
 	     subtracted_5[0] &&
 	     (setup[87] ?
 		subtracted_5[46:23] == 24'd16515328 :
 		subtracted_5[46:23] == 24'd16681984) ;
-  assign x__h107296 =
+  assign x__h135247 =
 	     subtracted_5[0] ?
 	       (((subtracted_5[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_5[18:13] == 6'd0) ?
-		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
+		     IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701 :
 		     subtracted_5[18:13] - 6'd1) :
 		  ((subtracted_5[18:13] ==
-		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
+		    IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
 		     6'd0 :
 		     subtracted_5[18:13] + 6'd1)) :
 	       subtracted_5[18:13] ;
-  assign x__h107520 =
+  assign x__h135471 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2057[24] :
-		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2061[24]) ?
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2061[24:1] :
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2057[24:1] ;
-  assign x__h108300 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2415[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2419[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2419[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2415[24:1] ;
+  assign x__h136251 =
 	     setup[86] ?
 	       putFields_fields_BITS_167_TO_144__q7[3:0] :
 	       CASE_putFields_fields_BITS_167_TO_144_BITS_3_T_ETC__q15 ;
-  assign x__h108705 = { 1'd0, x__h108715 } - { 1'd0, x__h108998 } ;
-  assign x__h108715 = x__h108730 + y__h108731 ;
-  assign x__h108730 = x__h108742 + y__h108743 ;
-  assign x__h108742 = x__h108754 + y__h108755 ;
-  assign x__h108754 = x__h108766 + y__h108767 ;
-  assign x__h108766 = x__h108778 + y__h108779 ;
-  assign x__h108778 =
+  assign x__h136656 = { 1'd0, x__h136666 } - { 1'd0, x__h136949 } ;
+  assign x__h136666 = x__h136681 + y__h136682 ;
+  assign x__h136681 = x__h136693 + y__h136694 ;
+  assign x__h136693 = x__h136705 + y__h136706 ;
+  assign x__h136705 = x__h136717 + y__h136718 ;
+  assign x__h136717 = x__h136729 + y__h136730 ;
+  assign x__h136729 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[5] } ;
-  assign x__h108998 = x__h109013 + y__h109014 ;
-  assign x__h109013 = x__h109025 + y__h109026 ;
-  assign x__h109025 = x__h109037 + y__h109038 ;
-  assign x__h109037 = x__h109049 + y__h109050 ;
-  assign x__h109049 = x__h109061 + y__h109062 ;
-  assign x__h109061 = { 2'd0, x__h109103[5] } ;
-  assign x__h109103 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2106[11:1] } :
-	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2106 ;
-  assign x__h109399 = { aligned__h108118[10:0], 3'b100 } ;
-  assign x__h109681 = (setup[94:91] == 4'd2) ? xs_6 : 23'd0 ;
-  assign x__h112842 = putFields_fields_BITS_167_TO_144__q7[setup[85:81]] ;
-  assign x__h117621 = { prepared_6[22:13], 13'd0 } ;
-  assign x__h117642 =
+	       IF_inputFields_6_whas__426_THEN_inputFields_6__ETC___d2439[5] } ;
+  assign x__h136949 = x__h136964 + y__h136965 ;
+  assign x__h136964 = x__h136976 + y__h136977 ;
+  assign x__h136976 = x__h136988 + y__h136989 ;
+  assign x__h136988 = x__h137000 + y__h137001 ;
+  assign x__h137000 = x__h137012 + y__h137013 ;
+  assign x__h137012 = { 2'd0, x__h137054[5] } ;
+  assign x__h137054 = x__h137134 | y__h137135 ;
+  assign x__h137134 =
+	     _1__h137095 &
+	     IF_setup_read__80_BIT_78_86_THEN_0_ELSE_4095___d487 ;
+  assign x__h137248 = x__h137250 | y__h137251 ;
+  assign x__h137250 =
+	     putFields_fields_BITS_167_TO_144__q7[11:0] &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_NOT_set_ETC___d466 ;
+  assign x__h137482 =
+	     _1__h137184 &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_setup_r_ETC___d477 ;
+  assign x__h138037 = { aligned__h136069[10:0], 3'b100 } ;
+  assign x__h138166 = x__h138168 | y__h138169 ;
+  assign x__h138168 =
+	     _1__h138082 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_NOT_setu_ETC___d548 ;
+  assign x__h138282 = x__h138284 | y__h138285 ;
+  assign x__h138284 =
+	     putFields_fields_BITS_167_TO_144__q7[12:0] &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_NOT_setu_ETC___d524 ;
+  assign x__h138518 =
+	     _1__h138218 &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_setup_re_ETC___d534 ;
+  assign x__h138984 =
+	     _1__h138102 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_setup_re_ETC___d559 ;
+  assign x__h139361 = (setup[94:91] == 4'd2) ? xs_6 : 23'd0 ;
+  assign x__h143322 = putFields_fields_BITS_167_TO_144__q7[setup[85:81]] ;
+  assign x__h148101 = { prepared_6[22:13], 13'd0 } ;
+  assign x__h148122 =
 	     setup[87] ?
-	       CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 :
-	       CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 ;
-  assign x__h117678 = (setup[94:91] == 4'd4) ? prepared_6[18:13] : 6'd0 ;
-  assign x__h121651 =
-	     { {40{subtracted_6_BITS_46_TO_23__q23[23]}},
-	       subtracted_6_BITS_46_TO_23__q23 } ;
-  assign x__h121882 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2269[12:1] } :
-	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2269 ;
-  assign x__h121886 = subtracted_6[35:23] + subtracted_6[12:0] ;
-  assign x__h122046 =
-	     NOT_IF_subtracted_6_read__246_BIT_46_251_THEN__ETC___d2280 ||
+	       CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 :
+	       CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 ;
+  assign x__h148158 = (setup[94:91] == 4'd4) ? prepared_6[18:13] : 6'd0 ;
+  assign x__h152131 =
+	     { {40{subtracted_6_BITS_46_TO_23__q24[23]}},
+	       subtracted_6_BITS_46_TO_23__q24 } ;
+  assign x__h153445 = x__h153574 | y__h153575 ;
+  assign x__h153574 = x__h153576 | y__h153577 ;
+  assign x__h153576 =
+	     _1__h153490 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_NOT_setu_ETC___d755 ;
+  assign x__h153690 = x__h153692 | y__h153693 ;
+  assign x__h153692 =
+	     _1__h153606 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_NOT_setu_ETC___d730 ;
+  assign x__h153926 =
+	     _1__h153626 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_setup_re_ETC___d741 ;
+  assign x__h15394 = configure_job[114] ? 23'd3329 : 23'd8380417 ;
+  assign x__h154392 =
+	     _1__h153510 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_setup_re_ETC___d766 ;
+  assign x__h154655 =
+	     NOT_IF_subtracted_6_read__641_BIT_46_646_THEN__ETC___d2689 ||
 	     subtracted_6[0] &&
 	     (setup[87] ?
 		subtracted_6[46:23] == 24'd16515328 :
 		subtracted_6[46:23] == 24'd16681984) ;
-  assign x__h122311 =
+  assign x__h154920 =
 	     subtracted_6[0] ?
 	       (((subtracted_6[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_6[18:13] == 6'd0) ?
-		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
+		     IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701 :
 		     subtracted_6[18:13] - 6'd1) :
 		  ((subtracted_6[18:13] ==
-		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
+		    IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
 		     6'd0 :
 		     subtracted_6[18:13] + 6'd1)) :
 	       subtracted_6[18:13] ;
-  assign x__h122535 =
+  assign x__h155144 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2323[24] :
-		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2327[24]) ?
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2327[24:1] :
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2323[24:1] ;
-  assign x__h123315 =
-	     setup[86] ?
-	       putFields_fields_BITS_191_TO_168__q8[3:0] :
-	       CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16 ;
-  assign x__h123720 = { 1'd0, x__h123730 } - { 1'd0, x__h124013 } ;
-  assign x__h123730 = x__h123745 + y__h123746 ;
-  assign x__h123745 = x__h123757 + y__h123758 ;
-  assign x__h123757 = x__h123769 + y__h123770 ;
-  assign x__h123769 = x__h123781 + y__h123782 ;
-  assign x__h123781 = x__h123793 + y__h123794 ;
-  assign x__h123793 =
-	     { 2'd0,
-	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[5] } ;
-  assign x__h124013 = x__h124028 + y__h124029 ;
-  assign x__h124028 = x__h124040 + y__h124041 ;
-  assign x__h124040 = x__h124052 + y__h124053 ;
-  assign x__h124052 = x__h124064 + y__h124065 ;
-  assign x__h124064 = x__h124076 + y__h124077 ;
-  assign x__h124076 = { 2'd0, x__h124118[5] } ;
-  assign x__h124118 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2372[11:1] } :
-	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d2372 ;
-  assign x__h124414 = { aligned__h123133[10:0], 3'b100 } ;
-  assign x__h124696 = (setup[94:91] == 4'd2) ? xs_7 : 23'd0 ;
-  assign x__h127857 = putFields_fields_BITS_191_TO_168__q8[setup[85:81]] ;
-  assign x__h132636 = { prepared_7[22:13], 13'd0 } ;
-  assign x__h132657 =
-	     setup[87] ?
-	       CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 :
-	       CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 ;
-  assign x__h132693 = (setup[94:91] == 4'd4) ? prepared_7[18:13] : 6'd0 ;
-  assign x__h136666 =
-	     { {40{subtracted_7_BITS_46_TO_23__q25[23]}},
-	       subtracted_7_BITS_46_TO_23__q25 } ;
-  assign x__h136897 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2535[12:1] } :
-	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d2535 ;
-  assign x__h136901 = subtracted_7[35:23] + subtracted_7[12:0] ;
-  assign x__h137061 =
-	     NOT_IF_subtracted_7_read__512_BIT_46_517_THEN__ETC___d2546 ||
-	     subtracted_7[0] &&
-	     (setup[87] ?
-		subtracted_7[46:23] == 24'd16515328 :
-		subtracted_7[46:23] == 24'd16681984) ;
-  assign x__h137326 =
-	     subtracted_7[0] ?
-	       (((subtracted_7[46:23] ^ 24'h800000) <= 24'd8388608) ?
-		  ((subtracted_7[18:13] == 6'd0) ?
-		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
-		     subtracted_7[18:13] - 6'd1) :
-		  ((subtracted_7[18:13] ==
-		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
-		     6'd0 :
-		     subtracted_7[18:13] + 6'd1)) :
-	       subtracted_7[18:13] ;
-  assign x__h15394 = configure_job[114] ? 23'd3329 : 23'd8380417 ;
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2732[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2736[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2736[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d2732[24:1] ;
   assign x__h15575 =
 	     (configure_job[137:133] == 5'd8) ?
 	       configure_job[87:83] :
 	       configure_job[75:71] ;
+  assign x__h155924 =
+	     setup[86] ?
+	       putFields_fields_BITS_191_TO_168__q8[3:0] :
+	       CASE_putFields_fields_BITS_191_TO_168_BITS_3_T_ETC__q16 ;
+  assign x__h156329 = { 1'd0, x__h156339 } - { 1'd0, x__h156622 } ;
+  assign x__h156339 = x__h156354 + y__h156355 ;
+  assign x__h156354 = x__h156366 + y__h156367 ;
+  assign x__h156366 = x__h156378 + y__h156379 ;
+  assign x__h156378 = x__h156390 + y__h156391 ;
+  assign x__h156390 = x__h156402 + y__h156403 ;
+  assign x__h156402 =
+	     { 2'd0,
+	       IF_inputFields_7_whas__743_THEN_inputFields_7__ETC___d2756[5] } ;
+  assign x__h156622 = x__h156637 + y__h156638 ;
+  assign x__h156637 = x__h156649 + y__h156650 ;
+  assign x__h156649 = x__h156661 + y__h156662 ;
+  assign x__h156661 = x__h156673 + y__h156674 ;
+  assign x__h156673 = x__h156685 + y__h156686 ;
+  assign x__h156685 = { 2'd0, x__h156727[5] } ;
+  assign x__h156727 = x__h156807 | y__h156808 ;
+  assign x__h156807 =
+	     _1__h156768 &
+	     IF_setup_read__80_BIT_78_86_THEN_0_ELSE_4095___d487 ;
+  assign x__h156921 = x__h156923 | y__h156924 ;
+  assign x__h156923 =
+	     putFields_fields_BITS_191_TO_168__q8[11:0] &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_NOT_set_ETC___d466 ;
   assign x__h15709 =
 	     ((configure_job[137:133] == 5'd19) ?
 		4'd12 :
 		configure_job[74:71]) -
 	     configure_job[81:78] ;
+  assign x__h157155 =
+	     _1__h156857 &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_setup_r_ETC___d477 ;
+  assign x__h157710 = { aligned__h155742[10:0], 3'b100 } ;
+  assign x__h157839 = x__h157841 | y__h157842 ;
+  assign x__h157841 =
+	     _1__h157755 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_NOT_setu_ETC___d548 ;
+  assign x__h157955 = x__h157957 | y__h157958 ;
+  assign x__h157957 =
+	     putFields_fields_BITS_191_TO_168__q8[12:0] &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_NOT_setu_ETC___d524 ;
+  assign x__h158191 =
+	     _1__h157891 &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_setup_re_ETC___d534 ;
+  assign x__h158657 =
+	     _1__h157775 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_setup_re_ETC___d559 ;
+  assign x__h159034 = (setup[94:91] == 4'd2) ? xs_7 : 23'd0 ;
+  assign x__h162995 = putFields_fields_BITS_191_TO_168__q8[setup[85:81]] ;
   assign x__h16658 =
 	     ((setup[96:95] == 2'd3) ?
 		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d398[24] :
 		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d410[24]) ?
 	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d410[24:1] :
 	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d398[24:1] ;
+  assign x__h167774 = { prepared_7[22:13], 13'd0 } ;
+  assign x__h167795 =
+	     setup[87] ?
+	       CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 :
+	       CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 ;
+  assign x__h167831 = (setup[94:91] == 4'd4) ? prepared_7[18:13] : 6'd0 ;
+  assign x__h171804 =
+	     { {40{subtracted_7_BITS_46_TO_23__q25[23]}},
+	       subtracted_7_BITS_46_TO_23__q25 } ;
   assign x__h17229 = setup[97] ? 23'd3329 : 23'd8380417 ;
+  assign x__h173118 = x__h173247 | y__h173248 ;
+  assign x__h173247 = x__h173249 | y__h173250 ;
+  assign x__h173249 =
+	     _1__h173163 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_NOT_setu_ETC___d755 ;
+  assign x__h173363 = x__h173365 | y__h173366 ;
+  assign x__h173365 =
+	     _1__h173279 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_NOT_setu_ETC___d730 ;
+  assign x__h173599 =
+	     _1__h173299 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_setup_re_ETC___d741 ;
+  assign x__h174065 =
+	     _1__h173183 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_setup_re_ETC___d766 ;
+  assign x__h174328 =
+	     NOT_IF_subtracted_7_read__958_BIT_46_963_THEN__ETC___d3006 ||
+	     subtracted_7[0] &&
+	     (setup[87] ?
+		subtracted_7[46:23] == 24'd16515328 :
+		subtracted_7[46:23] == 24'd16681984) ;
+  assign x__h174593 =
+	     subtracted_7[0] ?
+	       (((subtracted_7[46:23] ^ 24'h800000) <= 24'd8388608) ?
+		  ((subtracted_7[18:13] == 6'd0) ?
+		     IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701 :
+		     subtracted_7[18:13] - 6'd1) :
+		  ((subtracted_7[18:13] ==
+		    IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
+		     6'd0 :
+		     subtracted_7[18:13] + 6'd1)) :
+	       subtracted_7[18:13] ;
   assign x__h17715 =
 	     setup[86] ?
 	       putFields_fields_BITS_23_TO_0__q1[3:0] :
@@ -2452,339 +2873,408 @@ module mkLanes_8lanes_q23(CLK,
   assign x__h18467 = x__h18479 + y__h18480 ;
   assign x__h18479 = x__h18491 + y__h18492 ;
   assign x__h18491 = { 2'd0, x__h18533[5] } ;
-  assign x__h18533 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d469[11:1] } :
-	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d469 ;
-  assign x__h18829 = { aligned__h17528[10:0], 3'b100 } ;
-  assign x__h19120 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
-  assign x__h22281 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
-  assign x__h27296 = { prepared_0[22:13], 13'd0 } ;
-  assign x__h27317 =
+  assign x__h18533 = x__h18613 | y__h18614 ;
+  assign x__h18613 =
+	     _1__h18574 &
+	     IF_setup_read__80_BIT_78_86_THEN_0_ELSE_4095___d487 ;
+  assign x__h18727 = x__h18729 | y__h18730 ;
+  assign x__h18729 =
+	     putFields_fields_BITS_23_TO_0__q1[11:0] &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_NOT_set_ETC___d466 ;
+  assign x__h18961 =
+	     _1__h18663 &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_setup_r_ETC___d477 ;
+  assign x__h19516 = { aligned__h17528[10:0], 3'b100 } ;
+  assign x__h19645 = x__h19647 | y__h19648 ;
+  assign x__h19647 =
+	     _1__h19561 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_NOT_setu_ETC___d548 ;
+  assign x__h19761 = x__h19763 | y__h19764 ;
+  assign x__h19763 =
+	     putFields_fields_BITS_23_TO_0__q1[12:0] &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_NOT_setu_ETC___d524 ;
+  assign x__h20006 =
+	     _1__h19697 &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_setup_re_ETC___d534 ;
+  assign x__h20472 =
+	     _1__h19581 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_setup_re_ETC___d559 ;
+  assign x__h20849 = (setup[94:91] == 4'd2) ? xs_0 : 23'd0 ;
+  assign x__h24813 = putFields_fields_BITS_23_TO_0__q1[setup[85:81]] ;
+  assign x__h29828 = { prepared_0[22:13], 13'd0 } ;
+  assign x__h29849 =
 	     setup[87] ?
-	       CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 :
-	       CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 ;
-  assign x__h27353 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
-  assign x__h31558 =
+	       CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 :
+	       CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 ;
+  assign x__h29885 = (setup[94:91] == 4'd4) ? prepared_0[18:13] : 6'd0 ;
+  assign x__h34090 =
 	     { {40{subtracted_0_BITS_46_TO_23__q18[23]}},
 	       subtracted_0_BITS_46_TO_23__q18 } ;
-  assign x__h31789 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d668[12:1] } :
-	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d668 ;
-  assign x__h31793 = subtracted_0[35:23] + subtracted_0[12:0] ;
-  assign x__h31956 =
-	     NOT_IF_subtracted_0_read__39_BIT_46_44_THEN_IN_ETC___d683 ||
+  assign x__h35404 = x__h35533 | y__h35534 ;
+  assign x__h35533 = x__h35535 | y__h35536 ;
+  assign x__h35535 =
+	     _1__h35449 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_NOT_setu_ETC___d755 ;
+  assign x__h35649 = x__h35651 | y__h35652 ;
+  assign x__h35651 =
+	     _1__h35565 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_NOT_setu_ETC___d730 ;
+  assign x__h35888 =
+	     _1__h35585 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_setup_re_ETC___d741 ;
+  assign x__h36354 =
+	     _1__h35469 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_setup_re_ETC___d766 ;
+  assign x__h36617 =
+	     NOT_IF_subtracted_0_read__08_BIT_46_13_THEN_IN_ETC___d786 ||
 	     subtracted_0[0] &&
 	     (setup[87] ?
 		subtracted_0[46:23] == 24'd16515328 :
 		subtracted_0[46:23] == 24'd16681984) ;
-  assign x__h32221 =
+  assign x__h36882 =
 	     subtracted_0[0] ?
 	       (((subtracted_0[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_0[18:13] == 6'd0) ?
-		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
+		     IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701 :
 		     subtracted_0[18:13] - 6'd1) :
 		  ((subtracted_0[18:13] ==
-		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
+		    IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
 		     6'd0 :
 		     subtracted_0[18:13] + 6'd1)) :
 	       subtracted_0[18:13] ;
-  assign x__h32445 =
+  assign x__h37106 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d727[24] :
-		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d731[24]) ?
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d731[24:1] :
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d727[24:1] ;
-  assign x__h33225 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d830[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d834[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d834[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d830[24:1] ;
+  assign x__h37886 =
 	     setup[86] ?
 	       putFields_fields_BITS_47_TO_24__q2[3:0] :
 	       CASE_putFields_fields_BITS_47_TO_24_BITS_3_TO__ETC__q10 ;
-  assign x__h33630 = { 1'd0, x__h33640 } - { 1'd0, x__h33923 } ;
-  assign x__h33640 = x__h33655 + y__h33656 ;
-  assign x__h33655 = x__h33667 + y__h33668 ;
-  assign x__h33667 = x__h33679 + y__h33680 ;
-  assign x__h33679 = x__h33691 + y__h33692 ;
-  assign x__h33691 = x__h33703 + y__h33704 ;
-  assign x__h33703 =
+  assign x__h38291 = { 1'd0, x__h38301 } - { 1'd0, x__h38584 } ;
+  assign x__h38301 = x__h38316 + y__h38317 ;
+  assign x__h38316 = x__h38328 + y__h38329 ;
+  assign x__h38328 = x__h38340 + y__h38341 ;
+  assign x__h38340 = x__h38352 + y__h38353 ;
+  assign x__h38352 = x__h38364 + y__h38365 ;
+  assign x__h38364 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[5] } ;
-  assign x__h33923 = x__h33938 + y__h33939 ;
-  assign x__h33938 = x__h33950 + y__h33951 ;
-  assign x__h33950 = x__h33962 + y__h33963 ;
-  assign x__h33962 = x__h33974 + y__h33975 ;
-  assign x__h33974 = x__h33986 + y__h33987 ;
-  assign x__h33986 = { 2'd0, x__h34028[5] } ;
-  assign x__h34028 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d776[11:1] } :
-	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d776 ;
-  assign x__h34324 = { aligned__h33043[10:0], 3'b100 } ;
-  assign x__h34606 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
-  assign x__h37767 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
-  assign x__h42546 = { prepared_1[22:13], 13'd0 } ;
-  assign x__h42567 =
+	       IF_inputFields_1_whas__41_THEN_inputFields_1_w_ETC___d854[5] } ;
+  assign x__h38584 = x__h38599 + y__h38600 ;
+  assign x__h38599 = x__h38611 + y__h38612 ;
+  assign x__h38611 = x__h38623 + y__h38624 ;
+  assign x__h38623 = x__h38635 + y__h38636 ;
+  assign x__h38635 = x__h38647 + y__h38648 ;
+  assign x__h38647 = { 2'd0, x__h38689[5] } ;
+  assign x__h38689 = x__h38769 | y__h38770 ;
+  assign x__h38769 =
+	     _1__h38730 &
+	     IF_setup_read__80_BIT_78_86_THEN_0_ELSE_4095___d487 ;
+  assign x__h38883 = x__h38885 | y__h38886 ;
+  assign x__h38885 =
+	     putFields_fields_BITS_47_TO_24__q2[11:0] &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_NOT_set_ETC___d466 ;
+  assign x__h39117 =
+	     _1__h38819 &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_setup_r_ETC___d477 ;
+  assign x__h39672 = { aligned__h37704[10:0], 3'b100 } ;
+  assign x__h39801 = x__h39803 | y__h39804 ;
+  assign x__h39803 =
+	     _1__h39717 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_NOT_setu_ETC___d548 ;
+  assign x__h39917 = x__h39919 | y__h39920 ;
+  assign x__h39919 =
+	     putFields_fields_BITS_47_TO_24__q2[12:0] &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_NOT_setu_ETC___d524 ;
+  assign x__h40153 =
+	     _1__h39853 &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_setup_re_ETC___d534 ;
+  assign x__h40619 =
+	     _1__h39737 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_setup_re_ETC___d559 ;
+  assign x__h40996 = (setup[94:91] == 4'd2) ? xs_1 : 23'd0 ;
+  assign x__h44957 = putFields_fields_BITS_47_TO_24__q2[setup[85:81]] ;
+  assign x__h49736 = { prepared_1[22:13], 13'd0 } ;
+  assign x__h49757 =
 	     setup[87] ?
-	       CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 :
-	       CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 ;
-  assign x__h42603 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
-  assign x__h46576 =
+	       CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 :
+	       CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 ;
+  assign x__h49793 = (setup[94:91] == 4'd4) ? prepared_1[18:13] : 6'd0 ;
+  assign x__h53766 =
 	     { {40{subtracted_1_BITS_46_TO_23__q19[23]}},
 	       subtracted_1_BITS_46_TO_23__q19 } ;
-  assign x__h46807 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d939[12:1] } :
-	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d939 ;
-  assign x__h46811 = subtracted_1[35:23] + subtracted_1[12:0] ;
-  assign x__h46971 =
-	     NOT_IF_subtracted_1_read__16_BIT_46_21_THEN_IN_ETC___d950 ||
+  assign x__h55080 = x__h55209 | y__h55210 ;
+  assign x__h55209 = x__h55211 | y__h55212 ;
+  assign x__h55211 =
+	     _1__h55125 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_NOT_setu_ETC___d755 ;
+  assign x__h55325 = x__h55327 | y__h55328 ;
+  assign x__h55327 =
+	     _1__h55241 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_NOT_setu_ETC___d730 ;
+  assign x__h55561 =
+	     _1__h55261 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_setup_re_ETC___d741 ;
+  assign x__h56027 =
+	     _1__h55145 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_setup_re_ETC___d766 ;
+  assign x__h56290 =
+	     NOT_IF_subtracted_1_read__056_BIT_46_061_THEN__ETC___d1104 ||
 	     subtracted_1[0] &&
 	     (setup[87] ?
 		subtracted_1[46:23] == 24'd16515328 :
 		subtracted_1[46:23] == 24'd16681984) ;
-  assign x__h47236 =
+  assign x__h56555 =
 	     subtracted_1[0] ?
 	       (((subtracted_1[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_1[18:13] == 6'd0) ?
-		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
+		     IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701 :
 		     subtracted_1[18:13] - 6'd1) :
 		  ((subtracted_1[18:13] ==
-		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
+		    IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
 		     6'd0 :
 		     subtracted_1[18:13] + 6'd1)) :
 	       subtracted_1[18:13] ;
-  assign x__h47460 =
+  assign x__h56779 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d993[24] :
-		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d997[24]) ?
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d997[24:1] :
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d993[24:1] ;
-  assign x__h48240 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1147[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1151[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1151[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1147[24:1] ;
+  assign x__h57559 =
 	     setup[86] ?
 	       putFields_fields_BITS_71_TO_48__q3[3:0] :
 	       CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 ;
-  assign x__h48645 = { 1'd0, x__h48655 } - { 1'd0, x__h48938 } ;
-  assign x__h48655 = x__h48670 + y__h48671 ;
-  assign x__h48670 = x__h48682 + y__h48683 ;
-  assign x__h48682 = x__h48694 + y__h48695 ;
-  assign x__h48694 = x__h48706 + y__h48707 ;
-  assign x__h48706 = x__h48718 + y__h48719 ;
-  assign x__h48718 =
+  assign x__h57964 = { 1'd0, x__h57974 } - { 1'd0, x__h58257 } ;
+  assign x__h57974 = x__h57989 + y__h57990 ;
+  assign x__h57989 = x__h58001 + y__h58002 ;
+  assign x__h58001 = x__h58013 + y__h58014 ;
+  assign x__h58013 = x__h58025 + y__h58026 ;
+  assign x__h58025 = x__h58037 + y__h58038 ;
+  assign x__h58037 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[5] } ;
-  assign x__h48938 = x__h48953 + y__h48954 ;
-  assign x__h48953 = x__h48965 + y__h48966 ;
-  assign x__h48965 = x__h48977 + y__h48978 ;
-  assign x__h48977 = x__h48989 + y__h48990 ;
-  assign x__h48989 = x__h49001 + y__h49002 ;
-  assign x__h49001 = { 2'd0, x__h49043[5] } ;
-  assign x__h49043 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1042[11:1] } :
-	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1042 ;
-  assign x__h49339 = { aligned__h48058[10:0], 3'b100 } ;
-  assign x__h49621 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
-  assign x__h52782 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
-  assign x__h57561 = { prepared_2[22:13], 13'd0 } ;
-  assign x__h57582 =
+	       IF_inputFields_2_whas__158_THEN_inputFields_2__ETC___d1171[5] } ;
+  assign x__h58257 = x__h58272 + y__h58273 ;
+  assign x__h58272 = x__h58284 + y__h58285 ;
+  assign x__h58284 = x__h58296 + y__h58297 ;
+  assign x__h58296 = x__h58308 + y__h58309 ;
+  assign x__h58308 = x__h58320 + y__h58321 ;
+  assign x__h58320 = { 2'd0, x__h58362[5] } ;
+  assign x__h58362 = x__h58442 | y__h58443 ;
+  assign x__h58442 =
+	     _1__h58403 &
+	     IF_setup_read__80_BIT_78_86_THEN_0_ELSE_4095___d487 ;
+  assign x__h58556 = x__h58558 | y__h58559 ;
+  assign x__h58558 =
+	     putFields_fields_BITS_71_TO_48__q3[11:0] &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_NOT_set_ETC___d466 ;
+  assign x__h58790 =
+	     _1__h58492 &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_setup_r_ETC___d477 ;
+  assign x__h59345 = { aligned__h57377[10:0], 3'b100 } ;
+  assign x__h59474 = x__h59476 | y__h59477 ;
+  assign x__h59476 =
+	     _1__h59390 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_NOT_setu_ETC___d548 ;
+  assign x__h59590 = x__h59592 | y__h59593 ;
+  assign x__h59592 =
+	     putFields_fields_BITS_71_TO_48__q3[12:0] &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_NOT_setu_ETC___d524 ;
+  assign x__h59826 =
+	     _1__h59526 &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_setup_re_ETC___d534 ;
+  assign x__h60292 =
+	     _1__h59410 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_setup_re_ETC___d559 ;
+  assign x__h60669 = (setup[94:91] == 4'd2) ? xs_2 : 23'd0 ;
+  assign x__h64630 = putFields_fields_BITS_71_TO_48__q3[setup[85:81]] ;
+  assign x__h69409 = { prepared_2[22:13], 13'd0 } ;
+  assign x__h69430 =
 	     setup[87] ?
-	       CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 :
-	       CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 ;
-  assign x__h57618 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
-  assign x__h61591 =
+	       CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 :
+	       CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 ;
+  assign x__h69466 = (setup[94:91] == 4'd4) ? prepared_2[18:13] : 6'd0 ;
+  assign x__h73439 =
 	     { {40{subtracted_2_BITS_46_TO_23__q20[23]}},
 	       subtracted_2_BITS_46_TO_23__q20 } ;
-  assign x__h61822 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1205[12:1] } :
-	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1205 ;
-  assign x__h61826 = subtracted_2[35:23] + subtracted_2[12:0] ;
-  assign x__h61986 =
-	     NOT_IF_subtracted_2_read__182_BIT_46_187_THEN__ETC___d1216 ||
+  assign x__h74753 = x__h74882 | y__h74883 ;
+  assign x__h74882 = x__h74884 | y__h74885 ;
+  assign x__h74884 =
+	     _1__h74798 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_NOT_setu_ETC___d755 ;
+  assign x__h74998 = x__h75000 | y__h75001 ;
+  assign x__h75000 =
+	     _1__h74914 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_NOT_setu_ETC___d730 ;
+  assign x__h75234 =
+	     _1__h74934 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_setup_re_ETC___d741 ;
+  assign x__h75700 =
+	     _1__h74818 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_setup_re_ETC___d766 ;
+  assign x__h75963 =
+	     NOT_IF_subtracted_2_read__373_BIT_46_378_THEN__ETC___d1421 ||
 	     subtracted_2[0] &&
 	     (setup[87] ?
 		subtracted_2[46:23] == 24'd16515328 :
 		subtracted_2[46:23] == 24'd16681984) ;
-  assign x__h62251 =
+  assign x__h76228 =
 	     subtracted_2[0] ?
 	       (((subtracted_2[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_2[18:13] == 6'd0) ?
-		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
+		     IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701 :
 		     subtracted_2[18:13] - 6'd1) :
 		  ((subtracted_2[18:13] ==
-		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
+		    IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
 		     6'd0 :
 		     subtracted_2[18:13] + 6'd1)) :
 	       subtracted_2[18:13] ;
-  assign x__h62475 =
+  assign x__h76452 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1259[24] :
-		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1263[24]) ?
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1263[24:1] :
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1259[24:1] ;
-  assign x__h63255 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1464[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1468[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1468[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1464[24:1] ;
+  assign x__h77232 =
 	     setup[86] ?
 	       putFields_fields_BITS_95_TO_72__q4[3:0] :
-	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 ;
-  assign x__h63660 = { 1'd0, x__h63670 } - { 1'd0, x__h63953 } ;
-  assign x__h63670 = x__h63685 + y__h63686 ;
-  assign x__h63685 = x__h63697 + y__h63698 ;
-  assign x__h63697 = x__h63709 + y__h63710 ;
-  assign x__h63709 = x__h63721 + y__h63722 ;
-  assign x__h63721 = x__h63733 + y__h63734 ;
-  assign x__h63733 =
+	       CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 ;
+  assign x__h77637 = { 1'd0, x__h77647 } - { 1'd0, x__h77930 } ;
+  assign x__h77647 = x__h77662 + y__h77663 ;
+  assign x__h77662 = x__h77674 + y__h77675 ;
+  assign x__h77674 = x__h77686 + y__h77687 ;
+  assign x__h77686 = x__h77698 + y__h77699 ;
+  assign x__h77698 = x__h77710 + y__h77711 ;
+  assign x__h77710 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[5] } ;
-  assign x__h63953 = x__h63968 + y__h63969 ;
-  assign x__h63968 = x__h63980 + y__h63981 ;
-  assign x__h63980 = x__h63992 + y__h63993 ;
-  assign x__h63992 = x__h64004 + y__h64005 ;
-  assign x__h64004 = x__h64016 + y__h64017 ;
-  assign x__h64016 = { 2'd0, x__h64058[5] } ;
-  assign x__h64058 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1308[11:1] } :
-	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1308 ;
-  assign x__h64354 = { aligned__h63073[10:0], 3'b100 } ;
-  assign x__h64636 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
-  assign x__h67797 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
-  assign x__h72576 = { prepared_3[22:13], 13'd0 } ;
-  assign x__h72597 =
+	       IF_inputFields_3_whas__475_THEN_inputFields_3__ETC___d1488[5] } ;
+  assign x__h77930 = x__h77945 + y__h77946 ;
+  assign x__h77945 = x__h77957 + y__h77958 ;
+  assign x__h77957 = x__h77969 + y__h77970 ;
+  assign x__h77969 = x__h77981 + y__h77982 ;
+  assign x__h77981 = x__h77993 + y__h77994 ;
+  assign x__h77993 = { 2'd0, x__h78035[5] } ;
+  assign x__h78035 = x__h78115 | y__h78116 ;
+  assign x__h78115 =
+	     _1__h78076 &
+	     IF_setup_read__80_BIT_78_86_THEN_0_ELSE_4095___d487 ;
+  assign x__h78229 = x__h78231 | y__h78232 ;
+  assign x__h78231 =
+	     putFields_fields_BITS_95_TO_72__q4[11:0] &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_NOT_set_ETC___d466 ;
+  assign x__h78463 =
+	     _1__h78165 &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_setup_r_ETC___d477 ;
+  assign x__h79018 = { aligned__h77050[10:0], 3'b100 } ;
+  assign x__h79147 = x__h79149 | y__h79150 ;
+  assign x__h79149 =
+	     _1__h79063 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_NOT_setu_ETC___d548 ;
+  assign x__h79263 = x__h79265 | y__h79266 ;
+  assign x__h79265 =
+	     putFields_fields_BITS_95_TO_72__q4[12:0] &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_NOT_setu_ETC___d524 ;
+  assign x__h79499 =
+	     _1__h79199 &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_setup_re_ETC___d534 ;
+  assign x__h79965 =
+	     _1__h79083 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_setup_re_ETC___d559 ;
+  assign x__h80342 = (setup[94:91] == 4'd2) ? xs_3 : 23'd0 ;
+  assign x__h84303 = putFields_fields_BITS_95_TO_72__q4[setup[85:81]] ;
+  assign x__h89082 = { prepared_3[22:13], 13'd0 } ;
+  assign x__h89103 =
 	     setup[87] ?
-	       CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 :
-	       CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 ;
-  assign x__h72633 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
-  assign x__h76606 =
+	       CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 :
+	       CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 ;
+  assign x__h89139 = (setup[94:91] == 4'd4) ? prepared_3[18:13] : 6'd0 ;
+  assign x__h93112 =
 	     { {40{subtracted_3_BITS_46_TO_23__q21[23]}},
 	       subtracted_3_BITS_46_TO_23__q21 } ;
-  assign x__h76837 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1471[12:1] } :
-	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1471 ;
-  assign x__h76841 = subtracted_3[35:23] + subtracted_3[12:0] ;
-  assign x__h77001 =
-	     NOT_IF_subtracted_3_read__448_BIT_46_453_THEN__ETC___d1482 ||
+  assign x__h94426 = x__h94555 | y__h94556 ;
+  assign x__h94555 = x__h94557 | y__h94558 ;
+  assign x__h94557 =
+	     _1__h94471 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_NOT_setu_ETC___d755 ;
+  assign x__h94671 = x__h94673 | y__h94674 ;
+  assign x__h94673 =
+	     _1__h94587 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_NOT_setu_ETC___d730 ;
+  assign x__h94907 =
+	     _1__h94607 &
+	     IF_NOT_setup_read__80_BIT_2_25_26_AND_setup_re_ETC___d741 ;
+  assign x__h95373 =
+	     _1__h94491 &
+	     IF_NOT_setup_read__80_BIT_0_50_51_AND_setup_re_ETC___d766 ;
+  assign x__h95636 =
+	     NOT_IF_subtracted_3_read__690_BIT_46_695_THEN__ETC___d1738 ||
 	     subtracted_3[0] &&
 	     (setup[87] ?
 		subtracted_3[46:23] == 24'd16515328 :
 		subtracted_3[46:23] == 24'd16681984) ;
-  assign x__h77266 =
+  assign x__h95901 =
 	     subtracted_3[0] ?
 	       (((subtracted_3[46:23] ^ 24'h800000) <= 24'd8388608) ?
 		  ((subtracted_3[18:13] == 6'd0) ?
-		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
+		     IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701 :
 		     subtracted_3[18:13] - 6'd1) :
 		  ((subtracted_3[18:13] ==
-		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
+		    IF_setup_read__80_BIT_87_49_THEN_15_ELSE_43___d701) ?
 		     6'd0 :
 		     subtracted_3[18:13] + 6'd1)) :
 	       subtracted_3[18:13] ;
-  assign x__h77490 =
+  assign x__h96125 =
 	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1525[24] :
-		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1529[24]) ?
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1529[24:1] :
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1525[24:1] ;
-  assign x__h78270 =
+		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1781[24] :
+		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1785[24]) ?
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1785[24:1] :
+	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1781[24:1] ;
+  assign x__h96905 =
 	     setup[86] ?
 	       putFields_fields_BITS_119_TO_96__q5[3:0] :
-	       CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 ;
-  assign x__h78675 = { 1'd0, x__h78685 } - { 1'd0, x__h78968 } ;
-  assign x__h78685 = x__h78700 + y__h78701 ;
-  assign x__h78700 = x__h78712 + y__h78713 ;
-  assign x__h78712 = x__h78724 + y__h78725 ;
-  assign x__h78724 = x__h78736 + y__h78737 ;
-  assign x__h78736 = x__h78748 + y__h78749 ;
-  assign x__h78748 =
+	       CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 ;
+  assign x__h97310 = { 1'd0, x__h97320 } - { 1'd0, x__h97603 } ;
+  assign x__h97320 = x__h97335 + y__h97336 ;
+  assign x__h97335 = x__h97347 + y__h97348 ;
+  assign x__h97347 = x__h97359 + y__h97360 ;
+  assign x__h97359 = x__h97371 + y__h97372 ;
+  assign x__h97371 = x__h97383 + y__h97384 ;
+  assign x__h97383 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[5] } ;
-  assign x__h78968 = x__h78983 + y__h78984 ;
-  assign x__h78983 = x__h78995 + y__h78996 ;
-  assign x__h78995 = x__h79007 + y__h79008 ;
-  assign x__h79007 = x__h79019 + y__h79020 ;
-  assign x__h79019 = x__h79031 + y__h79032 ;
-  assign x__h79031 = { 2'd0, x__h79073[5] } ;
-  assign x__h79073 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1574[11:1] } :
-	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1574 ;
-  assign x__h79369 = { aligned__h78088[10:0], 3'b100 } ;
-  assign x__h79651 = (setup[94:91] == 4'd2) ? xs_4 : 23'd0 ;
-  assign x__h82812 = putFields_fields_BITS_119_TO_96__q5[setup[85:81]] ;
-  assign x__h87591 = { prepared_4[22:13], 13'd0 } ;
-  assign x__h87612 =
-	     setup[87] ?
-	       CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 :
-	       CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 ;
-  assign x__h87648 = (setup[94:91] == 4'd4) ? prepared_4[18:13] : 6'd0 ;
-  assign x__h91621 =
-	     { {40{subtracted_4_BITS_46_TO_23__q22[23]}},
-	       subtracted_4_BITS_46_TO_23__q22 } ;
-  assign x__h91852 =
-	     setup[0] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1737[12:1] } :
-	       IF_setup_read__80_BIT_1_54_THEN_0_CONCAT_IF_se_ETC___d1737 ;
-  assign x__h91856 = subtracted_4[35:23] + subtracted_4[12:0] ;
-  assign x__h92016 =
-	     NOT_IF_subtracted_4_read__714_BIT_46_719_THEN__ETC___d1748 ||
-	     subtracted_4[0] &&
-	     (setup[87] ?
-		subtracted_4[46:23] == 24'd16515328 :
-		subtracted_4[46:23] == 24'd16681984) ;
-  assign x__h92281 =
-	     subtracted_4[0] ?
-	       (((subtracted_4[46:23] ^ 24'h800000) <= 24'd8388608) ?
-		  ((subtracted_4[18:13] == 6'd0) ?
-		     IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632 :
-		     subtracted_4[18:13] - 6'd1) :
-		  ((subtracted_4[18:13] ==
-		    IF_setup_read__80_BIT_87_80_THEN_15_ELSE_43___d632) ?
-		     6'd0 :
-		     subtracted_4[18:13] + 6'd1)) :
-	       subtracted_4[18:13] ;
-  assign x__h92505 =
-	     ((setup[96:95] == 2'd3) ?
-		IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1791[24] :
-		!IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1795[24]) ?
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1795[24:1] :
-	       IF_setup_read__80_BITS_96_TO_95_81_EQ_0_83_THE_ETC___d1791[24:1] ;
-  assign x__h93285 =
-	     setup[86] ?
-	       putFields_fields_BITS_143_TO_120__q6[3:0] :
-	       CASE_putFields_fields_BITS_143_TO_120_BITS_3_T_ETC__q14 ;
-  assign x__h93690 = { 1'd0, x__h93700 } - { 1'd0, x__h93983 } ;
-  assign x__h93700 = x__h93715 + y__h93716 ;
-  assign x__h93715 = x__h93727 + y__h93728 ;
-  assign x__h93727 = x__h93739 + y__h93740 ;
-  assign x__h93739 = x__h93751 + y__h93752 ;
-  assign x__h93751 = x__h93763 + y__h93764 ;
-  assign x__h93763 =
-	     { 2'd0,
-	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[5] } ;
-  assign x__h93983 = x__h93998 + y__h93999 ;
-  assign x__h93998 = x__h94010 + y__h94011 ;
-  assign x__h94010 = x__h94022 + y__h94023 ;
-  assign x__h94022 = x__h94034 + y__h94035 ;
-  assign x__h94034 = x__h94046 + y__h94047 ;
-  assign x__h94046 = { 2'd0, x__h94088[5] } ;
-  assign x__h94088 =
-	     setup[78] ?
-	       { 1'd0,
-		 IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1840[11:1] } :
-	       IF_setup_read__80_BIT_79_61_THEN_0_CONCAT_IF_s_ETC___d1840 ;
-  assign x__h94384 = { aligned__h93103[10:0], 3'b100 } ;
-  assign x__h94666 = (setup[94:91] == 4'd2) ? xs_5 : 23'd0 ;
-  assign x__h97827 = putFields_fields_BITS_143_TO_120__q6[setup[85:81]] ;
+	       IF_inputFields_4_whas__792_THEN_inputFields_4__ETC___d1805[5] } ;
+  assign x__h97603 = x__h97618 + y__h97619 ;
+  assign x__h97618 = x__h97630 + y__h97631 ;
+  assign x__h97630 = x__h97642 + y__h97643 ;
+  assign x__h97642 = x__h97654 + y__h97655 ;
+  assign x__h97654 = x__h97666 + y__h97667 ;
+  assign x__h97666 = { 2'd0, x__h97708[5] } ;
+  assign x__h97708 = x__h97788 | y__h97789 ;
+  assign x__h97788 =
+	     _1__h97749 &
+	     IF_setup_read__80_BIT_78_86_THEN_0_ELSE_4095___d487 ;
+  assign x__h97902 = x__h97904 | y__h97905 ;
+  assign x__h97904 =
+	     putFields_fields_BITS_119_TO_96__q5[11:0] &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_NOT_set_ETC___d466 ;
+  assign x__h98136 =
+	     _1__h97838 &
+	     IF_NOT_setup_read__80_BIT_79_61_62_AND_setup_r_ETC___d477 ;
+  assign x__h98691 = { aligned__h96723[10:0], 3'b100 } ;
+  assign x__h98820 = x__h98822 | y__h98823 ;
+  assign x__h98822 =
+	     _1__h98736 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_NOT_setu_ETC___d548 ;
+  assign x__h98936 = x__h98938 | y__h98939 ;
+  assign x__h98938 =
+	     putFields_fields_BITS_119_TO_96__q5[12:0] &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_NOT_setu_ETC___d524 ;
+  assign x__h99172 =
+	     _1__h98872 &
+	     IF_NOT_setup_read__80_BIT_4_19_20_AND_setup_re_ETC___d534 ;
+  assign x__h99638 =
+	     _1__h98756 &
+	     IF_NOT_setup_read__80_BIT_6_43_44_AND_setup_re_ETC___d559 ;
   assign x_correction__h15016 =
 	     (configure_job[137:133] != 5'd4 &&
 	      configure_job[137:133] != 5'd19 &&
@@ -2799,38 +3289,38 @@ module mkLanes_8lanes_q23(CLK,
 	      configure_job[137:133] != 5'd18) ?
 	       { 1'd0, x__h15394 } :
 	       CASE_configure_job_BITS_137_TO_133_4_INV_power_ETC__q17 ;
-  assign x_field__h106540 = { 1'd0, x__h106816 } ;
+  assign x_field__h112689 = { 1'd0, x__h114048 } ;
   assign x_field__h11751 = EN_wipe ? 24'd0 : results_0_next$wget[24:1] ;
   assign x_field__h12083 = EN_wipe ? 24'd0 : results_1_next$wget[24:1] ;
-  assign x_field__h121555 = { 1'd0, x__h121831 } ;
   assign x_field__h12415 = EN_wipe ? 24'd0 : results_2_next$wget[24:1] ;
   assign x_field__h12747 = EN_wipe ? 24'd0 : results_3_next$wget[24:1] ;
   assign x_field__h13079 = EN_wipe ? 24'd0 : results_4_next$wget[24:1] ;
+  assign x_field__h132362 = { 1'd0, x__h133721 } ;
   assign x_field__h13411 = EN_wipe ? 24'd0 : results_5_next$wget[24:1] ;
-  assign x_field__h136570 = { 1'd0, x__h136846 } ;
   assign x_field__h13743 = EN_wipe ? 24'd0 : results_6_next$wget[24:1] ;
   assign x_field__h14075 = EN_wipe ? 24'd0 : results_7_next$wget[24:1] ;
-  assign x_field__h31462 = { 1'd0, x__h31738 } ;
-  assign x_field__h46480 = { 1'd0, x__h46756 } ;
-  assign x_field__h61495 = { 1'd0, x__h61771 } ;
-  assign x_field__h76510 = { 1'd0, x__h76786 } ;
-  assign x_field__h91525 = { 1'd0, x__h91801 } ;
-  assign x_side__h108122 =
-	     (setup[90:88] == 3'd2) ? side__h108121 : result__h117492 ;
-  assign x_side__h123137 =
-	     (setup[90:88] == 3'd2) ? side__h123136 : result__h132507 ;
+  assign x_field__h152035 = { 1'd0, x__h153394 } ;
+  assign x_field__h171708 = { 1'd0, x__h173067 } ;
+  assign x_field__h33994 = { 1'd0, x__h35353 } ;
+  assign x_field__h53670 = { 1'd0, x__h55029 } ;
+  assign x_field__h73343 = { 1'd0, x__h74702 } ;
+  assign x_field__h93016 = { 1'd0, x__h94375 } ;
+  assign x_side__h116400 =
+	     (setup[90:88] == 3'd2) ? side__h116399 : result__h128299 ;
+  assign x_side__h136073 =
+	     (setup[90:88] == 3'd2) ? side__h136072 : result__h147972 ;
+  assign x_side__h155746 =
+	     (setup[90:88] == 3'd2) ? side__h155745 : result__h167645 ;
   assign x_side__h17532 =
-	     (setup[90:88] == 3'd2) ? side__h17531 : result__h26934 ;
-  assign x_side__h33047 =
-	     (setup[90:88] == 3'd2) ? side__h33046 : result__h42417 ;
-  assign x_side__h48062 =
-	     (setup[90:88] == 3'd2) ? side__h48061 : result__h57432 ;
-  assign x_side__h63077 =
-	     (setup[90:88] == 3'd2) ? side__h63076 : result__h72447 ;
-  assign x_side__h78092 =
-	     (setup[90:88] == 3'd2) ? side__h78091 : result__h87462 ;
-  assign x_side__h93107 =
-	     (setup[90:88] == 3'd2) ? side__h93106 : result__h102477 ;
+	     (setup[90:88] == 3'd2) ? side__h17531 : result__h29466 ;
+  assign x_side__h37708 =
+	     (setup[90:88] == 3'd2) ? side__h37707 : result__h49607 ;
+  assign x_side__h57381 =
+	     (setup[90:88] == 3'd2) ? side__h57380 : result__h69280 ;
+  assign x_side__h77054 =
+	     (setup[90:88] == 3'd2) ? side__h77053 : result__h88953 ;
+  assign x_side__h96727 =
+	     (setup[90:88] == 3'd2) ? side__h96726 : result__h108626 ;
   assign xs_0_PLUS_4095__q115 = xs_0 + 23'd4095 ;
   assign xs_1_PLUS_4095__q114 = xs_1 + 23'd4095 ;
   assign xs_2_PLUS_4095__q116 = xs_2 + 23'd4095 ;
@@ -2839,46 +3329,194 @@ module mkLanes_8lanes_q23(CLK,
   assign xs_5_PLUS_4095__q119 = xs_5 + 23'd4095 ;
   assign xs_6_PLUS_4095__q120 = xs_6 + 23'd4095 ;
   assign xs_7_PLUS_4095__q121 = xs_7 + 23'd4095 ;
-  assign y__h108731 =
+  assign y__h114229 = x__h115046 | y__h115047 ;
+  assign y__h114231 =
+	     _1__h114154 &
+	     IF_setup_read__80_BIT_0_50_AND_NOT_setup_read__ETC___d760 ;
+  assign y__h114345 = x__h114580 | y__h114581 ;
+  assign y__h114347 =
+	     _1__h114270 &
+	     IF_setup_read__80_BIT_2_25_AND_NOT_setup_read__ETC___d735 ;
+  assign y__h114581 =
+	     _1__h114290 &
+	     IF_setup_read__80_BIT_2_25_AND_setup_read__80__ETC___d746 ;
+  assign y__h115047 =
+	     _1__h114174 &
+	     IF_setup_read__80_BIT_0_50_AND_setup_read__80__ETC___d771 ;
+  assign y__h117009 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[0] } ;
-  assign y__h108743 =
+	       IF_inputFields_5_whas__109_THEN_inputFields_5__ETC___d2122[0] } ;
+  assign y__h117021 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[1] } ;
-  assign y__h108755 =
+	       IF_inputFields_5_whas__109_THEN_inputFields_5__ETC___d2122[1] } ;
+  assign y__h117033 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[2] } ;
-  assign y__h108767 =
+	       IF_inputFields_5_whas__109_THEN_inputFields_5__ETC___d2122[2] } ;
+  assign y__h117045 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[3] } ;
-  assign y__h108779 =
+	       IF_inputFields_5_whas__109_THEN_inputFields_5__ETC___d2122[3] } ;
+  assign y__h117057 =
 	     { 2'd0,
-	       IF_inputFields_6_whas__068_THEN_inputFields_6__ETC___d2081[4] } ;
-  assign y__h109014 = { 2'd0, x__h109103[0] } ;
-  assign y__h109026 = { 2'd0, x__h109103[1] } ;
-  assign y__h109038 = { 2'd0, x__h109103[2] } ;
-  assign y__h109050 = { 2'd0, x__h109103[3] } ;
-  assign y__h109062 = { 2'd0, x__h109103[4] } ;
-  assign y__h123746 =
+	       IF_inputFields_5_whas__109_THEN_inputFields_5__ETC___d2122[4] } ;
+  assign y__h117292 = { 2'd0, x__h117381[0] } ;
+  assign y__h117304 = { 2'd0, x__h117381[1] } ;
+  assign y__h117316 = { 2'd0, x__h117381[2] } ;
+  assign y__h117328 = { 2'd0, x__h117381[3] } ;
+  assign y__h117340 = { 2'd0, x__h117381[4] } ;
+  assign y__h117462 =
+	     _1__h117432 &
+	     IF_setup_read__80_BIT_78_86_THEN_4095_ELSE_0___d491 ;
+  assign y__h117576 = x__h117809 | y__h117810 ;
+  assign y__h117578 =
+	     _1__h117501 &
+	     IF_setup_read__80_BIT_79_61_AND_NOT_setup_read_ETC___d471 ;
+  assign y__h117810 =
+	     _1__h117521 &
+	     IF_setup_read__80_BIT_79_61_AND_setup_read__80_ETC___d482 ;
+  assign y__h118494 = x__h119311 | y__h119312 ;
+  assign y__h118496 =
+	     _1__h118419 &
+	     IF_setup_read__80_BIT_6_43_AND_NOT_setup_read__ETC___d553 ;
+  assign y__h118610 = x__h118845 | y__h118846 ;
+  assign y__h118612 =
+	     _1__h118535 &
+	     IF_setup_read__80_BIT_4_19_AND_NOT_setup_read__ETC___d528 ;
+  assign y__h118846 =
+	     _1__h118555 &
+	     IF_setup_read__80_BIT_4_19_AND_setup_read__80__ETC___d539 ;
+  assign y__h119312 =
+	     _1__h118439 &
+	     IF_setup_read__80_BIT_6_43_AND_setup_read__80__ETC___d564 ;
+  assign y__h133902 = x__h134719 | y__h134720 ;
+  assign y__h133904 =
+	     _1__h133827 &
+	     IF_setup_read__80_BIT_0_50_AND_NOT_setup_read__ETC___d760 ;
+  assign y__h134018 = x__h134253 | y__h134254 ;
+  assign y__h134020 =
+	     _1__h133943 &
+	     IF_setup_read__80_BIT_2_25_AND_NOT_setup_read__ETC___d735 ;
+  assign y__h134254 =
+	     _1__h133963 &
+	     IF_setup_read__80_BIT_2_25_AND_setup_read__80__ETC___d746 ;
+  assign y__h134720 =
+	     _1__h133847 &
+	     IF_setup_read__80_BIT_0_50_AND_setup_read__80__ETC___d771 ;
+  assign y__h136682 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[0] } ;
-  assign y__h123758 =
+	       IF_inputFields_6_whas__426_THEN_inputFields_6__ETC___d2439[0] } ;
+  assign y__h136694 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[1] } ;
-  assign y__h123770 =
+	       IF_inputFields_6_whas__426_THEN_inputFields_6__ETC___d2439[1] } ;
+  assign y__h136706 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[2] } ;
-  assign y__h123782 =
+	       IF_inputFields_6_whas__426_THEN_inputFields_6__ETC___d2439[2] } ;
+  assign y__h136718 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[3] } ;
-  assign y__h123794 =
+	       IF_inputFields_6_whas__426_THEN_inputFields_6__ETC___d2439[3] } ;
+  assign y__h136730 =
 	     { 2'd0,
-	       IF_inputFields_7_whas__334_THEN_inputFields_7__ETC___d2347[4] } ;
-  assign y__h124029 = { 2'd0, x__h124118[0] } ;
-  assign y__h124041 = { 2'd0, x__h124118[1] } ;
-  assign y__h124053 = { 2'd0, x__h124118[2] } ;
-  assign y__h124065 = { 2'd0, x__h124118[3] } ;
-  assign y__h124077 = { 2'd0, x__h124118[4] } ;
+	       IF_inputFields_6_whas__426_THEN_inputFields_6__ETC___d2439[4] } ;
+  assign y__h136965 = { 2'd0, x__h137054[0] } ;
+  assign y__h136977 = { 2'd0, x__h137054[1] } ;
+  assign y__h136989 = { 2'd0, x__h137054[2] } ;
+  assign y__h137001 = { 2'd0, x__h137054[3] } ;
+  assign y__h137013 = { 2'd0, x__h137054[4] } ;
+  assign y__h137135 =
+	     _1__h137105 &
+	     IF_setup_read__80_BIT_78_86_THEN_4095_ELSE_0___d491 ;
+  assign y__h137249 = x__h137482 | y__h137483 ;
+  assign y__h137251 =
+	     _1__h137174 &
+	     IF_setup_read__80_BIT_79_61_AND_NOT_setup_read_ETC___d471 ;
+  assign y__h137483 =
+	     _1__h137194 &
+	     IF_setup_read__80_BIT_79_61_AND_setup_read__80_ETC___d482 ;
+  assign y__h138167 = x__h138984 | y__h138985 ;
+  assign y__h138169 =
+	     _1__h138092 &
+	     IF_setup_read__80_BIT_6_43_AND_NOT_setup_read__ETC___d553 ;
+  assign y__h138283 = x__h138518 | y__h138519 ;
+  assign y__h138285 =
+	     _1__h138208 &
+	     IF_setup_read__80_BIT_4_19_AND_NOT_setup_read__ETC___d528 ;
+  assign y__h138519 =
+	     _1__h138228 &
+	     IF_setup_read__80_BIT_4_19_AND_setup_read__80__ETC___d539 ;
+  assign y__h138985 =
+	     _1__h138112 &
+	     IF_setup_read__80_BIT_6_43_AND_setup_read__80__ETC___d564 ;
+  assign y__h153575 = x__h154392 | y__h154393 ;
+  assign y__h153577 =
+	     _1__h153500 &
+	     IF_setup_read__80_BIT_0_50_AND_NOT_setup_read__ETC___d760 ;
+  assign y__h153691 = x__h153926 | y__h153927 ;
+  assign y__h153693 =
+	     _1__h153616 &
+	     IF_setup_read__80_BIT_2_25_AND_NOT_setup_read__ETC___d735 ;
+  assign y__h153927 =
+	     _1__h153636 &
+	     IF_setup_read__80_BIT_2_25_AND_setup_read__80__ETC___d746 ;
+  assign y__h154393 =
+	     _1__h153520 &
+	     IF_setup_read__80_BIT_0_50_AND_setup_read__80__ETC___d771 ;
+  assign y__h156355 =
+	     { 2'd0,
+	       IF_inputFields_7_whas__743_THEN_inputFields_7__ETC___d2756[0] } ;
+  assign y__h156367 =
+	     { 2'd0,
+	       IF_inputFields_7_whas__743_THEN_inputFields_7__ETC___d2756[1] } ;
+  assign y__h156379 =
+	     { 2'd0,
+	       IF_inputFields_7_whas__743_THEN_inputFields_7__ETC___d2756[2] } ;
+  assign y__h156391 =
+	     { 2'd0,
+	       IF_inputFields_7_whas__743_THEN_inputFields_7__ETC___d2756[3] } ;
+  assign y__h156403 =
+	     { 2'd0,
+	       IF_inputFields_7_whas__743_THEN_inputFields_7__ETC___d2756[4] } ;
+  assign y__h156638 = { 2'd0, x__h156727[0] } ;
+  assign y__h156650 = { 2'd0, x__h156727[1] } ;
+  assign y__h156662 = { 2'd0, x__h156727[2] } ;
+  assign y__h156674 = { 2'd0, x__h156727[3] } ;
+  assign y__h156686 = { 2'd0, x__h156727[4] } ;
+  assign y__h156808 =
+	     _1__h156778 &
+	     IF_setup_read__80_BIT_78_86_THEN_4095_ELSE_0___d491 ;
+  assign y__h156922 = x__h157155 | y__h157156 ;
+  assign y__h156924 =
+	     _1__h156847 &
+	     IF_setup_read__80_BIT_79_61_AND_NOT_setup_read_ETC___d471 ;
+  assign y__h157156 =
+	     _1__h156867 &
+	     IF_setup_read__80_BIT_79_61_AND_setup_read__80_ETC___d482 ;
+  assign y__h157840 = x__h158657 | y__h158658 ;
+  assign y__h157842 =
+	     _1__h157765 &
+	     IF_setup_read__80_BIT_6_43_AND_NOT_setup_read__ETC___d553 ;
+  assign y__h157956 = x__h158191 | y__h158192 ;
+  assign y__h157958 =
+	     _1__h157881 &
+	     IF_setup_read__80_BIT_4_19_AND_NOT_setup_read__ETC___d528 ;
+  assign y__h158192 =
+	     _1__h157901 &
+	     IF_setup_read__80_BIT_4_19_AND_setup_read__80__ETC___d539 ;
+  assign y__h158658 =
+	     _1__h157785 &
+	     IF_setup_read__80_BIT_6_43_AND_setup_read__80__ETC___d564 ;
+  assign y__h173248 = x__h174065 | y__h174066 ;
+  assign y__h173250 =
+	     _1__h173173 &
+	     IF_setup_read__80_BIT_0_50_AND_NOT_setup_read__ETC___d760 ;
+  assign y__h173364 = x__h173599 | y__h173600 ;
+  assign y__h173366 =
+	     _1__h173289 &
+	     IF_setup_read__80_BIT_2_25_AND_NOT_setup_read__ETC___d735 ;
+  assign y__h173600 =
+	     _1__h173309 &
+	     IF_setup_read__80_BIT_2_25_AND_setup_read__80__ETC___d746 ;
+  assign y__h174066 =
+	     _1__h173193 &
+	     IF_setup_read__80_BIT_0_50_AND_setup_read__80__ETC___d771 ;
   assign y__h18156 =
 	     { 2'd0,
 	       IF_inputFields_0_whas__72_THEN_inputFields_0_w_ETC___d441[0] } ;
@@ -2899,106 +3537,262 @@ module mkLanes_8lanes_q23(CLK,
   assign y__h18468 = { 2'd0, x__h18533[2] } ;
   assign y__h18480 = { 2'd0, x__h18533[3] } ;
   assign y__h18492 = { 2'd0, x__h18533[4] } ;
-  assign y__h33656 =
+  assign y__h18614 =
+	     _1__h18584 &
+	     IF_setup_read__80_BIT_78_86_THEN_4095_ELSE_0___d491 ;
+  assign y__h18728 = x__h18961 | y__h18962 ;
+  assign y__h18730 =
+	     _1__h18653 &
+	     IF_setup_read__80_BIT_79_61_AND_NOT_setup_read_ETC___d471 ;
+  assign y__h18962 =
+	     _1__h18673 &
+	     IF_setup_read__80_BIT_79_61_AND_setup_read__80_ETC___d482 ;
+  assign y__h19646 = x__h20472 | y__h20473 ;
+  assign y__h19648 =
+	     _1__h19571 &
+	     IF_setup_read__80_BIT_6_43_AND_NOT_setup_read__ETC___d553 ;
+  assign y__h19762 = x__h20006 | y__h20007 ;
+  assign y__h19764 =
+	     _1__h19687 &
+	     IF_setup_read__80_BIT_4_19_AND_NOT_setup_read__ETC___d528 ;
+  assign y__h20007 =
+	     _1__h19707 &
+	     IF_setup_read__80_BIT_4_19_AND_setup_read__80__ETC___d539 ;
+  assign y__h20473 =
+	     _1__h19591 &
+	     IF_setup_read__80_BIT_6_43_AND_setup_read__80__ETC___d564 ;
+  assign y__h35534 = x__h36354 | y__h36355 ;
+  assign y__h35536 =
+	     _1__h35459 &
+	     IF_setup_read__80_BIT_0_50_AND_NOT_setup_read__ETC___d760 ;
+  assign y__h35650 = x__h35888 | y__h35889 ;
+  assign y__h35652 =
+	     _1__h35575 &
+	     IF_setup_read__80_BIT_2_25_AND_NOT_setup_read__ETC___d735 ;
+  assign y__h35889 =
+	     _1__h35595 &
+	     IF_setup_read__80_BIT_2_25_AND_setup_read__80__ETC___d746 ;
+  assign y__h36355 =
+	     _1__h35479 &
+	     IF_setup_read__80_BIT_0_50_AND_setup_read__80__ETC___d771 ;
+  assign y__h38317 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[0] } ;
-  assign y__h33668 =
+	       IF_inputFields_1_whas__41_THEN_inputFields_1_w_ETC___d854[0] } ;
+  assign y__h38329 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[1] } ;
-  assign y__h33680 =
+	       IF_inputFields_1_whas__41_THEN_inputFields_1_w_ETC___d854[1] } ;
+  assign y__h38341 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[2] } ;
-  assign y__h33692 =
+	       IF_inputFields_1_whas__41_THEN_inputFields_1_w_ETC___d854[2] } ;
+  assign y__h38353 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[3] } ;
-  assign y__h33704 =
+	       IF_inputFields_1_whas__41_THEN_inputFields_1_w_ETC___d854[3] } ;
+  assign y__h38365 =
 	     { 2'd0,
-	       IF_inputFields_1_whas__38_THEN_inputFields_1_w_ETC___d751[4] } ;
-  assign y__h33939 = { 2'd0, x__h34028[0] } ;
-  assign y__h33951 = { 2'd0, x__h34028[1] } ;
-  assign y__h33963 = { 2'd0, x__h34028[2] } ;
-  assign y__h33975 = { 2'd0, x__h34028[3] } ;
-  assign y__h33987 = { 2'd0, x__h34028[4] } ;
-  assign y__h48671 =
+	       IF_inputFields_1_whas__41_THEN_inputFields_1_w_ETC___d854[4] } ;
+  assign y__h38600 = { 2'd0, x__h38689[0] } ;
+  assign y__h38612 = { 2'd0, x__h38689[1] } ;
+  assign y__h38624 = { 2'd0, x__h38689[2] } ;
+  assign y__h38636 = { 2'd0, x__h38689[3] } ;
+  assign y__h38648 = { 2'd0, x__h38689[4] } ;
+  assign y__h38770 =
+	     _1__h38740 &
+	     IF_setup_read__80_BIT_78_86_THEN_4095_ELSE_0___d491 ;
+  assign y__h38884 = x__h39117 | y__h39118 ;
+  assign y__h38886 =
+	     _1__h38809 &
+	     IF_setup_read__80_BIT_79_61_AND_NOT_setup_read_ETC___d471 ;
+  assign y__h39118 =
+	     _1__h38829 &
+	     IF_setup_read__80_BIT_79_61_AND_setup_read__80_ETC___d482 ;
+  assign y__h39802 = x__h40619 | y__h40620 ;
+  assign y__h39804 =
+	     _1__h39727 &
+	     IF_setup_read__80_BIT_6_43_AND_NOT_setup_read__ETC___d553 ;
+  assign y__h39918 = x__h40153 | y__h40154 ;
+  assign y__h39920 =
+	     _1__h39843 &
+	     IF_setup_read__80_BIT_4_19_AND_NOT_setup_read__ETC___d528 ;
+  assign y__h40154 =
+	     _1__h39863 &
+	     IF_setup_read__80_BIT_4_19_AND_setup_read__80__ETC___d539 ;
+  assign y__h40620 =
+	     _1__h39747 &
+	     IF_setup_read__80_BIT_6_43_AND_setup_read__80__ETC___d564 ;
+  assign y__h55210 = x__h56027 | y__h56028 ;
+  assign y__h55212 =
+	     _1__h55135 &
+	     IF_setup_read__80_BIT_0_50_AND_NOT_setup_read__ETC___d760 ;
+  assign y__h55326 = x__h55561 | y__h55562 ;
+  assign y__h55328 =
+	     _1__h55251 &
+	     IF_setup_read__80_BIT_2_25_AND_NOT_setup_read__ETC___d735 ;
+  assign y__h55562 =
+	     _1__h55271 &
+	     IF_setup_read__80_BIT_2_25_AND_setup_read__80__ETC___d746 ;
+  assign y__h56028 =
+	     _1__h55155 &
+	     IF_setup_read__80_BIT_0_50_AND_setup_read__80__ETC___d771 ;
+  assign y__h57990 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[0] } ;
-  assign y__h48683 =
+	       IF_inputFields_2_whas__158_THEN_inputFields_2__ETC___d1171[0] } ;
+  assign y__h58002 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[1] } ;
-  assign y__h48695 =
+	       IF_inputFields_2_whas__158_THEN_inputFields_2__ETC___d1171[1] } ;
+  assign y__h58014 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[2] } ;
-  assign y__h48707 =
+	       IF_inputFields_2_whas__158_THEN_inputFields_2__ETC___d1171[2] } ;
+  assign y__h58026 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[3] } ;
-  assign y__h48719 =
+	       IF_inputFields_2_whas__158_THEN_inputFields_2__ETC___d1171[3] } ;
+  assign y__h58038 =
 	     { 2'd0,
-	       IF_inputFields_2_whas__004_THEN_inputFields_2__ETC___d1017[4] } ;
-  assign y__h48954 = { 2'd0, x__h49043[0] } ;
-  assign y__h48966 = { 2'd0, x__h49043[1] } ;
-  assign y__h48978 = { 2'd0, x__h49043[2] } ;
-  assign y__h48990 = { 2'd0, x__h49043[3] } ;
-  assign y__h49002 = { 2'd0, x__h49043[4] } ;
-  assign y__h63686 =
+	       IF_inputFields_2_whas__158_THEN_inputFields_2__ETC___d1171[4] } ;
+  assign y__h58273 = { 2'd0, x__h58362[0] } ;
+  assign y__h58285 = { 2'd0, x__h58362[1] } ;
+  assign y__h58297 = { 2'd0, x__h58362[2] } ;
+  assign y__h58309 = { 2'd0, x__h58362[3] } ;
+  assign y__h58321 = { 2'd0, x__h58362[4] } ;
+  assign y__h58443 =
+	     _1__h58413 &
+	     IF_setup_read__80_BIT_78_86_THEN_4095_ELSE_0___d491 ;
+  assign y__h58557 = x__h58790 | y__h58791 ;
+  assign y__h58559 =
+	     _1__h58482 &
+	     IF_setup_read__80_BIT_79_61_AND_NOT_setup_read_ETC___d471 ;
+  assign y__h58791 =
+	     _1__h58502 &
+	     IF_setup_read__80_BIT_79_61_AND_setup_read__80_ETC___d482 ;
+  assign y__h59475 = x__h60292 | y__h60293 ;
+  assign y__h59477 =
+	     _1__h59400 &
+	     IF_setup_read__80_BIT_6_43_AND_NOT_setup_read__ETC___d553 ;
+  assign y__h59591 = x__h59826 | y__h59827 ;
+  assign y__h59593 =
+	     _1__h59516 &
+	     IF_setup_read__80_BIT_4_19_AND_NOT_setup_read__ETC___d528 ;
+  assign y__h59827 =
+	     _1__h59536 &
+	     IF_setup_read__80_BIT_4_19_AND_setup_read__80__ETC___d539 ;
+  assign y__h60293 =
+	     _1__h59420 &
+	     IF_setup_read__80_BIT_6_43_AND_setup_read__80__ETC___d564 ;
+  assign y__h74883 = x__h75700 | y__h75701 ;
+  assign y__h74885 =
+	     _1__h74808 &
+	     IF_setup_read__80_BIT_0_50_AND_NOT_setup_read__ETC___d760 ;
+  assign y__h74999 = x__h75234 | y__h75235 ;
+  assign y__h75001 =
+	     _1__h74924 &
+	     IF_setup_read__80_BIT_2_25_AND_NOT_setup_read__ETC___d735 ;
+  assign y__h75235 =
+	     _1__h74944 &
+	     IF_setup_read__80_BIT_2_25_AND_setup_read__80__ETC___d746 ;
+  assign y__h75701 =
+	     _1__h74828 &
+	     IF_setup_read__80_BIT_0_50_AND_setup_read__80__ETC___d771 ;
+  assign y__h77663 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[0] } ;
-  assign y__h63698 =
+	       IF_inputFields_3_whas__475_THEN_inputFields_3__ETC___d1488[0] } ;
+  assign y__h77675 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[1] } ;
-  assign y__h63710 =
+	       IF_inputFields_3_whas__475_THEN_inputFields_3__ETC___d1488[1] } ;
+  assign y__h77687 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[2] } ;
-  assign y__h63722 =
+	       IF_inputFields_3_whas__475_THEN_inputFields_3__ETC___d1488[2] } ;
+  assign y__h77699 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[3] } ;
-  assign y__h63734 =
+	       IF_inputFields_3_whas__475_THEN_inputFields_3__ETC___d1488[3] } ;
+  assign y__h77711 =
 	     { 2'd0,
-	       IF_inputFields_3_whas__270_THEN_inputFields_3__ETC___d1283[4] } ;
-  assign y__h63969 = { 2'd0, x__h64058[0] } ;
-  assign y__h63981 = { 2'd0, x__h64058[1] } ;
-  assign y__h63993 = { 2'd0, x__h64058[2] } ;
-  assign y__h64005 = { 2'd0, x__h64058[3] } ;
-  assign y__h64017 = { 2'd0, x__h64058[4] } ;
-  assign y__h78701 =
+	       IF_inputFields_3_whas__475_THEN_inputFields_3__ETC___d1488[4] } ;
+  assign y__h77946 = { 2'd0, x__h78035[0] } ;
+  assign y__h77958 = { 2'd0, x__h78035[1] } ;
+  assign y__h77970 = { 2'd0, x__h78035[2] } ;
+  assign y__h77982 = { 2'd0, x__h78035[3] } ;
+  assign y__h77994 = { 2'd0, x__h78035[4] } ;
+  assign y__h78116 =
+	     _1__h78086 &
+	     IF_setup_read__80_BIT_78_86_THEN_4095_ELSE_0___d491 ;
+  assign y__h78230 = x__h78463 | y__h78464 ;
+  assign y__h78232 =
+	     _1__h78155 &
+	     IF_setup_read__80_BIT_79_61_AND_NOT_setup_read_ETC___d471 ;
+  assign y__h78464 =
+	     _1__h78175 &
+	     IF_setup_read__80_BIT_79_61_AND_setup_read__80_ETC___d482 ;
+  assign y__h79148 = x__h79965 | y__h79966 ;
+  assign y__h79150 =
+	     _1__h79073 &
+	     IF_setup_read__80_BIT_6_43_AND_NOT_setup_read__ETC___d553 ;
+  assign y__h79264 = x__h79499 | y__h79500 ;
+  assign y__h79266 =
+	     _1__h79189 &
+	     IF_setup_read__80_BIT_4_19_AND_NOT_setup_read__ETC___d528 ;
+  assign y__h79500 =
+	     _1__h79209 &
+	     IF_setup_read__80_BIT_4_19_AND_setup_read__80__ETC___d539 ;
+  assign y__h79966 =
+	     _1__h79093 &
+	     IF_setup_read__80_BIT_6_43_AND_setup_read__80__ETC___d564 ;
+  assign y__h94556 = x__h95373 | y__h95374 ;
+  assign y__h94558 =
+	     _1__h94481 &
+	     IF_setup_read__80_BIT_0_50_AND_NOT_setup_read__ETC___d760 ;
+  assign y__h94672 = x__h94907 | y__h94908 ;
+  assign y__h94674 =
+	     _1__h94597 &
+	     IF_setup_read__80_BIT_2_25_AND_NOT_setup_read__ETC___d735 ;
+  assign y__h94908 =
+	     _1__h94617 &
+	     IF_setup_read__80_BIT_2_25_AND_setup_read__80__ETC___d746 ;
+  assign y__h95374 =
+	     _1__h94501 &
+	     IF_setup_read__80_BIT_0_50_AND_setup_read__80__ETC___d771 ;
+  assign y__h97336 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[0] } ;
-  assign y__h78713 =
+	       IF_inputFields_4_whas__792_THEN_inputFields_4__ETC___d1805[0] } ;
+  assign y__h97348 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[1] } ;
-  assign y__h78725 =
+	       IF_inputFields_4_whas__792_THEN_inputFields_4__ETC___d1805[1] } ;
+  assign y__h97360 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[2] } ;
-  assign y__h78737 =
+	       IF_inputFields_4_whas__792_THEN_inputFields_4__ETC___d1805[2] } ;
+  assign y__h97372 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[3] } ;
-  assign y__h78749 =
+	       IF_inputFields_4_whas__792_THEN_inputFields_4__ETC___d1805[3] } ;
+  assign y__h97384 =
 	     { 2'd0,
-	       IF_inputFields_4_whas__536_THEN_inputFields_4__ETC___d1549[4] } ;
-  assign y__h78984 = { 2'd0, x__h79073[0] } ;
-  assign y__h78996 = { 2'd0, x__h79073[1] } ;
-  assign y__h79008 = { 2'd0, x__h79073[2] } ;
-  assign y__h79020 = { 2'd0, x__h79073[3] } ;
-  assign y__h79032 = { 2'd0, x__h79073[4] } ;
-  assign y__h93716 =
-	     { 2'd0,
-	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[0] } ;
-  assign y__h93728 =
-	     { 2'd0,
-	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[1] } ;
-  assign y__h93740 =
-	     { 2'd0,
-	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[2] } ;
-  assign y__h93752 =
-	     { 2'd0,
-	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[3] } ;
-  assign y__h93764 =
-	     { 2'd0,
-	       IF_inputFields_5_whas__802_THEN_inputFields_5__ETC___d1815[4] } ;
-  assign y__h93999 = { 2'd0, x__h94088[0] } ;
-  assign y__h94011 = { 2'd0, x__h94088[1] } ;
-  assign y__h94023 = { 2'd0, x__h94088[2] } ;
-  assign y__h94035 = { 2'd0, x__h94088[3] } ;
-  assign y__h94047 = { 2'd0, x__h94088[4] } ;
+	       IF_inputFields_4_whas__792_THEN_inputFields_4__ETC___d1805[4] } ;
+  assign y__h97619 = { 2'd0, x__h97708[0] } ;
+  assign y__h97631 = { 2'd0, x__h97708[1] } ;
+  assign y__h97643 = { 2'd0, x__h97708[2] } ;
+  assign y__h97655 = { 2'd0, x__h97708[3] } ;
+  assign y__h97667 = { 2'd0, x__h97708[4] } ;
+  assign y__h97789 =
+	     _1__h97759 &
+	     IF_setup_read__80_BIT_78_86_THEN_4095_ELSE_0___d491 ;
+  assign y__h97903 = x__h98136 | y__h98137 ;
+  assign y__h97905 =
+	     _1__h97828 &
+	     IF_setup_read__80_BIT_79_61_AND_NOT_setup_read_ETC___d471 ;
+  assign y__h98137 =
+	     _1__h97848 &
+	     IF_setup_read__80_BIT_79_61_AND_setup_read__80_ETC___d482 ;
+  assign y__h98821 = x__h99638 | y__h99639 ;
+  assign y__h98823 =
+	     _1__h98746 &
+	     IF_setup_read__80_BIT_6_43_AND_NOT_setup_read__ETC___d553 ;
+  assign y__h98937 = x__h99172 | y__h99173 ;
+  assign y__h98939 =
+	     _1__h98862 &
+	     IF_setup_read__80_BIT_4_19_AND_NOT_setup_read__ETC___d528 ;
+  assign y__h99173 =
+	     _1__h98882 &
+	     IF_setup_read__80_BIT_4_19_AND_setup_read__80__ETC___d539 ;
+  assign y__h99639 =
+	     _1__h98766 &
+	     IF_setup_read__80_BIT_6_43_AND_setup_read__80__ETC___d564 ;
   always@(putFields_fields_BITS_23_TO_0__q1)
   begin
     case (putFields_fields_BITS_23_TO_0__q1[3:0])
@@ -3044,34 +3838,34 @@ module mkLanes_8lanes_q23(CLK,
 	  CASE_putFields_fields_BITS_71_TO_48_BITS_3_TO__ETC__q11 = 4'd4;
     endcase
   end
-  always@(putFields_fields_BITS_119_TO_96__q5)
-  begin
-    case (putFields_fields_BITS_119_TO_96__q5[3:0])
-      4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd0;
-      4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd1;
-      4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd2;
-      4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd3;
-      4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q12 = 4'd4;
-    endcase
-  end
   always@(putFields_fields_BITS_95_TO_72__q4)
   begin
     case (putFields_fields_BITS_95_TO_72__q4[3:0])
       4'd0, 4'd5, 4'd10, 4'd15:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd0;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd0;
       4'd1, 4'd6, 4'd11:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd1;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd1;
       4'd2, 4'd7, 4'd12:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd2;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd2;
       4'd3, 4'd8, 4'd13:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd3;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd3;
       4'd4, 4'd9, 4'd14:
-	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q13 = 4'd4;
+	  CASE_putFields_fields_BITS_95_TO_72_BITS_3_TO__ETC__q12 = 4'd4;
+    endcase
+  end
+  always@(putFields_fields_BITS_119_TO_96__q5)
+  begin
+    case (putFields_fields_BITS_119_TO_96__q5[3:0])
+      4'd0, 4'd5, 4'd10, 4'd15:
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd0;
+      4'd1, 4'd6, 4'd11:
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd1;
+      4'd2, 4'd7, 4'd12:
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd2;
+      4'd3, 4'd8, 4'd13:
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd3;
+      4'd4, 4'd9, 4'd14:
+	  CASE_putFields_fields_BITS_119_TO_96_BITS_3_TO_ETC__q13 = 4'd4;
     endcase
   end
   always@(putFields_fields_BITS_143_TO_120__q6)
@@ -3132,1158 +3926,1158 @@ module mkLanes_8lanes_q23(CLK,
 		   ~power__h15003;
     endcase
   end
-  always@(x__h19120)
+  always@(x__h20849)
   begin
-    case (x__h19120[11:6])
-      6'd0: base__h19067 = 25'd0;
-      6'd1: base__h19067 = 25'd645084;
-      6'd2: base__h19067 = 25'd1290168;
-      6'd3: base__h19067 = 25'd1935252;
-      6'd4: base__h19067 = 25'd2580335;
-      6'd5: base__h19067 = 25'd3225419;
-      6'd6: base__h19067 = 25'd3870503;
-      6'd7: base__h19067 = 25'd4515586;
-      6'd8: base__h19067 = 25'd5160670;
-      6'd9: base__h19067 = 25'd5805754;
-      6'd10: base__h19067 = 25'd6450838;
-      6'd11: base__h19067 = 25'd7095921;
-      6'd12: base__h19067 = 25'd7741005;
-      6'd13: base__h19067 = 25'd8386089;
-      6'd14: base__h19067 = 25'd9031172;
-      6'd15: base__h19067 = 25'd9676256;
-      6'd16: base__h19067 = 25'd10321340;
-      6'd17: base__h19067 = 25'd10966423;
-      6'd18: base__h19067 = 25'd11611507;
-      6'd19: base__h19067 = 25'd12256591;
-      6'd20: base__h19067 = 25'd12901675;
-      6'd21: base__h19067 = 25'd13546758;
-      6'd22: base__h19067 = 25'd14191842;
-      6'd23: base__h19067 = 25'd14836926;
-      6'd24: base__h19067 = 25'd15482009;
-      6'd25: base__h19067 = 25'd16127093;
-      6'd26: base__h19067 = 25'd16772177;
-      6'd27: base__h19067 = 25'd17417260;
-      6'd28: base__h19067 = 25'd18062344;
-      6'd29: base__h19067 = 25'd18707428;
-      6'd30: base__h19067 = 25'd19352512;
-      6'd31: base__h19067 = 25'd19997595;
-      6'd32: base__h19067 = 25'd20642679;
-      6'd33: base__h19067 = 25'd21287763;
-      6'd34: base__h19067 = 25'd21932846;
-      6'd35: base__h19067 = 25'd22577930;
-      6'd36: base__h19067 = 25'd23223014;
-      6'd37: base__h19067 = 25'd23868098;
-      6'd38: base__h19067 = 25'd24513181;
-      6'd39: base__h19067 = 25'd25158265;
-      6'd40: base__h19067 = 25'd25803349;
-      6'd41: base__h19067 = 25'd26448432;
-      6'd42: base__h19067 = 25'd27093516;
-      6'd43: base__h19067 = 25'd27738600;
-      6'd44: base__h19067 = 25'd28383683;
-      6'd45: base__h19067 = 25'd29028767;
-      6'd46: base__h19067 = 25'd29673851;
-      6'd47: base__h19067 = 25'd30318935;
-      6'd48: base__h19067 = 25'd30964018;
-      6'd49: base__h19067 = 25'd31609102;
-      6'd50: base__h19067 = 25'd32254186;
-      6'd51: base__h19067 = 25'd32899269;
-      6'd52: base__h19067 = 25'd33544353;
-      6'd53: base__h19067 = 25'd635005;
-      6'd54: base__h19067 = 25'd1280088;
-      6'd55: base__h19067 = 25'd1925172;
-      6'd56: base__h19067 = 25'd2570256;
-      6'd57: base__h19067 = 25'd3215340;
-      6'd58: base__h19067 = 25'd3860423;
-      6'd59: base__h19067 = 25'd4505507;
-      6'd60: base__h19067 = 25'd5150591;
-      6'd61: base__h19067 = 25'd5795674;
-      6'd62: base__h19067 = 25'd6440758;
-      6'd63: base__h19067 = 25'd7085842;
+    case (x__h20849[11:6])
+      6'd0: base__h20796 = 25'd0;
+      6'd1: base__h20796 = 25'd645084;
+      6'd2: base__h20796 = 25'd1290168;
+      6'd3: base__h20796 = 25'd1935252;
+      6'd4: base__h20796 = 25'd2580335;
+      6'd5: base__h20796 = 25'd3225419;
+      6'd6: base__h20796 = 25'd3870503;
+      6'd7: base__h20796 = 25'd4515586;
+      6'd8: base__h20796 = 25'd5160670;
+      6'd9: base__h20796 = 25'd5805754;
+      6'd10: base__h20796 = 25'd6450838;
+      6'd11: base__h20796 = 25'd7095921;
+      6'd12: base__h20796 = 25'd7741005;
+      6'd13: base__h20796 = 25'd8386089;
+      6'd14: base__h20796 = 25'd9031172;
+      6'd15: base__h20796 = 25'd9676256;
+      6'd16: base__h20796 = 25'd10321340;
+      6'd17: base__h20796 = 25'd10966423;
+      6'd18: base__h20796 = 25'd11611507;
+      6'd19: base__h20796 = 25'd12256591;
+      6'd20: base__h20796 = 25'd12901675;
+      6'd21: base__h20796 = 25'd13546758;
+      6'd22: base__h20796 = 25'd14191842;
+      6'd23: base__h20796 = 25'd14836926;
+      6'd24: base__h20796 = 25'd15482009;
+      6'd25: base__h20796 = 25'd16127093;
+      6'd26: base__h20796 = 25'd16772177;
+      6'd27: base__h20796 = 25'd17417260;
+      6'd28: base__h20796 = 25'd18062344;
+      6'd29: base__h20796 = 25'd18707428;
+      6'd30: base__h20796 = 25'd19352512;
+      6'd31: base__h20796 = 25'd19997595;
+      6'd32: base__h20796 = 25'd20642679;
+      6'd33: base__h20796 = 25'd21287763;
+      6'd34: base__h20796 = 25'd21932846;
+      6'd35: base__h20796 = 25'd22577930;
+      6'd36: base__h20796 = 25'd23223014;
+      6'd37: base__h20796 = 25'd23868098;
+      6'd38: base__h20796 = 25'd24513181;
+      6'd39: base__h20796 = 25'd25158265;
+      6'd40: base__h20796 = 25'd25803349;
+      6'd41: base__h20796 = 25'd26448432;
+      6'd42: base__h20796 = 25'd27093516;
+      6'd43: base__h20796 = 25'd27738600;
+      6'd44: base__h20796 = 25'd28383683;
+      6'd45: base__h20796 = 25'd29028767;
+      6'd46: base__h20796 = 25'd29673851;
+      6'd47: base__h20796 = 25'd30318935;
+      6'd48: base__h20796 = 25'd30964018;
+      6'd49: base__h20796 = 25'd31609102;
+      6'd50: base__h20796 = 25'd32254186;
+      6'd51: base__h20796 = 25'd32899269;
+      6'd52: base__h20796 = 25'd33544353;
+      6'd53: base__h20796 = 25'd635005;
+      6'd54: base__h20796 = 25'd1280088;
+      6'd55: base__h20796 = 25'd1925172;
+      6'd56: base__h20796 = 25'd2570256;
+      6'd57: base__h20796 = 25'd3215340;
+      6'd58: base__h20796 = 25'd3860423;
+      6'd59: base__h20796 = 25'd4505507;
+      6'd60: base__h20796 = 25'd5150591;
+      6'd61: base__h20796 = 25'd5795674;
+      6'd62: base__h20796 = 25'd6440758;
+      6'd63: base__h20796 = 25'd7085842;
     endcase
   end
-  always@(x__h19120)
+  always@(x__h20849)
   begin
-    case (x__h19120[5:0])
-      6'd0: addend__h19068 = 25'd0;
-      6'd1: addend__h19068 = 25'd10080;
-      6'd2: addend__h19068 = 25'd20159;
-      6'd3: addend__h19068 = 25'd30239;
-      6'd4: addend__h19068 = 25'd40318;
-      6'd5: addend__h19068 = 25'd50398;
-      6'd6: addend__h19068 = 25'd60477;
-      6'd7: addend__h19068 = 25'd70557;
-      6'd8: addend__h19068 = 25'd80636;
-      6'd9: addend__h19068 = 25'd90715;
-      6'd10: addend__h19068 = 25'd100795;
-      6'd11: addend__h19068 = 25'd110874;
-      6'd12: addend__h19068 = 25'd120954;
-      6'd13: addend__h19068 = 25'd131033;
-      6'd14: addend__h19068 = 25'd141113;
-      6'd15: addend__h19068 = 25'd151192;
-      6'd16: addend__h19068 = 25'd161271;
-      6'd17: addend__h19068 = 25'd171351;
-      6'd18: addend__h19068 = 25'd181430;
-      6'd19: addend__h19068 = 25'd191510;
-      6'd20: addend__h19068 = 25'd201589;
-      6'd21: addend__h19068 = 25'd211669;
-      6'd22: addend__h19068 = 25'd221748;
-      6'd23: addend__h19068 = 25'd231827;
-      6'd24: addend__h19068 = 25'd241907;
-      6'd25: addend__h19068 = 25'd251986;
-      6'd26: addend__h19068 = 25'd262066;
-      6'd27: addend__h19068 = 25'd272145;
-      6'd28: addend__h19068 = 25'd282225;
-      6'd29: addend__h19068 = 25'd292304;
-      6'd30: addend__h19068 = 25'd302383;
-      6'd31: addend__h19068 = 25'd312463;
-      6'd32: addend__h19068 = 25'd322542;
-      6'd33: addend__h19068 = 25'd332622;
-      6'd34: addend__h19068 = 25'd342701;
-      6'd35: addend__h19068 = 25'd352781;
-      6'd36: addend__h19068 = 25'd362860;
-      6'd37: addend__h19068 = 25'd372940;
-      6'd38: addend__h19068 = 25'd383019;
-      6'd39: addend__h19068 = 25'd393098;
-      6'd40: addend__h19068 = 25'd403178;
-      6'd41: addend__h19068 = 25'd413257;
-      6'd42: addend__h19068 = 25'd423337;
-      6'd43: addend__h19068 = 25'd433416;
-      6'd44: addend__h19068 = 25'd443496;
-      6'd45: addend__h19068 = 25'd453575;
-      6'd46: addend__h19068 = 25'd463654;
-      6'd47: addend__h19068 = 25'd473734;
-      6'd48: addend__h19068 = 25'd483813;
-      6'd49: addend__h19068 = 25'd493893;
-      6'd50: addend__h19068 = 25'd503972;
-      6'd51: addend__h19068 = 25'd514052;
-      6'd52: addend__h19068 = 25'd524131;
-      6'd53: addend__h19068 = 25'd534210;
-      6'd54: addend__h19068 = 25'd544290;
-      6'd55: addend__h19068 = 25'd554369;
-      6'd56: addend__h19068 = 25'd564449;
-      6'd57: addend__h19068 = 25'd574528;
-      6'd58: addend__h19068 = 25'd584608;
-      6'd59: addend__h19068 = 25'd594687;
-      6'd60: addend__h19068 = 25'd604766;
-      6'd61: addend__h19068 = 25'd614846;
-      6'd62: addend__h19068 = 25'd624925;
-      6'd63: addend__h19068 = 25'd635005;
+    case (x__h20849[5:0])
+      6'd0: addend__h20797 = 25'd0;
+      6'd1: addend__h20797 = 25'd10080;
+      6'd2: addend__h20797 = 25'd20159;
+      6'd3: addend__h20797 = 25'd30239;
+      6'd4: addend__h20797 = 25'd40318;
+      6'd5: addend__h20797 = 25'd50398;
+      6'd6: addend__h20797 = 25'd60477;
+      6'd7: addend__h20797 = 25'd70557;
+      6'd8: addend__h20797 = 25'd80636;
+      6'd9: addend__h20797 = 25'd90715;
+      6'd10: addend__h20797 = 25'd100795;
+      6'd11: addend__h20797 = 25'd110874;
+      6'd12: addend__h20797 = 25'd120954;
+      6'd13: addend__h20797 = 25'd131033;
+      6'd14: addend__h20797 = 25'd141113;
+      6'd15: addend__h20797 = 25'd151192;
+      6'd16: addend__h20797 = 25'd161271;
+      6'd17: addend__h20797 = 25'd171351;
+      6'd18: addend__h20797 = 25'd181430;
+      6'd19: addend__h20797 = 25'd191510;
+      6'd20: addend__h20797 = 25'd201589;
+      6'd21: addend__h20797 = 25'd211669;
+      6'd22: addend__h20797 = 25'd221748;
+      6'd23: addend__h20797 = 25'd231827;
+      6'd24: addend__h20797 = 25'd241907;
+      6'd25: addend__h20797 = 25'd251986;
+      6'd26: addend__h20797 = 25'd262066;
+      6'd27: addend__h20797 = 25'd272145;
+      6'd28: addend__h20797 = 25'd282225;
+      6'd29: addend__h20797 = 25'd292304;
+      6'd30: addend__h20797 = 25'd302383;
+      6'd31: addend__h20797 = 25'd312463;
+      6'd32: addend__h20797 = 25'd322542;
+      6'd33: addend__h20797 = 25'd332622;
+      6'd34: addend__h20797 = 25'd342701;
+      6'd35: addend__h20797 = 25'd352781;
+      6'd36: addend__h20797 = 25'd362860;
+      6'd37: addend__h20797 = 25'd372940;
+      6'd38: addend__h20797 = 25'd383019;
+      6'd39: addend__h20797 = 25'd393098;
+      6'd40: addend__h20797 = 25'd403178;
+      6'd41: addend__h20797 = 25'd413257;
+      6'd42: addend__h20797 = 25'd423337;
+      6'd43: addend__h20797 = 25'd433416;
+      6'd44: addend__h20797 = 25'd443496;
+      6'd45: addend__h20797 = 25'd453575;
+      6'd46: addend__h20797 = 25'd463654;
+      6'd47: addend__h20797 = 25'd473734;
+      6'd48: addend__h20797 = 25'd483813;
+      6'd49: addend__h20797 = 25'd493893;
+      6'd50: addend__h20797 = 25'd503972;
+      6'd51: addend__h20797 = 25'd514052;
+      6'd52: addend__h20797 = 25'd524131;
+      6'd53: addend__h20797 = 25'd534210;
+      6'd54: addend__h20797 = 25'd544290;
+      6'd55: addend__h20797 = 25'd554369;
+      6'd56: addend__h20797 = 25'd564449;
+      6'd57: addend__h20797 = 25'd574528;
+      6'd58: addend__h20797 = 25'd584608;
+      6'd59: addend__h20797 = 25'd594687;
+      6'd60: addend__h20797 = 25'd604766;
+      6'd61: addend__h20797 = 25'd614846;
+      6'd62: addend__h20797 = 25'd624925;
+      6'd63: addend__h20797 = 25'd635005;
     endcase
   end
-  always@(x__h34606)
+  always@(x__h40996)
   begin
-    case (x__h34606[11:6])
-      6'd0: base__h34553 = 25'd0;
-      6'd1: base__h34553 = 25'd645084;
-      6'd2: base__h34553 = 25'd1290168;
-      6'd3: base__h34553 = 25'd1935252;
-      6'd4: base__h34553 = 25'd2580335;
-      6'd5: base__h34553 = 25'd3225419;
-      6'd6: base__h34553 = 25'd3870503;
-      6'd7: base__h34553 = 25'd4515586;
-      6'd8: base__h34553 = 25'd5160670;
-      6'd9: base__h34553 = 25'd5805754;
-      6'd10: base__h34553 = 25'd6450838;
-      6'd11: base__h34553 = 25'd7095921;
-      6'd12: base__h34553 = 25'd7741005;
-      6'd13: base__h34553 = 25'd8386089;
-      6'd14: base__h34553 = 25'd9031172;
-      6'd15: base__h34553 = 25'd9676256;
-      6'd16: base__h34553 = 25'd10321340;
-      6'd17: base__h34553 = 25'd10966423;
-      6'd18: base__h34553 = 25'd11611507;
-      6'd19: base__h34553 = 25'd12256591;
-      6'd20: base__h34553 = 25'd12901675;
-      6'd21: base__h34553 = 25'd13546758;
-      6'd22: base__h34553 = 25'd14191842;
-      6'd23: base__h34553 = 25'd14836926;
-      6'd24: base__h34553 = 25'd15482009;
-      6'd25: base__h34553 = 25'd16127093;
-      6'd26: base__h34553 = 25'd16772177;
-      6'd27: base__h34553 = 25'd17417260;
-      6'd28: base__h34553 = 25'd18062344;
-      6'd29: base__h34553 = 25'd18707428;
-      6'd30: base__h34553 = 25'd19352512;
-      6'd31: base__h34553 = 25'd19997595;
-      6'd32: base__h34553 = 25'd20642679;
-      6'd33: base__h34553 = 25'd21287763;
-      6'd34: base__h34553 = 25'd21932846;
-      6'd35: base__h34553 = 25'd22577930;
-      6'd36: base__h34553 = 25'd23223014;
-      6'd37: base__h34553 = 25'd23868098;
-      6'd38: base__h34553 = 25'd24513181;
-      6'd39: base__h34553 = 25'd25158265;
-      6'd40: base__h34553 = 25'd25803349;
-      6'd41: base__h34553 = 25'd26448432;
-      6'd42: base__h34553 = 25'd27093516;
-      6'd43: base__h34553 = 25'd27738600;
-      6'd44: base__h34553 = 25'd28383683;
-      6'd45: base__h34553 = 25'd29028767;
-      6'd46: base__h34553 = 25'd29673851;
-      6'd47: base__h34553 = 25'd30318935;
-      6'd48: base__h34553 = 25'd30964018;
-      6'd49: base__h34553 = 25'd31609102;
-      6'd50: base__h34553 = 25'd32254186;
-      6'd51: base__h34553 = 25'd32899269;
-      6'd52: base__h34553 = 25'd33544353;
-      6'd53: base__h34553 = 25'd635005;
-      6'd54: base__h34553 = 25'd1280088;
-      6'd55: base__h34553 = 25'd1925172;
-      6'd56: base__h34553 = 25'd2570256;
-      6'd57: base__h34553 = 25'd3215340;
-      6'd58: base__h34553 = 25'd3860423;
-      6'd59: base__h34553 = 25'd4505507;
-      6'd60: base__h34553 = 25'd5150591;
-      6'd61: base__h34553 = 25'd5795674;
-      6'd62: base__h34553 = 25'd6440758;
-      6'd63: base__h34553 = 25'd7085842;
+    case (x__h40996[11:6])
+      6'd0: base__h40943 = 25'd0;
+      6'd1: base__h40943 = 25'd645084;
+      6'd2: base__h40943 = 25'd1290168;
+      6'd3: base__h40943 = 25'd1935252;
+      6'd4: base__h40943 = 25'd2580335;
+      6'd5: base__h40943 = 25'd3225419;
+      6'd6: base__h40943 = 25'd3870503;
+      6'd7: base__h40943 = 25'd4515586;
+      6'd8: base__h40943 = 25'd5160670;
+      6'd9: base__h40943 = 25'd5805754;
+      6'd10: base__h40943 = 25'd6450838;
+      6'd11: base__h40943 = 25'd7095921;
+      6'd12: base__h40943 = 25'd7741005;
+      6'd13: base__h40943 = 25'd8386089;
+      6'd14: base__h40943 = 25'd9031172;
+      6'd15: base__h40943 = 25'd9676256;
+      6'd16: base__h40943 = 25'd10321340;
+      6'd17: base__h40943 = 25'd10966423;
+      6'd18: base__h40943 = 25'd11611507;
+      6'd19: base__h40943 = 25'd12256591;
+      6'd20: base__h40943 = 25'd12901675;
+      6'd21: base__h40943 = 25'd13546758;
+      6'd22: base__h40943 = 25'd14191842;
+      6'd23: base__h40943 = 25'd14836926;
+      6'd24: base__h40943 = 25'd15482009;
+      6'd25: base__h40943 = 25'd16127093;
+      6'd26: base__h40943 = 25'd16772177;
+      6'd27: base__h40943 = 25'd17417260;
+      6'd28: base__h40943 = 25'd18062344;
+      6'd29: base__h40943 = 25'd18707428;
+      6'd30: base__h40943 = 25'd19352512;
+      6'd31: base__h40943 = 25'd19997595;
+      6'd32: base__h40943 = 25'd20642679;
+      6'd33: base__h40943 = 25'd21287763;
+      6'd34: base__h40943 = 25'd21932846;
+      6'd35: base__h40943 = 25'd22577930;
+      6'd36: base__h40943 = 25'd23223014;
+      6'd37: base__h40943 = 25'd23868098;
+      6'd38: base__h40943 = 25'd24513181;
+      6'd39: base__h40943 = 25'd25158265;
+      6'd40: base__h40943 = 25'd25803349;
+      6'd41: base__h40943 = 25'd26448432;
+      6'd42: base__h40943 = 25'd27093516;
+      6'd43: base__h40943 = 25'd27738600;
+      6'd44: base__h40943 = 25'd28383683;
+      6'd45: base__h40943 = 25'd29028767;
+      6'd46: base__h40943 = 25'd29673851;
+      6'd47: base__h40943 = 25'd30318935;
+      6'd48: base__h40943 = 25'd30964018;
+      6'd49: base__h40943 = 25'd31609102;
+      6'd50: base__h40943 = 25'd32254186;
+      6'd51: base__h40943 = 25'd32899269;
+      6'd52: base__h40943 = 25'd33544353;
+      6'd53: base__h40943 = 25'd635005;
+      6'd54: base__h40943 = 25'd1280088;
+      6'd55: base__h40943 = 25'd1925172;
+      6'd56: base__h40943 = 25'd2570256;
+      6'd57: base__h40943 = 25'd3215340;
+      6'd58: base__h40943 = 25'd3860423;
+      6'd59: base__h40943 = 25'd4505507;
+      6'd60: base__h40943 = 25'd5150591;
+      6'd61: base__h40943 = 25'd5795674;
+      6'd62: base__h40943 = 25'd6440758;
+      6'd63: base__h40943 = 25'd7085842;
     endcase
   end
-  always@(x__h34606)
+  always@(x__h40996)
   begin
-    case (x__h34606[5:0])
-      6'd0: addend__h34554 = 25'd0;
-      6'd1: addend__h34554 = 25'd10080;
-      6'd2: addend__h34554 = 25'd20159;
-      6'd3: addend__h34554 = 25'd30239;
-      6'd4: addend__h34554 = 25'd40318;
-      6'd5: addend__h34554 = 25'd50398;
-      6'd6: addend__h34554 = 25'd60477;
-      6'd7: addend__h34554 = 25'd70557;
-      6'd8: addend__h34554 = 25'd80636;
-      6'd9: addend__h34554 = 25'd90715;
-      6'd10: addend__h34554 = 25'd100795;
-      6'd11: addend__h34554 = 25'd110874;
-      6'd12: addend__h34554 = 25'd120954;
-      6'd13: addend__h34554 = 25'd131033;
-      6'd14: addend__h34554 = 25'd141113;
-      6'd15: addend__h34554 = 25'd151192;
-      6'd16: addend__h34554 = 25'd161271;
-      6'd17: addend__h34554 = 25'd171351;
-      6'd18: addend__h34554 = 25'd181430;
-      6'd19: addend__h34554 = 25'd191510;
-      6'd20: addend__h34554 = 25'd201589;
-      6'd21: addend__h34554 = 25'd211669;
-      6'd22: addend__h34554 = 25'd221748;
-      6'd23: addend__h34554 = 25'd231827;
-      6'd24: addend__h34554 = 25'd241907;
-      6'd25: addend__h34554 = 25'd251986;
-      6'd26: addend__h34554 = 25'd262066;
-      6'd27: addend__h34554 = 25'd272145;
-      6'd28: addend__h34554 = 25'd282225;
-      6'd29: addend__h34554 = 25'd292304;
-      6'd30: addend__h34554 = 25'd302383;
-      6'd31: addend__h34554 = 25'd312463;
-      6'd32: addend__h34554 = 25'd322542;
-      6'd33: addend__h34554 = 25'd332622;
-      6'd34: addend__h34554 = 25'd342701;
-      6'd35: addend__h34554 = 25'd352781;
-      6'd36: addend__h34554 = 25'd362860;
-      6'd37: addend__h34554 = 25'd372940;
-      6'd38: addend__h34554 = 25'd383019;
-      6'd39: addend__h34554 = 25'd393098;
-      6'd40: addend__h34554 = 25'd403178;
-      6'd41: addend__h34554 = 25'd413257;
-      6'd42: addend__h34554 = 25'd423337;
-      6'd43: addend__h34554 = 25'd433416;
-      6'd44: addend__h34554 = 25'd443496;
-      6'd45: addend__h34554 = 25'd453575;
-      6'd46: addend__h34554 = 25'd463654;
-      6'd47: addend__h34554 = 25'd473734;
-      6'd48: addend__h34554 = 25'd483813;
-      6'd49: addend__h34554 = 25'd493893;
-      6'd50: addend__h34554 = 25'd503972;
-      6'd51: addend__h34554 = 25'd514052;
-      6'd52: addend__h34554 = 25'd524131;
-      6'd53: addend__h34554 = 25'd534210;
-      6'd54: addend__h34554 = 25'd544290;
-      6'd55: addend__h34554 = 25'd554369;
-      6'd56: addend__h34554 = 25'd564449;
-      6'd57: addend__h34554 = 25'd574528;
-      6'd58: addend__h34554 = 25'd584608;
-      6'd59: addend__h34554 = 25'd594687;
-      6'd60: addend__h34554 = 25'd604766;
-      6'd61: addend__h34554 = 25'd614846;
-      6'd62: addend__h34554 = 25'd624925;
-      6'd63: addend__h34554 = 25'd635005;
+    case (x__h40996[5:0])
+      6'd0: addend__h40944 = 25'd0;
+      6'd1: addend__h40944 = 25'd10080;
+      6'd2: addend__h40944 = 25'd20159;
+      6'd3: addend__h40944 = 25'd30239;
+      6'd4: addend__h40944 = 25'd40318;
+      6'd5: addend__h40944 = 25'd50398;
+      6'd6: addend__h40944 = 25'd60477;
+      6'd7: addend__h40944 = 25'd70557;
+      6'd8: addend__h40944 = 25'd80636;
+      6'd9: addend__h40944 = 25'd90715;
+      6'd10: addend__h40944 = 25'd100795;
+      6'd11: addend__h40944 = 25'd110874;
+      6'd12: addend__h40944 = 25'd120954;
+      6'd13: addend__h40944 = 25'd131033;
+      6'd14: addend__h40944 = 25'd141113;
+      6'd15: addend__h40944 = 25'd151192;
+      6'd16: addend__h40944 = 25'd161271;
+      6'd17: addend__h40944 = 25'd171351;
+      6'd18: addend__h40944 = 25'd181430;
+      6'd19: addend__h40944 = 25'd191510;
+      6'd20: addend__h40944 = 25'd201589;
+      6'd21: addend__h40944 = 25'd211669;
+      6'd22: addend__h40944 = 25'd221748;
+      6'd23: addend__h40944 = 25'd231827;
+      6'd24: addend__h40944 = 25'd241907;
+      6'd25: addend__h40944 = 25'd251986;
+      6'd26: addend__h40944 = 25'd262066;
+      6'd27: addend__h40944 = 25'd272145;
+      6'd28: addend__h40944 = 25'd282225;
+      6'd29: addend__h40944 = 25'd292304;
+      6'd30: addend__h40944 = 25'd302383;
+      6'd31: addend__h40944 = 25'd312463;
+      6'd32: addend__h40944 = 25'd322542;
+      6'd33: addend__h40944 = 25'd332622;
+      6'd34: addend__h40944 = 25'd342701;
+      6'd35: addend__h40944 = 25'd352781;
+      6'd36: addend__h40944 = 25'd362860;
+      6'd37: addend__h40944 = 25'd372940;
+      6'd38: addend__h40944 = 25'd383019;
+      6'd39: addend__h40944 = 25'd393098;
+      6'd40: addend__h40944 = 25'd403178;
+      6'd41: addend__h40944 = 25'd413257;
+      6'd42: addend__h40944 = 25'd423337;
+      6'd43: addend__h40944 = 25'd433416;
+      6'd44: addend__h40944 = 25'd443496;
+      6'd45: addend__h40944 = 25'd453575;
+      6'd46: addend__h40944 = 25'd463654;
+      6'd47: addend__h40944 = 25'd473734;
+      6'd48: addend__h40944 = 25'd483813;
+      6'd49: addend__h40944 = 25'd493893;
+      6'd50: addend__h40944 = 25'd503972;
+      6'd51: addend__h40944 = 25'd514052;
+      6'd52: addend__h40944 = 25'd524131;
+      6'd53: addend__h40944 = 25'd534210;
+      6'd54: addend__h40944 = 25'd544290;
+      6'd55: addend__h40944 = 25'd554369;
+      6'd56: addend__h40944 = 25'd564449;
+      6'd57: addend__h40944 = 25'd574528;
+      6'd58: addend__h40944 = 25'd584608;
+      6'd59: addend__h40944 = 25'd594687;
+      6'd60: addend__h40944 = 25'd604766;
+      6'd61: addend__h40944 = 25'd614846;
+      6'd62: addend__h40944 = 25'd624925;
+      6'd63: addend__h40944 = 25'd635005;
     endcase
   end
-  always@(x__h49621)
+  always@(x__h60669)
   begin
-    case (x__h49621[11:6])
-      6'd0: base__h49568 = 25'd0;
-      6'd1: base__h49568 = 25'd645084;
-      6'd2: base__h49568 = 25'd1290168;
-      6'd3: base__h49568 = 25'd1935252;
-      6'd4: base__h49568 = 25'd2580335;
-      6'd5: base__h49568 = 25'd3225419;
-      6'd6: base__h49568 = 25'd3870503;
-      6'd7: base__h49568 = 25'd4515586;
-      6'd8: base__h49568 = 25'd5160670;
-      6'd9: base__h49568 = 25'd5805754;
-      6'd10: base__h49568 = 25'd6450838;
-      6'd11: base__h49568 = 25'd7095921;
-      6'd12: base__h49568 = 25'd7741005;
-      6'd13: base__h49568 = 25'd8386089;
-      6'd14: base__h49568 = 25'd9031172;
-      6'd15: base__h49568 = 25'd9676256;
-      6'd16: base__h49568 = 25'd10321340;
-      6'd17: base__h49568 = 25'd10966423;
-      6'd18: base__h49568 = 25'd11611507;
-      6'd19: base__h49568 = 25'd12256591;
-      6'd20: base__h49568 = 25'd12901675;
-      6'd21: base__h49568 = 25'd13546758;
-      6'd22: base__h49568 = 25'd14191842;
-      6'd23: base__h49568 = 25'd14836926;
-      6'd24: base__h49568 = 25'd15482009;
-      6'd25: base__h49568 = 25'd16127093;
-      6'd26: base__h49568 = 25'd16772177;
-      6'd27: base__h49568 = 25'd17417260;
-      6'd28: base__h49568 = 25'd18062344;
-      6'd29: base__h49568 = 25'd18707428;
-      6'd30: base__h49568 = 25'd19352512;
-      6'd31: base__h49568 = 25'd19997595;
-      6'd32: base__h49568 = 25'd20642679;
-      6'd33: base__h49568 = 25'd21287763;
-      6'd34: base__h49568 = 25'd21932846;
-      6'd35: base__h49568 = 25'd22577930;
-      6'd36: base__h49568 = 25'd23223014;
-      6'd37: base__h49568 = 25'd23868098;
-      6'd38: base__h49568 = 25'd24513181;
-      6'd39: base__h49568 = 25'd25158265;
-      6'd40: base__h49568 = 25'd25803349;
-      6'd41: base__h49568 = 25'd26448432;
-      6'd42: base__h49568 = 25'd27093516;
-      6'd43: base__h49568 = 25'd27738600;
-      6'd44: base__h49568 = 25'd28383683;
-      6'd45: base__h49568 = 25'd29028767;
-      6'd46: base__h49568 = 25'd29673851;
-      6'd47: base__h49568 = 25'd30318935;
-      6'd48: base__h49568 = 25'd30964018;
-      6'd49: base__h49568 = 25'd31609102;
-      6'd50: base__h49568 = 25'd32254186;
-      6'd51: base__h49568 = 25'd32899269;
-      6'd52: base__h49568 = 25'd33544353;
-      6'd53: base__h49568 = 25'd635005;
-      6'd54: base__h49568 = 25'd1280088;
-      6'd55: base__h49568 = 25'd1925172;
-      6'd56: base__h49568 = 25'd2570256;
-      6'd57: base__h49568 = 25'd3215340;
-      6'd58: base__h49568 = 25'd3860423;
-      6'd59: base__h49568 = 25'd4505507;
-      6'd60: base__h49568 = 25'd5150591;
-      6'd61: base__h49568 = 25'd5795674;
-      6'd62: base__h49568 = 25'd6440758;
-      6'd63: base__h49568 = 25'd7085842;
+    case (x__h60669[11:6])
+      6'd0: base__h60616 = 25'd0;
+      6'd1: base__h60616 = 25'd645084;
+      6'd2: base__h60616 = 25'd1290168;
+      6'd3: base__h60616 = 25'd1935252;
+      6'd4: base__h60616 = 25'd2580335;
+      6'd5: base__h60616 = 25'd3225419;
+      6'd6: base__h60616 = 25'd3870503;
+      6'd7: base__h60616 = 25'd4515586;
+      6'd8: base__h60616 = 25'd5160670;
+      6'd9: base__h60616 = 25'd5805754;
+      6'd10: base__h60616 = 25'd6450838;
+      6'd11: base__h60616 = 25'd7095921;
+      6'd12: base__h60616 = 25'd7741005;
+      6'd13: base__h60616 = 25'd8386089;
+      6'd14: base__h60616 = 25'd9031172;
+      6'd15: base__h60616 = 25'd9676256;
+      6'd16: base__h60616 = 25'd10321340;
+      6'd17: base__h60616 = 25'd10966423;
+      6'd18: base__h60616 = 25'd11611507;
+      6'd19: base__h60616 = 25'd12256591;
+      6'd20: base__h60616 = 25'd12901675;
+      6'd21: base__h60616 = 25'd13546758;
+      6'd22: base__h60616 = 25'd14191842;
+      6'd23: base__h60616 = 25'd14836926;
+      6'd24: base__h60616 = 25'd15482009;
+      6'd25: base__h60616 = 25'd16127093;
+      6'd26: base__h60616 = 25'd16772177;
+      6'd27: base__h60616 = 25'd17417260;
+      6'd28: base__h60616 = 25'd18062344;
+      6'd29: base__h60616 = 25'd18707428;
+      6'd30: base__h60616 = 25'd19352512;
+      6'd31: base__h60616 = 25'd19997595;
+      6'd32: base__h60616 = 25'd20642679;
+      6'd33: base__h60616 = 25'd21287763;
+      6'd34: base__h60616 = 25'd21932846;
+      6'd35: base__h60616 = 25'd22577930;
+      6'd36: base__h60616 = 25'd23223014;
+      6'd37: base__h60616 = 25'd23868098;
+      6'd38: base__h60616 = 25'd24513181;
+      6'd39: base__h60616 = 25'd25158265;
+      6'd40: base__h60616 = 25'd25803349;
+      6'd41: base__h60616 = 25'd26448432;
+      6'd42: base__h60616 = 25'd27093516;
+      6'd43: base__h60616 = 25'd27738600;
+      6'd44: base__h60616 = 25'd28383683;
+      6'd45: base__h60616 = 25'd29028767;
+      6'd46: base__h60616 = 25'd29673851;
+      6'd47: base__h60616 = 25'd30318935;
+      6'd48: base__h60616 = 25'd30964018;
+      6'd49: base__h60616 = 25'd31609102;
+      6'd50: base__h60616 = 25'd32254186;
+      6'd51: base__h60616 = 25'd32899269;
+      6'd52: base__h60616 = 25'd33544353;
+      6'd53: base__h60616 = 25'd635005;
+      6'd54: base__h60616 = 25'd1280088;
+      6'd55: base__h60616 = 25'd1925172;
+      6'd56: base__h60616 = 25'd2570256;
+      6'd57: base__h60616 = 25'd3215340;
+      6'd58: base__h60616 = 25'd3860423;
+      6'd59: base__h60616 = 25'd4505507;
+      6'd60: base__h60616 = 25'd5150591;
+      6'd61: base__h60616 = 25'd5795674;
+      6'd62: base__h60616 = 25'd6440758;
+      6'd63: base__h60616 = 25'd7085842;
     endcase
   end
-  always@(x__h49621)
+  always@(x__h60669)
   begin
-    case (x__h49621[5:0])
-      6'd0: addend__h49569 = 25'd0;
-      6'd1: addend__h49569 = 25'd10080;
-      6'd2: addend__h49569 = 25'd20159;
-      6'd3: addend__h49569 = 25'd30239;
-      6'd4: addend__h49569 = 25'd40318;
-      6'd5: addend__h49569 = 25'd50398;
-      6'd6: addend__h49569 = 25'd60477;
-      6'd7: addend__h49569 = 25'd70557;
-      6'd8: addend__h49569 = 25'd80636;
-      6'd9: addend__h49569 = 25'd90715;
-      6'd10: addend__h49569 = 25'd100795;
-      6'd11: addend__h49569 = 25'd110874;
-      6'd12: addend__h49569 = 25'd120954;
-      6'd13: addend__h49569 = 25'd131033;
-      6'd14: addend__h49569 = 25'd141113;
-      6'd15: addend__h49569 = 25'd151192;
-      6'd16: addend__h49569 = 25'd161271;
-      6'd17: addend__h49569 = 25'd171351;
-      6'd18: addend__h49569 = 25'd181430;
-      6'd19: addend__h49569 = 25'd191510;
-      6'd20: addend__h49569 = 25'd201589;
-      6'd21: addend__h49569 = 25'd211669;
-      6'd22: addend__h49569 = 25'd221748;
-      6'd23: addend__h49569 = 25'd231827;
-      6'd24: addend__h49569 = 25'd241907;
-      6'd25: addend__h49569 = 25'd251986;
-      6'd26: addend__h49569 = 25'd262066;
-      6'd27: addend__h49569 = 25'd272145;
-      6'd28: addend__h49569 = 25'd282225;
-      6'd29: addend__h49569 = 25'd292304;
-      6'd30: addend__h49569 = 25'd302383;
-      6'd31: addend__h49569 = 25'd312463;
-      6'd32: addend__h49569 = 25'd322542;
-      6'd33: addend__h49569 = 25'd332622;
-      6'd34: addend__h49569 = 25'd342701;
-      6'd35: addend__h49569 = 25'd352781;
-      6'd36: addend__h49569 = 25'd362860;
-      6'd37: addend__h49569 = 25'd372940;
-      6'd38: addend__h49569 = 25'd383019;
-      6'd39: addend__h49569 = 25'd393098;
-      6'd40: addend__h49569 = 25'd403178;
-      6'd41: addend__h49569 = 25'd413257;
-      6'd42: addend__h49569 = 25'd423337;
-      6'd43: addend__h49569 = 25'd433416;
-      6'd44: addend__h49569 = 25'd443496;
-      6'd45: addend__h49569 = 25'd453575;
-      6'd46: addend__h49569 = 25'd463654;
-      6'd47: addend__h49569 = 25'd473734;
-      6'd48: addend__h49569 = 25'd483813;
-      6'd49: addend__h49569 = 25'd493893;
-      6'd50: addend__h49569 = 25'd503972;
-      6'd51: addend__h49569 = 25'd514052;
-      6'd52: addend__h49569 = 25'd524131;
-      6'd53: addend__h49569 = 25'd534210;
-      6'd54: addend__h49569 = 25'd544290;
-      6'd55: addend__h49569 = 25'd554369;
-      6'd56: addend__h49569 = 25'd564449;
-      6'd57: addend__h49569 = 25'd574528;
-      6'd58: addend__h49569 = 25'd584608;
-      6'd59: addend__h49569 = 25'd594687;
-      6'd60: addend__h49569 = 25'd604766;
-      6'd61: addend__h49569 = 25'd614846;
-      6'd62: addend__h49569 = 25'd624925;
-      6'd63: addend__h49569 = 25'd635005;
+    case (x__h60669[5:0])
+      6'd0: addend__h60617 = 25'd0;
+      6'd1: addend__h60617 = 25'd10080;
+      6'd2: addend__h60617 = 25'd20159;
+      6'd3: addend__h60617 = 25'd30239;
+      6'd4: addend__h60617 = 25'd40318;
+      6'd5: addend__h60617 = 25'd50398;
+      6'd6: addend__h60617 = 25'd60477;
+      6'd7: addend__h60617 = 25'd70557;
+      6'd8: addend__h60617 = 25'd80636;
+      6'd9: addend__h60617 = 25'd90715;
+      6'd10: addend__h60617 = 25'd100795;
+      6'd11: addend__h60617 = 25'd110874;
+      6'd12: addend__h60617 = 25'd120954;
+      6'd13: addend__h60617 = 25'd131033;
+      6'd14: addend__h60617 = 25'd141113;
+      6'd15: addend__h60617 = 25'd151192;
+      6'd16: addend__h60617 = 25'd161271;
+      6'd17: addend__h60617 = 25'd171351;
+      6'd18: addend__h60617 = 25'd181430;
+      6'd19: addend__h60617 = 25'd191510;
+      6'd20: addend__h60617 = 25'd201589;
+      6'd21: addend__h60617 = 25'd211669;
+      6'd22: addend__h60617 = 25'd221748;
+      6'd23: addend__h60617 = 25'd231827;
+      6'd24: addend__h60617 = 25'd241907;
+      6'd25: addend__h60617 = 25'd251986;
+      6'd26: addend__h60617 = 25'd262066;
+      6'd27: addend__h60617 = 25'd272145;
+      6'd28: addend__h60617 = 25'd282225;
+      6'd29: addend__h60617 = 25'd292304;
+      6'd30: addend__h60617 = 25'd302383;
+      6'd31: addend__h60617 = 25'd312463;
+      6'd32: addend__h60617 = 25'd322542;
+      6'd33: addend__h60617 = 25'd332622;
+      6'd34: addend__h60617 = 25'd342701;
+      6'd35: addend__h60617 = 25'd352781;
+      6'd36: addend__h60617 = 25'd362860;
+      6'd37: addend__h60617 = 25'd372940;
+      6'd38: addend__h60617 = 25'd383019;
+      6'd39: addend__h60617 = 25'd393098;
+      6'd40: addend__h60617 = 25'd403178;
+      6'd41: addend__h60617 = 25'd413257;
+      6'd42: addend__h60617 = 25'd423337;
+      6'd43: addend__h60617 = 25'd433416;
+      6'd44: addend__h60617 = 25'd443496;
+      6'd45: addend__h60617 = 25'd453575;
+      6'd46: addend__h60617 = 25'd463654;
+      6'd47: addend__h60617 = 25'd473734;
+      6'd48: addend__h60617 = 25'd483813;
+      6'd49: addend__h60617 = 25'd493893;
+      6'd50: addend__h60617 = 25'd503972;
+      6'd51: addend__h60617 = 25'd514052;
+      6'd52: addend__h60617 = 25'd524131;
+      6'd53: addend__h60617 = 25'd534210;
+      6'd54: addend__h60617 = 25'd544290;
+      6'd55: addend__h60617 = 25'd554369;
+      6'd56: addend__h60617 = 25'd564449;
+      6'd57: addend__h60617 = 25'd574528;
+      6'd58: addend__h60617 = 25'd584608;
+      6'd59: addend__h60617 = 25'd594687;
+      6'd60: addend__h60617 = 25'd604766;
+      6'd61: addend__h60617 = 25'd614846;
+      6'd62: addend__h60617 = 25'd624925;
+      6'd63: addend__h60617 = 25'd635005;
     endcase
   end
-  always@(x__h64636)
+  always@(x__h100015)
   begin
-    case (x__h64636[11:6])
-      6'd0: base__h64583 = 25'd0;
-      6'd1: base__h64583 = 25'd645084;
-      6'd2: base__h64583 = 25'd1290168;
-      6'd3: base__h64583 = 25'd1935252;
-      6'd4: base__h64583 = 25'd2580335;
-      6'd5: base__h64583 = 25'd3225419;
-      6'd6: base__h64583 = 25'd3870503;
-      6'd7: base__h64583 = 25'd4515586;
-      6'd8: base__h64583 = 25'd5160670;
-      6'd9: base__h64583 = 25'd5805754;
-      6'd10: base__h64583 = 25'd6450838;
-      6'd11: base__h64583 = 25'd7095921;
-      6'd12: base__h64583 = 25'd7741005;
-      6'd13: base__h64583 = 25'd8386089;
-      6'd14: base__h64583 = 25'd9031172;
-      6'd15: base__h64583 = 25'd9676256;
-      6'd16: base__h64583 = 25'd10321340;
-      6'd17: base__h64583 = 25'd10966423;
-      6'd18: base__h64583 = 25'd11611507;
-      6'd19: base__h64583 = 25'd12256591;
-      6'd20: base__h64583 = 25'd12901675;
-      6'd21: base__h64583 = 25'd13546758;
-      6'd22: base__h64583 = 25'd14191842;
-      6'd23: base__h64583 = 25'd14836926;
-      6'd24: base__h64583 = 25'd15482009;
-      6'd25: base__h64583 = 25'd16127093;
-      6'd26: base__h64583 = 25'd16772177;
-      6'd27: base__h64583 = 25'd17417260;
-      6'd28: base__h64583 = 25'd18062344;
-      6'd29: base__h64583 = 25'd18707428;
-      6'd30: base__h64583 = 25'd19352512;
-      6'd31: base__h64583 = 25'd19997595;
-      6'd32: base__h64583 = 25'd20642679;
-      6'd33: base__h64583 = 25'd21287763;
-      6'd34: base__h64583 = 25'd21932846;
-      6'd35: base__h64583 = 25'd22577930;
-      6'd36: base__h64583 = 25'd23223014;
-      6'd37: base__h64583 = 25'd23868098;
-      6'd38: base__h64583 = 25'd24513181;
-      6'd39: base__h64583 = 25'd25158265;
-      6'd40: base__h64583 = 25'd25803349;
-      6'd41: base__h64583 = 25'd26448432;
-      6'd42: base__h64583 = 25'd27093516;
-      6'd43: base__h64583 = 25'd27738600;
-      6'd44: base__h64583 = 25'd28383683;
-      6'd45: base__h64583 = 25'd29028767;
-      6'd46: base__h64583 = 25'd29673851;
-      6'd47: base__h64583 = 25'd30318935;
-      6'd48: base__h64583 = 25'd30964018;
-      6'd49: base__h64583 = 25'd31609102;
-      6'd50: base__h64583 = 25'd32254186;
-      6'd51: base__h64583 = 25'd32899269;
-      6'd52: base__h64583 = 25'd33544353;
-      6'd53: base__h64583 = 25'd635005;
-      6'd54: base__h64583 = 25'd1280088;
-      6'd55: base__h64583 = 25'd1925172;
-      6'd56: base__h64583 = 25'd2570256;
-      6'd57: base__h64583 = 25'd3215340;
-      6'd58: base__h64583 = 25'd3860423;
-      6'd59: base__h64583 = 25'd4505507;
-      6'd60: base__h64583 = 25'd5150591;
-      6'd61: base__h64583 = 25'd5795674;
-      6'd62: base__h64583 = 25'd6440758;
-      6'd63: base__h64583 = 25'd7085842;
+    case (x__h100015[11:6])
+      6'd0: base__h99962 = 25'd0;
+      6'd1: base__h99962 = 25'd645084;
+      6'd2: base__h99962 = 25'd1290168;
+      6'd3: base__h99962 = 25'd1935252;
+      6'd4: base__h99962 = 25'd2580335;
+      6'd5: base__h99962 = 25'd3225419;
+      6'd6: base__h99962 = 25'd3870503;
+      6'd7: base__h99962 = 25'd4515586;
+      6'd8: base__h99962 = 25'd5160670;
+      6'd9: base__h99962 = 25'd5805754;
+      6'd10: base__h99962 = 25'd6450838;
+      6'd11: base__h99962 = 25'd7095921;
+      6'd12: base__h99962 = 25'd7741005;
+      6'd13: base__h99962 = 25'd8386089;
+      6'd14: base__h99962 = 25'd9031172;
+      6'd15: base__h99962 = 25'd9676256;
+      6'd16: base__h99962 = 25'd10321340;
+      6'd17: base__h99962 = 25'd10966423;
+      6'd18: base__h99962 = 25'd11611507;
+      6'd19: base__h99962 = 25'd12256591;
+      6'd20: base__h99962 = 25'd12901675;
+      6'd21: base__h99962 = 25'd13546758;
+      6'd22: base__h99962 = 25'd14191842;
+      6'd23: base__h99962 = 25'd14836926;
+      6'd24: base__h99962 = 25'd15482009;
+      6'd25: base__h99962 = 25'd16127093;
+      6'd26: base__h99962 = 25'd16772177;
+      6'd27: base__h99962 = 25'd17417260;
+      6'd28: base__h99962 = 25'd18062344;
+      6'd29: base__h99962 = 25'd18707428;
+      6'd30: base__h99962 = 25'd19352512;
+      6'd31: base__h99962 = 25'd19997595;
+      6'd32: base__h99962 = 25'd20642679;
+      6'd33: base__h99962 = 25'd21287763;
+      6'd34: base__h99962 = 25'd21932846;
+      6'd35: base__h99962 = 25'd22577930;
+      6'd36: base__h99962 = 25'd23223014;
+      6'd37: base__h99962 = 25'd23868098;
+      6'd38: base__h99962 = 25'd24513181;
+      6'd39: base__h99962 = 25'd25158265;
+      6'd40: base__h99962 = 25'd25803349;
+      6'd41: base__h99962 = 25'd26448432;
+      6'd42: base__h99962 = 25'd27093516;
+      6'd43: base__h99962 = 25'd27738600;
+      6'd44: base__h99962 = 25'd28383683;
+      6'd45: base__h99962 = 25'd29028767;
+      6'd46: base__h99962 = 25'd29673851;
+      6'd47: base__h99962 = 25'd30318935;
+      6'd48: base__h99962 = 25'd30964018;
+      6'd49: base__h99962 = 25'd31609102;
+      6'd50: base__h99962 = 25'd32254186;
+      6'd51: base__h99962 = 25'd32899269;
+      6'd52: base__h99962 = 25'd33544353;
+      6'd53: base__h99962 = 25'd635005;
+      6'd54: base__h99962 = 25'd1280088;
+      6'd55: base__h99962 = 25'd1925172;
+      6'd56: base__h99962 = 25'd2570256;
+      6'd57: base__h99962 = 25'd3215340;
+      6'd58: base__h99962 = 25'd3860423;
+      6'd59: base__h99962 = 25'd4505507;
+      6'd60: base__h99962 = 25'd5150591;
+      6'd61: base__h99962 = 25'd5795674;
+      6'd62: base__h99962 = 25'd6440758;
+      6'd63: base__h99962 = 25'd7085842;
     endcase
   end
-  always@(x__h64636)
+  always@(x__h100015)
   begin
-    case (x__h64636[5:0])
-      6'd0: addend__h64584 = 25'd0;
-      6'd1: addend__h64584 = 25'd10080;
-      6'd2: addend__h64584 = 25'd20159;
-      6'd3: addend__h64584 = 25'd30239;
-      6'd4: addend__h64584 = 25'd40318;
-      6'd5: addend__h64584 = 25'd50398;
-      6'd6: addend__h64584 = 25'd60477;
-      6'd7: addend__h64584 = 25'd70557;
-      6'd8: addend__h64584 = 25'd80636;
-      6'd9: addend__h64584 = 25'd90715;
-      6'd10: addend__h64584 = 25'd100795;
-      6'd11: addend__h64584 = 25'd110874;
-      6'd12: addend__h64584 = 25'd120954;
-      6'd13: addend__h64584 = 25'd131033;
-      6'd14: addend__h64584 = 25'd141113;
-      6'd15: addend__h64584 = 25'd151192;
-      6'd16: addend__h64584 = 25'd161271;
-      6'd17: addend__h64584 = 25'd171351;
-      6'd18: addend__h64584 = 25'd181430;
-      6'd19: addend__h64584 = 25'd191510;
-      6'd20: addend__h64584 = 25'd201589;
-      6'd21: addend__h64584 = 25'd211669;
-      6'd22: addend__h64584 = 25'd221748;
-      6'd23: addend__h64584 = 25'd231827;
-      6'd24: addend__h64584 = 25'd241907;
-      6'd25: addend__h64584 = 25'd251986;
-      6'd26: addend__h64584 = 25'd262066;
-      6'd27: addend__h64584 = 25'd272145;
-      6'd28: addend__h64584 = 25'd282225;
-      6'd29: addend__h64584 = 25'd292304;
-      6'd30: addend__h64584 = 25'd302383;
-      6'd31: addend__h64584 = 25'd312463;
-      6'd32: addend__h64584 = 25'd322542;
-      6'd33: addend__h64584 = 25'd332622;
-      6'd34: addend__h64584 = 25'd342701;
-      6'd35: addend__h64584 = 25'd352781;
-      6'd36: addend__h64584 = 25'd362860;
-      6'd37: addend__h64584 = 25'd372940;
-      6'd38: addend__h64584 = 25'd383019;
-      6'd39: addend__h64584 = 25'd393098;
-      6'd40: addend__h64584 = 25'd403178;
-      6'd41: addend__h64584 = 25'd413257;
-      6'd42: addend__h64584 = 25'd423337;
-      6'd43: addend__h64584 = 25'd433416;
-      6'd44: addend__h64584 = 25'd443496;
-      6'd45: addend__h64584 = 25'd453575;
-      6'd46: addend__h64584 = 25'd463654;
-      6'd47: addend__h64584 = 25'd473734;
-      6'd48: addend__h64584 = 25'd483813;
-      6'd49: addend__h64584 = 25'd493893;
-      6'd50: addend__h64584 = 25'd503972;
-      6'd51: addend__h64584 = 25'd514052;
-      6'd52: addend__h64584 = 25'd524131;
-      6'd53: addend__h64584 = 25'd534210;
-      6'd54: addend__h64584 = 25'd544290;
-      6'd55: addend__h64584 = 25'd554369;
-      6'd56: addend__h64584 = 25'd564449;
-      6'd57: addend__h64584 = 25'd574528;
-      6'd58: addend__h64584 = 25'd584608;
-      6'd59: addend__h64584 = 25'd594687;
-      6'd60: addend__h64584 = 25'd604766;
-      6'd61: addend__h64584 = 25'd614846;
-      6'd62: addend__h64584 = 25'd624925;
-      6'd63: addend__h64584 = 25'd635005;
+    case (x__h100015[5:0])
+      6'd0: addend__h99963 = 25'd0;
+      6'd1: addend__h99963 = 25'd10080;
+      6'd2: addend__h99963 = 25'd20159;
+      6'd3: addend__h99963 = 25'd30239;
+      6'd4: addend__h99963 = 25'd40318;
+      6'd5: addend__h99963 = 25'd50398;
+      6'd6: addend__h99963 = 25'd60477;
+      6'd7: addend__h99963 = 25'd70557;
+      6'd8: addend__h99963 = 25'd80636;
+      6'd9: addend__h99963 = 25'd90715;
+      6'd10: addend__h99963 = 25'd100795;
+      6'd11: addend__h99963 = 25'd110874;
+      6'd12: addend__h99963 = 25'd120954;
+      6'd13: addend__h99963 = 25'd131033;
+      6'd14: addend__h99963 = 25'd141113;
+      6'd15: addend__h99963 = 25'd151192;
+      6'd16: addend__h99963 = 25'd161271;
+      6'd17: addend__h99963 = 25'd171351;
+      6'd18: addend__h99963 = 25'd181430;
+      6'd19: addend__h99963 = 25'd191510;
+      6'd20: addend__h99963 = 25'd201589;
+      6'd21: addend__h99963 = 25'd211669;
+      6'd22: addend__h99963 = 25'd221748;
+      6'd23: addend__h99963 = 25'd231827;
+      6'd24: addend__h99963 = 25'd241907;
+      6'd25: addend__h99963 = 25'd251986;
+      6'd26: addend__h99963 = 25'd262066;
+      6'd27: addend__h99963 = 25'd272145;
+      6'd28: addend__h99963 = 25'd282225;
+      6'd29: addend__h99963 = 25'd292304;
+      6'd30: addend__h99963 = 25'd302383;
+      6'd31: addend__h99963 = 25'd312463;
+      6'd32: addend__h99963 = 25'd322542;
+      6'd33: addend__h99963 = 25'd332622;
+      6'd34: addend__h99963 = 25'd342701;
+      6'd35: addend__h99963 = 25'd352781;
+      6'd36: addend__h99963 = 25'd362860;
+      6'd37: addend__h99963 = 25'd372940;
+      6'd38: addend__h99963 = 25'd383019;
+      6'd39: addend__h99963 = 25'd393098;
+      6'd40: addend__h99963 = 25'd403178;
+      6'd41: addend__h99963 = 25'd413257;
+      6'd42: addend__h99963 = 25'd423337;
+      6'd43: addend__h99963 = 25'd433416;
+      6'd44: addend__h99963 = 25'd443496;
+      6'd45: addend__h99963 = 25'd453575;
+      6'd46: addend__h99963 = 25'd463654;
+      6'd47: addend__h99963 = 25'd473734;
+      6'd48: addend__h99963 = 25'd483813;
+      6'd49: addend__h99963 = 25'd493893;
+      6'd50: addend__h99963 = 25'd503972;
+      6'd51: addend__h99963 = 25'd514052;
+      6'd52: addend__h99963 = 25'd524131;
+      6'd53: addend__h99963 = 25'd534210;
+      6'd54: addend__h99963 = 25'd544290;
+      6'd55: addend__h99963 = 25'd554369;
+      6'd56: addend__h99963 = 25'd564449;
+      6'd57: addend__h99963 = 25'd574528;
+      6'd58: addend__h99963 = 25'd584608;
+      6'd59: addend__h99963 = 25'd594687;
+      6'd60: addend__h99963 = 25'd604766;
+      6'd61: addend__h99963 = 25'd614846;
+      6'd62: addend__h99963 = 25'd624925;
+      6'd63: addend__h99963 = 25'd635005;
     endcase
   end
-  always@(x__h79651)
+  always@(x__h80342)
   begin
-    case (x__h79651[11:6])
-      6'd0: base__h79598 = 25'd0;
-      6'd1: base__h79598 = 25'd645084;
-      6'd2: base__h79598 = 25'd1290168;
-      6'd3: base__h79598 = 25'd1935252;
-      6'd4: base__h79598 = 25'd2580335;
-      6'd5: base__h79598 = 25'd3225419;
-      6'd6: base__h79598 = 25'd3870503;
-      6'd7: base__h79598 = 25'd4515586;
-      6'd8: base__h79598 = 25'd5160670;
-      6'd9: base__h79598 = 25'd5805754;
-      6'd10: base__h79598 = 25'd6450838;
-      6'd11: base__h79598 = 25'd7095921;
-      6'd12: base__h79598 = 25'd7741005;
-      6'd13: base__h79598 = 25'd8386089;
-      6'd14: base__h79598 = 25'd9031172;
-      6'd15: base__h79598 = 25'd9676256;
-      6'd16: base__h79598 = 25'd10321340;
-      6'd17: base__h79598 = 25'd10966423;
-      6'd18: base__h79598 = 25'd11611507;
-      6'd19: base__h79598 = 25'd12256591;
-      6'd20: base__h79598 = 25'd12901675;
-      6'd21: base__h79598 = 25'd13546758;
-      6'd22: base__h79598 = 25'd14191842;
-      6'd23: base__h79598 = 25'd14836926;
-      6'd24: base__h79598 = 25'd15482009;
-      6'd25: base__h79598 = 25'd16127093;
-      6'd26: base__h79598 = 25'd16772177;
-      6'd27: base__h79598 = 25'd17417260;
-      6'd28: base__h79598 = 25'd18062344;
-      6'd29: base__h79598 = 25'd18707428;
-      6'd30: base__h79598 = 25'd19352512;
-      6'd31: base__h79598 = 25'd19997595;
-      6'd32: base__h79598 = 25'd20642679;
-      6'd33: base__h79598 = 25'd21287763;
-      6'd34: base__h79598 = 25'd21932846;
-      6'd35: base__h79598 = 25'd22577930;
-      6'd36: base__h79598 = 25'd23223014;
-      6'd37: base__h79598 = 25'd23868098;
-      6'd38: base__h79598 = 25'd24513181;
-      6'd39: base__h79598 = 25'd25158265;
-      6'd40: base__h79598 = 25'd25803349;
-      6'd41: base__h79598 = 25'd26448432;
-      6'd42: base__h79598 = 25'd27093516;
-      6'd43: base__h79598 = 25'd27738600;
-      6'd44: base__h79598 = 25'd28383683;
-      6'd45: base__h79598 = 25'd29028767;
-      6'd46: base__h79598 = 25'd29673851;
-      6'd47: base__h79598 = 25'd30318935;
-      6'd48: base__h79598 = 25'd30964018;
-      6'd49: base__h79598 = 25'd31609102;
-      6'd50: base__h79598 = 25'd32254186;
-      6'd51: base__h79598 = 25'd32899269;
-      6'd52: base__h79598 = 25'd33544353;
-      6'd53: base__h79598 = 25'd635005;
-      6'd54: base__h79598 = 25'd1280088;
-      6'd55: base__h79598 = 25'd1925172;
-      6'd56: base__h79598 = 25'd2570256;
-      6'd57: base__h79598 = 25'd3215340;
-      6'd58: base__h79598 = 25'd3860423;
-      6'd59: base__h79598 = 25'd4505507;
-      6'd60: base__h79598 = 25'd5150591;
-      6'd61: base__h79598 = 25'd5795674;
-      6'd62: base__h79598 = 25'd6440758;
-      6'd63: base__h79598 = 25'd7085842;
+    case (x__h80342[11:6])
+      6'd0: base__h80289 = 25'd0;
+      6'd1: base__h80289 = 25'd645084;
+      6'd2: base__h80289 = 25'd1290168;
+      6'd3: base__h80289 = 25'd1935252;
+      6'd4: base__h80289 = 25'd2580335;
+      6'd5: base__h80289 = 25'd3225419;
+      6'd6: base__h80289 = 25'd3870503;
+      6'd7: base__h80289 = 25'd4515586;
+      6'd8: base__h80289 = 25'd5160670;
+      6'd9: base__h80289 = 25'd5805754;
+      6'd10: base__h80289 = 25'd6450838;
+      6'd11: base__h80289 = 25'd7095921;
+      6'd12: base__h80289 = 25'd7741005;
+      6'd13: base__h80289 = 25'd8386089;
+      6'd14: base__h80289 = 25'd9031172;
+      6'd15: base__h80289 = 25'd9676256;
+      6'd16: base__h80289 = 25'd10321340;
+      6'd17: base__h80289 = 25'd10966423;
+      6'd18: base__h80289 = 25'd11611507;
+      6'd19: base__h80289 = 25'd12256591;
+      6'd20: base__h80289 = 25'd12901675;
+      6'd21: base__h80289 = 25'd13546758;
+      6'd22: base__h80289 = 25'd14191842;
+      6'd23: base__h80289 = 25'd14836926;
+      6'd24: base__h80289 = 25'd15482009;
+      6'd25: base__h80289 = 25'd16127093;
+      6'd26: base__h80289 = 25'd16772177;
+      6'd27: base__h80289 = 25'd17417260;
+      6'd28: base__h80289 = 25'd18062344;
+      6'd29: base__h80289 = 25'd18707428;
+      6'd30: base__h80289 = 25'd19352512;
+      6'd31: base__h80289 = 25'd19997595;
+      6'd32: base__h80289 = 25'd20642679;
+      6'd33: base__h80289 = 25'd21287763;
+      6'd34: base__h80289 = 25'd21932846;
+      6'd35: base__h80289 = 25'd22577930;
+      6'd36: base__h80289 = 25'd23223014;
+      6'd37: base__h80289 = 25'd23868098;
+      6'd38: base__h80289 = 25'd24513181;
+      6'd39: base__h80289 = 25'd25158265;
+      6'd40: base__h80289 = 25'd25803349;
+      6'd41: base__h80289 = 25'd26448432;
+      6'd42: base__h80289 = 25'd27093516;
+      6'd43: base__h80289 = 25'd27738600;
+      6'd44: base__h80289 = 25'd28383683;
+      6'd45: base__h80289 = 25'd29028767;
+      6'd46: base__h80289 = 25'd29673851;
+      6'd47: base__h80289 = 25'd30318935;
+      6'd48: base__h80289 = 25'd30964018;
+      6'd49: base__h80289 = 25'd31609102;
+      6'd50: base__h80289 = 25'd32254186;
+      6'd51: base__h80289 = 25'd32899269;
+      6'd52: base__h80289 = 25'd33544353;
+      6'd53: base__h80289 = 25'd635005;
+      6'd54: base__h80289 = 25'd1280088;
+      6'd55: base__h80289 = 25'd1925172;
+      6'd56: base__h80289 = 25'd2570256;
+      6'd57: base__h80289 = 25'd3215340;
+      6'd58: base__h80289 = 25'd3860423;
+      6'd59: base__h80289 = 25'd4505507;
+      6'd60: base__h80289 = 25'd5150591;
+      6'd61: base__h80289 = 25'd5795674;
+      6'd62: base__h80289 = 25'd6440758;
+      6'd63: base__h80289 = 25'd7085842;
     endcase
   end
-  always@(x__h79651)
+  always@(x__h80342)
   begin
-    case (x__h79651[5:0])
-      6'd0: addend__h79599 = 25'd0;
-      6'd1: addend__h79599 = 25'd10080;
-      6'd2: addend__h79599 = 25'd20159;
-      6'd3: addend__h79599 = 25'd30239;
-      6'd4: addend__h79599 = 25'd40318;
-      6'd5: addend__h79599 = 25'd50398;
-      6'd6: addend__h79599 = 25'd60477;
-      6'd7: addend__h79599 = 25'd70557;
-      6'd8: addend__h79599 = 25'd80636;
-      6'd9: addend__h79599 = 25'd90715;
-      6'd10: addend__h79599 = 25'd100795;
-      6'd11: addend__h79599 = 25'd110874;
-      6'd12: addend__h79599 = 25'd120954;
-      6'd13: addend__h79599 = 25'd131033;
-      6'd14: addend__h79599 = 25'd141113;
-      6'd15: addend__h79599 = 25'd151192;
-      6'd16: addend__h79599 = 25'd161271;
-      6'd17: addend__h79599 = 25'd171351;
-      6'd18: addend__h79599 = 25'd181430;
-      6'd19: addend__h79599 = 25'd191510;
-      6'd20: addend__h79599 = 25'd201589;
-      6'd21: addend__h79599 = 25'd211669;
-      6'd22: addend__h79599 = 25'd221748;
-      6'd23: addend__h79599 = 25'd231827;
-      6'd24: addend__h79599 = 25'd241907;
-      6'd25: addend__h79599 = 25'd251986;
-      6'd26: addend__h79599 = 25'd262066;
-      6'd27: addend__h79599 = 25'd272145;
-      6'd28: addend__h79599 = 25'd282225;
-      6'd29: addend__h79599 = 25'd292304;
-      6'd30: addend__h79599 = 25'd302383;
-      6'd31: addend__h79599 = 25'd312463;
-      6'd32: addend__h79599 = 25'd322542;
-      6'd33: addend__h79599 = 25'd332622;
-      6'd34: addend__h79599 = 25'd342701;
-      6'd35: addend__h79599 = 25'd352781;
-      6'd36: addend__h79599 = 25'd362860;
-      6'd37: addend__h79599 = 25'd372940;
-      6'd38: addend__h79599 = 25'd383019;
-      6'd39: addend__h79599 = 25'd393098;
-      6'd40: addend__h79599 = 25'd403178;
-      6'd41: addend__h79599 = 25'd413257;
-      6'd42: addend__h79599 = 25'd423337;
-      6'd43: addend__h79599 = 25'd433416;
-      6'd44: addend__h79599 = 25'd443496;
-      6'd45: addend__h79599 = 25'd453575;
-      6'd46: addend__h79599 = 25'd463654;
-      6'd47: addend__h79599 = 25'd473734;
-      6'd48: addend__h79599 = 25'd483813;
-      6'd49: addend__h79599 = 25'd493893;
-      6'd50: addend__h79599 = 25'd503972;
-      6'd51: addend__h79599 = 25'd514052;
-      6'd52: addend__h79599 = 25'd524131;
-      6'd53: addend__h79599 = 25'd534210;
-      6'd54: addend__h79599 = 25'd544290;
-      6'd55: addend__h79599 = 25'd554369;
-      6'd56: addend__h79599 = 25'd564449;
-      6'd57: addend__h79599 = 25'd574528;
-      6'd58: addend__h79599 = 25'd584608;
-      6'd59: addend__h79599 = 25'd594687;
-      6'd60: addend__h79599 = 25'd604766;
-      6'd61: addend__h79599 = 25'd614846;
-      6'd62: addend__h79599 = 25'd624925;
-      6'd63: addend__h79599 = 25'd635005;
+    case (x__h80342[5:0])
+      6'd0: addend__h80290 = 25'd0;
+      6'd1: addend__h80290 = 25'd10080;
+      6'd2: addend__h80290 = 25'd20159;
+      6'd3: addend__h80290 = 25'd30239;
+      6'd4: addend__h80290 = 25'd40318;
+      6'd5: addend__h80290 = 25'd50398;
+      6'd6: addend__h80290 = 25'd60477;
+      6'd7: addend__h80290 = 25'd70557;
+      6'd8: addend__h80290 = 25'd80636;
+      6'd9: addend__h80290 = 25'd90715;
+      6'd10: addend__h80290 = 25'd100795;
+      6'd11: addend__h80290 = 25'd110874;
+      6'd12: addend__h80290 = 25'd120954;
+      6'd13: addend__h80290 = 25'd131033;
+      6'd14: addend__h80290 = 25'd141113;
+      6'd15: addend__h80290 = 25'd151192;
+      6'd16: addend__h80290 = 25'd161271;
+      6'd17: addend__h80290 = 25'd171351;
+      6'd18: addend__h80290 = 25'd181430;
+      6'd19: addend__h80290 = 25'd191510;
+      6'd20: addend__h80290 = 25'd201589;
+      6'd21: addend__h80290 = 25'd211669;
+      6'd22: addend__h80290 = 25'd221748;
+      6'd23: addend__h80290 = 25'd231827;
+      6'd24: addend__h80290 = 25'd241907;
+      6'd25: addend__h80290 = 25'd251986;
+      6'd26: addend__h80290 = 25'd262066;
+      6'd27: addend__h80290 = 25'd272145;
+      6'd28: addend__h80290 = 25'd282225;
+      6'd29: addend__h80290 = 25'd292304;
+      6'd30: addend__h80290 = 25'd302383;
+      6'd31: addend__h80290 = 25'd312463;
+      6'd32: addend__h80290 = 25'd322542;
+      6'd33: addend__h80290 = 25'd332622;
+      6'd34: addend__h80290 = 25'd342701;
+      6'd35: addend__h80290 = 25'd352781;
+      6'd36: addend__h80290 = 25'd362860;
+      6'd37: addend__h80290 = 25'd372940;
+      6'd38: addend__h80290 = 25'd383019;
+      6'd39: addend__h80290 = 25'd393098;
+      6'd40: addend__h80290 = 25'd403178;
+      6'd41: addend__h80290 = 25'd413257;
+      6'd42: addend__h80290 = 25'd423337;
+      6'd43: addend__h80290 = 25'd433416;
+      6'd44: addend__h80290 = 25'd443496;
+      6'd45: addend__h80290 = 25'd453575;
+      6'd46: addend__h80290 = 25'd463654;
+      6'd47: addend__h80290 = 25'd473734;
+      6'd48: addend__h80290 = 25'd483813;
+      6'd49: addend__h80290 = 25'd493893;
+      6'd50: addend__h80290 = 25'd503972;
+      6'd51: addend__h80290 = 25'd514052;
+      6'd52: addend__h80290 = 25'd524131;
+      6'd53: addend__h80290 = 25'd534210;
+      6'd54: addend__h80290 = 25'd544290;
+      6'd55: addend__h80290 = 25'd554369;
+      6'd56: addend__h80290 = 25'd564449;
+      6'd57: addend__h80290 = 25'd574528;
+      6'd58: addend__h80290 = 25'd584608;
+      6'd59: addend__h80290 = 25'd594687;
+      6'd60: addend__h80290 = 25'd604766;
+      6'd61: addend__h80290 = 25'd614846;
+      6'd62: addend__h80290 = 25'd624925;
+      6'd63: addend__h80290 = 25'd635005;
     endcase
   end
-  always@(x__h94666)
+  always@(x__h119688)
   begin
-    case (x__h94666[11:6])
-      6'd0: base__h94613 = 25'd0;
-      6'd1: base__h94613 = 25'd645084;
-      6'd2: base__h94613 = 25'd1290168;
-      6'd3: base__h94613 = 25'd1935252;
-      6'd4: base__h94613 = 25'd2580335;
-      6'd5: base__h94613 = 25'd3225419;
-      6'd6: base__h94613 = 25'd3870503;
-      6'd7: base__h94613 = 25'd4515586;
-      6'd8: base__h94613 = 25'd5160670;
-      6'd9: base__h94613 = 25'd5805754;
-      6'd10: base__h94613 = 25'd6450838;
-      6'd11: base__h94613 = 25'd7095921;
-      6'd12: base__h94613 = 25'd7741005;
-      6'd13: base__h94613 = 25'd8386089;
-      6'd14: base__h94613 = 25'd9031172;
-      6'd15: base__h94613 = 25'd9676256;
-      6'd16: base__h94613 = 25'd10321340;
-      6'd17: base__h94613 = 25'd10966423;
-      6'd18: base__h94613 = 25'd11611507;
-      6'd19: base__h94613 = 25'd12256591;
-      6'd20: base__h94613 = 25'd12901675;
-      6'd21: base__h94613 = 25'd13546758;
-      6'd22: base__h94613 = 25'd14191842;
-      6'd23: base__h94613 = 25'd14836926;
-      6'd24: base__h94613 = 25'd15482009;
-      6'd25: base__h94613 = 25'd16127093;
-      6'd26: base__h94613 = 25'd16772177;
-      6'd27: base__h94613 = 25'd17417260;
-      6'd28: base__h94613 = 25'd18062344;
-      6'd29: base__h94613 = 25'd18707428;
-      6'd30: base__h94613 = 25'd19352512;
-      6'd31: base__h94613 = 25'd19997595;
-      6'd32: base__h94613 = 25'd20642679;
-      6'd33: base__h94613 = 25'd21287763;
-      6'd34: base__h94613 = 25'd21932846;
-      6'd35: base__h94613 = 25'd22577930;
-      6'd36: base__h94613 = 25'd23223014;
-      6'd37: base__h94613 = 25'd23868098;
-      6'd38: base__h94613 = 25'd24513181;
-      6'd39: base__h94613 = 25'd25158265;
-      6'd40: base__h94613 = 25'd25803349;
-      6'd41: base__h94613 = 25'd26448432;
-      6'd42: base__h94613 = 25'd27093516;
-      6'd43: base__h94613 = 25'd27738600;
-      6'd44: base__h94613 = 25'd28383683;
-      6'd45: base__h94613 = 25'd29028767;
-      6'd46: base__h94613 = 25'd29673851;
-      6'd47: base__h94613 = 25'd30318935;
-      6'd48: base__h94613 = 25'd30964018;
-      6'd49: base__h94613 = 25'd31609102;
-      6'd50: base__h94613 = 25'd32254186;
-      6'd51: base__h94613 = 25'd32899269;
-      6'd52: base__h94613 = 25'd33544353;
-      6'd53: base__h94613 = 25'd635005;
-      6'd54: base__h94613 = 25'd1280088;
-      6'd55: base__h94613 = 25'd1925172;
-      6'd56: base__h94613 = 25'd2570256;
-      6'd57: base__h94613 = 25'd3215340;
-      6'd58: base__h94613 = 25'd3860423;
-      6'd59: base__h94613 = 25'd4505507;
-      6'd60: base__h94613 = 25'd5150591;
-      6'd61: base__h94613 = 25'd5795674;
-      6'd62: base__h94613 = 25'd6440758;
-      6'd63: base__h94613 = 25'd7085842;
+    case (x__h119688[11:6])
+      6'd0: base__h119635 = 25'd0;
+      6'd1: base__h119635 = 25'd645084;
+      6'd2: base__h119635 = 25'd1290168;
+      6'd3: base__h119635 = 25'd1935252;
+      6'd4: base__h119635 = 25'd2580335;
+      6'd5: base__h119635 = 25'd3225419;
+      6'd6: base__h119635 = 25'd3870503;
+      6'd7: base__h119635 = 25'd4515586;
+      6'd8: base__h119635 = 25'd5160670;
+      6'd9: base__h119635 = 25'd5805754;
+      6'd10: base__h119635 = 25'd6450838;
+      6'd11: base__h119635 = 25'd7095921;
+      6'd12: base__h119635 = 25'd7741005;
+      6'd13: base__h119635 = 25'd8386089;
+      6'd14: base__h119635 = 25'd9031172;
+      6'd15: base__h119635 = 25'd9676256;
+      6'd16: base__h119635 = 25'd10321340;
+      6'd17: base__h119635 = 25'd10966423;
+      6'd18: base__h119635 = 25'd11611507;
+      6'd19: base__h119635 = 25'd12256591;
+      6'd20: base__h119635 = 25'd12901675;
+      6'd21: base__h119635 = 25'd13546758;
+      6'd22: base__h119635 = 25'd14191842;
+      6'd23: base__h119635 = 25'd14836926;
+      6'd24: base__h119635 = 25'd15482009;
+      6'd25: base__h119635 = 25'd16127093;
+      6'd26: base__h119635 = 25'd16772177;
+      6'd27: base__h119635 = 25'd17417260;
+      6'd28: base__h119635 = 25'd18062344;
+      6'd29: base__h119635 = 25'd18707428;
+      6'd30: base__h119635 = 25'd19352512;
+      6'd31: base__h119635 = 25'd19997595;
+      6'd32: base__h119635 = 25'd20642679;
+      6'd33: base__h119635 = 25'd21287763;
+      6'd34: base__h119635 = 25'd21932846;
+      6'd35: base__h119635 = 25'd22577930;
+      6'd36: base__h119635 = 25'd23223014;
+      6'd37: base__h119635 = 25'd23868098;
+      6'd38: base__h119635 = 25'd24513181;
+      6'd39: base__h119635 = 25'd25158265;
+      6'd40: base__h119635 = 25'd25803349;
+      6'd41: base__h119635 = 25'd26448432;
+      6'd42: base__h119635 = 25'd27093516;
+      6'd43: base__h119635 = 25'd27738600;
+      6'd44: base__h119635 = 25'd28383683;
+      6'd45: base__h119635 = 25'd29028767;
+      6'd46: base__h119635 = 25'd29673851;
+      6'd47: base__h119635 = 25'd30318935;
+      6'd48: base__h119635 = 25'd30964018;
+      6'd49: base__h119635 = 25'd31609102;
+      6'd50: base__h119635 = 25'd32254186;
+      6'd51: base__h119635 = 25'd32899269;
+      6'd52: base__h119635 = 25'd33544353;
+      6'd53: base__h119635 = 25'd635005;
+      6'd54: base__h119635 = 25'd1280088;
+      6'd55: base__h119635 = 25'd1925172;
+      6'd56: base__h119635 = 25'd2570256;
+      6'd57: base__h119635 = 25'd3215340;
+      6'd58: base__h119635 = 25'd3860423;
+      6'd59: base__h119635 = 25'd4505507;
+      6'd60: base__h119635 = 25'd5150591;
+      6'd61: base__h119635 = 25'd5795674;
+      6'd62: base__h119635 = 25'd6440758;
+      6'd63: base__h119635 = 25'd7085842;
     endcase
   end
-  always@(x__h94666)
+  always@(x__h119688)
   begin
-    case (x__h94666[5:0])
-      6'd0: addend__h94614 = 25'd0;
-      6'd1: addend__h94614 = 25'd10080;
-      6'd2: addend__h94614 = 25'd20159;
-      6'd3: addend__h94614 = 25'd30239;
-      6'd4: addend__h94614 = 25'd40318;
-      6'd5: addend__h94614 = 25'd50398;
-      6'd6: addend__h94614 = 25'd60477;
-      6'd7: addend__h94614 = 25'd70557;
-      6'd8: addend__h94614 = 25'd80636;
-      6'd9: addend__h94614 = 25'd90715;
-      6'd10: addend__h94614 = 25'd100795;
-      6'd11: addend__h94614 = 25'd110874;
-      6'd12: addend__h94614 = 25'd120954;
-      6'd13: addend__h94614 = 25'd131033;
-      6'd14: addend__h94614 = 25'd141113;
-      6'd15: addend__h94614 = 25'd151192;
-      6'd16: addend__h94614 = 25'd161271;
-      6'd17: addend__h94614 = 25'd171351;
-      6'd18: addend__h94614 = 25'd181430;
-      6'd19: addend__h94614 = 25'd191510;
-      6'd20: addend__h94614 = 25'd201589;
-      6'd21: addend__h94614 = 25'd211669;
-      6'd22: addend__h94614 = 25'd221748;
-      6'd23: addend__h94614 = 25'd231827;
-      6'd24: addend__h94614 = 25'd241907;
-      6'd25: addend__h94614 = 25'd251986;
-      6'd26: addend__h94614 = 25'd262066;
-      6'd27: addend__h94614 = 25'd272145;
-      6'd28: addend__h94614 = 25'd282225;
-      6'd29: addend__h94614 = 25'd292304;
-      6'd30: addend__h94614 = 25'd302383;
-      6'd31: addend__h94614 = 25'd312463;
-      6'd32: addend__h94614 = 25'd322542;
-      6'd33: addend__h94614 = 25'd332622;
-      6'd34: addend__h94614 = 25'd342701;
-      6'd35: addend__h94614 = 25'd352781;
-      6'd36: addend__h94614 = 25'd362860;
-      6'd37: addend__h94614 = 25'd372940;
-      6'd38: addend__h94614 = 25'd383019;
-      6'd39: addend__h94614 = 25'd393098;
-      6'd40: addend__h94614 = 25'd403178;
-      6'd41: addend__h94614 = 25'd413257;
-      6'd42: addend__h94614 = 25'd423337;
-      6'd43: addend__h94614 = 25'd433416;
-      6'd44: addend__h94614 = 25'd443496;
-      6'd45: addend__h94614 = 25'd453575;
-      6'd46: addend__h94614 = 25'd463654;
-      6'd47: addend__h94614 = 25'd473734;
-      6'd48: addend__h94614 = 25'd483813;
-      6'd49: addend__h94614 = 25'd493893;
-      6'd50: addend__h94614 = 25'd503972;
-      6'd51: addend__h94614 = 25'd514052;
-      6'd52: addend__h94614 = 25'd524131;
-      6'd53: addend__h94614 = 25'd534210;
-      6'd54: addend__h94614 = 25'd544290;
-      6'd55: addend__h94614 = 25'd554369;
-      6'd56: addend__h94614 = 25'd564449;
-      6'd57: addend__h94614 = 25'd574528;
-      6'd58: addend__h94614 = 25'd584608;
-      6'd59: addend__h94614 = 25'd594687;
-      6'd60: addend__h94614 = 25'd604766;
-      6'd61: addend__h94614 = 25'd614846;
-      6'd62: addend__h94614 = 25'd624925;
-      6'd63: addend__h94614 = 25'd635005;
+    case (x__h119688[5:0])
+      6'd0: addend__h119636 = 25'd0;
+      6'd1: addend__h119636 = 25'd10080;
+      6'd2: addend__h119636 = 25'd20159;
+      6'd3: addend__h119636 = 25'd30239;
+      6'd4: addend__h119636 = 25'd40318;
+      6'd5: addend__h119636 = 25'd50398;
+      6'd6: addend__h119636 = 25'd60477;
+      6'd7: addend__h119636 = 25'd70557;
+      6'd8: addend__h119636 = 25'd80636;
+      6'd9: addend__h119636 = 25'd90715;
+      6'd10: addend__h119636 = 25'd100795;
+      6'd11: addend__h119636 = 25'd110874;
+      6'd12: addend__h119636 = 25'd120954;
+      6'd13: addend__h119636 = 25'd131033;
+      6'd14: addend__h119636 = 25'd141113;
+      6'd15: addend__h119636 = 25'd151192;
+      6'd16: addend__h119636 = 25'd161271;
+      6'd17: addend__h119636 = 25'd171351;
+      6'd18: addend__h119636 = 25'd181430;
+      6'd19: addend__h119636 = 25'd191510;
+      6'd20: addend__h119636 = 25'd201589;
+      6'd21: addend__h119636 = 25'd211669;
+      6'd22: addend__h119636 = 25'd221748;
+      6'd23: addend__h119636 = 25'd231827;
+      6'd24: addend__h119636 = 25'd241907;
+      6'd25: addend__h119636 = 25'd251986;
+      6'd26: addend__h119636 = 25'd262066;
+      6'd27: addend__h119636 = 25'd272145;
+      6'd28: addend__h119636 = 25'd282225;
+      6'd29: addend__h119636 = 25'd292304;
+      6'd30: addend__h119636 = 25'd302383;
+      6'd31: addend__h119636 = 25'd312463;
+      6'd32: addend__h119636 = 25'd322542;
+      6'd33: addend__h119636 = 25'd332622;
+      6'd34: addend__h119636 = 25'd342701;
+      6'd35: addend__h119636 = 25'd352781;
+      6'd36: addend__h119636 = 25'd362860;
+      6'd37: addend__h119636 = 25'd372940;
+      6'd38: addend__h119636 = 25'd383019;
+      6'd39: addend__h119636 = 25'd393098;
+      6'd40: addend__h119636 = 25'd403178;
+      6'd41: addend__h119636 = 25'd413257;
+      6'd42: addend__h119636 = 25'd423337;
+      6'd43: addend__h119636 = 25'd433416;
+      6'd44: addend__h119636 = 25'd443496;
+      6'd45: addend__h119636 = 25'd453575;
+      6'd46: addend__h119636 = 25'd463654;
+      6'd47: addend__h119636 = 25'd473734;
+      6'd48: addend__h119636 = 25'd483813;
+      6'd49: addend__h119636 = 25'd493893;
+      6'd50: addend__h119636 = 25'd503972;
+      6'd51: addend__h119636 = 25'd514052;
+      6'd52: addend__h119636 = 25'd524131;
+      6'd53: addend__h119636 = 25'd534210;
+      6'd54: addend__h119636 = 25'd544290;
+      6'd55: addend__h119636 = 25'd554369;
+      6'd56: addend__h119636 = 25'd564449;
+      6'd57: addend__h119636 = 25'd574528;
+      6'd58: addend__h119636 = 25'd584608;
+      6'd59: addend__h119636 = 25'd594687;
+      6'd60: addend__h119636 = 25'd604766;
+      6'd61: addend__h119636 = 25'd614846;
+      6'd62: addend__h119636 = 25'd624925;
+      6'd63: addend__h119636 = 25'd635005;
     endcase
   end
-  always@(x__h124696)
+  always@(x__h139361)
   begin
-    case (x__h124696[11:6])
-      6'd0: base__h124643 = 25'd0;
-      6'd1: base__h124643 = 25'd645084;
-      6'd2: base__h124643 = 25'd1290168;
-      6'd3: base__h124643 = 25'd1935252;
-      6'd4: base__h124643 = 25'd2580335;
-      6'd5: base__h124643 = 25'd3225419;
-      6'd6: base__h124643 = 25'd3870503;
-      6'd7: base__h124643 = 25'd4515586;
-      6'd8: base__h124643 = 25'd5160670;
-      6'd9: base__h124643 = 25'd5805754;
-      6'd10: base__h124643 = 25'd6450838;
-      6'd11: base__h124643 = 25'd7095921;
-      6'd12: base__h124643 = 25'd7741005;
-      6'd13: base__h124643 = 25'd8386089;
-      6'd14: base__h124643 = 25'd9031172;
-      6'd15: base__h124643 = 25'd9676256;
-      6'd16: base__h124643 = 25'd10321340;
-      6'd17: base__h124643 = 25'd10966423;
-      6'd18: base__h124643 = 25'd11611507;
-      6'd19: base__h124643 = 25'd12256591;
-      6'd20: base__h124643 = 25'd12901675;
-      6'd21: base__h124643 = 25'd13546758;
-      6'd22: base__h124643 = 25'd14191842;
-      6'd23: base__h124643 = 25'd14836926;
-      6'd24: base__h124643 = 25'd15482009;
-      6'd25: base__h124643 = 25'd16127093;
-      6'd26: base__h124643 = 25'd16772177;
-      6'd27: base__h124643 = 25'd17417260;
-      6'd28: base__h124643 = 25'd18062344;
-      6'd29: base__h124643 = 25'd18707428;
-      6'd30: base__h124643 = 25'd19352512;
-      6'd31: base__h124643 = 25'd19997595;
-      6'd32: base__h124643 = 25'd20642679;
-      6'd33: base__h124643 = 25'd21287763;
-      6'd34: base__h124643 = 25'd21932846;
-      6'd35: base__h124643 = 25'd22577930;
-      6'd36: base__h124643 = 25'd23223014;
-      6'd37: base__h124643 = 25'd23868098;
-      6'd38: base__h124643 = 25'd24513181;
-      6'd39: base__h124643 = 25'd25158265;
-      6'd40: base__h124643 = 25'd25803349;
-      6'd41: base__h124643 = 25'd26448432;
-      6'd42: base__h124643 = 25'd27093516;
-      6'd43: base__h124643 = 25'd27738600;
-      6'd44: base__h124643 = 25'd28383683;
-      6'd45: base__h124643 = 25'd29028767;
-      6'd46: base__h124643 = 25'd29673851;
-      6'd47: base__h124643 = 25'd30318935;
-      6'd48: base__h124643 = 25'd30964018;
-      6'd49: base__h124643 = 25'd31609102;
-      6'd50: base__h124643 = 25'd32254186;
-      6'd51: base__h124643 = 25'd32899269;
-      6'd52: base__h124643 = 25'd33544353;
-      6'd53: base__h124643 = 25'd635005;
-      6'd54: base__h124643 = 25'd1280088;
-      6'd55: base__h124643 = 25'd1925172;
-      6'd56: base__h124643 = 25'd2570256;
-      6'd57: base__h124643 = 25'd3215340;
-      6'd58: base__h124643 = 25'd3860423;
-      6'd59: base__h124643 = 25'd4505507;
-      6'd60: base__h124643 = 25'd5150591;
-      6'd61: base__h124643 = 25'd5795674;
-      6'd62: base__h124643 = 25'd6440758;
-      6'd63: base__h124643 = 25'd7085842;
+    case (x__h139361[11:6])
+      6'd0: base__h139308 = 25'd0;
+      6'd1: base__h139308 = 25'd645084;
+      6'd2: base__h139308 = 25'd1290168;
+      6'd3: base__h139308 = 25'd1935252;
+      6'd4: base__h139308 = 25'd2580335;
+      6'd5: base__h139308 = 25'd3225419;
+      6'd6: base__h139308 = 25'd3870503;
+      6'd7: base__h139308 = 25'd4515586;
+      6'd8: base__h139308 = 25'd5160670;
+      6'd9: base__h139308 = 25'd5805754;
+      6'd10: base__h139308 = 25'd6450838;
+      6'd11: base__h139308 = 25'd7095921;
+      6'd12: base__h139308 = 25'd7741005;
+      6'd13: base__h139308 = 25'd8386089;
+      6'd14: base__h139308 = 25'd9031172;
+      6'd15: base__h139308 = 25'd9676256;
+      6'd16: base__h139308 = 25'd10321340;
+      6'd17: base__h139308 = 25'd10966423;
+      6'd18: base__h139308 = 25'd11611507;
+      6'd19: base__h139308 = 25'd12256591;
+      6'd20: base__h139308 = 25'd12901675;
+      6'd21: base__h139308 = 25'd13546758;
+      6'd22: base__h139308 = 25'd14191842;
+      6'd23: base__h139308 = 25'd14836926;
+      6'd24: base__h139308 = 25'd15482009;
+      6'd25: base__h139308 = 25'd16127093;
+      6'd26: base__h139308 = 25'd16772177;
+      6'd27: base__h139308 = 25'd17417260;
+      6'd28: base__h139308 = 25'd18062344;
+      6'd29: base__h139308 = 25'd18707428;
+      6'd30: base__h139308 = 25'd19352512;
+      6'd31: base__h139308 = 25'd19997595;
+      6'd32: base__h139308 = 25'd20642679;
+      6'd33: base__h139308 = 25'd21287763;
+      6'd34: base__h139308 = 25'd21932846;
+      6'd35: base__h139308 = 25'd22577930;
+      6'd36: base__h139308 = 25'd23223014;
+      6'd37: base__h139308 = 25'd23868098;
+      6'd38: base__h139308 = 25'd24513181;
+      6'd39: base__h139308 = 25'd25158265;
+      6'd40: base__h139308 = 25'd25803349;
+      6'd41: base__h139308 = 25'd26448432;
+      6'd42: base__h139308 = 25'd27093516;
+      6'd43: base__h139308 = 25'd27738600;
+      6'd44: base__h139308 = 25'd28383683;
+      6'd45: base__h139308 = 25'd29028767;
+      6'd46: base__h139308 = 25'd29673851;
+      6'd47: base__h139308 = 25'd30318935;
+      6'd48: base__h139308 = 25'd30964018;
+      6'd49: base__h139308 = 25'd31609102;
+      6'd50: base__h139308 = 25'd32254186;
+      6'd51: base__h139308 = 25'd32899269;
+      6'd52: base__h139308 = 25'd33544353;
+      6'd53: base__h139308 = 25'd635005;
+      6'd54: base__h139308 = 25'd1280088;
+      6'd55: base__h139308 = 25'd1925172;
+      6'd56: base__h139308 = 25'd2570256;
+      6'd57: base__h139308 = 25'd3215340;
+      6'd58: base__h139308 = 25'd3860423;
+      6'd59: base__h139308 = 25'd4505507;
+      6'd60: base__h139308 = 25'd5150591;
+      6'd61: base__h139308 = 25'd5795674;
+      6'd62: base__h139308 = 25'd6440758;
+      6'd63: base__h139308 = 25'd7085842;
     endcase
   end
-  always@(x__h124696)
+  always@(x__h139361)
   begin
-    case (x__h124696[5:0])
-      6'd0: addend__h124644 = 25'd0;
-      6'd1: addend__h124644 = 25'd10080;
-      6'd2: addend__h124644 = 25'd20159;
-      6'd3: addend__h124644 = 25'd30239;
-      6'd4: addend__h124644 = 25'd40318;
-      6'd5: addend__h124644 = 25'd50398;
-      6'd6: addend__h124644 = 25'd60477;
-      6'd7: addend__h124644 = 25'd70557;
-      6'd8: addend__h124644 = 25'd80636;
-      6'd9: addend__h124644 = 25'd90715;
-      6'd10: addend__h124644 = 25'd100795;
-      6'd11: addend__h124644 = 25'd110874;
-      6'd12: addend__h124644 = 25'd120954;
-      6'd13: addend__h124644 = 25'd131033;
-      6'd14: addend__h124644 = 25'd141113;
-      6'd15: addend__h124644 = 25'd151192;
-      6'd16: addend__h124644 = 25'd161271;
-      6'd17: addend__h124644 = 25'd171351;
-      6'd18: addend__h124644 = 25'd181430;
-      6'd19: addend__h124644 = 25'd191510;
-      6'd20: addend__h124644 = 25'd201589;
-      6'd21: addend__h124644 = 25'd211669;
-      6'd22: addend__h124644 = 25'd221748;
-      6'd23: addend__h124644 = 25'd231827;
-      6'd24: addend__h124644 = 25'd241907;
-      6'd25: addend__h124644 = 25'd251986;
-      6'd26: addend__h124644 = 25'd262066;
-      6'd27: addend__h124644 = 25'd272145;
-      6'd28: addend__h124644 = 25'd282225;
-      6'd29: addend__h124644 = 25'd292304;
-      6'd30: addend__h124644 = 25'd302383;
-      6'd31: addend__h124644 = 25'd312463;
-      6'd32: addend__h124644 = 25'd322542;
-      6'd33: addend__h124644 = 25'd332622;
-      6'd34: addend__h124644 = 25'd342701;
-      6'd35: addend__h124644 = 25'd352781;
-      6'd36: addend__h124644 = 25'd362860;
-      6'd37: addend__h124644 = 25'd372940;
-      6'd38: addend__h124644 = 25'd383019;
-      6'd39: addend__h124644 = 25'd393098;
-      6'd40: addend__h124644 = 25'd403178;
-      6'd41: addend__h124644 = 25'd413257;
-      6'd42: addend__h124644 = 25'd423337;
-      6'd43: addend__h124644 = 25'd433416;
-      6'd44: addend__h124644 = 25'd443496;
-      6'd45: addend__h124644 = 25'd453575;
-      6'd46: addend__h124644 = 25'd463654;
-      6'd47: addend__h124644 = 25'd473734;
-      6'd48: addend__h124644 = 25'd483813;
-      6'd49: addend__h124644 = 25'd493893;
-      6'd50: addend__h124644 = 25'd503972;
-      6'd51: addend__h124644 = 25'd514052;
-      6'd52: addend__h124644 = 25'd524131;
-      6'd53: addend__h124644 = 25'd534210;
-      6'd54: addend__h124644 = 25'd544290;
-      6'd55: addend__h124644 = 25'd554369;
-      6'd56: addend__h124644 = 25'd564449;
-      6'd57: addend__h124644 = 25'd574528;
-      6'd58: addend__h124644 = 25'd584608;
-      6'd59: addend__h124644 = 25'd594687;
-      6'd60: addend__h124644 = 25'd604766;
-      6'd61: addend__h124644 = 25'd614846;
-      6'd62: addend__h124644 = 25'd624925;
-      6'd63: addend__h124644 = 25'd635005;
+    case (x__h139361[5:0])
+      6'd0: addend__h139309 = 25'd0;
+      6'd1: addend__h139309 = 25'd10080;
+      6'd2: addend__h139309 = 25'd20159;
+      6'd3: addend__h139309 = 25'd30239;
+      6'd4: addend__h139309 = 25'd40318;
+      6'd5: addend__h139309 = 25'd50398;
+      6'd6: addend__h139309 = 25'd60477;
+      6'd7: addend__h139309 = 25'd70557;
+      6'd8: addend__h139309 = 25'd80636;
+      6'd9: addend__h139309 = 25'd90715;
+      6'd10: addend__h139309 = 25'd100795;
+      6'd11: addend__h139309 = 25'd110874;
+      6'd12: addend__h139309 = 25'd120954;
+      6'd13: addend__h139309 = 25'd131033;
+      6'd14: addend__h139309 = 25'd141113;
+      6'd15: addend__h139309 = 25'd151192;
+      6'd16: addend__h139309 = 25'd161271;
+      6'd17: addend__h139309 = 25'd171351;
+      6'd18: addend__h139309 = 25'd181430;
+      6'd19: addend__h139309 = 25'd191510;
+      6'd20: addend__h139309 = 25'd201589;
+      6'd21: addend__h139309 = 25'd211669;
+      6'd22: addend__h139309 = 25'd221748;
+      6'd23: addend__h139309 = 25'd231827;
+      6'd24: addend__h139309 = 25'd241907;
+      6'd25: addend__h139309 = 25'd251986;
+      6'd26: addend__h139309 = 25'd262066;
+      6'd27: addend__h139309 = 25'd272145;
+      6'd28: addend__h139309 = 25'd282225;
+      6'd29: addend__h139309 = 25'd292304;
+      6'd30: addend__h139309 = 25'd302383;
+      6'd31: addend__h139309 = 25'd312463;
+      6'd32: addend__h139309 = 25'd322542;
+      6'd33: addend__h139309 = 25'd332622;
+      6'd34: addend__h139309 = 25'd342701;
+      6'd35: addend__h139309 = 25'd352781;
+      6'd36: addend__h139309 = 25'd362860;
+      6'd37: addend__h139309 = 25'd372940;
+      6'd38: addend__h139309 = 25'd383019;
+      6'd39: addend__h139309 = 25'd393098;
+      6'd40: addend__h139309 = 25'd403178;
+      6'd41: addend__h139309 = 25'd413257;
+      6'd42: addend__h139309 = 25'd423337;
+      6'd43: addend__h139309 = 25'd433416;
+      6'd44: addend__h139309 = 25'd443496;
+      6'd45: addend__h139309 = 25'd453575;
+      6'd46: addend__h139309 = 25'd463654;
+      6'd47: addend__h139309 = 25'd473734;
+      6'd48: addend__h139309 = 25'd483813;
+      6'd49: addend__h139309 = 25'd493893;
+      6'd50: addend__h139309 = 25'd503972;
+      6'd51: addend__h139309 = 25'd514052;
+      6'd52: addend__h139309 = 25'd524131;
+      6'd53: addend__h139309 = 25'd534210;
+      6'd54: addend__h139309 = 25'd544290;
+      6'd55: addend__h139309 = 25'd554369;
+      6'd56: addend__h139309 = 25'd564449;
+      6'd57: addend__h139309 = 25'd574528;
+      6'd58: addend__h139309 = 25'd584608;
+      6'd59: addend__h139309 = 25'd594687;
+      6'd60: addend__h139309 = 25'd604766;
+      6'd61: addend__h139309 = 25'd614846;
+      6'd62: addend__h139309 = 25'd624925;
+      6'd63: addend__h139309 = 25'd635005;
     endcase
   end
-  always@(x__h109681)
+  always@(x__h159034)
   begin
-    case (x__h109681[11:6])
-      6'd0: base__h109628 = 25'd0;
-      6'd1: base__h109628 = 25'd645084;
-      6'd2: base__h109628 = 25'd1290168;
-      6'd3: base__h109628 = 25'd1935252;
-      6'd4: base__h109628 = 25'd2580335;
-      6'd5: base__h109628 = 25'd3225419;
-      6'd6: base__h109628 = 25'd3870503;
-      6'd7: base__h109628 = 25'd4515586;
-      6'd8: base__h109628 = 25'd5160670;
-      6'd9: base__h109628 = 25'd5805754;
-      6'd10: base__h109628 = 25'd6450838;
-      6'd11: base__h109628 = 25'd7095921;
-      6'd12: base__h109628 = 25'd7741005;
-      6'd13: base__h109628 = 25'd8386089;
-      6'd14: base__h109628 = 25'd9031172;
-      6'd15: base__h109628 = 25'd9676256;
-      6'd16: base__h109628 = 25'd10321340;
-      6'd17: base__h109628 = 25'd10966423;
-      6'd18: base__h109628 = 25'd11611507;
-      6'd19: base__h109628 = 25'd12256591;
-      6'd20: base__h109628 = 25'd12901675;
-      6'd21: base__h109628 = 25'd13546758;
-      6'd22: base__h109628 = 25'd14191842;
-      6'd23: base__h109628 = 25'd14836926;
-      6'd24: base__h109628 = 25'd15482009;
-      6'd25: base__h109628 = 25'd16127093;
-      6'd26: base__h109628 = 25'd16772177;
-      6'd27: base__h109628 = 25'd17417260;
-      6'd28: base__h109628 = 25'd18062344;
-      6'd29: base__h109628 = 25'd18707428;
-      6'd30: base__h109628 = 25'd19352512;
-      6'd31: base__h109628 = 25'd19997595;
-      6'd32: base__h109628 = 25'd20642679;
-      6'd33: base__h109628 = 25'd21287763;
-      6'd34: base__h109628 = 25'd21932846;
-      6'd35: base__h109628 = 25'd22577930;
-      6'd36: base__h109628 = 25'd23223014;
-      6'd37: base__h109628 = 25'd23868098;
-      6'd38: base__h109628 = 25'd24513181;
-      6'd39: base__h109628 = 25'd25158265;
-      6'd40: base__h109628 = 25'd25803349;
-      6'd41: base__h109628 = 25'd26448432;
-      6'd42: base__h109628 = 25'd27093516;
-      6'd43: base__h109628 = 25'd27738600;
-      6'd44: base__h109628 = 25'd28383683;
-      6'd45: base__h109628 = 25'd29028767;
-      6'd46: base__h109628 = 25'd29673851;
-      6'd47: base__h109628 = 25'd30318935;
-      6'd48: base__h109628 = 25'd30964018;
-      6'd49: base__h109628 = 25'd31609102;
-      6'd50: base__h109628 = 25'd32254186;
-      6'd51: base__h109628 = 25'd32899269;
-      6'd52: base__h109628 = 25'd33544353;
-      6'd53: base__h109628 = 25'd635005;
-      6'd54: base__h109628 = 25'd1280088;
-      6'd55: base__h109628 = 25'd1925172;
-      6'd56: base__h109628 = 25'd2570256;
-      6'd57: base__h109628 = 25'd3215340;
-      6'd58: base__h109628 = 25'd3860423;
-      6'd59: base__h109628 = 25'd4505507;
-      6'd60: base__h109628 = 25'd5150591;
-      6'd61: base__h109628 = 25'd5795674;
-      6'd62: base__h109628 = 25'd6440758;
-      6'd63: base__h109628 = 25'd7085842;
+    case (x__h159034[11:6])
+      6'd0: base__h158981 = 25'd0;
+      6'd1: base__h158981 = 25'd645084;
+      6'd2: base__h158981 = 25'd1290168;
+      6'd3: base__h158981 = 25'd1935252;
+      6'd4: base__h158981 = 25'd2580335;
+      6'd5: base__h158981 = 25'd3225419;
+      6'd6: base__h158981 = 25'd3870503;
+      6'd7: base__h158981 = 25'd4515586;
+      6'd8: base__h158981 = 25'd5160670;
+      6'd9: base__h158981 = 25'd5805754;
+      6'd10: base__h158981 = 25'd6450838;
+      6'd11: base__h158981 = 25'd7095921;
+      6'd12: base__h158981 = 25'd7741005;
+      6'd13: base__h158981 = 25'd8386089;
+      6'd14: base__h158981 = 25'd9031172;
+      6'd15: base__h158981 = 25'd9676256;
+      6'd16: base__h158981 = 25'd10321340;
+      6'd17: base__h158981 = 25'd10966423;
+      6'd18: base__h158981 = 25'd11611507;
+      6'd19: base__h158981 = 25'd12256591;
+      6'd20: base__h158981 = 25'd12901675;
+      6'd21: base__h158981 = 25'd13546758;
+      6'd22: base__h158981 = 25'd14191842;
+      6'd23: base__h158981 = 25'd14836926;
+      6'd24: base__h158981 = 25'd15482009;
+      6'd25: base__h158981 = 25'd16127093;
+      6'd26: base__h158981 = 25'd16772177;
+      6'd27: base__h158981 = 25'd17417260;
+      6'd28: base__h158981 = 25'd18062344;
+      6'd29: base__h158981 = 25'd18707428;
+      6'd30: base__h158981 = 25'd19352512;
+      6'd31: base__h158981 = 25'd19997595;
+      6'd32: base__h158981 = 25'd20642679;
+      6'd33: base__h158981 = 25'd21287763;
+      6'd34: base__h158981 = 25'd21932846;
+      6'd35: base__h158981 = 25'd22577930;
+      6'd36: base__h158981 = 25'd23223014;
+      6'd37: base__h158981 = 25'd23868098;
+      6'd38: base__h158981 = 25'd24513181;
+      6'd39: base__h158981 = 25'd25158265;
+      6'd40: base__h158981 = 25'd25803349;
+      6'd41: base__h158981 = 25'd26448432;
+      6'd42: base__h158981 = 25'd27093516;
+      6'd43: base__h158981 = 25'd27738600;
+      6'd44: base__h158981 = 25'd28383683;
+      6'd45: base__h158981 = 25'd29028767;
+      6'd46: base__h158981 = 25'd29673851;
+      6'd47: base__h158981 = 25'd30318935;
+      6'd48: base__h158981 = 25'd30964018;
+      6'd49: base__h158981 = 25'd31609102;
+      6'd50: base__h158981 = 25'd32254186;
+      6'd51: base__h158981 = 25'd32899269;
+      6'd52: base__h158981 = 25'd33544353;
+      6'd53: base__h158981 = 25'd635005;
+      6'd54: base__h158981 = 25'd1280088;
+      6'd55: base__h158981 = 25'd1925172;
+      6'd56: base__h158981 = 25'd2570256;
+      6'd57: base__h158981 = 25'd3215340;
+      6'd58: base__h158981 = 25'd3860423;
+      6'd59: base__h158981 = 25'd4505507;
+      6'd60: base__h158981 = 25'd5150591;
+      6'd61: base__h158981 = 25'd5795674;
+      6'd62: base__h158981 = 25'd6440758;
+      6'd63: base__h158981 = 25'd7085842;
     endcase
   end
-  always@(x__h109681)
+  always@(x__h159034)
   begin
-    case (x__h109681[5:0])
-      6'd0: addend__h109629 = 25'd0;
-      6'd1: addend__h109629 = 25'd10080;
-      6'd2: addend__h109629 = 25'd20159;
-      6'd3: addend__h109629 = 25'd30239;
-      6'd4: addend__h109629 = 25'd40318;
-      6'd5: addend__h109629 = 25'd50398;
-      6'd6: addend__h109629 = 25'd60477;
-      6'd7: addend__h109629 = 25'd70557;
-      6'd8: addend__h109629 = 25'd80636;
-      6'd9: addend__h109629 = 25'd90715;
-      6'd10: addend__h109629 = 25'd100795;
-      6'd11: addend__h109629 = 25'd110874;
-      6'd12: addend__h109629 = 25'd120954;
-      6'd13: addend__h109629 = 25'd131033;
-      6'd14: addend__h109629 = 25'd141113;
-      6'd15: addend__h109629 = 25'd151192;
-      6'd16: addend__h109629 = 25'd161271;
-      6'd17: addend__h109629 = 25'd171351;
-      6'd18: addend__h109629 = 25'd181430;
-      6'd19: addend__h109629 = 25'd191510;
-      6'd20: addend__h109629 = 25'd201589;
-      6'd21: addend__h109629 = 25'd211669;
-      6'd22: addend__h109629 = 25'd221748;
-      6'd23: addend__h109629 = 25'd231827;
-      6'd24: addend__h109629 = 25'd241907;
-      6'd25: addend__h109629 = 25'd251986;
-      6'd26: addend__h109629 = 25'd262066;
-      6'd27: addend__h109629 = 25'd272145;
-      6'd28: addend__h109629 = 25'd282225;
-      6'd29: addend__h109629 = 25'd292304;
-      6'd30: addend__h109629 = 25'd302383;
-      6'd31: addend__h109629 = 25'd312463;
-      6'd32: addend__h109629 = 25'd322542;
-      6'd33: addend__h109629 = 25'd332622;
-      6'd34: addend__h109629 = 25'd342701;
-      6'd35: addend__h109629 = 25'd352781;
-      6'd36: addend__h109629 = 25'd362860;
-      6'd37: addend__h109629 = 25'd372940;
-      6'd38: addend__h109629 = 25'd383019;
-      6'd39: addend__h109629 = 25'd393098;
-      6'd40: addend__h109629 = 25'd403178;
-      6'd41: addend__h109629 = 25'd413257;
-      6'd42: addend__h109629 = 25'd423337;
-      6'd43: addend__h109629 = 25'd433416;
-      6'd44: addend__h109629 = 25'd443496;
-      6'd45: addend__h109629 = 25'd453575;
-      6'd46: addend__h109629 = 25'd463654;
-      6'd47: addend__h109629 = 25'd473734;
-      6'd48: addend__h109629 = 25'd483813;
-      6'd49: addend__h109629 = 25'd493893;
-      6'd50: addend__h109629 = 25'd503972;
-      6'd51: addend__h109629 = 25'd514052;
-      6'd52: addend__h109629 = 25'd524131;
-      6'd53: addend__h109629 = 25'd534210;
-      6'd54: addend__h109629 = 25'd544290;
-      6'd55: addend__h109629 = 25'd554369;
-      6'd56: addend__h109629 = 25'd564449;
-      6'd57: addend__h109629 = 25'd574528;
-      6'd58: addend__h109629 = 25'd584608;
-      6'd59: addend__h109629 = 25'd594687;
-      6'd60: addend__h109629 = 25'd604766;
-      6'd61: addend__h109629 = 25'd614846;
-      6'd62: addend__h109629 = 25'd624925;
-      6'd63: addend__h109629 = 25'd635005;
+    case (x__h159034[5:0])
+      6'd0: addend__h158982 = 25'd0;
+      6'd1: addend__h158982 = 25'd10080;
+      6'd2: addend__h158982 = 25'd20159;
+      6'd3: addend__h158982 = 25'd30239;
+      6'd4: addend__h158982 = 25'd40318;
+      6'd5: addend__h158982 = 25'd50398;
+      6'd6: addend__h158982 = 25'd60477;
+      6'd7: addend__h158982 = 25'd70557;
+      6'd8: addend__h158982 = 25'd80636;
+      6'd9: addend__h158982 = 25'd90715;
+      6'd10: addend__h158982 = 25'd100795;
+      6'd11: addend__h158982 = 25'd110874;
+      6'd12: addend__h158982 = 25'd120954;
+      6'd13: addend__h158982 = 25'd131033;
+      6'd14: addend__h158982 = 25'd141113;
+      6'd15: addend__h158982 = 25'd151192;
+      6'd16: addend__h158982 = 25'd161271;
+      6'd17: addend__h158982 = 25'd171351;
+      6'd18: addend__h158982 = 25'd181430;
+      6'd19: addend__h158982 = 25'd191510;
+      6'd20: addend__h158982 = 25'd201589;
+      6'd21: addend__h158982 = 25'd211669;
+      6'd22: addend__h158982 = 25'd221748;
+      6'd23: addend__h158982 = 25'd231827;
+      6'd24: addend__h158982 = 25'd241907;
+      6'd25: addend__h158982 = 25'd251986;
+      6'd26: addend__h158982 = 25'd262066;
+      6'd27: addend__h158982 = 25'd272145;
+      6'd28: addend__h158982 = 25'd282225;
+      6'd29: addend__h158982 = 25'd292304;
+      6'd30: addend__h158982 = 25'd302383;
+      6'd31: addend__h158982 = 25'd312463;
+      6'd32: addend__h158982 = 25'd322542;
+      6'd33: addend__h158982 = 25'd332622;
+      6'd34: addend__h158982 = 25'd342701;
+      6'd35: addend__h158982 = 25'd352781;
+      6'd36: addend__h158982 = 25'd362860;
+      6'd37: addend__h158982 = 25'd372940;
+      6'd38: addend__h158982 = 25'd383019;
+      6'd39: addend__h158982 = 25'd393098;
+      6'd40: addend__h158982 = 25'd403178;
+      6'd41: addend__h158982 = 25'd413257;
+      6'd42: addend__h158982 = 25'd423337;
+      6'd43: addend__h158982 = 25'd433416;
+      6'd44: addend__h158982 = 25'd443496;
+      6'd45: addend__h158982 = 25'd453575;
+      6'd46: addend__h158982 = 25'd463654;
+      6'd47: addend__h158982 = 25'd473734;
+      6'd48: addend__h158982 = 25'd483813;
+      6'd49: addend__h158982 = 25'd493893;
+      6'd50: addend__h158982 = 25'd503972;
+      6'd51: addend__h158982 = 25'd514052;
+      6'd52: addend__h158982 = 25'd524131;
+      6'd53: addend__h158982 = 25'd534210;
+      6'd54: addend__h158982 = 25'd544290;
+      6'd55: addend__h158982 = 25'd554369;
+      6'd56: addend__h158982 = 25'd564449;
+      6'd57: addend__h158982 = 25'd574528;
+      6'd58: addend__h158982 = 25'd584608;
+      6'd59: addend__h158982 = 25'd594687;
+      6'd60: addend__h158982 = 25'd604766;
+      6'd61: addend__h158982 = 25'd614846;
+      6'd62: addend__h158982 = 25'd624925;
+      6'd63: addend__h158982 = 25'd635005;
     endcase
   end
-  always@(x__h27353)
+  always@(x__h49793)
   begin
-    case (x__h27353)
-      6'd0: CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 = 23'd0;
+    case (x__h49793)
+      6'd0: CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 = 23'd0;
       6'd1:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd523776;
       6'd2:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd1047552;
       6'd3:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd1571328;
       6'd4:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd2095104;
       6'd5:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd2618880;
       6'd6:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd3142656;
       6'd7:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd3666432;
       6'd8:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd4190208;
       6'd9:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd4713984;
       6'd10:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd5237760;
       6'd11:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd5761536;
       6'd12:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd6285312;
       6'd13:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd6809088;
       6'd14:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd7332864;
       6'd15:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -4333,142 +5127,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x7353_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
+	  CASE_x9793_0_0_1_523776_2_1047552_3_1571328_4__ETC__q26 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h27353)
+  always@(x__h49793)
   begin
-    case (x__h27353)
-      6'd0: CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 = 23'd0;
+    case (x__h49793)
+      6'd0: CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 = 23'd0;
       6'd1:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd190464;
       6'd2:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd380928;
       6'd3:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd571392;
       6'd4:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd761856;
       6'd5:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd952320;
       6'd6:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd1142784;
       6'd7:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd1333248;
       6'd8:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd1523712;
       6'd9:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd1714176;
       6'd10:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd1904640;
       6'd11:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd2095104;
       6'd12:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd2285568;
       6'd13:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd2476032;
       6'd14:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd2666496;
       6'd15:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd2856960;
       6'd16:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3047424;
       6'd17:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3237888;
       6'd18:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3428352;
       6'd19:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3618816;
       6'd20:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3809280;
       6'd21:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd3999744;
       6'd22:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd4190208;
       6'd23:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd4380672;
       6'd24:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd4571136;
       6'd25:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd4761600;
       6'd26:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd4952064;
       6'd27:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd5142528;
       6'd28:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd5332992;
       6'd29:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd5523456;
       6'd30:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd5713920;
       6'd31:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd5904384;
       6'd32:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd6094848;
       6'd33:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd6285312;
       6'd34:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd6475776;
       6'd35:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd6666240;
       6'd36:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd6856704;
       6'd37:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7047168;
       6'd38:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7237632;
       6'd39:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7428096;
       6'd40:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7618560;
       6'd41:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7809024;
       6'd42:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd7999488;
       6'd43:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -4490,66 +5284,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x7353_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
+	  CASE_x9793_0_0_1_190464_2_380928_3_571392_4_76_ETC__q27 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_0 or x__h27296 or x__h27317)
+  always@(setup or prepared_1 or x__h49736 or x__h49757)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h27263 = { 1'd0, x__h27296 };
-      4'd4: subtrahend__h27263 = { 1'd0, x__h27317 };
-      default: subtrahend__h27263 = prepared_0[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h49703 = { 1'd0, x__h49736 };
+      4'd4: subtrahend__h49703 = { 1'd0, x__h49757 };
+      default: subtrahend__h49703 = prepared_1[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h42603)
+  always@(x__h29885)
   begin
-    case (x__h42603)
-      6'd0: CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 = 23'd0;
+    case (x__h29885)
+      6'd0: CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 = 23'd0;
       6'd1:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd523776;
       6'd2:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd1047552;
       6'd3:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd1571328;
       6'd4:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd2095104;
       6'd5:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd2618880;
       6'd6:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd3142656;
       6'd7:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd3666432;
       6'd8:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd4190208;
       6'd9:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd4713984;
       6'd10:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd5237760;
       6'd11:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd5761536;
       6'd12:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd6285312;
       6'd13:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd6809088;
       6'd14:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd7332864;
       6'd15:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -4599,142 +5393,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x2603_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
+	  CASE_x9885_0_0_1_523776_2_1047552_3_1571328_4__ETC__q28 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h42603)
+  always@(x__h29885)
   begin
-    case (x__h42603)
-      6'd0: CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 = 23'd0;
+    case (x__h29885)
+      6'd0: CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 = 23'd0;
       6'd1:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd190464;
       6'd2:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd380928;
       6'd3:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd571392;
       6'd4:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd761856;
       6'd5:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd952320;
       6'd6:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd1142784;
       6'd7:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd1333248;
       6'd8:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd1523712;
       6'd9:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd1714176;
       6'd10:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd1904640;
       6'd11:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd2095104;
       6'd12:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd2285568;
       6'd13:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd2476032;
       6'd14:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd2666496;
       6'd15:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd2856960;
       6'd16:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3047424;
       6'd17:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3237888;
       6'd18:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3428352;
       6'd19:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3618816;
       6'd20:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3809280;
       6'd21:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd3999744;
       6'd22:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd4190208;
       6'd23:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd4380672;
       6'd24:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd4571136;
       6'd25:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd4761600;
       6'd26:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd4952064;
       6'd27:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd5142528;
       6'd28:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd5332992;
       6'd29:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd5523456;
       6'd30:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd5713920;
       6'd31:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd5904384;
       6'd32:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd6094848;
       6'd33:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd6285312;
       6'd34:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd6475776;
       6'd35:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd6666240;
       6'd36:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd6856704;
       6'd37:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7047168;
       6'd38:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7237632;
       6'd39:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7428096;
       6'd40:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7618560;
       6'd41:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7809024;
       6'd42:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd7999488;
       6'd43:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -4756,66 +5550,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x2603_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
+	  CASE_x9885_0_0_1_190464_2_380928_3_571392_4_76_ETC__q29 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_1 or x__h42546 or x__h42567)
+  always@(setup or prepared_0 or x__h29828 or x__h29849)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h42513 = { 1'd0, x__h42546 };
-      4'd4: subtrahend__h42513 = { 1'd0, x__h42567 };
-      default: subtrahend__h42513 = prepared_1[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h29795 = { 1'd0, x__h29828 };
+      4'd4: subtrahend__h29795 = { 1'd0, x__h29849 };
+      default: subtrahend__h29795 = prepared_0[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h57618)
+  always@(x__h69466)
   begin
-    case (x__h57618)
-      6'd0: CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 = 23'd0;
+    case (x__h69466)
+      6'd0: CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 = 23'd0;
       6'd1:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd523776;
       6'd2:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd1047552;
       6'd3:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd1571328;
       6'd4:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd2095104;
       6'd5:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd2618880;
       6'd6:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd3142656;
       6'd7:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd3666432;
       6'd8:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd4190208;
       6'd9:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd4713984;
       6'd10:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd5237760;
       6'd11:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd5761536;
       6'd12:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd6285312;
       6'd13:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd6809088;
       6'd14:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd7332864;
       6'd15:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -4865,142 +5659,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x7618_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
+	  CASE_x9466_0_0_1_523776_2_1047552_3_1571328_4__ETC__q30 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h57618)
+  always@(x__h69466)
   begin
-    case (x__h57618)
-      6'd0: CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 = 23'd0;
+    case (x__h69466)
+      6'd0: CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 = 23'd0;
       6'd1:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd190464;
       6'd2:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd380928;
       6'd3:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd571392;
       6'd4:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd761856;
       6'd5:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd952320;
       6'd6:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd1142784;
       6'd7:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd1333248;
       6'd8:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd1523712;
       6'd9:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd1714176;
       6'd10:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd1904640;
       6'd11:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd2095104;
       6'd12:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd2285568;
       6'd13:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd2476032;
       6'd14:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd2666496;
       6'd15:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd2856960;
       6'd16:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3047424;
       6'd17:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3237888;
       6'd18:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3428352;
       6'd19:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3618816;
       6'd20:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3809280;
       6'd21:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd3999744;
       6'd22:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd4190208;
       6'd23:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd4380672;
       6'd24:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd4571136;
       6'd25:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd4761600;
       6'd26:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd4952064;
       6'd27:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd5142528;
       6'd28:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd5332992;
       6'd29:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd5523456;
       6'd30:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd5713920;
       6'd31:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd5904384;
       6'd32:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd6094848;
       6'd33:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd6285312;
       6'd34:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd6475776;
       6'd35:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd6666240;
       6'd36:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd6856704;
       6'd37:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7047168;
       6'd38:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7237632;
       6'd39:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7428096;
       6'd40:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7618560;
       6'd41:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7809024;
       6'd42:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd7999488;
       6'd43:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -5022,66 +5816,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x7618_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
+	  CASE_x9466_0_0_1_190464_2_380928_3_571392_4_76_ETC__q31 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_2 or x__h57561 or x__h57582)
+  always@(setup or prepared_2 or x__h69409 or x__h69430)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h57528 = { 1'd0, x__h57561 };
-      4'd4: subtrahend__h57528 = { 1'd0, x__h57582 };
-      default: subtrahend__h57528 = prepared_2[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h69376 = { 1'd0, x__h69409 };
+      4'd4: subtrahend__h69376 = { 1'd0, x__h69430 };
+      default: subtrahend__h69376 = prepared_2[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h117678)
+  always@(x__h89139)
   begin
-    case (x__h117678)
-      6'd0: CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 = 23'd0;
+    case (x__h89139)
+      6'd0: CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 = 23'd0;
       6'd1:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd523776;
       6'd2:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd1047552;
       6'd3:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd1571328;
       6'd4:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd2095104;
       6'd5:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd2618880;
       6'd6:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd3142656;
       6'd7:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd3666432;
       6'd8:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd4190208;
       6'd9:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd4713984;
       6'd10:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd5237760;
       6'd11:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd5761536;
       6'd12:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd6285312;
       6'd13:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd6809088;
       6'd14:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd7332864;
       6'd15:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5131,142 +5925,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x17678_0_0_1_523776_2_1047552_3_1571328_4_ETC__q32 =
+	  CASE_x9139_0_0_1_523776_2_1047552_3_1571328_4__ETC__q32 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h117678)
+  always@(x__h89139)
   begin
-    case (x__h117678)
-      6'd0: CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 = 23'd0;
+    case (x__h89139)
+      6'd0: CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 = 23'd0;
       6'd1:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd190464;
       6'd2:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd380928;
       6'd3:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd571392;
       6'd4:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd761856;
       6'd5:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd952320;
       6'd6:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd1142784;
       6'd7:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd1333248;
       6'd8:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd1523712;
       6'd9:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd1714176;
       6'd10:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd1904640;
       6'd11:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd2095104;
       6'd12:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd2285568;
       6'd13:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd2476032;
       6'd14:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd2666496;
       6'd15:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd2856960;
       6'd16:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd3047424;
       6'd17:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd3237888;
       6'd18:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd3428352;
       6'd19:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd3618816;
       6'd20:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd3809280;
       6'd21:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd3999744;
       6'd22:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd4190208;
       6'd23:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd4380672;
       6'd24:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd4571136;
       6'd25:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd4761600;
       6'd26:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd4952064;
       6'd27:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd5142528;
       6'd28:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd5332992;
       6'd29:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd5523456;
       6'd30:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd5713920;
       6'd31:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd5904384;
       6'd32:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd6094848;
       6'd33:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd6285312;
       6'd34:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd6475776;
       6'd35:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd6666240;
       6'd36:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd6856704;
       6'd37:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd7047168;
       6'd38:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd7237632;
       6'd39:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd7428096;
       6'd40:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd7618560;
       6'd41:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd7809024;
       6'd42:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd7999488;
       6'd43:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -5288,66 +6082,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x17678_0_0_1_190464_2_380928_3_571392_4_7_ETC__q33 =
+	  CASE_x9139_0_0_1_190464_2_380928_3_571392_4_76_ETC__q33 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_6 or x__h117621 or x__h117642)
+  always@(setup or prepared_3 or x__h89082 or x__h89103)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h117588 = { 1'd0, x__h117621 };
-      4'd4: subtrahend__h117588 = { 1'd0, x__h117642 };
-      default: subtrahend__h117588 = prepared_6[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h89049 = { 1'd0, x__h89082 };
+      4'd4: subtrahend__h89049 = { 1'd0, x__h89103 };
+      default: subtrahend__h89049 = prepared_3[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h72633)
+  always@(x__h108812)
   begin
-    case (x__h72633)
-      6'd0: CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 = 23'd0;
+    case (x__h108812)
+      6'd0: CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 = 23'd0;
       6'd1:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd523776;
       6'd2:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd1047552;
       6'd3:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd1571328;
       6'd4:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd2095104;
       6'd5:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd2618880;
       6'd6:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd3142656;
       6'd7:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd3666432;
       6'd8:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd4190208;
       6'd9:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd4713984;
       6'd10:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd5237760;
       6'd11:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd5761536;
       6'd12:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd6285312;
       6'd13:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd6809088;
       6'd14:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd7332864;
       6'd15:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5397,142 +6191,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x2633_0_0_1_523776_2_1047552_3_1571328_4__ETC__q34 =
+	  CASE_x08812_0_0_1_523776_2_1047552_3_1571328_4_ETC__q34 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h72633)
+  always@(x__h108812)
   begin
-    case (x__h72633)
-      6'd0: CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 = 23'd0;
+    case (x__h108812)
+      6'd0: CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 = 23'd0;
       6'd1:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd190464;
       6'd2:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd380928;
       6'd3:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd571392;
       6'd4:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd761856;
       6'd5:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd952320;
       6'd6:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd1142784;
       6'd7:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd1333248;
       6'd8:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd1523712;
       6'd9:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd1714176;
       6'd10:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd1904640;
       6'd11:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd2095104;
       6'd12:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd2285568;
       6'd13:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd2476032;
       6'd14:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd2666496;
       6'd15:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd2856960;
       6'd16:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd3047424;
       6'd17:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd3237888;
       6'd18:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd3428352;
       6'd19:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd3618816;
       6'd20:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd3809280;
       6'd21:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd3999744;
       6'd22:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd4190208;
       6'd23:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd4380672;
       6'd24:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd4571136;
       6'd25:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd4761600;
       6'd26:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd4952064;
       6'd27:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd5142528;
       6'd28:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd5332992;
       6'd29:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd5523456;
       6'd30:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd5713920;
       6'd31:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd5904384;
       6'd32:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd6094848;
       6'd33:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd6285312;
       6'd34:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd6475776;
       6'd35:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd6666240;
       6'd36:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd6856704;
       6'd37:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd7047168;
       6'd38:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd7237632;
       6'd39:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd7428096;
       6'd40:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd7618560;
       6'd41:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd7809024;
       6'd42:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd7999488;
       6'd43:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -5554,66 +6348,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x2633_0_0_1_190464_2_380928_3_571392_4_76_ETC__q35 =
+	  CASE_x08812_0_0_1_190464_2_380928_3_571392_4_7_ETC__q35 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_3 or x__h72576 or x__h72597)
+  always@(setup or prepared_4 or x__h108755 or x__h108776)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h72543 = { 1'd0, x__h72576 };
-      4'd4: subtrahend__h72543 = { 1'd0, x__h72597 };
-      default: subtrahend__h72543 = prepared_3[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h108722 = { 1'd0, x__h108755 };
+      4'd4: subtrahend__h108722 = { 1'd0, x__h108776 };
+      default: subtrahend__h108722 = prepared_4[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h87648)
+  always@(x__h148158)
   begin
-    case (x__h87648)
-      6'd0: CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 = 23'd0;
+    case (x__h148158)
+      6'd0: CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 = 23'd0;
       6'd1:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd523776;
       6'd2:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd1047552;
       6'd3:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd1571328;
       6'd4:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd2095104;
       6'd5:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd2618880;
       6'd6:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd3142656;
       6'd7:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd3666432;
       6'd8:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd4190208;
       6'd9:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd4713984;
       6'd10:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd5237760;
       6'd11:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd5761536;
       6'd12:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd6285312;
       6'd13:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd6809088;
       6'd14:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd7332864;
       6'd15:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5663,142 +6457,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x7648_0_0_1_523776_2_1047552_3_1571328_4__ETC__q36 =
+	  CASE_x48158_0_0_1_523776_2_1047552_3_1571328_4_ETC__q36 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h87648)
+  always@(x__h148158)
   begin
-    case (x__h87648)
-      6'd0: CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 = 23'd0;
+    case (x__h148158)
+      6'd0: CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 = 23'd0;
       6'd1:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd190464;
       6'd2:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd380928;
       6'd3:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd571392;
       6'd4:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd761856;
       6'd5:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd952320;
       6'd6:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd1142784;
       6'd7:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd1333248;
       6'd8:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd1523712;
       6'd9:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd1714176;
       6'd10:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd1904640;
       6'd11:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd2095104;
       6'd12:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd2285568;
       6'd13:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd2476032;
       6'd14:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd2666496;
       6'd15:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd2856960;
       6'd16:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd3047424;
       6'd17:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd3237888;
       6'd18:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd3428352;
       6'd19:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd3618816;
       6'd20:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd3809280;
       6'd21:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd3999744;
       6'd22:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd4190208;
       6'd23:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd4380672;
       6'd24:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd4571136;
       6'd25:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd4761600;
       6'd26:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd4952064;
       6'd27:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd5142528;
       6'd28:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd5332992;
       6'd29:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd5523456;
       6'd30:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd5713920;
       6'd31:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd5904384;
       6'd32:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd6094848;
       6'd33:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd6285312;
       6'd34:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd6475776;
       6'd35:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd6666240;
       6'd36:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd6856704;
       6'd37:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd7047168;
       6'd38:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd7237632;
       6'd39:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd7428096;
       6'd40:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd7618560;
       6'd41:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd7809024;
       6'd42:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd7999488;
       6'd43:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -5820,66 +6614,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x7648_0_0_1_190464_2_380928_3_571392_4_76_ETC__q37 =
+	  CASE_x48158_0_0_1_190464_2_380928_3_571392_4_7_ETC__q37 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_4 or x__h87591 or x__h87612)
+  always@(setup or prepared_6 or x__h148101 or x__h148122)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h87558 = { 1'd0, x__h87591 };
-      4'd4: subtrahend__h87558 = { 1'd0, x__h87612 };
-      default: subtrahend__h87558 = prepared_4[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h148068 = { 1'd0, x__h148101 };
+      4'd4: subtrahend__h148068 = { 1'd0, x__h148122 };
+      default: subtrahend__h148068 = prepared_6[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h102663)
+  always@(x__h128485)
   begin
-    case (x__h102663)
-      6'd0: CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 = 23'd0;
+    case (x__h128485)
+      6'd0: CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 = 23'd0;
       6'd1:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd523776;
       6'd2:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd1047552;
       6'd3:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd1571328;
       6'd4:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd2095104;
       6'd5:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd2618880;
       6'd6:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd3142656;
       6'd7:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd3666432;
       6'd8:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd4190208;
       6'd9:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd4713984;
       6'd10:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd5237760;
       6'd11:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd5761536;
       6'd12:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd6285312;
       6'd13:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd6809088;
       6'd14:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd7332864;
       6'd15:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -5929,142 +6723,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x02663_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
+	  CASE_x28485_0_0_1_523776_2_1047552_3_1571328_4_ETC__q38 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h102663)
+  always@(x__h128485)
   begin
-    case (x__h102663)
-      6'd0: CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 = 23'd0;
+    case (x__h128485)
+      6'd0: CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 = 23'd0;
       6'd1:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd190464;
       6'd2:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd380928;
       6'd3:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd571392;
       6'd4:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd761856;
       6'd5:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd952320;
       6'd6:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd1142784;
       6'd7:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd1333248;
       6'd8:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd1523712;
       6'd9:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd1714176;
       6'd10:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd1904640;
       6'd11:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd2095104;
       6'd12:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd2285568;
       6'd13:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd2476032;
       6'd14:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd2666496;
       6'd15:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd2856960;
       6'd16:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3047424;
       6'd17:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3237888;
       6'd18:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3428352;
       6'd19:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3618816;
       6'd20:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3809280;
       6'd21:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd3999744;
       6'd22:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd4190208;
       6'd23:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd4380672;
       6'd24:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd4571136;
       6'd25:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd4761600;
       6'd26:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd4952064;
       6'd27:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd5142528;
       6'd28:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd5332992;
       6'd29:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd5523456;
       6'd30:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd5713920;
       6'd31:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd5904384;
       6'd32:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd6094848;
       6'd33:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd6285312;
       6'd34:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd6475776;
       6'd35:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd6666240;
       6'd36:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd6856704;
       6'd37:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7047168;
       6'd38:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7237632;
       6'd39:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7428096;
       6'd40:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7618560;
       6'd41:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7809024;
       6'd42:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd7999488;
       6'd43:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -6086,66 +6880,66 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x02663_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
+	  CASE_x28485_0_0_1_190464_2_380928_3_571392_4_7_ETC__q39 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_5 or x__h102606 or x__h102627)
+  always@(setup or prepared_5 or x__h128428 or x__h128449)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h102573 = { 1'd0, x__h102606 };
-      4'd4: subtrahend__h102573 = { 1'd0, x__h102627 };
-      default: subtrahend__h102573 = prepared_5[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h128395 = { 1'd0, x__h128428 };
+      4'd4: subtrahend__h128395 = { 1'd0, x__h128449 };
+      default: subtrahend__h128395 = prepared_5[13] ? setup[77:54] : 24'd0;
     endcase
   end
-  always@(x__h132693)
+  always@(x__h167831)
   begin
-    case (x__h132693)
-      6'd0: CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 = 23'd0;
+    case (x__h167831)
+      6'd0: CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 = 23'd0;
       6'd1:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd523776;
       6'd2:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd1047552;
       6'd3:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd1571328;
       6'd4:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd2095104;
       6'd5:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd2618880;
       6'd6:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd3142656;
       6'd7:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd3666432;
       6'd8:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd4190208;
       6'd9:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd4713984;
       6'd10:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd5237760;
       6'd11:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd5761536;
       6'd12:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd6285312;
       6'd13:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd6809088;
       6'd14:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd7332864;
       6'd15:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd7856640;
       6'd16,
       6'd17,
@@ -6195,142 +6989,142 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x32693_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
+	  CASE_x67831_0_0_1_523776_2_1047552_3_1571328_4_ETC__q40 =
 	      23'd8380417;
     endcase
   end
-  always@(x__h132693)
+  always@(x__h167831)
   begin
-    case (x__h132693)
-      6'd0: CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 = 23'd0;
+    case (x__h167831)
+      6'd0: CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 = 23'd0;
       6'd1:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd190464;
       6'd2:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd380928;
       6'd3:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd571392;
       6'd4:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd761856;
       6'd5:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd952320;
       6'd6:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd1142784;
       6'd7:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd1333248;
       6'd8:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd1523712;
       6'd9:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd1714176;
       6'd10:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd1904640;
       6'd11:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd2095104;
       6'd12:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd2285568;
       6'd13:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd2476032;
       6'd14:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd2666496;
       6'd15:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd2856960;
       6'd16:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3047424;
       6'd17:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3237888;
       6'd18:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3428352;
       6'd19:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3618816;
       6'd20:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3809280;
       6'd21:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd3999744;
       6'd22:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd4190208;
       6'd23:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd4380672;
       6'd24:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd4571136;
       6'd25:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd4761600;
       6'd26:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd4952064;
       6'd27:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd5142528;
       6'd28:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd5332992;
       6'd29:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd5523456;
       6'd30:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd5713920;
       6'd31:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd5904384;
       6'd32:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd6094848;
       6'd33:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd6285312;
       6'd34:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd6475776;
       6'd35:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd6666240;
       6'd36:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd6856704;
       6'd37:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7047168;
       6'd38:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7237632;
       6'd39:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7428096;
       6'd40:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7618560;
       6'd41:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7809024;
       6'd42:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd7999488;
       6'd43:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd8189952;
       6'd44,
       6'd45,
@@ -6352,32 +7146,32 @@ module mkLanes_8lanes_q23(CLK,
       6'd61,
       6'd62,
       6'd63:
-	  CASE_x32693_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
+	  CASE_x67831_0_0_1_190464_2_380928_3_571392_4_7_ETC__q41 =
 	      23'd8380417;
     endcase
   end
-  always@(setup or prepared_7 or x__h132636 or x__h132657)
+  always@(setup or prepared_7 or x__h167774 or x__h167795)
   begin
     case (setup[94:91])
-      4'd3: subtrahend__h132603 = { 1'd0, x__h132636 };
-      4'd4: subtrahend__h132603 = { 1'd0, x__h132657 };
-      default: subtrahend__h132603 = prepared_7[13] ? setup[77:54] : 24'd0;
+      4'd3: subtrahend__h167741 = { 1'd0, x__h167774 };
+      4'd4: subtrahend__h167741 = { 1'd0, x__h167795 };
+      default: subtrahend__h167741 = prepared_7[13] ? setup[77:54] : 24'd0;
     endcase
   end
   always@(setup or
 	  xs_0 or
-	  base9067_CONCAT_0_MINUS_INV_addend9068_CONCAT_0b1__q42 or
+	  base0796_CONCAT_0_MINUS_INV_addend0797_CONCAT_0b1__q42 or
 	  putFields_fields_BITS_23_TO_0__q1 or
 	  x__h17715 or
 	  x__h18130 or
 	  putFields_fields_BITS_23_TO_0_BITS_1_TO_0__q43 or
-	  eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
+	  eightTimes9463_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46)
   begin
     case (setup[94:91])
       4'd2:
 	  minuend__h17529 =
 	      { 12'd0,
-		base9067_CONCAT_0_MINUS_INV_addend9068_CONCAT_0b1__q42[25:14] };
+		base0796_CONCAT_0_MINUS_INV_addend0797_CONCAT_0b1__q42[25:14] };
       4'd5, 4'd6:
 	  minuend__h17529 = { 1'd0, putFields_fields_BITS_23_TO_0__q1[22:0] };
       4'd7:
@@ -6392,121 +7186,121 @@ module mkLanes_8lanes_q23(CLK,
       4'd11:
 	  minuend__h17529 =
 	      { 12'd0,
-		eightTimes8776_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
+		eightTimes9463_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q46[15:4] };
       default: minuend__h17529 = { 1'd0, xs_0 };
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q47 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q47 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577[22:17])
-      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd1;
-      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd3;
-      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd4;
-      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd6;
-      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd8;
-      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd10;
-      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd12;
-      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd14;
-      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd15;
-      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd17;
-      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd19;
-      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd21;
-      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd23;
-      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd25;
-      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd26;
-      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd28;
-      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd30;
-      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd32;
-      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd34;
-      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd36;
-      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd37;
-      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd39;
-      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd41;
-      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q48 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q48 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -6555,63 +7349,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q49 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q49 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d577[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d646[22:17])
       6'd0:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -6632,262 +7426,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q50 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q50 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_0 or x__h31789 or x__h31956 or x__h32221)
+  always@(setup or subtracted_0 or x__h35404 or x__h36617 or x__h36882)
   begin
     case (setup[90:88])
-      3'd1: x__h31738 = setup[53:31] - subtracted_0[45:23];
-      3'd2: x__h31738 = { 10'd0, x__h31789 };
-      3'd3: x__h31738 = { 13'd0, subtracted_0[22:13] };
-      3'd4: x__h31738 = { 22'd0, x__h31956 };
-      3'd5: x__h31738 = { 17'd0, x__h32221 };
-      default: x__h31738 = subtracted_0[45:23];
+      3'd1: x__h35353 = setup[53:31] - subtracted_0[45:23];
+      3'd2: x__h35353 = { 10'd0, x__h35404 };
+      3'd3: x__h35353 = { 13'd0, subtracted_0[22:13] };
+      3'd4: x__h35353 = { 22'd0, x__h36617 };
+      3'd5: x__h35353 = { 17'd0, x__h36882 };
+      default: x__h35353 = subtracted_0[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
-	  base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q51 or
+	  base0943_CONCAT_0_MINUS_INV_addend0944_CONCAT_0b1__q51 or
 	  putFields_fields_BITS_47_TO_24__q2 or
-	  x__h33225 or
-	  x__h33630 or
+	  x__h37886 or
+	  x__h38291 or
 	  putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q52 or
-	  eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55)
+	  eightTimes9619_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h33044 =
+	  minuend__h37705 =
 	      { 12'd0,
-		base4553_CONCAT_0_MINUS_INV_addend4554_CONCAT_0b1__q51[25:14] };
+		base0943_CONCAT_0_MINUS_INV_addend0944_CONCAT_0b1__q51[25:14] };
       4'd5, 4'd6:
-	  minuend__h33044 =
+	  minuend__h37705 =
 	      { 1'd0, putFields_fields_BITS_47_TO_24__q2[22:0] };
       4'd7:
-	  minuend__h33044 =
+	  minuend__h37705 =
 	      { 1'd1, ~putFields_fields_BITS_47_TO_24__q2[22:0] };
-      4'd8: minuend__h33044 = { 20'd1048575, ~x__h33225 };
-      4'd9: minuend__h33044 = { {20{x__h33630[3]}}, x__h33630 };
+      4'd8: minuend__h37705 = { 20'd1048575, ~x__h37886 };
+      4'd9: minuend__h37705 = { {20{x__h38291[3]}}, x__h38291 };
       4'd10:
-	  minuend__h33044 =
+	  minuend__h37705 =
 	      { {22{putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q52[1]}},
 		putFields_fields_BITS_47_TO_24_BITS_1_TO_0__q52 };
       4'd11:
-	  minuend__h33044 =
+	  minuend__h37705 =
 	      { 12'd0,
-		eightTimes4271_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55[15:4] };
-      default: minuend__h33044 = { 1'd0, xs_1 };
+		eightTimes9619_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q55[15:4] };
+      default: minuend__h37705 = { 1'd0, xs_1 };
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q56 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q56 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866[22:17])
-      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd1;
-      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd3;
-      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd4;
-      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd6;
-      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd8;
-      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd10;
-      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd12;
-      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd14;
-      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd15;
-      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd17;
-      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd19;
-      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd21;
-      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd23;
-      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd25;
-      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd26;
-      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd28;
-      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd30;
-      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd32;
-      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd34;
-      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd36;
-      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd37;
-      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd39;
-      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd41;
-      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q57 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q57 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -6936,63 +7730,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q58 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q58 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d866[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1006[22:17])
       6'd0:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -7013,262 +7807,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q59 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q59 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_1 or x__h46807 or x__h46971 or x__h47236)
+  always@(setup or subtracted_1 or x__h55080 or x__h56290 or x__h56555)
   begin
     case (setup[90:88])
-      3'd1: x__h46756 = setup[53:31] - subtracted_1[45:23];
-      3'd2: x__h46756 = { 10'd0, x__h46807 };
-      3'd3: x__h46756 = { 13'd0, subtracted_1[22:13] };
-      3'd4: x__h46756 = { 22'd0, x__h46971 };
-      3'd5: x__h46756 = { 17'd0, x__h47236 };
-      default: x__h46756 = subtracted_1[45:23];
+      3'd1: x__h55029 = setup[53:31] - subtracted_1[45:23];
+      3'd2: x__h55029 = { 10'd0, x__h55080 };
+      3'd3: x__h55029 = { 13'd0, subtracted_1[22:13] };
+      3'd4: x__h55029 = { 22'd0, x__h56290 };
+      3'd5: x__h55029 = { 17'd0, x__h56555 };
+      default: x__h55029 = subtracted_1[45:23];
     endcase
   end
   always@(setup or
 	  xs_2 or
-	  base9568_CONCAT_0_MINUS_INV_addend9569_CONCAT_0b1__q60 or
+	  base0616_CONCAT_0_MINUS_INV_addend0617_CONCAT_0b1__q60 or
 	  putFields_fields_BITS_71_TO_48__q3 or
-	  x__h48240 or
-	  x__h48645 or
+	  x__h57559 or
+	  x__h57964 or
 	  putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q61 or
-	  eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64)
+	  eightTimes9292_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h48059 =
+	  minuend__h57378 =
 	      { 12'd0,
-		base9568_CONCAT_0_MINUS_INV_addend9569_CONCAT_0b1__q60[25:14] };
+		base0616_CONCAT_0_MINUS_INV_addend0617_CONCAT_0b1__q60[25:14] };
       4'd5, 4'd6:
-	  minuend__h48059 =
+	  minuend__h57378 =
 	      { 1'd0, putFields_fields_BITS_71_TO_48__q3[22:0] };
       4'd7:
-	  minuend__h48059 =
+	  minuend__h57378 =
 	      { 1'd1, ~putFields_fields_BITS_71_TO_48__q3[22:0] };
-      4'd8: minuend__h48059 = { 20'd1048575, ~x__h48240 };
-      4'd9: minuend__h48059 = { {20{x__h48645[3]}}, x__h48645 };
+      4'd8: minuend__h57378 = { 20'd1048575, ~x__h57559 };
+      4'd9: minuend__h57378 = { {20{x__h57964[3]}}, x__h57964 };
       4'd10:
-	  minuend__h48059 =
+	  minuend__h57378 =
 	      { {22{putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q61[1]}},
 		putFields_fields_BITS_71_TO_48_BITS_1_TO_0__q61 };
       4'd11:
-	  minuend__h48059 =
+	  minuend__h57378 =
 	      { 12'd0,
-		eightTimes9286_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64[15:4] };
-      default: minuend__h48059 = { 1'd0, xs_2 };
+		eightTimes9292_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q64[15:4] };
+      default: minuend__h57378 = { 1'd0, xs_2 };
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q65 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q65 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132[22:17])
-      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd1;
-      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd3;
-      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd4;
-      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd6;
-      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd8;
-      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd10;
-      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd12;
-      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd14;
-      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd15;
-      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd17;
-      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd19;
-      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd21;
-      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd23;
-      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd25;
-      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd26;
-      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd28;
-      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd30;
-      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd32;
-      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd34;
-      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd36;
-      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd37;
-      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd39;
-      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd41;
-      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q66 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q66 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -7317,63 +8111,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q67 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q67 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1132[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1323[22:17])
       6'd0:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -7394,262 +8188,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q68 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q68 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_2 or x__h61822 or x__h61986 or x__h62251)
+  always@(setup or subtracted_2 or x__h74753 or x__h75963 or x__h76228)
   begin
     case (setup[90:88])
-      3'd1: x__h61771 = setup[53:31] - subtracted_2[45:23];
-      3'd2: x__h61771 = { 10'd0, x__h61822 };
-      3'd3: x__h61771 = { 13'd0, subtracted_2[22:13] };
-      3'd4: x__h61771 = { 22'd0, x__h61986 };
-      3'd5: x__h61771 = { 17'd0, x__h62251 };
-      default: x__h61771 = subtracted_2[45:23];
+      3'd1: x__h74702 = setup[53:31] - subtracted_2[45:23];
+      3'd2: x__h74702 = { 10'd0, x__h74753 };
+      3'd3: x__h74702 = { 13'd0, subtracted_2[22:13] };
+      3'd4: x__h74702 = { 22'd0, x__h75963 };
+      3'd5: x__h74702 = { 17'd0, x__h76228 };
+      default: x__h74702 = subtracted_2[45:23];
     endcase
   end
   always@(setup or
 	  xs_3 or
-	  base4583_CONCAT_0_MINUS_INV_addend4584_CONCAT_0b1__q69 or
+	  base0289_CONCAT_0_MINUS_INV_addend0290_CONCAT_0b1__q69 or
 	  putFields_fields_BITS_95_TO_72__q4 or
-	  x__h63255 or
-	  x__h63660 or
+	  x__h77232 or
+	  x__h77637 or
 	  putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q70 or
-	  eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73)
+	  eightTimes8965_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h63074 =
+	  minuend__h77051 =
 	      { 12'd0,
-		base4583_CONCAT_0_MINUS_INV_addend4584_CONCAT_0b1__q69[25:14] };
+		base0289_CONCAT_0_MINUS_INV_addend0290_CONCAT_0b1__q69[25:14] };
       4'd5, 4'd6:
-	  minuend__h63074 =
+	  minuend__h77051 =
 	      { 1'd0, putFields_fields_BITS_95_TO_72__q4[22:0] };
       4'd7:
-	  minuend__h63074 =
+	  minuend__h77051 =
 	      { 1'd1, ~putFields_fields_BITS_95_TO_72__q4[22:0] };
-      4'd8: minuend__h63074 = { 20'd1048575, ~x__h63255 };
-      4'd9: minuend__h63074 = { {20{x__h63660[3]}}, x__h63660 };
+      4'd8: minuend__h77051 = { 20'd1048575, ~x__h77232 };
+      4'd9: minuend__h77051 = { {20{x__h77637[3]}}, x__h77637 };
       4'd10:
-	  minuend__h63074 =
+	  minuend__h77051 =
 	      { {22{putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q70[1]}},
 		putFields_fields_BITS_95_TO_72_BITS_1_TO_0__q70 };
       4'd11:
-	  minuend__h63074 =
+	  minuend__h77051 =
 	      { 12'd0,
-		eightTimes4301_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73[15:4] };
-      default: minuend__h63074 = { 1'd0, xs_3 };
+		eightTimes8965_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q73[15:4] };
+      default: minuend__h77051 = { 1'd0, xs_3 };
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q74 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q74 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398[22:17])
-      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd1;
-      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd3;
-      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd4;
-      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd6;
-      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd8;
-      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd10;
-      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd12;
-      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd14;
-      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd15;
-      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd17;
-      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd19;
-      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd21;
-      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd23;
-      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd25;
-      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd26;
-      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd28;
-      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd30;
-      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd32;
-      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd34;
-      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd36;
-      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd37;
-      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd39;
-      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd41;
-      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q75 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q75 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -7698,63 +8492,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q76 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q76 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1398[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1640[22:17])
       6'd0:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -7775,262 +8569,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q77 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q77 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_3 or x__h76837 or x__h77001 or x__h77266)
+  always@(setup or subtracted_3 or x__h94426 or x__h95636 or x__h95901)
   begin
     case (setup[90:88])
-      3'd1: x__h76786 = setup[53:31] - subtracted_3[45:23];
-      3'd2: x__h76786 = { 10'd0, x__h76837 };
-      3'd3: x__h76786 = { 13'd0, subtracted_3[22:13] };
-      3'd4: x__h76786 = { 22'd0, x__h77001 };
-      3'd5: x__h76786 = { 17'd0, x__h77266 };
-      default: x__h76786 = subtracted_3[45:23];
+      3'd1: x__h94375 = setup[53:31] - subtracted_3[45:23];
+      3'd2: x__h94375 = { 10'd0, x__h94426 };
+      3'd3: x__h94375 = { 13'd0, subtracted_3[22:13] };
+      3'd4: x__h94375 = { 22'd0, x__h95636 };
+      3'd5: x__h94375 = { 17'd0, x__h95901 };
+      default: x__h94375 = subtracted_3[45:23];
     endcase
   end
   always@(setup or
 	  xs_4 or
-	  base9598_CONCAT_0_MINUS_INV_addend9599_CONCAT_0b1__q78 or
+	  base9962_CONCAT_0_MINUS_INV_addend9963_CONCAT_0b1__q78 or
 	  putFields_fields_BITS_119_TO_96__q5 or
-	  x__h78270 or
-	  x__h78675 or
+	  x__h96905 or
+	  x__h97310 or
 	  putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q79 or
-	  eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82)
+	  eightTimes8638_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h78089 =
+	  minuend__h96724 =
 	      { 12'd0,
-		base9598_CONCAT_0_MINUS_INV_addend9599_CONCAT_0b1__q78[25:14] };
+		base9962_CONCAT_0_MINUS_INV_addend9963_CONCAT_0b1__q78[25:14] };
       4'd5, 4'd6:
-	  minuend__h78089 =
+	  minuend__h96724 =
 	      { 1'd0, putFields_fields_BITS_119_TO_96__q5[22:0] };
       4'd7:
-	  minuend__h78089 =
+	  minuend__h96724 =
 	      { 1'd1, ~putFields_fields_BITS_119_TO_96__q5[22:0] };
-      4'd8: minuend__h78089 = { 20'd1048575, ~x__h78270 };
-      4'd9: minuend__h78089 = { {20{x__h78675[3]}}, x__h78675 };
+      4'd8: minuend__h96724 = { 20'd1048575, ~x__h96905 };
+      4'd9: minuend__h96724 = { {20{x__h97310[3]}}, x__h97310 };
       4'd10:
-	  minuend__h78089 =
+	  minuend__h96724 =
 	      { {22{putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q79[1]}},
 		putFields_fields_BITS_119_TO_96_BITS_1_TO_0__q79 };
       4'd11:
-	  minuend__h78089 =
+	  minuend__h96724 =
 	      { 12'd0,
-		eightTimes9316_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82[15:4] };
-      default: minuend__h78089 = { 1'd0, xs_4 };
+		eightTimes8638_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q82[15:4] };
+      default: minuend__h96724 = { 1'd0, xs_4 };
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q83 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q83 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664[22:17])
-      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd1;
-      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd3;
-      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd4;
-      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd6;
-      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd8;
-      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd10;
-      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd12;
-      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd14;
-      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd15;
-      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd17;
-      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd19;
-      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd21;
-      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd23;
-      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd25;
-      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd26;
-      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd28;
-      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd30;
-      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd32;
-      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd34;
-      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd36;
-      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd37;
-      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd39;
-      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd41;
-      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q84 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q84 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -8079,63 +8873,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q85 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q85 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1664[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d1957[22:17])
       6'd0:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -8156,262 +8950,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q86 = 18'd27648;
-    endcase
-  end
-  always@(setup or subtracted_4 or x__h91852 or x__h92016 or x__h92281)
-  begin
-    case (setup[90:88])
-      3'd1: x__h91801 = setup[53:31] - subtracted_4[45:23];
-      3'd2: x__h91801 = { 10'd0, x__h91852 };
-      3'd3: x__h91801 = { 13'd0, subtracted_4[22:13] };
-      3'd4: x__h91801 = { 22'd0, x__h92016 };
-      3'd5: x__h91801 = { 17'd0, x__h92281 };
-      default: x__h91801 = subtracted_4[45:23];
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q86 = 18'd27648;
     endcase
   end
   always@(setup or
 	  xs_5 or
-	  base4613_CONCAT_0_MINUS_INV_addend4614_CONCAT_0b1__q87 or
+	  base19635_CONCAT_0_MINUS_INV_addend19636_CONCA_ETC__q87 or
 	  putFields_fields_BITS_143_TO_120__q6 or
-	  x__h93285 or
-	  x__h93690 or
+	  x__h116578 or
+	  x__h116983 or
 	  putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q88 or
-	  eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q91)
+	  eightTimes18311_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h93104 =
+	  minuend__h116397 =
 	      { 12'd0,
-		base4613_CONCAT_0_MINUS_INV_addend4614_CONCAT_0b1__q87[25:14] };
+		base19635_CONCAT_0_MINUS_INV_addend19636_CONCA_ETC__q87[25:14] };
       4'd5, 4'd6:
-	  minuend__h93104 =
+	  minuend__h116397 =
 	      { 1'd0, putFields_fields_BITS_143_TO_120__q6[22:0] };
       4'd7:
-	  minuend__h93104 =
+	  minuend__h116397 =
 	      { 1'd1, ~putFields_fields_BITS_143_TO_120__q6[22:0] };
-      4'd8: minuend__h93104 = { 20'd1048575, ~x__h93285 };
-      4'd9: minuend__h93104 = { {20{x__h93690[3]}}, x__h93690 };
+      4'd8: minuend__h116397 = { 20'd1048575, ~x__h116578 };
+      4'd9: minuend__h116397 = { {20{x__h116983[3]}}, x__h116983 };
       4'd10:
-	  minuend__h93104 =
+	  minuend__h116397 =
 	      { {22{putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q88[1]}},
 		putFields_fields_BITS_143_TO_120_BITS_1_TO_0__q88 };
       4'd11:
-	  minuend__h93104 =
+	  minuend__h116397 =
 	      { 12'd0,
-		eightTimes4331_CONCAT_0_MINUS_3_CONCAT_INV_ali_ETC__q91[15:4] };
-      default: minuend__h93104 = { 1'd0, xs_5 };
+		eightTimes18311_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q91[15:4] };
+      default: minuend__h116397 = { 1'd0, xs_5 };
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930)
+  always@(setup or subtracted_4 or x__h114099 or x__h115309 or x__h115574)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930[22:17])
+    case (setup[90:88])
+      3'd1: x__h114048 = setup[53:31] - subtracted_4[45:23];
+      3'd2: x__h114048 = { 10'd0, x__h114099 };
+      3'd3: x__h114048 = { 13'd0, subtracted_4[22:13] };
+      3'd4: x__h114048 = { 22'd0, x__h115309 };
+      3'd5: x__h114048 = { 17'd0, x__h115574 };
+      default: x__h114048 = subtracted_4[45:23];
+    endcase
+  end
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274)
+  begin
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q92 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q92 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930[22:17])
-      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd1;
-      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd3;
-      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd4;
-      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd6;
-      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd8;
-      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd10;
-      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd12;
-      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd14;
-      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd15;
-      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd17;
-      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd19;
-      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd21;
-      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd23;
-      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd25;
-      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd26;
-      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd28;
-      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd30;
-      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd32;
-      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd34;
-      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd36;
-      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd37;
-      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd39;
-      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd41;
-      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q93 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q93 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -8460,63 +9254,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q94 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q94 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d1930[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2274[22:17])
       6'd0:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd95232;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd95232;
       6'd1,
       6'd4,
       6'd8,
@@ -8537,262 +9331,262 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd23552;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd23552;
       6'd3:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd82944;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd82944;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd11264;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd11264;
       6'd6:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd70656;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd70656;
       6'd7:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd58368;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd58368;
       6'd10:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd46080;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd46080;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd33792;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd33792;
       6'd16:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd93184;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd93184;
       6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd21504;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd21504;
       6'd19:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd80896;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd80896;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd68608;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd68608;
       6'd23:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd56320;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd56320;
       6'd26:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd44032;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd44032;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd31744;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd31744;
       6'd32:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd91136;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd91136;
       6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd19456;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd19456;
       6'd35:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd78848;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd78848;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd66560;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd66560;
       6'd39:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd54272;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd54272;
       6'd42:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd41984;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd41984;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd29696;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd29696;
       6'd48:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd89088;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd89088;
       6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd17408;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd17408;
       6'd51:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd76800;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd76800;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd64512;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd64512;
       6'd55:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd52224;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd52224;
       6'd58:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd39936;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd39936;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd99328;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd99328;
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q95 = 18'd27648;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q95 = 18'd27648;
     endcase
   end
-  always@(setup or subtracted_5 or x__h106867 or x__h107031 or x__h107296)
+  always@(setup or subtracted_5 or x__h133772 or x__h134982 or x__h135247)
   begin
     case (setup[90:88])
-      3'd1: x__h106816 = setup[53:31] - subtracted_5[45:23];
-      3'd2: x__h106816 = { 10'd0, x__h106867 };
-      3'd3: x__h106816 = { 13'd0, subtracted_5[22:13] };
-      3'd4: x__h106816 = { 22'd0, x__h107031 };
-      3'd5: x__h106816 = { 17'd0, x__h107296 };
-      default: x__h106816 = subtracted_5[45:23];
+      3'd1: x__h133721 = setup[53:31] - subtracted_5[45:23];
+      3'd2: x__h133721 = { 10'd0, x__h133772 };
+      3'd3: x__h133721 = { 13'd0, subtracted_5[22:13] };
+      3'd4: x__h133721 = { 22'd0, x__h134982 };
+      3'd5: x__h133721 = { 17'd0, x__h135247 };
+      default: x__h133721 = subtracted_5[45:23];
     endcase
   end
   always@(setup or
 	  xs_6 or
-	  base09628_CONCAT_0_MINUS_INV_addend09629_CONCA_ETC__q96 or
+	  base39308_CONCAT_0_MINUS_INV_addend39309_CONCA_ETC__q96 or
 	  putFields_fields_BITS_167_TO_144__q7 or
-	  x__h108300 or
-	  x__h108705 or
+	  x__h136251 or
+	  x__h136656 or
 	  putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q97 or
-	  eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100)
+	  eightTimes37984_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h108119 =
+	  minuend__h136070 =
 	      { 12'd0,
-		base09628_CONCAT_0_MINUS_INV_addend09629_CONCA_ETC__q96[25:14] };
+		base39308_CONCAT_0_MINUS_INV_addend39309_CONCA_ETC__q96[25:14] };
       4'd5, 4'd6:
-	  minuend__h108119 =
+	  minuend__h136070 =
 	      { 1'd0, putFields_fields_BITS_167_TO_144__q7[22:0] };
       4'd7:
-	  minuend__h108119 =
+	  minuend__h136070 =
 	      { 1'd1, ~putFields_fields_BITS_167_TO_144__q7[22:0] };
-      4'd8: minuend__h108119 = { 20'd1048575, ~x__h108300 };
-      4'd9: minuend__h108119 = { {20{x__h108705[3]}}, x__h108705 };
+      4'd8: minuend__h136070 = { 20'd1048575, ~x__h136251 };
+      4'd9: minuend__h136070 = { {20{x__h136656[3]}}, x__h136656 };
       4'd10:
-	  minuend__h108119 =
+	  minuend__h136070 =
 	      { {22{putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q97[1]}},
 		putFields_fields_BITS_167_TO_144_BITS_1_TO_0__q97 };
       4'd11:
-	  minuend__h108119 =
+	  minuend__h136070 =
 	      { 12'd0,
-		eightTimes09346_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100[15:4] };
-      default: minuend__h108119 = { 1'd0, xs_6 };
+		eightTimes37984_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q100[15:4] };
+      default: minuend__h136070 = { 1'd0, xs_6 };
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q101 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q101 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196[22:17])
-      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd1;
-      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd3;
-      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd4;
-      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd6;
-      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd8;
-      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd10;
-      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd12;
-      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd14;
-      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd15;
-      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd17;
-      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd19;
-      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd21;
-      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd23;
-      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd25;
-      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd26;
-      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd28;
-      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd30;
-      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd32;
-      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd34;
-      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd36;
-      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd37;
-      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd39;
-      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd41;
-      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q102 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q102 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -8841,63 +9635,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q103 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q103 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2196[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2591[22:17])
       6'd0:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd95232;
       6'd1,
       6'd4,
@@ -8919,291 +9713,291 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd23552;
       6'd3:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd82944;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd11264;
       6'd6:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd70656;
       6'd7:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd58368;
       6'd10:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd46080;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd33792;
       6'd16:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd93184;
       6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd21504;
       6'd19:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd80896;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd68608;
       6'd23:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd56320;
       6'd26:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd44032;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd31744;
       6'd32:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd91136;
       6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd19456;
       6'd35:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd78848;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd66560;
       6'd39:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd54272;
       6'd42:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd41984;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd29696;
       6'd48:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd89088;
       6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd17408;
       6'd51:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd76800;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd64512;
       6'd55:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd52224;
       6'd58:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd39936;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd99328;
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q104 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q104 =
 	      18'd27648;
     endcase
   end
-  always@(setup or subtracted_6 or x__h121882 or x__h122046 or x__h122311)
+  always@(setup or subtracted_6 or x__h153445 or x__h154655 or x__h154920)
   begin
     case (setup[90:88])
-      3'd1: x__h121831 = setup[53:31] - subtracted_6[45:23];
-      3'd2: x__h121831 = { 10'd0, x__h121882 };
-      3'd3: x__h121831 = { 13'd0, subtracted_6[22:13] };
-      3'd4: x__h121831 = { 22'd0, x__h122046 };
-      3'd5: x__h121831 = { 17'd0, x__h122311 };
-      default: x__h121831 = subtracted_6[45:23];
+      3'd1: x__h153394 = setup[53:31] - subtracted_6[45:23];
+      3'd2: x__h153394 = { 10'd0, x__h153445 };
+      3'd3: x__h153394 = { 13'd0, subtracted_6[22:13] };
+      3'd4: x__h153394 = { 22'd0, x__h154655 };
+      3'd5: x__h153394 = { 17'd0, x__h154920 };
+      default: x__h153394 = subtracted_6[45:23];
     endcase
   end
   always@(setup or
 	  xs_7 or
-	  base24643_CONCAT_0_MINUS_INV_addend24644_CONCA_ETC__q105 or
+	  base58981_CONCAT_0_MINUS_INV_addend58982_CONCA_ETC__q105 or
 	  putFields_fields_BITS_191_TO_168__q8 or
-	  x__h123315 or
-	  x__h123720 or
+	  x__h155924 or
+	  x__h156329 or
 	  putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q106 or
-	  eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109)
+	  eightTimes57657_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109)
   begin
     case (setup[94:91])
       4'd2:
-	  minuend__h123134 =
+	  minuend__h155743 =
 	      { 12'd0,
-		base24643_CONCAT_0_MINUS_INV_addend24644_CONCA_ETC__q105[25:14] };
+		base58981_CONCAT_0_MINUS_INV_addend58982_CONCA_ETC__q105[25:14] };
       4'd5, 4'd6:
-	  minuend__h123134 =
+	  minuend__h155743 =
 	      { 1'd0, putFields_fields_BITS_191_TO_168__q8[22:0] };
       4'd7:
-	  minuend__h123134 =
+	  minuend__h155743 =
 	      { 1'd1, ~putFields_fields_BITS_191_TO_168__q8[22:0] };
-      4'd8: minuend__h123134 = { 20'd1048575, ~x__h123315 };
-      4'd9: minuend__h123134 = { {20{x__h123720[3]}}, x__h123720 };
+      4'd8: minuend__h155743 = { 20'd1048575, ~x__h155924 };
+      4'd9: minuend__h155743 = { {20{x__h156329[3]}}, x__h156329 };
       4'd10:
-	  minuend__h123134 =
+	  minuend__h155743 =
 	      { {22{putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q106[1]}},
 		putFields_fields_BITS_191_TO_168_BITS_1_TO_0__q106 };
       4'd11:
-	  minuend__h123134 =
+	  minuend__h155743 =
 	      { 12'd0,
-		eightTimes24361_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109[15:4] };
-      default: minuend__h123134 = { 1'd0, xs_7 };
+		eightTimes57657_CONCAT_0_MINUS_3_CONCAT_INV_al_ETC__q109[15:4] };
+      default: minuend__h155743 = { 1'd0, xs_7 };
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908[22:17])
       6'd0, 6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd0;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd0;
       6'd2, 6'd3, 6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd1;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd1;
       6'd6, 6'd7, 6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd2;
       6'd10, 6'd11, 6'd12, 6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd3;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd3;
       6'd14, 6'd15, 6'd16, 6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd4;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd4;
       6'd18, 6'd19, 6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd5;
       6'd22, 6'd23, 6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd6;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd6;
       6'd26, 6'd27, 6'd28, 6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd7;
       6'd30, 6'd31, 6'd32, 6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd8;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd8;
       6'd34, 6'd35, 6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd9;
       6'd38, 6'd39, 6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd10;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd10;
       6'd42, 6'd43, 6'd44, 6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd11;
       6'd46, 6'd47, 6'd48, 6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd12;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd12;
       6'd50, 6'd51, 6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd13;
       6'd54, 6'd55, 6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd14;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd14;
       6'd58, 6'd59, 6'd60, 6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd15;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd15;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q110 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q110 = 6'd16;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462[22:17])
-      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd0;
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908[22:17])
+      6'd0: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd0;
       6'd1, 6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd1;
-      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd2;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd1;
+      6'd3: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd2;
       6'd4, 6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd3;
-      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd4;
-      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd5;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd3;
+      6'd6: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd4;
+      6'd7: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd5;
       6'd8, 6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd6;
-      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd7;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd6;
+      6'd10: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd7;
       6'd11, 6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd8;
-      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd9;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd8;
+      6'd13: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd9;
       6'd14, 6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd10;
-      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd11;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd10;
+      6'd16: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd11;
       6'd17, 6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd12;
-      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd13;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd12;
+      6'd19: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd13;
       6'd20, 6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd14;
-      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd15;
-      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd16;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd14;
+      6'd22: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd15;
+      6'd23: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd16;
       6'd24, 6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd17;
-      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd18;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd17;
+      6'd26: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd18;
       6'd27, 6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd19;
-      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd20;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd19;
+      6'd29: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd20;
       6'd30, 6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd21;
-      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd22;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd21;
+      6'd32: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd22;
       6'd33, 6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd23;
-      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd24;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd23;
+      6'd35: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd24;
       6'd36, 6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd25;
-      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd26;
-      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd27;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd25;
+      6'd38: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd26;
+      6'd39: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd27;
       6'd40, 6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd28;
-      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd29;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd28;
+      6'd42: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd29;
       6'd43, 6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd30;
-      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd31;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd30;
+      6'd45: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd31;
       6'd46, 6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd32;
-      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd33;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd32;
+      6'd48: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd33;
       6'd49, 6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd34;
-      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd35;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd34;
+      6'd51: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd35;
       6'd52, 6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd36;
-      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd37;
-      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd38;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd36;
+      6'd54: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd37;
+      6'd55: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd38;
       6'd56, 6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd39;
-      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd40;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd39;
+      6'd58: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd40;
       6'd59, 6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd41;
-      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd42;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd41;
+      6'd61: CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd42;
       6'd62, 6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q111 = 6'd43;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q111 = 6'd43;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908[22:17])
       6'd0,
       6'd2,
       6'd3,
@@ -9252,63 +10046,63 @@ module mkLanes_8lanes_q23(CLK,
       6'd60,
       6'd62,
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd131072;
       6'd1:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd130816;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd130304;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd129792;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd129280;
       6'd17:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd128768;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd128256;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd127744;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd127232;
       6'd33:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd126720;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd126208;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd125696;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd125184;
       6'd49:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd124672;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd124160;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd123648;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q112 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q112 =
 	      18'd123136;
     endcase
   end
-  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462)
+  always@(IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908)
   begin
-    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_76_THE_ETC___d2462[22:17])
+    case (IF_setup_read__80_BITS_94_TO_91_17_EQ_4_45_THE_ETC___d2908[22:17])
       6'd0:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd95232;
       6'd1,
       6'd4,
@@ -9330,212 +10124,220 @@ module mkLanes_8lanes_q23(CLK,
       6'd56,
       6'd59,
       6'd62:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd131072;
       6'd2:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd23552;
       6'd3:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd82944;
       6'd5:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd11264;
       6'd6:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd70656;
       6'd7:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd130048;
       6'd9:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd58368;
       6'd10:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd117760;
       6'd12:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd46080;
       6'd13:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd105472;
       6'd15:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd33792;
       6'd16:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd93184;
       6'd18:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd21504;
       6'd19:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd80896;
       6'd21:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 = 18'd9216;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 = 18'd9216;
       6'd22:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd68608;
       6'd23:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd128000;
       6'd25:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd56320;
       6'd26:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd115712;
       6'd28:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd44032;
       6'd29:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd103424;
       6'd31:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd31744;
       6'd32:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd91136;
       6'd34:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd19456;
       6'd35:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd78848;
       6'd37:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 = 18'd7168;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 = 18'd7168;
       6'd38:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd66560;
       6'd39:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd125952;
       6'd41:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd54272;
       6'd42:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd113664;
       6'd44:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd41984;
       6'd45:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd101376;
       6'd47:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd29696;
       6'd48:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd89088;
       6'd50:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd17408;
       6'd51:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd76800;
       6'd53:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 = 18'd5120;
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 = 18'd5120;
       6'd54:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd64512;
       6'd55:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd123904;
       6'd57:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd52224;
       6'd58:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd111616;
       6'd60:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd39936;
       6'd61:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd99328;
       6'd63:
-	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_7_ETC__q113 =
+	  CASE_IF_setup_read__80_BITS_94_TO_91_17_EQ_4_4_ETC__q113 =
 	      18'd27648;
+    endcase
+  end
+  always@(setup or subtracted_7 or x__h173118 or x__h174328 or x__h174593)
+  begin
+    case (setup[90:88])
+      3'd1: x__h173067 = setup[53:31] - subtracted_7[45:23];
+      3'd2: x__h173067 = { 10'd0, x__h173118 };
+      3'd3: x__h173067 = { 13'd0, subtracted_7[22:13] };
+      3'd4: x__h173067 = { 22'd0, x__h174328 };
+      3'd5: x__h173067 = { 17'd0, x__h174593 };
+      default: x__h173067 = subtracted_7[45:23];
     endcase
   end
   always@(setup or
 	  xs_1 or
 	  x__h17229 or
 	  xs_1_PLUS_4095__q114 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d879 or
-	  putFields_fields_BITS_47_TO_24__q2 or x__h37767)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1019 or
+	  putFields_fields_BITS_47_TO_24__q2 or x__h44957)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 = 10'd0;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1026 = 10'd0;
       4'd1:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1026 =
 	      (xs_1 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1026 =
 	      xs_1_PLUS_4095__q114[22:13];
       4'd4:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d879;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1026 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1019;
       4'd5:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1026 =
 	      (setup[97] &&
-	       putFields_fields_BITS_47_TO_24__q2[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_47_TO_24__q2[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_47_TO_24__q2[9] } != 3'd0 ||
+		putFields_fields_BITS_47_TO_24__q2[8] &&
+		({ 4'd0, putFields_fields_BITS_47_TO_24__q2[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_47_TO_24__q2[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
-	      { 9'd0, x__h37767 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1026 =
+	      { 9'd0, x__h44957 };
       4'd7, 4'd8:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 = 10'd1;
-      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d886 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1026 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1026 =
 		   10'd0;
-    endcase
-  end
-  always@(setup or subtracted_7 or x__h136897 or x__h137061 or x__h137326)
-  begin
-    case (setup[90:88])
-      3'd1: x__h136846 = setup[53:31] - subtracted_7[45:23];
-      3'd2: x__h136846 = { 10'd0, x__h136897 };
-      3'd3: x__h136846 = { 13'd0, subtracted_7[22:13] };
-      3'd4: x__h136846 = { 22'd0, x__h137061 };
-      3'd5: x__h136846 = { 17'd0, x__h137326 };
-      default: x__h136846 = subtracted_7[45:23];
     endcase
   end
   always@(setup or
 	  xs_0 or
 	  x__h17229 or
 	  xs_0_PLUS_4095__q115 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d595 or
-	  putFields_fields_BITS_23_TO_0__q1 or x__h22281)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d664 or
+	  putFields_fields_BITS_23_TO_0__q1 or x__h24813)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 = 10'd0;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d671 = 10'd0;
       4'd1:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d671 =
 	      (xs_0 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d671 =
 	      xs_0_PLUS_4095__q115[22:13];
       4'd4:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d595;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d671 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d664;
       4'd5:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d671 =
 	      (setup[97] &&
-	       putFields_fields_BITS_23_TO_0__q1[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_23_TO_0__q1[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_23_TO_0__q1[9] } != 3'd0 ||
+		putFields_fields_BITS_23_TO_0__q1[8] &&
+		({ 4'd0, putFields_fields_BITS_23_TO_0__q1[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_23_TO_0__q1[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
-	      { 9'd0, x__h22281 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d671 =
+	      { 9'd0, x__h24813 };
       4'd7, 4'd8:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 = 10'd1;
-      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d602 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d671 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d671 =
 		   10'd0;
     endcase
   end
@@ -9543,33 +10345,37 @@ module mkLanes_8lanes_q23(CLK,
 	  xs_2 or
 	  x__h17229 or
 	  xs_2_PLUS_4095__q116 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1145 or
-	  putFields_fields_BITS_71_TO_48__q3 or x__h52782)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1336 or
+	  putFields_fields_BITS_71_TO_48__q3 or x__h64630)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 = 10'd0;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1343 = 10'd0;
       4'd1:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1343 =
 	      (xs_2 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1343 =
 	      xs_2_PLUS_4095__q116[22:13];
       4'd4:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1145;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1343 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1336;
       4'd5:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1343 =
 	      (setup[97] &&
-	       putFields_fields_BITS_71_TO_48__q3[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_71_TO_48__q3[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_71_TO_48__q3[9] } != 3'd0 ||
+		putFields_fields_BITS_71_TO_48__q3[8] &&
+		({ 4'd0, putFields_fields_BITS_71_TO_48__q3[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_71_TO_48__q3[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
-	      { 9'd0, x__h52782 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1343 =
+	      { 9'd0, x__h64630 };
       4'd7, 4'd8:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 = 10'd1;
-      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1152 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1343 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1343 =
 		   10'd0;
     endcase
   end
@@ -9577,33 +10383,37 @@ module mkLanes_8lanes_q23(CLK,
 	  xs_3 or
 	  x__h17229 or
 	  xs_3_PLUS_4095__q117 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1411 or
-	  putFields_fields_BITS_95_TO_72__q4 or x__h67797)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1653 or
+	  putFields_fields_BITS_95_TO_72__q4 or x__h84303)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 = 10'd0;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1660 = 10'd0;
       4'd1:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1660 =
 	      (xs_3 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1660 =
 	      xs_3_PLUS_4095__q117[22:13];
       4'd4:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1411;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1660 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1653;
       4'd5:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1660 =
 	      (setup[97] &&
-	       putFields_fields_BITS_95_TO_72__q4[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_95_TO_72__q4[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_95_TO_72__q4[9] } != 3'd0 ||
+		putFields_fields_BITS_95_TO_72__q4[8] &&
+		({ 4'd0, putFields_fields_BITS_95_TO_72__q4[7:1] } != 11'd0 ||
+		 putFields_fields_BITS_95_TO_72__q4[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
-	      { 9'd0, x__h67797 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1660 =
+	      { 9'd0, x__h84303 };
       4'd7, 4'd8:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 = 10'd1;
-      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1418 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1660 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1660 =
 		   10'd0;
     endcase
   end
@@ -9611,33 +10421,38 @@ module mkLanes_8lanes_q23(CLK,
 	  xs_4 or
 	  x__h17229 or
 	  xs_4_PLUS_4095__q118 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1677 or
-	  putFields_fields_BITS_119_TO_96__q5 or x__h82812)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1970 or
+	  putFields_fields_BITS_119_TO_96__q5 or x__h103976)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 = 10'd0;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1977 = 10'd0;
       4'd1:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1977 =
 	      (xs_4 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1977 =
 	      xs_4_PLUS_4095__q118[22:13];
       4'd4:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1677;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1977 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1970;
       4'd5:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1977 =
 	      (setup[97] &&
-	       putFields_fields_BITS_119_TO_96__q5[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_119_TO_96__q5[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_119_TO_96__q5[9] } != 3'd0 ||
+		putFields_fields_BITS_119_TO_96__q5[8] &&
+		({ 4'd0, putFields_fields_BITS_119_TO_96__q5[7:1] } !=
+		 11'd0 ||
+		 putFields_fields_BITS_119_TO_96__q5[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
-	      { 9'd0, x__h82812 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1977 =
+	      { 9'd0, x__h103976 };
       4'd7, 4'd8:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 = 10'd1;
-      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1684 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1977 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d1977 =
 		   10'd0;
     endcase
   end
@@ -9645,33 +10460,38 @@ module mkLanes_8lanes_q23(CLK,
 	  xs_5 or
 	  x__h17229 or
 	  xs_5_PLUS_4095__q119 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1943 or
-	  putFields_fields_BITS_143_TO_120__q6 or x__h97827)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2287 or
+	  putFields_fields_BITS_143_TO_120__q6 or x__h123649)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 = 10'd0;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2294 = 10'd0;
       4'd1:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2294 =
 	      (xs_5 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2294 =
 	      xs_5_PLUS_4095__q119[22:13];
       4'd4:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d1943;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2294 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2287;
       4'd5:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2294 =
 	      (setup[97] &&
-	       putFields_fields_BITS_143_TO_120__q6[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_143_TO_120__q6[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_143_TO_120__q6[9] } != 3'd0 ||
+		putFields_fields_BITS_143_TO_120__q6[8] &&
+		({ 4'd0, putFields_fields_BITS_143_TO_120__q6[7:1] } !=
+		 11'd0 ||
+		 putFields_fields_BITS_143_TO_120__q6[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
-	      { 9'd0, x__h97827 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2294 =
+	      { 9'd0, x__h123649 };
       4'd7, 4'd8:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 = 10'd1;
-      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d1950 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2294 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2294 =
 		   10'd0;
     endcase
   end
@@ -9679,33 +10499,38 @@ module mkLanes_8lanes_q23(CLK,
 	  xs_6 or
 	  x__h17229 or
 	  xs_6_PLUS_4095__q120 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2209 or
-	  putFields_fields_BITS_167_TO_144__q7 or x__h112842)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2604 or
+	  putFields_fields_BITS_167_TO_144__q7 or x__h143322)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 = 10'd0;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2611 = 10'd0;
       4'd1:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2611 =
 	      (xs_6 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2611 =
 	      xs_6_PLUS_4095__q120[22:13];
       4'd4:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2209;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2611 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2604;
       4'd5:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2611 =
 	      (setup[97] &&
-	       putFields_fields_BITS_167_TO_144__q7[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_167_TO_144__q7[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_167_TO_144__q7[9] } != 3'd0 ||
+		putFields_fields_BITS_167_TO_144__q7[8] &&
+		({ 4'd0, putFields_fields_BITS_167_TO_144__q7[7:1] } !=
+		 11'd0 ||
+		 putFields_fields_BITS_167_TO_144__q7[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
-	      { 9'd0, x__h112842 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2611 =
+	      { 9'd0, x__h143322 };
       4'd7, 4'd8:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 = 10'd1;
-      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2216 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2611 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2611 =
 		   10'd0;
     endcase
   end
@@ -9713,33 +10538,38 @@ module mkLanes_8lanes_q23(CLK,
 	  xs_7 or
 	  x__h17229 or
 	  xs_7_PLUS_4095__q121 or
-	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2475 or
-	  putFields_fields_BITS_191_TO_168__q8 or x__h127857)
+	  _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2921 or
+	  putFields_fields_BITS_191_TO_168__q8 or x__h162995)
   begin
     case (setup[94:91])
       4'd0, 4'd9:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 = 10'd0;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2928 = 10'd0;
       4'd1:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2928 =
 	      (xs_7 <= { 1'd0, x__h17229[22:1] }) ? 10'd0 : 10'd1;
       4'd3:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2928 =
 	      xs_7_PLUS_4095__q121[22:13];
       4'd4:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
-	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2475;
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2928 =
+	      _0_CONCAT_IF_0_CONCAT_IF_setup_read__80_BITS_94_ETC___d2921;
       4'd5:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2928 =
 	      (setup[97] &&
-	       putFields_fields_BITS_191_TO_168__q8[11:0] >= 12'd3329) ?
+	       putFields_fields_BITS_191_TO_168__q8[11:10] == 2'd3 &&
+	       ({ 2'd0, putFields_fields_BITS_191_TO_168__q8[9] } != 3'd0 ||
+		putFields_fields_BITS_191_TO_168__q8[8] &&
+		({ 4'd0, putFields_fields_BITS_191_TO_168__q8[7:1] } !=
+		 11'd0 ||
+		 putFields_fields_BITS_191_TO_168__q8[0]))) ?
 		10'd1 :
 		10'd0;
       4'd6:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
-	      { 9'd0, x__h127857 };
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2928 =
+	      { 9'd0, x__h162995 };
       4'd7, 4'd8:
-	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 = 10'd1;
-      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_58_THE_ETC___d2482 =
+	  IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2928 = 10'd1;
+      default: IF_setup_read__80_BITS_94_TO_91_17_EQ_1_13_THE_ETC___d2928 =
 		   10'd0;
     endcase
   end
@@ -9768,57 +10598,57 @@ module mkLanes_8lanes_q23(CLK,
   always@(setup or operands_1$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h32439 = { 1'd0, operands_1$wget[22:0] };
-      2'd3: right__h32439 = { 1'd1, ~operands_1$wget[22:0] };
-      default: right__h32439 = 24'd0;
+      2'd2: right__h37100 = { 1'd0, operands_1$wget[22:0] };
+      2'd3: right__h37100 = { 1'd1, ~operands_1$wget[22:0] };
+      default: right__h37100 = 24'd0;
     endcase
   end
   always@(setup or operands_2$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h47454 = { 1'd0, operands_2$wget[22:0] };
-      2'd3: right__h47454 = { 1'd1, ~operands_2$wget[22:0] };
-      default: right__h47454 = 24'd0;
+      2'd2: right__h56773 = { 1'd0, operands_2$wget[22:0] };
+      2'd3: right__h56773 = { 1'd1, ~operands_2$wget[22:0] };
+      default: right__h56773 = 24'd0;
     endcase
   end
   always@(setup or operands_3$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h62469 = { 1'd0, operands_3$wget[22:0] };
-      2'd3: right__h62469 = { 1'd1, ~operands_3$wget[22:0] };
-      default: right__h62469 = 24'd0;
+      2'd2: right__h76446 = { 1'd0, operands_3$wget[22:0] };
+      2'd3: right__h76446 = { 1'd1, ~operands_3$wget[22:0] };
+      default: right__h76446 = 24'd0;
     endcase
   end
   always@(setup or operands_4$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h77484 = { 1'd0, operands_4$wget[22:0] };
-      2'd3: right__h77484 = { 1'd1, ~operands_4$wget[22:0] };
-      default: right__h77484 = 24'd0;
+      2'd2: right__h96119 = { 1'd0, operands_4$wget[22:0] };
+      2'd3: right__h96119 = { 1'd1, ~operands_4$wget[22:0] };
+      default: right__h96119 = 24'd0;
     endcase
   end
   always@(setup or operands_5$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h92499 = { 1'd0, operands_5$wget[22:0] };
-      2'd3: right__h92499 = { 1'd1, ~operands_5$wget[22:0] };
-      default: right__h92499 = 24'd0;
-    endcase
-  end
-  always@(setup or operands_6$wget)
-  begin
-    case (setup[96:95])
-      2'd2: right__h107514 = { 1'd0, operands_6$wget[22:0] };
-      2'd3: right__h107514 = { 1'd1, ~operands_6$wget[22:0] };
-      default: right__h107514 = 24'd0;
+      2'd2: right__h115792 = { 1'd0, operands_5$wget[22:0] };
+      2'd3: right__h115792 = { 1'd1, ~operands_5$wget[22:0] };
+      default: right__h115792 = 24'd0;
     endcase
   end
   always@(setup or operands_7$wget)
   begin
     case (setup[96:95])
-      2'd2: right__h122529 = { 1'd0, operands_7$wget[22:0] };
-      2'd3: right__h122529 = { 1'd1, ~operands_7$wget[22:0] };
-      default: right__h122529 = 24'd0;
+      2'd2: right__h155138 = { 1'd0, operands_7$wget[22:0] };
+      2'd3: right__h155138 = { 1'd1, ~operands_7$wget[22:0] };
+      default: right__h155138 = 24'd0;
+    endcase
+  end
+  always@(setup or operands_6$wget)
+  begin
+    case (setup[96:95])
+      2'd2: right__h135465 = { 1'd0, operands_6$wget[22:0] };
+      2'd3: right__h135465 = { 1'd1, ~operands_6$wget[22:0] };
+      default: right__h135465 = 24'd0;
     endcase
   end
   always@(configure_job)

@@ -124,38 +124,121 @@ module mkPacker_4lanes(CLK,
   wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  wire [159 : 0] IF_level_read__8_BIT_0_43_THEN_0_CONCAT_row_re_ETC___d147,
-		 IF_level_read__8_BIT_1_42_THEN_IF_level_read___ETC___d150,
-		 IF_level_read__8_BIT_2_41_THEN_IF_level_read___ETC___d153,
-		 x__h2992,
-		 x__h3004,
+  wire [159 : 0] _1__h6657,
+		 _1__h6667,
+		 _1__h6677,
+		 _1__h6687,
+		 _1__h6773,
+		 _1__h6783,
+		 _1__h6793,
+		 _1__h6803,
+		 x__h6604,
+		 x__h6741,
+		 x__h6743,
+		 x__h6857,
+		 x__h6859,
+		 x__h7097,
+		 x__h7563,
 		 x_wget__h865,
-		 y__h2993;
-  wire [95 : 0] IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120,
-		IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103,
-		IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80,
-		IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106,
-		IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123,
-		IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83,
-		IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109,
-		IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126,
-		IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86,
-		IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112,
-		IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129,
-		IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89,
-		x039_OR_y040__q2,
-		x583_OR_y584__q1,
+		 y__h6605,
+		 y__h6742,
+		 y__h6744,
+		 y__h6858,
+		 y__h6860,
+		 y__h7098,
+		 y__h7564;
+  wire [95 : 0] IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86,
+		IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97,
+		IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111,
+		IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122,
+		IF_width_read__6_BIT_0_4_THEN_0_ELSE_792281625_ETC___d75,
+		IF_width_read__6_BIT_0_4_THEN_7922816251426433_ETC___d78,
+		IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91,
+		IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102,
+		IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116,
+		IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127,
+		_1__h2178,
+		_1__h2188,
+		_1__h2198,
+		_1__h2208,
+		_1__h2294,
+		_1__h2304,
+		_1__h2314,
+		_1__h2324,
+		_1__h2410,
+		_1__h2420,
+		_1__h3654,
+		_1__h3664,
+		_1__h3674,
+		_1__h3684,
+		_1__h3770,
+		_1__h3780,
+		_1__h3790,
+		_1__h3800,
+		_1__h3886,
+		_1__h3896,
+		_1__h4095,
+		_1__h4105,
+		_1__h4115,
+		_1__h4125,
+		_1__h4211,
+		_1__h4221,
+		_1__h4231,
+		_1__h4241,
+		_1__h4327,
+		_1__h4337,
+		x039_OR_y040__q1,
+		x958_OR_y959__q2,
 		x__h2014,
 		x__h2039,
-		x__h2130,
-		x__h2402,
-		x__h2583,
-		x__h2672,
+		x__h2262,
+		x__h2264,
+		x__h2378,
+		x__h2380,
+		x__h2449,
+		x__h2888,
+		x__h3354,
+		x__h3738,
+		x__h3740,
+		x__h3854,
+		x__h3856,
+		x__h3925,
+		x__h3958,
+		x__h4179,
+		x__h4181,
+		x__h4295,
+		x__h4297,
+		x__h4366,
+		x__h4804,
+		x__h5270,
+		x__h5863,
+		x__h6329,
 		x_wget__h689,
 		y__h2015,
 		y__h2040,
-		y__h2584;
-  wire [23 : 0] x__h2054, x__h2301, x__h2598, x__h2843, x__h2886;
+		y__h2263,
+		y__h2265,
+		y__h2379,
+		y__h2381,
+		y__h2450,
+		y__h2889,
+		y__h3355,
+		y__h3739,
+		y__h3741,
+		y__h3855,
+		y__h3857,
+		y__h3926,
+		y__h3959,
+		y__h4180,
+		y__h4182,
+		y__h4296,
+		y__h4298,
+		y__h4367,
+		y__h4805,
+		y__h5271,
+		y__h5864,
+		y__h6330;
+  wire [23 : 0] x__h2054, x__h2472, x__h3973, x__h4389, x__h4432;
   wire [5 : 0] b__h1111, b__h1312;
   wire level_read__8_ULT_16___d60;
 
@@ -212,114 +295,235 @@ module mkPacker_4lanes(CLK,
   assign width$EN = EN_wipe || EN_restart ;
 
   // remaining internal signals
-  assign IF_level_read__8_BIT_0_43_THEN_0_CONCAT_row_re_ETC___d147 =
-	     level[0] ? { 60'd0, row, 4'd0 } : x__h3004 ;
-  assign IF_level_read__8_BIT_1_42_THEN_IF_level_read___ETC___d150 =
-	     level[1] ?
-	       { IF_level_read__8_BIT_0_43_THEN_0_CONCAT_row_re_ETC___d147[151:0],
-		 8'd0 } :
-	       IF_level_read__8_BIT_0_43_THEN_0_CONCAT_row_re_ETC___d147 ;
-  assign IF_level_read__8_BIT_2_41_THEN_IF_level_read___ETC___d153 =
-	     level[2] ?
-	       { IF_level_read__8_BIT_1_42_THEN_IF_level_read___ETC___d150[143:0],
-		 16'd0 } :
-	       IF_level_read__8_BIT_1_42_THEN_IF_level_read___ETC___d150 ;
-  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120 =
-	     width[0] ? { 46'd0, x583_OR_y584__q1[47:0], 2'd0 } : x__h2402 ;
-  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103 =
-	     width[0] ? { 71'd0, x__h2843, 1'd0 } : x__h2672 ;
-  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80 =
-	     width[0] ? { 71'd0, x__h2301, 1'd0 } : x__h2130 ;
-  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106 =
-	     width[1] ?
-	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103[93:0],
-		 2'd0 } :
-	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103 ;
-  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123 =
-	     width[1] ?
-	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120[91:0],
-		 4'd0 } :
-	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120 ;
-  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83 =
-	     width[1] ?
-	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80[93:0],
-		 2'd0 } :
-	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80 ;
-  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109 =
-	     width[2] ?
-	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106[91:0],
-		 4'd0 } :
-	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106 ;
-  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126 =
-	     width[2] ?
-	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123[87:0],
-		 8'd0 } :
-	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123 ;
-  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86 =
-	     width[2] ?
-	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83[91:0],
-		 4'd0 } :
-	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83 ;
-  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112 =
-	     width[3] ?
-	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109[87:0],
-		 8'd0 } :
-	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109 ;
-  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129 =
-	     width[3] ?
-	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126[79:0],
-		 16'd0 } :
-	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126 ;
-  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89 =
-	     width[3] ?
-	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86[87:0],
-		 8'd0 } :
-	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86 ;
+  assign IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 =
+	     (!width[1] && !width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 =
+	     (!width[1] && width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 =
+	     (!width[3] && !width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 =
+	     (!width[3] && width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__6_BIT_0_4_THEN_0_ELSE_792281625_ETC___d75 =
+	     width[0] ? 96'd0 : 96'hFFFFFFFFFFFFFFFFFFFFFFFF ;
+  assign IF_width_read__6_BIT_0_4_THEN_7922816251426433_ETC___d78 =
+	     width[0] ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 =
+	     (width[1] && !width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 =
+	     (width[1] && width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 =
+	     (width[3] && !width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 =
+	     (width[3] && width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign _1__h2178 = x__h2378 | y__h2379 ;
+  assign _1__h2188 = { _1__h2178[87:0], 8'd0 } ;
+  assign _1__h2198 = { _1__h2178[79:0], 16'd0 } ;
+  assign _1__h2208 = { _1__h2178[71:0], 24'd0 } ;
+  assign _1__h2294 = x__h2449 | y__h2450 ;
+  assign _1__h2304 = { _1__h2294[93:0], 2'd0 } ;
+  assign _1__h2314 = { _1__h2294[91:0], 4'd0 } ;
+  assign _1__h2324 = { _1__h2294[89:0], 6'd0 } ;
+  assign _1__h2410 = { 72'd0, x__h2472 } ;
+  assign _1__h2420 = { 71'd0, x__h2472, 1'd0 } ;
+  assign _1__h3654 = x__h3854 | y__h3855 ;
+  assign _1__h3664 = { _1__h3654[79:0], 16'd0 } ;
+  assign _1__h3674 = { _1__h3654[63:0], 32'd0 } ;
+  assign _1__h3684 = { _1__h3654[47:0], 48'd0 } ;
+  assign _1__h3770 = x__h3925 | y__h3926 ;
+  assign _1__h3780 = { _1__h3770[91:0], 4'd0 } ;
+  assign _1__h3790 = { _1__h3770[87:0], 8'd0 } ;
+  assign _1__h3800 = { _1__h3770[83:0], 12'd0 } ;
+  assign _1__h3886 = { 48'd0, x958_OR_y959__q2[47:0] } ;
+  assign _1__h3896 = { 46'd0, x958_OR_y959__q2[47:0], 2'd0 } ;
+  assign _1__h4095 = x__h4295 | y__h4296 ;
+  assign _1__h4105 = { _1__h4095[87:0], 8'd0 } ;
+  assign _1__h4115 = { _1__h4095[79:0], 16'd0 } ;
+  assign _1__h4125 = { _1__h4095[71:0], 24'd0 } ;
+  assign _1__h4211 = x__h4366 | y__h4367 ;
+  assign _1__h4221 = { _1__h4211[93:0], 2'd0 } ;
+  assign _1__h4231 = { _1__h4211[91:0], 4'd0 } ;
+  assign _1__h4241 = { _1__h4211[89:0], 6'd0 } ;
+  assign _1__h4327 = { 72'd0, x__h4389 } ;
+  assign _1__h4337 = { 71'd0, x__h4389, 1'd0 } ;
+  assign _1__h6657 = x__h6857 | y__h6858 ;
+  assign _1__h6667 = { _1__h6657[143:0], 16'd0 } ;
+  assign _1__h6677 = { _1__h6657[127:0], 32'd0 } ;
+  assign _1__h6687 = { _1__h6657[111:0], 48'd0 } ;
+  assign _1__h6773 = { 64'd0, row } ;
+  assign _1__h6783 = { 60'd0, row, 4'd0 } ;
+  assign _1__h6793 = { 56'd0, row, 8'd0 } ;
+  assign _1__h6803 = { 52'd0, row, 12'd0 } ;
   assign b__h1111 = level_next$wget ;
   assign b__h1312 =
 	     ((futureLevel < 6'd16) ? futureLevel : futureLevel - 6'd16) +
 	     (EN_reserve ? { 1'd0, width } : 6'd0) ;
   assign level_read__8_ULT_16___d60 = level < 6'd16 ;
-  assign x039_OR_y040__q2 = x__h2039 | y__h2040 ;
-  assign x583_OR_y584__q1 = x__h2583 | y__h2584 ;
-  assign x__h2014 = { 48'd0, x039_OR_y040__q2[47:0] } ;
+  assign x039_OR_y040__q1 = x__h2039 | y__h2040 ;
+  assign x958_OR_y959__q2 = x__h3958 | y__h3959 ;
+  assign x__h2014 = { 48'd0, x039_OR_y040__q1[47:0] } ;
   assign x__h2039 = { 72'd0, x__h2054 } ;
-  assign x__h2054 = put_fields[23:0] & ~x__h2886 ;
-  assign x__h2130 = { 72'd0, x__h2301 } ;
-  assign x__h2301 = put_fields[47:24] & ~x__h2886 ;
-  assign x__h2402 = { 48'd0, x583_OR_y584__q1[47:0] } ;
-  assign x__h2583 = { 72'd0, x__h2598 } ;
-  assign x__h2598 = put_fields[71:48] & ~x__h2886 ;
-  assign x__h2672 = { 72'd0, x__h2843 } ;
-  assign x__h2843 = put_fields[95:72] & ~x__h2886 ;
-  assign x__h2886 = 24'd16777215 << width ;
-  assign x__h2992 =
+  assign x__h2054 = put_fields[23:0] & ~x__h4432 ;
+  assign x__h2262 = x__h2264 | y__h2265 ;
+  assign x__h2264 =
+	     _1__h2178 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 ;
+  assign x__h2378 = x__h2380 | y__h2381 ;
+  assign x__h2380 =
+	     _1__h2294 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 ;
+  assign x__h2449 =
+	     _1__h2410 &
+	     IF_width_read__6_BIT_0_4_THEN_0_ELSE_792281625_ETC___d75 ;
+  assign x__h2472 = put_fields[47:24] & ~x__h4432 ;
+  assign x__h2888 =
+	     _1__h2314 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 ;
+  assign x__h3354 =
+	     _1__h2198 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 ;
+  assign x__h3738 = x__h3740 | y__h3741 ;
+  assign x__h3740 =
+	     _1__h3654 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 ;
+  assign x__h3854 = x__h3856 | y__h3857 ;
+  assign x__h3856 =
+	     _1__h3770 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 ;
+  assign x__h3925 =
+	     _1__h3886 &
+	     IF_width_read__6_BIT_0_4_THEN_0_ELSE_792281625_ETC___d75 ;
+  assign x__h3958 = { 72'd0, x__h3973 } ;
+  assign x__h3973 = put_fields[71:48] & ~x__h4432 ;
+  assign x__h4179 = x__h4181 | y__h4182 ;
+  assign x__h4181 =
+	     _1__h4095 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 ;
+  assign x__h4295 = x__h4297 | y__h4298 ;
+  assign x__h4297 =
+	     _1__h4211 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 ;
+  assign x__h4366 =
+	     _1__h4327 &
+	     IF_width_read__6_BIT_0_4_THEN_0_ELSE_792281625_ETC___d75 ;
+  assign x__h4389 = put_fields[95:72] & ~x__h4432 ;
+  assign x__h4432 = 24'd16777215 << width ;
+  assign x__h4804 =
+	     _1__h4231 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 ;
+  assign x__h5270 =
+	     _1__h4115 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 ;
+  assign x__h5863 =
+	     _1__h3790 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 ;
+  assign x__h6329 =
+	     _1__h3674 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 ;
+  assign x__h6604 =
 	     level_read__8_ULT_16___d60 ?
 	       pending :
 	       { 64'd0, pending[159:64] } ;
-  assign x__h3004 = { 64'd0, row } ;
+  assign x__h6741 = x__h6743 | y__h6744 ;
+  assign x__h6743 =
+	     _1__h6657 &
+	     ((!level[2] && !level[3]) ?
+		160'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		160'd0) ;
+  assign x__h6857 = x__h6859 | y__h6860 ;
+  assign x__h6859 =
+	     _1__h6773 &
+	     ((!level[0] && !level[1]) ?
+		160'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		160'd0) ;
+  assign x__h7097 =
+	     _1__h6793 &
+	     ((!level[0] && level[1]) ?
+		160'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		160'd0) ;
+  assign x__h7563 =
+	     _1__h6677 &
+	     ((!level[2] && level[3]) ?
+		160'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		160'd0) ;
   assign x_wget__h689 = x__h2014 | y__h2015 ;
-  assign x_wget__h865 = x__h2992 | y__h2993 ;
-  assign y__h2015 =
-	     width[4] ?
-	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129[63:0],
-		 32'd0 } :
-	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129 ;
-  assign y__h2040 =
-	     width[4] ?
-	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89[79:0],
-		 16'd0 } :
-	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89 ;
-  assign y__h2584 =
-	     width[4] ?
-	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112[79:0],
-		 16'd0 } :
-	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112 ;
-  assign y__h2993 =
-	     level[3] ?
-	       { IF_level_read__8_BIT_2_41_THEN_IF_level_read___ETC___d153[127:0],
-		 32'd0 } :
-	       IF_level_read__8_BIT_2_41_THEN_IF_level_read___ETC___d153 ;
+  assign x_wget__h865 = x__h6604 | y__h6605 ;
+  assign y__h2015 = x__h3738 | y__h3739 ;
+  assign y__h2040 = x__h2262 | y__h2263 ;
+  assign y__h2263 = x__h3354 | y__h3355 ;
+  assign y__h2265 =
+	     _1__h2188 &
+	     IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 ;
+  assign y__h2379 = x__h2888 | y__h2889 ;
+  assign y__h2381 =
+	     _1__h2304 &
+	     IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 ;
+  assign y__h2450 =
+	     _1__h2420 &
+	     IF_width_read__6_BIT_0_4_THEN_7922816251426433_ETC___d78 ;
+  assign y__h2889 =
+	     _1__h2324 &
+	     IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 ;
+  assign y__h3355 =
+	     _1__h2208 &
+	     IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 ;
+  assign y__h3739 = x__h6329 | y__h6330 ;
+  assign y__h3741 =
+	     _1__h3664 &
+	     IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 ;
+  assign y__h3855 = x__h5863 | y__h5864 ;
+  assign y__h3857 =
+	     _1__h3780 &
+	     IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 ;
+  assign y__h3926 =
+	     _1__h3896 &
+	     IF_width_read__6_BIT_0_4_THEN_7922816251426433_ETC___d78 ;
+  assign y__h3959 = x__h4179 | y__h4180 ;
+  assign y__h4180 = x__h5270 | y__h5271 ;
+  assign y__h4182 =
+	     _1__h4105 &
+	     IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 ;
+  assign y__h4296 = x__h4804 | y__h4805 ;
+  assign y__h4298 =
+	     _1__h4221 &
+	     IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 ;
+  assign y__h4367 =
+	     _1__h4337 &
+	     IF_width_read__6_BIT_0_4_THEN_7922816251426433_ETC___d78 ;
+  assign y__h4805 =
+	     _1__h4241 &
+	     IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 ;
+  assign y__h5271 =
+	     _1__h4125 &
+	     IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 ;
+  assign y__h5864 =
+	     _1__h3800 &
+	     IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 ;
+  assign y__h6330 =
+	     _1__h3684 &
+	     IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 ;
+  assign y__h6605 = x__h6741 | y__h6742 ;
+  assign y__h6742 = x__h7563 | y__h7564 ;
+  assign y__h6744 =
+	     _1__h6667 &
+	     ((level[2] && !level[3]) ?
+		160'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		160'd0) ;
+  assign y__h6858 = x__h7097 | y__h7098 ;
+  assign y__h6860 =
+	     _1__h6783 &
+	     ((level[0] && !level[1]) ?
+		160'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		160'd0) ;
+  assign y__h7098 =
+	     _1__h6803 &
+	     ((level[0] && level[1]) ?
+		160'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		160'd0) ;
+  assign y__h7564 =
+	     _1__h6687 &
+	     ((level[2] && level[3]) ?
+		160'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		160'd0) ;
 
   // handling of inlined registers
 

@@ -124,77 +124,231 @@ module mkPacker_8lanes(CLK,
   wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  wire [255 : 0] IF_level_read__8_BIT_0_22_THEN_0_CONCAT_row_re_ETC___d226,
-		 IF_level_read__8_BIT_1_21_THEN_IF_level_read___ETC___d229,
-		 x__h4445,
-		 x__h4457,
+  wire [255 : 0] _1__h12926,
+		 _1__h12936,
+		 _1__h12946,
+		 _1__h12956,
+		 _1__h13042,
+		 _1__h13052,
+		 x__h12873,
+		 x__h13010,
+		 x__h13012,
+		 x__h13081,
+		 x__h13440,
 		 x_wget__h865,
-		 y__h4446;
-  wire [191 : 0] IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120,
-		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d183,
-		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d200,
-		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103,
-		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d143,
-		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d166,
-		 IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80,
-		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106,
-		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123,
-		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d146,
-		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d169,
-		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d186,
-		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d203,
-		 IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83,
-		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109,
-		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126,
-		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d149,
-		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d172,
-		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d189,
-		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d206,
-		 IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86,
-		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112,
-		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129,
-		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d152,
-		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d175,
-		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d192,
-		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d209,
-		 IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89,
-		 x010_OR_y011__q5,
+		 y__h12874,
+		 y__h13011,
+		 y__h13013,
+		 y__h13082,
+		 y__h13441;
+  wire [191 : 0] IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86,
+		 IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97,
+		 IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111,
+		 IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122,
+		 IF_width_read__6_BIT_0_4_THEN_0_ELSE_627710173_ETC___d75,
+		 IF_width_read__6_BIT_0_4_THEN_6277101735386680_ETC___d78,
+		 IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91,
+		 IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102,
+		 IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116,
+		 IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127,
+		 _1__h2472,
+		 _1__h2482,
+		 _1__h2492,
+		 _1__h2502,
+		 _1__h2588,
+		 _1__h2598,
+		 _1__h2608,
+		 _1__h2618,
+		 _1__h2704,
+		 _1__h2714,
+		 _1__h3948,
+		 _1__h3958,
+		 _1__h3968,
+		 _1__h3978,
+		 _1__h4064,
+		 _1__h4074,
+		 _1__h4084,
+		 _1__h4094,
+		 _1__h4180,
+		 _1__h4190,
+		 _1__h4389,
+		 _1__h4399,
+		 _1__h4409,
+		 _1__h4419,
+		 _1__h4505,
+		 _1__h4515,
+		 _1__h4525,
+		 _1__h4535,
+		 _1__h4621,
+		 _1__h4631,
+		 _1__h6923,
+		 _1__h6933,
+		 _1__h6943,
+		 _1__h6953,
+		 _1__h7039,
+		 _1__h7049,
+		 _1__h7059,
+		 _1__h7069,
+		 _1__h7155,
+		 _1__h7165,
+		 _1__h7389,
+		 _1__h7399,
+		 _1__h7409,
+		 _1__h7419,
+		 _1__h7505,
+		 _1__h7515,
+		 _1__h7525,
+		 _1__h7535,
+		 _1__h7621,
+		 _1__h7631,
+		 _1__h8864,
+		 _1__h8874,
+		 _1__h8884,
+		 _1__h8894,
+		 _1__h8980,
+		 _1__h8990,
+		 _1__h9000,
+		 _1__h9010,
+		 _1__h9096,
+		 _1__h9106,
+		 _1__h9305,
+		 _1__h9315,
+		 _1__h9325,
+		 _1__h9335,
+		 _1__h9421,
+		 _1__h9431,
+		 _1__h9441,
+		 _1__h9451,
+		 _1__h9537,
+		 _1__h9547,
+		 x168_OR_y169__q5,
+		 x227_OR_y228__q6,
+		 x252_OR_y253__q2,
+		 x252_OR_y253__q4,
 		 x308_OR_y309__q3,
-		 x333_OR_y334__q2,
-		 x444_OR_y445__q6,
-		 x469_OR_y470__q4,
-		 x877_OR_y878__q1,
+		 x333_OR_y334__q1,
+		 x__h10014,
+		 x__h10480,
+		 x__h11073,
+		 x__h11539,
+		 x__h12132,
+		 x__h12598,
 		 x__h2283,
 		 x__h2308,
 		 x__h2333,
-		 x__h2424,
-		 x__h2696,
-		 x__h2877,
-		 x__h2966,
-		 x__h3263,
-		 x__h3444,
-		 x__h3469,
-		 x__h3558,
-		 x__h3829,
-		 x__h4010,
-		 x__h4099,
+		 x__h2556,
+		 x__h2558,
+		 x__h2672,
+		 x__h2674,
+		 x__h2743,
+		 x__h3182,
+		 x__h3648,
+		 x__h4032,
+		 x__h4034,
+		 x__h4148,
+		 x__h4150,
+		 x__h4219,
+		 x__h4252,
+		 x__h4473,
+		 x__h4475,
+		 x__h4589,
+		 x__h4591,
+		 x__h4660,
+		 x__h5098,
+		 x__h5564,
+		 x__h6157,
+		 x__h6623,
+		 x__h7007,
+		 x__h7009,
+		 x__h7123,
+		 x__h7125,
+		 x__h7194,
+		 x__h7227,
+		 x__h7252,
+		 x__h7473,
+		 x__h7475,
+		 x__h7589,
+		 x__h7591,
+		 x__h7660,
+		 x__h8098,
+		 x__h8564,
+		 x__h8948,
+		 x__h8950,
+		 x__h9064,
+		 x__h9066,
+		 x__h9135,
+		 x__h9168,
+		 x__h9389,
+		 x__h9391,
+		 x__h9505,
+		 x__h9507,
+		 x__h9576,
 		 x_wget__h689,
+		 y__h10015,
+		 y__h10481,
+		 y__h11074,
+		 y__h11540,
+		 y__h12133,
+		 y__h12599,
 		 y__h2284,
 		 y__h2309,
 		 y__h2334,
-		 y__h2878,
-		 y__h3445,
-		 y__h3470,
-		 y__h4011;
+		 y__h2557,
+		 y__h2559,
+		 y__h2673,
+		 y__h2675,
+		 y__h2744,
+		 y__h3183,
+		 y__h3649,
+		 y__h4033,
+		 y__h4035,
+		 y__h4149,
+		 y__h4151,
+		 y__h4220,
+		 y__h4253,
+		 y__h4474,
+		 y__h4476,
+		 y__h4590,
+		 y__h4592,
+		 y__h4661,
+		 y__h5099,
+		 y__h5565,
+		 y__h6158,
+		 y__h6624,
+		 y__h7008,
+		 y__h7010,
+		 y__h7124,
+		 y__h7126,
+		 y__h7195,
+		 y__h7228,
+		 y__h7253,
+		 y__h7474,
+		 y__h7476,
+		 y__h7590,
+		 y__h7592,
+		 y__h7661,
+		 y__h8099,
+		 y__h8565,
+		 y__h8949,
+		 y__h8951,
+		 y__h9065,
+		 y__h9067,
+		 y__h9136,
+		 y__h9169,
+		 y__h9390,
+		 y__h9392,
+		 y__h9506,
+		 y__h9508,
+		 y__h9577;
   wire [23 : 0] x__h2348,
-		x__h2595,
-		x__h2892,
-		x__h3137,
-		x__h3484,
-		x__h3729,
-		x__h4025,
-		x__h4270,
-		x__h4313;
+		x__h2766,
+		x__h4267,
+		x__h4683,
+		x__h7267,
+		x__h7683,
+		x__h9183,
+		x__h9599,
+		x__h9642;
   wire [5 : 0] b__h1111, b__h1312;
   wire level_read__8_ULT_8___d60;
 
@@ -251,213 +405,433 @@ module mkPacker_8lanes(CLK,
   assign width$EN = EN_wipe || EN_restart ;
 
   // remaining internal signals
-  assign IF_level_read__8_BIT_0_22_THEN_0_CONCAT_row_re_ETC___d226 =
-	     level[0] ? { 56'd0, row, 8'd0 } : x__h4457 ;
-  assign IF_level_read__8_BIT_1_21_THEN_IF_level_read___ETC___d229 =
-	     level[1] ?
-	       { IF_level_read__8_BIT_0_22_THEN_0_CONCAT_row_re_ETC___d226[239:0],
-		 16'd0 } :
-	       IF_level_read__8_BIT_0_22_THEN_0_CONCAT_row_re_ETC___d226 ;
-  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120 =
-	     width[0] ? { 142'd0, x877_OR_y878__q1[47:0], 2'd0 } : x__h2696 ;
-  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d183 =
-	     width[0] ? { 142'd0, x010_OR_y011__q5[47:0], 2'd0 } : x__h3829 ;
-  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d200 =
-	     width[0] ? { 92'd0, x444_OR_y445__q6[95:0], 4'd0 } : x__h3263 ;
-  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103 =
-	     width[0] ? { 167'd0, x__h3137, 1'd0 } : x__h2966 ;
-  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d143 =
-	     width[0] ? { 167'd0, x__h3729, 1'd0 } : x__h3558 ;
-  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d166 =
-	     width[0] ? { 167'd0, x__h4270, 1'd0 } : x__h4099 ;
-  assign IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80 =
-	     width[0] ? { 167'd0, x__h2595, 1'd0 } : x__h2424 ;
-  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106 =
-	     width[1] ?
-	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103[189:0],
-		 2'd0 } :
-	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d103 ;
-  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123 =
-	     width[1] ?
-	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120[187:0],
-		 4'd0 } :
-	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d120 ;
-  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d146 =
-	     width[1] ?
-	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d143[189:0],
-		 2'd0 } :
-	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d143 ;
-  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d169 =
-	     width[1] ?
-	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d166[189:0],
-		 2'd0 } :
-	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d166 ;
-  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d186 =
-	     width[1] ?
-	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d183[187:0],
-		 4'd0 } :
-	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d183 ;
-  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d203 =
-	     width[1] ?
-	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d200[183:0],
-		 8'd0 } :
-	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_0_CONCA_ETC___d200 ;
-  assign IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83 =
-	     width[1] ?
-	       { IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80[189:0],
-		 2'd0 } :
-	       IF_width_read__6_BIT_0_5_THEN_0_CONCAT_putting_ETC___d80 ;
-  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109 =
-	     width[2] ?
-	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106[187:0],
-		 4'd0 } :
-	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d106 ;
-  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126 =
-	     width[2] ?
-	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123[183:0],
-		 8'd0 } :
-	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d123 ;
-  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d149 =
-	     width[2] ?
-	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d146[187:0],
-		 4'd0 } :
-	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d146 ;
-  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d172 =
-	     width[2] ?
-	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d169[187:0],
-		 4'd0 } :
-	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d169 ;
-  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d189 =
-	     width[2] ?
-	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d186[183:0],
-		 8'd0 } :
-	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d186 ;
-  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d206 =
-	     width[2] ?
-	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d203[175:0],
-		 16'd0 } :
-	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d203 ;
-  assign IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86 =
-	     width[2] ?
-	       { IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83[187:0],
-		 4'd0 } :
-	       IF_width_read__6_BIT_1_4_THEN_IF_width_read__6_ETC___d83 ;
-  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112 =
-	     width[3] ?
-	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109[183:0],
-		 8'd0 } :
-	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d109 ;
-  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129 =
-	     width[3] ?
-	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126[175:0],
-		 16'd0 } :
-	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d126 ;
-  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d152 =
-	     width[3] ?
-	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d149[183:0],
-		 8'd0 } :
-	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d149 ;
-  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d175 =
-	     width[3] ?
-	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d172[183:0],
-		 8'd0 } :
-	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d172 ;
-  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d192 =
-	     width[3] ?
-	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d189[175:0],
-		 16'd0 } :
-	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d189 ;
-  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d209 =
-	     width[3] ?
-	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d206[159:0],
-		 32'd0 } :
-	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d206 ;
-  assign IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89 =
-	     width[3] ?
-	       { IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86[183:0],
-		 8'd0 } :
-	       IF_width_read__6_BIT_2_3_THEN_IF_width_read__6_ETC___d86 ;
+  assign IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 =
+	     (!width[1] && !width[2]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 =
+	     (!width[1] && width[2]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 =
+	     (!width[3] && !width[4]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 =
+	     (!width[3] && width[4]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_width_read__6_BIT_0_4_THEN_0_ELSE_627710173_ETC___d75 =
+	     width[0] ?
+	       192'd0 :
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF ;
+  assign IF_width_read__6_BIT_0_4_THEN_6277101735386680_ETC___d78 =
+	     width[0] ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 =
+	     (width[1] && !width[2]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 =
+	     (width[1] && width[2]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 =
+	     (width[3] && !width[4]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 =
+	     (width[3] && width[4]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign _1__h12926 = x__h13081 | y__h13082 ;
+  assign _1__h12936 = { _1__h12926[239:0], 16'd0 } ;
+  assign _1__h12946 = { _1__h12926[223:0], 32'd0 } ;
+  assign _1__h12956 = { _1__h12926[207:0], 48'd0 } ;
+  assign _1__h13042 = { 64'd0, row } ;
+  assign _1__h13052 = { 56'd0, row, 8'd0 } ;
+  assign _1__h2472 = x__h2672 | y__h2673 ;
+  assign _1__h2482 = { _1__h2472[183:0], 8'd0 } ;
+  assign _1__h2492 = { _1__h2472[175:0], 16'd0 } ;
+  assign _1__h2502 = { _1__h2472[167:0], 24'd0 } ;
+  assign _1__h2588 = x__h2743 | y__h2744 ;
+  assign _1__h2598 = { _1__h2588[189:0], 2'd0 } ;
+  assign _1__h2608 = { _1__h2588[187:0], 4'd0 } ;
+  assign _1__h2618 = { _1__h2588[185:0], 6'd0 } ;
+  assign _1__h2704 = { 168'd0, x__h2766 } ;
+  assign _1__h2714 = { 167'd0, x__h2766, 1'd0 } ;
+  assign _1__h3948 = x__h4148 | y__h4149 ;
+  assign _1__h3958 = { _1__h3948[175:0], 16'd0 } ;
+  assign _1__h3968 = { _1__h3948[159:0], 32'd0 } ;
+  assign _1__h3978 = { _1__h3948[143:0], 48'd0 } ;
+  assign _1__h4064 = x__h4219 | y__h4220 ;
+  assign _1__h4074 = { _1__h4064[187:0], 4'd0 } ;
+  assign _1__h4084 = { _1__h4064[183:0], 8'd0 } ;
+  assign _1__h4094 = { _1__h4064[179:0], 12'd0 } ;
+  assign _1__h4180 = { 144'd0, x252_OR_y253__q2[47:0] } ;
+  assign _1__h4190 = { 142'd0, x252_OR_y253__q2[47:0], 2'd0 } ;
+  assign _1__h4389 = x__h4589 | y__h4590 ;
+  assign _1__h4399 = { _1__h4389[183:0], 8'd0 } ;
+  assign _1__h4409 = { _1__h4389[175:0], 16'd0 } ;
+  assign _1__h4419 = { _1__h4389[167:0], 24'd0 } ;
+  assign _1__h4505 = x__h4660 | y__h4661 ;
+  assign _1__h4515 = { _1__h4505[189:0], 2'd0 } ;
+  assign _1__h4525 = { _1__h4505[187:0], 4'd0 } ;
+  assign _1__h4535 = { _1__h4505[185:0], 6'd0 } ;
+  assign _1__h4621 = { 168'd0, x__h4683 } ;
+  assign _1__h4631 = { 167'd0, x__h4683, 1'd0 } ;
+  assign _1__h6923 = x__h7123 | y__h7124 ;
+  assign _1__h6933 = { _1__h6923[159:0], 32'd0 } ;
+  assign _1__h6943 = { _1__h6923[127:0], 64'd0 } ;
+  assign _1__h6953 = { _1__h6923[95:0], 96'd0 } ;
+  assign _1__h7039 = x__h7194 | y__h7195 ;
+  assign _1__h7049 = { _1__h7039[183:0], 8'd0 } ;
+  assign _1__h7059 = { _1__h7039[175:0], 16'd0 } ;
+  assign _1__h7069 = { _1__h7039[167:0], 24'd0 } ;
+  assign _1__h7155 = { 96'd0, x227_OR_y228__q6[95:0] } ;
+  assign _1__h7165 = { 92'd0, x227_OR_y228__q6[95:0], 4'd0 } ;
+  assign _1__h7389 = x__h7589 | y__h7590 ;
+  assign _1__h7399 = { _1__h7389[183:0], 8'd0 } ;
+  assign _1__h7409 = { _1__h7389[175:0], 16'd0 } ;
+  assign _1__h7419 = { _1__h7389[167:0], 24'd0 } ;
+  assign _1__h7505 = x__h7660 | y__h7661 ;
+  assign _1__h7515 = { _1__h7505[189:0], 2'd0 } ;
+  assign _1__h7525 = { _1__h7505[187:0], 4'd0 } ;
+  assign _1__h7535 = { _1__h7505[185:0], 6'd0 } ;
+  assign _1__h7621 = { 168'd0, x__h7683 } ;
+  assign _1__h7631 = { 167'd0, x__h7683, 1'd0 } ;
+  assign _1__h8864 = x__h9064 | y__h9065 ;
+  assign _1__h8874 = { _1__h8864[175:0], 16'd0 } ;
+  assign _1__h8884 = { _1__h8864[159:0], 32'd0 } ;
+  assign _1__h8894 = { _1__h8864[143:0], 48'd0 } ;
+  assign _1__h8980 = x__h9135 | y__h9136 ;
+  assign _1__h8990 = { _1__h8980[187:0], 4'd0 } ;
+  assign _1__h9000 = { _1__h8980[183:0], 8'd0 } ;
+  assign _1__h9010 = { _1__h8980[179:0], 12'd0 } ;
+  assign _1__h9096 = { 144'd0, x168_OR_y169__q5[47:0] } ;
+  assign _1__h9106 = { 142'd0, x168_OR_y169__q5[47:0], 2'd0 } ;
+  assign _1__h9305 = x__h9505 | y__h9506 ;
+  assign _1__h9315 = { _1__h9305[183:0], 8'd0 } ;
+  assign _1__h9325 = { _1__h9305[175:0], 16'd0 } ;
+  assign _1__h9335 = { _1__h9305[167:0], 24'd0 } ;
+  assign _1__h9421 = x__h9576 | y__h9577 ;
+  assign _1__h9431 = { _1__h9421[189:0], 2'd0 } ;
+  assign _1__h9441 = { _1__h9421[187:0], 4'd0 } ;
+  assign _1__h9451 = { _1__h9421[185:0], 6'd0 } ;
+  assign _1__h9537 = { 168'd0, x__h9599 } ;
+  assign _1__h9547 = { 167'd0, x__h9599, 1'd0 } ;
   assign b__h1111 = level_next$wget ;
   assign b__h1312 =
 	     ((futureLevel < 6'd8) ? futureLevel : futureLevel - 6'd8) +
 	     (EN_reserve ? { 1'd0, width } : 6'd0) ;
   assign level_read__8_ULT_8___d60 = level < 6'd8 ;
-  assign x010_OR_y011__q5 = x__h4010 | y__h4011 ;
+  assign x168_OR_y169__q5 = x__h9168 | y__h9169 ;
+  assign x227_OR_y228__q6 = x__h7227 | y__h7228 ;
+  assign x252_OR_y253__q2 = x__h4252 | y__h4253 ;
+  assign x252_OR_y253__q4 = x__h7252 | y__h7253 ;
   assign x308_OR_y309__q3 = x__h2308 | y__h2309 ;
-  assign x333_OR_y334__q2 = x__h2333 | y__h2334 ;
-  assign x444_OR_y445__q6 = x__h3444 | y__h3445 ;
-  assign x469_OR_y470__q4 = x__h3469 | y__h3470 ;
-  assign x877_OR_y878__q1 = x__h2877 | y__h2878 ;
-  assign x__h2283 = { 96'd0, x308_OR_y309__q3[95:0] } ;
-  assign x__h2308 = { 144'd0, x333_OR_y334__q2[47:0] } ;
-  assign x__h2333 = { 168'd0, x__h2348 } ;
-  assign x__h2348 = put_fields[23:0] & ~x__h4313 ;
-  assign x__h2424 = { 168'd0, x__h2595 } ;
-  assign x__h2595 = put_fields[47:24] & ~x__h4313 ;
-  assign x__h2696 = { 144'd0, x877_OR_y878__q1[47:0] } ;
-  assign x__h2877 = { 168'd0, x__h2892 } ;
-  assign x__h2892 = put_fields[71:48] & ~x__h4313 ;
-  assign x__h2966 = { 168'd0, x__h3137 } ;
-  assign x__h3137 = put_fields[95:72] & ~x__h4313 ;
-  assign x__h3263 = { 96'd0, x444_OR_y445__q6[95:0] } ;
-  assign x__h3444 = { 144'd0, x469_OR_y470__q4[47:0] } ;
-  assign x__h3469 = { 168'd0, x__h3484 } ;
-  assign x__h3484 = put_fields[119:96] & ~x__h4313 ;
-  assign x__h3558 = { 168'd0, x__h3729 } ;
-  assign x__h3729 = put_fields[143:120] & ~x__h4313 ;
-  assign x__h3829 = { 144'd0, x010_OR_y011__q5[47:0] } ;
-  assign x__h4010 = { 168'd0, x__h4025 } ;
-  assign x__h4025 = put_fields[167:144] & ~x__h4313 ;
-  assign x__h4099 = { 168'd0, x__h4270 } ;
-  assign x__h4270 = put_fields[191:168] & ~x__h4313 ;
-  assign x__h4313 = 24'd16777215 << width ;
-  assign x__h4445 =
+  assign x333_OR_y334__q1 = x__h2333 | y__h2334 ;
+  assign x__h10014 =
+	     _1__h9441 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 ;
+  assign x__h10480 =
+	     _1__h9325 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 ;
+  assign x__h11073 =
+	     _1__h9000 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 ;
+  assign x__h11539 =
+	     _1__h8884 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 ;
+  assign x__h12132 =
+	     _1__h7059 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 ;
+  assign x__h12598 =
+	     _1__h6943 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 ;
+  assign x__h12873 =
 	     level_read__8_ULT_8___d60 ?
 	       pending :
 	       { 64'd0, pending[255:64] } ;
-  assign x__h4457 = { 64'd0, row } ;
+  assign x__h13010 = x__h13012 | y__h13013 ;
+  assign x__h13012 =
+	     _1__h12926 &
+	     ((!level[1] && !level[2]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h13081 =
+	     _1__h13042 &
+	     (level[0] ?
+		256'd0 :
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF) ;
+  assign x__h13440 =
+	     _1__h12946 &
+	     ((!level[1] && level[2]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h2283 = { 96'd0, x308_OR_y309__q3[95:0] } ;
+  assign x__h2308 = { 144'd0, x333_OR_y334__q1[47:0] } ;
+  assign x__h2333 = { 168'd0, x__h2348 } ;
+  assign x__h2348 = put_fields[23:0] & ~x__h9642 ;
+  assign x__h2556 = x__h2558 | y__h2559 ;
+  assign x__h2558 =
+	     _1__h2472 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 ;
+  assign x__h2672 = x__h2674 | y__h2675 ;
+  assign x__h2674 =
+	     _1__h2588 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 ;
+  assign x__h2743 =
+	     _1__h2704 &
+	     IF_width_read__6_BIT_0_4_THEN_0_ELSE_627710173_ETC___d75 ;
+  assign x__h2766 = put_fields[47:24] & ~x__h9642 ;
+  assign x__h3182 =
+	     _1__h2608 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 ;
+  assign x__h3648 =
+	     _1__h2492 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 ;
+  assign x__h4032 = x__h4034 | y__h4035 ;
+  assign x__h4034 =
+	     _1__h3948 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 ;
+  assign x__h4148 = x__h4150 | y__h4151 ;
+  assign x__h4150 =
+	     _1__h4064 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 ;
+  assign x__h4219 =
+	     _1__h4180 &
+	     IF_width_read__6_BIT_0_4_THEN_0_ELSE_627710173_ETC___d75 ;
+  assign x__h4252 = { 168'd0, x__h4267 } ;
+  assign x__h4267 = put_fields[71:48] & ~x__h9642 ;
+  assign x__h4473 = x__h4475 | y__h4476 ;
+  assign x__h4475 =
+	     _1__h4389 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 ;
+  assign x__h4589 = x__h4591 | y__h4592 ;
+  assign x__h4591 =
+	     _1__h4505 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 ;
+  assign x__h4660 =
+	     _1__h4621 &
+	     IF_width_read__6_BIT_0_4_THEN_0_ELSE_627710173_ETC___d75 ;
+  assign x__h4683 = put_fields[95:72] & ~x__h9642 ;
+  assign x__h5098 =
+	     _1__h4525 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 ;
+  assign x__h5564 =
+	     _1__h4409 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 ;
+  assign x__h6157 =
+	     _1__h4084 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 ;
+  assign x__h6623 =
+	     _1__h3968 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 ;
+  assign x__h7007 = x__h7009 | y__h7010 ;
+  assign x__h7009 =
+	     _1__h6923 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 ;
+  assign x__h7123 = x__h7125 | y__h7126 ;
+  assign x__h7125 =
+	     _1__h7039 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 ;
+  assign x__h7194 =
+	     _1__h7155 &
+	     IF_width_read__6_BIT_0_4_THEN_0_ELSE_627710173_ETC___d75 ;
+  assign x__h7227 = { 144'd0, x252_OR_y253__q4[47:0] } ;
+  assign x__h7252 = { 168'd0, x__h7267 } ;
+  assign x__h7267 = put_fields[119:96] & ~x__h9642 ;
+  assign x__h7473 = x__h7475 | y__h7476 ;
+  assign x__h7475 =
+	     _1__h7389 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 ;
+  assign x__h7589 = x__h7591 | y__h7592 ;
+  assign x__h7591 =
+	     _1__h7505 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 ;
+  assign x__h7660 =
+	     _1__h7621 &
+	     IF_width_read__6_BIT_0_4_THEN_0_ELSE_627710173_ETC___d75 ;
+  assign x__h7683 = put_fields[143:120] & ~x__h9642 ;
+  assign x__h8098 =
+	     _1__h7525 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_width_read__ETC___d97 ;
+  assign x__h8564 =
+	     _1__h7409 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_width_rea_ETC___d122 ;
+  assign x__h8948 = x__h8950 | y__h8951 ;
+  assign x__h8950 =
+	     _1__h8864 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 ;
+  assign x__h9064 = x__h9066 | y__h9067 ;
+  assign x__h9066 =
+	     _1__h8980 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 ;
+  assign x__h9135 =
+	     _1__h9096 &
+	     IF_width_read__6_BIT_0_4_THEN_0_ELSE_627710173_ETC___d75 ;
+  assign x__h9168 = { 168'd0, x__h9183 } ;
+  assign x__h9183 = put_fields[167:144] & ~x__h9642 ;
+  assign x__h9389 = x__h9391 | y__h9392 ;
+  assign x__h9391 =
+	     _1__h9305 &
+	     IF_NOT_width_read__6_BIT_3_06_07_AND_NOT_width_ETC___d111 ;
+  assign x__h9505 = x__h9507 | y__h9508 ;
+  assign x__h9507 =
+	     _1__h9421 &
+	     IF_NOT_width_read__6_BIT_1_1_2_AND_NOT_width_r_ETC___d86 ;
+  assign x__h9576 =
+	     _1__h9537 &
+	     IF_width_read__6_BIT_0_4_THEN_0_ELSE_627710173_ETC___d75 ;
+  assign x__h9599 = put_fields[191:168] & ~x__h9642 ;
+  assign x__h9642 = 24'd16777215 << width ;
   assign x_wget__h689 = x__h2283 | y__h2284 ;
-  assign x_wget__h865 = x__h4445 | y__h4446 ;
-  assign y__h2284 =
-	     width[4] ?
-	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d209[127:0],
-		 64'd0 } :
-	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d209 ;
-  assign y__h2309 =
-	     width[4] ?
-	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129[159:0],
-		 32'd0 } :
-	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d129 ;
-  assign y__h2334 =
-	     width[4] ?
-	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89[175:0],
-		 16'd0 } :
-	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d89 ;
-  assign y__h2878 =
-	     width[4] ?
-	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112[175:0],
-		 16'd0 } :
-	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d112 ;
-  assign y__h3445 =
-	     width[4] ?
-	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d192[159:0],
-		 32'd0 } :
-	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d192 ;
-  assign y__h3470 =
-	     width[4] ?
-	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d152[175:0],
-		 16'd0 } :
-	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d152 ;
-  assign y__h4011 =
-	     width[4] ?
-	       { IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d175[175:0],
-		 16'd0 } :
-	       IF_width_read__6_BIT_3_2_THEN_IF_width_read__6_ETC___d175 ;
-  assign y__h4446 =
-	     level[2] ?
-	       { IF_level_read__8_BIT_1_21_THEN_IF_level_read___ETC___d229[223:0],
-		 32'd0 } :
-	       IF_level_read__8_BIT_1_21_THEN_IF_level_read___ETC___d229 ;
+  assign x_wget__h865 = x__h12873 | y__h12874 ;
+  assign y__h10015 =
+	     _1__h9451 &
+	     IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 ;
+  assign y__h10481 =
+	     _1__h9335 &
+	     IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 ;
+  assign y__h11074 =
+	     _1__h9010 &
+	     IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 ;
+  assign y__h11540 =
+	     _1__h8894 &
+	     IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 ;
+  assign y__h12133 =
+	     _1__h7069 &
+	     IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 ;
+  assign y__h12599 =
+	     _1__h6953 &
+	     IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 ;
+  assign y__h12874 = x__h13010 | y__h13011 ;
+  assign y__h13011 = x__h13440 | y__h13441 ;
+  assign y__h13013 =
+	     _1__h12936 &
+	     ((level[1] && !level[2]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h13082 =
+	     _1__h13052 &
+	     (level[0] ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h13441 =
+	     _1__h12956 &
+	     ((level[1] && level[2]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h2284 = x__h7007 | y__h7008 ;
+  assign y__h2309 = x__h4032 | y__h4033 ;
+  assign y__h2334 = x__h2556 | y__h2557 ;
+  assign y__h2557 = x__h3648 | y__h3649 ;
+  assign y__h2559 =
+	     _1__h2482 &
+	     IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 ;
+  assign y__h2673 = x__h3182 | y__h3183 ;
+  assign y__h2675 =
+	     _1__h2598 &
+	     IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 ;
+  assign y__h2744 =
+	     _1__h2714 &
+	     IF_width_read__6_BIT_0_4_THEN_6277101735386680_ETC___d78 ;
+  assign y__h3183 =
+	     _1__h2618 &
+	     IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 ;
+  assign y__h3649 =
+	     _1__h2502 &
+	     IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 ;
+  assign y__h4033 = x__h6623 | y__h6624 ;
+  assign y__h4035 =
+	     _1__h3958 &
+	     IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 ;
+  assign y__h4149 = x__h6157 | y__h6158 ;
+  assign y__h4151 =
+	     _1__h4074 &
+	     IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 ;
+  assign y__h4220 =
+	     _1__h4190 &
+	     IF_width_read__6_BIT_0_4_THEN_6277101735386680_ETC___d78 ;
+  assign y__h4253 = x__h4473 | y__h4474 ;
+  assign y__h4474 = x__h5564 | y__h5565 ;
+  assign y__h4476 =
+	     _1__h4399 &
+	     IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 ;
+  assign y__h4590 = x__h5098 | y__h5099 ;
+  assign y__h4592 =
+	     _1__h4515 &
+	     IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 ;
+  assign y__h4661 =
+	     _1__h4631 &
+	     IF_width_read__6_BIT_0_4_THEN_6277101735386680_ETC___d78 ;
+  assign y__h5099 =
+	     _1__h4535 &
+	     IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 ;
+  assign y__h5565 =
+	     _1__h4419 &
+	     IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 ;
+  assign y__h6158 =
+	     _1__h4094 &
+	     IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 ;
+  assign y__h6624 =
+	     _1__h3978 &
+	     IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 ;
+  assign y__h7008 = x__h12598 | y__h12599 ;
+  assign y__h7010 =
+	     _1__h6933 &
+	     IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 ;
+  assign y__h7124 = x__h12132 | y__h12133 ;
+  assign y__h7126 =
+	     _1__h7049 &
+	     IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 ;
+  assign y__h7195 =
+	     _1__h7165 &
+	     IF_width_read__6_BIT_0_4_THEN_6277101735386680_ETC___d78 ;
+  assign y__h7228 = x__h8948 | y__h8949 ;
+  assign y__h7253 = x__h7473 | y__h7474 ;
+  assign y__h7474 = x__h8564 | y__h8565 ;
+  assign y__h7476 =
+	     _1__h7399 &
+	     IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 ;
+  assign y__h7590 = x__h8098 | y__h8099 ;
+  assign y__h7592 =
+	     _1__h7515 &
+	     IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 ;
+  assign y__h7661 =
+	     _1__h7631 &
+	     IF_width_read__6_BIT_0_4_THEN_6277101735386680_ETC___d78 ;
+  assign y__h8099 =
+	     _1__h7535 &
+	     IF_width_read__6_BIT_1_1_AND_width_read__6_BIT_ETC___d102 ;
+  assign y__h8565 =
+	     _1__h7419 &
+	     IF_width_read__6_BIT_3_06_AND_width_read__6_BI_ETC___d127 ;
+  assign y__h8949 = x__h11539 | y__h11540 ;
+  assign y__h8951 =
+	     _1__h8874 &
+	     IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 ;
+  assign y__h9065 = x__h11073 | y__h11074 ;
+  assign y__h9067 =
+	     _1__h8990 &
+	     IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 ;
+  assign y__h9136 =
+	     _1__h9106 &
+	     IF_width_read__6_BIT_0_4_THEN_6277101735386680_ETC___d78 ;
+  assign y__h9169 = x__h9389 | y__h9390 ;
+  assign y__h9390 = x__h10480 | y__h10481 ;
+  assign y__h9392 =
+	     _1__h9315 &
+	     IF_width_read__6_BIT_3_06_AND_NOT_width_read___ETC___d116 ;
+  assign y__h9506 = x__h10014 | y__h10015 ;
+  assign y__h9508 =
+	     _1__h9431 &
+	     IF_width_read__6_BIT_1_1_AND_NOT_width_read__6_ETC___d91 ;
+  assign y__h9577 =
+	     _1__h9547 &
+	     IF_width_read__6_BIT_0_4_THEN_6277101735386680_ETC___d78 ;
 
   // handling of inlined registers
 

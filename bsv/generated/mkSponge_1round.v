@@ -5,11 +5,12 @@
 // Ports:
 // Name                         I/O  size props
 // in_canAbsorb                   O     1
-// out_ready                      O     1 reg
+// out_ready                      O     1
 // out_word                       O    64
 // bursts_ready                   O     1 reg
 // bursts_isWhole                 O     1 const
 // bursts_words                   O    64
+// bursts_untouched               O  1345
 // permuting                      O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
@@ -21,6 +22,7 @@
 // EN_in_absorb                   I     1
 // EN_out_next                    I     1
 // EN_bursts_next                 I     1
+// EN_bursts_hold                 I     1
 // EN_wipe                        I     1
 //
 // No combinational paths from inputs to outputs
@@ -67,6 +69,10 @@ module mkSponge_1round(CLK,
 		       bursts_next_whole,
 		       EN_bursts_next,
 
+		       bursts_untouched,
+
+		       EN_bursts_hold,
+
 		       permuting,
 
 		       EN_wipe);
@@ -107,6 +113,12 @@ module mkSponge_1round(CLK,
   input  bursts_next_whole;
   input  EN_bursts_next;
 
+  // value method bursts_untouched
+  output [1344 : 0] bursts_untouched;
+
+  // action method bursts_hold
+  input  EN_bursts_hold;
+
   // value method permuting
   output permuting;
 
@@ -114,124 +126,147 @@ module mkSponge_1round(CLK,
   input  EN_wipe;
 
   // signals for module outputs
-  reg [63 : 0] out_word;
-  wire [63 : 0] bursts_words;
+  wire [1344 : 0] bursts_untouched;
+  wire [63 : 0] bursts_words, out_word;
   wire bursts_isWhole, bursts_ready, in_canAbsorb, out_ready, permuting;
 
   // inlined wires
   wire blockFull_next$wget,
-       block_0_next$whas,
+       copy_0_next$whas,
+       outputWord_next$whas,
        running_next$wget,
-       state_21_next$whas;
+       running_next$whas,
+       squeezing_next$whas,
+       stateRests_16_next$whas,
+       stateRests_20_next$whas,
+       stateRests_8_next$whas,
+       stateTops_0_next$whas,
+       stateTops_10_next$whas,
+       stateTops_11_next$whas,
+       stateTops_12_next$whas,
+       stateTops_13_next$whas,
+       stateTops_14_next$whas,
+       stateTops_15_next$whas,
+       stateTops_17_next$whas,
+       stateTops_18_next$whas,
+       stateTops_19_next$whas,
+       stateTops_1_next$whas,
+       stateTops_2_next$whas,
+       stateTops_3_next$whas,
+       stateTops_4_next$whas,
+       stateTops_5_next$whas,
+       stateTops_6_next$whas,
+       stateTops_7_next$whas,
+       stateTops_9_next$whas;
 
   // register blockFull
   reg blockFull;
   wire blockFull$D_IN, blockFull$EN;
 
-  // register block_0
-  reg [63 : 0] block_0;
-  wire [63 : 0] block_0$D_IN;
-  wire block_0$EN;
+  // register copy_0
+  reg [63 : 0] copy_0;
+  wire [63 : 0] copy_0$D_IN;
+  wire copy_0$EN;
 
-  // register block_1
-  reg [63 : 0] block_1;
-  wire [63 : 0] block_1$D_IN;
-  wire block_1$EN;
+  // register copy_1
+  reg [63 : 0] copy_1;
+  wire [63 : 0] copy_1$D_IN;
+  wire copy_1$EN;
 
-  // register block_10
-  reg [63 : 0] block_10;
-  wire [63 : 0] block_10$D_IN;
-  wire block_10$EN;
+  // register copy_10
+  reg [63 : 0] copy_10;
+  wire [63 : 0] copy_10$D_IN;
+  wire copy_10$EN;
 
-  // register block_11
-  reg [63 : 0] block_11;
-  wire [63 : 0] block_11$D_IN;
-  wire block_11$EN;
+  // register copy_11
+  reg [63 : 0] copy_11;
+  wire [63 : 0] copy_11$D_IN;
+  wire copy_11$EN;
 
-  // register block_12
-  reg [63 : 0] block_12;
-  wire [63 : 0] block_12$D_IN;
-  wire block_12$EN;
+  // register copy_12
+  reg [63 : 0] copy_12;
+  wire [63 : 0] copy_12$D_IN;
+  wire copy_12$EN;
 
-  // register block_13
-  reg [63 : 0] block_13;
-  wire [63 : 0] block_13$D_IN;
-  wire block_13$EN;
+  // register copy_13
+  reg [63 : 0] copy_13;
+  wire [63 : 0] copy_13$D_IN;
+  wire copy_13$EN;
 
-  // register block_14
-  reg [63 : 0] block_14;
-  wire [63 : 0] block_14$D_IN;
-  wire block_14$EN;
+  // register copy_14
+  reg [63 : 0] copy_14;
+  wire [63 : 0] copy_14$D_IN;
+  wire copy_14$EN;
 
-  // register block_15
-  reg [63 : 0] block_15;
-  wire [63 : 0] block_15$D_IN;
-  wire block_15$EN;
+  // register copy_15
+  reg [63 : 0] copy_15;
+  wire [63 : 0] copy_15$D_IN;
+  wire copy_15$EN;
 
-  // register block_16
-  reg [63 : 0] block_16;
-  wire [63 : 0] block_16$D_IN;
-  wire block_16$EN;
+  // register copy_16
+  reg [63 : 0] copy_16;
+  wire [63 : 0] copy_16$D_IN;
+  wire copy_16$EN;
 
-  // register block_17
-  reg [63 : 0] block_17;
-  wire [63 : 0] block_17$D_IN;
-  wire block_17$EN;
+  // register copy_17
+  reg [63 : 0] copy_17;
+  wire [63 : 0] copy_17$D_IN;
+  wire copy_17$EN;
 
-  // register block_18
-  reg [63 : 0] block_18;
-  wire [63 : 0] block_18$D_IN;
-  wire block_18$EN;
+  // register copy_18
+  reg [63 : 0] copy_18;
+  wire [63 : 0] copy_18$D_IN;
+  wire copy_18$EN;
 
-  // register block_19
-  reg [63 : 0] block_19;
-  wire [63 : 0] block_19$D_IN;
-  wire block_19$EN;
+  // register copy_19
+  reg [63 : 0] copy_19;
+  wire [63 : 0] copy_19$D_IN;
+  wire copy_19$EN;
 
-  // register block_2
-  reg [63 : 0] block_2;
-  wire [63 : 0] block_2$D_IN;
-  wire block_2$EN;
+  // register copy_2
+  reg [63 : 0] copy_2;
+  wire [63 : 0] copy_2$D_IN;
+  wire copy_2$EN;
 
-  // register block_20
-  reg [63 : 0] block_20;
-  wire [63 : 0] block_20$D_IN;
-  wire block_20$EN;
+  // register copy_20
+  reg [63 : 0] copy_20;
+  wire [63 : 0] copy_20$D_IN;
+  wire copy_20$EN;
 
-  // register block_3
-  reg [63 : 0] block_3;
-  wire [63 : 0] block_3$D_IN;
-  wire block_3$EN;
+  // register copy_3
+  reg [63 : 0] copy_3;
+  wire [63 : 0] copy_3$D_IN;
+  wire copy_3$EN;
 
-  // register block_4
-  reg [63 : 0] block_4;
-  wire [63 : 0] block_4$D_IN;
-  wire block_4$EN;
+  // register copy_4
+  reg [63 : 0] copy_4;
+  wire [63 : 0] copy_4$D_IN;
+  wire copy_4$EN;
 
-  // register block_5
-  reg [63 : 0] block_5;
-  wire [63 : 0] block_5$D_IN;
-  wire block_5$EN;
+  // register copy_5
+  reg [63 : 0] copy_5;
+  wire [63 : 0] copy_5$D_IN;
+  wire copy_5$EN;
 
-  // register block_6
-  reg [63 : 0] block_6;
-  wire [63 : 0] block_6$D_IN;
-  wire block_6$EN;
+  // register copy_6
+  reg [63 : 0] copy_6;
+  wire [63 : 0] copy_6$D_IN;
+  wire copy_6$EN;
 
-  // register block_7
-  reg [63 : 0] block_7;
-  wire [63 : 0] block_7$D_IN;
-  wire block_7$EN;
+  // register copy_7
+  reg [63 : 0] copy_7;
+  wire [63 : 0] copy_7$D_IN;
+  wire copy_7$EN;
 
-  // register block_8
-  reg [63 : 0] block_8;
-  wire [63 : 0] block_8$D_IN;
-  wire block_8$EN;
+  // register copy_8
+  reg [63 : 0] copy_8;
+  wire [63 : 0] copy_8$D_IN;
+  wire copy_8$EN;
 
-  // register block_9
-  reg [63 : 0] block_9;
-  wire [63 : 0] block_9$D_IN;
-  wire block_9$EN;
+  // register copy_9
+  reg [63 : 0] copy_9;
+  wire [63 : 0] copy_9$D_IN;
+  wire copy_9$EN;
 
   // register cycle
   reg [4 : 0] cycle;
@@ -248,6 +283,10 @@ module mkSponge_1round(CLK,
   wire [4 : 0] inputWord$D_IN;
   wire inputWord$EN;
 
+  // register outlasting
+  reg outlasting;
+  wire outlasting$D_IN, outlasting$EN;
+
   // register outputWord
   reg [4 : 0] outputWord;
   wire [4 : 0] outputWord$D_IN;
@@ -261,403 +300,498 @@ module mkSponge_1round(CLK,
   reg squeezing;
   wire squeezing$D_IN, squeezing$EN;
 
-  // register state_0
-  reg [63 : 0] state_0;
-  wire [63 : 0] state_0$D_IN;
-  wire state_0$EN;
+  // register stateRests_0
+  reg [62 : 0] stateRests_0;
+  wire [62 : 0] stateRests_0$D_IN;
+  wire stateRests_0$EN;
 
-  // register state_1
-  reg [63 : 0] state_1;
-  wire [63 : 0] state_1$D_IN;
-  wire state_1$EN;
+  // register stateRests_1
+  reg [62 : 0] stateRests_1;
+  wire [62 : 0] stateRests_1$D_IN;
+  wire stateRests_1$EN;
 
-  // register state_10
-  reg [63 : 0] state_10;
-  wire [63 : 0] state_10$D_IN;
-  wire state_10$EN;
+  // register stateRests_10
+  reg [62 : 0] stateRests_10;
+  wire [62 : 0] stateRests_10$D_IN;
+  wire stateRests_10$EN;
 
-  // register state_11
-  reg [63 : 0] state_11;
-  wire [63 : 0] state_11$D_IN;
-  wire state_11$EN;
+  // register stateRests_11
+  reg [62 : 0] stateRests_11;
+  wire [62 : 0] stateRests_11$D_IN;
+  wire stateRests_11$EN;
 
-  // register state_12
-  reg [63 : 0] state_12;
-  wire [63 : 0] state_12$D_IN;
-  wire state_12$EN;
+  // register stateRests_12
+  reg [62 : 0] stateRests_12;
+  wire [62 : 0] stateRests_12$D_IN;
+  wire stateRests_12$EN;
 
-  // register state_13
-  reg [63 : 0] state_13;
-  wire [63 : 0] state_13$D_IN;
-  wire state_13$EN;
+  // register stateRests_13
+  reg [62 : 0] stateRests_13;
+  wire [62 : 0] stateRests_13$D_IN;
+  wire stateRests_13$EN;
 
-  // register state_14
-  reg [63 : 0] state_14;
-  wire [63 : 0] state_14$D_IN;
-  wire state_14$EN;
+  // register stateRests_14
+  reg [62 : 0] stateRests_14;
+  wire [62 : 0] stateRests_14$D_IN;
+  wire stateRests_14$EN;
 
-  // register state_15
-  reg [63 : 0] state_15;
-  wire [63 : 0] state_15$D_IN;
-  wire state_15$EN;
+  // register stateRests_15
+  reg [62 : 0] stateRests_15;
+  wire [62 : 0] stateRests_15$D_IN;
+  wire stateRests_15$EN;
 
-  // register state_16
-  reg [63 : 0] state_16;
-  wire [63 : 0] state_16$D_IN;
-  wire state_16$EN;
+  // register stateRests_16
+  reg [62 : 0] stateRests_16;
+  wire [62 : 0] stateRests_16$D_IN;
+  wire stateRests_16$EN;
 
-  // register state_17
-  reg [63 : 0] state_17;
-  wire [63 : 0] state_17$D_IN;
-  wire state_17$EN;
+  // register stateRests_17
+  reg [62 : 0] stateRests_17;
+  wire [62 : 0] stateRests_17$D_IN;
+  wire stateRests_17$EN;
 
-  // register state_18
-  reg [63 : 0] state_18;
-  wire [63 : 0] state_18$D_IN;
-  wire state_18$EN;
+  // register stateRests_18
+  reg [62 : 0] stateRests_18;
+  wire [62 : 0] stateRests_18$D_IN;
+  wire stateRests_18$EN;
 
-  // register state_19
-  reg [63 : 0] state_19;
-  wire [63 : 0] state_19$D_IN;
-  wire state_19$EN;
+  // register stateRests_19
+  reg [62 : 0] stateRests_19;
+  wire [62 : 0] stateRests_19$D_IN;
+  wire stateRests_19$EN;
 
-  // register state_2
-  reg [63 : 0] state_2;
-  wire [63 : 0] state_2$D_IN;
-  wire state_2$EN;
+  // register stateRests_2
+  reg [62 : 0] stateRests_2;
+  wire [62 : 0] stateRests_2$D_IN;
+  wire stateRests_2$EN;
 
-  // register state_20
-  reg [63 : 0] state_20;
-  wire [63 : 0] state_20$D_IN;
-  wire state_20$EN;
+  // register stateRests_20
+  reg [62 : 0] stateRests_20;
+  wire [62 : 0] stateRests_20$D_IN;
+  wire stateRests_20$EN;
 
-  // register state_21
-  reg [63 : 0] state_21;
-  wire [63 : 0] state_21$D_IN;
-  wire state_21$EN;
+  // register stateRests_21
+  reg [62 : 0] stateRests_21;
+  wire [62 : 0] stateRests_21$D_IN;
+  wire stateRests_21$EN;
 
-  // register state_22
-  reg [63 : 0] state_22;
-  wire [63 : 0] state_22$D_IN;
-  wire state_22$EN;
+  // register stateRests_22
+  reg [62 : 0] stateRests_22;
+  wire [62 : 0] stateRests_22$D_IN;
+  wire stateRests_22$EN;
 
-  // register state_23
-  reg [63 : 0] state_23;
-  wire [63 : 0] state_23$D_IN;
-  wire state_23$EN;
+  // register stateRests_23
+  reg [62 : 0] stateRests_23;
+  wire [62 : 0] stateRests_23$D_IN;
+  wire stateRests_23$EN;
 
-  // register state_24
-  reg [63 : 0] state_24;
-  wire [63 : 0] state_24$D_IN;
-  wire state_24$EN;
+  // register stateRests_24
+  reg [62 : 0] stateRests_24;
+  wire [62 : 0] stateRests_24$D_IN;
+  wire stateRests_24$EN;
 
-  // register state_3
-  reg [63 : 0] state_3;
-  wire [63 : 0] state_3$D_IN;
-  wire state_3$EN;
+  // register stateRests_3
+  reg [62 : 0] stateRests_3;
+  wire [62 : 0] stateRests_3$D_IN;
+  wire stateRests_3$EN;
 
-  // register state_4
-  reg [63 : 0] state_4;
-  wire [63 : 0] state_4$D_IN;
-  wire state_4$EN;
+  // register stateRests_4
+  reg [62 : 0] stateRests_4;
+  wire [62 : 0] stateRests_4$D_IN;
+  wire stateRests_4$EN;
 
-  // register state_5
-  reg [63 : 0] state_5;
-  wire [63 : 0] state_5$D_IN;
-  wire state_5$EN;
+  // register stateRests_5
+  reg [62 : 0] stateRests_5;
+  wire [62 : 0] stateRests_5$D_IN;
+  wire stateRests_5$EN;
 
-  // register state_6
-  reg [63 : 0] state_6;
-  wire [63 : 0] state_6$D_IN;
-  wire state_6$EN;
+  // register stateRests_6
+  reg [62 : 0] stateRests_6;
+  wire [62 : 0] stateRests_6$D_IN;
+  wire stateRests_6$EN;
 
-  // register state_7
-  reg [63 : 0] state_7;
-  wire [63 : 0] state_7$D_IN;
-  wire state_7$EN;
+  // register stateRests_7
+  reg [62 : 0] stateRests_7;
+  wire [62 : 0] stateRests_7$D_IN;
+  wire stateRests_7$EN;
 
-  // register state_8
-  reg [63 : 0] state_8;
-  wire [63 : 0] state_8$D_IN;
-  wire state_8$EN;
+  // register stateRests_8
+  reg [62 : 0] stateRests_8;
+  wire [62 : 0] stateRests_8$D_IN;
+  wire stateRests_8$EN;
 
-  // register state_9
-  reg [63 : 0] state_9;
-  wire [63 : 0] state_9$D_IN;
-  wire state_9$EN;
+  // register stateRests_9
+  reg [62 : 0] stateRests_9;
+  wire [62 : 0] stateRests_9$D_IN;
+  wire stateRests_9$EN;
+
+  // register stateTops_0
+  reg stateTops_0;
+  wire stateTops_0$D_IN, stateTops_0$EN;
+
+  // register stateTops_1
+  reg stateTops_1;
+  wire stateTops_1$D_IN, stateTops_1$EN;
+
+  // register stateTops_10
+  reg stateTops_10;
+  wire stateTops_10$D_IN, stateTops_10$EN;
+
+  // register stateTops_11
+  reg stateTops_11;
+  wire stateTops_11$D_IN, stateTops_11$EN;
+
+  // register stateTops_12
+  reg stateTops_12;
+  wire stateTops_12$D_IN, stateTops_12$EN;
+
+  // register stateTops_13
+  reg stateTops_13;
+  wire stateTops_13$D_IN, stateTops_13$EN;
+
+  // register stateTops_14
+  reg stateTops_14;
+  wire stateTops_14$D_IN, stateTops_14$EN;
+
+  // register stateTops_15
+  reg stateTops_15;
+  wire stateTops_15$D_IN, stateTops_15$EN;
+
+  // register stateTops_16
+  reg stateTops_16;
+  wire stateTops_16$D_IN, stateTops_16$EN;
+
+  // register stateTops_17
+  reg stateTops_17;
+  wire stateTops_17$D_IN, stateTops_17$EN;
+
+  // register stateTops_18
+  reg stateTops_18;
+  wire stateTops_18$D_IN, stateTops_18$EN;
+
+  // register stateTops_19
+  reg stateTops_19;
+  wire stateTops_19$D_IN, stateTops_19$EN;
+
+  // register stateTops_2
+  reg stateTops_2;
+  wire stateTops_2$D_IN, stateTops_2$EN;
+
+  // register stateTops_20
+  reg stateTops_20;
+  wire stateTops_20$D_IN, stateTops_20$EN;
+
+  // register stateTops_21
+  reg stateTops_21;
+  wire stateTops_21$D_IN, stateTops_21$EN;
+
+  // register stateTops_22
+  reg stateTops_22;
+  wire stateTops_22$D_IN, stateTops_22$EN;
+
+  // register stateTops_23
+  reg stateTops_23;
+  wire stateTops_23$D_IN, stateTops_23$EN;
+
+  // register stateTops_24
+  reg stateTops_24;
+  wire stateTops_24$D_IN, stateTops_24$EN;
+
+  // register stateTops_3
+  reg stateTops_3;
+  wire stateTops_3$D_IN, stateTops_3$EN;
+
+  // register stateTops_4
+  reg stateTops_4;
+  wire stateTops_4$D_IN, stateTops_4$EN;
+
+  // register stateTops_5
+  reg stateTops_5;
+  wire stateTops_5$D_IN, stateTops_5$EN;
+
+  // register stateTops_6
+  reg stateTops_6;
+  wire stateTops_6$D_IN, stateTops_6$EN;
+
+  // register stateTops_7
+  reg stateTops_7;
+  wire stateTops_7$D_IN, stateTops_7$EN;
+
+  // register stateTops_8
+  reg stateTops_8;
+  wire stateTops_8$D_IN, stateTops_8$EN;
+
+  // register stateTops_9
+  reg stateTops_9;
+  wire stateTops_9$D_IN, stateTops_9$EN;
 
   // rule scheduling signals
   wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  reg [63 : 0] roundConstant__h11411;
-  reg [4 : 0] IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724;
-  wire [63 : 0] absorbed___1__h58801,
-		absorbed___1__h71579,
-		absorbed___1__h77943,
-		absorbed__h46310,
-		absorbed__h47913,
-		absorbed__h49516,
-		absorbed__h50933,
-		absorbed__h52348,
-		absorbed__h54323,
-		absorbed__h55926,
-		absorbed__h58856,
-		absorbed__h60273,
-		absorbed__h62248,
-		absorbed__h63851,
-		absorbed__h65454,
-		absorbed__h66871,
-		absorbed__h68288,
-		absorbed__h71634,
-		absorbed__h73237,
-		absorbed__h74654,
-		absorbed__h9985,
-		state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441,
-		state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591,
-		state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358,
-		state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521,
-		state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677,
-		state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692,
-		state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456,
-		state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615,
-		state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384,
-		state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536,
-		state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511,
-		state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550,
-		state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701,
-		state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470,
-		state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632,
-		state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402,
-		state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667,
-		state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431,
-		state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581,
-		state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585,
-		state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339,
-		state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515,
-		state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671,
-		state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435,
-		x__h15334,
-		x__h47018,
-		x__h47028,
-		x__h48621,
-		x__h48631,
-		x__h50224,
-		x__h50234,
-		x__h51641,
-		x__h51651,
-		x__h53252,
-		x__h55031,
-		x__h55041,
-		x__h56634,
-		x__h56644,
-		x__h58208,
-		x__h58218,
-		x__h58813,
-		x__h59564,
-		x__h59574,
-		x__h61177,
-		x__h62956,
-		x__h62966,
-		x__h64559,
-		x__h64569,
-		x__h66162,
-		x__h66172,
-		x__h67579,
-		x__h67589,
-		x__h69192,
-		x__h70849,
-		x__h70859,
-		x__h71591,
-		x__h72342,
-		x__h72352,
-		x__h73945,
-		x__h73955,
-		x__h75362,
-		x__h75372,
-		x__h76796,
-		x__h76945,
-		x__h76996,
-		x__h77195,
-		x__h77198,
-		x__h77200,
-		x__h77202,
-		x__h77955,
-		x__h78685,
-		x__h78695,
-		x__h78759,
-		x__h78762,
-		x__h78764,
-		x__h78766,
-		x__h78830,
-		x__h78832,
-		x__h78834,
-		x__h79626,
-		x__h79636,
-		x__h79700,
-		x__h79703,
-		x__h79705,
-		x__h79707,
-		x__h79771,
-		x__h79773,
-		x__h79775,
-		x__h80567,
-		x__h80577,
-		x__h81322,
-		x__h81332,
-		x_wget__h1323,
-		x_wget__h1490,
-		x_wget__h1633,
-		x_wget__h1776,
-		x_wget__h1919,
-		x_wget__h2062,
-		x_wget__h2205,
-		x_wget__h2348,
-		x_wget__h2491,
-		x_wget__h2634,
-		x_wget__h2777,
-		x_wget__h2920,
-		x_wget__h3063,
-		x_wget__h3206,
-		x_wget__h3349,
-		x_wget__h3492,
-		x_wget__h3635,
-		x_wget__h3778,
-		x_wget__h3921,
-		x_wget__h4064,
-		x_wget__h4207,
-		x_wget__h4350,
-		x_wget__h4493,
-		x_wget__h4636,
-		x_wget__h4779,
-		y__h11964,
-		y__h47019,
-		y__h48622,
-		y__h50225,
-		y__h50235,
-		y__h51642,
-		y__h53057,
-		y__h55032,
-		y__h56635,
-		y__h58209,
-		y__h58219,
-		y__h58814,
-		y__h58816,
-		y__h59565,
-		y__h60982,
-		y__h62957,
-		y__h64560,
-		y__h66163,
-		y__h66173,
-		y__h67580,
-		y__h68997,
-		y__h70850,
-		y__h71592,
-		y__h71594,
-		y__h72343,
-		y__h73946,
-		y__h73956,
-		y__h75363,
-		y__h76750,
-		y__h76787,
-		y__h76797,
-		y__h76987,
-		y__h76997,
-		y__h77186,
-		y__h77196,
-		y__h77956,
-		y__h77958,
-		y__h78686,
-		y__h78750,
-		y__h78760,
-		y__h79627,
-		y__h79691,
-		y__h79701,
-		y__h80568,
-		y__h80578,
-		y__h81323;
-  wire [4 : 0] b__h5085, b__h5620, b__h9656;
-  wire NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734,
-       NOT_squeezing_read__75_31_OR_running_read__74__ETC___d746,
-       outputWord_read__40_EQ_IF_hash_read__84_EQ_1_8_ETC___d741,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d293,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d375,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d394,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d412,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d422,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d430,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d451,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d466,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d480,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d487,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d500,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d510,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d531,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d546,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d560,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d570,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d580,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d601,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d610,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d628,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d642,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d652,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d662,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d666,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d720,
-       squeezing_read__75_AND_NOT_running_read__74_30_ETC___d739;
+  reg [63 : 0] roundConstant__h15467;
+  reg [4 : 0] IF_hash_read__07_EQ_1_08_THEN_8_ELSE_IF_hash_r_ETC___d993;
+  wire [63 : 0] IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1022,
+		IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1031,
+		IF_outputWord_read__006_BIT_0_017_AND_NOT_outp_ETC___d1026,
+		IF_outputWord_read__006_BIT_0_017_AND_outputWo_ETC___d1035,
+		_1__h113007,
+		_1__h113014,
+		_1__h113081,
+		_1__h113088,
+		_1__h113095,
+		_1__h113102,
+		_1__h116382,
+		stateTops_10_read__93_CONCAT_stateRests_10_rea_ETC___d652,
+		stateTops_11_read__81_CONCAT_stateRests_11_rea_ETC___d834,
+		stateTops_12_read__20_CONCAT_stateRests_12_rea_ETC___d556,
+		stateTops_13_read__48_CONCAT_stateRests_13_rea_ETC___d749,
+		stateTops_14_read__53_CONCAT_stateRests_14_rea_ETC___d938,
+		stateTops_15_read__95_CONCAT_stateRests_15_rea_ETC___d952,
+		stateTops_16_read__83_CONCAT_stateRests_16_rea_ETC___d670,
+		stateTops_16_read__83_CONCAT_stateRests_16_rea_ETC___d846,
+		stateTops_17_read__22_CONCAT_stateRests_17_rea_ETC___d865,
+		stateTops_18_read__50_CONCAT_stateRests_18_rea_ETC___d581,
+		stateTops_19_read__55_CONCAT_stateRests_19_rea_ETC___d768,
+		stateTops_1_read__78_CONCAT_stateRests_1_read__ETC___d738,
+		stateTops_20_read__97_CONCAT_stateRests_20_rea_ETC___d785,
+		stateTops_20_read__97_CONCAT_stateRests_20_rea_ETC___d919,
+		stateTops_21_read__85_CONCAT_stateRests_21_rea_ETC___d964,
+		stateTops_22_read__24_CONCAT_stateRests_22_rea_ETC___d688,
+		stateTops_23_read__52_CONCAT_stateRests_23_rea_ETC___d883,
+		stateTops_24_read__57_CONCAT_stateRests_24_rea_ETC___d602,
+		stateTops_2_read__17_CONCAT_stateRests_2_read__ETC___d928,
+		stateTops_3_read__45_CONCAT_stateRests_3_read__ETC___d640,
+		stateTops_4_read__50_CONCAT_stateRests_4_read__ETC___d824,
+		stateTops_5_read__91_CONCAT_stateRests_5_read__ETC___d828,
+		stateTops_6_read__79_CONCAT_stateRests_6_read__ETC___d528,
+		stateTops_7_read__18_CONCAT_stateRests_7_read__ETC___d742,
+		stateTops_8_read__46_CONCAT_stateRests_8_read__ETC___d701,
+		stateTops_8_read__46_CONCAT_stateRests_8_read__ETC___d932,
+		stateTops_9_read__51_CONCAT_stateRests_9_read__ETC___d645,
+		x__h100287,
+		x__h100312,
+		x__h101582,
+		x__h101607,
+		x__h113041,
+		x__h113154,
+		x__h113156,
+		x__h113299,
+		x__h113301,
+		x__h113562,
+		x__h114080,
+		x__h114082,
+		x__h114343,
+		x__h114717,
+		x__h114866,
+		x__h114868,
+		x__h115129,
+		x__h115653,
+		x__h115655,
+		x__h115916,
+		x__h116416,
+		x__h116559,
+		x__h116561,
+		x__h116822,
+		x__h15432,
+		x__h17914,
+		x__h19141,
+		x__h20897,
+		x__h20948,
+		x__h21350,
+		x__h52620,
+		x__h53298,
+		x__h53308,
+		x__h53372,
+		x__h54798,
+		x__h55486,
+		x__h55540,
+		x__h55550,
+		x__h56976,
+		x__h57664,
+		x__h58954,
+		x__h59642,
+		x__h60930,
+		x__h61608,
+		x__h61818,
+		x__h63508,
+		x__h64186,
+		x__h64196,
+		x__h65686,
+		x__h66374,
+		x__h66428,
+		x__h67864,
+		x__h69599,
+		x__h70255,
+		x__h70943,
+		x__h72233,
+		x__h72911,
+		x__h73121,
+		x__h74811,
+		x__h75489,
+		x__h75499,
+		x__h76989,
+		x__h77677,
+		x__h79167,
+		x__h79855,
+		x__h81145,
+		x__h81833,
+		x__h83123,
+		x__h83801,
+		x__h84011,
+		x__h85701,
+		x__h87284,
+		x__h87294,
+		x__h88150,
+		x__h88838,
+		x__h88892,
+		x__h90328,
+		x__h91016,
+		x__h92306,
+		x__h92994,
+		x__h94284,
+		x__h96051,
+		x__h96261,
+		x__h97297,
+		x__h97312,
+		x__h97322,
+		x__h98792,
+		x__h98817,
+		x__h98871,
+		x_wget__h10784,
+		x_wget__h10929,
+		x_wget__h11072,
+		x_wget__h11215,
+		x_wget__h11358,
+		x_wget__h11501,
+		x_wget__h11644,
+		x_wget__h11787,
+		x_wget__h11930,
+		x_wget__h12073,
+		x_wget__h12216,
+		x_wget__h12359,
+		x_wget__h12502,
+		x_wget__h12645,
+		x_wget__h12788,
+		x_wget__h12931,
+		x_wget__h13074,
+		x_wget__h13217,
+		x_wget__h13360,
+		x_wget__h13503,
+		x_wget__h13646,
+		y__h100303,
+		y__h101598,
+		y__h113042,
+		y__h113155,
+		y__h113157,
+		y__h113300,
+		y__h113302,
+		y__h113563,
+		y__h114081,
+		y__h114083,
+		y__h114344,
+		y__h114718,
+		y__h114867,
+		y__h114869,
+		y__h115130,
+		y__h115654,
+		y__h115656,
+		y__h115917,
+		y__h116417,
+		y__h116560,
+		y__h116562,
+		y__h116823,
+		y__h17915,
+		y__h19132,
+		y__h19142,
+		y__h20898,
+		y__h20939,
+		y__h20949,
+		y__h21341,
+		y__h21351,
+		y__h53299,
+		y__h53309,
+		y__h53363,
+		y__h53373,
+		y__h55477,
+		y__h55487,
+		y__h55541,
+		y__h55551,
+		y__h57655,
+		y__h59633,
+		y__h61609,
+		y__h61819,
+		y__h64187,
+		y__h64197,
+		y__h66365,
+		y__h66375,
+		y__h69590,
+		y__h70934,
+		y__h72912,
+		y__h73122,
+		y__h75490,
+		y__h75500,
+		y__h77668,
+		y__h77678,
+		y__h79846,
+		y__h81824,
+		y__h83802,
+		y__h84012,
+		y__h87285,
+		y__h87295,
+		y__h88829,
+		y__h88839,
+		y__h91007,
+		y__h92985,
+		y__h96052,
+		y__h96262,
+		y__h97313,
+		y__h97323,
+		y__h98808,
+		y__h98818;
+  wire [62 : 0] stateRests_0_read__44_XOR_stateRests_5_read__9_ETC___d504,
+		stateRests_0_read__44_XOR_stateRests_5_read__9_ETC___d506,
+		stateRests_1_read__69_XOR_stateRests_6_read__7_ETC___d475,
+		stateRests_1_read__69_XOR_stateRests_6_read__7_ETC___d477,
+		stateRests_2_read__08_XOR_stateRests_7_read__0_ETC___d514,
+		stateRests_2_read__08_XOR_stateRests_7_read__0_ETC___d516,
+		stateRests_3_read__36_XOR_stateRests_8_read__3_ETC___d542,
+		stateRests_3_read__36_XOR_stateRests_8_read__3_ETC___d544,
+		stateRests_4_read__59_XOR_stateRests_9_read__6_ETC___d465,
+		stateRests_4_read__59_XOR_stateRests_9_read__6_ETC___d467;
+  wire [4 : 0] b__h10066, b__h14301, b__h9531;
+  wire IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d703,
+       IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d848,
+       IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d921,
+       IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d925,
+       IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435,
+       IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d720,
+       IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d873,
+       IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d946,
+       IF_squeezing_read__17_THEN_blockFull_read__24__ETC___d1001,
+       NOT_wiping_whas_1_AND_holding_whas__87_OR_NOT__ETC___d405,
+       outputWord_read__006_EQ_IF_outlasting_read__96_ETC___d1008,
+       squeezing_read__17_AND_IF_squeezing_read__17_T_ETC___d1005,
+       stateTops_0_read__43_XOR_stateTops_5_read__91__ETC___d496,
+       stateTops_0_read__43_XOR_stateTops_5_read__91__ETC___d498,
+       stateTops_1_read__78_XOR_stateTops_6_read__79__ETC___d484,
+       stateTops_1_read__78_XOR_stateTops_6_read__79__ETC___d486,
+       stateTops_2_read__17_XOR_stateTops_7_read__18__ETC___d523,
+       stateTops_2_read__17_XOR_stateTops_7_read__18__ETC___d525,
+       stateTops_3_read__45_XOR_stateTops_8_read__46__ETC___d551,
+       stateTops_3_read__45_XOR_stateTops_8_read__46__ETC___d553,
+       stateTops_4_read__50_XOR_stateTops_9_read__51__ETC___d456,
+       stateTops_4_read__50_XOR_stateTops_9_read__51__ETC___d458,
+       wiping_whas_OR_NOT_holding_whas__87_88_AND_res_ETC___d399;
 
   // value method in_canAbsorb
   assign in_canAbsorb = !running ;
 
   // value method out_ready
-  assign out_ready = blockFull ;
+  assign out_ready = blockFull && !outlasting ;
 
   // value method out_word
-  always@(outputWord or
-	  block_0 or
-	  block_1 or
-	  block_2 or
-	  block_3 or
-	  block_4 or
-	  block_5 or
-	  block_6 or
-	  block_7 or
-	  block_8 or
-	  block_9 or
-	  block_10 or
-	  block_11 or
-	  block_12 or
-	  block_13 or
-	  block_14 or
-	  block_15 or
-	  block_16 or block_17 or block_18 or block_19 or block_20)
-  begin
-    case (outputWord)
-      5'd0: out_word = block_0;
-      5'd1: out_word = block_1;
-      5'd2: out_word = block_2;
-      5'd3: out_word = block_3;
-      5'd4: out_word = block_4;
-      5'd5: out_word = block_5;
-      5'd6: out_word = block_6;
-      5'd7: out_word = block_7;
-      5'd8: out_word = block_8;
-      5'd9: out_word = block_9;
-      5'd10: out_word = block_10;
-      5'd11: out_word = block_11;
-      5'd12: out_word = block_12;
-      5'd13: out_word = block_13;
-      5'd14: out_word = block_14;
-      5'd15: out_word = block_15;
-      5'd16: out_word = block_16;
-      5'd17: out_word = block_17;
-      5'd18: out_word = block_18;
-      5'd19: out_word = block_19;
-      5'd20: out_word = block_20;
-      default: out_word = 64'b0 /* unspecified value */ ;
-    endcase
-  end
+  assign out_word = x__h113041 | y__h113042 ;
 
   // value method bursts_ready
   assign bursts_ready = blockFull ;
@@ -666,7 +800,33 @@ module mkSponge_1round(CLK,
   assign bursts_isWhole = 1'd1 ;
 
   // value method bursts_words
-  assign bursts_words = out_word ;
+  assign bursts_words = x__h113041 | y__h113042 ;
+
+  // value method bursts_untouched
+  assign bursts_untouched =
+	     { blockFull && outputWord == 5'd0 &&
+	       (hash == 3'd2 || hash == 3'd4),
+	       copy_20,
+	       copy_19,
+	       copy_18,
+	       copy_17,
+	       copy_16,
+	       copy_15,
+	       copy_14,
+	       copy_13,
+	       copy_12,
+	       copy_11,
+	       copy_10,
+	       copy_9,
+	       copy_8,
+	       copy_7,
+	       copy_6,
+	       copy_5,
+	       copy_4,
+	       copy_3,
+	       copy_2,
+	       copy_1,
+	       copy_0 } ;
 
   // value method permuting
   assign permuting = running ;
@@ -684,799 +844,1144 @@ module mkSponge_1round(CLK,
 	     (!blockFull || EN_out_next == EN_bursts_next) ;
 
   // inlined wires
-  assign state_21_next$whas = running || squeezing && !blockFull ;
+  assign stateTops_0_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd0 ;
+  assign stateTops_1_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd1 ;
+  assign stateTops_2_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd2 ;
+  assign stateTops_3_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd3 ;
+  assign stateTops_4_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd4 ;
+  assign stateTops_5_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd5 ;
+  assign stateTops_6_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd6 ;
+  assign stateTops_7_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd7 ;
+  assign stateTops_9_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd9 ;
+  assign stateTops_10_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd10 ;
+  assign stateTops_11_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd11 ;
+  assign stateTops_12_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd12 ;
+  assign stateTops_13_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd13 ;
+  assign stateTops_14_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd14 ;
+  assign stateTops_15_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd15 ;
+  assign stateTops_17_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd17 ;
+  assign stateTops_18_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd18 ;
+  assign stateTops_19_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd19 ;
+  assign stateRests_8_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd8 ;
+  assign stateRests_16_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd16 ;
+  assign stateRests_20_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && inputWord == 5'd20 ;
   assign running_next$wget =
-	     (running || squeezing && !blockFull) ?
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ?
 	       cycle != 5'd23 :
 	       in_absorb_wordEnd == 2'd2 ||
 	       inputWord ==
-	       IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724 ;
-  assign block_0_next$whas = squeezing && !running && !blockFull ;
+	       IF_hash_read__07_EQ_1_08_THEN_8_ELSE_IF_hash_r_ETC___d993 ;
+  assign running_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb && in_absorb_wordEnd != 2'd0 ;
+  assign squeezing_next$whas =
+	     IF_squeezing_read__17_THEN_blockFull_read__24__ETC___d1001 &&
+	     EN_in_absorb &&
+	     in_absorb_wordEnd != 2'd0 ;
+  assign copy_0_next$whas =
+	     squeezing &&
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 &&
+	     cycle == 5'd23 ;
   assign blockFull_next$wget =
-	     squeezing && !running && !blockFull ||
-	     !outputWord_read__40_EQ_IF_hash_read__84_EQ_1_8_ETC___d741 ;
+	     squeezing &&
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 &&
+	     cycle == 5'd23 ||
+	     !outputWord_read__006_EQ_IF_outlasting_read__96_ETC___d1008 ;
+  assign outputWord_next$whas =
+	     (!squeezing || blockFull || outlasting || cycle != 5'd23) &&
+	     (EN_out_next || EN_bursts_next) ;
 
   // register blockFull
-  assign blockFull$D_IN = !EN_wipe && !EN_in_restart && blockFull_next$wget ;
+  assign blockFull$D_IN =
+	     NOT_wiping_whas_1_AND_holding_whas__87_OR_NOT__ETC___d405 &&
+	     blockFull_next$wget ;
   assign blockFull$EN =
-	     EN_wipe || EN_in_restart ||
-	     squeezing_read__75_AND_NOT_running_read__74_30_ETC___d739 ;
+	     wiping_whas_OR_NOT_holding_whas__87_88_AND_res_ETC___d399 ||
+	     squeezing_read__17_AND_IF_squeezing_read__17_T_ETC___d1005 ;
 
-  // register block_0
-  assign block_0$D_IN = EN_wipe ? 64'd0 : state_0 ;
-  assign block_0$EN = EN_wipe || block_0_next$whas ;
+  // register copy_0
+  assign copy_0$D_IN = EN_wipe ? 64'd0 : x_wget__h10784 ;
+  assign copy_0$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_1
-  assign block_1$D_IN = EN_wipe ? 64'd0 : state_1 ;
-  assign block_1$EN = EN_wipe || block_0_next$whas ;
+  // register copy_1
+  assign copy_1$D_IN = EN_wipe ? 64'd0 : x_wget__h10929 ;
+  assign copy_1$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_10
-  assign block_10$D_IN = EN_wipe ? 64'd0 : state_10 ;
-  assign block_10$EN = EN_wipe || block_0_next$whas ;
+  // register copy_10
+  assign copy_10$D_IN = EN_wipe ? 64'd0 : x_wget__h12216 ;
+  assign copy_10$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_11
-  assign block_11$D_IN = EN_wipe ? 64'd0 : state_11 ;
-  assign block_11$EN = EN_wipe || block_0_next$whas ;
+  // register copy_11
+  assign copy_11$D_IN = EN_wipe ? 64'd0 : x_wget__h12359 ;
+  assign copy_11$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_12
-  assign block_12$D_IN = EN_wipe ? 64'd0 : state_12 ;
-  assign block_12$EN = EN_wipe || block_0_next$whas ;
+  // register copy_12
+  assign copy_12$D_IN = EN_wipe ? 64'd0 : x_wget__h12502 ;
+  assign copy_12$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_13
-  assign block_13$D_IN = EN_wipe ? 64'd0 : state_13 ;
-  assign block_13$EN = EN_wipe || block_0_next$whas ;
+  // register copy_13
+  assign copy_13$D_IN = EN_wipe ? 64'd0 : x_wget__h12645 ;
+  assign copy_13$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_14
-  assign block_14$D_IN = EN_wipe ? 64'd0 : state_14 ;
-  assign block_14$EN = EN_wipe || block_0_next$whas ;
+  // register copy_14
+  assign copy_14$D_IN = EN_wipe ? 64'd0 : x_wget__h12788 ;
+  assign copy_14$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_15
-  assign block_15$D_IN = EN_wipe ? 64'd0 : state_15 ;
-  assign block_15$EN = EN_wipe || block_0_next$whas ;
+  // register copy_15
+  assign copy_15$D_IN = EN_wipe ? 64'd0 : x_wget__h12931 ;
+  assign copy_15$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_16
-  assign block_16$D_IN = EN_wipe ? 64'd0 : state_16 ;
-  assign block_16$EN = EN_wipe || block_0_next$whas ;
+  // register copy_16
+  assign copy_16$D_IN = EN_wipe ? 64'd0 : x_wget__h13074 ;
+  assign copy_16$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_17
-  assign block_17$D_IN = EN_wipe ? 64'd0 : state_17 ;
-  assign block_17$EN = EN_wipe || block_0_next$whas ;
+  // register copy_17
+  assign copy_17$D_IN = EN_wipe ? 64'd0 : x_wget__h13217 ;
+  assign copy_17$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_18
-  assign block_18$D_IN = EN_wipe ? 64'd0 : state_18 ;
-  assign block_18$EN = EN_wipe || block_0_next$whas ;
+  // register copy_18
+  assign copy_18$D_IN = EN_wipe ? 64'd0 : x_wget__h13360 ;
+  assign copy_18$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_19
-  assign block_19$D_IN = EN_wipe ? 64'd0 : state_19 ;
-  assign block_19$EN = EN_wipe || block_0_next$whas ;
+  // register copy_19
+  assign copy_19$D_IN = EN_wipe ? 64'd0 : x_wget__h13503 ;
+  assign copy_19$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_2
-  assign block_2$D_IN = EN_wipe ? 64'd0 : state_2 ;
-  assign block_2$EN = EN_wipe || block_0_next$whas ;
+  // register copy_2
+  assign copy_2$D_IN = EN_wipe ? 64'd0 : x_wget__h11072 ;
+  assign copy_2$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_20
-  assign block_20$D_IN = EN_wipe ? 64'd0 : state_20 ;
-  assign block_20$EN = EN_wipe || block_0_next$whas ;
+  // register copy_20
+  assign copy_20$D_IN = EN_wipe ? 64'd0 : x_wget__h13646 ;
+  assign copy_20$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_3
-  assign block_3$D_IN = EN_wipe ? 64'd0 : state_3 ;
-  assign block_3$EN = EN_wipe || block_0_next$whas ;
+  // register copy_3
+  assign copy_3$D_IN = EN_wipe ? 64'd0 : x_wget__h11215 ;
+  assign copy_3$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_4
-  assign block_4$D_IN = EN_wipe ? 64'd0 : state_4 ;
-  assign block_4$EN = EN_wipe || block_0_next$whas ;
+  // register copy_4
+  assign copy_4$D_IN = EN_wipe ? 64'd0 : x_wget__h11358 ;
+  assign copy_4$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_5
-  assign block_5$D_IN = EN_wipe ? 64'd0 : state_5 ;
-  assign block_5$EN = EN_wipe || block_0_next$whas ;
+  // register copy_5
+  assign copy_5$D_IN = EN_wipe ? 64'd0 : x_wget__h11501 ;
+  assign copy_5$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_6
-  assign block_6$D_IN = EN_wipe ? 64'd0 : state_6 ;
-  assign block_6$EN = EN_wipe || block_0_next$whas ;
+  // register copy_6
+  assign copy_6$D_IN = EN_wipe ? 64'd0 : x_wget__h11644 ;
+  assign copy_6$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_7
-  assign block_7$D_IN = EN_wipe ? 64'd0 : state_7 ;
-  assign block_7$EN = EN_wipe || block_0_next$whas ;
+  // register copy_7
+  assign copy_7$D_IN = EN_wipe ? 64'd0 : x_wget__h11787 ;
+  assign copy_7$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_8
-  assign block_8$D_IN = EN_wipe ? 64'd0 : state_8 ;
-  assign block_8$EN = EN_wipe || block_0_next$whas ;
+  // register copy_8
+  assign copy_8$D_IN = EN_wipe ? 64'd0 : x_wget__h11930 ;
+  assign copy_8$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_9
-  assign block_9$D_IN = EN_wipe ? 64'd0 : state_9 ;
-  assign block_9$EN = EN_wipe || block_0_next$whas ;
+  // register copy_9
+  assign copy_9$D_IN = EN_wipe ? 64'd0 : x_wget__h12073 ;
+  assign copy_9$EN = EN_wipe || copy_0_next$whas ;
 
   // register cycle
-  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5085 ;
-  assign cycle$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
+  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9531 ;
+  assign cycle$EN =
+	     EN_wipe || EN_in_restart ||
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ;
 
   // register hash
   assign hash$D_IN = EN_wipe ? 3'd0 : in_restart_hash ;
   assign hash$EN = EN_wipe || EN_in_restart ;
 
   // register inputWord
-  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5620 ;
-  assign inputWord$EN =
-	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734 ;
+  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h10066 ;
+  assign inputWord$EN = EN_wipe || EN_in_restart || squeezing_next$whas ;
+
+  // register outlasting
+  assign outlasting$D_IN = !EN_wipe && EN_bursts_hold ;
+  assign outlasting$EN = EN_wipe || !EN_bursts_hold || EN_in_restart ;
 
   // register outputWord
-  assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9656 ;
+  assign outputWord$D_IN =
+	     wiping_whas_OR_NOT_holding_whas__87_88_AND_res_ETC___d399 ?
+	       5'd0 :
+	       b__h14301 ;
   assign outputWord$EN =
-	     EN_wipe || EN_in_restart ||
-	     NOT_squeezing_read__75_31_OR_running_read__74__ETC___d746 ;
+	     wiping_whas_OR_NOT_holding_whas__87_88_AND_res_ETC___d399 ||
+	     outputWord_next$whas ;
 
   // register running
   assign running$D_IN = !EN_wipe && !EN_in_restart && running_next$wget ;
-  assign running$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d720 ;
+  assign running$EN = EN_wipe || EN_in_restart || running_next$whas ;
 
   // register squeezing
   assign squeezing$D_IN =
 	     !EN_wipe && !EN_in_restart && in_absorb_wordEnd == 2'd2 ;
-  assign squeezing$EN =
+  assign squeezing$EN = EN_wipe || EN_in_restart || squeezing_next$whas ;
+
+  // register stateRests_0
+  assign stateRests_0$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h15432[62:0] ;
+  assign stateRests_0$EN = EN_wipe || EN_in_restart || stateTops_0_next$whas ;
+
+  // register stateRests_1
+  assign stateRests_1$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h52620[62:0] ;
+  assign stateRests_1$EN = EN_wipe || EN_in_restart || stateTops_1_next$whas ;
+
+  // register stateRests_10
+  assign stateRests_10$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h72233[62:0] ;
+  assign stateRests_10$EN =
+	     EN_wipe || EN_in_restart || stateTops_10_next$whas ;
+
+  // register stateRests_11
+  assign stateRests_11$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h74811[62:0] ;
+  assign stateRests_11$EN =
+	     EN_wipe || EN_in_restart || stateTops_11_next$whas ;
+
+  // register stateRests_12
+  assign stateRests_12$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h76989[62:0] ;
+  assign stateRests_12$EN =
+	     EN_wipe || EN_in_restart || stateTops_12_next$whas ;
+
+  // register stateRests_13
+  assign stateRests_13$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h79167[62:0] ;
+  assign stateRests_13$EN =
+	     EN_wipe || EN_in_restart || stateTops_13_next$whas ;
+
+  // register stateRests_14
+  assign stateRests_14$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h81145[62:0] ;
+  assign stateRests_14$EN =
+	     EN_wipe || EN_in_restart || stateTops_14_next$whas ;
+
+  // register stateRests_15
+  assign stateRests_15$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h83123[62:0] ;
+  assign stateRests_15$EN =
+	     EN_wipe || EN_in_restart || stateTops_15_next$whas ;
+
+  // register stateRests_16
+  assign stateRests_16$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h85701[62:0] ;
+  assign stateRests_16$EN =
+	     EN_wipe || EN_in_restart || stateRests_16_next$whas ;
+
+  // register stateRests_17
+  assign stateRests_17$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h88150[62:0] ;
+  assign stateRests_17$EN =
+	     EN_wipe || EN_in_restart || stateTops_17_next$whas ;
+
+  // register stateRests_18
+  assign stateRests_18$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h90328[62:0] ;
+  assign stateRests_18$EN =
+	     EN_wipe || EN_in_restart || stateTops_18_next$whas ;
+
+  // register stateRests_19
+  assign stateRests_19$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h92306[62:0] ;
+  assign stateRests_19$EN =
+	     EN_wipe || EN_in_restart || stateTops_19_next$whas ;
+
+  // register stateRests_2
+  assign stateRests_2$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h54798[62:0] ;
+  assign stateRests_2$EN = EN_wipe || EN_in_restart || stateTops_2_next$whas ;
+
+  // register stateRests_20
+  assign stateRests_20$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h94284[62:0] ;
+  assign stateRests_20$EN =
+	     EN_wipe || EN_in_restart || stateRests_20_next$whas ;
+
+  // register stateRests_21
+  assign stateRests_21$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h97297[62:0] ;
+  assign stateRests_21$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ;
 
-  // register state_0
-  assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1323 ;
-  assign state_0$EN =
+  // register stateRests_22
+  assign stateRests_22$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h98792[62:0] ;
+  assign stateRests_22$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d293 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ;
 
-  // register state_1
-  assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1490 ;
-  assign state_1$EN =
+  // register stateRests_23
+  assign stateRests_23$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h100287[62:0] ;
+  assign stateRests_23$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d375 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ;
 
-  // register state_10
-  assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2777 ;
-  assign state_10$EN =
+  // register stateRests_24
+  assign stateRests_24$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h101582[62:0] ;
+  assign stateRests_24$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d510 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ;
 
-  // register state_11
-  assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2920 ;
-  assign state_11$EN =
+  // register stateRests_3
+  assign stateRests_3$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h56976[62:0] ;
+  assign stateRests_3$EN = EN_wipe || EN_in_restart || stateTops_3_next$whas ;
+
+  // register stateRests_4
+  assign stateRests_4$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h58954[62:0] ;
+  assign stateRests_4$EN = EN_wipe || EN_in_restart || stateTops_4_next$whas ;
+
+  // register stateRests_5
+  assign stateRests_5$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h60930[62:0] ;
+  assign stateRests_5$EN = EN_wipe || EN_in_restart || stateTops_5_next$whas ;
+
+  // register stateRests_6
+  assign stateRests_6$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h63508[62:0] ;
+  assign stateRests_6$EN = EN_wipe || EN_in_restart || stateTops_6_next$whas ;
+
+  // register stateRests_7
+  assign stateRests_7$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h65686[62:0] ;
+  assign stateRests_7$EN = EN_wipe || EN_in_restart || stateTops_7_next$whas ;
+
+  // register stateRests_8
+  assign stateRests_8$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h67864[62:0] ;
+  assign stateRests_8$EN =
+	     EN_wipe || EN_in_restart || stateRests_8_next$whas ;
+
+  // register stateRests_9
+  assign stateRests_9$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h70255[62:0] ;
+  assign stateRests_9$EN = EN_wipe || EN_in_restart || stateTops_9_next$whas ;
+
+  // register stateTops_0
+  assign stateTops_0$D_IN = !EN_wipe && !EN_in_restart && x__h15432[63] ;
+  assign stateTops_0$EN = EN_wipe || EN_in_restart || stateTops_0_next$whas ;
+
+  // register stateTops_1
+  assign stateTops_1$D_IN = !EN_wipe && !EN_in_restart && x__h52620[63] ;
+  assign stateTops_1$EN = EN_wipe || EN_in_restart || stateTops_1_next$whas ;
+
+  // register stateTops_10
+  assign stateTops_10$D_IN = !EN_wipe && !EN_in_restart && x__h72233[63] ;
+  assign stateTops_10$EN =
+	     EN_wipe || EN_in_restart || stateTops_10_next$whas ;
+
+  // register stateTops_11
+  assign stateTops_11$D_IN = !EN_wipe && !EN_in_restart && x__h74811[63] ;
+  assign stateTops_11$EN =
+	     EN_wipe || EN_in_restart || stateTops_11_next$whas ;
+
+  // register stateTops_12
+  assign stateTops_12$D_IN = !EN_wipe && !EN_in_restart && x__h76989[63] ;
+  assign stateTops_12$EN =
+	     EN_wipe || EN_in_restart || stateTops_12_next$whas ;
+
+  // register stateTops_13
+  assign stateTops_13$D_IN = !EN_wipe && !EN_in_restart && x__h79167[63] ;
+  assign stateTops_13$EN =
+	     EN_wipe || EN_in_restart || stateTops_13_next$whas ;
+
+  // register stateTops_14
+  assign stateTops_14$D_IN = !EN_wipe && !EN_in_restart && x__h81145[63] ;
+  assign stateTops_14$EN =
+	     EN_wipe || EN_in_restart || stateTops_14_next$whas ;
+
+  // register stateTops_15
+  assign stateTops_15$D_IN = !EN_wipe && !EN_in_restart && x__h83123[63] ;
+  assign stateTops_15$EN =
+	     EN_wipe || EN_in_restart || stateTops_15_next$whas ;
+
+  // register stateTops_16
+  assign stateTops_16$D_IN = !EN_wipe && !EN_in_restart && x__h85701[63] ;
+  assign stateTops_16$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d531 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d873 ;
 
-  // register state_12
-  assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3063 ;
-  assign state_12$EN =
+  // register stateTops_17
+  assign stateTops_17$D_IN = !EN_wipe && !EN_in_restart && x__h88150[63] ;
+  assign stateTops_17$EN =
+	     EN_wipe || EN_in_restart || stateTops_17_next$whas ;
+
+  // register stateTops_18
+  assign stateTops_18$D_IN = !EN_wipe && !EN_in_restart && x__h90328[63] ;
+  assign stateTops_18$EN =
+	     EN_wipe || EN_in_restart || stateTops_18_next$whas ;
+
+  // register stateTops_19
+  assign stateTops_19$D_IN = !EN_wipe && !EN_in_restart && x__h92306[63] ;
+  assign stateTops_19$EN =
+	     EN_wipe || EN_in_restart || stateTops_19_next$whas ;
+
+  // register stateTops_2
+  assign stateTops_2$D_IN = !EN_wipe && !EN_in_restart && x__h54798[63] ;
+  assign stateTops_2$EN = EN_wipe || EN_in_restart || stateTops_2_next$whas ;
+
+  // register stateTops_20
+  assign stateTops_20$D_IN = !EN_wipe && !EN_in_restart && x__h94284[63] ;
+  assign stateTops_20$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d546 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d946 ;
 
-  // register state_13
-  assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3206 ;
-  assign state_13$EN =
+  // register stateTops_21
+  assign stateTops_21$D_IN = !EN_wipe && !EN_in_restart && x__h97297[63] ;
+  assign stateTops_21$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d560 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ;
 
-  // register state_14
-  assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3349 ;
-  assign state_14$EN =
+  // register stateTops_22
+  assign stateTops_22$D_IN = !EN_wipe && !EN_in_restart && x__h98792[63] ;
+  assign stateTops_22$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d570 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ;
 
-  // register state_15
-  assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3492 ;
-  assign state_15$EN =
+  // register stateTops_23
+  assign stateTops_23$D_IN = !EN_wipe && !EN_in_restart && x__h100287[63] ;
+  assign stateTops_23$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d580 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ;
 
-  // register state_16
-  assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3635 ;
-  assign state_16$EN =
+  // register stateTops_24
+  assign stateTops_24$D_IN = !EN_wipe && !EN_in_restart && x__h101582[63] ;
+  assign stateTops_24$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d610 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ;
 
-  // register state_17
-  assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3778 ;
-  assign state_17$EN =
+  // register stateTops_3
+  assign stateTops_3$D_IN = !EN_wipe && !EN_in_restart && x__h56976[63] ;
+  assign stateTops_3$EN = EN_wipe || EN_in_restart || stateTops_3_next$whas ;
+
+  // register stateTops_4
+  assign stateTops_4$D_IN = !EN_wipe && !EN_in_restart && x__h58954[63] ;
+  assign stateTops_4$EN = EN_wipe || EN_in_restart || stateTops_4_next$whas ;
+
+  // register stateTops_5
+  assign stateTops_5$D_IN = !EN_wipe && !EN_in_restart && x__h60930[63] ;
+  assign stateTops_5$EN = EN_wipe || EN_in_restart || stateTops_5_next$whas ;
+
+  // register stateTops_6
+  assign stateTops_6$D_IN = !EN_wipe && !EN_in_restart && x__h63508[63] ;
+  assign stateTops_6$EN = EN_wipe || EN_in_restart || stateTops_6_next$whas ;
+
+  // register stateTops_7
+  assign stateTops_7$D_IN = !EN_wipe && !EN_in_restart && x__h65686[63] ;
+  assign stateTops_7$EN = EN_wipe || EN_in_restart || stateTops_7_next$whas ;
+
+  // register stateTops_8
+  assign stateTops_8$D_IN = !EN_wipe && !EN_in_restart && x__h67864[63] ;
+  assign stateTops_8$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d628 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d720 ;
 
-  // register state_18
-  assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3921 ;
-  assign state_18$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d642 ;
-
-  // register state_19
-  assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4064 ;
-  assign state_19$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d652 ;
-
-  // register state_2
-  assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1633 ;
-  assign state_2$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d394 ;
-
-  // register state_20
-  assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4207 ;
-  assign state_20$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d666 ;
-
-  // register state_21
-  assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4350 ;
-  assign state_21$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_22
-  assign state_22$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4493 ;
-  assign state_22$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_23
-  assign state_23$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4636 ;
-  assign state_23$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_24
-  assign state_24$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4779 ;
-  assign state_24$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_3
-  assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1776 ;
-  assign state_3$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d412 ;
-
-  // register state_4
-  assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1919 ;
-  assign state_4$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d422 ;
-
-  // register state_5
-  assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2062 ;
-  assign state_5$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d430 ;
-
-  // register state_6
-  assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2205 ;
-  assign state_6$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d451 ;
-
-  // register state_7
-  assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2348 ;
-  assign state_7$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d466 ;
-
-  // register state_8
-  assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2491 ;
-  assign state_8$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d487 ;
-
-  // register state_9
-  assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2634 ;
-  assign state_9$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d500 ;
+  // register stateTops_9
+  assign stateTops_9$D_IN = !EN_wipe && !EN_in_restart && x__h70255[63] ;
+  assign stateTops_9$EN = EN_wipe || EN_in_restart || stateTops_9_next$whas ;
 
   // remaining internal signals
-  assign NOT_running_read__74_30_AND_NOT_squeezing_read_ETC___d734 =
-	     !running && (!squeezing || blockFull) && EN_in_absorb &&
-	     in_absorb_wordEnd != 2'd0 ;
-  assign NOT_squeezing_read__75_31_OR_running_read__74__ETC___d746 =
-	     (!squeezing || running || blockFull) &&
-	     (EN_out_next || EN_bursts_next) ;
-  assign absorbed___1__h58801 = x__h58813 ^ y__h58814 ;
-  assign absorbed___1__h71579 = x__h71591 ^ y__h71592 ;
-  assign absorbed___1__h77943 = x__h77955 ^ y__h77956 ;
-  assign absorbed__h46310 = state_1 ^ in_absorb_data ;
-  assign absorbed__h47913 = state_2 ^ in_absorb_data ;
-  assign absorbed__h49516 = state_3 ^ in_absorb_data ;
-  assign absorbed__h50933 = state_4 ^ in_absorb_data ;
-  assign absorbed__h52348 = state_5 ^ in_absorb_data ;
-  assign absorbed__h54323 = state_6 ^ in_absorb_data ;
-  assign absorbed__h55926 = state_7 ^ in_absorb_data ;
-  assign absorbed__h58856 = state_9 ^ in_absorb_data ;
-  assign absorbed__h60273 = state_10 ^ in_absorb_data ;
-  assign absorbed__h62248 = state_11 ^ in_absorb_data ;
-  assign absorbed__h63851 = state_12 ^ in_absorb_data ;
-  assign absorbed__h65454 = state_13 ^ in_absorb_data ;
-  assign absorbed__h66871 = state_14 ^ in_absorb_data ;
-  assign absorbed__h68288 = state_15 ^ in_absorb_data ;
-  assign absorbed__h71634 = state_17 ^ in_absorb_data ;
-  assign absorbed__h73237 = state_18 ^ in_absorb_data ;
-  assign absorbed__h74654 = state_19 ^ in_absorb_data ;
-  assign absorbed__h9985 = state_0 ^ in_absorb_data ;
-  assign b__h5085 = (cycle == 5'd23) ? 5'd0 : cycle + 5'd1 ;
-  assign b__h5620 =
+  assign IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1022 =
+	     (!outputWord[0] && !outputWord[1]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1031 =
+	     (!outputWord[0] && outputWord[1]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d703 =
+	     (EN_in_absorb && inputWord == 5'd8) ?
+	       stateTops_8_read__46_CONCAT_stateRests_8_read__ETC___d701[63] :
+	       stateTops_8 ;
+  assign IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d848 =
+	     (EN_in_absorb && inputWord == 5'd16) ?
+	       stateTops_16_read__83_CONCAT_stateRests_16_rea_ETC___d846[63] :
+	       stateTops_16 ;
+  assign IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d921 =
+	     (EN_in_absorb && inputWord == 5'd20) ?
+	       stateTops_20_read__97_CONCAT_stateRests_20_rea_ETC___d919[63] :
+	       stateTops_20 ;
+  assign IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d925 =
+	     IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d921 ^
+	     (EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
+	      (hash == 3'd2 || hash == 3'd4)) ;
+  assign IF_outputWord_read__006_BIT_0_017_AND_NOT_outp_ETC___d1026 =
+	     (outputWord[0] && !outputWord[1]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_outputWord_read__006_BIT_0_017_AND_outputWo_ETC___d1035 =
+	     (outputWord[0] && outputWord[1]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 =
+	     squeezing ?
+	       !blockFull && !outlasting || cycle != 5'd23 :
+	       running ;
+  assign IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d720 =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb &&
+	     (inputWord == 5'd8 ||
+	      in_absorb_wordEnd == 2'd2 && hash == 3'd1) ;
+  assign IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d873 =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb &&
+	     (inputWord == 5'd16 ||
+	      in_absorb_wordEnd == 2'd2 && hash != 3'd1 && hash != 3'd2 &&
+	      hash != 3'd4) ;
+  assign IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d946 =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 ||
+	     EN_in_absorb &&
+	     (inputWord == 5'd20 ||
+	      in_absorb_wordEnd == 2'd2 && (hash == 3'd2 || hash == 3'd4)) ;
+  assign IF_squeezing_read__17_THEN_blockFull_read__24__ETC___d1001 =
+	     squeezing ?
+	       (blockFull || outlasting) && cycle == 5'd23 :
+	       !running ;
+  assign NOT_wiping_whas_1_AND_holding_whas__87_OR_NOT__ETC___d405 =
+	     !EN_wipe && (EN_bursts_hold || !EN_in_restart && !outlasting) ;
+  assign _1__h113007 = x__h113154 | y__h113155 ;
+  assign _1__h113014 = x__h116416 | y__h116417 ;
+  assign _1__h113081 = x__h113299 | y__h113300 ;
+  assign _1__h113088 = x__h114080 | y__h114081 ;
+  assign _1__h113095 = x__h114866 | y__h114867 ;
+  assign _1__h113102 = x__h115653 | y__h115654 ;
+  assign _1__h116382 = x__h116559 | y__h116560 ;
+  assign b__h10066 =
 	     (in_absorb_wordEnd == 2'd2 ||
 	      inputWord ==
-	      IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724) ?
+	      IF_hash_read__07_EQ_1_08_THEN_8_ELSE_IF_hash_r_ETC___d993) ?
 	       5'd0 :
 	       inputWord + 5'd1 ;
-  assign b__h9656 =
-	     outputWord_read__40_EQ_IF_hash_read__84_EQ_1_8_ETC___d741 ?
+  assign b__h14301 =
+	     outputWord_read__006_EQ_IF_outlasting_read__96_ETC___d1008 ?
 	       5'd0 :
 	       outputWord + 5'd1 ;
-  assign outputWord_read__40_EQ_IF_hash_read__84_EQ_1_8_ETC___d741 =
+  assign b__h9531 = (cycle == 5'd23) ? 5'd0 : cycle + 5'd1 ;
+  assign outputWord_read__006_EQ_IF_outlasting_read__96_ETC___d1008 =
 	     outputWord ==
-	     IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d293 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd0 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d375 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd1 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d394 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd2 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d412 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd3 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d422 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd4 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d430 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd5 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d451 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd6 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d466 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd7 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d480 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd8 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d487 =
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d480 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d500 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd9 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d510 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd10 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d531 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd11 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d546 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd12 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d560 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd13 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d570 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd14 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d580 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd15 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d601 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd16 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d610 =
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d601 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
-	     hash != 3'd2 &&
-	     hash != 3'd4 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d628 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd17 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d642 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd18 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d652 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd19 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d662 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd20 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d666 =
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d662 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
-	     (hash == 3'd2 || hash == 3'd4) ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d720 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && in_absorb_wordEnd != 2'd0 ;
-  assign squeezing_read__75_AND_NOT_running_read__74_30_ETC___d739 =
-	     squeezing && !running && !blockFull || EN_out_next ||
+	     (outlasting ?
+		5'd20 :
+		IF_hash_read__07_EQ_1_08_THEN_8_ELSE_IF_hash_r_ETC___d993) ;
+  assign squeezing_read__17_AND_IF_squeezing_read__17_T_ETC___d1005 =
+	     squeezing &&
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d435 &&
+	     cycle == 5'd23 ||
+	     EN_out_next ||
 	     EN_bursts_next ;
-  assign state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441 =
-	     state_10 ^ y__h78750 ;
-  assign state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591 =
-	     state_11 ^ y__h79691 ;
-  assign state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358 =
-	     state_12 ^ y__h76787 ;
-  assign state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521 =
-	     state_13 ^ y__h76987 ;
-  assign state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677 =
-	     state_14 ^ y__h77186 ;
-  assign state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692 =
-	     state_15 ^ y__h78750 ;
-  assign state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456 =
-	     state_16 ^ y__h79691 ;
-  assign state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615 =
-	     state_17 ^ y__h76787 ;
-  assign state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384 =
-	     state_18 ^ y__h76987 ;
-  assign state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536 =
-	     state_19 ^ y__h77186 ;
-  assign state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511 =
-	     state_1 ^ y__h79691 ;
-  assign state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550 =
-	     state_20 ^ y__h78750 ;
-  assign state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701 =
-	     state_21 ^ y__h79691 ;
-  assign state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470 =
-	     state_22 ^ y__h76787 ;
-  assign state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632 =
-	     state_23 ^ y__h76987 ;
-  assign state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402 =
-	     state_24 ^ y__h77186 ;
-  assign state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667 =
-	     state_2 ^ y__h76787 ;
-  assign state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431 =
-	     state_3 ^ y__h76987 ;
-  assign state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581 =
-	     state_4 ^ y__h77186 ;
-  assign state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585 =
-	     state_5 ^ y__h78750 ;
-  assign state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339 =
-	     state_6 ^ y__h79691 ;
-  assign state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515 =
-	     state_7 ^ y__h76787 ;
-  assign state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671 =
-	     state_8 ^ y__h76987 ;
-  assign state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435 =
-	     state_9 ^ y__h77186 ;
-  assign x__h15334 =
-	     { ~state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[19:0],
-	       ~state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[63:20] } ;
-  assign x__h47018 =
-	     { state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[19:0],
-	       state_6_read__05_XOR_state_0_read__94_XOR_stat_ETC___d339[63:20] } ;
-  assign x__h47028 =
-	     { ~state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[20:0],
-	       ~state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[63:21] } ;
-  assign x__h48621 =
-	     { state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[20:0],
-	       state_12_read__29_XOR_state_1_read__04_XOR_sta_ETC___d358[63:21] } ;
-  assign x__h48631 =
-	     { ~state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[42:0],
-	       ~state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[63:43] } ;
-  assign x__h50224 =
-	     { state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[42:0],
-	       state_18_read__50_XOR_state_2_read__26_XOR_sta_ETC___d384[63:43] } ;
-  assign x__h50234 =
-	     { ~state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[49:0],
-	       ~state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[63:50] } ;
-  assign x__h51641 =
-	     { state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[49:0],
-	       state_24_read__02_XOR_state_3_read__45_XOR_sta_ETC___d402[63:50] } ;
-  assign x__h51651 = ~y__h50235 ;
-  assign x__h53252 =
-	     { ~state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[43:0],
-	       ~state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[63:44] } ;
-  assign x__h55031 =
-	     { state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[43:0],
-	       state_9_read__96_XOR_state_3_read__45_XOR_stat_ETC___d435[63:44] } ;
-  assign x__h55041 =
-	     { ~state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[60:0],
-	       ~state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[63:61] } ;
-  assign x__h56634 =
-	     { state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[60:0],
-	       state_10_read__20_XOR_state_4_read__95_XOR_sta_ETC___d441[63:61] } ;
-  assign x__h56644 =
-	     { ~state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[18:0],
-	       ~state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[63:19] } ;
-  assign x__h58208 =
-	     { state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[18:0],
-	       state_16_read__09_XOR_state_0_read__94_XOR_sta_ETC___d456[63:19] } ;
-  assign x__h58218 =
-	     { ~state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[2:0],
-	       ~state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[63:3] } ;
-  assign x__h58813 = state_8 ^ y__h58816 ;
-  assign x__h59564 =
-	     { state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[2:0],
-	       state_22_read__33_XOR_state_1_read__04_XOR_sta_ETC___d470[63:3] } ;
-  assign x__h59574 =
-	     { ~state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[35:0],
-	       ~state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[63:36] } ;
-  assign x__h61177 =
-	     { ~state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[57:0],
-	       ~state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[63:58] } ;
-  assign x__h62956 =
-	     { state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[57:0],
-	       state_7_read__27_XOR_state_1_read__04_XOR_stat_ETC___d515[63:58] } ;
-  assign x__h62966 =
-	     { ~state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[38:0],
-	       ~state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[63:39] } ;
-  assign x__h64559 =
-	     { state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[38:0],
-	       state_13_read__48_XOR_state_2_read__26_XOR_sta_ETC___d521[63:39] } ;
-  assign x__h64569 =
-	     { ~state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[55:0],
-	       ~state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[63:56] } ;
-  assign x__h66162 =
-	     { state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[55:0],
-	       state_19_read__00_XOR_state_3_read__45_XOR_sta_ETC___d536[63:56] } ;
-  assign x__h66172 =
-	     { ~state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[45:0],
-	       ~state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[63:46] } ;
-  assign x__h67579 =
-	     { state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[45:0],
-	       state_20_read__24_XOR_state_4_read__95_XOR_sta_ETC___d550[63:46] } ;
-  assign x__h67589 =
-	     { ~state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[62:0],
-	       ~state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[63] } ;
-  assign x__h69192 =
-	     { ~state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[27:0],
-	       ~state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[63:28] } ;
-  assign x__h70849 =
-	     { state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[27:0],
-	       state_5_read__18_XOR_state_4_read__95_XOR_stat_ETC___d585[63:28] } ;
-  assign x__h70859 =
-	     { ~state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[53:0],
-	       ~state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[63:54] } ;
-  assign x__h71591 = state_16 ^ y__h71594 ;
-  assign x__h72342 =
-	     { state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[53:0],
-	       state_11_read__07_XOR_state_0_read__94_XOR_sta_ETC___d591[63:54] } ;
-  assign x__h72352 =
-	     { ~state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[48:0],
-	       ~state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[63:49] } ;
-  assign x__h73945 =
-	     { state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[48:0],
-	       state_17_read__31_XOR_state_1_read__04_XOR_sta_ETC___d615[63:49] } ;
-  assign x__h73955 =
-	     { ~state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[7:0],
-	       ~state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[63:8] } ;
-  assign x__h75362 =
-	     { state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[7:0],
-	       state_23_read__52_XOR_state_2_read__26_XOR_sta_ETC___d632[63:8] } ;
-  assign x__h75372 =
-	     { ~state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[36:0],
-	       ~state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[63:37] } ;
-  assign x__h76796 = x__h78830 ^ state_21 ;
-  assign x__h76945 =
-	     { ~state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[8:0],
-	       ~state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[63:9] } ;
-  assign x__h76996 = x__h79771 ^ state_22 ;
-  assign x__h77195 = x__h77198 ^ state_23 ;
-  assign x__h77198 = x__h77200 ^ state_18 ;
-  assign x__h77200 = x__h77202 ^ state_13 ;
-  assign x__h77202 = state_3 ^ state_8 ;
-  assign x__h77955 = state_20 ^ y__h77958 ;
-  assign x__h78685 =
-	     { state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[8:0],
-	       state_8_read__46_XOR_state_2_read__26_XOR_stat_ETC___d671[63:9] } ;
-  assign x__h78695 =
-	     { ~state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[24:0],
-	       ~state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[63:25] } ;
-  assign x__h78759 = x__h78762 ^ state_24 ;
-  assign x__h78762 = x__h78764 ^ state_19 ;
-  assign x__h78764 = x__h78766 ^ state_14 ;
-  assign x__h78766 = state_4 ^ state_9 ;
-  assign x__h78830 = x__h78832 ^ state_16 ;
-  assign x__h78832 = x__h78834 ^ state_11 ;
-  assign x__h78834 = state_1 ^ state_6 ;
-  assign x__h79626 =
-	     { state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[24:0],
-	       state_14_read__98_XOR_state_3_read__45_XOR_sta_ETC___d677[63:25] } ;
-  assign x__h79636 =
-	     { ~state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[22:0],
-	       ~state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[63:23] } ;
-  assign x__h79700 = x__h79703 ^ state_20 ;
-  assign x__h79703 = x__h79705 ^ state_15 ;
-  assign x__h79705 = x__h79707 ^ state_10 ;
-  assign x__h79707 = state_0 ^ state_5 ;
-  assign x__h79771 = x__h79773 ^ state_17 ;
-  assign x__h79773 = x__h79775 ^ state_12 ;
-  assign x__h79775 = state_2 ^ state_7 ;
-  assign x__h80567 =
-	     { state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[22:0],
-	       state_15_read__22_XOR_state_4_read__95_XOR_sta_ETC___d692[63:23] } ;
-  assign x__h80577 =
-	     { ~state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[61:0],
-	       ~state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[63:62] } ;
-  assign x__h81322 =
-	     { state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[61:0],
-	       state_21_read__11_XOR_state_0_read__94_XOR_sta_ETC___d701[63:62] } ;
-  assign x__h81332 =
-	     { ~state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[1:0],
-	       ~state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[63:2] } ;
-  assign x_wget__h1323 =
-	     (running || squeezing) ?
-	       y__h50235 ^ y__h11964 ^ roundConstant__h11411 :
-	       absorbed__h9985 ;
-  assign x_wget__h1490 =
-	     (running || squeezing) ?
-	       x__h47018 ^ y__h47019 :
-	       absorbed__h46310 ;
-  assign x_wget__h1633 =
-	     (running || squeezing) ?
-	       x__h48621 ^ y__h48622 :
-	       absorbed__h47913 ;
-  assign x_wget__h1776 =
-	     (running || squeezing) ?
-	       x__h50224 ^ y__h50225 :
-	       absorbed__h49516 ;
-  assign x_wget__h1919 =
-	     (running || squeezing) ?
-	       x__h51641 ^ y__h51642 :
-	       absorbed__h50933 ;
-  assign x_wget__h2062 =
-	     (running || squeezing) ?
-	       y__h58219 ^ y__h53057 :
-	       absorbed__h52348 ;
-  assign x_wget__h2205 =
-	     (running || squeezing) ?
-	       x__h55031 ^ y__h55032 :
-	       absorbed__h54323 ;
-  assign x_wget__h2348 =
-	     (running || squeezing) ?
-	       x__h56634 ^ y__h56635 :
-	       absorbed__h55926 ;
-  assign x_wget__h2491 =
-	     (running || squeezing) ?
-	       x__h58208 ^ y__h58209 :
-	       absorbed___1__h58801 ;
-  assign x_wget__h2634 =
-	     (running || squeezing) ?
-	       x__h59564 ^ y__h59565 :
-	       absorbed__h58856 ;
-  assign x_wget__h2777 =
-	     (running || squeezing) ?
-	       y__h66173 ^ y__h60982 :
-	       absorbed__h60273 ;
-  assign x_wget__h2920 =
-	     (running || squeezing) ?
-	       x__h62956 ^ y__h62957 :
-	       absorbed__h62248 ;
-  assign x_wget__h3063 =
-	     (running || squeezing) ?
-	       x__h64559 ^ y__h64560 :
-	       absorbed__h63851 ;
-  assign x_wget__h3206 =
-	     (running || squeezing) ?
-	       x__h66162 ^ y__h66163 :
-	       absorbed__h65454 ;
-  assign x_wget__h3349 =
-	     (running || squeezing) ?
-	       x__h67579 ^ y__h67580 :
-	       absorbed__h66871 ;
-  assign x_wget__h3492 =
-	     (running || squeezing) ?
-	       y__h73956 ^ y__h68997 :
-	       absorbed__h68288 ;
-  assign x_wget__h3635 =
-	     (running || squeezing) ?
-	       x__h70849 ^ y__h70850 :
-	       absorbed___1__h71579 ;
-  assign x_wget__h3778 =
-	     (running || squeezing) ?
-	       x__h72342 ^ y__h72343 :
-	       absorbed__h71634 ;
-  assign x_wget__h3921 =
-	     (running || squeezing) ?
-	       x__h73945 ^ y__h73946 :
-	       absorbed__h73237 ;
-  assign x_wget__h4064 =
-	     (running || squeezing) ?
-	       x__h75362 ^ y__h75363 :
-	       absorbed__h74654 ;
-  assign x_wget__h4207 =
-	     (running || squeezing) ?
-	       y__h80578 ^ y__h76750 :
-	       absorbed___1__h77943 ;
-  assign x_wget__h4350 = x__h78685 ^ y__h78686 ;
-  assign x_wget__h4493 = x__h79626 ^ y__h79627 ;
-  assign x_wget__h4636 = x__h80567 ^ y__h80568 ;
-  assign x_wget__h4779 = x__h81322 ^ y__h81323 ;
-  assign y__h11964 = x__h15334 & x__h48621 ;
-  assign y__h47019 = x__h47028 & x__h50224 ;
-  assign y__h48622 = x__h48631 & x__h51641 ;
-  assign y__h50225 = x__h50234 & y__h50235 ;
-  assign y__h50235 = state_0 ^ y__h78750 ;
-  assign y__h51642 = x__h51651 & x__h47018 ;
-  assign y__h53057 = x__h53252 & x__h56634 ;
-  assign y__h55032 = x__h55041 & x__h58208 ;
-  assign y__h56635 = x__h56644 & x__h59564 ;
-  assign y__h58209 = x__h58218 & y__h58219 ;
-  assign y__h58219 =
-	     { state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[35:0],
-	       state_3_read__45_XOR_state_2_read__26_XOR_stat_ETC___d431[63:36] } ;
-  assign y__h58814 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1,
-	       63'b0 } ;
-  assign y__h58816 =
-	     (EN_in_absorb && inputWord == 5'd8) ? in_absorb_data : 64'd0 ;
-  assign y__h59565 = x__h59574 & x__h55031 ;
-  assign y__h60982 = x__h61177 & x__h64559 ;
-  assign y__h62957 = x__h62966 & x__h66162 ;
-  assign y__h64560 = x__h64569 & x__h67579 ;
-  assign y__h66163 = x__h66172 & y__h66173 ;
-  assign y__h66173 =
-	     { state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[62:0],
-	       state_1_read__04_XOR_state_0_read__94_XOR_stat_ETC___d511[63] } ;
-  assign y__h67580 = x__h67589 & x__h62956 ;
-  assign y__h68997 = x__h69192 & x__h72342 ;
-  assign y__h70850 = x__h70859 & x__h73945 ;
-  assign y__h71592 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
-	       hash != 3'd2 &&
-	       hash != 3'd4,
-	       63'b0 } ;
-  assign y__h71594 =
-	     (EN_in_absorb && inputWord == 5'd16) ? in_absorb_data : 64'd0 ;
-  assign y__h72343 = x__h72352 & x__h75362 ;
-  assign y__h73946 = x__h73955 & y__h73956 ;
-  assign y__h73956 =
-	     { state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[36:0],
-	       state_4_read__95_XOR_state_3_read__45_XOR_stat_ETC___d581[63:37] } ;
-  assign y__h75363 = x__h75372 & x__h70849 ;
-  assign y__h76750 = x__h76945 & x__h79626 ;
-  assign y__h76787 = x__h76796 ^ y__h76797 ;
-  assign y__h76797 = { x__h77195[62:0], x__h77195[63] } ;
-  assign y__h76987 = x__h76996 ^ y__h76997 ;
-  assign y__h76997 = { x__h78759[62:0], x__h78759[63] } ;
-  assign y__h77186 = x__h77195 ^ y__h77196 ;
-  assign y__h77196 = { x__h79700[62:0], x__h79700[63] } ;
-  assign y__h77956 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
-	       (hash == 3'd2 || hash == 3'd4),
-	       63'b0 } ;
-  assign y__h77958 =
-	     (EN_in_absorb && inputWord == 5'd20) ? in_absorb_data : 64'd0 ;
-  assign y__h78686 = x__h78695 & x__h80567 ;
-  assign y__h78750 = x__h78759 ^ y__h78760 ;
-  assign y__h78760 = { x__h76796[62:0], x__h76796[63] } ;
-  assign y__h79627 = x__h79636 & x__h81322 ;
-  assign y__h79691 = x__h79700 ^ y__h79701 ;
-  assign y__h79701 = { x__h76996[62:0], x__h76996[63] } ;
-  assign y__h80568 = x__h80577 & y__h80578 ;
-  assign y__h80578 =
-	     { state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[1:0],
-	       state_2_read__26_XOR_state_1_read__04_XOR_stat_ETC___d667[63:2] } ;
-  assign y__h81323 = x__h81332 & x__h78685 ;
+  assign stateRests_0_read__44_XOR_stateRests_5_read__9_ETC___d504 =
+	     stateRests_0 ^ stateRests_5 ^ stateRests_10 ^ stateRests_15 ;
+  assign stateRests_0_read__44_XOR_stateRests_5_read__9_ETC___d506 =
+	     stateRests_0_read__44_XOR_stateRests_5_read__9_ETC___d504 ^
+	     stateRests_20 ;
+  assign stateRests_1_read__69_XOR_stateRests_6_read__7_ETC___d475 =
+	     stateRests_1 ^ stateRests_6 ^ stateRests_11 ^ stateRests_16 ;
+  assign stateRests_1_read__69_XOR_stateRests_6_read__7_ETC___d477 =
+	     stateRests_1_read__69_XOR_stateRests_6_read__7_ETC___d475 ^
+	     stateRests_21 ;
+  assign stateRests_2_read__08_XOR_stateRests_7_read__0_ETC___d514 =
+	     stateRests_2 ^ stateRests_7 ^ stateRests_12 ^ stateRests_17 ;
+  assign stateRests_2_read__08_XOR_stateRests_7_read__0_ETC___d516 =
+	     stateRests_2_read__08_XOR_stateRests_7_read__0_ETC___d514 ^
+	     stateRests_22 ;
+  assign stateRests_3_read__36_XOR_stateRests_8_read__3_ETC___d542 =
+	     stateRests_3 ^ stateRests_8 ^ stateRests_13 ^ stateRests_18 ;
+  assign stateRests_3_read__36_XOR_stateRests_8_read__3_ETC___d544 =
+	     stateRests_3_read__36_XOR_stateRests_8_read__3_ETC___d542 ^
+	     stateRests_23 ;
+  assign stateRests_4_read__59_XOR_stateRests_9_read__6_ETC___d465 =
+	     stateRests_4 ^ stateRests_9 ^ stateRests_14 ^ stateRests_19 ;
+  assign stateRests_4_read__59_XOR_stateRests_9_read__6_ETC___d467 =
+	     stateRests_4_read__59_XOR_stateRests_9_read__6_ETC___d465 ^
+	     stateRests_24 ;
+  assign stateTops_0_read__43_XOR_stateTops_5_read__91__ETC___d496 =
+	     stateTops_0 ^ stateTops_5 ^ stateTops_10 ^ stateTops_15 ;
+  assign stateTops_0_read__43_XOR_stateTops_5_read__91__ETC___d498 =
+	     stateTops_0_read__43_XOR_stateTops_5_read__91__ETC___d496 ^
+	     stateTops_20 ;
+  assign stateTops_10_read__93_CONCAT_stateRests_10_rea_ETC___d652 =
+	     { stateTops_10, stateRests_10 } ^ y__h19132 ;
+  assign stateTops_11_read__81_CONCAT_stateRests_11_rea_ETC___d834 =
+	     { stateTops_11, stateRests_11 } ^ y__h20939 ;
+  assign stateTops_12_read__20_CONCAT_stateRests_12_rea_ETC___d556 =
+	     { stateTops_12, stateRests_12 } ^ y__h21341 ;
+  assign stateTops_13_read__48_CONCAT_stateRests_13_rea_ETC___d749 =
+	     { stateTops_13, stateRests_13 } ^ y__h53363 ;
+  assign stateTops_14_read__53_CONCAT_stateRests_14_rea_ETC___d938 =
+	     { stateTops_14, stateRests_14 } ^ y__h55541 ;
+  assign stateTops_15_read__95_CONCAT_stateRests_15_rea_ETC___d952 =
+	     { stateTops_15, stateRests_15 } ^ y__h19132 ;
+  assign stateTops_16_read__83_CONCAT_stateRests_16_rea_ETC___d670 =
+	     { stateTops_16, stateRests_16 } ^ y__h20939 ;
+  assign stateTops_16_read__83_CONCAT_stateRests_16_rea_ETC___d846 =
+	     { stateTops_16, stateRests_16 } ^ in_absorb_data ;
+  assign stateTops_17_read__22_CONCAT_stateRests_17_rea_ETC___d865 =
+	     { stateTops_17, stateRests_17 } ^ y__h21341 ;
+  assign stateTops_18_read__50_CONCAT_stateRests_18_rea_ETC___d581 =
+	     { stateTops_18, stateRests_18 } ^ y__h53363 ;
+  assign stateTops_19_read__55_CONCAT_stateRests_19_rea_ETC___d768 =
+	     { stateTops_19, stateRests_19 } ^ y__h55541 ;
+  assign stateTops_1_read__78_CONCAT_stateRests_1_read__ETC___d738 =
+	     { stateTops_1, stateRests_1 } ^ y__h20939 ;
+  assign stateTops_1_read__78_XOR_stateTops_6_read__79__ETC___d484 =
+	     stateTops_1 ^ stateTops_6 ^ stateTops_11 ^ stateTops_16 ;
+  assign stateTops_1_read__78_XOR_stateTops_6_read__79__ETC___d486 =
+	     stateTops_1_read__78_XOR_stateTops_6_read__79__ETC___d484 ^
+	     stateTops_21 ;
+  assign stateTops_20_read__97_CONCAT_stateRests_20_rea_ETC___d785 =
+	     { stateTops_20, stateRests_20 } ^ y__h19132 ;
+  assign stateTops_20_read__97_CONCAT_stateRests_20_rea_ETC___d919 =
+	     { stateTops_20, stateRests_20 } ^ in_absorb_data ;
+  assign stateTops_21_read__85_CONCAT_stateRests_21_rea_ETC___d964 =
+	     x__h98871 ^ y__h20939 ;
+  assign stateTops_22_read__24_CONCAT_stateRests_22_rea_ETC___d688 =
+	     x__h66428 ^ y__h21341 ;
+  assign stateTops_23_read__52_CONCAT_stateRests_23_rea_ETC___d883 =
+	     x__h88892 ^ y__h53363 ;
+  assign stateTops_24_read__57_CONCAT_stateRests_24_rea_ETC___d602 =
+	     x__h55540 ^ y__h55541 ;
+  assign stateTops_2_read__17_CONCAT_stateRests_2_read__ETC___d928 =
+	     { stateTops_2, stateRests_2 } ^ y__h21341 ;
+  assign stateTops_2_read__17_XOR_stateTops_7_read__18__ETC___d523 =
+	     stateTops_2 ^ stateTops_7 ^ stateTops_12 ^ stateTops_17 ;
+  assign stateTops_2_read__17_XOR_stateTops_7_read__18__ETC___d525 =
+	     stateTops_2_read__17_XOR_stateTops_7_read__18__ETC___d523 ^
+	     stateTops_22 ;
+  assign stateTops_3_read__45_CONCAT_stateRests_3_read__ETC___d640 =
+	     { stateTops_3, stateRests_3 } ^ y__h53363 ;
+  assign stateTops_3_read__45_XOR_stateTops_8_read__46__ETC___d551 =
+	     stateTops_3 ^ stateTops_8 ^ stateTops_13 ^ stateTops_18 ;
+  assign stateTops_3_read__45_XOR_stateTops_8_read__46__ETC___d553 =
+	     stateTops_3_read__45_XOR_stateTops_8_read__46__ETC___d551 ^
+	     stateTops_23 ;
+  assign stateTops_4_read__50_CONCAT_stateRests_4_read__ETC___d824 =
+	     { stateTops_4, stateRests_4 } ^ y__h55541 ;
+  assign stateTops_4_read__50_XOR_stateTops_9_read__51__ETC___d456 =
+	     stateTops_4 ^ stateTops_9 ^ stateTops_14 ^ stateTops_19 ;
+  assign stateTops_4_read__50_XOR_stateTops_9_read__51__ETC___d458 =
+	     stateTops_4_read__50_XOR_stateTops_9_read__51__ETC___d456 ^
+	     stateTops_24 ;
+  assign stateTops_5_read__91_CONCAT_stateRests_5_read__ETC___d828 =
+	     { stateTops_5, stateRests_5 } ^ y__h19132 ;
+  assign stateTops_6_read__79_CONCAT_stateRests_6_read__ETC___d528 =
+	     { stateTops_6, stateRests_6 } ^ y__h20939 ;
+  assign stateTops_7_read__18_CONCAT_stateRests_7_read__ETC___d742 =
+	     { stateTops_7, stateRests_7 } ^ y__h21341 ;
+  assign stateTops_8_read__46_CONCAT_stateRests_8_read__ETC___d701 =
+	     { stateTops_8, stateRests_8 } ^ in_absorb_data ;
+  assign stateTops_8_read__46_CONCAT_stateRests_8_read__ETC___d932 =
+	     { stateTops_8, stateRests_8 } ^ y__h53363 ;
+  assign stateTops_9_read__51_CONCAT_stateRests_9_read__ETC___d645 =
+	     { stateTops_9, stateRests_9 } ^ y__h55541 ;
+  assign wiping_whas_OR_NOT_holding_whas__87_88_AND_res_ETC___d399 =
+	     EN_wipe || !EN_bursts_hold && (EN_in_restart || outlasting) ;
+  assign x__h100287 = y__h97323 ^ y__h100303 ;
+  assign x__h100312 =
+	     { ~stateTops_21_read__85_CONCAT_stateRests_21_rea_ETC___d964[61:0],
+	       ~stateTops_21_read__85_CONCAT_stateRests_21_rea_ETC___d964[63:62] } ;
+  assign x__h101582 = y__h98818 ^ y__h101598 ;
+  assign x__h101607 =
+	     { ~stateTops_2_read__17_CONCAT_stateRests_2_read__ETC___d928[1:0],
+	       ~stateTops_2_read__17_CONCAT_stateRests_2_read__ETC___d928[63:2] } ;
+  assign x__h113041 =
+	     _1__h113007 & (outputWord[4] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF) ;
+  assign x__h113154 = x__h113156 | y__h113157 ;
+  assign x__h113156 =
+	     _1__h113081 &
+	     ((!outputWord[2] && !outputWord[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h113299 = x__h113301 | y__h113302 ;
+  assign x__h113301 =
+	     copy_0 &
+	     IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1022 ;
+  assign x__h113562 =
+	     copy_2 &
+	     IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1031 ;
+  assign x__h114080 = x__h114082 | y__h114083 ;
+  assign x__h114082 =
+	     copy_4 &
+	     IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1022 ;
+  assign x__h114343 =
+	     copy_6 &
+	     IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1031 ;
+  assign x__h114717 =
+	     _1__h113095 &
+	     ((!outputWord[2] && outputWord[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h114866 = x__h114868 | y__h114869 ;
+  assign x__h114868 =
+	     copy_8 &
+	     IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1022 ;
+  assign x__h115129 =
+	     copy_10 &
+	     IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1031 ;
+  assign x__h115653 = x__h115655 | y__h115656 ;
+  assign x__h115655 =
+	     copy_12 &
+	     IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1022 ;
+  assign x__h115916 =
+	     copy_14 &
+	     IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1031 ;
+  assign x__h116416 =
+	     _1__h116382 & (outputWord[2] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF) ;
+  assign x__h116559 = x__h116561 | y__h116562 ;
+  assign x__h116561 =
+	     copy_16 &
+	     IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1022 ;
+  assign x__h116822 =
+	     copy_18 &
+	     IF_NOT_outputWord_read__006_BIT_0_017_018_AND__ETC___d1031 ;
+  assign x__h15432 = x_wget__h10784 ;
+  assign x__h17914 = { stateTops_0, stateRests_0 } ^ y__h19132 ;
+  assign x__h19141 =
+	     { stateTops_4_read__50_XOR_stateTops_9_read__51__ETC___d458,
+	       stateRests_4_read__59_XOR_stateRests_9_read__6_ETC___d467 } ;
+  assign x__h20897 =
+	     { ~stateTops_6_read__79_CONCAT_stateRests_6_read__ETC___d528[19:0],
+	       ~stateTops_6_read__79_CONCAT_stateRests_6_read__ETC___d528[63:20] } ;
+  assign x__h20948 =
+	     { stateTops_0_read__43_XOR_stateTops_5_read__91__ETC___d498,
+	       stateRests_0_read__44_XOR_stateRests_5_read__9_ETC___d506 } ;
+  assign x__h21350 =
+	     { stateTops_1_read__78_XOR_stateTops_6_read__79__ETC___d486,
+	       stateRests_1_read__69_XOR_stateRests_6_read__7_ETC___d477 } ;
+  assign x__h52620 = x_wget__h10929 ;
+  assign x__h53298 =
+	     { stateTops_6_read__79_CONCAT_stateRests_6_read__ETC___d528[19:0],
+	       stateTops_6_read__79_CONCAT_stateRests_6_read__ETC___d528[63:20] } ;
+  assign x__h53308 =
+	     { ~stateTops_12_read__20_CONCAT_stateRests_12_rea_ETC___d556[20:0],
+	       ~stateTops_12_read__20_CONCAT_stateRests_12_rea_ETC___d556[63:21] } ;
+  assign x__h53372 =
+	     { stateTops_2_read__17_XOR_stateTops_7_read__18__ETC___d525,
+	       stateRests_2_read__08_XOR_stateRests_7_read__0_ETC___d516 } ;
+  assign x__h54798 = x_wget__h11072 ;
+  assign x__h55486 =
+	     { ~stateTops_18_read__50_CONCAT_stateRests_18_rea_ETC___d581[42:0],
+	       ~stateTops_18_read__50_CONCAT_stateRests_18_rea_ETC___d581[63:43] } ;
+  assign x__h55540 = { stateTops_24, stateRests_24 } ;
+  assign x__h55550 =
+	     { stateTops_3_read__45_XOR_stateTops_8_read__46__ETC___d553,
+	       stateRests_3_read__36_XOR_stateRests_8_read__3_ETC___d544 } ;
+  assign x__h56976 = x_wget__h11215 ;
+  assign x__h57664 =
+	     { ~stateTops_24_read__57_CONCAT_stateRests_24_rea_ETC___d602[49:0],
+	       ~stateTops_24_read__57_CONCAT_stateRests_24_rea_ETC___d602[63:50] } ;
+  assign x__h58954 = x_wget__h11358 ;
+  assign x__h59642 = ~x__h17914 ;
+  assign x__h60930 = x_wget__h11501 ;
+  assign x__h61608 =
+	     { stateTops_3_read__45_CONCAT_stateRests_3_read__ETC___d640[35:0],
+	       stateTops_3_read__45_CONCAT_stateRests_3_read__ETC___d640[63:36] } ;
+  assign x__h61818 =
+	     { ~stateTops_9_read__51_CONCAT_stateRests_9_read__ETC___d645[43:0],
+	       ~stateTops_9_read__51_CONCAT_stateRests_9_read__ETC___d645[63:44] } ;
+  assign x__h63508 = x_wget__h11644 ;
+  assign x__h64186 =
+	     { stateTops_9_read__51_CONCAT_stateRests_9_read__ETC___d645[43:0],
+	       stateTops_9_read__51_CONCAT_stateRests_9_read__ETC___d645[63:44] } ;
+  assign x__h64196 =
+	     { ~stateTops_10_read__93_CONCAT_stateRests_10_rea_ETC___d652[60:0],
+	       ~stateTops_10_read__93_CONCAT_stateRests_10_rea_ETC___d652[63:61] } ;
+  assign x__h65686 = x_wget__h11787 ;
+  assign x__h66374 =
+	     { ~stateTops_16_read__83_CONCAT_stateRests_16_rea_ETC___d670[18:0],
+	       ~stateTops_16_read__83_CONCAT_stateRests_16_rea_ETC___d670[63:19] } ;
+  assign x__h66428 = { stateTops_22, stateRests_22 } ;
+  assign x__h67864 = x_wget__h11930 ;
+  assign x__h69599 =
+	     { ~stateTops_22_read__24_CONCAT_stateRests_22_rea_ETC___d688[2:0],
+	       ~stateTops_22_read__24_CONCAT_stateRests_22_rea_ETC___d688[63:3] } ;
+  assign x__h70255 = x_wget__h12073 ;
+  assign x__h70943 =
+	     { ~stateTops_3_read__45_CONCAT_stateRests_3_read__ETC___d640[35:0],
+	       ~stateTops_3_read__45_CONCAT_stateRests_3_read__ETC___d640[63:36] } ;
+  assign x__h72233 = x_wget__h12216 ;
+  assign x__h72911 =
+	     { stateTops_1_read__78_CONCAT_stateRests_1_read__ETC___d738[62:0],
+	       stateTops_1_read__78_CONCAT_stateRests_1_read__ETC___d738[63] } ;
+  assign x__h73121 =
+	     { ~stateTops_7_read__18_CONCAT_stateRests_7_read__ETC___d742[57:0],
+	       ~stateTops_7_read__18_CONCAT_stateRests_7_read__ETC___d742[63:58] } ;
+  assign x__h74811 = x_wget__h12359 ;
+  assign x__h75489 =
+	     { stateTops_7_read__18_CONCAT_stateRests_7_read__ETC___d742[57:0],
+	       stateTops_7_read__18_CONCAT_stateRests_7_read__ETC___d742[63:58] } ;
+  assign x__h75499 =
+	     { ~stateTops_13_read__48_CONCAT_stateRests_13_rea_ETC___d749[38:0],
+	       ~stateTops_13_read__48_CONCAT_stateRests_13_rea_ETC___d749[63:39] } ;
+  assign x__h76989 = x_wget__h12502 ;
+  assign x__h77677 =
+	     { ~stateTops_19_read__55_CONCAT_stateRests_19_rea_ETC___d768[55:0],
+	       ~stateTops_19_read__55_CONCAT_stateRests_19_rea_ETC___d768[63:56] } ;
+  assign x__h79167 = x_wget__h12645 ;
+  assign x__h79855 =
+	     { ~stateTops_20_read__97_CONCAT_stateRests_20_rea_ETC___d785[45:0],
+	       ~stateTops_20_read__97_CONCAT_stateRests_20_rea_ETC___d785[63:46] } ;
+  assign x__h81145 = x_wget__h12788 ;
+  assign x__h81833 =
+	     { ~stateTops_1_read__78_CONCAT_stateRests_1_read__ETC___d738[62:0],
+	       ~stateTops_1_read__78_CONCAT_stateRests_1_read__ETC___d738[63] } ;
+  assign x__h83123 = x_wget__h12931 ;
+  assign x__h83801 =
+	     { stateTops_4_read__50_CONCAT_stateRests_4_read__ETC___d824[36:0],
+	       stateTops_4_read__50_CONCAT_stateRests_4_read__ETC___d824[63:37] } ;
+  assign x__h84011 =
+	     { ~stateTops_5_read__91_CONCAT_stateRests_5_read__ETC___d828[27:0],
+	       ~stateTops_5_read__91_CONCAT_stateRests_5_read__ETC___d828[63:28] } ;
+  assign x__h85701 = x_wget__h13074 ;
+  assign x__h87284 =
+	     { stateTops_5_read__91_CONCAT_stateRests_5_read__ETC___d828[27:0],
+	       stateTops_5_read__91_CONCAT_stateRests_5_read__ETC___d828[63:28] } ;
+  assign x__h87294 =
+	     { ~stateTops_11_read__81_CONCAT_stateRests_11_rea_ETC___d834[53:0],
+	       ~stateTops_11_read__81_CONCAT_stateRests_11_rea_ETC___d834[63:54] } ;
+  assign x__h88150 = x_wget__h13217 ;
+  assign x__h88838 =
+	     { ~stateTops_17_read__22_CONCAT_stateRests_17_rea_ETC___d865[48:0],
+	       ~stateTops_17_read__22_CONCAT_stateRests_17_rea_ETC___d865[63:49] } ;
+  assign x__h88892 = { stateTops_23, stateRests_23 } ;
+  assign x__h90328 = x_wget__h13360 ;
+  assign x__h91016 =
+	     { ~stateTops_23_read__52_CONCAT_stateRests_23_rea_ETC___d883[7:0],
+	       ~stateTops_23_read__52_CONCAT_stateRests_23_rea_ETC___d883[63:8] } ;
+  assign x__h92306 = x_wget__h13503 ;
+  assign x__h92994 =
+	     { ~stateTops_4_read__50_CONCAT_stateRests_4_read__ETC___d824[36:0],
+	       ~stateTops_4_read__50_CONCAT_stateRests_4_read__ETC___d824[63:37] } ;
+  assign x__h94284 = x_wget__h13646 ;
+  assign x__h96051 =
+	     { stateTops_2_read__17_CONCAT_stateRests_2_read__ETC___d928[1:0],
+	       stateTops_2_read__17_CONCAT_stateRests_2_read__ETC___d928[63:2] } ;
+  assign x__h96261 =
+	     { ~stateTops_8_read__46_CONCAT_stateRests_8_read__ETC___d932[8:0],
+	       ~stateTops_8_read__46_CONCAT_stateRests_8_read__ETC___d932[63:9] } ;
+  assign x__h97297 = x__h97312 ^ y__h97313 ;
+  assign x__h97312 =
+	     { stateTops_8_read__46_CONCAT_stateRests_8_read__ETC___d932[8:0],
+	       stateTops_8_read__46_CONCAT_stateRests_8_read__ETC___d932[63:9] } ;
+  assign x__h97322 =
+	     { ~stateTops_14_read__53_CONCAT_stateRests_14_rea_ETC___d938[24:0],
+	       ~stateTops_14_read__53_CONCAT_stateRests_14_rea_ETC___d938[63:25] } ;
+  assign x__h98792 = y__h96262 ^ y__h98808 ;
+  assign x__h98817 =
+	     { ~stateTops_15_read__95_CONCAT_stateRests_15_rea_ETC___d952[22:0],
+	       ~stateTops_15_read__95_CONCAT_stateRests_15_rea_ETC___d952[63:23] } ;
+  assign x__h98871 = { stateTops_21, stateRests_21 } ;
+  assign x_wget__h10784 =
+	     (!running && !squeezing) ?
+	       { stateTops_0, stateRests_0 } ^ in_absorb_data :
+	       x__h17914 ^ y__h17915 ^ roundConstant__h15467 ;
+  assign x_wget__h10929 =
+	     (!running && !squeezing) ?
+	       { stateTops_1, stateRests_1 } ^ in_absorb_data :
+	       x__h53298 ^ y__h53299 ;
+  assign x_wget__h11072 =
+	     (!running && !squeezing) ?
+	       { stateTops_2, stateRests_2 } ^ in_absorb_data :
+	       y__h20898 ^ y__h55477 ;
+  assign x_wget__h11215 =
+	     (!running && !squeezing) ?
+	       { stateTops_3, stateRests_3 } ^ in_absorb_data :
+	       y__h53309 ^ y__h57655 ;
+  assign x_wget__h11358 =
+	     (!running && !squeezing) ?
+	       { stateTops_4, stateRests_4 } ^ in_absorb_data :
+	       y__h55487 ^ y__h59633 ;
+  assign x_wget__h11501 =
+	     (!running && !squeezing) ?
+	       { stateTops_5, stateRests_5 } ^ in_absorb_data :
+	       x__h61608 ^ y__h61609 ;
+  assign x_wget__h11644 =
+	     (!running && !squeezing) ?
+	       { stateTops_6, stateRests_6 } ^ in_absorb_data :
+	       x__h64186 ^ y__h64187 ;
+  assign x_wget__h11787 =
+	     (!running && !squeezing) ?
+	       { stateTops_7, stateRests_7 } ^ in_absorb_data :
+	       y__h61819 ^ y__h66365 ;
+  assign x_wget__h11930 =
+	     (!running && !squeezing) ?
+	       { IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d703 ^
+		 (EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1),
+		 stateTops_8_read__46_CONCAT_stateRests_8_read__ETC___d701[62:0] } :
+	       y__h64197 ^ y__h69590 ;
+  assign x_wget__h12073 =
+	     (!running && !squeezing) ?
+	       { stateTops_9, stateRests_9 } ^ in_absorb_data :
+	       y__h66375 ^ y__h70934 ;
+  assign x_wget__h12216 =
+	     (!running && !squeezing) ?
+	       { stateTops_10, stateRests_10 } ^ in_absorb_data :
+	       x__h72911 ^ y__h72912 ;
+  assign x_wget__h12359 =
+	     (!running && !squeezing) ?
+	       { stateTops_11, stateRests_11 } ^ in_absorb_data :
+	       x__h75489 ^ y__h75490 ;
+  assign x_wget__h12502 =
+	     (!running && !squeezing) ?
+	       { stateTops_12, stateRests_12 } ^ in_absorb_data :
+	       y__h73122 ^ y__h77668 ;
+  assign x_wget__h12645 =
+	     (!running && !squeezing) ?
+	       { stateTops_13, stateRests_13 } ^ in_absorb_data :
+	       y__h75500 ^ y__h79846 ;
+  assign x_wget__h12788 =
+	     (!running && !squeezing) ?
+	       { stateTops_14, stateRests_14 } ^ in_absorb_data :
+	       y__h77678 ^ y__h81824 ;
+  assign x_wget__h12931 =
+	     (!running && !squeezing) ?
+	       { stateTops_15, stateRests_15 } ^ in_absorb_data :
+	       x__h83801 ^ y__h83802 ;
+  assign x_wget__h13074 =
+	     (!running && !squeezing) ?
+	       { IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d848 ^
+		 (EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
+		  hash != 3'd2 &&
+		  hash != 3'd4),
+		 stateTops_16_read__83_CONCAT_stateRests_16_rea_ETC___d846[62:0] } :
+	       x__h87284 ^ y__h87285 ;
+  assign x_wget__h13217 =
+	     (!running && !squeezing) ?
+	       { stateTops_17, stateRests_17 } ^ in_absorb_data :
+	       y__h84012 ^ y__h88829 ;
+  assign x_wget__h13360 =
+	     (!running && !squeezing) ?
+	       { stateTops_18, stateRests_18 } ^ in_absorb_data :
+	       y__h87295 ^ y__h91007 ;
+  assign x_wget__h13503 =
+	     (!running && !squeezing) ?
+	       { stateTops_19, stateRests_19 } ^ in_absorb_data :
+	       y__h88839 ^ y__h92985 ;
+  assign x_wget__h13646 =
+	     (!running && !squeezing) ?
+	       { IF_absorbing_whas__14_AND_inputWord_read__36_E_ETC___d925,
+		 stateTops_20_read__97_CONCAT_stateRests_20_rea_ETC___d919[62:0] } :
+	       x__h96051 ^ y__h96052 ;
+  assign y__h100303 = x__h100312 & x__h96051 ;
+  assign y__h101598 = x__h101607 & x__h97312 ;
+  assign y__h113042 =
+	     _1__h113014 & (outputWord[4] ? 64'hFFFFFFFFFFFFFFFF : 64'd0) ;
+  assign y__h113155 = x__h114717 | y__h114718 ;
+  assign y__h113157 =
+	     _1__h113088 &
+	     ((outputWord[2] && !outputWord[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h113300 = x__h113562 | y__h113563 ;
+  assign y__h113302 =
+	     copy_1 &
+	     IF_outputWord_read__006_BIT_0_017_AND_NOT_outp_ETC___d1026 ;
+  assign y__h113563 =
+	     copy_3 &
+	     IF_outputWord_read__006_BIT_0_017_AND_outputWo_ETC___d1035 ;
+  assign y__h114081 = x__h114343 | y__h114344 ;
+  assign y__h114083 =
+	     copy_5 &
+	     IF_outputWord_read__006_BIT_0_017_AND_NOT_outp_ETC___d1026 ;
+  assign y__h114344 =
+	     copy_7 &
+	     IF_outputWord_read__006_BIT_0_017_AND_outputWo_ETC___d1035 ;
+  assign y__h114718 =
+	     _1__h113102 &
+	     ((outputWord[2] && outputWord[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h114867 = x__h115129 | y__h115130 ;
+  assign y__h114869 =
+	     copy_9 &
+	     IF_outputWord_read__006_BIT_0_017_AND_NOT_outp_ETC___d1026 ;
+  assign y__h115130 =
+	     copy_11 &
+	     IF_outputWord_read__006_BIT_0_017_AND_outputWo_ETC___d1035 ;
+  assign y__h115654 = x__h115916 | y__h115917 ;
+  assign y__h115656 =
+	     copy_13 &
+	     IF_outputWord_read__006_BIT_0_017_AND_NOT_outp_ETC___d1026 ;
+  assign y__h115917 =
+	     copy_15 &
+	     IF_outputWord_read__006_BIT_0_017_AND_outputWo_ETC___d1035 ;
+  assign y__h116417 =
+	     copy_20 & (outputWord[2] ? 64'hFFFFFFFFFFFFFFFF : 64'd0) ;
+  assign y__h116560 = x__h116822 | y__h116823 ;
+  assign y__h116562 =
+	     copy_17 &
+	     IF_outputWord_read__006_BIT_0_017_AND_NOT_outp_ETC___d1026 ;
+  assign y__h116823 =
+	     copy_19 &
+	     IF_outputWord_read__006_BIT_0_017_AND_outputWo_ETC___d1035 ;
+  assign y__h17915 = x__h20897 & y__h20898 ;
+  assign y__h19132 = x__h19141 ^ y__h19142 ;
+  assign y__h19142 =
+	     { stateRests_1_read__69_XOR_stateRests_6_read__7_ETC___d477,
+	       stateTops_1_read__78_XOR_stateTops_6_read__79__ETC___d486 } ;
+  assign y__h20898 =
+	     { stateTops_12_read__20_CONCAT_stateRests_12_rea_ETC___d556[20:0],
+	       stateTops_12_read__20_CONCAT_stateRests_12_rea_ETC___d556[63:21] } ;
+  assign y__h20939 = x__h20948 ^ y__h20949 ;
+  assign y__h20949 =
+	     { stateRests_2_read__08_XOR_stateRests_7_read__0_ETC___d516,
+	       stateTops_2_read__17_XOR_stateTops_7_read__18__ETC___d525 } ;
+  assign y__h21341 = x__h21350 ^ y__h21351 ;
+  assign y__h21351 =
+	     { stateRests_3_read__36_XOR_stateRests_8_read__3_ETC___d544,
+	       stateTops_3_read__45_XOR_stateTops_8_read__46__ETC___d553 } ;
+  assign y__h53299 = x__h53308 & y__h53309 ;
+  assign y__h53309 =
+	     { stateTops_18_read__50_CONCAT_stateRests_18_rea_ETC___d581[42:0],
+	       stateTops_18_read__50_CONCAT_stateRests_18_rea_ETC___d581[63:43] } ;
+  assign y__h53363 = x__h53372 ^ y__h53373 ;
+  assign y__h53373 =
+	     { stateRests_4_read__59_XOR_stateRests_9_read__6_ETC___d467,
+	       stateTops_4_read__50_XOR_stateTops_9_read__51__ETC___d458 } ;
+  assign y__h55477 = x__h55486 & y__h55487 ;
+  assign y__h55487 =
+	     { stateTops_24_read__57_CONCAT_stateRests_24_rea_ETC___d602[49:0],
+	       stateTops_24_read__57_CONCAT_stateRests_24_rea_ETC___d602[63:50] } ;
+  assign y__h55541 = x__h55550 ^ y__h55551 ;
+  assign y__h55551 =
+	     { stateRests_0_read__44_XOR_stateRests_5_read__9_ETC___d506,
+	       stateTops_0_read__43_XOR_stateTops_5_read__91__ETC___d498 } ;
+  assign y__h57655 = x__h57664 & x__h17914 ;
+  assign y__h59633 = x__h59642 & x__h53298 ;
+  assign y__h61609 = x__h61818 & y__h61819 ;
+  assign y__h61819 =
+	     { stateTops_10_read__93_CONCAT_stateRests_10_rea_ETC___d652[60:0],
+	       stateTops_10_read__93_CONCAT_stateRests_10_rea_ETC___d652[63:61] } ;
+  assign y__h64187 = x__h64196 & y__h64197 ;
+  assign y__h64197 =
+	     { stateTops_16_read__83_CONCAT_stateRests_16_rea_ETC___d670[18:0],
+	       stateTops_16_read__83_CONCAT_stateRests_16_rea_ETC___d670[63:19] } ;
+  assign y__h66365 = x__h66374 & y__h66375 ;
+  assign y__h66375 =
+	     { stateTops_22_read__24_CONCAT_stateRests_22_rea_ETC___d688[2:0],
+	       stateTops_22_read__24_CONCAT_stateRests_22_rea_ETC___d688[63:3] } ;
+  assign y__h69590 = x__h69599 & x__h61608 ;
+  assign y__h70934 = x__h70943 & x__h64186 ;
+  assign y__h72912 = x__h73121 & y__h73122 ;
+  assign y__h73122 =
+	     { stateTops_13_read__48_CONCAT_stateRests_13_rea_ETC___d749[38:0],
+	       stateTops_13_read__48_CONCAT_stateRests_13_rea_ETC___d749[63:39] } ;
+  assign y__h75490 = x__h75499 & y__h75500 ;
+  assign y__h75500 =
+	     { stateTops_19_read__55_CONCAT_stateRests_19_rea_ETC___d768[55:0],
+	       stateTops_19_read__55_CONCAT_stateRests_19_rea_ETC___d768[63:56] } ;
+  assign y__h77668 = x__h77677 & y__h77678 ;
+  assign y__h77678 =
+	     { stateTops_20_read__97_CONCAT_stateRests_20_rea_ETC___d785[45:0],
+	       stateTops_20_read__97_CONCAT_stateRests_20_rea_ETC___d785[63:46] } ;
+  assign y__h79846 = x__h79855 & x__h72911 ;
+  assign y__h81824 = x__h81833 & x__h75489 ;
+  assign y__h83802 = x__h84011 & y__h84012 ;
+  assign y__h84012 =
+	     { stateTops_11_read__81_CONCAT_stateRests_11_rea_ETC___d834[53:0],
+	       stateTops_11_read__81_CONCAT_stateRests_11_rea_ETC___d834[63:54] } ;
+  assign y__h87285 = x__h87294 & y__h87295 ;
+  assign y__h87295 =
+	     { stateTops_17_read__22_CONCAT_stateRests_17_rea_ETC___d865[48:0],
+	       stateTops_17_read__22_CONCAT_stateRests_17_rea_ETC___d865[63:49] } ;
+  assign y__h88829 = x__h88838 & y__h88839 ;
+  assign y__h88839 =
+	     { stateTops_23_read__52_CONCAT_stateRests_23_rea_ETC___d883[7:0],
+	       stateTops_23_read__52_CONCAT_stateRests_23_rea_ETC___d883[63:8] } ;
+  assign y__h91007 = x__h91016 & x__h83801 ;
+  assign y__h92985 = x__h92994 & x__h87284 ;
+  assign y__h96052 = x__h96261 & y__h96262 ;
+  assign y__h96262 =
+	     { stateTops_14_read__53_CONCAT_stateRests_14_rea_ETC___d938[24:0],
+	       stateTops_14_read__53_CONCAT_stateRests_14_rea_ETC___d938[63:25] } ;
+  assign y__h97313 = x__h97322 & y__h97323 ;
+  assign y__h97323 =
+	     { stateTops_15_read__95_CONCAT_stateRests_15_rea_ETC___d952[22:0],
+	       stateTops_15_read__95_CONCAT_stateRests_15_rea_ETC___d952[63:23] } ;
+  assign y__h98808 = x__h98817 & y__h98818 ;
+  assign y__h98818 =
+	     { stateTops_21_read__85_CONCAT_stateRests_21_rea_ETC___d964[61:0],
+	       stateTops_21_read__85_CONCAT_stateRests_21_rea_ETC___d964[63:62] } ;
   always@(cycle)
   begin
     case (cycle)
-      5'd0: roundConstant__h11411 = 64'd1;
-      5'd1: roundConstant__h11411 = 64'd32898;
-      5'd2: roundConstant__h11411 = 64'h800000000000808A;
-      5'd3: roundConstant__h11411 = 64'h8000000080008000;
-      5'd4: roundConstant__h11411 = 64'd32907;
-      5'd5, 5'd22: roundConstant__h11411 = 64'h0000000080000001;
-      5'd6, 5'd20: roundConstant__h11411 = 64'h8000000080008081;
-      5'd7: roundConstant__h11411 = 64'h8000000000008009;
-      5'd8: roundConstant__h11411 = 64'd138;
-      5'd9: roundConstant__h11411 = 64'd136;
-      5'd10: roundConstant__h11411 = 64'h0000000080008009;
-      5'd11: roundConstant__h11411 = 64'h000000008000000A;
-      5'd12: roundConstant__h11411 = 64'h000000008000808B;
-      5'd13: roundConstant__h11411 = 64'h800000000000008B;
-      5'd14: roundConstant__h11411 = 64'h8000000000008089;
-      5'd15: roundConstant__h11411 = 64'h8000000000008003;
-      5'd16: roundConstant__h11411 = 64'h8000000000008002;
-      5'd17: roundConstant__h11411 = 64'h8000000000000080;
-      5'd18: roundConstant__h11411 = 64'd32778;
-      5'd19: roundConstant__h11411 = 64'h800000008000000A;
-      5'd21: roundConstant__h11411 = 64'h8000000000008080;
-      5'd23: roundConstant__h11411 = 64'h8000000080008008;
-      default: roundConstant__h11411 = 64'b0 /* unspecified value */ ;
+      5'd0: roundConstant__h15467 = 64'd1;
+      5'd1: roundConstant__h15467 = 64'd32898;
+      5'd2: roundConstant__h15467 = 64'h800000000000808A;
+      5'd3: roundConstant__h15467 = 64'h8000000080008000;
+      5'd4: roundConstant__h15467 = 64'd32907;
+      5'd5, 5'd22: roundConstant__h15467 = 64'h0000000080000001;
+      5'd6, 5'd20: roundConstant__h15467 = 64'h8000000080008081;
+      5'd7: roundConstant__h15467 = 64'h8000000000008009;
+      5'd8: roundConstant__h15467 = 64'd138;
+      5'd9: roundConstant__h15467 = 64'd136;
+      5'd10: roundConstant__h15467 = 64'h0000000080008009;
+      5'd11: roundConstant__h15467 = 64'h000000008000000A;
+      5'd12: roundConstant__h15467 = 64'h000000008000808B;
+      5'd13: roundConstant__h15467 = 64'h800000000000008B;
+      5'd14: roundConstant__h15467 = 64'h8000000000008089;
+      5'd15: roundConstant__h15467 = 64'h8000000000008003;
+      5'd16: roundConstant__h15467 = 64'h8000000000008002;
+      5'd17: roundConstant__h15467 = 64'h8000000000000080;
+      5'd18: roundConstant__h15467 = 64'd32778;
+      5'd19: roundConstant__h15467 = 64'h800000008000000A;
+      5'd21: roundConstant__h15467 = 64'h8000000000008080;
+      5'd23: roundConstant__h15467 = 64'h8000000080008008;
+      default: roundConstant__h15467 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(hash)
   begin
     case (hash)
-      3'd1: IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724 = 5'd8;
+      3'd1: IF_hash_read__07_EQ_1_08_THEN_8_ELSE_IF_hash_r_ETC___d993 = 5'd8;
       3'd2, 3'd4:
-	  IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724 = 5'd20;
-      default: IF_hash_read__84_EQ_1_85_THEN_8_ELSE_IF_hash_r_ETC___d724 =
+	  IF_hash_read__07_EQ_1_08_THEN_8_ELSE_IF_hash_r_ETC___d993 = 5'd20;
+      default: IF_hash_read__07_EQ_1_08_THEN_8_ELSE_IF_hash_r_ETC___d993 =
 		   5'd16;
     endcase
   end
@@ -1486,58 +1991,124 @@ module mkSponge_1round(CLK,
   always@(posedge CLK)
   begin
     if (blockFull$EN) blockFull <= `BSV_ASSIGNMENT_DELAY blockFull$D_IN;
-    if (block_0$EN) block_0 <= `BSV_ASSIGNMENT_DELAY block_0$D_IN;
-    if (block_1$EN) block_1 <= `BSV_ASSIGNMENT_DELAY block_1$D_IN;
-    if (block_10$EN) block_10 <= `BSV_ASSIGNMENT_DELAY block_10$D_IN;
-    if (block_11$EN) block_11 <= `BSV_ASSIGNMENT_DELAY block_11$D_IN;
-    if (block_12$EN) block_12 <= `BSV_ASSIGNMENT_DELAY block_12$D_IN;
-    if (block_13$EN) block_13 <= `BSV_ASSIGNMENT_DELAY block_13$D_IN;
-    if (block_14$EN) block_14 <= `BSV_ASSIGNMENT_DELAY block_14$D_IN;
-    if (block_15$EN) block_15 <= `BSV_ASSIGNMENT_DELAY block_15$D_IN;
-    if (block_16$EN) block_16 <= `BSV_ASSIGNMENT_DELAY block_16$D_IN;
-    if (block_17$EN) block_17 <= `BSV_ASSIGNMENT_DELAY block_17$D_IN;
-    if (block_18$EN) block_18 <= `BSV_ASSIGNMENT_DELAY block_18$D_IN;
-    if (block_19$EN) block_19 <= `BSV_ASSIGNMENT_DELAY block_19$D_IN;
-    if (block_2$EN) block_2 <= `BSV_ASSIGNMENT_DELAY block_2$D_IN;
-    if (block_20$EN) block_20 <= `BSV_ASSIGNMENT_DELAY block_20$D_IN;
-    if (block_3$EN) block_3 <= `BSV_ASSIGNMENT_DELAY block_3$D_IN;
-    if (block_4$EN) block_4 <= `BSV_ASSIGNMENT_DELAY block_4$D_IN;
-    if (block_5$EN) block_5 <= `BSV_ASSIGNMENT_DELAY block_5$D_IN;
-    if (block_6$EN) block_6 <= `BSV_ASSIGNMENT_DELAY block_6$D_IN;
-    if (block_7$EN) block_7 <= `BSV_ASSIGNMENT_DELAY block_7$D_IN;
-    if (block_8$EN) block_8 <= `BSV_ASSIGNMENT_DELAY block_8$D_IN;
-    if (block_9$EN) block_9 <= `BSV_ASSIGNMENT_DELAY block_9$D_IN;
+    if (copy_0$EN) copy_0 <= `BSV_ASSIGNMENT_DELAY copy_0$D_IN;
+    if (copy_1$EN) copy_1 <= `BSV_ASSIGNMENT_DELAY copy_1$D_IN;
+    if (copy_10$EN) copy_10 <= `BSV_ASSIGNMENT_DELAY copy_10$D_IN;
+    if (copy_11$EN) copy_11 <= `BSV_ASSIGNMENT_DELAY copy_11$D_IN;
+    if (copy_12$EN) copy_12 <= `BSV_ASSIGNMENT_DELAY copy_12$D_IN;
+    if (copy_13$EN) copy_13 <= `BSV_ASSIGNMENT_DELAY copy_13$D_IN;
+    if (copy_14$EN) copy_14 <= `BSV_ASSIGNMENT_DELAY copy_14$D_IN;
+    if (copy_15$EN) copy_15 <= `BSV_ASSIGNMENT_DELAY copy_15$D_IN;
+    if (copy_16$EN) copy_16 <= `BSV_ASSIGNMENT_DELAY copy_16$D_IN;
+    if (copy_17$EN) copy_17 <= `BSV_ASSIGNMENT_DELAY copy_17$D_IN;
+    if (copy_18$EN) copy_18 <= `BSV_ASSIGNMENT_DELAY copy_18$D_IN;
+    if (copy_19$EN) copy_19 <= `BSV_ASSIGNMENT_DELAY copy_19$D_IN;
+    if (copy_2$EN) copy_2 <= `BSV_ASSIGNMENT_DELAY copy_2$D_IN;
+    if (copy_20$EN) copy_20 <= `BSV_ASSIGNMENT_DELAY copy_20$D_IN;
+    if (copy_3$EN) copy_3 <= `BSV_ASSIGNMENT_DELAY copy_3$D_IN;
+    if (copy_4$EN) copy_4 <= `BSV_ASSIGNMENT_DELAY copy_4$D_IN;
+    if (copy_5$EN) copy_5 <= `BSV_ASSIGNMENT_DELAY copy_5$D_IN;
+    if (copy_6$EN) copy_6 <= `BSV_ASSIGNMENT_DELAY copy_6$D_IN;
+    if (copy_7$EN) copy_7 <= `BSV_ASSIGNMENT_DELAY copy_7$D_IN;
+    if (copy_8$EN) copy_8 <= `BSV_ASSIGNMENT_DELAY copy_8$D_IN;
+    if (copy_9$EN) copy_9 <= `BSV_ASSIGNMENT_DELAY copy_9$D_IN;
     if (cycle$EN) cycle <= `BSV_ASSIGNMENT_DELAY cycle$D_IN;
     if (hash$EN) hash <= `BSV_ASSIGNMENT_DELAY hash$D_IN;
     if (inputWord$EN) inputWord <= `BSV_ASSIGNMENT_DELAY inputWord$D_IN;
+    if (outlasting$EN) outlasting <= `BSV_ASSIGNMENT_DELAY outlasting$D_IN;
     if (outputWord$EN) outputWord <= `BSV_ASSIGNMENT_DELAY outputWord$D_IN;
     if (running$EN) running <= `BSV_ASSIGNMENT_DELAY running$D_IN;
     if (squeezing$EN) squeezing <= `BSV_ASSIGNMENT_DELAY squeezing$D_IN;
-    if (state_0$EN) state_0 <= `BSV_ASSIGNMENT_DELAY state_0$D_IN;
-    if (state_1$EN) state_1 <= `BSV_ASSIGNMENT_DELAY state_1$D_IN;
-    if (state_10$EN) state_10 <= `BSV_ASSIGNMENT_DELAY state_10$D_IN;
-    if (state_11$EN) state_11 <= `BSV_ASSIGNMENT_DELAY state_11$D_IN;
-    if (state_12$EN) state_12 <= `BSV_ASSIGNMENT_DELAY state_12$D_IN;
-    if (state_13$EN) state_13 <= `BSV_ASSIGNMENT_DELAY state_13$D_IN;
-    if (state_14$EN) state_14 <= `BSV_ASSIGNMENT_DELAY state_14$D_IN;
-    if (state_15$EN) state_15 <= `BSV_ASSIGNMENT_DELAY state_15$D_IN;
-    if (state_16$EN) state_16 <= `BSV_ASSIGNMENT_DELAY state_16$D_IN;
-    if (state_17$EN) state_17 <= `BSV_ASSIGNMENT_DELAY state_17$D_IN;
-    if (state_18$EN) state_18 <= `BSV_ASSIGNMENT_DELAY state_18$D_IN;
-    if (state_19$EN) state_19 <= `BSV_ASSIGNMENT_DELAY state_19$D_IN;
-    if (state_2$EN) state_2 <= `BSV_ASSIGNMENT_DELAY state_2$D_IN;
-    if (state_20$EN) state_20 <= `BSV_ASSIGNMENT_DELAY state_20$D_IN;
-    if (state_21$EN) state_21 <= `BSV_ASSIGNMENT_DELAY state_21$D_IN;
-    if (state_22$EN) state_22 <= `BSV_ASSIGNMENT_DELAY state_22$D_IN;
-    if (state_23$EN) state_23 <= `BSV_ASSIGNMENT_DELAY state_23$D_IN;
-    if (state_24$EN) state_24 <= `BSV_ASSIGNMENT_DELAY state_24$D_IN;
-    if (state_3$EN) state_3 <= `BSV_ASSIGNMENT_DELAY state_3$D_IN;
-    if (state_4$EN) state_4 <= `BSV_ASSIGNMENT_DELAY state_4$D_IN;
-    if (state_5$EN) state_5 <= `BSV_ASSIGNMENT_DELAY state_5$D_IN;
-    if (state_6$EN) state_6 <= `BSV_ASSIGNMENT_DELAY state_6$D_IN;
-    if (state_7$EN) state_7 <= `BSV_ASSIGNMENT_DELAY state_7$D_IN;
-    if (state_8$EN) state_8 <= `BSV_ASSIGNMENT_DELAY state_8$D_IN;
-    if (state_9$EN) state_9 <= `BSV_ASSIGNMENT_DELAY state_9$D_IN;
+    if (stateRests_0$EN)
+      stateRests_0 <= `BSV_ASSIGNMENT_DELAY stateRests_0$D_IN;
+    if (stateRests_1$EN)
+      stateRests_1 <= `BSV_ASSIGNMENT_DELAY stateRests_1$D_IN;
+    if (stateRests_10$EN)
+      stateRests_10 <= `BSV_ASSIGNMENT_DELAY stateRests_10$D_IN;
+    if (stateRests_11$EN)
+      stateRests_11 <= `BSV_ASSIGNMENT_DELAY stateRests_11$D_IN;
+    if (stateRests_12$EN)
+      stateRests_12 <= `BSV_ASSIGNMENT_DELAY stateRests_12$D_IN;
+    if (stateRests_13$EN)
+      stateRests_13 <= `BSV_ASSIGNMENT_DELAY stateRests_13$D_IN;
+    if (stateRests_14$EN)
+      stateRests_14 <= `BSV_ASSIGNMENT_DELAY stateRests_14$D_IN;
+    if (stateRests_15$EN)
+      stateRests_15 <= `BSV_ASSIGNMENT_DELAY stateRests_15$D_IN;
+    if (stateRests_16$EN)
+      stateRests_16 <= `BSV_ASSIGNMENT_DELAY stateRests_16$D_IN;
+    if (stateRests_17$EN)
+      stateRests_17 <= `BSV_ASSIGNMENT_DELAY stateRests_17$D_IN;
+    if (stateRests_18$EN)
+      stateRests_18 <= `BSV_ASSIGNMENT_DELAY stateRests_18$D_IN;
+    if (stateRests_19$EN)
+      stateRests_19 <= `BSV_ASSIGNMENT_DELAY stateRests_19$D_IN;
+    if (stateRests_2$EN)
+      stateRests_2 <= `BSV_ASSIGNMENT_DELAY stateRests_2$D_IN;
+    if (stateRests_20$EN)
+      stateRests_20 <= `BSV_ASSIGNMENT_DELAY stateRests_20$D_IN;
+    if (stateRests_21$EN)
+      stateRests_21 <= `BSV_ASSIGNMENT_DELAY stateRests_21$D_IN;
+    if (stateRests_22$EN)
+      stateRests_22 <= `BSV_ASSIGNMENT_DELAY stateRests_22$D_IN;
+    if (stateRests_23$EN)
+      stateRests_23 <= `BSV_ASSIGNMENT_DELAY stateRests_23$D_IN;
+    if (stateRests_24$EN)
+      stateRests_24 <= `BSV_ASSIGNMENT_DELAY stateRests_24$D_IN;
+    if (stateRests_3$EN)
+      stateRests_3 <= `BSV_ASSIGNMENT_DELAY stateRests_3$D_IN;
+    if (stateRests_4$EN)
+      stateRests_4 <= `BSV_ASSIGNMENT_DELAY stateRests_4$D_IN;
+    if (stateRests_5$EN)
+      stateRests_5 <= `BSV_ASSIGNMENT_DELAY stateRests_5$D_IN;
+    if (stateRests_6$EN)
+      stateRests_6 <= `BSV_ASSIGNMENT_DELAY stateRests_6$D_IN;
+    if (stateRests_7$EN)
+      stateRests_7 <= `BSV_ASSIGNMENT_DELAY stateRests_7$D_IN;
+    if (stateRests_8$EN)
+      stateRests_8 <= `BSV_ASSIGNMENT_DELAY stateRests_8$D_IN;
+    if (stateRests_9$EN)
+      stateRests_9 <= `BSV_ASSIGNMENT_DELAY stateRests_9$D_IN;
+    if (stateTops_0$EN) stateTops_0 <= `BSV_ASSIGNMENT_DELAY stateTops_0$D_IN;
+    if (stateTops_1$EN) stateTops_1 <= `BSV_ASSIGNMENT_DELAY stateTops_1$D_IN;
+    if (stateTops_10$EN)
+      stateTops_10 <= `BSV_ASSIGNMENT_DELAY stateTops_10$D_IN;
+    if (stateTops_11$EN)
+      stateTops_11 <= `BSV_ASSIGNMENT_DELAY stateTops_11$D_IN;
+    if (stateTops_12$EN)
+      stateTops_12 <= `BSV_ASSIGNMENT_DELAY stateTops_12$D_IN;
+    if (stateTops_13$EN)
+      stateTops_13 <= `BSV_ASSIGNMENT_DELAY stateTops_13$D_IN;
+    if (stateTops_14$EN)
+      stateTops_14 <= `BSV_ASSIGNMENT_DELAY stateTops_14$D_IN;
+    if (stateTops_15$EN)
+      stateTops_15 <= `BSV_ASSIGNMENT_DELAY stateTops_15$D_IN;
+    if (stateTops_16$EN)
+      stateTops_16 <= `BSV_ASSIGNMENT_DELAY stateTops_16$D_IN;
+    if (stateTops_17$EN)
+      stateTops_17 <= `BSV_ASSIGNMENT_DELAY stateTops_17$D_IN;
+    if (stateTops_18$EN)
+      stateTops_18 <= `BSV_ASSIGNMENT_DELAY stateTops_18$D_IN;
+    if (stateTops_19$EN)
+      stateTops_19 <= `BSV_ASSIGNMENT_DELAY stateTops_19$D_IN;
+    if (stateTops_2$EN) stateTops_2 <= `BSV_ASSIGNMENT_DELAY stateTops_2$D_IN;
+    if (stateTops_20$EN)
+      stateTops_20 <= `BSV_ASSIGNMENT_DELAY stateTops_20$D_IN;
+    if (stateTops_21$EN)
+      stateTops_21 <= `BSV_ASSIGNMENT_DELAY stateTops_21$D_IN;
+    if (stateTops_22$EN)
+      stateTops_22 <= `BSV_ASSIGNMENT_DELAY stateTops_22$D_IN;
+    if (stateTops_23$EN)
+      stateTops_23 <= `BSV_ASSIGNMENT_DELAY stateTops_23$D_IN;
+    if (stateTops_24$EN)
+      stateTops_24 <= `BSV_ASSIGNMENT_DELAY stateTops_24$D_IN;
+    if (stateTops_3$EN) stateTops_3 <= `BSV_ASSIGNMENT_DELAY stateTops_3$D_IN;
+    if (stateTops_4$EN) stateTops_4 <= `BSV_ASSIGNMENT_DELAY stateTops_4$D_IN;
+    if (stateTops_5$EN) stateTops_5 <= `BSV_ASSIGNMENT_DELAY stateTops_5$D_IN;
+    if (stateTops_6$EN) stateTops_6 <= `BSV_ASSIGNMENT_DELAY stateTops_6$D_IN;
+    if (stateTops_7$EN) stateTops_7 <= `BSV_ASSIGNMENT_DELAY stateTops_7$D_IN;
+    if (stateTops_8$EN) stateTops_8 <= `BSV_ASSIGNMENT_DELAY stateTops_8$D_IN;
+    if (stateTops_9$EN) stateTops_9 <= `BSV_ASSIGNMENT_DELAY stateTops_9$D_IN;
   end
 
   // synopsys translate_off
@@ -1546,58 +2117,84 @@ module mkSponge_1round(CLK,
   initial
   begin
     blockFull = 1'h0;
-    block_0 = 64'hAAAAAAAAAAAAAAAA;
-    block_1 = 64'hAAAAAAAAAAAAAAAA;
-    block_10 = 64'hAAAAAAAAAAAAAAAA;
-    block_11 = 64'hAAAAAAAAAAAAAAAA;
-    block_12 = 64'hAAAAAAAAAAAAAAAA;
-    block_13 = 64'hAAAAAAAAAAAAAAAA;
-    block_14 = 64'hAAAAAAAAAAAAAAAA;
-    block_15 = 64'hAAAAAAAAAAAAAAAA;
-    block_16 = 64'hAAAAAAAAAAAAAAAA;
-    block_17 = 64'hAAAAAAAAAAAAAAAA;
-    block_18 = 64'hAAAAAAAAAAAAAAAA;
-    block_19 = 64'hAAAAAAAAAAAAAAAA;
-    block_2 = 64'hAAAAAAAAAAAAAAAA;
-    block_20 = 64'hAAAAAAAAAAAAAAAA;
-    block_3 = 64'hAAAAAAAAAAAAAAAA;
-    block_4 = 64'hAAAAAAAAAAAAAAAA;
-    block_5 = 64'hAAAAAAAAAAAAAAAA;
-    block_6 = 64'hAAAAAAAAAAAAAAAA;
-    block_7 = 64'hAAAAAAAAAAAAAAAA;
-    block_8 = 64'hAAAAAAAAAAAAAAAA;
-    block_9 = 64'hAAAAAAAAAAAAAAAA;
+    copy_0 = 64'hAAAAAAAAAAAAAAAA;
+    copy_1 = 64'hAAAAAAAAAAAAAAAA;
+    copy_10 = 64'hAAAAAAAAAAAAAAAA;
+    copy_11 = 64'hAAAAAAAAAAAAAAAA;
+    copy_12 = 64'hAAAAAAAAAAAAAAAA;
+    copy_13 = 64'hAAAAAAAAAAAAAAAA;
+    copy_14 = 64'hAAAAAAAAAAAAAAAA;
+    copy_15 = 64'hAAAAAAAAAAAAAAAA;
+    copy_16 = 64'hAAAAAAAAAAAAAAAA;
+    copy_17 = 64'hAAAAAAAAAAAAAAAA;
+    copy_18 = 64'hAAAAAAAAAAAAAAAA;
+    copy_19 = 64'hAAAAAAAAAAAAAAAA;
+    copy_2 = 64'hAAAAAAAAAAAAAAAA;
+    copy_20 = 64'hAAAAAAAAAAAAAAAA;
+    copy_3 = 64'hAAAAAAAAAAAAAAAA;
+    copy_4 = 64'hAAAAAAAAAAAAAAAA;
+    copy_5 = 64'hAAAAAAAAAAAAAAAA;
+    copy_6 = 64'hAAAAAAAAAAAAAAAA;
+    copy_7 = 64'hAAAAAAAAAAAAAAAA;
+    copy_8 = 64'hAAAAAAAAAAAAAAAA;
+    copy_9 = 64'hAAAAAAAAAAAAAAAA;
     cycle = 5'h0A;
     hash = 3'h2;
     inputWord = 5'h0A;
+    outlasting = 1'h0;
     outputWord = 5'h0A;
     running = 1'h0;
     squeezing = 1'h0;
-    state_0 = 64'hAAAAAAAAAAAAAAAA;
-    state_1 = 64'hAAAAAAAAAAAAAAAA;
-    state_10 = 64'hAAAAAAAAAAAAAAAA;
-    state_11 = 64'hAAAAAAAAAAAAAAAA;
-    state_12 = 64'hAAAAAAAAAAAAAAAA;
-    state_13 = 64'hAAAAAAAAAAAAAAAA;
-    state_14 = 64'hAAAAAAAAAAAAAAAA;
-    state_15 = 64'hAAAAAAAAAAAAAAAA;
-    state_16 = 64'hAAAAAAAAAAAAAAAA;
-    state_17 = 64'hAAAAAAAAAAAAAAAA;
-    state_18 = 64'hAAAAAAAAAAAAAAAA;
-    state_19 = 64'hAAAAAAAAAAAAAAAA;
-    state_2 = 64'hAAAAAAAAAAAAAAAA;
-    state_20 = 64'hAAAAAAAAAAAAAAAA;
-    state_21 = 64'hAAAAAAAAAAAAAAAA;
-    state_22 = 64'hAAAAAAAAAAAAAAAA;
-    state_23 = 64'hAAAAAAAAAAAAAAAA;
-    state_24 = 64'hAAAAAAAAAAAAAAAA;
-    state_3 = 64'hAAAAAAAAAAAAAAAA;
-    state_4 = 64'hAAAAAAAAAAAAAAAA;
-    state_5 = 64'hAAAAAAAAAAAAAAAA;
-    state_6 = 64'hAAAAAAAAAAAAAAAA;
-    state_7 = 64'hAAAAAAAAAAAAAAAA;
-    state_8 = 64'hAAAAAAAAAAAAAAAA;
-    state_9 = 64'hAAAAAAAAAAAAAAAA;
+    stateRests_0 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_1 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_10 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_11 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_12 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_13 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_14 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_15 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_16 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_17 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_18 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_19 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_2 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_20 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_21 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_22 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_23 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_24 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_3 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_4 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_5 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_6 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_7 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_8 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_9 = 63'h2AAAAAAAAAAAAAAA;
+    stateTops_0 = 1'h0;
+    stateTops_1 = 1'h0;
+    stateTops_10 = 1'h0;
+    stateTops_11 = 1'h0;
+    stateTops_12 = 1'h0;
+    stateTops_13 = 1'h0;
+    stateTops_14 = 1'h0;
+    stateTops_15 = 1'h0;
+    stateTops_16 = 1'h0;
+    stateTops_17 = 1'h0;
+    stateTops_18 = 1'h0;
+    stateTops_19 = 1'h0;
+    stateTops_2 = 1'h0;
+    stateTops_20 = 1'h0;
+    stateTops_21 = 1'h0;
+    stateTops_22 = 1'h0;
+    stateTops_23 = 1'h0;
+    stateTops_24 = 1'h0;
+    stateTops_3 = 1'h0;
+    stateTops_4 = 1'h0;
+    stateTops_5 = 1'h0;
+    stateTops_6 = 1'h0;
+    stateTops_7 = 1'h0;
+    stateTops_8 = 1'h0;
+    stateTops_9 = 1'h0;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
   // synopsys translate_on

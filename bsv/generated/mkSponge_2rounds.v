@@ -5,11 +5,12 @@
 // Ports:
 // Name                         I/O  size props
 // in_canAbsorb                   O     1
-// out_ready                      O     1 reg
+// out_ready                      O     1
 // out_word                       O    64
 // bursts_ready                   O     1 reg
 // bursts_isWhole                 O     1
 // bursts_words                   O   128
+// bursts_untouched               O  1345
 // permuting                      O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
@@ -21,6 +22,7 @@
 // EN_in_absorb                   I     1
 // EN_out_next                    I     1
 // EN_bursts_next                 I     1
+// EN_bursts_hold                 I     1
 // EN_wipe                        I     1
 //
 // No combinational paths from inputs to outputs
@@ -67,6 +69,10 @@ module mkSponge_2rounds(CLK,
 			bursts_next_whole,
 			EN_bursts_next,
 
+			bursts_untouched,
+
+			EN_bursts_hold,
+
 			permuting,
 
 			EN_wipe);
@@ -107,6 +113,12 @@ module mkSponge_2rounds(CLK,
   input  bursts_next_whole;
   input  EN_bursts_next;
 
+  // value method bursts_untouched
+  output [1344 : 0] bursts_untouched;
+
+  // action method bursts_hold
+  input  EN_bursts_hold;
+
   // value method permuting
   output permuting;
 
@@ -114,124 +126,148 @@ module mkSponge_2rounds(CLK,
   input  EN_wipe;
 
   // signals for module outputs
-  reg [63 : 0] out_word;
+  wire [1344 : 0] bursts_untouched;
   wire [127 : 0] bursts_words;
+  wire [63 : 0] out_word;
   wire bursts_isWhole, bursts_ready, in_canAbsorb, out_ready, permuting;
 
   // inlined wires
   wire blockFull_next$wget,
-       block_0_next$whas,
+       copy_0_next$whas,
+       outputWord_next$whas,
        running_next$wget,
-       state_21_next$whas;
+       running_next$whas,
+       squeezing_next$whas,
+       stateRests_16_next$whas,
+       stateRests_20_next$whas,
+       stateRests_8_next$whas,
+       stateTops_0_next$whas,
+       stateTops_10_next$whas,
+       stateTops_11_next$whas,
+       stateTops_12_next$whas,
+       stateTops_13_next$whas,
+       stateTops_14_next$whas,
+       stateTops_15_next$whas,
+       stateTops_17_next$whas,
+       stateTops_18_next$whas,
+       stateTops_19_next$whas,
+       stateTops_1_next$whas,
+       stateTops_2_next$whas,
+       stateTops_3_next$whas,
+       stateTops_4_next$whas,
+       stateTops_5_next$whas,
+       stateTops_6_next$whas,
+       stateTops_7_next$whas,
+       stateTops_9_next$whas;
 
   // register blockFull
   reg blockFull;
   wire blockFull$D_IN, blockFull$EN;
 
-  // register block_0
-  reg [63 : 0] block_0;
-  wire [63 : 0] block_0$D_IN;
-  wire block_0$EN;
+  // register copy_0
+  reg [63 : 0] copy_0;
+  wire [63 : 0] copy_0$D_IN;
+  wire copy_0$EN;
 
-  // register block_1
-  reg [63 : 0] block_1;
-  wire [63 : 0] block_1$D_IN;
-  wire block_1$EN;
+  // register copy_1
+  reg [63 : 0] copy_1;
+  wire [63 : 0] copy_1$D_IN;
+  wire copy_1$EN;
 
-  // register block_10
-  reg [63 : 0] block_10;
-  wire [63 : 0] block_10$D_IN;
-  wire block_10$EN;
+  // register copy_10
+  reg [63 : 0] copy_10;
+  wire [63 : 0] copy_10$D_IN;
+  wire copy_10$EN;
 
-  // register block_11
-  reg [63 : 0] block_11;
-  wire [63 : 0] block_11$D_IN;
-  wire block_11$EN;
+  // register copy_11
+  reg [63 : 0] copy_11;
+  wire [63 : 0] copy_11$D_IN;
+  wire copy_11$EN;
 
-  // register block_12
-  reg [63 : 0] block_12;
-  wire [63 : 0] block_12$D_IN;
-  wire block_12$EN;
+  // register copy_12
+  reg [63 : 0] copy_12;
+  wire [63 : 0] copy_12$D_IN;
+  wire copy_12$EN;
 
-  // register block_13
-  reg [63 : 0] block_13;
-  wire [63 : 0] block_13$D_IN;
-  wire block_13$EN;
+  // register copy_13
+  reg [63 : 0] copy_13;
+  wire [63 : 0] copy_13$D_IN;
+  wire copy_13$EN;
 
-  // register block_14
-  reg [63 : 0] block_14;
-  wire [63 : 0] block_14$D_IN;
-  wire block_14$EN;
+  // register copy_14
+  reg [63 : 0] copy_14;
+  wire [63 : 0] copy_14$D_IN;
+  wire copy_14$EN;
 
-  // register block_15
-  reg [63 : 0] block_15;
-  wire [63 : 0] block_15$D_IN;
-  wire block_15$EN;
+  // register copy_15
+  reg [63 : 0] copy_15;
+  wire [63 : 0] copy_15$D_IN;
+  wire copy_15$EN;
 
-  // register block_16
-  reg [63 : 0] block_16;
-  wire [63 : 0] block_16$D_IN;
-  wire block_16$EN;
+  // register copy_16
+  reg [63 : 0] copy_16;
+  wire [63 : 0] copy_16$D_IN;
+  wire copy_16$EN;
 
-  // register block_17
-  reg [63 : 0] block_17;
-  wire [63 : 0] block_17$D_IN;
-  wire block_17$EN;
+  // register copy_17
+  reg [63 : 0] copy_17;
+  wire [63 : 0] copy_17$D_IN;
+  wire copy_17$EN;
 
-  // register block_18
-  reg [63 : 0] block_18;
-  wire [63 : 0] block_18$D_IN;
-  wire block_18$EN;
+  // register copy_18
+  reg [63 : 0] copy_18;
+  wire [63 : 0] copy_18$D_IN;
+  wire copy_18$EN;
 
-  // register block_19
-  reg [63 : 0] block_19;
-  wire [63 : 0] block_19$D_IN;
-  wire block_19$EN;
+  // register copy_19
+  reg [63 : 0] copy_19;
+  wire [63 : 0] copy_19$D_IN;
+  wire copy_19$EN;
 
-  // register block_2
-  reg [63 : 0] block_2;
-  wire [63 : 0] block_2$D_IN;
-  wire block_2$EN;
+  // register copy_2
+  reg [63 : 0] copy_2;
+  wire [63 : 0] copy_2$D_IN;
+  wire copy_2$EN;
 
-  // register block_20
-  reg [63 : 0] block_20;
-  wire [63 : 0] block_20$D_IN;
-  wire block_20$EN;
+  // register copy_20
+  reg [63 : 0] copy_20;
+  wire [63 : 0] copy_20$D_IN;
+  wire copy_20$EN;
 
-  // register block_3
-  reg [63 : 0] block_3;
-  wire [63 : 0] block_3$D_IN;
-  wire block_3$EN;
+  // register copy_3
+  reg [63 : 0] copy_3;
+  wire [63 : 0] copy_3$D_IN;
+  wire copy_3$EN;
 
-  // register block_4
-  reg [63 : 0] block_4;
-  wire [63 : 0] block_4$D_IN;
-  wire block_4$EN;
+  // register copy_4
+  reg [63 : 0] copy_4;
+  wire [63 : 0] copy_4$D_IN;
+  wire copy_4$EN;
 
-  // register block_5
-  reg [63 : 0] block_5;
-  wire [63 : 0] block_5$D_IN;
-  wire block_5$EN;
+  // register copy_5
+  reg [63 : 0] copy_5;
+  wire [63 : 0] copy_5$D_IN;
+  wire copy_5$EN;
 
-  // register block_6
-  reg [63 : 0] block_6;
-  wire [63 : 0] block_6$D_IN;
-  wire block_6$EN;
+  // register copy_6
+  reg [63 : 0] copy_6;
+  wire [63 : 0] copy_6$D_IN;
+  wire copy_6$EN;
 
-  // register block_7
-  reg [63 : 0] block_7;
-  wire [63 : 0] block_7$D_IN;
-  wire block_7$EN;
+  // register copy_7
+  reg [63 : 0] copy_7;
+  wire [63 : 0] copy_7$D_IN;
+  wire copy_7$EN;
 
-  // register block_8
-  reg [63 : 0] block_8;
-  wire [63 : 0] block_8$D_IN;
-  wire block_8$EN;
+  // register copy_8
+  reg [63 : 0] copy_8;
+  wire [63 : 0] copy_8$D_IN;
+  wire copy_8$EN;
 
-  // register block_9
-  reg [63 : 0] block_9;
-  wire [63 : 0] block_9$D_IN;
-  wire block_9$EN;
+  // register copy_9
+  reg [63 : 0] copy_9;
+  wire [63 : 0] copy_9$D_IN;
+  wire copy_9$EN;
 
   // register cycle
   reg [3 : 0] cycle;
@@ -248,6 +284,10 @@ module mkSponge_2rounds(CLK,
   wire [4 : 0] inputWord$D_IN;
   wire inputWord$EN;
 
+  // register outlasting
+  reg outlasting;
+  wire outlasting$D_IN, outlasting$EN;
+
   // register outputWord
   reg [4 : 0] outputWord;
   wire [4 : 0] outputWord$D_IN;
@@ -261,566 +301,713 @@ module mkSponge_2rounds(CLK,
   reg squeezing;
   wire squeezing$D_IN, squeezing$EN;
 
-  // register state_0
-  reg [63 : 0] state_0;
-  wire [63 : 0] state_0$D_IN;
-  wire state_0$EN;
+  // register stateRests_0
+  reg [62 : 0] stateRests_0;
+  wire [62 : 0] stateRests_0$D_IN;
+  wire stateRests_0$EN;
 
-  // register state_1
-  reg [63 : 0] state_1;
-  wire [63 : 0] state_1$D_IN;
-  wire state_1$EN;
+  // register stateRests_1
+  reg [62 : 0] stateRests_1;
+  wire [62 : 0] stateRests_1$D_IN;
+  wire stateRests_1$EN;
 
-  // register state_10
-  reg [63 : 0] state_10;
-  wire [63 : 0] state_10$D_IN;
-  wire state_10$EN;
+  // register stateRests_10
+  reg [62 : 0] stateRests_10;
+  wire [62 : 0] stateRests_10$D_IN;
+  wire stateRests_10$EN;
 
-  // register state_11
-  reg [63 : 0] state_11;
-  wire [63 : 0] state_11$D_IN;
-  wire state_11$EN;
+  // register stateRests_11
+  reg [62 : 0] stateRests_11;
+  wire [62 : 0] stateRests_11$D_IN;
+  wire stateRests_11$EN;
 
-  // register state_12
-  reg [63 : 0] state_12;
-  wire [63 : 0] state_12$D_IN;
-  wire state_12$EN;
+  // register stateRests_12
+  reg [62 : 0] stateRests_12;
+  wire [62 : 0] stateRests_12$D_IN;
+  wire stateRests_12$EN;
 
-  // register state_13
-  reg [63 : 0] state_13;
-  wire [63 : 0] state_13$D_IN;
-  wire state_13$EN;
+  // register stateRests_13
+  reg [62 : 0] stateRests_13;
+  wire [62 : 0] stateRests_13$D_IN;
+  wire stateRests_13$EN;
 
-  // register state_14
-  reg [63 : 0] state_14;
-  wire [63 : 0] state_14$D_IN;
-  wire state_14$EN;
+  // register stateRests_14
+  reg [62 : 0] stateRests_14;
+  wire [62 : 0] stateRests_14$D_IN;
+  wire stateRests_14$EN;
 
-  // register state_15
-  reg [63 : 0] state_15;
-  wire [63 : 0] state_15$D_IN;
-  wire state_15$EN;
+  // register stateRests_15
+  reg [62 : 0] stateRests_15;
+  wire [62 : 0] stateRests_15$D_IN;
+  wire stateRests_15$EN;
 
-  // register state_16
-  reg [63 : 0] state_16;
-  wire [63 : 0] state_16$D_IN;
-  wire state_16$EN;
+  // register stateRests_16
+  reg [62 : 0] stateRests_16;
+  wire [62 : 0] stateRests_16$D_IN;
+  wire stateRests_16$EN;
 
-  // register state_17
-  reg [63 : 0] state_17;
-  wire [63 : 0] state_17$D_IN;
-  wire state_17$EN;
+  // register stateRests_17
+  reg [62 : 0] stateRests_17;
+  wire [62 : 0] stateRests_17$D_IN;
+  wire stateRests_17$EN;
 
-  // register state_18
-  reg [63 : 0] state_18;
-  wire [63 : 0] state_18$D_IN;
-  wire state_18$EN;
+  // register stateRests_18
+  reg [62 : 0] stateRests_18;
+  wire [62 : 0] stateRests_18$D_IN;
+  wire stateRests_18$EN;
 
-  // register state_19
-  reg [63 : 0] state_19;
-  wire [63 : 0] state_19$D_IN;
-  wire state_19$EN;
+  // register stateRests_19
+  reg [62 : 0] stateRests_19;
+  wire [62 : 0] stateRests_19$D_IN;
+  wire stateRests_19$EN;
 
-  // register state_2
-  reg [63 : 0] state_2;
-  wire [63 : 0] state_2$D_IN;
-  wire state_2$EN;
+  // register stateRests_2
+  reg [62 : 0] stateRests_2;
+  wire [62 : 0] stateRests_2$D_IN;
+  wire stateRests_2$EN;
 
-  // register state_20
-  reg [63 : 0] state_20;
-  wire [63 : 0] state_20$D_IN;
-  wire state_20$EN;
+  // register stateRests_20
+  reg [62 : 0] stateRests_20;
+  wire [62 : 0] stateRests_20$D_IN;
+  wire stateRests_20$EN;
 
-  // register state_21
-  reg [63 : 0] state_21;
-  wire [63 : 0] state_21$D_IN;
-  wire state_21$EN;
+  // register stateRests_21
+  reg [62 : 0] stateRests_21;
+  wire [62 : 0] stateRests_21$D_IN;
+  wire stateRests_21$EN;
 
-  // register state_22
-  reg [63 : 0] state_22;
-  wire [63 : 0] state_22$D_IN;
-  wire state_22$EN;
+  // register stateRests_22
+  reg [62 : 0] stateRests_22;
+  wire [62 : 0] stateRests_22$D_IN;
+  wire stateRests_22$EN;
 
-  // register state_23
-  reg [63 : 0] state_23;
-  wire [63 : 0] state_23$D_IN;
-  wire state_23$EN;
+  // register stateRests_23
+  reg [62 : 0] stateRests_23;
+  wire [62 : 0] stateRests_23$D_IN;
+  wire stateRests_23$EN;
 
-  // register state_24
-  reg [63 : 0] state_24;
-  wire [63 : 0] state_24$D_IN;
-  wire state_24$EN;
+  // register stateRests_24
+  reg [62 : 0] stateRests_24;
+  wire [62 : 0] stateRests_24$D_IN;
+  wire stateRests_24$EN;
 
-  // register state_3
-  reg [63 : 0] state_3;
-  wire [63 : 0] state_3$D_IN;
-  wire state_3$EN;
+  // register stateRests_3
+  reg [62 : 0] stateRests_3;
+  wire [62 : 0] stateRests_3$D_IN;
+  wire stateRests_3$EN;
 
-  // register state_4
-  reg [63 : 0] state_4;
-  wire [63 : 0] state_4$D_IN;
-  wire state_4$EN;
+  // register stateRests_4
+  reg [62 : 0] stateRests_4;
+  wire [62 : 0] stateRests_4$D_IN;
+  wire stateRests_4$EN;
 
-  // register state_5
-  reg [63 : 0] state_5;
-  wire [63 : 0] state_5$D_IN;
-  wire state_5$EN;
+  // register stateRests_5
+  reg [62 : 0] stateRests_5;
+  wire [62 : 0] stateRests_5$D_IN;
+  wire stateRests_5$EN;
 
-  // register state_6
-  reg [63 : 0] state_6;
-  wire [63 : 0] state_6$D_IN;
-  wire state_6$EN;
+  // register stateRests_6
+  reg [62 : 0] stateRests_6;
+  wire [62 : 0] stateRests_6$D_IN;
+  wire stateRests_6$EN;
 
-  // register state_7
-  reg [63 : 0] state_7;
-  wire [63 : 0] state_7$D_IN;
-  wire state_7$EN;
+  // register stateRests_7
+  reg [62 : 0] stateRests_7;
+  wire [62 : 0] stateRests_7$D_IN;
+  wire stateRests_7$EN;
 
-  // register state_8
-  reg [63 : 0] state_8;
-  wire [63 : 0] state_8$D_IN;
-  wire state_8$EN;
+  // register stateRests_8
+  reg [62 : 0] stateRests_8;
+  wire [62 : 0] stateRests_8$D_IN;
+  wire stateRests_8$EN;
 
-  // register state_9
-  reg [63 : 0] state_9;
-  wire [63 : 0] state_9$D_IN;
-  wire state_9$EN;
+  // register stateRests_9
+  reg [62 : 0] stateRests_9;
+  wire [62 : 0] stateRests_9$D_IN;
+  wire stateRests_9$EN;
+
+  // register stateTops_0
+  reg stateTops_0;
+  wire stateTops_0$D_IN, stateTops_0$EN;
+
+  // register stateTops_1
+  reg stateTops_1;
+  wire stateTops_1$D_IN, stateTops_1$EN;
+
+  // register stateTops_10
+  reg stateTops_10;
+  wire stateTops_10$D_IN, stateTops_10$EN;
+
+  // register stateTops_11
+  reg stateTops_11;
+  wire stateTops_11$D_IN, stateTops_11$EN;
+
+  // register stateTops_12
+  reg stateTops_12;
+  wire stateTops_12$D_IN, stateTops_12$EN;
+
+  // register stateTops_13
+  reg stateTops_13;
+  wire stateTops_13$D_IN, stateTops_13$EN;
+
+  // register stateTops_14
+  reg stateTops_14;
+  wire stateTops_14$D_IN, stateTops_14$EN;
+
+  // register stateTops_15
+  reg stateTops_15;
+  wire stateTops_15$D_IN, stateTops_15$EN;
+
+  // register stateTops_16
+  reg stateTops_16;
+  wire stateTops_16$D_IN, stateTops_16$EN;
+
+  // register stateTops_17
+  reg stateTops_17;
+  wire stateTops_17$D_IN, stateTops_17$EN;
+
+  // register stateTops_18
+  reg stateTops_18;
+  wire stateTops_18$D_IN, stateTops_18$EN;
+
+  // register stateTops_19
+  reg stateTops_19;
+  wire stateTops_19$D_IN, stateTops_19$EN;
+
+  // register stateTops_2
+  reg stateTops_2;
+  wire stateTops_2$D_IN, stateTops_2$EN;
+
+  // register stateTops_20
+  reg stateTops_20;
+  wire stateTops_20$D_IN, stateTops_20$EN;
+
+  // register stateTops_21
+  reg stateTops_21;
+  wire stateTops_21$D_IN, stateTops_21$EN;
+
+  // register stateTops_22
+  reg stateTops_22;
+  wire stateTops_22$D_IN, stateTops_22$EN;
+
+  // register stateTops_23
+  reg stateTops_23;
+  wire stateTops_23$D_IN, stateTops_23$EN;
+
+  // register stateTops_24
+  reg stateTops_24;
+  wire stateTops_24$D_IN, stateTops_24$EN;
+
+  // register stateTops_3
+  reg stateTops_3;
+  wire stateTops_3$D_IN, stateTops_3$EN;
+
+  // register stateTops_4
+  reg stateTops_4;
+  wire stateTops_4$D_IN, stateTops_4$EN;
+
+  // register stateTops_5
+  reg stateTops_5;
+  wire stateTops_5$D_IN, stateTops_5$EN;
+
+  // register stateTops_6
+  reg stateTops_6;
+  wire stateTops_6$D_IN, stateTops_6$EN;
+
+  // register stateTops_7
+  reg stateTops_7;
+  wire stateTops_7$D_IN, stateTops_7$EN;
+
+  // register stateTops_8
+  reg stateTops_8;
+  wire stateTops_8$D_IN, stateTops_8$EN;
+
+  // register stateTops_9
+  reg stateTops_9;
+  wire stateTops_9$D_IN, stateTops_9$EN;
 
   // rule scheduling signals
   wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  reg [63 : 0] SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049,
-	       roundConstant__h11471,
-	       roundConstant__h13249;
-  reg [4 : 0] IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293;
-  wire [63 : 0] absorbed___1__h66329,
-		absorbed___1__h79107,
-		absorbed___1__h85471,
-		absorbed__h10041,
-		absorbed__h53863,
-		absorbed__h55466,
-		absorbed__h57069,
-		absorbed__h58486,
-		absorbed__h59901,
-		absorbed__h61876,
-		absorbed__h63479,
-		absorbed__h66384,
-		absorbed__h67801,
-		absorbed__h69776,
-		absorbed__h71379,
-		absorbed__h72982,
-		absorbed__h74399,
-		absorbed__h75816,
-		absorbed__h79162,
-		absorbed__h80765,
-		absorbed__h82182,
-		state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476,
-		state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791,
-		state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502,
-		state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889,
-		state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373,
-		state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940,
-		state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489,
-		state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637,
-		state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515,
-		state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748,
-		state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521,
-		state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906,
-		state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482,
-		state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944,
-		state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508,
-		state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662,
-		state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470,
-		state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709,
-		state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495,
-		state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797,
-		state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420,
-		state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719,
-		state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416,
-		state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950,
-		state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450,
-		state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680,
-		state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395,
-		state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713,
-		state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433,
-		state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812,
-		state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387,
-		state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857,
-		state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454,
-		state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826,
-		state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403,
-		state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861,
-		state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437,
-		state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965,
-		state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443,
-		state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734,
-		state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354,
-		state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787,
-		state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426,
-		state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867,
-		state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460,
-		state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974,
-		state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409,
-		state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598,
-		x__h17170,
-		x__h45276,
-		x__h45291,
-		x__h45293,
-		x__h45295,
-		x__h45297,
-		x__h45506,
-		x__h45508,
-		x__h45737,
-		x__h46342,
-		x__h46947,
-		x__h47552,
-		x__h47966,
-		x__h47968,
-		x__h47970,
-		x__h47972,
-		x__h47994,
-		x__h48217,
-		x__h48227,
-		x__h48636,
-		x__h48646,
-		x__h48697,
-		x__h49055,
-		x__h49065,
-		x__h49116,
-		x__h49187,
-		x__h49189,
-		x__h49191,
-		x__h49315,
-		x__h49474,
-		x__h49484,
-		x__h49535,
-		x__h49538,
-		x__h49540,
-		x__h49542,
-		x__h49606,
-		x__h49608,
-		x__h49610,
-		x__h49734,
-		x__h49737,
-		x__h49739,
-		x__h49741,
-		x__h49805,
-		x__h49807,
-		x__h49809,
-		x__h49906,
-		x__h49957,
-		x__h49960,
-		x__h49962,
-		x__h49964,
-		x__h49966,
-		x__h49987,
-		x__h49997,
-		x__h50034,
-		x__h50044,
-		x__h50081,
-		x__h50091,
-		x__h50128,
-		x__h50138,
-		x__h50180,
-		x__h50182,
-		x__h50184,
-		x__h50186,
-		x__h50198,
-		x__h50208,
-		x__h50255,
-		x__h50302,
-		x__h50349,
-		x__h50396,
-		x__h50498,
-		x__h50569,
-		x__h50571,
-		x__h50573,
-		x__h50575,
-		x__h50587,
-		x__h50597,
-		x__h50634,
-		x__h50644,
-		x__h50681,
-		x__h50691,
-		x__h50728,
-		x__h50738,
-		x__h50775,
-		x__h50785,
-		x__h54571,
-		x__h54581,
-		x__h54645,
-		x__h56184,
+  reg [63 : 0] roundConstant__h15532, roundConstant__h19202;
+  reg [4 : 0] IF_hash_read__29_EQ_1_30_THEN_8_ELSE_IF_hash_r_ETC___d435;
+  wire [63 : 0] IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298,
+		IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307,
+		IF_NOT_outputWord_read__28_BIT_2_315_316_AND_N_ETC___d1320,
+		IF_NOT_outputWord_read__28_BIT_2_315_316_AND_o_ETC___d1349,
+		IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302,
+		IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311,
+		IF_outputWord_read__28_BIT_2_315_AND_NOT_outpu_ETC___d1334,
+		IF_outputWord_read__28_BIT_2_315_AND_outputWor_ETC___d1363,
+		IF_outputWord_read__28_BIT_2_315_THEN_0_ELSE_1_ETC___d1381,
+		IF_outputWord_read__28_BIT_4_367_THEN_0_ELSE_1_ETC___d1368,
+		IF_outputWord_read__28_BIT_4_367_THEN_18446744_ETC___d1387,
+		_1__h120589,
+		_1__h120596,
+		_1__h120663,
+		_1__h120670,
+		_1__h120677,
+		_1__h120684,
+		_1__h123964,
+		_1__h125907,
+		_1__h125914,
+		_1__h125981,
+		_1__h125988,
+		_1__h125995,
+		_1__h126002,
+		_1__h129282,
+		stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d1028,
+		stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d687,
+		stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d1142,
+		stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d717,
+		stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d1203,
+		stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d572,
+		stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d702,
+		stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d855,
+		stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d732,
+		stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d977,
+		stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d1159,
+		stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d739,
+		stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d1126,
+		stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d1207,
+		stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d694,
+		stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d724,
+		stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d879,
+		stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d680,
+		stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d934,
+		stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d1034,
+		stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d709,
+		stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d622,
+		stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d944,
+		stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d1195,
+		stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d1213,
+		stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d617,
+		stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d657,
+		stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d899,
+		stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d594,
+		stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d938,
+		stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d1051,
+		stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d637,
+		stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d1104,
+		stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d585,
+		stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d1067,
+		stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d662,
+		stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d1108,
+		stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d602,
+		stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d1227,
+		stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d642,
+		stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d649,
+		stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d961,
+		stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d1024,
+		stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d544,
+		stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d1114,
+		stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d629,
+		stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d1238,
+		stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d669,
+		stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d989,
+		stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d609,
+		stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d816,
+		x__h100594,
+		x__h101884,
+		x__h103651,
+		x__h103847,
+		x__h104855,
+		x__h104870,
+		x__h104880,
+		x__h106336,
+		x__h106361,
+		x__h107817,
+		x__h107842,
+		x__h109112,
+		x__h109137,
+		x__h120623,
+		x__h120736,
+		x__h120738,
+		x__h120881,
+		x__h120883,
+		x__h121144,
+		x__h121662,
+		x__h121664,
+		x__h121925,
+		x__h122299,
+		x__h122448,
+		x__h122450,
+		x__h122711,
+		x__h123235,
+		x__h123237,
+		x__h123498,
+		x__h123998,
+		x__h124141,
+		x__h124143,
+		x__h124404,
+		x__h125941,
+		x__h126054,
+		x__h126056,
+		x__h126199,
+		x__h126201,
+		x__h126462,
+		x__h126980,
+		x__h126982,
+		x__h127243,
+		x__h127617,
+		x__h127766,
+		x__h127768,
+		x__h128029,
+		x__h128553,
+		x__h128555,
+		x__h128816,
+		x__h129316,
+		x__h129459,
+		x__h129461,
+		x__h129722,
+		x__h15490,
+		x__h17976,
+		x__h19193,
+		x__h19754,
+		x__h20979,
+		x__h22735,
+		x__h22786,
+		x__h23188,
+		x__h51008,
+		x__h51023,
+		x__h51025,
+		x__h51027,
+		x__h51029,
+		x__h51042,
+		x__h51079,
+		x__h51089,
+		x__h51252,
+		x__h51287,
+		x__h51324,
+		x__h51497,
+		x__h51548,
+		x__h51934,
+		x__h52144,
+		x__h52581,
+		x__h52618,
+		x__h52791,
+		x__h53228,
+		x__h53265,
+		x__h53438,
+		x__h53880,
+		x__h53882,
+		x__h53884,
+		x__h53886,
+		x__h53908,
+		x__h54155,
+		x__h54602,
+		x__h55049,
+		x__h55496,
+		x__h55946,
+		x__h55997,
+		x__h56000,
+		x__h56002,
+		x__h56004,
+		x__h56027,
+		x__h56037,
+		x__h56074,
+		x__h56084,
+		x__h56121,
+		x__h56131,
+		x__h56168,
+		x__h56178,
+		x__h56220,
+		x__h56222,
+		x__h56224,
+		x__h56226,
 		x__h56248,
-		x__h57787,
-		x__h59204,
-		x__h60609,
-		x__h60805,
-		x__h62584,
-		x__h62594,
-		x__h64197,
-		x__h65746,
-		x__h66341,
-		x__h67102,
-		x__h68509,
-		x__h68705,
-		x__h70484,
-		x__h70494,
-		x__h72097,
-		x__h73700,
-		x__h75117,
-		x__h76524,
-		x__h76720,
-		x__h78377,
-		x__h78387,
-		x__h79119,
-		x__h79880,
-		x__h81483,
-		x__h82900,
-		x__h84277,
-		x__h84473,
-		x__h85483,
-		x__h86213,
-		x__h86223,
-		x__h87164,
-		x__h88105,
-		x__h88860,
-		x_wget__h1323,
-		x_wget__h1490,
-		x_wget__h1633,
-		x_wget__h1776,
-		x_wget__h1919,
-		x_wget__h2062,
-		x_wget__h2205,
-		x_wget__h2348,
-		x_wget__h2491,
-		x_wget__h2634,
-		x_wget__h2777,
-		x_wget__h2920,
-		x_wget__h3063,
-		x_wget__h3206,
-		x_wget__h3349,
-		x_wget__h3492,
-		x_wget__h3635,
-		x_wget__h3778,
-		x_wget__h3921,
-		x_wget__h4064,
-		x_wget__h4207,
-		x_wget__h4350,
-		x_wget__h4493,
-		x_wget__h4636,
-		x_wget__h4779,
-		y__h12024,
-		y__h13802,
-		y__h45277,
-		y__h45311,
-		y__h45507,
-		y__h45542,
-		y__h46147,
-		y__h46752,
-		y__h47357,
-		y__h47967,
-		y__h47969,
-		y__h47971,
-		y__h47973,
-		y__h47985,
-		y__h48218,
-		y__h48637,
-		y__h48688,
-		y__h48698,
-		y__h49056,
-		y__h49107,
-		y__h49117,
-		y__h49306,
-		y__h49316,
-		y__h49475,
-		y__h49526,
-		y__h49536,
-		y__h49725,
-		y__h49735,
-		y__h49907,
-		y__h49948,
-		y__h49958,
-		y__h49961,
-		y__h49963,
-		y__h49965,
-		y__h49967,
-		y__h49988,
-		y__h49998,
-		y__h50035,
-		y__h50045,
-		y__h50082,
-		y__h50092,
-		y__h50129,
-		y__h50139,
-		y__h50181,
-		y__h50183,
-		y__h50185,
-		y__h50187,
-		y__h50199,
-		y__h50209,
-		y__h50246,
-		y__h50256,
-		y__h50293,
-		y__h50303,
-		y__h50340,
-		y__h50350,
-		y__h50387,
-		y__h50397,
-		y__h50489,
-		y__h50499,
-		y__h50570,
-		y__h50572,
-		y__h50574,
-		y__h50576,
-		y__h50588,
-		y__h50635,
-		y__h50682,
-		y__h50729,
-		y__h50776,
-		y__h54572,
-		y__h54582,
-		y__h54636,
-		y__h54646,
-		y__h54717,
-		y__h54719,
-		y__h54721,
-		y__h54723,
-		y__h56175,
-		y__h56185,
+		x__h56295,
+		x__h56342,
+		x__h56389,
+		x__h56436,
+		x__h56538,
+		x__h56609,
+		x__h56611,
+		x__h56613,
+		x__h56615,
+		x__h56637,
+		x__h56684,
+		x__h56731,
+		x__h56778,
+		x__h56825,
+		x__h60483,
+		x__h61161,
+		x__h61171,
+		x__h61235,
+		x__h62647,
+		x__h63335,
+		x__h63399,
+		x__h64811,
+		x__h65499,
+		x__h66789,
+		x__h67477,
+		x__h68765,
+		x__h69443,
+		x__h69639,
+		x__h71301,
+		x__h71979,
+		x__h71989,
+		x__h73465,
+		x__h74153,
+		x__h75629,
+		x__h77339,
+		x__h77995,
+		x__h78683,
+		x__h79973,
+		x__h80651,
+		x__h80847,
+		x__h82509,
+		x__h83187,
+		x__h83197,
+		x__h84673,
+		x__h85361,
+		x__h86837,
+		x__h87525,
+		x__h88815,
+		x__h89503,
+		x__h90793,
+		x__h91471,
+		x__h91667,
+		x__h93329,
+		x__h94912,
+		x__h94922,
+		x__h95764,
+		x__h96452,
+		x__h97928,
+		x__h98616,
+		x__h99906,
+		x_wget__h10784,
+		x_wget__h10929,
+		x_wget__h11072,
+		x_wget__h11215,
+		x_wget__h11358,
+		x_wget__h11501,
+		x_wget__h11644,
+		x_wget__h11787,
+		x_wget__h11930,
+		x_wget__h12073,
+		x_wget__h12216,
+		x_wget__h12359,
+		x_wget__h12502,
+		x_wget__h12645,
+		x_wget__h12788,
+		x_wget__h12931,
+		x_wget__h13074,
+		x_wget__h13217,
+		x_wget__h13360,
+		x_wget__h13503,
+		x_wget__h13646,
+		y__h100585,
+		y__h103652,
+		y__h103848,
+		y__h104871,
+		y__h104881,
+		y__h106352,
+		y__h106362,
+		y__h107833,
+		y__h109128,
+		y__h120624,
+		y__h120737,
+		y__h120739,
+		y__h120882,
+		y__h120884,
+		y__h121145,
+		y__h121663,
+		y__h121665,
+		y__h121926,
+		y__h122300,
+		y__h122449,
+		y__h122451,
+		y__h122712,
+		y__h123236,
+		y__h123238,
+		y__h123499,
+		y__h124142,
+		y__h124144,
+		y__h124405,
+		y__h125942,
+		y__h126055,
+		y__h126057,
+		y__h126200,
+		y__h126202,
+		y__h126463,
+		y__h126981,
+		y__h126983,
+		y__h127244,
+		y__h127618,
+		y__h127767,
+		y__h127769,
+		y__h128030,
+		y__h128554,
+		y__h128556,
+		y__h128817,
+		y__h129317,
+		y__h129460,
+		y__h129462,
+		y__h129723,
+		y__h17977,
+		y__h19194,
+		y__h19755,
+		y__h20970,
+		y__h20980,
+		y__h22736,
+		y__h22777,
+		y__h22787,
+		y__h23179,
+		y__h23189,
+		y__h51009,
+		y__h51024,
+		y__h51026,
+		y__h51028,
+		y__h51030,
+		y__h51043,
+		y__h51080,
+		y__h51090,
+		y__h51253,
+		y__h51288,
+		y__h51498,
+		y__h51539,
+		y__h51549,
+		y__h51935,
+		y__h52145,
+		y__h52582,
+		y__h52792,
+		y__h53229,
+		y__h53439,
+		y__h53881,
+		y__h53883,
+		y__h53885,
+		y__h53887,
+		y__h53899,
+		y__h53909,
+		y__h54146,
+		y__h54156,
+		y__h54593,
+		y__h54603,
+		y__h55040,
+		y__h55050,
+		y__h55487,
+		y__h55497,
+		y__h55947,
+		y__h55988,
+		y__h55998,
+		y__h56001,
+		y__h56003,
+		y__h56005,
+		y__h56007,
+		y__h56028,
+		y__h56038,
+		y__h56075,
+		y__h56085,
+		y__h56122,
+		y__h56132,
+		y__h56169,
+		y__h56179,
+		y__h56221,
+		y__h56223,
+		y__h56225,
+		y__h56227,
 		y__h56239,
-		y__h56249,
-		y__h57778,
-		y__h57788,
-		y__h59195,
-		y__h60610,
-		y__h60806,
-		y__h61046,
-		y__h62585,
-		y__h62595,
-		y__h64188,
-		y__h64198,
-		y__h65737,
-		y__h66342,
-		y__h66344,
-		y__h67093,
-		y__h68510,
-		y__h68706,
-		y__h70485,
-		y__h70495,
-		y__h72088,
-		y__h72098,
-		y__h73691,
-		y__h75108,
-		y__h76525,
-		y__h76721,
-		y__h78378,
-		y__h78388,
-		y__h79120,
-		y__h79122,
-		y__h79871,
-		y__h79881,
-		y__h81474,
-		y__h82891,
-		y__h84278,
-		y__h84474,
-		y__h85484,
-		y__h85486,
-		y__h86214,
-		y__h86224,
-		y__h87155,
-		y__h87165,
-		y__h88096,
-		y__h88851;
-  wire [4 : 0] IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294,
-	       b__h5620,
-	       b__h9656;
-  wire [3 : 0] b__h5085;
-  wire IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1015,
-       IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1020,
-       NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d300,
-       NOT_running_read__74_001_AND_NOT_squeezing_rea_ETC___d1005,
-       NOT_squeezing_read__75_002_OR_running_read__74_ETC___d1019,
-       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1011,
-       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1013,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d308,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d653,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d672,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d690,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d700,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d708,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d729,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d744,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d758,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d763,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d776,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d786,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d807,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d822,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d836,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d846,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d856,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d877,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d884,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d902,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d916,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d926,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d936,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d939,
-       running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d993,
-       squeezing_read__75_AND_NOT_running_read__74_00_ETC___d1010;
+		y__h56286,
+		y__h56333,
+		y__h56380,
+		y__h56427,
+		y__h56529,
+		y__h56539,
+		y__h56610,
+		y__h56612,
+		y__h56614,
+		y__h56616,
+		y__h56628,
+		y__h56675,
+		y__h56722,
+		y__h56769,
+		y__h56816,
+		y__h61162,
+		y__h61172,
+		y__h61226,
+		y__h61236,
+		y__h63326,
+		y__h63336,
+		y__h63390,
+		y__h63400,
+		y__h65490,
+		y__h67468,
+		y__h69444,
+		y__h69640,
+		y__h71980,
+		y__h71990,
+		y__h74144,
+		y__h74154,
+		y__h77330,
+		y__h78674,
+		y__h80652,
+		y__h80848,
+		y__h83188,
+		y__h83198,
+		y__h85352,
+		y__h85362,
+		y__h87516,
+		y__h89494,
+		y__h91472,
+		y__h91668,
+		y__h94913,
+		y__h94923,
+		y__h96443,
+		y__h96453,
+		y__h98607;
+  wire [62 : 0] stateRests_0_read__60_XOR_stateRests_5_read__1_ETC___d520,
+		stateRests_0_read__60_XOR_stateRests_5_read__1_ETC___d522,
+		stateRests_1_read__85_XOR_stateRests_6_read__8_ETC___d491,
+		stateRests_1_read__85_XOR_stateRests_6_read__8_ETC___d493,
+		stateRests_2_read__24_XOR_stateRests_7_read__2_ETC___d530,
+		stateRests_2_read__24_XOR_stateRests_7_read__2_ETC___d532,
+		stateRests_3_read__52_XOR_stateRests_8_read__5_ETC___d558,
+		stateRests_3_read__52_XOR_stateRests_8_read__5_ETC___d560,
+		stateRests_4_read__75_XOR_stateRests_9_read__7_ETC___d481,
+		stateRests_4_read__75_XOR_stateRests_9_read__7_ETC___d483;
+  wire [4 : 0] IF_outlasting_read__96_THEN_20_ELSE_IF_hash_re_ETC___d436,
+	       IF_outlasting_read__96_THEN_20_ELSE_IF_hash_re_ETC___d437,
+	       b__h10066,
+	       b__h14301;
+  wire [3 : 0] b__h9531;
+  wire IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d1128,
+       IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d1197,
+       IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d1200,
+       IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d991,
+       IF_burstTaken_whas__21_AND_burstTaken_wget__40_ETC___d1282,
+       IF_burstTaken_whas__21_AND_burstTaken_wget__40_ETC___d1287,
+       IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d1006,
+       IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d1150,
+       IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d1221,
+       IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451,
+       IF_squeezing_read__17_THEN_blockFull_read__24__ETC___d1273,
+       NOT_blockFull_read__24_25_OR_wordTaken_whas__2_ETC___d443,
+       NOT_wiping_whas_1_AND_holding_whas__87_OR_NOT__ETC___d405,
+       outputWord_read__28_EQ_IF_outlasting_read__96__ETC___d1278,
+       outputWord_read__28_EQ_IF_outlasting_read__96__ETC___d1280,
+       squeezing_read__17_AND_IF_squeezing_read__17_T_ETC___d1277,
+       stateTops_0_read__59_XOR_stateTops_5_read__07__ETC___d512,
+       stateTops_0_read__59_XOR_stateTops_5_read__07__ETC___d514,
+       stateTops_1_read__94_XOR_stateTops_6_read__95__ETC___d500,
+       stateTops_1_read__94_XOR_stateTops_6_read__95__ETC___d502,
+       stateTops_2_read__33_XOR_stateTops_7_read__34__ETC___d539,
+       stateTops_2_read__33_XOR_stateTops_7_read__34__ETC___d541,
+       stateTops_3_read__61_XOR_stateTops_8_read__62__ETC___d567,
+       stateTops_3_read__61_XOR_stateTops_8_read__62__ETC___d569,
+       stateTops_4_read__66_XOR_stateTops_9_read__67__ETC___d472,
+       stateTops_4_read__66_XOR_stateTops_9_read__67__ETC___d474,
+       wiping_whas_OR_NOT_holding_whas__87_88_AND_res_ETC___d399;
 
   // value method in_canAbsorb
   assign in_canAbsorb = !running ;
 
   // value method out_ready
-  assign out_ready = blockFull ;
+  assign out_ready = blockFull && !outlasting ;
 
   // value method out_word
-  always@(outputWord or
-	  block_0 or
-	  block_1 or
-	  block_2 or
-	  block_3 or
-	  block_4 or
-	  block_5 or
-	  block_6 or
-	  block_7 or
-	  block_8 or
-	  block_9 or
-	  block_10 or
-	  block_11 or
-	  block_12 or
-	  block_13 or
-	  block_14 or
-	  block_15 or
-	  block_16 or block_17 or block_18 or block_19 or block_20)
-  begin
-    case (outputWord)
-      5'd0: out_word = block_0;
-      5'd1: out_word = block_1;
-      5'd2: out_word = block_2;
-      5'd3: out_word = block_3;
-      5'd4: out_word = block_4;
-      5'd5: out_word = block_5;
-      5'd6: out_word = block_6;
-      5'd7: out_word = block_7;
-      5'd8: out_word = block_8;
-      5'd9: out_word = block_9;
-      5'd10: out_word = block_10;
-      5'd11: out_word = block_11;
-      5'd12: out_word = block_12;
-      5'd13: out_word = block_13;
-      5'd14: out_word = block_14;
-      5'd15: out_word = block_15;
-      5'd16: out_word = block_16;
-      5'd17: out_word = block_17;
-      5'd18: out_word = block_18;
-      5'd19: out_word = block_19;
-      5'd20: out_word = block_20;
-      default: out_word = 64'b0 /* unspecified value */ ;
-    endcase
-  end
+  assign out_word = x__h125941 | y__h125942 ;
 
   // value method bursts_ready
   assign bursts_ready = blockFull ;
@@ -828,12 +1015,36 @@ module mkSponge_2rounds(CLK,
   // value method bursts_isWhole
   assign bursts_isWhole =
 	     outputWord <=
-	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294 ;
+	     IF_outlasting_read__96_THEN_20_ELSE_IF_hash_re_ETC___d437 ;
 
   // value method bursts_words
-  assign bursts_words =
-	     { SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049,
-	       out_word } ;
+  assign bursts_words = { x__h120623 | y__h120624, x__h125941 | y__h125942 } ;
+
+  // value method bursts_untouched
+  assign bursts_untouched =
+	     { blockFull && outputWord == 5'd0 &&
+	       (hash == 3'd2 || hash == 3'd4),
+	       copy_20,
+	       copy_19,
+	       copy_18,
+	       copy_17,
+	       copy_16,
+	       copy_15,
+	       copy_14,
+	       copy_13,
+	       copy_12,
+	       copy_11,
+	       copy_10,
+	       copy_9,
+	       copy_8,
+	       copy_7,
+	       copy_6,
+	       copy_5,
+	       copy_4,
+	       copy_3,
+	       copy_2,
+	       copy_1,
+	       copy_0 } ;
 
   // value method permuting
   assign permuting = running ;
@@ -848,1189 +1059,1568 @@ module mkSponge_2rounds(CLK,
   //   verilator timing_off
   assign WILL_FIRE_RL_report_1 =
 	     (EN_out_next || EN_bursts_next) && !EN_wipe && !EN_in_restart &&
-	     NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d300 ;
+	     NOT_blockFull_read__24_25_OR_wordTaken_whas__2_ETC___d443 ;
 
   // inlined wires
-  assign state_21_next$whas = running || squeezing && !blockFull ;
+  assign stateTops_0_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd0 ;
+  assign stateTops_1_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd1 ;
+  assign stateTops_2_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd2 ;
+  assign stateTops_3_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd3 ;
+  assign stateTops_4_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd4 ;
+  assign stateTops_5_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd5 ;
+  assign stateTops_6_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd6 ;
+  assign stateTops_7_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd7 ;
+  assign stateTops_9_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd9 ;
+  assign stateTops_10_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd10 ;
+  assign stateTops_11_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd11 ;
+  assign stateTops_12_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd12 ;
+  assign stateTops_13_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd13 ;
+  assign stateTops_14_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd14 ;
+  assign stateTops_15_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd15 ;
+  assign stateTops_17_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd17 ;
+  assign stateTops_18_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd18 ;
+  assign stateTops_19_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd19 ;
+  assign stateRests_8_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd8 ;
+  assign stateRests_16_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd16 ;
+  assign stateRests_20_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && inputWord == 5'd20 ;
   assign running_next$wget =
-	     (running || squeezing && !blockFull) ?
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ?
 	       cycle != 4'd11 :
 	       in_absorb_wordEnd == 2'd2 ||
 	       inputWord ==
-	       IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 ;
-  assign block_0_next$whas = squeezing && !running && !blockFull ;
+	       IF_hash_read__29_EQ_1_30_THEN_8_ELSE_IF_hash_r_ETC___d435 ;
+  assign running_next$whas =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb && in_absorb_wordEnd != 2'd0 ;
+  assign squeezing_next$whas =
+	     IF_squeezing_read__17_THEN_blockFull_read__24__ETC___d1273 &&
+	     EN_in_absorb &&
+	     in_absorb_wordEnd != 2'd0 ;
+  assign copy_0_next$whas =
+	     squeezing &&
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 &&
+	     cycle == 4'd11 ;
   assign blockFull_next$wget =
-	     squeezing && !running && !blockFull ||
-	     IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1015 ;
+	     squeezing &&
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 &&
+	     cycle == 4'd11 ||
+	     IF_burstTaken_whas__21_AND_burstTaken_wget__40_ETC___d1282 ;
+  assign outputWord_next$whas =
+	     (!squeezing || blockFull || outlasting || cycle != 4'd11) &&
+	     (EN_out_next || EN_bursts_next) ;
 
   // register blockFull
-  assign blockFull$D_IN = !EN_wipe && !EN_in_restart && blockFull_next$wget ;
+  assign blockFull$D_IN =
+	     NOT_wiping_whas_1_AND_holding_whas__87_OR_NOT__ETC___d405 &&
+	     blockFull_next$wget ;
   assign blockFull$EN =
-	     EN_wipe || EN_in_restart ||
-	     squeezing_read__75_AND_NOT_running_read__74_00_ETC___d1010 ;
+	     wiping_whas_OR_NOT_holding_whas__87_88_AND_res_ETC___d399 ||
+	     squeezing_read__17_AND_IF_squeezing_read__17_T_ETC___d1277 ;
 
-  // register block_0
-  assign block_0$D_IN = EN_wipe ? 64'd0 : state_0 ;
-  assign block_0$EN = EN_wipe || block_0_next$whas ;
+  // register copy_0
+  assign copy_0$D_IN = EN_wipe ? 64'd0 : x_wget__h10784 ;
+  assign copy_0$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_1
-  assign block_1$D_IN = EN_wipe ? 64'd0 : state_1 ;
-  assign block_1$EN = EN_wipe || block_0_next$whas ;
+  // register copy_1
+  assign copy_1$D_IN = EN_wipe ? 64'd0 : x_wget__h10929 ;
+  assign copy_1$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_10
-  assign block_10$D_IN = EN_wipe ? 64'd0 : state_10 ;
-  assign block_10$EN = EN_wipe || block_0_next$whas ;
+  // register copy_10
+  assign copy_10$D_IN = EN_wipe ? 64'd0 : x_wget__h12216 ;
+  assign copy_10$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_11
-  assign block_11$D_IN = EN_wipe ? 64'd0 : state_11 ;
-  assign block_11$EN = EN_wipe || block_0_next$whas ;
+  // register copy_11
+  assign copy_11$D_IN = EN_wipe ? 64'd0 : x_wget__h12359 ;
+  assign copy_11$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_12
-  assign block_12$D_IN = EN_wipe ? 64'd0 : state_12 ;
-  assign block_12$EN = EN_wipe || block_0_next$whas ;
+  // register copy_12
+  assign copy_12$D_IN = EN_wipe ? 64'd0 : x_wget__h12502 ;
+  assign copy_12$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_13
-  assign block_13$D_IN = EN_wipe ? 64'd0 : state_13 ;
-  assign block_13$EN = EN_wipe || block_0_next$whas ;
+  // register copy_13
+  assign copy_13$D_IN = EN_wipe ? 64'd0 : x_wget__h12645 ;
+  assign copy_13$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_14
-  assign block_14$D_IN = EN_wipe ? 64'd0 : state_14 ;
-  assign block_14$EN = EN_wipe || block_0_next$whas ;
+  // register copy_14
+  assign copy_14$D_IN = EN_wipe ? 64'd0 : x_wget__h12788 ;
+  assign copy_14$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_15
-  assign block_15$D_IN = EN_wipe ? 64'd0 : state_15 ;
-  assign block_15$EN = EN_wipe || block_0_next$whas ;
+  // register copy_15
+  assign copy_15$D_IN = EN_wipe ? 64'd0 : x_wget__h12931 ;
+  assign copy_15$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_16
-  assign block_16$D_IN = EN_wipe ? 64'd0 : state_16 ;
-  assign block_16$EN = EN_wipe || block_0_next$whas ;
+  // register copy_16
+  assign copy_16$D_IN = EN_wipe ? 64'd0 : x_wget__h13074 ;
+  assign copy_16$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_17
-  assign block_17$D_IN = EN_wipe ? 64'd0 : state_17 ;
-  assign block_17$EN = EN_wipe || block_0_next$whas ;
+  // register copy_17
+  assign copy_17$D_IN = EN_wipe ? 64'd0 : x_wget__h13217 ;
+  assign copy_17$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_18
-  assign block_18$D_IN = EN_wipe ? 64'd0 : state_18 ;
-  assign block_18$EN = EN_wipe || block_0_next$whas ;
+  // register copy_18
+  assign copy_18$D_IN = EN_wipe ? 64'd0 : x_wget__h13360 ;
+  assign copy_18$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_19
-  assign block_19$D_IN = EN_wipe ? 64'd0 : state_19 ;
-  assign block_19$EN = EN_wipe || block_0_next$whas ;
+  // register copy_19
+  assign copy_19$D_IN = EN_wipe ? 64'd0 : x_wget__h13503 ;
+  assign copy_19$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_2
-  assign block_2$D_IN = EN_wipe ? 64'd0 : state_2 ;
-  assign block_2$EN = EN_wipe || block_0_next$whas ;
+  // register copy_2
+  assign copy_2$D_IN = EN_wipe ? 64'd0 : x_wget__h11072 ;
+  assign copy_2$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_20
-  assign block_20$D_IN = EN_wipe ? 64'd0 : state_20 ;
-  assign block_20$EN = EN_wipe || block_0_next$whas ;
+  // register copy_20
+  assign copy_20$D_IN = EN_wipe ? 64'd0 : x_wget__h13646 ;
+  assign copy_20$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_3
-  assign block_3$D_IN = EN_wipe ? 64'd0 : state_3 ;
-  assign block_3$EN = EN_wipe || block_0_next$whas ;
+  // register copy_3
+  assign copy_3$D_IN = EN_wipe ? 64'd0 : x_wget__h11215 ;
+  assign copy_3$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_4
-  assign block_4$D_IN = EN_wipe ? 64'd0 : state_4 ;
-  assign block_4$EN = EN_wipe || block_0_next$whas ;
+  // register copy_4
+  assign copy_4$D_IN = EN_wipe ? 64'd0 : x_wget__h11358 ;
+  assign copy_4$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_5
-  assign block_5$D_IN = EN_wipe ? 64'd0 : state_5 ;
-  assign block_5$EN = EN_wipe || block_0_next$whas ;
+  // register copy_5
+  assign copy_5$D_IN = EN_wipe ? 64'd0 : x_wget__h11501 ;
+  assign copy_5$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_6
-  assign block_6$D_IN = EN_wipe ? 64'd0 : state_6 ;
-  assign block_6$EN = EN_wipe || block_0_next$whas ;
+  // register copy_6
+  assign copy_6$D_IN = EN_wipe ? 64'd0 : x_wget__h11644 ;
+  assign copy_6$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_7
-  assign block_7$D_IN = EN_wipe ? 64'd0 : state_7 ;
-  assign block_7$EN = EN_wipe || block_0_next$whas ;
+  // register copy_7
+  assign copy_7$D_IN = EN_wipe ? 64'd0 : x_wget__h11787 ;
+  assign copy_7$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_8
-  assign block_8$D_IN = EN_wipe ? 64'd0 : state_8 ;
-  assign block_8$EN = EN_wipe || block_0_next$whas ;
+  // register copy_8
+  assign copy_8$D_IN = EN_wipe ? 64'd0 : x_wget__h11930 ;
+  assign copy_8$EN = EN_wipe || copy_0_next$whas ;
 
-  // register block_9
-  assign block_9$D_IN = EN_wipe ? 64'd0 : state_9 ;
-  assign block_9$EN = EN_wipe || block_0_next$whas ;
+  // register copy_9
+  assign copy_9$D_IN = EN_wipe ? 64'd0 : x_wget__h12073 ;
+  assign copy_9$EN = EN_wipe || copy_0_next$whas ;
 
   // register cycle
-  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 4'd0 : b__h5085 ;
-  assign cycle$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
+  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 4'd0 : b__h9531 ;
+  assign cycle$EN =
+	     EN_wipe || EN_in_restart ||
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ;
 
   // register hash
   assign hash$D_IN = EN_wipe ? 3'd0 : in_restart_hash ;
   assign hash$EN = EN_wipe || EN_in_restart ;
 
   // register inputWord
-  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5620 ;
-  assign inputWord$EN =
-	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__74_001_AND_NOT_squeezing_rea_ETC___d1005 ;
+  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h10066 ;
+  assign inputWord$EN = EN_wipe || EN_in_restart || squeezing_next$whas ;
+
+  // register outlasting
+  assign outlasting$D_IN = !EN_wipe && EN_bursts_hold ;
+  assign outlasting$EN = EN_wipe || !EN_bursts_hold || EN_in_restart ;
 
   // register outputWord
-  assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9656 ;
+  assign outputWord$D_IN =
+	     wiping_whas_OR_NOT_holding_whas__87_88_AND_res_ETC___d399 ?
+	       5'd0 :
+	       b__h14301 ;
   assign outputWord$EN =
-	     EN_wipe || EN_in_restart ||
-	     NOT_squeezing_read__75_002_OR_running_read__74_ETC___d1019 ;
+	     wiping_whas_OR_NOT_holding_whas__87_88_AND_res_ETC___d399 ||
+	     outputWord_next$whas ;
 
   // register running
   assign running$D_IN = !EN_wipe && !EN_in_restart && running_next$wget ;
-  assign running$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d993 ;
+  assign running$EN = EN_wipe || EN_in_restart || running_next$whas ;
 
   // register squeezing
   assign squeezing$D_IN =
 	     !EN_wipe && !EN_in_restart && in_absorb_wordEnd == 2'd2 ;
-  assign squeezing$EN =
+  assign squeezing$EN = EN_wipe || EN_in_restart || squeezing_next$whas ;
+
+  // register stateRests_0
+  assign stateRests_0$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h15490[62:0] ;
+  assign stateRests_0$EN = EN_wipe || EN_in_restart || stateTops_0_next$whas ;
+
+  // register stateRests_1
+  assign stateRests_1$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h60483[62:0] ;
+  assign stateRests_1$EN = EN_wipe || EN_in_restart || stateTops_1_next$whas ;
+
+  // register stateRests_10
+  assign stateRests_10$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h79973[62:0] ;
+  assign stateRests_10$EN =
+	     EN_wipe || EN_in_restart || stateTops_10_next$whas ;
+
+  // register stateRests_11
+  assign stateRests_11$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h82509[62:0] ;
+  assign stateRests_11$EN =
+	     EN_wipe || EN_in_restart || stateTops_11_next$whas ;
+
+  // register stateRests_12
+  assign stateRests_12$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h84673[62:0] ;
+  assign stateRests_12$EN =
+	     EN_wipe || EN_in_restart || stateTops_12_next$whas ;
+
+  // register stateRests_13
+  assign stateRests_13$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h86837[62:0] ;
+  assign stateRests_13$EN =
+	     EN_wipe || EN_in_restart || stateTops_13_next$whas ;
+
+  // register stateRests_14
+  assign stateRests_14$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h88815[62:0] ;
+  assign stateRests_14$EN =
+	     EN_wipe || EN_in_restart || stateTops_14_next$whas ;
+
+  // register stateRests_15
+  assign stateRests_15$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h90793[62:0] ;
+  assign stateRests_15$EN =
+	     EN_wipe || EN_in_restart || stateTops_15_next$whas ;
+
+  // register stateRests_16
+  assign stateRests_16$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h93329[62:0] ;
+  assign stateRests_16$EN =
+	     EN_wipe || EN_in_restart || stateRests_16_next$whas ;
+
+  // register stateRests_17
+  assign stateRests_17$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h95764[62:0] ;
+  assign stateRests_17$EN =
+	     EN_wipe || EN_in_restart || stateTops_17_next$whas ;
+
+  // register stateRests_18
+  assign stateRests_18$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h97928[62:0] ;
+  assign stateRests_18$EN =
+	     EN_wipe || EN_in_restart || stateTops_18_next$whas ;
+
+  // register stateRests_19
+  assign stateRests_19$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h99906[62:0] ;
+  assign stateRests_19$EN =
+	     EN_wipe || EN_in_restart || stateTops_19_next$whas ;
+
+  // register stateRests_2
+  assign stateRests_2$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h62647[62:0] ;
+  assign stateRests_2$EN = EN_wipe || EN_in_restart || stateTops_2_next$whas ;
+
+  // register stateRests_20
+  assign stateRests_20$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h101884[62:0] ;
+  assign stateRests_20$EN =
+	     EN_wipe || EN_in_restart || stateRests_20_next$whas ;
+
+  // register stateRests_21
+  assign stateRests_21$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h104855[62:0] ;
+  assign stateRests_21$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__74_001_AND_NOT_squeezing_rea_ETC___d1005 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ;
 
-  // register state_0
-  assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1323 ;
-  assign state_0$EN =
+  // register stateRests_22
+  assign stateRests_22$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h106336[62:0] ;
+  assign stateRests_22$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d308 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ;
 
-  // register state_1
-  assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1490 ;
-  assign state_1$EN =
+  // register stateRests_23
+  assign stateRests_23$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h107817[62:0] ;
+  assign stateRests_23$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d653 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ;
 
-  // register state_10
-  assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2777 ;
-  assign state_10$EN =
+  // register stateRests_24
+  assign stateRests_24$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h109112[62:0] ;
+  assign stateRests_24$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d786 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ;
 
-  // register state_11
-  assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2920 ;
-  assign state_11$EN =
+  // register stateRests_3
+  assign stateRests_3$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h64811[62:0] ;
+  assign stateRests_3$EN = EN_wipe || EN_in_restart || stateTops_3_next$whas ;
+
+  // register stateRests_4
+  assign stateRests_4$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h66789[62:0] ;
+  assign stateRests_4$EN = EN_wipe || EN_in_restart || stateTops_4_next$whas ;
+
+  // register stateRests_5
+  assign stateRests_5$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h68765[62:0] ;
+  assign stateRests_5$EN = EN_wipe || EN_in_restart || stateTops_5_next$whas ;
+
+  // register stateRests_6
+  assign stateRests_6$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h71301[62:0] ;
+  assign stateRests_6$EN = EN_wipe || EN_in_restart || stateTops_6_next$whas ;
+
+  // register stateRests_7
+  assign stateRests_7$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h73465[62:0] ;
+  assign stateRests_7$EN = EN_wipe || EN_in_restart || stateTops_7_next$whas ;
+
+  // register stateRests_8
+  assign stateRests_8$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h75629[62:0] ;
+  assign stateRests_8$EN =
+	     EN_wipe || EN_in_restart || stateRests_8_next$whas ;
+
+  // register stateRests_9
+  assign stateRests_9$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h77995[62:0] ;
+  assign stateRests_9$EN = EN_wipe || EN_in_restart || stateTops_9_next$whas ;
+
+  // register stateTops_0
+  assign stateTops_0$D_IN = !EN_wipe && !EN_in_restart && x__h15490[63] ;
+  assign stateTops_0$EN = EN_wipe || EN_in_restart || stateTops_0_next$whas ;
+
+  // register stateTops_1
+  assign stateTops_1$D_IN = !EN_wipe && !EN_in_restart && x__h60483[63] ;
+  assign stateTops_1$EN = EN_wipe || EN_in_restart || stateTops_1_next$whas ;
+
+  // register stateTops_10
+  assign stateTops_10$D_IN = !EN_wipe && !EN_in_restart && x__h79973[63] ;
+  assign stateTops_10$EN =
+	     EN_wipe || EN_in_restart || stateTops_10_next$whas ;
+
+  // register stateTops_11
+  assign stateTops_11$D_IN = !EN_wipe && !EN_in_restart && x__h82509[63] ;
+  assign stateTops_11$EN =
+	     EN_wipe || EN_in_restart || stateTops_11_next$whas ;
+
+  // register stateTops_12
+  assign stateTops_12$D_IN = !EN_wipe && !EN_in_restart && x__h84673[63] ;
+  assign stateTops_12$EN =
+	     EN_wipe || EN_in_restart || stateTops_12_next$whas ;
+
+  // register stateTops_13
+  assign stateTops_13$D_IN = !EN_wipe && !EN_in_restart && x__h86837[63] ;
+  assign stateTops_13$EN =
+	     EN_wipe || EN_in_restart || stateTops_13_next$whas ;
+
+  // register stateTops_14
+  assign stateTops_14$D_IN = !EN_wipe && !EN_in_restart && x__h88815[63] ;
+  assign stateTops_14$EN =
+	     EN_wipe || EN_in_restart || stateTops_14_next$whas ;
+
+  // register stateTops_15
+  assign stateTops_15$D_IN = !EN_wipe && !EN_in_restart && x__h90793[63] ;
+  assign stateTops_15$EN =
+	     EN_wipe || EN_in_restart || stateTops_15_next$whas ;
+
+  // register stateTops_16
+  assign stateTops_16$D_IN = !EN_wipe && !EN_in_restart && x__h93329[63] ;
+  assign stateTops_16$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d807 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d1150 ;
 
-  // register state_12
-  assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3063 ;
-  assign state_12$EN =
+  // register stateTops_17
+  assign stateTops_17$D_IN = !EN_wipe && !EN_in_restart && x__h95764[63] ;
+  assign stateTops_17$EN =
+	     EN_wipe || EN_in_restart || stateTops_17_next$whas ;
+
+  // register stateTops_18
+  assign stateTops_18$D_IN = !EN_wipe && !EN_in_restart && x__h97928[63] ;
+  assign stateTops_18$EN =
+	     EN_wipe || EN_in_restart || stateTops_18_next$whas ;
+
+  // register stateTops_19
+  assign stateTops_19$D_IN = !EN_wipe && !EN_in_restart && x__h99906[63] ;
+  assign stateTops_19$EN =
+	     EN_wipe || EN_in_restart || stateTops_19_next$whas ;
+
+  // register stateTops_2
+  assign stateTops_2$D_IN = !EN_wipe && !EN_in_restart && x__h62647[63] ;
+  assign stateTops_2$EN = EN_wipe || EN_in_restart || stateTops_2_next$whas ;
+
+  // register stateTops_20
+  assign stateTops_20$D_IN = !EN_wipe && !EN_in_restart && x__h101884[63] ;
+  assign stateTops_20$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d822 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d1221 ;
 
-  // register state_13
-  assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3206 ;
-  assign state_13$EN =
+  // register stateTops_21
+  assign stateTops_21$D_IN = !EN_wipe && !EN_in_restart && x__h104855[63] ;
+  assign stateTops_21$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d836 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ;
 
-  // register state_14
-  assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3349 ;
-  assign state_14$EN =
+  // register stateTops_22
+  assign stateTops_22$D_IN = !EN_wipe && !EN_in_restart && x__h106336[63] ;
+  assign stateTops_22$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d846 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ;
 
-  // register state_15
-  assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3492 ;
-  assign state_15$EN =
+  // register stateTops_23
+  assign stateTops_23$D_IN = !EN_wipe && !EN_in_restart && x__h107817[63] ;
+  assign stateTops_23$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d856 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ;
 
-  // register state_16
-  assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3635 ;
-  assign state_16$EN =
+  // register stateTops_24
+  assign stateTops_24$D_IN = !EN_wipe && !EN_in_restart && x__h109112[63] ;
+  assign stateTops_24$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d884 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ;
 
-  // register state_17
-  assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3778 ;
-  assign state_17$EN =
+  // register stateTops_3
+  assign stateTops_3$D_IN = !EN_wipe && !EN_in_restart && x__h64811[63] ;
+  assign stateTops_3$EN = EN_wipe || EN_in_restart || stateTops_3_next$whas ;
+
+  // register stateTops_4
+  assign stateTops_4$D_IN = !EN_wipe && !EN_in_restart && x__h66789[63] ;
+  assign stateTops_4$EN = EN_wipe || EN_in_restart || stateTops_4_next$whas ;
+
+  // register stateTops_5
+  assign stateTops_5$D_IN = !EN_wipe && !EN_in_restart && x__h68765[63] ;
+  assign stateTops_5$EN = EN_wipe || EN_in_restart || stateTops_5_next$whas ;
+
+  // register stateTops_6
+  assign stateTops_6$D_IN = !EN_wipe && !EN_in_restart && x__h71301[63] ;
+  assign stateTops_6$EN = EN_wipe || EN_in_restart || stateTops_6_next$whas ;
+
+  // register stateTops_7
+  assign stateTops_7$D_IN = !EN_wipe && !EN_in_restart && x__h73465[63] ;
+  assign stateTops_7$EN = EN_wipe || EN_in_restart || stateTops_7_next$whas ;
+
+  // register stateTops_8
+  assign stateTops_8$D_IN = !EN_wipe && !EN_in_restart && x__h75629[63] ;
+  assign stateTops_8$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d902 ;
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d1006 ;
 
-  // register state_18
-  assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3921 ;
-  assign state_18$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d916 ;
-
-  // register state_19
-  assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4064 ;
-  assign state_19$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d926 ;
-
-  // register state_2
-  assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1633 ;
-  assign state_2$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d672 ;
-
-  // register state_20
-  assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4207 ;
-  assign state_20$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d939 ;
-
-  // register state_21
-  assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4350 ;
-  assign state_21$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_22
-  assign state_22$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4493 ;
-  assign state_22$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_23
-  assign state_23$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4636 ;
-  assign state_23$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_24
-  assign state_24$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4779 ;
-  assign state_24$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_3
-  assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1776 ;
-  assign state_3$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d690 ;
-
-  // register state_4
-  assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1919 ;
-  assign state_4$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d700 ;
-
-  // register state_5
-  assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2062 ;
-  assign state_5$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d708 ;
-
-  // register state_6
-  assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2205 ;
-  assign state_6$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d729 ;
-
-  // register state_7
-  assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2348 ;
-  assign state_7$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d744 ;
-
-  // register state_8
-  assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2491 ;
-  assign state_8$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d763 ;
-
-  // register state_9
-  assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2634 ;
-  assign state_9$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d776 ;
+  // register stateTops_9
+  assign stateTops_9$D_IN = !EN_wipe && !EN_in_restart && x__h77995[63] ;
+  assign stateTops_9$EN = EN_wipe || EN_in_restart || stateTops_9_next$whas ;
 
   // remaining internal signals
-  assign IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1015 =
+  assign IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 =
+	     (!outputWord[0] && !outputWord[1]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 =
+	     (!outputWord[0] && outputWord[1]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_NOT_outputWord_read__28_BIT_2_315_316_AND_N_ETC___d1320 =
+	     (!outputWord[2] && !outputWord[3]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_NOT_outputWord_read__28_BIT_2_315_316_AND_o_ETC___d1349 =
+	     (!outputWord[2] && outputWord[3]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d1128 =
+	     (EN_in_absorb && inputWord == 5'd16) ?
+	       stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d1126[63] :
+	       stateTops_16 ;
+  assign IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d1197 =
+	     (EN_in_absorb && inputWord == 5'd20) ?
+	       stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d1195[63] :
+	       stateTops_20 ;
+  assign IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d1200 =
+	     IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d1197 ^
+	     (EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
+	      (hash == 3'd2 || hash == 3'd4)) ;
+  assign IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d991 =
+	     (EN_in_absorb && inputWord == 5'd8) ?
+	       stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d989[63] :
+	       stateTops_8 ;
+  assign IF_burstTaken_whas__21_AND_burstTaken_wget__40_ETC___d1282 =
 	     (EN_bursts_next && bursts_next_whole) ?
-	       !outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1011 :
-	       !outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1013 ;
-  assign IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1020 =
+	       !outputWord_read__28_EQ_IF_outlasting_read__96__ETC___d1278 :
+	       !outputWord_read__28_EQ_IF_outlasting_read__96__ETC___d1280 ;
+  assign IF_burstTaken_whas__21_AND_burstTaken_wget__40_ETC___d1287 =
 	     (EN_bursts_next && bursts_next_whole) ?
-	       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1011 :
-	       outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1013 ;
-  assign IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294 =
-	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 -
+	       outputWord_read__28_EQ_IF_outlasting_read__96__ETC___d1278 :
+	       outputWord_read__28_EQ_IF_outlasting_read__96__ETC___d1280 ;
+  assign IF_outlasting_read__96_THEN_20_ELSE_IF_hash_re_ETC___d436 =
+	     outlasting ?
+	       5'd20 :
+	       IF_hash_read__29_EQ_1_30_THEN_8_ELSE_IF_hash_r_ETC___d435 ;
+  assign IF_outlasting_read__96_THEN_20_ELSE_IF_hash_re_ETC___d437 =
+	     IF_outlasting_read__96_THEN_20_ELSE_IF_hash_re_ETC___d436 -
 	     5'd1 ;
-  assign NOT_blockFull_read__82_83_OR_wordTaken_whas__7_ETC___d300 =
+  assign IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 =
+	     (outputWord[0] && !outputWord[1]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 =
+	     (outputWord[0] && outputWord[1]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_outputWord_read__28_BIT_2_315_AND_NOT_outpu_ETC___d1334 =
+	     (outputWord[2] && !outputWord[3]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_outputWord_read__28_BIT_2_315_AND_outputWor_ETC___d1363 =
+	     (outputWord[2] && outputWord[3]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_outputWord_read__28_BIT_2_315_THEN_0_ELSE_1_ETC___d1381 =
+	     outputWord[2] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF ;
+  assign IF_outputWord_read__28_BIT_4_367_THEN_0_ELSE_1_ETC___d1368 =
+	     outputWord[4] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF ;
+  assign IF_outputWord_read__28_BIT_4_367_THEN_18446744_ETC___d1387 =
+	     outputWord[4] ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d1006 =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb &&
+	     (inputWord == 5'd8 ||
+	      in_absorb_wordEnd == 2'd2 && hash == 3'd1) ;
+  assign IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d1150 =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb &&
+	     (inputWord == 5'd16 ||
+	      in_absorb_wordEnd == 2'd2 && hash != 3'd1 && hash != 3'd2 &&
+	      hash != 3'd4) ;
+  assign IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d1221 =
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 ||
+	     EN_in_absorb &&
+	     (inputWord == 5'd20 ||
+	      in_absorb_wordEnd == 2'd2 && (hash == 3'd2 || hash == 3'd4)) ;
+  assign IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 =
+	     squeezing ?
+	       !blockFull && !outlasting || cycle != 4'd11 :
+	       running ;
+  assign IF_squeezing_read__17_THEN_blockFull_read__24__ETC___d1273 =
+	     squeezing ?
+	       (blockFull || outlasting) && cycle == 4'd11 :
+	       !running ;
+  assign NOT_blockFull_read__24_25_OR_wordTaken_whas__2_ETC___d443 =
 	     !blockFull || EN_out_next == EN_bursts_next ||
 	     outputWord >
-	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294 &&
+	     IF_outlasting_read__96_THEN_20_ELSE_IF_hash_re_ETC___d437 &&
 	     EN_bursts_next &&
 	     bursts_next_whole ;
-  assign NOT_running_read__74_001_AND_NOT_squeezing_rea_ETC___d1005 =
-	     !running && (!squeezing || blockFull) && EN_in_absorb &&
-	     in_absorb_wordEnd != 2'd0 ;
-  assign NOT_squeezing_read__75_002_OR_running_read__74_ETC___d1019 =
-	     (!squeezing || running || blockFull) &&
-	     (EN_out_next || EN_bursts_next) ;
-  assign absorbed___1__h66329 = x__h66341 ^ y__h66342 ;
-  assign absorbed___1__h79107 = x__h79119 ^ y__h79120 ;
-  assign absorbed___1__h85471 = x__h85483 ^ y__h85484 ;
-  assign absorbed__h10041 = state_0 ^ in_absorb_data ;
-  assign absorbed__h53863 = state_1 ^ in_absorb_data ;
-  assign absorbed__h55466 = state_2 ^ in_absorb_data ;
-  assign absorbed__h57069 = state_3 ^ in_absorb_data ;
-  assign absorbed__h58486 = state_4 ^ in_absorb_data ;
-  assign absorbed__h59901 = state_5 ^ in_absorb_data ;
-  assign absorbed__h61876 = state_6 ^ in_absorb_data ;
-  assign absorbed__h63479 = state_7 ^ in_absorb_data ;
-  assign absorbed__h66384 = state_9 ^ in_absorb_data ;
-  assign absorbed__h67801 = state_10 ^ in_absorb_data ;
-  assign absorbed__h69776 = state_11 ^ in_absorb_data ;
-  assign absorbed__h71379 = state_12 ^ in_absorb_data ;
-  assign absorbed__h72982 = state_13 ^ in_absorb_data ;
-  assign absorbed__h74399 = state_14 ^ in_absorb_data ;
-  assign absorbed__h75816 = state_15 ^ in_absorb_data ;
-  assign absorbed__h79162 = state_17 ^ in_absorb_data ;
-  assign absorbed__h80765 = state_18 ^ in_absorb_data ;
-  assign absorbed__h82182 = state_19 ^ in_absorb_data ;
-  assign b__h5085 = (cycle == 4'd11) ? 4'd0 : cycle + 4'd1 ;
-  assign b__h5620 =
+  assign NOT_wiping_whas_1_AND_holding_whas__87_OR_NOT__ETC___d405 =
+	     !EN_wipe && (EN_bursts_hold || !EN_in_restart && !outlasting) ;
+  assign _1__h120589 = x__h120736 | y__h120737 ;
+  assign _1__h120596 = x__h123998 | y__h129317 ;
+  assign _1__h120663 = x__h120881 | y__h120882 ;
+  assign _1__h120670 = x__h121662 | y__h121663 ;
+  assign _1__h120677 = x__h122448 | y__h122449 ;
+  assign _1__h120684 = x__h123235 | y__h123236 ;
+  assign _1__h123964 = x__h124141 | y__h124142 ;
+  assign _1__h125907 = x__h126054 | y__h126055 ;
+  assign _1__h125914 = x__h129316 | y__h129317 ;
+  assign _1__h125981 = x__h126199 | y__h126200 ;
+  assign _1__h125988 = x__h126980 | y__h126981 ;
+  assign _1__h125995 = x__h127766 | y__h127767 ;
+  assign _1__h126002 = x__h128553 | y__h128554 ;
+  assign _1__h129282 = x__h129459 | y__h129460 ;
+  assign b__h10066 =
 	     (in_absorb_wordEnd == 2'd2 ||
 	      inputWord ==
-	      IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293) ?
+	      IF_hash_read__29_EQ_1_30_THEN_8_ELSE_IF_hash_r_ETC___d435) ?
 	       5'd0 :
 	       inputWord + 5'd1 ;
-  assign b__h9656 =
-	     IF_burstTaken_whas__79_AND_burstTaken_wget__97_ETC___d1020 ?
+  assign b__h14301 =
+	     IF_burstTaken_whas__21_AND_burstTaken_wget__40_ETC___d1287 ?
 	       5'd0 :
 	       ((EN_bursts_next && bursts_next_whole) ?
 		  outputWord + 5'd2 :
 		  outputWord + 5'd1) ;
-  assign outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1011 =
+  assign b__h9531 = (cycle == 4'd11) ? 4'd0 : cycle + 4'd1 ;
+  assign outputWord_read__28_EQ_IF_outlasting_read__96__ETC___d1278 =
 	     outputWord ==
-	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d294 ;
-  assign outputWord_read__86_EQ_IF_hash_read__87_EQ_1_8_ETC___d1013 =
+	     IF_outlasting_read__96_THEN_20_ELSE_IF_hash_re_ETC___d437 ;
+  assign outputWord_read__28_EQ_IF_outlasting_read__96__ETC___d1280 =
 	     outputWord ==
-	     IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d308 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd0 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d653 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd1 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d672 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd2 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d690 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd3 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d700 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd4 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d708 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd5 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d729 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd6 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d744 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd7 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d758 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd8 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d763 =
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d758 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d776 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd9 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d786 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd10 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d807 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd11 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d822 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd12 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d836 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd13 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d846 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd14 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d856 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd15 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d877 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd16 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d884 =
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d877 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
-	     hash != 3'd2 &&
-	     hash != 3'd4 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d902 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd17 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d916 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd18 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d926 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd19 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d936 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd20 ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d939 =
-	     running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d936 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
-	     (hash == 3'd2 || hash == 3'd4) ;
-  assign running_read__74_OR_squeezing_read__75_AND_NOT_ETC___d993 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && in_absorb_wordEnd != 2'd0 ;
-  assign squeezing_read__75_AND_NOT_running_read__74_00_ETC___d1010 =
-	     squeezing && !running && !blockFull || EN_out_next ||
+	     IF_outlasting_read__96_THEN_20_ELSE_IF_hash_re_ETC___d436 ;
+  assign squeezing_read__17_AND_IF_squeezing_read__17_T_ETC___d1277 =
+	     squeezing &&
+	     IF_squeezing_read__17_THEN_NOT_blockFull_read__ETC___d451 &&
+	     cycle == 4'd11 ||
+	     EN_out_next ||
 	     EN_bursts_next ;
-  assign state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476 =
-	     state_10 ^ y__h49725 ;
-  assign state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791 =
-	     y__h50187 ^ y__h50489 ;
-  assign state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502 =
-	     state_11 ^ y__h49107 ;
-  assign state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889 =
-	     y__h50183 ^ y__h50489 ;
-  assign state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373 =
-	     state_12 ^ y__h49306 ;
-  assign state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940 =
-	     x__h50186 ^ y__h50489 ;
-  assign state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489 =
-	     state_13 ^ y__h48688 ;
-  assign state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637 =
-	     y__h50185 ^ y__h50489 ;
-  assign state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515 =
-	     state_14 ^ y__h49526 ;
-  assign state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748 =
-	     y__h50181 ^ y__h50489 ;
-  assign state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521 =
-	     state_15 ^ y__h49725 ;
-  assign state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906 =
-	     y__h50570 ^ y__h54636 ;
-  assign state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482 =
-	     state_16 ^ y__h49107 ;
-  assign state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944 =
-	     y__h50576 ^ y__h54636 ;
-  assign state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508 =
-	     state_17 ^ y__h49306 ;
-  assign state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662 =
-	     y__h50572 ^ y__h54636 ;
-  assign state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470 =
-	     state_18 ^ y__h48688 ;
-  assign state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709 =
-	     x__h50575 ^ y__h54636 ;
-  assign state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495 =
-	     state_19 ^ y__h49526 ;
-  assign state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797 =
-	     y__h50574 ^ y__h54636 ;
-  assign state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420 =
-	     state_1 ^ y__h49107 ;
-  assign state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719 =
-	     y__h49965 ^ y__h61046 ;
-  assign state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416 =
-	     state_20 ^ y__h49725 ;
-  assign state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950 =
-	     y__h54721 ^ y__h56239 ;
-  assign state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450 =
-	     state_21 ^ y__h49107 ;
-  assign state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680 =
-	     y__h54717 ^ y__h56239 ;
-  assign state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395 =
-	     state_22 ^ y__h49306 ;
-  assign state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713 =
-	     y__h54723 ^ y__h56239 ;
-  assign state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433 =
-	     state_23 ^ y__h48688 ;
-  assign state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812 =
-	     y__h54719 ^ y__h56239 ;
-  assign state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387 =
-	     state_24 ^ y__h49526 ;
-  assign state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857 =
-	     x__h45297 ^ y__h56239 ;
-  assign state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454 =
-	     state_2 ^ y__h49306 ;
-  assign state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826 =
-	     y__h49961 ^ y__h61046 ;
-  assign state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403 =
-	     state_3 ^ y__h48688 ;
-  assign state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861 =
-	     y__h49967 ^ y__h61046 ;
-  assign state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437 =
-	     state_4 ^ y__h49526 ;
-  assign state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965 =
-	     y__h49963 ^ y__h61046 ;
-  assign state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443 =
-	     state_5 ^ y__h49725 ;
-  assign state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734 =
-	     y__h47969 ^ y__h49948 ;
-  assign state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354 =
-	     state_6 ^ y__h49107 ;
-  assign state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787 =
-	     x__h47972 ^ y__h49948 ;
-  assign state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426 =
-	     state_7 ^ y__h49306 ;
-  assign state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867 =
-	     y__h47971 ^ y__h49948 ;
-  assign state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460 =
-	     state_8 ^ y__h48688 ;
-  assign state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974 =
-	     y__h47967 ^ y__h49948 ;
-  assign state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409 =
-	     state_9 ^ y__h49526 ;
-  assign state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598 =
-	     y__h47973 ^ y__h49948 ;
-  assign x__h17170 =
-	     { ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[19:0],
-	       ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[63:20] } ;
-  assign x__h45276 = x__h45291 ^ y__h54717 ;
-  assign x__h45291 = x__h45293 ^ y__h54719 ;
-  assign x__h45293 = x__h45295 ^ y__h54721 ;
-  assign x__h45295 = x__h45297 ^ y__h54723 ;
-  assign x__h45297 = y__h50209 ^ y__h45311 ;
-  assign x__h45506 = ~x__h45508 ;
-  assign x__h45508 = state_0 ^ y__h49725 ;
-  assign x__h45737 =
-	     { ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[35:0],
-	       ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[63:36] } ;
-  assign x__h46342 =
-	     { ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[62:0],
-	       ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[63] } ;
-  assign x__h46947 =
-	     { ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[36:0],
-	       ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[63:37] } ;
-  assign x__h47552 =
-	     { ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[1:0],
-	       ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[63:2] } ;
-  assign x__h47966 = x__h47968 ^ y__h47969 ;
-  assign x__h47968 = x__h47970 ^ y__h47971 ;
-  assign x__h47970 = x__h47972 ^ y__h47973 ;
-  assign x__h47972 = y__h45507 ^ y__h47985 ;
-  assign x__h47994 =
-	     { ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[20:0],
-	       ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[63:21] } ;
-  assign x__h48217 =
-	     { state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[43:0],
-	       state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[63:44] } ;
-  assign x__h48227 =
-	     { ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[60:0],
-	       ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[63:61] } ;
-  assign x__h48636 =
-	     { state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[57:0],
-	       state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[63:58] } ;
-  assign x__h48646 =
-	     { ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[38:0],
-	       ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[63:39] } ;
-  assign x__h48697 = x__h49187 ^ state_22 ;
-  assign x__h49055 =
-	     { state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[27:0],
-	       state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[63:28] } ;
-  assign x__h49065 =
-	     { ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[53:0],
-	       ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[63:54] } ;
-  assign x__h49116 = x__h49606 ^ state_20 ;
-  assign x__h49187 = x__h49189 ^ state_17 ;
-  assign x__h49189 = x__h49191 ^ state_12 ;
-  assign x__h49191 = state_2 ^ state_7 ;
-  assign x__h49315 = x__h49805 ^ state_21 ;
-  assign x__h49474 =
-	     { state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[8:0],
-	       state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[63:9] } ;
-  assign x__h49484 =
-	     { ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[24:0],
-	       ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[63:25] } ;
-  assign x__h49535 = x__h49538 ^ state_23 ;
-  assign x__h49538 = x__h49540 ^ state_18 ;
-  assign x__h49540 = x__h49542 ^ state_13 ;
-  assign x__h49542 = state_3 ^ state_8 ;
-  assign x__h49606 = x__h49608 ^ state_15 ;
-  assign x__h49608 = x__h49610 ^ state_10 ;
-  assign x__h49610 = state_0 ^ state_5 ;
-  assign x__h49734 = x__h49737 ^ state_24 ;
-  assign x__h49737 = x__h49739 ^ state_19 ;
-  assign x__h49739 = x__h49741 ^ state_14 ;
-  assign x__h49741 = state_4 ^ state_9 ;
-  assign x__h49805 = x__h49807 ^ state_16 ;
-  assign x__h49807 = x__h49809 ^ state_11 ;
-  assign x__h49809 = state_1 ^ state_6 ;
-  assign x__h49906 =
-	     { ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[19:0],
-	       ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[63:20] } ;
-  assign x__h49957 = x__h49960 ^ y__h49961 ;
-  assign x__h49960 = x__h49962 ^ y__h49963 ;
-  assign x__h49962 = x__h49964 ^ y__h49965 ;
-  assign x__h49964 = x__h49966 ^ y__h49967 ;
-  assign x__h49966 = x__h45508 ^ y__h13802 ^ roundConstant__h13249 ;
-  assign x__h49987 =
-	     { state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[35:0],
-	       state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d403[63:36] } ;
-  assign x__h49997 =
-	     { ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[43:0],
-	       ~state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d409[63:44] } ;
-  assign x__h50034 =
-	     { state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[62:0],
-	       state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d420[63] } ;
-  assign x__h50044 =
-	     { ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[57:0],
-	       ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d426[63:58] } ;
-  assign x__h50081 =
-	     { state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[36:0],
-	       state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d437[63:37] } ;
-  assign x__h50091 =
-	     { ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[27:0],
-	       ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d443[63:28] } ;
-  assign x__h50128 =
-	     { state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[1:0],
-	       state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d454[63:2] } ;
-  assign x__h50138 =
-	     { ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[8:0],
-	       ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d460[63:9] } ;
-  assign x__h50180 = x__h50182 ^ y__h50183 ;
-  assign x__h50182 = x__h50184 ^ y__h50185 ;
-  assign x__h50184 = x__h50186 ^ y__h50187 ;
-  assign x__h50186 = x__h50198 ^ y__h50199 ;
-  assign x__h50198 =
-	     { state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[20:0],
-	       state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d373[63:21] } ;
-  assign x__h50208 =
-	     { ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[42:0],
-	       ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[63:43] } ;
-  assign x__h50255 =
-	     { ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[18:0],
-	       ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[63:19] } ;
-  assign x__h50302 =
-	     { ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[55:0],
-	       ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[63:56] } ;
-  assign x__h50349 =
-	     { ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[48:0],
-	       ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[63:49] } ;
-  assign x__h50396 =
-	     { ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[22:0],
-	       ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[63:23] } ;
-  assign x__h50498 = x__h47966 ^ y__h47967 ;
-  assign x__h50569 = x__h50571 ^ y__h50572 ;
-  assign x__h50571 = x__h50573 ^ y__h50574 ;
-  assign x__h50573 = x__h50575 ^ y__h50576 ;
-  assign x__h50575 = x__h50587 ^ y__h50588 ;
-  assign x__h50587 =
-	     { state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[42:0],
-	       state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d470[63:43] } ;
-  assign x__h50597 =
-	     { ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[49:0],
-	       ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[63:50] } ;
-  assign x__h50634 =
-	     { state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[18:0],
-	       state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d482[63:19] } ;
-  assign x__h50644 =
-	     { ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[2:0],
-	       ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[63:3] } ;
-  assign x__h50681 =
-	     { state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[55:0],
-	       state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d495[63:56] } ;
-  assign x__h50691 =
-	     { ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[45:0],
-	       ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[63:46] } ;
-  assign x__h50728 =
-	     { state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[48:0],
-	       state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d508[63:49] } ;
-  assign x__h50738 =
-	     { ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[7:0],
-	       ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[63:8] } ;
-  assign x__h50775 =
-	     { state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[22:0],
-	       state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d521[63:23] } ;
-  assign x__h50785 =
-	     { ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[61:0],
-	       ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[63:62] } ;
-  assign x__h54571 =
-	     { state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[19:0],
-	       state_9_read__11_XOR_state_3_read__60_XOR_stat_ETC___d598[63:20] } ;
-  assign x__h54581 =
-	     { ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[20:0],
-	       ~state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[63:21] } ;
-  assign x__h54645 = x__h50180 ^ y__h50181 ;
-  assign x__h56184 =
-	     { ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[42:0],
-	       ~state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[63:43] } ;
-  assign x__h56248 = x__h50569 ^ y__h50570 ;
-  assign x__h57787 =
-	     { ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[49:0],
-	       ~state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[63:50] } ;
-  assign x__h59204 = ~y__h57788 ;
-  assign x__h60609 =
-	     { state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[35:0],
-	       state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[63:36] } ;
-  assign x__h60805 =
-	     { ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[43:0],
-	       ~state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[63:44] } ;
-  assign x__h62584 =
-	     { state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[43:0],
-	       state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d713[63:44] } ;
-  assign x__h62594 =
-	     { ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[60:0],
-	       ~state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[63:61] } ;
-  assign x__h64197 =
-	     { ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[18:0],
-	       ~state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[63:19] } ;
-  assign x__h65746 =
-	     { ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[2:0],
-	       ~state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[63:3] } ;
-  assign x__h66341 = state_8 ^ y__h66344 ;
-  assign x__h67102 =
-	     { ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[35:0],
-	       ~state_18_read__65_XOR_state_2_read__41_XOR_sta_ETC___d709[63:36] } ;
-  assign x__h68509 =
-	     { state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[62:0],
-	       state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[63] } ;
-  assign x__h68705 =
-	     { ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[57:0],
-	       ~state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[63:58] } ;
-  assign x__h70484 =
-	     { state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[57:0],
-	       state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d791[63:58] } ;
-  assign x__h70494 =
-	     { ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[38:0],
-	       ~state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[63:39] } ;
-  assign x__h72097 =
-	     { ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[55:0],
-	       ~state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[63:56] } ;
-  assign x__h73700 =
-	     { ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[45:0],
-	       ~state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[63:46] } ;
-  assign x__h75117 =
-	     { ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[62:0],
-	       ~state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d787[63] } ;
-  assign x__h76524 =
-	     { state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[36:0],
-	       state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[63:37] } ;
-  assign x__h76720 =
-	     { ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[27:0],
-	       ~state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[63:28] } ;
-  assign x__h78377 =
-	     { state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[27:0],
-	       state_3_read__60_XOR_state_2_read__41_XOR_stat_ETC___d861[63:28] } ;
-  assign x__h78387 =
-	     { ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[53:0],
-	       ~state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[63:54] } ;
-  assign x__h79119 = state_16 ^ y__h79122 ;
-  assign x__h79880 =
-	     { ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[48:0],
-	       ~state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[63:49] } ;
-  assign x__h81483 =
-	     { ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[7:0],
-	       ~state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[63:8] } ;
-  assign x__h82900 =
-	     { ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[36:0],
-	       ~state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d857[63:37] } ;
-  assign x__h84277 =
-	     { state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[1:0],
-	       state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[63:2] } ;
-  assign x__h84473 =
-	     { ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[8:0],
-	       ~state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[63:9] } ;
-  assign x__h85483 = state_20 ^ y__h85486 ;
-  assign x__h86213 =
-	     { state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[8:0],
-	       state_16_read__24_XOR_state_0_read__09_XOR_sta_ETC___d944[63:9] } ;
-  assign x__h86223 =
-	     { ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[24:0],
-	       ~state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[63:25] } ;
-  assign x__h87164 =
-	     { ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[22:0],
-	       ~state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[63:23] } ;
-  assign x__h88105 =
-	     { ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[61:0],
-	       ~state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[63:62] } ;
-  assign x__h88860 =
-	     { ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[1:0],
-	       ~state_12_read__44_XOR_state_1_read__19_XOR_sta_ETC___d940[63:2] } ;
-  assign x_wget__h1323 =
-	     (running || squeezing) ?
-	       y__h57788 ^ y__h12024 ^ roundConstant__h11471 :
-	       absorbed__h10041 ;
-  assign x_wget__h1490 =
-	     (running || squeezing) ?
-	       x__h54571 ^ y__h54572 :
-	       absorbed__h53863 ;
-  assign x_wget__h1633 =
-	     (running || squeezing) ?
-	       y__h49907 ^ y__h56175 :
-	       absorbed__h55466 ;
-  assign x_wget__h1776 =
-	     (running || squeezing) ?
-	       y__h54582 ^ y__h57778 :
-	       absorbed__h57069 ;
-  assign x_wget__h1919 =
-	     (running || squeezing) ?
-	       y__h56185 ^ y__h59195 :
-	       absorbed__h58486 ;
-  assign x_wget__h2062 =
-	     (running || squeezing) ?
-	       x__h60609 ^ y__h60610 :
-	       absorbed__h59901 ;
-  assign x_wget__h2205 =
-	     (running || squeezing) ?
-	       x__h62584 ^ y__h62585 :
-	       absorbed__h61876 ;
-  assign x_wget__h2348 =
-	     (running || squeezing) ?
-	       y__h60806 ^ y__h64188 :
-	       absorbed__h63479 ;
-  assign x_wget__h2491 =
-	     (running || squeezing) ?
-	       y__h62595 ^ y__h65737 :
-	       absorbed___1__h66329 ;
-  assign x_wget__h2634 =
-	     (running || squeezing) ?
-	       y__h64198 ^ y__h67093 :
-	       absorbed__h66384 ;
-  assign x_wget__h2777 =
-	     (running || squeezing) ?
-	       x__h68509 ^ y__h68510 :
-	       absorbed__h67801 ;
-  assign x_wget__h2920 =
-	     (running || squeezing) ?
-	       x__h70484 ^ y__h70485 :
-	       absorbed__h69776 ;
-  assign x_wget__h3063 =
-	     (running || squeezing) ?
-	       y__h68706 ^ y__h72088 :
-	       absorbed__h71379 ;
-  assign x_wget__h3206 =
-	     (running || squeezing) ?
-	       y__h70495 ^ y__h73691 :
-	       absorbed__h72982 ;
-  assign x_wget__h3349 =
-	     (running || squeezing) ?
-	       y__h72098 ^ y__h75108 :
-	       absorbed__h74399 ;
-  assign x_wget__h3492 =
-	     (running || squeezing) ?
-	       x__h76524 ^ y__h76525 :
-	       absorbed__h75816 ;
-  assign x_wget__h3635 =
-	     (running || squeezing) ?
-	       x__h78377 ^ y__h78378 :
-	       absorbed___1__h79107 ;
-  assign x_wget__h3778 =
-	     (running || squeezing) ?
-	       y__h76721 ^ y__h79871 :
-	       absorbed__h79162 ;
-  assign x_wget__h3921 =
-	     (running || squeezing) ?
-	       y__h78388 ^ y__h81474 :
-	       absorbed__h80765 ;
-  assign x_wget__h4064 =
-	     (running || squeezing) ?
-	       y__h79881 ^ y__h82891 :
-	       absorbed__h82182 ;
-  assign x_wget__h4207 =
-	     (running || squeezing) ?
-	       x__h84277 ^ y__h84278 :
-	       absorbed___1__h85471 ;
-  assign x_wget__h4350 = x__h86213 ^ y__h86214 ;
-  assign x_wget__h4493 = y__h84474 ^ y__h87155 ;
-  assign x_wget__h4636 = y__h86224 ^ y__h88096 ;
-  assign x_wget__h4779 = y__h87165 ^ y__h88851 ;
-  assign y__h12024 = x__h49906 & y__h49907 ;
-  assign y__h13802 = x__h17170 & x__h50198 ;
-  assign y__h45277 = { x__h50498[62:0], x__h50498[63] } ;
-  assign y__h45311 = x__h45506 & y__h45507 ;
-  assign y__h45507 =
-	     { state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[19:0],
-	       state_6_read__20_XOR_state_0_read__09_XOR_stat_ETC___d354[63:20] } ;
-  assign y__h45542 = x__h45737 & x__h48217 ;
-  assign y__h46147 = x__h46342 & x__h48636 ;
-  assign y__h46752 = x__h46947 & x__h49055 ;
-  assign y__h47357 = x__h47552 & x__h49474 ;
-  assign y__h47967 = x__h49474 ^ y__h49475 ;
-  assign y__h47969 = x__h49055 ^ y__h49056 ;
-  assign y__h47971 = x__h48636 ^ y__h48637 ;
-  assign y__h47973 = x__h48217 ^ y__h48218 ;
-  assign y__h47985 = x__h47994 & x__h50587 ;
-  assign y__h48218 = x__h48227 & x__h50634 ;
-  assign y__h48637 = x__h48646 & x__h50681 ;
-  assign y__h48688 = x__h48697 ^ y__h48698 ;
-  assign y__h48698 = { x__h49734[62:0], x__h49734[63] } ;
-  assign y__h49056 = x__h49065 & x__h50728 ;
-  assign y__h49107 = x__h49116 ^ y__h49117 ;
-  assign y__h49117 = { x__h48697[62:0], x__h48697[63] } ;
-  assign y__h49306 = x__h49315 ^ y__h49316 ;
-  assign y__h49316 = { x__h49535[62:0], x__h49535[63] } ;
-  assign y__h49475 = x__h49484 & x__h50775 ;
-  assign y__h49526 = x__h49535 ^ y__h49536 ;
-  assign y__h49536 = { x__h49116[62:0], x__h49116[63] } ;
-  assign y__h49725 = x__h49734 ^ y__h49735 ;
-  assign y__h49735 = { x__h49315[62:0], x__h49315[63] } ;
-  assign y__h49907 =
-	     { state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[20:0],
-	       state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d637[63:21] } ;
-  assign y__h49948 = x__h49957 ^ y__h49958 ;
-  assign y__h49958 = { x__h54645[62:0], x__h54645[63] } ;
-  assign y__h49961 = x__h50128 ^ y__h50129 ;
-  assign y__h49963 = x__h50081 ^ y__h50082 ;
-  assign y__h49965 = x__h50034 ^ y__h50035 ;
-  assign y__h49967 = x__h49987 ^ y__h49988 ;
-  assign y__h49988 = x__h49997 & y__h49998 ;
-  assign y__h49998 =
-	     { state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[60:0],
-	       state_10_read__35_XOR_state_4_read__10_XOR_sta_ETC___d476[63:61] } ;
-  assign y__h50035 = x__h50044 & y__h50045 ;
-  assign y__h50045 =
-	     { state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[38:0],
-	       state_13_read__63_XOR_state_2_read__41_XOR_sta_ETC___d489[63:39] } ;
-  assign y__h50082 = x__h50091 & y__h50092 ;
-  assign y__h50092 =
-	     { state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[53:0],
-	       state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d502[63:54] } ;
-  assign y__h50129 = x__h50138 & y__h50139 ;
-  assign y__h50139 =
-	     { state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[24:0],
-	       state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d515[63:25] } ;
-  assign y__h50181 = y__h50139 ^ y__h50387 ;
-  assign y__h50183 = y__h50092 ^ y__h50340 ;
-  assign y__h50185 = y__h50045 ^ y__h50293 ;
-  assign y__h50187 = y__h49998 ^ y__h50246 ;
-  assign y__h50199 = x__h50208 & y__h50209 ;
-  assign y__h50209 =
-	     { state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[49:0],
-	       state_24_read__17_XOR_state_3_read__60_XOR_sta_ETC___d387[63:50] } ;
-  assign y__h50246 = x__h50255 & y__h50256 ;
-  assign y__h50256 =
-	     { state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[2:0],
-	       state_22_read__48_XOR_state_1_read__19_XOR_sta_ETC___d395[63:3] } ;
-  assign y__h50293 = x__h50302 & y__h50303 ;
-  assign y__h50303 =
-	     { state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[45:0],
-	       state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d416[63:46] } ;
-  assign y__h50340 = x__h50349 & y__h50350 ;
-  assign y__h50350 =
-	     { state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[7:0],
-	       state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d433[63:8] } ;
-  assign y__h50387 = x__h50396 & y__h50397 ;
-  assign y__h50397 =
-	     { state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[61:0],
-	       state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d450[63:62] } ;
-  assign y__h50489 = x__h50498 ^ y__h50499 ;
-  assign y__h50499 = { x__h56248[62:0], x__h56248[63] } ;
-  assign y__h50570 = x__h50775 ^ y__h50776 ;
-  assign y__h50572 = x__h50728 ^ y__h50729 ;
-  assign y__h50574 = x__h50681 ^ y__h50682 ;
-  assign y__h50576 = x__h50634 ^ y__h50635 ;
-  assign y__h50588 = x__h50597 & x__h45508 ;
-  assign y__h50635 = x__h50644 & x__h49987 ;
-  assign y__h50682 = x__h50691 & x__h50034 ;
-  assign y__h50729 = x__h50738 & x__h50081 ;
-  assign y__h50776 = x__h50785 & x__h50128 ;
-  assign y__h54572 = x__h54581 & y__h54582 ;
-  assign y__h54582 =
-	     { state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[42:0],
-	       state_17_read__46_XOR_state_1_read__19_XOR_sta_ETC___d662[63:43] } ;
-  assign y__h54636 = x__h54645 ^ y__h54646 ;
-  assign y__h54646 = { x__h45276[62:0], x__h45276[63] } ;
-  assign y__h54717 = y__h50397 ^ y__h47357 ;
-  assign y__h54719 = y__h50350 ^ y__h46752 ;
-  assign y__h54721 = y__h50303 ^ y__h46147 ;
-  assign y__h54723 = y__h50256 ^ y__h45542 ;
-  assign y__h56175 = x__h56184 & y__h56185 ;
-  assign y__h56185 =
-	     { state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[49:0],
-	       state_21_read__26_XOR_state_0_read__09_XOR_sta_ETC___d680[63:50] } ;
-  assign y__h56239 = x__h56248 ^ y__h56249 ;
-  assign y__h56249 = { x__h49957[62:0], x__h49957[63] } ;
-  assign y__h57778 = x__h57787 & y__h57788 ;
-  assign y__h57788 = x__h49966 ^ y__h61046 ;
-  assign y__h59195 = x__h59204 & x__h54571 ;
-  assign y__h60610 = x__h60805 & y__h60806 ;
-  assign y__h60806 =
-	     { state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[60:0],
-	       state_1_read__19_XOR_state_0_read__09_XOR_stat_ETC___d719[63:61] } ;
-  assign y__h61046 = x__h45276 ^ y__h45277 ;
-  assign y__h62585 = x__h62594 & y__h62595 ;
-  assign y__h62595 =
-	     { state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[18:0],
-	       state_5_read__33_XOR_state_4_read__10_XOR_stat_ETC___d734[63:19] } ;
-  assign y__h64188 = x__h64197 & y__h64198 ;
-  assign y__h64198 =
-	     { state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[2:0],
-	       state_14_read__13_XOR_state_3_read__60_XOR_sta_ETC___d748[63:3] } ;
-  assign y__h65737 = x__h65746 & x__h60609 ;
-  assign y__h66342 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1,
-	       63'b0 } ;
-  assign y__h66344 =
-	     (EN_in_absorb && inputWord == 5'd8) ? in_absorb_data : 64'd0 ;
-  assign y__h67093 = x__h67102 & x__h62584 ;
-  assign y__h68510 = x__h68705 & y__h68706 ;
-  assign y__h68706 =
-	     { state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[38:0],
-	       state_19_read__15_XOR_state_3_read__60_XOR_sta_ETC___d797[63:39] } ;
-  assign y__h70485 = x__h70494 & y__h70495 ;
-  assign y__h70495 =
-	     { state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[55:0],
-	       state_23_read__67_XOR_state_2_read__41_XOR_sta_ETC___d812[63:56] } ;
-  assign y__h72088 = x__h72097 & y__h72098 ;
-  assign y__h72098 =
-	     { state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[45:0],
-	       state_2_read__41_XOR_state_1_read__19_XOR_stat_ETC___d826[63:46] } ;
-  assign y__h73691 = x__h73700 & x__h68509 ;
-  assign y__h75108 = x__h75117 & x__h70484 ;
-  assign y__h76525 = x__h76720 & y__h76721 ;
-  assign y__h76721 =
-	     { state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[53:0],
-	       state_7_read__42_XOR_state_1_read__19_XOR_stat_ETC___d867[63:54] } ;
-  assign y__h78378 = x__h78387 & y__h78388 ;
-  assign y__h78388 =
-	     { state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[48:0],
-	       state_11_read__22_XOR_state_0_read__09_XOR_sta_ETC___d889[63:49] } ;
-  assign y__h79120 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
-	       hash != 3'd2 &&
-	       hash != 3'd4,
-	       63'b0 } ;
-  assign y__h79122 =
-	     (EN_in_absorb && inputWord == 5'd16) ? in_absorb_data : 64'd0 ;
-  assign y__h79871 = x__h79880 & y__h79881 ;
-  assign y__h79881 =
-	     { state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[7:0],
-	       state_15_read__37_XOR_state_4_read__10_XOR_sta_ETC___d906[63:8] } ;
-  assign y__h81474 = x__h81483 & x__h76524 ;
-  assign y__h82891 = x__h82900 & x__h78377 ;
-  assign y__h84278 = x__h84473 & y__h84474 ;
-  assign y__h84474 =
-	     { state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[24:0],
-	       state_20_read__39_XOR_state_4_read__10_XOR_sta_ETC___d950[63:25] } ;
-  assign y__h85484 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
-	       (hash == 3'd2 || hash == 3'd4),
-	       63'b0 } ;
-  assign y__h85486 =
-	     (EN_in_absorb && inputWord == 5'd20) ? in_absorb_data : 64'd0 ;
-  assign y__h86214 = x__h86223 & y__h86224 ;
-  assign y__h86224 =
-	     { state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[22:0],
-	       state_4_read__10_XOR_state_3_read__60_XOR_stat_ETC___d965[63:23] } ;
-  assign y__h87155 = x__h87164 & y__h87165 ;
-  assign y__h87165 =
-	     { state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[61:0],
-	       state_8_read__61_XOR_state_2_read__41_XOR_stat_ETC___d974[63:62] } ;
-  assign y__h88096 = x__h88105 & x__h84277 ;
-  assign y__h88851 = x__h88860 & x__h86213 ;
+  assign stateRests_0_read__60_XOR_stateRests_5_read__1_ETC___d520 =
+	     stateRests_0 ^ stateRests_5 ^ stateRests_10 ^ stateRests_15 ;
+  assign stateRests_0_read__60_XOR_stateRests_5_read__1_ETC___d522 =
+	     stateRests_0_read__60_XOR_stateRests_5_read__1_ETC___d520 ^
+	     stateRests_20 ;
+  assign stateRests_1_read__85_XOR_stateRests_6_read__8_ETC___d491 =
+	     stateRests_1 ^ stateRests_6 ^ stateRests_11 ^ stateRests_16 ;
+  assign stateRests_1_read__85_XOR_stateRests_6_read__8_ETC___d493 =
+	     stateRests_1_read__85_XOR_stateRests_6_read__8_ETC___d491 ^
+	     stateRests_21 ;
+  assign stateRests_2_read__24_XOR_stateRests_7_read__2_ETC___d530 =
+	     stateRests_2 ^ stateRests_7 ^ stateRests_12 ^ stateRests_17 ;
+  assign stateRests_2_read__24_XOR_stateRests_7_read__2_ETC___d532 =
+	     stateRests_2_read__24_XOR_stateRests_7_read__2_ETC___d530 ^
+	     stateRests_22 ;
+  assign stateRests_3_read__52_XOR_stateRests_8_read__5_ETC___d558 =
+	     stateRests_3 ^ stateRests_8 ^ stateRests_13 ^ stateRests_18 ;
+  assign stateRests_3_read__52_XOR_stateRests_8_read__5_ETC___d560 =
+	     stateRests_3_read__52_XOR_stateRests_8_read__5_ETC___d558 ^
+	     stateRests_23 ;
+  assign stateRests_4_read__75_XOR_stateRests_9_read__7_ETC___d481 =
+	     stateRests_4 ^ stateRests_9 ^ stateRests_14 ^ stateRests_19 ;
+  assign stateRests_4_read__75_XOR_stateRests_9_read__7_ETC___d483 =
+	     stateRests_4_read__75_XOR_stateRests_9_read__7_ETC___d481 ^
+	     stateRests_24 ;
+  assign stateTops_0_read__59_XOR_stateTops_5_read__07__ETC___d512 =
+	     stateTops_0 ^ stateTops_5 ^ stateTops_10 ^ stateTops_15 ;
+  assign stateTops_0_read__59_XOR_stateTops_5_read__07__ETC___d514 =
+	     stateTops_0_read__59_XOR_stateTops_5_read__07__ETC___d512 ^
+	     stateTops_20 ;
+  assign stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d1028 =
+	     y__h56227 ^ y__h56529 ;
+  assign stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d687 =
+	     { stateTops_10, stateRests_10 } ^ y__h20970 ;
+  assign stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d1142 =
+	     y__h56223 ^ y__h56529 ;
+  assign stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d717 =
+	     { stateTops_11, stateRests_11 } ^ y__h22777 ;
+  assign stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d1203 =
+	     x__h56226 ^ y__h56529 ;
+  assign stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d572 =
+	     { stateTops_12, stateRests_12 } ^ y__h23179 ;
+  assign stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d702 =
+	     { stateTops_13, stateRests_13 } ^ y__h51539 ;
+  assign stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d855 =
+	     y__h56225 ^ y__h56529 ;
+  assign stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d732 =
+	     { stateTops_14, stateRests_14 } ^ y__h51080 ;
+  assign stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d977 =
+	     y__h56221 ^ y__h56529 ;
+  assign stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d1159 =
+	     y__h56610 ^ y__h61226 ;
+  assign stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d739 =
+	     { stateTops_15, stateRests_15 } ^ y__h20970 ;
+  assign stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d1126 =
+	     { stateTops_16, stateRests_16 } ^ in_absorb_data ;
+  assign stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d1207 =
+	     y__h56616 ^ y__h61226 ;
+  assign stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d694 =
+	     { stateTops_16, stateRests_16 } ^ y__h22777 ;
+  assign stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d724 =
+	     { stateTops_17, stateRests_17 } ^ y__h23179 ;
+  assign stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d879 =
+	     y__h56612 ^ y__h61226 ;
+  assign stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d680 =
+	     { stateTops_18, stateRests_18 } ^ y__h51539 ;
+  assign stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d934 =
+	     x__h56615 ^ y__h61226 ;
+  assign stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d1034 =
+	     y__h56614 ^ y__h61226 ;
+  assign stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d709 =
+	     { stateTops_19, stateRests_19 } ^ y__h51080 ;
+  assign stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d622 =
+	     { stateTops_1, stateRests_1 } ^ y__h22777 ;
+  assign stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d944 =
+	     y__h56005 ^ y__h19194 ;
+  assign stateTops_1_read__94_XOR_stateTops_6_read__95__ETC___d500 =
+	     stateTops_1 ^ stateTops_6 ^ stateTops_11 ^ stateTops_16 ;
+  assign stateTops_1_read__94_XOR_stateTops_6_read__95__ETC___d502 =
+	     stateTops_1_read__94_XOR_stateTops_6_read__95__ETC___d500 ^
+	     stateTops_21 ;
+  assign stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d1195 =
+	     { stateTops_20, stateRests_20 } ^ in_absorb_data ;
+  assign stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d1213 =
+	     y__h51028 ^ y__h63390 ;
+  assign stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d617 =
+	     { stateTops_20, stateRests_20 } ^ y__h20970 ;
+  assign stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d657 =
+	     x__h53265 ^ y__h22777 ;
+  assign stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d899 =
+	     y__h51024 ^ y__h63390 ;
+  assign stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d594 =
+	     x__h51324 ^ y__h23179 ;
+  assign stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d938 =
+	     y__h51030 ^ y__h63390 ;
+  assign stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d1051 =
+	     y__h51026 ^ y__h63390 ;
+  assign stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d637 =
+	     x__h52618 ^ y__h51539 ;
+  assign stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d1104 =
+	     x__h51029 ^ y__h63390 ;
+  assign stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d585 =
+	     x__h51079 ^ y__h51080 ;
+  assign stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d1067 =
+	     y__h56001 ^ y__h19194 ;
+  assign stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d662 =
+	     { stateTops_2, stateRests_2 } ^ y__h23179 ;
+  assign stateTops_2_read__33_XOR_stateTops_7_read__34__ETC___d539 =
+	     stateTops_2 ^ stateTops_7 ^ stateTops_12 ^ stateTops_17 ;
+  assign stateTops_2_read__33_XOR_stateTops_7_read__34__ETC___d541 =
+	     stateTops_2_read__33_XOR_stateTops_7_read__34__ETC___d539 ^
+	     stateTops_22 ;
+  assign stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d1108 =
+	     y__h56007 ^ y__h19194 ;
+  assign stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d602 =
+	     { stateTops_3, stateRests_3 } ^ y__h51539 ;
+  assign stateTops_3_read__61_XOR_stateTops_8_read__62__ETC___d567 =
+	     stateTops_3 ^ stateTops_8 ^ stateTops_13 ^ stateTops_18 ;
+  assign stateTops_3_read__61_XOR_stateTops_8_read__62__ETC___d569 =
+	     stateTops_3_read__61_XOR_stateTops_8_read__62__ETC___d567 ^
+	     stateTops_23 ;
+  assign stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d1227 =
+	     y__h56003 ^ y__h19194 ;
+  assign stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d642 =
+	     { stateTops_4, stateRests_4 } ^ y__h51080 ;
+  assign stateTops_4_read__66_XOR_stateTops_9_read__67__ETC___d472 =
+	     stateTops_4 ^ stateTops_9 ^ stateTops_14 ^ stateTops_19 ;
+  assign stateTops_4_read__66_XOR_stateTops_9_read__67__ETC___d474 =
+	     stateTops_4_read__66_XOR_stateTops_9_read__67__ETC___d472 ^
+	     stateTops_24 ;
+  assign stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d649 =
+	     { stateTops_5, stateRests_5 } ^ y__h20970 ;
+  assign stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d961 =
+	     y__h53883 ^ y__h55988 ;
+  assign stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d1024 =
+	     x__h53886 ^ y__h55988 ;
+  assign stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d544 =
+	     { stateTops_6, stateRests_6 } ^ y__h22777 ;
+  assign stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d1114 =
+	     y__h53885 ^ y__h55988 ;
+  assign stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d629 =
+	     { stateTops_7, stateRests_7 } ^ y__h23179 ;
+  assign stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d1238 =
+	     y__h53881 ^ y__h55988 ;
+  assign stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d669 =
+	     { stateTops_8, stateRests_8 } ^ y__h51539 ;
+  assign stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d989 =
+	     { stateTops_8, stateRests_8 } ^ in_absorb_data ;
+  assign stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d609 =
+	     { stateTops_9, stateRests_9 } ^ y__h51080 ;
+  assign stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d816 =
+	     y__h53887 ^ y__h55988 ;
+  assign wiping_whas_OR_NOT_holding_whas__87_88_AND_res_ETC___d399 =
+	     EN_wipe || !EN_bursts_hold && (EN_in_restart || outlasting) ;
+  assign x__h100594 =
+	     { ~stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d1104[36:0],
+	       ~stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d1104[63:37] } ;
+  assign x__h101884 = x_wget__h13646 ;
+  assign x__h103651 =
+	     { stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d1203[1:0],
+	       stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d1203[63:2] } ;
+  assign x__h103847 =
+	     { ~stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d1207[8:0],
+	       ~stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d1207[63:9] } ;
+  assign x__h104855 = x__h104870 ^ y__h104871 ;
+  assign x__h104870 =
+	     { stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d1207[8:0],
+	       stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d1207[63:9] } ;
+  assign x__h104880 =
+	     { ~stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d1213[24:0],
+	       ~stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d1213[63:25] } ;
+  assign x__h106336 = y__h103848 ^ y__h106352 ;
+  assign x__h106361 =
+	     { ~stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d1227[22:0],
+	       ~stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d1227[63:23] } ;
+  assign x__h107817 = y__h104881 ^ y__h107833 ;
+  assign x__h107842 =
+	     { ~stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d1238[61:0],
+	       ~stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d1238[63:62] } ;
+  assign x__h109112 = y__h106362 ^ y__h109128 ;
+  assign x__h109137 =
+	     { ~stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d1203[1:0],
+	       ~stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d1203[63:2] } ;
+  assign x__h120623 =
+	     _1__h120589 &
+	     IF_outputWord_read__28_BIT_4_367_THEN_0_ELSE_1_ETC___d1368 ;
+  assign x__h120736 = x__h120738 | y__h120739 ;
+  assign x__h120738 =
+	     _1__h120663 &
+	     IF_NOT_outputWord_read__28_BIT_2_315_316_AND_N_ETC___d1320 ;
+  assign x__h120881 = x__h120883 | y__h120884 ;
+  assign x__h120883 =
+	     copy_1 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 ;
+  assign x__h121144 =
+	     copy_3 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 ;
+  assign x__h121662 = x__h121664 | y__h121665 ;
+  assign x__h121664 =
+	     copy_5 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 ;
+  assign x__h121925 =
+	     copy_7 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 ;
+  assign x__h122299 =
+	     _1__h120677 &
+	     IF_NOT_outputWord_read__28_BIT_2_315_316_AND_o_ETC___d1349 ;
+  assign x__h122448 = x__h122450 | y__h122451 ;
+  assign x__h122450 =
+	     copy_9 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 ;
+  assign x__h122711 =
+	     copy_11 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 ;
+  assign x__h123235 = x__h123237 | y__h123238 ;
+  assign x__h123237 =
+	     copy_13 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 ;
+  assign x__h123498 =
+	     copy_15 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 ;
+  assign x__h123998 =
+	     _1__h123964 &
+	     IF_outputWord_read__28_BIT_2_315_THEN_0_ELSE_1_ETC___d1381 ;
+  assign x__h124141 = x__h124143 | y__h124144 ;
+  assign x__h124143 =
+	     copy_17 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 ;
+  assign x__h124404 =
+	     copy_19 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 ;
+  assign x__h125941 =
+	     _1__h125907 &
+	     IF_outputWord_read__28_BIT_4_367_THEN_0_ELSE_1_ETC___d1368 ;
+  assign x__h126054 = x__h126056 | y__h126057 ;
+  assign x__h126056 =
+	     _1__h125981 &
+	     IF_NOT_outputWord_read__28_BIT_2_315_316_AND_N_ETC___d1320 ;
+  assign x__h126199 = x__h126201 | y__h126202 ;
+  assign x__h126201 =
+	     copy_0 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 ;
+  assign x__h126462 =
+	     copy_2 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 ;
+  assign x__h126980 = x__h126982 | y__h126983 ;
+  assign x__h126982 =
+	     copy_4 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 ;
+  assign x__h127243 =
+	     copy_6 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 ;
+  assign x__h127617 =
+	     _1__h125995 &
+	     IF_NOT_outputWord_read__28_BIT_2_315_316_AND_o_ETC___d1349 ;
+  assign x__h127766 = x__h127768 | y__h127769 ;
+  assign x__h127768 =
+	     copy_8 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 ;
+  assign x__h128029 =
+	     copy_10 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 ;
+  assign x__h128553 = x__h128555 | y__h128556 ;
+  assign x__h128555 =
+	     copy_12 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 ;
+  assign x__h128816 =
+	     copy_14 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 ;
+  assign x__h129316 =
+	     _1__h129282 &
+	     IF_outputWord_read__28_BIT_2_315_THEN_0_ELSE_1_ETC___d1381 ;
+  assign x__h129459 = x__h129461 | y__h129462 ;
+  assign x__h129461 =
+	     copy_16 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_N_ETC___d1298 ;
+  assign x__h129722 =
+	     copy_18 &
+	     IF_NOT_outputWord_read__28_BIT_0_293_294_AND_o_ETC___d1307 ;
+  assign x__h15490 = x_wget__h10784 ;
+  assign x__h17976 = x__h19193 ^ y__h19194 ;
+  assign x__h19193 = x__h19754 ^ y__h19755 ^ roundConstant__h19202 ;
+  assign x__h19754 = { stateTops_0, stateRests_0 } ^ y__h20970 ;
+  assign x__h20979 =
+	     { stateTops_4_read__66_XOR_stateTops_9_read__67__ETC___d474,
+	       stateRests_4_read__75_XOR_stateRests_9_read__7_ETC___d483 } ;
+  assign x__h22735 =
+	     { ~stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d544[19:0],
+	       ~stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d544[63:20] } ;
+  assign x__h22786 =
+	     { stateTops_0_read__59_XOR_stateTops_5_read__07__ETC___d514,
+	       stateRests_0_read__60_XOR_stateRests_5_read__1_ETC___d522 } ;
+  assign x__h23188 =
+	     { stateTops_1_read__94_XOR_stateTops_6_read__95__ETC___d502,
+	       stateRests_1_read__85_XOR_stateRests_6_read__8_ETC___d493 } ;
+  assign x__h51008 = x__h51023 ^ y__h51024 ;
+  assign x__h51023 = x__h51025 ^ y__h51026 ;
+  assign x__h51025 = x__h51027 ^ y__h51028 ;
+  assign x__h51027 = x__h51029 ^ y__h51030 ;
+  assign x__h51029 = x__h51042 ^ y__h51043 ;
+  assign x__h51042 =
+	     { stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d585[49:0],
+	       stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d585[63:50] } ;
+  assign x__h51079 = { stateTops_24, stateRests_24 } ;
+  assign x__h51089 =
+	     { stateTops_3_read__61_XOR_stateTops_8_read__62__ETC___d569,
+	       stateRests_3_read__52_XOR_stateRests_8_read__5_ETC___d560 } ;
+  assign x__h51252 = ~x__h19754 ;
+  assign x__h51287 =
+	     { stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d594[2:0],
+	       stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d594[63:3] } ;
+  assign x__h51324 = { stateTops_22, stateRests_22 } ;
+  assign x__h51497 =
+	     { ~stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d602[35:0],
+	       ~stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d602[63:36] } ;
+  assign x__h51548 =
+	     { stateTops_2_read__33_XOR_stateTops_7_read__34__ETC___d541,
+	       stateRests_2_read__24_XOR_stateRests_7_read__2_ETC___d532 } ;
+  assign x__h51934 =
+	     { stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d617[45:0],
+	       stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d617[63:46] } ;
+  assign x__h52144 =
+	     { ~stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d622[62:0],
+	       ~stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d622[63] } ;
+  assign x__h52581 =
+	     { stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d637[7:0],
+	       stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d637[63:8] } ;
+  assign x__h52618 = { stateTops_23, stateRests_23 } ;
+  assign x__h52791 =
+	     { ~stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d642[36:0],
+	       ~stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d642[63:37] } ;
+  assign x__h53228 =
+	     { stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d657[61:0],
+	       stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d657[63:62] } ;
+  assign x__h53265 = { stateTops_21, stateRests_21 } ;
+  assign x__h53438 =
+	     { ~stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d662[1:0],
+	       ~stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d662[63:2] } ;
+  assign x__h53880 = x__h53882 ^ y__h53883 ;
+  assign x__h53882 = x__h53884 ^ y__h53885 ;
+  assign x__h53884 = x__h53886 ^ y__h53887 ;
+  assign x__h53886 = y__h51253 ^ y__h53899 ;
+  assign x__h53908 =
+	     { ~stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d572[20:0],
+	       ~stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d572[63:21] } ;
+  assign x__h54155 =
+	     { ~stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d687[60:0],
+	       ~stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d687[63:61] } ;
+  assign x__h54602 =
+	     { ~stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d702[38:0],
+	       ~stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d702[63:39] } ;
+  assign x__h55049 =
+	     { ~stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d717[53:0],
+	       ~stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d717[63:54] } ;
+  assign x__h55496 =
+	     { ~stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d732[24:0],
+	       ~stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d732[63:25] } ;
+  assign x__h55946 =
+	     { ~stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d816[19:0],
+	       ~stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d816[63:20] } ;
+  assign x__h55997 = x__h56000 ^ y__h56001 ;
+  assign x__h56000 = x__h56002 ^ y__h56003 ;
+  assign x__h56002 = x__h56004 ^ y__h56005 ;
+  assign x__h56004 = x__h19193 ^ y__h56007 ;
+  assign x__h56027 =
+	     { stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d602[35:0],
+	       stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d602[63:36] } ;
+  assign x__h56037 =
+	     { ~stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d609[43:0],
+	       ~stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d609[63:44] } ;
+  assign x__h56074 =
+	     { stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d622[62:0],
+	       stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d622[63] } ;
+  assign x__h56084 =
+	     { ~stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d629[57:0],
+	       ~stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d629[63:58] } ;
+  assign x__h56121 =
+	     { stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d642[36:0],
+	       stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d642[63:37] } ;
+  assign x__h56131 =
+	     { ~stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d649[27:0],
+	       ~stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d649[63:28] } ;
+  assign x__h56168 =
+	     { stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d662[1:0],
+	       stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d662[63:2] } ;
+  assign x__h56178 =
+	     { ~stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d669[8:0],
+	       ~stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d669[63:9] } ;
+  assign x__h56220 = x__h56222 ^ y__h56223 ;
+  assign x__h56222 = x__h56224 ^ y__h56225 ;
+  assign x__h56224 = x__h56226 ^ y__h56227 ;
+  assign x__h56226 = y__h22736 ^ y__h56239 ;
+  assign x__h56248 =
+	     { ~stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d680[42:0],
+	       ~stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d680[63:43] } ;
+  assign x__h56295 =
+	     { ~stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d694[18:0],
+	       ~stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d694[63:19] } ;
+  assign x__h56342 =
+	     { ~stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d709[55:0],
+	       ~stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d709[63:56] } ;
+  assign x__h56389 =
+	     { ~stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d724[48:0],
+	       ~stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d724[63:49] } ;
+  assign x__h56436 =
+	     { ~stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d739[22:0],
+	       ~stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d739[63:23] } ;
+  assign x__h56538 = x__h53880 ^ y__h53881 ;
+  assign x__h56609 = x__h56611 ^ y__h56612 ;
+  assign x__h56611 = x__h56613 ^ y__h56614 ;
+  assign x__h56613 = x__h56615 ^ y__h56616 ;
+  assign x__h56615 = y__h53909 ^ y__h56628 ;
+  assign x__h56637 =
+	     { ~stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d585[49:0],
+	       ~stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d585[63:50] } ;
+  assign x__h56684 =
+	     { ~stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d594[2:0],
+	       ~stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d594[63:3] } ;
+  assign x__h56731 =
+	     { ~stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d617[45:0],
+	       ~stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d617[63:46] } ;
+  assign x__h56778 =
+	     { ~stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d637[7:0],
+	       ~stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d637[63:8] } ;
+  assign x__h56825 =
+	     { ~stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d657[61:0],
+	       ~stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d657[63:62] } ;
+  assign x__h60483 = x_wget__h10929 ;
+  assign x__h61161 =
+	     { stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d816[19:0],
+	       stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d816[63:20] } ;
+  assign x__h61171 =
+	     { ~stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d855[20:0],
+	       ~stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d855[63:21] } ;
+  assign x__h61235 = x__h56220 ^ y__h56221 ;
+  assign x__h62647 = x_wget__h11072 ;
+  assign x__h63335 =
+	     { ~stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d879[42:0],
+	       ~stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d879[63:43] } ;
+  assign x__h63399 = x__h56609 ^ y__h56610 ;
+  assign x__h64811 = x_wget__h11215 ;
+  assign x__h65499 =
+	     { ~stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d899[49:0],
+	       ~stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d899[63:50] } ;
+  assign x__h66789 = x_wget__h11358 ;
+  assign x__h67477 = ~x__h17976 ;
+  assign x__h68765 = x_wget__h11501 ;
+  assign x__h69443 =
+	     { stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d934[35:0],
+	       stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d934[63:36] } ;
+  assign x__h69639 =
+	     { ~stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d938[43:0],
+	       ~stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d938[63:44] } ;
+  assign x__h71301 = x_wget__h11644 ;
+  assign x__h71979 =
+	     { stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d938[43:0],
+	       stateTops_22_read__40_CONCAT_stateRests_22_rea_ETC___d938[63:44] } ;
+  assign x__h71989 =
+	     { ~stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d944[60:0],
+	       ~stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d944[63:61] } ;
+  assign x__h73465 = x_wget__h11787 ;
+  assign x__h74153 =
+	     { ~stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d961[18:0],
+	       ~stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d961[63:19] } ;
+  assign x__h75629 = x_wget__h11930 ;
+  assign x__h77339 =
+	     { ~stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d977[2:0],
+	       ~stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d977[63:3] } ;
+  assign x__h77995 = x_wget__h12073 ;
+  assign x__h78683 =
+	     { ~stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d934[35:0],
+	       ~stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d934[63:36] } ;
+  assign x__h79973 = x_wget__h12216 ;
+  assign x__h80651 =
+	     { stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d1024[62:0],
+	       stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d1024[63] } ;
+  assign x__h80847 =
+	     { ~stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d1028[57:0],
+	       ~stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d1028[63:58] } ;
+  assign x__h82509 = x_wget__h12359 ;
+  assign x__h83187 =
+	     { stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d1028[57:0],
+	       stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d1028[63:58] } ;
+  assign x__h83197 =
+	     { ~stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d1034[38:0],
+	       ~stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d1034[63:39] } ;
+  assign x__h84673 = x_wget__h12502 ;
+  assign x__h85361 =
+	     { ~stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d1051[55:0],
+	       ~stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d1051[63:56] } ;
+  assign x__h86837 = x_wget__h12645 ;
+  assign x__h87525 =
+	     { ~stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d1067[45:0],
+	       ~stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d1067[63:46] } ;
+  assign x__h88815 = x_wget__h12788 ;
+  assign x__h89503 =
+	     { ~stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d1024[62:0],
+	       ~stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d1024[63] } ;
+  assign x__h90793 = x_wget__h12931 ;
+  assign x__h91471 =
+	     { stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d1104[36:0],
+	       stateTops_24_read__73_CONCAT_stateRests_24_rea_ETC___d1104[63:37] } ;
+  assign x__h91667 =
+	     { ~stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d1108[27:0],
+	       ~stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d1108[63:28] } ;
+  assign x__h93329 = x_wget__h13074 ;
+  assign x__h94912 =
+	     { stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d1108[27:0],
+	       stateTops_3_read__61_CONCAT_stateRests_3_read__ETC___d1108[63:28] } ;
+  assign x__h94922 =
+	     { ~stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d1114[53:0],
+	       ~stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d1114[63:54] } ;
+  assign x__h95764 = x_wget__h13217 ;
+  assign x__h96452 =
+	     { ~stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d1142[48:0],
+	       ~stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d1142[63:49] } ;
+  assign x__h97928 = x_wget__h13360 ;
+  assign x__h98616 =
+	     { ~stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d1159[7:0],
+	       ~stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d1159[63:8] } ;
+  assign x__h99906 = x_wget__h13503 ;
+  assign x_wget__h10784 =
+	     (!running && !squeezing) ?
+	       { stateTops_0, stateRests_0 } ^ in_absorb_data :
+	       x__h17976 ^ y__h17977 ^ roundConstant__h15532 ;
+  assign x_wget__h10929 =
+	     (!running && !squeezing) ?
+	       { stateTops_1, stateRests_1 } ^ in_absorb_data :
+	       x__h61161 ^ y__h61162 ;
+  assign x_wget__h11072 =
+	     (!running && !squeezing) ?
+	       { stateTops_2, stateRests_2 } ^ in_absorb_data :
+	       y__h55947 ^ y__h63326 ;
+  assign x_wget__h11215 =
+	     (!running && !squeezing) ?
+	       { stateTops_3, stateRests_3 } ^ in_absorb_data :
+	       y__h61172 ^ y__h65490 ;
+  assign x_wget__h11358 =
+	     (!running && !squeezing) ?
+	       { stateTops_4, stateRests_4 } ^ in_absorb_data :
+	       y__h63336 ^ y__h67468 ;
+  assign x_wget__h11501 =
+	     (!running && !squeezing) ?
+	       { stateTops_5, stateRests_5 } ^ in_absorb_data :
+	       x__h69443 ^ y__h69444 ;
+  assign x_wget__h11644 =
+	     (!running && !squeezing) ?
+	       { stateTops_6, stateRests_6 } ^ in_absorb_data :
+	       x__h71979 ^ y__h71980 ;
+  assign x_wget__h11787 =
+	     (!running && !squeezing) ?
+	       { stateTops_7, stateRests_7 } ^ in_absorb_data :
+	       y__h69640 ^ y__h74144 ;
+  assign x_wget__h11930 =
+	     (!running && !squeezing) ?
+	       { IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d991 ^
+		 (EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1),
+		 stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d989[62:0] } :
+	       y__h71990 ^ y__h77330 ;
+  assign x_wget__h12073 =
+	     (!running && !squeezing) ?
+	       { stateTops_9, stateRests_9 } ^ in_absorb_data :
+	       y__h74154 ^ y__h78674 ;
+  assign x_wget__h12216 =
+	     (!running && !squeezing) ?
+	       { stateTops_10, stateRests_10 } ^ in_absorb_data :
+	       x__h80651 ^ y__h80652 ;
+  assign x_wget__h12359 =
+	     (!running && !squeezing) ?
+	       { stateTops_11, stateRests_11 } ^ in_absorb_data :
+	       x__h83187 ^ y__h83188 ;
+  assign x_wget__h12502 =
+	     (!running && !squeezing) ?
+	       { stateTops_12, stateRests_12 } ^ in_absorb_data :
+	       y__h80848 ^ y__h85352 ;
+  assign x_wget__h12645 =
+	     (!running && !squeezing) ?
+	       { stateTops_13, stateRests_13 } ^ in_absorb_data :
+	       y__h83198 ^ y__h87516 ;
+  assign x_wget__h12788 =
+	     (!running && !squeezing) ?
+	       { stateTops_14, stateRests_14 } ^ in_absorb_data :
+	       y__h85362 ^ y__h89494 ;
+  assign x_wget__h12931 =
+	     (!running && !squeezing) ?
+	       { stateTops_15, stateRests_15 } ^ in_absorb_data :
+	       x__h91471 ^ y__h91472 ;
+  assign x_wget__h13074 =
+	     (!running && !squeezing) ?
+	       { IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d1128 ^
+		 (EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
+		  hash != 3'd2 &&
+		  hash != 3'd4),
+		 stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d1126[62:0] } :
+	       x__h94912 ^ y__h94913 ;
+  assign x_wget__h13217 =
+	     (!running && !squeezing) ?
+	       { stateTops_17, stateRests_17 } ^ in_absorb_data :
+	       y__h91668 ^ y__h96443 ;
+  assign x_wget__h13360 =
+	     (!running && !squeezing) ?
+	       { stateTops_18, stateRests_18 } ^ in_absorb_data :
+	       y__h94923 ^ y__h98607 ;
+  assign x_wget__h13503 =
+	     (!running && !squeezing) ?
+	       { stateTops_19, stateRests_19 } ^ in_absorb_data :
+	       y__h96453 ^ y__h100585 ;
+  assign x_wget__h13646 =
+	     (!running && !squeezing) ?
+	       { IF_absorbing_whas__14_AND_inputWord_read__52_E_ETC___d1200,
+		 stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d1195[62:0] } :
+	       x__h103651 ^ y__h103652 ;
+  assign y__h100585 = x__h100594 & x__h94912 ;
+  assign y__h103652 = x__h103847 & y__h103848 ;
+  assign y__h103848 =
+	     { stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d1213[24:0],
+	       stateTops_20_read__13_CONCAT_stateRests_20_rea_ETC___d1213[63:25] } ;
+  assign y__h104871 = x__h104880 & y__h104881 ;
+  assign y__h104881 =
+	     { stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d1227[22:0],
+	       stateTops_4_read__66_CONCAT_stateRests_4_read__ETC___d1227[63:23] } ;
+  assign y__h106352 = x__h106361 & y__h106362 ;
+  assign y__h106362 =
+	     { stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d1238[61:0],
+	       stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d1238[63:62] } ;
+  assign y__h107833 = x__h107842 & x__h103651 ;
+  assign y__h109128 = x__h109137 & x__h104870 ;
+  assign y__h120624 =
+	     _1__h120596 &
+	     IF_outputWord_read__28_BIT_4_367_THEN_18446744_ETC___d1387 ;
+  assign y__h120737 = x__h122299 | y__h122300 ;
+  assign y__h120739 =
+	     _1__h120670 &
+	     IF_outputWord_read__28_BIT_2_315_AND_NOT_outpu_ETC___d1334 ;
+  assign y__h120882 = x__h121144 | y__h121145 ;
+  assign y__h120884 =
+	     copy_2 &
+	     IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 ;
+  assign y__h121145 =
+	     copy_4 &
+	     IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 ;
+  assign y__h121663 = x__h121925 | y__h121926 ;
+  assign y__h121665 =
+	     copy_6 &
+	     IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 ;
+  assign y__h121926 =
+	     copy_8 &
+	     IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 ;
+  assign y__h122300 =
+	     _1__h120684 &
+	     IF_outputWord_read__28_BIT_2_315_AND_outputWor_ETC___d1363 ;
+  assign y__h122449 = x__h122711 | y__h122712 ;
+  assign y__h122451 =
+	     copy_10 &
+	     IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 ;
+  assign y__h122712 =
+	     copy_12 &
+	     IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 ;
+  assign y__h123236 = x__h123498 | y__h123499 ;
+  assign y__h123238 =
+	     copy_14 &
+	     IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 ;
+  assign y__h123499 =
+	     copy_16 &
+	     IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 ;
+  assign y__h124142 = x__h124404 | y__h124405 ;
+  assign y__h124144 =
+	     copy_18 &
+	     IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 ;
+  assign y__h124405 =
+	     copy_20 &
+	     IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 ;
+  assign y__h125942 =
+	     _1__h125914 &
+	     IF_outputWord_read__28_BIT_4_367_THEN_18446744_ETC___d1387 ;
+  assign y__h126055 = x__h127617 | y__h127618 ;
+  assign y__h126057 =
+	     _1__h125988 &
+	     IF_outputWord_read__28_BIT_2_315_AND_NOT_outpu_ETC___d1334 ;
+  assign y__h126200 = x__h126462 | y__h126463 ;
+  assign y__h126202 =
+	     copy_1 &
+	     IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 ;
+  assign y__h126463 =
+	     copy_3 &
+	     IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 ;
+  assign y__h126981 = x__h127243 | y__h127244 ;
+  assign y__h126983 =
+	     copy_5 &
+	     IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 ;
+  assign y__h127244 =
+	     copy_7 &
+	     IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 ;
+  assign y__h127618 =
+	     _1__h126002 &
+	     IF_outputWord_read__28_BIT_2_315_AND_outputWor_ETC___d1363 ;
+  assign y__h127767 = x__h128029 | y__h128030 ;
+  assign y__h127769 =
+	     copy_9 &
+	     IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 ;
+  assign y__h128030 =
+	     copy_11 &
+	     IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 ;
+  assign y__h128554 = x__h128816 | y__h128817 ;
+  assign y__h128556 =
+	     copy_13 &
+	     IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 ;
+  assign y__h128817 =
+	     copy_15 &
+	     IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 ;
+  assign y__h129317 =
+	     copy_20 & (outputWord[2] ? 64'hFFFFFFFFFFFFFFFF : 64'd0) ;
+  assign y__h129460 = x__h129722 | y__h129723 ;
+  assign y__h129462 =
+	     copy_17 &
+	     IF_outputWord_read__28_BIT_0_293_AND_NOT_outpu_ETC___d1302 ;
+  assign y__h129723 =
+	     copy_19 &
+	     IF_outputWord_read__28_BIT_0_293_AND_outputWor_ETC___d1311 ;
+  assign y__h17977 = x__h55946 & y__h55947 ;
+  assign y__h19194 = x__h51008 ^ y__h51009 ;
+  assign y__h19755 = x__h22735 & y__h22736 ;
+  assign y__h20970 = x__h20979 ^ y__h20980 ;
+  assign y__h20980 =
+	     { stateRests_1_read__85_XOR_stateRests_6_read__8_ETC___d493,
+	       stateTops_1_read__94_XOR_stateTops_6_read__95__ETC___d502 } ;
+  assign y__h22736 =
+	     { stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d572[20:0],
+	       stateTops_12_read__36_CONCAT_stateRests_12_rea_ETC___d572[63:21] } ;
+  assign y__h22777 = x__h22786 ^ y__h22787 ;
+  assign y__h22787 =
+	     { stateRests_2_read__24_XOR_stateRests_7_read__2_ETC___d532,
+	       stateTops_2_read__33_XOR_stateTops_7_read__34__ETC___d541 } ;
+  assign y__h23179 = x__h23188 ^ y__h23189 ;
+  assign y__h23189 =
+	     { stateRests_3_read__52_XOR_stateRests_8_read__5_ETC___d560,
+	       stateTops_3_read__61_XOR_stateTops_8_read__62__ETC___d569 } ;
+  assign y__h51009 = { x__h56538[62:0], x__h56538[63] } ;
+  assign y__h51024 = x__h53228 ^ y__h53229 ;
+  assign y__h51026 = x__h52581 ^ y__h52582 ;
+  assign y__h51028 = x__h51934 ^ y__h51935 ;
+  assign y__h51030 = x__h51287 ^ y__h51288 ;
+  assign y__h51043 = x__h51252 & y__h51253 ;
+  assign y__h51080 = x__h51089 ^ y__h51090 ;
+  assign y__h51090 =
+	     { stateRests_0_read__60_XOR_stateRests_5_read__1_ETC___d522,
+	       stateTops_0_read__59_XOR_stateTops_5_read__07__ETC___d514 } ;
+  assign y__h51253 =
+	     { stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d544[19:0],
+	       stateTops_6_read__95_CONCAT_stateRests_6_read__ETC___d544[63:20] } ;
+  assign y__h51288 = x__h51497 & y__h51498 ;
+  assign y__h51498 =
+	     { stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d609[43:0],
+	       stateTops_9_read__67_CONCAT_stateRests_9_read__ETC___d609[63:44] } ;
+  assign y__h51539 = x__h51548 ^ y__h51549 ;
+  assign y__h51549 =
+	     { stateRests_4_read__75_XOR_stateRests_9_read__7_ETC___d483,
+	       stateTops_4_read__66_XOR_stateTops_9_read__67__ETC___d474 } ;
+  assign y__h51935 = x__h52144 & y__h52145 ;
+  assign y__h52145 =
+	     { stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d629[57:0],
+	       stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d629[63:58] } ;
+  assign y__h52582 = x__h52791 & y__h52792 ;
+  assign y__h52792 =
+	     { stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d649[27:0],
+	       stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d649[63:28] } ;
+  assign y__h53229 = x__h53438 & y__h53439 ;
+  assign y__h53439 =
+	     { stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d669[8:0],
+	       stateTops_8_read__62_CONCAT_stateRests_8_read__ETC___d669[63:9] } ;
+  assign y__h53881 = y__h53439 ^ y__h55487 ;
+  assign y__h53883 = y__h52792 ^ y__h55040 ;
+  assign y__h53885 = y__h52145 ^ y__h54593 ;
+  assign y__h53887 = y__h51498 ^ y__h54146 ;
+  assign y__h53899 = x__h53908 & y__h53909 ;
+  assign y__h53909 =
+	     { stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d680[42:0],
+	       stateTops_18_read__66_CONCAT_stateRests_18_rea_ETC___d680[63:43] } ;
+  assign y__h54146 = x__h54155 & y__h54156 ;
+  assign y__h54156 =
+	     { stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d694[18:0],
+	       stateTops_16_read__99_CONCAT_stateRests_16_rea_ETC___d694[63:19] } ;
+  assign y__h54593 = x__h54602 & y__h54603 ;
+  assign y__h54603 =
+	     { stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d709[55:0],
+	       stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d709[63:56] } ;
+  assign y__h55040 = x__h55049 & y__h55050 ;
+  assign y__h55050 =
+	     { stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d724[48:0],
+	       stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d724[63:49] } ;
+  assign y__h55487 = x__h55496 & y__h55497 ;
+  assign y__h55497 =
+	     { stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d739[22:0],
+	       stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d739[63:23] } ;
+  assign y__h55947 =
+	     { stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d855[20:0],
+	       stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d855[63:21] } ;
+  assign y__h55988 = x__h55997 ^ y__h55998 ;
+  assign y__h55998 = { x__h61235[62:0], x__h61235[63] } ;
+  assign y__h56001 = x__h56168 ^ y__h56169 ;
+  assign y__h56003 = x__h56121 ^ y__h56122 ;
+  assign y__h56005 = x__h56074 ^ y__h56075 ;
+  assign y__h56007 = x__h56027 ^ y__h56028 ;
+  assign y__h56028 = x__h56037 & y__h56038 ;
+  assign y__h56038 =
+	     { stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d687[60:0],
+	       stateTops_10_read__09_CONCAT_stateRests_10_rea_ETC___d687[63:61] } ;
+  assign y__h56075 = x__h56084 & y__h56085 ;
+  assign y__h56085 =
+	     { stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d702[38:0],
+	       stateTops_13_read__64_CONCAT_stateRests_13_rea_ETC___d702[63:39] } ;
+  assign y__h56122 = x__h56131 & y__h56132 ;
+  assign y__h56132 =
+	     { stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d717[53:0],
+	       stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d717[63:54] } ;
+  assign y__h56169 = x__h56178 & y__h56179 ;
+  assign y__h56179 =
+	     { stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d732[24:0],
+	       stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d732[63:25] } ;
+  assign y__h56221 = y__h56179 ^ y__h56427 ;
+  assign y__h56223 = y__h56132 ^ y__h56380 ;
+  assign y__h56225 = y__h56085 ^ y__h56333 ;
+  assign y__h56227 = y__h56038 ^ y__h56286 ;
+  assign y__h56239 = x__h56248 & x__h51042 ;
+  assign y__h56286 = x__h56295 & x__h51287 ;
+  assign y__h56333 = x__h56342 & x__h51934 ;
+  assign y__h56380 = x__h56389 & x__h52581 ;
+  assign y__h56427 = x__h56436 & x__h53228 ;
+  assign y__h56529 = x__h56538 ^ y__h56539 ;
+  assign y__h56539 = { x__h63399[62:0], x__h63399[63] } ;
+  assign y__h56610 = y__h55497 ^ y__h56816 ;
+  assign y__h56612 = y__h55050 ^ y__h56769 ;
+  assign y__h56614 = y__h54603 ^ y__h56722 ;
+  assign y__h56616 = y__h54156 ^ y__h56675 ;
+  assign y__h56628 = x__h56637 & x__h19754 ;
+  assign y__h56675 = x__h56684 & x__h56027 ;
+  assign y__h56722 = x__h56731 & x__h56074 ;
+  assign y__h56769 = x__h56778 & x__h56121 ;
+  assign y__h56816 = x__h56825 & x__h56168 ;
+  assign y__h61162 = x__h61171 & y__h61172 ;
+  assign y__h61172 =
+	     { stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d879[42:0],
+	       stateTops_17_read__38_CONCAT_stateRests_17_rea_ETC___d879[63:43] } ;
+  assign y__h61226 = x__h61235 ^ y__h61236 ;
+  assign y__h61236 = { x__h51008[62:0], x__h51008[63] } ;
+  assign y__h63326 = x__h63335 & y__h63336 ;
+  assign y__h63336 =
+	     { stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d899[49:0],
+	       stateTops_21_read__01_CONCAT_stateRests_21_rea_ETC___d899[63:50] } ;
+  assign y__h63390 = x__h63399 ^ y__h63400 ;
+  assign y__h63400 = { x__h55997[62:0], x__h55997[63] } ;
+  assign y__h65490 = x__h65499 & x__h17976 ;
+  assign y__h67468 = x__h67477 & x__h61161 ;
+  assign y__h69444 = x__h69639 & y__h69640 ;
+  assign y__h69640 =
+	     { stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d944[60:0],
+	       stateTops_1_read__94_CONCAT_stateRests_1_read__ETC___d944[63:61] } ;
+  assign y__h71980 = x__h71989 & y__h71990 ;
+  assign y__h71990 =
+	     { stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d961[18:0],
+	       stateTops_5_read__07_CONCAT_stateRests_5_read__ETC___d961[63:19] } ;
+  assign y__h74144 = x__h74153 & y__h74154 ;
+  assign y__h74154 =
+	     { stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d977[2:0],
+	       stateTops_14_read__69_CONCAT_stateRests_14_rea_ETC___d977[63:3] } ;
+  assign y__h77330 = x__h77339 & x__h69443 ;
+  assign y__h78674 = x__h78683 & x__h71979 ;
+  assign y__h80652 = x__h80847 & y__h80848 ;
+  assign y__h80848 =
+	     { stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d1034[38:0],
+	       stateTops_19_read__71_CONCAT_stateRests_19_rea_ETC___d1034[63:39] } ;
+  assign y__h83188 = x__h83197 & y__h83198 ;
+  assign y__h83198 =
+	     { stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d1051[55:0],
+	       stateTops_23_read__68_CONCAT_stateRests_23_rea_ETC___d1051[63:56] } ;
+  assign y__h85352 = x__h85361 & y__h85362 ;
+  assign y__h85362 =
+	     { stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d1067[45:0],
+	       stateTops_2_read__33_CONCAT_stateRests_2_read__ETC___d1067[63:46] } ;
+  assign y__h87516 = x__h87525 & x__h80651 ;
+  assign y__h89494 = x__h89503 & x__h83187 ;
+  assign y__h91472 = x__h91667 & y__h91668 ;
+  assign y__h91668 =
+	     { stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d1114[53:0],
+	       stateTops_7_read__34_CONCAT_stateRests_7_read__ETC___d1114[63:54] } ;
+  assign y__h94913 = x__h94922 & y__h94923 ;
+  assign y__h94923 =
+	     { stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d1142[48:0],
+	       stateTops_11_read__97_CONCAT_stateRests_11_rea_ETC___d1142[63:49] } ;
+  assign y__h96443 = x__h96452 & y__h96453 ;
+  assign y__h96453 =
+	     { stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d1159[7:0],
+	       stateTops_15_read__11_CONCAT_stateRests_15_rea_ETC___d1159[63:8] } ;
+  assign y__h98607 = x__h98616 & x__h91471 ;
   always@(cycle)
   begin
     case (cycle)
-      4'd0: roundConstant__h11471 = 64'd32898;
-      4'd1: roundConstant__h11471 = 64'h8000000080008000;
-      4'd2: roundConstant__h11471 = 64'h0000000080000001;
-      4'd3: roundConstant__h11471 = 64'h8000000000008009;
-      4'd4: roundConstant__h11471 = 64'd136;
-      4'd5: roundConstant__h11471 = 64'h000000008000000A;
-      4'd6: roundConstant__h11471 = 64'h800000000000008B;
-      4'd7: roundConstant__h11471 = 64'h8000000000008003;
-      4'd8: roundConstant__h11471 = 64'h8000000000000080;
-      4'd9: roundConstant__h11471 = 64'h800000008000000A;
-      4'd10: roundConstant__h11471 = 64'h8000000000008080;
-      4'd11: roundConstant__h11471 = 64'h8000000080008008;
-      default: roundConstant__h11471 = 64'b0 /* unspecified value */ ;
+      4'd0: roundConstant__h15532 = 64'd32898;
+      4'd1: roundConstant__h15532 = 64'h8000000080008000;
+      4'd2: roundConstant__h15532 = 64'h0000000080000001;
+      4'd3: roundConstant__h15532 = 64'h8000000000008009;
+      4'd4: roundConstant__h15532 = 64'd136;
+      4'd5: roundConstant__h15532 = 64'h000000008000000A;
+      4'd6: roundConstant__h15532 = 64'h800000000000008B;
+      4'd7: roundConstant__h15532 = 64'h8000000000008003;
+      4'd8: roundConstant__h15532 = 64'h8000000000000080;
+      4'd9: roundConstant__h15532 = 64'h800000008000000A;
+      4'd10: roundConstant__h15532 = 64'h8000000000008080;
+      4'd11: roundConstant__h15532 = 64'h8000000080008008;
+      default: roundConstant__h15532 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(cycle)
   begin
     case (cycle)
-      4'd0: roundConstant__h13249 = 64'd1;
-      4'd1: roundConstant__h13249 = 64'h800000000000808A;
-      4'd2: roundConstant__h13249 = 64'd32907;
-      4'd3, 4'd10: roundConstant__h13249 = 64'h8000000080008081;
-      4'd4: roundConstant__h13249 = 64'd138;
-      4'd5: roundConstant__h13249 = 64'h0000000080008009;
-      4'd6: roundConstant__h13249 = 64'h000000008000808B;
-      4'd7: roundConstant__h13249 = 64'h8000000000008089;
-      4'd8: roundConstant__h13249 = 64'h8000000000008002;
-      4'd9: roundConstant__h13249 = 64'd32778;
-      4'd11: roundConstant__h13249 = 64'h0000000080000001;
-      default: roundConstant__h13249 = 64'b0 /* unspecified value */ ;
+      4'd0: roundConstant__h19202 = 64'd1;
+      4'd1: roundConstant__h19202 = 64'h800000000000808A;
+      4'd2: roundConstant__h19202 = 64'd32907;
+      4'd3, 4'd10: roundConstant__h19202 = 64'h8000000080008081;
+      4'd4: roundConstant__h19202 = 64'd138;
+      4'd5: roundConstant__h19202 = 64'h0000000080008009;
+      4'd6: roundConstant__h19202 = 64'h000000008000808B;
+      4'd7: roundConstant__h19202 = 64'h8000000000008089;
+      4'd8: roundConstant__h19202 = 64'h8000000000008002;
+      4'd9: roundConstant__h19202 = 64'd32778;
+      4'd11: roundConstant__h19202 = 64'h0000000080000001;
+      default: roundConstant__h19202 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(hash)
   begin
     case (hash)
-      3'd1: IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 = 5'd8;
+      3'd1: IF_hash_read__29_EQ_1_30_THEN_8_ELSE_IF_hash_r_ETC___d435 = 5'd8;
       3'd2, 3'd4:
-	  IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 = 5'd20;
-      default: IF_hash_read__87_EQ_1_88_THEN_8_ELSE_IF_hash_r_ETC___d293 =
+	  IF_hash_read__29_EQ_1_30_THEN_8_ELSE_IF_hash_r_ETC___d435 = 5'd20;
+      default: IF_hash_read__29_EQ_1_30_THEN_8_ELSE_IF_hash_r_ETC___d435 =
 		   5'd16;
-    endcase
-  end
-  always@(outputWord or
-	  block_1 or
-	  block_2 or
-	  block_3 or
-	  block_4 or
-	  block_5 or
-	  block_6 or
-	  block_7 or
-	  block_8 or
-	  block_9 or
-	  block_10 or
-	  block_11 or
-	  block_12 or
-	  block_13 or
-	  block_14 or
-	  block_15 or
-	  block_16 or block_17 or block_18 or block_19 or block_20)
-  begin
-    case (outputWord)
-      5'd0:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_1;
-      5'd1:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_2;
-      5'd2:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_3;
-      5'd3:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_4;
-      5'd4:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_5;
-      5'd5:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_6;
-      5'd6:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_7;
-      5'd7:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_8;
-      5'd8:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_9;
-      5'd9:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_10;
-      5'd10:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_11;
-      5'd11:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_12;
-      5'd12:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_13;
-      5'd13:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_14;
-      5'd14:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_15;
-      5'd15:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_16;
-      5'd16:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_17;
-      5'd17:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_18;
-      5'd18:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_19;
-      5'd19, 5'd20:
-	  SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-	      block_20;
-      default: SEL_ARR_block_1_read__026_block_2_read__027_bl_ETC___d1049 =
-		   64'b0 /* unspecified value */ ;
     endcase
   end
 
@@ -2039,58 +2629,124 @@ module mkSponge_2rounds(CLK,
   always@(posedge CLK)
   begin
     if (blockFull$EN) blockFull <= `BSV_ASSIGNMENT_DELAY blockFull$D_IN;
-    if (block_0$EN) block_0 <= `BSV_ASSIGNMENT_DELAY block_0$D_IN;
-    if (block_1$EN) block_1 <= `BSV_ASSIGNMENT_DELAY block_1$D_IN;
-    if (block_10$EN) block_10 <= `BSV_ASSIGNMENT_DELAY block_10$D_IN;
-    if (block_11$EN) block_11 <= `BSV_ASSIGNMENT_DELAY block_11$D_IN;
-    if (block_12$EN) block_12 <= `BSV_ASSIGNMENT_DELAY block_12$D_IN;
-    if (block_13$EN) block_13 <= `BSV_ASSIGNMENT_DELAY block_13$D_IN;
-    if (block_14$EN) block_14 <= `BSV_ASSIGNMENT_DELAY block_14$D_IN;
-    if (block_15$EN) block_15 <= `BSV_ASSIGNMENT_DELAY block_15$D_IN;
-    if (block_16$EN) block_16 <= `BSV_ASSIGNMENT_DELAY block_16$D_IN;
-    if (block_17$EN) block_17 <= `BSV_ASSIGNMENT_DELAY block_17$D_IN;
-    if (block_18$EN) block_18 <= `BSV_ASSIGNMENT_DELAY block_18$D_IN;
-    if (block_19$EN) block_19 <= `BSV_ASSIGNMENT_DELAY block_19$D_IN;
-    if (block_2$EN) block_2 <= `BSV_ASSIGNMENT_DELAY block_2$D_IN;
-    if (block_20$EN) block_20 <= `BSV_ASSIGNMENT_DELAY block_20$D_IN;
-    if (block_3$EN) block_3 <= `BSV_ASSIGNMENT_DELAY block_3$D_IN;
-    if (block_4$EN) block_4 <= `BSV_ASSIGNMENT_DELAY block_4$D_IN;
-    if (block_5$EN) block_5 <= `BSV_ASSIGNMENT_DELAY block_5$D_IN;
-    if (block_6$EN) block_6 <= `BSV_ASSIGNMENT_DELAY block_6$D_IN;
-    if (block_7$EN) block_7 <= `BSV_ASSIGNMENT_DELAY block_7$D_IN;
-    if (block_8$EN) block_8 <= `BSV_ASSIGNMENT_DELAY block_8$D_IN;
-    if (block_9$EN) block_9 <= `BSV_ASSIGNMENT_DELAY block_9$D_IN;
+    if (copy_0$EN) copy_0 <= `BSV_ASSIGNMENT_DELAY copy_0$D_IN;
+    if (copy_1$EN) copy_1 <= `BSV_ASSIGNMENT_DELAY copy_1$D_IN;
+    if (copy_10$EN) copy_10 <= `BSV_ASSIGNMENT_DELAY copy_10$D_IN;
+    if (copy_11$EN) copy_11 <= `BSV_ASSIGNMENT_DELAY copy_11$D_IN;
+    if (copy_12$EN) copy_12 <= `BSV_ASSIGNMENT_DELAY copy_12$D_IN;
+    if (copy_13$EN) copy_13 <= `BSV_ASSIGNMENT_DELAY copy_13$D_IN;
+    if (copy_14$EN) copy_14 <= `BSV_ASSIGNMENT_DELAY copy_14$D_IN;
+    if (copy_15$EN) copy_15 <= `BSV_ASSIGNMENT_DELAY copy_15$D_IN;
+    if (copy_16$EN) copy_16 <= `BSV_ASSIGNMENT_DELAY copy_16$D_IN;
+    if (copy_17$EN) copy_17 <= `BSV_ASSIGNMENT_DELAY copy_17$D_IN;
+    if (copy_18$EN) copy_18 <= `BSV_ASSIGNMENT_DELAY copy_18$D_IN;
+    if (copy_19$EN) copy_19 <= `BSV_ASSIGNMENT_DELAY copy_19$D_IN;
+    if (copy_2$EN) copy_2 <= `BSV_ASSIGNMENT_DELAY copy_2$D_IN;
+    if (copy_20$EN) copy_20 <= `BSV_ASSIGNMENT_DELAY copy_20$D_IN;
+    if (copy_3$EN) copy_3 <= `BSV_ASSIGNMENT_DELAY copy_3$D_IN;
+    if (copy_4$EN) copy_4 <= `BSV_ASSIGNMENT_DELAY copy_4$D_IN;
+    if (copy_5$EN) copy_5 <= `BSV_ASSIGNMENT_DELAY copy_5$D_IN;
+    if (copy_6$EN) copy_6 <= `BSV_ASSIGNMENT_DELAY copy_6$D_IN;
+    if (copy_7$EN) copy_7 <= `BSV_ASSIGNMENT_DELAY copy_7$D_IN;
+    if (copy_8$EN) copy_8 <= `BSV_ASSIGNMENT_DELAY copy_8$D_IN;
+    if (copy_9$EN) copy_9 <= `BSV_ASSIGNMENT_DELAY copy_9$D_IN;
     if (cycle$EN) cycle <= `BSV_ASSIGNMENT_DELAY cycle$D_IN;
     if (hash$EN) hash <= `BSV_ASSIGNMENT_DELAY hash$D_IN;
     if (inputWord$EN) inputWord <= `BSV_ASSIGNMENT_DELAY inputWord$D_IN;
+    if (outlasting$EN) outlasting <= `BSV_ASSIGNMENT_DELAY outlasting$D_IN;
     if (outputWord$EN) outputWord <= `BSV_ASSIGNMENT_DELAY outputWord$D_IN;
     if (running$EN) running <= `BSV_ASSIGNMENT_DELAY running$D_IN;
     if (squeezing$EN) squeezing <= `BSV_ASSIGNMENT_DELAY squeezing$D_IN;
-    if (state_0$EN) state_0 <= `BSV_ASSIGNMENT_DELAY state_0$D_IN;
-    if (state_1$EN) state_1 <= `BSV_ASSIGNMENT_DELAY state_1$D_IN;
-    if (state_10$EN) state_10 <= `BSV_ASSIGNMENT_DELAY state_10$D_IN;
-    if (state_11$EN) state_11 <= `BSV_ASSIGNMENT_DELAY state_11$D_IN;
-    if (state_12$EN) state_12 <= `BSV_ASSIGNMENT_DELAY state_12$D_IN;
-    if (state_13$EN) state_13 <= `BSV_ASSIGNMENT_DELAY state_13$D_IN;
-    if (state_14$EN) state_14 <= `BSV_ASSIGNMENT_DELAY state_14$D_IN;
-    if (state_15$EN) state_15 <= `BSV_ASSIGNMENT_DELAY state_15$D_IN;
-    if (state_16$EN) state_16 <= `BSV_ASSIGNMENT_DELAY state_16$D_IN;
-    if (state_17$EN) state_17 <= `BSV_ASSIGNMENT_DELAY state_17$D_IN;
-    if (state_18$EN) state_18 <= `BSV_ASSIGNMENT_DELAY state_18$D_IN;
-    if (state_19$EN) state_19 <= `BSV_ASSIGNMENT_DELAY state_19$D_IN;
-    if (state_2$EN) state_2 <= `BSV_ASSIGNMENT_DELAY state_2$D_IN;
-    if (state_20$EN) state_20 <= `BSV_ASSIGNMENT_DELAY state_20$D_IN;
-    if (state_21$EN) state_21 <= `BSV_ASSIGNMENT_DELAY state_21$D_IN;
-    if (state_22$EN) state_22 <= `BSV_ASSIGNMENT_DELAY state_22$D_IN;
-    if (state_23$EN) state_23 <= `BSV_ASSIGNMENT_DELAY state_23$D_IN;
-    if (state_24$EN) state_24 <= `BSV_ASSIGNMENT_DELAY state_24$D_IN;
-    if (state_3$EN) state_3 <= `BSV_ASSIGNMENT_DELAY state_3$D_IN;
-    if (state_4$EN) state_4 <= `BSV_ASSIGNMENT_DELAY state_4$D_IN;
-    if (state_5$EN) state_5 <= `BSV_ASSIGNMENT_DELAY state_5$D_IN;
-    if (state_6$EN) state_6 <= `BSV_ASSIGNMENT_DELAY state_6$D_IN;
-    if (state_7$EN) state_7 <= `BSV_ASSIGNMENT_DELAY state_7$D_IN;
-    if (state_8$EN) state_8 <= `BSV_ASSIGNMENT_DELAY state_8$D_IN;
-    if (state_9$EN) state_9 <= `BSV_ASSIGNMENT_DELAY state_9$D_IN;
+    if (stateRests_0$EN)
+      stateRests_0 <= `BSV_ASSIGNMENT_DELAY stateRests_0$D_IN;
+    if (stateRests_1$EN)
+      stateRests_1 <= `BSV_ASSIGNMENT_DELAY stateRests_1$D_IN;
+    if (stateRests_10$EN)
+      stateRests_10 <= `BSV_ASSIGNMENT_DELAY stateRests_10$D_IN;
+    if (stateRests_11$EN)
+      stateRests_11 <= `BSV_ASSIGNMENT_DELAY stateRests_11$D_IN;
+    if (stateRests_12$EN)
+      stateRests_12 <= `BSV_ASSIGNMENT_DELAY stateRests_12$D_IN;
+    if (stateRests_13$EN)
+      stateRests_13 <= `BSV_ASSIGNMENT_DELAY stateRests_13$D_IN;
+    if (stateRests_14$EN)
+      stateRests_14 <= `BSV_ASSIGNMENT_DELAY stateRests_14$D_IN;
+    if (stateRests_15$EN)
+      stateRests_15 <= `BSV_ASSIGNMENT_DELAY stateRests_15$D_IN;
+    if (stateRests_16$EN)
+      stateRests_16 <= `BSV_ASSIGNMENT_DELAY stateRests_16$D_IN;
+    if (stateRests_17$EN)
+      stateRests_17 <= `BSV_ASSIGNMENT_DELAY stateRests_17$D_IN;
+    if (stateRests_18$EN)
+      stateRests_18 <= `BSV_ASSIGNMENT_DELAY stateRests_18$D_IN;
+    if (stateRests_19$EN)
+      stateRests_19 <= `BSV_ASSIGNMENT_DELAY stateRests_19$D_IN;
+    if (stateRests_2$EN)
+      stateRests_2 <= `BSV_ASSIGNMENT_DELAY stateRests_2$D_IN;
+    if (stateRests_20$EN)
+      stateRests_20 <= `BSV_ASSIGNMENT_DELAY stateRests_20$D_IN;
+    if (stateRests_21$EN)
+      stateRests_21 <= `BSV_ASSIGNMENT_DELAY stateRests_21$D_IN;
+    if (stateRests_22$EN)
+      stateRests_22 <= `BSV_ASSIGNMENT_DELAY stateRests_22$D_IN;
+    if (stateRests_23$EN)
+      stateRests_23 <= `BSV_ASSIGNMENT_DELAY stateRests_23$D_IN;
+    if (stateRests_24$EN)
+      stateRests_24 <= `BSV_ASSIGNMENT_DELAY stateRests_24$D_IN;
+    if (stateRests_3$EN)
+      stateRests_3 <= `BSV_ASSIGNMENT_DELAY stateRests_3$D_IN;
+    if (stateRests_4$EN)
+      stateRests_4 <= `BSV_ASSIGNMENT_DELAY stateRests_4$D_IN;
+    if (stateRests_5$EN)
+      stateRests_5 <= `BSV_ASSIGNMENT_DELAY stateRests_5$D_IN;
+    if (stateRests_6$EN)
+      stateRests_6 <= `BSV_ASSIGNMENT_DELAY stateRests_6$D_IN;
+    if (stateRests_7$EN)
+      stateRests_7 <= `BSV_ASSIGNMENT_DELAY stateRests_7$D_IN;
+    if (stateRests_8$EN)
+      stateRests_8 <= `BSV_ASSIGNMENT_DELAY stateRests_8$D_IN;
+    if (stateRests_9$EN)
+      stateRests_9 <= `BSV_ASSIGNMENT_DELAY stateRests_9$D_IN;
+    if (stateTops_0$EN) stateTops_0 <= `BSV_ASSIGNMENT_DELAY stateTops_0$D_IN;
+    if (stateTops_1$EN) stateTops_1 <= `BSV_ASSIGNMENT_DELAY stateTops_1$D_IN;
+    if (stateTops_10$EN)
+      stateTops_10 <= `BSV_ASSIGNMENT_DELAY stateTops_10$D_IN;
+    if (stateTops_11$EN)
+      stateTops_11 <= `BSV_ASSIGNMENT_DELAY stateTops_11$D_IN;
+    if (stateTops_12$EN)
+      stateTops_12 <= `BSV_ASSIGNMENT_DELAY stateTops_12$D_IN;
+    if (stateTops_13$EN)
+      stateTops_13 <= `BSV_ASSIGNMENT_DELAY stateTops_13$D_IN;
+    if (stateTops_14$EN)
+      stateTops_14 <= `BSV_ASSIGNMENT_DELAY stateTops_14$D_IN;
+    if (stateTops_15$EN)
+      stateTops_15 <= `BSV_ASSIGNMENT_DELAY stateTops_15$D_IN;
+    if (stateTops_16$EN)
+      stateTops_16 <= `BSV_ASSIGNMENT_DELAY stateTops_16$D_IN;
+    if (stateTops_17$EN)
+      stateTops_17 <= `BSV_ASSIGNMENT_DELAY stateTops_17$D_IN;
+    if (stateTops_18$EN)
+      stateTops_18 <= `BSV_ASSIGNMENT_DELAY stateTops_18$D_IN;
+    if (stateTops_19$EN)
+      stateTops_19 <= `BSV_ASSIGNMENT_DELAY stateTops_19$D_IN;
+    if (stateTops_2$EN) stateTops_2 <= `BSV_ASSIGNMENT_DELAY stateTops_2$D_IN;
+    if (stateTops_20$EN)
+      stateTops_20 <= `BSV_ASSIGNMENT_DELAY stateTops_20$D_IN;
+    if (stateTops_21$EN)
+      stateTops_21 <= `BSV_ASSIGNMENT_DELAY stateTops_21$D_IN;
+    if (stateTops_22$EN)
+      stateTops_22 <= `BSV_ASSIGNMENT_DELAY stateTops_22$D_IN;
+    if (stateTops_23$EN)
+      stateTops_23 <= `BSV_ASSIGNMENT_DELAY stateTops_23$D_IN;
+    if (stateTops_24$EN)
+      stateTops_24 <= `BSV_ASSIGNMENT_DELAY stateTops_24$D_IN;
+    if (stateTops_3$EN) stateTops_3 <= `BSV_ASSIGNMENT_DELAY stateTops_3$D_IN;
+    if (stateTops_4$EN) stateTops_4 <= `BSV_ASSIGNMENT_DELAY stateTops_4$D_IN;
+    if (stateTops_5$EN) stateTops_5 <= `BSV_ASSIGNMENT_DELAY stateTops_5$D_IN;
+    if (stateTops_6$EN) stateTops_6 <= `BSV_ASSIGNMENT_DELAY stateTops_6$D_IN;
+    if (stateTops_7$EN) stateTops_7 <= `BSV_ASSIGNMENT_DELAY stateTops_7$D_IN;
+    if (stateTops_8$EN) stateTops_8 <= `BSV_ASSIGNMENT_DELAY stateTops_8$D_IN;
+    if (stateTops_9$EN) stateTops_9 <= `BSV_ASSIGNMENT_DELAY stateTops_9$D_IN;
   end
 
   // synopsys translate_off
@@ -2099,58 +2755,84 @@ module mkSponge_2rounds(CLK,
   initial
   begin
     blockFull = 1'h0;
-    block_0 = 64'hAAAAAAAAAAAAAAAA;
-    block_1 = 64'hAAAAAAAAAAAAAAAA;
-    block_10 = 64'hAAAAAAAAAAAAAAAA;
-    block_11 = 64'hAAAAAAAAAAAAAAAA;
-    block_12 = 64'hAAAAAAAAAAAAAAAA;
-    block_13 = 64'hAAAAAAAAAAAAAAAA;
-    block_14 = 64'hAAAAAAAAAAAAAAAA;
-    block_15 = 64'hAAAAAAAAAAAAAAAA;
-    block_16 = 64'hAAAAAAAAAAAAAAAA;
-    block_17 = 64'hAAAAAAAAAAAAAAAA;
-    block_18 = 64'hAAAAAAAAAAAAAAAA;
-    block_19 = 64'hAAAAAAAAAAAAAAAA;
-    block_2 = 64'hAAAAAAAAAAAAAAAA;
-    block_20 = 64'hAAAAAAAAAAAAAAAA;
-    block_3 = 64'hAAAAAAAAAAAAAAAA;
-    block_4 = 64'hAAAAAAAAAAAAAAAA;
-    block_5 = 64'hAAAAAAAAAAAAAAAA;
-    block_6 = 64'hAAAAAAAAAAAAAAAA;
-    block_7 = 64'hAAAAAAAAAAAAAAAA;
-    block_8 = 64'hAAAAAAAAAAAAAAAA;
-    block_9 = 64'hAAAAAAAAAAAAAAAA;
+    copy_0 = 64'hAAAAAAAAAAAAAAAA;
+    copy_1 = 64'hAAAAAAAAAAAAAAAA;
+    copy_10 = 64'hAAAAAAAAAAAAAAAA;
+    copy_11 = 64'hAAAAAAAAAAAAAAAA;
+    copy_12 = 64'hAAAAAAAAAAAAAAAA;
+    copy_13 = 64'hAAAAAAAAAAAAAAAA;
+    copy_14 = 64'hAAAAAAAAAAAAAAAA;
+    copy_15 = 64'hAAAAAAAAAAAAAAAA;
+    copy_16 = 64'hAAAAAAAAAAAAAAAA;
+    copy_17 = 64'hAAAAAAAAAAAAAAAA;
+    copy_18 = 64'hAAAAAAAAAAAAAAAA;
+    copy_19 = 64'hAAAAAAAAAAAAAAAA;
+    copy_2 = 64'hAAAAAAAAAAAAAAAA;
+    copy_20 = 64'hAAAAAAAAAAAAAAAA;
+    copy_3 = 64'hAAAAAAAAAAAAAAAA;
+    copy_4 = 64'hAAAAAAAAAAAAAAAA;
+    copy_5 = 64'hAAAAAAAAAAAAAAAA;
+    copy_6 = 64'hAAAAAAAAAAAAAAAA;
+    copy_7 = 64'hAAAAAAAAAAAAAAAA;
+    copy_8 = 64'hAAAAAAAAAAAAAAAA;
+    copy_9 = 64'hAAAAAAAAAAAAAAAA;
     cycle = 4'hA;
     hash = 3'h2;
     inputWord = 5'h0A;
+    outlasting = 1'h0;
     outputWord = 5'h0A;
     running = 1'h0;
     squeezing = 1'h0;
-    state_0 = 64'hAAAAAAAAAAAAAAAA;
-    state_1 = 64'hAAAAAAAAAAAAAAAA;
-    state_10 = 64'hAAAAAAAAAAAAAAAA;
-    state_11 = 64'hAAAAAAAAAAAAAAAA;
-    state_12 = 64'hAAAAAAAAAAAAAAAA;
-    state_13 = 64'hAAAAAAAAAAAAAAAA;
-    state_14 = 64'hAAAAAAAAAAAAAAAA;
-    state_15 = 64'hAAAAAAAAAAAAAAAA;
-    state_16 = 64'hAAAAAAAAAAAAAAAA;
-    state_17 = 64'hAAAAAAAAAAAAAAAA;
-    state_18 = 64'hAAAAAAAAAAAAAAAA;
-    state_19 = 64'hAAAAAAAAAAAAAAAA;
-    state_2 = 64'hAAAAAAAAAAAAAAAA;
-    state_20 = 64'hAAAAAAAAAAAAAAAA;
-    state_21 = 64'hAAAAAAAAAAAAAAAA;
-    state_22 = 64'hAAAAAAAAAAAAAAAA;
-    state_23 = 64'hAAAAAAAAAAAAAAAA;
-    state_24 = 64'hAAAAAAAAAAAAAAAA;
-    state_3 = 64'hAAAAAAAAAAAAAAAA;
-    state_4 = 64'hAAAAAAAAAAAAAAAA;
-    state_5 = 64'hAAAAAAAAAAAAAAAA;
-    state_6 = 64'hAAAAAAAAAAAAAAAA;
-    state_7 = 64'hAAAAAAAAAAAAAAAA;
-    state_8 = 64'hAAAAAAAAAAAAAAAA;
-    state_9 = 64'hAAAAAAAAAAAAAAAA;
+    stateRests_0 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_1 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_10 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_11 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_12 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_13 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_14 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_15 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_16 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_17 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_18 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_19 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_2 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_20 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_21 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_22 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_23 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_24 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_3 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_4 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_5 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_6 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_7 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_8 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_9 = 63'h2AAAAAAAAAAAAAAA;
+    stateTops_0 = 1'h0;
+    stateTops_1 = 1'h0;
+    stateTops_10 = 1'h0;
+    stateTops_11 = 1'h0;
+    stateTops_12 = 1'h0;
+    stateTops_13 = 1'h0;
+    stateTops_14 = 1'h0;
+    stateTops_15 = 1'h0;
+    stateTops_16 = 1'h0;
+    stateTops_17 = 1'h0;
+    stateTops_18 = 1'h0;
+    stateTops_19 = 1'h0;
+    stateTops_2 = 1'h0;
+    stateTops_20 = 1'h0;
+    stateTops_21 = 1'h0;
+    stateTops_22 = 1'h0;
+    stateTops_23 = 1'h0;
+    stateTops_24 = 1'h0;
+    stateTops_3 = 1'h0;
+    stateTops_4 = 1'h0;
+    stateTops_5 = 1'h0;
+    stateTops_6 = 1'h0;
+    stateTops_7 = 1'h0;
+    stateTops_8 = 1'h0;
+    stateTops_9 = 1'h0;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
   // synopsys translate_on

@@ -5,11 +5,12 @@
 // Ports:
 // Name                         I/O  size props
 // in_canAbsorb                   O     1
-// out_ready                      O     1 reg
+// out_ready                      O     1
 // out_word                       O    64
 // bursts_ready                   O     1 reg
 // bursts_isWhole                 O     1 const
 // bursts_words                   O    64
+// bursts_untouched               O  1345
 // permuting                      O     1 reg
 // CLK                            I     1 clock
 // RST_N                          I     1 unused
@@ -21,6 +22,7 @@
 // EN_in_absorb                   I     1
 // EN_out_next                    I     1
 // EN_bursts_next                 I     1
+// EN_bursts_hold                 I     1
 // EN_wipe                        I     1
 //
 // No combinational paths from inputs to outputs
@@ -67,6 +69,10 @@ module mkUnbufferedSponge_1round(CLK,
 				 bursts_next_whole,
 				 EN_bursts_next,
 
+				 bursts_untouched,
+
+				 EN_bursts_hold,
+
 				 permuting,
 
 				 EN_wipe);
@@ -107,6 +113,12 @@ module mkUnbufferedSponge_1round(CLK,
   input  bursts_next_whole;
   input  EN_bursts_next;
 
+  // value method bursts_untouched
+  output [1344 : 0] bursts_untouched;
+
+  // action method bursts_hold
+  input  EN_bursts_hold;
+
   // value method permuting
   output permuting;
 
@@ -114,16 +126,37 @@ module mkUnbufferedSponge_1round(CLK,
   input  EN_wipe;
 
   // signals for module outputs
-  reg [63 : 0] out_word;
-  wire [63 : 0] bursts_words;
+  wire [1344 : 0] bursts_untouched;
+  wire [63 : 0] bursts_words, out_word;
   wire bursts_isWhole, bursts_ready, in_canAbsorb, out_ready, permuting;
 
   // inlined wires
   wire blockFull_next$wget,
-       blockFull_next$whas,
        outputWord_next$whas,
        running_next$wget,
-       state_21_next$whas;
+       running_next$whas,
+       squeezing_next$whas,
+       stateRests_16_next$whas,
+       stateRests_20_next$whas,
+       stateRests_8_next$whas,
+       stateTops_0_next$whas,
+       stateTops_10_next$whas,
+       stateTops_11_next$whas,
+       stateTops_12_next$whas,
+       stateTops_13_next$whas,
+       stateTops_14_next$whas,
+       stateTops_15_next$whas,
+       stateTops_17_next$whas,
+       stateTops_18_next$whas,
+       stateTops_19_next$whas,
+       stateTops_1_next$whas,
+       stateTops_2_next$whas,
+       stateTops_3_next$whas,
+       stateTops_4_next$whas,
+       stateTops_5_next$whas,
+       stateTops_6_next$whas,
+       stateTops_7_next$whas,
+       stateTops_9_next$whas;
 
   // register blockFull
   reg blockFull;
@@ -144,6 +177,10 @@ module mkUnbufferedSponge_1round(CLK,
   wire [4 : 0] inputWord$D_IN;
   wire inputWord$EN;
 
+  // register outlasting
+  reg outlasting;
+  wire outlasting$D_IN, outlasting$EN;
+
   // register outputWord
   reg [4 : 0] outputWord;
   wire [4 : 0] outputWord$D_IN;
@@ -157,401 +194,477 @@ module mkUnbufferedSponge_1round(CLK,
   reg squeezing;
   wire squeezing$D_IN, squeezing$EN;
 
-  // register state_0
-  reg [63 : 0] state_0;
-  wire [63 : 0] state_0$D_IN;
-  wire state_0$EN;
+  // register stateRests_0
+  reg [62 : 0] stateRests_0;
+  wire [62 : 0] stateRests_0$D_IN;
+  wire stateRests_0$EN;
 
-  // register state_1
-  reg [63 : 0] state_1;
-  wire [63 : 0] state_1$D_IN;
-  wire state_1$EN;
+  // register stateRests_1
+  reg [62 : 0] stateRests_1;
+  wire [62 : 0] stateRests_1$D_IN;
+  wire stateRests_1$EN;
 
-  // register state_10
-  reg [63 : 0] state_10;
-  wire [63 : 0] state_10$D_IN;
-  wire state_10$EN;
+  // register stateRests_10
+  reg [62 : 0] stateRests_10;
+  wire [62 : 0] stateRests_10$D_IN;
+  wire stateRests_10$EN;
 
-  // register state_11
-  reg [63 : 0] state_11;
-  wire [63 : 0] state_11$D_IN;
-  wire state_11$EN;
+  // register stateRests_11
+  reg [62 : 0] stateRests_11;
+  wire [62 : 0] stateRests_11$D_IN;
+  wire stateRests_11$EN;
 
-  // register state_12
-  reg [63 : 0] state_12;
-  wire [63 : 0] state_12$D_IN;
-  wire state_12$EN;
+  // register stateRests_12
+  reg [62 : 0] stateRests_12;
+  wire [62 : 0] stateRests_12$D_IN;
+  wire stateRests_12$EN;
 
-  // register state_13
-  reg [63 : 0] state_13;
-  wire [63 : 0] state_13$D_IN;
-  wire state_13$EN;
+  // register stateRests_13
+  reg [62 : 0] stateRests_13;
+  wire [62 : 0] stateRests_13$D_IN;
+  wire stateRests_13$EN;
 
-  // register state_14
-  reg [63 : 0] state_14;
-  wire [63 : 0] state_14$D_IN;
-  wire state_14$EN;
+  // register stateRests_14
+  reg [62 : 0] stateRests_14;
+  wire [62 : 0] stateRests_14$D_IN;
+  wire stateRests_14$EN;
 
-  // register state_15
-  reg [63 : 0] state_15;
-  wire [63 : 0] state_15$D_IN;
-  wire state_15$EN;
+  // register stateRests_15
+  reg [62 : 0] stateRests_15;
+  wire [62 : 0] stateRests_15$D_IN;
+  wire stateRests_15$EN;
 
-  // register state_16
-  reg [63 : 0] state_16;
-  wire [63 : 0] state_16$D_IN;
-  wire state_16$EN;
+  // register stateRests_16
+  reg [62 : 0] stateRests_16;
+  wire [62 : 0] stateRests_16$D_IN;
+  wire stateRests_16$EN;
 
-  // register state_17
-  reg [63 : 0] state_17;
-  wire [63 : 0] state_17$D_IN;
-  wire state_17$EN;
+  // register stateRests_17
+  reg [62 : 0] stateRests_17;
+  wire [62 : 0] stateRests_17$D_IN;
+  wire stateRests_17$EN;
 
-  // register state_18
-  reg [63 : 0] state_18;
-  wire [63 : 0] state_18$D_IN;
-  wire state_18$EN;
+  // register stateRests_18
+  reg [62 : 0] stateRests_18;
+  wire [62 : 0] stateRests_18$D_IN;
+  wire stateRests_18$EN;
 
-  // register state_19
-  reg [63 : 0] state_19;
-  wire [63 : 0] state_19$D_IN;
-  wire state_19$EN;
+  // register stateRests_19
+  reg [62 : 0] stateRests_19;
+  wire [62 : 0] stateRests_19$D_IN;
+  wire stateRests_19$EN;
 
-  // register state_2
-  reg [63 : 0] state_2;
-  wire [63 : 0] state_2$D_IN;
-  wire state_2$EN;
+  // register stateRests_2
+  reg [62 : 0] stateRests_2;
+  wire [62 : 0] stateRests_2$D_IN;
+  wire stateRests_2$EN;
 
-  // register state_20
-  reg [63 : 0] state_20;
-  wire [63 : 0] state_20$D_IN;
-  wire state_20$EN;
+  // register stateRests_20
+  reg [62 : 0] stateRests_20;
+  wire [62 : 0] stateRests_20$D_IN;
+  wire stateRests_20$EN;
 
-  // register state_21
-  reg [63 : 0] state_21;
-  wire [63 : 0] state_21$D_IN;
-  wire state_21$EN;
+  // register stateRests_21
+  reg [62 : 0] stateRests_21;
+  wire [62 : 0] stateRests_21$D_IN;
+  wire stateRests_21$EN;
 
-  // register state_22
-  reg [63 : 0] state_22;
-  wire [63 : 0] state_22$D_IN;
-  wire state_22$EN;
+  // register stateRests_22
+  reg [62 : 0] stateRests_22;
+  wire [62 : 0] stateRests_22$D_IN;
+  wire stateRests_22$EN;
 
-  // register state_23
-  reg [63 : 0] state_23;
-  wire [63 : 0] state_23$D_IN;
-  wire state_23$EN;
+  // register stateRests_23
+  reg [62 : 0] stateRests_23;
+  wire [62 : 0] stateRests_23$D_IN;
+  wire stateRests_23$EN;
 
-  // register state_24
-  reg [63 : 0] state_24;
-  wire [63 : 0] state_24$D_IN;
-  wire state_24$EN;
+  // register stateRests_24
+  reg [62 : 0] stateRests_24;
+  wire [62 : 0] stateRests_24$D_IN;
+  wire stateRests_24$EN;
 
-  // register state_3
-  reg [63 : 0] state_3;
-  wire [63 : 0] state_3$D_IN;
-  wire state_3$EN;
+  // register stateRests_3
+  reg [62 : 0] stateRests_3;
+  wire [62 : 0] stateRests_3$D_IN;
+  wire stateRests_3$EN;
 
-  // register state_4
-  reg [63 : 0] state_4;
-  wire [63 : 0] state_4$D_IN;
-  wire state_4$EN;
+  // register stateRests_4
+  reg [62 : 0] stateRests_4;
+  wire [62 : 0] stateRests_4$D_IN;
+  wire stateRests_4$EN;
 
-  // register state_5
-  reg [63 : 0] state_5;
-  wire [63 : 0] state_5$D_IN;
-  wire state_5$EN;
+  // register stateRests_5
+  reg [62 : 0] stateRests_5;
+  wire [62 : 0] stateRests_5$D_IN;
+  wire stateRests_5$EN;
 
-  // register state_6
-  reg [63 : 0] state_6;
-  wire [63 : 0] state_6$D_IN;
-  wire state_6$EN;
+  // register stateRests_6
+  reg [62 : 0] stateRests_6;
+  wire [62 : 0] stateRests_6$D_IN;
+  wire stateRests_6$EN;
 
-  // register state_7
-  reg [63 : 0] state_7;
-  wire [63 : 0] state_7$D_IN;
-  wire state_7$EN;
+  // register stateRests_7
+  reg [62 : 0] stateRests_7;
+  wire [62 : 0] stateRests_7$D_IN;
+  wire stateRests_7$EN;
 
-  // register state_8
-  reg [63 : 0] state_8;
-  wire [63 : 0] state_8$D_IN;
-  wire state_8$EN;
+  // register stateRests_8
+  reg [62 : 0] stateRests_8;
+  wire [62 : 0] stateRests_8$D_IN;
+  wire stateRests_8$EN;
 
-  // register state_9
-  reg [63 : 0] state_9;
-  wire [63 : 0] state_9$D_IN;
-  wire state_9$EN;
+  // register stateRests_9
+  reg [62 : 0] stateRests_9;
+  wire [62 : 0] stateRests_9$D_IN;
+  wire stateRests_9$EN;
+
+  // register stateTops_0
+  reg stateTops_0;
+  wire stateTops_0$D_IN, stateTops_0$EN;
+
+  // register stateTops_1
+  reg stateTops_1;
+  wire stateTops_1$D_IN, stateTops_1$EN;
+
+  // register stateTops_10
+  reg stateTops_10;
+  wire stateTops_10$D_IN, stateTops_10$EN;
+
+  // register stateTops_11
+  reg stateTops_11;
+  wire stateTops_11$D_IN, stateTops_11$EN;
+
+  // register stateTops_12
+  reg stateTops_12;
+  wire stateTops_12$D_IN, stateTops_12$EN;
+
+  // register stateTops_13
+  reg stateTops_13;
+  wire stateTops_13$D_IN, stateTops_13$EN;
+
+  // register stateTops_14
+  reg stateTops_14;
+  wire stateTops_14$D_IN, stateTops_14$EN;
+
+  // register stateTops_15
+  reg stateTops_15;
+  wire stateTops_15$D_IN, stateTops_15$EN;
+
+  // register stateTops_16
+  reg stateTops_16;
+  wire stateTops_16$D_IN, stateTops_16$EN;
+
+  // register stateTops_17
+  reg stateTops_17;
+  wire stateTops_17$D_IN, stateTops_17$EN;
+
+  // register stateTops_18
+  reg stateTops_18;
+  wire stateTops_18$D_IN, stateTops_18$EN;
+
+  // register stateTops_19
+  reg stateTops_19;
+  wire stateTops_19$D_IN, stateTops_19$EN;
+
+  // register stateTops_2
+  reg stateTops_2;
+  wire stateTops_2$D_IN, stateTops_2$EN;
+
+  // register stateTops_20
+  reg stateTops_20;
+  wire stateTops_20$D_IN, stateTops_20$EN;
+
+  // register stateTops_21
+  reg stateTops_21;
+  wire stateTops_21$D_IN, stateTops_21$EN;
+
+  // register stateTops_22
+  reg stateTops_22;
+  wire stateTops_22$D_IN, stateTops_22$EN;
+
+  // register stateTops_23
+  reg stateTops_23;
+  wire stateTops_23$D_IN, stateTops_23$EN;
+
+  // register stateTops_24
+  reg stateTops_24;
+  wire stateTops_24$D_IN, stateTops_24$EN;
+
+  // register stateTops_3
+  reg stateTops_3;
+  wire stateTops_3$D_IN, stateTops_3$EN;
+
+  // register stateTops_4
+  reg stateTops_4;
+  wire stateTops_4$D_IN, stateTops_4$EN;
+
+  // register stateTops_5
+  reg stateTops_5;
+  wire stateTops_5$D_IN, stateTops_5$EN;
+
+  // register stateTops_6
+  reg stateTops_6;
+  wire stateTops_6$D_IN, stateTops_6$EN;
+
+  // register stateTops_7
+  reg stateTops_7;
+  wire stateTops_7$D_IN, stateTops_7$EN;
+
+  // register stateTops_8
+  reg stateTops_8;
+  wire stateTops_8$D_IN, stateTops_8$EN;
+
+  // register stateTops_9
+  reg stateTops_9;
+  wire stateTops_9$D_IN, stateTops_9$EN;
 
   // rule scheduling signals
   wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  reg [63 : 0] roundConstant__h7748;
-  reg [4 : 0] IF_hash_read__79_EQ_1_80_THEN_8_ELSE_IF_hash_r_ETC___d619;
-  wire [63 : 0] absorbed___1__h55115,
-		absorbed___1__h67893,
-		absorbed___1__h74257,
-		absorbed__h42624,
-		absorbed__h44227,
-		absorbed__h45830,
-		absorbed__h47247,
-		absorbed__h48662,
-		absorbed__h50637,
-		absorbed__h52240,
-		absorbed__h55170,
-		absorbed__h56587,
-		absorbed__h58562,
-		absorbed__h60165,
-		absorbed__h61768,
-		absorbed__h63185,
-		absorbed__h6322,
-		absorbed__h64602,
-		absorbed__h67948,
-		absorbed__h69551,
-		absorbed__h70968,
-		state_10_read__15_XOR_state_4_read__90_XOR_sta_ETC___d336,
-		state_11_read__02_XOR_state_0_read__89_XOR_sta_ETC___d486,
-		state_12_read__24_XOR_state_1_read__99_XOR_sta_ETC___d253,
-		state_13_read__43_XOR_state_2_read__21_XOR_sta_ETC___d416,
-		state_14_read__93_XOR_state_3_read__40_XOR_sta_ETC___d572,
-		state_15_read__17_XOR_state_4_read__90_XOR_sta_ETC___d587,
-		state_16_read__04_XOR_state_0_read__89_XOR_sta_ETC___d351,
-		state_17_read__26_XOR_state_1_read__99_XOR_sta_ETC___d510,
-		state_18_read__45_XOR_state_2_read__21_XOR_sta_ETC___d279,
-		state_19_read__95_XOR_state_3_read__40_XOR_sta_ETC___d431,
-		state_1_read__99_XOR_state_0_read__89_XOR_stat_ETC___d406,
-		state_20_read__19_XOR_state_4_read__90_XOR_sta_ETC___d445,
-		state_21_read__06_XOR_state_0_read__89_XOR_sta_ETC___d596,
-		state_22_read__28_XOR_state_1_read__99_XOR_sta_ETC___d365,
-		state_23_read__47_XOR_state_2_read__21_XOR_sta_ETC___d527,
-		state_24_read__97_XOR_state_3_read__40_XOR_sta_ETC___d297,
-		state_2_read__21_XOR_state_1_read__99_XOR_stat_ETC___d562,
-		state_3_read__40_XOR_state_2_read__21_XOR_stat_ETC___d326,
-		state_4_read__90_XOR_state_3_read__40_XOR_stat_ETC___d476,
-		state_5_read__13_XOR_state_4_read__90_XOR_stat_ETC___d480,
-		state_6_read__00_XOR_state_0_read__89_XOR_stat_ETC___d234,
-		state_7_read__22_XOR_state_1_read__99_XOR_stat_ETC___d410,
-		state_8_read__41_XOR_state_2_read__21_XOR_stat_ETC___d566,
-		state_9_read__91_XOR_state_3_read__40_XOR_stat_ETC___d330,
-		x__h11670,
-		x__h43332,
-		x__h43342,
-		x__h44935,
-		x__h44945,
-		x__h46538,
-		x__h46548,
-		x__h47955,
-		x__h47965,
-		x__h49566,
-		x__h51345,
-		x__h51355,
-		x__h52948,
-		x__h52958,
-		x__h54522,
-		x__h54532,
-		x__h55127,
-		x__h55878,
-		x__h55888,
-		x__h57491,
-		x__h59270,
-		x__h59280,
-		x__h60873,
-		x__h60883,
-		x__h62476,
-		x__h62486,
-		x__h63893,
-		x__h63903,
-		x__h65506,
-		x__h67163,
-		x__h67173,
-		x__h67905,
-		x__h68656,
-		x__h68666,
-		x__h70259,
-		x__h70269,
-		x__h71676,
-		x__h71686,
-		x__h73110,
-		x__h73259,
-		x__h73310,
-		x__h73509,
-		x__h73512,
-		x__h73514,
-		x__h73516,
-		x__h74269,
-		x__h74999,
-		x__h75009,
-		x__h75073,
-		x__h75076,
-		x__h75078,
-		x__h75080,
-		x__h75144,
-		x__h75146,
-		x__h75148,
-		x__h75940,
-		x__h75950,
-		x__h76014,
-		x__h76017,
-		x__h76019,
-		x__h76021,
-		x__h76085,
-		x__h76087,
-		x__h76089,
-		x__h76881,
-		x__h76891,
-		x__h77636,
-		x__h77646,
-		x_wget__h1323,
-		x_wget__h1490,
-		x_wget__h1633,
-		x_wget__h1776,
-		x_wget__h1919,
-		x_wget__h2062,
-		x_wget__h2205,
-		x_wget__h2348,
-		x_wget__h2491,
-		x_wget__h2634,
-		x_wget__h2777,
-		x_wget__h2920,
-		x_wget__h3063,
-		x_wget__h3206,
-		x_wget__h3349,
-		x_wget__h3492,
-		x_wget__h3635,
-		x_wget__h3778,
-		x_wget__h3921,
-		x_wget__h4064,
-		x_wget__h4207,
-		x_wget__h4350,
-		x_wget__h4493,
-		x_wget__h4636,
-		x_wget__h4779,
-		y__h43333,
-		y__h44936,
-		y__h46539,
-		y__h46549,
-		y__h47956,
-		y__h49371,
-		y__h51346,
-		y__h52949,
-		y__h54523,
-		y__h54533,
-		y__h55128,
-		y__h55130,
-		y__h55879,
-		y__h57296,
-		y__h59271,
-		y__h60874,
-		y__h62477,
-		y__h62487,
-		y__h63894,
-		y__h65311,
-		y__h67164,
-		y__h67906,
-		y__h67908,
-		y__h68657,
-		y__h70260,
-		y__h70270,
-		y__h71677,
-		y__h73064,
-		y__h73101,
-		y__h73111,
-		y__h73301,
-		y__h73311,
-		y__h73500,
-		y__h73510,
-		y__h74270,
-		y__h74272,
-		y__h75000,
-		y__h75064,
-		y__h75074,
-		y__h75941,
-		y__h76005,
-		y__h76015,
-		y__h76882,
-		y__h76892,
-		y__h77637,
-		y__h8301;
-  wire [4 : 0] b__h5085, b__h5620, b__h5993;
-  wire NOT_running_read__69_25_AND_NOT_squeezing_read_ETC___d629,
-       outputWord_read__34_EQ_IF_hash_read__79_EQ_1_8_ETC___d635,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d188,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d270,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d289,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d307,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d317,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d325,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d346,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d361,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d375,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d382,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d395,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d405,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d426,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d441,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d455,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d465,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d475,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d496,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d505,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d523,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d537,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d547,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d557,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d561,
-       running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d615;
+  reg [63 : 0] roundConstant__h11800;
+  reg [4 : 0] IF_hash_read__99_EQ_1_00_THEN_8_ELSE_IF_hash_r_ETC___d885;
+  wire [63 : 0] IF_NOT_outputWord_read__99_BIT_0_09_10_AND_NOT_ETC___d914,
+		IF_NOT_outputWord_read__99_BIT_0_09_10_AND_out_ETC___d921,
+		IF_outputWord_read__99_BIT_0_09_AND_NOT_output_ETC___d917,
+		IF_outputWord_read__99_BIT_0_09_AND_outputWord_ETC___d924,
+		_1__h100413,
+		_1__h100420,
+		_1__h100487,
+		_1__h100494,
+		_1__h100501,
+		_1__h100508,
+		_1__h104355,
+		stateTops_10_read__84_CONCAT_stateRests_10_rea_ETC___d544,
+		stateTops_11_read__72_CONCAT_stateRests_11_rea_ETC___d726,
+		stateTops_12_read__11_CONCAT_stateRests_12_rea_ETC___d447,
+		stateTops_13_read__39_CONCAT_stateRests_13_rea_ETC___d641,
+		stateTops_14_read__44_CONCAT_stateRests_14_rea_ETC___d830,
+		stateTops_15_read__86_CONCAT_stateRests_15_rea_ETC___d844,
+		stateTops_16_read__74_CONCAT_stateRests_16_rea_ETC___d562,
+		stateTops_16_read__74_CONCAT_stateRests_16_rea_ETC___d738,
+		stateTops_17_read__13_CONCAT_stateRests_17_rea_ETC___d757,
+		stateTops_18_read__41_CONCAT_stateRests_18_rea_ETC___d473,
+		stateTops_19_read__46_CONCAT_stateRests_19_rea_ETC___d660,
+		stateTops_1_read__69_CONCAT_stateRests_1_read__ETC___d630,
+		stateTops_20_read__88_CONCAT_stateRests_20_rea_ETC___d677,
+		stateTops_20_read__88_CONCAT_stateRests_20_rea_ETC___d811,
+		stateTops_21_read__76_CONCAT_stateRests_21_rea_ETC___d856,
+		stateTops_22_read__15_CONCAT_stateRests_22_rea_ETC___d580,
+		stateTops_23_read__43_CONCAT_stateRests_23_rea_ETC___d775,
+		stateTops_24_read__48_CONCAT_stateRests_24_rea_ETC___d494,
+		stateTops_2_read__08_CONCAT_stateRests_2_read__ETC___d820,
+		stateTops_3_read__36_CONCAT_stateRests_3_read__ETC___d532,
+		stateTops_4_read__41_CONCAT_stateRests_4_read__ETC___d716,
+		stateTops_5_read__82_CONCAT_stateRests_5_read__ETC___d720,
+		stateTops_6_read__70_CONCAT_stateRests_6_read__ETC___d419,
+		stateTops_7_read__09_CONCAT_stateRests_7_read__ETC___d634,
+		stateTops_8_read__37_CONCAT_stateRests_8_read__ETC___d593,
+		stateTops_8_read__37_CONCAT_stateRests_8_read__ETC___d824,
+		stateTops_9_read__42_CONCAT_stateRests_9_read__ETC___d537,
+		x__h100447,
+		x__h100560,
+		x__h100562,
+		x__h100705,
+		x__h100707,
+		x__h101423,
+		x__h101957,
+		x__h101959,
+		x__h102236,
+		x__h102626,
+		x__h102775,
+		x__h102777,
+		x__h103054,
+		x__h103594,
+		x__h103596,
+		x__h103873,
+		x__h104389,
+		x__h104532,
+		x__h104534,
+		x__h104811,
+		x__h11765,
+		x__h14249,
+		x__h15476,
+		x__h17231,
+		x__h17282,
+		x__h17684,
+		x__h48932,
+		x__h49610,
+		x__h49620,
+		x__h49684,
+		x__h51110,
+		x__h51798,
+		x__h51852,
+		x__h51862,
+		x__h53288,
+		x__h53976,
+		x__h55266,
+		x__h55954,
+		x__h57242,
+		x__h57920,
+		x__h58130,
+		x__h59820,
+		x__h60498,
+		x__h60508,
+		x__h61998,
+		x__h62686,
+		x__h62740,
+		x__h64176,
+		x__h65911,
+		x__h66567,
+		x__h67255,
+		x__h68545,
+		x__h69223,
+		x__h69433,
+		x__h71123,
+		x__h71801,
+		x__h71811,
+		x__h73301,
+		x__h73989,
+		x__h75479,
+		x__h76167,
+		x__h77457,
+		x__h78145,
+		x__h79435,
+		x__h80113,
+		x__h80323,
+		x__h82013,
+		x__h83596,
+		x__h83606,
+		x__h84462,
+		x__h85150,
+		x__h85204,
+		x__h86640,
+		x__h87328,
+		x__h88618,
+		x__h89306,
+		x__h90596,
+		x__h92363,
+		x__h92573,
+		x__h93609,
+		x__h93624,
+		x__h93634,
+		x__h95104,
+		x__h95129,
+		x__h95183,
+		x__h96599,
+		x__h96624,
+		x__h97894,
+		x__h97919,
+		y__h100448,
+		y__h100561,
+		y__h100563,
+		y__h100706,
+		y__h100708,
+		y__h101424,
+		y__h101958,
+		y__h101960,
+		y__h102237,
+		y__h102627,
+		y__h102776,
+		y__h102778,
+		y__h103055,
+		y__h103595,
+		y__h103597,
+		y__h103874,
+		y__h104390,
+		y__h104533,
+		y__h104535,
+		y__h104812,
+		y__h14250,
+		y__h15467,
+		y__h15477,
+		y__h17232,
+		y__h17273,
+		y__h17283,
+		y__h17675,
+		y__h17685,
+		y__h49611,
+		y__h49621,
+		y__h49675,
+		y__h49685,
+		y__h51789,
+		y__h51799,
+		y__h51853,
+		y__h51863,
+		y__h53967,
+		y__h55945,
+		y__h57921,
+		y__h58131,
+		y__h60499,
+		y__h60509,
+		y__h62677,
+		y__h62687,
+		y__h65902,
+		y__h67246,
+		y__h69224,
+		y__h69434,
+		y__h71802,
+		y__h71812,
+		y__h73980,
+		y__h73990,
+		y__h76158,
+		y__h78136,
+		y__h80114,
+		y__h80324,
+		y__h83597,
+		y__h83607,
+		y__h85141,
+		y__h85151,
+		y__h87319,
+		y__h89297,
+		y__h92364,
+		y__h92574,
+		y__h93625,
+		y__h93635,
+		y__h95120,
+		y__h95130,
+		y__h96615,
+		y__h97910;
+  wire [62 : 0] stateRests_0_read__35_XOR_stateRests_5_read__9_ETC___d395,
+		stateRests_0_read__35_XOR_stateRests_5_read__9_ETC___d397,
+		stateRests_1_read__60_XOR_stateRests_6_read__6_ETC___d366,
+		stateRests_1_read__60_XOR_stateRests_6_read__6_ETC___d368,
+		stateRests_2_read__99_XOR_stateRests_7_read__0_ETC___d405,
+		stateRests_2_read__99_XOR_stateRests_7_read__0_ETC___d407,
+		stateRests_3_read__27_XOR_stateRests_8_read__2_ETC___d433,
+		stateRests_3_read__27_XOR_stateRests_8_read__2_ETC___d435,
+		stateRests_4_read__50_XOR_stateRests_9_read__5_ETC___d356,
+		stateRests_4_read__50_XOR_stateRests_9_read__5_ETC___d358;
+  wire [4 : 0] b__h10066, b__h10635, b__h9531;
+  wire IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d595,
+       IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d740,
+       IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d813,
+       IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d817,
+       IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326,
+       IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d612,
+       IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d765,
+       IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d838,
+       IF_squeezing_read__12_THEN_blockFull_read__19__ETC___d892,
+       NOT_wiping_whas_1_AND_holding_whas__82_OR_NOT__ETC___d300,
+       outputWord_read__99_EQ_IF_outlasting_read__91__ETC___d901,
+       squeezing_read__12_AND_IF_squeezing_read__12_T_ETC___d898,
+       stateTops_0_read__34_XOR_stateTops_5_read__82__ETC___d387,
+       stateTops_0_read__34_XOR_stateTops_5_read__82__ETC___d389,
+       stateTops_1_read__69_XOR_stateTops_6_read__70__ETC___d375,
+       stateTops_1_read__69_XOR_stateTops_6_read__70__ETC___d377,
+       stateTops_2_read__08_XOR_stateTops_7_read__09__ETC___d414,
+       stateTops_2_read__08_XOR_stateTops_7_read__09__ETC___d416,
+       stateTops_3_read__36_XOR_stateTops_8_read__37__ETC___d442,
+       stateTops_3_read__36_XOR_stateTops_8_read__37__ETC___d444,
+       stateTops_4_read__41_XOR_stateTops_9_read__42__ETC___d347,
+       stateTops_4_read__41_XOR_stateTops_9_read__42__ETC___d349,
+       wiping_whas_OR_NOT_holding_whas__82_83_AND_res_ETC___d294;
 
   // value method in_canAbsorb
   assign in_canAbsorb = !running ;
 
   // value method out_ready
-  assign out_ready = blockFull ;
+  assign out_ready = blockFull && !outlasting ;
 
   // value method out_word
-  always@(outputWord or
-	  state_0 or
-	  state_1 or
-	  state_2 or
-	  state_3 or
-	  state_4 or
-	  state_5 or
-	  state_6 or
-	  state_7 or
-	  state_8 or
-	  state_9 or
-	  state_10 or
-	  state_11 or
-	  state_12 or
-	  state_13 or
-	  state_14 or
-	  state_15 or
-	  state_16 or state_17 or state_18 or state_19 or state_20)
-  begin
-    case (outputWord)
-      5'd0: out_word = state_0;
-      5'd1: out_word = state_1;
-      5'd2: out_word = state_2;
-      5'd3: out_word = state_3;
-      5'd4: out_word = state_4;
-      5'd5: out_word = state_5;
-      5'd6: out_word = state_6;
-      5'd7: out_word = state_7;
-      5'd8: out_word = state_8;
-      5'd9: out_word = state_9;
-      5'd10: out_word = state_10;
-      5'd11: out_word = state_11;
-      5'd12: out_word = state_12;
-      5'd13: out_word = state_13;
-      5'd14: out_word = state_14;
-      5'd15: out_word = state_15;
-      5'd16: out_word = state_16;
-      5'd17: out_word = state_17;
-      5'd18: out_word = state_18;
-      5'd19: out_word = state_19;
-      5'd20: out_word = state_20;
-      default: out_word = 64'b0 /* unspecified value */ ;
-    endcase
-  end
+  assign out_word = x__h100447 | y__h100448 ;
 
   // value method bursts_ready
   assign bursts_ready = blockFull ;
@@ -560,7 +673,10 @@ module mkUnbufferedSponge_1round(CLK,
   assign bursts_isWhole = 1'd1 ;
 
   // value method bursts_words
-  assign bursts_words = out_word ;
+  assign bursts_words = x__h100447 | y__h100448 ;
+
+  // value method bursts_untouched
+  assign bursts_untouched = { 1'd0, 1344'b0 /* unspecified value */  } ;
 
   // value method permuting
   assign permuting = running ;
@@ -578,709 +694,1032 @@ module mkUnbufferedSponge_1round(CLK,
 	     (!blockFull || EN_out_next == EN_bursts_next) ;
 
   // inlined wires
-  assign state_21_next$whas = running || squeezing && !blockFull ;
+  assign stateTops_0_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd0 ;
+  assign stateTops_1_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd1 ;
+  assign stateTops_2_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd2 ;
+  assign stateTops_3_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd3 ;
+  assign stateTops_4_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd4 ;
+  assign stateTops_5_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd5 ;
+  assign stateTops_6_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd6 ;
+  assign stateTops_7_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd7 ;
+  assign stateTops_9_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd9 ;
+  assign stateTops_10_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd10 ;
+  assign stateTops_11_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd11 ;
+  assign stateTops_12_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd12 ;
+  assign stateTops_13_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd13 ;
+  assign stateTops_14_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd14 ;
+  assign stateTops_15_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd15 ;
+  assign stateTops_17_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd17 ;
+  assign stateTops_18_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd18 ;
+  assign stateTops_19_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd19 ;
+  assign stateRests_8_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd8 ;
+  assign stateRests_16_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd16 ;
+  assign stateRests_20_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && inputWord == 5'd20 ;
   assign running_next$wget =
-	     (running || squeezing && !blockFull) ?
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ?
 	       cycle != 5'd23 :
 	       in_absorb_wordEnd == 2'd2 ||
 	       inputWord ==
-	       IF_hash_read__79_EQ_1_80_THEN_8_ELSE_IF_hash_r_ETC___d619 ;
+	       IF_hash_read__99_EQ_1_00_THEN_8_ELSE_IF_hash_r_ETC___d885 ;
+  assign running_next$whas =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb && in_absorb_wordEnd != 2'd0 ;
+  assign squeezing_next$whas =
+	     IF_squeezing_read__12_THEN_blockFull_read__19__ETC___d892 &&
+	     EN_in_absorb &&
+	     in_absorb_wordEnd != 2'd0 ;
   assign blockFull_next$wget =
-	     squeezing && cycle == 5'd23 ||
-	     !outputWord_read__34_EQ_IF_hash_read__79_EQ_1_8_ETC___d635 ;
-  assign blockFull_next$whas =
-	     squeezing && cycle == 5'd23 || EN_out_next || EN_bursts_next ;
+	     squeezing &&
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 &&
+	     cycle == 5'd23 ||
+	     !outputWord_read__99_EQ_IF_outlasting_read__91__ETC___d901 ;
   assign outputWord_next$whas =
-	     (!squeezing || cycle != 5'd23) &&
+	     (!squeezing || blockFull || outlasting || cycle != 5'd23) &&
 	     (EN_out_next || EN_bursts_next) ;
 
   // register blockFull
-  assign blockFull$D_IN = !EN_wipe && !EN_in_restart && blockFull_next$wget ;
-  assign blockFull$EN = EN_wipe || EN_in_restart || blockFull_next$whas ;
+  assign blockFull$D_IN =
+	     NOT_wiping_whas_1_AND_holding_whas__82_OR_NOT__ETC___d300 &&
+	     blockFull_next$wget ;
+  assign blockFull$EN =
+	     wiping_whas_OR_NOT_holding_whas__82_83_AND_res_ETC___d294 ||
+	     squeezing_read__12_AND_IF_squeezing_read__12_T_ETC___d898 ;
 
   // register cycle
-  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5085 ;
-  assign cycle$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
+  assign cycle$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h9531 ;
+  assign cycle$EN =
+	     EN_wipe || EN_in_restart ||
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ;
 
   // register hash
   assign hash$D_IN = EN_wipe ? 3'd0 : in_restart_hash ;
   assign hash$EN = EN_wipe || EN_in_restart ;
 
   // register inputWord
-  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5620 ;
-  assign inputWord$EN =
-	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__69_25_AND_NOT_squeezing_read_ETC___d629 ;
+  assign inputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h10066 ;
+  assign inputWord$EN = EN_wipe || EN_in_restart || squeezing_next$whas ;
+
+  // register outlasting
+  assign outlasting$D_IN = !EN_wipe && EN_bursts_hold ;
+  assign outlasting$EN = EN_wipe || !EN_bursts_hold || EN_in_restart ;
 
   // register outputWord
-  assign outputWord$D_IN = (EN_wipe || EN_in_restart) ? 5'd0 : b__h5993 ;
-  assign outputWord$EN = EN_wipe || EN_in_restart || outputWord_next$whas ;
+  assign outputWord$D_IN =
+	     wiping_whas_OR_NOT_holding_whas__82_83_AND_res_ETC___d294 ?
+	       5'd0 :
+	       b__h10635 ;
+  assign outputWord$EN =
+	     wiping_whas_OR_NOT_holding_whas__82_83_AND_res_ETC___d294 ||
+	     outputWord_next$whas ;
 
   // register running
   assign running$D_IN = !EN_wipe && !EN_in_restart && running_next$wget ;
-  assign running$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d615 ;
+  assign running$EN = EN_wipe || EN_in_restart || running_next$whas ;
 
   // register squeezing
   assign squeezing$D_IN =
 	     !EN_wipe && !EN_in_restart && in_absorb_wordEnd == 2'd2 ;
-  assign squeezing$EN =
+  assign squeezing$EN = EN_wipe || EN_in_restart || squeezing_next$whas ;
+
+  // register stateRests_0
+  assign stateRests_0$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h11765[62:0] ;
+  assign stateRests_0$EN = EN_wipe || EN_in_restart || stateTops_0_next$whas ;
+
+  // register stateRests_1
+  assign stateRests_1$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h48932[62:0] ;
+  assign stateRests_1$EN = EN_wipe || EN_in_restart || stateTops_1_next$whas ;
+
+  // register stateRests_10
+  assign stateRests_10$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h68545[62:0] ;
+  assign stateRests_10$EN =
+	     EN_wipe || EN_in_restart || stateTops_10_next$whas ;
+
+  // register stateRests_11
+  assign stateRests_11$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h71123[62:0] ;
+  assign stateRests_11$EN =
+	     EN_wipe || EN_in_restart || stateTops_11_next$whas ;
+
+  // register stateRests_12
+  assign stateRests_12$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h73301[62:0] ;
+  assign stateRests_12$EN =
+	     EN_wipe || EN_in_restart || stateTops_12_next$whas ;
+
+  // register stateRests_13
+  assign stateRests_13$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h75479[62:0] ;
+  assign stateRests_13$EN =
+	     EN_wipe || EN_in_restart || stateTops_13_next$whas ;
+
+  // register stateRests_14
+  assign stateRests_14$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h77457[62:0] ;
+  assign stateRests_14$EN =
+	     EN_wipe || EN_in_restart || stateTops_14_next$whas ;
+
+  // register stateRests_15
+  assign stateRests_15$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h79435[62:0] ;
+  assign stateRests_15$EN =
+	     EN_wipe || EN_in_restart || stateTops_15_next$whas ;
+
+  // register stateRests_16
+  assign stateRests_16$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h82013[62:0] ;
+  assign stateRests_16$EN =
+	     EN_wipe || EN_in_restart || stateRests_16_next$whas ;
+
+  // register stateRests_17
+  assign stateRests_17$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h84462[62:0] ;
+  assign stateRests_17$EN =
+	     EN_wipe || EN_in_restart || stateTops_17_next$whas ;
+
+  // register stateRests_18
+  assign stateRests_18$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h86640[62:0] ;
+  assign stateRests_18$EN =
+	     EN_wipe || EN_in_restart || stateTops_18_next$whas ;
+
+  // register stateRests_19
+  assign stateRests_19$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h88618[62:0] ;
+  assign stateRests_19$EN =
+	     EN_wipe || EN_in_restart || stateTops_19_next$whas ;
+
+  // register stateRests_2
+  assign stateRests_2$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h51110[62:0] ;
+  assign stateRests_2$EN = EN_wipe || EN_in_restart || stateTops_2_next$whas ;
+
+  // register stateRests_20
+  assign stateRests_20$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h90596[62:0] ;
+  assign stateRests_20$EN =
+	     EN_wipe || EN_in_restart || stateRests_20_next$whas ;
+
+  // register stateRests_21
+  assign stateRests_21$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h93609[62:0] ;
+  assign stateRests_21$EN =
 	     EN_wipe || EN_in_restart ||
-	     NOT_running_read__69_25_AND_NOT_squeezing_read_ETC___d629 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ;
 
-  // register state_0
-  assign state_0$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1323 ;
-  assign state_0$EN =
+  // register stateRests_22
+  assign stateRests_22$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h95104[62:0] ;
+  assign stateRests_22$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d188 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ;
 
-  // register state_1
-  assign state_1$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1490 ;
-  assign state_1$EN =
+  // register stateRests_23
+  assign stateRests_23$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h96599[62:0] ;
+  assign stateRests_23$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d270 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ;
 
-  // register state_10
-  assign state_10$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2777 ;
-  assign state_10$EN =
+  // register stateRests_24
+  assign stateRests_24$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h97894[62:0] ;
+  assign stateRests_24$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d405 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ;
 
-  // register state_11
-  assign state_11$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2920 ;
-  assign state_11$EN =
+  // register stateRests_3
+  assign stateRests_3$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h53288[62:0] ;
+  assign stateRests_3$EN = EN_wipe || EN_in_restart || stateTops_3_next$whas ;
+
+  // register stateRests_4
+  assign stateRests_4$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h55266[62:0] ;
+  assign stateRests_4$EN = EN_wipe || EN_in_restart || stateTops_4_next$whas ;
+
+  // register stateRests_5
+  assign stateRests_5$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h57242[62:0] ;
+  assign stateRests_5$EN = EN_wipe || EN_in_restart || stateTops_5_next$whas ;
+
+  // register stateRests_6
+  assign stateRests_6$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h59820[62:0] ;
+  assign stateRests_6$EN = EN_wipe || EN_in_restart || stateTops_6_next$whas ;
+
+  // register stateRests_7
+  assign stateRests_7$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h61998[62:0] ;
+  assign stateRests_7$EN = EN_wipe || EN_in_restart || stateTops_7_next$whas ;
+
+  // register stateRests_8
+  assign stateRests_8$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h64176[62:0] ;
+  assign stateRests_8$EN =
+	     EN_wipe || EN_in_restart || stateRests_8_next$whas ;
+
+  // register stateRests_9
+  assign stateRests_9$D_IN =
+	     (EN_wipe || EN_in_restart) ? 63'd0 : x__h66567[62:0] ;
+  assign stateRests_9$EN = EN_wipe || EN_in_restart || stateTops_9_next$whas ;
+
+  // register stateTops_0
+  assign stateTops_0$D_IN = !EN_wipe && !EN_in_restart && x__h11765[63] ;
+  assign stateTops_0$EN = EN_wipe || EN_in_restart || stateTops_0_next$whas ;
+
+  // register stateTops_1
+  assign stateTops_1$D_IN = !EN_wipe && !EN_in_restart && x__h48932[63] ;
+  assign stateTops_1$EN = EN_wipe || EN_in_restart || stateTops_1_next$whas ;
+
+  // register stateTops_10
+  assign stateTops_10$D_IN = !EN_wipe && !EN_in_restart && x__h68545[63] ;
+  assign stateTops_10$EN =
+	     EN_wipe || EN_in_restart || stateTops_10_next$whas ;
+
+  // register stateTops_11
+  assign stateTops_11$D_IN = !EN_wipe && !EN_in_restart && x__h71123[63] ;
+  assign stateTops_11$EN =
+	     EN_wipe || EN_in_restart || stateTops_11_next$whas ;
+
+  // register stateTops_12
+  assign stateTops_12$D_IN = !EN_wipe && !EN_in_restart && x__h73301[63] ;
+  assign stateTops_12$EN =
+	     EN_wipe || EN_in_restart || stateTops_12_next$whas ;
+
+  // register stateTops_13
+  assign stateTops_13$D_IN = !EN_wipe && !EN_in_restart && x__h75479[63] ;
+  assign stateTops_13$EN =
+	     EN_wipe || EN_in_restart || stateTops_13_next$whas ;
+
+  // register stateTops_14
+  assign stateTops_14$D_IN = !EN_wipe && !EN_in_restart && x__h77457[63] ;
+  assign stateTops_14$EN =
+	     EN_wipe || EN_in_restart || stateTops_14_next$whas ;
+
+  // register stateTops_15
+  assign stateTops_15$D_IN = !EN_wipe && !EN_in_restart && x__h79435[63] ;
+  assign stateTops_15$EN =
+	     EN_wipe || EN_in_restart || stateTops_15_next$whas ;
+
+  // register stateTops_16
+  assign stateTops_16$D_IN = !EN_wipe && !EN_in_restart && x__h82013[63] ;
+  assign stateTops_16$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d426 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d765 ;
 
-  // register state_12
-  assign state_12$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3063 ;
-  assign state_12$EN =
+  // register stateTops_17
+  assign stateTops_17$D_IN = !EN_wipe && !EN_in_restart && x__h84462[63] ;
+  assign stateTops_17$EN =
+	     EN_wipe || EN_in_restart || stateTops_17_next$whas ;
+
+  // register stateTops_18
+  assign stateTops_18$D_IN = !EN_wipe && !EN_in_restart && x__h86640[63] ;
+  assign stateTops_18$EN =
+	     EN_wipe || EN_in_restart || stateTops_18_next$whas ;
+
+  // register stateTops_19
+  assign stateTops_19$D_IN = !EN_wipe && !EN_in_restart && x__h88618[63] ;
+  assign stateTops_19$EN =
+	     EN_wipe || EN_in_restart || stateTops_19_next$whas ;
+
+  // register stateTops_2
+  assign stateTops_2$D_IN = !EN_wipe && !EN_in_restart && x__h51110[63] ;
+  assign stateTops_2$EN = EN_wipe || EN_in_restart || stateTops_2_next$whas ;
+
+  // register stateTops_20
+  assign stateTops_20$D_IN = !EN_wipe && !EN_in_restart && x__h90596[63] ;
+  assign stateTops_20$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d441 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d838 ;
 
-  // register state_13
-  assign state_13$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3206 ;
-  assign state_13$EN =
+  // register stateTops_21
+  assign stateTops_21$D_IN = !EN_wipe && !EN_in_restart && x__h93609[63] ;
+  assign stateTops_21$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d455 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ;
 
-  // register state_14
-  assign state_14$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3349 ;
-  assign state_14$EN =
+  // register stateTops_22
+  assign stateTops_22$D_IN = !EN_wipe && !EN_in_restart && x__h95104[63] ;
+  assign stateTops_22$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d465 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ;
 
-  // register state_15
-  assign state_15$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3492 ;
-  assign state_15$EN =
+  // register stateTops_23
+  assign stateTops_23$D_IN = !EN_wipe && !EN_in_restart && x__h96599[63] ;
+  assign stateTops_23$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d475 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ;
 
-  // register state_16
-  assign state_16$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3635 ;
-  assign state_16$EN =
+  // register stateTops_24
+  assign stateTops_24$D_IN = !EN_wipe && !EN_in_restart && x__h97894[63] ;
+  assign stateTops_24$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d505 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ;
 
-  // register state_17
-  assign state_17$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3778 ;
-  assign state_17$EN =
+  // register stateTops_3
+  assign stateTops_3$D_IN = !EN_wipe && !EN_in_restart && x__h53288[63] ;
+  assign stateTops_3$EN = EN_wipe || EN_in_restart || stateTops_3_next$whas ;
+
+  // register stateTops_4
+  assign stateTops_4$D_IN = !EN_wipe && !EN_in_restart && x__h55266[63] ;
+  assign stateTops_4$EN = EN_wipe || EN_in_restart || stateTops_4_next$whas ;
+
+  // register stateTops_5
+  assign stateTops_5$D_IN = !EN_wipe && !EN_in_restart && x__h57242[63] ;
+  assign stateTops_5$EN = EN_wipe || EN_in_restart || stateTops_5_next$whas ;
+
+  // register stateTops_6
+  assign stateTops_6$D_IN = !EN_wipe && !EN_in_restart && x__h59820[63] ;
+  assign stateTops_6$EN = EN_wipe || EN_in_restart || stateTops_6_next$whas ;
+
+  // register stateTops_7
+  assign stateTops_7$D_IN = !EN_wipe && !EN_in_restart && x__h61998[63] ;
+  assign stateTops_7$EN = EN_wipe || EN_in_restart || stateTops_7_next$whas ;
+
+  // register stateTops_8
+  assign stateTops_8$D_IN = !EN_wipe && !EN_in_restart && x__h64176[63] ;
+  assign stateTops_8$EN =
 	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d523 ;
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d612 ;
 
-  // register state_18
-  assign state_18$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h3921 ;
-  assign state_18$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d537 ;
-
-  // register state_19
-  assign state_19$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4064 ;
-  assign state_19$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d547 ;
-
-  // register state_2
-  assign state_2$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1633 ;
-  assign state_2$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d289 ;
-
-  // register state_20
-  assign state_20$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4207 ;
-  assign state_20$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d561 ;
-
-  // register state_21
-  assign state_21$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4350 ;
-  assign state_21$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_22
-  assign state_22$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4493 ;
-  assign state_22$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_23
-  assign state_23$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4636 ;
-  assign state_23$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_24
-  assign state_24$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h4779 ;
-  assign state_24$EN = EN_wipe || EN_in_restart || state_21_next$whas ;
-
-  // register state_3
-  assign state_3$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1776 ;
-  assign state_3$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d307 ;
-
-  // register state_4
-  assign state_4$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h1919 ;
-  assign state_4$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d317 ;
-
-  // register state_5
-  assign state_5$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2062 ;
-  assign state_5$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d325 ;
-
-  // register state_6
-  assign state_6$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2205 ;
-  assign state_6$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d346 ;
-
-  // register state_7
-  assign state_7$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2348 ;
-  assign state_7$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d361 ;
-
-  // register state_8
-  assign state_8$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2491 ;
-  assign state_8$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d382 ;
-
-  // register state_9
-  assign state_9$D_IN = (EN_wipe || EN_in_restart) ? 64'd0 : x_wget__h2634 ;
-  assign state_9$EN =
-	     EN_wipe || EN_in_restart ||
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d395 ;
+  // register stateTops_9
+  assign stateTops_9$D_IN = !EN_wipe && !EN_in_restart && x__h66567[63] ;
+  assign stateTops_9$EN = EN_wipe || EN_in_restart || stateTops_9_next$whas ;
 
   // remaining internal signals
-  assign NOT_running_read__69_25_AND_NOT_squeezing_read_ETC___d629 =
-	     !running && (!squeezing || blockFull) && EN_in_absorb &&
-	     in_absorb_wordEnd != 2'd0 ;
-  assign absorbed___1__h55115 = x__h55127 ^ y__h55128 ;
-  assign absorbed___1__h67893 = x__h67905 ^ y__h67906 ;
-  assign absorbed___1__h74257 = x__h74269 ^ y__h74270 ;
-  assign absorbed__h42624 = state_1 ^ in_absorb_data ;
-  assign absorbed__h44227 = state_2 ^ in_absorb_data ;
-  assign absorbed__h45830 = state_3 ^ in_absorb_data ;
-  assign absorbed__h47247 = state_4 ^ in_absorb_data ;
-  assign absorbed__h48662 = state_5 ^ in_absorb_data ;
-  assign absorbed__h50637 = state_6 ^ in_absorb_data ;
-  assign absorbed__h52240 = state_7 ^ in_absorb_data ;
-  assign absorbed__h55170 = state_9 ^ in_absorb_data ;
-  assign absorbed__h56587 = state_10 ^ in_absorb_data ;
-  assign absorbed__h58562 = state_11 ^ in_absorb_data ;
-  assign absorbed__h60165 = state_12 ^ in_absorb_data ;
-  assign absorbed__h61768 = state_13 ^ in_absorb_data ;
-  assign absorbed__h63185 = state_14 ^ in_absorb_data ;
-  assign absorbed__h6322 = state_0 ^ in_absorb_data ;
-  assign absorbed__h64602 = state_15 ^ in_absorb_data ;
-  assign absorbed__h67948 = state_17 ^ in_absorb_data ;
-  assign absorbed__h69551 = state_18 ^ in_absorb_data ;
-  assign absorbed__h70968 = state_19 ^ in_absorb_data ;
-  assign b__h5085 = (cycle == 5'd23) ? 5'd0 : cycle + 5'd1 ;
-  assign b__h5620 =
+  assign IF_NOT_outputWord_read__99_BIT_0_09_10_AND_NOT_ETC___d914 =
+	     (!outputWord[0] && !outputWord[1]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_NOT_outputWord_read__99_BIT_0_09_10_AND_out_ETC___d921 =
+	     (!outputWord[0] && outputWord[1]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d595 =
+	     (EN_in_absorb && inputWord == 5'd8) ?
+	       stateTops_8_read__37_CONCAT_stateRests_8_read__ETC___d593[63] :
+	       stateTops_8 ;
+  assign IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d740 =
+	     (EN_in_absorb && inputWord == 5'd16) ?
+	       stateTops_16_read__74_CONCAT_stateRests_16_rea_ETC___d738[63] :
+	       stateTops_16 ;
+  assign IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d813 =
+	     (EN_in_absorb && inputWord == 5'd20) ?
+	       stateTops_20_read__88_CONCAT_stateRests_20_rea_ETC___d811[63] :
+	       stateTops_20 ;
+  assign IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d817 =
+	     IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d813 ^
+	     (EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
+	      (hash == 3'd2 || hash == 3'd4)) ;
+  assign IF_outputWord_read__99_BIT_0_09_AND_NOT_output_ETC___d917 =
+	     (outputWord[0] && !outputWord[1]) ?
+	       64'hFFFFFFFFFFFFFFFF :
+	       64'd0 ;
+  assign IF_outputWord_read__99_BIT_0_09_AND_outputWord_ETC___d924 =
+	     (outputWord[0] && outputWord[1]) ? 64'hFFFFFFFFFFFFFFFF : 64'd0 ;
+  assign IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 =
+	     squeezing ? !blockFull && !outlasting : running ;
+  assign IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d612 =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb &&
+	     (inputWord == 5'd8 ||
+	      in_absorb_wordEnd == 2'd2 && hash == 3'd1) ;
+  assign IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d765 =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb &&
+	     (inputWord == 5'd16 ||
+	      in_absorb_wordEnd == 2'd2 && hash != 3'd1 && hash != 3'd2 &&
+	      hash != 3'd4) ;
+  assign IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d838 =
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 ||
+	     EN_in_absorb &&
+	     (inputWord == 5'd20 ||
+	      in_absorb_wordEnd == 2'd2 && (hash == 3'd2 || hash == 3'd4)) ;
+  assign IF_squeezing_read__12_THEN_blockFull_read__19__ETC___d892 =
+	     squeezing ? blockFull || outlasting : !running ;
+  assign NOT_wiping_whas_1_AND_holding_whas__82_OR_NOT__ETC___d300 =
+	     !EN_wipe && (EN_bursts_hold || !EN_in_restart && !outlasting) ;
+  assign _1__h100413 = x__h100560 | y__h100561 ;
+  assign _1__h100420 = x__h104389 | y__h104390 ;
+  assign _1__h100487 = x__h100705 | y__h100706 ;
+  assign _1__h100494 = x__h101957 | y__h101958 ;
+  assign _1__h100501 = x__h102775 | y__h102776 ;
+  assign _1__h100508 = x__h103594 | y__h103595 ;
+  assign _1__h104355 = x__h104532 | y__h104533 ;
+  assign b__h10066 =
 	     (in_absorb_wordEnd == 2'd2 ||
 	      inputWord ==
-	      IF_hash_read__79_EQ_1_80_THEN_8_ELSE_IF_hash_r_ETC___d619) ?
+	      IF_hash_read__99_EQ_1_00_THEN_8_ELSE_IF_hash_r_ETC___d885) ?
 	       5'd0 :
 	       inputWord + 5'd1 ;
-  assign b__h5993 =
-	     outputWord_read__34_EQ_IF_hash_read__79_EQ_1_8_ETC___d635 ?
+  assign b__h10635 =
+	     outputWord_read__99_EQ_IF_outlasting_read__91__ETC___d901 ?
 	       5'd0 :
 	       outputWord + 5'd1 ;
-  assign outputWord_read__34_EQ_IF_hash_read__79_EQ_1_8_ETC___d635 =
+  assign b__h9531 = (cycle == 5'd23) ? 5'd0 : cycle + 5'd1 ;
+  assign outputWord_read__99_EQ_IF_outlasting_read__91__ETC___d901 =
 	     outputWord ==
-	     IF_hash_read__79_EQ_1_80_THEN_8_ELSE_IF_hash_r_ETC___d619 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d188 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd0 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d270 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd1 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d289 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd2 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d307 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd3 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d317 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd4 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d325 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd5 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d346 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd6 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d361 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd7 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d375 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd8 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d382 =
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d375 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d395 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd9 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d405 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd10 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d426 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd11 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d441 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd12 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d455 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd13 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d465 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd14 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d475 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd15 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d496 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd16 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d505 =
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d496 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
-	     hash != 3'd2 &&
-	     hash != 3'd4 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d523 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd17 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d537 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd18 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d547 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd19 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d557 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && inputWord == 5'd20 ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d561 =
-	     running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d557 ||
-	     EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
-	     (hash == 3'd2 || hash == 3'd4) ;
-  assign running_read__69_OR_squeezing_read__70_AND_NOT_ETC___d615 =
-	     running || squeezing && !blockFull ||
-	     EN_in_absorb && in_absorb_wordEnd != 2'd0 ;
-  assign state_10_read__15_XOR_state_4_read__90_XOR_sta_ETC___d336 =
-	     state_10 ^ y__h75064 ;
-  assign state_11_read__02_XOR_state_0_read__89_XOR_sta_ETC___d486 =
-	     state_11 ^ y__h76005 ;
-  assign state_12_read__24_XOR_state_1_read__99_XOR_sta_ETC___d253 =
-	     state_12 ^ y__h73101 ;
-  assign state_13_read__43_XOR_state_2_read__21_XOR_sta_ETC___d416 =
-	     state_13 ^ y__h73301 ;
-  assign state_14_read__93_XOR_state_3_read__40_XOR_sta_ETC___d572 =
-	     state_14 ^ y__h73500 ;
-  assign state_15_read__17_XOR_state_4_read__90_XOR_sta_ETC___d587 =
-	     state_15 ^ y__h75064 ;
-  assign state_16_read__04_XOR_state_0_read__89_XOR_sta_ETC___d351 =
-	     state_16 ^ y__h76005 ;
-  assign state_17_read__26_XOR_state_1_read__99_XOR_sta_ETC___d510 =
-	     state_17 ^ y__h73101 ;
-  assign state_18_read__45_XOR_state_2_read__21_XOR_sta_ETC___d279 =
-	     state_18 ^ y__h73301 ;
-  assign state_19_read__95_XOR_state_3_read__40_XOR_sta_ETC___d431 =
-	     state_19 ^ y__h73500 ;
-  assign state_1_read__99_XOR_state_0_read__89_XOR_stat_ETC___d406 =
-	     state_1 ^ y__h76005 ;
-  assign state_20_read__19_XOR_state_4_read__90_XOR_sta_ETC___d445 =
-	     state_20 ^ y__h75064 ;
-  assign state_21_read__06_XOR_state_0_read__89_XOR_sta_ETC___d596 =
-	     state_21 ^ y__h76005 ;
-  assign state_22_read__28_XOR_state_1_read__99_XOR_sta_ETC___d365 =
-	     state_22 ^ y__h73101 ;
-  assign state_23_read__47_XOR_state_2_read__21_XOR_sta_ETC___d527 =
-	     state_23 ^ y__h73301 ;
-  assign state_24_read__97_XOR_state_3_read__40_XOR_sta_ETC___d297 =
-	     state_24 ^ y__h73500 ;
-  assign state_2_read__21_XOR_state_1_read__99_XOR_stat_ETC___d562 =
-	     state_2 ^ y__h73101 ;
-  assign state_3_read__40_XOR_state_2_read__21_XOR_stat_ETC___d326 =
-	     state_3 ^ y__h73301 ;
-  assign state_4_read__90_XOR_state_3_read__40_XOR_stat_ETC___d476 =
-	     state_4 ^ y__h73500 ;
-  assign state_5_read__13_XOR_state_4_read__90_XOR_stat_ETC___d480 =
-	     state_5 ^ y__h75064 ;
-  assign state_6_read__00_XOR_state_0_read__89_XOR_stat_ETC___d234 =
-	     state_6 ^ y__h76005 ;
-  assign state_7_read__22_XOR_state_1_read__99_XOR_stat_ETC___d410 =
-	     state_7 ^ y__h73101 ;
-  assign state_8_read__41_XOR_state_2_read__21_XOR_stat_ETC___d566 =
-	     state_8 ^ y__h73301 ;
-  assign state_9_read__91_XOR_state_3_read__40_XOR_stat_ETC___d330 =
-	     state_9 ^ y__h73500 ;
-  assign x__h11670 =
-	     { ~state_6_read__00_XOR_state_0_read__89_XOR_stat_ETC___d234[19:0],
-	       ~state_6_read__00_XOR_state_0_read__89_XOR_stat_ETC___d234[63:20] } ;
-  assign x__h43332 =
-	     { state_6_read__00_XOR_state_0_read__89_XOR_stat_ETC___d234[19:0],
-	       state_6_read__00_XOR_state_0_read__89_XOR_stat_ETC___d234[63:20] } ;
-  assign x__h43342 =
-	     { ~state_12_read__24_XOR_state_1_read__99_XOR_sta_ETC___d253[20:0],
-	       ~state_12_read__24_XOR_state_1_read__99_XOR_sta_ETC___d253[63:21] } ;
-  assign x__h44935 =
-	     { state_12_read__24_XOR_state_1_read__99_XOR_sta_ETC___d253[20:0],
-	       state_12_read__24_XOR_state_1_read__99_XOR_sta_ETC___d253[63:21] } ;
-  assign x__h44945 =
-	     { ~state_18_read__45_XOR_state_2_read__21_XOR_sta_ETC___d279[42:0],
-	       ~state_18_read__45_XOR_state_2_read__21_XOR_sta_ETC___d279[63:43] } ;
-  assign x__h46538 =
-	     { state_18_read__45_XOR_state_2_read__21_XOR_sta_ETC___d279[42:0],
-	       state_18_read__45_XOR_state_2_read__21_XOR_sta_ETC___d279[63:43] } ;
-  assign x__h46548 =
-	     { ~state_24_read__97_XOR_state_3_read__40_XOR_sta_ETC___d297[49:0],
-	       ~state_24_read__97_XOR_state_3_read__40_XOR_sta_ETC___d297[63:50] } ;
-  assign x__h47955 =
-	     { state_24_read__97_XOR_state_3_read__40_XOR_sta_ETC___d297[49:0],
-	       state_24_read__97_XOR_state_3_read__40_XOR_sta_ETC___d297[63:50] } ;
-  assign x__h47965 = ~y__h46549 ;
-  assign x__h49566 =
-	     { ~state_9_read__91_XOR_state_3_read__40_XOR_stat_ETC___d330[43:0],
-	       ~state_9_read__91_XOR_state_3_read__40_XOR_stat_ETC___d330[63:44] } ;
-  assign x__h51345 =
-	     { state_9_read__91_XOR_state_3_read__40_XOR_stat_ETC___d330[43:0],
-	       state_9_read__91_XOR_state_3_read__40_XOR_stat_ETC___d330[63:44] } ;
-  assign x__h51355 =
-	     { ~state_10_read__15_XOR_state_4_read__90_XOR_sta_ETC___d336[60:0],
-	       ~state_10_read__15_XOR_state_4_read__90_XOR_sta_ETC___d336[63:61] } ;
-  assign x__h52948 =
-	     { state_10_read__15_XOR_state_4_read__90_XOR_sta_ETC___d336[60:0],
-	       state_10_read__15_XOR_state_4_read__90_XOR_sta_ETC___d336[63:61] } ;
-  assign x__h52958 =
-	     { ~state_16_read__04_XOR_state_0_read__89_XOR_sta_ETC___d351[18:0],
-	       ~state_16_read__04_XOR_state_0_read__89_XOR_sta_ETC___d351[63:19] } ;
-  assign x__h54522 =
-	     { state_16_read__04_XOR_state_0_read__89_XOR_sta_ETC___d351[18:0],
-	       state_16_read__04_XOR_state_0_read__89_XOR_sta_ETC___d351[63:19] } ;
-  assign x__h54532 =
-	     { ~state_22_read__28_XOR_state_1_read__99_XOR_sta_ETC___d365[2:0],
-	       ~state_22_read__28_XOR_state_1_read__99_XOR_sta_ETC___d365[63:3] } ;
-  assign x__h55127 = state_8 ^ y__h55130 ;
-  assign x__h55878 =
-	     { state_22_read__28_XOR_state_1_read__99_XOR_sta_ETC___d365[2:0],
-	       state_22_read__28_XOR_state_1_read__99_XOR_sta_ETC___d365[63:3] } ;
-  assign x__h55888 =
-	     { ~state_3_read__40_XOR_state_2_read__21_XOR_stat_ETC___d326[35:0],
-	       ~state_3_read__40_XOR_state_2_read__21_XOR_stat_ETC___d326[63:36] } ;
-  assign x__h57491 =
-	     { ~state_7_read__22_XOR_state_1_read__99_XOR_stat_ETC___d410[57:0],
-	       ~state_7_read__22_XOR_state_1_read__99_XOR_stat_ETC___d410[63:58] } ;
-  assign x__h59270 =
-	     { state_7_read__22_XOR_state_1_read__99_XOR_stat_ETC___d410[57:0],
-	       state_7_read__22_XOR_state_1_read__99_XOR_stat_ETC___d410[63:58] } ;
-  assign x__h59280 =
-	     { ~state_13_read__43_XOR_state_2_read__21_XOR_sta_ETC___d416[38:0],
-	       ~state_13_read__43_XOR_state_2_read__21_XOR_sta_ETC___d416[63:39] } ;
-  assign x__h60873 =
-	     { state_13_read__43_XOR_state_2_read__21_XOR_sta_ETC___d416[38:0],
-	       state_13_read__43_XOR_state_2_read__21_XOR_sta_ETC___d416[63:39] } ;
-  assign x__h60883 =
-	     { ~state_19_read__95_XOR_state_3_read__40_XOR_sta_ETC___d431[55:0],
-	       ~state_19_read__95_XOR_state_3_read__40_XOR_sta_ETC___d431[63:56] } ;
-  assign x__h62476 =
-	     { state_19_read__95_XOR_state_3_read__40_XOR_sta_ETC___d431[55:0],
-	       state_19_read__95_XOR_state_3_read__40_XOR_sta_ETC___d431[63:56] } ;
-  assign x__h62486 =
-	     { ~state_20_read__19_XOR_state_4_read__90_XOR_sta_ETC___d445[45:0],
-	       ~state_20_read__19_XOR_state_4_read__90_XOR_sta_ETC___d445[63:46] } ;
-  assign x__h63893 =
-	     { state_20_read__19_XOR_state_4_read__90_XOR_sta_ETC___d445[45:0],
-	       state_20_read__19_XOR_state_4_read__90_XOR_sta_ETC___d445[63:46] } ;
-  assign x__h63903 =
-	     { ~state_1_read__99_XOR_state_0_read__89_XOR_stat_ETC___d406[62:0],
-	       ~state_1_read__99_XOR_state_0_read__89_XOR_stat_ETC___d406[63] } ;
-  assign x__h65506 =
-	     { ~state_5_read__13_XOR_state_4_read__90_XOR_stat_ETC___d480[27:0],
-	       ~state_5_read__13_XOR_state_4_read__90_XOR_stat_ETC___d480[63:28] } ;
-  assign x__h67163 =
-	     { state_5_read__13_XOR_state_4_read__90_XOR_stat_ETC___d480[27:0],
-	       state_5_read__13_XOR_state_4_read__90_XOR_stat_ETC___d480[63:28] } ;
-  assign x__h67173 =
-	     { ~state_11_read__02_XOR_state_0_read__89_XOR_sta_ETC___d486[53:0],
-	       ~state_11_read__02_XOR_state_0_read__89_XOR_sta_ETC___d486[63:54] } ;
-  assign x__h67905 = state_16 ^ y__h67908 ;
-  assign x__h68656 =
-	     { state_11_read__02_XOR_state_0_read__89_XOR_sta_ETC___d486[53:0],
-	       state_11_read__02_XOR_state_0_read__89_XOR_sta_ETC___d486[63:54] } ;
-  assign x__h68666 =
-	     { ~state_17_read__26_XOR_state_1_read__99_XOR_sta_ETC___d510[48:0],
-	       ~state_17_read__26_XOR_state_1_read__99_XOR_sta_ETC___d510[63:49] } ;
-  assign x__h70259 =
-	     { state_17_read__26_XOR_state_1_read__99_XOR_sta_ETC___d510[48:0],
-	       state_17_read__26_XOR_state_1_read__99_XOR_sta_ETC___d510[63:49] } ;
-  assign x__h70269 =
-	     { ~state_23_read__47_XOR_state_2_read__21_XOR_sta_ETC___d527[7:0],
-	       ~state_23_read__47_XOR_state_2_read__21_XOR_sta_ETC___d527[63:8] } ;
-  assign x__h71676 =
-	     { state_23_read__47_XOR_state_2_read__21_XOR_sta_ETC___d527[7:0],
-	       state_23_read__47_XOR_state_2_read__21_XOR_sta_ETC___d527[63:8] } ;
-  assign x__h71686 =
-	     { ~state_4_read__90_XOR_state_3_read__40_XOR_stat_ETC___d476[36:0],
-	       ~state_4_read__90_XOR_state_3_read__40_XOR_stat_ETC___d476[63:37] } ;
-  assign x__h73110 = x__h75144 ^ state_21 ;
-  assign x__h73259 =
-	     { ~state_8_read__41_XOR_state_2_read__21_XOR_stat_ETC___d566[8:0],
-	       ~state_8_read__41_XOR_state_2_read__21_XOR_stat_ETC___d566[63:9] } ;
-  assign x__h73310 = x__h76085 ^ state_22 ;
-  assign x__h73509 = x__h73512 ^ state_23 ;
-  assign x__h73512 = x__h73514 ^ state_18 ;
-  assign x__h73514 = x__h73516 ^ state_13 ;
-  assign x__h73516 = state_3 ^ state_8 ;
-  assign x__h74269 = state_20 ^ y__h74272 ;
-  assign x__h74999 =
-	     { state_8_read__41_XOR_state_2_read__21_XOR_stat_ETC___d566[8:0],
-	       state_8_read__41_XOR_state_2_read__21_XOR_stat_ETC___d566[63:9] } ;
-  assign x__h75009 =
-	     { ~state_14_read__93_XOR_state_3_read__40_XOR_sta_ETC___d572[24:0],
-	       ~state_14_read__93_XOR_state_3_read__40_XOR_sta_ETC___d572[63:25] } ;
-  assign x__h75073 = x__h75076 ^ state_24 ;
-  assign x__h75076 = x__h75078 ^ state_19 ;
-  assign x__h75078 = x__h75080 ^ state_14 ;
-  assign x__h75080 = state_4 ^ state_9 ;
-  assign x__h75144 = x__h75146 ^ state_16 ;
-  assign x__h75146 = x__h75148 ^ state_11 ;
-  assign x__h75148 = state_1 ^ state_6 ;
-  assign x__h75940 =
-	     { state_14_read__93_XOR_state_3_read__40_XOR_sta_ETC___d572[24:0],
-	       state_14_read__93_XOR_state_3_read__40_XOR_sta_ETC___d572[63:25] } ;
-  assign x__h75950 =
-	     { ~state_15_read__17_XOR_state_4_read__90_XOR_sta_ETC___d587[22:0],
-	       ~state_15_read__17_XOR_state_4_read__90_XOR_sta_ETC___d587[63:23] } ;
-  assign x__h76014 = x__h76017 ^ state_20 ;
-  assign x__h76017 = x__h76019 ^ state_15 ;
-  assign x__h76019 = x__h76021 ^ state_10 ;
-  assign x__h76021 = state_0 ^ state_5 ;
-  assign x__h76085 = x__h76087 ^ state_17 ;
-  assign x__h76087 = x__h76089 ^ state_12 ;
-  assign x__h76089 = state_2 ^ state_7 ;
-  assign x__h76881 =
-	     { state_15_read__17_XOR_state_4_read__90_XOR_sta_ETC___d587[22:0],
-	       state_15_read__17_XOR_state_4_read__90_XOR_sta_ETC___d587[63:23] } ;
-  assign x__h76891 =
-	     { ~state_21_read__06_XOR_state_0_read__89_XOR_sta_ETC___d596[61:0],
-	       ~state_21_read__06_XOR_state_0_read__89_XOR_sta_ETC___d596[63:62] } ;
-  assign x__h77636 =
-	     { state_21_read__06_XOR_state_0_read__89_XOR_sta_ETC___d596[61:0],
-	       state_21_read__06_XOR_state_0_read__89_XOR_sta_ETC___d596[63:62] } ;
-  assign x__h77646 =
-	     { ~state_2_read__21_XOR_state_1_read__99_XOR_stat_ETC___d562[1:0],
-	       ~state_2_read__21_XOR_state_1_read__99_XOR_stat_ETC___d562[63:2] } ;
-  assign x_wget__h1323 =
-	     (running || squeezing) ?
-	       y__h46549 ^ y__h8301 ^ roundConstant__h7748 :
-	       absorbed__h6322 ;
-  assign x_wget__h1490 =
-	     (running || squeezing) ?
-	       x__h43332 ^ y__h43333 :
-	       absorbed__h42624 ;
-  assign x_wget__h1633 =
-	     (running || squeezing) ?
-	       x__h44935 ^ y__h44936 :
-	       absorbed__h44227 ;
-  assign x_wget__h1776 =
-	     (running || squeezing) ?
-	       x__h46538 ^ y__h46539 :
-	       absorbed__h45830 ;
-  assign x_wget__h1919 =
-	     (running || squeezing) ?
-	       x__h47955 ^ y__h47956 :
-	       absorbed__h47247 ;
-  assign x_wget__h2062 =
-	     (running || squeezing) ?
-	       y__h54533 ^ y__h49371 :
-	       absorbed__h48662 ;
-  assign x_wget__h2205 =
-	     (running || squeezing) ?
-	       x__h51345 ^ y__h51346 :
-	       absorbed__h50637 ;
-  assign x_wget__h2348 =
-	     (running || squeezing) ?
-	       x__h52948 ^ y__h52949 :
-	       absorbed__h52240 ;
-  assign x_wget__h2491 =
-	     (running || squeezing) ?
-	       x__h54522 ^ y__h54523 :
-	       absorbed___1__h55115 ;
-  assign x_wget__h2634 =
-	     (running || squeezing) ?
-	       x__h55878 ^ y__h55879 :
-	       absorbed__h55170 ;
-  assign x_wget__h2777 =
-	     (running || squeezing) ?
-	       y__h62487 ^ y__h57296 :
-	       absorbed__h56587 ;
-  assign x_wget__h2920 =
-	     (running || squeezing) ?
-	       x__h59270 ^ y__h59271 :
-	       absorbed__h58562 ;
-  assign x_wget__h3063 =
-	     (running || squeezing) ?
-	       x__h60873 ^ y__h60874 :
-	       absorbed__h60165 ;
-  assign x_wget__h3206 =
-	     (running || squeezing) ?
-	       x__h62476 ^ y__h62477 :
-	       absorbed__h61768 ;
-  assign x_wget__h3349 =
-	     (running || squeezing) ?
-	       x__h63893 ^ y__h63894 :
-	       absorbed__h63185 ;
-  assign x_wget__h3492 =
-	     (running || squeezing) ?
-	       y__h70270 ^ y__h65311 :
-	       absorbed__h64602 ;
-  assign x_wget__h3635 =
-	     (running || squeezing) ?
-	       x__h67163 ^ y__h67164 :
-	       absorbed___1__h67893 ;
-  assign x_wget__h3778 =
-	     (running || squeezing) ?
-	       x__h68656 ^ y__h68657 :
-	       absorbed__h67948 ;
-  assign x_wget__h3921 =
-	     (running || squeezing) ?
-	       x__h70259 ^ y__h70260 :
-	       absorbed__h69551 ;
-  assign x_wget__h4064 =
-	     (running || squeezing) ?
-	       x__h71676 ^ y__h71677 :
-	       absorbed__h70968 ;
-  assign x_wget__h4207 =
-	     (running || squeezing) ?
-	       y__h76892 ^ y__h73064 :
-	       absorbed___1__h74257 ;
-  assign x_wget__h4350 = x__h74999 ^ y__h75000 ;
-  assign x_wget__h4493 = x__h75940 ^ y__h75941 ;
-  assign x_wget__h4636 = x__h76881 ^ y__h76882 ;
-  assign x_wget__h4779 = x__h77636 ^ y__h77637 ;
-  assign y__h43333 = x__h43342 & x__h46538 ;
-  assign y__h44936 = x__h44945 & x__h47955 ;
-  assign y__h46539 = x__h46548 & y__h46549 ;
-  assign y__h46549 = state_0 ^ y__h75064 ;
-  assign y__h47956 = x__h47965 & x__h43332 ;
-  assign y__h49371 = x__h49566 & x__h52948 ;
-  assign y__h51346 = x__h51355 & x__h54522 ;
-  assign y__h52949 = x__h52958 & x__h55878 ;
-  assign y__h54523 = x__h54532 & y__h54533 ;
-  assign y__h54533 =
-	     { state_3_read__40_XOR_state_2_read__21_XOR_stat_ETC___d326[35:0],
-	       state_3_read__40_XOR_state_2_read__21_XOR_stat_ETC___d326[63:36] } ;
-  assign y__h55128 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1,
-	       63'b0 } ;
-  assign y__h55130 =
-	     (EN_in_absorb && inputWord == 5'd8) ? in_absorb_data : 64'd0 ;
-  assign y__h55879 = x__h55888 & x__h51345 ;
-  assign y__h57296 = x__h57491 & x__h60873 ;
-  assign y__h59271 = x__h59280 & x__h62476 ;
-  assign y__h60874 = x__h60883 & x__h63893 ;
-  assign y__h62477 = x__h62486 & y__h62487 ;
-  assign y__h62487 =
-	     { state_1_read__99_XOR_state_0_read__89_XOR_stat_ETC___d406[62:0],
-	       state_1_read__99_XOR_state_0_read__89_XOR_stat_ETC___d406[63] } ;
-  assign y__h63894 = x__h63903 & x__h59270 ;
-  assign y__h65311 = x__h65506 & x__h68656 ;
-  assign y__h67164 = x__h67173 & x__h70259 ;
-  assign y__h67906 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
-	       hash != 3'd2 &&
-	       hash != 3'd4,
-	       63'b0 } ;
-  assign y__h67908 =
-	     (EN_in_absorb && inputWord == 5'd16) ? in_absorb_data : 64'd0 ;
-  assign y__h68657 = x__h68666 & x__h71676 ;
-  assign y__h70260 = x__h70269 & y__h70270 ;
-  assign y__h70270 =
-	     { state_4_read__90_XOR_state_3_read__40_XOR_stat_ETC___d476[36:0],
-	       state_4_read__90_XOR_state_3_read__40_XOR_stat_ETC___d476[63:37] } ;
-  assign y__h71677 = x__h71686 & x__h67163 ;
-  assign y__h73064 = x__h73259 & x__h75940 ;
-  assign y__h73101 = x__h73110 ^ y__h73111 ;
-  assign y__h73111 = { x__h73509[62:0], x__h73509[63] } ;
-  assign y__h73301 = x__h73310 ^ y__h73311 ;
-  assign y__h73311 = { x__h75073[62:0], x__h75073[63] } ;
-  assign y__h73500 = x__h73509 ^ y__h73510 ;
-  assign y__h73510 = { x__h76014[62:0], x__h76014[63] } ;
-  assign y__h74270 =
-	     { EN_in_absorb && in_absorb_wordEnd == 2'd2 &&
-	       (hash == 3'd2 || hash == 3'd4),
-	       63'b0 } ;
-  assign y__h74272 =
-	     (EN_in_absorb && inputWord == 5'd20) ? in_absorb_data : 64'd0 ;
-  assign y__h75000 = x__h75009 & x__h76881 ;
-  assign y__h75064 = x__h75073 ^ y__h75074 ;
-  assign y__h75074 = { x__h73110[62:0], x__h73110[63] } ;
-  assign y__h75941 = x__h75950 & x__h77636 ;
-  assign y__h76005 = x__h76014 ^ y__h76015 ;
-  assign y__h76015 = { x__h73310[62:0], x__h73310[63] } ;
-  assign y__h76882 = x__h76891 & y__h76892 ;
-  assign y__h76892 =
-	     { state_2_read__21_XOR_state_1_read__99_XOR_stat_ETC___d562[1:0],
-	       state_2_read__21_XOR_state_1_read__99_XOR_stat_ETC___d562[63:2] } ;
-  assign y__h77637 = x__h77646 & x__h74999 ;
-  assign y__h8301 = x__h11670 & x__h44935 ;
+	     (outlasting ?
+		5'd20 :
+		IF_hash_read__99_EQ_1_00_THEN_8_ELSE_IF_hash_r_ETC___d885) ;
+  assign squeezing_read__12_AND_IF_squeezing_read__12_T_ETC___d898 =
+	     squeezing &&
+	     IF_squeezing_read__12_THEN_NOT_blockFull_read__ETC___d326 &&
+	     cycle == 5'd23 ||
+	     EN_out_next ||
+	     EN_bursts_next ;
+  assign stateRests_0_read__35_XOR_stateRests_5_read__9_ETC___d395 =
+	     stateRests_0 ^ stateRests_5 ^ stateRests_10 ^ stateRests_15 ;
+  assign stateRests_0_read__35_XOR_stateRests_5_read__9_ETC___d397 =
+	     stateRests_0_read__35_XOR_stateRests_5_read__9_ETC___d395 ^
+	     stateRests_20 ;
+  assign stateRests_1_read__60_XOR_stateRests_6_read__6_ETC___d366 =
+	     stateRests_1 ^ stateRests_6 ^ stateRests_11 ^ stateRests_16 ;
+  assign stateRests_1_read__60_XOR_stateRests_6_read__6_ETC___d368 =
+	     stateRests_1_read__60_XOR_stateRests_6_read__6_ETC___d366 ^
+	     stateRests_21 ;
+  assign stateRests_2_read__99_XOR_stateRests_7_read__0_ETC___d405 =
+	     stateRests_2 ^ stateRests_7 ^ stateRests_12 ^ stateRests_17 ;
+  assign stateRests_2_read__99_XOR_stateRests_7_read__0_ETC___d407 =
+	     stateRests_2_read__99_XOR_stateRests_7_read__0_ETC___d405 ^
+	     stateRests_22 ;
+  assign stateRests_3_read__27_XOR_stateRests_8_read__2_ETC___d433 =
+	     stateRests_3 ^ stateRests_8 ^ stateRests_13 ^ stateRests_18 ;
+  assign stateRests_3_read__27_XOR_stateRests_8_read__2_ETC___d435 =
+	     stateRests_3_read__27_XOR_stateRests_8_read__2_ETC___d433 ^
+	     stateRests_23 ;
+  assign stateRests_4_read__50_XOR_stateRests_9_read__5_ETC___d356 =
+	     stateRests_4 ^ stateRests_9 ^ stateRests_14 ^ stateRests_19 ;
+  assign stateRests_4_read__50_XOR_stateRests_9_read__5_ETC___d358 =
+	     stateRests_4_read__50_XOR_stateRests_9_read__5_ETC___d356 ^
+	     stateRests_24 ;
+  assign stateTops_0_read__34_XOR_stateTops_5_read__82__ETC___d387 =
+	     stateTops_0 ^ stateTops_5 ^ stateTops_10 ^ stateTops_15 ;
+  assign stateTops_0_read__34_XOR_stateTops_5_read__82__ETC___d389 =
+	     stateTops_0_read__34_XOR_stateTops_5_read__82__ETC___d387 ^
+	     stateTops_20 ;
+  assign stateTops_10_read__84_CONCAT_stateRests_10_rea_ETC___d544 =
+	     { stateTops_10, stateRests_10 } ^ y__h15467 ;
+  assign stateTops_11_read__72_CONCAT_stateRests_11_rea_ETC___d726 =
+	     { stateTops_11, stateRests_11 } ^ y__h17273 ;
+  assign stateTops_12_read__11_CONCAT_stateRests_12_rea_ETC___d447 =
+	     { stateTops_12, stateRests_12 } ^ y__h17675 ;
+  assign stateTops_13_read__39_CONCAT_stateRests_13_rea_ETC___d641 =
+	     { stateTops_13, stateRests_13 } ^ y__h49675 ;
+  assign stateTops_14_read__44_CONCAT_stateRests_14_rea_ETC___d830 =
+	     { stateTops_14, stateRests_14 } ^ y__h51853 ;
+  assign stateTops_15_read__86_CONCAT_stateRests_15_rea_ETC___d844 =
+	     { stateTops_15, stateRests_15 } ^ y__h15467 ;
+  assign stateTops_16_read__74_CONCAT_stateRests_16_rea_ETC___d562 =
+	     { stateTops_16, stateRests_16 } ^ y__h17273 ;
+  assign stateTops_16_read__74_CONCAT_stateRests_16_rea_ETC___d738 =
+	     { stateTops_16, stateRests_16 } ^ in_absorb_data ;
+  assign stateTops_17_read__13_CONCAT_stateRests_17_rea_ETC___d757 =
+	     { stateTops_17, stateRests_17 } ^ y__h17675 ;
+  assign stateTops_18_read__41_CONCAT_stateRests_18_rea_ETC___d473 =
+	     { stateTops_18, stateRests_18 } ^ y__h49675 ;
+  assign stateTops_19_read__46_CONCAT_stateRests_19_rea_ETC___d660 =
+	     { stateTops_19, stateRests_19 } ^ y__h51853 ;
+  assign stateTops_1_read__69_CONCAT_stateRests_1_read__ETC___d630 =
+	     { stateTops_1, stateRests_1 } ^ y__h17273 ;
+  assign stateTops_1_read__69_XOR_stateTops_6_read__70__ETC___d375 =
+	     stateTops_1 ^ stateTops_6 ^ stateTops_11 ^ stateTops_16 ;
+  assign stateTops_1_read__69_XOR_stateTops_6_read__70__ETC___d377 =
+	     stateTops_1_read__69_XOR_stateTops_6_read__70__ETC___d375 ^
+	     stateTops_21 ;
+  assign stateTops_20_read__88_CONCAT_stateRests_20_rea_ETC___d677 =
+	     { stateTops_20, stateRests_20 } ^ y__h15467 ;
+  assign stateTops_20_read__88_CONCAT_stateRests_20_rea_ETC___d811 =
+	     { stateTops_20, stateRests_20 } ^ in_absorb_data ;
+  assign stateTops_21_read__76_CONCAT_stateRests_21_rea_ETC___d856 =
+	     x__h95183 ^ y__h17273 ;
+  assign stateTops_22_read__15_CONCAT_stateRests_22_rea_ETC___d580 =
+	     x__h62740 ^ y__h17675 ;
+  assign stateTops_23_read__43_CONCAT_stateRests_23_rea_ETC___d775 =
+	     x__h85204 ^ y__h49675 ;
+  assign stateTops_24_read__48_CONCAT_stateRests_24_rea_ETC___d494 =
+	     x__h51852 ^ y__h51853 ;
+  assign stateTops_2_read__08_CONCAT_stateRests_2_read__ETC___d820 =
+	     { stateTops_2, stateRests_2 } ^ y__h17675 ;
+  assign stateTops_2_read__08_XOR_stateTops_7_read__09__ETC___d414 =
+	     stateTops_2 ^ stateTops_7 ^ stateTops_12 ^ stateTops_17 ;
+  assign stateTops_2_read__08_XOR_stateTops_7_read__09__ETC___d416 =
+	     stateTops_2_read__08_XOR_stateTops_7_read__09__ETC___d414 ^
+	     stateTops_22 ;
+  assign stateTops_3_read__36_CONCAT_stateRests_3_read__ETC___d532 =
+	     { stateTops_3, stateRests_3 } ^ y__h49675 ;
+  assign stateTops_3_read__36_XOR_stateTops_8_read__37__ETC___d442 =
+	     stateTops_3 ^ stateTops_8 ^ stateTops_13 ^ stateTops_18 ;
+  assign stateTops_3_read__36_XOR_stateTops_8_read__37__ETC___d444 =
+	     stateTops_3_read__36_XOR_stateTops_8_read__37__ETC___d442 ^
+	     stateTops_23 ;
+  assign stateTops_4_read__41_CONCAT_stateRests_4_read__ETC___d716 =
+	     { stateTops_4, stateRests_4 } ^ y__h51853 ;
+  assign stateTops_4_read__41_XOR_stateTops_9_read__42__ETC___d347 =
+	     stateTops_4 ^ stateTops_9 ^ stateTops_14 ^ stateTops_19 ;
+  assign stateTops_4_read__41_XOR_stateTops_9_read__42__ETC___d349 =
+	     stateTops_4_read__41_XOR_stateTops_9_read__42__ETC___d347 ^
+	     stateTops_24 ;
+  assign stateTops_5_read__82_CONCAT_stateRests_5_read__ETC___d720 =
+	     { stateTops_5, stateRests_5 } ^ y__h15467 ;
+  assign stateTops_6_read__70_CONCAT_stateRests_6_read__ETC___d419 =
+	     { stateTops_6, stateRests_6 } ^ y__h17273 ;
+  assign stateTops_7_read__09_CONCAT_stateRests_7_read__ETC___d634 =
+	     { stateTops_7, stateRests_7 } ^ y__h17675 ;
+  assign stateTops_8_read__37_CONCAT_stateRests_8_read__ETC___d593 =
+	     { stateTops_8, stateRests_8 } ^ in_absorb_data ;
+  assign stateTops_8_read__37_CONCAT_stateRests_8_read__ETC___d824 =
+	     { stateTops_8, stateRests_8 } ^ y__h49675 ;
+  assign stateTops_9_read__42_CONCAT_stateRests_9_read__ETC___d537 =
+	     { stateTops_9, stateRests_9 } ^ y__h51853 ;
+  assign wiping_whas_OR_NOT_holding_whas__82_83_AND_res_ETC___d294 =
+	     EN_wipe || !EN_bursts_hold && (EN_in_restart || outlasting) ;
+  assign x__h100447 =
+	     _1__h100413 & (outputWord[4] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF) ;
+  assign x__h100560 = x__h100562 | y__h100563 ;
+  assign x__h100562 =
+	     _1__h100487 &
+	     ((!outputWord[2] && !outputWord[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h100705 = x__h100707 | y__h100708 ;
+  assign x__h100707 =
+	     { stateTops_0, stateRests_0 } &
+	     IF_NOT_outputWord_read__99_BIT_0_09_10_AND_NOT_ETC___d914 ;
+  assign x__h101423 =
+	     { stateTops_2, stateRests_2 } &
+	     IF_NOT_outputWord_read__99_BIT_0_09_10_AND_out_ETC___d921 ;
+  assign x__h101957 = x__h101959 | y__h101960 ;
+  assign x__h101959 =
+	     { stateTops_4, stateRests_4 } &
+	     IF_NOT_outputWord_read__99_BIT_0_09_10_AND_NOT_ETC___d914 ;
+  assign x__h102236 =
+	     { stateTops_6, stateRests_6 } &
+	     IF_NOT_outputWord_read__99_BIT_0_09_10_AND_out_ETC___d921 ;
+  assign x__h102626 =
+	     _1__h100501 &
+	     ((!outputWord[2] && outputWord[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign x__h102775 = x__h102777 | y__h102778 ;
+  assign x__h102777 =
+	     { stateTops_8, stateRests_8 } &
+	     IF_NOT_outputWord_read__99_BIT_0_09_10_AND_NOT_ETC___d914 ;
+  assign x__h103054 =
+	     { stateTops_10, stateRests_10 } &
+	     IF_NOT_outputWord_read__99_BIT_0_09_10_AND_out_ETC___d921 ;
+  assign x__h103594 = x__h103596 | y__h103597 ;
+  assign x__h103596 =
+	     { stateTops_12, stateRests_12 } &
+	     IF_NOT_outputWord_read__99_BIT_0_09_10_AND_NOT_ETC___d914 ;
+  assign x__h103873 =
+	     { stateTops_14, stateRests_14 } &
+	     IF_NOT_outputWord_read__99_BIT_0_09_10_AND_out_ETC___d921 ;
+  assign x__h104389 =
+	     _1__h104355 & (outputWord[2] ? 64'd0 : 64'hFFFFFFFFFFFFFFFF) ;
+  assign x__h104532 = x__h104534 | y__h104535 ;
+  assign x__h104534 =
+	     { stateTops_16, stateRests_16 } &
+	     IF_NOT_outputWord_read__99_BIT_0_09_10_AND_NOT_ETC___d914 ;
+  assign x__h104811 =
+	     { stateTops_18, stateRests_18 } &
+	     IF_NOT_outputWord_read__99_BIT_0_09_10_AND_out_ETC___d921 ;
+  assign x__h11765 =
+	     (!running && !squeezing) ?
+	       { stateTops_0, stateRests_0 } ^ in_absorb_data :
+	       x__h14249 ^ y__h14250 ^ roundConstant__h11800 ;
+  assign x__h14249 = { stateTops_0, stateRests_0 } ^ y__h15467 ;
+  assign x__h15476 =
+	     { stateTops_4_read__41_XOR_stateTops_9_read__42__ETC___d349,
+	       stateRests_4_read__50_XOR_stateRests_9_read__5_ETC___d358 } ;
+  assign x__h17231 =
+	     { ~stateTops_6_read__70_CONCAT_stateRests_6_read__ETC___d419[19:0],
+	       ~stateTops_6_read__70_CONCAT_stateRests_6_read__ETC___d419[63:20] } ;
+  assign x__h17282 =
+	     { stateTops_0_read__34_XOR_stateTops_5_read__82__ETC___d389,
+	       stateRests_0_read__35_XOR_stateRests_5_read__9_ETC___d397 } ;
+  assign x__h17684 =
+	     { stateTops_1_read__69_XOR_stateTops_6_read__70__ETC___d377,
+	       stateRests_1_read__60_XOR_stateRests_6_read__6_ETC___d368 } ;
+  assign x__h48932 =
+	     (!running && !squeezing) ?
+	       { stateTops_1, stateRests_1 } ^ in_absorb_data :
+	       x__h49610 ^ y__h49611 ;
+  assign x__h49610 =
+	     { stateTops_6_read__70_CONCAT_stateRests_6_read__ETC___d419[19:0],
+	       stateTops_6_read__70_CONCAT_stateRests_6_read__ETC___d419[63:20] } ;
+  assign x__h49620 =
+	     { ~stateTops_12_read__11_CONCAT_stateRests_12_rea_ETC___d447[20:0],
+	       ~stateTops_12_read__11_CONCAT_stateRests_12_rea_ETC___d447[63:21] } ;
+  assign x__h49684 =
+	     { stateTops_2_read__08_XOR_stateTops_7_read__09__ETC___d416,
+	       stateRests_2_read__99_XOR_stateRests_7_read__0_ETC___d407 } ;
+  assign x__h51110 =
+	     (!running && !squeezing) ?
+	       { stateTops_2, stateRests_2 } ^ in_absorb_data :
+	       y__h17232 ^ y__h51789 ;
+  assign x__h51798 =
+	     { ~stateTops_18_read__41_CONCAT_stateRests_18_rea_ETC___d473[42:0],
+	       ~stateTops_18_read__41_CONCAT_stateRests_18_rea_ETC___d473[63:43] } ;
+  assign x__h51852 = { stateTops_24, stateRests_24 } ;
+  assign x__h51862 =
+	     { stateTops_3_read__36_XOR_stateTops_8_read__37__ETC___d444,
+	       stateRests_3_read__27_XOR_stateRests_8_read__2_ETC___d435 } ;
+  assign x__h53288 =
+	     (!running && !squeezing) ?
+	       { stateTops_3, stateRests_3 } ^ in_absorb_data :
+	       y__h49621 ^ y__h53967 ;
+  assign x__h53976 =
+	     { ~stateTops_24_read__48_CONCAT_stateRests_24_rea_ETC___d494[49:0],
+	       ~stateTops_24_read__48_CONCAT_stateRests_24_rea_ETC___d494[63:50] } ;
+  assign x__h55266 =
+	     (!running && !squeezing) ?
+	       { stateTops_4, stateRests_4 } ^ in_absorb_data :
+	       y__h51799 ^ y__h55945 ;
+  assign x__h55954 = ~x__h14249 ;
+  assign x__h57242 =
+	     (!running && !squeezing) ?
+	       { stateTops_5, stateRests_5 } ^ in_absorb_data :
+	       x__h57920 ^ y__h57921 ;
+  assign x__h57920 =
+	     { stateTops_3_read__36_CONCAT_stateRests_3_read__ETC___d532[35:0],
+	       stateTops_3_read__36_CONCAT_stateRests_3_read__ETC___d532[63:36] } ;
+  assign x__h58130 =
+	     { ~stateTops_9_read__42_CONCAT_stateRests_9_read__ETC___d537[43:0],
+	       ~stateTops_9_read__42_CONCAT_stateRests_9_read__ETC___d537[63:44] } ;
+  assign x__h59820 =
+	     (!running && !squeezing) ?
+	       { stateTops_6, stateRests_6 } ^ in_absorb_data :
+	       x__h60498 ^ y__h60499 ;
+  assign x__h60498 =
+	     { stateTops_9_read__42_CONCAT_stateRests_9_read__ETC___d537[43:0],
+	       stateTops_9_read__42_CONCAT_stateRests_9_read__ETC___d537[63:44] } ;
+  assign x__h60508 =
+	     { ~stateTops_10_read__84_CONCAT_stateRests_10_rea_ETC___d544[60:0],
+	       ~stateTops_10_read__84_CONCAT_stateRests_10_rea_ETC___d544[63:61] } ;
+  assign x__h61998 =
+	     (!running && !squeezing) ?
+	       { stateTops_7, stateRests_7 } ^ in_absorb_data :
+	       y__h58131 ^ y__h62677 ;
+  assign x__h62686 =
+	     { ~stateTops_16_read__74_CONCAT_stateRests_16_rea_ETC___d562[18:0],
+	       ~stateTops_16_read__74_CONCAT_stateRests_16_rea_ETC___d562[63:19] } ;
+  assign x__h62740 = { stateTops_22, stateRests_22 } ;
+  assign x__h64176 =
+	     (!running && !squeezing) ?
+	       { IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d595 ^
+		 (EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash == 3'd1),
+		 stateTops_8_read__37_CONCAT_stateRests_8_read__ETC___d593[62:0] } :
+	       y__h60509 ^ y__h65902 ;
+  assign x__h65911 =
+	     { ~stateTops_22_read__15_CONCAT_stateRests_22_rea_ETC___d580[2:0],
+	       ~stateTops_22_read__15_CONCAT_stateRests_22_rea_ETC___d580[63:3] } ;
+  assign x__h66567 =
+	     (!running && !squeezing) ?
+	       { stateTops_9, stateRests_9 } ^ in_absorb_data :
+	       y__h62687 ^ y__h67246 ;
+  assign x__h67255 =
+	     { ~stateTops_3_read__36_CONCAT_stateRests_3_read__ETC___d532[35:0],
+	       ~stateTops_3_read__36_CONCAT_stateRests_3_read__ETC___d532[63:36] } ;
+  assign x__h68545 =
+	     (!running && !squeezing) ?
+	       { stateTops_10, stateRests_10 } ^ in_absorb_data :
+	       x__h69223 ^ y__h69224 ;
+  assign x__h69223 =
+	     { stateTops_1_read__69_CONCAT_stateRests_1_read__ETC___d630[62:0],
+	       stateTops_1_read__69_CONCAT_stateRests_1_read__ETC___d630[63] } ;
+  assign x__h69433 =
+	     { ~stateTops_7_read__09_CONCAT_stateRests_7_read__ETC___d634[57:0],
+	       ~stateTops_7_read__09_CONCAT_stateRests_7_read__ETC___d634[63:58] } ;
+  assign x__h71123 =
+	     (!running && !squeezing) ?
+	       { stateTops_11, stateRests_11 } ^ in_absorb_data :
+	       x__h71801 ^ y__h71802 ;
+  assign x__h71801 =
+	     { stateTops_7_read__09_CONCAT_stateRests_7_read__ETC___d634[57:0],
+	       stateTops_7_read__09_CONCAT_stateRests_7_read__ETC___d634[63:58] } ;
+  assign x__h71811 =
+	     { ~stateTops_13_read__39_CONCAT_stateRests_13_rea_ETC___d641[38:0],
+	       ~stateTops_13_read__39_CONCAT_stateRests_13_rea_ETC___d641[63:39] } ;
+  assign x__h73301 =
+	     (!running && !squeezing) ?
+	       { stateTops_12, stateRests_12 } ^ in_absorb_data :
+	       y__h69434 ^ y__h73980 ;
+  assign x__h73989 =
+	     { ~stateTops_19_read__46_CONCAT_stateRests_19_rea_ETC___d660[55:0],
+	       ~stateTops_19_read__46_CONCAT_stateRests_19_rea_ETC___d660[63:56] } ;
+  assign x__h75479 =
+	     (!running && !squeezing) ?
+	       { stateTops_13, stateRests_13 } ^ in_absorb_data :
+	       y__h71812 ^ y__h76158 ;
+  assign x__h76167 =
+	     { ~stateTops_20_read__88_CONCAT_stateRests_20_rea_ETC___d677[45:0],
+	       ~stateTops_20_read__88_CONCAT_stateRests_20_rea_ETC___d677[63:46] } ;
+  assign x__h77457 =
+	     (!running && !squeezing) ?
+	       { stateTops_14, stateRests_14 } ^ in_absorb_data :
+	       y__h73990 ^ y__h78136 ;
+  assign x__h78145 =
+	     { ~stateTops_1_read__69_CONCAT_stateRests_1_read__ETC___d630[62:0],
+	       ~stateTops_1_read__69_CONCAT_stateRests_1_read__ETC___d630[63] } ;
+  assign x__h79435 =
+	     (!running && !squeezing) ?
+	       { stateTops_15, stateRests_15 } ^ in_absorb_data :
+	       x__h80113 ^ y__h80114 ;
+  assign x__h80113 =
+	     { stateTops_4_read__41_CONCAT_stateRests_4_read__ETC___d716[36:0],
+	       stateTops_4_read__41_CONCAT_stateRests_4_read__ETC___d716[63:37] } ;
+  assign x__h80323 =
+	     { ~stateTops_5_read__82_CONCAT_stateRests_5_read__ETC___d720[27:0],
+	       ~stateTops_5_read__82_CONCAT_stateRests_5_read__ETC___d720[63:28] } ;
+  assign x__h82013 =
+	     (!running && !squeezing) ?
+	       { IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d740 ^
+		 (EN_in_absorb && in_absorb_wordEnd == 2'd2 && hash != 3'd1 &&
+		  hash != 3'd2 &&
+		  hash != 3'd4),
+		 stateTops_16_read__74_CONCAT_stateRests_16_rea_ETC___d738[62:0] } :
+	       x__h83596 ^ y__h83597 ;
+  assign x__h83596 =
+	     { stateTops_5_read__82_CONCAT_stateRests_5_read__ETC___d720[27:0],
+	       stateTops_5_read__82_CONCAT_stateRests_5_read__ETC___d720[63:28] } ;
+  assign x__h83606 =
+	     { ~stateTops_11_read__72_CONCAT_stateRests_11_rea_ETC___d726[53:0],
+	       ~stateTops_11_read__72_CONCAT_stateRests_11_rea_ETC___d726[63:54] } ;
+  assign x__h84462 =
+	     (!running && !squeezing) ?
+	       { stateTops_17, stateRests_17 } ^ in_absorb_data :
+	       y__h80324 ^ y__h85141 ;
+  assign x__h85150 =
+	     { ~stateTops_17_read__13_CONCAT_stateRests_17_rea_ETC___d757[48:0],
+	       ~stateTops_17_read__13_CONCAT_stateRests_17_rea_ETC___d757[63:49] } ;
+  assign x__h85204 = { stateTops_23, stateRests_23 } ;
+  assign x__h86640 =
+	     (!running && !squeezing) ?
+	       { stateTops_18, stateRests_18 } ^ in_absorb_data :
+	       y__h83607 ^ y__h87319 ;
+  assign x__h87328 =
+	     { ~stateTops_23_read__43_CONCAT_stateRests_23_rea_ETC___d775[7:0],
+	       ~stateTops_23_read__43_CONCAT_stateRests_23_rea_ETC___d775[63:8] } ;
+  assign x__h88618 =
+	     (!running && !squeezing) ?
+	       { stateTops_19, stateRests_19 } ^ in_absorb_data :
+	       y__h85151 ^ y__h89297 ;
+  assign x__h89306 =
+	     { ~stateTops_4_read__41_CONCAT_stateRests_4_read__ETC___d716[36:0],
+	       ~stateTops_4_read__41_CONCAT_stateRests_4_read__ETC___d716[63:37] } ;
+  assign x__h90596 =
+	     (!running && !squeezing) ?
+	       { IF_absorbing_whas__09_AND_inputWord_read__27_E_ETC___d817,
+		 stateTops_20_read__88_CONCAT_stateRests_20_rea_ETC___d811[62:0] } :
+	       x__h92363 ^ y__h92364 ;
+  assign x__h92363 =
+	     { stateTops_2_read__08_CONCAT_stateRests_2_read__ETC___d820[1:0],
+	       stateTops_2_read__08_CONCAT_stateRests_2_read__ETC___d820[63:2] } ;
+  assign x__h92573 =
+	     { ~stateTops_8_read__37_CONCAT_stateRests_8_read__ETC___d824[8:0],
+	       ~stateTops_8_read__37_CONCAT_stateRests_8_read__ETC___d824[63:9] } ;
+  assign x__h93609 = x__h93624 ^ y__h93625 ;
+  assign x__h93624 =
+	     { stateTops_8_read__37_CONCAT_stateRests_8_read__ETC___d824[8:0],
+	       stateTops_8_read__37_CONCAT_stateRests_8_read__ETC___d824[63:9] } ;
+  assign x__h93634 =
+	     { ~stateTops_14_read__44_CONCAT_stateRests_14_rea_ETC___d830[24:0],
+	       ~stateTops_14_read__44_CONCAT_stateRests_14_rea_ETC___d830[63:25] } ;
+  assign x__h95104 = y__h92574 ^ y__h95120 ;
+  assign x__h95129 =
+	     { ~stateTops_15_read__86_CONCAT_stateRests_15_rea_ETC___d844[22:0],
+	       ~stateTops_15_read__86_CONCAT_stateRests_15_rea_ETC___d844[63:23] } ;
+  assign x__h95183 = { stateTops_21, stateRests_21 } ;
+  assign x__h96599 = y__h93635 ^ y__h96615 ;
+  assign x__h96624 =
+	     { ~stateTops_21_read__76_CONCAT_stateRests_21_rea_ETC___d856[61:0],
+	       ~stateTops_21_read__76_CONCAT_stateRests_21_rea_ETC___d856[63:62] } ;
+  assign x__h97894 = y__h95130 ^ y__h97910 ;
+  assign x__h97919 =
+	     { ~stateTops_2_read__08_CONCAT_stateRests_2_read__ETC___d820[1:0],
+	       ~stateTops_2_read__08_CONCAT_stateRests_2_read__ETC___d820[63:2] } ;
+  assign y__h100448 =
+	     _1__h100420 & (outputWord[4] ? 64'hFFFFFFFFFFFFFFFF : 64'd0) ;
+  assign y__h100561 = x__h102626 | y__h102627 ;
+  assign y__h100563 =
+	     _1__h100494 &
+	     ((outputWord[2] && !outputWord[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h100706 = x__h101423 | y__h101424 ;
+  assign y__h100708 =
+	     { stateTops_1, stateRests_1 } &
+	     IF_outputWord_read__99_BIT_0_09_AND_NOT_output_ETC___d917 ;
+  assign y__h101424 =
+	     { stateTops_3, stateRests_3 } &
+	     IF_outputWord_read__99_BIT_0_09_AND_outputWord_ETC___d924 ;
+  assign y__h101958 = x__h102236 | y__h102237 ;
+  assign y__h101960 =
+	     { stateTops_5, stateRests_5 } &
+	     IF_outputWord_read__99_BIT_0_09_AND_NOT_output_ETC___d917 ;
+  assign y__h102237 =
+	     { stateTops_7, stateRests_7 } &
+	     IF_outputWord_read__99_BIT_0_09_AND_outputWord_ETC___d924 ;
+  assign y__h102627 =
+	     _1__h100508 &
+	     ((outputWord[2] && outputWord[3]) ?
+		64'hFFFFFFFFFFFFFFFF :
+		64'd0) ;
+  assign y__h102776 = x__h103054 | y__h103055 ;
+  assign y__h102778 =
+	     { stateTops_9, stateRests_9 } &
+	     IF_outputWord_read__99_BIT_0_09_AND_NOT_output_ETC___d917 ;
+  assign y__h103055 =
+	     { stateTops_11, stateRests_11 } &
+	     IF_outputWord_read__99_BIT_0_09_AND_outputWord_ETC___d924 ;
+  assign y__h103595 = x__h103873 | y__h103874 ;
+  assign y__h103597 =
+	     { stateTops_13, stateRests_13 } &
+	     IF_outputWord_read__99_BIT_0_09_AND_NOT_output_ETC___d917 ;
+  assign y__h103874 =
+	     { stateTops_15, stateRests_15 } &
+	     IF_outputWord_read__99_BIT_0_09_AND_outputWord_ETC___d924 ;
+  assign y__h104390 =
+	     { stateTops_20, stateRests_20 } &
+	     (outputWord[2] ? 64'hFFFFFFFFFFFFFFFF : 64'd0) ;
+  assign y__h104533 = x__h104811 | y__h104812 ;
+  assign y__h104535 =
+	     { stateTops_17, stateRests_17 } &
+	     IF_outputWord_read__99_BIT_0_09_AND_NOT_output_ETC___d917 ;
+  assign y__h104812 =
+	     { stateTops_19, stateRests_19 } &
+	     IF_outputWord_read__99_BIT_0_09_AND_outputWord_ETC___d924 ;
+  assign y__h14250 = x__h17231 & y__h17232 ;
+  assign y__h15467 = x__h15476 ^ y__h15477 ;
+  assign y__h15477 =
+	     { stateRests_1_read__60_XOR_stateRests_6_read__6_ETC___d368,
+	       stateTops_1_read__69_XOR_stateTops_6_read__70__ETC___d377 } ;
+  assign y__h17232 =
+	     { stateTops_12_read__11_CONCAT_stateRests_12_rea_ETC___d447[20:0],
+	       stateTops_12_read__11_CONCAT_stateRests_12_rea_ETC___d447[63:21] } ;
+  assign y__h17273 = x__h17282 ^ y__h17283 ;
+  assign y__h17283 =
+	     { stateRests_2_read__99_XOR_stateRests_7_read__0_ETC___d407,
+	       stateTops_2_read__08_XOR_stateTops_7_read__09__ETC___d416 } ;
+  assign y__h17675 = x__h17684 ^ y__h17685 ;
+  assign y__h17685 =
+	     { stateRests_3_read__27_XOR_stateRests_8_read__2_ETC___d435,
+	       stateTops_3_read__36_XOR_stateTops_8_read__37__ETC___d444 } ;
+  assign y__h49611 = x__h49620 & y__h49621 ;
+  assign y__h49621 =
+	     { stateTops_18_read__41_CONCAT_stateRests_18_rea_ETC___d473[42:0],
+	       stateTops_18_read__41_CONCAT_stateRests_18_rea_ETC___d473[63:43] } ;
+  assign y__h49675 = x__h49684 ^ y__h49685 ;
+  assign y__h49685 =
+	     { stateRests_4_read__50_XOR_stateRests_9_read__5_ETC___d358,
+	       stateTops_4_read__41_XOR_stateTops_9_read__42__ETC___d349 } ;
+  assign y__h51789 = x__h51798 & y__h51799 ;
+  assign y__h51799 =
+	     { stateTops_24_read__48_CONCAT_stateRests_24_rea_ETC___d494[49:0],
+	       stateTops_24_read__48_CONCAT_stateRests_24_rea_ETC___d494[63:50] } ;
+  assign y__h51853 = x__h51862 ^ y__h51863 ;
+  assign y__h51863 =
+	     { stateRests_0_read__35_XOR_stateRests_5_read__9_ETC___d397,
+	       stateTops_0_read__34_XOR_stateTops_5_read__82__ETC___d389 } ;
+  assign y__h53967 = x__h53976 & x__h14249 ;
+  assign y__h55945 = x__h55954 & x__h49610 ;
+  assign y__h57921 = x__h58130 & y__h58131 ;
+  assign y__h58131 =
+	     { stateTops_10_read__84_CONCAT_stateRests_10_rea_ETC___d544[60:0],
+	       stateTops_10_read__84_CONCAT_stateRests_10_rea_ETC___d544[63:61] } ;
+  assign y__h60499 = x__h60508 & y__h60509 ;
+  assign y__h60509 =
+	     { stateTops_16_read__74_CONCAT_stateRests_16_rea_ETC___d562[18:0],
+	       stateTops_16_read__74_CONCAT_stateRests_16_rea_ETC___d562[63:19] } ;
+  assign y__h62677 = x__h62686 & y__h62687 ;
+  assign y__h62687 =
+	     { stateTops_22_read__15_CONCAT_stateRests_22_rea_ETC___d580[2:0],
+	       stateTops_22_read__15_CONCAT_stateRests_22_rea_ETC___d580[63:3] } ;
+  assign y__h65902 = x__h65911 & x__h57920 ;
+  assign y__h67246 = x__h67255 & x__h60498 ;
+  assign y__h69224 = x__h69433 & y__h69434 ;
+  assign y__h69434 =
+	     { stateTops_13_read__39_CONCAT_stateRests_13_rea_ETC___d641[38:0],
+	       stateTops_13_read__39_CONCAT_stateRests_13_rea_ETC___d641[63:39] } ;
+  assign y__h71802 = x__h71811 & y__h71812 ;
+  assign y__h71812 =
+	     { stateTops_19_read__46_CONCAT_stateRests_19_rea_ETC___d660[55:0],
+	       stateTops_19_read__46_CONCAT_stateRests_19_rea_ETC___d660[63:56] } ;
+  assign y__h73980 = x__h73989 & y__h73990 ;
+  assign y__h73990 =
+	     { stateTops_20_read__88_CONCAT_stateRests_20_rea_ETC___d677[45:0],
+	       stateTops_20_read__88_CONCAT_stateRests_20_rea_ETC___d677[63:46] } ;
+  assign y__h76158 = x__h76167 & x__h69223 ;
+  assign y__h78136 = x__h78145 & x__h71801 ;
+  assign y__h80114 = x__h80323 & y__h80324 ;
+  assign y__h80324 =
+	     { stateTops_11_read__72_CONCAT_stateRests_11_rea_ETC___d726[53:0],
+	       stateTops_11_read__72_CONCAT_stateRests_11_rea_ETC___d726[63:54] } ;
+  assign y__h83597 = x__h83606 & y__h83607 ;
+  assign y__h83607 =
+	     { stateTops_17_read__13_CONCAT_stateRests_17_rea_ETC___d757[48:0],
+	       stateTops_17_read__13_CONCAT_stateRests_17_rea_ETC___d757[63:49] } ;
+  assign y__h85141 = x__h85150 & y__h85151 ;
+  assign y__h85151 =
+	     { stateTops_23_read__43_CONCAT_stateRests_23_rea_ETC___d775[7:0],
+	       stateTops_23_read__43_CONCAT_stateRests_23_rea_ETC___d775[63:8] } ;
+  assign y__h87319 = x__h87328 & x__h80113 ;
+  assign y__h89297 = x__h89306 & x__h83596 ;
+  assign y__h92364 = x__h92573 & y__h92574 ;
+  assign y__h92574 =
+	     { stateTops_14_read__44_CONCAT_stateRests_14_rea_ETC___d830[24:0],
+	       stateTops_14_read__44_CONCAT_stateRests_14_rea_ETC___d830[63:25] } ;
+  assign y__h93625 = x__h93634 & y__h93635 ;
+  assign y__h93635 =
+	     { stateTops_15_read__86_CONCAT_stateRests_15_rea_ETC___d844[22:0],
+	       stateTops_15_read__86_CONCAT_stateRests_15_rea_ETC___d844[63:23] } ;
+  assign y__h95120 = x__h95129 & y__h95130 ;
+  assign y__h95130 =
+	     { stateTops_21_read__76_CONCAT_stateRests_21_rea_ETC___d856[61:0],
+	       stateTops_21_read__76_CONCAT_stateRests_21_rea_ETC___d856[63:62] } ;
+  assign y__h96615 = x__h96624 & x__h92363 ;
+  assign y__h97910 = x__h97919 & x__h93624 ;
   always@(cycle)
   begin
     case (cycle)
-      5'd0: roundConstant__h7748 = 64'd1;
-      5'd1: roundConstant__h7748 = 64'd32898;
-      5'd2: roundConstant__h7748 = 64'h800000000000808A;
-      5'd3: roundConstant__h7748 = 64'h8000000080008000;
-      5'd4: roundConstant__h7748 = 64'd32907;
-      5'd5, 5'd22: roundConstant__h7748 = 64'h0000000080000001;
-      5'd6, 5'd20: roundConstant__h7748 = 64'h8000000080008081;
-      5'd7: roundConstant__h7748 = 64'h8000000000008009;
-      5'd8: roundConstant__h7748 = 64'd138;
-      5'd9: roundConstant__h7748 = 64'd136;
-      5'd10: roundConstant__h7748 = 64'h0000000080008009;
-      5'd11: roundConstant__h7748 = 64'h000000008000000A;
-      5'd12: roundConstant__h7748 = 64'h000000008000808B;
-      5'd13: roundConstant__h7748 = 64'h800000000000008B;
-      5'd14: roundConstant__h7748 = 64'h8000000000008089;
-      5'd15: roundConstant__h7748 = 64'h8000000000008003;
-      5'd16: roundConstant__h7748 = 64'h8000000000008002;
-      5'd17: roundConstant__h7748 = 64'h8000000000000080;
-      5'd18: roundConstant__h7748 = 64'd32778;
-      5'd19: roundConstant__h7748 = 64'h800000008000000A;
-      5'd21: roundConstant__h7748 = 64'h8000000000008080;
-      5'd23: roundConstant__h7748 = 64'h8000000080008008;
-      default: roundConstant__h7748 = 64'b0 /* unspecified value */ ;
+      5'd0: roundConstant__h11800 = 64'd1;
+      5'd1: roundConstant__h11800 = 64'd32898;
+      5'd2: roundConstant__h11800 = 64'h800000000000808A;
+      5'd3: roundConstant__h11800 = 64'h8000000080008000;
+      5'd4: roundConstant__h11800 = 64'd32907;
+      5'd5, 5'd22: roundConstant__h11800 = 64'h0000000080000001;
+      5'd6, 5'd20: roundConstant__h11800 = 64'h8000000080008081;
+      5'd7: roundConstant__h11800 = 64'h8000000000008009;
+      5'd8: roundConstant__h11800 = 64'd138;
+      5'd9: roundConstant__h11800 = 64'd136;
+      5'd10: roundConstant__h11800 = 64'h0000000080008009;
+      5'd11: roundConstant__h11800 = 64'h000000008000000A;
+      5'd12: roundConstant__h11800 = 64'h000000008000808B;
+      5'd13: roundConstant__h11800 = 64'h800000000000008B;
+      5'd14: roundConstant__h11800 = 64'h8000000000008089;
+      5'd15: roundConstant__h11800 = 64'h8000000000008003;
+      5'd16: roundConstant__h11800 = 64'h8000000000008002;
+      5'd17: roundConstant__h11800 = 64'h8000000000000080;
+      5'd18: roundConstant__h11800 = 64'd32778;
+      5'd19: roundConstant__h11800 = 64'h800000008000000A;
+      5'd21: roundConstant__h11800 = 64'h8000000000008080;
+      5'd23: roundConstant__h11800 = 64'h8000000080008008;
+      default: roundConstant__h11800 = 64'b0 /* unspecified value */ ;
     endcase
   end
   always@(hash)
   begin
     case (hash)
-      3'd1: IF_hash_read__79_EQ_1_80_THEN_8_ELSE_IF_hash_r_ETC___d619 = 5'd8;
+      3'd1: IF_hash_read__99_EQ_1_00_THEN_8_ELSE_IF_hash_r_ETC___d885 = 5'd8;
       3'd2, 3'd4:
-	  IF_hash_read__79_EQ_1_80_THEN_8_ELSE_IF_hash_r_ETC___d619 = 5'd20;
-      default: IF_hash_read__79_EQ_1_80_THEN_8_ELSE_IF_hash_r_ETC___d619 =
+	  IF_hash_read__99_EQ_1_00_THEN_8_ELSE_IF_hash_r_ETC___d885 = 5'd20;
+      default: IF_hash_read__99_EQ_1_00_THEN_8_ELSE_IF_hash_r_ETC___d885 =
 		   5'd16;
     endcase
   end
@@ -1293,34 +1732,100 @@ module mkUnbufferedSponge_1round(CLK,
     if (cycle$EN) cycle <= `BSV_ASSIGNMENT_DELAY cycle$D_IN;
     if (hash$EN) hash <= `BSV_ASSIGNMENT_DELAY hash$D_IN;
     if (inputWord$EN) inputWord <= `BSV_ASSIGNMENT_DELAY inputWord$D_IN;
+    if (outlasting$EN) outlasting <= `BSV_ASSIGNMENT_DELAY outlasting$D_IN;
     if (outputWord$EN) outputWord <= `BSV_ASSIGNMENT_DELAY outputWord$D_IN;
     if (running$EN) running <= `BSV_ASSIGNMENT_DELAY running$D_IN;
     if (squeezing$EN) squeezing <= `BSV_ASSIGNMENT_DELAY squeezing$D_IN;
-    if (state_0$EN) state_0 <= `BSV_ASSIGNMENT_DELAY state_0$D_IN;
-    if (state_1$EN) state_1 <= `BSV_ASSIGNMENT_DELAY state_1$D_IN;
-    if (state_10$EN) state_10 <= `BSV_ASSIGNMENT_DELAY state_10$D_IN;
-    if (state_11$EN) state_11 <= `BSV_ASSIGNMENT_DELAY state_11$D_IN;
-    if (state_12$EN) state_12 <= `BSV_ASSIGNMENT_DELAY state_12$D_IN;
-    if (state_13$EN) state_13 <= `BSV_ASSIGNMENT_DELAY state_13$D_IN;
-    if (state_14$EN) state_14 <= `BSV_ASSIGNMENT_DELAY state_14$D_IN;
-    if (state_15$EN) state_15 <= `BSV_ASSIGNMENT_DELAY state_15$D_IN;
-    if (state_16$EN) state_16 <= `BSV_ASSIGNMENT_DELAY state_16$D_IN;
-    if (state_17$EN) state_17 <= `BSV_ASSIGNMENT_DELAY state_17$D_IN;
-    if (state_18$EN) state_18 <= `BSV_ASSIGNMENT_DELAY state_18$D_IN;
-    if (state_19$EN) state_19 <= `BSV_ASSIGNMENT_DELAY state_19$D_IN;
-    if (state_2$EN) state_2 <= `BSV_ASSIGNMENT_DELAY state_2$D_IN;
-    if (state_20$EN) state_20 <= `BSV_ASSIGNMENT_DELAY state_20$D_IN;
-    if (state_21$EN) state_21 <= `BSV_ASSIGNMENT_DELAY state_21$D_IN;
-    if (state_22$EN) state_22 <= `BSV_ASSIGNMENT_DELAY state_22$D_IN;
-    if (state_23$EN) state_23 <= `BSV_ASSIGNMENT_DELAY state_23$D_IN;
-    if (state_24$EN) state_24 <= `BSV_ASSIGNMENT_DELAY state_24$D_IN;
-    if (state_3$EN) state_3 <= `BSV_ASSIGNMENT_DELAY state_3$D_IN;
-    if (state_4$EN) state_4 <= `BSV_ASSIGNMENT_DELAY state_4$D_IN;
-    if (state_5$EN) state_5 <= `BSV_ASSIGNMENT_DELAY state_5$D_IN;
-    if (state_6$EN) state_6 <= `BSV_ASSIGNMENT_DELAY state_6$D_IN;
-    if (state_7$EN) state_7 <= `BSV_ASSIGNMENT_DELAY state_7$D_IN;
-    if (state_8$EN) state_8 <= `BSV_ASSIGNMENT_DELAY state_8$D_IN;
-    if (state_9$EN) state_9 <= `BSV_ASSIGNMENT_DELAY state_9$D_IN;
+    if (stateRests_0$EN)
+      stateRests_0 <= `BSV_ASSIGNMENT_DELAY stateRests_0$D_IN;
+    if (stateRests_1$EN)
+      stateRests_1 <= `BSV_ASSIGNMENT_DELAY stateRests_1$D_IN;
+    if (stateRests_10$EN)
+      stateRests_10 <= `BSV_ASSIGNMENT_DELAY stateRests_10$D_IN;
+    if (stateRests_11$EN)
+      stateRests_11 <= `BSV_ASSIGNMENT_DELAY stateRests_11$D_IN;
+    if (stateRests_12$EN)
+      stateRests_12 <= `BSV_ASSIGNMENT_DELAY stateRests_12$D_IN;
+    if (stateRests_13$EN)
+      stateRests_13 <= `BSV_ASSIGNMENT_DELAY stateRests_13$D_IN;
+    if (stateRests_14$EN)
+      stateRests_14 <= `BSV_ASSIGNMENT_DELAY stateRests_14$D_IN;
+    if (stateRests_15$EN)
+      stateRests_15 <= `BSV_ASSIGNMENT_DELAY stateRests_15$D_IN;
+    if (stateRests_16$EN)
+      stateRests_16 <= `BSV_ASSIGNMENT_DELAY stateRests_16$D_IN;
+    if (stateRests_17$EN)
+      stateRests_17 <= `BSV_ASSIGNMENT_DELAY stateRests_17$D_IN;
+    if (stateRests_18$EN)
+      stateRests_18 <= `BSV_ASSIGNMENT_DELAY stateRests_18$D_IN;
+    if (stateRests_19$EN)
+      stateRests_19 <= `BSV_ASSIGNMENT_DELAY stateRests_19$D_IN;
+    if (stateRests_2$EN)
+      stateRests_2 <= `BSV_ASSIGNMENT_DELAY stateRests_2$D_IN;
+    if (stateRests_20$EN)
+      stateRests_20 <= `BSV_ASSIGNMENT_DELAY stateRests_20$D_IN;
+    if (stateRests_21$EN)
+      stateRests_21 <= `BSV_ASSIGNMENT_DELAY stateRests_21$D_IN;
+    if (stateRests_22$EN)
+      stateRests_22 <= `BSV_ASSIGNMENT_DELAY stateRests_22$D_IN;
+    if (stateRests_23$EN)
+      stateRests_23 <= `BSV_ASSIGNMENT_DELAY stateRests_23$D_IN;
+    if (stateRests_24$EN)
+      stateRests_24 <= `BSV_ASSIGNMENT_DELAY stateRests_24$D_IN;
+    if (stateRests_3$EN)
+      stateRests_3 <= `BSV_ASSIGNMENT_DELAY stateRests_3$D_IN;
+    if (stateRests_4$EN)
+      stateRests_4 <= `BSV_ASSIGNMENT_DELAY stateRests_4$D_IN;
+    if (stateRests_5$EN)
+      stateRests_5 <= `BSV_ASSIGNMENT_DELAY stateRests_5$D_IN;
+    if (stateRests_6$EN)
+      stateRests_6 <= `BSV_ASSIGNMENT_DELAY stateRests_6$D_IN;
+    if (stateRests_7$EN)
+      stateRests_7 <= `BSV_ASSIGNMENT_DELAY stateRests_7$D_IN;
+    if (stateRests_8$EN)
+      stateRests_8 <= `BSV_ASSIGNMENT_DELAY stateRests_8$D_IN;
+    if (stateRests_9$EN)
+      stateRests_9 <= `BSV_ASSIGNMENT_DELAY stateRests_9$D_IN;
+    if (stateTops_0$EN) stateTops_0 <= `BSV_ASSIGNMENT_DELAY stateTops_0$D_IN;
+    if (stateTops_1$EN) stateTops_1 <= `BSV_ASSIGNMENT_DELAY stateTops_1$D_IN;
+    if (stateTops_10$EN)
+      stateTops_10 <= `BSV_ASSIGNMENT_DELAY stateTops_10$D_IN;
+    if (stateTops_11$EN)
+      stateTops_11 <= `BSV_ASSIGNMENT_DELAY stateTops_11$D_IN;
+    if (stateTops_12$EN)
+      stateTops_12 <= `BSV_ASSIGNMENT_DELAY stateTops_12$D_IN;
+    if (stateTops_13$EN)
+      stateTops_13 <= `BSV_ASSIGNMENT_DELAY stateTops_13$D_IN;
+    if (stateTops_14$EN)
+      stateTops_14 <= `BSV_ASSIGNMENT_DELAY stateTops_14$D_IN;
+    if (stateTops_15$EN)
+      stateTops_15 <= `BSV_ASSIGNMENT_DELAY stateTops_15$D_IN;
+    if (stateTops_16$EN)
+      stateTops_16 <= `BSV_ASSIGNMENT_DELAY stateTops_16$D_IN;
+    if (stateTops_17$EN)
+      stateTops_17 <= `BSV_ASSIGNMENT_DELAY stateTops_17$D_IN;
+    if (stateTops_18$EN)
+      stateTops_18 <= `BSV_ASSIGNMENT_DELAY stateTops_18$D_IN;
+    if (stateTops_19$EN)
+      stateTops_19 <= `BSV_ASSIGNMENT_DELAY stateTops_19$D_IN;
+    if (stateTops_2$EN) stateTops_2 <= `BSV_ASSIGNMENT_DELAY stateTops_2$D_IN;
+    if (stateTops_20$EN)
+      stateTops_20 <= `BSV_ASSIGNMENT_DELAY stateTops_20$D_IN;
+    if (stateTops_21$EN)
+      stateTops_21 <= `BSV_ASSIGNMENT_DELAY stateTops_21$D_IN;
+    if (stateTops_22$EN)
+      stateTops_22 <= `BSV_ASSIGNMENT_DELAY stateTops_22$D_IN;
+    if (stateTops_23$EN)
+      stateTops_23 <= `BSV_ASSIGNMENT_DELAY stateTops_23$D_IN;
+    if (stateTops_24$EN)
+      stateTops_24 <= `BSV_ASSIGNMENT_DELAY stateTops_24$D_IN;
+    if (stateTops_3$EN) stateTops_3 <= `BSV_ASSIGNMENT_DELAY stateTops_3$D_IN;
+    if (stateTops_4$EN) stateTops_4 <= `BSV_ASSIGNMENT_DELAY stateTops_4$D_IN;
+    if (stateTops_5$EN) stateTops_5 <= `BSV_ASSIGNMENT_DELAY stateTops_5$D_IN;
+    if (stateTops_6$EN) stateTops_6 <= `BSV_ASSIGNMENT_DELAY stateTops_6$D_IN;
+    if (stateTops_7$EN) stateTops_7 <= `BSV_ASSIGNMENT_DELAY stateTops_7$D_IN;
+    if (stateTops_8$EN) stateTops_8 <= `BSV_ASSIGNMENT_DELAY stateTops_8$D_IN;
+    if (stateTops_9$EN) stateTops_9 <= `BSV_ASSIGNMENT_DELAY stateTops_9$D_IN;
   end
 
   // synopsys translate_off
@@ -1332,34 +1837,60 @@ module mkUnbufferedSponge_1round(CLK,
     cycle = 5'h0A;
     hash = 3'h2;
     inputWord = 5'h0A;
+    outlasting = 1'h0;
     outputWord = 5'h0A;
     running = 1'h0;
     squeezing = 1'h0;
-    state_0 = 64'hAAAAAAAAAAAAAAAA;
-    state_1 = 64'hAAAAAAAAAAAAAAAA;
-    state_10 = 64'hAAAAAAAAAAAAAAAA;
-    state_11 = 64'hAAAAAAAAAAAAAAAA;
-    state_12 = 64'hAAAAAAAAAAAAAAAA;
-    state_13 = 64'hAAAAAAAAAAAAAAAA;
-    state_14 = 64'hAAAAAAAAAAAAAAAA;
-    state_15 = 64'hAAAAAAAAAAAAAAAA;
-    state_16 = 64'hAAAAAAAAAAAAAAAA;
-    state_17 = 64'hAAAAAAAAAAAAAAAA;
-    state_18 = 64'hAAAAAAAAAAAAAAAA;
-    state_19 = 64'hAAAAAAAAAAAAAAAA;
-    state_2 = 64'hAAAAAAAAAAAAAAAA;
-    state_20 = 64'hAAAAAAAAAAAAAAAA;
-    state_21 = 64'hAAAAAAAAAAAAAAAA;
-    state_22 = 64'hAAAAAAAAAAAAAAAA;
-    state_23 = 64'hAAAAAAAAAAAAAAAA;
-    state_24 = 64'hAAAAAAAAAAAAAAAA;
-    state_3 = 64'hAAAAAAAAAAAAAAAA;
-    state_4 = 64'hAAAAAAAAAAAAAAAA;
-    state_5 = 64'hAAAAAAAAAAAAAAAA;
-    state_6 = 64'hAAAAAAAAAAAAAAAA;
-    state_7 = 64'hAAAAAAAAAAAAAAAA;
-    state_8 = 64'hAAAAAAAAAAAAAAAA;
-    state_9 = 64'hAAAAAAAAAAAAAAAA;
+    stateRests_0 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_1 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_10 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_11 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_12 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_13 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_14 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_15 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_16 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_17 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_18 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_19 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_2 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_20 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_21 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_22 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_23 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_24 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_3 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_4 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_5 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_6 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_7 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_8 = 63'h2AAAAAAAAAAAAAAA;
+    stateRests_9 = 63'h2AAAAAAAAAAAAAAA;
+    stateTops_0 = 1'h0;
+    stateTops_1 = 1'h0;
+    stateTops_10 = 1'h0;
+    stateTops_11 = 1'h0;
+    stateTops_12 = 1'h0;
+    stateTops_13 = 1'h0;
+    stateTops_14 = 1'h0;
+    stateTops_15 = 1'h0;
+    stateTops_16 = 1'h0;
+    stateTops_17 = 1'h0;
+    stateTops_18 = 1'h0;
+    stateTops_19 = 1'h0;
+    stateTops_2 = 1'h0;
+    stateTops_20 = 1'h0;
+    stateTops_21 = 1'h0;
+    stateTops_22 = 1'h0;
+    stateTops_23 = 1'h0;
+    stateTops_24 = 1'h0;
+    stateTops_3 = 1'h0;
+    stateTops_4 = 1'h0;
+    stateTops_5 = 1'h0;
+    stateTops_6 = 1'h0;
+    stateTops_7 = 1'h0;
+    stateTops_8 = 1'h0;
+    stateTops_9 = 1'h0;
   end
   `endif // BSV_NO_INITIAL_BLOCKS
   // synopsys translate_on

@@ -171,31 +171,122 @@ module mkUnpacker_4lanes_1round(CLK,
   wire WILL_FIRE_RL_report, WILL_FIRE_RL_report_1;
 
   // remaining internal signals
-  wire [255 : 0] IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136,
-		 IF_firstUnit_read__06_BIT_2_09_THEN_IF_firstUn_ETC___d132,
-		 IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128,
-		 IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124,
-		 IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120,
+  wire [255 : 0] _1__h4074,
+		 _1__h4084,
+		 _1__h4094,
+		 _1__h4104,
+		 _1__h4205,
+		 _1__h4215,
+		 _1__h4225,
+		 _1__h4235,
+		 _1__h4324,
+		 _1__h4334,
+		 _1__h4344,
+		 _1__h4354,
 		 x__h4025,
-		 x__h4026;
-  wire [95 : 0] IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168,
-		IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185,
-		IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204,
-		IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d165,
-		IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d182,
-		IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d201,
-		IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d162,
-		IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d179,
-		IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d198,
-		IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195,
-		IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d159,
-		IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d176,
-		x__h5287,
-		x__h5396,
-		x__h5674,
-		x__h6060,
-		x__h6169;
-  wire [23 : 0] x__h6584,
+		 x__h4158,
+		 x__h4160,
+		 x__h4289,
+		 x__h4291,
+		 x__h4408,
+		 x__h4410,
+		 x__h5122,
+		 x__h5608,
+		 x__h6094,
+		 y__h4159,
+		 y__h4161,
+		 y__h4290,
+		 y__h4292,
+		 y__h4409,
+		 y__h4411,
+		 y__h5123,
+		 y__h5609,
+		 y__h6095;
+  wire [95 : 0] IF_NOT_width_read__5_BIT_1_29_30_AND_NOT_width_ETC___d234,
+		IF_NOT_width_read__5_BIT_1_29_30_AND_width_rea_ETC___d245,
+		IF_NOT_width_read__5_BIT_3_04_05_AND_NOT_width_ETC___d209,
+		IF_NOT_width_read__5_BIT_3_04_05_AND_width_rea_ETC___d220,
+		IF_width_read__5_BIT_0_54_THEN_0_ELSE_79228162_ETC___d255,
+		IF_width_read__5_BIT_0_54_THEN_792281625142643_ETC___d259,
+		IF_width_read__5_BIT_1_29_AND_NOT_width_read___ETC___d239,
+		IF_width_read__5_BIT_1_29_AND_width_read__5_BI_ETC___d250,
+		IF_width_read__5_BIT_3_04_AND_NOT_width_read___ETC___d214,
+		IF_width_read__5_BIT_3_04_AND_width_read__5_BI_ETC___d225,
+		_1__h10161,
+		_1__h10171,
+		_1__h10230,
+		_1__h10240,
+		_1__h10250,
+		_1__h10260,
+		_1__h10346,
+		_1__h10356,
+		_1__h10366,
+		_1__h10376,
+		_1__h10513,
+		_1__h10523,
+		_1__h10582,
+		_1__h10592,
+		_1__h10602,
+		_1__h10612,
+		_1__h10708,
+		_1__h10718,
+		_1__h10728,
+		_1__h6970,
+		_1__h6980,
+		_1__h7039,
+		_1__h7049,
+		_1__h7059,
+		_1__h7069,
+		_1__h7155,
+		_1__h7165,
+		_1__h7175,
+		_1__h7185,
+		x__h10004,
+		x__h10200,
+		x__h10314,
+		x__h10316,
+		x__h10430,
+		x__h10432,
+		x__h10552,
+		x__h10666,
+		x__h10668,
+		x__h10782,
+		x__h10784,
+		x__h11042,
+		x__h11508,
+		x__h12101,
+		x__h12567,
+		x__h6813,
+		x__h7009,
+		x__h7123,
+		x__h7125,
+		x__h7239,
+		x__h7241,
+		x__h7500,
+		x__h7966,
+		x__h8409,
+		y__h10201,
+		y__h10315,
+		y__h10317,
+		y__h10431,
+		y__h10433,
+		y__h10553,
+		y__h10667,
+		y__h10669,
+		y__h10783,
+		y__h10785,
+		y__h11043,
+		y__h11509,
+		y__h12102,
+		y__h12568,
+		y__h7010,
+		y__h7124,
+		y__h7126,
+		y__h7240,
+		y__h7242,
+		y__h7501,
+		y__h7967;
+  wire [23 : 0] x__h12946,
 		x_wget__h2377,
 		x_wget__h2522,
 		x_wget__h2665,
@@ -292,79 +383,67 @@ module mkUnpacker_4lanes_1round(CLK,
   assign windowValid$EN = 1'b1 ;
 
   // remaining internal signals
-  assign IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136 =
-	     firstUnit[1] ?
-	       { IF_firstUnit_read__06_BIT_2_09_THEN_IF_firstUn_ETC___d132[7:0],
-		 IF_firstUnit_read__06_BIT_2_09_THEN_IF_firstUn_ETC___d132[255:8] } :
-	       IF_firstUnit_read__06_BIT_2_09_THEN_IF_firstUn_ETC___d132 ;
-  assign IF_firstUnit_read__06_BIT_2_09_THEN_IF_firstUn_ETC___d132 =
-	     firstUnit[2] ?
-	       { IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128[15:0],
-		 IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128[255:16] } :
-	       IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128 ;
-  assign IF_firstUnit_read__06_BIT_3_10_THEN_IF_firstUn_ETC___d128 =
-	     firstUnit[3] ?
-	       { IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124[31:0],
-		 IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124[255:32] } :
-	       IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124 ;
-  assign IF_firstUnit_read__06_BIT_4_11_THEN_IF_firstUn_ETC___d124 =
-	     firstUnit[4] ?
-	       { IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120[63:0],
-		 IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120[255:64] } :
-	       IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120 ;
-  assign IF_firstUnit_read__06_BIT_5_12_THEN_ring_1_rea_ETC___d120 =
-	     firstUnit[5] ? { ring_1, ring_0, ring_3, ring_2 } : x__h4026 ;
-  assign IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168 =
-	     width[1] ?
-	       { 2'd0,
-		 IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d165[95:2] } :
-	       IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d165 ;
-  assign IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185 =
-	     width[1] ?
-	       { 4'd0,
-		 IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d182[95:4] } :
-	       IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d182 ;
-  assign IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204 =
-	     width[1] ?
-	       { 2'd0,
-		 IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d201[95:2] } :
-	       IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d201 ;
-  assign IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d165 =
-	     width[2] ?
-	       { 4'd0,
-		 IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d162[95:4] } :
-	       IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d162 ;
-  assign IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d182 =
-	     width[2] ?
-	       { 8'd0,
-		 IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d179[95:8] } :
-	       IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d179 ;
-  assign IF_width_read__5_BIT_2_52_THEN_0_CONCAT_IF_wid_ETC___d201 =
-	     width[2] ?
-	       { 4'd0,
-		 IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d198[95:4] } :
-	       IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d198 ;
-  assign IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d162 =
-	     width[3] ?
-	       { 8'd0,
-		 IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d159[95:8] } :
-	       IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d159 ;
-  assign IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d179 =
-	     width[3] ?
-	       { 16'd0,
-		 IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d176[95:16] } :
-	       IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d176 ;
-  assign IF_width_read__5_BIT_3_53_THEN_0_CONCAT_IF_wid_ETC___d198 =
-	     width[3] ?
-	       { 8'd0,
-		 IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195[95:8] } :
-	       IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195 ;
-  assign IF_width_read__5_BIT_4_54_THEN_0_CONCAT_IF_wid_ETC___d195 =
-	     width[4] ? { 64'd0, x__h5674[47:16] } : x__h6169 ;
-  assign IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d159 =
-	     width[4] ? { 64'd0, window[47:16] } : x__h5396 ;
-  assign IF_width_read__5_BIT_4_54_THEN_0_CONCAT_window_ETC___d176 =
-	     width[4] ? { 32'd0, window[95:32] } : window ;
+  assign IF_NOT_width_read__5_BIT_1_29_30_AND_NOT_width_ETC___d234 =
+	     (!width[1] && !width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_NOT_width_read__5_BIT_1_29_30_AND_width_rea_ETC___d245 =
+	     (!width[1] && width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_NOT_width_read__5_BIT_3_04_05_AND_NOT_width_ETC___d209 =
+	     (!width[3] && !width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_NOT_width_read__5_BIT_3_04_05_AND_width_rea_ETC___d220 =
+	     (!width[3] && width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__5_BIT_0_54_THEN_0_ELSE_79228162_ETC___d255 =
+	     width[0] ? 96'd0 : 96'hFFFFFFFFFFFFFFFFFFFFFFFF ;
+  assign IF_width_read__5_BIT_0_54_THEN_792281625142643_ETC___d259 =
+	     width[0] ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__5_BIT_1_29_AND_NOT_width_read___ETC___d239 =
+	     (width[1] && !width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__5_BIT_1_29_AND_width_read__5_BI_ETC___d250 =
+	     (width[1] && width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__5_BIT_3_04_AND_NOT_width_read___ETC___d214 =
+	     (width[3] && !width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__5_BIT_3_04_AND_width_read__5_BI_ETC___d225 =
+	     (width[3] && width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign _1__h10161 = x__h10314 | y__h10315 ;
+  assign _1__h10171 = { 1'd0, _1__h10161[95:1] } ;
+  assign _1__h10230 = x__h10430 | y__h10431 ;
+  assign _1__h10240 = { 2'd0, _1__h10230[95:2] } ;
+  assign _1__h10250 = { 4'd0, _1__h10230[95:4] } ;
+  assign _1__h10260 = { 6'd0, _1__h10230[95:6] } ;
+  assign _1__h10346 = { 48'd0, x__h8409[47:0] } ;
+  assign _1__h10356 = { 56'd0, x__h8409[47:8] } ;
+  assign _1__h10366 = { 64'd0, x__h8409[47:16] } ;
+  assign _1__h10376 = { 72'd0, x__h8409[47:24] } ;
+  assign _1__h10513 = x__h10666 | y__h10667 ;
+  assign _1__h10523 = { 2'd0, _1__h10513[95:2] } ;
+  assign _1__h10582 = x__h10782 | y__h10783 ;
+  assign _1__h10592 = { 4'd0, _1__h10582[95:4] } ;
+  assign _1__h10602 = { 8'd0, _1__h10582[95:8] } ;
+  assign _1__h10612 = { 12'd0, _1__h10582[95:12] } ;
+  assign _1__h10708 = { 16'd0, window[95:16] } ;
+  assign _1__h10718 = { 32'd0, window[95:32] } ;
+  assign _1__h10728 = { 48'd0, window[95:48] } ;
+  assign _1__h4074 = x__h4289 | y__h4290 ;
+  assign _1__h4084 = { _1__h4074[3:0], _1__h4074[255:4] } ;
+  assign _1__h4094 = { _1__h4074[7:0], _1__h4074[255:8] } ;
+  assign _1__h4104 = { _1__h4074[11:0], _1__h4074[255:12] } ;
+  assign _1__h4205 = x__h4408 | y__h4409 ;
+  assign _1__h4215 = { _1__h4205[15:0], _1__h4205[255:16] } ;
+  assign _1__h4225 = { _1__h4205[31:0], _1__h4205[255:32] } ;
+  assign _1__h4235 = { _1__h4205[47:0], _1__h4205[255:48] } ;
+  assign _1__h4324 = { ring_3, ring_2, ring_1, ring_0 } ;
+  assign _1__h4334 = { ring_0, ring_3, ring_2, ring_1 } ;
+  assign _1__h4344 = { ring_1, ring_0, ring_3, ring_2 } ;
+  assign _1__h4354 = { ring_2, ring_1, ring_0, ring_3 } ;
+  assign _1__h6970 = x__h7123 | y__h7124 ;
+  assign _1__h6980 = { 1'd0, _1__h6970[95:1] } ;
+  assign _1__h7039 = x__h7239 | y__h7240 ;
+  assign _1__h7049 = { 2'd0, _1__h7039[95:2] } ;
+  assign _1__h7059 = { 4'd0, _1__h7039[95:4] } ;
+  assign _1__h7069 = { 6'd0, _1__h7039[95:6] } ;
+  assign _1__h7155 = { 48'd0, window[47:0] } ;
+  assign _1__h7165 = { 56'd0, window[47:8] } ;
+  assign _1__h7175 = { 64'd0, window[47:16] } ;
+  assign _1__h7185 = { 72'd0, window[47:24] } ;
   assign b__h1374 = nextWord + 2'd1 ;
   assign b__h1578 = firstUnit + { 1'd0, width } ;
   assign b__h1782 =
@@ -372,34 +451,183 @@ module mkUnpacker_4lanes_1round(CLK,
 	     (EN_take ? { 2'd0, width } : 7'd0) ;
   assign level_read__9_ULT_0_CONCAT_width_read__5_6___d87 =
 	     level < { 2'd0, width } ;
-  assign x__h4025 =
-	     firstUnit[0] ?
-	       { IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136[3:0],
-		 IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136[255:4] } :
-	       IF_firstUnit_read__06_BIT_1_08_THEN_IF_firstUn_ETC___d136 ;
-  assign x__h4026 = { ring_3, ring_2, ring_1, ring_0 } ;
-  assign x__h5287 =
-	     width[0] ?
-	       { 1'd0,
-		 IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168[95:1] } :
-	       IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d168 ;
-  assign x__h5396 = { 48'd0, window[47:0] } ;
-  assign x__h5674 =
-	     width[0] ?
-	       { 2'd0,
-		 IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185[95:2] } :
-	       IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d185 ;
-  assign x__h6060 =
-	     width[0] ?
-	       { 1'd0,
-		 IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204[95:1] } :
-	       IF_width_read__5_BIT_1_51_THEN_0_CONCAT_IF_wid_ETC___d204 ;
-  assign x__h6169 = { 48'd0, x__h5674[47:0] } ;
-  assign x__h6584 = 24'd16777215 << width ;
-  assign x_wget__h2377 = window[23:0] & ~x__h6584 ;
-  assign x_wget__h2522 = x__h5287[23:0] & ~x__h6584 ;
-  assign x_wget__h2665 = x__h5674[23:0] & ~x__h6584 ;
-  assign x_wget__h2808 = x__h6060[23:0] & ~x__h6584 ;
+  assign x__h10004 = x__h10200 | y__h10201 ;
+  assign x__h10200 =
+	     _1__h10161 &
+	     IF_width_read__5_BIT_0_54_THEN_0_ELSE_79228162_ETC___d255 ;
+  assign x__h10314 = x__h10316 | y__h10317 ;
+  assign x__h10316 =
+	     _1__h10230 &
+	     IF_NOT_width_read__5_BIT_1_29_30_AND_NOT_width_ETC___d234 ;
+  assign x__h10430 = x__h10432 | y__h10433 ;
+  assign x__h10432 =
+	     _1__h10346 &
+	     IF_NOT_width_read__5_BIT_3_04_05_AND_NOT_width_ETC___d209 ;
+  assign x__h10552 =
+	     _1__h10513 &
+	     IF_width_read__5_BIT_0_54_THEN_0_ELSE_79228162_ETC___d255 ;
+  assign x__h10666 = x__h10668 | y__h10669 ;
+  assign x__h10668 =
+	     _1__h10582 &
+	     IF_NOT_width_read__5_BIT_1_29_30_AND_NOT_width_ETC___d234 ;
+  assign x__h10782 = x__h10784 | y__h10785 ;
+  assign x__h10784 =
+	     window &
+	     IF_NOT_width_read__5_BIT_3_04_05_AND_NOT_width_ETC___d209 ;
+  assign x__h11042 =
+	     _1__h10718 &
+	     IF_NOT_width_read__5_BIT_3_04_05_AND_width_rea_ETC___d220 ;
+  assign x__h11508 =
+	     _1__h10602 &
+	     IF_NOT_width_read__5_BIT_1_29_30_AND_width_rea_ETC___d245 ;
+  assign x__h12101 =
+	     _1__h10366 &
+	     IF_NOT_width_read__5_BIT_3_04_05_AND_width_rea_ETC___d220 ;
+  assign x__h12567 =
+	     _1__h10250 &
+	     IF_NOT_width_read__5_BIT_1_29_30_AND_width_rea_ETC___d245 ;
+  assign x__h12946 = 24'd16777215 << width ;
+  assign x__h4025 = x__h4158 | y__h4159 ;
+  assign x__h4158 = x__h4160 | y__h4161 ;
+  assign x__h4160 =
+	     _1__h4074 &
+	     ((!firstUnit[0] && !firstUnit[1]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h4289 = x__h4291 | y__h4292 ;
+  assign x__h4291 =
+	     _1__h4205 &
+	     ((!firstUnit[2] && !firstUnit[3]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h4408 = x__h4410 | y__h4411 ;
+  assign x__h4410 =
+	     _1__h4324 &
+	     ((!firstUnit[4] && !firstUnit[5]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h5122 =
+	     _1__h4344 &
+	     ((!firstUnit[4] && firstUnit[5]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h5608 =
+	     _1__h4225 &
+	     ((!firstUnit[2] && firstUnit[3]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h6094 =
+	     _1__h4094 &
+	     ((!firstUnit[0] && firstUnit[1]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h6813 = x__h7009 | y__h7010 ;
+  assign x__h7009 =
+	     _1__h6970 &
+	     IF_width_read__5_BIT_0_54_THEN_0_ELSE_79228162_ETC___d255 ;
+  assign x__h7123 = x__h7125 | y__h7126 ;
+  assign x__h7125 =
+	     _1__h7039 &
+	     IF_NOT_width_read__5_BIT_1_29_30_AND_NOT_width_ETC___d234 ;
+  assign x__h7239 = x__h7241 | y__h7242 ;
+  assign x__h7241 =
+	     _1__h7155 &
+	     IF_NOT_width_read__5_BIT_3_04_05_AND_NOT_width_ETC___d209 ;
+  assign x__h7500 =
+	     _1__h7175 &
+	     IF_NOT_width_read__5_BIT_3_04_05_AND_width_rea_ETC___d220 ;
+  assign x__h7966 =
+	     _1__h7059 &
+	     IF_NOT_width_read__5_BIT_1_29_30_AND_width_rea_ETC___d245 ;
+  assign x__h8409 = x__h10552 | y__h10553 ;
+  assign x_wget__h2377 = window[23:0] & ~x__h12946 ;
+  assign x_wget__h2522 = x__h6813[23:0] & ~x__h12946 ;
+  assign x_wget__h2665 = x__h8409[23:0] & ~x__h12946 ;
+  assign x_wget__h2808 = x__h10004[23:0] & ~x__h12946 ;
+  assign y__h10201 =
+	     _1__h10171 &
+	     IF_width_read__5_BIT_0_54_THEN_792281625142643_ETC___d259 ;
+  assign y__h10315 = x__h12567 | y__h12568 ;
+  assign y__h10317 =
+	     _1__h10240 &
+	     IF_width_read__5_BIT_1_29_AND_NOT_width_read___ETC___d239 ;
+  assign y__h10431 = x__h12101 | y__h12102 ;
+  assign y__h10433 =
+	     _1__h10356 &
+	     IF_width_read__5_BIT_3_04_AND_NOT_width_read___ETC___d214 ;
+  assign y__h10553 =
+	     _1__h10523 &
+	     IF_width_read__5_BIT_0_54_THEN_792281625142643_ETC___d259 ;
+  assign y__h10667 = x__h11508 | y__h11509 ;
+  assign y__h10669 =
+	     _1__h10592 &
+	     IF_width_read__5_BIT_1_29_AND_NOT_width_read___ETC___d239 ;
+  assign y__h10783 = x__h11042 | y__h11043 ;
+  assign y__h10785 =
+	     _1__h10708 &
+	     IF_width_read__5_BIT_3_04_AND_NOT_width_read___ETC___d214 ;
+  assign y__h11043 =
+	     _1__h10728 &
+	     IF_width_read__5_BIT_3_04_AND_width_read__5_BI_ETC___d225 ;
+  assign y__h11509 =
+	     _1__h10612 &
+	     IF_width_read__5_BIT_1_29_AND_width_read__5_BI_ETC___d250 ;
+  assign y__h12102 =
+	     _1__h10376 &
+	     IF_width_read__5_BIT_3_04_AND_width_read__5_BI_ETC___d225 ;
+  assign y__h12568 =
+	     _1__h10260 &
+	     IF_width_read__5_BIT_1_29_AND_width_read__5_BI_ETC___d250 ;
+  assign y__h4159 = x__h6094 | y__h6095 ;
+  assign y__h4161 =
+	     _1__h4084 &
+	     ((firstUnit[0] && !firstUnit[1]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h4290 = x__h5608 | y__h5609 ;
+  assign y__h4292 =
+	     _1__h4215 &
+	     ((firstUnit[2] && !firstUnit[3]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h4409 = x__h5122 | y__h5123 ;
+  assign y__h4411 =
+	     _1__h4334 &
+	     ((firstUnit[4] && !firstUnit[5]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h5123 =
+	     _1__h4354 &
+	     ((firstUnit[4] && firstUnit[5]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h5609 =
+	     _1__h4235 &
+	     ((firstUnit[2] && firstUnit[3]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h6095 =
+	     _1__h4104 &
+	     ((firstUnit[0] && firstUnit[1]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h7010 =
+	     _1__h6980 &
+	     IF_width_read__5_BIT_0_54_THEN_792281625142643_ETC___d259 ;
+  assign y__h7124 = x__h7966 | y__h7967 ;
+  assign y__h7126 =
+	     _1__h7049 &
+	     IF_width_read__5_BIT_1_29_AND_NOT_width_read___ETC___d239 ;
+  assign y__h7240 = x__h7500 | y__h7501 ;
+  assign y__h7242 =
+	     _1__h7165 &
+	     IF_width_read__5_BIT_3_04_AND_NOT_width_read___ETC___d214 ;
+  assign y__h7501 =
+	     _1__h7185 &
+	     IF_width_read__5_BIT_3_04_AND_width_read__5_BI_ETC___d225 ;
+  assign y__h7967 =
+	     _1__h7069 &
+	     IF_width_read__5_BIT_1_29_AND_width_read__5_BI_ETC___d250 ;
 
   // handling of inlined registers
 

@@ -172,32 +172,123 @@ module mkUnpacker_4lanes_2rounds(CLK,
 
   // remaining internal signals
   reg [63 : 0] x_wget__h678, x_wget__h823;
-  wire [255 : 0] IF_firstUnit_read__19_BIT_1_21_THEN_IF_firstUn_ETC___d149,
-		 IF_firstUnit_read__19_BIT_2_22_THEN_IF_firstUn_ETC___d145,
-		 IF_firstUnit_read__19_BIT_3_23_THEN_IF_firstUn_ETC___d141,
-		 IF_firstUnit_read__19_BIT_4_24_THEN_IF_firstUn_ETC___d137,
-		 IF_firstUnit_read__19_BIT_5_25_THEN_ring_1_rea_ETC___d133,
+  wire [255 : 0] _1__h4161,
+		 _1__h4171,
+		 _1__h4181,
+		 _1__h4191,
+		 _1__h4292,
+		 _1__h4302,
+		 _1__h4312,
+		 _1__h4322,
+		 _1__h4411,
+		 _1__h4421,
+		 _1__h4431,
+		 _1__h4441,
 		 x__h4112,
-		 x__h4113;
-  wire [95 : 0] IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d181,
-		IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d198,
-		IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d217,
-		IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d178,
-		IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d195,
-		IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d214,
-		IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d175,
-		IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d192,
-		IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d211,
-		IF_width_read__9_BIT_4_67_THEN_0_CONCAT_IF_wid_ETC___d208,
-		IF_width_read__9_BIT_4_67_THEN_0_CONCAT_window_ETC___d172,
-		IF_width_read__9_BIT_4_67_THEN_0_CONCAT_window_ETC___d189,
-		x__h5374,
-		x__h5483,
-		x__h5761,
-		x__h6147,
-		x__h6256;
+		 x__h4245,
+		 x__h4247,
+		 x__h4376,
+		 x__h4378,
+		 x__h4495,
+		 x__h4497,
+		 x__h5209,
+		 x__h5695,
+		 x__h6181,
+		 y__h4246,
+		 y__h4248,
+		 y__h4377,
+		 y__h4379,
+		 y__h4496,
+		 y__h4498,
+		 y__h5210,
+		 y__h5696,
+		 y__h6182;
+  wire [95 : 0] IF_NOT_width_read__9_BIT_1_42_43_AND_NOT_width_ETC___d247,
+		IF_NOT_width_read__9_BIT_1_42_43_AND_width_rea_ETC___d258,
+		IF_NOT_width_read__9_BIT_3_17_18_AND_NOT_width_ETC___d222,
+		IF_NOT_width_read__9_BIT_3_17_18_AND_width_rea_ETC___d233,
+		IF_width_read__9_BIT_0_67_THEN_0_ELSE_79228162_ETC___d268,
+		IF_width_read__9_BIT_0_67_THEN_792281625142643_ETC___d272,
+		IF_width_read__9_BIT_1_42_AND_NOT_width_read___ETC___d252,
+		IF_width_read__9_BIT_1_42_AND_width_read__9_BI_ETC___d263,
+		IF_width_read__9_BIT_3_17_AND_NOT_width_read___ETC___d227,
+		IF_width_read__9_BIT_3_17_AND_width_read__9_BI_ETC___d238,
+		_1__h10248,
+		_1__h10258,
+		_1__h10317,
+		_1__h10327,
+		_1__h10337,
+		_1__h10347,
+		_1__h10433,
+		_1__h10443,
+		_1__h10453,
+		_1__h10463,
+		_1__h10600,
+		_1__h10610,
+		_1__h10669,
+		_1__h10679,
+		_1__h10689,
+		_1__h10699,
+		_1__h10795,
+		_1__h10805,
+		_1__h10815,
+		_1__h7057,
+		_1__h7067,
+		_1__h7126,
+		_1__h7136,
+		_1__h7146,
+		_1__h7156,
+		_1__h7242,
+		_1__h7252,
+		_1__h7262,
+		_1__h7272,
+		x__h10091,
+		x__h10287,
+		x__h10401,
+		x__h10403,
+		x__h10517,
+		x__h10519,
+		x__h10639,
+		x__h10753,
+		x__h10755,
+		x__h10869,
+		x__h10871,
+		x__h11129,
+		x__h11595,
+		x__h12188,
+		x__h12654,
+		x__h6900,
+		x__h7096,
+		x__h7210,
+		x__h7212,
+		x__h7326,
+		x__h7328,
+		x__h7587,
+		x__h8053,
+		x__h8496,
+		y__h10288,
+		y__h10402,
+		y__h10404,
+		y__h10518,
+		y__h10520,
+		y__h10640,
+		y__h10754,
+		y__h10756,
+		y__h10870,
+		y__h10872,
+		y__h11130,
+		y__h11596,
+		y__h12189,
+		y__h12655,
+		y__h7097,
+		y__h7211,
+		y__h7213,
+		y__h7327,
+		y__h7329,
+		y__h7588,
+		y__h8054;
   wire [63 : 0] x_wget__h1109, x_wget__h966;
-  wire [23 : 0] x__h6671,
+  wire [23 : 0] x__h13033,
 		x_wget__h2377,
 		x_wget__h2522,
 		x_wget__h2665,
@@ -313,83 +404,71 @@ module mkUnpacker_4lanes_2rounds(CLK,
   assign windowValid$EN = 1'b1 ;
 
   // remaining internal signals
-  assign IF_firstUnit_read__19_BIT_1_21_THEN_IF_firstUn_ETC___d149 =
-	     firstUnit[1] ?
-	       { IF_firstUnit_read__19_BIT_2_22_THEN_IF_firstUn_ETC___d145[7:0],
-		 IF_firstUnit_read__19_BIT_2_22_THEN_IF_firstUn_ETC___d145[255:8] } :
-	       IF_firstUnit_read__19_BIT_2_22_THEN_IF_firstUn_ETC___d145 ;
-  assign IF_firstUnit_read__19_BIT_2_22_THEN_IF_firstUn_ETC___d145 =
-	     firstUnit[2] ?
-	       { IF_firstUnit_read__19_BIT_3_23_THEN_IF_firstUn_ETC___d141[15:0],
-		 IF_firstUnit_read__19_BIT_3_23_THEN_IF_firstUn_ETC___d141[255:16] } :
-	       IF_firstUnit_read__19_BIT_3_23_THEN_IF_firstUn_ETC___d141 ;
-  assign IF_firstUnit_read__19_BIT_3_23_THEN_IF_firstUn_ETC___d141 =
-	     firstUnit[3] ?
-	       { IF_firstUnit_read__19_BIT_4_24_THEN_IF_firstUn_ETC___d137[31:0],
-		 IF_firstUnit_read__19_BIT_4_24_THEN_IF_firstUn_ETC___d137[255:32] } :
-	       IF_firstUnit_read__19_BIT_4_24_THEN_IF_firstUn_ETC___d137 ;
-  assign IF_firstUnit_read__19_BIT_4_24_THEN_IF_firstUn_ETC___d137 =
-	     firstUnit[4] ?
-	       { IF_firstUnit_read__19_BIT_5_25_THEN_ring_1_rea_ETC___d133[63:0],
-		 IF_firstUnit_read__19_BIT_5_25_THEN_ring_1_rea_ETC___d133[255:64] } :
-	       IF_firstUnit_read__19_BIT_5_25_THEN_ring_1_rea_ETC___d133 ;
-  assign IF_firstUnit_read__19_BIT_5_25_THEN_ring_1_rea_ETC___d133 =
-	     firstUnit[5] ? { ring_1, ring_0, ring_3, ring_2 } : x__h4113 ;
+  assign IF_NOT_width_read__9_BIT_1_42_43_AND_NOT_width_ETC___d247 =
+	     (!width[1] && !width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_NOT_width_read__9_BIT_1_42_43_AND_width_rea_ETC___d258 =
+	     (!width[1] && width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_NOT_width_read__9_BIT_3_17_18_AND_NOT_width_ETC___d222 =
+	     (!width[3] && !width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_NOT_width_read__9_BIT_3_17_18_AND_width_rea_ETC___d233 =
+	     (!width[3] && width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
   assign IF_putting_wget__0_BIT_0_1_THEN_2_ELSE_1___d96 =
 	     putting$wget[0] ? 2'd2 : 2'd1 ;
-  assign IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d181 =
-	     width[1] ?
-	       { 2'd0,
-		 IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d178[95:2] } :
-	       IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d178 ;
-  assign IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d198 =
-	     width[1] ?
-	       { 4'd0,
-		 IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d195[95:4] } :
-	       IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d195 ;
-  assign IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d217 =
-	     width[1] ?
-	       { 2'd0,
-		 IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d214[95:2] } :
-	       IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d214 ;
-  assign IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d178 =
-	     width[2] ?
-	       { 4'd0,
-		 IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d175[95:4] } :
-	       IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d175 ;
-  assign IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d195 =
-	     width[2] ?
-	       { 8'd0,
-		 IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d192[95:8] } :
-	       IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d192 ;
-  assign IF_width_read__9_BIT_2_65_THEN_0_CONCAT_IF_wid_ETC___d214 =
-	     width[2] ?
-	       { 4'd0,
-		 IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d211[95:4] } :
-	       IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d211 ;
-  assign IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d175 =
-	     width[3] ?
-	       { 8'd0,
-		 IF_width_read__9_BIT_4_67_THEN_0_CONCAT_window_ETC___d172[95:8] } :
-	       IF_width_read__9_BIT_4_67_THEN_0_CONCAT_window_ETC___d172 ;
-  assign IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d192 =
-	     width[3] ?
-	       { 16'd0,
-		 IF_width_read__9_BIT_4_67_THEN_0_CONCAT_window_ETC___d189[95:16] } :
-	       IF_width_read__9_BIT_4_67_THEN_0_CONCAT_window_ETC___d189 ;
-  assign IF_width_read__9_BIT_3_66_THEN_0_CONCAT_IF_wid_ETC___d211 =
-	     width[3] ?
-	       { 8'd0,
-		 IF_width_read__9_BIT_4_67_THEN_0_CONCAT_IF_wid_ETC___d208[95:8] } :
-	       IF_width_read__9_BIT_4_67_THEN_0_CONCAT_IF_wid_ETC___d208 ;
-  assign IF_width_read__9_BIT_4_67_THEN_0_CONCAT_IF_wid_ETC___d208 =
-	     width[4] ? { 64'd0, x__h5761[47:16] } : x__h6256 ;
-  assign IF_width_read__9_BIT_4_67_THEN_0_CONCAT_window_ETC___d172 =
-	     width[4] ? { 64'd0, window[47:16] } : x__h5483 ;
-  assign IF_width_read__9_BIT_4_67_THEN_0_CONCAT_window_ETC___d189 =
-	     width[4] ? { 32'd0, window[95:32] } : window ;
+  assign IF_width_read__9_BIT_0_67_THEN_0_ELSE_79228162_ETC___d268 =
+	     width[0] ? 96'd0 : 96'hFFFFFFFFFFFFFFFFFFFFFFFF ;
+  assign IF_width_read__9_BIT_0_67_THEN_792281625142643_ETC___d272 =
+	     width[0] ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__9_BIT_1_42_AND_NOT_width_read___ETC___d252 =
+	     (width[1] && !width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__9_BIT_1_42_AND_width_read__9_BI_ETC___d263 =
+	     (width[1] && width[2]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__9_BIT_3_17_AND_NOT_width_read___ETC___d227 =
+	     (width[3] && !width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
+  assign IF_width_read__9_BIT_3_17_AND_width_read__9_BI_ETC___d238 =
+	     (width[3] && width[4]) ? 96'hFFFFFFFFFFFFFFFFFFFFFFFF : 96'd0 ;
   assign _0_MINUS_nextWord_read__4___d95 = 2'd0 - nextWord ;
   assign _1_MINUS_nextWord_read__4___d104 = 2'd1 - nextWord ;
+  assign _1__h10248 = x__h10401 | y__h10402 ;
+  assign _1__h10258 = { 1'd0, _1__h10248[95:1] } ;
+  assign _1__h10317 = x__h10517 | y__h10518 ;
+  assign _1__h10327 = { 2'd0, _1__h10317[95:2] } ;
+  assign _1__h10337 = { 4'd0, _1__h10317[95:4] } ;
+  assign _1__h10347 = { 6'd0, _1__h10317[95:6] } ;
+  assign _1__h10433 = { 48'd0, x__h8496[47:0] } ;
+  assign _1__h10443 = { 56'd0, x__h8496[47:8] } ;
+  assign _1__h10453 = { 64'd0, x__h8496[47:16] } ;
+  assign _1__h10463 = { 72'd0, x__h8496[47:24] } ;
+  assign _1__h10600 = x__h10753 | y__h10754 ;
+  assign _1__h10610 = { 2'd0, _1__h10600[95:2] } ;
+  assign _1__h10669 = x__h10869 | y__h10870 ;
+  assign _1__h10679 = { 4'd0, _1__h10669[95:4] } ;
+  assign _1__h10689 = { 8'd0, _1__h10669[95:8] } ;
+  assign _1__h10699 = { 12'd0, _1__h10669[95:12] } ;
+  assign _1__h10795 = { 16'd0, window[95:16] } ;
+  assign _1__h10805 = { 32'd0, window[95:32] } ;
+  assign _1__h10815 = { 48'd0, window[95:48] } ;
+  assign _1__h4161 = x__h4376 | y__h4377 ;
+  assign _1__h4171 = { _1__h4161[3:0], _1__h4161[255:4] } ;
+  assign _1__h4181 = { _1__h4161[7:0], _1__h4161[255:8] } ;
+  assign _1__h4191 = { _1__h4161[11:0], _1__h4161[255:12] } ;
+  assign _1__h4292 = x__h4495 | y__h4496 ;
+  assign _1__h4302 = { _1__h4292[15:0], _1__h4292[255:16] } ;
+  assign _1__h4312 = { _1__h4292[31:0], _1__h4292[255:32] } ;
+  assign _1__h4322 = { _1__h4292[47:0], _1__h4292[255:48] } ;
+  assign _1__h4411 = { ring_3, ring_2, ring_1, ring_0 } ;
+  assign _1__h4421 = { ring_0, ring_3, ring_2, ring_1 } ;
+  assign _1__h4431 = { ring_1, ring_0, ring_3, ring_2 } ;
+  assign _1__h4441 = { ring_2, ring_1, ring_0, ring_3 } ;
+  assign _1__h7057 = x__h7210 | y__h7211 ;
+  assign _1__h7067 = { 1'd0, _1__h7057[95:1] } ;
+  assign _1__h7126 = x__h7326 | y__h7327 ;
+  assign _1__h7136 = { 2'd0, _1__h7126[95:2] } ;
+  assign _1__h7146 = { 4'd0, _1__h7126[95:4] } ;
+  assign _1__h7156 = { 6'd0, _1__h7126[95:6] } ;
+  assign _1__h7242 = { 48'd0, window[47:0] } ;
+  assign _1__h7252 = { 56'd0, window[47:8] } ;
+  assign _1__h7262 = { 64'd0, window[47:16] } ;
+  assign _1__h7272 = { 72'd0, window[47:24] } ;
   assign b__h1374 =
 	     nextWord + IF_putting_wget__0_BIT_0_1_THEN_2_ELSE_1___d96 ;
   assign b__h1578 = firstUnit + { 1'd0, width } ;
@@ -400,38 +479,187 @@ module mkUnpacker_4lanes_2rounds(CLK,
 	     level + (EN_put ? (putting$wget[0] ? 7'd32 : 7'd16) : 7'd0) ;
   assign level_read__9_ULT_0_CONCAT_width_read__9_0___d91 =
 	     level < { 2'd0, width } ;
+  assign x__h10091 = x__h10287 | y__h10288 ;
+  assign x__h10287 =
+	     _1__h10248 &
+	     IF_width_read__9_BIT_0_67_THEN_0_ELSE_79228162_ETC___d268 ;
+  assign x__h10401 = x__h10403 | y__h10404 ;
+  assign x__h10403 =
+	     _1__h10317 &
+	     IF_NOT_width_read__9_BIT_1_42_43_AND_NOT_width_ETC___d247 ;
+  assign x__h10517 = x__h10519 | y__h10520 ;
+  assign x__h10519 =
+	     _1__h10433 &
+	     IF_NOT_width_read__9_BIT_3_17_18_AND_NOT_width_ETC___d222 ;
+  assign x__h10639 =
+	     _1__h10600 &
+	     IF_width_read__9_BIT_0_67_THEN_0_ELSE_79228162_ETC___d268 ;
+  assign x__h10753 = x__h10755 | y__h10756 ;
+  assign x__h10755 =
+	     _1__h10669 &
+	     IF_NOT_width_read__9_BIT_1_42_43_AND_NOT_width_ETC___d247 ;
+  assign x__h10869 = x__h10871 | y__h10872 ;
+  assign x__h10871 =
+	     window &
+	     IF_NOT_width_read__9_BIT_3_17_18_AND_NOT_width_ETC___d222 ;
+  assign x__h11129 =
+	     _1__h10805 &
+	     IF_NOT_width_read__9_BIT_3_17_18_AND_width_rea_ETC___d233 ;
+  assign x__h11595 =
+	     _1__h10689 &
+	     IF_NOT_width_read__9_BIT_1_42_43_AND_width_rea_ETC___d258 ;
+  assign x__h12188 =
+	     _1__h10453 &
+	     IF_NOT_width_read__9_BIT_3_17_18_AND_width_rea_ETC___d233 ;
+  assign x__h12654 =
+	     _1__h10337 &
+	     IF_NOT_width_read__9_BIT_1_42_43_AND_width_rea_ETC___d258 ;
+  assign x__h13033 = 24'd16777215 << width ;
   assign x__h3531 = { 1'd0, _0_MINUS_nextWord_read__4___d95[0] } ;
   assign x__h3728 = { 1'd0, _1_MINUS_nextWord_read__4___d104[0] } ;
-  assign x__h4112 =
-	     firstUnit[0] ?
-	       { IF_firstUnit_read__19_BIT_1_21_THEN_IF_firstUn_ETC___d149[3:0],
-		 IF_firstUnit_read__19_BIT_1_21_THEN_IF_firstUn_ETC___d149[255:4] } :
-	       IF_firstUnit_read__19_BIT_1_21_THEN_IF_firstUn_ETC___d149 ;
-  assign x__h4113 = { ring_3, ring_2, ring_1, ring_0 } ;
-  assign x__h5374 =
-	     width[0] ?
-	       { 1'd0,
-		 IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d181[95:1] } :
-	       IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d181 ;
-  assign x__h5483 = { 48'd0, window[47:0] } ;
-  assign x__h5761 =
-	     width[0] ?
-	       { 2'd0,
-		 IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d198[95:2] } :
-	       IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d198 ;
-  assign x__h6147 =
-	     width[0] ?
-	       { 1'd0,
-		 IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d217[95:1] } :
-	       IF_width_read__9_BIT_1_64_THEN_0_CONCAT_IF_wid_ETC___d217 ;
-  assign x__h6256 = { 48'd0, x__h5761[47:0] } ;
-  assign x__h6671 = 24'd16777215 << width ;
+  assign x__h4112 = x__h4245 | y__h4246 ;
+  assign x__h4245 = x__h4247 | y__h4248 ;
+  assign x__h4247 =
+	     _1__h4161 &
+	     ((!firstUnit[0] && !firstUnit[1]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h4376 = x__h4378 | y__h4379 ;
+  assign x__h4378 =
+	     _1__h4292 &
+	     ((!firstUnit[2] && !firstUnit[3]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h4495 = x__h4497 | y__h4498 ;
+  assign x__h4497 =
+	     _1__h4411 &
+	     ((!firstUnit[4] && !firstUnit[5]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h5209 =
+	     _1__h4431 &
+	     ((!firstUnit[4] && firstUnit[5]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h5695 =
+	     _1__h4312 &
+	     ((!firstUnit[2] && firstUnit[3]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h6181 =
+	     _1__h4181 &
+	     ((!firstUnit[0] && firstUnit[1]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign x__h6900 = x__h7096 | y__h7097 ;
+  assign x__h7096 =
+	     _1__h7057 &
+	     IF_width_read__9_BIT_0_67_THEN_0_ELSE_79228162_ETC___d268 ;
+  assign x__h7210 = x__h7212 | y__h7213 ;
+  assign x__h7212 =
+	     _1__h7126 &
+	     IF_NOT_width_read__9_BIT_1_42_43_AND_NOT_width_ETC___d247 ;
+  assign x__h7326 = x__h7328 | y__h7329 ;
+  assign x__h7328 =
+	     _1__h7242 &
+	     IF_NOT_width_read__9_BIT_3_17_18_AND_NOT_width_ETC___d222 ;
+  assign x__h7587 =
+	     _1__h7262 &
+	     IF_NOT_width_read__9_BIT_3_17_18_AND_width_rea_ETC___d233 ;
+  assign x__h8053 =
+	     _1__h7146 &
+	     IF_NOT_width_read__9_BIT_1_42_43_AND_width_rea_ETC___d258 ;
+  assign x__h8496 = x__h10639 | y__h10640 ;
   assign x_wget__h1109 = x_wget__h823 ;
-  assign x_wget__h2377 = window[23:0] & ~x__h6671 ;
-  assign x_wget__h2522 = x__h5374[23:0] & ~x__h6671 ;
-  assign x_wget__h2665 = x__h5761[23:0] & ~x__h6671 ;
-  assign x_wget__h2808 = x__h6147[23:0] & ~x__h6671 ;
+  assign x_wget__h2377 = window[23:0] & ~x__h13033 ;
+  assign x_wget__h2522 = x__h6900[23:0] & ~x__h13033 ;
+  assign x_wget__h2665 = x__h8496[23:0] & ~x__h13033 ;
+  assign x_wget__h2808 = x__h10091[23:0] & ~x__h13033 ;
   assign x_wget__h966 = x_wget__h678 ;
+  assign y__h10288 =
+	     _1__h10258 &
+	     IF_width_read__9_BIT_0_67_THEN_792281625142643_ETC___d272 ;
+  assign y__h10402 = x__h12654 | y__h12655 ;
+  assign y__h10404 =
+	     _1__h10327 &
+	     IF_width_read__9_BIT_1_42_AND_NOT_width_read___ETC___d252 ;
+  assign y__h10518 = x__h12188 | y__h12189 ;
+  assign y__h10520 =
+	     _1__h10443 &
+	     IF_width_read__9_BIT_3_17_AND_NOT_width_read___ETC___d227 ;
+  assign y__h10640 =
+	     _1__h10610 &
+	     IF_width_read__9_BIT_0_67_THEN_792281625142643_ETC___d272 ;
+  assign y__h10754 = x__h11595 | y__h11596 ;
+  assign y__h10756 =
+	     _1__h10679 &
+	     IF_width_read__9_BIT_1_42_AND_NOT_width_read___ETC___d252 ;
+  assign y__h10870 = x__h11129 | y__h11130 ;
+  assign y__h10872 =
+	     _1__h10795 &
+	     IF_width_read__9_BIT_3_17_AND_NOT_width_read___ETC___d227 ;
+  assign y__h11130 =
+	     _1__h10815 &
+	     IF_width_read__9_BIT_3_17_AND_width_read__9_BI_ETC___d238 ;
+  assign y__h11596 =
+	     _1__h10699 &
+	     IF_width_read__9_BIT_1_42_AND_width_read__9_BI_ETC___d263 ;
+  assign y__h12189 =
+	     _1__h10463 &
+	     IF_width_read__9_BIT_3_17_AND_width_read__9_BI_ETC___d238 ;
+  assign y__h12655 =
+	     _1__h10347 &
+	     IF_width_read__9_BIT_1_42_AND_width_read__9_BI_ETC___d263 ;
+  assign y__h4246 = x__h6181 | y__h6182 ;
+  assign y__h4248 =
+	     _1__h4171 &
+	     ((firstUnit[0] && !firstUnit[1]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h4377 = x__h5695 | y__h5696 ;
+  assign y__h4379 =
+	     _1__h4302 &
+	     ((firstUnit[2] && !firstUnit[3]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h4496 = x__h5209 | y__h5210 ;
+  assign y__h4498 =
+	     _1__h4421 &
+	     ((firstUnit[4] && !firstUnit[5]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h5210 =
+	     _1__h4441 &
+	     ((firstUnit[4] && firstUnit[5]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h5696 =
+	     _1__h4322 &
+	     ((firstUnit[2] && firstUnit[3]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h6182 =
+	     _1__h4191 &
+	     ((firstUnit[0] && firstUnit[1]) ?
+		256'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		256'd0) ;
+  assign y__h7097 =
+	     _1__h7067 &
+	     IF_width_read__9_BIT_0_67_THEN_792281625142643_ETC___d272 ;
+  assign y__h7211 = x__h8053 | y__h8054 ;
+  assign y__h7213 =
+	     _1__h7136 &
+	     IF_width_read__9_BIT_1_42_AND_NOT_width_read___ETC___d252 ;
+  assign y__h7327 = x__h7587 | y__h7588 ;
+  assign y__h7329 =
+	     _1__h7252 &
+	     IF_width_read__9_BIT_3_17_AND_NOT_width_read___ETC___d227 ;
+  assign y__h7588 =
+	     _1__h7272 &
+	     IF_width_read__9_BIT_3_17_AND_width_read__9_BI_ETC___d238 ;
+  assign y__h8054 =
+	     _1__h7156 &
+	     IF_width_read__9_BIT_1_42_AND_width_read__9_BI_ETC___d263 ;
   always@(x__h3531 or putting$wget)
   begin
     case (x__h3531)

@@ -219,61 +219,228 @@ module mkUnpacker_8lanes_2rounds(CLK,
 
   // remaining internal signals
   reg [63 : 0] x_wget__h782, x_wget__h927;
-  wire [511 : 0] IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202,
-		 IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198,
-		 IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194,
-		 IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190,
-		 IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186,
+  wire [511 : 0] _1__h5909,
+		 _1__h5919,
+		 _1__h5929,
+		 _1__h5939,
+		 _1__h6040,
+		 _1__h6050,
+		 _1__h6060,
+		 _1__h6070,
+		 _1__h6159,
+		 _1__h6169,
+		 _1__h6179,
+		 _1__h6189,
 		 x__h5860,
-		 x__h5861;
-  wire [191 : 0] IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d289,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d308,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d327,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d346,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d231,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d250,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d269,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d286,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d305,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d324,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d343,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d228,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d247,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d266,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d283,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d302,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d321,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d340,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d263,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d299,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d318,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d225,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d244,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d280,
-		 x__h10206,
-		 x__h10685,
-		 x__h11374,
-		 x__h11584,
-		 x__h11760,
-		 x__h7843,
-		 x__h8053,
-		 x__h8331,
-		 x__h8819,
-		 x__h9029,
-		 x__h9205,
-		 x__h9509,
-		 x__h9996;
+		 x__h5993,
+		 x__h5995,
+		 x__h6124,
+		 x__h6126,
+		 x__h6243,
+		 x__h6245,
+		 x__h7391,
+		 x__h7877,
+		 x__h8363,
+		 y__h5994,
+		 y__h5996,
+		 y__h6125,
+		 y__h6127,
+		 y__h6244,
+		 y__h6246,
+		 y__h7392,
+		 y__h7878,
+		 y__h8364;
+  wire [191 : 0] IF_NOT_width_read__25_BIT_1_95_96_AND_NOT_widt_ETC___d300,
+		 IF_NOT_width_read__25_BIT_1_95_96_AND_width_re_ETC___d311,
+		 IF_NOT_width_read__25_BIT_3_70_71_AND_NOT_widt_ETC___d275,
+		 IF_NOT_width_read__25_BIT_3_70_71_AND_width_re_ETC___d286,
+		 IF_width_read__25_BIT_0_20_THEN_0_ELSE_6277101_ETC___d321,
+		 IF_width_read__25_BIT_0_20_THEN_62771017353866_ETC___d325,
+		 IF_width_read__25_BIT_1_95_AND_NOT_width_read__ETC___d305,
+		 IF_width_read__25_BIT_1_95_AND_width_read__25__ETC___d316,
+		 IF_width_read__25_BIT_3_70_AND_NOT_width_read__ETC___d280,
+		 IF_width_read__25_BIT_3_70_AND_width_read__25__ETC___d291,
+		 _1__h13023,
+		 _1__h13033,
+		 _1__h13092,
+		 _1__h13102,
+		 _1__h13112,
+		 _1__h13122,
+		 _1__h13208,
+		 _1__h13218,
+		 _1__h13228,
+		 _1__h13238,
+		 _1__h13375,
+		 _1__h13385,
+		 _1__h13444,
+		 _1__h13454,
+		 _1__h13464,
+		 _1__h13474,
+		 _1__h13560,
+		 _1__h13570,
+		 _1__h13580,
+		 _1__h13590,
+		 _1__h17827,
+		 _1__h17837,
+		 _1__h17896,
+		 _1__h17906,
+		 _1__h17916,
+		 _1__h17926,
+		 _1__h18012,
+		 _1__h18022,
+		 _1__h18032,
+		 _1__h18042,
+		 _1__h24041,
+		 _1__h24051,
+		 _1__h24110,
+		 _1__h24120,
+		 _1__h24130,
+		 _1__h24140,
+		 _1__h24226,
+		 _1__h24236,
+		 _1__h24246,
+		 _1__h24256,
+		 _1__h24393,
+		 _1__h24403,
+		 _1__h24462,
+		 _1__h24472,
+		 _1__h24482,
+		 _1__h24492,
+		 _1__h24578,
+		 _1__h24588,
+		 _1__h24598,
+		 _1__h24608,
+		 _1__h24745,
+		 _1__h24755,
+		 _1__h24814,
+		 _1__h24824,
+		 _1__h24834,
+		 _1__h24844,
+		 _1__h24940,
+		 _1__h24950,
+		 _1__h24960,
+		 _1__h9629,
+		 _1__h9639,
+		 _1__h9698,
+		 _1__h9708,
+		 _1__h9718,
+		 _1__h9728,
+		 _1__h9814,
+		 _1__h9824,
+		 _1__h9834,
+		 _1__h9844,
+		 x__h10159,
+		 x__h10625,
+		 x__h11068,
+		 x__h12765,
+		 x__h13062,
+		 x__h13176,
+		 x__h13178,
+		 x__h13292,
+		 x__h13294,
+		 x__h13414,
+		 x__h13528,
+		 x__h13530,
+		 x__h13644,
+		 x__h13646,
+		 x__h13905,
+		 x__h14371,
+		 x__h14964,
+		 x__h15430,
+		 x__h15873,
+		 x__h17569,
+		 x__h17866,
+		 x__h17980,
+		 x__h17982,
+		 x__h18096,
+		 x__h18098,
+		 x__h19767,
+		 x__h20233,
+		 x__h20676,
+		 x__h23783,
+		 x__h24080,
+		 x__h24194,
+		 x__h24196,
+		 x__h24310,
+		 x__h24312,
+		 x__h24432,
+		 x__h24546,
+		 x__h24548,
+		 x__h24662,
+		 x__h24664,
+		 x__h24784,
+		 x__h24898,
+		 x__h24900,
+		 x__h25014,
+		 x__h25016,
+		 x__h25274,
+		 x__h25740,
+		 x__h26333,
+		 x__h26799,
+		 x__h27392,
+		 x__h27858,
+		 x__h9371,
+		 x__h9668,
+		 x__h9782,
+		 x__h9784,
+		 x__h9898,
+		 x__h9900,
+		 y__h10160,
+		 y__h10626,
+		 y__h13063,
+		 y__h13177,
+		 y__h13179,
+		 y__h13293,
+		 y__h13295,
+		 y__h13415,
+		 y__h13529,
+		 y__h13531,
+		 y__h13645,
+		 y__h13647,
+		 y__h13906,
+		 y__h14372,
+		 y__h14965,
+		 y__h15431,
+		 y__h17867,
+		 y__h17981,
+		 y__h17983,
+		 y__h18097,
+		 y__h18099,
+		 y__h19768,
+		 y__h20234,
+		 y__h24081,
+		 y__h24195,
+		 y__h24197,
+		 y__h24311,
+		 y__h24313,
+		 y__h24433,
+		 y__h24547,
+		 y__h24549,
+		 y__h24663,
+		 y__h24665,
+		 y__h24785,
+		 y__h24899,
+		 y__h24901,
+		 y__h25015,
+		 y__h25017,
+		 y__h25275,
+		 y__h25741,
+		 y__h26334,
+		 y__h26800,
+		 y__h27393,
+		 y__h27859,
+		 y__h9669,
+		 y__h9783,
+		 y__h9785,
+		 y__h9899,
+		 y__h9901;
   wire [63 : 0] x_wget__h1070,
 		x_wget__h1213,
 		x_wget__h1356,
 		x_wget__h1499,
 		x_wget__h1642,
 		x_wget__h1785;
-  wire [23 : 0] x__h12201,
+  wire [23 : 0] x__h28237,
 		x_wget__h3169,
 		x_wget__h3314,
 		x_wget__h3457,
@@ -417,158 +584,161 @@ module mkUnpacker_8lanes_2rounds(CLK,
   assign windowValid$EN = 1'b1 ;
 
   // remaining internal signals
-  assign IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202 =
-	     firstUnit[1] ?
-	       { IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198[15:0],
-		 IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198[511:16] } :
-	       IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198 ;
-  assign IF_firstUnit_read__65_BIT_2_68_THEN_IF_firstUn_ETC___d198 =
-	     firstUnit[2] ?
-	       { IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194[31:0],
-		 IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194[511:32] } :
-	       IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194 ;
-  assign IF_firstUnit_read__65_BIT_3_69_THEN_IF_firstUn_ETC___d194 =
-	     firstUnit[3] ?
-	       { IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190[63:0],
-		 IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190[511:64] } :
-	       IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190 ;
-  assign IF_firstUnit_read__65_BIT_4_70_THEN_IF_firstUn_ETC___d190 =
-	     firstUnit[4] ?
-	       { IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186[127:0],
-		 IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186[511:128] } :
-	       IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186 ;
-  assign IF_firstUnit_read__65_BIT_5_71_THEN_ring_3_rea_ETC___d186 =
-	     firstUnit[5] ?
-	       { ring_3,
-		 ring_2,
-		 ring_1,
-		 ring_0,
-		 ring_7,
-		 ring_6,
-		 ring_5,
-		 ring_4 } :
-	       x__h5861 ;
-  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234 =
-	     width[1] ?
-	       { 2'd0,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d231[191:2] } :
-	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d231 ;
-  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253 =
-	     width[1] ?
-	       { 4'd0,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d250[191:4] } :
-	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d250 ;
-  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272 =
-	     width[1] ?
-	       { 2'd0,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d269[191:2] } :
-	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d269 ;
-  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d289 =
-	     width[1] ?
-	       { 8'd0,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d286[191:8] } :
-	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d286 ;
-  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d308 =
-	     width[1] ?
-	       { 2'd0,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d305[191:2] } :
-	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d305 ;
-  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d327 =
-	     width[1] ?
-	       { 4'd0,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d324[191:4] } :
-	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d324 ;
-  assign IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d346 =
-	     width[1] ?
-	       { 2'd0,
-		 IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d343[191:2] } :
-	       IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d343 ;
-  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d231 =
-	     width[2] ?
-	       { 4'd0,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d228[191:4] } :
-	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d228 ;
-  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d250 =
-	     width[2] ?
-	       { 8'd0,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d247[191:8] } :
-	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d247 ;
-  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d269 =
-	     width[2] ?
-	       { 4'd0,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d266[191:4] } :
-	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d266 ;
-  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d286 =
-	     width[2] ?
-	       { 16'd0,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d283[191:16] } :
-	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d283 ;
-  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d305 =
-	     width[2] ?
-	       { 4'd0,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d302[191:4] } :
-	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d302 ;
-  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d324 =
-	     width[2] ?
-	       { 8'd0,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d321[191:8] } :
-	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d321 ;
-  assign IF_width_read__25_BIT_2_18_THEN_0_CONCAT_IF_wi_ETC___d343 =
-	     width[2] ?
-	       { 4'd0,
-		 IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d340[191:4] } :
-	       IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d340 ;
-  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d228 =
-	     width[3] ?
-	       { 8'd0,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d225[191:8] } :
-	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d225 ;
-  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d247 =
-	     width[3] ?
-	       { 16'd0,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d244[191:16] } :
-	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d244 ;
-  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d266 =
-	     width[3] ?
-	       { 8'd0,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d263[191:8] } :
-	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d263 ;
-  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d283 =
-	     width[3] ?
-	       { 32'd0,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d280[191:32] } :
-	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d280 ;
-  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d302 =
-	     width[3] ?
-	       { 8'd0,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d299[191:8] } :
-	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d299 ;
-  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d321 =
-	     width[3] ?
-	       { 16'd0,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d318[191:16] } :
-	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d318 ;
-  assign IF_width_read__25_BIT_3_19_THEN_0_CONCAT_IF_wi_ETC___d340 =
-	     width[3] ?
-	       { 8'd0,
-		 IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337[191:8] } :
-	       IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337 ;
-  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d263 =
-	     width[4] ? { 160'd0, x__h8331[47:16] } : x__h9029 ;
-  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d299 =
-	     width[4] ? { 160'd0, x__h9509[47:16] } : x__h10206 ;
-  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d318 =
-	     width[4] ? { 128'd0, x__h9509[95:32] } : x__h11760 ;
-  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_IF_wi_ETC___d337 =
-	     width[4] ? { 160'd0, x__h10685[47:16] } : x__h11584 ;
-  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d225 =
-	     width[4] ? { 160'd0, window[47:16] } : x__h8053 ;
-  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d244 =
-	     width[4] ? { 128'd0, window[95:32] } : x__h9205 ;
-  assign IF_width_read__25_BIT_4_20_THEN_0_CONCAT_windo_ETC___d280 =
-	     width[4] ? { 64'd0, window[191:64] } : window ;
+  assign IF_NOT_width_read__25_BIT_1_95_96_AND_NOT_widt_ETC___d300 =
+	     (!width[1] && !width[2]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_NOT_width_read__25_BIT_1_95_96_AND_width_re_ETC___d311 =
+	     (!width[1] && width[2]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_NOT_width_read__25_BIT_3_70_71_AND_NOT_widt_ETC___d275 =
+	     (!width[3] && !width[4]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_NOT_width_read__25_BIT_3_70_71_AND_width_re_ETC___d286 =
+	     (!width[3] && width[4]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_width_read__25_BIT_0_20_THEN_0_ELSE_6277101_ETC___d321 =
+	     width[0] ?
+	       192'd0 :
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF ;
+  assign IF_width_read__25_BIT_0_20_THEN_62771017353866_ETC___d325 =
+	     width[0] ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_width_read__25_BIT_1_95_AND_NOT_width_read__ETC___d305 =
+	     (width[1] && !width[2]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_width_read__25_BIT_1_95_AND_width_read__25__ETC___d316 =
+	     (width[1] && width[2]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_width_read__25_BIT_3_70_AND_NOT_width_read__ETC___d280 =
+	     (width[3] && !width[4]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
+  assign IF_width_read__25_BIT_3_70_AND_width_read__25__ETC___d291 =
+	     (width[3] && width[4]) ?
+	       192'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+	       192'd0 ;
   assign _0_MINUS_nextWord_read__30___d131 = 3'd0 - nextWord ;
   assign _1_MINUS_nextWord_read__30___d140 = 3'd1 - nextWord ;
+  assign _1__h13023 = x__h13176 | y__h13177 ;
+  assign _1__h13033 = { 1'd0, _1__h13023[191:1] } ;
+  assign _1__h13092 = x__h13292 | y__h13293 ;
+  assign _1__h13102 = { 2'd0, _1__h13092[191:2] } ;
+  assign _1__h13112 = { 4'd0, _1__h13092[191:4] } ;
+  assign _1__h13122 = { 6'd0, _1__h13092[191:6] } ;
+  assign _1__h13208 = { 144'd0, x__h11068[47:0] } ;
+  assign _1__h13218 = { 152'd0, x__h11068[47:8] } ;
+  assign _1__h13228 = { 160'd0, x__h11068[47:16] } ;
+  assign _1__h13238 = { 168'd0, x__h11068[47:24] } ;
+  assign _1__h13375 = x__h13528 | y__h13529 ;
+  assign _1__h13385 = { 2'd0, _1__h13375[191:2] } ;
+  assign _1__h13444 = x__h13644 | y__h13645 ;
+  assign _1__h13454 = { 4'd0, _1__h13444[191:4] } ;
+  assign _1__h13464 = { 8'd0, _1__h13444[191:8] } ;
+  assign _1__h13474 = { 12'd0, _1__h13444[191:12] } ;
+  assign _1__h13560 = { 96'd0, window[95:0] } ;
+  assign _1__h13570 = { 112'd0, window[95:16] } ;
+  assign _1__h13580 = { 128'd0, window[95:32] } ;
+  assign _1__h13590 = { 144'd0, window[95:48] } ;
+  assign _1__h17827 = x__h17980 | y__h17981 ;
+  assign _1__h17837 = { 1'd0, _1__h17827[191:1] } ;
+  assign _1__h17896 = x__h18096 | y__h18097 ;
+  assign _1__h17906 = { 2'd0, _1__h17896[191:2] } ;
+  assign _1__h17916 = { 4'd0, _1__h17896[191:4] } ;
+  assign _1__h17926 = { 6'd0, _1__h17896[191:6] } ;
+  assign _1__h18012 = { 144'd0, x__h15873[47:0] } ;
+  assign _1__h18022 = { 152'd0, x__h15873[47:8] } ;
+  assign _1__h18032 = { 160'd0, x__h15873[47:16] } ;
+  assign _1__h18042 = { 168'd0, x__h15873[47:24] } ;
+  assign _1__h24041 = x__h24194 | y__h24195 ;
+  assign _1__h24051 = { 1'd0, _1__h24041[191:1] } ;
+  assign _1__h24110 = x__h24310 | y__h24311 ;
+  assign _1__h24120 = { 2'd0, _1__h24110[191:2] } ;
+  assign _1__h24130 = { 4'd0, _1__h24110[191:4] } ;
+  assign _1__h24140 = { 6'd0, _1__h24110[191:6] } ;
+  assign _1__h24226 = { 144'd0, x__h20676[47:0] } ;
+  assign _1__h24236 = { 152'd0, x__h20676[47:8] } ;
+  assign _1__h24246 = { 160'd0, x__h20676[47:16] } ;
+  assign _1__h24256 = { 168'd0, x__h20676[47:24] } ;
+  assign _1__h24393 = x__h24546 | y__h24547 ;
+  assign _1__h24403 = { 2'd0, _1__h24393[191:2] } ;
+  assign _1__h24462 = x__h24662 | y__h24663 ;
+  assign _1__h24472 = { 4'd0, _1__h24462[191:4] } ;
+  assign _1__h24482 = { 8'd0, _1__h24462[191:8] } ;
+  assign _1__h24492 = { 12'd0, _1__h24462[191:12] } ;
+  assign _1__h24578 = { 96'd0, x__h15873[95:0] } ;
+  assign _1__h24588 = { 112'd0, x__h15873[95:16] } ;
+  assign _1__h24598 = { 128'd0, x__h15873[95:32] } ;
+  assign _1__h24608 = { 144'd0, x__h15873[95:48] } ;
+  assign _1__h24745 = x__h24898 | y__h24899 ;
+  assign _1__h24755 = { 4'd0, _1__h24745[191:4] } ;
+  assign _1__h24814 = x__h25014 | y__h25015 ;
+  assign _1__h24824 = { 8'd0, _1__h24814[191:8] } ;
+  assign _1__h24834 = { 16'd0, _1__h24814[191:16] } ;
+  assign _1__h24844 = { 24'd0, _1__h24814[191:24] } ;
+  assign _1__h24940 = { 32'd0, window[191:32] } ;
+  assign _1__h24950 = { 64'd0, window[191:64] } ;
+  assign _1__h24960 = { 96'd0, window[191:96] } ;
+  assign _1__h5909 = x__h6124 | y__h6125 ;
+  assign _1__h5919 = { _1__h5909[7:0], _1__h5909[511:8] } ;
+  assign _1__h5929 = { _1__h5909[15:0], _1__h5909[511:16] } ;
+  assign _1__h5939 = { _1__h5909[23:0], _1__h5909[511:24] } ;
+  assign _1__h6040 = x__h6243 | y__h6244 ;
+  assign _1__h6050 = { _1__h6040[31:0], _1__h6040[511:32] } ;
+  assign _1__h6060 = { _1__h6040[63:0], _1__h6040[511:64] } ;
+  assign _1__h6070 = { _1__h6040[95:0], _1__h6040[511:96] } ;
+  assign _1__h6159 =
+	     { ring_7,
+	       ring_6,
+	       ring_5,
+	       ring_4,
+	       ring_3,
+	       ring_2,
+	       ring_1,
+	       ring_0 } ;
+  assign _1__h6169 =
+	     { ring_1,
+	       ring_0,
+	       ring_7,
+	       ring_6,
+	       ring_5,
+	       ring_4,
+	       ring_3,
+	       ring_2 } ;
+  assign _1__h6179 =
+	     { ring_3,
+	       ring_2,
+	       ring_1,
+	       ring_0,
+	       ring_7,
+	       ring_6,
+	       ring_5,
+	       ring_4 } ;
+  assign _1__h6189 =
+	     { ring_5,
+	       ring_4,
+	       ring_3,
+	       ring_2,
+	       ring_1,
+	       ring_0,
+	       ring_7,
+	       ring_6 } ;
+  assign _1__h9629 = x__h9782 | y__h9783 ;
+  assign _1__h9639 = { 1'd0, _1__h9629[191:1] } ;
+  assign _1__h9698 = x__h9898 | y__h9899 ;
+  assign _1__h9708 = { 2'd0, _1__h9698[191:2] } ;
+  assign _1__h9718 = { 4'd0, _1__h9698[191:4] } ;
+  assign _1__h9728 = { 6'd0, _1__h9698[191:6] } ;
+  assign _1__h9814 = { 144'd0, window[47:0] } ;
+  assign _1__h9824 = { 152'd0, window[47:8] } ;
+  assign _1__h9834 = { 160'd0, window[47:16] } ;
+  assign _1__h9844 = { 168'd0, window[47:24] } ;
   assign b__h2062 = nextWord + (putting$wget[0] ? 3'd2 : 3'd1) ;
   assign b__h2266 = firstUnit + { 1'd0, width } ;
   assign b__h2470 =
@@ -578,78 +748,335 @@ module mkUnpacker_8lanes_2rounds(CLK,
 	     level + (EN_put ? (putting$wget[0] ? 7'd16 : 7'd8) : 7'd0) ;
   assign level_read__19_ULT_0_CONCAT_width_read__25_26___d127 =
 	     level < { 2'd0, width } ;
-  assign x__h10206 = { 144'd0, x__h9509[47:0] } ;
-  assign x__h10685 =
-	     width[0] ?
-	       { 2'd0,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d327[191:2] } :
-	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d327 ;
-  assign x__h11374 =
-	     width[0] ?
-	       { 1'd0,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d346[191:1] } :
-	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d346 ;
-  assign x__h11584 = { 144'd0, x__h10685[47:0] } ;
-  assign x__h11760 = { 96'd0, x__h9509[95:0] } ;
-  assign x__h12201 = 24'd16777215 << width ;
+  assign x__h10159 =
+	     _1__h9834 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_width_re_ETC___d286 ;
+  assign x__h10625 =
+	     _1__h9718 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_width_re_ETC___d311 ;
+  assign x__h11068 = x__h13414 | y__h13415 ;
+  assign x__h12765 = x__h13062 | y__h13063 ;
+  assign x__h13062 =
+	     _1__h13023 &
+	     IF_width_read__25_BIT_0_20_THEN_0_ELSE_6277101_ETC___d321 ;
+  assign x__h13176 = x__h13178 | y__h13179 ;
+  assign x__h13178 =
+	     _1__h13092 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_NOT_widt_ETC___d300 ;
+  assign x__h13292 = x__h13294 | y__h13295 ;
+  assign x__h13294 =
+	     _1__h13208 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_NOT_widt_ETC___d275 ;
+  assign x__h13414 =
+	     _1__h13375 &
+	     IF_width_read__25_BIT_0_20_THEN_0_ELSE_6277101_ETC___d321 ;
+  assign x__h13528 = x__h13530 | y__h13531 ;
+  assign x__h13530 =
+	     _1__h13444 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_NOT_widt_ETC___d300 ;
+  assign x__h13644 = x__h13646 | y__h13647 ;
+  assign x__h13646 =
+	     _1__h13560 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_NOT_widt_ETC___d275 ;
+  assign x__h13905 =
+	     _1__h13580 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_width_re_ETC___d286 ;
+  assign x__h14371 =
+	     _1__h13464 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_width_re_ETC___d311 ;
+  assign x__h14964 =
+	     _1__h13228 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_width_re_ETC___d286 ;
+  assign x__h15430 =
+	     _1__h13112 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_width_re_ETC___d311 ;
+  assign x__h15873 = x__h24784 | y__h24785 ;
+  assign x__h17569 = x__h17866 | y__h17867 ;
+  assign x__h17866 =
+	     _1__h17827 &
+	     IF_width_read__25_BIT_0_20_THEN_0_ELSE_6277101_ETC___d321 ;
+  assign x__h17980 = x__h17982 | y__h17983 ;
+  assign x__h17982 =
+	     _1__h17896 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_NOT_widt_ETC___d300 ;
+  assign x__h18096 = x__h18098 | y__h18099 ;
+  assign x__h18098 =
+	     _1__h18012 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_NOT_widt_ETC___d275 ;
+  assign x__h19767 =
+	     _1__h18032 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_width_re_ETC___d286 ;
+  assign x__h20233 =
+	     _1__h17916 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_width_re_ETC___d311 ;
+  assign x__h20676 = x__h24432 | y__h24433 ;
+  assign x__h23783 = x__h24080 | y__h24081 ;
+  assign x__h24080 =
+	     _1__h24041 &
+	     IF_width_read__25_BIT_0_20_THEN_0_ELSE_6277101_ETC___d321 ;
+  assign x__h24194 = x__h24196 | y__h24197 ;
+  assign x__h24196 =
+	     _1__h24110 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_NOT_widt_ETC___d300 ;
+  assign x__h24310 = x__h24312 | y__h24313 ;
+  assign x__h24312 =
+	     _1__h24226 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_NOT_widt_ETC___d275 ;
+  assign x__h24432 =
+	     _1__h24393 &
+	     IF_width_read__25_BIT_0_20_THEN_0_ELSE_6277101_ETC___d321 ;
+  assign x__h24546 = x__h24548 | y__h24549 ;
+  assign x__h24548 =
+	     _1__h24462 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_NOT_widt_ETC___d300 ;
+  assign x__h24662 = x__h24664 | y__h24665 ;
+  assign x__h24664 =
+	     _1__h24578 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_NOT_widt_ETC___d275 ;
+  assign x__h24784 =
+	     _1__h24745 &
+	     IF_width_read__25_BIT_0_20_THEN_0_ELSE_6277101_ETC___d321 ;
+  assign x__h24898 = x__h24900 | y__h24901 ;
+  assign x__h24900 =
+	     _1__h24814 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_NOT_widt_ETC___d300 ;
+  assign x__h25014 = x__h25016 | y__h25017 ;
+  assign x__h25016 =
+	     window &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_NOT_widt_ETC___d275 ;
+  assign x__h25274 =
+	     _1__h24950 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_width_re_ETC___d286 ;
+  assign x__h25740 =
+	     _1__h24834 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_width_re_ETC___d311 ;
+  assign x__h26333 =
+	     _1__h24598 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_width_re_ETC___d286 ;
+  assign x__h26799 =
+	     _1__h24482 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_width_re_ETC___d311 ;
+  assign x__h27392 =
+	     _1__h24246 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_width_re_ETC___d286 ;
+  assign x__h27858 =
+	     _1__h24130 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_width_re_ETC___d311 ;
+  assign x__h28237 = 24'd16777215 << width ;
   assign x__h5015 = { 2'd0, _0_MINUS_nextWord_read__30___d131[0] } ;
   assign x__h5212 = { 2'd0, _1_MINUS_nextWord_read__30___d140[0] } ;
-  assign x__h5860 =
-	     firstUnit[0] ?
-	       { IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202[7:0],
-		 IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202[511:8] } :
-	       IF_firstUnit_read__65_BIT_1_67_THEN_IF_firstUn_ETC___d202 ;
-  assign x__h5861 =
-	     { ring_7,
-	       ring_6,
-	       ring_5,
-	       ring_4,
-	       ring_3,
-	       ring_2,
-	       ring_1,
-	       ring_0 } ;
-  assign x__h7843 =
-	     width[0] ?
-	       { 1'd0,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234[191:1] } :
-	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d234 ;
-  assign x__h8053 = { 144'd0, window[47:0] } ;
-  assign x__h8331 =
-	     width[0] ?
-	       { 2'd0,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253[191:2] } :
-	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d253 ;
-  assign x__h8819 =
-	     width[0] ?
-	       { 1'd0,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272[191:1] } :
-	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d272 ;
-  assign x__h9029 = { 144'd0, x__h8331[47:0] } ;
-  assign x__h9205 = { 96'd0, window[95:0] } ;
-  assign x__h9509 =
-	     width[0] ?
-	       { 4'd0,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d289[191:4] } :
-	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d289 ;
-  assign x__h9996 =
-	     width[0] ?
-	       { 1'd0,
-		 IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d308[191:1] } :
-	       IF_width_read__25_BIT_1_17_THEN_0_CONCAT_IF_wi_ETC___d308 ;
+  assign x__h5860 = x__h5993 | y__h5994 ;
+  assign x__h5993 = x__h5995 | y__h5996 ;
+  assign x__h5995 =
+	     _1__h5909 &
+	     ((!firstUnit[0] && !firstUnit[1]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign x__h6124 = x__h6126 | y__h6127 ;
+  assign x__h6126 =
+	     _1__h6040 &
+	     ((!firstUnit[2] && !firstUnit[3]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign x__h6243 = x__h6245 | y__h6246 ;
+  assign x__h6245 =
+	     _1__h6159 &
+	     ((!firstUnit[4] && !firstUnit[5]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign x__h7391 =
+	     _1__h6179 &
+	     ((!firstUnit[4] && firstUnit[5]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign x__h7877 =
+	     _1__h6060 &
+	     ((!firstUnit[2] && firstUnit[3]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign x__h8363 =
+	     _1__h5929 &
+	     ((!firstUnit[0] && firstUnit[1]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign x__h9371 = x__h9668 | y__h9669 ;
+  assign x__h9668 =
+	     _1__h9629 &
+	     IF_width_read__25_BIT_0_20_THEN_0_ELSE_6277101_ETC___d321 ;
+  assign x__h9782 = x__h9784 | y__h9785 ;
+  assign x__h9784 =
+	     _1__h9698 &
+	     IF_NOT_width_read__25_BIT_1_95_96_AND_NOT_widt_ETC___d300 ;
+  assign x__h9898 = x__h9900 | y__h9901 ;
+  assign x__h9900 =
+	     _1__h9814 &
+	     IF_NOT_width_read__25_BIT_3_70_71_AND_NOT_widt_ETC___d275 ;
   assign x_wget__h1070 = x_wget__h782 ;
   assign x_wget__h1213 = x_wget__h927 ;
   assign x_wget__h1356 = x_wget__h782 ;
   assign x_wget__h1499 = x_wget__h927 ;
   assign x_wget__h1642 = x_wget__h782 ;
   assign x_wget__h1785 = x_wget__h927 ;
-  assign x_wget__h3169 = window[23:0] & ~x__h12201 ;
-  assign x_wget__h3314 = x__h7843[23:0] & ~x__h12201 ;
-  assign x_wget__h3457 = x__h8331[23:0] & ~x__h12201 ;
-  assign x_wget__h3600 = x__h8819[23:0] & ~x__h12201 ;
-  assign x_wget__h3743 = x__h9509[23:0] & ~x__h12201 ;
-  assign x_wget__h3886 = x__h9996[23:0] & ~x__h12201 ;
-  assign x_wget__h4029 = x__h10685[23:0] & ~x__h12201 ;
-  assign x_wget__h4172 = x__h11374[23:0] & ~x__h12201 ;
+  assign x_wget__h3169 = window[23:0] & ~x__h28237 ;
+  assign x_wget__h3314 = x__h9371[23:0] & ~x__h28237 ;
+  assign x_wget__h3457 = x__h11068[23:0] & ~x__h28237 ;
+  assign x_wget__h3600 = x__h12765[23:0] & ~x__h28237 ;
+  assign x_wget__h3743 = x__h15873[23:0] & ~x__h28237 ;
+  assign x_wget__h3886 = x__h17569[23:0] & ~x__h28237 ;
+  assign x_wget__h4029 = x__h20676[23:0] & ~x__h28237 ;
+  assign x_wget__h4172 = x__h23783[23:0] & ~x__h28237 ;
+  assign y__h10160 =
+	     _1__h9844 &
+	     IF_width_read__25_BIT_3_70_AND_width_read__25__ETC___d291 ;
+  assign y__h10626 =
+	     _1__h9728 &
+	     IF_width_read__25_BIT_1_95_AND_width_read__25__ETC___d316 ;
+  assign y__h13063 =
+	     _1__h13033 &
+	     IF_width_read__25_BIT_0_20_THEN_62771017353866_ETC___d325 ;
+  assign y__h13177 = x__h15430 | y__h15431 ;
+  assign y__h13179 =
+	     _1__h13102 &
+	     IF_width_read__25_BIT_1_95_AND_NOT_width_read__ETC___d305 ;
+  assign y__h13293 = x__h14964 | y__h14965 ;
+  assign y__h13295 =
+	     _1__h13218 &
+	     IF_width_read__25_BIT_3_70_AND_NOT_width_read__ETC___d280 ;
+  assign y__h13415 =
+	     _1__h13385 &
+	     IF_width_read__25_BIT_0_20_THEN_62771017353866_ETC___d325 ;
+  assign y__h13529 = x__h14371 | y__h14372 ;
+  assign y__h13531 =
+	     _1__h13454 &
+	     IF_width_read__25_BIT_1_95_AND_NOT_width_read__ETC___d305 ;
+  assign y__h13645 = x__h13905 | y__h13906 ;
+  assign y__h13647 =
+	     _1__h13570 &
+	     IF_width_read__25_BIT_3_70_AND_NOT_width_read__ETC___d280 ;
+  assign y__h13906 =
+	     _1__h13590 &
+	     IF_width_read__25_BIT_3_70_AND_width_read__25__ETC___d291 ;
+  assign y__h14372 =
+	     _1__h13474 &
+	     IF_width_read__25_BIT_1_95_AND_width_read__25__ETC___d316 ;
+  assign y__h14965 =
+	     _1__h13238 &
+	     IF_width_read__25_BIT_3_70_AND_width_read__25__ETC___d291 ;
+  assign y__h15431 =
+	     _1__h13122 &
+	     IF_width_read__25_BIT_1_95_AND_width_read__25__ETC___d316 ;
+  assign y__h17867 =
+	     _1__h17837 &
+	     IF_width_read__25_BIT_0_20_THEN_62771017353866_ETC___d325 ;
+  assign y__h17981 = x__h20233 | y__h20234 ;
+  assign y__h17983 =
+	     _1__h17906 &
+	     IF_width_read__25_BIT_1_95_AND_NOT_width_read__ETC___d305 ;
+  assign y__h18097 = x__h19767 | y__h19768 ;
+  assign y__h18099 =
+	     _1__h18022 &
+	     IF_width_read__25_BIT_3_70_AND_NOT_width_read__ETC___d280 ;
+  assign y__h19768 =
+	     _1__h18042 &
+	     IF_width_read__25_BIT_3_70_AND_width_read__25__ETC___d291 ;
+  assign y__h20234 =
+	     _1__h17926 &
+	     IF_width_read__25_BIT_1_95_AND_width_read__25__ETC___d316 ;
+  assign y__h24081 =
+	     _1__h24051 &
+	     IF_width_read__25_BIT_0_20_THEN_62771017353866_ETC___d325 ;
+  assign y__h24195 = x__h27858 | y__h27859 ;
+  assign y__h24197 =
+	     _1__h24120 &
+	     IF_width_read__25_BIT_1_95_AND_NOT_width_read__ETC___d305 ;
+  assign y__h24311 = x__h27392 | y__h27393 ;
+  assign y__h24313 =
+	     _1__h24236 &
+	     IF_width_read__25_BIT_3_70_AND_NOT_width_read__ETC___d280 ;
+  assign y__h24433 =
+	     _1__h24403 &
+	     IF_width_read__25_BIT_0_20_THEN_62771017353866_ETC___d325 ;
+  assign y__h24547 = x__h26799 | y__h26800 ;
+  assign y__h24549 =
+	     _1__h24472 &
+	     IF_width_read__25_BIT_1_95_AND_NOT_width_read__ETC___d305 ;
+  assign y__h24663 = x__h26333 | y__h26334 ;
+  assign y__h24665 =
+	     _1__h24588 &
+	     IF_width_read__25_BIT_3_70_AND_NOT_width_read__ETC___d280 ;
+  assign y__h24785 =
+	     _1__h24755 &
+	     IF_width_read__25_BIT_0_20_THEN_62771017353866_ETC___d325 ;
+  assign y__h24899 = x__h25740 | y__h25741 ;
+  assign y__h24901 =
+	     _1__h24824 &
+	     IF_width_read__25_BIT_1_95_AND_NOT_width_read__ETC___d305 ;
+  assign y__h25015 = x__h25274 | y__h25275 ;
+  assign y__h25017 =
+	     _1__h24940 &
+	     IF_width_read__25_BIT_3_70_AND_NOT_width_read__ETC___d280 ;
+  assign y__h25275 =
+	     _1__h24960 &
+	     IF_width_read__25_BIT_3_70_AND_width_read__25__ETC___d291 ;
+  assign y__h25741 =
+	     _1__h24844 &
+	     IF_width_read__25_BIT_1_95_AND_width_read__25__ETC___d316 ;
+  assign y__h26334 =
+	     _1__h24608 &
+	     IF_width_read__25_BIT_3_70_AND_width_read__25__ETC___d291 ;
+  assign y__h26800 =
+	     _1__h24492 &
+	     IF_width_read__25_BIT_1_95_AND_width_read__25__ETC___d316 ;
+  assign y__h27393 =
+	     _1__h24256 &
+	     IF_width_read__25_BIT_3_70_AND_width_read__25__ETC___d291 ;
+  assign y__h27859 =
+	     _1__h24140 &
+	     IF_width_read__25_BIT_1_95_AND_width_read__25__ETC___d316 ;
+  assign y__h5994 = x__h8363 | y__h8364 ;
+  assign y__h5996 =
+	     _1__h5919 &
+	     ((firstUnit[0] && !firstUnit[1]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign y__h6125 = x__h7877 | y__h7878 ;
+  assign y__h6127 =
+	     _1__h6050 &
+	     ((firstUnit[2] && !firstUnit[3]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign y__h6244 = x__h7391 | y__h7392 ;
+  assign y__h6246 =
+	     _1__h6169 &
+	     ((firstUnit[4] && !firstUnit[5]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign y__h7392 =
+	     _1__h6189 &
+	     ((firstUnit[4] && firstUnit[5]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign y__h7878 =
+	     _1__h6070 &
+	     ((firstUnit[2] && firstUnit[3]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign y__h8364 =
+	     _1__h5939 &
+	     ((firstUnit[0] && firstUnit[1]) ?
+		512'hFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF :
+		512'd0) ;
+  assign y__h9669 =
+	     _1__h9639 &
+	     IF_width_read__25_BIT_0_20_THEN_62771017353866_ETC___d325 ;
+  assign y__h9783 = x__h10625 | y__h10626 ;
+  assign y__h9785 =
+	     _1__h9708 &
+	     IF_width_read__25_BIT_1_95_AND_NOT_width_read__ETC___d305 ;
+  assign y__h9899 = x__h10159 | y__h10160 ;
+  assign y__h9901 =
+	     _1__h9824 &
+	     IF_width_read__25_BIT_3_70_AND_NOT_width_read__ETC___d280 ;
   always@(x__h5015 or putting$wget)
   begin
     case (x__h5015)

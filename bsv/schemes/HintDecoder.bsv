@@ -14,7 +14,7 @@ import Isa :: *;
 import StreamOperands :: *;
 
 typedef enum {Idle, ReadCount, ReadIndex, ReadPadding, Malformed} Phase deriving (Bits, Eq);
-// Every phase works on one byte of the list, which takes two cycles to arrive.
+// A phase's first byte takes two cycles to arrive. Each state's code is how far the requests are ahead of that byte.
 typedef enum {Request, Load, Ready} Fetch deriving (Bits, Eq);
 
 module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
@@ -35,6 +35,8 @@ module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
 
    UInt#(4) row = truncate(chunkNumber >> 4);
    UInt#(4) place = truncate(chunkNumber);
+   Bool isInChunk = position != rowEnd && truncate(value >> 4) == place;
+   Bool takesByte = phase == ReadPadding || (phase == ReadIndex && isInChunk);
 
    mkAssertion("the hint decoder starts only when it is idle", isValid(starting.wget) && !wiping, phase == Idle);
 
@@ -55,18 +57,17 @@ module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule request (phase != Idle && fetch == Request);
+   rule readAhead (phase != Idle && (fetch != Ready || takesByte));
       UInt#(9) index = phase == ReadCount ? extend(job.omega) + extend(row) : extend(position);
-      ByteAddress address = list + extend(index);
+      ByteAddress address = list + extend(index) + unpack(extend(pack(fetch)));
       memory.request(wordOf(address));
       offset <= offsetOf(address);
-      fetch <= Load;
+      if (fetch != Request) value <= unpack(byteOf(memory.response, offset));
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
-   rule load (phase != Idle && fetch == Load);
-      value <= unpack(byteOf(memory.response, offset));
-      fetch <= Ready;
+   rule awaitByte (phase != Idle && fetch != Ready);
+      fetch <= fetch == Request ? Load : Ready;
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
@@ -79,10 +80,10 @@ module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
    (* fire_when_enabled, no_implicit_conditions *)
    rule readIndex (phase == ReadIndex && fetch == Ready);
       UInt#(4) hint = truncate(value);
-      if (position != rowEnd && truncate(value >> 4) == place) begin
+      if (isInChunk) begin
          chunk <= chunk | (1 << hint);
          position <= position + 1;
-         continueWith((chunk & ('1 << hint)) == 0 ? ReadIndex : Malformed);
+         phase <= (chunk & ('1 << hint)) == 0 ? ReadIndex : Malformed;
       end
       else begin
          ChunkAddress address = chunkAt(bitmap, chunkNumber);
@@ -97,7 +98,7 @@ module mkHintDecoder#(BytePort memory, Bool wiping)(HintUnit);
    (* fire_when_enabled, no_implicit_conditions *)
    rule readPadding (phase == ReadPadding && fetch == Ready);
       position <= position + 1;
-      continueWith(position == job.omega ? Idle : (value == 0 ? ReadPadding : Malformed));
+      phase <= position == job.omega ? Idle : (value == 0 ? ReadPadding : Malformed);
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)

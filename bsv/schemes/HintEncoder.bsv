@@ -47,7 +47,7 @@ module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
    Reg#(HintsInstruction) job <- mkClearedReg(wiping);
    Reg#(WordAddress) bitmap <- mkClearedReg(wiping);
    Reg#(ByteAddress) list <- mkClearedReg(wiping);
-   // The chunk that is being scanned: its row, then its place in the row.
+   // The chunk that is being scanned: its row, then its place in the row. The memory's response holds the next one.
    Reg#(UInt#(8)) chunkNumber <- mkClearedReg(wiping);
    Reg#(Chunk) pending <- mkClearedReg(wiping);
    Reg#(UInt#(8)) listed <- mkClearedReg(wiping);
@@ -59,10 +59,13 @@ module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
 
    mkAssertion("the hint encoder starts only when it is idle", isValid(starting.wget) && !wiping, phase == Idle);
 
-   function Chunk response(UInt#(8) number);
+   // What it reads beyond the bitmap is not used.
+   function Action nextChunk = action
       Vector#(4, Chunk) chunks = unpack(memory.response);
-      return chunks[chunkAt(bitmap, number).quarter];
-   endfunction
+      pending <= chunks[chunkAt(bitmap, chunkNumber + 1).quarter];
+      chunkNumber <= chunkNumber + 1;
+      memory.request(chunkAt(bitmap, chunkNumber + 2).word);
+   endaction;
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule step;
@@ -72,35 +75,31 @@ module mkHintEncoder#(BytePort memory, Bool wiping)(HintUnit);
                job <= instruction;
                bitmap <= wordOf(operands.source);
                list <= operands.target;
-               chunkNumber <= 0;
+               chunkNumber <= maxBound;
                listed <= 0;
                phase <= Request;
             end
-         Request:
-            if (row == job.rows) phase <= Pad;
-            else begin
-               memory.request(chunkAt(bitmap, chunkNumber).word);
-               phase <= Load;
-            end
+         Request: begin
+            memory.request(bitmap);
+            phase <= job.rows == 0 ? Pad : Load;
+         end
          Load: begin
-            pending <= response(chunkNumber);
+            nextChunk;
             phase <= Scan;
          end
-         Scan:
-            if (lists) begin
-               pending <= pending & (pending - 1);
-               if (!listIsFull) listed <= listed + 1;
-            end
+         Scan: begin
+            Chunk rest = pending & (pending - 1);
+            if (lists && !listIsFull) listed <= listed + 1;
+            if (rest != 0) pending <= rest;
             else if (place == maxBound) phase <= Count;
-            else begin
-               chunkNumber <= chunkNumber + 1;
-               if (chunkAt(bitmap, chunkNumber).quarter == maxBound) phase <= Request;
-               else pending <= response(chunkNumber + 1);
-            end
-         Count: begin
-            chunkNumber <= chunkNumber + 1;
-            phase <= Request;
+            else nextChunk;
          end
+         Count:
+            if (row + 1 == job.rows) phase <= Pad;
+            else begin
+               nextChunk;
+               phase <= Scan;
+            end
          Pad:
             if (listIsFull) phase <= Idle;
             else listed <= listed + 1;

@@ -9,7 +9,7 @@ import Adder :: *;
 import Moduli :: *;
 
 // SampleNTT's test, and the modulus check on an encapsulation key.
-function Bool isReduced(Bit#(12) field) = field < fromInteger(kemQ);
+function Bool isReduced(Bit#(12) field) = !reaches(kemQ, field);
 
 // floor(2^12 * x / q). Rounding it to d bits is Compress_d, since d is at most 11.
 //

@@ -25,6 +25,7 @@ import Gatherer :: *;
 import Isa :: *;
 import Lanes :: *;
 import LaneSetup :: *;
+import LastBlock :: *;
 import MlKem :: *;
 import Moduli :: *;
 import Packer :: *;
@@ -102,6 +103,7 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
    Reg#(Row#(lanes)) rowsStored <- mkClearedReg(wiping || idle);
    Reg#(Bool) wordOnItsWay <- mkClearedReg(wiping);
    Reg#(Bool) firstOperandRead <- mkClearedReg(wiping || idle);
+   Reg#(Bool) hasLastBlock <- mkClearedReg(wiping || idle);
    Vector#(2, Reg#(Bool)) issuedAgo <- replicateM(mkClearedReg(wiping));
    Gatherer#(lanes) gatherer <- mkGatherer(wiping || idle);
 
@@ -172,6 +174,13 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
    endrule
 
    (* fire_when_enabled, no_implicit_conditions *)
+   rule holdLastBlock;
+      UInt#(8) gathered = unpack(pack(rowsGathered)[valueOf(SizeOf#(Row#(lanes))) - 1:0]) << valueOf(TLog#(lanes));
+      if (isLastBlock(job, ports.sponge.untouched, wordsFed, gathered)) hasLastBlock <= True;
+      if (hasLastBlock && gathering) ports.sponge.hold;
+   endrule
+
+   (* fire_when_enabled, no_implicit_conditions *)
    rule issue;
       writeVReg(issuedAgo, shiftInAt0(readVReg(issuedAgo), issues));
       if (readsFirstAlone || issues) firstOperandRead <= readsFirstAlone;
@@ -234,8 +243,8 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
       starting.wset(tuple2(instruction, operands));
    method Bool busy = !idle;
    method Bool holdsBytes =
-      !idle && (wantsWords || wordOnItsWay || job.outBits != 0 || checks || (rejects && gathering)
-                || reduces(job.op));
+      !idle && (((wantsWords || (rejects && gathering)) && !hasLastBlock)
+                || wordOnItsWay || job.outBits != 0 || checks || reduces(job.op));
    method Bool awaitsSponge =
       readsSponge(job) && !ports.sponge.ready && (job.op == SampleBall ? gathering : issuing && !unpacker.hasRow);
 

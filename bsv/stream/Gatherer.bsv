@@ -7,6 +7,7 @@ export Gatherer(..), mkGatherer;
 
 import Vector :: *;
 
+import Choice :: *;
 import ClearedReg :: *;
 import Unpacker :: *;
 
@@ -16,6 +17,14 @@ interface Gatherer#(numeric type lanes);
    method Bool hasRow;
    method Vector#(lanes, Field) row;
 endinterface
+
+// The length of a run of ones from the lowest bit, modulo the number of bits.
+function UInt#(TLog#(n)) sizeOfRun(Bit#(n) run);
+   UInt#(TLog#(n)) size = 0;
+   for (Integer i = 0; i < valueOf(n); i = i + 1)
+      if (run[i] == 1) size = fromInteger(mod(i + 1, valueOf(n)));
+   return size;
+endfunction
 
 module mkGatherer#(Bool clear)(Gatherer#(lanes)) provisos (Log#(lanes, laneBits));
    RWire#(Tuple2#(Vector#(lanes, Field), Vector#(lanes, Bool))) putting <- mkRWire;
@@ -27,22 +36,28 @@ module mkGatherer#(Bool clear)(Gatherer#(lanes)) provisos (Log#(lanes, laneBits)
 
    (* fire_when_enabled, no_implicit_conditions *)
    rule gather (putting.wget matches tagged Valid {.fields, .accepted});
-      // Accepted fields go round the lanes, from the first empty one.
-      Vector#(lanes, Maybe#(UInt#(laneBits))) origins = replicate(tagged Invalid);
-      UInt#(TAdd#(laneBits, 1)) count = extend(heldCount);
-      for (Integer i = 0; i < valueOf(lanes); i = i + 1) begin
-         UInt#(laneBits) lane = truncate(count);
-         if (accepted[i]) origins[lane] = tagged Valid fromInteger(i);
-         count = count + (accepted[i] ? 1 : 0);
-      end
+      // The accepted fields' places, in order, and a run of as many ones. Counting them by adders would be slower.
+      Vector#(lanes, Bit#(laneBits)) places = replicate('1);
+      Bit#(lanes) tally = 0;
+      for (Integer i = valueOf(lanes) - 1; i >= 0; i = i - 1)
+         if (accepted[i]) begin
+            places = shiftInAt0(places, fromInteger(i));
+            tally = (tally << 1) | 1;
+         end
+      Bool fills = tally[~heldCount] == 1;
 
+      // They go round the lanes, from the first empty one. A lane that gets none stays empty, whatever it takes.
       for (Integer i = 0; i < valueOf(lanes); i = i + 1) begin
-         Field arriving = fields[validValue(origins[i])];
-         if (isValid(origins[i])) held[i] <= arriving;
-         gathered[i] <= fromInteger(i) < heldCount ? held[i] : arriving;
+         function Bit#(laneBits) placeAfter(Integer count) = places[mod(i - count, valueOf(lanes))];
+         Vector#(lanes, Bit#(laneBits)) byHeldCount = genWith(placeAfter);
+         UInt#(laneBits) origin = unpack(byHeldCount[heldCount]);
+         Field arriving = oneOf(toList(fields), origin);
+         Bool isHeld = fromInteger(i) < heldCount;
+         if (fills || !isHeld) held[i] <= arriving;
+         gathered[i] <= isHeld ? held[i] : arriving;
       end
-      heldCount <= truncate(count);
-      full <= msb(count) == 1;
+      heldCount <= heldCount + sizeOfRun(tally);
+      full <= fills;
    endrule
 
    method Action put(Vector#(lanes, Field) fields, Vector#(lanes, Bool) accepted) =

@@ -2,7 +2,8 @@
 // to the unit for its format.
 //
 // The units take turns, with one overlap: a Bytes instruction may begin while the last rows of a Coefficient
-// instruction reach their slot. That is how the next seed gets into the sponge early.
+// instruction reach their slot, or while a sampler drains its last block. That is how the next seed gets into the
+// sponge early.
 //
 // Scheduling: all methods are always ready, and values come from registers.
 package StreamEngine;

@@ -82,6 +82,8 @@ module mkCoefficientPipelineBench(Empty);
          method Bool isWhole = True;
          method words = replicate(noise(squeezed));
          method Action next(Bool whole) = squeezing.send;
+         method untouched = tagged Invalid;
+         method Action hold = noAction;
       endinterface,
       ball: interface BallSampler;
          method Action start(UInt#(6) tau) = noAction;

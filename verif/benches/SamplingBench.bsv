@@ -1,4 +1,4 @@
-// The gatherer and SampleInBall, on crafted streams with long runs of rejections.
+// The gatherer, SampleInBall and the test for a last block, on crafted streams with long runs of rejections.
 package SamplingBench;
 
 import ConfigReg :: *;
@@ -8,6 +8,9 @@ import Vector :: *;
 
 import BallSampler :: *;
 import Gatherer :: *;
+import Isa :: *;
+import LastBlock :: *;
+import Moduli :: *;
 import Sponge :: *;
 import Stimulus :: *;
 import Testing :: *;
@@ -96,6 +99,26 @@ module mkBallTest#(Maybe#(WipeStep) wipeStep)(Stmt);
    endseq;
 endmodule
 
+// No real seed has enough rejections to show a block that is wrongly taken for the last.
+module mkLastBlockTest(Stmt);
+   Reg#(UInt#(6)) spoilt <- mkReg(0);
+   CoefficientInstruction job = unpack(0);
+   job.op = SampleUniform;
+   job.sponge = True;
+   job.inBits = 24;
+   function Field candidate(Integer i) = fromInteger(i) == spoilt ? fromInteger(dilithiumQ) : 'hFFDFFF;
+   Vector#(56, Field) candidates = genWith(candidate);
+   function Bool isLast(UInt#(7) wordsFed, UInt#(6) rows) =
+      isLastBlock(job, tagged Valid unpack(pack(candidates)), wordsFed, 4 * extend(rows));
+
+   return seq
+      for (spoilt <= 0; spoilt < 56; spoilt <= spoilt + 1) expectTrue("a rejection leaves doubt", !isLast(84, 50));
+      expectTrue("56 good candidates complete 200", isLast(84, 50));
+      expectTrue("they do not complete 196", !isLast(84, 49));
+      expectTrue("candidates that straddle the block's words are not judged", !isLast(83, 50));
+   endseq;
+endmodule
+
 module mkSamplingBench(Empty);
    Maybe#(WipeStep) wipeStep <- mkStartingWipe;
    Gatherer#(4) narrow <- mkGatherer(isValid(wipeStep));
@@ -103,8 +126,9 @@ module mkSamplingBench(Empty);
    Stmt narrowTest <- mkGathererTest(narrow);
    Stmt wideTest <- mkGathererTest(wide);
    Stmt ballTest <- mkBallTest(wipeStep);
+   Stmt lastBlockTest <- mkLastBlockTest;
    mkWatchdog(100000);
-   mkAutoFSM(seq await(!isValid(wipeStep)); narrowTest; wideTest; ballTest; pass; endseq);
+   mkAutoFSM(seq await(!isValid(wipeStep)); narrowTest; wideTest; ballTest; lastBlockTest; pass; endseq);
 endmodule
 
 endpackage

@@ -3,7 +3,7 @@
 from itertools import product
 
 import pytest
-from trial import DIFFERENCE, GAMMA2, HALF, KEM_Q, SINGLE, SUM, UNPACKS, W1_BITS, Q, Trial, under_each_modulus
+from trial import DIFFERENCE, GAMMA2, HALF, HASHES, KEM_Q, SINGLE, SUM, UNPACKS, W1_BITS, Q, Trial, under_each_modulus
 
 pytestmark = pytest.mark.long_on_bluesim
 
@@ -154,6 +154,22 @@ def test_rejection_samplers(core, sampler, function):
         trial.open_sponge(function)
         trial.emit("squeeze", target=trial.space("skipped bytes", skipped), length=skipped)
         trial.on_x(mnemonic, store=1, a=0, combine=0, sponge=1, **fields)
+    trial.check(core)
+
+
+@pytest.mark.parametrize("function", ["sha3_512", "shake128", "shake256"])
+@pytest.mark.parametrize("length", [0, 34, 200])
+@pytest.mark.each_build
+def test_a_hash_straight_after_the_uniform_sampler_disturbs_neither(core, function, length):
+    """It begins while the sampler drains its last block, unless that block has a candidate to reject."""
+    trial = Trial((function, length))
+    for slot in range(12):
+        trial.open_sponge("shake128")
+        trial.emit("sample.uniform", d=slot, store=1, sponge=1, in_bits=24)
+        trial.emit("hash", hash=HASHES[function], source=trial.space("its input", length), length=length)
+        trial.emit("squeeze", target=trial.space("its output", 64), length=64)
+    for slot in range(12):
+        trial.show_slot(slot)
     trial.check(core)
 
 
