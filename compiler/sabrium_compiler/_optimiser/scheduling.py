@@ -7,8 +7,8 @@ limit, so the urgencies are refined by scheduling the block backwards from its e
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 
 from .._program import Instruction
 from ..isa._description import Engine
@@ -24,6 +24,7 @@ _MOST_CANDIDATES = 64
 # The assumed chance that a branch is taken. A `refuse` is assumed not to be.
 _BRANCH_TAKEN = 0.15
 _URGENCY_PER_BRANCH = 256
+_STREAM, _ARITHMETIC = 0, 1
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class _Graph:
     engines: list[int]
     busy: list[int]
     reading: list[int]
-    long_to_short: list[int]
+    tails: list[int]
+    overlaps: list[bool]
     sources: list[tuple[int, ...]]
     successors: list[dict[int, int]]
 
@@ -43,11 +45,11 @@ class _Graph:
         for first, edges in enumerate(self.successors):
             for second, delay in edges.items():
                 successors[second][first] = delay - self.busy[first] + self.busy[second]
-        return _Graph(self.engines, self.busy, self.reading, [0] * len(self.busy), self.sources, successors)
+        return replace(self, tails=[0] * len(self.busy), successors=successors)
 
 
 def schedule(block: Superblock, timings: Mapping[Instruction, Timing], slots: int) -> list[Instruction]:
-    """The instructions in order of expected start, which is an order that one-entry queues never hold up."""
+    """The instructions in an order that one-entry queues never hold up, if each starts when it is expected to."""
     instructions = block.instructions
     if len(instructions) < 2:
         return instructions
@@ -64,7 +66,27 @@ def schedule(block: Superblock, timings: Mapping[Instruction, Timing], slots: in
                 starts = _list_schedule(graph, _ends(graph, mirrored_starts), price, Pressure(block, slots))
                 results.append(starts)
     best = min(results, key=lambda starts: _expected_cycles(graph, starts, branches))
-    return [instructions[position] for position in best]
+    fixed = {position for position, i in enumerate(instructions) if i.operation.format.engine is Engine.CONTROL}
+    return [instructions[position] for position in _dispatch_order(graph, best, fixed)]
+
+
+def _dispatch_order(graph: _Graph, starts: Mapping[int, int], fixed: Set[int]) -> list[int]:
+    """Each instruction can enter its queue from the start of its engine's last one until its own.
+
+    Ordering them by the middle of that time lets either engine run late without holding up the other.
+    """
+    order: list[int] = []
+    middles, last_start = {}, [0, 0]
+    for position, start in starts.items():
+        engine = graph.engines[position]
+        middles[position], last_start[engine] = (last_start[engine] + start) / 2, start
+        place = len(order)
+        while place and middles[before := order[place - 1]] > middles[position]:
+            if position in graph.successors[before] or not fixed.isdisjoint((before, position)):
+                break
+            place -= 1
+        order.insert(place, position)
+    return order
 
 
 def _graph(block: Superblock, timings: Mapping[Instruction, Timing]) -> _Graph:
@@ -77,7 +99,8 @@ def _graph(block: Superblock, timings: Mapping[Instruction, Timing]) -> _Graph:
         engines=[int(i.operation.format.engine is Engine.ARITHMETIC) for i in block.instructions],
         busy=[timings[i].busy for i in block.instructions],
         reading=[timings[i].reading for i in block.instructions],
-        long_to_short=[timings[i].long_to_short for i in block.instructions],
+        tails=[timings[i].tail for i in block.instructions],
+        overlaps=[timings[i].overlaps for i in block.instructions],
         sources=[tuple(i.sources.values()) for i in block.instructions],
         successors=successors,
     )
@@ -115,13 +138,15 @@ def _list_schedule(graph: _Graph, urgency: Sequence[int], price: int, pressure: 
             waiting_for[later] += 1
     earliest = [0] * len(graph.busy)
     ready: tuple[list[tuple[int, int]], ...] = ([], [])  # for each engine, most urgent first
-    free_at, running = [0, 0], [-1, -1]
+    free_at, drained_at, running = [0, 0], [0, 0], [-1, -1]
     now = 0
     starts: dict[int, int] = {}
 
     def choice(engine: int) -> tuple[int, int, int] | None:
-        free, previous, beside = max(now, free_at[engine]), running[engine], running[1 - engine]
-        long_to_short = graph.long_to_short[previous] if previous >= 0 else 0
+        free, beside = max(now, free_at[engine]), running[1 - engine]
+        # A transform amid pointwise work costs the gap that will follow it. The patient searches let that pass.
+        is_pointwise = engine == _ARITHMETIC and running[engine] >= 0 and not graph.tails[running[engine]]
+        charges_tail = is_pointwise and price == max(_IDLE_PRICES)
         being_read = set(graph.sources[beside]) if beside >= 0 else set()
         best, lowest = None, 0
         candidates = ready[engine]
@@ -133,23 +158,25 @@ def _list_schedule(graph: _Graph, urgency: Sequence[int], price: int, pressure: 
             if best and free * price + rank >= lowest:
                 break
             start = max(free, earliest[position])
-            if long_to_short and not graph.long_to_short[position]:
-                start = max(start, free_at[engine] + long_to_short)
+            if not graph.overlaps[position]:
+                start = max(start, drained_at[engine])
             if not being_read.isdisjoint(graph.sources[position]):
                 start = max(start, starts[beside] + graph.reading[beside])
-            if (not best or start * price + rank < lowest) and (not pressure or pressure.allows(position)):
-                best, lowest = (start, rank, position), start * price + rank
+            cost = (start + graph.tails[position] * charges_tail) * price + rank
+            if (not best or cost < lowest) and (not pressure or pressure.allows(position)):
+                best, lowest = (start, rank, position), cost
         return best
 
     for position, count in enumerate(waiting_for):
         if not count:
             insort(ready[graph.engines[position]], (-urgency[position], position))
     while len(starts) < len(graph.busy):
-        now, rank, position = min(filter(None, (choice(0), choice(1))))
+        now, rank, position = min(filter(None, (choice(_STREAM), choice(_ARITHMETIC))))
         engine = graph.engines[position]
         ready[engine].remove((rank, position))
         starts[position] = now
         free_at[engine], running[engine] = now + graph.busy[position], position
+        drained_at[engine] = max(drained_at[engine], free_at[engine] + graph.tails[position])
         if pressure:
             pressure.take(position)
         for later, delay in graph.successors[position].items():

@@ -15,21 +15,17 @@ def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, 
     dispatch = sponge_ready = 0
     queue_free = dict.fromkeys(Engine, 0)
     engine_free = dict.fromkeys(Engine, 0)
-    long_to_short = 0
+    drained = dict.fromkeys(Engine, 0)
     writers: dict[int, tuple[Instruction, int]] = {}
     read_until: dict[tuple[Engine, int], int] = {}
     for instruction in order:
         engine, timing = instruction.operation.format.engine, timings[instruction]
         if instruction.operation.is_barrier:
-            dispatch = max(dispatch, engine_free[Engine.STREAM])
+            dispatch = max(dispatch, drained[Engine.STREAM])
         elif instruction.control is Control.HALTS or instruction.operation.sets_ring:
             dispatch = max(dispatch, *engine_free.values())
         dispatch = max(dispatch, queue_free[engine]) + 1
-        start = max(dispatch, engine_free[engine])
-        if engine is Engine.ARITHMETIC:
-            if not timing.long_to_short:
-                start = max(start, engine_free[engine] + long_to_short)
-            long_to_short = timing.long_to_short
+        start = max(dispatch, engine_free[engine] if timing.overlaps else drained[engine])
         other = Engine.STREAM if engine is Engine.ARITHMETIC else Engine.ARITHMETIC
         for source in instruction.sources.values():
             start = max(start, read_until.get((other, source), 0))
@@ -40,6 +36,7 @@ def expected_starts(order: Sequence[Instruction], timings: Mapping[Instruction, 
             start = max(start, sponge_ready)
             sponge_ready = start + timing.sponge_ready
         queue_free[engine], engine_free[engine] = start, start + timing.busy
+        drained[engine] = max(drained[engine], engine_free[engine] + timing.tail)
         for source in instruction.sources.values():
             read_until[engine, source] = start + timing.reading
         if instruction.result is not None:

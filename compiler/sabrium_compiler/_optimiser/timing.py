@@ -13,7 +13,7 @@ from ..isa._tables import ENUMS, MACHINE, MODULI_BY_CODE, RINGS, SMALL
 from ..target import Target
 
 # These are the cycles that one more of an instruction adds to a run, and test_latencies.py holds them to the RTL's.
-# Left out: a Bytes instruction can start before a pass has ended, and a change of modulus drains the butterflies.
+# Left out: a Bytes instruction can start before any pass has ended, and a change of modulus drains the butterflies.
 BUTTERFLY, BARRETT_BUTTERFLY = 5, 8  # the second in a build with rings
 OPERAND_READ = 2
 LONG_HANDOVER, SHORT_HANDOVER = 3, 2  # to the stream engine, from both columns of butterflies and from one
@@ -23,8 +23,9 @@ PASS_OVERHEAD, PASS_PER_BYTE_OPERAND = 7, 2
 UNIFORM = {24: 105, 12: 77}  # by the width of a candidate
 ETA = {1: 71, 2: 117}  # by the logarithm of eta
 BALL_PER_TAU = 2.25
-HINTS_PER_ROW = 24
-HINTS_PER_ENTRY = {Cost.HINT_ENCODING: 1, Cost.HINT_DECODING: 3}
+# The stream engine takes its next hash while the last 12 words of 24-bit candidates drain, and 3 cycles more.
+LAST_BLOCK_WORDS, LAST_BLOCK_LATENCY = 12, 3
+HINTS_PER_ROW = {Cost.HINT_ENCODING: 17, Cost.HINT_DECODING: 21}
 BYTES_OVERHEAD, SPONGE_RESTART = 3, 1
 CONTROL = 1
 SCALAR_READ, PRODUCT_DIGIT_BITS = 1, 4
@@ -52,8 +53,10 @@ class Timing:
     sponge_ready: int  # until the permutation that it leaves running is over
     # What its own engine must wait beyond `busy` to read its result: for a forward transform, and for other work.
     gaps: tuple[int, int] = (0, 0)
-    # If it takes both columns of butterflies, what work that takes one must wait beyond `busy`.
-    long_to_short: int = 0
+    # What its engine's later instructions must wait beyond `busy`, unless they are of a kind that overlaps it:
+    # work for both columns of butterflies, or a Bytes instruction.
+    tail: int = 0
+    overlaps: bool = False
 
 
 def is_transform(instruction: Instruction) -> bool:
@@ -96,7 +99,7 @@ def _arithmetic_timing(instruction: Instruction, target: Target) -> Timing:
     turn = max(0, latency + 1 - rows // target.lanes)
     ends_across = is_transform(instruction) and not _is_forward(instruction)
     gaps = (0, turn) if ends_across else (turn, 0)
-    return Timing(busy, reading, busy + drain, 0, gaps, butterfly + 1 if long_path else 0)
+    return Timing(busy, reading, busy + drain, 0, gaps, butterfly + 1 if long_path else 0, long_path)
 
 
 def result_delay(producer: Instruction, timing: Timing, consumer: Instruction) -> int:
@@ -129,8 +132,15 @@ def estimate(instructions: Sequence[Instruction], target: Target) -> dict[Instru
                 busy = max(busy, blocks * (permutation + 1) + PASS_OVERHEAD)
         if operation.absorbs and operation.sponge and operation.sponge[1] == "squeezing":
             background, fill = permutation, 0
-        timings[instruction] = Timing(busy, busy, busy, busy + background)
+        tail, is_bytes = _stream_tail(instruction, target), operation.cost in (Cost.BYTES, Cost.BYTE_PAIRS)
+        timings[instruction] = Timing(busy - tail, busy, busy, busy - tail + background, tail=tail, overlaps=is_bytes)
     return timings
+
+
+def _stream_tail(instruction: Instruction, target: Target) -> int:
+    if instruction.operation.cost is Cost.UNIFORM and instruction.fields.get("in_bits", 0) > 12:
+        return LAST_BLOCK_WORDS // target.keccak_rounds + LAST_BLOCK_LATENCY
+    return 0
 
 
 def _stream_cycles(instruction: Instruction, target: Target) -> int:
@@ -147,7 +157,7 @@ def _stream_cycles(instruction: Instruction, target: Target) -> int:
         case Cost.ITEMS | Cost.SIFTED_ITEMS | Cost.TABLE_ITEMS | Cost.CODED_ITEMS:
             return _item_cycles(instruction)
         case Cost.HINT_ENCODING | Cost.HINT_DECODING:
-            return HINTS_PER_ROW * fields["rows"] + HINTS_PER_ENTRY[cost] * fields["omega"]
+            return HINTS_PER_ROW[cost] * fields["rows"] + fields["omega"]
         case Cost.BYTES | Cost.BYTE_PAIRS:
             misaligned = fields.get("source", 0) % _WORD_BYTES or fields.get("target", 0) % _WORD_BYTES
             words = ceil(fields.get("length", 0) / _WORD_BYTES)
