@@ -33,6 +33,7 @@ class Target:
     port: str = AXI  # how the host reaches it: "axi" or "spi"
     multiplier: str = NTT  # or, with the feature `convolution`, "toom-cook", "karatsuba" or "schoolbook"
     gate_limits: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    speedup_goal: float = field(default=0, compare=False, repr=False)  # over the paper; 0 if it has none
 
     @staticmethod
     @functools.cache

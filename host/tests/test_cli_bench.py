@@ -3,6 +3,7 @@
 import hashlib
 import json
 from contextlib import nullcontext
+from dataclasses import replace
 from operator import attrgetter
 
 import pytest
@@ -12,7 +13,7 @@ import sabrium
 from sabrium._bench import figures
 from sabrium._bench.cases import Case, Sample
 from sabrium._bench.floor import floor_cycles
-from sabrium._bench.measure import SchemeBench, SigningMean, caller_verdict, verdicts
+from sabrium._bench.measure import SchemeBench, SigningMean, caller_verdict, speedup, speedup_verdict, verdicts
 from sabrium_compiler import Target
 
 
@@ -61,6 +62,15 @@ def test_the_search_for_first_attempts_ends():
 def test_only_a_mean_of_a_thousand_is_judged(signatures, cycles, met):
     mean = SigningMean("dilithium2", signatures, cycles, 4.25, goal_cycles=500)
     assert verdicts([], [mean])["signing_mean_goals_met"].holds is met
+
+
+@pytest.mark.parametrize(
+    ("count", "goal", "met"), [(18, 2.99, True), (18, 3.01, False), (17, 1, None)], ids=["met", "missed", "partial"]
+)
+def test_the_speedup_is_judged_on_all_of_the_papers_operations(count, goal, met):
+    row = made_up_bench(lambda number: 1)[0].rows(1, unseen)[0]
+    rows = [replace(row, operation=str(i), cycles=100, paper_cycles=900 if i % 2 else 100) for i in range(count)]
+    assert speedup_verdict(speedup(rows), goal).holds is met
 
 
 @pytest.mark.parametrize(
@@ -117,6 +127,7 @@ def test_the_core_beats_the_paper(tmp_path):
     savings = [100 - 100 * row["cycles"] / row["single_issue_cycles"] for row in rows if row["paper_saving_percent"]]
     assert all(ours >= paper for ours, paper in zip(savings, [10, 13, 15, 20, 25, 28], strict=True)), savings
     assert report["verdicts"]["below_paper"]
+    assert report["verdicts"]["speedup_goal_met"]
     assert report["verdicts"]["dual_issue_saves_as_paper"]
     assert [mean["signatures"] for mean in report["signing_means"]] == [2, 2, 2]
     assert all(f"{row['cycles']:,}" in outcome.err for row in rows)

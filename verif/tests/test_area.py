@@ -84,12 +84,12 @@ def design(tmp_path):
 
 
 def test_json_has_each_unit_with_its_instances(fake_yosys, design, capsys):
-    fake_yosys({"LUT6": 18500, "DSP48E2": 4})
+    fake_yosys({"LUT6": 18400, "DSP48E2": 4})
     assert area.main([*design, "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     holds = {name: unit["holds"] for name, unit in report["units"].items()}
     assert holds == {"sabrium_compact": {"mkLane": 2}, "mkLane": {}}
-    assert report["whole"]["luts"] == {"measured": 18500, "limit": 18777, "goal": 18406}
+    assert report["whole"]["luts"] == {"measured": 18400, "limit": 18406, "goal": None}
 
 
 def test_joining_modules_are_given_by_difference(tmp_path):
@@ -105,12 +105,12 @@ def test_joining_modules_are_given_by_difference(tmp_path):
 
 
 def test_the_whole_fails_over_a_limit_but_a_unit_has_none(fake_yosys, design, capsys):
-    fake_yosys({"LUT6": 18778, "RAMB36E2": 24, "RAMB18E2": 1})
+    fake_yosys({"LUT6": 18407, "RAMB36E2": 24, "RAMB18E2": 1})
     assert area.main(design) == 1
     printed = capsys.readouterr()
     assert "over its limit in LUTs, BRAMs" in printed.err
     assert "mkLane x2" in printed.out
-    assert "372 over" in printed.out
+    assert "1 over" in printed.out
     assert area.main([*design, "--module", "mkLane"]) == 0
 
 

@@ -103,6 +103,18 @@ def verdicts(rows: Sequence[Row], means: Sequence[SigningMean]) -> dict[str, Ver
     }
 
 
+def speedup(rows: Sequence[Row]) -> float | None:
+    """The geometric mean of the paper's cycles over ours, if the rows have all of the paper's operations."""
+    ratios = {(row.scheme, row.operation): row.paper_cycles / row.cycles for row in rows if row.paper_cycles}
+    return geometric_mean(ratios.values()) if len(ratios) == sum(map(len, figures.PAPER_CYCLES.values())) else None
+
+
+def speedup_verdict(measured: float | None, goal: float) -> Verdict:
+    return Verdict(
+        f"Speed-up over the paper of at least {goal}", {f"{measured:.3f}": measured >= goal} if measured else {}
+    )
+
+
 def caller_figures(rows: Sequence[Row], handshake_cycles: int | None) -> dict[str, float]:
     """By the names of a build's `caller_goals`. The ratios are to the core's own cycles."""
     ratios = {

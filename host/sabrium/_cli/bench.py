@@ -22,6 +22,8 @@ from sabrium._bench.measure import (
     caller_figures,
     caller_verdict,
     case_count,
+    speedup,
+    speedup_verdict,
     verdicts,
 )
 from sabrium._bench.sustained import HANDSHAKE_KEM, HANDSHAKE_SIGNER, JOBS, Handshakes, Repeats, run_load
@@ -186,7 +188,11 @@ def bench(
     for_caller = caller_figures(rows, handshake)
     _print_caller_figures(out, for_caller, target.caller_goals)
     out.print()
+    if over_paper := speedup(rows):
+        out.print(f"Speed-up over the paper, as the geometric mean of its operations: {over_paper:.3f}")
     judged = verdicts(rows, means)
+    if target.speedup_goal:
+        judged["speedup_goal_met"] = speedup_verdict(over_paper, target.speedup_goal)
     if target.caller_goals:
         judged["caller_goals_met"] = caller_verdict(for_caller, target.caller_goals, len(rows), signatures)
     for verdict in judged.values():
@@ -201,6 +207,7 @@ def bench(
             ],
             "signing_means": [asdict(mean) for mean in means],
             "caller": for_caller,
+            "speedup": over_paper and round(over_paper, 4),
             "verdicts": {name: verdict.holds for name, verdict in judged.items()},
         }
         print(json.dumps(report, indent=2))
