@@ -22,6 +22,8 @@ from sabrium._bench.measure import (
     caller_figures,
     caller_verdict,
     case_count,
+    speedup,
+    speedup_verdict,
     verdicts,
 )
 from sabrium._bench.sealed import SealedRow, sealed_row, sealed_verdict
@@ -206,7 +208,11 @@ def bench(
     for_caller = caller_figures(rows, handshake)
     _print_caller_figures(out, for_caller, target.caller_goals)
     out.print()
+    if over_paper := speedup(rows):
+        out.print(f"Speed-up over the paper, as the geometric mean of its operations: {over_paper:.3f}")
     judged = verdicts(rows, means)
+    if target.speedup_goal:
+        judged["speedup_goal_met"] = speedup_verdict(over_paper, target.speedup_goal)
     if goal := target.caller_goals.get("sealed_ratio"):
         judged["sealed_goal_met"] = sealed_verdict(sealed, goal)
     if target.caller_goals.keys() - {"sealed_ratio"}:
@@ -224,6 +230,7 @@ def bench(
             "signing_means": [asdict(mean) for mean in means],
             "sealed_keys": [asdict(row) for row in sealed],
             "caller": for_caller,
+            "speedup": over_paper and round(over_paper, 4),
             "verdicts": {name: verdict.holds for name, verdict in judged.items()},
         }
         print(json.dumps(report, indent=2))
