@@ -34,23 +34,23 @@ sabrium_result sabrium_read_vault_status(sabrium_core *core, sabrium_vault_statu
     return result == SABRIUM_OK ? sabrium_check_orders_(core) : result;
 }
 
-sabrium_result sabrium_approve(sabrium_core *core, const uint8_t *digests, size_t count)
+sabrium_result sabrium_approve_programs(sabrium_core *core, const uint8_t *digests, size_t count)
 {
     sabrium_vault_status status;
     const sabrium_result result = sabrium_read_vault_status(core, &status);
     if (result != SABRIUM_OK)
         return result;
     if (status.is_locked)
-        return SABRIUM_VAULT_LOCKED;
+        return SABRIUM_LIST_LOCKED;
     if (count > SABRIUM_VAULT_APPROVALS - status.approved_programs)
-        return SABRIUM_VAULT_LIST_FULL;
+        return SABRIUM_LIST_FULL;
     for (size_t offset = 0; offset < count * SABRIUM_DIGEST_SIZE; offset += 4)
         bus_write(core, SABRIUM_REG_VAULT_APPROVE, little_endian(digests + offset, 4));
     return sabrium_check_orders_(core);
 }
 
 /* A reset has emptied the list, and firmware must hear of that before it hands over. */
-sabrium_result sabrium_lock(sabrium_core *core)
+sabrium_result sabrium_lock_vault(sabrium_core *core)
 {
     const bool was_reset = core->backend.read32 && sabrium_check_accesses_(core) == SABRIUM_CORE_RESET;
     const sabrium_result result = sabrium_reach_vault_(core);
@@ -74,8 +74,8 @@ static unsigned manifest_word_of(sabrium_buffer buffer)
 void sabrium_image_manifest(const sabrium_image *image, uint8_t manifest[SABRIUM_MANIFEST_SIZE])
 {
     memset(manifest, 0, SABRIUM_MANIFEST_SIZE);
-    store_little_endian(manifest, 4,
-                        SABRIUM_VAULT_FORMAT | (uint32_t)image->instruction_count << SABRIUM_OUTLINE_LENGTH_SHIFT);
+    const uint32_t length_field = (uint32_t)image->instruction_count << SABRIUM_MANIFEST_OUTLINE_LENGTH_SHIFT;
+    store_little_endian(manifest, 4, SABRIUM_VAULT_FORMAT | length_field);
     for (unsigned i = 0; i < image->buffer_count; i++) {
         const sabrium_buffer buffer = sabrium_image_buffer(image, i);
         if (!buffer.length)

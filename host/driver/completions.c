@@ -33,7 +33,7 @@ void sabrium_request_cancel_(const sabrium_core *core, const sabrium_ticket *tic
     const bool has_its_entry = (uint16_t)(core->queue.submitted - ticket->number - 1) < RING_LENGTH;
     if (has_its_entry)
         sabrium_put_word_(core, descriptor_place(ticket->number) + SABRIUM_DESCRIPTOR_HEADER,
-                          ticket->descriptor[SABRIUM_DESCRIPTOR_HEADER] | SABRIUM_HEADER_CANCELLED);
+                          ticket->descriptor[SABRIUM_DESCRIPTOR_HEADER] | SABRIUM_DESCRIPTOR_HEADER_CANCELLED);
     sabrium_fence_(core);
     bus_write(core, SABRIUM_REG_QUEUE_CANCEL, ticket->number);
 }
@@ -54,12 +54,12 @@ static sabrium_result result_of(unsigned code)
 static sabrium_counters counters_in(const uint64_t *completion, uint64_t elapsed)
 {
     sabrium_counters counters = {
-        .cycles = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_EFFORT], EFFORT_CYCLES),
-        .attempts = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_EFFORT], EFFORT_ATTEMPTS),
-        .stream_busy = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_BUSY], BUSY_STREAM),
-        .arithmetic_busy = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_BUSY], BUSY_ARITHMETIC),
-        .stalls = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_WAITS], WAITS_STALLS),
-        .message_wait = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_WAITS], WAITS_MESSAGE),
+        .cycles = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_EFFORT], COMPLETION_EFFORT_CYCLES),
+        .attempts = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_EFFORT], COMPLETION_EFFORT_ATTEMPTS),
+        .stream_busy = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_BUSY], COMPLETION_BUSY_STREAM),
+        .arithmetic_busy = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_BUSY], COMPLETION_BUSY_ARITHMETIC),
+        .stalls = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_WAITS], COMPLETION_WAITS_STALLS),
+        .message_wait = (uint32_t)FIELD(completion[SABRIUM_COMPLETION_WAITS], COMPLETION_WAITS_MESSAGE),
     };
     const uint64_t running = (uint64_t)counters.cycles + counters.message_wait;
     counters.bus_cycles = elapsed > running ? elapsed - running : 0;
@@ -73,21 +73,22 @@ static void collect(sabrium_core *core, uint16_t count, uint64_t now)
     for (uint32_t i = 0; i < SABRIUM_COMPLETION_WORDS; i++)
         completion[i] = sabrium_get_word_(core, place + i);
     const uint64_t outcome = completion[SABRIUM_COMPLETION_OUTCOME];
-    sabrium_ticket *ticket = sabrium_find_ticket_(core, (uint16_t)FIELD(outcome, OUTCOME_JOB));
+    sabrium_ticket *ticket = sabrium_find_ticket_(core, (uint16_t)FIELD(outcome, COMPLETION_OUTCOME_JOB));
     if (!ticket)
         return;
 
     sabrium_report *report = &ticket->report;
     report->counters = counters_in(completion, now - ticket->submitted_at);
-    report->job_code = (unsigned)FIELD(outcome, OUTCOME_CODE);
-    report->core = (unsigned)FIELD(outcome, OUTCOME_CORE);
+    report->job_code = (unsigned)FIELD(outcome, COMPLETION_OUTCOME_CODE);
+    report->core = (unsigned)FIELD(outcome, COMPLETION_OUTCOME_CORE);
     const sabrium_result result = result_of(report->job_code);
     if (result == SABRIUM_RUN_REFUSED)
-        report->reason = sabrium_reason_given_(ticket->job.image, (unsigned)FIELD(outcome, OUTCOME_REASON));
+        report->reason = sabrium_reason_given_(ticket->job.image, (unsigned)FIELD(outcome, COMPLETION_OUTCOME_REASON));
     if (result == SABRIUM_RUN_FAULT || result == SABRIUM_RUN_TIMEOUT) {
-        const uint64_t entry = FIELD(ticket->descriptor[SABRIUM_DESCRIPTOR_CODE], CODE_ENTRY);
-        report->fault = (unsigned)FIELD(outcome, OUTCOME_FAULT);
-        report->fault_address = (unsigned)(FIELD(outcome, OUTCOME_FAULT_ADDRESS) - entry) % SABRIUM_PROGRAM_LENGTH;
+        const uint64_t entry = FIELD(ticket->descriptor[SABRIUM_DESCRIPTOR_CODE], DESCRIPTOR_CODE_ENTRY);
+        report->fault = (unsigned)FIELD(outcome, COMPLETION_OUTCOME_FAULT);
+        report->fault_address =
+            (unsigned)(FIELD(outcome, COMPLETION_OUTCOME_FAULT_ADDRESS) - entry) % SABRIUM_PROGRAM_LENGTH;
     }
     end(core, ticket, result);
 }

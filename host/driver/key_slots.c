@@ -1,6 +1,8 @@
 /* Which of the vault's slots holds which key. An empty slot has the tag 0. */
 #include "vault.h"
 
+enum { PINNED = 0x80 }; /* beside a slot's age, for as long as it has a tag */
+
 static bool has_key_buffer(const sabrium_image *image, bool is_output)
 {
     for (unsigned i = 0; i < image->buffer_count; i++) {
@@ -11,6 +13,12 @@ static bool has_key_buffer(const sabrium_image *image, bool is_output)
     return false;
 }
 
+/* How readily a slot is given to a new key; 0 for never. */
+static unsigned readiness(const sabrium_vault *vault, unsigned slot)
+{
+    return !vault->tags[slot] ? PINNED : vault->ages[slot] & PINNED ? 0 : vault->ages[slot] + 1u;
+}
+
 /* The key's slot, or else the one to give it. */
 static uint8_t slot_for(const sabrium_vault *vault, uint64_t tag)
 {
@@ -18,7 +26,7 @@ static uint8_t slot_for(const sabrium_vault *vault, uint64_t tag)
     for (uint8_t slot = 0; slot < SABRIUM_KEY_SLOTS; slot++) {
         if (vault->tags[slot] == tag)
             return slot;
-        if (vault->tags[best] && (!vault->tags[slot] || vault->ages[slot] > vault->ages[best]))
+        if (readiness(vault, slot) > readiness(vault, best))
             best = slot;
     }
     return best;
@@ -27,9 +35,11 @@ static uint8_t slot_for(const sabrium_vault *vault, uint64_t tag)
 /* A slot's age is how many others have been used since it was. */
 static void note_use(sabrium_vault *vault)
 {
-    const uint8_t age = vault->ages[vault->slot];
+    const int age = vault->ages[vault->slot] % PINNED;
     for (unsigned slot = 0; slot < SABRIUM_KEY_SLOTS; slot++)
-        vault->ages[slot] = slot == vault->slot ? 0 : (uint8_t)(vault->ages[slot] + (vault->ages[slot] < age));
+        if (vault->ages[slot] % PINNED < age)
+            vault->ages[slot]++;
+    vault->ages[vault->slot] &= PINNED;
 }
 
 static sabrium_result empty(sabrium_core *core, unsigned slot)
@@ -54,7 +64,9 @@ sabrium_result sabrium_choose_slot_(sabrium_core *core)
         note_use(vault);
         return SABRIUM_OK;
     }
-    return takes_key ? SABRIUM_JOB_KEY_NOT_OPEN : vault->tags[vault->slot] ? empty(core, vault->slot) : SABRIUM_OK;
+    if (takes_key || !readiness(vault, vault->slot))
+        return takes_key ? SABRIUM_JOB_KEY_NOT_OPEN : SABRIUM_JOB_NO_FREE_SLOT;
+    return vault->tags[vault->slot] ? empty(core, vault->slot) : SABRIUM_OK;
 }
 
 void sabrium_note_new_key_(sabrium_core *core)
@@ -62,6 +74,7 @@ void sabrium_note_new_key_(sabrium_core *core)
     if (has_key_buffer(core->job.image, true)) {
         core->vault->tags[core->vault->slot] = core->job.slot_tag;
         note_use(core->vault);
+        core->vault->ages[core->vault->slot] = core->job.pins_key ? PINNED : 0;
     }
 }
 

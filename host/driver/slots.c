@@ -33,13 +33,14 @@ static uint32_t word_address(const sabrium_ticket *ticket, const char *name, boo
 
 static uint64_t transfer(const sabrium_ticket *ticket, uint32_t address, uint32_t words)
 {
-    return PLACE(mirror_of(ticket) + address, TRANSFER_OFFSET) | PLACE(address, TRANSFER_ADDRESS) |
-           PLACE(words, TRANSFER_WORDS);
+    return PLACE(mirror_of(ticket) + address, DESCRIPTOR_TRANSFER_OFFSET) |
+           PLACE(address, DESCRIPTOR_TRANSFER_ADDRESS) | PLACE(words, DESCRIPTOR_TRANSFER_WORDS);
 }
 
 static void erase_transfer(const sabrium_core *core, uint64_t described)
 {
-    sabrium_erase_words_(core, (uint32_t)FIELD(described, TRANSFER_OFFSET), (uint32_t)FIELD(described, TRANSFER_WORDS));
+    sabrium_erase_words_(core, (uint32_t)FIELD(described, DESCRIPTOR_TRANSFER_OFFSET),
+                         (uint32_t)FIELD(described, DESCRIPTOR_TRANSFER_WORDS));
 }
 
 static void add_words(word_set *set, uint32_t address, size_t bytes)
@@ -137,7 +138,8 @@ static void stage_code(sabrium_core *core, sabrium_ticket *ticket)
         code_in_slot[ticket->slot] = (uint8_t)(code.record + 1);
     }
     ticket->descriptor[SABRIUM_DESCRIPTOR_CODE] =
-        PLACE(code_of(ticket), CODE_OFFSET) | PLACE(code.entry, CODE_ENTRY) | PLACE(code.length, CODE_LENGTH);
+        PLACE(code_of(ticket), DESCRIPTOR_CODE_OFFSET) | PLACE(code.entry, DESCRIPTOR_CODE_ENTRY) |
+        PLACE(code.length, DESCRIPTOR_CODE_LENGTH);
     ticket->descriptor[SABRIUM_DESCRIPTOR_CODE_TAG] = code.tag;
 }
 
@@ -190,13 +192,15 @@ bool sabrium_stage_(sabrium_core *core, sabrium_ticket *ticket)
 
     const uint64_t timeout = job_timeout(job);
     uint64_t *descriptor = ticket->descriptor;
-    descriptor[SABRIUM_DESCRIPTOR_HEADER] = PLACE(SABRIUM_QUEUE_FORMAT, HEADER_FORMAT) |
-                                            (job->single_issue ? SABRIUM_HEADER_SINGLE_ISSUE : 0) |
-                                            (job->image->reads_message ? SABRIUM_HEADER_HAS_MESSAGE : 0) |
-                                            (part == PART_SIZE ? SABRIUM_HEADER_MESSAGE_CONTINUES : 0);
+    descriptor[SABRIUM_DESCRIPTOR_HEADER] = PLACE(SABRIUM_QUEUE_FORMAT, DESCRIPTOR_HEADER_FORMAT) |
+                                            (job->single_issue ? SABRIUM_DESCRIPTOR_HEADER_SINGLE_ISSUE : 0) |
+                                            (job->image->reads_message ? SABRIUM_DESCRIPTOR_HEADER_HAS_MESSAGE : 0) |
+                                            (part == PART_SIZE ? SABRIUM_DESCRIPTOR_HEADER_MESSAGE_CONTINUES : 0);
     descriptor[SABRIUM_DESCRIPTOR_LIMITS] =
-        PLACE(job->cycle_limit, LIMITS_CYCLES) | PLACE(timeout < UINT32_MAX ? timeout : UINT32_MAX, LIMITS_TIMEOUT);
-    descriptor[SABRIUM_DESCRIPTOR_MESSAGE] = PLACE(part_of(ticket), MESSAGE_OFFSET) | PLACE(part, MESSAGE_LENGTH);
+        PLACE(job->cycle_limit, DESCRIPTOR_LIMITS_CYCLES) |
+        PLACE(timeout < UINT32_MAX ? timeout : UINT32_MAX, DESCRIPTOR_LIMITS_TIMEOUT);
+    descriptor[SABRIUM_DESCRIPTOR_MESSAGE] =
+        PLACE(part_of(ticket), DESCRIPTOR_MESSAGE_OFFSET) | PLACE(part, DESCRIPTOR_MESSAGE_LENGTH);
     return true;
 }
 
@@ -217,6 +221,6 @@ void sabrium_erase_slot_(const sabrium_core *core, const sabrium_ticket *ticket)
         erase_transfer(core, descriptor[SABRIUM_DESCRIPTOR_INPUTS + i]);
     for (unsigned i = 0; i < SABRIUM_DESCRIPTOR_OUTPUTS_COUNT; i++)
         erase_transfer(core, descriptor[SABRIUM_DESCRIPTOR_OUTPUTS + i]);
-    const uint64_t longest_part = FIELD(descriptor[SABRIUM_DESCRIPTOR_MESSAGE], MESSAGE_LENGTH);
+    const uint64_t longest_part = FIELD(descriptor[SABRIUM_DESCRIPTOR_MESSAGE], DESCRIPTOR_MESSAGE_LENGTH);
     sabrium_erase_words_(core, part_of(ticket), words_for(longest_part));
 }

@@ -28,6 +28,7 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_JOB_NO_VAULT: return "the image needs the vault, and sabrium_use_vault has not been called";
     case SABRIUM_JOB_NO_SLOT_TAG: return "the program takes or makes a key in the vault, and the job names none";
     case SABRIUM_JOB_KEY_NOT_OPEN: return "the key is not open in the vault";
+    case SABRIUM_JOB_NO_FREE_SLOT: return "every slot of the vault holds a key that cannot be opened again; close one";
     case SABRIUM_IMAGE_FOREIGN: return "this is not a Sabrium image";
     case SABRIUM_IMAGE_OTHER_FORMAT: return "the image has a format version that this driver does not know";
     case SABRIUM_IMAGE_OTHER_ISA: return "the image is for an instruction set version that this driver does not know";
@@ -37,14 +38,15 @@ const char *sabrium_result_text(sabrium_result result)
     case SABRIUM_IMAGE_BAD_BUFFER: return "the image is damaged: an input or output is malformed";
     case SABRIUM_IMAGE_BAD_REASON: return "the image is damaged: a reason for refusal is malformed";
     case SABRIUM_CORE_FOREIGN: return "the device is not a Sabrium core";
-    case SABRIUM_CORE_OTHER_VERSION: return "the core's instruction set or register map is older than this driver needs";
+    case SABRIUM_CORE_OTHER_VERSION:
+        return "the core's instruction set or register map is older than this driver needs";
     case SABRIUM_CORE_SILENT: return "the core does not respond";
     case SABRIUM_CORE_MISUSED: return "the core ignored an access: something else may be using it";
     case SABRIUM_CORE_RESET: return "the core was reset during the operation";
     case SABRIUM_CORE_BAD_MEMORY: return "the back end's memory is too small, misaligned, or without a job queue";
     case SABRIUM_CORE_GARBLED: return "a frame between the host and the core was cut or garbled";
-    case SABRIUM_VAULT_LOCKED: return "the list of approved programs is locked until the core is reset";
-    case SABRIUM_VAULT_LIST_FULL: return "the list of approved programs has no room for so many";
+    case SABRIUM_LIST_LOCKED: return "the list of approved programs is locked until the core is reset";
+    case SABRIUM_LIST_FULL: return "the list of approved programs has no room for so many";
     }
     return "unknown result";
 }

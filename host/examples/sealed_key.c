@@ -60,7 +60,7 @@ int main(int count, char **arguments)
     require("open the core", sabrium_open(&core, &backend));
     if (simulates) { /* boot firmware's part */
         require("approve the programs", sabrium_approve_sealed_programs(&core));
-        require("lock the list", sabrium_lock(&core));
+        require("lock the list", sabrium_lock_vault(&core));
     }
     require("use the vault", sabrium_use_vault(&core, &vault));
 

@@ -48,7 +48,7 @@ def _declarations(scheme: Scheme, sizes: dict[str, int], calls: Iterator[Call]) 
 def _sealed_declarations(target: Target) -> Iterator[str]:
     for scheme in sealing.CODES:
         yield from _declarations(scheme, {"SEALED_KEY": sealing.sealed_size(scheme)}, sealed_calls_of(scheme))
-    yield "\n/* The programs of the calls with _sealed_, for boot firmware, and sabrium_approve on all of them. */"
+    yield "\n/* The programs of the calls with _sealed_, for boot firmware, and a call that approves them all. */"
     yield f"#define SABRIUM_SEALED_PROGRAM_COUNT {len(shipped_digests(target))}"
     yield f"extern const uint8_t {_DIGESTS};\n{_APPROVAL};"
 
@@ -97,7 +97,7 @@ def _digests_source(target: Target) -> Iterator[str]:
     for name, digest in shipped_digests(target).items():
         yield _wrapped(f"/* {name} */ {', '.join(map(str, digest))},", 4)
     yield f"}};\n\n{_APPROVAL}\n{{"
-    yield "    return sabrium_approve(core, sabrium_sealed_digests, SABRIUM_SEALED_PROGRAM_COUNT);\n}"
+    yield "    return sabrium_approve_programs(core, sabrium_sealed_digests, SABRIUM_SEALED_PROGRAM_COUNT);\n}"
 
 
 def _text(lines: Iterator[str]) -> str:

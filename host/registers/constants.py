@@ -53,7 +53,7 @@ def _record(record: AddrmapNode) -> Iterator[Constant]:
         if word.is_array:
             yield f"{name}_{word.inst_name.upper()}_COUNT", str(word_count(word))
     for layout, word in layouts(record).items():
-        yield from _fields(layout, word)
+        yield from _fields(f"{name}_{layout}", word)
 
 
 def _codes(codes: Encoding) -> list[Constant]:

@@ -49,7 +49,7 @@ static void use_the_library(void)
 static void use_sealed_keys(void)
 {
     static size_t length;
-    failures += sabrium_approve_sealed_programs(&core) != SABRIUM_OK || sabrium_lock(&core) != SABRIUM_OK;
+    failures += sabrium_approve_sealed_programs(&core) != SABRIUM_OK || sabrium_lock_vault(&core) != SABRIUM_OK;
     failures += sabrium_use_vault(&core, &vault) != SABRIUM_OK;
     failures += sabrium_ml_kem_1024_sealed_import(&core, pk, sk, out) != SABRIUM_OK;
     failures += sabrium_ml_dsa_87_sealed_signature_ctx(&core, out, &length, pk, 1000, pk, 9, sk) != SABRIUM_OK;

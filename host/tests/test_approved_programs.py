@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from sealed_support import DEVICE_SECRET, kmac, secure, seed_of
+from sealed_support import DEVICE_SECRET, assert_works, kmac, secure, seed_of
 
 import sabrium
 from sabrium import _vault_map
@@ -92,6 +92,23 @@ def test_a_key_is_replaced_only_by_a_run_that_passes(core):
     core.run(RATCHET, {"veto": bytes(2)}, key="ratchet")
     stepped_once = hashlib.shake_256(bytes(32)).digest(32)
     assert core.run(USE, DATA, key="ratchet") == {"tag": kmac(stepped_once, DATA["data"], 32, b"example")}
+
+
+@pytest.mark.parametrize("engine", ["model", "verilator"])
+def test_a_named_key_never_loses_its_slot(engine):
+    with secure(engine, approved=[MAKE, USE]) as core:
+        names, sealed = "abcd", [core.generate_key("ml-kem-512", sealed=True)]
+        tags = [(core.run(MAKE, {}, key=name), core.run(USE, DATA, key=name))[1] for name in names]
+        sealed += [core.generate_key("ml-kem-512", sealed=True) for _ in range(2)]
+        assert_works(sealed[0])
+        core.run(MAKE, {}, key="e")
+        for call in (lambda: assert_works(sealed[0]), lambda: core.run(MAKE, {}, key="f")):
+            with pytest.raises(sabrium.InvalidInput, match="every slot of the vault holds a key"):
+                call()
+        core.close_key("e")
+        for key in sealed:
+            assert_works(key)
+        assert [core.run(USE, DATA, key=name) for name in names] == tags
 
 
 def test_admitting_a_short_program_spares_the_next_one(core):

@@ -90,7 +90,7 @@ def test_only_the_users_of_sealed_keys_link_them_and_boot_firmware_links_no_imag
     assert not [name for name in plain if re.search("sealed|vault|slot_|approve|enclose", name, re.IGNORECASE)]
     (tmp_path / "boot.c").write_text(
         "#include <sabrium_schemes.h>\nstatic sabrium_core core;\n"
-        "int main(void) { return sabrium_approve_sealed_programs(&core) || sabrium_lock(&core); }\n"
+        "int main(void) { return sabrium_approve_sealed_programs(&core) || sabrium_lock_vault(&core); }\n"
     )
     boot = link("cc", tmp_path / "boot.c", prefix, tmp_path / "boot")
     assert ("sabrium_sealed_digests" in symbols(boot), embedded_in(boot)) == (True, set())

@@ -19,7 +19,7 @@ KEM, DSA, TEXT = "ml-kem-512", "ml-dsa-44", b"a message"
 
 def booted(library, **options):
     c = VaultedCore(library, **options)
-    assert [c.do("approve_sealed_programs"), c.do("lock"), c.do("use_vault", c.vault)] == ["OK"] * 3
+    assert [c.do("approve_sealed_programs"), c.do("lock_vault"), c.do("use_vault", c.vault)] == ["OK"] * 3
     return c
 
 
@@ -139,7 +139,7 @@ def test_a_key_opens_again_after_a_reset_and_a_boot_but_not_after_zeroize(c):
     sealed, keys = imported(c, KEM)
     c.reset()
     assert (decapsulates(c, KEM, sealed, keys), c.fault) == ("RUN_FAULT", "NOT_APPROVED")
-    assert [c.do("approve_sealed_programs"), c.do("lock"), decapsulates(c, KEM, sealed, keys)] == ["OK"] * 3
+    assert [c.do("approve_sealed_programs"), c.do("lock_vault"), decapsulates(c, KEM, sealed, keys)] == ["OK"] * 3
     for c.system.zeroizes in True, False:
         c.pass_time(2000)
     assert (decapsulates(c, KEM, sealed, keys), c.fault) == ("RUN_FAULT", "NO_DEVICE_SECRET")

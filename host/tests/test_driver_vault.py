@@ -31,7 +31,11 @@ class Slots(VaultedCore):
         self.digests, self._programs = b"".join(each.digest for each in programs.values()), programs
 
     def boot(self):
-        assert [self.do("approve", self.digests, 2), self.do("lock"), self.do("use_vault", self.vault)] == ["OK"] * 3
+        assert [
+            self.do("approve_programs", self.digests, 2),
+            self.do("lock_vault"),
+            self.do("use_vault", self.vault),
+        ] == ["OK"] * 3
 
     def job(self, name, tag):
         """The word that `put` stores is the tag's."""
@@ -73,12 +77,16 @@ def c(fresh):
 
 def test_a_list_takes_no_more_than_its_room_and_nothing_once_locked(fresh):
     digests = bytes(32 * (VAULT_APPROVALS + 1))
-    assert fresh.do("approve", fresh.digests, 2) == "OK"
+    assert fresh.do("approve_programs", fresh.digests, 2) == "OK"
     for count in VAULT_APPROVALS - 1, 2**59:
-        assert (fresh.do("approve", digests, count), fresh.status().approved_programs) == ("VAULT_LIST_FULL", 2)
-    assert fresh.do("approve", digests, VAULT_APPROVALS - 2) == "OK"
-    assert (fresh.do("approve", digests, 1), fresh.status().is_locked) == ("VAULT_LIST_FULL", False)
-    assert [fresh.do("lock"), fresh.do("lock"), fresh.do("approve", digests, 0)] == ["OK", "OK", "VAULT_LOCKED"]
+        assert (fresh.do("approve_programs", digests, count), fresh.status().approved_programs) == ("LIST_FULL", 2)
+    assert fresh.do("approve_programs", digests, VAULT_APPROVALS - 2) == "OK"
+    assert (fresh.do("approve_programs", digests, 1), fresh.status().is_locked) == ("LIST_FULL", False)
+    assert [fresh.do("lock_vault"), fresh.do("lock_vault"), fresh.do("approve_programs", digests, 0)] == [
+        "OK",
+        "OK",
+        "LIST_LOCKED",
+    ]
     status = fresh.status()
     assert (status.is_locked, status.has_device_secret, status.approved_programs) == (True, True, VAULT_APPROVALS)
     assert [fresh.do("use_vault", fresh.vault), fresh.run("put", 1), fresh.run("get", 1)] == ["OK"] * 3
@@ -86,9 +94,9 @@ def test_a_list_takes_no_more_than_its_room_and_nothing_once_locked(fresh):
 
 def test_a_program_runs_only_with_a_vault_a_tag_its_approval_and_the_lock(fresh):
     assert fresh.run("put", 1) == "JOB_NO_VAULT"
-    assert [fresh.do("use_vault", fresh.vault), fresh.do("approve", fresh.digests, 1)] == ["OK", "OK"]
+    assert [fresh.do("use_vault", fresh.vault), fresh.do("approve_programs", fresh.digests, 1)] == ["OK", "OK"]
     assert (fresh.run("put", 1), fresh.fault) == ("RUN_FAULT", "NOT_APPROVED")
-    assert [fresh.do("lock"), fresh.run("put", 0), fresh.run("put", 1)] == ["OK", "JOB_NO_SLOT_TAG", "OK"]
+    assert [fresh.do("lock_vault"), fresh.run("put", 0), fresh.run("put", 1)] == ["OK", "JOB_NO_SLOT_TAG", "OK"]
     for _ in range(2):  # the second time it counts as resident
         assert (fresh.run("get", 1), fresh.fault) == ("RUN_FAULT", "NOT_APPROVED")
     assert fresh.run("put", 2) == "OK"
@@ -96,7 +104,7 @@ def test_a_program_runs_only_with_a_vault_a_tag_its_approval_and_the_lock(fresh)
 
 def test_a_core_without_a_vault_names_a_build_with_one(c_library, programs):
     c = Slots(c_library, programs, build="compact")
-    calls = [("approve", c.digests, 2), ("lock",), ("use_vault", c.vault), ("close_key", 1)]
+    calls = [("approve_programs", c.digests, 2), ("lock_vault",), ("use_vault", c.vault), ("close_key", 1)]
     assert {c.do(*each) for each in calls} | {c.run("put", 1)} == {"JOB_MISSING_FEATURE"}
     assert (c.ffi.string(c.report.serving_build), c.do("close")) == (b"secure", "OK")
     assert {c.do(*each) for each in calls} == {"CORE_SILENT"}
@@ -119,9 +127,9 @@ def test_a_reset_takes_the_keys_and_the_list(c):
 
 
 def test_firmware_hears_of_a_reset_between_approving_and_locking(fresh):
-    assert fresh.do("approve", fresh.digests, 2) == "OK"
+    assert fresh.do("approve_programs", fresh.digests, 2) == "OK"
     fresh.reset()
-    assert (fresh.do("lock"), fresh.status().is_locked) == ("CORE_RESET", False)
+    assert (fresh.do("lock_vault"), fresh.status().is_locked) == ("CORE_RESET", False)
     fresh.boot()
     assert fresh.run("put", 1) == "OK"
 
@@ -146,7 +154,7 @@ def test_another_vault_takes_over_the_open_keys(c):
 
 
 def test_an_ignored_access_fails_one_call_and_not_all_later_ones(fresh):
-    for call in ("approve", fresh.digests, 2), ("lock",):
+    for call in ("approve_programs", fresh.digests, 2), ("lock_vault",):
         fresh.misuse()
         assert [fresh.do(*call), fresh.do(*call)] == ["CORE_MISUSED", "OK"]
     assert fresh.status().approved_programs == 2

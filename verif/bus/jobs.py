@@ -102,18 +102,18 @@ class Job:
             return self.places.get(name, range(0)).start // 8
 
         def transfer(name: str, address: int, words: int) -> int:
-            return pack("TRANSFER", offset=offset(name), address=address, words=words)
+            return pack("DESCRIPTOR_TRANSFER", offset=offset(name), address=address, words=words)
 
-        header = queue_map.QUEUE_FORMAT | queue_map.HEADER_HAS_MESSAGE * (self.message is not None)
+        header = queue_map.QUEUE_FORMAT | queue_map.DESCRIPTOR_HEADER_HAS_MESSAGE * (self.message is not None)
         words = {
-            queue_map.DESCRIPTOR_HEADER: header | queue_map.HEADER_MESSAGE_CONTINUES * bool(self.part),
-            queue_map.DESCRIPTOR_LIMITS: pack("LIMITS", cycles=self.cycles, timeout=self.timeout),
+            queue_map.DESCRIPTOR_HEADER: header | queue_map.DESCRIPTOR_HEADER_MESSAGE_CONTINUES * bool(self.part),
+            queue_map.DESCRIPTOR_LIMITS: pack("DESCRIPTOR_LIMITS", cycles=self.cycles, timeout=self.timeout),
             queue_map.DESCRIPTOR_CODE: pack(
-                "CODE", offset=offset("code"), entry=self.entry, length=len(PROGRAMS[self.program])
+                "DESCRIPTOR_CODE", offset=offset("code"), entry=self.entry, length=len(PROGRAMS[self.program])
             ),
             queue_map.DESCRIPTOR_CODE_TAG: self.code_tag,
             queue_map.DESCRIPTOR_MESSAGE: pack(
-                "MESSAGE", offset=offset("message"), length=self.part or len(self.message or b"")
+                "DESCRIPTOR_MESSAGE", offset=offset("message"), length=self.part or len(self.message or b"")
             ),
             queue_map.DESCRIPTOR_KEY: transfer("key", 0, len(self.key) // 8),
             queue_map.DESCRIPTOR_KEY_TAG: self.key_tag,

@@ -102,7 +102,7 @@ def _failing_runs(queue: _Queue) -> list[Job]:
         queue.job("spin", "TIMED_OUT", timeout=30, message=queue.rng.randbytes(600)),
         queue.job("digest", "STARVED", message=None),
         queue.job("digest twice", "STARVED"),
-        queue.job("digest", "CANCELLED", flipped={0: queue_map.HEADER_CANCELLED}),
+        queue.job("digest", "CANCELLED", flipped={0: queue_map.DESCRIPTOR_HEADER_CANCELLED}),
     ]
 
 
@@ -119,21 +119,24 @@ def _malformed(queue: _Queue) -> list[Job]:
     header, code = queue_map.DESCRIPTOR_HEADER, queue_map.DESCRIPTOR_CODE
     key, tag, message = queue_map.DESCRIPTOR_KEY, queue_map.DESCRIPTOR_KEY_TAG, queue_map.DESCRIPTOR_MESSAGE
     inputs, outputs = queue_map.DESCRIPTOR_INPUTS, queue_map.DESCRIPTOR_OUTPUTS
-    continues = queue_map.QUEUE_FORMAT | queue_map.HEADER_MESSAGE_CONTINUES
-    in_parts, too_far = continues | queue_map.HEADER_HAS_MESSAGE, pack("TRANSFER", address=2047, words=2)
+    continues = queue_map.QUEUE_FORMAT | queue_map.DESCRIPTOR_HEADER_MESSAGE_CONTINUES
+    in_parts, too_far = (
+        continues | queue_map.DESCRIPTOR_HEADER_HAS_MESSAGE,
+        pack("DESCRIPTOR_TRANSFER", address=2047, words=2),
+    )
     replacements = [
-        {code: pack("CODE", entry=5, length=0)},
-        {code: pack("CODE", entry=1023, length=2)},
-        {key: pack("TRANSFER", words=BYTE_MEMORY_WORDS + 1)} | dict.fromkeys(range(inputs, outputs), 0),
-        {key: pack("TRANSFER", address=1, words=1)},
+        {code: pack("DESCRIPTOR_CODE", entry=5, length=0)},
+        {code: pack("DESCRIPTOR_CODE", entry=1023, length=2)},
+        {key: pack("DESCRIPTOR_TRANSFER", words=BYTE_MEMORY_WORDS + 1)} | dict.fromkeys(range(inputs, outputs), 0),
+        {key: pack("DESCRIPTOR_TRANSFER", address=1, words=1)},
         {key: 0},
         {tag: 0},
         {inputs + queue.rng.randrange(4): too_far},
         {outputs + queue.rng.randrange(4): too_far},
-        {inputs + queue.rng.randrange(4): pack("TRANSFER", address=KEY_WORDS - 1, words=1)},
+        {inputs + queue.rng.randrange(4): pack("DESCRIPTOR_TRANSFER", address=KEY_WORDS - 1, words=1)},
         {header: queue_map.QUEUE_FORMAT},
         {header: continues, message: 0},
-        *({header: in_parts, message: pack("MESSAGE", length=length)} for length in (0, 12, 65536)),
+        *({header: in_parts, message: pack("DESCRIPTOR_MESSAGE", length=length)} for length in (0, 12, 65536)),
     ]
     unnamed = [(header, 20), (code, 0), (message, 2), (key, 33), (7, queue.rng.randrange(64)), (inputs, 46), (15, 63)]
     return [
@@ -174,7 +177,7 @@ async def failed_runs(dut: Any) -> None:
         jobs = _failing_runs(queue)
         await queue.run_each_beside_another(jobs)
         faults = ["NO_FAULT", "CALL_UNDERFLOW", "CYCLE_LIMIT", "ABORTED", "ABORTED", "ABORTED", "ABORTED", "NO_FAULT"]
-        found = [unpack("OUTCOME", "fault", queue.endings[job].outcome) for job in jobs]
+        found = [unpack("COMPLETION_OUTCOME", "fault", queue.endings[job].outcome) for job in jobs]
         assert found == [FAULT_CODE[name] for name in faults]
 
 
@@ -298,7 +301,7 @@ async def cancellations(dut: Any) -> None:
         await queue.submit([*endless, waiting, unread, queue.job()])
         await ClockCycles(dut.CLK, 2 * WIPE_CYCLES)
         assert await queue.counts() == (3, 0)
-        unread.flipped = {0: queue_map.HEADER_CANCELLED}
+        unread.flipped = {0: queue_map.DESCRIPTOR_HEADER_CANCELLED}
         queue.memory.write(queue.base + queue.descriptor_place(queue.numbers[unread]), unread.descriptor())
         for job in (unread, waiting, *endless):
             await queue.set("CANCEL", queue.numbers[job])

@@ -36,7 +36,7 @@ class Ending:
 
     @property
     def core(self) -> int:
-        return unpack("OUTCOME", "core", self.outcome)
+        return unpack("COMPLETION_OUTCOME", "core", self.outcome)
 
 
 @dataclass
@@ -182,11 +182,14 @@ class QueueDriver:
         self.memory.write(self.base + place, self.rng.randbytes(COMPLETION_BYTES))
         outcome, number = int.from_bytes(entry[:8], "little"), int.from_bytes(entry[:2], "little")
         assert number in self.live, f"job {number} was reported twice, or never given"
-        job, ending = self.live.pop(number), Ending(_CODES[unpack("OUTCOME", "code", outcome)], burst.began, outcome)
+        job, ending = (
+            self.live.pop(number),
+            Ending(_CODES[unpack("COMPLETION_OUTCOME", "code", outcome)], burst.began, outcome),
+        )
         self._end(job, ending)
         if ending.name in ("PASSED", "REFUSED"):
-            assert unpack("OUTCOME", "reason", outcome) == REASON * (ending.name == "REFUSED")
-            assert unpack("OUTCOME", "fault", outcome) == 0 and any(entry[8:12])
+            assert unpack("COMPLETION_OUTCOME", "reason", outcome) == REASON * (ending.name == "REFUSED")
+            assert unpack("COMPLETION_OUTCOME", "fault", outcome) == 0 and any(entry[8:12])
         elif not job.may_write and "REFUSED" not in job.endings:
             assert not any(entry[8:]), f"job {number} shows counters that are not its own"
         self._check_fetches(job, ending)

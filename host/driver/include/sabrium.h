@@ -57,9 +57,10 @@ typedef enum sabrium_result {
     SABRIUM_JOB_MISSING_FEATURE, /* see sabrium_report.serving_build */
     SABRIUM_JOB_BAD_CONTEXT,
     SABRIUM_JOB_NO_RANDOMNESS, /* see sabrium_set_randomness */
-    SABRIUM_JOB_NO_VAULT,      /* see sabrium_use_vault, for these three */
+    SABRIUM_JOB_NO_VAULT,      /* see sabrium_use_vault, for these four */
     SABRIUM_JOB_NO_SLOT_TAG,
     SABRIUM_JOB_KEY_NOT_OPEN,
+    SABRIUM_JOB_NO_FREE_SLOT,
 
     /* From sabrium_image_parse. */
     SABRIUM_IMAGE_FOREIGN = 0x30,
@@ -80,9 +81,9 @@ typedef enum sabrium_result {
     SABRIUM_CORE_BAD_MEMORY, /* see sabrium_memory */
     SABRIUM_CORE_GARBLED,    /* a frame to or from it was cut or garbled */
 
-    /* From sabrium_approve. Nothing was approved. */
-    SABRIUM_VAULT_LOCKED = 0x50,
-    SABRIUM_VAULT_LIST_FULL
+    /* From sabrium_approve_programs. Nothing was approved. */
+    SABRIUM_LIST_LOCKED = 0x50,
+    SABRIUM_LIST_FULL
 } sabrium_result;
 
 const char *sabrium_result_text(sabrium_result result);
@@ -190,6 +191,7 @@ typedef struct sabrium_job {
     void *message_context;
 
     bool single_issue;    /* one engine at a time, to measure what dual issue gains */
+    bool pins_key;        /* see sabrium_use_vault */
     uint32_t cycle_limit; /* the core faults when it reaches this; 0 for none */
     uint32_t timeout;     /* cycles to wait on a core that takes no message bytes and does not end;
                            * 0 for SABRIUM_DEFAULT_TIMEOUT beyond the cycle limit */

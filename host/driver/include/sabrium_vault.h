@@ -31,7 +31,9 @@ typedef struct sabrium_vault_status {
  *
  * A job's slot_tag names the key that its program takes or makes: any number but 0 that you never use for another.
  * A new key takes the place of the one longest unused, if all slots are full. A job whose key has lost its slot in this
- * way, or to a reset, gives SABRIUM_JOB_KEY_NOT_OPEN: open the key again, and repeat the job. */
+ * way, or to a reset, gives SABRIUM_JOB_KEY_NOT_OPEN: open the key again, and repeat the job.
+ * For a key that cannot be opened again, set pins_key in the job that makes it: it then keeps its slot until it is
+ * closed. If every slot is pinned, a job that makes another key gives SABRIUM_JOB_NO_FREE_SLOT. */
 sabrium_result sabrium_use_vault(sabrium_core *core, sabrium_vault *vault);
 
 /* Erases a key from its slot, if it has one, and any key that a failed or abandoned run has left without a tag.
@@ -42,8 +44,8 @@ sabrium_result sabrium_read_vault_status(sabrium_core *core, sabrium_vault_statu
 
 /* For boot firmware: approve each program, then lock. No approved program runs before that, and none is approved after
  * it. Locking twice does no harm. The digests follow each other, SABRIUM_DIGEST_SIZE bytes each. */
-sabrium_result sabrium_approve(sabrium_core *core, const uint8_t *digests, size_t count);
-sabrium_result sabrium_lock(sabrium_core *core);
+sabrium_result sabrium_approve_programs(sabrium_core *core, const uint8_t *digests, size_t count);
+sabrium_result sabrium_lock_vault(sabrium_core *core);
 
 /* A program's digest, which `sabrium digest` prints, is SHA3-256 of this and then its instructions. */
 void sabrium_image_manifest(const sabrium_image *image, uint8_t manifest[SABRIUM_MANIFEST_SIZE]);

@@ -309,7 +309,7 @@ sabrium_result sabrium_ml_kem_1024_sealed_dec(sabrium_core *core, uint8_t *ss, c
     const uint8_t *sealed);
 sabrium_result sabrium_ml_kem_1024_sealed_close(sabrium_core *core, const uint8_t *sealed);
 
-/* The programs of the calls with _sealed_, for boot firmware, and sabrium_approve on all of them. */
+/* The programs of the calls with _sealed_, for boot firmware, and a call that approves them all. */
 #define SABRIUM_SEALED_PROGRAM_COUNT 27
 extern const uint8_t sabrium_sealed_digests[SABRIUM_SEALED_PROGRAM_COUNT * SABRIUM_DIGEST_SIZE];
 sabrium_result sabrium_approve_sealed_programs(sabrium_core *core);

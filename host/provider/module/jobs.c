@@ -66,7 +66,7 @@ static outcome run_queued(provider *self, const sabrium_job *job)
     sabrium_submit(&self->core, job, &ticket);
     announce_news(&self->turns); /* that may have ended other jobs, or started the queue */
     await(self, &ticket);
-    const uint64_t message_length = FIELD(ticket.descriptor[SABRIUM_DESCRIPTOR_MESSAGE], MESSAGE_LENGTH);
+    const uint64_t message_length = FIELD(ticket.descriptor[SABRIUM_DESCRIPTOR_MESSAGE], DESCRIPTOR_MESSAGE_LENGTH);
     return (outcome){.result = ticket.result,
                      .report = ticket.report,
                      .had_long_message = message_length > LONGEST_SHORT_MESSAGE,

@@ -9,8 +9,8 @@ static sabrium_result boot(sabrium_core *core)
     if (result != SABRIUM_OK || status.is_locked)
         return result;
     for (const scheme *const *each = SCHEMES; *each && result == SABRIUM_OK; each++)
-        result = sabrium_approve(core, (*each)->digests, (*each)->digest_count);
-    return result == SABRIUM_OK ? sabrium_lock(core) : result;
+        result = sabrium_approve_programs(core, (*each)->digests, (*each)->digest_count);
+    return result == SABRIUM_OK ? sabrium_lock_vault(core) : result;
 }
 
 sabrium_result reach_vault(provider *self)

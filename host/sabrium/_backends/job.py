@@ -59,7 +59,7 @@ class Job:
             job.inputs[index].key_tag = each.key_tag
         job.message, job.message_length = self._keep(ffi.new("uint8_t[]", prefix)), len(prefix)
         job.cycle_limit, job.timeout, job.single_issue = request.cycle_limit, request.timeout, not request.dual_issue
-        job.slot_tag = request.slot_tag
+        job.slot_tag, job.pins_key = request.slot_tag, request.pins_key
         if self._file:
             job.read_message, job.message_context = lib.read_python_message, self._keep(ffi.new_handle(self._file))
 
@@ -107,7 +107,7 @@ def _error(result: int, report: Any) -> Error:
         return BackendError(f"{result_text(result)} ({text(name)}): {text(cause)}")
     if result == lib.SABRIUM_JOB_KEY_NOT_OPEN:
         return KeyNotOpen(result_text(result))
-    if result == lib.SABRIUM_JOB_NO_SLOT_TAG:
+    if result in (lib.SABRIUM_JOB_NO_SLOT_TAG, lib.SABRIUM_JOB_NO_FREE_SLOT):
         return InvalidInput(result_text(result))
     if report.buffer:
         return InvalidInput(f"{result_text(result)}: {text(report.buffer)}")

@@ -23,12 +23,14 @@ class ModelVault:
         self._secret = device_secret
         self._approved: frozenset[bytes] = frozenset()
         self._keys: dict[int, bytes] = {}  # the longest unused first
+        self._pinned: set[int] = set()
 
     def boot(self, digests: Sequence[bytes]) -> None:
         self._approved, self.is_locked = frozenset(digests), True
 
     def close_key(self, slot_tag: int) -> None:
         self._keys.pop(slot_tag, None)
+        self._pinned.discard(slot_tag)
 
     def supply(self, request: Request) -> dict[str, bytes]:
         """The inputs that the vault gives this run."""
@@ -45,6 +47,7 @@ class ModelVault:
         for buffer in request.program.decoded.buffers:
             if (buffer.direction, buffer.peer) == (Direction.OUTPUT, Peer.KEY):
                 self._keys[request.slot_tag] = outputs.pop(buffer.name)
+                self._pinned |= {request.slot_tag} if request.pins_key else set()
 
     def _choose_slot(self, tag: int, takes_key: bool) -> None:
         if not tag:
@@ -54,7 +57,9 @@ class ModelVault:
         elif takes_key:
             raise KeyNotOpen(result_text(lib.SABRIUM_JOB_KEY_NOT_OPEN))
         elif len(self._keys) == lib.SABRIUM_KEY_SLOTS:
-            del self._keys[next(iter(self._keys))]
+            if not (replaceable := [each for each in self._keys if each not in self._pinned]):
+                raise InvalidInput(result_text(lib.SABRIUM_JOB_NO_FREE_SLOT))
+            del self._keys[replaceable[0]]
 
     def _bytes_for(self, peer: Peer, length: int, tag: int) -> bytes:
         if peer is not Peer.KEY:

@@ -47,6 +47,7 @@ class Request:
     timeout: int = 0  # cycles that the run may go without taking message bytes; 0 is the back end's default
     dual_issue: bool = True
     slot_tag: int = 0  # names the key that the program takes from the vault or gives it
+    pins_key: bool = False  # a new key cannot be opened again, so it must keep its slot
 
     def input_bytes(self) -> dict[str, bytes]:
         """Copies that cannot be wiped, for the model."""

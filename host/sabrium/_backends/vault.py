@@ -49,8 +49,8 @@ class DriverVault:
         return bool(status.is_locked)
 
     def boot(self, digests: Sequence[bytes]) -> None:
-        _require(lib.sabrium_approve(self._core, b"".join(digests), len(digests)))
-        _require(lib.sabrium_lock(self._core))
+        _require(lib.sabrium_approve_programs(self._core, b"".join(digests), len(digests)))
+        _require(lib.sabrium_lock_vault(self._core))
 
     def close_key(self, slot_tag: int) -> None:
         _require(lib.sabrium_close_key(self._core, slot_tag))

@@ -119,7 +119,9 @@ class Session:
             self._require_open()
             # Only under the lock is it sure that no other thread unloads or closes a key meanwhile.
             slot_tag = slot._slot_tag(self) if slot else 0
-            request = replace(request, inputs=self._with_key_bytes(inputs), slot_tag=slot_tag)
+            request = replace(
+                request, inputs=self._with_key_bytes(inputs), slot_tag=slot_tag, pins_key=isinstance(slot, NamedKey)
+            )
             if runner or not self._queue:
                 try:
                     return (runner or self._device.run)(request)

@@ -31,7 +31,7 @@ class NamedKey:
 
     def _reopen(self, tally: list[Counters]) -> None:
         raise InvalidInput(
-            f"no key named {quoted(self._name)} is open: it was closed or lost its slot, or no program has made it"
+            f"no key named {quoted(self._name)} is open: it was closed, the core was reset, or no program made it"
         )
 
 

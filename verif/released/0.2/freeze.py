@@ -177,7 +177,7 @@ def job():
         registers = {"QUEUE_SIZE": 1 << 16, "QUEUE_SETUP": bus.read32(bus.context, _queue_map.REG_QUEUE_SETUP)}  # room for one job
     size = 8 * _queue_map.DESCRIPTOR_WORDS
     ring_end = size << (registers["QUEUE_SETUP"] & _queue_map.QUEUE_SETUP_RING_ORDER_MASK)
-    output = int.from_bytes(windows[0][8 * _queue_map.DESCRIPTOR_OUTPUTS :][:8], "little") & _queue_map.TRANSFER_OFFSET_MASK
+    output = int.from_bytes(windows[0][8 * _queue_map.DESCRIPTOR_OUTPUTS :][:8], "little") & _queue_map.DESCRIPTOR_TRANSFER_OFFSET_MASK
     stretches = re.compile(rb"[^\0](?:\0{0,31}[^\0])*").finditer(windows[0], ring_end)
     return {
         "registers": registers,
