@@ -8,6 +8,7 @@ import json
 import sys
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from math import isclose
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ _PANELS = {
     "dilithium3": "Dilithium3: keygen + one attempt + verify",
     "ml-kem-768": "ML-KEM-768: keygen + encaps + decaps",
 }
+_COLOURS = {True: "tab:red", False: "dimgray"}  # by whether it is ours
 
 
 class Point(NamedTuple):
@@ -30,18 +32,35 @@ Measured = tuple[Mapping[str, Any], Mapping[str, Any]]  # one build's benchmark 
 
 
 def points(scheme: str, builds: Sequence[Measured]) -> Iterator[Point]:
-    """Ours first, then each published design that runs the scheme."""
-    for bench, area in builds:
-        rows = [row for row in bench["operations"] if row["scheme"] == scheme]
-        if not rows:
-            raise ValueError(f"the benchmark has no figures for {scheme}")
+    """Each of our builds that runs the scheme, then each published design that does."""
+    measured = [(*each, [row for row in each[0]["operations"] if row["scheme"] == scheme]) for each in builds]
+    if not any(rows for *_, rows in measured):
+        raise ValueError(f"the benchmarks have no figures for {scheme}")
+    for bench, area, rows in filter(lambda each: each[2], measured):
         luts = area["units"][f"sabrium_{bench['build']}"]["luts"]
-        yield Point(f"Sabrium {bench['build']}", luts, sum(row["cycles"] for row in rows), ours=True)
-    if all(row["paper_cycles"] for row in rows):
-        yield Point(**_PUBLISHED["paper"], cycles=sum(row["paper_cycles"] for row in rows))
+        cycles, sustained = (sum(row.get(name) or 0 for row in rows) for name in ("cycles", "sustained_cycles"))
+        # Several cores take less time for each job than one core does.
+        overlaps = 0 < sustained < cycles
+        yield Point(bench["build"] + " (sustained)" * overlaps, luts, sustained if overlaps else cycles, ours=True)
+    if paper := max(sum(row["paper_cycles"] or 0 for row in rows) for *_, rows in measured):
+        yield Point(**_PUBLISHED["paper"], cycles=paper)
     for design in _PUBLISHED["others"]:
         if scheme in design["cycles"]:
             yield Point(design["name"], design["luts"], sum(design["cycles"][scheme]))
+
+
+def labels(shown: Sequence[Point]) -> Iterator[Point]:
+    """Builds that all but coincide share one label, at the smallest."""
+    left = sorted(shown, key=lambda point: point.luts)
+    while left:
+        first = left[0]
+        near = [point for point in left if point is first or (first.ours and point.ours and _are_near(first, point))]
+        left = [point for point in left if point not in near]
+        yield first._replace(name=", ".join(point.name for point in near))
+
+
+def _are_near(first: Point, second: Point) -> bool:
+    return isclose(first.luts, second.luts, rel_tol=0.15) and isclose(first.cycles, second.cycles, rel_tol=0.05)
 
 
 def _draw(panels: Mapping[str, Sequence[Point]], target: Path) -> None:
@@ -49,16 +68,22 @@ def _draw(panels: Mapping[str, Sequence[Point]], target: Path) -> None:
 
     # Text stays text, and the same figures give the same file.
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "sabrium", "font.size": 9})
-    figure, all_axes = pyplot.subplots(1, len(panels), figsize=(12, 3.8), layout="constrained")
+    figure, all_axes = pyplot.subplots(1, len(panels), figsize=(13, 4.6), layout="constrained")
     for axes, (title, shown) in zip(all_axes, panels.items(), strict=True):
         for point in shown:
-            position = point.luts / 1000, point.cycles / 1000
-            axes.plot(*position, "o", color="tab:red" if point.ours else "tab:gray")
+            axes.plot(point.luts / 1000, point.cycles / 1000, "o", color=_COLOURS[point.ours], markersize=5)
+        for point in labels(shown):
+            position, colour = (point.luts / 1000, point.cycles / 1000), _COLOURS[point.ours]
             # Ours are the lowest around them, so there is room below.
-            offset, side = ((0, -14), "center") if point.ours or point.luts > 45_000 else ((7, -3), "left")
-            axes.annotate(point.name, position, offset, textcoords="offset points", ha=side)
-        axes.set(title=title, xlabel="thousand LUTs (ours by Yosys, theirs by Vivado)", ylabel="thousand cycles")
-        axes.set(xlim=(0, 64), ylim=(0, 1.1 * max(point.cycles for point in shown) / 1000))
+            offset, side = ((0, -12), "center") if point.ours else ((6, -2), "left")
+            axes.annotate(point.name, position, offset, textcoords="offset points", ha=side, color=colour, fontsize=8)
+        axes.set(
+            title=title, xlabel="thousand LUTs (Sabrium, in red, by Yosys; others by Vivado)", ylabel="thousand cycles"
+        )
+        axes.set(
+            xlim=(0, 1.2 * max(point.luts for point in shown) / 1000),
+            ylim=(0, 1.1 * max(point.cycles for point in shown) / 1000),
+        )
         axes.grid(alpha=0.3)
     figure.savefig(target, metadata={"Date": None})
 
