@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from sabrium._schemes.programs import shipped_source
+from sabrium._schemes.sealing import sealed_operations
 from sabrium_compiler import PROGRAMS_FOLDER, AssemblyError, AssemblyWarning, Image, Location, assemble
 
 HEAD = ".input a: 32\n.input b: 32\n.flag f\n.scalar n\ncompare a, b, f\n"
@@ -93,6 +95,9 @@ WITHOUT_LEVELS |= {"slh-dsa": {}, "frodokem": {}}
 def variants(path):
     if path.parent.name in WITHOUT_LEVELS:
         return [WITHOUT_LEVELS[path.parent.name]]
+    if path.parent.name == "sealed":
+        operations = (pair for pair in sealed_operations() if shipped_source(*pair)[0] == path)
+        return [shipped_source(*pair)[1] for pair in operations]
     text, signs = path.read_text(), path.parent.name == "dilithium"
     options = [{}, {"ML_DSA": 1}] if signs else [{}]
     options += [{"ML_DSA": 1, "EXTERNAL_MU": 1}] * ("message.sasm" in text)
@@ -106,6 +111,7 @@ def variants(path):
     ids=lambda path: f"{path.parent.name}/{path.stem}",
 )
 def test_a_shipped_program_is_strict_at_every_level_and_option(path):
+    assert variants(path)
     for defines in variants(path):
         target = "agile" if path.parent.name in WITHOUT_LEVELS else None
         assemble(path, defines, schedule=False, strict=True, target=target)

@@ -38,6 +38,8 @@ class Host:
         dut.RST_N.value = 0
         for port in ("awvalid", "wvalid", "bready", "arvalid", "rready"):
             dut[f"s_axi_{port}"].value = 0
+        for port in ("zeroize", "device_secret_valid", "entropy_valid") * hasattr(dut, "zeroize"):
+            dut[port].value = 0
         Clock(dut.CLK, PERIOD, impl="gpi").start(start_high=False)
         await ClockCycles(dut.CLK, 2)
         dut.RST_N.value = 1

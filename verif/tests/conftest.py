@@ -12,7 +12,15 @@ from sabrium._schemes.catalogue import known_scheme, schemes_of
 from sabrium_compiler import Target
 
 # The cores behind a job queue or a vault are another build's, which runs these files itself.
-OF_A_CORE_ALONE = ("test_instructions", "test_random", "test_raw", "test_latencies", "test_constant", "test_saber")
+OF_A_CORE_ALONE = (
+    "test_instructions",
+    "test_random",
+    "test_raw",
+    "test_latencies",
+    "test_constant",
+    "test_saber",
+    "test_bus",
+)
 
 
 def pytest_addoption(parser):
