@@ -86,6 +86,7 @@ def test_a_commanded_wipe_leaves_nothing_of_a_run(loaded_pair, wipe):
     assert first.differences(second) > 1000
     for number, core in enumerate(loaded_pair):
         core.write("MESSAGE_DATA", number)
+        assert any(core.read_bytes(0, 4))  # which leaves a word of the key in its RAM's output register
         core.command(wipe)
         assert core.settle() == set()
     assert first.differences(second) == 0
