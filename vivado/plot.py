@@ -56,7 +56,7 @@ def labels(shown: Sequence[Point]) -> Iterator[Point]:
         first = left[0]
         near = [point for point in left if point is first or (first.ours and point.ours and _are_near(first, point))]
         left = [point for point in left if point not in near]
-        yield first._replace(name=", ".join(point.name for point in near))
+        yield first._replace(name="\n".join(point.name for point in near))
 
 
 def _are_near(first: Point, second: Point) -> bool:
@@ -76,9 +76,10 @@ def _draw(panels: Mapping[str, Sequence[Point]], target: Path) -> None:
             position, colour = (point.luts / 1000, point.cycles / 1000), _COLOURS[point.ours]
             # Ours are the lowest around them, so there is room below.
             offset, side = ((0, -12), "center") if point.ours else ((6, -2), "left")
+            offset, side = ((-6, -14), "right") if "\n" in point.name else (offset, side)
             axes.annotate(point.name, position, offset, textcoords="offset points", ha=side, color=colour, fontsize=8)
         axes.set(
-            title=title, xlabel="thousand LUTs (Sabrium, in red, by Yosys; others by Vivado)", ylabel="thousand cycles"
+            title=title, xlabel="thousand LUTs (ours, in red, by Yosys; others by Vivado)", ylabel="thousand cycles"
         )
         axes.set(
             xlim=(0, 1.2 * max(point.luts for point in shown) / 1000),

@@ -35,7 +35,7 @@ def test_a_build_appears_only_with_its_schemes_and_several_cores_by_their_sustai
 
 def test_builds_that_all_but_coincide_share_a_label():
     shown = [("b", 110, 50, True), ("a", 100, 50, True), ("far", 200, 50, True), ("theirs", 105, 50, False)]
-    assert [label.name for label in plot.labels([plot.Point(*each) for each in shown])] == ["a, b", "theirs", "far"]
+    assert [label.name for label in plot.labels([plot.Point(*each) for each in shown])] == ["a\nb", "theirs", "far"]
 
 
 def test_a_scheme_that_was_not_measured_is_an_error():
