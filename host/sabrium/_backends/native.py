@@ -1,5 +1,6 @@
 """The C driver's texts, images and buffers, which every back end uses."""
 
+import functools
 import hashlib
 from typing import Any
 
@@ -37,7 +38,7 @@ class Program:
         self.input_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if not each.is_output}
         self.output_sizes: dict[str, int] = {text(each.name): each.length for each in buffers if each.is_output}
 
-    @property
+    @functools.cached_property
     def digest(self) -> bytes:
         """What a vault knows it by."""
         manifest = ffi.new("uint8_t[]", lib.SABRIUM_MANIFEST_SIZE)
