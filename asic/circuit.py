@@ -40,16 +40,22 @@ def _compiled(function: str) -> tuple[list[str], int]:
 
 class Circuit:
     def __init__(self, module: Json, cells: Mapping[str, Cell]) -> None:
-        """`module` is Yosys's JSON. Its instances of anything but these cells are left to the caller."""
-        self.black_boxes = {name: each for name, each in module["cells"].items() if each["type"] not in cells}
+        """`module` is Yosys's JSON. All but these cells and Yosys's own LUTs and flip-flops is left to the caller."""
+        self.black_boxes: dict[str, Json] = {}
         self._size = 1 + max(net for wire in module["netnames"].values() for net in [1, *nets(wire["bits"])])
         self._gates: dict[int, tuple[int, list[int]]] = {}  # by output: the truth table and the inputs
         self._flip_flops: list[tuple[int, int, int]] = []
         self._loads = Counter[int]()
-        for instance in module["cells"].values():
+        for name, instance in module["cells"].items():
+            wires = {pin: nets(bits) for pin, bits in instance["connections"].items() if bits}
             if instance["type"] in cells:
-                pins = {pin: nets(bits)[0] for pin, bits in instance["connections"].items() if bits}
-                self._add(cells[instance["type"]], pins)
+                self._add(cells[instance["type"]], {pin: bits[0] for pin, bits in wires.items()})
+            elif instance["type"] == "$lut":
+                self._gates[wires["Y"][0]] = int(instance["parameters"]["LUT"], 2), wires["A"]
+            elif instance["type"] == "$_DFF_P_":
+                self._flip_flops.append((wires["Q"][0], wires["C"][0], wires["D"][0]))
+            else:
+                self.black_boxes[name] = instance
         try:
             drivers = {net: set(inputs) - {net} for net, (_, inputs) in self._gates.items()}
             self._order = [net for net in graphlib.TopologicalSorter(drivers).static_order() if net in self._gates]

@@ -21,11 +21,10 @@ from asic.circuit import Circuit, Toggles
 from asic.mapping import Design, map_design
 from asic.options import add_options, chosen_flow, read_text, work_folder
 from asic.simulation import Shell, read_netlist
-from sabrium._backends.simulator_cache import built_library
 from vivado.yosys import YosysError, find_yosys
 
 from . import corners
-from .netlist import add_scheme_option, chosen_operations, netlist_recipe, open_netlist, passes
+from .netlist import add_scheme_option, chosen_operations, netlist_simulator, open_netlist, passes
 from .operations import Case, on_core
 from .pqclean import OracleError
 
@@ -41,7 +40,7 @@ def _simulator(options: argparse.Namespace, is_gated: bool) -> tuple[Circuit, Pa
     module = read_netlist(yosys, design, flow, folder)
     circuit = Circuit(module, flow.library.cells)
     files = {**design.templates, **models, **Shell(design.top, module, circuit).sources}
-    return circuit, built_library(netlist_recipe(options.build, {name: text.encode() for name, text in files.items()}))
+    return circuit, netlist_simulator(options.build, files)
 
 
 def _run(build: str, circuit: Circuit, library: Path, chosen: Sequence[Operation]) -> dict[Operation, Toggles]:

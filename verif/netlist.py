@@ -1,4 +1,4 @@
-"""Run each scheme on Yosys's synthesised netlist under Verilator, against PQClean (`make netlist`).
+"""Run each scheme on the netlist that Yosys makes for an FPGA, against PQClean (`make netlist`).
 
 Exits with 1 on a mismatch, and with 2 if the netlist could not be made or simulated.
 """
@@ -10,7 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import sabrium
-from bsv.generate.verilog import BSV
+from asic import FlowError
+from asic.circuit import Circuit
+from asic.mapping import Design
+from asic.simulation import Shell
 from sabrium._backends import simulators
 from sabrium._backends.driver import Driver
 from sabrium._backends.native import text
@@ -19,15 +22,21 @@ from sabrium._backends.simulator_cache import built_library
 from sabrium._native import ffi, lib
 from sabrium._schemes.approvals import boot
 from sabrium_compiler import Target
-from vivado.hierarchy import Hierarchy
 from vivado.yosys import YosysError, find_yosys
 
-from . import cycles
+from . import cycles, fabric
 from .operations import on_core, operations_of
 from .pqclean import OracleError
+from .random_cases import random_case
 from .sealed_cases import sealed_mismatches
 
 _WORK = Path(__file__).resolve().parents[1] / "build/netlist"
+# The shortest operations that use rings, indices and each unit of `items`. Their cycles are not pinned.
+_FURTHER = [
+    *(("newhope-512", operation) for operation in operations_of("newhope-512")),
+    ("falcon-512", "verify"),
+    ("slh-dsa-shake-128s", "verify"),
+]
 
 
 def add_scheme_option(parser: argparse.ArgumentParser) -> None:
@@ -37,20 +46,21 @@ def add_scheme_option(parser: argparse.ArgumentParser) -> None:
 def chosen_operations(build: str, schemes: Sequence[str] | None) -> list[tuple[str, str]]:
     """Those of the named schemes, or else of the smallest set of each scheme that the build runs."""
     with sabrium.open("model", build) as core:
+        further = [] if schemes else [(name, operation) for name, operation in _FURTHER if name in core.schemes]
         runnable = {name: scheme for name, scheme in sabrium.SCHEMES.items() if name in core.schemes}
     if lacking := [name for name in schemes or [] if name not in runnable]:
         raise sabrium.InvalidInput(f"the {build} build does not run {lacking[0]}; it runs {', '.join(runnable)}")
     chosen = schemes or [name for name, scheme in runnable.items() if scheme.level < 3]
-    return [(name, operation) for name in runnable if name in chosen for operation in operations_of(name)]
+    return [(name, operation) for name in runnable if name in chosen for operation in operations_of(name)] + further
 
 
-def netlist_recipe(build: str, files: Mapping[str, bytes]) -> simulators.Recipe:
+def netlist_simulator(build: str, files: Mapping[str, str]) -> Path:
     """The usual simulator, with these files in place of the generated Verilog."""
     recipe = simulators.verilator(build)
     sources = {name: content for name, content in recipe.sources.items() if not name.endswith(".v")}
-    sources |= {f"bsv/generated/{name}": content for name, content in files.items()}
+    sources |= {f"bsv/generated/{name}": text.encode() for name, text in files.items()}
     sources[f"bsv/generated/{build}.f"] = "".join(f"{name}\n" for name in files).encode()
-    return replace(recipe, backend="netlist", sources=sources)
+    return built_library(replace(recipe, backend="netlist", sources=sources))
 
 
 def open_netlist(build: str, library: Path) -> sabrium.Core:
@@ -65,22 +75,22 @@ def open_netlist(build: str, library: Path) -> sabrium.Core:
 
 
 def passes(core: sabrium.Core, scheme: str, operation: str) -> bool:
-    case = cycles.pinned_case(core.build, scheme, operation)
+    is_pinned = scheme in sabrium.SCHEMES
+    case = cycles.pinned_case(core.build, scheme, operation) if is_pinned else random_case(scheme, operation, 0, 0)
     problems = [*sealed_mismatches(core, case), *case.mismatches(on_core(core))]
-    if core.last_run.cycles != (pinned := cycles.pinned(core.build, scheme)[operation]):
-        problems.append(f"took {core.last_run.cycles} cycles, not {pinned}")
-    print(f"{scheme} {operation}: {'; '.join(problems) or f'equals PQClean, in its {pinned:,} cycles'}", flush=True)
+    taken = core.last_run.cycles
+    if is_pinned and taken != (pinned := cycles.pinned(core.build, scheme)[operation]):
+        problems.append(f"took {taken} cycles, not {pinned}")
+    print(f"{scheme} {operation}: {'; '.join(problems) or f'equals PQClean, in {taken:,} cycles'}", flush=True)
     return not problems
 
 
-def _fpga_recipe(build: str) -> simulators.Recipe:
-    top, yosys = f"sabrium_{build}", find_yosys()
-    print(f"Synthesising {top} with Yosys {yosys.version}", file=sys.stderr)
-    files = yosys.simulation_netlist(top, Hierarchy(BSV / "generated").sources(top), _WORK / top)
-    recipe = netlist_recipe(build, {path.name: path.read_bytes() for path in files})
-    # Optimising so much C++ would take longer than the run.
-    steps = [replace(step, command=[word.replace("=-O2", "=-O0") for word in step.command]) for step in recipe.steps]
-    return replace(recipe, steps=steps)
+def _fpga_simulator(build: str) -> Path:
+    design, yosys = Design.of(build), find_yosys()
+    print(f"Synthesising {design.top} with Yosys {yosys.version}", file=sys.stderr)
+    folder = _WORK / design.top
+    module = fabric.lower(yosys, design, fabric.synthesise(yosys, design, folder), folder)
+    return netlist_simulator(build, {**design.templates, **Shell(design.top, module, Circuit(module, {})).sources})
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -90,9 +100,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     try:
         chosen = chosen_operations(options.build, options.scheme)
-        with open_netlist(options.build, built_library(_fpga_recipe(options.build))) as core:
+        with open_netlist(options.build, _fpga_simulator(options.build)) as core:
             results = [passes(core, *pair) for pair in chosen]
-    except (YosysError, OracleError, sabrium.Error) as error:
+    except (FlowError, YosysError, OracleError, sabrium.Error) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     print(f"{sum(results)} of {len(results)} operations pass on the netlist")

@@ -9,8 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import Progress
 
 import sabrium
 from sabrium._bench.workers import on_cores
@@ -18,6 +17,7 @@ from sabrium._schemes.catalogue import ALL_SCHEMES, require_scheme, schemes_of
 from sabrium_compiler import Target
 
 from . import pqclean
+from .command_line import positive, progress_bar
 from .operations import OPERATIONS, on_core, operations_of
 from .random_cases import damages_of, random_case
 from .sealed_cases import sealed_mismatches
@@ -101,23 +101,15 @@ def _run(options: argparse.Namespace, selected: Sequence[tuple[str, str]]) -> in
     for scheme in {scheme for scheme, _ in selected}:
         random_case(scheme, "keygen", options.seed, 0)
     width = max(len(scheme) for scheme in (*sabrium.SCHEMES, *dict(selected)))
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    console = Console(stderr=True, soft_wrap=True)
     with (
         on_cores(_judge, options.backend, options.build, min(options.jobs, len(jobs))) as judge_all,
-        Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress,
+        progress_bar() as progress,
     ):
         progress.add_task("Comparing", total=len(jobs))
         verdicts = judge_all(jobs)
         failed = sum(_report_operation(islice(verdicts, len(numbers[pair])), progress, width) for pair in selected)
     print(f"{len(jobs) - failed:,} of {len(jobs):,} cases equal PQClean")
     return 1 if failed else 0
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a positive number")
-    return int(text)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -127,7 +119,7 @@ def _parser() -> argparse.ArgumentParser:
     operations = tuple(dict.fromkeys(operation for _, operation in OPERATIONS))
     add("--backend", default=backend, help="default: bluesim where bsc is on the PATH, else verilator")
     add("--build", default="compact", help="default: %(default)s")
-    add("--cases", type=_positive, metavar="N", help=f"for each operation (default: {_CASES}, or 1 to 4 of a slow one)")
+    add("--cases", type=positive, metavar="N", help=f"for each operation (default: {_CASES}, or 1 to 4 of a slow one)")
     add("--seed", type=int, default=0, help="picks the set of cases (default: %(default)s)")
     add(
         "--scheme",
@@ -137,7 +129,7 @@ def _parser() -> argparse.ArgumentParser:
         help="may be repeated (default: all of the build's)",
     )
     add("--operation", action="append", choices=operations, help="may be repeated (default: all)")
-    add("--jobs", type=_positive, default=2, metavar="N", help="processes; uio uses one (default: %(default)s)")
+    add("--jobs", type=positive, default=2, metavar="N", help="processes; uio uses one (default: %(default)s)")
     add("--replay", type=int, metavar="CASE", help="run only the case with this number")
     return parser
 

@@ -9,13 +9,11 @@ from contextlib import ExitStack
 from dataclasses import replace
 from random import Random
 
-from rich.console import Console
-from rich.progress import track
-
 import sabrium
 from sabrium_compiler import Image, isa
 
 from . import pqclean
+from .command_line import positive, progress_bar
 from .operations import OPERATIONS, Case, on_core, scheme_on
 from .random_cases import random_case
 
@@ -59,8 +57,8 @@ def _judge(core: sabrium.Core, case: Case) -> list[str]:
 def soak(core: sabrium.Core, jobs: int, seed: int) -> Counter[bool]:
     """How many jobs were right, and how many wrong. It prints the wrong ones."""
     verdicts = Counter[bool]()
-    with ThreadPoolExecutor(_THREADS) as pool:
-        for first in track(range(0, jobs, _BATCH), "Soaking", console=Console(stderr=True), transient=True):
+    with ThreadPoolExecutor(_THREADS) as pool, progress_bar() as progress:
+        for first in progress.track(range(0, jobs, _BATCH), description="Soaking"):
             with ExitStack() as keys:
                 cases = _batch(core, seed, range(first, min(first + _BATCH, jobs)), keys)
                 for case, mismatches in zip(cases, pool.map(lambda case: _judge(core, case), cases), strict=True):
@@ -74,11 +72,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m verif.soak", description=__doc__)
     parser.add_argument("--backend", default="verilator", help="default: %(default)s")
     parser.add_argument("--build", required=True, choices=sabrium.BUILDS)
-    parser.add_argument("--cases", type=int, default=10_000, metavar="N", help="default: %(default)s")
+    parser.add_argument("--cases", type=positive, default=10_000, metavar="N", help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=0, help="picks the jobs (default: %(default)s)")
     options = parser.parse_args(arguments)
-    if options.cases < 1:
-        parser.error("--cases must be positive")
     try:
         with sabrium.open(options.backend, options.build) as core:
             verdicts = soak(core, options.cases, options.seed)

@@ -18,7 +18,7 @@ from sabrium._cache import cache_folder
 
 _OLDEST_VERSION = (0, 69)
 _WANTED = "Yosys {}.{} or later".format(*_OLDEST_VERSION)
-_SYNTHESIS = "synth_xilinx -family {family} -flatten -nowidelut -noiopad -noclkbuf -top {module}"
+SYNTHESIS = "synth_xilinx -family {family} -flatten -nowidelut -noiopad -noclkbuf -top {module}"
 
 # The LUTs under each cell: logic, shift registers and distributed RAM.
 _LUTS = {
@@ -90,14 +90,14 @@ class Yosys:
     version: str
 
     def area(self, module: str, sources: Sequence[Path], folder: Path) -> Area:
-        commands = [_SYNTHESIS.format(family="xcup", module=module), "tee -o report stat -json"]
+        commands = [SYNTHESIS.format(family="xcup", module=module), "tee -o report stat -json"]
         statistics = json.loads(self._report(commands, sources, folder / "area"))
         return count_area(statistics["design"]["num_cells_by_type"])
 
     def depth(self, module: str, sources: Sequence[Path], folder: Path) -> Depth:
         commands = [
             # Yosys has timing arcs for the DSPs and RAMs of the 7 series, but not for those of UltraScale+.
-            _SYNTHESIS.format(family="xc7", module=module),
+            SYNTHESIS.format(family="xc7", module=module),
             # Name flip-flops after their registers, so that the path can be found in the BSV.
             "rename -wire",
             "write_verilog -noattr netlist.v",
@@ -109,21 +109,6 @@ class Yosys:
             "tee -o report sta",
         ]
         return read_depth(self._report(commands, sources, folder / "depth"))
-
-    def simulation_netlist(self, module: str, sources: Sequence[Path], folder: Path) -> list[Path]:
-        """The 7-series netlist and models of its cells. Yosys has none of block RAM, so the RAM templates stay."""
-        templates = [path for path in sources if is_template(path)]
-        commands = [
-            *(f"setattr -mod -set keep_hierarchy 1 -set blackbox 1 {path.stem}" for path in templates),
-            _SYNTHESIS.format(family="xc7", module=module) + " -nobram",
-            "splitnets",
-            "opt_clean -purge",
-            "write_verilog -noattr netlist.v",
-            "write_file cells.v +/xilinx/cells_sim.v",
-            "tee -o report stat",
-        ]
-        self._report(commands, sources, folder)
-        return [folder / name for name in ("netlist.v", "cells.v", *(path.name for path in templates))]
 
     def ecp5_netlist(self, module: str, sources: Sequence[Path], folder: Path) -> Path:
         commands = [f"synth_ecp5 -nowidelut -top {module} -json netlist.json", "tee -o report stat"]

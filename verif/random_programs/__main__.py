@@ -6,15 +6,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-
 import sabrium
 from sabrium._bench.workers import on_cores
 from sabrium._tools.shell.outputs import Output, Outputs
 from sabrium_compiler import Target
 
-from ..regress import _positive
+from ..command_line import positive, progress_bar
 from .comparison import Case, judge
 
 _COMMAND = "-m verif.random_programs"
@@ -27,11 +24,9 @@ def _run(options: argparse.Namespace) -> int:
     if options.save:
         _save(cases[0], options.save)
     failed = runs = cycles = 0
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    console = Console(stderr=True, soft_wrap=True)
     with (
         on_cores(judge, "verilator", options.build, min(options.jobs, len(cases))) as judge_all,
-        Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress,
+        progress_bar() as progress,
     ):
         for verdict in progress.track(judge_all(cases), len(cases), description="Comparing"):
             runs, cycles = runs + len(verdict.cycles), cycles + sum(verdict.cycles.values())
@@ -55,9 +50,9 @@ def _save(case: Case, folder: Path) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog=f"python {_COMMAND}", description=__doc__)
     add = parser.add_argument
-    add("--count", type=_positive, default=100, metavar="N", help="programs (default: %(default)s)")
+    add("--count", type=positive, default=100, metavar="N", help="programs (default: %(default)s)")
     add("--seed", type=int, default=0, help="picks the set of programs (default: %(default)s)")
-    add("--jobs", type=_positive, default=2, metavar="N", help="processes (default: %(default)s)")
+    add("--jobs", type=positive, default=2, metavar="N", help="processes (default: %(default)s)")
     add("--build", choices=sabrium.BUILDS, default=sabrium.BUILDS[0], help="default: %(default)s")
     add("--quick", action="store_true", help="compare only the results of the literal and scheduled layouts")
     add("--replay", type=int, metavar="PROGRAM", help="run only the program with this number")

@@ -1,4 +1,4 @@
-"""The simulator of standard cells, under Verilator, beside the Verilog that a small netlist was mapped from."""
+"""The simulator of cells, under Verilator, beside the Verilog that a small netlist was mapped from."""
 
 import re
 import subprocess
@@ -12,6 +12,7 @@ from asic.liberty import read_library
 from asic.mapping import Flow, map_design
 from asic.options import read_text
 from asic.simulation import Shell, read_netlist
+from verif import fabric
 from verif.netlist import chosen_operations
 
 WITHOUT_LATCH = """
@@ -21,10 +22,10 @@ endmodule
 """
 PINS = "CLK(CLK), .RST_N(RST_N), .value(value), .add(add), .write(write)"
 BENCH = """
-module bench(input CLK, input RST_N, input [7:0] value, input [1:0] add, input write, output [1:0] differs);
-  wire [35:0] seen[3];
+module bench(input CLK, input RST_N, input [7:0] value, input [1:0] add, input write, output [2:0] differs);
+  wire [35:0] seen[4];
 {instances}
-  assign differs = {{seen[2] != seen[0], seen[1] != seen[0]}};
+  assign differs = {{seen[3] != seen[0], seen[2] != seen[0], seen[1] != seen[0]}};
 endmodule
 """
 # The enables also change while the clock is high, as they do behind a flip-flop. 1,000 cycles fill the RAMs.
@@ -52,7 +53,7 @@ int main() {
 
 @pytest.fixture(scope="module")
 def netlists(tmp_path_factory):
-    """With clock gates and a macro, and with gates that lack their latch."""
+    """With clock gates and a macro, with gates that lack their latch, and for an FPGA."""
     yosys, path = tools()
     library, folder = read_library(read_text(path), ""), tmp_path_factory.mktemp("netlists")
     macros = [read_library(MACRO_LIBERTY, "")]
@@ -65,21 +66,23 @@ def netlists(tmp_path_factory):
         map_design(yosys, DESIGN, flow, folder / name)
         module = read_netlist(yosys, DESIGN, flow, folder / name)
         found[name] = module, Circuit(module, library.cells)
-    return found
+    module = fabric.lower(yosys, DESIGN, fabric.synthesise(yosys, DESIGN, folder), folder)
+    return found | {"fpga": (module, Circuit(module, {}))}
 
 
-def test_the_netlist_equals_its_source_but_not_without_the_latches(netlists, tmp_path):
+def test_each_netlist_equals_its_source_but_not_without_the_latches(netlists, tmp_path):
     files = {**DESIGN.logic, **DESIGN.templates, "macro.v": MACRO_MODEL, "main.cpp": MAIN}
     for name, (module, circuit) in netlists.items():
         for file, text in Shell(name, module, circuit).sources.items():
             files[file if file == "cells.cpp" else f"{name}_{file}"] = text.replace("open_netlist", f"open_{name}")
     # The shells' vectors differ in width, so each declares the same C function under its own name.
-    files["faulty_shell.v"] = files["faulty_shell.v"].replace("sabrium_cells_settle", "settle_faulty")
-    files["faulty_tables.cpp"] += (
-        'extern "C" void sabrium_cells_settle(void *, uint8_t, const uint32_t *, uint32_t *);\n'
-        'extern "C" void settle_faulty(void *c, uint8_t p, const uint32_t *i, uint32_t *o)'
-        "{ sabrium_cells_settle(c, p, i, o); }\n"
-    )
+    for name in ("faulty", "fpga"):
+        files[f"{name}_shell.v"] = files[f"{name}_shell.v"].replace("sabrium_cells_settle", f"settle_{name}")
+        files[f"{name}_tables.cpp"] += (
+            'extern "C" void sabrium_cells_settle(void *, uint8_t, const uint32_t *, uint32_t *);\n'
+            f'extern "C" void settle_{name}(void *c, uint8_t p, const uint32_t *i, uint32_t *o)'
+            "{ sabrium_cells_settle(c, p, i, o); }\n"
+        )
     outputs = ".total(seen[{0}][7:0]), .code(seen[{0}][23:8]), .stored(seen[{0}][31:24]), .address(seen[{0}][35:32])"
     tops = enumerate([DESIGN.top, *netlists])
     files["bench.v"] = BENCH.format(
@@ -89,7 +92,7 @@ def test_the_netlist_equals_its_source_but_not_without_the_latches(netlists, tmp
         (tmp_path / name).write_text(text)
     build = ["verilator", "--cc", "--exe", "--build", "--no-timing", "-Wno-fatal", "-Wno-lint", "--top-module", "bench"]
     subprocess.run([*build, "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O0", *files], cwd=tmp_path, check=True)
-    assert subprocess.run([tmp_path / "obj_dir/Vbench"], capture_output=True, text=True).stdout == str(0b10)
+    assert subprocess.run([tmp_path / "obj_dir/Vbench"], capture_output=True, text=True).stdout == str(0b010)
 
 
 def test_toggles_are_weighed_by_the_pins_that_a_net_drives(netlists):
@@ -105,6 +108,7 @@ def test_toggles_are_weighed_by_the_pins_that_a_net_drives(netlists):
 
 
 def test_a_netlist_runs_the_smallest_set_of_each_scheme():
-    chosen = {scheme for scheme, _ in chosen_operations("agile", None)}
-    assert chosen == {"lightsaber", "dilithium2", "ml-kem-512", "ml-dsa-44"}
+    usual, on_agile = ({scheme for scheme, _ in chosen_operations(build, None)} for build in ("compact", "agile"))
+    assert usual == {"lightsaber", "dilithium2", "ml-kem-512", "ml-dsa-44"}
+    assert on_agile == usual | {"newhope-512", "falcon-512", "slh-dsa-shake-128s"}
     assert chosen_operations("compact", ["saber"]) == [("saber", name) for name in ("keygen", "encaps", "decaps")]

@@ -6,30 +6,23 @@ import hashlib
 import itertools
 import os
 import random
-import re
 from decimal import Decimal, localcontext
 from pathlib import Path
 
 import pytest
 from Crypto.Hash import cSHAKE128
 
-from sabrium_compiler import PROGRAMS_FOLDER, assemble, assemble_text, model
+from sabrium_compiler import assemble_text, model
 from sabrium_compiler._language.functions import packed
 from sabrium_compiler.model._items import cut
-from verif.kat import CtrDrbg
+from verif import qtesla
+from verif.qtesla import NAMES, image
 
 VECTORS = Path(os.environ.get("SABRIUM_VECTORS", ""), "qtesla")
 EVERY_VECTOR = os.environ.get("SABRIUM_ALL_VECTORS") == "1"
-NAMES = {1: "I", 2: "III-size", 3: "III-speed"}
 MESSAGE = b"a message"
 
 each_set = pytest.mark.parametrize("number", NAMES, ids=NAMES.get)
-
-
-@functools.cache
-def image(operation, number):
-    path = PROGRAMS_FOLDER / f"examples/qtesla/{operation}.sasm"
-    return assemble(path, {"SET": number}, target="agile", strict=True)
 
 
 def run(operation, number, message=MESSAGE, **inputs):
@@ -58,12 +51,9 @@ def flipped(data, position):
 def known_answers(number):
     if not VECTORS.is_dir():
         pytest.skip("SABRIUM_VECTORS names no folder with qTESLA's known answers")
-    records = (VECTORS / f"qTesla-{NAMES[number]}.rsp").read_text().split("count")[1:]
-    assert records
-    for text in records if EVERY_VECTOR else records[:1]:
-        record = {name: bytes.fromhex(value) for name, value in re.findall(r"^(seed|msg|pk|sk|sm) = (\w+)", text, re.M)}
-        drbg = CtrDrbg(record["seed"])
-        yield record | {"seed": drbg.draw(32), "r": drbg.draw(32), "signature": record["sm"][: -len(record["msg"])]}
+    answers = list(qtesla.known_answers(VECTORS, number))
+    assert answers
+    return answers if EVERY_VECTOR else answers[:1]
 
 
 @each_set
