@@ -6,7 +6,7 @@ import zipfile
 from contextlib import nullcontext
 
 import pytest
-from released import RELEASES, frozen, having, name_of, on_its_builds
+from released import RELEASES, documented_macros, frozen, having, name_of, on_its_builds
 
 import sabrium
 from sabrium import keyfiles
@@ -91,6 +91,13 @@ def test_shipped_sources_give_the_same_outputs(verilator, shipped_sources, relea
     folder = shipped_sources / release.name / how
     runs = [run for run in frozen(release, "runs")[chain] if not run["source"].startswith("sources/")]
     replay(verilator, runs, lambda run: assembled(folder / run["source"], **run["defines"]))
+
+
+@pytest.mark.parametrize("release", having("macros.json"), ids=name_of)
+def test_the_librarys_files_keep_their_macros(release):
+    today = documented_macros()
+    for file, macros in frozen(release, "macros").items():
+        assert today[file].items() >= macros.items(), file
 
 
 @each_release

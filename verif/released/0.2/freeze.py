@@ -25,11 +25,13 @@ from sabrium import _queue_map, _registers
 from sabrium._cli import _app
 from sabrium._native import ffi
 from sabrium._schemes.sealing import CODES
+from sabrium._session.checks import checked_program
 from sabrium_compiler import PROGRAMS_FOLDER, Direction, Peer, assemble, isa
 from sabrium_compiler.isa._encoding import needed_features
 from sabrium_compiler.isa._tables import MODULI_BY_CODE, OPERATIONS
 
 sys.path.append("verif/tests")
+from released import documented_macros
 from spi_wire import Wire
 
 HERE = Path(__file__).parent
@@ -173,7 +175,7 @@ def job():
             ticket.close()
             return outputs
 
-        outputs = core._run_image(image, {"salt": made_up("salt", 16)}, b"a message", 100_000, watched)
+        outputs = core._check_and_run(checked_program(image), {"salt": made_up("salt", 16)}, b"a message", 100_000, watched)
         registers = {"QUEUE_SIZE": 1 << 16, "QUEUE_SETUP": bus.read32(bus.context, _queue_map.REG_QUEUE_SETUP)}  # room for one job
     size = 8 * _queue_map.DESCRIPTOR_WORDS
     ring_end = size << (registers["QUEUE_SETUP"] & _queue_map.QUEUE_SETUP_RING_ORDER_MASK)
@@ -220,7 +222,7 @@ def python_names(module):
         members = {member for base in ours for member in vars(base)}
         members |= {field.name for field in dataclasses.fields(value)} if dataclasses.is_dataclass(value) else set()
         for member in sorted(members):
-            if member[0] != "_" and not member.endswith(("_goals", "_limits")):  # a build's are the project's own
+            if member[0] != "_" and not member.endswith(("_goal", "_goals", "_limits")):  # a build's are the project's own
                 is_called = inspect.isroutine(found := getattr(value, member, None)) and callable(found)
                 names[f"{name}.{member}"] = parameters(found) if is_called else None
     return names
@@ -315,6 +317,7 @@ write_sealed_keys()
 save("runs", chains)
 save("needs", needs)
 save("instructions", {mnemonic: samples for mnemonic, operation in OPERATIONS.items() if (samples := list(words(operation)))})
+save("macros", documented_macros())
 save("job", job())
 save("spi", spi_frames())
 save("python", python())
