@@ -241,3 +241,10 @@ def test_the_device_secret_comes_from_the_argument_or_the_environment(monkeypatc
             secure(device_secret=secret)
     with pytest.raises(sabrium.InvalidInput, match="a board has its own device secret"):
         secure("uio")
+
+
+@on_both
+def test_a_core_without_a_vault_ignores_the_device_secret_in_the_environment(engine, monkeypatch):
+    monkeypatch.setenv("SABRIUM_DEVICE_SECRET", "not hex")
+    with sabrium.open(engine) as core:
+        assert_works(core.generate_key(KEM))

@@ -12,7 +12,7 @@ from sabrium._errors import BackendError, InvalidInput
 from sabrium._native import ffi, lib
 from sabrium_compiler import Target, TargetError
 from sabrium_compiler._builds import AXI, SPI
-from sabrium_compiler.isa._tables import BASE, features_in
+from sabrium_compiler.isa._tables import BASE, VAULT, features_in
 
 from . import simulators
 from .driver import Driver
@@ -115,7 +115,9 @@ def simulator_library(backend: str, build: str) -> Path:
 
 def power_up(backend: str, build: str, device_secret: Bytes | None = None, *, traced: bool = False) -> Any:
     """A sabrium_backend on a new simulated core. The traced simulator is Verilator's, and can write a waveform."""
-    seed, system = _power_up_seed(), ffi.new("sabrium_system *", [list(simulated_secret(device_secret))])
+    seed, system = _power_up_seed(), ffi.new("sabrium_system *")
+    if VAULT in Target.named(build).features:
+        system.device_secret = list(simulated_secret(device_secret))
     library = built_library(simulators.traced_verilator(build)) if traced else simulator_library(backend, build)
     native = ffi.new("sabrium_backend *")
     if cause := lib.sabrium_open_simulator_in(native, os.fsencode(library), seed, system):
