@@ -40,14 +40,15 @@ class Core(KeySession):
         Raises Divergence at the first instruction that differs.
         """
         require_probe(self.backend, "lockstep")
-        require_watchable(checked_program(image).decoded, "lockstep")
+        program = checked_program(image)
+        require_watchable(program.decoded, "lockstep")
 
         def compare(request: Request) -> dict[str, bytes]:
             assert isinstance(self._device, Driver), "Verilator is driven over its bus"
-            with_source_lines = image if isinstance(image, Image) else request.program.decoded
+            with_source_lines = image if isinstance(image, Image) else program.decoded
             return Lockstep(request, with_source_lines, self.target).run(self._device, self.build)
 
-        return self._run_image(image, inputs, message, cycle_limit, compare)
+        return self._check_and_run(program, inputs, message, cycle_limit, compare)
 
     @reads_message
     def debug(
@@ -65,7 +66,9 @@ class Core(KeySession):
         if not isinstance(self._device, Model):
             raise BackendError(f"only the model back end can trace and dump, not {self.backend!r}")
         watched = functools.partial(self._device.run, watcher=debugger._watcher())
-        return self._run_image(debugger.image, inputs, message, cycle_limit, watched, slot_key(key))
+        return self._check_and_run(
+            checked_program(debugger.image), inputs, message, cycle_limit, watched, slot_key(key)
+        )
 
 
 def open(

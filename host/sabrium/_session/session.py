@@ -63,18 +63,18 @@ class Session:
         On the model, that limit counts instructions. For an approved program, `key` is the one that it takes from the
         vault or gives it: a sealed PrivateKey, or any name for a key of your own.
         """
-        return self._run_image(image, inputs, message, cycle_limit, slot=slot_key(key))
+        return self._check_and_run(checked_program(image), inputs, message, cycle_limit, slot=slot_key(key))
 
-    def _run_image(
+    def _check_and_run(
         self,
-        image: Image | Bytes,
+        program: Program,
         inputs: Mapping[str, Bytes],
         message: Message | None,
         cycle_limit: int,
         runner: Runner | None = None,
         slot: SlotKey | None = None,
     ) -> dict[str, bytes]:
-        program = checked_program(image)
+        """For a caller's own program and inputs."""
         check_cycle_limit(cycle_limit)
         check_key_use(program, slot)
         given = checked_inputs(program, inputs)
