@@ -60,8 +60,9 @@ _KEYS: Mapping[str, tuple[Callable[[Any], bool], str]] = {
     "area_limits": _figures(AREA_FIGURES),
     "area_goals": _figures(AREA_FIGURES),
     "gate_limits": _figures(("kge", "data_bytes")),
-    "caller_goals": _figures(("end_to_end_ratio", "sustained_ratio", "handshake_cycles", "sealed_ratio")),
+    "caller_goals": _figures(("end_to_end_ratio", "sustained_ratio", "handshake_cycles")),
     "speedup_goal": (_is_number, "a number"),
+    "sealed_goal": (_is_number, "a number"),
     "cycle_goals": (
         lambda value: _is_table(value, lambda row: _is_table(row, _is_number)),
         "a table of cycles by scheme and operation",

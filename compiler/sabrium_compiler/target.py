@@ -34,6 +34,7 @@ class Target:
     multiplier: str = NTT  # or, with the feature `convolution`, "toom-cook", "karatsuba" or "schoolbook"
     gate_limits: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     speedup_goal: float = field(default=0, compare=False, repr=False)  # over the paper; 0 if it has none
+    sealed_goal: float = field(default=0, compare=False, repr=False)  # a sealed key's cycles over a plain key's
 
     @staticmethod
     @functools.cache

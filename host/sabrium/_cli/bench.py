@@ -213,9 +213,9 @@ def bench(
     judged = verdicts(rows, means)
     if target.speedup_goal:
         judged["speedup_goal_met"] = speedup_verdict(over_paper, target.speedup_goal)
-    if goal := target.caller_goals.get("sealed_ratio"):
-        judged["sealed_goal_met"] = sealed_verdict(sealed, goal)
-    if target.caller_goals.keys() - {"sealed_ratio"}:
+    if target.sealed_goal:
+        judged["sealed_goal_met"] = sealed_verdict(sealed, target.sealed_goal)
+    if target.caller_goals:
         judged["caller_goals_met"] = caller_verdict(for_caller, target.caller_goals, len(rows), signatures)
     for verdict in judged.values():
         out.print(f"{verdict.claim}: {_answer(verdict)}", soft_wrap=True)
