@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from bsv.generate.verilog import BSV
-from sabrium._cache import cache_folder
+from sabrium._tools.conda import from_conda_forge
+from sabrium_compiler import Error
 
 _OLDEST_VERSION = (0, 69)
 _WANTED = "Yosys {}.{} or later".format(*_OLDEST_VERSION)
@@ -169,22 +169,22 @@ def _usable(name: str) -> Yosys | None:
     return Yosys(str(Path(program).absolute()), version[1])
 
 
+def _from_conda_forge() -> Yosys:
+    try:
+        prefix = from_conda_forge("yosys", "yosys>={}.{}".format(*_OLDEST_VERSION))
+    except Error as error:
+        raise YosysError(str(error)) from None
+    if not prefix:
+        raise YosysError(f"{_WANTED} is needed: put it on the PATH or in $YOSYS, or install micromamba to fetch it")
+    if yosys := _usable(str(prefix / "bin/yosys")):
+        return yosys
+    raise YosysError(f"{prefix} does not hold {_WANTED}; delete that folder to have it installed again")
+
+
 def find_yosys() -> Yosys:
     """The Yosys that $YOSYS names, else the PATH's if it is new enough, else conda-forge's in the user's cache."""
     if named := os.environ.get("YOSYS"):
         if yosys := _usable(named):
             return yosys
         raise YosysError(f"$YOSYS is {named}, which is not {_WANTED}")
-    prefix = cache_folder() / "yosys"
-    cached = str(prefix / "bin/yosys")
-    if yosys := _usable("yosys") or _usable(cached):
-        return yosys
-    if shutil.which("micromamba") is None:
-        raise YosysError(f"{_WANTED} is needed: put it on the PATH or in $YOSYS, or install micromamba to fetch it")
-    print(f"Installing Yosys from conda-forge into {prefix}", file=sys.stderr)
-    package = "yosys>={}.{}".format(*_OLDEST_VERSION)
-    install = ["micromamba", "create", "-q", "-y", "-p", str(prefix), "--override-channels", "-c", "conda-forge"]
-    subprocess.run([*install, package], stdout=sys.stderr, check=False)
-    if yosys := _usable(cached):
-        return yosys
-    raise YosysError(f"micromamba could not install {_WANTED}; put it on the PATH or in $YOSYS")
+    return _usable("yosys") or _from_conda_forge()

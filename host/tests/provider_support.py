@@ -6,8 +6,8 @@ import os
 import pytest
 
 from host.provider.peers import Peer
+from sabrium._tools.conda import from_conda_forge
 from sabrium._tools.provider.build import built_module
-from sabrium._tools.provider.conda import from_conda_forge
 from sabrium._tools.provider.configuration import backend_setting
 from sabrium._tools.provider.openssl import find_openssl
 

@@ -7,9 +7,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from sabrium._tools.conda import from_conda_forge
 from sabrium_compiler import Error
-
-from .conda import from_conda_forge
 
 _OLDEST = (3, 5)
 _PACKAGE = "openssl=3.5"  # the long-term release, and the oldest that the provider supports
