@@ -111,7 +111,7 @@ def test_an_unusable_cache_is_named(cache):
 
 
 def test_a_library_that_does_not_load_is_named(monkeypatch):
-    monkeypatch.setitem(_backends._SIMULATORS, "verilator", lambda build: recipe())
+    monkeypatch.setitem(_backends.SIMULATORS, "verilator", lambda build: recipe())
     with pytest.raises(sabrium.BackendError, match=r"cannot load.*delete .*toy-compact-\w+\.so"):
         sabrium.open()
 
@@ -135,7 +135,7 @@ def test_c_refuses_a_truncated_simulator_and_survives(monkeypatch, tmp_path):
 
 
 def test_a_cache_on_a_noexec_mount_is_named(monkeypatch):
-    monkeypatch.setitem(_backends._SIMULATORS, "verilator", lambda build: recipe())
+    monkeypatch.setitem(_backends.SIMULATORS, "verilator", lambda build: recipe())
     monkeypatch.setattr(os, "statvfs", lambda path: SimpleNamespace(f_flag=os.ST_NOEXEC))
     with pytest.raises(sabrium.BackendError, match="set SABRIUM_CACHE to a folder that is not mounted noexec"):
         sabrium.open()

@@ -11,7 +11,7 @@ from uio_support import add_device
 
 import sabrium
 from sabrium import _queue_map, _registers
-from sabrium._backends import _open_board
+from sabrium._backends.boards import open_board
 from sabrium._backends.native import text
 from sabrium._native import ffi, lib
 from sabrium_compiler import Target
@@ -164,7 +164,7 @@ def test_a_core_without_the_builds_features_is_refused_by_its_name(root, feature
 @pytest.mark.parametrize("changes", [{"version": 0x10002}, {"version": 0x20001}, {"features": 0b101}])
 def test_a_core_that_is_newer_or_has_more_features_is_taken(root, changes):
     device = add_device(root, registers=registers_of(**changes))
-    backend = _open_board("uio", Target.default())  # a plain file cannot go on to play the core
+    backend = open_board("uio", Target.default())  # a plain file cannot go on to play the core
     assert is_locked(device)
     backend.close(backend.context)
 

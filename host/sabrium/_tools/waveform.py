@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from sabrium._arguments import Bytes
-from sabrium._backends import check_names, power_up
+from sabrium._backends import power_up
 from sabrium._backends.driver import Driver
 from sabrium._backends.probe import Probe, missing_signal
 from sabrium._backends.protocol import Request
@@ -25,7 +25,6 @@ class TracingDriver(Driver):
     """After each run, the file is a whole VCD of all runs so far."""
 
     def __init__(self, build: str, file: BinaryIO, device_secret: Bytes | None = None) -> None:
-        check_names("verilator", build)
         try:
             file.flush()
             descriptor = file.fileno() if file.writable() else None

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from sabrium._backends import _SIMULATORS, UIO, check_names, simulator_library
+from sabrium._backends import SIMULATORS, UIO, check_names, simulator_library
 from sabrium._errors import InvalidInput
 from sabrium._tools.shell.options import DEFAULT_BUILD
 
-BACKENDS = (*_SIMULATORS, UIO)
+BACKENDS = (*SIMULATORS, UIO)
 Backend = Annotated[str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKENDS)}.")]
 
 _TEMPLATE = """\
