@@ -13,7 +13,8 @@ import sabrium
 from sabrium._bench import figures
 from sabrium._bench.cases import Case, Sample
 from sabrium._bench.floor import floor_cycles
-from sabrium._bench.measure import SchemeBench, SigningMean, caller_verdict, speedup, speedup_verdict, verdicts
+from sabrium._bench.measure import SchemeBench, SigningMean
+from sabrium._bench.verdicts import caller_verdict, speedup, speedup_verdict, verdicts
 from sabrium_compiler import Target
 
 

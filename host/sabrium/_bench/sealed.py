@@ -1,12 +1,11 @@
 """What a sealed key costs, beside a plain key that stays in the same core."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import sabrium
 
 from .cases import Case
-from .measure import Verdict
 
 _MOST_SIGNATURES = 200  # one in five or so is accepted at the first attempt
 
@@ -54,8 +53,3 @@ def sealed_row(core: sabrium.Core, scheme: str) -> SealedRow:
         _, ct = plain.public_key().encapsulate()
         uses = _cost(core, lambda: sealed.decapsulate(ct)), _cost(core, lambda: plain.decapsulate(ct))
         return SealedRow(scheme, "decaps", generating, opening, *uses)
-
-
-def sealed_verdict(rows: Sequence[SealedRow], goal: float) -> Verdict:
-    claim = f"An open sealed key takes at most {goal:g} times a plain key's cycles"
-    return Verdict(claim, {row.scheme: row.ratio <= goal for row in rows})
