@@ -11,6 +11,7 @@ from cli_support import Cli
 
 import sabrium
 from sabrium._bench import figures
+from sabrium._bench.calls import prepared_call
 from sabrium._bench.cases import Case, Sample
 from sabrium._bench.floor import floor_cycles
 from sabrium._bench.measure import SchemeBench, SigningMean
@@ -81,6 +82,19 @@ def test_a_case_draws_from_shake256_of_its_number(scheme, key_seed, signing_seed
     stream, case = hashlib.shake_256(b"\x02\x01\0\0").digest(key_seed + signing_seed + 32), Case(scheme, 258)
     assert case.inputs() == (stream[:key_seed], stream[-32:])
     assert case.signing_seed() == stream[key_seed:-32]
+
+
+def test_the_prepared_calls_of_a_case_fit_together():
+    with sabrium.open("model") as core:
+
+        def results(scheme, *operations):
+            return (prepared_call(core, Case(scheme, 1), each)(core) for each in ("keygen", "pubkey", *operations))
+
+        (pk, _), derived, (_, sent), received = results("ml-kem-512", "encaps", "decaps")
+        assert (derived, received) == (pk, sent)
+        (pk, _), derived, signature, is_valid = results("ml-dsa-44", "sign", "verify")
+        assert (derived, is_valid) == (pk, True)
+        assert core.signer("ml-dsa-44").verify(pk, Case("ml-dsa-44", 1).inputs()[1], signature)
 
 
 @pytest.mark.parametrize("target", Target.serving({"base"}), ids=attrgetter("name"))

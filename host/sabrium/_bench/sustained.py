@@ -1,6 +1,6 @@
 """What a job costs when many are queued at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import sabrium
@@ -10,6 +10,7 @@ from sabrium._backends.protocol import Request
 from sabrium._backends.queue import QueueDriver
 from sabrium._schemes.session import SchemeSession
 
+from .calls import Call, prepared_call
 from .cases import MESSAGE_SIZE, Case
 
 JOBS = 64
@@ -26,7 +27,7 @@ class _Interceptor(Model):
         raise _Intercepted(request)
 
 
-def _request(core: sabrium.Core, call: Callable[[SchemeSession], object]) -> Request:
+def _request(core: sabrium.Core, call: Call) -> Request:
     """The run that a call would make, in a form that can be made many times."""
     try:
         call(SchemeSession(_Interceptor(core.target), core.backend, core.build, dual_issue=True))
@@ -35,25 +36,6 @@ def _request(core: sabrium.Core, call: Callable[[SchemeSession], object]) -> Req
         message = bytes(read_chunk(request.message, MESSAGE_SIZE)) if request.message else b""
         return replace(request, prefix=request.prefix + message, message=None)
     raise sabrium.Error("the call made no run")
-
-
-def _operation(core: sabrium.Core, case: Case, name: str) -> Request:
-    scheme, (key_seed, data), seed = case.scheme, case.inputs(), case.signing_seed()
-    if sabrium.SCHEMES[scheme].kind == "kem":
-        pk, sk = core.kem(scheme).keygen(key_seed)
-        calls: dict[str, Callable[[SchemeSession], object]] = {
-            "keygen": lambda on: on.kem(scheme).keygen(key_seed),
-            "encaps": lambda on: on.kem(scheme).encaps(pk, data),
-            "decaps": lambda on: on.kem(scheme).decaps(sk, core.kem(scheme).encaps(pk, data)[0]),
-        }
-    else:
-        pk, sk = core.signer(scheme).keygen(key_seed)
-        calls = {
-            "keygen": lambda on: on.signer(scheme).keygen(key_seed),
-            "sign": lambda on: on.signer(scheme).sign(sk, data, seed=seed),
-            "verify": lambda on: on.signer(scheme).verify(pk, data, core.signer(scheme).sign(sk, data, seed=seed)),
-        }
-    return _request(core, calls[name])
 
 
 def _queue(core: sabrium.Core) -> QueueDriver:
@@ -69,7 +51,7 @@ class Repeats:
     operation: str
 
     def cycles_each(self, core: sabrium.Core) -> int:
-        request = _operation(core, self.case, self.operation)
+        request = _request(core, prepared_call(core, self.case, self.operation))
         expected, _ = _queue(core).run_all([request] * core.target.queued_cores)  # each core loads the program
         outputs, cycles = _queue(core).run_all([request] * JOBS)
         if outputs != expected[:1] * JOBS:

@@ -12,6 +12,7 @@ import typer
 import sabrium
 from sabrium import InvalidInput
 from sabrium._backends.probe import require_probe, require_watchable
+from sabrium._bench.calls import prepared_call
 from sabrium._bench.cases import Case
 from sabrium._schemes.catalogue import any_scheme, known_scheme, require_scheme
 from sabrium._schemes.programs import shipped_source
@@ -98,33 +99,8 @@ def _shipped_operation(name: str, operation: str, number: int, build: str) -> _S
         f"{scheme.name} {operation}, case {number}",
         image,
         image.source_files,
-        lambda core: nullcontext(_benchmark_run(core, case, operation)),
+        lambda core: nullcontext(partial(prepared_call(core, case, operation), core)),
     )
-
-
-def _benchmark_run(core: sabrium.Core, case: Case, operation: str) -> _Run:
-    """First runs the operations that make this one's inputs."""
-    key_seed, data = case.inputs()
-    api = core.kem(case.scheme) if any_scheme(case.scheme).kind == "kem" else core.signer(case.scheme)
-    if isinstance(api, sabrium.Signer) and "keygen" not in api.scheme.operations:
-        pk, signature = case.recorded()
-        return partial(api.verify, pk, data, signature)
-    if operation == "keygen":
-        return partial(api.keygen, key_seed)
-    pk, sk = api.keygen(key_seed)
-    if operation == "pubkey":
-        return partial(api.public_key, sk)
-    if isinstance(api, sabrium.Kem):
-        encaps = partial(api.encaps, pk, data)
-        if operation == "encaps":
-            return encaps
-        return partial(api.decaps, sk, encaps()[0])
-    if operation == "sign" and api.scheme._traits.randomises_first:  # the second run is nearly all of it
-        return partial(api._run, "sign", {"sk": sk, "r": case.signing_seed()}, data)
-    sign = partial(api.sign, sk, data, seed=case.signing_seed())
-    if operation == "sign":
-        return sign
-    return partial(api.verify, pk, data, sign())
 
 
 def _explained(fault: sabrium.Fault, image: Image) -> sabrium.Error:
