@@ -11,6 +11,9 @@ from cli_support import Cli
 from sabrium._backends import probe
 from sabrium._bench.cases import Case, run_case
 from sabrium._tools.profile import picture
+from sabrium._tools.profile.causes import Cause
+from sabrium._tools.profile.instructions import outside_image
+from sabrium._tools.profile.timeline import Profile, Track
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -110,6 +113,15 @@ def test_the_trace_has_every_instruction_and_every_stall(cli):
         stalled = sum(event["dur"] for event in slices(f"{engine} stalls"))
         assert stalled == sum(row[0] for row in losses(out) if row[1] == engine)
     assert max(event["ts"] + event["dur"] for event in events if event["ph"] == "X") == cycles_of(out)
+
+
+def test_the_picture_has_a_colour_of_its_own_for_every_cause():
+    track = Track("stream")
+    for start, cause in enumerate(Cause):
+        track.add_stall(start, start + 1, outside_image(0), cause)
+    drawn = picture.svg_picture("all", Profile(track, Track("arithmetic"), len(Cause), 0, 0, cut_short=False))
+    boxes = ElementTree.fromstring(drawn).findall(f"{SVG}rect[{SVG}title]")
+    assert len({box.get("fill") for box in boxes}) == len(Cause)
 
 
 def test_the_picture_is_to_scale_and_stays_so_when_coarse(cli, monkeypatch):

@@ -24,6 +24,7 @@ _INK, _FAINT, _WORKING = "#1f2933", "#7b8794", "#d5dee8"
 _COLOURS = {
     Cause.OPERAND: "#d1342f",
     Cause.SLOT_IN_USE: "#f08fb4",
+    Cause.TABLE: "#17a5c4",
     Cause.READ_PORT: "#8e44ad",
     Cause.WRITE_PORT: "#c9a0ea",
     Cause.SINGLE_ISSUE: "#8c6d46",
