@@ -9,7 +9,7 @@ from sabrium import Core, InvalidInput, PrivateKey
 from sabrium._backends import BOARDS
 from sabrium._backends.vault import key_uses
 from sabrium._tools.shell.inputs import file_path
-from sabrium.keyfiles._reading import naming, read_private_key
+from sabrium.keyfiles._reading import naming, read_secret_or_sealed_key
 from sabrium.keyfiles._sealed import SealedKey
 from sabrium_compiler import Direction, Image
 from sabrium_compiler.isa._tables import VAULT
@@ -34,7 +34,7 @@ def key_for(image: Image, path: Path | None, core: Core) -> PrivateKey | str | N
         raise InvalidInput("the program takes no key" if path else "the program needs --secret-key FILE, a sealed key")
     if path is None:
         return "new" if uses else None
-    key = read_private_key(path, None)
+    key = read_secret_or_sealed_key(path, None)
     with naming(path, "secret key"):
         if not isinstance(key, SealedKey):
             raise InvalidInput("it is not sealed; `sabrium seal` does that")

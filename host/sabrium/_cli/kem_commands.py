@@ -11,7 +11,7 @@ from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend
 from sabrium._tools.shell.outputs import Outputs
 from sabrium._tools.shell.terminal import cost
 from sabrium.keyfiles import read_public_key
-from sabrium.keyfiles._reading import naming, read_private_key
+from sabrium.keyfiles._reading import naming, read_secret_or_sealed_key
 
 from .keys import (
     Hex,
@@ -70,7 +70,7 @@ def decaps(
     By design, a changed ciphertext or another's key gives a different secret and no error.
     """
     with suggesting_scheme_option():
-        key = read_private_key(secret_key, scheme, "kem")
+        key = read_secret_or_sealed_key(secret_key, scheme, "kem")
     ct = require_length(read_plain(ciphertext, "ciphertext"), ciphertext, "ciphertext", key.scheme)
     file = plain_output(shared_secret, "shared secret", as_hex)
     outputs = Outputs(file, inputs=[secret_key, ciphertext], force=force)

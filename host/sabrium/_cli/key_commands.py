@@ -13,7 +13,7 @@ from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend
 from sabrium._tools.shell.outputs import Outputs
 from sabrium._tools.shell.terminal import cost
 from sabrium.keyfiles import KeyPair, SecretForm, read_secret_key
-from sabrium.keyfiles._reading import read_private_key
+from sabrium.keyfiles._reading import read_secret_or_sealed_key
 
 from .keys import (
     KeyFormat,
@@ -108,7 +108,7 @@ def pubkey(
 ) -> None:
     """Check a secret key, and write its public key."""
     with suggesting_scheme_option():
-        key = read_private_key(secret_key, scheme)
+        key = read_secret_or_sealed_key(secret_key, scheme)
     public_file, public_format = key_output(public_key, "public key", key.scheme, format)
     outputs = Outputs(public_file, inputs=[secret_key], force=force)
     with sabrium.open(backend, build) as core:

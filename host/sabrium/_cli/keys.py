@@ -1,6 +1,6 @@
 """The key, ciphertext and signature files of the commands: their options, formats and errors."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -11,12 +11,13 @@ from sabrium import Core, InvalidInput, Scheme
 from sabrium._schemes.catalogue import ALL_SCHEMES, Kind
 from sabrium._schemes.loaded_key import Key
 from sabrium._schemes.prehash import are_the_same
-from sabrium._tools.shell.inputs import file_path, read_file
+from sabrium._tools.shell.inputs import file_path, is_hex, read_file
 from sabrium._tools.shell.outputs import Output
-from sabrium.keyfiles import AmbiguousScheme, Format, PublicKey, SecretKey
+from sabrium.keyfiles import AmbiguousScheme, Format, PublicKey, SecretKey, parse_public_key
+from sabrium.keyfiles._contents import candidates_for
 from sabrium.keyfiles._keys import choose_format, encode_plain
 from sabrium.keyfiles._lengths import Part, sizes, wrong_length
-from sabrium.keyfiles._reading import naming
+from sabrium.keyfiles._reading import checked_path, naming
 from sabrium.keyfiles._sealed import SealedKey, sealed_format
 from sabrium.keyfiles._text import plain_bytes
 
@@ -57,6 +58,19 @@ def suggesting_scheme_option() -> Iterator[None]:
         yield
     except AmbiguousScheme as error:
         raise InvalidInput(f"{error} with --scheme") from None
+
+
+def read_signers_key(path: Path, scheme: str | None, is_likely: Callable[[Scheme], bool]) -> PublicKey:
+    """Raw public keys of Dilithium and ML-DSA are equally long, as are SLH-DSA's, so the caller may settle it."""
+    candidates_for(scheme, "signature")  # a misspelt name is not the file's fault
+    data = read_file(checked_path(path, "public key"), "public key")
+    with suggesting_scheme_option(), naming(path, "public key"):
+        try:
+            return parse_public_key(data, scheme, "signature")
+        except AmbiguousScheme as error:
+            if len(likely := list(filter(is_likely, error.schemes))) != 1:
+                raise
+            return parse_public_key(data, likely[0])
 
 
 def checked(key: SecretKey | SealedKey, path: Path, core: Core) -> tuple[PublicKey, Key]:
@@ -106,7 +120,7 @@ def sealed_output(path: Path, scheme: Scheme, asked: Format | None) -> tuple[Out
 
 def plain_output(path: Path, what: str, as_hex: bool) -> Output:
     """A ciphertext, a signature or a shared secret, for `encoded`."""
-    return Output(path, what, secret=what == "shared secret", text=as_hex or path.suffix.lower() == ".hex")
+    return Output(path, what, secret=what == "shared secret", text=as_hex or is_hex(path))
 
 
 def encoded(output: Output, data: bytes) -> bytes:

@@ -12,8 +12,7 @@ from sabrium._tools.shell.inputs import STANDARD_STREAM, file_path, open_message
 from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
 from sabrium._tools.shell.outputs import Outputs
 from sabrium._tools.shell.terminal import cost, one_line
-from sabrium.keyfiles import AmbiguousScheme, PublicKey, read_public_key
-from sabrium.keyfiles._reading import read_private_key
+from sabrium.keyfiles._reading import read_secret_or_sealed_key
 
 from .keys import (
     Hex,
@@ -25,6 +24,7 @@ from .keys import (
     encoded,
     plain_output,
     read_plain,
+    read_signers_key,
     require_length,
     require_prehash,
     suggesting_scheme_option,
@@ -85,7 +85,7 @@ def sign(
 ) -> None:
     """Write the signature of a message."""
     with suggesting_scheme_option():
-        key = read_private_key(secret_key, scheme, "signature")
+        key = read_secret_or_sealed_key(secret_key, scheme, "signature")
     context_bytes = _context(context, context_hex)
     mu = _read_mu(message, context_bytes, prehash) if external_mu else None
     if mu is None:
@@ -100,17 +100,6 @@ def sign(
             signed = signer.sign_mu(sk, mu, deterministic=deterministic)
     outputs.say(cost(key.scheme, "sign", core.last_run))
     outputs.write(encoded(file, signed))
-
-
-def _verifying_key(path: Path, scheme: str | None, signature: bytes) -> PublicKey:
-    """Raw Dilithium and ML-DSA public keys are equally long, as are SLH-DSA's, but most signatures are not."""
-    try:
-        return read_public_key(path, scheme, "signature")
-    except AmbiguousScheme as error:
-        fitting = [each.name for each in error.schemes if each.signature_size == len(signature)]
-        if len(fitting) != 1 or not path.is_file():  # a pipe cannot be read again
-            raise
-        return read_public_key(path, fitting[0])
 
 
 def verify(
@@ -130,8 +119,7 @@ def verify(
     Exits with 0 if it is valid, 1 if it is not, and 2 if it could not be checked.
     """
     claimed, context_bytes = read_plain(signature, "signature"), _context(context, context_hex)
-    with suggesting_scheme_option():
-        key = _verifying_key(public_key, scheme, claimed)
+    key = read_signers_key(public_key, scheme, lambda each: each.signature_size == len(claimed))
     mu = _read_mu(message, context_bytes, prehash) if external_mu else None
     if mu is None:
         require_prehash(key, public_key, prehash)

@@ -19,10 +19,10 @@ from sabrium._tools.shell.terminal import cost, one_line
 from sabrium._tools.tls.channel import Message
 from sabrium._tools.tls.endpoints import Server, address_text, converse, listen
 from sabrium._tools.tls.handshake import OpenCore
-from sabrium.keyfiles import AmbiguousScheme, KeyPair, PublicKey, read_public_key, read_secret_key
+from sabrium.keyfiles import KeyPair, PublicKey, read_secret_key
 from sabrium.keyfiles._reading import naming
 
-from .keys import key_output, require_prehash, scheme_names, suggesting_scheme_option
+from .keys import key_output, read_signers_key, require_prehash, scheme_names, suggesting_scheme_option
 
 _NOTICE = "This is a demonstration in the style of TLS. It is not TLS: do not protect real data with it."
 _LOOPBACK = "127.0.0.1"
@@ -94,17 +94,6 @@ def _new_identity(path: Path, scheme: Scheme, force: bool, open_core: OpenCore) 
     return pair
 
 
-def _pinned_key(path: Path, scheme: str | None) -> PublicKey:
-    """A raw key fits both Dilithium and ML-DSA. Since keygen writes ML-DSA's as PEM, it is taken for Dilithium's."""
-    try:
-        return read_public_key(path, scheme, "signature")
-    except AmbiguousScheme as error:
-        fitting = [each.name for each in error.schemes if each.family == "dilithium"]
-        if len(fitting) != 1 or not path.is_file():  # a pipe cannot be read again
-            raise
-        return read_public_key(path, fitting[0])
-
-
 def serve(
     secret_key: Annotated[
         Path | None,
@@ -169,8 +158,8 @@ def connect(
     """Shake hands with `sabrium tls serve`, send it data and check the echo."""
     _check_timeout(timeout)
     chosen = find_scheme(kem, "kem", SCHEMES)
-    with suggesting_scheme_option():
-        pinned = _pinned_key(public_key, scheme)
+    # keygen writes ML-DSA's keys as PEM, so a raw one is taken for Dilithium's.
+    pinned = read_signers_key(public_key, scheme, lambda each: each.family == "dilithium")
     find_scheme(pinned.scheme, "signature", SCHEMES)
     require_prehash(pinned, public_key, None)
     open_core = functools.partial(sabrium.open, backend, build)

@@ -18,7 +18,7 @@ AnyKey: TypeAlias = PublicKey | SecretKey | SealedKey
 
 def any_key(file: KeyFile, candidates: Sequence[Scheme], password: Bytes | None = None) -> AnyKey:
     if isinstance(file, os.PathLike):
-        path = _reading.file_path(file, "key")
+        path = _reading.checked_path(file, "key")
         with _reading.naming(path, "key"):
             return any_key(_reading.read_small_file(path), candidates, password)
     if not isinstance(file, str) or _text.is_pem(file):

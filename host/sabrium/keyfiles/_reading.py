@@ -37,7 +37,7 @@ def file_bytes(data: Bytes | str) -> bytes:
     return data.encode(errors="replace") if isinstance(data, str) else bytes(checked_bytes("a key file", data))
 
 
-def file_path(path: object, what: str) -> Path:
+def checked_path(path: object, what: str) -> Path:
     """Errors quote the path, so a key given in its place must get no further."""
     if not isinstance(path, str | os.PathLike):
         raise InvalidInput(f"the {what}'s file must be given by its path, not as {type(path).__name__}")
@@ -62,14 +62,14 @@ def read_public_key(
     path: str | os.PathLike[str], scheme: Scheme | str | None = None, kind: Kind | None = None
 ) -> PublicKey:
     candidates_for(scheme, kind)  # a misspelt name is not the file's fault
-    file = file_path(path, "public key")
+    file = checked_path(path, "public key")
     with naming(file, "public key"):
         return parse_public_key(read_small_file(file), scheme, kind)
 
 
-def read_private_key(path: Path, scheme: str | None, kind: Kind | None = None) -> SecretKey | SealedKey:
+def read_secret_or_sealed_key(path: Path, scheme: str | None, kind: Kind | None = None) -> SecretKey | SealedKey:
     candidates = candidates_for(scheme, kind)
-    with naming(file_path(path, "secret key"), "secret key"):
+    with naming(checked_path(path, "secret key"), "secret key"):
         data = binary(read_small_file(path), True, candidates)
         if is_sealed(data):
             return sealed_key_in(data, candidates)
@@ -80,6 +80,6 @@ def read_secret_key(
     path: str | os.PathLike[str], scheme: Scheme | str | None = None, kind: Kind | None = None
 ) -> SecretKey:
     candidates_for(scheme, kind)
-    file = file_path(path, "secret key")
+    file = checked_path(path, "secret key")
     with naming(file, "secret key"):
         return parse_secret_key(read_small_file(file), scheme, kind)
