@@ -1,6 +1,6 @@
 """The key, ciphertext and signature files of the commands: their options, formats and errors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -47,9 +47,9 @@ class WrongLength(InvalidInput):
     """A ciphertext or a signature that cannot be one of its scheme's."""
 
 
-def scheme_names(kind: Kind | None = None) -> list[str]:
+def scheme_names(kind: Kind | None = None, among: Mapping[str, Scheme] = ALL_SCHEMES) -> list[str]:
     """Those whose keys the core makes."""
-    return [name for name, each in ALL_SCHEMES.items() if kind in (None, each.kind) and "keygen" in each.operations]
+    return [name for name, each in among.items() if kind in (None, each.kind) and "keygen" in each.operations]
 
 
 @contextmanager

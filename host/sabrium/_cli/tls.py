@@ -145,7 +145,9 @@ def connect(
         str | None,
         typer.Option(metavar="NAME", help="That key's scheme.  [default: told by its file, or Dilithium if raw]"),
     ] = None,
-    kem: Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(scheme_names('kem'))}.")] = "saber",
+    kem: Annotated[
+        str, typer.Option(metavar="NAME", help=f"One of {', '.join(scheme_names('kem', SCHEMES))}.")
+    ] = "saber",
     message: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="What to send. May be repeated.  [default: hello]")
     ] = None,

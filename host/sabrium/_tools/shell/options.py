@@ -14,7 +14,7 @@ DEFAULT_JOBS = 2
 Backend = Annotated[str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKENDS)}.")]
 Build = Annotated[str, typer.Option("--build", metavar="NAME", help=f"The core's build: {', '.join(BUILDS)}.")]
 Jobs = Annotated[
-    int, typer.Option("--jobs", min=1, max=64, metavar="N", help="Simulators to run at once; uio takes one.")
+    int, typer.Option("--jobs", min=1, max=64, metavar="N", help="Simulators to run at once; a board takes one.")
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace output files that already exist.")]
 
