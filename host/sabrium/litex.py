@@ -9,6 +9,7 @@ from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourceLev
 from migen import ClockSignal, Instance, ResetSignal, Signal
 
 from sabrium_compiler import Target
+from sabrium_compiler._builds import AXI
 from sabrium_compiler.isa._tables import VAULT
 
 from . import _sources
@@ -42,12 +43,10 @@ class Sabrium(LiteXModule):  # type: ignore[misc]
     """
 
     def __init__(self, platform: Any, build: str = DEFAULT_BUILD, clock: Any = None) -> None:
-        top = f"sabrium_{Target.named(build).name}"
-        files = _sources.verilog(build)
-        verilog = files[f"bsv/generated/{top}.v"]
-        if b"s_axi_awvalid" not in verilog or b"m_axi_awvalid" in verilog:
+        target = Target.named(build)
+        if target.port != AXI or target.queued_cores:
             raise InvalidInput(f"the LiteX module takes a build whose only bus is AXI4-Lite, which {build} is not")
-        for path in files:
+        for path in _sources.verilog(build):
             if path.endswith(".v"):
                 platform.add_source(str(_sources.ROOT / path))
 
@@ -56,11 +55,11 @@ class Sabrium(LiteXModule):  # type: ignore[misc]
         self.ev.core = EventSourceLevel(name="core", description="The bits of STATUS that INTERRUPT_ENABLE chooses.")
         self.ev.finalize()
         vault = {}
-        for port, bits in _VAULT_PORTS.items() if VAULT in Target.named(build).features else ():
+        for port, bits in _VAULT_PORTS.items() if VAULT in target.features else ():
             vault[port] = Signal(bits, name=port[2:])
             setattr(self, port[2:], vault[port])
         self.specials += Instance(
-            top,
+            f"sabrium_{target.name}",
             i_CLK=ClockSignal() if clock is None else clock,
             i_RST_N=~ResetSignal(),
             o_irq=self.ev.core.trigger,

@@ -52,7 +52,7 @@ class _Report:
         self._cases = self._bar.add_task("Running", total=total)
 
     def _line(self, line: str) -> None:
-        self._say(line.replace("\n", "\\n"))  # so that text from a file cannot pose as a line of the report
+        self._say(line)
         sys.stdout.flush()
 
     def begin(self, vector_set: VectorSet) -> None:

@@ -7,7 +7,7 @@ from .catalogue import Scheme
 from .families import FAMILIES
 
 MU_SIZE = 64
-_MAX_CONTEXT_SIZE = 255
+LONGEST_CONTEXT = 255
 
 
 def require_interface(scheme: Scheme, interface: str) -> None:
@@ -26,6 +26,6 @@ def message_prefix(scheme: Scheme, context: Bytes, prehash: str | None) -> bytes
         require_interface(scheme, "pre-hash")
     if "context string" not in scheme._traits.interfaces:
         return b""
-    if len(context) > _MAX_CONTEXT_SIZE:
-        raise InvalidInput(f"the context must be at most {_MAX_CONTEXT_SIZE} bytes, not {len(context)}")
+    if len(context) > LONGEST_CONTEXT:
+        raise InvalidInput(f"the context must be at most {LONGEST_CONTEXT} bytes, not {len(context)}")
     return bytes([prehash is not None, len(context)]) + context

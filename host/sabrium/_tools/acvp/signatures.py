@@ -6,14 +6,12 @@ from typing import Literal
 
 from sabrium._schemes.catalogue import ALL_SCHEMES, Scheme
 from sabrium._schemes.families import Family
+from sabrium._schemes.framing import LONGEST_CONTEXT, MU_SIZE
 from sabrium._schemes.prehash import PREHASHES
 from sabrium._schemes.session import SchemeSession
 
 from .fields import Fields, Unsupported
 from .tasks import VERDICT, Seed, Task, expanded_key, is_seeded
-
-_MU_SIZE = 64
-_LONGEST_CONTEXT = 255
 
 
 @dataclass(frozen=True)
@@ -46,8 +44,8 @@ def key_generation(algorithm: Algorithm, case: Fields) -> Task:
 
 def signing(algorithm: Algorithm, case: Fields) -> Task:
     scheme, signed = _scheme(algorithm, case), _signed(case)
-    if len(signed.context) > _LONGEST_CONTEXT:
-        raise case.error(f"context may have {_LONGEST_CONTEXT} bytes, not {len(signed.context):,}")
+    if len(signed.context) > LONGEST_CONTEXT:
+        raise case.error(f"context may have {LONGEST_CONTEXT} bytes, not {len(signed.context):,}")
     seeded, deterministic = is_seeded(case, "sk", *algorithm.key_seeds), case.get("deterministic", bool)
     key = Seed(_key_seed(algorithm, scheme, case)) if seeded else case.hex("sk", scheme.secret_key_size)
     rnd = None if deterministic else case.hex(algorithm.signing_seed, scheme.sign_seed_size)
@@ -75,7 +73,7 @@ def _signed(case: Fields) -> _Signed:
     unnamed = None if any(name in case for name in ("context", "preHash", "hashAlg")) else "internal"
     if case.choice("signatureInterface", "external", "internal", default=unnamed) == "internal":
         if case.get("externalMu", bool, False):
-            return _Signed("external mu", case.hex("mu", _MU_SIZE))
+            return _Signed("external mu", case.hex("mu", MU_SIZE))
         return _Signed("internal", _whole_bytes(case, "message"))
     message, context = _whole_bytes(case, "message"), _whole_bytes(case, "context", default="")
     if case.choice("preHash", "pure", "preHash") == "pure":
@@ -113,7 +111,7 @@ def _sign(scheme: Scheme, key: bytes | Seed, signed: _Signed, rnd: bytes | None,
 
 def _verify(scheme: Scheme, pk: bytes, signed: _Signed, signature: bytes, core: SchemeSession) -> tuple[bool]:
     # To the library these are a caller's mistakes. To ACVP they are signatures that must not be accepted.
-    if len(pk) != scheme.public_key_size or len(signed.context) > _LONGEST_CONTEXT:
+    if len(pk) != scheme.public_key_size or len(signed.context) > LONGEST_CONTEXT:
         return (False,)
     signer = core.signer(scheme.name)
     if signed.interface == "external mu":

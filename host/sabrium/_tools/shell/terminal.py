@@ -9,6 +9,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from sabrium._backends.protocol import Counters
 from sabrium._schemes.catalogue import Scheme
+from sabrium_compiler import _text
 
 UNTIMED = "on the model, which counts no cycles"
 BUS_BOUND = "both vary with the speed of the bus"
@@ -18,14 +19,14 @@ def console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
-def printable(text: str) -> str:
-    """The text with control characters spelt out, since file names and a program's reasons may hold any."""
-    return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
-
-
 def one_line(text: str) -> str:
-    """Also with line breaks spelt out, so that users' text cannot pose as a line of ours."""
-    return printable(text).replace("\n", "\\n")
+    """With control characters and line breaks spelt out, so that a file's name cannot pose as a line of ours."""
+    return _text.printable(text)
+
+
+def printable(text: str) -> str:
+    """The same for each line of a text that has several."""
+    return "\n".join(map(one_line, text.split("\n")))
 
 
 def print_bytes(data: bytes) -> None:
