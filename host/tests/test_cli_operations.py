@@ -1,5 +1,6 @@
 """keygen, encaps, decaps, sign and verify, on files and on the RTL."""
 
+import os
 import stat
 import subprocess
 import sys
@@ -161,3 +162,13 @@ def test_a_malformed_secret_key_is_refused(cli, key, offset, line):
     data[offset : offset + 2] = b"\x77\x77"  # a coefficient out of range
     (cli / key).write_bytes(data)
     assert "key" in cli.refuses(line)
+
+
+def test_the_signatures_length_settles_a_raw_key_from_a_pipe(cli):
+    cli.succeeds("keygen --scheme ml-dsa-65 -p pk.bin -k sk --backend model")
+    cli.succeeds("sign message -k sk -s signed --backend model")
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb"):
+        with os.fdopen(writing, "wb") as pipe:
+            pipe.write((cli / "pk.bin").read_bytes())
+        assert "ml-dsa-65 verify" in cli.succeeds(f"verify message -p /dev/fd/{reading} -s signed --backend model").out
