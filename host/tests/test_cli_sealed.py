@@ -33,7 +33,7 @@ def test_a_sealed_key_signs_and_gives_its_public_key(cli, name):
 
 def test_a_key_is_sealed_and_decapsulates_by_command_and_by_run(cli):
     (cli / "plain.hex").write_text(seed_of("ml-kem-768").hex())
-    assert "protects nothing" in cli.succeeds(f"seal {SECURE} --scheme ml-kem-768 -k plain.hex -o key.bin").out
+    assert "protects nothing" in cli.succeeds("seal --backend model --scheme ml-kem-768 -k plain.hex -o key.bin").out
     assert (cli / "key.bin").read_bytes() == sealed_by_the_manual("ml-kem-768", seed_of("ml-kem-768"))
     cli.succeeds(f"pubkey {SECURE} -k key.bin -p public")
     cli.succeeds("encaps --backend model -p public -c ct -s sent")

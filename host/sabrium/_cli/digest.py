@@ -7,14 +7,12 @@ import typer
 
 from sabrium import InvalidInput, program_digest
 from sabrium._schemes.approvals import shipped_digests
-from sabrium._tools.shell.options import Build
+from sabrium._tools.shell.options import DEFAULT_VAULT_BUILD, Build
 from sabrium._tools.shell.terminal import one_line
 from sabrium_compiler import Target
 from sabrium_compiler.isa._tables import VAULT
 
 from .program_arguments import Defines, load_program, parse_defines
-
-_FIRST_WITH_VAULT = next((target.name for target in Target.serving({VAULT})), Target.default().name)
 
 
 def digest(
@@ -23,7 +21,7 @@ def digest(
         typer.Argument(metavar="[PROGRAM]", help="Assembly source (.sasm) or an image.  [default: the shipped ones]"),
     ] = None,
     define: Defines = None,
-    build: Build = _FIRST_WITH_VAULT,
+    build: Build = DEFAULT_VAULT_BUILD,
 ) -> None:
     """Print the digest by which boot firmware approves a program."""
     Target.named(build).require({VAULT}, "approving a program")

@@ -9,7 +9,7 @@ import sabrium
 from sabrium._backends import BOARDS
 from sabrium._schemes.catalogue import any_scheme
 from sabrium._tools.shell.inputs import file_path
-from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, Backend, Build, Force
+from sabrium._tools.shell.options import DEFAULT_BACKEND, DEFAULT_BUILD, DEFAULT_VAULT_BUILD, Backend, Build, Force
 from sabrium._tools.shell.outputs import Outputs
 from sabrium._tools.shell.terminal import cost
 from sabrium.keyfiles import KeyPair, SecretForm, read_secret_key
@@ -81,11 +81,11 @@ def seal(
     format: KeyFormat = None,
     force: Force = False,
     backend: Backend = DEFAULT_BACKEND,
-    build: Build = DEFAULT_BUILD,
+    build: Build = DEFAULT_VAULT_BUILD,
 ) -> None:
-    """Seal an ML-DSA or ML-KEM secret key, so that only this core can use it.
+    """Seal a secret key, so that only this core can use it.
 
-    The key's own file stays as it is: keep it elsewhere, or destroy it.
+    It must be of ML-DSA or ML-KEM, and hold its seed. The key's own file stays as it is: keep it elsewhere, or destroy it.
     """
     with suggesting_scheme_option():
         key = read_secret_key(secret_key, scheme)

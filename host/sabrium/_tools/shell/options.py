@@ -8,8 +8,12 @@ from sabrium._backends import BACKENDS, BUILDS, MODEL
 from sabrium._backends import DEFAULT_BACKEND as DEFAULT_BACKEND
 from sabrium._backends import DEFAULT_BUILD as DEFAULT_BUILD
 from sabrium._errors import BackendError
+from sabrium_compiler import Target
+from sabrium_compiler.isa._tables import VAULT
 
 DEFAULT_JOBS = 2
+# For the commands that are of no use without a vault.
+DEFAULT_VAULT_BUILD = next((target.name for target in Target.serving({VAULT})), DEFAULT_BUILD)
 
 Backend = Annotated[str, typer.Option("--backend", metavar="NAME", help=f"What runs the core: {', '.join(BACKENDS)}.")]
 Build = Annotated[str, typer.Option("--build", metavar="NAME", help=f"The core's build: {', '.join(BUILDS)}.")]
