@@ -88,15 +88,16 @@ def open(
     the `approved` images, and locks the list. `device_secret` is a simulated core's 32 bytes.
     """
     check_names(backend, build)
-    own = own_digests(approved)
+    target, own = Target.named(build), own_digests(approved)
+    build = target.name
     if own or device_secret is not None:
-        Target.named(build).require({VAULT}, "approving a program" if own else "a device secret")
+        target.require({VAULT}, "approving a program" if own else "a device secret")
     if waveform is not None:
         check_traceable(backend)
     device = start(backend, build, device_secret) if waveform is None else TracingDriver(build, waveform, device_secret)
     with ExitStack() as failing:
         core = failing.enter_context(Core(device, backend, build, dual_issue))
-        if VAULT in core.target.features:
+        if VAULT in target.features:
             boot(core, own)
         failing.pop_all()
     return core

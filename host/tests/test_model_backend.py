@@ -145,3 +145,8 @@ def test_commands_show_no_cycles(tmp_path):
     assert "still running at instruction 0 (spin.sasm:1:8) after 200,000 instructions" in stopped
     for command in ("bench", "profile saber keygen"):
         assert "the model back end counts no cycles" in cli.refuses(f"{command} --backend model")
+
+
+def test_a_target_stands_for_its_builds_name():
+    with sabrium.open("model", "fast") as core, sabrium.open("model", core.target) as other:
+        assert other.build == "fast"
