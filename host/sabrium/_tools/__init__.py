@@ -1,1 +1,1 @@
-"""What is built on the schemes: the profiler, lockstep, waveforms, ACVP, the TLS-style demonstration."""
+"""What is built on the schemes: the profiler, lockstep, waveforms, ACVP, TLS and the provider's build."""
