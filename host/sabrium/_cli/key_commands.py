@@ -85,7 +85,7 @@ def seal(
 ) -> None:
     """Seal a secret key, so that only this core can use it.
 
-    It must be of ML-DSA or ML-KEM, and hold its seed. The key's own file stays as it is: keep it elsewhere, or destroy it.
+    It must be of ML-DSA or ML-KEM, and hold its seed. Its file stays as it is: keep that elsewhere, or destroy it.
     """
     with suggesting_scheme_option():
         key = read_secret_key(secret_key, scheme)
