@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .._program import Instruction, Program
 from .._room import largest
-from ..isa._encoding import sponge_bytes
+from ..isa._encoding import WORD_BYTES, sponge_bytes
 from ..isa._tables import ENUMS, MACHINE
 from .flow import Flow, Visit, bits, live_beside_results, polynomial_masks
 from .rings import check_rings
@@ -15,7 +15,6 @@ from .secrecy.check import check_constant_time
 from .sharing import check_sharing
 from .unwritten import check_bytes_written
 
-_WORD_BYTES = 8
 _ADVICE = {"absorbing": "`begin` makes it so", "squeezing": "`hash` or `finish` makes it so"}
 _DIGEST_BYTES = {"sha3_256": 32, "sha3_512": 64}
 
@@ -88,7 +87,7 @@ def _after(instruction: Instruction, sponge: _Sponge) -> _Sponge:
     if needs not in ("any", state):
         cause = f"the sponge can be {state} here, but {instruction.mnemonic} needs it {needs}: {_ADVICE[needs]}"
         raise instruction.error(cause)
-    if squeezed % _WORD_BYTES and (fields.get("sponge") or instruction.operation.whole_words):
+    if squeezed % WORD_BYTES and (fields.get("sponge") or instruction.operation.whole_words):
         cause = f"{instruction.mnemonic} needs the sponge at a multiple of 8 bytes, and it may not be here"
         raise instruction.error(cause)
     if needs == "any":
@@ -96,7 +95,7 @@ def _after(instruction: Instruction, sponge: _Sponge) -> _Sponge:
     if needs == "squeezing":
         squeezed += sponge_bytes(fields)
     if digest is None:
-        return _Sponge(leaves, None, squeezed % _WORD_BYTES)
+        return _Sponge(leaves, None, squeezed % WORD_BYTES)
     if squeezed > digest or leaves == "closed":
         raise instruction.error(f"this can read past the {digest} bytes of a SHA-3 digest; only SHAKE gives more")
     return _Sponge(leaves, digest, squeezed)

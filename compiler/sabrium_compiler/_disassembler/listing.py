@@ -74,7 +74,7 @@ def _is_in_reach(instruction: isa.Decoded, previous: isa.Decoded | None) -> bool
     """Only after a prefix can a source name bytes beyond the first page."""
     if previous and OPERATIONS[previous.mnemonic].prefix:
         return True
-    in_memory = (o for o in OPERATIONS[instruction.mnemonic].operands if o.kind in ("bytes", "words", "input"))
+    in_memory = (o for o in OPERATIONS[instruction.mnemonic].operands if o.is_in_memory)
     return all(addresses(operand, instruction.fields).stop <= MACHINE.bytes for operand in in_memory)
 
 
@@ -117,14 +117,14 @@ def _paged(instruction: isa.Decoded, pages: Mapping[str, int]) -> isa.Decoded:
 def _differences(image: Image, again: Image) -> list[str]:
     lost: list[str] = []
     if again.buffers != image.buffers:
-        lost.extend([f"{b.direction.name.lower()} {b.name!r}: {b.length} bytes at {b.address}" for b in image.buffers])
+        lost += [f"{b.direction.name.lower()} {b.name!r}: {b.length} bytes at {b.address}" for b in image.buffers]
     if again.reasons != image.reasons:
-        lost.extend([f"reason {number}: {reason!r}" for number, reason in enumerate(image.reasons, start=1)])
+        lost += [f"reason {number}: {reason!r}" for number, reason in enumerate(image.reasons, start=1)]
     if image.constants and again.constants != image.constants:
-        lost.extend([f"constants: {len(image.constants.data)} bytes at {image.constants.address}"])
+        lost.append(f"constants: {len(image.constants.data)} bytes at {image.constants.address}")
     if again.reads_message != image.reads_message:
-        lost.extend([f"reads the message queue: {'yes' if image.reads_message else 'no'}"])
+        lost.append(f"reads the message queue: {'yes' if image.reads_message else 'no'}")
     if again.features != image.features:
-        lost.extend([f"needs the features: {', '.join(sorted(image.features))}"])
+        lost.append(f"needs the features: {', '.join(sorted(image.features))}")
     heading = "This source gives the image's instructions, but cannot give these parts of its tables:"
     return [heading, *(f"  {line}" for line in lost)] if lost else []

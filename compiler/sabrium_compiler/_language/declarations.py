@@ -11,7 +11,7 @@ from .._image import Peer
 from . import limits
 from .buffers import Bytes, Field, Layout, Part
 from .emitter import Emitter
-from .roles import ROLES, VAULT_DIRECTIVES, check_vault_length
+from .roles import BUFFER_ROLES, VAULT_DIRECTIVES, check_vault_length
 from .syntax import Declaration, Expression, Statement
 from .values import Scope, Value, literal_bytes, mismatch
 
@@ -23,7 +23,7 @@ _CHARACTERS_PER_STEP = 64  # of a part's name, which grows as layouts nest
 class Declarer:
     """A statement of kind `.x` is run by the method `x`, and so is one of kind `.x.y`."""
 
-    KINDS = (*ROLES, ".buffer", ".layout", ".poly", ".flag", ".scalar")
+    KINDS = (*BUFFER_ROLES, ".buffer", ".layout", ".poly", ".flag", ".scalar")
 
     def __init__(self, emitter: Emitter) -> None:
         self._emitter = emitter
@@ -62,7 +62,7 @@ class Declarer:
         if statement.kind in VAULT_DIRECTIVES:
             check_vault_length(statement.kind, whole, field.length)
             # Only a key has public parts, and only where its layout tells them from secret ones.
-            if ROLES[statement.kind][1] is not Peer.KEY or not any(part.secret for part in parts):
+            if BUFFER_ROLES[statement.kind][1] is not Peer.KEY or not any(part.secret for part in parts):
                 allocation.declaration = replace(whole, secret=True)
                 parts = tuple(replace(part, secret=True) for part in parts)
         for part in parts:

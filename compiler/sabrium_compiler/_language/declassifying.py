@@ -6,11 +6,12 @@ from .._errors import AssemblyError, Expansion
 from .._image import SourceLine
 from .._program import SPONGE, Declassification, Mention, Place, Register
 from . import limits
+from .buffers import Bytes
 from .expressions import Evaluator
 from .lines import FORMS
 from .storage import Storage
 from .syntax import Expression, Statement
-from .values import Bytes, Flag, Polynomial, PolynomialArray, Scalar, Scope, Sponge, Timing, Value, mismatch
+from .values import Flag, Polynomial, PolynomialArray, Scalar, Scope, Sponge, Timing, Value, mismatch
 
 
 class Declassifier:

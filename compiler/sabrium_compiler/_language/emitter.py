@@ -19,9 +19,9 @@ from .expressions import Evaluator
 from .literal_steps import with_literals
 from .lowering import Lowering
 from .moduli import fixed_modulus, program_ring
-from .operands import evaluate_arguments
+from .operands import Step, evaluate_arguments, step
 from .registers import Registers
-from .ring_steps import Step, step, steps_of, table_loads
+from .ring_steps import steps_of, table_loads
 from .storage import Storage
 from .syntax import Declaration, Expression, Operand, Statement
 from .values import Flag, Label, Namespace, Scalar, Scope
@@ -116,13 +116,14 @@ class Emitter:
         arguments = evaluate_arguments(operation, statement, scope, self.evaluator)
         for argument in arguments.values():
             self.evaluator.charge(argument.value, argument.location)
-        steps: Iterable[Step] = [Step(operation, arguments)]
-        if not self.storage.literal:
-            if operation.prefix:
-                raise AssemblyError(statement.location, f"{operation.mnemonic} is a prefix, and needs .literal")
-            wholes = (whole for written in steps for whole in with_literals(written, self.storage))
-            steps = (part for whole in wholes for part in steps_of(whole, self._ring, self.storage, statement.location))
-        self._emit(steps, statement, expansions)
+        written, at = Step(operation, arguments), statement.location
+        if self.storage.literal:
+            self._emit([written], statement, expansions)
+        elif operation.prefix:
+            raise AssemblyError(at, f"{operation.mnemonic} is a prefix, and needs .literal")
+        else:
+            for whole in with_literals(written, self.storage):
+                self._emit(steps_of(whole, self._ring, self.storage, at), statement, expansions)
 
     def _emit(self, steps: Iterable[Step], statement: Statement, expansions: tuple[Expansion, ...]) -> None:
         has_domains = self._checks_domains and (self._ring is None or self._ring.root is not None)

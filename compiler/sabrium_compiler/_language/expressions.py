@@ -12,12 +12,12 @@ from .._rings import Ring
 from ..isa._description import Modulus
 from ..isa._tables import BASE, MODULI_BY_CODE
 from . import limits
-from .functions import LABORIOUS, Functions, Given
+from .functions import LABORIOUS, Functions
 from .members import member
 from .selections import element, slice_of, slice_of_literal
 from .storage import Storage
 from .syntax import Declaration, Expression, Statement
-from .values import Combination, CurrentRing, Polynomial, PolynomialArray, Scalar, Scope, Value, mismatch
+from .values import Combination, CurrentRing, Given, Polynomial, PolynomialArray, Scalar, Scope, Value, mismatch
 
 _UNARY: dict[str, Callable[[int], int]] = {
     "-": operator.neg,
@@ -65,17 +65,14 @@ class Evaluator:
         self.step(location, len(value) // limits.BYTES_PER_STEP if isinstance(value, bytes | str) else 0)
 
     def integer(self, node: Expression, scope: Scope) -> int:
-        return _integer(self.value(node, scope), node)
+        return self._given(node, scope).integer()
 
     def branch(self, statement: Statement, scope: Scope) -> list[Statement]:
         """The side of an `.if` that is kept."""
         return statement.body if self.integer(statement.expressions[0], scope) else statement.otherwise
 
     def string(self, node: Expression, scope: Scope) -> str:
-        value = self.value(node, scope)
-        if not isinstance(value, str):
-            raise mismatch(value, "a string in double quotes", node.location)
-        return value
+        return self._given(node, scope).string()
 
     def value(self, node: Expression, scope: Scope) -> Value:
         self.step(node.location)
@@ -109,16 +106,16 @@ class Evaluator:
             return int(self.integer(first, scope) != 0 and self.integer(second, scope) != 0)
         if node.text == "or":
             return int(self.integer(first, scope) != 0 or self.integer(second, scope) != 0)
-        left, right = self.value(first, scope), self.value(second, scope)
-        if node.text == "+" and isinstance(right, Scalar):
-            left, right, first, second = right, left, second, first
-        if node.text in ("+", "-") and isinstance(left, Scalar):
-            return replace(left, offset=_arithmetic(left.offset, _integer(right, second), node), is_sum=True)
-        if node.text in ("+", "-") and _is_polynomial(left):
-            if not _is_polynomial(right):
-                raise mismatch(right, Polynomial.noun, second.location)
-            return Combination(left, right, subtract=node.text == "-")
-        return _arithmetic(_integer(left, first), _integer(right, second), node)
+        left, right = self._given(first, scope), self._given(second, scope)
+        if node.text == "+" and isinstance(right.value, Scalar):
+            left, right = right, left
+        if node.text in ("+", "-") and isinstance(scalar := left.value, Scalar):
+            return replace(scalar, offset=_arithmetic(scalar.offset, right.integer(), node), is_sum=True)
+        if node.text in ("+", "-") and _is_polynomial(left.value):
+            if not _is_polynomial(right.value):
+                raise mismatch(right.value, Polynomial.noun, right.location)
+            return Combination(left.value, right.value, subtract=node.text == "-")
+        return _arithmetic(left.integer(), right.integer(), node)
 
     def _given(self, node: Expression, scope: Scope) -> Given:
         return Given(self.value(node, scope), node.location)
@@ -165,12 +162,6 @@ class Evaluator:
 
 def _is_polynomial(value: Value) -> TypeGuard[Polynomial | PolynomialArray]:
     return isinstance(value, Polynomial) or (isinstance(value, PolynomialArray) and value.is_one_polynomial)
-
-
-def _integer(value: Value, node: Expression) -> int:
-    if not isinstance(value, int):
-        raise mismatch(value, "an integer", node.location)
-    return value
 
 
 def _number(node: Expression) -> int:

@@ -6,9 +6,8 @@ import sys
 from collections.abc import Callable, Collection, Sequence
 from decimal import Context, Decimal, localcontext
 from itertools import accumulate
-from typing import NamedTuple
 
-from .._errors import AssemblyError, Location
+from .._errors import AssemblyError
 from .._rings import reversed_bits
 from ..isa._tables import FEATURES, MACHINE
 from . import limits
@@ -16,36 +15,9 @@ from .buffers import Bytes, Layout
 from .spelling import suggestion
 from .storage import Storage, aligned
 from .syntax import Expression
-from .values import Value, literal_bytes, mismatch
+from .values import Given, Value, mismatch
 
 _SURROGATES = range(0xD800, 0xE000)
-
-
-class Given(NamedTuple):
-    value: Value
-    location: Location
-
-    def integer(self, least: int | None = None, most: int | None = None) -> int:
-        if not isinstance(self.value, int):
-            raise mismatch(self.value, "an integer", self.location)
-        if least is not None and most is not None and not least <= self.value <= most:
-            raise AssemblyError(self.location, f"this must be {least} to {most}, not {self.value}")
-        return self.value
-
-    def string(self) -> str:
-        if not isinstance(self.value, str):
-            raise mismatch(self.value, "a string in double quotes", self.location)
-        return self.value
-
-    def literal(self, wanted: str = "literal bytes") -> bytes:
-        if (data := literal_bytes(self.value)) is None:
-            raise mismatch(self.value, wanted, self.location)
-        return data
-
-    def buffer(self) -> Bytes:
-        if not isinstance(self.value, Bytes):
-            raise mismatch(self.value, Bytes.noun, self.location)
-        return self.value
 
 
 # A form that ends with "..." takes any number of its last argument.
@@ -83,9 +55,7 @@ class Functions:
         given, (*needed, last) = arguments(), _FORMS[name].split(", ")
         least = len(needed) - (name in _JOINING and node.children[-1].kind == "series")
         if len(given) < least if last == "..." else len(given) != len(needed) + 1:
-            form = f"the form is {name}({_FORMS[name]})"
-            forms = "the forms are size(BYTES) and span(FIRST, LAST)"
-            raise AssemblyError(node.location, forms if name in ("size", "span") else form)
+            raise AssemblyError(node.location, f"the form is {name}({_FORMS[name]})")
         try:
             result: Value = getattr(self, f"_{name}")(*given)
         except _Refusal as refusal:

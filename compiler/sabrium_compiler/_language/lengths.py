@@ -9,14 +9,12 @@ from typing import cast
 from .._errors import AssemblyError, Location
 from .._program import Instruction
 from ..isa._description import Access
-from ..isa._encoding import RESULT_BYTES, coefficient_count
-from ..isa._tables import MACHINE
+from ..isa._encoding import BYTES_PER_BIT, RESULT_BYTES, coefficient_count
+from .buffers import Bytes
 from .operands import Argument
-from .values import Bytes
 
 _Operands = Mapping[str, tuple[Bytes, Location]]
 
-_BYTES_PER_BIT = MACHINE.coefficients // 8
 _LONGEST = 32_767  # bytes of an operand
 _WIDTH_FIELDS = {"IN": "in_bits", "OUT": "out_bits"}
 
@@ -106,7 +104,7 @@ def _coefficient(instruction: Instruction, operands: _Operands, arguments: Mappi
             raise AssemblyError(location, cause)
 
 
-def _multiple(value: Bytes, location: Location, least: int, most: int, unit: str, each: int = _BYTES_PER_BIT) -> int:
+def _multiple(value: Bytes, location: Location, least: int, most: int, unit: str, each: int = BYTES_PER_BIT) -> int:
     count, rest = divmod(value.length, each)
     if rest or not least <= count <= most:
         needed = f"{each} for each of {least} to {most} {unit}"

@@ -10,12 +10,10 @@ from .._errors import AssemblyError
 from ..isa._description import Access
 from ..isa._tables import ROLES
 from .buffers import Bytes
-from .operands import Argument
-from .ring_steps import Step, step
+from .operands import Argument, Step, step
 from .storage import Storage
 from .values import literal_bytes
 
-_IN_MEMORY = ("bytes", "words", "input")
 _LONGEST_INLINE = 8  # bytes, on a build whose images can hold constants
 
 
@@ -23,7 +21,7 @@ def with_literals(whole: Step, storage: Storage) -> Iterator[Step]:
     arguments = dict(whole.arguments)
     for name, argument in whole.arguments.items():
         operand, data = argument.operand, literal_bytes(argument.value)
-        if data is None or operand.kind not in _IN_MEMORY or operand.access is not Access.READS:
+        if data is None or not operand.is_in_memory or operand.access is not Access.READS:
             continue
         if len(data) <= _LONGEST_INLINE or not storage.takes_constants:
             if whole.operation is ROLES["copying"] and isinstance(arguments["TARGET"].value, Bytes):

@@ -21,15 +21,13 @@ from .._rings import OwnTwiddles, Ring
 from ..isa._description import RING, Access, Engine, Modulus
 from ..isa._tables import ENUMS, MODULI_BY_CODE
 from . import lengths
-from .buffers import Allocation
+from .buffers import Allocation, Bytes
 from .labels import resolve_label
 from .numbers import Numbers
-from .operands import Argument
+from .operands import Argument, Step
 from .requirements import check_requirements
-from .ring_steps import Step
 from .storage import ALIGNMENT, Storage
 from .values import (
-    Bytes,
     Combination,
     Flag,
     HashFunction,

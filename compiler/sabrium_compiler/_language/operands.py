@@ -1,12 +1,14 @@
-"""Matches what a line gives an instruction with the operands in its syntax."""
+"""An instruction with its arguments, which are what a line gives matched with the operands in its syntax."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from .._errors import AssemblyError, Location
 from ..isa._description import Operand, Operation
+from ..isa._tables import ROLES
 from . import syntax
 from .expressions import Evaluator
 from .spelling import suggestion
@@ -30,6 +32,22 @@ class Argument:
         if not low <= value <= high:
             raise AssemblyError(self.location, f"{self.operand.name} must be {low} to {high}, not {value}")
         return value
+
+
+@dataclass(frozen=True)
+class Step:
+    """One instruction. `twiddles` says which factors it loads or needs, if the assembler has chosen them."""
+
+    operation: Operation
+    arguments: Mapping[str, Argument] = field(default_factory=dict)
+    twiddles: Hashable = None
+
+
+def step(role: str, at: Location, **values: Value) -> Step:
+    """An instruction that the assembler writes by itself, with its operands' values by their names."""
+    operation = ROLES[role]
+    arguments = {o.name: Argument(o, values[o.name], at) for o in operation.operands if o.name in values}
+    return Step(operation, arguments)
 
 
 def evaluate_arguments(

@@ -11,11 +11,11 @@ from pathlib import Path
 from .._errors import AssemblyError, Location
 from . import limits
 from .lines import FORMS, parse_statement
-from .roles import ROLES
+from .roles import BUFFER_ROLES
 from .spelling import suggestion
 from .syntax import Declaration, Statement
 
-_DIRECTIVES_WITH_FIELDS = (*ROLES, ".buffer", ".layout")
+_DIRECTIVES_WITH_FIELDS = (*BUFFER_ROLES, ".buffer", ".layout")
 
 _LABEL = re.compile(r"\s*([^\W\d]\w*)\s*:")
 _FIRST_WORD = re.compile(r"\s*(\.?[^\W\d][\w.]*|[^\s;]|)")

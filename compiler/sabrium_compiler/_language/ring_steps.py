@@ -2,37 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 from .._errors import AssemblyError, Location
 from .._rings import Ring
-from ..isa._description import Access, Cost, Operation
-from ..isa._tables import MACHINE, ROLES
+from ..isa._description import Access, Cost
+from ..isa._tables import MACHINE
 from .buffers import Bytes
 from .functions import packed
 from .lengths import require_apart
-from .operands import Argument
+from .operands import Argument, Step, step
 from .storage import ALIGNMENT, Storage
 from .syntax import Declaration
 from .values import Combination, Polynomial, PolynomialArray, Scalar, Value, mismatch
 
 _FIRST_INVERSE_TABLE = MACHINE.twiddle_tables // 2
-
-
-@dataclass(frozen=True)
-class Step:
-    """One instruction. `twiddles` says which factors it loads or needs, if the assembler has chosen them."""
-
-    operation: Operation
-    arguments: Mapping[str, Argument] = field(default_factory=dict)
-    twiddles: Hashable = None
-
-
-def step(role: str, at: Location, **values: Value) -> Step:
-    operation = ROLES[role]
-    arguments = {o.name: Argument(o, values[o.name], at) for o in operation.operands if o.name in values}
-    return Step(operation, arguments)
 
 
 def table_loads(ring: Ring, storage: Storage, at: Location) -> Iterator[Step]:

@@ -12,7 +12,7 @@ def directive_for(direction: Direction, peer: Peer) -> str:
     return f".{direction.name}{f'.{peer.name}' * (peer is not Peer.HOST)}".lower()
 
 
-ROLES = {directive_for(*role): role for role in (*((each, Peer.HOST) for each in Direction), *VAULT_ROLES)}
+BUFFER_ROLES = {directive_for(*role): role for role in (*((each, Peer.HOST) for each in Direction), *VAULT_ROLES)}
 VAULT_DIRECTIVES = tuple(directive_for(*role) for role in VAULT_ROLES)
 
 
@@ -22,7 +22,7 @@ def leading_directives(used: Iterable[str]) -> tuple[str, ...]:
 
 
 def vault_lengths(directive: str) -> range:
-    peer = ROLES[directive][1]
+    peer = BUFFER_ROLES[directive][1]
     if peer is Peer.DEVICE_SECRET:
         return range(MACHINE.device_secret_bytes, MACHINE.device_secret_bytes + 1)
     return range(1, (MACHINE.key_slot_bytes if peer is Peer.KEY else MACHINE.bytes) + 1)

@@ -8,8 +8,7 @@ from math import prod
 from .._errors import AssemblyError, Location
 from .._program import Index
 from .buffers import Bytes
-from .functions import Given
-from .values import Polynomial, PolynomialArray, Scalar, Value, mismatch
+from .values import Given, Polynomial, PolynomialArray, Scalar, Value, mismatch
 
 _MOST_SLICES_NAMED = 4  # or a name would grow with each slice of a slice
 _MOST_INDICES = 8

@@ -13,7 +13,7 @@ from .._room import largest
 from ..isa._tables import INDEXING, MACHINE, VAULT
 from ..target import Target
 from .buffers import Allocation, Bytes, Part
-from .roles import ROLES, VAULT_DIRECTIVES, leading_directives
+from .roles import BUFFER_ROLES, VAULT_DIRECTIVES, leading_directives
 from .syntax import Declaration
 from .values import Polynomial, PolynomialArray
 
@@ -22,6 +22,11 @@ ALIGNMENT = 8
 
 def aligned(length: int) -> int:
     return length + -length % ALIGNMENT
+
+
+def _buffer(allocation: Allocation) -> Buffer:
+    name, (direction, peer) = allocation.declaration.name, BUFFER_ROLES[allocation.directive]
+    return Buffer(name, allocation.address, allocation.length, direction, allocation.secret, peer)
 
 
 @dataclass
@@ -87,7 +92,7 @@ class Storage:
     def allocate(self, directive: str, declaration: Declaration, address: int) -> Allocation:
         """Opens an empty buffer, for `extend` to fill."""
         name, location = declaration.name, declaration.location
-        if directive in ROLES:
+        if directive in BUFFER_ROLES:
             if len(name.encode()) > MAX_NAME_BYTES:
                 raise AssemblyError(location, f"the name of an input or output has at most {MAX_NAME_BYTES} bytes")
             if name in self._host_names:
@@ -97,7 +102,7 @@ class Storage:
             self._claim_vault_role(directive, location)
         allocation = Allocation(directive, declaration)
         self._allocations.append(allocation)
-        if self._stack_heights and directive not in ROLES:
+        if self._stack_heights and directive not in BUFFER_ROLES:
             below = self._stack[-1] if self._stack else None
             self._locals[allocation] = _Local(allocation, below, below.end if below else 0, address)
             self._stack.append(self._locals[allocation])
@@ -144,6 +149,10 @@ class Storage:
     def _is_short(self) -> bool:
         return sum(aligned(each.length) for each in self._allocations) + self._constant_bytes > self._capacity
 
+    @property
+    def _stacked(self) -> dict[Allocation, _Local]:
+        return self._locals if self._is_short else {}
+
     def place_constants(self, used: Collection[Allocation]) -> Constants | None:
         """Puts them above all buffers. Call it first, since the room that they take decides where those lie."""
         kept = [each for data, each in self._constants.items() if data and (self.literal or each in used)]
@@ -162,8 +171,7 @@ class Storage:
 
     def place_buffers(self) -> tuple[Buffer, ...]:
         """Gives every buffer its address, the host's inputs first, and returns the inputs and outputs."""
-        stacked = self._locals if self._is_short else {}
-        leading = leading_directives(self._vault_roles)
+        stacked, leading = self._stacked, leading_directives(self._vault_roles)
         ordered = sorted(self._allocations, key=lambda each: (*leading, each.directive).index(each.directive))
         address = 0
         for allocation in ordered:
@@ -172,11 +180,7 @@ class Storage:
             else:
                 allocation.address = address
                 address += aligned(allocation.length)
-        return tuple(
-            Buffer(a.declaration.name, a.address, a.length, ROLES[a.directive][0], a.secret, ROLES[a.directive][1])
-            for a in ordered
-            if a.directive in ROLES
-        )
+        return tuple(_buffer(allocation) for allocation in ordered if allocation.directive in BUFFER_ROLES)
 
     def fields(self) -> tuple[ByteField, ...]:
         """Call it once the buffers are placed."""
@@ -194,10 +198,9 @@ class Storage:
 
     def tenancies(self) -> list[Tenancy]:
         """Of the buffers that may share bytes. Call it once they are placed."""
-        stacked = self._locals if self._is_short else {}
         return [
             Tenancy(a.declaration.name, range(a.address, a.address + a.length), range(local.start, local.stop))
-            for a, local in stacked.items()
+            for a, local in self._stacked.items()
         ]
 
     def new_polynomials(

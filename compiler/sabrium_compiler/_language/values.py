@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from .._errors import AssemblyError, Location
 from .._rings import Ring
 from ..isa._description import Modulus
 from ..isa._tables import ENUMS
-from .buffers import Bytes as Bytes
-from .buffers import Layout
+from .buffers import Bytes, Layout
 from .spelling import suggestion
 from .syntax import Declaration, Statement
 
@@ -166,6 +165,35 @@ def mismatch(value: Value, wanted: str, location: Location) -> AssemblyError:
         return value.scope.unknown(value.name, value.location)
     found = _NOUNS[type(value)] if isinstance(value, int | str | bytes) else value.noun
     return AssemblyError(location, f"expected {wanted}, found {found}")
+
+
+class Given(NamedTuple):
+    """A value where it was written. Each method takes it for one kind, or refuses it."""
+
+    value: Value
+    location: Location
+
+    def integer(self, least: int | None = None, most: int | None = None) -> int:
+        if not isinstance(self.value, int):
+            raise mismatch(self.value, "an integer", self.location)
+        if least is not None and most is not None and not least <= self.value <= most:
+            raise AssemblyError(self.location, f"this must be {least} to {most}, not {self.value}")
+        return self.value
+
+    def string(self) -> str:
+        if not isinstance(self.value, str):
+            raise mismatch(self.value, "a string in double quotes", self.location)
+        return self.value
+
+    def literal(self, wanted: str = "literal bytes") -> bytes:
+        if (data := literal_bytes(self.value)) is None:
+            raise mismatch(self.value, wanted, self.location)
+        return data
+
+    def buffer(self) -> Bytes:
+        if not isinstance(self.value, Bytes):
+            raise mismatch(self.value, Bytes.noun, self.location)
+        return self.value
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from math import ceil
 
 from .._program import Instruction
 from ..isa._description import Access, Cost, Engine
-from ..isa._encoding import coefficient_count, sponge_bytes
+from ..isa._encoding import WORD_BYTES, coefficient_count, sponge_bytes
 from ..isa._tables import ENUMS, MACHINE, MODULI_BY_CODE, RINGS, SMALL
 from ..target import Target
 
@@ -39,7 +39,6 @@ _KECCAK_ROUNDS = 24
 _SCALAR_BITS = 32
 _PASSES = 4  # of a transform
 _RATES = {"sha3_256": 136, "sha3_512": 72, "shake128": 168, "shake256": 136, "cshake128": 168, "cshake256": 136}
-_WORD_BYTES = 8
 _ITEM_WRITE_BITS = 32
 
 
@@ -159,8 +158,8 @@ def _stream_cycles(instruction: Instruction, target: Target) -> int:
         case Cost.HINT_ENCODING | Cost.HINT_DECODING:
             return HINTS_PER_ROW[cost] * fields["rows"] + fields["omega"]
         case Cost.BYTES | Cost.BYTE_PAIRS:
-            misaligned = fields.get("source", 0) % _WORD_BYTES or fields.get("target", 0) % _WORD_BYTES
-            words = ceil(fields.get("length", 0) / _WORD_BYTES)
+            misaligned = fields.get("source", 0) % WORD_BYTES or fields.get("target", 0) % WORD_BYTES
+            words = ceil(fields.get("length", 0) / WORD_BYTES)
             pieces = words * (2 if misaligned or cost is Cost.BYTE_PAIRS else 1)
             accesses = instruction.operation.accesses
             shares_port = "SOURCE" in accesses and accesses.get("TARGET", Access.READS) is not Access.READS
@@ -183,7 +182,7 @@ def _pass_cycles(instruction: Instruction, target: Target) -> int:
         return count + SERIAL_OVERHEAD
     # Memory moves a word a cycle, and the sponge gives one for each of its rounds.
     pace = {"in_bits": target.keccak_rounds if fields.get("sponge") else 1, "out_bits": 1}
-    flows = [fields[name] * count // (8 * _WORD_BYTES * pace[name]) for name in pace if name in fields]
+    flows = [fields[name] * count // (8 * WORD_BYTES * pace[name]) for name in pace if name in fields]
     rows = count // target.lanes
     padding = _rows(target) - rows if fields.get("store") else 0
     reduction = REDUCTION * ("RESULT" in instruction.operation.accesses)
@@ -194,7 +193,7 @@ def _item_cycles(instruction: Instruction) -> int:
     fields, cost = instruction.fields, instruction.operation.cost
     steps = fields["count"]
     if cost is Cost.TABLE_ITEMS:
-        steps *= fields["length"] // _WORD_BYTES
+        steps *= fields["length"] // WORD_BYTES
     elif cost is Cost.SIFTED_ITEMS:
         candidates = 1 << min(fields["in_bits"], fields["out_bits"])
         bound = fields.get("constant") or candidates  # one that `supply` gives is not known here

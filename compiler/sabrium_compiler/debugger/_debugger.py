@@ -12,7 +12,8 @@ from .. import isa, model
 from .._disassembler import disassemble
 from .._errors import EncodingError, Error
 from .._image import Image
-from .._language.values import Bytes, Flag, Scalar
+from .._language.buffers import Bytes
+from .._language.values import Flag, Scalar
 from ..isa._tables import FEATURES
 from ..target import Target
 from ._events import Coefficients, Dump, Step

@@ -156,6 +156,10 @@ class Operand:
     choices: tuple[int, ...]
     widths: Mapping[int, int]  # by its value, the bits that it gives to IN or OUT
 
+    @property
+    def is_in_memory(self) -> bool:
+        return self.kind in ("bytes", "words", "input")
+
 
 @dataclass(frozen=True, eq=False)
 class Format:

@@ -11,8 +11,8 @@ from ._tables import BASE, MACHINE, MODULI_BY_CODE, OPERATIONS, SMALL, foundatio
 
 MNEMONICS = tuple(OPERATIONS)
 
-_WORD_BYTES = 8
-_BYTES_PER_BIT = MACHINE.coefficients // 8
+WORD_BYTES = 8  # of byte memory and of the sponge
+BYTES_PER_BIT = MACHINE.coefficients // 8
 RESULT_BYTES = 4
 _BY_OPCODE = {operation.opcode: operation for operation in OPERATIONS.values()}
 
@@ -98,12 +98,12 @@ def addresses(operand: Operand, fields: Mapping[str, int]) -> range:
         case "RESULT":
             length = RESULT_BYTES
         case "BITMAP":
-            length = _BYTES_PER_BIT * fields["rows"]
+            length = BYTES_PER_BIT * fields["rows"]
         case "LIST":
             length = fields["omega"] + fields["rows"]
         case _:
             length = fields["length"]
-    start = fields[operand.fields[0]] * (1 if operand.kind == "bytes" else _WORD_BYTES)
+    start = fields[operand.fields[0]] * (1 if operand.kind == "bytes" else WORD_BYTES)
     return range(start, start + length)
 
 
