@@ -158,6 +158,7 @@ def test_a_secret_buffer_is_secret_until_it_is_written(build):
         ('.declassify n + 1, "why"', (10, 13), "found a scalar plus a constant"),
         ('.declassify timng, "why"', (10, 13), "did you mean 'timing'"),
         ('.for i in 0..2000 | .declassify f, "why" | .end', (11, 13), "at most 1,024 declassifications"),
+        ('.ring 12289, 2048 | .poly w | .for i in 0..200 | .declassify f, w, "why" | .end', (13, 16), "at most 1,024"),
     ],
 )
 def test_a_needless_or_malformed_declassification_is_refused(build, body, place, cause):
@@ -172,6 +173,11 @@ def test_a_secret_that_creeps_round_a_loop_is_followed_up_to_a_limit(build, monk
     assert "from 'x.key'" in mistake(build, body).cause
     monkeypatch.setattr("sabrium_compiler._analysis.secrecy.graph.MAX_STEPS", 1000)
     assert "more than 1,000 steps" in mistake(build, body).cause
+
+
+def test_declassifying_a_literal_lets_no_secret_through(build):
+    body = f'.declassify stored(bytes(0 for i in 0..64)), "why" | copy c, x.key | {TEST_C}'
+    assert "from 'x.key'" in mistake(build, body).cause
 
 
 def test_a_literal_program_is_not_checked(build):

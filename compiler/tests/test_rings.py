@@ -118,6 +118,8 @@ def test_the_disassembly_gives_the_image_again_in_words_of_its_own(q, n):
         (".ring 4096, 256\n.poly p\nzero p\nntt p", "no transform modulo 4096: 2 has no inverse"),
         (".ring 12289\n.poly p\nzero p\nntt p", "gives no degree"),
         (".poly p\n.ring 12289, 512\nzero p\nntt p", "no polynomial of this ring, of degree 512"),
+        (".input b: 896\n.poly p\n.ring 12289, 512\nunpack p, b, 14", "take 448: .* the `.ring` above its `.poly`"),
+        (".ring 12289, 512\n.poly p\n.const c = -p", "expected an integer, found a polynomial"),
         (".poly p\n.ring 12289, 512\n.poly r\nzero r\nmove p, r", "'p' has 256 coefficients"),
         (".ring 12289, 512\n.poly p\nzero p\nmove p, p - p[0]", "serves for every slot, but this overwrites it"),
         (".ring 12289, 256\n.poly p\nhash shake128\nsample.uniform p", "needs `.modulus 8380417`"),

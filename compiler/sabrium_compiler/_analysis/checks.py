@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._program import Instruction, Program
+from .._program import ACCUMULATOR, Instruction, Program
 from .._room import largest
+from ..isa._description import Access
 from ..isa._encoding import WORD_BYTES, sponge_bytes
 from ..isa._tables import ENUMS, MACHINE
 from .flow import Flow, Visit, bits, live_beside_results, polynomial_masks
@@ -28,6 +29,7 @@ class _Sponge(NamedTuple):
 def check_paths(program: Program, flow: Flow) -> None:
     """Takes the program before renaming, whose time grows with the number of names that are live."""
     _check_written_before_read(program, flow)
+    _check_accumulator_written(program, flow)
     _check_sponge_order(program, flow)
     check_sharing(program, flow)
     check_rings(program.instructions, flow)
@@ -52,6 +54,19 @@ def _check_written_before_read(program: Program, flow: Flow) -> None:
             onward = [v for v in visit.successors if v not in seen and live_in[v] >> polynomial & 1]
             seen.update(onward)
             pending += onward
+
+
+def _check_accumulator_written(program: Program, flow: Flow) -> None:
+    pending, seen = [flow.entry], {flow.entry}
+    for visit in pending:
+        block = program.instructions[visit.block.start : visit.block.stop]
+        first = next((each for each in block if ACCUMULATOR.kind in each.operation.accesses), None)
+        if first is None:
+            onward = [successor for successor in visit.successors if successor not in seen]
+            seen.update(onward)
+            pending += onward
+        elif first.operation.accesses[ACCUMULATOR.kind] is not Access.WRITES:
+            raise first.error("the accumulator can be read before it is written: start the sum with `convolve`")
 
 
 def _check_slots_suffice(instructions: Sequence[Instruction]) -> None:

@@ -39,14 +39,14 @@ class Declassifier:
             raise AssemblyError(last.location, "a declassification needs a reason")
         source, timing = SourceLine(statement.location, statement.line.strip(), expansions), None
         for subject in subjects:
-            if self.count == limits.DECLASSIFICATIONS:
-                cause = f"a program has at most {limits.DECLASSIFICATIONS:,} declassifications"
-                raise AssemblyError(subject.location, cause)
             value = self._evaluator.value(subject, scope)
             for name, place in self._subjects(value, subject):
                 declassification = Declassification(index, place, Mention(name, subject.location), source)
                 self._declassifications.append(declassification)
-            if isinstance(value, Bytes):
+            if self.count > limits.DECLASSIFICATIONS:
+                cause = f"a program has at most {limits.DECLASSIFICATIONS:,} declassifications"
+                raise AssemblyError(subject.location, cause)
+            if isinstance(value, Bytes) and value.allocation.data is None:  # a literal is public, and may lie nowhere
                 self._bytes.append((declassification, value))
             elif place is None:
                 timing = timing or declassification

@@ -111,16 +111,18 @@ class Emitter:
         self._checks_domains = first.name.lower() == "on"
 
     def instruction(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> None:
-        operation = OPERATIONS[statement.word.lower()]
+        operation, at = OPERATIONS[statement.word.lower()], statement.location
+        if operation.prefix and not self.storage.literal:
+            raise AssemblyError(at, f"{operation.mnemonic} is a prefix, and needs .literal")
+        if operation.sets_ring and not self.storage.literal:
+            raise AssemblyError(at, f"write `.ring`, with a dot: the instruction {operation.mnemonic} needs .literal")
         self._runs_once &= operation.control is not Control.CALLS
         arguments = evaluate_arguments(operation, statement, scope, self.evaluator)
         for argument in arguments.values():
             self.evaluator.charge(argument.value, argument.location)
-        written, at = Step(operation, arguments), statement.location
+        written = Step(operation, arguments)
         if self.storage.literal:
             self._emit([written], statement, expansions)
-        elif operation.prefix:
-            raise AssemblyError(at, f"{operation.mnemonic} is a prefix, and needs .literal")
         else:
             for whole in with_literals(written, self.storage):
                 self._emit(steps_of(whole, self._ring, self.storage, at), statement, expansions)

@@ -104,6 +104,8 @@ class Expander:
         written = statement.expressions[0]
         if written.kind == "shipped":
             path = shipped_file(written.text[1:-1], written.location)
+        elif _ends_in(written) == ("member", "sasm"):
+            raise AssemblyError(written.location, 'write "FILE" in quotes, or <FILE> for a shipped source')
         else:
             path = neighbouring_file(self._evaluator.string(written, scope), written.location)
         self._evaluator.step(statement.location, limits.STEPS_PER_INCLUDE)
@@ -241,6 +243,11 @@ class Expander:
             return reference
         value = self._evaluator.value(node, scope)
         return or_label(value, reference) if node.kind == "name" else value
+
+
+def _ends_in(node: Expression) -> tuple[str, str]:
+    """The kind and the text of its last term."""
+    return _ends_in(node.children[-1]) if node.kind == "binary" else (node.kind, node.text)
 
 
 def _require_default(namespace: Namespace, name: str, owner: str, location: Location) -> None:

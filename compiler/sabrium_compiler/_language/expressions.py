@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import TypeGuard
 
 from .._errors import AssemblyError, Location
 from .._rings import Ring
@@ -17,7 +16,17 @@ from .members import member
 from .selections import element, slice_of, slice_of_literal
 from .storage import Storage
 from .syntax import Declaration, Expression, Statement
-from .values import Combination, CurrentRing, Given, Polynomial, PolynomialArray, Scalar, Scope, Value, mismatch
+from .values import (
+    Combination,
+    CurrentRing,
+    Given,
+    Polynomial,
+    Scalar,
+    Scope,
+    Value,
+    is_polynomial,
+    mismatch,
+)
 
 _UNARY: dict[str, Callable[[int], int]] = {
     "-": operator.neg,
@@ -107,14 +116,19 @@ class Evaluator:
         if node.text == "or":
             return int(self.integer(first, scope) != 0 or self.integer(second, scope) != 0)
         left, right = self._given(first, scope), self._given(second, scope)
-        if node.text == "+" and isinstance(right.value, Scalar):
+        if node.text == "+" and isinstance(right.value, Scalar) and not isinstance(left.value, Scalar):
             left, right = right, left
-        if node.text in ("+", "-") and isinstance(scalar := left.value, Scalar):
+        if node.text in ("+", "-") and isinstance(scalar := left.value, Scalar) and not isinstance(right.value, Scalar):
             return replace(scalar, offset=_arithmetic(scalar.offset, right.integer(), node), is_sum=True)
-        if node.text in ("+", "-") and _is_polynomial(left.value):
-            if not _is_polynomial(right.value):
+        if node.text in ("+", "-") and is_polynomial(left.value):
+            if not is_polynomial(right.value):
                 raise mismatch(right.value, Polynomial.noun, right.location)
             return Combination(left.value, right.value, subtract=node.text == "-")
+        for value, location in (left, right):
+            if isinstance(value, Scalar):
+                raise AssemblyError(location, "an expression can only add a constant to a scalar; see `set.add`")
+            if isinstance(value, Combination) or is_polynomial(value):
+                raise AssemblyError(location, "an expression can only add or subtract two polynomials")
         return _arithmetic(left.integer(), right.integer(), node)
 
     def _given(self, node: Expression, scope: Scope) -> Given:
@@ -158,10 +172,6 @@ class Evaluator:
             self.charge(part, node.location)
             return part
         return slice_of(whole.buffer(), first, limit, node.location)
-
-
-def _is_polynomial(value: Value) -> TypeGuard[Polynomial | PolynomialArray]:
-    return isinstance(value, Polynomial) or (isinstance(value, PolynomialArray) and value.is_one_polynomial)
 
 
 def _number(node: Expression) -> int:

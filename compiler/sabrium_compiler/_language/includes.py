@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -27,4 +28,8 @@ def shipped_file(written: str, location: Location) -> Path:
 @lru_cache(maxsize=limits.EXPANSION_STEPS // limits.STEPS_PER_INCLUDE)  # a long path may stand in a loop
 def neighbouring_file(written: str, location: Location) -> Path:
     """The file of `.include "FILE"`."""
-    return Path(location.file).parent / written.replace("\\", "/")
+    name = written.replace("\\", "/")
+    path = Path(location.file).parent / name
+    if name in _shipped_names() and not os.path.lexists(path):
+        raise AssemblyError(location, f"there is no file {path}; for the shipped source, write <{name}>")
+    return path

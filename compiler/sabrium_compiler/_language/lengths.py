@@ -8,6 +8,7 @@ from typing import cast
 
 from .._errors import AssemblyError, Location
 from .._program import Instruction
+from .._rings import DEGREES
 from ..isa._description import Access
 from ..isa._encoding import BYTES_PER_BIT, RESULT_BYTES, coefficient_count
 from .buffers import Bytes
@@ -15,6 +16,7 @@ from .operands import Argument
 
 _Operands = Mapping[str, tuple[Bytes, Location]]
 
+DEGREE_ADVICE = "a polynomial has the degree of the `.ring` above its `.poly`"
 _LONGEST = 32_767  # bytes of an operand
 _WIDTH_FIELDS = {"IN": "in_bits", "OUT": "out_bits"}
 
@@ -100,8 +102,13 @@ def _coefficient(instruction: Instruction, operands: _Operands, arguments: Mappi
                 fields[_WIDTH_FIELDS[name]] = _multiple(value, location, least, most, "bits a coefficient", per_bit)
         bits = fields[_WIDTH_FIELDS[name]]
         if value.length != bits * per_bit:
-            cause = f"'{value.name}' has {value.length} bytes, but {bits}-bit coefficients take {bits * per_bit}"
-            raise AssemblyError(location, cause)
+            raise AssemblyError(location, _wrong_length(value, bits, coefficient_count(fields)))
+
+
+def _wrong_length(value: Bytes, bits: int, count: int) -> str:
+    cause = f"'{value.name}' has {value.length} bytes, but {count} coefficients of {bits} bits take {count * bits // 8}"
+    fits_another = not value.dimensions and any(degree * bits == 8 * value.length for degree in DEGREES)
+    return f"{cause}: {DEGREE_ADVICE}" if fits_another else cause
 
 
 def _multiple(value: Bytes, location: Location, least: int, most: int, unit: str, each: int = BYTES_PER_BIT) -> int:

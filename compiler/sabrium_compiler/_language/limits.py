@@ -11,4 +11,4 @@ STEPS_PER_RING = 200
 PROGRAMS_COUNTED = 4  # a program that does not fit is expanded up to this many times the room, to report its size
 ARRAY_DIMENSIONS = 8
 INTEGER_BITS = 128
-DECLASSIFICATIONS = 1024  # each operand of each expansion is one
+DECLASSIFICATIONS = 1024  # each operand of each expansion is one, or one for each of its slots

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import cache
 from importlib import resources
@@ -45,6 +46,16 @@ FORMS = {
 }
 
 
+# For habits from other languages and from word processors, by what stands where the parser stops.
+_ADVICE = {
+    re.compile(r'"[^"]*$'): "this string has no closing quote",
+    re.compile("['\u2018\u2019\u201c\u201d]"): "a string stands in plain double quotes",
+    re.compile(r"#|/[/*]|(?<=/)[/*]"): "a comment starts with ';'",
+    re.compile(r"(?<=\d\.)\d"): "numbers are integers",
+    re.compile(r"(?<=&)&|(?<=\|)\||!"): "write `and`, `or` and `not`",
+}
+
+
 @cache
 def _lark() -> Lark:
     grammar = resources.files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
@@ -57,7 +68,7 @@ def parse_statement(kind: str, location: Location, line: str, start: int) -> Sta
     try:
         tree = _lark().parse(" " * start + line[start:], start=rule)
     except UnexpectedCharacters as error:
-        column, cause = error.column, _describe_character(error.char)
+        column, cause = error.column, f"unexpected character {error.char!r}"
     except UnexpectedToken as error:
         if error.token.type == "$END":
             column, cause = max(error.token.end_column or 0, start + 1), "the line ends too soon"
@@ -65,13 +76,11 @@ def parse_statement(kind: str, location: Location, line: str, start: int) -> Sta
             column, cause = error.column, f"unexpected '{error.token}'"
     else:
         return _Builder(Statement(kind, location, line), form).build(tree)
-    raise AssemblyError(replace(location, column=column), f"{cause} (the form is: {form})")
+    raise AssemblyError(replace(location, column=column), f"{cause}{_advice(line, column - 1)} (the form is: {form})")
 
 
-def _describe_character(character: str) -> str:
-    if character == '"':
-        return "this string has no closing quote"
-    return f"unexpected character {character!r}" + (": a comment starts with ';'" if character == "#" else "")
+def _advice(line: str, index: int) -> str:
+    return next((f": {advice}" for pattern, advice in _ADVICE.items() if pattern.match(line, index)), "")
 
 
 def _trees(tree: Tree[Token]) -> list[Tree[Token]]:

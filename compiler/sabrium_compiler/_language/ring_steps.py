@@ -11,11 +11,11 @@ from ..isa._description import Access, Cost
 from ..isa._tables import MACHINE
 from .buffers import Bytes
 from .functions import packed
-from .lengths import require_apart
+from .lengths import DEGREE_ADVICE, require_apart
 from .operands import Argument, Step, step
 from .storage import ALIGNMENT, Storage
 from .syntax import Declaration
-from .values import Combination, Polynomial, PolynomialArray, Scalar, Value, mismatch
+from .values import Combination, Polynomial, PolynomialArray, Scalar, Value, is_polynomial, mismatch
 
 _FIRST_INVERSE_TABLE = MACHINE.twiddle_tables // 2
 
@@ -136,12 +136,11 @@ def _transform(whole: Step, ring: Ring, storage: Storage, at: Location) -> Itera
     if ring.root is None:
         raise AssemblyError(at, f"there is no transform modulo {ring.q}: its `.ring` gives no degree")
     for argument in whole.arguments.values():
-        if not isinstance(value := argument.value, Polynomial | PolynomialArray):
+        if not is_polynomial(value := argument.value):
             raise mismatch(value, f"{Polynomial.noun} for {argument.operand.name}", argument.location)
         if _slot_count(value) != ring.slots:
-            raise AssemblyError(
-                argument.location, f"'{value.name}' is no polynomial of this ring, of degree {ring.degree}"
-            )
+            cause = f"'{value.name}' is no polynomial of this ring, of degree {ring.degree}: {DEGREE_ADVICE}"
+            raise AssemblyError(argument.location, cause)
     parts = _by_slot(whole)
     targets, sources = ([part.arguments[name].value for part in parts] for name in ("D", "A"))
     (table,) = (operand for operand in operation.operands if operand.name == "TABLE")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeGuard
 
 from .._errors import AssemblyError, Location
 from .._rings import Ring
@@ -27,7 +27,6 @@ class Polynomial:
 
 @dataclass(frozen=True)
 class PolynomialArray:
-    noun: ClassVar = "an array of polynomials"
     name: str
     first_serial: int
     dimensions: tuple[int, ...]
@@ -36,6 +35,10 @@ class PolynomialArray:
     @property
     def is_one_polynomial(self) -> bool:
         return self.is_long and len(self.dimensions) == 1
+
+    @property
+    def noun(self) -> str:
+        return Polynomial.noun if self.is_one_polynomial else "an array of polynomials"
 
 
 @dataclass(frozen=True)
@@ -152,6 +155,10 @@ Value = (
 
 
 _NOUNS = {int: "an integer", bool: "an integer", str: "a string", bytes: "literal bytes"}
+
+
+def is_polynomial(value: Value) -> TypeGuard[Polynomial | PolynomialArray]:
+    return isinstance(value, Polynomial) or (isinstance(value, PolynomialArray) and value.is_one_polynomial)
 
 
 def literal_bytes(value: Value) -> bytes | None:

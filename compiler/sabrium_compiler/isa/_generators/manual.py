@@ -129,8 +129,9 @@ def _effect(operation: Operation) -> str:
     if operation.timing:
         shown = (name if name.isupper() else f"the {name}" for name in operation.timing)
         sentences.append(f"{'The path' if operation.control.decides else 'Its time'} depends on {' and '.join(shown)}.")
-    sentences += [f"{bounds}." for bounds in _ranges(operation.ranges)]
-    sentences += [f"It needs {need}." for need in operation.requires]
+    sentences += [f"{bounds}." for bounds in _ranges(operation, operation.ranges)]
+    if operation.requires:
+        sentences.append(f"It needs {', and '.join(operation.requires)}.")
     needs, gives = (_DOMAINS.get(domain) for domain in operation.domain)
     if needs or gives:
         sentences.append(f"Domain: {' → '.join(filter(None, (needs, gives)))}.")
@@ -144,13 +145,14 @@ def _effect(operation: Operation) -> str:
     if 0 < len(variants) < len(names):
         sentences.append(f"Legal only under {' or '.join(variants)}.")
     for q, variant in variants.items():
-        if differences := _ranges(variant.ranges) + _settings(variant.implies):
+        if differences := _ranges(operation, variant.ranges) + _settings(variant.implies):
             sentences.append(f"Under {q}, {' and '.join(differences)}.")
     return " ".join(sentences)
 
 
-def _ranges(ranges: Mapping[str, tuple[int, int]]) -> list[str]:
-    return [f"{name} is {low} to {high}" for name, (low, high) in ranges.items()]
+def _ranges(operation: Operation, ranges: Mapping[str, tuple[int, int]]) -> list[str]:
+    units = {operand.name: " bytes" * operand.is_in_memory for operand in operation.operands}
+    return [f"{name} is {low} to {high}{units[name]}" for name, (low, high) in ranges.items()]
 
 
 def _settings(fields: Mapping[str, int]) -> list[str]:
