@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
+from typing import NamedTuple
 
 from . import isa
 from ._analysis.checks import check_paths
@@ -65,15 +66,28 @@ def _assemble(
     strict: bool,
     target: Target | str | None,
 ) -> Image:
-    chosen = None if target is None else Target.named(target)
-    program = expand(Expander(Emitter(chosen), defines or {}))
-    if chosen is None and (chosen := _small_target(program)):
-        program = expand(Expander(Emitter(chosen), defines or {}))
-    image = build_image(program, schedule, chosen)
+    image = assembly(expand, defines or {}, schedule, None if target is None else Target.named(target)).image
     if strict and image.warnings:
         first = image.warnings[0]
         raise AssemblyError(first.location, first.cause, first.expansions)
     return image
+
+
+class Assembly(NamedTuple):
+    """An image, and what it was made from."""
+
+    image: Image
+    program: Program
+    expander: Expander
+
+
+def assembly(
+    expand: Callable[[Expander], Program], defines: Mapping[str, int], schedule: bool, target: Target | None
+) -> Assembly:
+    program = expand(expander := Expander(Emitter(target), defines))
+    if target is None and (target := _small_target(program)):
+        program = expand(expander := Expander(Emitter(target), defines))
+    return Assembly(_built_image(program, schedule, target), program, expander)
 
 
 def _small_target(program: Program) -> Target | None:
@@ -84,11 +98,12 @@ def _small_target(program: Program) -> Target | None:
 
 def assemble_in_order(text: str, emitter: Emitter | None = None) -> Image:
     """For source that a tool has made. It keeps its order."""
-    return build_image(Expander(emitter or Emitter(), {}).expand(parse(text, "text"), "text"), schedule=False)
+    program = Expander(emitter or Emitter(), {}).expand(parse(text, "text"), "text")
+    return _built_image(program, False, _small_target(program))
 
 
-def build_image(program: Program, schedule: bool, target: Target | None = None) -> Image:
-    warnings, target = list(program.warnings), target or _small_target(program)
+def _built_image(program: Program, schedule: bool, target: Target | None) -> Image:
+    warnings = list(program.warnings)
     if program.literal:
         order, slots = program.instructions, {slot: slot for slot in range(MACHINE.slots)}
     else:

@@ -34,7 +34,7 @@ class Emitter:
         self.storage = Storage(target)
         self.evaluator = Evaluator((target or Target.default()).features, self.storage)
         self.declassifier = Declassifier(self.evaluator, self.storage)
-        self._lowerings: list[Lowering] = []
+        self.lowerings: list[Lowering] = []
         self._warnings: list[AssemblyWarning] = []
         self._words: dict[int, int] = {}
         self._checks_domains = True
@@ -43,7 +43,7 @@ class Emitter:
 
     @property
     def address(self) -> int:
-        return len(self._lowerings)
+        return len(self.lowerings)
 
     def new_label(self) -> Label:
         self._runs_once = False
@@ -92,7 +92,7 @@ class Emitter:
         if not self.storage.literal:
             self.evaluator.step(at, limits.STEPS_PER_RING * ring.slots)
             self._emit([step("ring_change", at, Q=ring.q), *table_loads(ring, self.storage, at)], statement, expansions)
-            for lowering in self._lowerings[first:]:
+            for lowering in self.lowerings[first:]:
                 lowering.instruction.is_implicit = True
         return ring
 
@@ -131,13 +131,13 @@ class Emitter:
         has_domains = self._checks_domains and (self._ring is None or self._ring.root is not None)
         for each in steps:
             if self.address == limits.PROGRAMS_COUNTED * MACHINE.program_length:
-                raise program_too_long([lowering.instruction for lowering in self._lowerings], at_least="more than ")
+                raise program_too_long([lowering.instruction for lowering in self.lowerings], at_least="more than ")
             source = SourceLine(statement.location, statement.line.strip(), expansions)
             instruction = Instruction(each.operation, source, checks_domains=has_domains)
-            self._lowerings.append(Lowering(instruction, each, self.storage, self.evaluator.modulus))
+            self.lowerings.append(Lowering(instruction, each, self.storage, self.evaluator.modulus))
 
     def _drop_unused_twiddles(self) -> None:
-        instructions = [lowering.instruction for lowering in self._lowerings]
+        instructions = [lowering.instruction for lowering in self.lowerings]
         wanted = {item for each in instructions for item in each.expects.items()}
         for each in instructions:
             if each.is_implicit and not each.operation.sets_ring and wanted.isdisjoint(each.provides.items()):
@@ -145,7 +145,7 @@ class Emitter:
 
     def declassify_timing(self, declassification: Declassification) -> None:
         """Covers the variable-time instructions since the directive."""
-        for lowering in self._lowerings[declassification.index :]:
+        for lowering in self.lowerings[declassification.index :]:
             if lowering.instruction.varies_in_time:
                 lowering.instruction.timing_declassifications.append(declassification)
 
@@ -167,10 +167,10 @@ class Emitter:
         self.instruction(stand_in, scope, expansions)
 
     def finish(self, file: str) -> Program:
-        if not self._lowerings:
+        if not self.lowerings:
             raise AssemblyError(Location(file, 1, 1), "the program has no instructions; it needs at least a halt")
         self._drop_unused_twiddles()
-        kept = [lowering for lowering in self._lowerings if not lowering.instruction.is_dropped]
+        kept = [lowering for lowering in self.lowerings if not lowering.instruction.is_dropped]
         # What `.ring` wrote may yet be dropped, so it counts only once the program is linked.
         written = [lowering.instruction for lowering in kept if not lowering.instruction.is_implicit]
         if len(written) > MACHINE.program_length:
@@ -182,7 +182,7 @@ class Emitter:
                 lowering.finish()
             except AssemblyError as error:
                 raise lowering.instruction.error(error.cause, error.location) from None
-        instructions = [lowering.instruction for lowering in self._lowerings]
+        instructions = [lowering.instruction for lowering in self.lowerings]
         fields, declassifications = self.storage.fields(), self.declassifier.finish()
         literal, warnings = self.storage.literal, tuple(self._warnings)
         tenancies = (*self._registers.tenancies(self.address), *self.storage.tenancies())

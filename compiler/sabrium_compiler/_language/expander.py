@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .._errors import IN_MACRO, INCLUDED, AssemblyError, Expansion, Location
+from .._image import SourceLine
 from .._program import Declassification, Program
 from .._rings import Ring
 from ..isa._description import Modulus
@@ -16,7 +17,7 @@ from . import limits
 from .declarations import Declarer
 from .emitter import Emitter
 from .includes import neighbouring_file, shipped_file
-from .labels import or_label, resolve_label
+from .labels import Site, or_label, resolve_label
 from .members import find_macro, macro_names
 from .parser import Sources
 from .spelling import suggestion
@@ -28,7 +29,8 @@ class Expander:
     """Expands one program. A statement of kind `.x` is run by the method `_x`, or by the Declarer."""
 
     def __init__(self, emitter: Emitter, defines: Mapping[str, int]) -> None:
-        self._emitter = emitter
+        self.emitter = emitter
+        self.sites: list[Site] = []
         self._evaluator = emitter.evaluator
         self._storage = emitter.storage
         self._declarer = Declarer(emitter)
@@ -64,7 +66,7 @@ class Expander:
             raise AssemblyError(error.location, error.cause, error.expansions or self._expansions) from None
         for name in self._program.parameters:
             _require_default(self._program, name, "the program", whole_file)
-        return replace(self._emitter.finish(file), files=self._sources.files)
+        return replace(self.emitter.finish(file), files=self._sources.files)
 
     def _block(self, statements: list[Statement], scope: Scope, location: Location, description: str = "") -> None:
         if self._depth > limits.NESTING_DEPTH:
@@ -81,7 +83,7 @@ class Expander:
                 break
             opened = self._run(statement, scope)
             if timing and statement.kind == "instruction":
-                self._emitter.declassify_timing(timing)
+                self.emitter.declassify_timing(timing)
                 timing = None
             elif timing:
                 timing.can_be_missed = True
@@ -137,7 +139,7 @@ class Expander:
         namespace = Namespace(declaration.name, parameters)
         scope.declare(declaration, namespace)
         outer, self._reading = self._reading, namespace
-        with self._emitter.inside(namespace):
+        with self.emitter.inside(namespace):
             self._block(statements, namespace.scope, statement.location, INCLUDED)
         self._reading = outer
         for operand in statement.operands:
@@ -169,7 +171,7 @@ class Expander:
         for value in range(*(self._evaluator.integer(bound, scope) for bound in statement.expressions)):
             inner = Scope(scope)
             inner.declare(counter, value)
-            with self._emitter.expansion():
+            with self.emitter.expansion():
                 self._block(statement.body, inner, statement.location, f"in the loop, with {counter.name} = {value}")
 
     def _macro(self, statement: Statement, scope: Scope) -> None:
@@ -183,37 +185,40 @@ class Expander:
         scope.macros[name] = Macro(statement, scope)
 
     def _modulus(self, statement: Statement, scope: Scope) -> None:
-        self._keep(self._emitter.set_modulus(statement, scope), scope)
+        self._keep(self.emitter.set_modulus(statement, scope), scope)
 
     def _ring(self, statement: Statement, scope: Scope) -> None:
-        self._keep(self._emitter.set_ring(statement, scope, self._expansions), scope)
+        self._keep(self.emitter.set_ring(statement, scope, self._expansions), scope)
 
     def _keep(self, modulus: Modulus | Ring, scope: Scope) -> None:
         if scope.namespace is self._reading:
             self._reading.modulus = modulus
 
     def _domains(self, statement: Statement, _: Scope) -> None:
-        self._emitter.set_domains(statement)
+        self.emitter.set_domains(statement)
 
     def _declassify(self, statement: Statement, scope: Scope) -> Declassification | None:
         """Returns a declassification of timing, which waits for the next statement."""
-        return self._emitter.declassifier.add(statement, scope, self._expansions, self._emitter.address)
+        return self.emitter.declassifier.add(statement, scope, self._expansions, self.emitter.address)
 
     def _literal(self, statement: Statement, _: Scope) -> None:
         raise AssemblyError(statement.location, ".literal must be the program's first statement")
 
     def _word(self, statement: Statement, scope: Scope) -> None:
-        self._emitter.word(statement, scope, self._expansions)
+        self.emitter.word(statement, scope, self._expansions)
 
     def _label(self, statement: Statement, scope: Scope) -> None:
-        scope.declare(statement.declarations[0], self._emitter.new_label())
+        (declaration,), label = statement.declarations, self.emitter.new_label()
+        scope.declare(declaration, label)
+        place = SourceLine(statement.location, statement.line.strip(), self._expansions)
+        self.sites.append(Site(declaration.name, place, scope, label))
 
     def _instruction(self, statement: Statement, scope: Scope) -> None:
         name = statement.word
         if macro := find_macro(name, scope):
             self._call(macro, statement, scope)
         elif name.lower() in OPERATIONS:
-            self._emitter.instruction(statement, scope, self._expansions)
+            self.emitter.instruction(statement, scope, self._expansions)
         else:
             known = [*OPERATIONS, *macro_names(scope)]
             raise AssemblyError(statement.location, f"unknown instruction or macro '{name}'{suggestion(name, known)}")
@@ -233,7 +238,7 @@ class Expander:
                 value = self._declarer.view(value, operand.location, parameter, inner, self._expansions)
             inner.declare(parameter, value)
         home = macro.scope.namespace
-        with self._emitter.expansion(), nullcontext() if home is scope.namespace else self._emitter.inside(home):
+        with self.emitter.expansion(), nullcontext() if home is scope.namespace else self.emitter.inside(home):
             self._block(macro.definition.body, inner, statement.location, f"{IN_MACRO} '{name}', called here")
 
     def _macro_argument(self, node: Expression, scope: Scope) -> Value:

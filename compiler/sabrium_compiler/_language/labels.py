@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from .values import BuiltIn, Label, LabelReference, Value, mismatch
+from .._image import SourceLine
+from .values import BuiltIn, Label, LabelReference, Scope, Value, mismatch
+
+
+@dataclass(eq=False)
+class Site:
+    """A label, in one expansion of the macro or loop that holds it."""
+
+    name: str
+    place: SourceLine
+    scope: Scope
+    label: Label
 
 
 def or_label(value: Value, reference: LabelReference) -> Value:

@@ -47,6 +47,8 @@ class Lowering:
 
     def __init__(self, instruction: Instruction, step: Step, storage: Storage, modulus: Modulus | Ring) -> None:
         self.instruction = instruction
+        self.written: int | None = None  # the number of its result's name, which renaming leaves as it is
+        self.label: Label | None = None  # its target, after `finish`
         self._storage = storage
         self._fields = instruction.fields
         self._twiddles = step.twiddles
@@ -99,7 +101,7 @@ class Lowering:
                 if value.indices and argument.operand.access is Access.WRITES:
                     self.instruction.unspecified.append(value.addresses)
         if self._label is not None:
-            label = self._label if isinstance(self._label, Label) else resolve_label(self._label)
+            self.label = label = self._label if isinstance(self._label, Label) else resolve_label(self._label)
             self.instruction.target = label.index
             self.instruction.declassifications_skipped = label.declassifications_above
 
@@ -124,7 +126,7 @@ class Lowering:
         if argument.operand.access is Access.READS:
             self._read_polynomial(argument.operand.fields[0], polynomial, argument)
             return
-        self.instruction.result = self._storage.polynomial_number(polynomial)
+        self.instruction.result = self.written = self._storage.polynomial_number(polynomial)
         if any(field.name == "store" for field in self.instruction.operation.format.fields):
             self._fields["store"] = 1
 

@@ -13,12 +13,13 @@ from .._disassembler import disassemble
 from .._errors import EncodingError, Error
 from .._image import Image
 from .._language.buffers import Bytes
+from .._language.labels import Site
 from .._language.values import Flag, Scalar
-from ..isa._tables import FEATURES
+from ..isa._tables import FEATURES, OPERATIONS
 from ..target import Target
 from ._events import Coefficients, Dump, Step
 from ._requests import Subject, resolve
-from ._symbols import Site, Symbols
+from ._symbols import Symbols
 
 
 class Debugger:
@@ -107,8 +108,8 @@ class _Dumper:
         ]
 
     def _note_write(self, state: model.State, address: int) -> None:
-        fields = self._decoded[address].fields
-        if "d" not in fields or not fields.get("store", True):
+        fields, operation = self._decoded[address].fields, OPERATIONS[self._decoded[address].mnemonic]
+        if not fields.get("store", "D" in operation.accesses):
             return
         # A literal program's names are its slots, which a `.word` can write too.
         number = fields["d"] if self._symbols.literal else self._symbols.writes[address]

@@ -11,12 +11,12 @@ from .._errors import AssemblyError, Error, Location
 from .._language import limits
 from .._language.buffers import Bytes
 from .._language.expressions import Evaluator
+from .._language.labels import Site
 from .._language.lines import parse_statement
 from .._language.spelling import suggestion
 from .._language.syntax import Expression
 from .._language.values import Flag, Polynomial, PolynomialArray, Scalar, mismatch
 from .._text import printable
-from ._symbols import Site
 
 _MOST_POLYNOMIALS = 1024  # a program has no more instructions to write them with
 
