@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +17,8 @@ from ._errors import AssemblyError, AssemblyWarning, EncodingError, Location, Mi
 from ._image import Constants, Image, Peer
 from ._language.emitter import Emitter
 from ._language.expander import Expander
-from ._language.parser import parse
+from ._language.includes import programs_of_0_1
+from ._language.parser import Sources, parse
 from ._linking import Word, link
 from ._optimiser.driver import optimise
 from ._program import Instruction, Place, Program
@@ -84,10 +87,25 @@ class Assembly(NamedTuple):
 def assembly(
     expand: Callable[[Expander], Program], defines: Mapping[str, int], schedule: bool, target: Target | None
 ) -> Assembly:
-    program = expand(expander := Expander(Emitter(target), defines))
-    if target is None and (target := _small_target(program)):
-        program = expand(expander := Expander(Emitter(target), defines))
-    return Assembly(_built_image(program, schedule, target), program, expander)
+    """A source that assembles only with release 0.1's text of a shipped program gets that, and a warning."""
+
+    def attempt(sources: Sources) -> Assembly:
+        program = expand(expander := Expander(Emitter(target), defines, sources))
+        if (chosen := target or _small_target(program)) is not target:
+            program = expand(expander := Expander(Emitter(chosen), defines, sources))
+        return Assembly(_built_image(program, schedule, chosen), program, expander)
+
+    sources = Sources()
+    try:
+        return attempt(sources)
+    except AssemblyError as mistake:
+        if rewritten := [file for file in sources.files if file in programs_of_0_1()]:
+            with suppress(AssemblyError):
+                image, program, expander = attempt(Sources(programs_of_0_1()))
+                cause = f"{rewritten[0].name} is read as release 0.1 shipped it, since otherwise: {mistake.cause}"
+                warning = AssemblyWarning(mistake.location, cause, mistake.expansions)
+                return Assembly(replace(image, warnings=(warning, *image.warnings)), program, expander)
+        raise
 
 
 def _small_target(program: Program) -> Target | None:

@@ -28,7 +28,7 @@ from .values import Label, LabelReference, Macro, Namespace, Scope, Value
 class Expander:
     """Expands one program. A statement of kind `.x` is run by the method `_x`, or by the Declarer."""
 
-    def __init__(self, emitter: Emitter, defines: Mapping[str, int]) -> None:
+    def __init__(self, emitter: Emitter, defines: Mapping[str, int], sources: Sources | None = None) -> None:
         self.emitter = emitter
         self.sites: list[Site] = []
         self._evaluator = emitter.evaluator
@@ -36,7 +36,7 @@ class Expander:
         self._declarer = Declarer(emitter)
         self._program = Namespace("", defines)
         self._reading = self._program  # the namespace whose file is open
-        self._sources = Sources()
+        self._sources = sources or Sources()
         self._open_files: dict[Path, Path] = {}
         self._depth = 0
         # An error leaves this as it was at the failing statement.

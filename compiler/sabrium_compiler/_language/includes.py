@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -15,6 +16,16 @@ from .spelling import suggestion
 @cache
 def _shipped_names() -> list[str]:
     return sorted(path.relative_to(PROGRAMS_FOLDER).as_posix() for path in PROGRAMS_FOLDER.rglob("*.sasm"))
+
+
+@cache
+def programs_of_0_1() -> Mapping[Path, Path]:
+    """For each shipped program that now only calls a macro, its text in release 0.1, which is never edited.
+
+    A source that includes that text sees its working names, and may itself declare any that the macro's library does.
+    """
+    folder = Path(__file__).with_name("programs_0_1")
+    return {(PROGRAMS_FOLDER / path.relative_to(folder)).resolve(): path for path in folder.rglob("*.sasm")}
 
 
 def shipped_file(written: str, location: Location) -> Path:

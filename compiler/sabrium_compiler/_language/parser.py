@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import functools
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,11 +26,13 @@ _DOS_END_OF_FILE = "\x1a"
 
 
 class Sources:
-    """The files of one program. Each is read once."""
+    """The files of one program. Each is read once. `stand_ins` gives files to read in place of others."""
 
-    def __init__(self) -> None:
+    def __init__(self, stand_ins: Mapping[Path, Path] | None = None) -> None:
+        self._stand_ins = stand_ins or {}
         self._parsed: dict[Path, list[Statement]] = {}
         self._identities: dict[Path, Path] = {}
+        self._text: list[Statement] | None = None
         self._room = limits.SOURCE_BYTES
 
     @property
@@ -43,8 +46,10 @@ class Sources:
         return self._identities[path], self._parsed[self._identities[path]]
 
     def load_text(self, text: str, name: str) -> list[Statement]:
-        """The statements of source that is in no file."""
-        return self._parse(text.encode(errors="surrogatepass"), name, Location(name, 0, 0))
+        """The statements of the program's one source that is in no file."""
+        if self._text is None:
+            self._text = self._parse(text.encode(errors="surrogatepass"), name, Location(name, 0, 0))
+        return self._text
 
     def _parse(self, data: bytes, name: str, wanted_at: Location) -> list[Statement]:
         self._room -= len(data)
@@ -58,6 +63,8 @@ class Sources:
                 raise AssemblyError(wanted_at, f"cannot read {path}: it is not a regular file")
             with path.open("rb") as file:
                 identity = path.resolve()
+                if identity in self._stand_ins:
+                    return self._read(self._stand_ins[identity], wanted_at)
                 if identity not in self._parsed:
                     self._parsed[identity] = self._parse(file.read(self._room + 1), str(path), wanted_at)
         except (OSError, ValueError) as error:
