@@ -18,7 +18,7 @@ TRIES = 3
 
 # Each with the line at which its work starts, and the copies to measure. Signing is the largest program.
 # Key generation has no branch, so all its copies are scheduled as one block, which is the hardest case.
-CASES = {"sign": (".if EXTERNAL_MU", (1, 2, 5, 10)), "keygen": ("KeyGen", (1, 3, 8, 15))}
+CASES = {"sign": (".if EXTERNAL_MU", (1, 10)), "keygen": ("KeyGen", (1, 15))}
 
 
 def repeated(source: str, first_statement: str, copies: int) -> str:

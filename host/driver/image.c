@@ -1,4 +1,4 @@
-/* Reads program images. docs/program/assembly.md gives the layout. */
+/* Reads program images. docs/program/images.md gives the layout. */
 #include "internal.h"
 
 static const char MAGIC[8] = "SABRIUM";
