@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
+from typing import NamedTuple
 
 from . import isa
 from ._analysis.checks import check_paths
@@ -14,7 +17,8 @@ from ._errors import AssemblyError, AssemblyWarning, EncodingError, Location, Mi
 from ._image import Constants, Image, Peer
 from ._language.emitter import Emitter
 from ._language.expander import Expander
-from ._language.parser import parse
+from ._language.includes import programs_of_0_1
+from ._language.parser import Sources, parse
 from ._linking import Word, link
 from ._optimiser.driver import optimise
 from ._program import Instruction, Place, Program
@@ -65,15 +69,43 @@ def _assemble(
     strict: bool,
     target: Target | str | None,
 ) -> Image:
-    chosen = None if target is None else Target.named(target)
-    program = expand(Expander(Emitter(chosen), defines or {}))
-    if chosen is None and (chosen := _small_target(program)):
-        program = expand(Expander(Emitter(chosen), defines or {}))
-    image = build_image(program, schedule, chosen)
+    image = assembly(expand, defines or {}, schedule, None if target is None else Target.named(target)).image
     if strict and image.warnings:
         first = image.warnings[0]
         raise AssemblyError(first.location, first.cause, first.expansions)
     return image
+
+
+class Assembly(NamedTuple):
+    """An image, and what it was made from."""
+
+    image: Image
+    program: Program
+    expander: Expander
+
+
+def assembly(
+    expand: Callable[[Expander], Program], defines: Mapping[str, int], schedule: bool, target: Target | None
+) -> Assembly:
+    """A source that assembles only with release 0.1's text of a shipped program gets that, and a warning."""
+
+    def attempt(sources: Sources) -> Assembly:
+        program = expand(expander := Expander(Emitter(target), defines, sources))
+        if (chosen := target or _small_target(program)) is not target:
+            program = expand(expander := Expander(Emitter(chosen), defines, sources))
+        return Assembly(_built_image(program, schedule, chosen), program, expander)
+
+    sources = Sources()
+    try:
+        return attempt(sources)
+    except AssemblyError as mistake:
+        if rewritten := [file for file in sources.files if file in programs_of_0_1()]:
+            with suppress(AssemblyError):
+                image, program, expander = attempt(Sources(programs_of_0_1()))
+                cause = f"{rewritten[0].name} is read as release 0.1 shipped it, since otherwise: {mistake.cause}"
+                warning = AssemblyWarning(mistake.location, cause, mistake.expansions)
+                return Assembly(replace(image, warnings=(warning, *image.warnings)), program, expander)
+        raise
 
 
 def _small_target(program: Program) -> Target | None:
@@ -84,11 +116,12 @@ def _small_target(program: Program) -> Target | None:
 
 def assemble_in_order(text: str, emitter: Emitter | None = None) -> Image:
     """For source that a tool has made. It keeps its order."""
-    return build_image(Expander(emitter or Emitter(), {}).expand(parse(text, "text"), "text"), schedule=False)
+    program = Expander(emitter or Emitter(), {}).expand(parse(text, "text"), "text")
+    return _built_image(program, False, _small_target(program))
 
 
-def build_image(program: Program, schedule: bool, target: Target | None = None) -> Image:
-    warnings, target = list(program.warnings), target or _small_target(program)
+def _built_image(program: Program, schedule: bool, target: Target | None) -> Image:
+    warnings = list(program.warnings)
     if program.literal:
         order, slots = program.instructions, {slot: slot for slot in range(MACHINE.slots)}
     else:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._program import Instruction, Program
+from .._program import ACCUMULATOR, Instruction, Program
 from .._room import largest
-from ..isa._encoding import sponge_bytes
+from ..isa._description import Access
+from ..isa._encoding import WORD_BYTES, sponge_bytes
 from ..isa._tables import ENUMS, MACHINE
 from .flow import Flow, Visit, bits, live_beside_results, polynomial_masks
 from .rings import check_rings
@@ -15,7 +16,6 @@ from .secrecy.check import check_constant_time
 from .sharing import check_sharing
 from .unwritten import check_bytes_written
 
-_WORD_BYTES = 8
 _ADVICE = {"absorbing": "`begin` makes it so", "squeezing": "`hash` or `finish` makes it so"}
 _DIGEST_BYTES = {"sha3_256": 32, "sha3_512": 64}
 
@@ -29,6 +29,7 @@ class _Sponge(NamedTuple):
 def check_paths(program: Program, flow: Flow) -> None:
     """Takes the program before renaming, whose time grows with the number of names that are live."""
     _check_written_before_read(program, flow)
+    _check_accumulator_written(program, flow)
     _check_sponge_order(program, flow)
     check_sharing(program, flow)
     check_rings(program.instructions, flow)
@@ -53,6 +54,19 @@ def _check_written_before_read(program: Program, flow: Flow) -> None:
             onward = [v for v in visit.successors if v not in seen and live_in[v] >> polynomial & 1]
             seen.update(onward)
             pending += onward
+
+
+def _check_accumulator_written(program: Program, flow: Flow) -> None:
+    pending, seen = [flow.entry], {flow.entry}
+    for visit in pending:
+        block = program.instructions[visit.block.start : visit.block.stop]
+        first = next((each for each in block if ACCUMULATOR.kind in each.operation.accesses), None)
+        if first is None:
+            onward = [successor for successor in visit.successors if successor not in seen]
+            seen.update(onward)
+            pending += onward
+        elif first.operation.accesses[ACCUMULATOR.kind] is not Access.WRITES:
+            raise first.error("the accumulator can be read before it is written: start the sum with `convolve`")
 
 
 def _check_slots_suffice(instructions: Sequence[Instruction]) -> None:
@@ -88,7 +102,7 @@ def _after(instruction: Instruction, sponge: _Sponge) -> _Sponge:
     if needs not in ("any", state):
         cause = f"the sponge can be {state} here, but {instruction.mnemonic} needs it {needs}: {_ADVICE[needs]}"
         raise instruction.error(cause)
-    if squeezed % _WORD_BYTES and (fields.get("sponge") or instruction.operation.whole_words):
+    if squeezed % WORD_BYTES and (fields.get("sponge") or instruction.operation.whole_words):
         cause = f"{instruction.mnemonic} needs the sponge at a multiple of 8 bytes, and it may not be here"
         raise instruction.error(cause)
     if needs == "any":
@@ -96,7 +110,7 @@ def _after(instruction: Instruction, sponge: _Sponge) -> _Sponge:
     if needs == "squeezing":
         squeezed += sponge_bytes(fields)
     if digest is None:
-        return _Sponge(leaves, None, squeezed % _WORD_BYTES)
+        return _Sponge(leaves, None, squeezed % WORD_BYTES)
     if squeezed > digest or leaves == "closed":
         raise instruction.error(f"this can read past the {digest} bytes of a SHA-3 digest; only SHAKE gives more")
     return _Sponge(leaves, digest, squeezed)

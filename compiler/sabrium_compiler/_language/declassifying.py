@@ -6,11 +6,12 @@ from .._errors import AssemblyError, Expansion
 from .._image import SourceLine
 from .._program import SPONGE, Declassification, Mention, Place, Register
 from . import limits
+from .buffers import Bytes
 from .expressions import Evaluator
 from .lines import FORMS
 from .storage import Storage
 from .syntax import Expression, Statement
-from .values import Bytes, Flag, Polynomial, PolynomialArray, Scalar, Scope, Sponge, Timing, Value, mismatch
+from .values import Flag, Polynomial, PolynomialArray, Scalar, Scope, Sponge, Timing, Value, mismatch
 
 
 class Declassifier:
@@ -38,14 +39,14 @@ class Declassifier:
             raise AssemblyError(last.location, "a declassification needs a reason")
         source, timing = SourceLine(statement.location, statement.line.strip(), expansions), None
         for subject in subjects:
-            if self.count == limits.DECLASSIFICATIONS:
-                cause = f"a program has at most {limits.DECLASSIFICATIONS:,} declassifications"
-                raise AssemblyError(subject.location, cause)
             value = self._evaluator.value(subject, scope)
             for name, place in self._subjects(value, subject):
                 declassification = Declassification(index, place, Mention(name, subject.location), source)
                 self._declassifications.append(declassification)
-            if isinstance(value, Bytes):
+            if self.count > limits.DECLASSIFICATIONS:
+                cause = f"a program has at most {limits.DECLASSIFICATIONS:,} declassifications"
+                raise AssemblyError(subject.location, cause)
+            if isinstance(value, Bytes) and value.allocation.data is None:  # a literal is public, and may lie nowhere
                 self._bytes.append((declassification, value))
             elif place is None:
                 timing = timing or declassification

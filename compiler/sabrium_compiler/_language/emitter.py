@@ -19,9 +19,9 @@ from .expressions import Evaluator
 from .literal_steps import with_literals
 from .lowering import Lowering
 from .moduli import fixed_modulus, program_ring
-from .operands import evaluate_arguments
+from .operands import Step, evaluate_arguments, step
 from .registers import Registers
-from .ring_steps import Step, step, steps_of, table_loads
+from .ring_steps import steps_of, table_loads
 from .storage import Storage
 from .syntax import Declaration, Expression, Operand, Statement
 from .values import Flag, Label, Namespace, Scalar, Scope
@@ -34,7 +34,7 @@ class Emitter:
         self.storage = Storage(target)
         self.evaluator = Evaluator((target or Target.default()).features, self.storage)
         self.declassifier = Declassifier(self.evaluator, self.storage)
-        self._lowerings: list[Lowering] = []
+        self.lowerings: list[Lowering] = []
         self._warnings: list[AssemblyWarning] = []
         self._words: dict[int, int] = {}
         self._checks_domains = True
@@ -43,7 +43,7 @@ class Emitter:
 
     @property
     def address(self) -> int:
-        return len(self._lowerings)
+        return len(self.lowerings)
 
     def new_label(self) -> Label:
         self._runs_once = False
@@ -92,7 +92,7 @@ class Emitter:
         if not self.storage.literal:
             self.evaluator.step(at, limits.STEPS_PER_RING * ring.slots)
             self._emit([step("ring_change", at, Q=ring.q), *table_loads(ring, self.storage, at)], statement, expansions)
-            for lowering in self._lowerings[first:]:
+            for lowering in self.lowerings[first:]:
                 lowering.instruction.is_implicit = True
         return ring
 
@@ -111,30 +111,33 @@ class Emitter:
         self._checks_domains = first.name.lower() == "on"
 
     def instruction(self, statement: Statement, scope: Scope, expansions: tuple[Expansion, ...]) -> None:
-        operation = OPERATIONS[statement.word.lower()]
+        operation, at = OPERATIONS[statement.word.lower()], statement.location
+        if operation.prefix and not self.storage.literal:
+            raise AssemblyError(at, f"{operation.mnemonic} is a prefix, and needs .literal")
+        if operation.sets_ring and not self.storage.literal:
+            raise AssemblyError(at, f"write `.ring`, with a dot: the instruction {operation.mnemonic} needs .literal")
         self._runs_once &= operation.control is not Control.CALLS
         arguments = evaluate_arguments(operation, statement, scope, self.evaluator)
         for argument in arguments.values():
             self.evaluator.charge(argument.value, argument.location)
-        steps: Iterable[Step] = [Step(operation, arguments)]
-        if not self.storage.literal:
-            if operation.prefix:
-                raise AssemblyError(statement.location, f"{operation.mnemonic} is a prefix, and needs .literal")
-            wholes = (whole for written in steps for whole in with_literals(written, self.storage))
-            steps = (part for whole in wholes for part in steps_of(whole, self._ring, self.storage, statement.location))
-        self._emit(steps, statement, expansions)
+        written = Step(operation, arguments)
+        if self.storage.literal:
+            self._emit([written], statement, expansions)
+        else:
+            for whole in with_literals(written, self.storage):
+                self._emit(steps_of(whole, self._ring, self.storage, at), statement, expansions)
 
     def _emit(self, steps: Iterable[Step], statement: Statement, expansions: tuple[Expansion, ...]) -> None:
         has_domains = self._checks_domains and (self._ring is None or self._ring.root is not None)
         for each in steps:
             if self.address == limits.PROGRAMS_COUNTED * MACHINE.program_length:
-                raise program_too_long([lowering.instruction for lowering in self._lowerings], at_least="more than ")
+                raise program_too_long([lowering.instruction for lowering in self.lowerings], at_least="more than ")
             source = SourceLine(statement.location, statement.line.strip(), expansions)
             instruction = Instruction(each.operation, source, checks_domains=has_domains)
-            self._lowerings.append(Lowering(instruction, each, self.storage, self.evaluator.modulus))
+            self.lowerings.append(Lowering(instruction, each, self.storage, self.evaluator.modulus))
 
     def _drop_unused_twiddles(self) -> None:
-        instructions = [lowering.instruction for lowering in self._lowerings]
+        instructions = [lowering.instruction for lowering in self.lowerings]
         wanted = {item for each in instructions for item in each.expects.items()}
         for each in instructions:
             if each.is_implicit and not each.operation.sets_ring and wanted.isdisjoint(each.provides.items()):
@@ -142,7 +145,7 @@ class Emitter:
 
     def declassify_timing(self, declassification: Declassification) -> None:
         """Covers the variable-time instructions since the directive."""
-        for lowering in self._lowerings[declassification.index :]:
+        for lowering in self.lowerings[declassification.index :]:
             if lowering.instruction.varies_in_time:
                 lowering.instruction.timing_declassifications.append(declassification)
 
@@ -164,10 +167,10 @@ class Emitter:
         self.instruction(stand_in, scope, expansions)
 
     def finish(self, file: str) -> Program:
-        if not self._lowerings:
+        if not self.lowerings:
             raise AssemblyError(Location(file, 1, 1), "the program has no instructions; it needs at least a halt")
         self._drop_unused_twiddles()
-        kept = [lowering for lowering in self._lowerings if not lowering.instruction.is_dropped]
+        kept = [lowering for lowering in self.lowerings if not lowering.instruction.is_dropped]
         # What `.ring` wrote may yet be dropped, so it counts only once the program is linked.
         written = [lowering.instruction for lowering in kept if not lowering.instruction.is_implicit]
         if len(written) > MACHINE.program_length:
@@ -179,7 +182,7 @@ class Emitter:
                 lowering.finish()
             except AssemblyError as error:
                 raise lowering.instruction.error(error.cause, error.location) from None
-        instructions = [lowering.instruction for lowering in self._lowerings]
+        instructions = [lowering.instruction for lowering in self.lowerings]
         fields, declassifications = self.storage.fields(), self.declassifier.finish()
         literal, warnings = self.storage.literal, tuple(self._warnings)
         tenancies = (*self._registers.tenancies(self.address), *self.storage.tenancies())
