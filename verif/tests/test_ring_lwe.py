@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 
 import pytest
 
-from sabrium_compiler import PROGRAMS_FOLDER, assemble, model
+from sabrium_compiler import PROGRAMS_FOLDER, AssemblyError, assemble, model
 
 pytestmark = pytest.mark.needs("rings")
 
@@ -127,3 +127,9 @@ def test_each_program_gives_the_bytes_of_integer_arithmetic(verilator, name):
         assert verilator.run(image, inputs) == outputs
         assert not scheduled or model.run(image, inputs).outputs == outputs
     assert (outputs["m"] == m) == (name != "noisy")
+
+
+@pytest.mark.parametrize("sampler", range(1, 7))
+def test_a_negative_width_is_refused(sampler):
+    with pytest.raises(AssemblyError):
+        assemble(PROGRAMS_FOLDER / "examples/ring-lwe/keygen.sasm", Set(12289, 512, sampler, -2)._asdict())
