@@ -56,7 +56,7 @@ sabrium_result sabrium_use_vault(sabrium_core *core, sabrium_vault *vault)
         *vault = *core->vault;
     } else {
         *vault = (sabrium_vault){.calls = &CALLS, .admitted_entry = SABRIUM_PROGRAM_LENGTH};
-        for (uint8_t slot = 0; slot < SABRIUM_KEY_SLOTS; slot++)
+        for (uint8_t slot = 0; slot < SABRIUM_VAULT_SLOTS; slot++)
             vault->ages[slot] = slot;
     }
     core->vault = vault;

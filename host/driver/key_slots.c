@@ -23,7 +23,7 @@ static unsigned readiness(const sabrium_vault *vault, unsigned slot)
 static uint8_t slot_for(const sabrium_vault *vault, uint64_t tag)
 {
     uint8_t best = 0;
-    for (uint8_t slot = 0; slot < SABRIUM_KEY_SLOTS; slot++) {
+    for (uint8_t slot = 0; slot < SABRIUM_VAULT_SLOTS; slot++) {
         if (vault->tags[slot] == tag)
             return slot;
         if (readiness(vault, slot) > readiness(vault, best))
@@ -36,7 +36,7 @@ static uint8_t slot_for(const sabrium_vault *vault, uint64_t tag)
 static void note_use(sabrium_vault *vault)
 {
     const int age = vault->ages[vault->slot] % PINNED;
-    for (unsigned slot = 0; slot < SABRIUM_KEY_SLOTS; slot++)
+    for (unsigned slot = 0; slot < SABRIUM_VAULT_SLOTS; slot++)
         if (vault->ages[slot] % PINNED < age)
             vault->ages[slot]++;
     vault->ages[vault->slot] &= PINNED;
@@ -85,7 +85,7 @@ sabrium_result sabrium_close_key(sabrium_core *core, uint64_t slot_tag)
     if (result != SABRIUM_OK || !core->vault || !slot_tag)
         return result;
     const uint32_t full = FIELD(bus_read(core, SABRIUM_REG_VAULT_STATUS), VAULT_STATUS_FULL_SLOTS);
-    for (unsigned slot = 0; slot < SABRIUM_KEY_SLOTS && result == SABRIUM_OK; slot++)
+    for (unsigned slot = 0; slot < SABRIUM_VAULT_SLOTS && result == SABRIUM_OK; slot++)
         if (core->vault->tags[slot] ? core->vault->tags[slot] == slot_tag : full >> slot & 1)
             result = empty(core, slot);
     return result;

@@ -3,8 +3,6 @@
 #define SABRIUM_DRIVER_VAULT_H
 
 #include "internal.h"
-#include "sabrium_vault.h"
-#include "sabrium_vault_map.h"
 
 static inline void give_order(const sabrium_core *core, uint32_t order, unsigned slot)
 {

@@ -11,6 +11,6 @@ sabrium_result open_core_at(sabrium_core *core, void *base)
 
 bool is_signed(sabrium_core *core, const uint8_t *firmware, size_t size, const uint8_t *signature, const uint8_t *pk)
 {
-    const size_t length = SABRIUM_ML_DSA_44_SIGNATURE_BYTES;
+    const size_t length = SABRIUM_ML_DSA_44_SIGNATURE_SIZE;
     return sabrium_ml_dsa_44_verify(core, signature, length, firmware, size, pk) == SABRIUM_OK;
 }

@@ -47,10 +47,10 @@ int main(int argc, char **argv)
     sabrium_set_randomness(&core, draw, NULL);
 
     static const uint8_t context[] = "example";
-    uint8_t ek[SABRIUM_ML_KEM_768_PUBLIC_KEY_BYTES], dk[SABRIUM_ML_KEM_768_SECRET_KEY_BYTES];
-    uint8_t pk[SABRIUM_ML_DSA_65_PUBLIC_KEY_BYTES], sk[SABRIUM_ML_DSA_65_SECRET_KEY_BYTES];
-    uint8_t ct[SABRIUM_ML_KEM_768_CIPHERTEXT_BYTES], sig[SABRIUM_ML_DSA_65_SIGNATURE_BYTES];
-    uint8_t sent[SABRIUM_ML_KEM_768_SHARED_SECRET_BYTES], received[sizeof sent];
+    uint8_t ek[SABRIUM_ML_KEM_768_PUBLIC_KEY_SIZE], dk[SABRIUM_ML_KEM_768_SECRET_KEY_SIZE];
+    uint8_t pk[SABRIUM_ML_DSA_65_PUBLIC_KEY_SIZE], sk[SABRIUM_ML_DSA_65_SECRET_KEY_SIZE];
+    uint8_t ct[SABRIUM_ML_KEM_768_CIPHERTEXT_SIZE], sig[SABRIUM_ML_DSA_65_SIGNATURE_SIZE];
+    uint8_t sent[SABRIUM_ML_KEM_768_SHARED_SECRET_SIZE], received[sizeof sent];
     size_t siglen;
 
     check("identity", sabrium_ml_dsa_65_keypair(&core, pk, sk));

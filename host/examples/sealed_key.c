@@ -11,7 +11,7 @@
 
 static sabrium_core core;
 static sabrium_vault vault;
-static uint8_t sealed[SABRIUM_ML_DSA_65_SEALED_KEY_BYTES], pk[SABRIUM_ML_DSA_65_PUBLIC_KEY_BYTES];
+static uint8_t sealed[SABRIUM_ML_DSA_65_SEALED_KEY_SIZE], pk[SABRIUM_ML_DSA_65_PUBLIC_KEY_SIZE];
 
 static void fail(const char *step, const char *cause)
 {
@@ -71,7 +71,7 @@ int main(int count, char **arguments)
         make_key(arguments[1]);
 
     static const uint8_t MESSAGE[] = "a message";
-    static uint8_t signature[SABRIUM_ML_DSA_65_SIGNATURE_BYTES];
+    static uint8_t signature[SABRIUM_ML_DSA_65_SIGNATURE_SIZE];
     size_t length;
     require("sign", sabrium_ml_dsa_65_sealed_signature(&core, signature, &length, MESSAGE, sizeof MESSAGE, sealed));
     require("verify", sabrium_ml_dsa_65_verify(&core, signature, length, MESSAGE, sizeof MESSAGE, pk));

@@ -62,7 +62,7 @@ static ptrdiff_t read_after_header(void *context, uint8_t *data, size_t capacity
     const size_t offset = self->taken - message->context_length;
     if (offset < message->length)
         return take(self, message->data + offset, message->length - offset, data, capacity);
-    return message->read ? message->read(message->source, data, capacity) : 0;
+    return message->read ? message->read(message->read_context, data, capacity) : 0;
 }
 
 /* FIPS 204's M' is a zero, the context's length, the context and the message. */
@@ -73,7 +73,7 @@ static sabrium_result frame(call *self, const program *chosen, const sabrium_mes
         return SABRIUM_JOB_MISSING_BUFFER;
     }
     const bool has_header = chosen->takes_context && !message->is_internal;
-    if (message->context_length > (has_header ? SABRIUM_MAX_CONTEXT_BYTES : 0u))
+    if (message->context_length > (has_header ? SABRIUM_MAX_CONTEXT_SIZE : 0u))
         return SABRIUM_JOB_BAD_CONTEXT;
     self->header[0] = 0;
     self->header[1] = (uint8_t)message->context_length;

@@ -41,7 +41,7 @@ def _heading(scheme: Scheme, call: Call, end: str = "") -> str:
 
 def _declarations(scheme: Scheme, sizes: dict[str, int], calls: Iterator[Call]) -> Iterator[str]:
     yield ""
-    yield from (f"#define SABRIUM_{identifier(scheme.name).upper()}_{name}_BYTES {sizes[name]}" for name in sizes)
+    yield from (f"#define SABRIUM_{identifier(scheme.name).upper()}_{name}_SIZE {sizes[name]}" for name in sizes)
     yield from (_heading(scheme, call, ";") for call in calls)
 
 

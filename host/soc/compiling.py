@@ -35,7 +35,7 @@ def _scheme_header(scheme: Scheme) -> str:
         f'#include "{crate.folder(scheme.name)}/api.h"',
         f"#define SABRIUM(call) sabrium_{identifier(scheme.name)}_##call",
         f"#define PQCLEAN(call) {crate.prefix(scheme.name)}{crate.schemes[scheme.name]}_##call",
-        f"#define BYTES(what) SABRIUM_{identifier(scheme.name).upper()}_##what##_BYTES",
+        f"#define SIZE(what) SABRIUM_{identifier(scheme.name).upper()}_##what##_SIZE",
     ]
     return "\n".join(lines) + "\n"
 

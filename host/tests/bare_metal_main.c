@@ -16,8 +16,8 @@ int main(int argc, char **argv)
         return 2;
     void *base = mmap(NULL, 0x10000, PROT_READ | PROT_WRITE, MAP_SHARED, open(argv[1], O_RDWR), 0);
 
-    uint8_t *pk = (uint8_t *)words + atoi(argv[3]), *signature = pk + SABRIUM_ML_DSA_44_PUBLIC_KEY_BYTES;
-    const uint8_t *firmware = signature + SABRIUM_ML_DSA_44_SIGNATURE_BYTES, *end = pk + fread(pk, 1, 8192, file);
+    uint8_t *pk = (uint8_t *)words + atoi(argv[3]), *signature = pk + SABRIUM_ML_DSA_44_PUBLIC_KEY_SIZE;
+    const uint8_t *firmware = signature + SABRIUM_ML_DSA_44_SIGNATURE_SIZE, *end = pk + fread(pk, 1, 8192, file);
     if (open_core_at(&core, base) != SABRIUM_OK)
         return 1;
     puts(is_signed(&core, firmware, (size_t)(end - firmware), signature, pk) ? "signed" : "refused");

@@ -17,7 +17,7 @@ class Library:
     def __init__(self, prefix, folder):
         self.ffi = cffi.FFI()
         text = "".join((prefix / "include" / header).read_text() for header in HEADERS)
-        self.ffi.cdef(re.sub(r"(?m)^#ifdef __cplusplus\n.*\n#endif$|^#(?!define \w+_(BYTES|COUNT)).*$", "", text))
+        self.ffi.cdef(re.sub(r"(?m)^#ifdef __cplusplus\n.*\n#endif$|^#(?!define \w+_(SIZE|COUNT)).*$", "", text))
         self.ffi.cdef(HANDOVER)
         whole = ["-Wl,--whole-archive", *pkg_config(prefix, "--libs"), "-Wl,--no-whole-archive"]
         run("cc", "-shared", *whole, "-o", folder / "sabrium.so")
@@ -59,7 +59,7 @@ class OpenCore:
         return self.lib.sabrium_last_run(self.core)
 
     def size(self, scheme, what):
-        return getattr(self.lib, f"SABRIUM_{scheme.replace('-', '_').upper()}_{what}_BYTES", 0)
+        return getattr(self.lib, f"SABRIUM_{scheme.replace('-', '_').upper()}_{what}_SIZE", 0)
 
     def output(self, scheme, what):
         """It starts with other bytes than zeros."""

@@ -39,7 +39,7 @@ static void use_the_library(void)
     static size_t length;
     failures += sabrium_firesaber_keypair(&core, pk, sk) != SABRIUM_OK;
     failures += sabrium_ml_kem_1024_enc(&core, out + 1, sk, pk) != SABRIUM_OK;
-    failures += sabrium_keep_key(&core, sk, SABRIUM_ML_DSA_87_SECRET_KEY_BYTES) != SABRIUM_OK;
+    failures += sabrium_keep_key(&core, sk, SABRIUM_ML_DSA_87_SECRET_KEY_SIZE) != SABRIUM_OK;
     failures += sabrium_ml_dsa_87_signature_ctx(&core, out, &length, pk, 100, pk, 9, sk) != SABRIUM_OK;
     failures += sabrium_ml_dsa_87_verify_ctx(&core, out, length, pk, sizeof pk, pk, 255, pk) != SABRIUM_OK;
     failures += sabrium_close(&core) != SABRIUM_OK;

@@ -11,7 +11,7 @@ from sealed_support import DEVICE_SECRET, assert_works, kmac, secure, seed_of
 
 import sabrium
 from sabrium import _vault_map
-from sabrium._native import lib
+from sabrium._native import ffi, lib
 from sabrium_compiler import assemble_text
 from sabrium_compiler.isa._tables import MACHINE
 
@@ -160,5 +160,7 @@ def test_lockstep_says_why_it_cannot_follow():
 
 
 def test_the_tools_and_the_driver_know_the_vaults_sizes():
-    assert (MACHINE.key_slot_bytes, lib.SABRIUM_KEY_SLOTS) == (_vault_map.VAULT_SLOT_SIZE, _vault_map.VAULT_SLOTS)
+    vault = ffi.new("sabrium_vault *")
+    assert MACHINE.key_slot_bytes == _vault_map.VAULT_SLOT_SIZE
+    assert len(vault.tags) == len(vault.ages) == _vault_map.VAULT_SLOTS
     assert lib.SABRIUM_MANIFEST_SIZE == 8 * _vault_map.MANIFEST_WORDS

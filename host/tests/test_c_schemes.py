@@ -102,7 +102,7 @@ def test_a_streamed_message_is_its_bytes_then_what_is_read(c, scheme, context):
 @pytest.mark.parametrize("scheme", [DSA, "ml-dsa-65", "ml-dsa-87"])
 def test_external_mu_gives_the_same_signature(c, scheme):
     pk, sk = keys_of(scheme)
-    mu = hashlib.shake_256(hashlib.shake_256(pk).digest(64) + bytes(2) + TEXT).digest(c.lib.SABRIUM_MU_BYTES)
+    mu = hashlib.shake_256(hashlib.shake_256(pk).digest(64) + bytes(2) + TEXT).digest(c.lib.SABRIUM_MU_SIZE)
     signature = signed(scheme, sk, TEXT)
     assert c.both_ways(scheme, "signature_extmu", SEED, SIGNATURE, mu, sk) == [signature]
     assert c.call(scheme, "verify_extmu", signature, len(signature), mu, pk) == "OK"

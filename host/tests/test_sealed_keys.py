@@ -14,6 +14,7 @@ import sabrium
 from sabrium import keyfiles
 from sabrium._backends import SYSTEMS
 from sabrium._native import ffi, lib
+from sabrium._vault_map import VAULT_SLOTS
 
 KEM, SIGNER = "ml-kem-512", "ml-dsa-44"
 on_both = pytest.mark.parametrize("engine", ["model", "verilator"])
@@ -185,12 +186,12 @@ def test_a_key_is_imported_only_whole():
 @on_both
 def test_more_keys_than_slots_all_work_and_each_is_erased(engine):
     with secure(engine) as core:
-        keys = [imported(core, KEM, number) for number in range(lib.SABRIUM_KEY_SLOTS + 1)]
-        assert open_keys(core) == lib.SABRIUM_KEY_SLOTS
+        keys = [imported(core, KEM, number) for number in range(VAULT_SLOTS + 1)]
+        assert open_keys(core) == VAULT_SLOTS
         for key in (keys[0], keys[2], keys[1]):
             assert_works(key)
         keys[0].close()
-        assert open_keys(core) == lib.SABRIUM_KEY_SLOTS - 1
+        assert open_keys(core) == VAULT_SLOTS - 1
         with pytest.raises(sabrium.InvalidInput, match="is closed"):
             keys[0].decapsulate(bytes(768))
         del keys, key
@@ -201,7 +202,7 @@ def test_more_keys_than_slots_all_work_and_each_is_erased(engine):
 @on_both
 def test_a_key_that_has_lost_its_slot_signs_the_whole_of_a_file(engine):
     core, message = shared(engine), bytes(range(256)) * 8
-    key, *others = imported(core, SIGNER), *(imported(core, KEM, number) for number in range(lib.SABRIUM_KEY_SLOTS))
+    key, *others = imported(core, SIGNER), *(imported(core, KEM, number) for number in range(VAULT_SLOTS))
     assert open_keys(core) == len(others)
     key.public_key().verify(key.sign(io.BytesIO(message)), message)
 

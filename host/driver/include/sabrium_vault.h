@@ -7,18 +7,19 @@
 #define SABRIUM_VAULT_H
 
 #include "sabrium.h"
+#include "sabrium_vault_map.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-enum { SABRIUM_DIGEST_SIZE = 32, SABRIUM_MANIFEST_SIZE = 56, SABRIUM_KEY_SLOTS = 5 };
+enum { SABRIUM_DIGEST_SIZE = 32, SABRIUM_MANIFEST_SIZE = 56 };
 
 /* What the driver knows of the vault. Declared here only so that you can allocate it. Its members are private. */
 typedef struct sabrium_vault {
     const struct sabrium_vault_calls *calls;
-    uint64_t tags[SABRIUM_KEY_SLOTS];
-    uint8_t ages[SABRIUM_KEY_SLOTS], slot;
+    uint64_t tags[5];
+    uint8_t ages[5], slot;
     uint16_t admitted_entry;
 } sabrium_vault;
 
@@ -30,8 +31,8 @@ typedef struct sabrium_vault_status {
 /* Lets an open core run approved programs. The vault must outlive it. Firmware that never calls this links none of it.
  *
  * A job's slot_tag names the key that its program takes or makes: any number but 0 that you never use for another.
- * A new key takes the place of the one longest unused, if all slots are full. A job whose key has lost its slot in this
- * way, or to a reset, gives SABRIUM_JOB_KEY_NOT_OPEN: open the key again, and repeat the job.
+ * If all SABRIUM_VAULT_SLOTS are full, a new key takes the place of the one longest unused. A job whose key has lost
+ * its slot in this way, or to a reset, gives SABRIUM_JOB_KEY_NOT_OPEN: open the key again, and repeat the job.
  * For a key that cannot be opened again, set pins_key in the job that makes it: it then keeps its slot until it is
  * closed. If every slot is pinned, a job that makes another key gives SABRIUM_JOB_NO_FREE_SLOT. */
 sabrium_result sabrium_use_vault(sabrium_core *core, sabrium_vault *vault);

@@ -15,8 +15,8 @@
 extern "C" {
 #endif
 
-#define SABRIUM_MAX_CONTEXT_BYTES 255
-#define SABRIUM_MU_BYTES 64
+#define SABRIUM_MAX_CONTEXT_SIZE 255
+#define SABRIUM_MU_SIZE 64
 
 /* Gives an open core its source of seeds, which must be fit for keys. `draw` fills all the bytes and returns 0, or
  * fails with any other number. The calls that end in _derand do not use it. */
@@ -29,8 +29,8 @@ typedef struct sabrium_message {
      * negative number to abandon the call. */
     const uint8_t *data;
     size_t length;
-    ptrdiff_t (*read)(void *source, uint8_t *data, size_t capacity);
-    void *source;
+    ptrdiff_t (*read)(void *context, uint8_t *data, size_t capacity);
+    void *read_context;
 
     const uint8_t *context; /* only ML-DSA has one */
     size_t context_length;

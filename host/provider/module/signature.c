@@ -6,7 +6,7 @@
 typedef struct signer {
     provider *provider;
     key *key;
-    uint8_t context[SABRIUM_MAX_CONTEXT_BYTES];
+    uint8_t context[SABRIUM_MAX_CONTEXT_SIZE];
     size_t context_length;
     int adds_prefix, takes_mu, is_deterministic;
     bool seed_given;
@@ -107,8 +107,8 @@ static bool run(const signer *self, operands given, const uint8_t *message, size
 {
     const bool signs = given.sk, is_sealed = self->key->parts.is_sealed;
     if (self->takes_mu) {
-        if (length != SABRIUM_MU_BYTES)
-            return FAIL(self->provider, BAD_ARGUMENT, "mu must be %d bytes, not %zu", SABRIUM_MU_BYTES, length);
+        if (length != SABRIUM_MU_SIZE)
+            return FAIL(self->provider, BAD_ARGUMENT, "mu must be %d bytes, not %zu", SABRIUM_MU_SIZE, length);
         given.mu = message;
         const operation signing = is_sealed ? SEALED_SIGN_MU : SIGN_MU;
         return run_on_core(self->provider, self->key->scheme, signs ? signing : VERIFY_MU, given);

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from sabrium import _registers
+from sabrium import _registers, _vault_map
 from sabrium._errors import InvalidInput, KeyNotOpen
 from sabrium._native import lib
 from sabrium_compiler import Direction, Peer
@@ -56,7 +56,7 @@ class ModelVault:
             self._keys[tag] = self._keys.pop(tag)
         elif takes_key:
             raise KeyNotOpen(result_text(lib.SABRIUM_JOB_KEY_NOT_OPEN))
-        elif len(self._keys) == lib.SABRIUM_KEY_SLOTS:
+        elif len(self._keys) == _vault_map.VAULT_SLOTS:
             if not (replaceable := [each for each in self._keys if each not in self._pinned]):
                 raise InvalidInput(result_text(lib.SABRIUM_JOB_NO_FREE_SLOT))
             del self._keys[replaceable[0]]

@@ -3,12 +3,12 @@
 
 static struct {
     struct {
-        uint8_t pk[BYTES(PUBLIC_KEY)], sk[BYTES(SECRET_KEY)];
+        uint8_t pk[SIZE(PUBLIC_KEY)], sk[SIZE(SECRET_KEY)];
     } keys;
     struct {
-        uint8_t ct[BYTES(CIPHERTEXT)], ss[BYTES(SHARED_SECRET)];
+        uint8_t ct[SIZE(CIPHERTEXT)], ss[SIZE(SHARED_SECRET)];
     } sent;
-    uint8_t received[BYTES(SHARED_SECRET)];
+    uint8_t received[SIZE(SHARED_SECRET)];
 } ours __attribute__((aligned(4))), theirs __attribute__((aligned(4)));
 
 static sabrium_result our_keypair(void) { return SABRIUM(keypair)(&core, ours.keys.pk, ours.keys.sk); }

@@ -3,11 +3,11 @@
 
 static struct {
     struct {
-        uint8_t pk[BYTES(PUBLIC_KEY)], sk[BYTES(SECRET_KEY)];
+        uint8_t pk[SIZE(PUBLIC_KEY)], sk[SIZE(SECRET_KEY)];
     } keys;
     struct {
         size_t length;
-        uint8_t bytes[BYTES(SIGNATURE)];
+        uint8_t bytes[SIZE(SIGNATURE)];
     } sig;
     bool is_valid;
 } ours, theirs;
