@@ -158,10 +158,7 @@ static sabrium_result start(sabrium_core *core)
 /* A job that outlasts 65,536 others still has its number. */
 static bool has_room(const sabrium_core *core)
 {
-    unsigned count = 0;
-    for (const sabrium_ticket *each = core->queue.tickets; each; each = each->next)
-        count++;
-    return count < core->queue.slot_count && !sabrium_find_ticket_(core, core->queue.submitted);
+    return jobs_under_way(core) < core->queue.slot_count && !sabrium_find_ticket_(core, core->queue.submitted);
 }
 
 /* A queue that was lost has ended its jobs with the cause, and starts again. */

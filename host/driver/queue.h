@@ -26,6 +26,14 @@ static inline uint32_t descriptor_place(uint16_t number)
     return (uint32_t)number % RING_LENGTH * SABRIUM_DESCRIPTOR_WORDS;
 }
 
+static inline unsigned jobs_under_way(const sabrium_core *core)
+{
+    unsigned count = 0;
+    for (const sabrium_ticket *each = core->queue.tickets; each; each = each->next)
+        count++;
+    return count;
+}
+
 /* queue.c: for a queue that is active and has no job. `next` is the number of its next one. */
 void sabrium_adopt_queue_(sabrium_core *core, uint16_t next);
 

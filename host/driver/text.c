@@ -56,16 +56,14 @@ const char *sabrium_result_text(sabrium_result result)
 static const char *const FAULT_NAMES[] = {SABRIUM_FAULT_CODE_LIST(NAME)};
 static const char *const FAULT_TEXTS[] = {SABRIUM_FAULT_CODE_LIST(TEXT)};
 
-enum { FAULT_COUNT = sizeof FAULT_NAMES / sizeof *FAULT_NAMES };
-
 const char *sabrium_fault_name(unsigned code)
 {
-    return code < FAULT_COUNT ? FAULT_NAMES[code] : "UNKNOWN";
+    return code < COUNT(FAULT_NAMES) ? FAULT_NAMES[code] : "UNKNOWN";
 }
 
 const char *sabrium_fault_text(unsigned code)
 {
-    return code < FAULT_COUNT ? FAULT_TEXTS[code] : "a fault that this driver does not know";
+    return code < COUNT(FAULT_TEXTS) ? FAULT_TEXTS[code] : "a fault that this driver does not know";
 }
 
 const char *sabrium_job_code_name(unsigned code)

@@ -7,6 +7,7 @@
  *     fork          a child takes the next lines, until `exit`
  *     idle          forks a child that does nothing, and lives until the input is closed
  *     race          forks children that make keys, while two threads make them too
+ *     overtake      forks a child that uses the loaded key, just as a thread begins the first use of it
  *     crowd         five threads make two keys each
  *     busy          five threads begin to make keys without a pause, until `rest`
  *     daemon        closes every descriptor, gives their numbers to a file, makes a key, and gives that file's size */
@@ -16,6 +17,7 @@
 #include <openssl/pem.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -104,6 +106,44 @@ static unsigned long long race(void)
     return expected;
 }
 
+static sem_t fork_is_near;
+static int delays_fork;
+
+/* It is registered before the provider's handler, so it runs after that. */
+static void let_a_thread_begin(void)
+{
+    if (delays_fork) {
+        sem_post(&fork_is_near);
+        usleep(200000);
+    }
+}
+
+static void *use_once_the_fork_is_near(void *answer)
+{
+    sem_wait(&fork_is_near);
+    *(unsigned long long *)answer = decapsulate();
+    return NULL;
+}
+
+static unsigned long long overtake(void)
+{
+    unsigned long long answer;
+    pthread_t thread;
+    require(sem_init(&fork_is_near, 0, 0) == 0 &&
+            pthread_create(&thread, NULL, use_once_the_fork_is_near, &answer) == 0);
+    delays_fork = 1;
+    const pid_t child = fork();
+    delays_fork = 0;
+    if (child == 0) {
+        alarm(PATIENCE_SECONDS);
+        decapsulate();
+        _exit(EXIT_SUCCESS);
+    }
+    await(child);
+    pthread_join(thread, NULL);
+    return answer;
+}
+
 static pthread_t workers[CROWD];
 static pthread_barrier_t ready;
 static int is_busy;
@@ -155,6 +195,7 @@ static unsigned long long become_a_daemon(void)
 int main(void)
 {
     setvbuf(stdin, NULL, _IONBF, 0);
+    require(pthread_atfork(let_a_thread_begin, NULL, NULL) == 0);
     for (char line[32]; scanf("%31s%*c", line) == 1 && strcmp(line, "exit") != 0; fflush(stdout)) {
         unsigned long long answer = 0;
         if (strcmp(line, "fork") == 0) {
@@ -171,6 +212,8 @@ int main(void)
                 _exit(close(STDOUT_FILENO) || poll(&(struct pollfd){.fd = STDIN_FILENO}, 1, -1) < 0);
         } else if (strcmp(line, "race") == 0) {
             answer = race();
+        } else if (strcmp(line, "overtake") == 0) {
+            answer = overtake();
         } else if (strcmp(line, "crowd") == 0) {
             start_work(0);
             answer = end_work();

@@ -211,6 +211,13 @@ def test_threads_share_one_opening_and_a_forked_child_opens_the_key_again(tmp_pa
     peer.require_operations([*[f"{KEM} sealed-open"] * 3, *[f"{KEM} sealed-decaps"] * 10])
 
 
+def test_a_child_can_use_a_key_whose_first_use_a_thread_began_as_it_forked(tmp_path, shared_secret):
+    peer = peer_in(tmp_path)
+    with Worker(peer, "sealed.pem") as worker:
+        assert [worker.ask("key"), worker.ask("overtake")] == [0, shared_secret]
+    peer.require_operations([f"{KEM} sealed-open", f"{KEM} sealed-decaps"] * 2)
+
+
 def test_on_a_board_it_needs_a_locked_list_and_its_key_stays_open_for_itself_alone(tmp_path, shared_secret):
     opened, resident = [f"{KEM} sealed-open", f"{KEM} sealed-decaps"], [f"{KEM} sealed-decaps"]
     with shared_board(tmp_path, BUILD) as board, ExitStack() as stack:

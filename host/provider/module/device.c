@@ -19,13 +19,6 @@ enum {
     SHARE_NS = 5 * NS_PER_MS
 };
 
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 * NS_PER_MS + (uint64_t)now.tv_nsec;
-}
-
 bool is_board(const provider *self)
 {
     return self->backend && strcmp(self->backend, "uio") == 0;
@@ -82,22 +75,28 @@ static bool is_still_usable(const provider *self)
     return backend->read32 && self->opener == getpid() && (!is_board(self) || sabrium_uio_lock_again_(backend));
 }
 
+static void begin_share(provider *self)
+{
+    self->share_ends = sabrium_uio_nanoseconds_() + SHARE_NS;
+}
+
 static void look_for_waiters(provider *self)
 {
-    if (is_board(self) && self->core.backend.read32 && !self->is_awaited && now_ns() >= self->share_ends) {
+    const bool has_board = is_board(self) && self->core.backend.read32;
+    if (has_board && !self->is_awaited && sabrium_uio_nanoseconds_() >= self->share_ends) {
         self->is_awaited = sabrium_uio_is_awaited_(&self->core.backend);
-        self->share_ends = now_ns() + SHARE_NS;
+        begin_share(self);
     }
 }
 
 /* There is a limit, since the waiter may be stopped, or may be one of many. */
 static void give_way(provider *self)
 {
-    const uint64_t limit = now_ns() + SHARE_NS;
-    while (sabrium_uio_is_awaited_(&self->core.backend) && now_ns() < limit)
+    const uint64_t limit = sabrium_uio_nanoseconds_() + SHARE_NS;
+    while (sabrium_uio_is_awaited_(&self->core.backend) && sabrium_uio_nanoseconds_() < limit)
         nanosleep(&(struct timespec){.tv_nsec = NS_PER_MS / 4}, NULL);
     self->is_awaited = false;
-    self->share_ends = now_ns() + SHARE_NS;
+    begin_share(self);
 }
 
 static bool take_for_process(provider *self)
@@ -111,7 +110,7 @@ static bool take_for_process(provider *self)
             return false;
         self->core.backend = backend;
         self->opener = getpid();
-        self->share_ends = now_ns() + SHARE_NS;
+        begin_share(self);
     }
     const sabrium_result result = sabrium_take_over_(&self->core, self->user);
     if (result == SABRIUM_OK)

@@ -2,16 +2,33 @@
  *
  * A child that kept the descriptor would share its parent's lock. It would then keep the core locked for ever if the
  * parent died in an operation, and would still reach the core after it had given up its rights. */
+#define _POSIX_C_SOURCE 200809L
 #include "provider.h"
 
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static provider *watched; /* a process has a provider for each library context that loads it */
+static pthread_rwlock_t delays = PTHREAD_RWLOCK_INITIALIZER; /* each reader keeps a fork back */
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static bool has_handlers;
+
+/* A fork that waits has the list's lock, so no later reader keeps it waiting. */
+void delay_forks(void)
+{
+    pthread_mutex_lock(&list_lock);
+    pthread_rwlock_rdlock(&delays);
+    pthread_mutex_unlock(&list_lock);
+}
+
+void allow_forks(void)
+{
+    pthread_rwlock_unlock(&delays);
+}
 
 static void take_turns(void)
 {
     pthread_mutex_lock(&list_lock);
+    pthread_rwlock_wrlock(&delays);
+    pthread_rwlock_unlock(&delays);
     for (provider *each = watched; each; each = each->next) {
         begin_turn(&each->turns);
         each->is_forking = true;

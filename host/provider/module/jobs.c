@@ -18,19 +18,11 @@ static outcome run_directly(sabrium_core *core, const sabrium_job *job)
     return run;
 }
 
-static unsigned jobs_in(const sabrium_core *core)
-{
-    unsigned count = 0;
-    for (const sabrium_ticket *each = core->queue.tickets; each; each = each->next)
-        count++;
-    return count;
-}
-
 static void advance(provider *self, uint32_t cycles)
 {
-    const unsigned before = jobs_in(&self->core);
+    const unsigned before = jobs_under_way(&self->core);
     sabrium_advance(&self->core, cycles);
-    if (jobs_in(&self->core) != before)
+    if (jobs_under_way(&self->core) != before)
         announce_news(&self->turns);
 }
 

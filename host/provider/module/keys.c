@@ -9,24 +9,35 @@
 key *new_key(provider *owner, const scheme *of)
 {
     key *self = OPENSSL_zalloc(sizeof *self);
-    if (self && !(self->lock = CRYPTO_THREAD_lock_new())) {
+    if (!self || pthread_mutex_init(&self->lock, NULL) != 0) {
         OPENSSL_free(self);
         return NULL;
     }
-    if (self) {
-        self->provider = owner;
-        self->scheme = of;
-    }
+    self->provider = owner;
+    self->scheme = of;
     return self;
 }
 
 void free_key(key *self)
 {
-    if (self && self->parts.is_sealed && self->parts.checked) /* a copy that is still in use opens it again */
+    if (!self)
+        return;
+    if (self->parts.is_sealed && self->parts.checked) /* a copy that is still in use opens it again */
         close_sealed_key(self->provider, self->scheme, self->parts.sealed);
-    if (self)
-        CRYPTO_THREAD_lock_free(self->lock);
+    pthread_mutex_destroy(&self->lock);
     OPENSSL_clear_free(self, sizeof *self);
+}
+
+static void lock_key(key *self)
+{
+    delay_forks();
+    pthread_mutex_lock(&self->lock);
+}
+
+static void unlock_key(key *self)
+{
+    pthread_mutex_unlock(&self->lock);
+    allow_forks();
 }
 
 static bool expand_seed(const key *self, uint8_t *public_key, uint8_t *secret_key)
@@ -81,10 +92,9 @@ const uint8_t *secret_key_of(key *self)
         FAIL(self->provider, BAD_KEY, "this needs an %s secret key", self->scheme->name);
         return NULL;
     }
-    if (!CRYPTO_THREAD_write_lock(self->lock))
-        return NULL;
+    lock_key(self);
     const bool checked = self->parts.checked = self->parts.checked || check(self);
-    CRYPTO_THREAD_unlock(self->lock);
+    unlock_key(self);
     return !checked ? NULL : self->parts.is_sealed ? self->parts.sealed : self->parts.secret_key;
 }
 
@@ -103,16 +113,15 @@ key *copy_key(key *self, int selection)
     if (!copy || !(selection & OSSL_KEYMGMT_SELECT_KEYPAIR) || !has_public(self))
         return copy;
     if (selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY) {
-        if (CRYPTO_THREAD_read_lock(self->lock)) {
-            copy->parts = self->parts;
-            CRYPTO_THREAD_unlock(self->lock);
-            return copy;
-        }
+        lock_key(self);
+        copy->parts = self->parts;
+        unlock_key(self);
     } else if (public_key_of(self)) {
         memcpy(copy->parts.public_key, self->parts.public_key, self->scheme->public_key_size);
         copy->parts.public_key_given = true;
-        return copy;
+    } else {
+        free_key(copy);
+        return NULL;
     }
-    free_key(copy);
-    return NULL;
+    return copy;
 }

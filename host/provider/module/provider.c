@@ -1,5 +1,6 @@
 /* The OpenSSL provider's entry point: its settings, its errors and the algorithms that it offers. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "provider.h"
 
@@ -105,7 +106,7 @@ static void teardown(provider *self)
     OPENSSL_free(self->device);
     OPENSSL_free(self->wait_seconds);
     OPENSSL_free(self->log);
-    OPENSSL_free(self->device_secret);
+    OPENSSL_clear_free(self->device_secret, self->device_secret ? strlen(self->device_secret) : 0);
     OPENSSL_clear_free(self, sizeof *self);
 }
 

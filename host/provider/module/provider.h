@@ -158,6 +158,10 @@ void close_sealed_key(provider *self, const scheme *of, const uint8_t *sealed);
 bool watch_forks(provider *self);
 void stop_watching_forks(provider *self);
 
+/* For a thread that has no turn, around a lock that a child would otherwise find taken for ever. They do not nest. */
+void delay_forks(void);
+void allow_forks(void);
+
 /* core.c */
 
 /* Runs one of a scheme's programs. Every failure raises an error, and a refusal is blamed on the key, except that the
@@ -169,7 +173,7 @@ bool run_on_core(provider *self, const scheme *of, operation which, operands giv
 typedef struct key {
     provider *provider;
     const scheme *scheme;
-    CRYPTO_RWLOCK *lock; /* guards `checked` and the parts that the check fills in */
+    pthread_mutex_t lock; /* guards `checked` and the parts that the check fills in */
     struct key_parts {
         /* The flags are read without the lock, and compilers read them as one word, with the bytes that follow.
          * So the seed comes next, since the check never writes it. */
