@@ -68,7 +68,7 @@ CHECK_HARNESS = $(CXX) $(CHECK) -DVM_TRACE=0 -isystem "$$(verilator --getenv VER
 lint-c: lint-verilog
 	for file in host/driver/*.c host/library/*.c host/backends/axi_*.c host/backends/open_simulator.c \
 	    host/backends/spi*.c host/backends/uio*.c host/backends/vault_pins.c host/examples/*.c \
-	    host/provider/remote_core.c; do \
+	    host/backends/causes.c host/backends/without_linux.c host/provider/remote_core.c; do \
 	    $(CC) -std=c99 $(CHECK) $$file || exit; done
 	for file in host/backends/*.cpp asic/*.cpp; do $(CHECK_HARNESS) -isystem build/lint/server $$file || exit; done
 	for build in tiny secure; do $(CHECK_HARNESS) -isystem build/lint/$$build host/backends/verilator.cpp || exit; done

@@ -71,7 +71,7 @@ install_sabrium() {
     inputs=$({
         pwd
         cat pyproject.toml CMakeLists.txt host/driver/*.* host/driver/include/* host/backends/*simulator.* \
-            host/backends/uio* host/backends/spi.c host/backends/spidev*
+            host/backends/causes.* host/backends/uio* host/backends/spi.c host/backends/spidev*
         grep '^__version__' host/sabrium/__init__.py
         find compiler/sabrium_compiler host/sabrium -name '*.py' | sort
     } | cksum)

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "../driver/internal.h"
+#include "causes.h"
 #include "sabrium_spi.h"
 #include "sabrium_spidev.h"
-#include "uio.h"
 
 enum { DEFAULT_HERTZ = 1000000 };
 
@@ -61,26 +61,24 @@ static const char *attach(sabrium_backend *backend, spidev *device, const char *
 {
     uint8_t mode;
     if (ioctl(device->descriptor, SPI_IOC_RD_MODE, &mode) != 0)
-        return sabrium_uio_cause_("%s is not a spidev device: %s", path, strerror(errno));
+        return sabrium_cause_("%s is not a spidev device: %s", path, strerror(errno));
     if (flock(device->descriptor, LOCK_EX | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK
-                   ? sabrium_uio_cause_("%s is in use, by this process or another; a core has one user at a time", path)
-                   : sabrium_uio_cause_("cannot lock %s: %s", path, strerror(errno));
+        return sabrium_cause_of_failed_lock_(path);
     mode &= SPI_CS_HIGH; /* mode 0, high bit first; the polarity of the select line is the board's business */
     if (ioctl(device->descriptor, SPI_IOC_WR_MODE, &mode) != 0)
-        return sabrium_uio_cause_("cannot put %s in SPI mode 0: %s", path, strerror(errno));
+        return sabrium_cause_("cannot put %s in SPI mode 0: %s", path, strerror(errno));
 
     const sabrium_spi_bus bus = {
         .context = device, .transfer = transfer, .longest_transfer = longest_transfer(device), .close = detach};
     if (!bus.longest_transfer)
-        return sabrium_uio_cause_("cannot transfer on %s: %s%s", path, strerror(errno),
-                                  errno == EMSGSIZE ? "; raise the spidev module's bufsiz" : "");
+        return sabrium_cause_("cannot transfer on %s: %s%s", path, strerror(errno),
+                              errno == EMSGSIZE ? "; raise the spidev module's bufsiz" : "");
     sabrium_open_spi(backend, &device->spi, &bus); /* which cannot refuse this bus */
     const sabrium_result identified = sabrium_identify_(backend), failure = backend->recover(backend->context);
     if (failure || identified)
-        return sabrium_uio_cause_("%s: %s; check the wiring, and that SCK (%lu Hz) is at most a quarter of its clock",
-                                  path, sabrium_result_text(failure ? failure : identified),
-                                  (unsigned long)device->hertz);
+        return sabrium_cause_("%s: %s; check the wiring, and that SCK (%lu Hz) is at most a quarter of its clock",
+                              path, sabrium_result_text(failure ? failure : identified),
+                              (unsigned long)device->hertz);
     return NULL;
 }
 
@@ -104,8 +102,7 @@ const char *sabrium_open_spidev(sabrium_backend *backend, const char *path, uint
     spidev *device = malloc(sizeof *device);
     const int descriptor = device ? open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
     if (descriptor < 0) {
-        const char *advice = errno == EACCES ? "; run as root, or give your user access to it" : "";
-        const char *cause = sabrium_uio_cause_("cannot open %s: %s%s", path, strerror(errno), advice);
+        const char *cause = sabrium_cause_of_failed_open_(path);
         free(device);
         return cause;
     }

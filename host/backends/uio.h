@@ -1,4 +1,4 @@
-/* What uio_device.c offers to uio_open.c, to spidev.c and to the OpenSSL provider. */
+/* What uio_device.c offers to uio_open.c and to the OpenSSL provider. */
 #ifndef SABRIUM_BACKENDS_UIO_H
 #define SABRIUM_BACKENDS_UIO_H
 
@@ -12,9 +12,6 @@
 enum { NS_PER_MS = 1000000 };
 
 uint64_t sabrium_uio_nanoseconds_(void);
-
-/* Formats a cause into this thread's buffer, which must not be among the arguments. */
-__attribute__((format(printf, 1, 2))) const char *sabrium_uio_cause_(const char *format, ...);
 
 /* A device's second map, which is the memory for a job queue. Its size is 0 if there is none. */
 typedef struct uio_map {

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -14,13 +12,9 @@
 #include <unistd.h>
 
 #include "../driver/internal.h"
+#include "causes.h"
 #include "sabrium_queue_map.h"
 #include "uio.h"
-
-#ifndef __linux__ /* there is no device to find, but the library still builds */
-#define F_OFD_GETLK F_GETLK
-#define F_OFD_SETLK F_SETLK
-#endif
 
 enum {
     /* The driver adds up its waits to find a timeout, so a wait without an interrupt must last at least its cycles.
@@ -179,26 +173,16 @@ static void detach(void *context)
     free(device);
 }
 
-const char *sabrium_uio_cause_(const char *format, ...)
-{
-    static __thread char cause[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    return cause;
-}
-
 static const char *check(const sabrium_backend *backend, const char *path)
 {
     const uio_device *device = backend->context;
     if (device->mapping == MAP_FAILED)
-        return sabrium_uio_cause_("cannot map the registers of %s: %s", path, strerror(errno));
+        return sabrium_cause_("cannot map the registers of %s: %s", path, strerror(errno));
     const sabrium_result identified = sabrium_identify_(backend);
     if (identified != SABRIUM_OK)
-        return sabrium_uio_cause_("%s: %s; load this release's bitstream", path, sabrium_result_text(identified));
+        return sabrium_cause_("%s: %s; load this release's bitstream", path, sabrium_result_text(identified));
     if (!unmask_interrupt(device))
-        return sabrium_uio_cause_("%s has no interrupt (%s); its device-tree node needs one", path, strerror(errno));
+        return sabrium_cause_("%s has no interrupt (%s); its device-tree node needs one", path, strerror(errno));
     return NULL;
 }
 
@@ -220,7 +204,7 @@ static const char *map_memory(uio_device *device, const char *path, uio_map map)
         return NULL;
     void *bytes = mmap(NULL, map.size, PROT_READ | PROT_WRITE, MAP_SHARED, device->descriptor, sysconf(_SC_PAGESIZE));
     if (bytes == MAP_FAILED)
-        return sabrium_uio_cause_("cannot map the job queue's memory of %s: %s", path, strerror(errno));
+        return sabrium_cause_("cannot map the job queue's memory of %s: %s", path, strerror(errno));
     device->memory = (sabrium_memory){.bytes = bytes, .bus_address = map.address, .size = map.size, .fence = fence};
     return NULL;
 }
@@ -230,7 +214,7 @@ const char *sabrium_uio_attach_(sabrium_backend *backend, int descriptor, const 
     uio_device *device = malloc(sizeof *device);
     struct stat file;
     if (!device || fstat(descriptor, &file) != 0) {
-        const char *cause = sabrium_uio_cause_("cannot open %s: %s", path, strerror(errno));
+        const char *cause = sabrium_cause_of_failed_open_(path);
         free(device);
         close(descriptor);
         return cause;

@@ -11,13 +11,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "causes.h"
 #include "sabrium_uio.h"
 #include "uio.h"
-
-#ifndef __linux__ /* there is no device to find, but the library still builds */
-#define secure_getenv getenv
-#define versionsort alphasort
-#endif
 
 #define CLASS_FOLDER "%s/sys/class/uio"
 #define HOW_TO_LOAD "on the board, load the bitstream and its overlay with load.sh"
@@ -80,35 +76,34 @@ static void stop_waiting(int descriptor)
 static const char *open_core(sabrium_backend *backend, const char *entry, const char *path, int *waiter)
 {
     if (read_number(entry, "maps/map0/size") < UIO_SPAN)
-        return sabrium_uio_cause_("%s maps fewer than the core's %#x bytes; check its overlay", path, UIO_SPAN);
+        return sabrium_cause_("%s maps fewer than the core's %#x bytes; check its overlay", path, UIO_SPAN);
 
     const int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        const char *advice = errno == EACCES ? "; run as root, or give your user access to it" : "";
-        return sabrium_uio_cause_("cannot open %s: %s%s", path, strerror(errno), advice);
-    }
+    if (descriptor < 0)
+        return sabrium_cause_of_failed_open_(path);
     if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
         return sabrium_uio_attach_(backend, descriptor, path, memory_of(entry));
 
-    const int error = errno;
-    if (error != EWOULDBLOCK) {
+    const bool is_in_use = errno == EWOULDBLOCK;
+    const char *cause = sabrium_cause_of_failed_lock_(path);
+    if (is_in_use) {
+        sabrium_uio_show_waiting_(descriptor, true);
+        *waiter = descriptor;
+    } else {
         close(descriptor);
-        return sabrium_uio_cause_("cannot lock %s: %s", path, strerror(error));
     }
-    sabrium_uio_show_waiting_(descriptor, true);
-    *waiter = descriptor;
-    return sabrium_uio_cause_("%s is in use, by this process or another; a core has one user at a time", path);
+    return cause;
 }
 
 static const char *open_named(sabrium_backend *backend, const char *path, int *waiter)
 {
     char target[PATH_MAX]; /* the path may be a link that udev made */
     if (!realpath(path, target))
-        return sabrium_uio_cause_("cannot open %s: %s", path, strerror(errno));
+        return sabrium_cause_of_failed_open_(path);
     /* Even a read can disturb a device of another kind, so its name has to match first. */
     const char *entry = strrchr(target, '/') + 1;
     if (!is_core(entry))
-        return sabrium_uio_cause_("%s is not a UIO device named " UIO_NAME, path);
+        return sabrium_cause_("%s is not a UIO device named " UIO_NAME, path);
     return open_core(backend, entry, path, waiter);
 }
 
@@ -126,9 +121,9 @@ static const char *open_first_free(sabrium_backend *backend, int *waiter)
     struct dirent **cores;
     const int count = scandir(path, &cores, lists_core, versionsort);
     if (count < 0)
-        return sabrium_uio_cause_("cannot list the UIO devices in %s: %s; " HOW_TO_LOAD, path, strerror(errno));
+        return sabrium_cause_("cannot list the UIO devices in %s: %s; " HOW_TO_LOAD, path, strerror(errno));
 
-    const char *cause = sabrium_uio_cause_("no device in %s is named " UIO_NAME "; " HOW_TO_LOAD, path);
+    const char *cause = sabrium_cause_("no device in %s is named " UIO_NAME "; " HOW_TO_LOAD, path);
     for (int i = 0; i < count; i++) {
         if (i == 0 || *waiter >= 0) {
             stop_waiting(*waiter);

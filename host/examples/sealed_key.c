@@ -2,8 +2,10 @@
  *
  *     sealed_key FILE              on the board, whose boot firmware has locked the list of programs
  *     sealed_key FILE SIMULATOR    on a simulator of a build with a vault */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <sabrium_schemes.h>
 #include <sabrium_simulator.h>
@@ -34,7 +36,7 @@ static void make_key(const char *path)
     require("make a key", sabrium_ml_dsa_65_sealed_keypair(&core, pk, sealed));
     FILE *file = fopen(path, "wbx");
     if (!file || fwrite(sealed, sizeof sealed, 1, file) != 1 || fclose(file) != 0)
-        fail("write the key", path);
+        fail("write the key", strerror(errno));
     printf("Made %s.\n", path);
 }
 
@@ -67,8 +69,10 @@ int main(int count, char **arguments)
     FILE *file = fopen(arguments[1], "rb");
     if (file)
         open_key(file, arguments[1]);
-    else
+    else if (errno == ENOENT)
         make_key(arguments[1]);
+    else
+        fail("read the key", strerror(errno));
 
     static const uint8_t MESSAGE[] = "a message";
     static uint8_t signature[SABRIUM_ML_DSA_65_SIGNATURE_SIZE];

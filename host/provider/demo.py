@@ -47,6 +47,10 @@ def _show(title: str, text: str) -> None:
     print(f"\n{title}\n{textwrap.indent(printable(text.strip()), '    ')}", flush=True)
 
 
+def _show_log(title: str, ran: Sequence[str], before: Sequence[str] = (), after: Sequence[str] = ()) -> None:
+    _show(title, "\n".join([*before, *(f"On the core: {line}" for line in ran), *after]))
+
+
 def _show_demonstration(backend: str, build: str, folder: Path) -> None:
     tls = [sys.executable, "-m", "sabrium._cli", "tls"]
     options = ["--public-key", "server.pub", "--backend", backend, "--build", build, "--timeout", str(PATIENCE)]
@@ -87,7 +91,7 @@ def _show_handshake(
     else:
         title, ran = "stock s_server, s_client on the core", client.require_operations(_CLIENT_OPERATIONS)
     lines = [f"{name}: {summary[name]}" for name in _SUMMARY if name in summary]
-    _show(f"{group}: {title}", "\n".join([*lines, *(f"On the core: {line}" for line in ran)]))
+    _show_log(f"{group}: {title}", ran, before=lines)
 
 
 def show_concurrent_handshakes(server: Peer, certificate: Certificate, folder: Path) -> None:
@@ -100,8 +104,8 @@ def show_concurrent_handshakes(server: Peer, certificate: Certificate, folder: P
         raise Error("the operations ran, but not through the job queue; docs/use/board.md says what it needs")
     cycles, busy = sum(each.cycles for each in runs), busy_cycles(runs)
     summary = f"The cores ran for {cycles:,} cycles within {busy:,} of the clock: {cycles / busy:.2f} cores at work"
-    lines = [*(f"On the core: {line}" for line in ran), summary]
-    _show(f"{group}: a server of {CLIENTS} threads on the cores, {CLIENTS} stock s_clients at once", "\n".join(lines))
+    title = f"{group}: a server of {CLIENTS} threads on the cores, {CLIENTS} stock s_clients at once"
+    _show_log(title, ran, after=[summary])
 
 
 def _peer_apart_from_core(
@@ -124,8 +128,7 @@ def show_sealed_key(openssl: OpenSsl, backend: str, build: str, folder: Path) ->
 
     with _peer_apart_from_core(openssl, folder, backend, build, device_secret) as server:
         certificate = server.certify(file)
-        ran = server.require_operations(_SEALED_OPERATIONS)
-        _show("openssl req signs its certificate", "\n".join(f"On the core: {line}" for line in ran))
+        _show_log("openssl req signs its certificate", server.require_operations(_SEALED_OPERATIONS))
         _show_handshake(server, Peer(openssl), certificate, GROUPS[-1], folder, [*_SEALED_OPERATIONS, f"{KEM} encaps"])
         try:
             server.run("pkey", "-in", file)
@@ -145,13 +148,11 @@ def demo(backend: Backend = DEFAULT_BACKEND, build: Build = DEFAULT_BUILD) -> No
 
         _heading(f"2. Real TLS 1.3 through the OpenSSL provider, on the {backend} back end ({build})")
         openssl = find_openssl()
-        stock, on_core = (
-            Peer(openssl),
-            Peer.on_core(openssl, folder, module=built_module(openssl, build=build), backend=core),
-        )
+        stock = Peer(openssl)
+        on_core = Peer.on_core(openssl, folder, module=built_module(openssl, build=build), backend=core)
         certificate = on_core.make_certificate(SIGNER, folder)
         ran = on_core.require_operations([f"{SIGNER} keygen", f"{SIGNER} sign"])
-        _show(f"{openssl.version} makes an {SIGNER} certificate", "\n".join(f"On the core: {line}" for line in ran))
+        _show_log(f"{openssl.version} makes an {SIGNER} certificate", ran)
         for group in GROUPS:
             _show_handshake(on_core, stock, certificate, group, folder)
             _show_handshake(stock, on_core, certificate, group, folder)

@@ -1,6 +1,7 @@
 """The C library as an integrator meets it: installed, cross-compiled, and with no operating system."""
 
 import re
+import subprocess
 
 import pytest
 from c_support import CMAKE, install, link, pkg_config, run
@@ -104,6 +105,10 @@ def test_the_sealed_example_signs_again_after_a_restart(prefix, tmp_path):
     assert (first, second) == (f"Made {file}.\n{VERIFIED}", f"Opened {file}.\n{VERIFIED}")
     with sabrium.open(build="secure") as core:
         assert core.load_key(file.read_bytes()).sealed_bytes() == file.read_bytes()
+    for path, cause in (file / "key", "read the key: Not a directory"), (tmp_path / "no/key", "write the key: No such"):
+        assert (
+            cause in subprocess.run([example, path, simulator_library("secure")], capture_output=True).stderr.decode()
+        )
 
 
 @pytest.mark.parametrize("keys", ["plain", "sealed"])
@@ -127,6 +132,15 @@ def test_the_library_and_the_example_cross_compile_for_the_board(tmp_path):
     prefix = install_for_aarch64(tmp_path, "Linux", "-DCMAKE_BUILD_TYPE=Debug")
     example = link(f"{CROSS}gcc", EXAMPLES / "key_exchange.c", prefix, tmp_path / "key_exchange")
     assert machine(example) == AARCH64
+
+
+def test_another_unix_has_the_simulators_and_names_what_it_lacks(tmp_path):
+    """This stands in for one: it shows that the library is whole without the files that need Linux."""
+    prefix = install(tmp_path, "-DCMAKE_SYSTEM_NAME=FreeBSD", "-DCMAKE_BUILD_TYPE=Debug")
+    assert not {"statvfs", "flock", "secure_getenv"} & set(run("nm", "-j", prefix / "lib/libsabrium.a").split())
+    example = link("cc", EXAMPLES / "key_exchange.c", prefix, tmp_path / "key_exchange")
+    assert re.fullmatch(STORY, run(example, simulator_library()))
+    assert "only Linux has UIO" in subprocess.run([example], capture_output=True, text=True).stderr
 
 
 def test_on_bare_metal_the_library_needs_no_header_and_only_four_functions_of_a_c_library(tmp_path):

@@ -122,6 +122,15 @@ def test_a_key_of_another_scheme_or_device_is_refused(c, c_library):
     assert ("another device" in other.reason, other.do("close")) == (True, "OK")
 
 
+def test_a_simulator_without_a_system_has_a_device_secret_of_zeros(c_library):
+    c = booted(c_library, device_secret=bytes(32))
+    (sealed, keys), backend = imported(c, KEM), c.ffi.new("sabrium_backend *")
+    assert c.do("close") == "OK"
+    assert not c.lib.sabrium_open_simulator_in(backend, bytes(c.simulator), 0, c.ffi.NULL)
+    steps = [("open", backend), ("approve_sealed_programs",), ("lock_vault",), ("use_vault", c.vault)]
+    assert [*(c.do(*each) for each in steps), decapsulates(c, KEM, sealed, keys), c.do("close")] == ["OK"] * 6
+
+
 def test_more_keys_than_slots_take_turns_and_only_one_without_a_slot_is_opened(c):
     keys = [imported(c, KEM, number) for number in range(VAULT_SLOTS + 1)]
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from uio_support import INCLUDE, ROOT, simulator_library
+from uio_support import INCLUDE, OPEN_SIMULATOR, ROOT, simulator_library
 
 import sabrium
 from sabrium._native import ffi, lib
@@ -36,7 +36,7 @@ def build(request):
 @pytest.fixture(scope="module")
 def mock(tmp_path_factory):
     folder = tmp_path_factory.mktemp("spidev")
-    sources = [ROOT / "host/tests/mock_spidev.c", ROOT / "host/backends/open_simulator.c"]
+    sources = [ROOT / "host/tests/mock_spidev.c", *OPEN_SIMULATOR]
     subprocess.run(["cc", "-shared", "-fPIC", INCLUDE, *sources, "-ldl", "-o", folder / "mock_spidev.so"], check=True)
     return folder
 

@@ -11,6 +11,7 @@ from sabrium_compiler import Target
 
 ROOT = Path(__file__).parents[2]
 INCLUDE = f"-I{ROOT / 'host/driver/include'}"
+OPEN_SIMULATOR = [ROOT / "host/backends/open_simulator.c", ROOT / "host/backends/causes.c"]
 # The start of the simulator's memory, with room for three jobs. Every word of it is erased by a trap.
 MEMORY_ADDRESS, MEMORY_SIZE = 0x8_7000_0000, 0x24000
 
@@ -46,7 +47,7 @@ class MockBoard:
         self.device = add_device(self._folder, registers=())
         if Target.named(build).queued_cores:
             add_memory(self._folder)
-        sources = [ROOT / "host/tests/mock_uio.c", ROOT / "host/backends/open_simulator.c"]
+        sources = [ROOT / "host/tests/mock_uio.c", *OPEN_SIMULATOR]
         flags = ["-shared", "-fPIC", "-pthread", "-U_FORTIFY_SOURCE", INCLUDE]
         subprocess.run(["cc", *flags, *sources, "-ldl", "-o", folder / "mock_uio.so"], check=True)
         self.environment = os.environ | {

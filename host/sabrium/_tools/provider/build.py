@@ -33,6 +33,7 @@ _MODULE_SOURCES = (
     "host/driver/*.[ch]",
     "host/driver/include/*.h",
     "host/backends/*simulator.[ch]",
+    "host/backends/causes.[ch]",
     "host/backends/uio*.[ch]",
 )
 _OPERATIONS = {
