@@ -20,6 +20,7 @@ WIDTHS = sorted(INTEGER_WIDTHS + POLYNOMIAL_WIDTHS)
 _PIPELINED_WIDTHS = (163, 192)
 _DIGITS = {521: (32,), 571: (32,), 1024: (64,)}
 _RANDOM_CASES = 4
+_MANUALS_PLOT, _OWN_PLOT = "docs/results/multipliers.svg", "build/multipliers/sweep.svg"
 
 
 def designs(width: int) -> Iterator[Design]:
@@ -56,7 +57,9 @@ def table(points: Iterable[Point]) -> str:
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m bsv.multiply.sweep", description=__doc__)
     parser.add_argument("widths", type=int, nargs="*", default=WIDTHS, metavar="WIDTH", help="only these")
-    parser.add_argument("-o", "--output", type=Path, default=BSV.parent / "docs/results/multipliers.svg")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help=f"by default {_MANUALS_PLOT}, or for some widths {_OWN_PLOT}"
+    )
     options = parser.parse_args(arguments)
     if not set(options.widths) <= set(WIDTHS):
         parser.error(f"the sweep's widths are {', '.join(map(str, WIDTHS))}; `make multiplier` takes any other")
@@ -65,7 +68,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         points = [_measure(design) for width in sorted(set(options.widths)) for design in designs(width)]
         print(table(sorted(points, key=lambda point: point.design.polynomials)))
-        draw(points, options.output)
+        output = options.output or BSV.parent / (_MANUALS_PLOT if set(options.widths) == set(WIDTHS) else _OWN_PLOT)
+        output.parent.mkdir(parents=True, exist_ok=True)
+        draw(points, output)
+        print(f"The plot is {output}", file=sys.stderr)
     except FAILURES as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

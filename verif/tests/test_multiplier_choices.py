@@ -62,3 +62,15 @@ def test_the_table_has_a_row_for_each_width_and_style():
         ["1,024, integers", "", cell, "", cell, ""],
         ["163, polynomials, 2 stages", "", "", "", "", cell],
     ]
+
+
+@pytest.mark.parametrize(
+    ("widths", "plot"), [([], "docs/results/multipliers.svg"), (["163"], "build/multipliers/sweep.svg")]
+)
+def test_only_the_whole_sweep_replaces_the_manuals_plot(widths, plot, tmp_path, monkeypatch):
+    monkeypatch.setattr(sweep, "BSV", tmp_path / "bsv")
+    monkeypatch.setattr(sweep, "find_spec", lambda name: True)
+    monkeypatch.setattr(sweep, "_measure", lambda design: Point(design, 1500, 12340, 3.21))
+    monkeypatch.setattr(sweep, "draw", lambda points, target: target.touch())
+    assert sweep.main(widths) == 0
+    assert list(tmp_path.rglob("*.svg")) == [tmp_path / plot]
