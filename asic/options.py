@@ -4,6 +4,7 @@ import argparse
 import gzip
 import re
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from sabrium._cache import digest
@@ -12,7 +13,7 @@ from sabrium_compiler import Target
 from . import FlowError
 from .clock_gate import clock_gate
 from .default_library import default_library
-from .liberty import read_library
+from .liberty import Library, read_library
 from .mapping import Flow
 
 WORK = Path(__file__).resolve().parents[1] / "build/asic"
@@ -42,9 +43,19 @@ def read_text(path: Path) -> str:
     return re.sub(r"\r\n?", "\n", content.decode(encoding, errors="replace"))
 
 
+def _cells(liberty: Path | None, barred: Sequence[str] = ()) -> Library:
+    path = liberty or default_library()
+    return read_library(read_text(path), str(path), [*_NEVER_LOGIC, *barred])
+
+
+def standard_flow(liberty: Path | None = None) -> Flow:
+    """That of the default options, on these cells."""
+    library = _cells(liberty)
+    return Flow(library, clock_gate(library))
+
+
 def chosen_flow(options: argparse.Namespace, is_gated: bool) -> Flow:
-    path = options.liberty or default_library()
-    library = read_library(read_text(path), str(path), [*_NEVER_LOGIC, *options.dont_use])
+    library = _cells(options.liberty, options.dont_use)
     if not is_gated:
         gate = None
     elif (options.clock_gate or "").endswith(".v"):

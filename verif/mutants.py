@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bsv.generate import verilog
+from bsv.generate import GenerateError, verilog
 from sabrium import _native
 from sabrium_compiler import Target
 
@@ -110,7 +110,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             failure = _first_failure(known[name])
             survivors += failure is None
             print(f"{name}: {f'caught by {failure}' if failure else 'SURVIVED'}", flush=True)
-    except (MutantError, verilog.GenerateError, FileNotFoundError) as error:
+    except (MutantError, GenerateError, FileNotFoundError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     print(f"{len(names) - survivors} of {len(names)} planted faults were caught")

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bsv.generate.verilog import BSV, GenerateError
+from bsv.generate import GenerateError
+from bsv.generate.verilog import BSV
 from sabrium_compiler import Target
 from sabrium_compiler.isa._tables import VAULT
 

@@ -5,7 +5,6 @@ Each build gets its Verilog, its own packages in the folder `<build>`, the list 
 """
 
 import hashlib
-import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -13,17 +12,13 @@ from functools import partial
 from os import cpu_count
 from pathlib import Path
 
-from sabrium import _bsc
-from sabrium_compiler import Error, Target
+from sabrium_compiler import Target
 
-from . import configuration
+from . import GenerateError, configuration
+from .bsc import compile_to_verilog
 from .hierarchy import imported_packages, instantiated_modules, reachable
 
 BSV = Path(__file__).resolve().parents[1]
-
-
-class GenerateError(Error):
-    """The Verilog could not be generated; nothing was written."""
 
 
 def _read(path: Path) -> str:
@@ -53,10 +48,7 @@ def _run_bsc(bsv: Path, target: Target) -> dict[str, str]:
             (folder / f"{package}.bsv").write_text(text, encoding="utf-8")
         # bsc's names depend on all that its process has read, and the units must not vary with the top.
         for package in ("Units", "Top"):
-            command = [*_bsc.command(bsv, folder), "-verilog", "-u", str(folder / f"{package}.bsv")]
-            run = subprocess.run(command, cwd=bsv, env=_bsc.environment(), capture_output=True, text=True, check=False)
-            if run.returncode != 0:
-                raise GenerateError(f"bsc could not compile the {target.name} build:\n{run.stderr or run.stdout}")
+            compile_to_verilog(bsv, folder, f"the {target.name} build", "-u", str(folder / f"{package}.bsv"))
         return {path.stem: _read(path) for path in folder.glob("*.v")}
 
 

@@ -1,26 +1,17 @@
 """Compile a design to one file of Verilog. The library's objects and each design are kept in the user's cache."""
 
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
-from bsv.generate.command import PINNED_BSC, bsc_version
+from bsv.generate.bsc import compile_to_verilog, require_bsc
 from bsv.generate.hierarchy import imported_packages, reachable
-from sabrium import _bsc
 from sabrium._cache import cache_folder, digest, publish
 
-from .design import Design, MultiplierError
+from .design import Design
 
 BSV = Path(__file__).resolve().parents[1]
 _LIBRARY = "multipliers/WideMultiplier.bsv"
-
-
-def _run_bsc(work: Path, *arguments: str) -> None:
-    command = [*_bsc.command(BSV, work), "-verilog", *arguments]
-    run = subprocess.run(command, cwd=BSV, env=_bsc.environment(), capture_output=True, text=True, check=False)
-    if run.returncode != 0:
-        raise MultiplierError(f"bsc failed:\n{run.stderr or run.stdout}")
 
 
 def _fetch_library(folder: Path, work: Path) -> None:
@@ -30,7 +21,7 @@ def _fetch_library(folder: Path, work: Path) -> None:
         for path in folder.glob("*.bo"):
             shutil.copy(path, work)
         return
-    _run_bsc(work, "-u", _LIBRARY)
+    compile_to_verilog(BSV, work, "the library of multipliers", "-u", _LIBRARY)
     for path in sorted(work.glob("*.bo"), key=lambda path: path.name == top):
         publish(folder / path.name, path.read_bytes())
 
@@ -44,19 +35,13 @@ def _sources() -> dict[str, bytes]:
 
 
 def generate(design: Design) -> str:
-    version = bsc_version()
-    if version is None:
-        raise MultiplierError(
-            f"a multiplier is compiled from BSV, and bsc is not on the PATH; get release {PINNED_BSC} from "
-            "https://github.com/B-Lang-org/bsc/releases"
-        )
-    folder = cache_folder() / "multipliers" / digest(_sources() | {"bsc": version.encode()})
+    folder = cache_folder() / "multipliers" / digest(_sources() | {"bsc": require_bsc().encode()})
     entry = folder / f"{design.name}-{digest({'top': design.top().encode()})}.v"
     if not entry.exists():
         with tempfile.TemporaryDirectory(prefix="sabrium-multiplier-") as name:
             work = Path(name)
             _fetch_library(folder, work)
             (work / "Chosen.bsv").write_text(design.top(), encoding="utf-8")
-            _run_bsc(work, str(work / "Chosen.bsv"))
+            compile_to_verilog(BSV, work, design.name, str(work / "Chosen.bsv"))
             publish(entry, (work / f"{design.name}.v").read_bytes())
     return entry.read_text(encoding="utf-8")

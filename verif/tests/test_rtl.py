@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from bsv.generate import verilog
+from bsv.generate import GenerateError, verilog
+from bsv.generate.bsc import PINNED_BSC, bsc_version
 from bsv.generate.catalogues import catalogues
-from bsv.generate.command import PINNED_BSC, bsc_version
 from bsv.generate.hierarchy import instantiated_modules
 from sabrium_compiler import Target
 
@@ -130,7 +130,7 @@ def test_only_the_modules_of_the_top_remain(tiny):
 @needs_bsc
 def test_a_compile_error_is_passed_on(tiny):
     append(tiny / "common/Step.bsv", "Bool broken = misspelt;\n")
-    with pytest.raises(verilog.GenerateError, match=r"(?s)Step\.bsv.*misspelt"):
+    with pytest.raises(GenerateError, match=r"(?s)Step\.bsv.*misspelt"):
         verilog.generate(tiny, [Target.default()])
 
 
@@ -140,5 +140,5 @@ def test_a_module_from_the_library_of_bsc_is_refused(tiny):
         "import FIFO::*;\n"
         "(* synthesize *) module sabrium_compact(FIFO#(Bit#(8))); let queue <- mkFIFO; return queue; endmodule\n"
     )
-    with pytest.raises(verilog.GenerateError, match="sabrium_compact needs FIFO2"):
+    with pytest.raises(GenerateError, match="sabrium_compact needs FIFO2"):
         verilog.generate(tiny, [Target.default()])
