@@ -71,7 +71,7 @@ module mkArithmeticEngine#(ArithmeticParts#(lanes) parts, ArithmeticPorts#(lanes
    Reg#(Bool) inLastStep <- mkRegU;
    Reg#(Cycles) sinceLastIssue <- mkReg(maxBound);
 
-   // The job's constant, changed only when the job's first operands reach the butterflies. ML-KEM's idle layer
+   // The job's constant, changed only when the job's first operands reach the butterflies. An idle layer
    // multiplies by it in the second column too, but any job that can follow so closely has the same constant, 1.
    Reg#(Coeff) constant <- mkRegU;
    Reg#(Cycles) drainLeft <- mkReg(0);

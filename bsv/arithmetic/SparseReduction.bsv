@@ -2,7 +2,7 @@
 // The primes of a build share its adders.
 package SparseReduction;
 
-export sparseRings, quotientEstimate, remainder;
+export quotientEstimate, remainder;
 
 import List :: *;
 import Vector :: *;

@@ -21,7 +21,8 @@ interface Ram#(type address, type data);
    method Action write(address a, data d);
 endinterface
 
-// Its words are written in parts. A word that is read as it is written gives its old value.
+// Its words are written in parts. A word of several parts that is read as it is written gives its old value. With one
+// part, synthesis need not keep to that, so never do it.
 interface MaskedRam#(type address, numeric type parts, type data);
    method Action request(address a);
    method data response;
@@ -48,6 +49,7 @@ module mkTemplateRam(MaskedRam#(address, parts, data)) provisos (Bits#(address, 
    schedule write C write;
 endmodule
 
+// For Bluesim, which cannot run the template.
 module mkSimulatedRam(MaskedRam#(address, parts, data)) provisos (Bits#(address, addressBits), Bits#(data, dataBits));
    RegFile#(Bit#(addressBits), Bit#(dataBits)) words <- mkRegFileFull;
    Reg#(Bit#(dataBits)) fetched <- mkConfigRegU;

@@ -14,6 +14,7 @@ typedef struct {
    UInt#(16) targetLength;
 } Extents;
 
+// What `total`, `total.squares` and `maximum` write.
 UInt#(16) resultBytes = 4;
 Integer firstPageBytes = min(valueOf(ByteCount), valueOf(PageBytes));
 

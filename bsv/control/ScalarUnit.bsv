@@ -98,6 +98,7 @@ module mkScalarUnit#(InstructionWord word, Bool present, Scalars registers, Bool
          UInt#(16) stride = truncate(instruction.factor);
          left <= isItems ? extend(items.outBits) : (indexes ? extend(stride) : extend(registers.left));
          right <= isItems ? extend(items.count) : extend(registers.sum);
+         // The 7 rounds an output's bits up to whole bytes.
          product <= isItems ? 7 : (indexes ? extend(offset) + page : 0);
       end
       else begin
@@ -150,6 +151,7 @@ module mkScalarUnit#(InstructionWord word, Bool present, Scalars registers, Bool
             SetLess: (isLess ? 1 : 0);
             default: bytesSwapped(left);
          endcase;
+      // The instructions that write a scalar have the lowest codes.
       return validIf(isScalar && pack(op) <= pack(SetSwap), truncate(value));
    endmethod
 

@@ -56,7 +56,6 @@ def packages(bsv: Path, target: Target) -> dict[str, str]:
         "message_capacity": 1 if is_small else 63,
         "single_port_rams": is_small,
         "splitting": first_word + "".join(map(str.capitalize, other_words)),
-        "with_indexing": int(INDEXING in target.features),
         "with_rings": int(RINGS in target.features),
         "with_items": int(ITEMS in target.features),
         "isa_version": version_of(target.features),

@@ -36,7 +36,7 @@ module mkManager#(Vector#(count, Controller) cores, Controls controls)(Manager);
    function Bool isFree(Worker each) = each.isFree;
    function Maybe#(JobNumber) hungryJob(Worker each) = each.hungry;
 
-   // The first free core, so that jobs which come one at a time find their program and their key.
+   // The first free core, so that jobs which come to an idle queue find their program and their key.
    (* fire_when_enabled *)
    rule dispatch (dispatcher.job matches tagged Valid .job &&& findIndex(isFree, workers) matches tagged Valid .free);
       workers[free].take(job);

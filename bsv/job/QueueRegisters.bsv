@@ -36,6 +36,8 @@ interface QueueRegisters;
    method Target over(Target core);
 endinterface
 
+// In order. Taking and Clearing last one cycle, and order every core wiped. Stopping waits for the jobs that are under
+// way, and Leaving for that wipe.
 typedef enum {Off, Taking, Serving, Stopping, Clearing, Leaving} Mode deriving (Bits, Eq);
 
 module mkQueueRegisters#(Integer cores)(QueueRegisters);

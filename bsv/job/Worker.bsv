@@ -55,6 +55,7 @@ module mkWorker#(Integer index, Controller core, WorkerPorts memory, Orders orde
    Reg#(Job) job <- mkConfigReg(unpack(0));
    Reg#(Maybe#(JobCode)) trouble <- mkConfigReg(tagged Invalid);
    Reg#(Key) held <- mkConfigReg(noKey);
+   // The cycles that the program may still run without taking or awaiting message bytes.
    Reg#(UInt#(32)) patience <- mkConfigReg(0);
    // A wipe clears the core's own.
    Reg#(Totals) totals <- mkConfigReg(unpack(0));

@@ -84,6 +84,7 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
    Reg#(WordAddress) target <- mkClearedReg(wiping);
    Reg#(UInt#(SizeOf#(WholeField))) constant <- mkClearedReg(wiping);
    Reg#(UInt#(7)) wordsWanted <- mkClearedReg(wiping);
+   // The instruction started in the cycle before.
    Reg#(Bool) fresh <- mkClearedReg(wiping);
    Reg#(Bool) checks <- mkClearedReg(wiping);
    Reg#(Bool) sharesBank <- mkClearedReg(wiping);
@@ -103,6 +104,7 @@ module mkCoefficientPipeline#(PipelineParts#(lanes, burst) parts, PipelinePorts#
    Reg#(Row#(lanes)) rowsStored <- mkClearedReg(wiping || idle);
    Reg#(Bool) wordOnItsWay <- mkClearedReg(wiping);
    Reg#(Bool) firstOperandRead <- mkClearedReg(wiping || idle);
+   // The sampler needs no block after the one that it is draining, so the next hash may begin.
    Reg#(Bool) hasLastBlock <- mkClearedReg(wiping || idle);
    Vector#(2, Reg#(Bool)) issuedAgo <- replicateM(mkClearedReg(wiping));
    Gatherer#(lanes) gatherer <- mkGatherer(wiping || idle);

@@ -52,6 +52,7 @@ function UInt#(5) weightOf(Field bits);
    return fold(\+ , map(select(weights), parts));
 endfunction
 
+// A field's 24th bit counts only under a ring.
 function WholeField whole(Setup setup, Field f) = truncate({f[23] & pack(ringPart(setup).keepsTopBit), f[22:0]});
 
 // An offset is top - f, which is ~f - ~top. A binomial sample of any width is the ones of the low half and the zeros of

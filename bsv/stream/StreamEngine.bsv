@@ -62,6 +62,7 @@ interface StreamEngine;
    method Action wipe(WipeStep step, KeptWords keep);
 endinterface
 
+// In the order of their ports: the mover, the pipeline, the two hint coders, the host and the item unit.
 typedef TAdd#(5, WithItems) ByteUsers;
 
 function Footprint streamFootprint(InstructionWord word) =

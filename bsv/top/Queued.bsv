@@ -1,4 +1,4 @@
-// The ports of a build with a job queue: those of every build, and an AXI4 master.
+// The ports of a build with a job queue: those of Sabrium, and an AXI4 master.
 package Queued;
 
 export Queued(..), mkQueued;

@@ -1,4 +1,4 @@
-// The ports of every build.
+// The ports of a build whose host port is AXI4-Lite.
 package Sabrium;
 
 export Sabrium(..), mkSabrium;

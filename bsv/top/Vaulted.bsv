@@ -1,4 +1,4 @@
-// The ports of a build with a vault: those of every build, and the device secret, entropy and zeroize.
+// The ports of a build with a vault: those of Sabrium, and the device secret, entropy and zeroize.
 package Vaulted;
 
 export Vaulted(..), mkVaulted;

@@ -12,7 +12,6 @@ typedef 131072 ByteCount;
 typedef 32 ScalarBits;
 typedef 63 MessageCapacity;
 // 1 or 0, to size what only a feature needs.
-typedef 1 WithIndexing;
 typedef 1 WithRings;
 typedef 1 WithItems;
 

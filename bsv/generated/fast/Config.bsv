@@ -12,7 +12,6 @@ typedef 16384 ByteCount;
 typedef 16 ScalarBits;
 typedef 63 MessageCapacity;
 // 1 or 0, to size what only a feature needs.
-typedef 0 WithIndexing;
 typedef 0 WithRings;
 typedef 0 WithItems;
 
