@@ -16,7 +16,7 @@ option = $(if $($(2)),$(1) $($(2)))
 .PHONY: help demo test test-long test-threads lint lint-python lint-verilog lint-c regress soak bench tls rtl area pnr
 .PHONY: generate
 .PHONY: soc multiplier prove-multipliers sweep-multipliers prove prove-bus test-bus mutants netlist asic asic-netlist bitstream synthesis
-.PHONY: prove-vault test-vault mutants-vault
+.PHONY: prove-vault test-vault
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -124,13 +124,9 @@ test-bus: ## Test the server's job queue against a memory that stalls and fails 
 	$(SETUP) develop check
 	@$(RUN) verif.bus $(call option,--seed,SEED) $(ARGS)
 
-mutants: ## Plant faults one at a time, and check that the tests catch them (needs bsc; slow); takes ARGS
+mutants: ## Plant faults in every build, and check that the tests catch them (needs bsc; slow); takes ARGS
 	$(SETUP) simulate oracle develop
 	@$(RUN) verif.mutants $(ARGS)
-
-mutants-vault: ## Plant a fault in each of the vault's rules, and check that the tests catch it (needs bsc; slow); takes ARGS
-	$(SETUP) simulate oracle develop
-	@$(RUN) verif.mutants_vault $(ARGS)
 
 netlist: ## Run each scheme on the synthesised netlist (needs Yosys; slow); takes ARGS
 	$(SETUP) simulate oracle develop

@@ -10,10 +10,12 @@ from verif.bus import icarus
 from verif.bus_proofs.catalogue import PROOFS
 from verif.bus_proofs.symbiyosys import top_with_claims
 
+SHORT = ["a_little_of_everything", "late_trouble", "full_rings/order=0", "stop/buffer=output0"]
+# Planted faults name these.
+LONG = ["error_responses", "malformed_descriptors", "cancellations", "stop_with_a_full_ring_and_start_over_a_run"]
 
-@pytest.mark.parametrize(
-    "name", ["a_little_of_everything", "late_trouble", "full_rings/order=0", "stop/buffer=output0"]
-)
+
+@pytest.mark.parametrize("name", [*SHORT, *(pytest.param(name, marks=pytest.mark.long) for name in LONG)])
 def test_bench(name, tmp_path):
     assert icarus.passes("queue_bench", "server", tmp_path, only=name)
 

@@ -1,9 +1,7 @@
-"""`make prove-vault` and `make mutants-vault` are too slow for the tests, but must keep up with the sources."""
+"""`make prove-vault` is too slow for the tests, but must keep up with the sources."""
 
 import re
-from pathlib import Path
 
-from verif import mutants_vault
 from verif.bus_proofs.subjects import CONTROLLER, VAULT
 
 CLAIMS = "".join(path.read_text() for path in VAULT.claims.parent.glob("*.sv"))
@@ -27,10 +25,3 @@ def test_the_claims_and_their_faults_still_find_their_registers():
         faults = [fault for proof in subject.proofs for fault in proof.faults]
         assert all(proof.faults for proof in subject.proofs)
         assert subject.with_claims() not in {subject.with_claims(fault) for fault in faults}
-
-
-def test_each_fault_can_be_planted_and_names_tests_that_exist():
-    for fault in mutants_vault.faults():
-        assert f"isPlanted({fault.number}) ? ({fault.new})" in mutants_vault.with_switches(fault.package)
-        for file, keyword in map(str.split, fault.tests):
-            assert re.search(rf"def test_\w*{keyword}", Path(__file__).with_name(file).read_text()), fault.name
