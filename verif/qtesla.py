@@ -14,7 +14,7 @@ from sabrium_compiler import PROGRAMS_FOLDER, Image, assemble
 from .kat import CtrDrbg
 
 NAMES = {1: "I", 2: "III-size", 3: "III-speed"}
-_KEY_PAIRS = 10
+_ANSWERS = 10
 
 Answer = dict[str, bytes]
 
@@ -53,8 +53,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with sabrium.open("verilator", "agile") as core:
             for number, name in NAMES.items():
-                answers = list(known_answers(folder, number))
-                for operation, cases in (("keygen", answers[:_KEY_PAIRS]), ("sign", answers), ("verify", answers[:1])):
+                answers = list(known_answers(folder, number))[:_ANSWERS]
+                for operation, cases in (("keygen", answers), ("sign", answers), ("verify", answers[:1])):
                     mean = statistics.mean(_cycles(core, operation, number, known) for known in cases)
                     print(f"qTESLA-{name} {operation}: {mean:,.0f} cycles, the mean of {len(cases)}", flush=True)
     except (OSError, statistics.StatisticsError, sabrium.Error) as error:
