@@ -50,7 +50,7 @@ def failure_in(folder: Path, build: str, tests: str, assertion: str = "") -> str
     result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         return None
-    failed = re.search(r"^FAILED \S+?::(\S+)", result.stdout, re.MULTILINE)
+    failed = re.search(r"^FAILED \S+?::(.+?)(?: - |$)", result.stdout, re.MULTILINE)
     if result.returncode != _TESTS_FAILED or not failed:
         raise MutantError(f"{tests} did not run:\n{result.stdout}{result.stderr}")
     if assertion not in result.stderr:
