@@ -46,7 +46,7 @@ def failure_in(folder: Path, build: str, tests: str, assertion: str = "") -> str
         "-k",
         f"not ({others}) and ({keywords or 'test'})",
     ]
-    command = [sys.executable, "-S", "-m", "pytest", "-x", "-q", "-s", "--tb=no", "-rf", *selection]
+    command = [sys.executable, "-S", "-m", "pytest", "-x", "-q", "-s", "--tb=line", "-rf", *selection]
     result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         return None

@@ -42,7 +42,9 @@ def install(folder: Path, build: str, faults: Sequence[Mutant]) -> None:
     for file, text in {**with_switches(faults), "bsv/common/Planted.bsv": _PACKAGE}.items():
         (folder / file).write_text(text, encoding="utf-8")
     files = verilog.generate(folder / "bsv", [Target.named(build)])
-    verilog.install(files | {"module_isPlanted.v": _MODULE.format(file=folder / _CHOICE)}, folder / "bsv")
+    # The other builds' files stay, since some tests read them as they are imported.
+    for file, text in (files | {"module_isPlanted.v": _MODULE.format(file=folder / _CHOICE)}).items():
+        verilog.write(folder / "bsv/generated" / file, text)
     switch_on(folder, 0)
 
 

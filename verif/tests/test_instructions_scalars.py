@@ -72,7 +72,9 @@ def test_the_first_instruction_set_sees_16_bits(core):
     trial.emit("set.long", scalar=3, constant=0x7_0003)
     trial.emit_to(trial.emit("attempt"), "loop", scalar=3)
     show(trial, 3, "after loop")
-    assert trial.check(core).attempts == 3
+    trial.emit("set.long", scalar=4, constant=0x5_0001)
+    trial.emit_to(trial.emit("attempt"), "loop", scalar=4)
+    assert trial.check(core).attempts == 3 + 1
 
 
 def test_load_and_store_at_every_alignment(core):

@@ -99,6 +99,8 @@ def test_a_saber_secret_just_out_of_range(core, scheme, place, sign):
     key = Key(scheme)
     key["s"][place] = sign * (8 - RANKS[key.scheme.level])  # mu / 2 + 1
     key.check(core, "out of range")
+    with pytest.raises(sabrium.InvalidInput, match="out of range"):
+        core.kem(scheme).decaps(bytes(key), bytes(key.scheme.ciphertext_size))
 
 
 @schemes("ml-kem")
