@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bsv.generate import GenerateError
+from bsv.generate.bsc import require_bsc
 from sabrium import BUILDS
 
 from . import MutantError, switches
@@ -33,6 +34,7 @@ def _require_passing(folder: Path, build: str, faults: Sequence[Mutant]) -> None
 
 
 def _verdicts_in_hardware(build: str, faults: Sequence[Mutant]) -> Iterator[bool]:
+    require_bsc()
     with copied_checkout() as folder:
         switches.install(folder, build, faults)
         _require_passing(folder, build, faults)
@@ -67,7 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error(f"none of these faults is the {options.build} build's")
     try:
         caught = sum(_verdicts(chosen))
-    except (MutantError, GenerateError, FileNotFoundError) as error:
+    except (MutantError, GenerateError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     print(f"{caught} of {len(chosen)} planted faults were caught")
