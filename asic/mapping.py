@@ -39,6 +39,11 @@ class Design:
     def ram_modules(self) -> list[str]:
         return [Path(name).stem for name in self.templates]
 
+    @property
+    def read_templates(self) -> list[str]:
+        """Yosys's commands that declare the templates as black boxes."""
+        return [f"read_verilog -lib {name}" for name in self.templates]
+
 
 @dataclass(frozen=True)
 class Flow:
@@ -55,8 +60,7 @@ class Flow:
 
 def read_black_boxes(design: Design, flow: Flow) -> list[str]:
     """The commands that declare what a netlist is made of."""
-    templates = [f"read_verilog -lib {name}" for name in design.templates]
-    return [*(f"read_liberty -lib {name}" for name in flow.liberty_files), *templates]
+    return [*(f"read_liberty -lib {name}" for name in flow.liberty_files), *design.read_templates]
 
 
 def map_design(yosys: Yosys, design: Design, flow: Flow, folder: Path) -> None:

@@ -15,7 +15,7 @@ from vivado.yosys import SYNTHESIS, Yosys
 def synthesise(yosys: Yosys, design: Design, folder: Path) -> str:
     """The netlist's Verilog. Yosys has no model of a block RAM, so the RAM templates stay, and ROMs go into LUTs."""
     commands = [
-        *_read_templates(design),
+        *design.read_templates,
         f"read_verilog {' '.join(design.logic)}",
         SYNTHESIS.format(family="xc7", module=design.top) + " -nobram",
         "splitnets",
@@ -28,7 +28,7 @@ def synthesise(yosys: Yosys, design: Design, folder: Path) -> str:
 def lower(yosys: Yosys, design: Design, netlist: str, folder: Path) -> Json:
     """The netlist's top module, of nothing but `$lut`, `$_DFF_P_` and the RAM templates."""
     commands = [
-        *_read_templates(design),
+        *design.read_templates,
         "read_verilog -lib +/xilinx/cells_sim.v",
         "read_verilog netlist.v",
         f"hierarchy -purge_lib -top {design.top}",
@@ -43,10 +43,6 @@ def lower(yosys: Yosys, design: Design, netlist: str, folder: Path) -> Json:
     report = yosys.run(commands, {**design.templates, "netlist.v": netlist}, folder / "lowered")
     module: Json = json.loads(report)["modules"][design.top]
     return module | {"cells": {name: _generic(cell) for name, cell in module["cells"].items()}}
-
-
-def _read_templates(design: Design) -> list[str]:
-    return [f"read_verilog -lib {name}" for name in design.templates]
 
 
 def _generic(cell: Json) -> Json:
